@@ -1,0 +1,152 @@
+//! Expressions, in one arena that folds constants as they are added.
+
+use std::ops::Index;
+
+use super::{ExprId, IdVec, LetId, NodeId, TableId};
+use crate::number::{Binary, Faults, Unary, Value};
+
+/// An expression. It is evaluated in a row of some table, and reads only nodes and `let`s of that
+/// table or of one that encloses it.
+///
+/// Operands have lower ids than their expression. A long chain such as `a + b + …` makes a tree
+/// as deep as it is long, so a walk must not recurse without a limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Expr {
+    /// A constant whole number.
+    Whole(i64),
+    /// Any other constant; see [`Exprs::constant`].
+    Constant(u32),
+    /// A node's value.
+    Value(NodeId),
+    /// A `let` that is not constant.
+    Let(LetId),
+    /// `all`: what can be taken from a pool or delay.
+    Takeable(NodeId),
+    /// `active n`.
+    Active(NodeId),
+    /// A prefix operator or a function of one argument.
+    Unary(Unary, ExprId),
+    /// An operator or function that needs both operands.
+    Binary(Binary, ExprId, ExprId),
+    /// `a && b`, which is 1 or 0.
+    And(ExprId, ExprId),
+    /// `a || b`, which is 1 or 0.
+    Or(ExprId, ExprId),
+    /// `if(c, a, b)`.
+    If(ExprId, ExprId, ExprId),
+    /// The sum of `body` over the rows of `over` that lie in the current row of `within`.
+    Sum {
+        /// The current table or one that encloses it; it encloses `over`.
+        within: TableId,
+        /// The table in whose rows `body` is evaluated.
+        over: TableId,
+        /// What is summed.
+        body: ExprId,
+    },
+    /// `a..b` or `n dice`: both operands are [`Expr::Whole`], and the first is not the greater.
+    Between(ExprId, ExprId),
+    /// `chance(p)`.
+    Chance(ExprId),
+    /// `roll(n, sides)`.
+    Roll(ExprId, ExprId),
+}
+
+impl Expr {
+    /// Its operands, left to right.
+    pub fn operands(self) -> impl DoubleEndedIterator<Item = ExprId> {
+        let operands = match self {
+            Self::Unary(_, a) | Self::Chance(a) | Self::Sum { body: a, .. } => [Some(a), None, None],
+            Self::Binary(_, a, b)
+            | Self::And(a, b)
+            | Self::Or(a, b)
+            | Self::Between(a, b)
+            | Self::Roll(a, b) => [Some(a), Some(b), None],
+            Self::If(a, b, c) => [Some(a), Some(b), Some(c)],
+            _ => [None; 3],
+        };
+        operands.into_iter().flatten()
+    }
+
+    /// Whether this operator itself draws.
+    pub fn draws(self) -> bool {
+        matches!(self, Self::Between(..) | Self::Chance(_) | Self::Roll(..))
+    }
+}
+
+/// The expressions of one graph.
+#[derive(Debug, Default)]
+pub struct Exprs {
+    exprs: IdVec<ExprId, Expr>,
+    constants: Vec<Value>,
+}
+
+impl Exprs {
+    /// Adds an expression, or its result if all its operands are constant.
+    pub fn push(&mut self, expr: Expr) -> ExprId {
+        match self.fold(expr) {
+            Some(value) => self.push_constant(value),
+            None => self.exprs.push(expr),
+        }
+    }
+
+    /// Adds a constant. It keeps its faults, to report them when it is used.
+    pub fn push_constant(&mut self, value: Value) -> ExprId {
+        match value.as_whole() {
+            Some(whole) if value.faults == Faults::empty() => self.exprs.push(Expr::Whole(whole)),
+            _ => {
+                self.constants.push(value);
+                self.exprs.push(Expr::Constant(self.constants.len() as u32 - 1))
+            }
+        }
+    }
+
+    /// The value of a constant expression.
+    pub fn constant(&self, id: ExprId) -> Option<Value> {
+        match self.exprs[id] {
+            Expr::Whole(whole) => Some(whole.into()),
+            Expr::Constant(index) => Some(self.constants[index as usize]),
+            _ => None,
+        }
+    }
+
+    /// The value of an [`Expr::Whole`].
+    #[inline]
+    pub fn whole(&self, id: ExprId) -> Option<i64> {
+        match self.exprs[id] {
+            Expr::Whole(whole) => Some(whole),
+            _ => None,
+        }
+    }
+
+    /// All expressions, operands first.
+    pub fn all(&self) -> &IdVec<ExprId, Expr> {
+        &self.exprs
+    }
+
+    fn fold(&self, expr: Expr) -> Option<Value> {
+        let known = |id| self.constant(id);
+        Some(match expr {
+            Expr::Unary(op, a) => known(a)?.unary(op),
+            Expr::Binary(op, a, b) => known(a)?.binary(op, known(b)?),
+            Expr::And(a, b) | Expr::Or(a, b) => {
+                let (a, b) = (known(a)?, known(b)?);
+                let decided = a.is_true() == matches!(expr, Expr::Or(..));
+                if decided { a.truth() } else { b.truth().with(a.faults) }
+            }
+            Expr::If(test, a, b) => {
+                let (test, a, b) = (known(test)?, known(a)?, known(b)?);
+                (if test.is_true() { a } else { b }).with(test.faults)
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl Index<ExprId> for Exprs {
+    type Output = Expr;
+
+    #[inline]
+    fn index(&self, id: ExprId) -> &Expr {
+        &self.exprs[id]
+    }
+}

@@ -1,0 +1,348 @@
+//! A checked, flattened model: what the front end produces and everything else reads.
+//!
+//! Declared instances are flattened away and `ref`s are replaced by what they are bound to. What
+//! remains is one [`Table`] for the top level and one for each instance pool. A node or edge of a
+//! table stands for one copy in each of that table's rows.
+
+mod expr;
+mod ids;
+
+use std::sync::Arc;
+
+pub use expr::{Expr, Exprs};
+pub use ids::{
+    AssertionId, ConditionId, ExprId, FlowId, Id, IdVec, LetId, NodeId, ScopeId, TableId, TriggerId,
+};
+
+use crate::hash::Map;
+
+/// A range of bytes in the decoded text of one source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// The source's index.
+    pub source: u32,
+    /// The first byte.
+    pub start: u32,
+    /// One past the last byte.
+    pub end: u32,
+}
+
+/// A whole model. It holds no errors, so readers need not check it.
+#[derive(Debug, Default)]
+pub struct Graph {
+    /// [`TableId::TOP`] first; a table comes after its parent.
+    pub tables: IdVec<TableId, Table>,
+    /// [`ScopeId::TOP`] first; a scope comes after its parent.
+    pub scopes: IdVec<ScopeId, Scope>,
+    /// Sorted by `place`, then by the places of the enclosing instances, outermost first.
+    pub nodes: IdVec<NodeId, Node>,
+    /// Sorted like `nodes`.
+    pub flows: IdVec<FlowId, Flow>,
+    /// In the order of the text.
+    pub conditions: IdVec<ConditionId, Condition>,
+    /// In the order of the text.
+    pub triggers: IdVec<TriggerId, Trigger>,
+    /// Named `let`s, and arguments that are not paths.
+    pub lets: IdVec<LetId, Let>,
+    /// Sorted like `nodes`.
+    pub assertions: IdVec<AssertionId, Assertion>,
+    /// In the order of the text, all at the top level.
+    pub ends: Vec<Assertion>,
+    /// Expressions that a tool asked to have compiled at the top level, in the order it gave them.
+    pub probes: Vec<ExprId>,
+    /// Every expression that the rest refers to.
+    pub exprs: Exprs,
+    /// What each path's handle stands for. The path of a bound `ref` leads to what it is bound to.
+    pub(crate) names: Map<u64, Named>,
+}
+
+/// What a path stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Named {
+    /// A node.
+    Node(NodeId),
+    /// A `let`.
+    Let(LetId),
+}
+
+/// The top level, which has one row, or the instances of one instance pool.
+#[derive(Debug)]
+pub struct Table {
+    /// The instance pool, which lies in the parent table. `None` for the top level.
+    pub pool: Option<NodeId>,
+    /// The table that holds the pool. The top level is its own parent.
+    pub parent: TableId,
+    /// How many instance pools enclose a row.
+    pub depth: u32,
+    /// The scope of one instance.
+    pub scope: ScopeId,
+    /// The definition's own `pool self`.
+    pub self_pool: Option<NodeId>,
+}
+
+/// The top level, a declared instance, or the instance that stands for all those of a pool.
+#[derive(Debug)]
+pub struct Scope {
+    /// The enclosing scope. The top level is its own parent.
+    pub parent: ScopeId,
+    /// The name of the instance or instance pool; empty for the top level.
+    pub name: Arc<str>,
+    /// The definition's name; empty for the top level.
+    pub definition: Arc<str>,
+    /// The table of its members.
+    pub table: TableId,
+    /// The handle of its path.
+    pub handle: u64,
+    /// Its declaration.
+    pub span: Span,
+}
+
+/// What a node is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// Holds an amount.
+    Pool,
+    /// Gives without end.
+    Source,
+    /// Takes without end.
+    Drain,
+    /// Hands on what it gets.
+    Gate,
+    /// Pays, then delivers.
+    Converter,
+    /// Holds what it gets for some steps.
+    Delay,
+}
+
+/// When a node asks to act, besides being triggered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum When {
+    /// Never.
+    Passive,
+    /// When the game activates or fires it.
+    User,
+    /// In every step.
+    Auto,
+    /// In its first step.
+    Start,
+}
+
+/// A node. Its modifiers are the ones in force, after its kind has overruled any.
+#[derive(Debug)]
+pub struct Node {
+    /// The last name of its path.
+    pub name: Arc<str>,
+    /// The instance that declares it.
+    pub scope: ScopeId,
+    /// That scope's table.
+    pub table: TableId,
+    /// The handle of its path.
+    pub handle: u64,
+    /// The rank of its declaration in the text, shared by the copies in all instances.
+    pub place: u32,
+    /// What it is.
+    pub kind: Kind,
+    /// When it asks to act.
+    pub when: When,
+    /// `push` rather than `pull`.
+    pub pushes: bool,
+    /// `all` rather than `any`.
+    pub all: bool,
+    /// An `instant converter`.
+    pub instant: bool,
+    /// A `random gate`.
+    pub random: bool,
+    /// Its first amount: an [`Expr::Whole`], unless it reads the `ref`s of a spawned instance.
+    pub at: ExprId,
+    /// Its least amount; 0 for all but pools.
+    pub min: i64,
+    /// Its greatest amount: an [`Expr::Whole`] if it is constant.
+    pub max: Option<ExprId>,
+    /// The bonus in its value.
+    pub add: Option<ExprId>,
+    /// A delay's wait; 1 for other kinds.
+    pub by: u32,
+    /// The length of the longest chain of gates above a gate; 0 for other kinds.
+    pub gate_depth: u32,
+    /// The table of an instance pool's instances.
+    pub instances: Option<TableId>,
+    /// Its name in earlier versions of the model.
+    pub was: Option<Arc<str>>,
+    /// Its units as written after `of`, or after `from` and `to`, with those two words.
+    pub unit: Option<Arc<str>>,
+    /// Its name in its declaration.
+    pub span: Span,
+}
+
+/// A resource connection.
+#[derive(Debug)]
+pub struct Flow {
+    /// Where resources leave.
+    pub origin: NodeId,
+    /// Where resources arrive.
+    pub target: NodeId,
+    /// The instance in which it is written.
+    pub scope: ScopeId,
+    /// The deepest of the tables of its scope and its two ends.
+    pub table: TableId,
+    /// The rank of the written edge in the text.
+    pub place: u32,
+    /// Its label.
+    pub label: Option<Arc<str>>,
+    /// Its rate or weight, with a whole-rate `x%` and the implicit origin already spelled out.
+    pub rate: ExprId,
+    /// It is open in steps whose number this divides.
+    pub interval: u64,
+    /// Whether it keeps the fraction of its rate.
+    pub carry: bool,
+    /// The whole edge.
+    pub span: Span,
+    /// What is written between `-` and `->`, which may be nothing.
+    pub rate_span: Span,
+}
+
+/// A condition on a node's activity. It must be true in every row that it stands for.
+#[derive(Debug)]
+pub struct Condition {
+    /// Where the edge starts.
+    pub origin: Named,
+    /// The node that it guards.
+    pub target: NodeId,
+    /// The deepest of the tables of its scope and its two ends.
+    pub table: TableId,
+    /// What must be true.
+    pub test: ExprId,
+    /// The whole edge.
+    pub span: Span,
+    /// What is written between `.` and `.>`.
+    pub test_span: Span,
+}
+
+/// A trigger.
+#[derive(Debug)]
+pub struct Trigger {
+    /// The node that fires it.
+    pub origin: NodeId,
+    /// The node that it asks.
+    pub target: NodeId,
+    /// The deepest of the tables of its scope and its two ends.
+    pub table: TableId,
+    /// The whole edge.
+    pub span: Span,
+}
+
+/// A named expression.
+#[derive(Debug)]
+pub struct Let {
+    /// Its name; `None` for an argument.
+    pub name: Option<Arc<str>>,
+    /// The instance in which it is written.
+    pub scope: ScopeId,
+    /// That scope's table.
+    pub table: TableId,
+    /// The handle of its path; 0 for an argument.
+    pub handle: u64,
+    /// What it stands for.
+    pub body: ExprId,
+    /// Its name in its declaration, or the argument.
+    pub span: Span,
+}
+
+/// An `assert` or an `end`.
+#[derive(Debug)]
+pub struct Assertion {
+    /// Its name, which other assertions may share.
+    pub name: Arc<str>,
+    /// The instance in which it is written.
+    pub scope: ScopeId,
+    /// That scope's table.
+    pub table: TableId,
+    /// The handle of its path. It is not among the graph's names.
+    pub handle: u64,
+    /// What is asserted, or what ends play.
+    pub test: ExprId,
+    /// Its string, without the quotes.
+    pub message: Arc<str>,
+    /// The whole statement.
+    pub span: Span,
+}
+
+impl Graph {
+    /// What the path with this handle stands for.
+    pub fn named(&self, handle: u64) -> Option<Named> {
+        self.names.get(&handle).copied()
+    }
+
+    /// The dotted path of `name` in `scope`, such as `b1.eat` or `towers.xp`.
+    pub fn path(&self, scope: ScopeId, name: &str) -> String {
+        let mut names = vec![name];
+        names.extend(self.enclosing(scope).map(|scope| &*self.scopes[scope].name));
+        names.reverse();
+        names.join(".")
+    }
+
+    /// The dotted path of a node.
+    pub fn node_path(&self, node: NodeId) -> String {
+        self.path(self.nodes[node].scope, &self.nodes[node].name)
+    }
+
+    /// `scope` and the instances around it, innermost first, without the top level.
+    pub fn enclosing(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&scope| Some(self.scopes[scope].parent))
+            .take_while(|&scope| scope != ScopeId::TOP)
+    }
+
+    /// The deepest table that is, or encloses, both.
+    pub fn common_table(&self, mut first: TableId, mut second: TableId) -> TableId {
+        while first != second {
+            let deeper = if first > second { &mut first } else { &mut second };
+            *deeper = self.tables[*deeper].parent;
+        }
+        first
+    }
+
+    /// The table in which a path's node or `let` lies.
+    pub fn table_of(&self, named: Named) -> TableId {
+        match named {
+            Named::Node(node) => self.nodes[node].table,
+            Named::Let(id) => self.lets[id].table,
+        }
+    }
+
+    /// Whether the flow is in its target's turn. Flows from a gate or converter never are.
+    pub fn target_moves(&self, flow: &Flow) -> bool {
+        !self.nodes[flow.target].pushes
+            && !matches!(self.nodes[flow.origin].kind, Kind::Gate | Kind::Converter)
+    }
+
+    /// Whether the flow is in its origin's turn, or in the delivery of the converter that it leaves.
+    pub fn origin_moves(&self, flow: &Flow) -> bool {
+        let origin = &self.nodes[flow.origin];
+        (origin.pushes || origin.kind == Kind::Converter) && !self.nodes[flow.target].instant
+    }
+
+    /// For each node, whether it is not `passive` or some trigger points to it.
+    pub fn could_ever_act(&self) -> IdVec<NodeId, bool> {
+        let mut could = self.nodes.map(|node| node.when != When::Passive);
+        for trigger in &self.triggers {
+            could[trigger.target] = true;
+        }
+        could
+    }
+
+    /// Whether the flow takes a turn of its own, given [`Self::could_ever_act`].
+    pub fn moves_itself(&self, flow: &Flow, could_act: &IdVec<NodeId, bool>) -> bool {
+        let origin = self.nodes[flow.origin].kind;
+        let one_end_only = matches!(origin, Kind::Gate | Kind::Converter) || self.nodes[flow.target].instant;
+        let moved_by_an_end = (self.origin_moves(flow) && could_act[flow.origin])
+            || (self.target_moves(flow) && could_act[flow.target]);
+        (flow.interval > 1 || origin == Kind::Delay) && !one_end_only && !moved_by_an_end
+    }
+}
+
+impl Node {
+    /// Whether it has an amount between steps.
+    pub fn holds(&self) -> bool {
+        matches!(self.kind, Kind::Pool | Kind::Delay | Kind::Gate)
+    }
+}

@@ -1,0 +1,5 @@
+//! A Micro-Machinations runtime.
+
+mod graph;
+mod hash;
+mod number;
