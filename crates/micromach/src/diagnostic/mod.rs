@@ -1,0 +1,143 @@
+//! Errors and warnings about a model's text.
+
+use std::fmt;
+use std::ops::Range;
+
+use crate::graph::Span;
+use crate::source::Texts;
+
+/// How many bytes of a long line are shown on either side of a problem's start.
+const WINDOW: usize = 160;
+
+/// Whether a diagnostic stops a model from compiling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// The model does not compile.
+    Error,
+    /// The model compiles, but may not do what its author meant.
+    Warning,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(if *self == Self::Error { "error" } else { "warning" })
+    }
+}
+
+/// An error or warning, with all that is needed to show it. `Display` renders it as plain text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    code: &'static str,
+    file: Box<str>,
+    line: u32,
+    column: u32,
+    message: Box<str>,
+    help: Option<Box<str>>,
+    source_line: Box<str>,
+    highlight: Range<usize>,
+}
+
+impl Diagnostic {
+    /// A `code` that starts with `W` makes a warning.
+    pub(crate) fn new(
+        texts: &Texts,
+        code: &'static str,
+        span: Span,
+        message: &str,
+        help: Option<&str>,
+    ) -> Self {
+        let (line, column) = texts.position(span);
+        let (source_line, highlight) = excerpt(texts.text(span.source), span);
+        let (file, message, help) = (texts.name(span.source).into(), message.into(), help.map(Into::into));
+        Self { code, file, line, column, message, help, source_line: source_line.into(), highlight }
+    }
+
+    /// Whether it is an error or a warning.
+    pub fn severity(&self) -> Severity {
+        if self.code.starts_with('W') { Severity::Warning } else { Severity::Error }
+    }
+
+    /// A code that stays the same between releases, such as `E012` or `W003`.
+    pub fn code(&self) -> &'static str {
+        self.code
+    }
+
+    /// The name of the source.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> u32 {
+        self.line
+    }
+
+    /// The column, from 1, in characters.
+    pub fn column(&self) -> u32 {
+        self.column
+    }
+
+    /// What is wrong, in one line.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// How to put it right, where that is known.
+    pub fn help(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
+    /// The line of source, without its line end. A very long one is cut short with `…`.
+    pub fn source_line(&self) -> &str {
+        &self.source_line
+    }
+
+    /// The bytes of [`Self::source_line`] that are at fault. It is empty where something is missing.
+    pub fn highlight(&self) -> Range<usize> {
+        self.highlight.clone()
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { code, file, line, column, message, source_line, .. } = self;
+        let margin = " ".repeat(line.ilog10() as usize + 1);
+        let before = source_line[..self.highlight.start].chars();
+        let indent: String = before.map(|character| if character == '\t' { '\t' } else { ' ' }).collect();
+        let carets = "^".repeat(source_line[self.highlight()].chars().count().max(1));
+        writeln!(out, "{file}:{line}:{column}: {}[{code}]: {message}", self.severity())?;
+        write!(out, " {line} | {source_line}\n {margin} | {indent}{carets}")?;
+        self.help().map_or(Ok(()), |help| write!(out, "\n {margin} = help: {help}"))
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// The line on which `span` starts, and the part of it that `span` covers.
+fn excerpt(text: &str, span: Span) -> (String, Range<usize>) {
+    let start = span.start as usize;
+    let from = text.ceil_char_boundary(start.saturating_sub(WINDOW));
+    let to = text.floor_char_boundary(start + WINDOW);
+    let (cut_before, from) = match text[from..start].rfind('\n') {
+        Some(line_end) => (false, from + line_end + 1),
+        None => (from > 0, from),
+    };
+    let (cut_after, to) = match text[start..to].find('\n') {
+        Some(line_end) => (false, start + line_end),
+        None => (to < text.len(), to),
+    };
+    let mut line = String::from(if cut_before { "…" } else { "" });
+    line.extend(printable(&text[from..start]));
+    let highlight_start = line.len();
+    let end = to.min(span.end as usize);
+    line.extend(printable(&text[start..end]));
+    let highlight = highlight_start..line.len();
+    line.extend(printable(&text[end..to]).chain(cut_after.then_some('…')));
+    (line, highlight)
+}
+
+/// Control characters would upset a terminal, and a zero would end a C string.
+fn printable(text: &str) -> impl Iterator<Item = char> {
+    text.chars()
+        .map(|character| if character.is_control() && character != '\t' { '\u{fffd}' } else { character })
+}

@@ -1,0 +1,147 @@
+//! The text of a model: what the host hands over, and its decoded form.
+
+mod decode;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Arc, OnceLock};
+
+use crate::graph::Span;
+
+/// The most decoded text that a model may have, in bytes.
+pub(crate) const MAX_TEXT: usize = 16 << 20;
+
+/// Characters are counted ahead in blocks of this many bytes, so that a column is cheap on any line.
+const BLOCK: usize = 256;
+
+/// One file of a model, as an editor saved it.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    name: &'a str,
+    bytes: &'a [u8],
+}
+
+impl<'a> Source<'a> {
+    /// A source in UTF-8, marked UTF-16 or Windows-1252. Diagnostics call it `name`.
+    pub fn new(name: &'a str, bytes: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
+        Self { name, bytes: bytes.as_ref() }
+    }
+}
+
+/// How a source joins the ones before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// It goes on where the last one stopped.
+    Continuation,
+    /// It has an implicit `modify` before it.
+    NewSection,
+    /// It is a lone expression, and no part of the model.
+    Probe,
+}
+
+/// Decoded sources, in which every line ends in `\n`. A clone shares the text.
+#[derive(Clone, Debug, Default)]
+pub struct Texts {
+    texts: Vec<Arc<Text>>,
+    length: usize,
+    too_long: Option<u32>,
+}
+
+#[derive(Debug)]
+struct Text {
+    name: Box<str>,
+    text: Box<str>,
+    role: Role,
+    index: OnceLock<LineIndex>,
+}
+
+#[derive(Debug)]
+struct LineIndex {
+    line_starts: Vec<u32>,
+    characters_before_block: Vec<u32>,
+}
+
+impl Texts {
+    /// Adds a source. With `new_section` it amends the others, as if it began with `modify`.
+    pub fn push(&mut self, source: Source<'_>, new_section: bool) {
+        self.push_as(source, if new_section { Role::NewSection } else { Role::Continuation });
+    }
+
+    /// Adds a lone expression, to be compiled at the top level into the graph's probes.
+    pub fn push_probe(&mut self, source: Source<'_>) {
+        self.push_as(source, Role::Probe);
+    }
+
+    fn push_as(&mut self, source: Source<'_>, role: Role) {
+        let text = decode::decode(source.bytes, MAX_TEXT - self.length).unwrap_or_else(|| {
+            self.too_long.get_or_insert(self.texts.len() as u32);
+            String::new()
+        });
+        self.length += text.len();
+        let index = OnceLock::new();
+        self.texts.push(Arc::new(Text { name: source.name.into(), text: text.into(), role, index }));
+    }
+
+    /// How many sources there are, probes included.
+    pub fn count(&self) -> u32 {
+        self.texts.len() as u32
+    }
+
+    /// A source's name.
+    pub fn name(&self, source: u32) -> &str {
+        &self.texts[source as usize].name
+    }
+
+    /// A source's decoded text.
+    pub fn text(&self, source: u32) -> &str {
+        &self.texts[source as usize].text
+    }
+
+    /// The text in a span.
+    pub fn slice(&self, span: Span) -> &str {
+        &self.text(span.source)[span.start as usize..span.end as usize]
+    }
+
+    /// The line and column at which a span starts, both from 1. Columns count characters.
+    pub fn position(&self, span: Span) -> (u32, u32) {
+        let text = &self.texts[span.source as usize];
+        let starts = &text.index().line_starts;
+        let line = starts.partition_point(|&start| start <= span.start);
+        (line as u32, text.characters_before(span.start) - text.characters_before(starts[line - 1]) + 1)
+    }
+
+    pub(crate) fn role(&self, source: u32) -> Role {
+        self.texts[source as usize].role
+    }
+
+    /// The first source that did not fit in [`MAX_TEXT`]. Its text was not kept.
+    pub(crate) fn too_long(&self) -> Option<u32> {
+        self.too_long
+    }
+}
+
+impl Text {
+    fn index(&self) -> &LineIndex {
+        self.index.get_or_init(|| {
+            let after_line_ends = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+            let running_counts = self.text.as_bytes().chunks(BLOCK).scan(0, |count, block| {
+                *count += count_characters(block);
+                Some(*count)
+            });
+            LineIndex {
+                line_starts: std::iter::once(0).chain(after_line_ends).collect(),
+                characters_before_block: std::iter::once(0).chain(running_counts).collect(),
+            }
+        })
+    }
+
+    fn characters_before(&self, offset: u32) -> u32 {
+        let block = offset as usize / BLOCK;
+        let rest = &self.text.as_bytes()[block * BLOCK..offset as usize];
+        self.index().characters_before_block[block] + count_characters(rest)
+    }
+}
+
+fn count_characters(utf8: &[u8]) -> u32 {
+    utf8.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32
+}
