@@ -1,10 +1,59 @@
-//! A Micro-Machinations runtime.
+//! A game's economy in a text file, stepped every frame without allocating.
+//!
+//! The language is Micro-Machinations: pools of resources, and flows between them. Compile a model
+//! into a [`Program`], start a [`World`] from it, and step that.
+//!
+//! ```
+//! use micromach::{Node, Options, Program, Source, World};
+//!
+//! let model = "
+//!     auto source mine      pool gold      mine -3-> gold
+//!     user converter smith  pool swords    gold -10-> smith   smith --> swords";
+//! let program = Program::compile(&[Source::new("forge.mm", model)])?;
+//! let mut world = World::new(&program, Options::default())?;
+//! let [gold, smith, swords] = ["gold", "smith", "swords"].map(Node::from_path);
+//!
+//! for _ in 0..3 {
+//!     world.step()?;
+//! }
+//! let refusal = world.can_fire(smith)?.unwrap();
+//! assert_eq!(program.explain_refusal(refusal).to_string(), "`gold` lacks 1");
+//!
+//! world.step()?;
+//! world.fire(smith, 1)?;
+//! assert_eq!((world.get(gold)?, world.get(swords)?), (2, 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The crate has no global state, starts no threads and touches no files.
 
+mod compile;
 mod diagnostic;
+mod error;
 mod graph;
+mod handle;
 mod hash;
+mod inspect;
+mod model;
 mod number;
+mod program;
 mod source;
+#[doc(hidden)]
+pub mod tooling;
+mod world;
 
 pub use diagnostic::{Diagnostic, Severity};
+pub use error::Error;
+pub use graph::{Kind, When};
+pub use handle::{Instance, Node, Target};
+pub use inspect::{AssertionInfo, NodeInfo, Position};
+pub use number::Faults;
+pub use program::{CompileError, Program};
 pub use source::Source;
+pub use world::{Event, EventKind, Firing, Options, Policy, Reason, Refusal, World};
+
+/// The version of this library.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Changes whenever the same model, seed and inputs could give another run. Peers in lockstep compare it.
+pub const SIMULATION_VERSION: u32 = 1;

@@ -14,6 +14,8 @@ pub use ids::{
     AssertionId, ConditionId, ExprId, FlowId, Id, IdVec, LetId, NodeId, ScopeId, TableId, TriggerId,
 };
 
+pub(crate) use ids::ids;
+
 use crate::hash::Map;
 
 /// A range of bytes in the decoded text of one source.

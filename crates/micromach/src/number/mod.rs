@@ -24,6 +24,8 @@ bitflags::bitflags! {
         const BUDGET = 8;
         /// `roll` was asked for more than 10,000 dice.
         const DICE = 16;
+        /// An assertion was false.
+        const ASSERTION = 32;
     }
 }
 

@@ -1,0 +1,190 @@
+//! Where state lives: each table has columns of 64-bit cells, and columns of flag bytes.
+
+use super::{ActorId, Reach, Wiring};
+use crate::graph::{FlowId, Graph, IdVec, Kind, Node, NodeId, TableId, When};
+
+/// One bit of a column of flags.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Flag {
+    /// The column.
+    pub column: u32,
+    /// The bit. The top level gives each flag a byte of its own, so there it is 1.
+    pub mask: u8,
+}
+
+/// The columns of a pool, gate or delay, which follow one another.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NodeColumns {
+    /// The amount.
+    pub amount: usize,
+}
+
+impl NodeColumns {
+    /// How many instances an instance pool has ever made.
+    pub const fn made(self) -> usize {
+        self.amount + 1
+    }
+
+    /// Which of its written outputs a gate is at. A random gate has no place.
+    pub const fn output(self) -> usize {
+        self.amount + 1
+    }
+
+    /// How much a gate has given to that output.
+    pub const fn given(self) -> usize {
+        self.amount + 2
+    }
+
+    /// The serial of the instance that a gate is at, if that output stands for one in each instance; else 0.
+    pub const fn served(self) -> usize {
+        self.amount + 3
+    }
+
+    /// How much of its amount a delay `by` more than 1 still holds back.
+    pub const fn unripe(self) -> usize {
+        self.amount + 1
+    }
+
+    /// What entered such a delay in this step, until it ripens. These `by - 1` columns are a ring.
+    pub const fn entered(self, step: u64, by: u32) -> usize {
+        self.amount + 2 + (step % (by as u64 - 1)) as usize
+    }
+}
+
+/// The shape of one table.
+#[derive(Debug, Default)]
+pub struct TableLayout {
+    /// How many columns of cells it has.
+    pub columns: usize,
+    /// How many columns of flags it has.
+    pub flag_columns: usize,
+    /// Its pools, gates and delays.
+    pub holders: Vec<NodeId>,
+    /// Its pools whose `at` is not constant.
+    pub computed_at: Vec<NodeId>,
+    /// Its `start` nodes.
+    pub starters: Vec<ActorId>,
+    /// The tables of its instance pools.
+    pub children: Vec<TableId>,
+    /// What a row takes from the memory budget.
+    pub row_cost: u64,
+    /// The same, with the instances that a new row is sure to begin with.
+    pub birth_cost: u64,
+    flags: u32,
+}
+
+impl TableLayout {
+    /// In an instance table, the row's rank among all those ever made in it, from 1.
+    pub const SERIAL: usize = 0;
+    /// In an instance table, the game's tag.
+    pub const TAG: usize = 1;
+    /// In a nested instance table, the row of the instance around it. Rows are sorted by this, then by age.
+    pub const PARENT: usize = 2;
+    /// In a nested instance table, the row's number in its own pool. Elsewhere that is its serial.
+    pub const NUMBER: usize = 3;
+
+    fn add_columns(&mut self, count: usize, cost: u64) -> usize {
+        let first = self.columns;
+        // A model too large for the address space is over every budget, and never gets a state.
+        self.columns = first.saturating_add(count);
+        self.row_cost += cost;
+        first
+    }
+
+    fn add_flag(&mut self, table: TableId) -> Flag {
+        let per_byte = if table == TableId::TOP { 1 } else { u8::BITS };
+        let flag = Flag { column: self.flags / per_byte, mask: 1 << (self.flags % per_byte) };
+        self.flags += 1;
+        self.flag_columns = flag.column as usize + 1;
+        flag
+    }
+}
+
+/// The shape of a state.
+#[derive(Debug)]
+pub struct Layout {
+    /// Each table's shape.
+    pub tables: IdVec<TableId, TableLayout>,
+    /// The columns of each node that holds something.
+    pub nodes: IdVec<NodeId, NodeColumns>,
+    /// The column of each `carry` flow's remainder.
+    pub remainders: IdVec<FlowId, Option<usize>>,
+    /// Set while a trigger or `start` asks an actor for the next step. Every actor has one, as a
+    /// request may outlive the trigger that made it when the model changes.
+    pub requested: IdVec<ActorId, Flag>,
+    /// Set while the game has activated a `user` node for the next step.
+    pub activated: IdVec<ActorId, Option<Flag>>,
+    /// Set while a firing asks an actor for a wave, so clear between calls.
+    pub woken: IdVec<ActorId, Option<Flag>>,
+}
+
+/// The budget's units are the bytes of a plain layout, whatever the real one takes.
+const CELL_COST: u64 = 8;
+const NODE_COST: u64 = 1;
+const INSTANCE_COST: u64 = 2 * CELL_COST;
+
+impl Layout {
+    pub(super) fn new(graph: &Graph, wiring: &Wiring, firing: &Reach) -> Self {
+        let mut tables = graph.tables.map(|table| match table.depth {
+            0 => TableLayout::default(),
+            1 => TableLayout { columns: TableLayout::TAG + 1, row_cost: INSTANCE_COST, ..Default::default() },
+            _ => TableLayout {
+                columns: TableLayout::NUMBER + 1,
+                row_cost: INSTANCE_COST,
+                ..Default::default()
+            },
+        });
+        let mut nodes = IdVec::default();
+        for (id, node) in graph.nodes.entries() {
+            let (table, width) = (&mut tables[node.table], width(node));
+            nodes
+                .push(NodeColumns { amount: table.add_columns(width, NODE_COST + CELL_COST * width as u64) });
+            table.holders.extend(node.holds().then_some(id));
+            table.computed_at.extend(graph.exprs.whole(node.at).is_none().then_some(id));
+            table.starters.extend((node.when == When::Start).then_some(wiring.actor_of[id]));
+            table.children.extend(node.instances);
+        }
+        let remainders =
+            graph.flows.map(|flow| flow.carry.then(|| tables[flow.table].add_columns(1, CELL_COST)));
+        add_birth_costs(graph, &mut tables);
+
+        // Flags that change from step to step come first, so that they share bytes.
+        let could_act = graph.could_ever_act();
+        let (busy, idle): (Vec<_>, Vec<_>) = wiring
+            .actors
+            .entries()
+            .partition(|(_, actor)| actor.delivers || (could_act[actor.node] && !actor.auto));
+        let mut flag = |table: TableId| tables[table].add_flag(table);
+        let mut requested = wiring.actors.map(|_| Flag::default());
+        for (id, actor) in busy.into_iter().chain(idle) {
+            requested[id] = flag(actor.table);
+        }
+        let activated = wiring.actors.map(|actor| {
+            (!actor.delivers && graph.nodes[actor.node].when == When::User).then(|| flag(actor.table))
+        });
+        let woken =
+            wiring.actors.entries().map(|(id, actor)| firing.asked[id].then(|| flag(actor.table))).collect();
+        Self { tables, nodes, remainders, requested, activated, woken }
+    }
+}
+
+fn width(node: &Node) -> usize {
+    match node.kind {
+        Kind::Source | Kind::Drain | Kind::Converter => 0,
+        Kind::Pool if node.instances.is_some() => 2,
+        Kind::Gate if !node.random => 4,
+        Kind::Delay if node.by > 1 => node.by as usize + 1,
+        Kind::Pool | Kind::Gate | Kind::Delay => 1,
+    }
+}
+
+fn add_birth_costs(graph: &Graph, tables: &mut IdVec<TableId, TableLayout>) {
+    for (id, table) in graph.tables.entries().rev() {
+        let cost = tables[id].birth_cost.saturating_add(tables[id].row_cost);
+        tables[id].birth_cost = cost;
+        if let Some(count) = table.pool.and_then(|pool| graph.exprs.whole(graph.nodes[pool].at)) {
+            let parent = &mut tables[table.parent].birth_cost;
+            *parent = parent.saturating_add(cost.saturating_mul(count.unsigned_abs()));
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! What a step needs to know about a graph, worked out once: where state lives and who moves what.
+
+mod layout;
+mod lists;
+mod reach;
+mod wiring;
+
+pub use layout::{Flag, Layout, NodeColumns, TableLayout};
+pub use lists::Lists;
+pub use reach::Reach;
+pub use wiring::{Actor, ActorId, Phase, Wiring};
+
+use crate::graph::{AssertionId, Graph, IdVec, Kind, Named, When};
+use crate::hash::Map;
+
+/// A graph that is ready to run.
+#[derive(Debug)]
+pub struct Compiled {
+    /// The model.
+    pub graph: Graph,
+    /// Who moves, guards and triggers what.
+    pub wiring: Wiring,
+    /// Where state lives.
+    pub layout: Layout,
+    /// What a firing can come to touch.
+    pub(crate) firing: Reach,
+    /// For each assertion, how many before it have the same path.
+    pub(crate) namesakes: IdVec<AssertionId, u32>,
+}
+
+impl Compiled {
+    pub(crate) fn new(graph: Graph) -> Self {
+        let wiring = Wiring::new(&graph);
+        let can_be_fired = |actor: &Actor| !actor.delivers && graph.nodes[actor.node].when == When::User;
+        let any_to_fire = wiring.actors.iter().any(can_be_fired);
+        // A jammed gate tries again in every wave.
+        let firing = Reach::new(&graph, &wiring, can_be_fired, |flow| {
+            any_to_fire && graph.nodes[graph.flows[flow].origin].kind == Kind::Gate
+        });
+        let layout = Layout::new(&graph, &wiring, &firing);
+        let mut counts: Map<u64, u32> = Map::default();
+        let namesakes =
+            graph.assertions.map(|it| *counts.entry(it.handle).and_modify(|count| *count += 1).or_default());
+        Self { graph, wiring, layout, firing, namesakes }
+    }
+
+    /// The column that is a node's value, if it has no bonus.
+    #[inline]
+    pub fn plain_column(&self, named: Named) -> Option<usize> {
+        let Named::Node(id) = named else { return None };
+        let node = &self.graph.nodes[id];
+        (node.holds() && node.add.is_none()).then(|| self.layout.nodes[id].amount)
+    }
+}

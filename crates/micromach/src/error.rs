@@ -1,0 +1,105 @@
+//! Why a call on a world failed.
+
+use std::fmt;
+
+use crate::handle::{Instance, Node};
+
+/// Why a call on a world failed. It never allocates; [`Program::explain`](crate::Program::explain)
+/// shows it with the paths of the nodes concerned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The model has nothing with this handle.
+    UnknownNode(Node),
+    /// The instance has ended, or never was.
+    UnknownInstance(Instance),
+    /// The instance pool has no live instance with this number.
+    UnknownNumber {
+        /// The instance pool.
+        pool: Node,
+        /// The number asked for.
+        number: u64,
+    },
+    /// The node is a member of an instance pool, and no instance of that pool was given.
+    NeedsInstance(Node),
+    /// Only a `user` node can be activated or fired.
+    NotUser(Node),
+    /// The call needs a pool.
+    NotPool(Node),
+    /// The call needs an instance pool.
+    NotInstancePool(Node),
+    /// The amount would lie outside the pool's bounds.
+    OutOfBounds {
+        /// The pool.
+        pool: Node,
+        /// The amount asked for, or the nearest in range.
+        amount: i64,
+        /// The pool's `min`.
+        min: i64,
+        /// The pool's `max` at present.
+        max: i64,
+    },
+    /// The state would need more than the memory budget.
+    OverBudget {
+        /// The world's budget.
+        budget: u64,
+    },
+    /// The buffer is too small.
+    BufferTooSmall {
+        /// How many items it must hold.
+        needed: usize,
+    },
+    /// The system refused memory.
+    OutOfMemory,
+}
+
+impl Error {
+    pub(crate) fn write(
+        &self,
+        out: &mut fmt::Formatter<'_>,
+        name: &dyn Fn(Node, &mut fmt::Formatter<'_>) -> fmt::Result,
+    ) -> fmt::Result {
+        let name = |node| fmt::from_fn(move |out| name(node, out));
+        match *self {
+            Self::UnknownNode(node) => write!(out, "the model has no {}", name(node)),
+            Self::UnknownInstance(instance) => {
+                write!(out, "instance {:#x} has ended or never was", instance.to_bits())
+            }
+            Self::UnknownNumber { pool, number } => {
+                write!(out, "{} has no live instance {number}", name(pool))
+            }
+            Self::NeedsInstance(node) => {
+                write!(out, "{} lies in an instance pool: name one of its instances", name(node))
+            }
+            Self::NotUser(node) => write!(out, "{} is not a `user` node", name(node)),
+            Self::NotPool(node) => write!(out, "{} is not a pool", name(node)),
+            Self::NotInstancePool(node) => write!(out, "{} is not an instance pool", name(node)),
+            Self::OutOfBounds { pool, amount, min, .. } if amount < min => {
+                write!(out, "{} cannot hold {amount}: its min is {min}", name(pool))
+            }
+            Self::OutOfBounds { pool, amount, max, .. } if amount > max => {
+                write!(out, "{} cannot hold {amount}: its max is {max}", name(pool))
+            }
+            Self::OutOfBounds { pool, .. } => {
+                write!(out, "the amount of {} would not fit in 64 bits", name(pool))
+            }
+            Self::OverBudget { budget } => {
+                write!(out, "the state needs more than the memory budget of {budget} bytes")
+            }
+            Self::BufferTooSmall { needed } => write!(out, "the buffer is too small: {needed} needed"),
+            Self::OutOfMemory => out.write_str("the system refused to give more memory"),
+        }
+    }
+}
+
+pub(crate) fn write_handle(node: Node, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    write!(out, "node {:#018x}", node.to_bits())
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(out, &write_handle)
+    }
+}
+
+impl std::error::Error for Error {}

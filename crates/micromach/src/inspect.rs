@@ -1,0 +1,250 @@
+//! What a program says of itself: for inspectors, and for messages.
+
+use std::fmt;
+
+use crate::error::{Error, write_handle};
+use crate::graph::{self, Assertion, Graph, Kind, Named, ScopeId, Span, TableId, When};
+use crate::handle::Node;
+use crate::program::Program;
+use crate::world::Refusal;
+
+/// A place in a source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position<'a> {
+    /// The source's name.
+    pub file: &'a str,
+    /// From 1.
+    pub line: u32,
+    /// From 1, in characters.
+    pub column: u32,
+}
+
+impl fmt::Display for Position<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// A node or a named `let`.
+#[derive(Clone, Copy, Debug)]
+pub struct NodeInfo<'a> {
+    program: &'a Program,
+    named: Named,
+}
+
+/// An assertion or an `end`.
+#[derive(Clone, Copy, Debug)]
+pub struct AssertionInfo<'a> {
+    program: &'a Program,
+    assertion: &'a Assertion,
+}
+
+impl Program {
+    /// The handle of a node or `let` such as `gold` or `towers.xp`, if the model has it.
+    pub fn find(&self, path: &str) -> Option<Node> {
+        let node = Node::from_path(path);
+        self.node(node).map(|_| node)
+    }
+
+    /// What a handle stands for. That of a `ref` leads to what it is bound to.
+    pub fn node(&self, node: Node) -> Option<NodeInfo<'_>> {
+        Some(NodeInfo { program: self, named: self.compiled().graph.named(node.0)? })
+    }
+
+    /// Every node in the order of the text, then every named `let`.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeInfo<'_>> {
+        let graph = &self.compiled().graph;
+        let lets = graph.lets.ids().filter(|&id| graph.lets[id].name.is_some());
+        graph
+            .nodes
+            .ids()
+            .map(Named::Node)
+            .chain(lets.map(Named::Let))
+            .map(|named| NodeInfo { program: self, named })
+    }
+
+    /// The assertion of an [`EventKind::AssertionFailed`](crate::EventKind::AssertionFailed).
+    pub fn assertion(&self, node: Node, nth: u32) -> Option<AssertionInfo<'_>> {
+        self.assertions().filter(|assertion| assertion.handle() == node).nth(nth as usize)
+    }
+
+    /// Every assertion, in the order of the text.
+    pub fn assertions(&self) -> impl Iterator<Item = AssertionInfo<'_>> {
+        self.compiled().graph.assertions.iter().map(|assertion| AssertionInfo::new(self, assertion))
+    }
+
+    /// Every `end`, in the order of the text.
+    pub fn ends(&self) -> impl Iterator<Item = AssertionInfo<'_>> {
+        self.compiled().graph.ends.iter().map(|end| AssertionInfo::new(self, end))
+    }
+
+    /// The path of a node, `let`, assertion or `end`. Showing it does not allocate.
+    pub fn path(&self, node: Node) -> Option<impl fmt::Display> {
+        let graph = &self.compiled().graph;
+        let assertion = || graph.assertions.iter().chain(&graph.ends).find(|it| it.handle == node.0);
+        let (scope, name) = match self.node(node) {
+            Some(info) => info.name(),
+            None => assertion().map(|assertion| (assertion.scope, &*assertion.name))?,
+        };
+        Some(Path { graph, scope, name })
+    }
+
+    /// An error in words, with the paths of the nodes concerned. Showing it does not allocate.
+    pub fn explain(&self, error: Error) -> impl fmt::Display {
+        fmt::from_fn(move |out| error.write(out, &|node, out| self.write_name(node, out)))
+    }
+
+    /// A refusal in words, such as "`gold` lacks 5". Showing it does not allocate.
+    pub fn explain_refusal(&self, refusal: Refusal) -> impl fmt::Display {
+        // The refusal may have come from another program.
+        let edges = self.compiled().graph.conditions.iter().map(|it| it.span);
+        let mut edges = edges.chain(self.compiled().graph.flows.iter().map(|it| it.span));
+        let edge =
+            refusal.edge.filter(|&edge| edges.any(|span| span == edge)).map(|edge| self.texts().slice(edge));
+        fmt::from_fn(move |out| {
+            refusal.write(out, &fmt::from_fn(|out| self.write_name(refusal.node, out)), edge)
+        })
+    }
+
+    fn write_name(&self, node: Node, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.path(node) {
+            Some(path) => write!(out, "`{path}`"),
+            None => write_handle(node, out),
+        }
+    }
+
+    pub(crate) fn position(&self, span: Span) -> Position<'_> {
+        let (line, column) = self.texts().position(span);
+        Position { file: self.texts().name(span.source), line, column }
+    }
+}
+
+struct Path<'a> {
+    graph: &'a Graph,
+    scope: ScopeId,
+    name: &'a str,
+}
+
+impl fmt::Display for Path<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.scope != ScopeId::TOP {
+            let outer = &self.graph.scopes[self.scope];
+            write!(out, "{}.", Path { graph: self.graph, scope: outer.parent, name: &outer.name })?;
+        }
+        out.write_str(self.name)
+    }
+}
+
+impl<'a> NodeInfo<'a> {
+    fn graph(&self) -> &'a Graph {
+        &self.program.compiled().graph
+    }
+
+    fn declared(&self) -> Option<&'a graph::Node> {
+        let Named::Node(id) = self.named else { return None };
+        Some(&self.graph().nodes[id])
+    }
+
+    fn name(&self) -> (ScopeId, &'a str) {
+        let graph = self.graph();
+        match self.named {
+            Named::Node(id) => (graph.nodes[id].scope, &graph.nodes[id].name),
+            Named::Let(id) => (graph.lets[id].scope, graph.lets[id].name.as_deref().unwrap_or("(argument)")),
+        }
+    }
+
+    /// Its handle.
+    pub fn handle(&self) -> Node {
+        Node(match self.named {
+            Named::Node(id) => self.graph().nodes[id].handle,
+            Named::Let(id) => self.graph().lets[id].handle,
+        })
+    }
+
+    /// Its dotted path.
+    pub fn path(&self) -> String {
+        let (scope, name) = self.name();
+        self.graph().path(scope, name)
+    }
+
+    /// Its kind; `None` for a `let`.
+    pub fn kind(&self) -> Option<Kind> {
+        self.declared().map(|node| node.kind)
+    }
+
+    /// When it asks to act.
+    pub fn when(&self) -> When {
+        self.declared().map_or(When::Passive, |node| node.when)
+    }
+
+    /// Whether it acts by `push`.
+    pub fn pushes(&self) -> bool {
+        self.declared().is_some_and(|node| node.pushes)
+    }
+
+    /// Whether it takes `all`.
+    pub fn takes_all(&self) -> bool {
+        self.declared().is_some_and(|node| node.all)
+    }
+
+    /// Whether it is an `instant converter`.
+    pub fn is_instant(&self) -> bool {
+        self.declared().is_some_and(|node| node.instant)
+    }
+
+    /// Whether it is a `random gate`.
+    pub fn is_random(&self) -> bool {
+        self.declared().is_some_and(|node| node.random)
+    }
+
+    /// Its units, as written.
+    pub fn unit(&self) -> Option<&'a str> {
+        self.declared()?.unit.as_deref()
+    }
+
+    /// The definition of an instance pool's instances.
+    pub fn definition(&self) -> Option<&'a str> {
+        let graph = self.graph();
+        Some(&graph.scopes[graph.tables[self.declared()?.instances?].scope].definition)
+    }
+
+    /// The innermost instance pool that it is a member of; `None` outside spawned instances.
+    pub fn instance_pool(&self) -> Option<Node> {
+        let (graph, table): (_, TableId) = (self.graph(), self.graph().table_of(self.named));
+        Some(Node(graph.nodes[graph.tables[table].pool?].handle))
+    }
+
+    /// Where it is declared.
+    pub fn position(&self) -> Position<'a> {
+        self.program.position(match self.named {
+            Named::Node(id) => self.graph().nodes[id].span,
+            Named::Let(id) => self.graph().lets[id].span,
+        })
+    }
+}
+
+impl<'a> AssertionInfo<'a> {
+    pub(crate) fn new(program: &'a Program, assertion: &'a Assertion) -> Self {
+        Self { program, assertion }
+    }
+
+    /// The handle that its events carry.
+    pub fn handle(&self) -> Node {
+        Node(self.assertion.handle)
+    }
+
+    /// Its dotted path, such as `b2.fed`.
+    pub fn path(&self) -> String {
+        self.program.compiled().graph.path(self.assertion.scope, &self.assertion.name)
+    }
+
+    /// Its string.
+    pub fn message(&self) -> &'a str {
+        &self.assertion.message
+    }
+
+    /// Where it is written.
+    pub fn position(&self) -> Position<'a> {
+        self.program.position(self.assertion.span)
+    }
+}

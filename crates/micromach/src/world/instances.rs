@@ -1,0 +1,124 @@
+//! Tying a game's entities to instances.
+
+use super::eval::Asking;
+use super::turnover::FirstAmounts;
+use super::{Row, World};
+use crate::compile::TableLayout;
+use crate::error::Error;
+use crate::graph::TableId;
+use crate::handle::{Instance, Node, Target};
+
+impl World {
+    /// Begins one instance at once, with a tag of the game's own.
+    ///
+    /// # Errors
+    /// [`Error::NotInstancePool`], [`Error::OutOfBounds`] if the pool is full, and [`Error::OverBudget`].
+    pub fn spawn(&mut self, pool: impl Into<Target>, tag: u64) -> Result<Instance, Error> {
+        let (pool, table, parent) = self.resolve_instance_pool(pool.into())?;
+        let (amount, waiting) = (self.changed(pool, parent, 1)?, self.events.queue.len());
+        self.put(pool, parent, amount)?;
+        let newest = self.state.inside(parent, table).next_back().ok_or(Error::OutOfMemory)?;
+        let instance = self.state.instance(newest).ok_or(Error::OutOfMemory)?;
+        *self.state.cell_mut(newest, TableLayout::TAG) = tag as i64;
+        for event in self.events.queue.range_mut(waiting..).filter(|event| event.instance == Some(instance)) {
+            event.tag = tag;
+        }
+        Ok(instance)
+    }
+
+    /// Ends an instance at once, with those inside it.
+    ///
+    /// # Errors
+    /// [`Error::UnknownInstance`], and [`Error::OutOfBounds`] if its pool is at its `min`.
+    pub fn despawn(&mut self, instance: Instance) -> Result<(), Error> {
+        let row = self.row_of(instance)?;
+        if let Some(pool) = self.program.compiled().graph.tables[row.table].pool {
+            self.changed(pool, self.state.parent(row), -1)?;
+        }
+        self.fit_scratch()?;
+        self.scratch.turnover.end(row);
+        let result = self.change_instances();
+        self.note_change();
+        result
+    }
+
+    /// A pool's instances, oldest first. A nested pool without its outer instance gives those of
+    /// every outer one, in their order.
+    ///
+    /// # Errors
+    /// [`Error::NotInstancePool`].
+    pub fn instances(
+        &self,
+        pool: impl Into<Target>,
+    ) -> Result<impl ExactSizeIterator<Item = Instance>, Error> {
+        let pool = pool.into();
+        let (_, table) = self.instance_pool(pool.node)?;
+        let parent = if pool.instance.is_some() { self.resolve(pool)?.1 } else { Row::TOP };
+        let (rows, span) = (&self.state.tables[table], self.state.span(parent, table));
+        let serials = &rows.column(TableLayout::SERIAL)[span.start as usize..span.end as usize];
+        Ok(serials.iter().map(|&serial| Instance::new(rows.key, serial as u64)))
+    }
+
+    /// Makes room for `count` instances, so that the pool does not allocate until it has more. For
+    /// a nested pool, that counts the instances in all outer ones.
+    ///
+    /// # Errors
+    /// [`Error::NotInstancePool`], [`Error::OverBudget`] if so many could never be, and [`Error::OutOfMemory`].
+    pub fn reserve(&mut self, pool: Node, count: usize) -> Result<(), Error> {
+        let (_, table) = self.instance_pool(pool)?;
+        if count as u64 > self.state.budget / self.program.compiled().layout.tables[table].row_cost {
+            return Err(Error::OverBudget { budget: self.state.budget });
+        }
+        self.reserve_rows(table, count as u64)
+    }
+
+    pub(crate) fn reserve_rows(&mut self, table: TableId, count: u64) -> Result<(), Error> {
+        if count > self.state.tables[table].capacity().into() {
+            self.state.tables[table].reserve(count)?;
+            self.scratch.turnover.outgrown = true;
+        }
+        self.fit_scratch()
+    }
+
+    /// An instance's tag, which is 0 until the game sets it.
+    pub fn tag(&self, instance: Instance) -> Result<u64, Error> {
+        Ok(self.state.cell(self.row_of(instance)?, TableLayout::TAG) as u64)
+    }
+
+    /// Gives an instance a tag. It is saved with the instance and comes with its events.
+    pub fn set_tag(&mut self, instance: Instance, tag: u64) -> Result<(), Error> {
+        *self.state.cell_mut(self.row_of(instance)?, TableLayout::TAG) = tag as i64;
+        Ok(())
+    }
+
+    /// An instance's number in its pool: the 3 of `towers[3]`.
+    pub fn instance_number(&self, instance: Instance) -> Result<u64, Error> {
+        Ok(self.state.number(self.row_of(instance)?))
+    }
+
+    /// The instance in which an instance of a nested pool lies.
+    pub fn outer_instance(&self, instance: Instance) -> Result<Option<Instance>, Error> {
+        Ok(self.state.instance(self.state.parent(self.row_of(instance)?)))
+    }
+
+    pub(super) fn resize_pool(&mut self, table: TableId, parent: Row, change: i64) -> Result<(), Error> {
+        self.fit_scratch()?;
+        let (model, count) = (self.program.compiled(), change.unsigned_abs());
+        if change < 0 {
+            self.scratch.turnover.end_oldest(&self.state, table, parent, count);
+        } else if count <= self.state.budget_left(model) / model.layout.tables[table].birth_cost {
+            self.scratch.turnover.begin(table, parent, count);
+        } else {
+            return Err(Error::OverBudget { budget: self.state.budget });
+        }
+        self.change_instances()
+    }
+
+    /// Ends and begins what was planned between steps.
+    pub(crate) fn change_instances(&mut self) -> Result<(), Error> {
+        let (model, state, events) = (self.program.compiled(), &mut self.state, &mut self.events);
+        let (turnover, memory) = (&mut self.scratch.turnover, self.memory.get_mut());
+        turnover.prepare(&mut FirstAmounts { model, state, asking: Asking::BetweenSteps, memory, events });
+        turnover.apply(model, state, events).and(self.fit_scratch())
+    }
+}
