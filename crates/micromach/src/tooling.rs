@@ -7,6 +7,7 @@ pub use crate::compile::{
 };
 pub use crate::hash::PathHash;
 pub use crate::number::{Binary, Number, Ratio, Unary, Value};
+pub use crate::source::decode::decode;
 pub use crate::world::draw::{Draws, Site, Stream};
 pub use crate::world::eval::{Asking, CARRY_UNITS, Eval, Rate};
 pub use crate::world::reference::{

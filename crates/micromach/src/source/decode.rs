@@ -4,7 +4,7 @@
 const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
 
 /// The decoded text, unless it is longer than `limit` bytes.
-pub(super) fn decode(bytes: &[u8], limit: usize) -> Option<String> {
+pub fn decode(bytes: &[u8], limit: usize) -> Option<String> {
     // Nothing shrinks more than a line end of two UTF-16 units, which becomes one byte.
     if bytes.len() / 4 > limit {
         return None;

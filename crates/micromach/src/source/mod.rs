@@ -1,6 +1,6 @@
 //! The text of a model: what the host hands over, and its decoded form.
 
-mod decode;
+pub(crate) mod decode;
 #[cfg(test)]
 mod tests;
 

@@ -1,0 +1,21 @@
+//! The subcommands, a module each.
+
+mod check;
+
+use anyhow::Result;
+
+use crate::exit::Exit;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Report all of a model's errors and warnings
+    Check(check::Arguments),
+}
+
+impl Command {
+    pub fn run(self) -> Result<Exit> {
+        match self {
+            Self::Check(arguments) => check::run(&arguments),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Reading files and standard input, and compiling models.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result, bail, ensure};
+use micromach::{CompileError, Program, Source};
+
+use crate::messages;
+
+/// The language allows 16 MiB of text, which may take four times as much in UTF-16 with two-part line ends.
+const MODEL_BYTES: u64 = 64 << 20;
+
+/// The `FILE…` of a command.
+#[derive(clap::Args, Clone, Debug)]
+pub struct ModelFiles {
+    /// The model: files read in order as one text; `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+}
+
+impl ModelFiles {
+    pub fn read(&self) -> Result<ModelText> {
+        ModelText::read(&self.files)
+    }
+
+    /// Reads and compiles the model, and prints its warnings.
+    pub fn compile(&self) -> Result<Program> {
+        compile(&self.files)
+    }
+}
+
+/// Reads and compiles a model, and prints its warnings. Its errors are printed when the command ends.
+pub fn compile(files: &[impl AsRef<Path>]) -> Result<Program> {
+    let program = ModelText::read(files)?.compile()?;
+    messages::diagnostics(program.warnings());
+    Ok(program)
+}
+
+/// The names and bytes of a model's files.
+pub struct ModelText(Vec<(String, Vec<u8>)>);
+
+impl ModelText {
+    pub fn read(files: &[impl AsRef<Path>]) -> Result<Self> {
+        let (mut texts, mut left) = (Vec::new(), MODEL_BYTES);
+        for path in files.iter().map(AsRef::as_ref) {
+            let Some(bytes) = read_up_to(path, left)? else {
+                bail!("`{}` is too large: a model may have 16 MiB of text", name(path));
+            };
+            left -= bytes.len() as u64;
+            texts.push((name(path), bytes));
+        }
+        Ok(Self(texts))
+    }
+
+    pub fn sources(&self) -> Vec<Source<'_>> {
+        self.0.iter().map(|(name, bytes)| Source::new(name, bytes)).collect()
+    }
+
+    pub fn compile(&self) -> Result<Program, CompileError> {
+        Program::compile(&self.sources())
+    }
+}
+
+/// What messages call a file.
+pub fn name(path: &Path) -> String {
+    if path == "-" { "<stdin>".into() } else { path.display().to_string() }
+}
+
+/// Reads a file, or standard input for `-`, of at most `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    read_up_to(path, limit)?
+        .with_context(|| format!("`{}` is too large: the limit is {} MiB", name(path), limit >> 20))
+}
+
+/// Reads a script or trace, in any encoding that a model may have. Its lines end in `\n`.
+pub fn read_text(path: &Path) -> Result<String> {
+    const LIMIT: u64 = 256 << 20;
+    micromach::tooling::decode(&read(path, LIMIT)?, LIMIT as usize)
+        .with_context(|| format!("`{}` is too large: the limit is {} MiB", name(path), LIMIT >> 20))
+}
+
+fn read_up_to(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    open(path)
+        .and_then(|reader| Ok(reader.take(limit.saturating_add(1)).read_to_end(&mut bytes)?))
+        .with_context(|| format!("cannot read `{}`", name(path)))?;
+    Ok((bytes.len() as u64 <= limit).then_some(bytes))
+}
+
+fn open(path: &Path) -> Result<Box<dyn Read>> {
+    static STDIN_IS_USED: AtomicBool = AtomicBool::new(false);
+    if path == "-" {
+        ensure!(!STDIN_IS_USED.swap(true, Ordering::Relaxed), "`-` may be given only once");
+        return Ok(Box::new(io::stdin()));
+    }
+    ensure!(!path.is_dir(), "it is a folder; name the files in it");
+    match File::open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => bail!("there is no such file"),
+        file => Ok(Box::new(file?)),
+    }
+}

@@ -1,0 +1,27 @@
+//! The `micromach` command.
+
+// Until every subcommand has arrived, some of what they share has no user.
+#![allow(dead_code)]
+
+mod arguments;
+mod commands;
+mod exit;
+mod input;
+mod messages;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Check, run, balance and verify game economies written in Micro-Machinations.
+#[derive(Parser)]
+#[command(name = "micromach", version, after_help = exit::HELP)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    CommandLine::parse().command.run().unwrap_or_else(|error| exit::report(&error)).into()
+}

@@ -1,0 +1,97 @@
+//! Where results go: standard output, and files that are replaced whole.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+/// As many links as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// Buffered standard output. Write to it with `?` and flush it: a closed pipe then ends the command quietly.
+pub fn stdout() -> BufWriter<io::Stdout> {
+    BufWriter::with_capacity(1 << 16, io::stdout())
+}
+
+/// Passes over a closed pipe, for a command whose verdict should still be its exit code.
+pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+/// Writes to the file of an `-o FILE`, or else to standard output.
+pub fn write_to(path: Option<&Path>, content: &[u8]) -> Result<()> {
+    write_file(path.unwrap_or(Path::new("-")), content)
+}
+
+/// Replaces a file once its new content is whole. A link stays a link, and `-` is standard output.
+pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
+    let write = || match Destination::of(path)? {
+        Destination::Stdout => Ok(io::stdout().write_all(content).and_then(|()| io::stdout().flush())?),
+        Destination::Stream => Ok(File::options().append(true).open(path)?.write_all(content)?),
+        Destination::File(file) => replace(&file, content),
+    };
+    write().with_context(|| format!("cannot write `{}`", path.display()))
+}
+
+/// Refuses a file that could not be written, before the work that would fill it is done.
+pub fn check_writable(path: &Path) -> Result<()> {
+    let check = || match Destination::of(path)? {
+        Destination::File(file) => draft_beside(&file).map(drop),
+        _ => Ok(()),
+    };
+    check().with_context(|| format!("cannot write `{}`", path.display()))
+}
+
+enum Destination {
+    Stdout,
+    /// A device, a pipe or an open descriptor, none of which can be replaced.
+    Stream,
+    File(PathBuf),
+}
+
+impl Destination {
+    fn of(path: &Path) -> Result<Self> {
+        ensure!(!path.is_dir(), "it is a folder");
+        let mut path = path.to_owned();
+        for _ in 0..MOST_LINKS {
+            if ["-", "/dev/stdout", "/dev/fd/1"].iter().any(|name| path == Path::new(name)) {
+                return Ok(Self::Stdout);
+            }
+            let is_descriptor = path.starts_with("/dev/fd") || path.starts_with("/proc");
+            if is_descriptor || path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+                return Ok(Self::Stream);
+            }
+            match fs::read_link(&path) {
+                Ok(target) => path = folder_of(&path).join(target),
+                Err(_) => return Ok(Self::File(path)),
+            }
+        }
+        anyhow::bail!("its links lead in a circle")
+    }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn replace(file: &Path, content: &[u8]) -> Result<()> {
+    let mut draft = draft_beside(file)?;
+    draft.as_file_mut().write_all(content)?;
+    draft.as_file().sync_all()?;
+    draft.persist(file).map_err(|failure| failure.error)?;
+    Ok(())
+}
+
+/// An empty file in the same folder, with the permissions that `file` has or would get.
+fn draft_beside(file: &Path) -> Result<tempfile::NamedTempFile> {
+    let (folder, permissions) = (folder_of(file), file.metadata().ok().map(|it| it.permissions()));
+    ensure!(folder.is_dir(), "there is no folder `{}`", folder.display());
+    ensure!(!permissions.as_ref().is_some_and(fs::Permissions::readonly), "it is read-only");
+    let draft =
+        tempfile::Builder::new().prefix(".micromach-").make_in(folder, |path| File::create_new(path))?;
+    if let Some(permissions) = permissions {
+        draft.as_file().set_permissions(permissions)?;
+    }
+    Ok(draft)
+}
