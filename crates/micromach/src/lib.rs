@@ -38,6 +38,7 @@ mod model;
 mod number;
 mod program;
 mod source;
+mod syntax;
 #[doc(hidden)]
 pub mod tooling;
 mod world;

@@ -1,7 +1,15 @@
 //! Errors and warnings about a model's text.
 
+mod code;
+mod report;
+mod speller;
+
 use std::fmt;
 use std::ops::Range;
+
+pub(crate) use code::Code;
+pub(crate) use report::{Help, Report, report};
+use speller::Speller;
 
 use crate::graph::Span;
 use crate::source::Texts;
@@ -48,7 +56,8 @@ impl Diagnostic {
     ) -> Self {
         let (line, column) = texts.position(span);
         let (source_line, highlight) = excerpt(texts.text(span.source), span);
-        let (file, message, help) = (texts.name(span.source).into(), message.into(), help.map(Into::into));
+        let (file, message) = (texts.name(span.source).into(), printable(message).collect::<String>().into());
+ let help = help.map(|help| printable(help).collect::<String>().into());
         Self { code, file, line, column, message, help, source_line: source_line.into(), highlight }
     }
 

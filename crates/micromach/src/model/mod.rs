@@ -1,3 +1,57 @@
-pub(crate) fn build(_: &crate::source::Texts) -> (Option<crate::graph::Graph>, Vec<crate::Diagnostic>) {
-    (None, Vec::new())
+//! From text to a checked [`Graph`].
+//!
+//! The sections of the parsed text are merged into an [`Outline`] of definitions. That is measured,
+//! laid out as a tree of instances, and copied into the graph once for each instance. A stage
+//! leaves out what an earlier one has reported, so that one mistake gives one error.
+
+mod bindings;
+mod builder;
+mod cycles;
+mod edges;
+mod layout;
+mod lower;
+mod measure;
+mod nodes;
+mod outline;
+mod paths;
+mod sections;
+mod warnings;
+
+use crate::diagnostic::{Diagnostic, Report, report};
+use crate::graph::{Graph, Span};
+use crate::source::Texts;
+use crate::syntax;
+use builder::Builder;
+use layout::Layout;
+use outline::Outline;
+
+/// Compiles the texts. There is a graph if none of the diagnostics is an error.
+pub fn build(texts: &Texts) -> (Option<Graph>, Vec<Diagnostic>) {
+    let mut report = Report::new(texts);
+    let graph = check(&mut report).filter(|_| !report.has_errors());
+    (graph, report.finish())
+}
+
+fn check(report: &mut Report<'_>) -> Option<Graph> {
+    if let Some(source) = report.texts.too_long() {
+        let span = Span { source, start: 0, end: 0 };
+        report!(report, TextLimit, span, "the model's text is longer than the limit of 16 MiB");
+        return None;
+    }
+    let tree = syntax::parse(report)?;
+    let mut outline = Outline::new(&tree, sections::merge(&tree, report), report);
+    let unused = measure::check(&mut outline, report)?;
+    if !unused.is_empty() {
+        // Definitions that nothing uses are built on trial, for their errors alone.
+        let (layout, graph) = Layout::on_trial(&outline, &unused);
+        Builder::new(&outline, &layout, graph, report).build();
+    }
+    let (layout, graph) = Layout::of_model(&outline);
+    let mut builder = Builder::new(&outline, &layout, graph, report);
+    builder.build();
+    builder.add_probes();
+    if !builder.report.has_errors() {
+        builder.warn();
+    }
+    Some(builder.graph)
 }

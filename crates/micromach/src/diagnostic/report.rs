@@ -1,0 +1,118 @@
+//! Collects the diagnostics of one compilation.
+
+use super::{Code, Diagnostic, Speller};
+use crate::graph::Span;
+use crate::hash::Set;
+use crate::source::Texts;
+
+/// How many errors are shown, and how many warnings.
+const MAX_SHOWN: usize = 200;
+/// The longest message in bytes. Only names of absurd length reach it.
+const MAX_MESSAGE: usize = 600;
+
+/// `report!(report, Code, span, message, help)`, where the help may be left out or be an `Option`.
+/// The texts are made only if they will be shown: a million instances may share one mistake.
+macro_rules! report {
+    ($report:expr, $code:ident, $span:expr, $message:expr $(,)?) => {
+        report!($report, $code, $span, $message, None::<&str>)
+    };
+    ($report:expr, $code:ident, $span:expr, $message:expr, $help:expr $(,)?) => {{
+        let (code, span) = ($crate::diagnostic::Code::$code, $span);
+        if $report.admits(code, span) {
+            let (message, help) = ($message, $help);
+            $report.push(code, span, &message, $crate::diagnostic::Help::text(&help));
+        }
+    }};
+}
+pub(crate) use report;
+
+/// What [`report!`] takes as help.
+pub(crate) trait Help {
+    fn text(&self) -> Option<&str>;
+}
+
+impl Help for &str {
+    fn text(&self) -> Option<&str> {
+        Some(self)
+    }
+}
+
+impl Help for String {
+    fn text(&self) -> Option<&str> {
+        Some(self)
+    }
+}
+
+impl<T: Help> Help for Option<T> {
+    fn text(&self) -> Option<&str> {
+        self.as_ref()?.text()
+    }
+}
+
+pub(crate) struct Report<'a> {
+    pub(crate) texts: &'a Texts,
+    pub(crate) speller: Speller,
+    shown: Vec<(Span, Diagnostic)>,
+    seen: Set<(Code, Span)>,
+    errors: Tally,
+    warnings: Tally,
+}
+
+#[derive(Default)]
+struct Tally {
+    count: usize,
+    first_left_out: Span,
+}
+
+impl<'a> Report<'a> {
+    pub(crate) fn new(texts: &'a Texts) -> Self {
+        let (speller, shown, seen, errors, warnings) = Default::default();
+        Self { texts, speller, shown, seen, errors, warnings }
+    }
+
+    pub(crate) fn has_errors(&self) -> bool {
+        self.errors.count > 0
+    }
+
+    pub(crate) fn error_count(&self) -> usize {
+        self.errors.count
+    }
+
+    /// Counts a problem unless it is known, and says whether to [`Self::push`] it.
+    #[cold]
+    pub(crate) fn admits(&mut self, code: Code, span: Span) -> bool {
+        if !self.seen.insert((code, span)) {
+            return false;
+        }
+        let tally = if code.is_error() { &mut self.errors } else { &mut self.warnings };
+        tally.count += 1;
+        if tally.count == MAX_SHOWN + 1 {
+            tally.first_left_out = span;
+        }
+        tally.count <= MAX_SHOWN
+    }
+
+    #[cold]
+    pub(crate) fn push(&mut self, code: Code, span: Span, message: &str, help: Option<&str>) {
+        self.shown.push((span, Diagnostic::new(self.texts, code.text(), span, clip(message), help.map(clip))));
+    }
+
+    /// The diagnostics in the order of the text, and then how many were left out.
+    pub(crate) fn finish(mut self) -> Vec<Diagnostic> {
+        self.shown.sort_by_key(|(span, _)| (span.source, span.start));
+        let mut diagnostics: Vec<_> = self.shown.into_iter().map(|(_, diagnostic)| diagnostic).collect();
+        for (tally, code, kind) in
+            [(self.errors, Code::MoreErrors, "errors"), (self.warnings, Code::MoreWarnings, "warnings")]
+        {
+            if tally.count > MAX_SHOWN {
+                let message = format!("too many {kind} to show: {} more, the first here", tally.count - MAX_SHOWN);
+                diagnostics.push(Diagnostic::new(self.texts, code.text(), tally.first_left_out, &message, None));
+            }
+        }
+        diagnostics
+    }
+}
+
+fn clip(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MAX_MESSAGE)]
+}

@@ -1,0 +1,181 @@
+//! Copies each statement into the graph, once for each instance of its definition.
+
+use super::bindings::Ref;
+use super::cycles::{Quantity, dependencies_first};
+use super::layout::Layout;
+use super::lower::{Lowered, Site};
+use super::outline::{MemberId, Outline};
+use super::sections::DefinitionId;
+use crate::diagnostic::{Report, report};
+use crate::graph::{Assertion, Expr, ExprId, FlowId, Graph, IdVec, Let, LetId, Named, NodeId, ScopeId, Span};
+use crate::hash::Map;
+use crate::syntax::{self, Expression, MemberKind, Name, Symbol, Tree};
+
+pub(super) struct Builder<'b, 'r> {
+    pub tree: &'b Tree,
+    pub outline: &'b Outline<'b>,
+    pub layout: &'b Layout,
+    pub report: &'b mut Report<'r>,
+    pub graph: Graph,
+    pub zero: ExprId,
+    pub one: ExprId,
+    pub declarations: IdVec<NodeId, &'b syntax::Node>,
+    pub refs: Vec<Ref>,
+    pub formulas: IdVec<LetId, Formula>,
+    /// Whether each flow's whole rate is written `x%`.
+    pub is_percentage: IdVec<FlowId, bool>,
+    /// What reads what, and where, for finding cycles.
+    pub dependencies: Vec<(Quantity, Quantity, Span)>,
+    /// Whether some `end` of this name is true.
+    pub end_tests: Map<Symbol, ExprId>,
+}
+
+/// A `let`'s expression. Both forms are `None` after an error, and `lowered` until its turn.
+pub(super) struct Formula {
+    written: Option<Expression>,
+    pub lowered: Option<Lowered>,
+}
+
+impl<'b, 'r> Builder<'b, 'r> {
+    pub fn new(outline: &'b Outline<'b>, layout: &'b Layout, mut graph: Graph, report: &'b mut Report<'r>) -> Self {
+        let (zero, one) = (graph.exprs.push(Expr::Whole(0)), graph.exprs.push(Expr::Whole(1)));
+        let (declarations, refs, formulas, is_percentage, dependencies, end_tests) = Default::default();
+        let tree = outline.tree;
+        Self {
+            tree, outline, layout, report, graph, zero, one, declarations, refs, formulas, is_percentage,
+            dependencies, end_tests,
+        }
+    }
+
+    pub fn build(&mut self) {
+        self.declare_members();
+        self.bind_refs();
+        self.lower_lets();
+        for node in self.graph.nodes.ids() {
+            self.lower_options(node);
+        }
+        self.add_edges();
+        self.add_assertions();
+        self.check_dependencies();
+        self.rank_gates();
+    }
+
+    /// A part of the text.
+    pub fn written(&self, span: Span) -> &'r str {
+        self.report.texts.slice(span)
+    }
+
+    pub fn handle(&self, scope: ScopeId, name: Name) -> u64 {
+        self.layout.scopes[scope].prefix.then(self.tree.word(name)).handle()
+    }
+
+    /// Makes a path known to the game.
+    pub fn publish(&mut self, scope: ScopeId, name: Name, named: Named) -> u64 {
+        let handle = self.handle(scope, name);
+        if self.graph.names.insert(handle, named).is_some() && !self.layout.is_trial {
+            let message = format!("`{}` has the same handle as another path", self.graph.path(scope, self.tree.word(name)));
+            report!(self.report, HandleCollision, name.span, message, "rename it");
+        }
+        handle
+    }
+
+    /// Goes in the order in which the layout has numbered the copies.
+    fn declare_members(&mut self) {
+        let (outline, layout) = (self.outline, self.layout);
+        self.graph.names.reserve(outline.members.len());
+        let mut place = 0;
+        for (id, member) in outline.members.iter().enumerate() {
+            for &scope in &layout.copies[member.owner] {
+                self.declare_member(id, scope, place);
+            }
+            place += u32::from(member.syntax.node().is_some());
+        }
+    }
+
+    fn declare_member(&mut self, id: MemberId, scope: ScopeId, place: u32) {
+        let member = &self.outline.members[id];
+        let name = member.syntax.name;
+        match &member.syntax.kind {
+            MemberKind::Node(node) => self.declare_node(member, node, scope, place),
+            MemberKind::Ref => self.refs.push(Ref::new(name, scope)),
+            MemberKind::Let(body) => {
+                let id = self.declare_let(scope, *body, name.span);
+                self.graph.lets[id].handle = self.publish(scope, name, Named::Let(id));
+                self.graph.lets[id].name = Some(self.tree.word(name).clone());
+            }
+            MemberKind::Instance(_) => {}
+        }
+    }
+
+    /// Adds a `let` without a name.
+    pub fn declare_let(&mut self, scope: ScopeId, written: Option<Expression>, span: Span) -> LetId {
+        let table = self.graph.scopes[scope].table;
+        self.formulas.push(Formula { written, lowered: None });
+        self.graph.lets.push(Let { name: None, scope, table, handle: 0, body: self.zero, span })
+    }
+
+    /// Lowers each `let` after those that it reads, so that constants fold through any chain of them.
+    fn lower_lets(&mut self) {
+        let (mut reads, mut spans) = (Vec::new(), Vec::new());
+        for reader in self.graph.lets.ids() {
+            let Some(written) = self.formulas[reader].written else { continue };
+            self.visit_paths(self.graph.lets[reader].scope, written, |named, span| {
+                if let Named::Let(read) = named {
+                    reads.push((reader.0, read.0));
+                    spans.push(span);
+                }
+            });
+        }
+        let order = dependencies_first(self.formulas.len(), &reads);
+        for index in super::cycles::closing_links(&order, &reads) {
+            let (reader, read) = reads[index];
+            self.report_cycle(Quantity::Let(LetId(reader)), Quantity::Let(LetId(read)), spans[index]);
+        }
+        for id in order.into_iter().map(LetId) {
+            let site = Site { reader: Some(Quantity::Let(id)), ..self.site(self.graph.lets[id].scope) };
+            let lowered = self.formulas[id].written.and_then(|written| self.lower(written, &site));
+            self.graph.lets[id].body = lowered.map_or(self.zero, |lowered| lowered.id);
+            self.formulas[id].lowered = lowered;
+        }
+    }
+
+    fn add_assertions(&mut self) {
+        let (outline, layout) = (self.outline, self.layout);
+        for assertion in &outline.assertions {
+            let &syntax::Assertion { is_end, name, span, .. } = assertion.syntax;
+            if is_end && assertion.owner != DefinitionId::TOP {
+                let help = "move it to the top level; an instance ends when its `pool self` runs out";
+                report!(self.report, EndInDefinition, name.span, "an `end` cannot be inside a definition", help);
+            }
+            for &scope in &layout.copies[assertion.owner] {
+                let site = self.site(scope);
+                let test = self.lower(assertion.syntax.test, &site).map_or(self.zero, |test| test.id);
+                let (handle, message) = (self.handle(scope, name), assertion.syntax.message.clone());
+                let word = self.tree.word(name).clone();
+                let built = Assertion { name: word, scope, table: site.table, handle, test, message, span };
+                if is_end {
+                    self.graph.ends.push(built);
+                } else {
+                    self.graph.assertions.push(built);
+                }
+            }
+        }
+    }
+
+    pub fn add_probes(&mut self) {
+        if self.tree.probes.is_empty() {
+            return;
+        }
+        let at_top = self.outline.assertions.iter().filter(|assertion| assertion.owner == DefinitionId::TOP);
+        for (end, index) in at_top.filter(|assertion| assertion.syntax.is_end).zip(0..) {
+            let (symbol, test) = (end.syntax.name.symbol, self.graph.ends[index].test);
+            let either = self.end_tests.get(&symbol).map(|&other| self.graph.exprs.push(Expr::Or(other, test)));
+            self.end_tests.insert(symbol, either.unwrap_or(test));
+        }
+        for &probe in &self.tree.probes {
+            let site = Site { is_probe: true, ..self.site(ScopeId::TOP) };
+            let probe = self.lower(probe, &site).map_or(self.zero, |probe| probe.id);
+            self.graph.probes.push(probe);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Nodes, and the values of their options.
+
+use super::builder::Builder;
+use super::cycles::Quantity;
+use super::lower::{Lowered, Site};
+use super::outline::{Contents, Member};
+use crate::diagnostic::report;
+use crate::graph::{Expr, ExprId, Kind, Named, Node, NodeId, ScopeId, Span, TableId, When};
+use crate::number::Faults;
+use crate::syntax::{self, Expression, Modifiers};
+
+const MAX_DELAY: i64 = 1_000_000;
+
+fn when(modifiers: Modifiers) -> When {
+    let choices = [(Modifiers::USER, When::User), (Modifiers::AUTO, When::Auto), (Modifiers::START, When::Start)];
+    choices.into_iter().find(|&(modifier, _)| modifiers.contains(modifier)).map_or(When::Passive, |(_, when)| when)
+}
+
+impl<'b> Builder<'b, '_> {
+    /// Adds a node whose options have their defaults, as they may read names that are yet to come.
+    pub(super) fn declare_node(&mut self, member: &Member<'b>, node: &'b syntax::Node, scope: ScopeId, place: u32) {
+        let (&syntax::Node { kind, modifiers, ref options }, name) = (node, member.syntax.name);
+        let (id, table) = (self.declarations.push(node), self.graph.scopes[scope].table);
+        let handle = self.publish(scope, name, Named::Node(id));
+        let instances = match member.contents {
+            Contents::Instance { offset, .. } => Some(self.graph.scopes[ScopeId(scope.0 + offset)].table),
+            _ => None,
+        };
+        if let Some(instances) = instances {
+            self.graph.tables[instances].pool = Some(id);
+        }
+        let is_spawned = table != TableId::TOP && self.graph.tables[table].scope == scope;
+        if is_spawned && kind == Kind::Pool && &**self.tree.word(name) == "self" {
+            self.graph.tables[table].self_pool = Some(id);
+        }
+        self.graph.nodes.push(Node {
+            name: self.tree.word(name).clone(),
+            scope,
+            table,
+            handle,
+            place,
+            kind,
+            when: when(modifiers),
+            pushes: kind == Kind::Source || modifiers.contains(Modifiers::PUSH),
+            all: match kind {
+                Kind::Source | Kind::Converter => !modifiers.contains(Modifiers::ANY),
+                _ => modifiers.contains(Modifiers::ALL),
+            },
+            instant: modifiers.contains(Modifiers::INSTANT),
+            random: modifiers.contains(Modifiers::RANDOM),
+            at: self.zero,
+            min: 0,
+            max: None,
+            add: None,
+            by: 1,
+            gate_depth: 0,
+            instances,
+            was: options.was.map(|was| self.tree.word(was).clone()),
+            unit: options.units.as_ref().filter(|_| instances.is_none()).map(|units| units.text.clone()),
+            span: name.span,
+        });
+    }
+
+    pub(super) fn lower_options(&mut self, id: NodeId) {
+        let (options, site) = (&self.declarations[id].options, self.site(self.graph.nodes[id].scope));
+        let at = options.at.map_or(Some(self.zero), |at| self.lower_at(at, &site));
+        let min = options.min.and_then(|min| self.constant("min", min, &site));
+        let max = options.max.and_then(|max| self.lower(max, &site).and_then(|it| self.cut("max", it.id, max.span)));
+        let by = options.by.and_then(|by| self.lower_by(by, &site));
+        let add = options.add.and_then(|add| self.lower(add, &Site { reader: Some(Quantity::Value(id)), ..site }));
+        let node = &mut self.graph.nodes[id];
+        (node.at, node.min, node.max) = (at.unwrap_or(self.zero), min.unwrap_or(0), max);
+        (node.add, node.by) = (add.map(|add| add.id), by.unwrap_or(1));
+        self.check_bounds(id, at.and_then(|at| self.graph.exprs.whole(at)));
+    }
+
+    fn check_bounds(&mut self, id: NodeId, at: Option<i64>) {
+        let (node, options) = (&self.graph.nodes[id], &self.declarations[id].options);
+        for (value, written) in [(at, options.at), (Some(node.min), options.min)] {
+            if let (Some(value @ ..0), Some(written), Some(_)) = (value, written, node.instances) {
+                report!(self.report, OutOfRange, written.span, format!("a pool cannot hold {value} instances"));
+            }
+        }
+        if let (Some(at), Some(max)) = (at, node.max.and_then(|max| self.graph.exprs.whole(max)))
+            && at > max
+        {
+            let span = options.at.or(options.max).map_or(node.span, |written| written.span);
+            let message = format!("`{}` starts at {at}, above its `max` of {max}", node.name);
+            report!(self.report, AtAboveMax, span, message, "lower `at`, or raise `max`");
+        }
+    }
+
+    fn lower_at(&mut self, at: Expression, site: &Site) -> Option<ExprId> {
+        let lowered = self.lower(at, site)?;
+        match lowered.varying_within {
+            None => return self.cut("at", lowered.id, at.span),
+            Some(span) if site.table == TableId::TOP => self.report_not_constant("at", span),
+            Some(span) => report!(
+                self.report,
+                NotConstant,
+                span,
+                format!("`at` cannot read `{}`", self.written(span)),
+                "here `at` reads only constants, and `ref`s that are bound outside the instance pool"
+            ),
+        }
+        None
+    }
+
+    fn lower_by(&mut self, by: Expression, site: &Site) -> Option<u32> {
+        match self.constant("by", by, site)? {
+            steps @ 1..=MAX_DELAY => return Some(steps as u32),
+            steps @ ..1 => {
+                report!(self.report, OutOfRange, by.span, format!("`by` must be at least 1, but is {steps}"));
+            }
+            steps => {
+                let message = format!("a delay of {steps} steps is over the limit of 1,000,000");
+                report!(self.report, DelayLimit, by.span, message);
+            }
+        }
+        None
+    }
+
+    fn constant(&mut self, option: &str, expression: Expression, site: &Site) -> Option<i64> {
+        let Lowered { id, varying, .. } = self.lower(expression, site)?;
+        if let Some(span) = varying {
+            self.report_not_constant(option, span);
+            return None;
+        }
+        self.cut(option, id, expression.span).and_then(|id| self.graph.exprs.whole(id))
+    }
+
+    fn report_not_constant(&mut self, option: &str, span: Span) {
+        let message = format!("`{option}` must be constant, but `{}` is not", self.written(span));
+        report!(self.report, NotConstant, span, message, "use a number, or a `let` that reads only numbers");
+    }
+
+    /// Cuts the expression to a whole number if it is constant.
+    fn cut(&mut self, option: &str, id: ExprId, span: Span) -> Option<ExprId> {
+        let Expr::Constant(_) = self.graph.exprs[id] else { return Some(id) };
+        let (whole, faults) = self.graph.exprs.constant(id)?.cut();
+        if faults.contains(Faults::OVERFLOW) {
+            let help = "amounts run from -9,223,372,036,854,775,808 to 9,223,372,036,854,775,807";
+            report!(self.report, OutOfRange, span, format!("this `{option}` is out of range"), help);
+            return None;
+        }
+        if faults.contains(Faults::UNDEFINED) {
+            let message = format!("this `{option}` has an undefined part, such as a division by zero, which gives 0");
+            report!(self.report, UndefinedConstant, span, message);
+        }
+        Some(self.graph.exprs.push(Expr::Whole(whole)))
+    }
+}

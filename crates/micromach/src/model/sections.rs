@@ -1,0 +1,302 @@
+//! Applies each section to those before it: what replaces, what is opened again, what is deleted.
+
+use slotmap::{DefaultKey, SlotMap};
+use smallvec::SmallVec;
+
+use crate::diagnostic::{Report, report};
+use crate::graph::{Id, IdVec};
+use crate::hash::Map;
+use crate::syntax::{Assertion, Edge, Member, Modifiers, Name, Path, Statement, Symbol, Tree};
+
+/// A definition, or the top level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct DefinitionId(u32);
+
+impl DefinitionId {
+    pub const TOP: Self = Self(0);
+    /// Has no statements.
+    pub const EMPTY: Self = Self(1);
+}
+
+impl Id for DefinitionId {
+    fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A name within a definition.
+pub(super) type Key = (DefinitionId, Symbol);
+
+/// A statement of the final model.
+pub(super) struct Placed<'t, T> {
+    pub syntax: &'t T,
+    pub owner: DefinitionId,
+    /// The index of the first statement that it replaces, or else its own.
+    place: usize,
+    /// Its own index.
+    written: usize,
+}
+
+/// What a name stands for, with the section that last declared it.
+#[derive(Clone, Copy)]
+pub(super) struct Declared<T> {
+    pub what: T,
+    pub name: Name,
+    section: usize,
+}
+
+/// Units and definitions share their names, as either can follow `of`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Type {
+    Unit,
+    Definition(DefinitionId),
+}
+
+#[derive(Default)]
+pub(super) struct Types {
+    by_name: Map<Key, Declared<Type>>,
+    /// Every type that was ever declared, in order.
+    history: Vec<(DefinitionId, Name)>,
+}
+
+impl Types {
+    /// The type that a definition sees under this name: its own, or the top level's.
+    pub fn seen_from(&self, owner: DefinitionId, symbol: Symbol) -> Option<Type> {
+        [owner, DefinitionId::TOP].iter().find_map(|&owner| Some(self.by_name.get(&(owner, symbol))?.what))
+    }
+
+    /// Every type with its name and owner.
+    pub fn all(&self) -> impl Iterator<Item = (DefinitionId, Name, Type)> {
+        let current = |&(owner, name): &(_, Name)| Some((owner, name, self.by_name.get(&(owner, name.symbol))?.what));
+        self.history.iter().filter_map(current)
+    }
+}
+
+/// The final model, with each list in the order of its places.
+pub(super) struct Merged<'t> {
+    /// Each definition's name, unless it is deleted or has none.
+    pub definitions: IdVec<DefinitionId, Option<Name>>,
+    pub types: Types,
+    pub members: Vec<Placed<'t, Member>>,
+    pub edges: Vec<Placed<'t, Edge>>,
+    pub assertions: Vec<Placed<'t, Assertion>>,
+    pub marks: Vec<(DefinitionId, Name, Modifiers)>,
+}
+
+/// The model so far.
+#[derive(Default)]
+struct Draft<'t> {
+    /// Each definition's owner and name.
+    definitions: IdVec<DefinitionId, Option<(DefinitionId, Name)>>,
+    types: Types,
+    members: SlotMap<DefaultKey, Placed<'t, Member>>,
+    edges: SlotMap<DefaultKey, Placed<'t, Edge>>,
+    assertions: SlotMap<DefaultKey, Placed<'t, Assertion>>,
+    member_names: Map<Key, Declared<DefaultKey>>,
+    labels: Map<Key, Declared<DefaultKey>>,
+    assertion_names: Map<Key, Declared<SmallVec<[DefaultKey; 1]>>>,
+    marks: Vec<(DefinitionId, Name, Modifiers, usize)>,
+    /// The last statement that deleted each member.
+    deletions: Map<Key, usize>,
+}
+
+/// Where a statement stands. A section is known by the index of the statement that starts it.
+#[derive(Clone, Copy)]
+struct Position {
+    owner: DefinitionId,
+    section: usize,
+    index: usize,
+}
+
+impl Position {
+    fn place<T>(self, syntax: &T, place: usize) -> Placed<'_, T> {
+        Placed { syntax, owner: self.owner, place, written: self.index }
+    }
+
+    fn declare<T>(self, name: Name, what: T) -> Declared<T> {
+        Declared { what, name, section: self.section }
+    }
+
+    /// Reports a name that this section has already declared.
+    fn repeats<T>(self, name: Name, earlier: &Declared<T>, report: &mut Report<'_>) -> bool {
+        if earlier.section == self.section {
+            let (texts, first) = (report.texts, earlier.name.span);
+            let file = if first.source == name.span.source { "" } else { texts.name(first.source) };
+            report!(
+                report,
+                DeclaredTwice,
+                name.span,
+                format!(
+                    "`{}` is already declared on line {}{}{file}",
+                    texts.slice(name.span),
+                    texts.position(first).0,
+                    if file.is_empty() { "" } else { " of " }
+                ),
+                "rename one of them, or write `modify` between them to replace the first"
+            );
+        }
+        earlier.section == self.section
+    }
+}
+
+pub(super) fn merge<'t>(tree: &'t Tree, report: &mut Report<'_>) -> Merged<'t> {
+    let mut draft = Draft { definitions: [None, None].into_iter().collect(), ..Draft::default() };
+    let (mut here, mut outer) = (Position { owner: DefinitionId::TOP, section: usize::MAX, index: 0 }, Vec::new());
+    for (index, statement) in tree.statements.iter().enumerate() {
+        here.index = index;
+        match statement {
+            Statement::Member(member) => draft.add_member(here, member, report),
+            Statement::Edge(edge) => draft.add_edge(here, edge, tree, report),
+            Statement::Assertion(assertion) => draft.add_assertion(here, assertion),
+            Statement::Unit(name) => draft.add_type(here, *name, Type::Unit, report),
+            Statement::Mark(name, mark) => draft.marks.push((here.owner, *name, *mark, index)),
+            Statement::Delete(name) => draft.delete(here, *name, tree, report),
+            Statement::Modify => here.section = index,
+            Statement::Open(name) => {
+                outer.push(here);
+                (here.owner, here.section) = (draft.open(here, *name, report), index);
+            }
+            Statement::Close => here = outer.pop().unwrap_or(here),
+        }
+    }
+    draft.finish(tree)
+}
+
+impl<'t> Draft<'t> {
+    fn add_member(&mut self, here: Position, member: &'t Member, report: &mut Report<'_>) {
+        let key = (here.owner, member.name.symbol);
+        let place = match self.member_names.get(&key) {
+            Some(earlier) if here.repeats(member.name, earlier, report) => return,
+            Some(earlier) => self.members.remove(earlier.what).map(|replaced| replaced.place),
+            None => None,
+        };
+        let slot = self.members.insert(here.place(member, place.unwrap_or(here.index)));
+        self.member_names.insert(key, here.declare(member.name, slot));
+    }
+
+    fn add_edge(&mut self, here: Position, edge: &'t Edge, tree: &Tree, report: &mut Report<'_>) {
+        let earlier = edge.label.and_then(|label| Some((label, self.labels.get(&(here.owner, label.symbol))?)));
+        let place = match earlier {
+            Some((_, earlier)) if self.is_cut(&self.edges[earlier.what], tree) => None,
+            Some((label, earlier)) if here.repeats(label, earlier, report) => None,
+            Some((_, earlier)) => self.edges.remove(earlier.what).map(|replaced| replaced.place),
+            None => None,
+        };
+        let slot = self.edges.insert(here.place(edge, place.unwrap_or(here.index)));
+        if let Some(label) = edge.label {
+            self.labels.insert((here.owner, label.symbol), here.declare(label, slot));
+        }
+    }
+
+    fn add_assertion(&mut self, here: Position, assertion: &'t Assertion) {
+        let fresh = || here.declare(assertion.name, SmallVec::new());
+        let namesakes = self.assertion_names.entry((here.owner, assertion.name.symbol)).or_insert_with(fresh);
+        let mut place = here.index;
+        if namesakes.section != here.section {
+            let replaced = std::mem::replace(namesakes, fresh()).what;
+            place = replaced.iter().filter_map(|&slot| self.assertions.remove(slot)).fold(place, |a, b| a.min(b.place));
+        }
+        namesakes.what.push(self.assertions.insert(here.place(assertion, place)));
+    }
+
+    fn add_type(&mut self, here: Position, name: Name, what: Type, report: &mut Report<'_>) {
+        let key = (here.owner, name.symbol);
+        match self.types.by_name.get(&key) {
+            Some(earlier) if here.repeats(name, earlier, report) => return,
+            Some(_) => {}
+            None => self.types.history.push((here.owner, name)),
+        }
+        self.types.by_name.insert(key, here.declare(name, what));
+    }
+
+    fn open(&mut self, here: Position, name: Option<Name>, report: &mut Report<'_>) -> DefinitionId {
+        let Some(name) = name else { return self.definitions.push(None) };
+        let definition = match self.types.by_name.get(&(here.owner, name.symbol)) {
+            Some(&Declared { what: Type::Definition(definition), .. }) => definition,
+            _ => self.definitions.push(Some((here.owner, name))),
+        };
+        self.add_type(here, name, Type::Definition(definition), report);
+        definition
+    }
+
+    fn delete(&mut self, here: Position, name: Name, tree: &Tree, report: &mut Report<'_>) {
+        let key = (here.owner, name.symbol);
+        let member = self.member_names.remove(&key).and_then(|member| self.members.remove(member.what));
+        if member.is_some() {
+            self.deletions.insert(key, here.index);
+        }
+        let edge = self.labels.remove(&key).and_then(|edge| self.edges.remove(edge.what));
+        let assertions = self.assertion_names.remove(&key);
+        for &slot in assertions.iter().flat_map(|namesakes| &namesakes.what) {
+            self.assertions.remove(slot);
+        }
+        let was_type = self.types.by_name.remove(&key).is_some();
+        if member.is_none() && edge.is_none() && assertions.is_none() && !was_type {
+            let members = self.members.values().filter(|member| member.owner == here.owner);
+            let edges = self.edges.values().filter(|edge| edge.owner == here.owner);
+            let names = members.map(|member| member.syntax.name).chain(edges.filter_map(|edge| edge.syntax.label));
+            let word = tree.word(name);
+            let message = format!("there is no `{word}` to delete");
+            let words = names.map(|name| &**tree.word(name));
+            report!(report, NothingToDelete, name.span, message, report.speller.suggest(word, words));
+        }
+    }
+
+    fn is_deleted_since(&self, key: Key, index: usize) -> bool {
+        self.deletions.get(&key).is_some_and(|&deletion| deletion > index)
+    }
+
+    /// Whether an end of the edge, or an instance on the way to it, was deleted after it was written.
+    fn is_cut(&self, edge: &Placed<'t, Edge>, tree: &Tree) -> bool {
+        let is_cut = |path: Path| {
+            let mut owner = Some(edge.owner);
+            tree.segments(path).iter().any(|name| {
+                let key = owner.map(|owner| (owner, name.symbol));
+                owner = key.and_then(|key| self.definition_of(key));
+                key.is_some_and(|key| self.is_deleted_since(key, edge.written))
+            })
+        };
+        !self.deletions.is_empty() && (is_cut(edge.syntax.origin) || is_cut(edge.syntax.target))
+    }
+
+    fn definition_of(&self, key: Key) -> Option<DefinitionId> {
+        let member = self.members[self.member_names.get(&key)?.what].syntax;
+        match self.types.seen_from(key.0, member.instantiation()?.definition.symbol)? {
+            Type::Definition(definition) => Some(definition),
+            Type::Unit => None,
+        }
+    }
+
+    fn finish(mut self, tree: &Tree) -> Merged<'t> {
+        let mut definitions = IdVec::<DefinitionId, Option<Name>>::default();
+        for (id, definition) in self.definitions.entries() {
+            let kept = definition.filter(|&(owner, name)| {
+                (owner == DefinitionId::TOP || definitions[owner].is_some())
+                    && self.types.seen_from(owner, name.symbol) == Some(Type::Definition(id))
+            });
+            definitions.push(kept.map(|(_, name)| name));
+        }
+        let is_kept = |owner| owner == DefinitionId::TOP || definitions[owner].is_some();
+        let marks = self.marks.iter().filter(|&&(owner, name, _, index)| {
+            is_kept(owner) && !self.is_deleted_since((owner, name.symbol), index)
+        });
+        let marks = marks.map(|&(owner, name, mark, _)| (owner, name, mark)).collect();
+        let edges = in_order(std::mem::take(&mut self.edges), |edge| is_kept(edge.owner) && !self.is_cut(edge, tree));
+        let members = in_order(self.members, |member| is_kept(member.owner));
+        let assertions = in_order(self.assertions, |assertion| is_kept(assertion.owner));
+        Merged { definitions, types: self.types, members, edges, assertions, marks }
+    }
+}
+
+fn in_order<'t, T>(
+    statements: SlotMap<DefaultKey, Placed<'t, T>>,
+    is_kept: impl Fn(&Placed<'t, T>) -> bool,
+) -> Vec<Placed<'t, T>> {
+    let mut kept: Vec<_> = statements.into_iter().map(|(_, statement)| statement).filter(is_kept).collect();
+    kept.sort_unstable_by_key(|statement| statement.place);
+    kept
+}

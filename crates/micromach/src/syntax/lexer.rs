@@ -1,0 +1,286 @@
+//! Splits the sources into tokens.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::token::{Lexeme, Token};
+use super::{mistakes, strings};
+use crate::diagnostic::{Report, report};
+use crate::graph::Span;
+use crate::hash::{Map, PathHash, mix};
+use crate::source::{Role, Texts};
+
+/// The model's tokens and then each probe's, each run closed by [`Token::End`].
+#[derive(Default)]
+pub(super) struct Lexed {
+    pub lexemes: Vec<Lexeme>,
+    pub words: Vec<Arc<str>>,
+    pub strings: Vec<Arc<str>>,
+    /// Some string runs past the end of its line.
+    pub has_long_string: bool,
+    /// A comment or string that is never closed has swallowed the rest.
+    pub is_cut_short: bool,
+}
+
+/// Hashes well whatever the names: the map's own hasher clusters `node1001`, `node1002`, ….
+#[derive(PartialEq, Eq)]
+struct Word<'a>(&'a str);
+
+impl Hash for Word<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(mix(PathHash::EMPTY.then(self.0).handle()));
+    }
+}
+
+pub(super) struct Lexer<'a, 'r> {
+    texts: &'a Texts,
+    report: &'r mut Report<'a>,
+    strings_span_lines: bool,
+    lexed: Lexed,
+    symbols: Map<Word<'a>, u32>,
+    source: u32,
+    /// The sources that follow this one in the same text, last first.
+    later_sources: Vec<u32>,
+    text: &'a str,
+    at: usize,
+    starts_line: bool,
+}
+
+impl<'a, 'r> Lexer<'a, 'r> {
+    pub fn new(report: &'r mut Report<'a>, strings_span_lines: bool) -> Self {
+        let (texts, (lexed, symbols, later_sources)) = (report.texts, Default::default());
+        let (source, text, at, starts_line) = (0, "", 0, true);
+        Self { texts, report, strings_span_lines, lexed, symbols, source, later_sources, text, at, starts_line }
+    }
+
+    pub fn run(mut self) -> Lexed {
+        let (probes, model): (Vec<u32>, _) =
+            (0..self.texts.count()).partition(|&source| self.texts.role(source) == Role::Probe);
+        self.lex_as_one_text(model);
+        for probe in probes {
+            self.lex_as_one_text(vec![probe]);
+        }
+        self.lexed
+    }
+
+    fn lex_as_one_text(&mut self, mut sources: Vec<u32>) {
+        sources.reverse();
+        self.later_sources = sources;
+        while self.enter_next_source() {
+            if self.texts.role(self.source) == Role::NewSection {
+                self.emit(Token::Modify, 0, 0);
+                self.starts_line = true;
+            }
+            while self.at < self.text.len() {
+                self.lex_next();
+            }
+        }
+        self.starts_line = true;
+        self.emit(Token::End, 0, 0);
+    }
+
+    fn enter_next_source(&mut self) -> bool {
+        let Some(source) = self.later_sources.pop() else { return false };
+        (self.source, self.text, self.at, self.starts_line) = (source, self.texts.text(source), 0, true);
+        true
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn span(&self, length: usize) -> Span {
+        Span { source: self.source, start: self.at as u32, end: (self.at + length) as u32 }
+    }
+
+    fn emit(&mut self, token: Token, length: usize, value: u32) {
+        let (span, starts_line) = (self.span(length), std::mem::take(&mut self.starts_line));
+        self.lexed.lexemes.push(Lexeme { token, value, span, starts_line, is_reported: false });
+        self.at += length;
+    }
+
+    fn mark_reported(&mut self) {
+        if let Some(last) = self.lexed.lexemes.last_mut() {
+            last.is_reported = true;
+        }
+    }
+
+    fn lex_next(&mut self) {
+        let rest = self.rest();
+        match rest.as_bytes() {
+            [b' ' | b'\t', ..] => self.at += 1,
+            [b'\n', ..] => (self.at, self.starts_line) = (self.at + 1, true),
+            [b'/', b'/', ..] => self.skip_line(),
+            [b'/', b'*', ..] => self.block_comment(),
+            [b'0'..=b'9', ..] => self.emit(Token::Number, number_length(rest.as_bytes()), 0),
+            _ => match word_at(rest) {
+                "" => self.sign(),
+                word => self.path(word),
+            },
+        }
+    }
+
+    fn skip_line(&mut self) {
+        self.at += self.rest().find('\n').unwrap_or(self.rest().len());
+    }
+
+    fn block_comment(&mut self) {
+        let opening = self.span(2);
+        self.at += 2;
+        loop {
+            if let Some(length) = self.rest().find("*/") {
+                self.starts_line |= self.rest()[..length].contains('\n');
+                self.at += length + 2;
+                return;
+            }
+            if !self.enter_next_source() {
+                report!(self.report, Unclosed, opening, "this comment is never closed", "end it with `*/`");
+                return self.give_up();
+            }
+        }
+    }
+
+    fn give_up(&mut self) {
+        (self.at, self.lexed.is_cut_short) = (self.text.len(), true);
+        self.emit(Token::Invalid, 0, 0);
+        self.mark_reported();
+    }
+
+    fn path(&mut self, mut word: &'a str) {
+        let token = Token::of_word(word);
+        self.word(token, word);
+        while token == Token::Name && self.rest().starts_with('.') {
+            word = word_at(&self.rest()[1..]);
+            if word.is_empty() || Token::of_word(word) != Token::Name {
+                break;
+            }
+            self.emit(Token::Joint, 1, 0);
+            self.word(Token::Name, word);
+        }
+    }
+
+    fn word(&mut self, token: Token, word: &'a str) {
+        let words = &mut self.lexed.words;
+        let symbol = *self.symbols.entry(Word(word)).or_insert_with(|| {
+            words.push(word.into());
+            words.len() as u32 - 1
+        });
+        self.emit(token, word.len(), symbol);
+    }
+
+    fn sign(&mut self) {
+        let rest = self.rest();
+        if let Some((wrong, right)) = mistakes::foreign_sign(rest) {
+            let message = format!("`{wrong}` is not a sign of this language");
+            report!(self.report, Spelling, self.span(wrong.len()), message, format!("write `{right}`"));
+            let token = Token::of_sign(right.as_bytes()).map_or(Token::Invalid, |(token, _)| token);
+            self.emit(if right == "-->" { Token::Arrow } else { token }, wrong.len(), 0);
+            self.mark_reported();
+        } else if let Some((token, length)) = Token::of_sign(rest.as_bytes()) {
+            self.emit(token, length, 0);
+        } else if let Some(character) = rest.chars().next() {
+            self.other_character(character);
+        }
+    }
+
+    fn other_character(&mut self, character: char) {
+        let (length, span) = (character.len_utf8(), self.span(character.len_utf8()));
+        match character {
+            _ if character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}') => self.at += length,
+            _ if strings::QUOTES.contains(&character) => self.string(character),
+            '\'' | '‘' | '’' => {
+                report!(self.report, Spelling, span, "a string takes double quotes", "write \"…\"");
+                let (content, taken) = strings::in_single_quotes(&self.rest()[length..]);
+                self.emit_string(content, length + taken);
+                self.mark_reported();
+            }
+            '#' => {
+                report!(self.report, Spelling, span, "`#` does not start a comment", "write `//`");
+                self.skip_line();
+            }
+            ';' => {
+                report!(self.report, StrayCharacter, span, "a statement does not end in `;`", "leave it out");
+                self.at += length;
+            }
+            _ => self.invalid(character),
+        }
+    }
+
+    fn invalid(&mut self, character: char) {
+        let span = self.span(character.len_utf8());
+        let follows_another = self.lexed.lexemes.last().is_some_and(|last| last.token == Token::Invalid);
+        if self.starts_line || !follows_another {
+            let message = format!("`{}` has no meaning here", character.escape_debug());
+            report!(self.report, StrayCharacter, span, message, mistakes::help_with_character(character));
+        }
+        self.emit(Token::Invalid, character.len_utf8(), 0);
+        self.mark_reported();
+    }
+
+    fn emit_string(&mut self, content: &str, length: usize) {
+        self.lexed.strings.push(content.into());
+        self.emit(Token::String, length, self.lexed.strings.len() as u32 - 1);
+    }
+
+    fn string(&mut self, quote: char) {
+        let inside = &self.rest()[quote.len_utf8()..];
+        let found = match self.strings_span_lines {
+            true => strings::closed(quote, inside),
+            false => strings::closed_on_its_line(inside),
+        };
+        if let Some((content, taken)) = found {
+            self.lexed.has_long_string |= content.contains('\n');
+            self.emit_string(content, quote.len_utf8() + taken);
+        } else if self.strings_span_lines {
+            self.string_across_sources(quote, inside);
+        } else {
+            self.report_unclosed_string(self.span(quote.len_utf8()));
+            self.emit_string("", self.rest().find('\n').unwrap_or(self.rest().len()));
+            self.mark_reported();
+        }
+    }
+
+    fn string_across_sources(&mut self, quote: char, start: &str) {
+        let (opening, mut content) = (self.span(quote.len_utf8()), start.to_owned());
+        self.lexed.has_long_string = true;
+        while self.enter_next_source() {
+            if let Some((end, taken)) = strings::closed(quote, self.text) {
+                return self.emit_string(&(content + end), taken);
+            }
+            content += self.text;
+        }
+        self.report_unclosed_string(opening);
+        self.give_up();
+    }
+
+    fn report_unclosed_string(&mut self, opening: Span) {
+        report!(self.report, Unclosed, opening, "this string is never closed", "end it with `\"`");
+    }
+}
+
+/// The name or reserved word that `text` starts with, which may be empty.
+fn word_at(text: &str) -> &str {
+    let is_sign = |character| matches!(character, '_' | '$');
+    if !text.starts_with(|first| unicode_ident::is_xid_start(first) || is_sign(first)) {
+        return "";
+    }
+    &text[..text.find(|next| !unicode_ident::is_xid_continue(next) && !is_sign(next)).unwrap_or(text.len())]
+}
+
+fn number_length(text: &[u8]) -> usize {
+    let after_digits = |mut at: usize| {
+        while let [b'0'..=b'9', ..] | [b'_', b'0'..=b'9', ..] = text[at..] {
+            at += 1;
+        }
+        at
+    };
+    let mut end = after_digits(0);
+    if let [b'.', b'0'..=b'9', ..] = text[end..] {
+        end = after_digits(end + 1);
+    }
+    match text[end..] {
+        [b'e' | b'E', b'0'..=b'9', ..] => after_digits(end + 1),
+        [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => after_digits(end + 2),
+        _ => end,
+    }
+}

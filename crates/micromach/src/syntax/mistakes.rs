@@ -1,0 +1,169 @@
+//! The slips that people make, and what to tell them. Where the intent is plain, parsing goes on
+//! as if the text were right.
+
+use super::Symbol;
+use super::parser::Parser;
+use super::token::{Lexeme, MINUS, Token};
+use crate::diagnostic::report;
+use crate::number::Binary;
+
+/// Signs from other languages and from word processors, and ours for each.
+const FOREIGN_SIGNS: [(&str, &str); 17] = [
+    ("===", "=="),
+    ("!==", "!="),
+    ("=<", "<="),
+    ("=>", ">="),
+    ("<>", "!="),
+    ("**", "^"),
+    ("→", "-->"),
+    ("—>", "-->"),
+    ("–>", "-->"),
+    ("—", "-"),
+    ("–", "-"),
+    ("−", "-"),
+    ("×", "*"),
+    ("÷", "/"),
+    ("≤", "<="),
+    ("≥", ">="),
+    ("≠", "!="),
+];
+
+const STATEMENT_WORDS: &str = "pool source drain gate converter delay ref auto user passive start push pull \
+                               any all in out inout instant random assert unit delete let end";
+const OPTION_WORDS: &str = "at min max add of from to by";
+
+pub(super) fn foreign_sign(text: &str) -> Option<(&'static str, &'static str)> {
+    match text.as_bytes() {
+        [b'&', b'&', ..] => None,
+        [b'&', ..] => Some(("&", "&&")),
+        [b'=' | b'!' | b'<' | b'*' | 0x80.., ..] => FOREIGN_SIGNS.into_iter().find(|sign| text.starts_with(sign.0)),
+        _ => None,
+    }
+}
+
+pub(super) fn help_with_character(character: char) -> Option<&'static str> {
+    Some(match character {
+        '[' | ']' => "brackets are round, `( )`; a model cannot name a single instance of a pool",
+        '?' => "a choice is written `if(test, a, b)`",
+        '\0' => "if the file is UTF-16, save it with a byte order mark, or as UTF-8",
+        '…' => "a range is written with two dots: `1..6`",
+        _ => return None,
+    })
+}
+
+fn touch(first: Lexeme, second: Lexeme) -> bool {
+    first.span.source == second.span.source && first.span.end == second.span.start
+}
+
+impl Parser<'_, '_> {
+    /// Advice for a token that the grammar has no place for.
+    pub(super) fn help_with_token(&self) -> Option<String> {
+        let (previous, found, next) = (self.previous(), self.current(), self.ahead(1));
+        let (before, after) = (self.text(previous), self.text(next));
+        let leads_number = next.token == Token::Number && touch(found, next);
+        Some(match (previous.token, found.token) {
+            (Token::Number, Token::Comma) if leads_number && touch(previous, found) => {
+                let separator = if after.len() == 3 && before != "0" { '_' } else { '.' };
+                format!("write {before}{separator}{after}, not {before},{after}")
+            }
+            (_, Token::Dot) if leads_number => format!("write 0.{after}, not .{after}"),
+            (Token::Number, Token::Name | Token::OpenBracket) if touch(previous, found) => {
+                "write `*` to multiply; a name cannot start with a digit".into()
+            }
+            (Token::Percent, Token::Number | Token::Name) if !found.starts_line => {
+                "`%` means per cent; a remainder is `a - b * floor(a / b)`".into()
+            }
+            (Token::Active, Token::OpenBracket) => format!("write `active {after}`, without brackets"),
+            (_, Token::Dice | Token::DotDot) => {
+                "`a..b` and `n dice` take plain whole numbers; `roll(n, sides)` takes any expression".into()
+            }
+            (_, Token::Joint) => "a declared name has no dots; declare a member inside its definition".into(),
+            (_, Token::Operator(Binary::Less)) if next.token == MINUS => {
+                "an edge is written from its origin to its target: `a --> b`".into()
+            }
+            (Token::Name, Token::Comma) if !found.starts_line => "write a statement for each".into(),
+            _ if before == "not" => "write `!` for `not`".into(),
+            _ => return None,
+        })
+    }
+
+    /// Whether the current token is a reserved word that is meant as a name. Each is reported once.
+    pub(super) fn excuse_reserved_word(&mut self) -> bool {
+        let (found, next) = (self.current(), self.ahead(1));
+        let leads_on = !next.starts_line && (next.token == Token::Name || next.token == Token::Number);
+        let starts_statement = found.starts_line && !next.token.continues_edge();
+        if !found.token.is_reserved() || found.span.start == found.span.end || leads_on || starts_statement {
+            return false;
+        }
+        self.tree.doubted.insert(Symbol(found.value));
+        if self.misused.insert(Symbol(found.value)) {
+            let word = self.text(found);
+            let message = format!("`{word}` is a reserved word, so it cannot be a name");
+            report!(self.report, ReservedWord, found.span, message, format!("choose another, such as `{word}_`"));
+        }
+        true
+    }
+
+    /// Whether the current name might be that of a definition.
+    fn may_be_definition(&mut self) -> bool {
+        let symbol = Symbol(self.current().value);
+        let headings = self.headings.get_or_insert_with(|| {
+            let opens = |pair: &&[Lexeme]| matches!(pair[1].token, Token::OpenBrace | Token::OpenBracket);
+            self.lexemes.windows(2).filter(opens).map(|pair| Symbol(pair[0].value)).collect()
+        });
+        headings.contains(&symbol)
+    }
+
+    /// The keyword that the current name stands for, as in `Pool gold` or `atuo pool gold`.
+    pub(super) fn misspelled_statement_word(&mut self) -> Option<&'static str> {
+        let (word, next, third) = (self.word_ahead(0), self.ahead(1), self.ahead(2));
+        if word.is_empty() || !next.token.is_word() || next.starts_line {
+            return (word != "modify" && word.eq_ignore_ascii_case("modify") && next.starts_line && next.token.is_word())
+                .then(|| self.respell("modify"));
+        }
+        let mut keywords = STATEMENT_WORDS.split(' ');
+        let is_no_instance = next.token != Token::Name || third.token.starts_option() || third.token == Token::Equals;
+        let keyword = match is_no_instance {
+            true => self.report.speller.nearest(word, &mut keywords),
+            false => keywords.find(|keyword| keyword.eq_ignore_ascii_case(word)),
+        }?;
+        (keyword != word && !self.may_be_definition()).then(|| self.respell(keyword))
+    }
+
+    /// The option that the current name stands for, as in `pool gold At 5`.
+    pub(super) fn misspelled_option_word(&mut self) -> Option<&'static str> {
+        let word = self.word_ahead(0);
+        if word.is_empty() || self.current().starts_line || self.ahead(1).token != Token::Number {
+            return None;
+        }
+        let keyword = self.report.speller.nearest(word, &mut OPTION_WORDS.split(' '))?;
+        Some(self.respell(keyword))
+    }
+
+    /// The operator that the current token stands for, as in `a = b` or `a and b`.
+    pub(super) fn misspelled_operator(&mut self) -> Option<Token> {
+        let (right, token) = match (self.token(), self.word_ahead(0)) {
+            (Token::Equals, _) => ("==", Token::Operator(Binary::Equal)),
+            (_, "and" | "AND") => ("&&", Token::And),
+            (_, "or" | "OR") => ("||", Token::Or),
+            _ => return None,
+        };
+        if self.token() == Token::Name && (self.ahead(1).token.continues_edge() || self.may_be_definition()) {
+            return None;
+        }
+        let message = format!("`{}` is not an operator", self.text(self.current()));
+        report!(self.report, Spelling, self.current().span, message, format!("write `{right}`"));
+        Some(token)
+    }
+
+    fn respell(&mut self, keyword: &'static str) -> &'static str {
+        let (found, word) = (self.current(), self.text(self.current()));
+        let help = match word.eq_ignore_ascii_case(keyword) {
+            true => format!("`{word}` is written `{keyword}`"),
+            false => format!("did you mean `{keyword}`?"),
+        };
+        report!(self.report, Spelling, found.span, format!("`{word}` is not a word of this language"), help);
+        self.lexemes[self.at].token = Token::of_word(keyword);
+        keyword
+    }
+}

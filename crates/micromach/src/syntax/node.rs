@@ -1,0 +1,232 @@
+//! Nodes: their modifiers and options.
+
+use smallvec::SmallVec;
+
+use super::parser::{Failed, Parsed, Parser};
+use super::token::{Lexeme, MINUS, SLASH, STAR, Token};
+use super::{Expression, Instantiation, MAX_NESTING, MemberKind, Modifiers, Node, Op, Options, Units};
+use crate::diagnostic::report;
+use crate::graph::Kind;
+use crate::hash::chain;
+use crate::number::Unary;
+
+const WHEN: Modifiers = Modifiers::PASSIVE.union(Modifiers::USER).union(Modifiers::AUTO).union(Modifiers::START);
+const DIRECTION: Modifiers = Modifiers::PULL.union(Modifiers::PUSH);
+const AMOUNT: Modifiers = Modifiers::ANY.union(Modifiers::ALL);
+
+/// The modifiers that a kind overrules, and why. A `ref` has no kind.
+fn overruled(kind: Option<Kind>) -> (Modifiers, &'static str) {
+    match kind {
+        Some(Kind::Pool) => (Modifiers::empty(), ""),
+        Some(Kind::Source) => (Modifiers::PULL, "a source always pushes"),
+        Some(Kind::Drain) => (Modifiers::PUSH, "a drain always pulls"),
+        Some(Kind::Gate) => (Modifiers::PUSH, "a gate always pulls"),
+        Some(Kind::Delay) => (Modifiers::PUSH, "a delay always pulls"),
+        Some(Kind::Converter) => (Modifiers::PUSH | Modifiers::ANY, "a converter always pulls all"),
+        None => (WHEN | DIRECTION | AMOUNT, "a `ref` acts as the node that it is bound to"),
+    }
+}
+
+/// The kind that a modifier or option is for, if it is for one only.
+fn only_for(word: &str) -> Option<(Kind, &'static str)> {
+    match word {
+        "at" | "min" | "max" | "add" => Some((Kind::Pool, "pools")),
+        "by" => Some((Kind::Delay, "delays")),
+        "from" | "to" | "instant" => Some((Kind::Converter, "converters")),
+        "random" => Some((Kind::Gate, "gates")),
+        _ => None,
+    }
+}
+
+impl<'a> Parser<'a, '_> {
+    pub(super) fn modifier_named(word: &str) -> Modifiers {
+        if word == "instant" { Modifiers::INSTANT } else { Modifiers::RANDOM }
+    }
+
+    /// The current word as a modifier, if it is `instant` or `random` and a node follows.
+    pub(super) fn soft_modifier(&self) -> Option<Modifiers> {
+        let is_soft = |count| matches!(self.word_ahead(count), "instant" | "random");
+        let leads_node = |count| self.ahead(count).token.starts_node();
+        (is_soft(0) && (leads_node(1) || (is_soft(1) && leads_node(2))))
+            .then(|| Self::modifier_named(self.word_ahead(0)))
+    }
+
+    pub(super) fn node(&mut self) -> Parsed<()> {
+        let mut written = SmallVec::<[(Modifiers, Lexeme); 4]>::new();
+        let kind = loop {
+            match (self.token(), self.soft_modifier()) {
+                (Token::Modifier(modifier), _) | (_, Some(modifier)) => written.push((modifier, self.advance())),
+                (Token::Kind(kind), _) => break Some(kind),
+                (Token::Ref, _) => break None,
+                _ if self.misspelled_statement_word().is_some() && self.token() != Token::Name => {}
+                _ => return Err(self.expected("`pool`, `source`, `drain`, `gate`, `converter` or `delay`")),
+            }
+        };
+        self.advance();
+        let modifiers = self.modifiers_in_force(kind, &written);
+        let name = self.name("a name")?;
+        let mut options = Options::default();
+        let outcome = self.options(kind, &mut options);
+        let node = kind.map(|kind| MemberKind::Node(Box::new(Node { kind, modifiers, options })));
+        self.push_member(name, node.unwrap_or(MemberKind::Ref));
+        outcome
+    }
+
+    fn modifiers_in_force(&mut self, kind: Option<Kind>, written: &[(Modifiers, Lexeme)]) -> Modifiers {
+        let (ignored, reason) = overruled(kind);
+        let mut seen = SmallVec::<[(Modifiers, Lexeme); 4]>::new();
+        for &(modifier, lexeme) in written {
+            let word = self.text(lexeme);
+            let group = [WHEN, DIRECTION, AMOUNT, Modifiers::INOUT].into_iter().find(|group| group.contains(modifier));
+            let rival = seen.iter().find(|(earlier, _)| group.unwrap_or(modifier).contains(*earlier));
+            match rival {
+                Some(&(earlier, _)) if earlier == modifier => {}
+                Some(&(_, earlier)) => {
+                    let message = format!("a node cannot be both `{}` and `{word}`", self.text(earlier));
+                    let help = if group == Some(Modifiers::INOUT) { "write `inout`" } else { "keep one of them" };
+                    report!(self.report, ConflictingModifiers, lexeme.span, message, help);
+                }
+                None if !self.fits(word, lexeme, kind) => {}
+                None => {
+                    if ignored.contains(modifier) {
+                        let message = format!("`{word}` is ignored: {reason}");
+                        report!(self.report, IgnoredModifier, lexeme.span, message, "leave it out");
+                    }
+                    seen.push((modifier, lexeme));
+                }
+            }
+        }
+        seen.iter().map(|&(modifier, _)| modifier).collect::<Modifiers>() - ignored
+    }
+
+    /// Reports a modifier or option that is not for this kind.
+    fn fits(&mut self, word: &str, lexeme: Lexeme, kind: Option<Kind>) -> bool {
+        let Some((_, kinds)) = only_for(word).filter(|&(only, _)| Some(only) != kind) else { return true };
+        report!(self.report, MisplacedOption, lexeme.span, format!("`{word}` is only for {kinds}"));
+        false
+    }
+
+    fn options(&mut self, kind: Option<Kind>, options: &mut Options) -> Parsed<()> {
+        let mut seen = SmallVec::<[&str; 8]>::new();
+        while let Some(word) = self.option_word(kind) {
+            let lexeme = self.advance();
+            let is_repeated = seen.contains(&word);
+            if is_repeated {
+                report!(self.report, RepeatedOption, lexeme.span, format!("`{word}` is given twice"), "keep one");
+            } else {
+                seen.push(word);
+            }
+            match self.fits(word, lexeme, kind) && !is_repeated {
+                true => self.option(word, options)?,
+                false => self.option(word, &mut Options::default())?,
+            }
+        }
+        let next = self.current();
+        if kind == Some(Kind::Pool) && seen.is_empty() && matches!(next.token, Token::Equals | Token::Number) {
+            let amount = if next.token == Token::Number { next } else { self.ahead(1) };
+            let help = format!("write `at {}`", if amount.token == Token::Number { self.text(amount) } else { "…" });
+            report!(self.report, Syntax, next.span, "a pool's first amount follows `at`", help);
+            return Err(Failed);
+        }
+        Ok(())
+    }
+
+    fn option_word(&mut self, kind: Option<Kind>) -> Option<&'a str> {
+        let (next, third) = (self.ahead(1).token, self.ahead(2).token);
+        match self.word_ahead(0) {
+            _ if self.token().starts_option() => {
+                let is_misused = next.continues_edge() && (next != MINUS || third == Token::Arrow);
+                (!is_misused).then(|| self.text(self.current()))
+            }
+            "by" if matches!(next, Token::Number | Token::Name | Token::OpenBracket | Token::Tilde) => Some("by"),
+            "by" if next == MINUS && third != Token::Arrow && kind == Some(Kind::Delay) => Some("by"),
+            "was" if next == Token::Name => Some("was"),
+            _ => self.misspelled_option_word(),
+        }
+    }
+
+    fn option(&mut self, word: &str, options: &mut Options) -> Parsed<()> {
+        match word {
+            "at" => options.at = Some(self.quantity(word)?),
+            "min" => options.min = Some(self.quantity(word)?),
+            "max" => options.max = Some(self.quantity(word)?),
+            "by" => options.by = Some(self.quantity(word)?),
+            "add" => options.add = Some(self.expression(false)?),
+            "was" => options.was = Some(self.name("the node's old name")?),
+            _ => self.units(word, options)?,
+        }
+        Ok(())
+    }
+
+    /// A number, a path or an expression in brackets, with or without a sign.
+    fn quantity(&mut self, option: &str) -> Parsed<Expression> {
+        let (start, first) = (self.current().span, self.tree.ops.len());
+        let is_negative = self.take(MINUS) || self.take(Token::Tilde);
+        let is_call = self.token().is_word() && self.ahead(1).token == Token::OpenBracket;
+        match self.token() {
+            Token::Number => self.number(),
+            Token::OpenBracket => self.bracketed()?,
+            _ if is_call => {}
+            Token::Name => self.read()?,
+            _ => return Err(self.expected("a number, a name or an expression in brackets")),
+        }
+        let next = self.current();
+        if is_call || matches!(next.token, Token::Operator(_) | Token::Percent | Token::DotDot | Token::Dice) {
+            let message = format!("an expression after `{option}` needs brackets");
+            report!(self.report, Syntax, next.span, message, format!("write `{option} (…)`"));
+            return Err(Failed);
+        }
+        if is_negative {
+            self.emit(Op::Unary(Unary::Negate), start);
+        }
+        Ok(self.expression_since(first, start))
+    }
+
+    /// What follows `of`, `from` or `to`.
+    fn units(&mut self, option: &str, options: &mut Options) -> Parsed<()> {
+        let (first, units) = (self.at, options.units.get_or_insert_default());
+        let mut fingerprints = vec![self.unit_formula(units)?];
+        while option == "of" && self.take(Token::Comma) {
+            fingerprints.push(self.unit_formula(units)?);
+        }
+        let written: String = self.lexemes[first..self.at].iter().map(|&lexeme| self.text(lexeme)).collect();
+        let keyword = if option == "of" { "" } else { option };
+        let parts = [&units.text, keyword, &written.replace(',', ", ")];
+        units.text = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ").into();
+        if option != "to" {
+            units.taken.extend(&fingerprints);
+        }
+        if option != "from" {
+            units.given.extend(&fingerprints);
+        }
+        if let (Some(&definition), "of", true) = (units.names.last(), option, self.at == first + 1) {
+            options.of = Some(Instantiation { definition, arguments: self.arguments()? });
+        }
+        Ok(())
+    }
+
+    /// Gives the sum of a hash of each name times its power, so `a*b` is `b*a` and `a/b*b` is `a`.
+    fn unit_formula(&mut self, units: &mut Units) -> Parsed<u64> {
+        let (mut fingerprint, mut divides, mut brackets) = (0_u64, false, Vec::new());
+        loop {
+            while self.token() == Token::OpenBracket {
+                if brackets.len() == MAX_NESTING {
+                    return Err(self.too_deep());
+                }
+                self.advance();
+                brackets.push(divides);
+            }
+            let name = self.name("a unit or a definition")?;
+            units.names.push(name);
+            let hash = chain(0, name.symbol.0.into());
+            fingerprint = fingerprint.wrapping_add(if divides { hash.wrapping_neg() } else { hash });
+            while !brackets.is_empty() && self.take(Token::CloseBracket) {
+                brackets.pop();
+            }
+            if !matches!(self.token(), STAR | SLASH) {
+                return if brackets.is_empty() { Ok(fingerprint) } else { Err(self.expected("`)`")) };
+            }
+            divides = (self.advance().token == SLASH) != (brackets.last() == Some(&true));
+        }
+    }
+}

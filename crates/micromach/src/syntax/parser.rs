@@ -1,0 +1,183 @@
+//! The parser's place among the tokens, and how it goes on after an error.
+
+use std::sync::Arc;
+
+use super::lexer::Lexed;
+use super::token::{Lexeme, Token};
+use super::{Name, Path, Symbol, Tree, join};
+use crate::diagnostic::{Report, report};
+use crate::graph::Span;
+use crate::hash::Set;
+
+/// The statement does not parse, and that has been reported.
+pub(super) struct Failed;
+
+pub(super) type Parsed<T> = Result<T, Failed>;
+
+pub(super) struct Parser<'a, 'r> {
+    pub report: &'r mut Report<'a>,
+    pub tree: Tree,
+    pub lexemes: Vec<Lexeme>,
+    pub strings: Vec<Arc<str>>,
+    pub at: usize,
+    /// The `{` of each definition that is open.
+    pub open_braces: Vec<Span>,
+    /// Reserved words that have been reported as names, and pass for names since.
+    pub misused: Set<Symbol>,
+    /// Names that some definition may have; made when it is first needed.
+    pub headings: Option<Set<Symbol>>,
+}
+
+impl<'a, 'r> Parser<'a, 'r> {
+    pub fn new(lexed: Lexed, report: &'r mut Report<'a>) -> Self {
+        let Lexed { lexemes, words, strings, .. } = lexed;
+        let (tree, (open_braces, misused)) = (Tree { words, ..Tree::default() }, Default::default());
+        Self { report, tree, lexemes, strings, at: 0, open_braces, misused, headings: None }
+    }
+
+    /// Gives no tree if it is unknown which statements belong to which definition.
+    pub fn run(mut self) -> Option<Tree> {
+        self.statements().ok()?;
+        while self.at + 1 < self.lexemes.len() {
+            self.at += 1;
+            if self.probe().is_err() {
+                while self.token() != Token::End {
+                    self.at += 1;
+                }
+            }
+        }
+        Some(self.tree)
+    }
+
+    fn probe(&mut self) -> Parsed<()> {
+        let probe = self.expression(false)?;
+        self.tree.probes.push(probe);
+        if self.token() == Token::End { Ok(()) } else { Err(self.expected("the end of the expression")) }
+    }
+
+    pub fn ahead(&self, count: usize) -> Lexeme {
+        self.lexemes[(self.at + count).min(self.lexemes.len() - 1)]
+    }
+
+    pub fn current(&self) -> Lexeme {
+        self.lexemes[self.at]
+    }
+
+    pub fn previous(&self) -> Lexeme {
+        self.lexemes[self.at.saturating_sub(1)]
+    }
+
+    pub fn token(&self) -> Token {
+        self.lexemes[self.at].token
+    }
+
+    pub fn text(&self, lexeme: Lexeme) -> &'a str {
+        self.report.texts.slice(lexeme.span)
+    }
+
+    /// The name `count` tokens ahead, unless it starts a longer path; otherwise nothing.
+    pub fn word_ahead(&self, count: usize) -> &'a str {
+        let is_lone_name = self.ahead(count).token == Token::Name && self.ahead(count + 1).token != Token::Joint;
+        if is_lone_name { self.text(self.ahead(count)) } else { "" }
+    }
+
+    /// Takes the current token, which is not [`Token::End`].
+    pub fn advance(&mut self) -> Lexeme {
+        self.at += 1;
+        self.lexemes[self.at - 1]
+    }
+
+    pub fn take(&mut self, token: Token) -> bool {
+        let found = self.token() == token;
+        self.at += usize::from(found);
+        found
+    }
+
+    pub fn expect(&mut self, token: Token, description: &str) -> Parsed<Lexeme> {
+        if self.token() == token { Ok(self.advance()) } else { Err(self.expected(description)) }
+    }
+
+    /// From `start` to the end of the last token taken.
+    pub fn since(&self, start: Span) -> Span {
+        join(start, self.previous().span)
+    }
+
+    pub fn name(&mut self, description: &str) -> Parsed<Name> {
+        if self.token() != Token::Name && !self.excuse_reserved_word() {
+            return Err(self.expected(description));
+        }
+        let lexeme = self.advance();
+        Ok(Name { symbol: Symbol(lexeme.value), span: lexeme.span })
+    }
+
+    pub fn path(&mut self, description: &str) -> Parsed<Path> {
+        let start = self.tree.segments.len() as u32;
+        loop {
+            let name = self.name(description)?;
+            self.tree.segments.push(name);
+            if !self.take(Token::Joint) {
+                return Ok(Path { start, end: self.tree.segments.len() as u32 });
+            }
+        }
+    }
+
+    /// Reports that the current token is not what the grammar needs.
+    #[cold]
+    pub fn expected(&mut self, description: &str) -> Failed {
+        let (found, previous) = (self.current(), self.previous());
+        if found.is_reported || (previous.is_reported && previous.token == Token::String) {
+            return Failed;
+        }
+        let is_first = self.at == 0 || previous.token == Token::End;
+        if found.starts_line && !is_first && self.can_resume() {
+            let after = Span { start: previous.span.end, ..previous.span };
+            let message = format!("expected {description} after {}", self.describe(previous));
+            report!(self.report, Syntax, after, message, self.help_with_token());
+        } else {
+            self.unexpected(description);
+        }
+        Failed
+    }
+
+    /// Like [`Self::expected`], but never blames the line before.
+    #[cold]
+    pub fn unexpected(&mut self, description: &str) -> Failed {
+        let found = self.current();
+        if !found.is_reported {
+            let message = format!("expected {description}, but found {}", self.describe(found));
+            report!(self.report, Syntax, found.span, message, self.help_with_token());
+        }
+        Failed
+    }
+
+    fn describe(&self, lexeme: Lexeme) -> String {
+        match lexeme.token {
+            Token::End => "nothing".into(),
+            Token::String => "a string".into(),
+            _ => format!("`{}`", self.text(lexeme)),
+        }
+    }
+
+    /// Skips the rest of the statement that began at token `start`.
+    pub fn recover(&mut self, start: usize) {
+        self.at = self.at.max(start + 1);
+        while !self.can_resume() {
+            self.at += 1;
+        }
+        let names = self.lexemes[start..self.at].iter().filter(|lexeme| lexeme.token == Token::Name);
+        self.tree.doubted.extend(names.map(|lexeme| Symbol(lexeme.value)));
+    }
+
+    /// Whether a statement seems to start here.
+    fn can_resume(&self) -> bool {
+        use Token::*;
+        let (current, next) = (self.current(), self.ahead(1).token);
+        let goes_on = matches!(self.previous().token, Operator(_) | And | Or | Comma | OpenBracket | Colon);
+        match current.token {
+            End | OpenBrace | CloseBrace | Modify => true,
+            Name => current.starts_line && (!goes_on || next == Name || next == Colon),
+            Ref | Modifier(_) if matches!(self.previous().token, Comma | OpenBracket) => false,
+            token => token.starts_declaration() && current.starts_line,
+        }
+    }
+}
