@@ -1,11 +1,12 @@
 //! Values that several commands take. Each function is a clap `value_parser`.
 
 use micromach::Policy;
+use micromach_balance::whole_number;
 
 /// A whole number as a model may write it: `1000`, `1_000` or `1e3`.
 pub fn whole<T: TryFrom<i128>>(text: &str) -> Result<T, String> {
     let number =
-        exact_whole(text).ok_or(format!("`{text}` is not a whole number such as 1000, 1_000 or 1e3"))?;
+        whole_number(text).ok_or(format!("`{text}` is not a whole number such as 1000, 1_000 or 1e3"))?;
     let problem = if number < 0 { "may not be so low" } else { "is too large" };
     T::try_from(number).map_err(|_| format!("`{text}` {problem}"))
 }
@@ -47,16 +48,6 @@ impl From<PolicyName> for Policy {
             PolicyName::Ordered => Self::Ordered,
         }
     }
-}
-
-/// The exact value of a literal, if it is whole.
-fn exact_whole(text: &str) -> Option<i128> {
-    let text = text.replace('_', "");
-    let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
-    let (units, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    let digits: i128 = format!("{units}{fraction}").parse().ok()?;
-    let places = exponent.parse::<u32>().ok()?.checked_sub(fraction.len() as u32)?;
-    digits.checked_mul(10i128.checked_pow(places)?)
 }
 
 #[cfg(test)]

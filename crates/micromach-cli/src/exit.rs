@@ -3,7 +3,7 @@
 use std::io;
 use std::process::ExitCode;
 
-use micromach::CompileError;
+use micromach::{CompileError, Severity};
 
 use crate::messages;
 
@@ -33,13 +33,19 @@ pub fn report(error: &anyhow::Error) -> Exit {
     if error.chain().any(is_closed_pipe) {
         return Exit::Holds;
     }
-    let Some(compile_error) = error.downcast_ref::<CompileError>() else {
+    let Some(compile_error) = error.chain().find_map(|cause| cause.downcast_ref::<CompileError>()) else {
         messages::error(format_args!("{error:#}"));
         return Exit::BadInput;
     };
-    messages::diagnostics(compile_error.diagnostics());
-    for context in error.chain().take_while(|cause| !cause.is::<CompileError>()) {
-        messages::error(context);
+    let context = error.chain().take_while(|cause| !cause.is::<CompileError>());
+    let context: Vec<_> = context.map(ToString::to_string).collect();
+    if context.is_empty() {
+        messages::diagnostics(compile_error.diagnostics());
+    } else {
+        // A second compilation repeats the warnings of the first.
+        let errors = compile_error.diagnostics().iter().filter(|it| it.severity() == Severity::Error);
+        messages::diagnostics(errors);
+        messages::error(context.join(": "));
     }
     Exit::BadInput
 }

@@ -6,9 +6,11 @@
 mod arguments;
 mod commands;
 mod exit;
+mod grid;
 mod input;
 mod messages;
 mod output;
+mod players;
 
 use std::process::ExitCode;
 

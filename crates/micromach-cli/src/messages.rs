@@ -3,10 +3,11 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstream::AutoStream;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use micromach::{Diagnostic, Severity};
+use micromach::tooling::{self, graph::Span};
+use micromach::{Diagnostic, Faults, Position, Program, Severity};
 
 pub fn error(message: impl Display) {
     say(Level::ERROR, &message);
@@ -21,7 +22,7 @@ pub fn note(message: impl Display) {
 }
 
 /// Prints errors and warnings, each with its source line.
-pub fn diagnostics(diagnostics: &[Diagnostic]) {
+pub fn diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
     for diagnostic in diagnostics {
         let level = if diagnostic.severity() == Severity::Error { Level::ERROR } else { Level::WARNING };
         let title = level.primary_title(diagnostic.message()).id(diagnostic.code());
@@ -33,13 +34,26 @@ pub fn diagnostics(diagnostics: &[Diagnostic]) {
         let group = if line[..highlight.start].chars().count() + 1 == diagnostic.column() as usize {
             title.element(snippet.path(diagnostic.file()))
         } else {
-            let origin = annotate_snippets::Origin::path(diagnostic.file())
+            let origin = Origin::path(diagnostic.file())
                 .line(diagnostic.line() as usize)
                 .char_column(diagnostic.column() as usize);
             title.element(origin).element(snippet)
         };
         print(group.elements(diagnostic.help().map(|help| Level::HELP.message(help))), "\n\n");
     }
+}
+
+/// Prints an error about a statement of a model that compiled.
+pub fn error_at(message: &str, program: &Program, statement: Span) {
+    const MOST_CHARACTERS: usize = 200;
+    let Position { file, line, column } = tooling::position(program, statement);
+    let first_line = tooling::text(program, statement).lines().next().unwrap_or_default();
+    let text: String = first_line.chars().take(MOST_CHARACTERS).collect();
+    let origin = Origin::path(file).line(line as usize).char_column(column as usize);
+    let snippet = Snippet::source(&text)
+        .line_start(line as usize)
+        .annotation(AnnotationKind::Primary.span(0..text.len()));
+    print(Level::ERROR.primary_title(message).element(origin).element(snippet), "\n");
 }
 
 /// A bar that counts up to `total`, or a counter without one. It vanishes when dropped.
@@ -53,6 +67,18 @@ pub fn progress(total: Option<u64>, unit: &str) -> ProgressBar {
     };
     let style = ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
     bar.with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// One kind of fault, in words.
+pub fn fault(fault: Faults) -> &'static str {
+    match fault {
+        Faults::OVERFLOW => "overflow: a value does not fit in 64 bits",
+        Faults::UNDEFINED => "a division by zero or another undefined result gave 0",
+        Faults::JAM => "a gate is jammed: its outputs cannot take all that it holds",
+        Faults::BUDGET => "an instance pool has no room within the memory budget",
+        Faults::DICE => "`roll` throws at most 10,000 dice",
+        _ => "an assertion is violated",
+    }
 }
 
 /// "1 step" or "2 steps".

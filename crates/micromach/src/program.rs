@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::compile::Compiled;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::graph::Graph;
 use crate::model;
 use crate::source::{Source, Texts};
 
@@ -44,8 +45,13 @@ impl Program {
     }
 
     pub(crate) fn from_texts(texts: Texts) -> Result<Self, CompileError> {
+        Self::from_edited(texts, |_| {})
+    }
+
+    pub(crate) fn from_edited(texts: Texts, edit: impl FnOnce(&mut Graph)) -> Result<Self, CompileError> {
         match model::build(&texts) {
-            (Some(graph), warnings) => {
+            (Some(mut graph), warnings) => {
+                edit(&mut graph);
                 Ok(Self(Arc::new(Parts { texts, warnings, compiled: Compiled::new(graph) })))
             }
             (None, diagnostics) => Err(CompileError(diagnostics)),

@@ -46,6 +46,22 @@ pub fn with_probes(program: &Program, expressions: &[Source<'_>]) -> Result<Prog
     Program::from_texts(texts)
 }
 
+/// The same model with other constant `at`s, which the caller has checked. Its text stays as it
+/// was, so amending the result or adding probes to it brings the old ones back.
+///
+/// # Errors
+/// None in practice: the text has compiled before.
+pub fn with_first_amounts(
+    program: &Program,
+    amounts: &[(graph::NodeId, i64)],
+) -> Result<Program, CompileError> {
+    Program::from_edited(program.texts().clone(), |graph| {
+        for &(pool, amount) in amounts {
+            graph.nodes[pool].at = graph.exprs.push_constant(amount.into());
+        }
+    })
+}
+
 /// The value of one of the program's probes.
 pub fn probe(world: &World, index: usize) -> Value {
     let value = eval(world, |eval| eval.value(eval.model.graph.probes[index], Row::TOP));

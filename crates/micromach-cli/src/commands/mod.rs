@@ -1,6 +1,7 @@
 //! The subcommands, a module each.
 
 mod check;
+mod run;
 
 use anyhow::Result;
 
@@ -10,12 +11,15 @@ use crate::exit::Exit;
 pub enum Command {
     /// Report all of a model's errors and warnings
     Check(check::Arguments),
+    /// Play a model and print its state, step by step
+    Run(run::Arguments),
 }
 
 impl Command {
     pub fn run(self) -> Result<Exit> {
         match self {
             Self::Check(arguments) => check::run(&arguments),
+            Self::Run(arguments) => run::run(&arguments),
         }
     }
 }

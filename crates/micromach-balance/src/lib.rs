@@ -1,0 +1,22 @@
+//! Plays a model many times and sums up what happened. This is the inside of `micromach balance`.
+//!
+//! `micromach run` takes its [`Setup`], [`Player`] and [`Script`] from here too, so that it replays
+//! any one of those runs exactly.
+
+mod assertions;
+mod error;
+mod literal;
+mod names;
+mod player;
+mod script;
+mod setup;
+mod tuning;
+
+pub use assertions::{Violation, violations};
+pub use error::Error;
+pub use literal::whole_number;
+pub use names::numbered_path;
+pub use player::Player;
+pub use script::{Action, Cue, Script, Verb};
+pub use setup::{Gauge, Reading, Setup};
+pub use tuning::Tuning;

@@ -1,0 +1,68 @@
+//! The values of `--player`, which `run` and `balance` share.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Context, Result};
+use micromach::Program;
+use micromach_balance::{Player, Script};
+
+use crate::input;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum PlayerName {
+    #[default]
+    Idle,
+    Random,
+    Priority(Vec<String>),
+    Script(PathBuf),
+}
+
+impl PlayerName {
+    /// Who chooses before each step. A script player chooses nothing: it follows [`Self::script`].
+    pub fn player(&self, program: &Program) -> Result<Player> {
+        match self {
+            Self::Idle | Self::Script(_) => Ok(Player::idle()),
+            Self::Random => Ok(Player::random(program)),
+            Self::Priority(paths) => {
+                Player::priority(program, paths).with_context(|| format!("--player {self}"))
+            }
+        }
+    }
+
+    pub fn script(&self) -> Result<Script> {
+        if let Self::Script(path) = self { read_script(path) } else { Ok(Script::default()) }
+    }
+}
+
+pub fn read_script(path: &Path) -> Result<Script> {
+    Ok(Script::parse(&input::name(path), &input::read_text(path)?)?)
+}
+
+impl FromStr for PlayerName {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.split_once(':').unwrap_or((text, "")) {
+            ("idle", "") => Ok(Self::Idle),
+            ("random", "") => Ok(Self::Random),
+            ("priority", paths) if paths.split(',').all(|path| !path.trim().is_empty()) => {
+                Ok(Self::Priority(paths.split(',').map(|path| path.trim().into()).collect()))
+            }
+            ("script", file) if !file.is_empty() => Ok(Self::Script(file.into())),
+            _ => Err("a player is `idle`, `random`, `priority:A,B` or `script:FILE`"),
+        }
+    }
+}
+
+impl fmt::Display for PlayerName {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Idle => out.write_str("idle"),
+            Self::Random => out.write_str("random"),
+            Self::Priority(paths) => write!(out, "priority:{}", paths.join(",")),
+            Self::Script(file) => write!(out, "script:{}", file.display()),
+        }
+    }
+}
