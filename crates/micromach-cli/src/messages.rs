@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet, Title};
 use anstream::AutoStream;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use micromach::tooling::{self, graph::Span};
@@ -23,37 +24,36 @@ pub fn note(message: impl Display) {
 
 /// Prints errors and warnings, each with its source line.
 pub fn diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
-    for diagnostic in diagnostics {
-        let level = if diagnostic.severity() == Severity::Error { Level::ERROR } else { Level::WARNING };
-        let title = level.primary_title(diagnostic.message()).id(diagnostic.code());
-        let (line, highlight) = (diagnostic.source_line(), diagnostic.highlight());
-        let snippet = Snippet::source(line)
-            .line_start(diagnostic.line() as usize)
-            .annotation(AnnotationKind::Primary.span(highlight.clone()));
-        // The snippet would work the column out from its line, which is wrong if a long line was cut.
-        let group = if line[..highlight.start].chars().count() + 1 == diagnostic.column() as usize {
-            title.element(snippet.path(diagnostic.file()))
-        } else {
-            let origin = Origin::path(diagnostic.file())
-                .line(diagnostic.line() as usize)
-                .char_column(diagnostic.column() as usize);
-            title.element(origin).element(snippet)
-        };
-        print(group.elements(diagnostic.help().map(|help| Level::HELP.message(help))), "\n\n");
+    for it in diagnostics {
+        let level = if it.severity() == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let title = level.primary_title(it.message()).id(it.code());
+        let position = Position { file: it.file(), line: it.line(), column: it.column() };
+        print(&(with_source(title, position, it.source_line(), it.highlight(), it.help()) + "\n"));
     }
 }
 
 /// Prints an error about a statement of a model that compiled.
 pub fn error_at(message: &str, program: &Program, statement: Span) {
     const MOST_CHARACTERS: usize = 200;
-    let Position { file, line, column } = tooling::position(program, statement);
     let first_line = tooling::text(program, statement).lines().next().unwrap_or_default();
     let text: String = first_line.chars().take(MOST_CHARACTERS).collect();
-    let origin = Origin::path(file).line(line as usize).char_column(column as usize);
-    let snippet = Snippet::source(&text)
-        .line_start(line as usize)
-        .annotation(AnnotationKind::Primary.span(0..text.len()));
-    print(Level::ERROR.primary_title(message).element(origin).element(snippet), "\n");
+    let (title, position) = (Level::ERROR.primary_title(message), tooling::position(program, statement));
+    print(&with_source(title, position, &text, 0..text.len(), None));
+}
+
+fn with_source(
+    title: Title<'_>,
+    position: Position<'_>,
+    excerpt: &str,
+    highlight: Range<usize>,
+    help: Option<&str>,
+) -> String {
+    // The renderer counts the column in the excerpt, which may not begin where its line does.
+    let counted = Position { column: excerpt[..highlight.start].chars().count() as u32 + 1, ..position };
+    let snippet = Snippet::source(excerpt).path(position.file).line_start(position.line as usize);
+    let group = title.element(snippet.annotation(AnnotationKind::Primary.span(highlight)));
+    let text = render(group.elements(help.map(|help| Level::HELP.message(help))));
+    text.replacen(&format!("{counted}\n"), &format!("{position}\n"), 1)
 }
 
 /// A bar that counts up to `total`, or a counter without one. It vanishes when dropped.
@@ -90,12 +90,15 @@ pub fn counted(count: impl Display, noun: &str) -> String {
 fn say(level: Level<'_>, message: &dyn Display) {
     let message: String =
         message.to_string().replace(|it: char| it.is_control() && !matches!(it, '\n' | '\t'), "\u{fffd}");
-    print(Group::with_title(level.secondary_title(message)), "\n");
+    print(&render(Group::with_title(level.secondary_title(message))));
 }
 
-fn print(group: Group<'_>, end: &str) {
+fn render(group: Group<'_>) -> String {
     let is_plain = AutoStream::choice(&io::stderr()) == anstream::ColorChoice::Never;
-    let text = if is_plain { Renderer::plain() } else { Renderer::styled() }.render(&[group]) + end;
+    if is_plain { Renderer::plain() } else { Renderer::styled() }.render(&[group])
+}
+
+fn print(text: &str) {
     // If standard error is closed, there is nobody left to tell.
-    let _ = anstream::stderr().write_all(text.as_bytes());
+    let _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());
 }

@@ -22,15 +22,15 @@ struct Flags {
     lines: Vec<String>,
     /// A file with a STEP ACTION on each line (repeatable)
     #[arg(long = "script", value_name = "FILE")]
-    files: Vec<PathBuf>,
+    scripts: Vec<PathBuf>,
 }
 
 impl FromArgMatches for Actions {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let Flags { lines, files } = Flags::from_arg_matches(matches)?;
+        let Flags { lines, scripts } = Flags::from_arg_matches(matches)?;
         let places = |id| matches.indices_of(id).into_iter().flatten();
         let mut given: Vec<_> = places("lines").zip(lines.into_iter().map(Given::Line)).collect();
-        given.extend(places("files").zip(files.into_iter().map(Given::File)));
+        given.extend(places("scripts").zip(scripts.into_iter().map(Given::File)));
         given.sort_by_key(|(place, _)| *place);
         Ok(Self(given.into_iter().map(|(_, given)| given).collect()))
     }
