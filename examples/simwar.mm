@@ -4,6 +4,7 @@
 // Two bases spend gold on defense, attack and factories. One follows a fixed, cautious plan, and
 // the other buys at random. Can any series of purchases beat the cautious one?
 //
+//     micromach run examples/simwar.mm --steps 300 --final --seed 46
 //     micromach verify examples/simwar.mm
 
 unit Gold    : "gold"

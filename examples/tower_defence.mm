@@ -7,7 +7,9 @@
 //             towers.level, towers.damage, towers.upgradePrice, towers.refund
 //     press   buyTower, towers.upgrade, towers.sell
 //
-//     micromach run examples/tower_defence.mm --steps 3000 --final --do '1 fire buyTower 2'
+// Towers alone do not hold the road. With upgrades it can be won:
+//
+//     micromach run examples/tower_defence.mm --steps 3000 --final --player priority:buyTower,towers.upgrade
 
 pool gold at 100
 pool lives at 10
@@ -47,8 +49,8 @@ Creep(ref gold, ref lives, ref wave) {
   pool self at 1
 
   // Each wave is tougher than the last.
-  pool fullHealth at (10 * 1.4 ^ wave)
-  out pool health at (10 * 1.4 ^ wave)
+  pool fullHealth at (10 * 1.3 ^ wave)
+  out pool health at (10 * 1.3 ^ wave)
 
   // The road is 100 long, so the walk takes ten seconds.
   out pool progress max 100
