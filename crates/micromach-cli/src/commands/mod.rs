@@ -1,6 +1,7 @@
 //! The subcommands, a module each.
 
 mod check;
+mod export;
 mod run;
 
 use anyhow::Result;
@@ -13,6 +14,8 @@ pub enum Command {
     Check(check::Arguments),
     /// Play a model and print its state, step by step
     Run(run::Arguments),
+    /// Write a model as a diagram, or for another tool
+    Export(export::Arguments),
 }
 
 impl Command {
@@ -20,6 +23,7 @@ impl Command {
         match self {
             Self::Check(arguments) => check::run(&arguments),
             Self::Run(arguments) => run::run(&arguments),
+            Self::Export(arguments) => export::run(&arguments),
         }
     }
 }

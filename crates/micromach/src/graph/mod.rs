@@ -248,6 +248,8 @@ pub struct Let {
     pub body: ExprId,
     /// Its name in its declaration, or the argument.
     pub span: Span,
+    /// What it stands for, as written.
+    pub body_span: Span,
 }
 
 /// An `assert` or an `end`.

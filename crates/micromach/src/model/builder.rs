@@ -111,7 +111,8 @@ impl<'b, 'r> Builder<'b, 'r> {
     pub fn declare_let(&mut self, scope: ScopeId, written: Option<Expression>, span: Span) -> LetId {
         let table = self.graph.scopes[scope].table;
         self.formulas.push(Formula { written, lowered: None });
-        self.graph.lets.push(Let { name: None, scope, table, handle: 0, body: self.zero, span })
+        let body_span = written.map_or(span, |written| written.span);
+        self.graph.lets.push(Let { name: None, scope, table, handle: 0, body: self.zero, span, body_span })
     }
 
     /// Lowers each `let` after those that it reads, so that constants fold through any chain of them.
