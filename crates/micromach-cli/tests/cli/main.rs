@@ -1,0 +1,5 @@
+//! The `micromach` command, run as a user would run it. Each command has a module.
+
+mod check;
+mod run;
+mod support;
