@@ -51,6 +51,21 @@ pub enum Error {
     },
     /// The system refused memory.
     OutOfMemory,
+    /// The bytes do not start as a save does.
+    NotSave,
+    /// The save was written by a later version of the library, in a format that this one cannot read.
+    NewerSave {
+        /// The version of its format.
+        version: u32,
+    },
+    /// The save is cut short.
+    TruncatedSave,
+    /// The save is damaged, in the way that the text says.
+    DamagedSave(&'static str),
+    /// The snapshot was taken under another program, or by another version of the library.
+    ForeignSnapshot,
+    /// The bytes are not a whole snapshot of a possible state.
+    DamagedSnapshot,
 }
 
 impl Error {
@@ -88,6 +103,18 @@ impl Error {
             }
             Self::BufferTooSmall { needed } => write!(out, "the buffer is too small: {needed} needed"),
             Self::OutOfMemory => out.write_str("the system refused to give more memory"),
+            Self::NotSave => out.write_str("the bytes are not a micromach save"),
+            Self::NewerSave { version } => write!(
+                out,
+                "the save has the newer format {version}, and this library reads up to format {}",
+                crate::save::FORMAT_VERSION
+            ),
+            Self::TruncatedSave => out.write_str("the save is cut short"),
+            Self::DamagedSave(how) => write!(out, "the save is damaged: {how}"),
+            Self::ForeignSnapshot => {
+                out.write_str("the snapshot was taken under another program or version of the library")
+            }
+            Self::DamagedSnapshot => out.write_str("the snapshot is cut short or damaged"),
         }
     }
 }

@@ -37,6 +37,7 @@ mod inspect;
 mod model;
 mod number;
 mod program;
+mod save;
 mod source;
 mod syntax;
 #[doc(hidden)]
@@ -50,6 +51,7 @@ pub use handle::{Instance, Node, Target};
 pub use inspect::{AssertionInfo, NodeInfo, Position};
 pub use number::Faults;
 pub use program::{CompileError, Program};
+pub use save::{Change, ChangeKind, Report};
 pub use source::Source;
 pub use world::{Event, EventKind, Firing, Options, Policy, Reason, Refusal, World};
 

@@ -17,6 +17,7 @@ struct Parts {
     texts: Texts,
     warnings: Vec<Diagnostic>,
     compiled: Compiled,
+    fingerprint: u64,
 }
 
 /// A model that does not compile.
@@ -52,7 +53,8 @@ impl Program {
         match model::build(&texts) {
             (Some(mut graph), warnings) => {
                 edit(&mut graph);
-                Ok(Self(Arc::new(Parts { texts, warnings, compiled: Compiled::new(graph) })))
+                let fingerprint = crate::save::fingerprint(&graph);
+                Ok(Self(Arc::new(Parts { texts, warnings, compiled: Compiled::new(graph), fingerprint })))
             }
             (None, diagnostics) => Err(CompileError(diagnostics)),
         }
@@ -61,6 +63,12 @@ impl Program {
     /// What is legal in the model but probably not meant.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
+    }
+
+    /// A hash of what the model does, which peers in lockstep compare. It is the same on every
+    /// platform, and comments, spacing, messages and file names have no part in it.
+    pub fn fingerprint(&self) -> u64 {
+        self.0.fingerprint
     }
 
     #[inline]

@@ -66,6 +66,10 @@ pub struct TableLayout {
     pub starters: Vec<ActorId>,
     /// The tables of its instance pools.
     pub children: Vec<TableId>,
+    /// The columns of its flows' remainders.
+    pub remainders: Vec<usize>,
+    /// Its flags that only a firing sets.
+    pub woken: Vec<Flag>,
     /// What a row takes from the memory budget.
     pub row_cost: u64,
     /// The same, with the instances that a new row is sure to begin with.
@@ -89,6 +93,12 @@ impl TableLayout {
         self.columns = first.saturating_add(count);
         self.row_cost += cost;
         first
+    }
+
+    fn add_remainder(&mut self) -> usize {
+        let column = self.add_columns(1, CELL_COST);
+        self.remainders.push(column);
+        column
     }
 
     fn add_flag(&mut self, table: TableId) -> Flag {
@@ -144,8 +154,7 @@ impl Layout {
             table.starters.extend((node.when == When::Start).then_some(wiring.actor_of[id]));
             table.children.extend(node.instances);
         }
-        let remainders =
-            graph.flows.map(|flow| flow.carry.then(|| tables[flow.table].add_columns(1, CELL_COST)));
+        let remainders = graph.flows.map(|flow| flow.carry.then(|| tables[flow.table].add_remainder()));
         add_birth_costs(graph, &mut tables);
 
         // Flags that change from step to step come first, so that they share bytes.
@@ -162,8 +171,11 @@ impl Layout {
         let activated = wiring.actors.map(|actor| {
             (!actor.delivers && graph.nodes[actor.node].when == When::User).then(|| flag(actor.table))
         });
-        let woken =
+        let woken: IdVec<_, _> =
             wiring.actors.entries().map(|(id, actor)| firing.asked[id].then(|| flag(actor.table))).collect();
+        for (actor, &flag) in woken.entries() {
+            tables[wiring.actors[actor].table].woken.extend(flag);
+        }
         Self { tables, nodes, remainders, requested, activated, woken }
     }
 }

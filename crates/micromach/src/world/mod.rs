@@ -15,7 +15,7 @@ mod rows;
 mod scratch;
 mod state;
 mod step;
-mod turnover;
+pub(crate) mod turnover;
 mod watch;
 
 use std::cell::RefCell;

@@ -24,6 +24,8 @@ struct Watch {
 pub(crate) struct Watches {
     top: Vec<Watch>,
     members: Vec<Watch>,
+    /// Watches whose nodes a reload has taken away. A later one may bring them back.
+    dormant: Vec<Node>,
     /// The nodes that report when they act.
     pub(crate) nodes: IdVec<NodeId, bool>,
     /// Members are compared only before a step or a poll, so that acting on one instance does not cost a pass over all.
@@ -35,12 +37,19 @@ pub(crate) struct Watches {
 impl Watches {
     pub(crate) fn new(model: &Compiled) -> Self {
         let nodes = model.graph.nodes.map(|_| false);
-        Self { top: Vec::new(), members: Vec::new(), nodes, members_are_stale: false, paused: false }
+        Self {
+            top: Vec::new(),
+            members: Vec::new(),
+            dormant: Vec::new(),
+            nodes,
+            members_are_stale: false,
+            paused: false,
+        }
     }
 
     /// What the game has asked to watch.
     pub(crate) fn handles(&self) -> impl Iterator<Item = Node> {
-        self.top.iter().chain(&self.members).map(|watch| watch.handle)
+        self.top.iter().chain(&self.members).map(|watch| watch.handle).chain(self.dormant.iter().copied())
     }
 }
 
@@ -56,6 +65,24 @@ impl World {
             return Ok(());
         }
         self.report_member_changes();
+        self.add_watch(node, named)?;
+        self.rebase_watches();
+        self.follow_watches()
+    }
+
+    /// Gives a new world the watches of the one that it replaces.
+    pub(crate) fn watch_all(&mut self, handles: impl Iterator<Item = Node>) -> Result<(), Error> {
+        for node in handles {
+            match self.named(node) {
+                Ok(named) => self.add_watch(node, named)?,
+                Err(_) => self.watches.dormant.push(node),
+            }
+        }
+        self.rebase_watches();
+        self.follow_watches()
+    }
+
+    fn add_watch(&mut self, node: Node, named: Named) -> Result<(), Error> {
         let table = self.program.compiled().graph.table_of(named);
         let rows = &mut self.state.tables[table];
         let list = if table == TableId::TOP { &mut self.watches.top } else { &mut self.watches.members };
@@ -67,8 +94,7 @@ impl World {
         if let Named::Node(id) = named {
             self.watches.nodes[id] = true;
         }
-        self.rebase_watches();
-        self.follow_watches()
+        Ok(())
     }
 
     /// Stops watching. It is no error if the node was not watched.
@@ -76,6 +102,7 @@ impl World {
         self.report_member_changes();
         let mut columns = self.state.tables.map(|_| 0);
         self.watches.nodes.fill(false);
+        self.watches.dormant.retain(|&dormant| dormant != node);
         for list in [&mut self.watches.top, &mut self.watches.members] {
             list.retain(|watch| watch.handle != node);
             for watch in list {

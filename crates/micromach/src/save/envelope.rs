@@ -1,0 +1,113 @@
+//! What surrounds a save's sections: a magic number, a version, a length and a checksum.
+
+use serde::Serialize;
+
+use super::codec::{append, decode, encode};
+use super::portable::Saved;
+use super::validate::validate;
+use crate::error::Error;
+use crate::hash::chain;
+
+/// As in PNG, the first byte and the line end show up a transfer that took the save for text.
+const MAGIC: [u8; 8] = *b"\x89MMSAV\r\n";
+/// Rises only if an older library would misread a save. A section that it may skip needs no new version.
+pub(crate) const FORMAT_VERSION: u32 = 1;
+
+const LENGTH_AT: usize = MAGIC.len() + size_of::<u32>();
+const HEADER_SIZE: usize = LENGTH_AT + size_of::<u64>();
+const CHECKSUM_SIZE: usize = size_of::<u64>();
+
+type Tag = [u8; 4];
+const CLOCK: Tag = *b"CLCK";
+const ENTRIES: Tag = *b"NODE";
+const FLOWS: Tag = *b"FLOW";
+
+pub(super) fn seal(saved: &Saved<'_>) -> Result<Vec<u8>, Error> {
+    let mut out = Vec::new();
+    for field in [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &0u64.to_le_bytes()] {
+        append(&mut out, field)?;
+    }
+    write_section(CLOCK, &saved.clock, &mut out)?;
+    write_section(ENTRIES, &saved.entries, &mut out)?;
+    write_section(FLOWS, &saved.flows, &mut out)?;
+    let length = (out.len() + CHECKSUM_SIZE) as u64;
+    out[LENGTH_AT..HEADER_SIZE].copy_from_slice(&length.to_le_bytes());
+    let checksum = checksum(&out);
+    append(&mut out, &checksum.to_le_bytes())?;
+    Ok(out)
+}
+
+fn write_section(tag: Tag, contents: &impl Serialize, out: &mut Vec<u8>) -> Result<(), Error> {
+    append(out, &tag)?;
+    append(out, &0u64.to_le_bytes())?;
+    let start = out.len();
+    encode(contents, out)?;
+    let length = (out.len() - start) as u64;
+    out[start - size_of::<u64>()..start].copy_from_slice(&length.to_le_bytes());
+    Ok(())
+}
+
+/// Reads a save. What it gives is valid.
+pub(super) fn open(save: &[u8]) -> Result<Saved<'_>, Error> {
+    let sections = unwrap(save)?;
+    let saved = Saved {
+        clock: decode(section(sections, CLOCK)?)?,
+        entries: decode(section(sections, ENTRIES)?)?,
+        flows: decode(section(sections, FLOWS)?)?,
+    };
+    validate(&saved)?;
+    Ok(saved)
+}
+
+/// Checks the envelope, and gives the sections.
+fn unwrap(save: &[u8]) -> Result<&[u8], Error> {
+    if !MAGIC.starts_with(&save[..save.len().min(MAGIC.len())]) {
+        return Err(Error::NotSave);
+    }
+    let mut rest = save.get(MAGIC.len()..).unwrap_or_default();
+    match take(&mut rest).map(u32::from_le_bytes).ok_or(Error::TruncatedSave)? {
+        0 => return Err(Error::DamagedSave("its format version is 0")),
+        version if version > FORMAT_VERSION => return Err(Error::NewerSave { version }),
+        _ => {}
+    }
+    let length = take(&mut rest).map(u64::from_le_bytes).ok_or(Error::TruncatedSave)?;
+    if length < save.len() as u64 {
+        return Err(Error::DamagedSave("it is longer than it says"));
+    }
+    match rest.split_last_chunk().filter(|_| length == save.len() as u64) {
+        None => Err(Error::TruncatedSave),
+        Some((_, &stored)) if u64::from_le_bytes(stored) != checksum(&save[..save.len() - CHECKSUM_SIZE]) => {
+            Err(Error::DamagedSave("its checksum is wrong"))
+        }
+        Some((sections, _)) => Ok(sections),
+    }
+}
+
+fn section(mut sections: &[u8], wanted: Tag) -> Result<&[u8], Error> {
+    let mut found = None;
+    while !sections.is_empty() {
+        let (tag, contents) =
+            take_section(&mut sections).ok_or(Error::DamagedSave("a section runs past the end"))?;
+        if tag == wanted && found.replace(contents).is_some() {
+            return Err(Error::DamagedSave("a section comes twice"));
+        }
+    }
+    found.ok_or(Error::DamagedSave("a section is missing"))
+}
+
+fn take_section<'a>(bytes: &mut &'a [u8]) -> Option<(Tag, &'a [u8])> {
+    let (tag, length) = (take(bytes)?, u64::from_le_bytes(take(bytes)?));
+    Some((tag, bytes.split_off(..usize::try_from(length).ok()?)?))
+}
+
+fn take<const SIZE: usize>(bytes: &mut &[u8]) -> Option<[u8; SIZE]> {
+    bytes.split_off(..SIZE)?.try_into().ok()
+}
+
+/// Each link of the chain is a bijection, so damage within one word never goes unseen.
+fn checksum(bytes: &[u8]) -> u64 {
+    let (words, rest) = bytes.as_chunks();
+    let mut last = [0; 8];
+    last[..rest.len()].copy_from_slice(rest);
+    words.iter().chain([&last]).fold(0, |hash, &word| chain(hash, u64::from_le_bytes(word)))
+}

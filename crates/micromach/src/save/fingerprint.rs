@@ -1,0 +1,106 @@
+//! A hash of what a model does. Comments, spacing, messages, units and file names have no part in it.
+
+use crate::graph::{Expr, ExprId, Graph, IdVec, NodeId};
+use crate::hash::{PathHash, chain};
+use crate::number::{Number, Value};
+
+pub(crate) fn fingerprint(graph: &Graph) -> u64 {
+    let exprs = expression_hashes(graph);
+    let handle = |node: NodeId| graph.nodes[node].handle;
+    let optional = |expr: Option<ExprId>| expr.map_or(0, |expr| exprs[expr]);
+    let mut hash = 0;
+    let mut add = |words: &[u64]| hash = chain(hash, digest(words));
+
+    for table in &graph.tables {
+        add(&[table.pool.map_or(0, handle), text(Some(&graph.scopes[table.scope].definition))]);
+    }
+    // Copies of one declaration take their turns by instance, so it matters which share a place.
+    let mut places = Places::default();
+    for node in &graph.nodes {
+        let modifiers = [node.pushes, node.all, node.instant, node.random, places.is_new(node.place)];
+        let modifiers = modifiers.into_iter().fold(0, |bits, on| bits << 1 | u64::from(on));
+        let traits = node.kind as u64 | (node.when as u64) << 8 | modifiers << 16 | u64::from(node.by) << 32;
+        let (max, bonus, was) = (optional(node.max), optional(node.add), text(node.was.as_deref()));
+        add(&[node.handle, traits, exprs[node.at], node.min as u64, max, bonus, was]);
+    }
+    let mut places = Places::default();
+    for flow in &graph.flows {
+        let (scope, label) = (graph.scopes[flow.scope].handle, text(flow.label.as_deref()));
+        let traits = u64::from(flow.carry) << 1 | u64::from(places.is_new(flow.place));
+        add(&[
+            handle(flow.origin),
+            handle(flow.target),
+            scope,
+            label,
+            exprs[flow.rate],
+            flow.interval,
+            traits,
+        ]);
+    }
+    for condition in &graph.conditions {
+        add(&[1, handle(condition.target), condition.table.0.into(), exprs[condition.test]]);
+    }
+    for trigger in &graph.triggers {
+        add(&[2, handle(trigger.origin), handle(trigger.target), trigger.table.0.into()]);
+    }
+    graph.lets.iter().for_each(|named| add(&[3, named.handle, exprs[named.body]]));
+    graph.assertions.iter().for_each(|assertion| add(&[4, assertion.handle, exprs[assertion.test]]));
+    graph.ends.iter().for_each(|end| add(&[5, end.handle, exprs[end.test]]));
+    hash
+}
+
+#[derive(Default)]
+struct Places(Option<u32>);
+
+impl Places {
+    fn is_new(&mut self, place: u32) -> bool {
+        self.0.replace(place) != Some(place)
+    }
+}
+
+fn digest(words: &[u64]) -> u64 {
+    words.iter().copied().fold(words.len() as u64, chain)
+}
+
+fn text(text: Option<&str>) -> u64 {
+    text.map_or(0, |text| PathHash::EMPTY.then(text).handle())
+}
+
+/// Each expression's hash, which does not depend on where in the arena it lies.
+fn expression_hashes(graph: &Graph) -> IdVec<ExprId, u64> {
+    let mut hashes = IdVec::default();
+    for (id, &expr) in graph.exprs.all().entries() {
+        let own = match expr {
+            Expr::Whole(whole) => [0, whole as u64],
+            Expr::Constant(_) => [1, graph.exprs.constant(id).map_or(0, constant)],
+            Expr::Value(node) => [2, graph.nodes[node].handle],
+            // An argument has no handle, but its body is among the `let`s, in this order.
+            Expr::Let(named) => [3, named.0.into()],
+            Expr::Takeable(node) => [4, graph.nodes[node].handle],
+            Expr::Active(node) => [5, graph.nodes[node].handle],
+            Expr::Unary(operator, _) => [6, operator as u64],
+            Expr::Binary(operator, ..) => [7, operator as u64],
+            Expr::And(..) => [8, 0],
+            Expr::Or(..) => [9, 0],
+            Expr::If(..) => [10, 0],
+            Expr::Sum { within, over, .. } => [11, u64::from(within.0) << 32 | u64::from(over.0)],
+            Expr::Between(..) => [12, 0],
+            Expr::Chance(_) => [13, 0],
+            Expr::Roll(..) => [14, 0],
+        };
+        let hash = expr.operands().fold(digest(&own), |hash, operand| chain(hash, hashes[operand]));
+        hashes.push(hash);
+    }
+    hashes
+}
+
+fn constant(value: Value) -> u64 {
+    let faults = value.faults.bits().into();
+    match value.number {
+        Number::Real(real) => digest(&[faults, real.to_bits()]),
+        Number::Exact(ratio) => {
+            let (above, below) = (ratio.numerator(), ratio.denominator());
+            digest(&[faults, above as u64, (above >> 64) as u64, below as u64, (below >> 64) as u64])
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! The three ways in which a node can be waiting to act.
+
+use crate::compile::{Compiled, Flag};
+use crate::graph::NodeId;
+
+/// A trigger has asked it, or it is a `start` node before its first step.
+pub(super) const ASKED: i64 = 1;
+/// The game has activated it.
+pub(super) const ACTIVATED: i64 = 2;
+/// A converter has paid and has yet to deliver.
+pub(super) const DELIVERY: i64 = 4;
+
+/// The requests that a node can have, each with its flag.
+pub(super) fn flags(model: &Compiled, node: NodeId) -> impl Iterator<Item = (i64, Flag)> + Clone + use<> {
+    let (layout, actor) = (&model.layout, model.wiring.actor_of[node]);
+    let delivery = model.wiring.actors[actor].delivery.map(|delivery| layout.requested[delivery]);
+    [(ASKED, Some(layout.requested[actor])), (ACTIVATED, layout.activated[actor]), (DELIVERY, delivery)]
+        .into_iter()
+        .filter_map(|(request, flag)| Some((request, flag?)))
+}

@@ -1,0 +1,128 @@
+//! Anyone can write a correct checksum, so a save must also hold a state that could have been.
+
+use super::portable::{
+    Body, CarryFlow, Entry, FlowName, Instances, KEY_LIMIT, List, SERIAL_LIMIT, Saved, TOP,
+};
+use super::requests::{ACTIVATED, ASKED, DELIVERY};
+use crate::error::Error;
+use crate::world::eval::CARRY_UNITS;
+
+fn require(holds: bool, otherwise: &'static str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::DamagedSave(otherwise)) }
+}
+
+fn is_below(number: i64, limit: usize) -> bool {
+    usize::try_from(number).is_ok_and(|number| number < limit)
+}
+
+fn are_distinct(numbers: impl Iterator<Item = i64>) -> Result<bool, Error> {
+    let mut numbers = List::of(numbers)?;
+    numbers.0.sort_unstable();
+    Ok(numbers.is_sorted_by(|a, b| a < b))
+}
+
+pub(super) fn validate(saved: &Saved<'_>) -> Result<(), Error> {
+    check_tree(saved)?;
+    let keys = (0..saved.entries.len() as u32).filter_map(|index| Some(saved.instances(index)?.key));
+    let in_range = keys.clone().chain([saved.clock.next_key]).all(|key| (1..KEY_LIMIT).contains(&key));
+    require(in_range && are_distinct(keys.map(i64::from))?, "the keys of its instance pools are impossible")?;
+
+    for (entry, &table) in saved.entries.iter().zip(saved.tables()?.iter()) {
+        let rows = saved.rows_in(table);
+        let amounts = if entry.body.holds() { rows } else { 0 };
+        require(entry.amounts.len() == amounts, "a node has not one amount for each instance")?;
+        check_requests(entry, rows)?;
+        match &entry.body {
+            Body::Delay { transit } => check_delay(&entry.amounts, transit)?,
+            Body::Gate { targets, places } => check_gate(saved, &entry.amounts, targets, places)?,
+            Body::InstancePool(instances) => check_instances(&entry.amounts, instances, table != TOP)?,
+            _ => {}
+        }
+    }
+    saved.flows.iter().try_for_each(|flow| check_flow(saved, flow))
+}
+
+fn check_tree(saved: &Saved<'_>) -> Result<(), Error> {
+    let has_top = matches!(saved.entries.first(), Some(Entry { parent: TOP, body: Body::Group, .. }));
+    require(has_top && u32::try_from(saved.entries.len()).is_ok(), "it has no top level")?;
+    let follows_its_parent = |(index, entry): (u32, &Entry<'_>)| {
+        entry.parent < index && matches!(saved.entry(entry.parent).body, Body::Group | Body::InstancePool(_))
+    };
+    require((1..).zip(&saved.entries[1..]).all(follows_its_parent), "a node lies in no instance")
+}
+
+fn check_requests(entry: &Entry<'_>, rows: usize) -> Result<(), Error> {
+    let possible = match entry.body {
+        Body::Group => 0,
+        Body::Converter => ASKED | ACTIVATED | DELIVERY,
+        _ => ASKED | ACTIVATED,
+    };
+    let (pairs, rest) = entry.requests.as_chunks();
+    let valid = pairs.iter().all(|&[row, bits]| is_below(row, rows) && bits & !possible == 0);
+    require(valid && rest.is_empty(), "a request is impossible")
+}
+
+fn check_delay(amounts: &[i64], transit: &[i64]) -> Result<(), Error> {
+    const IMPOSSIBLE: &str = "what a delay holds is impossible";
+    let ((triples, rest), mut ripe) = (transit.as_chunks(), List::of(amounts.iter().copied())?.0);
+    require(rest.is_empty() && amounts.iter().all(|&amount| amount >= 0), IMPOSSIBLE)?;
+    for &[row, wait, amount] in triples {
+        require(
+            is_below(row, ripe.len()) && wait > 0 && (1..=ripe[row as usize]).contains(&amount),
+            IMPOSSIBLE,
+        )?;
+        ripe[row as usize] -= amount;
+    }
+    Ok(())
+}
+
+fn check_gate(saved: &Saved<'_>, amounts: &[i64], targets: &[i64], places: &[i64]) -> Result<(), Error> {
+    let valid = (places.is_empty() || places.len() == 3 * amounts.len())
+        && amounts.iter().chain(places).all(|&number| number >= 0)
+        && places.iter().step_by(3).all(|&output| is_below(output, targets.len().max(1)))
+        && targets.iter().all(|&target| is_below(target, saved.entries.len()));
+    require(valid, "a gate's state is impossible")
+}
+
+fn check_instances(amounts: &[i64], instances: &Instances<'_>, nested: bool) -> Result<(), Error> {
+    const MISCOUNTED: &str = "an instance pool's amount is not the number of its instances";
+    const MISNUMBERED: &str = "the numbers of an instance pool's instances are impossible";
+    let &Instances { last_serial, ref last_numbers, ref serials, ref numbers, ref tags, .. } = instances;
+    let whole = tags.len() == serials.len()
+        && numbers.len() == if nested { serials.len() } else { 0 }
+        && last_numbers.len() == amounts.len();
+    require(whole, MISCOUNTED)?;
+    let counters = (0..SERIAL_LIMIT).contains(&last_serial)
+        && last_numbers
+            .iter()
+            .all(|&last| last == last_serial || (nested && (0..last_serial).contains(&last)));
+    require(counters && (!nested || are_distinct(serials.iter().copied())?), MISNUMBERED)?;
+
+    let mut first = 0;
+    for (&amount, &last_number) in amounts.iter().zip(last_numbers.iter()) {
+        require(is_below(amount, serials.len() - first + 1), MISCOUNTED)?;
+        let own = first..first + amount as usize;
+        first = own.end;
+        let in_order =
+            (!nested || rise_to(&numbers[own.clone()], last_number)) && rise_to(&serials[own], last_serial);
+        require(in_order, MISNUMBERED)?;
+    }
+    require(first == serials.len(), MISCOUNTED)
+}
+
+/// Whether numbers rise strictly, from at least 1 to at most `last`.
+fn rise_to(numbers: &[i64], last: i64) -> bool {
+    numbers.is_sorted_by(|a, b| a < b) && numbers.iter().all(|number| (1..=last).contains(number))
+}
+
+fn check_flow(saved: &Saved<'_>, flow: &CarryFlow<'_>) -> Result<(), Error> {
+    let last_entry = match flow.known_by {
+        FlowName::Label(_) => flow.scope,
+        FlowName::Ends { origin, target, .. } => flow.scope.max(origin).max(target),
+    };
+    let valid = is_below(last_entry.into(), saved.entries.len())
+        && (flow.table == TOP || saved.instances(flow.table).is_some())
+        && flow.remainders.len() == saved.rows_in(flow.table)
+        && flow.remainders.iter().all(|remainder| (0..CARRY_UNITS).contains(remainder));
+    require(valid, "a flow's remainder is impossible")
+}
