@@ -1,0 +1,73 @@
+//! A random model with a world to run it in.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use fastrand::Rng;
+use micromach::{Options, Policy, Program, Source, World, tooling};
+
+use crate::{Features, Player, Shape, model};
+
+/// A compiled random model.
+#[derive(Debug)]
+pub struct Case {
+    /// Its seed.
+    pub seed: u64,
+    /// Its text.
+    pub text: String,
+    /// Its program.
+    pub program: Program,
+    /// Options with its seed, its memory budget and room for all its events.
+    pub options: Options,
+}
+
+impl Case {
+    /// Writes and compiles a model.
+    pub fn new(seed: u64, shape: Shape) -> Self {
+        let text = model(seed, shape);
+        let program = compile(&text);
+        let mut options = Options::default().seed(seed).event_capacity(1 << 17);
+        if shape.has(Features::TIGHT_BUDGET) {
+            let world = World::new(&program, options).expect("the first state is small");
+            let used = tooling::state(&world).used(tooling::compiled(&program));
+            options = options.memory_budget(used + Rng::with_seed(seed).u64(..=used / 2 + 300));
+        }
+        Self { seed, text, program, options }
+    }
+
+    /// A new world.
+    pub fn world(&self, policy: Policy) -> World {
+        World::new(&self.program, self.options.policy(policy)).expect("the first state is within the budget")
+    }
+
+    /// A player for its worlds.
+    pub fn player(&self) -> Player {
+        Player::new(self.seed, &self.program)
+    }
+}
+
+/// Compiles a model that must have no errors.
+#[track_caller]
+pub fn compile(text: &str) -> Program {
+    Program::compile(&[Source::new("model.mm", text)]).unwrap_or_else(|errors| panic!("{text}\n{errors}"))
+}
+
+/// Checks `count` cases, and shows the seed and the model of the first that fails.
+///
+/// `MICROMACH_CASES=20` checks twenty times as many, and `MICROMACH_SEED=7` only that one.
+pub fn for_each_seed(count: u64, shape: impl Fn(u64) -> Shape, mut check: impl FnMut(&Case)) {
+    let seeds = match setting("MICROMACH_SEED") {
+        Some(seed) => seed..seed + 1,
+        None => 0..count * setting("MICROMACH_CASES").unwrap_or(1),
+    };
+    for seed in seeds {
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| check(&Case::new(seed, shape(seed))))) {
+            eprintln!("{}\nMICROMACH_SEED={seed} failed, with {:?}", model(seed, shape(seed)), shape(seed));
+            resume_unwind(panic);
+        }
+    }
+}
+
+fn setting(name: &str) -> Option<u64> {
+    let text = std::env::var(name).ok()?;
+    Some(text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number, not `{text}`")))
+}

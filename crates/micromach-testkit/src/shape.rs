@@ -1,0 +1,140 @@
+//! What a random model may contain, and how much of it.
+
+use fastrand::Rng;
+
+bitflags::bitflags! {
+    /// Parts of the language, beyond pools, sources, drains and constant rates.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Features: u32 {
+        /// `min` other than 0.
+        const MIN = 1;
+        /// `max` that is not constant.
+        const DYNAMIC_MAX = 1 << 1;
+        /// `add`.
+        const BONUS = 1 << 2;
+        /// `|n`.
+        const INTERVALS = 1 << 3;
+        /// `carry`.
+        const CARRY = 1 << 4;
+        /// `x%` and `all`.
+        const SHARES = 1 << 5;
+        /// Dice, `chance` and `roll`.
+        const DICE = 1 << 6;
+        /// Rates that are linear in values, and `let`s.
+        const LINEAR = 1 << 7;
+        /// Every operator and function.
+        const FORMULAS = 1 << 8;
+        /// `active`.
+        const ACTIVE = 1 << 9;
+        /// Conditions.
+        const CONDITIONS = 1 << 10;
+        /// Triggers.
+        const TRIGGERS = 1 << 11;
+        /// Gates.
+        const GATES = 1 << 12;
+        /// Random gates.
+        const RANDOM_GATES = 1 << 13;
+        /// Delays.
+        const DELAYS = 1 << 14;
+        /// Plain converters.
+        const CONVERTERS = 1 << 15;
+        /// Instant converters.
+        const INSTANT = 1 << 16;
+        /// `user` and `start` nodes.
+        const USERS = 1 << 17;
+        /// Declared instances.
+        const DECLARED = 1 << 18;
+        /// Instance pools.
+        const SPAWNED = 1 << 19;
+        /// Flows into and out of instance pools, and `self`.
+        const TURNOVER = 1 << 20;
+        /// `at` that reads `ref`s.
+        const COMPUTED_AT = 1 << 21;
+        /// Edges from outside to members.
+        const OUTSIDE_EDGES = 1 << 22;
+        /// `sum`.
+        const SUMS = 1 << 23;
+        /// Instances inside instances.
+        const NESTED = 1 << 24;
+        /// Assertions.
+        const ASSERTIONS = 1 << 25;
+        /// `end`s.
+        const ENDS = 1 << 26;
+        /// Amounts and rates near 2^31, 2^53 and 2^63.
+        const HUGE = 1 << 27;
+        /// Instance pools that only the memory budget bounds. Start such a model as a [`Case`](crate::Case) does.
+        const TIGHT_BUDGET = 1 << 28;
+    }
+}
+
+/// The features and sizes of a random model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// What it may use.
+    pub features: Features,
+    /// The most nodes at the top level.
+    pub nodes: u32,
+    /// The most nodes in a definition.
+    pub members: u32,
+    /// The most instances in a top-level pool. Shared pools and their rates grow with it.
+    pub instances: u32,
+}
+
+impl Shape {
+    /// A small model over the whole language, with small numbers and the default budget.
+    pub const EVERYTHING: Self = Self {
+        features: Features::all().difference(Features::HUGE.union(Features::TIGHT_BUDGET)),
+        nodes: 12,
+        members: 7,
+        instances: 6,
+    };
+
+    /// One economy without instances, of the size of a game's core loop.
+    pub const VILLAGE: Self = Self {
+        features: Self::EVERYDAY.union(Features::GATES).union(Features::DELAYS),
+        nodes: 40,
+        members: 0,
+        instances: 0,
+    };
+
+    /// Many small economies that compete for shared resources and shared room.
+    pub const CROWD: Self =
+        Self { features: Self::EVERYDAY.union(Features::SPAWNED), nodes: 5, members: 9, instances: 1500 };
+
+    const EVERYDAY: Features = Features::INTERVALS
+        .union(Features::SHARES)
+        .union(Features::LINEAR)
+        .union(Features::CONDITIONS)
+        .union(Features::TRIGGERS)
+        .union(Features::CONVERTERS);
+
+    /// The same with these features too.
+    pub fn with(self, features: Features) -> Self {
+        Self { features: self.features | features, ..self }
+    }
+
+    /// The same without these features.
+    pub fn without(self, features: Features) -> Self {
+        Self { features: self.features - features, ..self }
+    }
+
+    /// The same with each of these features added, with a probability that the seed picks. A model
+    /// that lacks most features takes paths that one with all of them never does.
+    pub fn with_some(self, features: Features, seed: u64) -> Self {
+        let mut rng = Rng::with_seed(!seed);
+        let percent = rng.u32(5..90);
+        let rare = Features::HUGE | Features::TIGHT_BUDGET | Features::ENDS;
+        let kept = |feature: &Features| rng.u32(..if rare.contains(*feature) { 250 } else { 100 }) < percent;
+        self.with(features.iter().filter(kept).collect())
+    }
+
+    /// A small model with some of all the features.
+    pub fn varied(seed: u64) -> Self {
+        let features = if seed.is_multiple_of(3) { Features::empty() } else { Features::SPAWNED };
+        Self { features, ..Self::EVERYTHING }.with_some(Features::all(), seed)
+    }
+
+    pub(crate) fn has(self, features: Features) -> bool {
+        self.features.contains(features)
+    }
+}

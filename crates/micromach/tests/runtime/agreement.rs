@@ -1,0 +1,108 @@
+//! The fast step does what the reference does, on random models with a random player.
+
+use micromach::{Event, EventKind, World};
+use micromach_testkit::{Case, Features, Shape, first_difference, for_each_seed};
+
+use crate::support::{POLICIES, events, fast_step, reference_step};
+
+#[test]
+fn on_small_models_with_some_features() {
+    for_each_seed(400, Shape::varied, |case| steps_agree(case, 30));
+}
+
+#[test]
+fn on_small_models_with_every_feature() {
+    for_each_seed(60, |_| Shape::EVERYTHING, |case| steps_agree(case, 30));
+}
+
+#[test]
+fn on_huge_amounts() {
+    for_each_seed(120, |seed| Shape::varied(seed).with(Features::HUGE), |case| steps_agree(case, 20));
+}
+
+#[test]
+fn on_a_tight_budget() {
+    let growing = Features::SPAWNED | Features::TURNOVER | Features::TIGHT_BUDGET;
+    for_each_seed(60, |seed| Shape::varied(seed).with(growing), |case| steps_agree(case, 20));
+}
+
+#[test]
+fn on_villages() {
+    for_each_seed(40, |_| Shape::VILLAGE, |case| steps_agree(case, 100));
+    let shape = |seed| Shape::VILLAGE.with_some(Features::all(), seed);
+    for_each_seed(40, shape, |case| steps_agree(case, 60));
+}
+
+#[test]
+fn on_crowds() {
+    for_each_seed(8, |_| Shape::CROWD, |case| steps_agree(case, 18));
+}
+
+#[test]
+fn on_crowds_with_more_features() {
+    let shape = |seed| Shape { instances: if seed % 8 == 0 { 1500 } else { 150 }, ..Shape::CROWD };
+    let features = Features::all() - Features::NESTED;
+    for_each_seed(40, |seed| shape(seed).with_some(features, seed), |case| steps_agree(case, 14));
+}
+
+fn steps_agree(case: &Case, steps: u64) {
+    for policy in POLICIES {
+        let mut worlds = [case.world(policy), case.world(policy)];
+        worlds.iter_mut().for_each(|world| watch_some(world, case.seed));
+        let ([fast, reference], mut player) = (&mut worlds, case.player());
+        for step in 1..=steps {
+            for action in player.actions(reference) {
+                assert_eq!(action.apply(fast), action.apply(reference), "{action:?} before step {step}");
+            }
+            assert_alike(fast, reference, &format!("before step {step}, {policy:?}"));
+            fast_step(fast);
+            reference_step(reference);
+            assert_alike(fast, reference, &format!("after step {step}, {policy:?}"));
+        }
+    }
+}
+
+/// Watches nothing, everything or every third name.
+fn watch_some(world: &mut World, seed: u64) {
+    let every = match seed / 3 % 4 {
+        0 => 1,
+        1 => 3,
+        _ => return,
+    };
+    for node in world.program().clone().nodes().step_by(every) {
+        world.watch(node.handle()).unwrap();
+    }
+}
+
+fn assert_alike(fast: &mut World, reference: &mut World, when: &str) {
+    assert_eq!(first_difference(fast, reference), None, "fast against reference, {when}");
+    assert_eq!(fast.faults(), reference.faults(), "the faults of fast and reference, {when}");
+    let (ours, theirs) = (sorted_events(fast), sorted_events(reference));
+    if let Some(index) = (0..ours.len().max(theirs.len())).find(|&index| ours.get(index) != theirs.get(index))
+    {
+        let [ours, theirs] = [ours, theirs].map(|events| {
+            events.get(index).map(|&event| (fast.program().path(event.node).map(|it| it.to_string()), event))
+        });
+        panic!("the events differ {when}:\n     fast: {ours:?}\nreference: {theirs:?}");
+    }
+    assert_eq!((fast.dropped_events(), reference.dropped_events()), (0, 0));
+    fast.clear_faults();
+    reference.clear_faults();
+}
+
+/// The order of events within a step is not promised, and neither is how often a fault is repeated.
+fn sorted_events(world: &mut World) -> Vec<Event> {
+    let mut events = events(world);
+    events.retain(|event| !matches!(event.kind, EventKind::Fault(_)));
+    events.sort_by_key(|event| {
+        let kind = match event.kind {
+            EventKind::Changed { old, new } => (0, old, new),
+            EventKind::AssertionFailed { nth } => (1, nth.into(), 0),
+            EventKind::Acted => (2, 0, 0),
+            EventKind::Began => (3, 0, 0),
+            _ => (4, 0, 0),
+        };
+        (event.node, event.instance, kind)
+    });
+    events
+}
