@@ -77,7 +77,7 @@ impl Writer {
         if (has_value || origin.kind == Kind::Gate) && self.sometimes(Features::SHARES, 20) {
             self.one_of(&["all", "all", "10%", "25%", "40%", "50%", "33.3%", "120%"]).into()
         } else if has_value && self.sometimes(Features::LINEAR, 6) {
-            self.one_of(&["/2", "/3 + 1", "*0.3", ">4"]).into()
+            self.one_of(&["/2", "/3 + 1", "*0.3", " >4"]).into()
         } else {
             self.rate(scope, table)
         }
