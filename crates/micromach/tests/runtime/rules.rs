@@ -56,14 +56,17 @@ impl<'a> Rule<'a> {
         let mut rule = Self { text, ..Self::default() };
         for (head, rest) in text.lines().filter_map(|line| line.strip_prefix("// ")?.split_once(": ")) {
             match head.split_once(' ').unwrap_or((head, "")) {
-                ("expect", path) => _ = rule.expected.insert(path, rest.split(' ').flat_map(repeated).collect()),
+                ("expect", path) => {
+                    _ = rule.expected.insert(path, rest.split(' ').flat_map(repeated).collect())
+                }
                 ("before", step) => {
                     let (action, outcome) = rest.split_once(" => ").unwrap_or((rest, ""));
                     rule.actions.push((step.parse().unwrap(), action, outcome));
                 }
                 ("policy", "") => rule.only_ordered = rest == "ordered",
                 ("budget", "") => {
-                    rule.budget = rest.split_once(" more ").map(|(count, pool)| (count.parse().unwrap(), pool));
+                    rule.budget =
+                        rest.split_once(" more ").map(|(count, pool)| (count.parse().unwrap(), pool));
                 }
                 _ => {}
             }
@@ -98,9 +101,12 @@ impl<'a> Rule<'a> {
         self.compare(&mut world, 0)?;
         for step in 1..self.states() {
             for &(_, action, expected) in self.actions.iter().filter(|action| action.0 == step) {
-                let found = act(&mut world, action).unwrap_or_else(|it| world.program().explain(it).to_string());
+                let found =
+                    act(&mut world, action).unwrap_or_else(|it| world.program().explain(it).to_string());
                 if found != expected {
-                    return Err(format!("before step {step}, `{action}` gives \"{found}\", not \"{expected}\""));
+                    return Err(format!(
+                        "before step {step}, `{action}` gives \"{found}\", not \"{expected}\""
+                    ));
                 }
             }
             stepper(&mut world);
@@ -129,7 +135,9 @@ fn repeated(word: &str) -> impl Iterator<Item = &str> {
 
 fn budget_for(program: &Program, count: u64, pool: &str) -> u64 {
     let model = tooling::compiled(program);
-    let Some(Named::Node(pool)) = model.graph.named(Node::from_path(pool).to_bits()) else { panic!("no `{pool}`") };
+    let Some(Named::Node(pool)) = model.graph.named(Node::from_path(pool).to_bits()) else {
+        panic!("no `{pool}`")
+    };
     let each = model.layout.tables[model.graph.nodes[pool].instances.unwrap()].birth_cost;
     tooling::state(&World::new(program, Options::default()).unwrap()).used(model) + count * each
 }
@@ -146,7 +154,11 @@ fn act(world: &mut World, action: &str) -> Result<String, Error> {
         "spawn" => _ = world.spawn(target, 0)?,
         "fire" => {
             let (foreseen, firing) = (world.can_fire(target)?, world.fire(target, amount as u32)?);
-            assert_eq!(foreseen, firing.refusal.filter(|_| firing.count == 0), "`can_fire` foresees `{action}`");
+            assert_eq!(
+                foreseen,
+                firing.refusal.filter(|_| firing.count == 0),
+                "`can_fire` foresees `{action}`"
+            );
             if let Some(refusal) = firing.refusal {
                 let after = if firing.count > 0 { format!(" after {}", firing.count) } else { String::new() };
                 return Ok(format!("refused{after}: {}", world.program().explain_refusal(refusal)));

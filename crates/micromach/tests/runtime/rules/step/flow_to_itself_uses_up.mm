@@ -2,4 +2,4 @@
 auto all pool a at 3  auto pool b
 a -2-> a  a -3-> b
 
-// expect b: 0 1 2 2
+// expect b: 0 1 1

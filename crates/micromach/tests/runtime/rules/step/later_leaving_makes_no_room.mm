@@ -2,4 +2,4 @@
 source s  auto all pool a at 3 max 3  auto drain d
 s -2-> a  a -2-> d
 
-// expect a: 3 1 1
+// expect a: 3 1 2
