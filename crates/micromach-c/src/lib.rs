@@ -1,0 +1,3 @@
+//! `libmicromach`: the functions of `include/micromach.h`, as a shared and a static library.
+
+pub use micromach_ffi::*;

@@ -1,0 +1,104 @@
+//! Instances
+//!
+//! `outer` is the instance in which a nested pool lies, or else `MM_NO_INSTANCE`.
+
+use micromach::{Instance, Node};
+
+use super::*;
+use crate::boundary::{Array, Failure, Out, on_world, target};
+
+/// Begins one instance at once, with a tag of the game's own. `instance` is optional. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_spawn(
+    world: *mut mm_world,
+    pool: mm_node,
+    outer: mm_instance,
+    tag: u64,
+    instance: *mut mm_instance,
+) -> mm_status {
+    on_world(world, |world| {
+        Out::optional(instance).put(world.core.spawn(target(pool, outer), tag)?.to_bits())
+    })
+}
+
+/// Ends an instance at once, with those inside it. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_despawn(world: *mut mm_world, instance: mm_instance) -> mm_status {
+    on_world(world, |world| Ok(world.core.despawn(required(instance)?)?))
+}
+
+/// Lists a pool's instances, oldest first. A nested pool without its `outer` gives those of every outer
+/// instance, in their order. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_instances(
+    world: *mut mm_world,
+    pool: mm_node,
+    outer: mm_instance,
+    instances: *mut mm_instance,
+    capacity: u32,
+    stride: u32,
+    count: *mut u32,
+) -> mm_status {
+    on_world(world, |world| {
+        let out =
+            Array::of_numbers(instances, capacity, stride, Out::required(count, "count")?, "instances")?;
+        out.fill(world.core.instances(target(pool, outer))?.map(Instance::to_bits))
+    })
+}
+
+/// Makes room for `count` instances, so that the pool does not allocate until it has more. For a nested pool,
+/// that counts the instances in all outer ones.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_reserve(world: *mut mm_world, pool: mm_node, count: u32) -> mm_status {
+    on_world(world, |world| Ok(world.core.reserve(Node::from_bits(pool), count as usize)?))
+}
+
+/// An instance's tag, which is 0 until the game sets it. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_get_tag(
+    world: *mut mm_world,
+    instance: mm_instance,
+    tag: *mut u64,
+) -> mm_status {
+    on_world(world, |world| Out::required(tag, "tag")?.put(world.core.tag(required(instance)?)?))
+}
+
+/// Gives an instance a tag, such as an entity's id. It is saved with the instance and comes with its events,
+/// and is no part of the state hash. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_set_tag(
+    world: *mut mm_world,
+    instance: mm_instance,
+    tag: u64,
+) -> mm_status {
+    on_world(world, |world| Ok(world.core.set_tag(required(instance)?, tag)?))
+}
+
+/// An instance's number in its pool: the 3 of `towers[3]`. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_instance_number(
+    world: *mut mm_world,
+    instance: mm_instance,
+    number: *mut u64,
+) -> mm_status {
+    on_world(world, |world| {
+        Out::required(number, "number")?.put(world.core.instance_number(required(instance)?)?)
+    })
+}
+
+/// The instance in which an instance lies, or `MM_NO_INSTANCE`. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_outer_instance(
+    world: *mut mm_world,
+    instance: mm_instance,
+    outer: *mut mm_instance,
+) -> mm_status {
+    on_world(world, |world| {
+        let outer = Out::required(outer, "outer")?;
+        outer.put(world.core.outer_instance(required(instance)?)?.map_or(MM_NO_INSTANCE, Instance::to_bits))
+    })
+}
+
+fn required(instance: mm_instance) -> Result<Instance, Failure<'static>> {
+    Instance::from_bits(instance).ok_or(Failure::NoInstance)
+}

@@ -1,0 +1,102 @@
+//! Programs
+
+use std::ffi::{c_char, c_void};
+use std::sync::{Arc, OnceLock};
+
+use micromach::{CompileError, Program, Source};
+
+use super::inspect::Listing;
+use super::*;
+use crate::boundary::{Failure, Out, array, borrow, bytes, free, making, text};
+
+/// A compiled model. It never changes, and may serve many worlds. Free it with `mm_program_free`.
+pub struct mm_program {
+    pub(crate) core: Program,
+    /// Made when an inspector first asks.
+    pub(super) listing: OnceLock<Listing>,
+}
+
+/// One file of a model. This struct will not grow.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct mm_source {
+    /// What diagnostics call it.
+    pub name: *const c_char,
+    /// Its contents: UTF-8, UTF-16 with a byte order mark, or Windows-1252.
+    pub bytes: *const c_void,
+    /// The length of `name`, or `MM_NUL_TERMINATED`.
+    pub name_length: u64,
+    /// How many `bytes` there are.
+    pub size: u64,
+}
+
+impl mm_program {
+    /// A further owner of the caller's program. Programs cross the boundary as `Arc`s.
+    pub(super) unsafe fn share(program: *const Self) -> Result<Arc<Self>, Failure<'static>> {
+        borrow(program, "program")?;
+        Arc::increment_strong_count(program);
+        Ok(Arc::from_raw(program))
+    }
+}
+
+/// Compiles sources, read in order as one text. `report` is optional, and is written on failure too: it
+/// has the errors and warnings.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_program_compile(
+    sources: *const mm_source,
+    count: u32,
+    program: *mut *mut mm_program,
+    report: *mut *mut mm_report,
+) -> mm_status {
+    making(Out::optional(report), || {
+        let program = Out::required(program, "program")?;
+        hand_over(Program::compile(&read(sources, count)?), &program)
+    })
+}
+
+/// Compiles a new program: `program`'s model followed by a further section, as if after `modify`. `report`
+/// is as for `mm_program_compile`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_program_amend(
+    program: *const mm_program,
+    sources: *const mm_source,
+    count: u32,
+    amended: *mut *mut mm_program,
+    report: *mut *mut mm_report,
+) -> mm_status {
+    making(Out::optional(report), || {
+        let amended = Out::required(amended, "amended")?;
+        hand_over(borrow(program, "program")?.core.amend(&read(sources, count)?), &amended)
+    })
+}
+
+/// Equal for two programs that run alike, on every platform; 0 for a null program. Peers in lockstep compare
+/// it. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_program_fingerprint(program: *const mm_program) -> u64 {
+    program.as_ref().map_or(0, |program| program.core.fingerprint())
+}
+
+/// Gives up a program, which may be null. Worlds that run it go on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_program_free(program: *mut mm_program) {
+    free(program, |program| Arc::from_raw(program));
+}
+
+unsafe fn read<'a>(sources: *const mm_source, count: u32) -> Result<Vec<Source<'a>>, Failure<'static>> {
+    let read_one = |source: mm_source| {
+        let name = text(source.name, source.name_length, "sources[].name")?;
+        Ok(Source::new(name, bytes(source.bytes, source.size, "sources[].bytes")?))
+    };
+    array(sources, count, "sources")?.map(read_one).collect()
+}
+
+fn hand_over(
+    compiled: Result<Program, CompileError>,
+    out: &Out<*mut mm_program>,
+) -> Result<mm_report, Failure<'static>> {
+    let core = compiled.map_err(Failure::Compile)?;
+    let report = mm_report::of_diagnostics(core.warnings());
+    out.put(Arc::into_raw(Arc::new(mm_program { core, listing: OnceLock::new() })).cast_mut())?;
+    Ok(report)
+}

@@ -1,0 +1,185 @@
+//! Reports
+//!
+//! What came of compiling, of starting a world, or of a load or reload. Text from a report lasts until the
+//! report is freed.
+
+use std::ffi::c_char;
+use std::fmt;
+
+use micromach::{Change, ChangeKind, Diagnostic, Report, Severity};
+
+use super::*;
+use crate::boundary::{Array, Failure, Out, Strings, borrow, free, status_of};
+
+/// The model does not compile.
+pub const MM_SEVERITY_ERROR: u32 = 1;
+/// The model compiles, but may not do what its author meant.
+pub const MM_SEVERITY_WARNING: u32 = 2;
+
+/// The node is new, and starts with `amount`.
+pub const MM_CHANGE_ADDED: u32 = 1;
+/// The node is gone or has changed kind, and held `amount`.
+pub const MM_CHANGE_DROPPED: u32 = 2;
+/// The node has the state of `old_path`, and holds `amount`.
+pub const MM_CHANGE_RENAMED: u32 = 3;
+/// The pool is a tuning value, and takes its new `at`, which is `amount`.
+pub const MM_CHANGE_RETUNED: u32 = 4;
+/// The pool keeps `amount`, which is above its `max`.
+pub const MM_CHANGE_ABOVE_MAX: u32 = 5;
+
+/// Diagnostics, changes or a failure. Free it with `mm_report_free`.
+pub struct mm_report {
+    text: mm_text,
+    diagnostics: Vec<mm_diagnostic>,
+    changes: Vec<mm_change>,
+    strings: Strings,
+}
+
+/// An error or a warning about a model's text.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct mm_diagnostic {
+    /// One of `MM_SEVERITY_*`.
+    pub severity: u32,
+    /// From 1.
+    pub line: u32,
+    /// From 1, in characters.
+    pub column: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// Such as `E012`. It stays the same between releases.
+    pub code: mm_text,
+    /// The source's name.
+    pub file: mm_text,
+    /// What is wrong, in one line.
+    pub message: mm_text,
+    /// How to put it right; empty where that is not known.
+    pub help: mm_text,
+    /// All of the above with the line of source, to show in a console.
+    pub rendered: mm_text,
+}
+
+/// What a load or reload did to one node. A member of an instance pool has one for all its instances.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct mm_change {
+    /// One of `MM_CHANGE_*`.
+    pub kind: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// As its kind says. For a member: the sum over the instances or, if it is retuned or above its `max`,
+    /// that of the first instance concerned.
+    pub amount: i64,
+    /// How many instances it concerns, if the node is a member of an instance pool.
+    pub instances: u64,
+    /// The node's path: in the old model if it was dropped, and otherwise in the new.
+    pub path: mm_text,
+    /// The path that a renamed node had; otherwise empty.
+    pub old_path: mm_text,
+    /// In words, such as "renamed `gold` to `coins`".
+    pub text: mm_text,
+}
+
+impl mm_report {
+    pub(crate) fn saying(text: &dyn fmt::Display) -> Self {
+        let mut strings = Strings::default();
+        Self { text: strings.keep(text), diagnostics: Vec::new(), changes: Vec::new(), strings }
+    }
+
+    pub(crate) fn of_failure(failure: &Failure<'_>) -> Self {
+        match failure {
+            Failure::Compile(error) => Self::of_diagnostics(error.diagnostics()),
+            _ => Self::saying(failure),
+        }
+    }
+
+    pub(crate) fn of_diagnostics(diagnostics: &[Diagnostic]) -> Self {
+        let rendered: Vec<_> = diagnostics.iter().map(ToString::to_string).collect();
+        let mut report = Self::saying(&rendered.join("\n"));
+        let strings = &mut report.strings;
+        let describe = |(diagnostic, rendered): (&Diagnostic, &String)| mm_diagnostic {
+            severity: match diagnostic.severity() {
+                Severity::Error => MM_SEVERITY_ERROR,
+                Severity::Warning => MM_SEVERITY_WARNING,
+            },
+            line: diagnostic.line(),
+            column: diagnostic.column(),
+            reserved: 0,
+            code: strings.keep(&diagnostic.code()),
+            file: strings.keep(&diagnostic.file()),
+            message: strings.keep(&diagnostic.message()),
+            help: strings.keep(&diagnostic.help().unwrap_or_default()),
+            rendered: strings.keep(rendered),
+        };
+        report.diagnostics = diagnostics.iter().zip(&rendered).map(describe).collect();
+        report
+    }
+
+    pub(crate) fn of_changes(changes: &Report) -> Self {
+        let mut report = Self::saying(changes);
+        let strings = &mut report.strings;
+        let describe = |change: &Change| mm_change {
+            kind: match change.kind() {
+                ChangeKind::Added => MM_CHANGE_ADDED,
+                ChangeKind::Dropped => MM_CHANGE_DROPPED,
+                ChangeKind::Renamed => MM_CHANGE_RENAMED,
+                ChangeKind::Retuned => MM_CHANGE_RETUNED,
+                ChangeKind::AboveMax => MM_CHANGE_ABOVE_MAX,
+                _ => 0,
+            },
+            reserved: 0,
+            amount: change.amount(),
+            instances: change.instances().unwrap_or(0),
+            path: strings.keep(&change.path()),
+            old_path: strings.keep(&change.old_path().unwrap_or_default()),
+            text: strings.keep(change),
+        };
+        report.changes = changes.changes().iter().map(describe).collect();
+        report
+    }
+}
+
+/// The whole report as text, without a last line end; empty if it has nothing to say, or is null.
+/// `length` is optional.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_report_text(report: *const mm_report, length: *mut u64) -> *const c_char {
+    let text = report.as_ref().map_or(mm_text::EMPTY, |report| report.text);
+    text.with_length(Out::optional(length))
+}
+
+/// Lists a compilation's errors and warnings, in the order of the text.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_report_diagnostics(
+    report: *const mm_report,
+    diagnostics: *mut mm_diagnostic,
+    capacity: u32,
+    stride: u32,
+    count: *mut u32,
+) -> mm_status {
+    status_of(|| {
+        let count = Out::required(count, "count")?;
+        let out = Array::of_records(diagnostics, capacity, stride, count, "diagnostics")?;
+        out.fill(borrow(report, "report")?.diagnostics.iter().copied())
+    })
+}
+
+/// Lists what a load or reload changed: what was dropped, and then the rest in the order of the text.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_report_changes(
+    report: *const mm_report,
+    changes: *mut mm_change,
+    capacity: u32,
+    stride: u32,
+    count: *mut u32,
+) -> mm_status {
+    status_of(|| {
+        let out = Array::of_records(changes, capacity, stride, Out::required(count, "count")?, "changes")?;
+        out.fill(borrow(report, "report")?.changes.iter().copied())
+    })
+}
+
+/// Frees a report, which may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_report_free(report: *mut mm_report) {
+    free(report, Box::from_raw);
+}

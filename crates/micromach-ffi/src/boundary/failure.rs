@@ -1,0 +1,83 @@
+//! Why a call failed, as a status and in words.
+
+use std::any::Any;
+use std::fmt;
+
+use micromach::{CompileError, Error};
+
+use crate::abi::*;
+
+/// Only a panic and a compile error own memory, so the other failures never allocate.
+pub(crate) enum Failure<'a> {
+    /// The argument of this name is null.
+    Null(&'static str),
+    /// The argument of this name, and what is wrong with it.
+    Invalid(&'static str, &'static str),
+    UnknownPath(&'a str),
+    NoInstance,
+    Core(Error),
+    Compile(CompileError),
+    Panic(Box<dyn Any + Send>),
+    Poisoned,
+}
+
+impl From<Error> for Failure<'_> {
+    fn from(error: Error) -> Self {
+        Self::Core(error)
+    }
+}
+
+impl Failure<'_> {
+    pub(crate) fn status(&self) -> mm_status {
+        match self {
+            Self::Null(_) => MM_ERROR_NULL_ARGUMENT,
+            Self::Invalid(..) => MM_ERROR_INVALID_ARGUMENT,
+            Self::UnknownPath(_) => MM_ERROR_UNKNOWN_NODE,
+            Self::NoInstance => MM_ERROR_UNKNOWN_INSTANCE,
+            Self::Core(error) => core_status(error),
+            Self::Compile(_) => MM_ERROR_COMPILE,
+            Self::Panic(_) => MM_ERROR_PANIC,
+            Self::Poisoned => MM_ERROR_POISONED,
+        }
+    }
+}
+
+fn core_status(error: &Error) -> mm_status {
+    match error {
+        Error::UnknownNode(_) => MM_ERROR_UNKNOWN_NODE,
+        Error::UnknownInstance(_) | Error::UnknownNumber { .. } => MM_ERROR_UNKNOWN_INSTANCE,
+        Error::NeedsInstance(_) => MM_ERROR_NEEDS_INSTANCE,
+        Error::NotUser(_) => MM_ERROR_NOT_USER,
+        Error::NotPool(_) => MM_ERROR_NOT_POOL,
+        Error::NotInstancePool(_) => MM_ERROR_NOT_INSTANCE_POOL,
+        Error::OutOfBounds { .. } => MM_ERROR_OUT_OF_BOUNDS,
+        Error::OverBudget { .. } => MM_ERROR_OVER_BUDGET,
+        Error::BufferTooSmall { .. } => MM_ERROR_BUFFER_TOO_SMALL,
+        Error::OutOfMemory => MM_ERROR_OUT_OF_MEMORY,
+        Error::NotSave | Error::TruncatedSave | Error::DamagedSave(_) => MM_ERROR_BAD_SAVE,
+        Error::NewerSave { .. } => MM_ERROR_NEWER_SAVE,
+        Error::ForeignSnapshot | Error::DamagedSnapshot => MM_ERROR_BAD_SNAPSHOT,
+        _ => MM_ERROR_OTHER,
+    }
+}
+
+impl fmt::Display for Failure<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Null(name) => write!(out, "the argument `{name}` is null"),
+            Self::Invalid(name, fault) => write!(out, "the argument `{name}` {fault}"),
+            Self::UnknownPath(path) => write!(out, "the model has no `{path}`"),
+            Self::NoInstance => out.write_str("the argument `instance` is `MM_NO_INSTANCE`"),
+            Self::Core(error) => error.fmt(out),
+            Self::Compile(error) => error.fmt(out),
+            Self::Panic(payload) => {
+                let formatted = payload.downcast_ref::<String>().map(String::as_str);
+                let cause = formatted.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+                write!(out, "micromach met a bug of its own: {cause}")
+            }
+            Self::Poisoned => {
+                out.write_str("micromach met a bug of its own in this world: load or restore it to go on")
+            }
+        }
+    }
+}

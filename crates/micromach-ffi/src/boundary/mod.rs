@@ -1,0 +1,13 @@
+//! What every call needs: reading and writing the caller's memory, and turning failures into statuses.
+
+mod failure;
+mod guard;
+mod input;
+mod output;
+mod text;
+
+pub(crate) use failure::Failure;
+pub(crate) use guard::{free, making, on_any_world, on_world, status_of};
+pub(crate) use input::{array, borrow, bytes, target, text};
+pub(crate) use output::{Array, Buffer, Out, Record};
+pub(crate) use text::{Line, Strings};
