@@ -1,5 +1,8 @@
 //! The `micromach` command, run as a user would run it. Each command has a module.
 
 mod check;
+#[cfg(unix)]
+mod docs;
+mod examples;
 mod run;
 mod support;
