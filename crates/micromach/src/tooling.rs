@@ -5,6 +5,7 @@
 pub use crate::compile::{
     Actor, ActorId, Compiled, Flag, Layout, Lists, NodeColumns, Phase, Reach, TableLayout, Wiring,
 };
+pub use crate::diagnostic::{error_in, suggest};
 pub use crate::hash::PathHash;
 pub use crate::number::{Binary, Number, Ratio, Unary, Value};
 pub use crate::source::decode::decode;

@@ -12,7 +12,7 @@ pub(crate) use report::{Help, Report, report};
 use speller::Speller;
 
 use crate::graph::Span;
-use crate::source::Texts;
+use crate::source::{Source, Texts};
 
 /// How many bytes of a long line are shown on either side of a problem's start.
 const WINDOW: usize = 160;
@@ -57,7 +57,7 @@ impl Diagnostic {
         let (line, column) = texts.position(span);
         let (source_line, highlight) = excerpt(texts.text(span.source), span);
         let (file, message) = (texts.name(span.source).into(), printable(message).collect::<String>().into());
- let help = help.map(|help| printable(help).collect::<String>().into());
+        let help = help.map(|help| printable(help).collect::<String>().into());
         Self { code, file, line, column, message, help, source_line: source_line.into(), highlight }
     }
 
@@ -121,6 +121,27 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+/// An error in a text that a tool reads itself, such as a formula. `range` counts bytes of `text`,
+/// whose lines end in `\n`.
+pub fn error_in(
+    (name, text): (&str, &str),
+    code: &'static str,
+    range: Range<usize>,
+    message: &str,
+    help: Option<&str>,
+) -> Diagnostic {
+    let mut texts = Texts::default();
+    texts.push_probe(Source::new(name, text));
+    let within = |at| texts.text(0).floor_char_boundary(at) as u32;
+    let span = Span { source: 0, start: within(range.start), end: within(range.end) };
+    Diagnostic::new(&texts, code, span, message, help)
+}
+
+/// "did you mean `gold`?", if one of the candidates is near the word.
+pub fn suggest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
+    Speller::default().suggest(word, candidates)
+}
 
 /// The line on which `span` starts, and the part of it that `span` covers.
 fn excerpt(text: &str, span: Span) -> (String, Range<usize>) {

@@ -94,7 +94,8 @@ impl<'a> Report<'a> {
 
     #[cold]
     pub(crate) fn push(&mut self, code: Code, span: Span, message: &str, help: Option<&str>) {
-        self.shown.push((span, Diagnostic::new(self.texts, code.text(), span, clip(message), help.map(clip))));
+        self.shown
+            .push((span, Diagnostic::new(self.texts, code.text(), span, clip(message), help.map(clip))));
     }
 
     /// The diagnostics in the order of the text, and then how many were left out.
@@ -105,8 +106,15 @@ impl<'a> Report<'a> {
             [(self.errors, Code::MoreErrors, "errors"), (self.warnings, Code::MoreWarnings, "warnings")]
         {
             if tally.count > MAX_SHOWN {
-                let message = format!("too many {kind} to show: {} more, the first here", tally.count - MAX_SHOWN);
-                diagnostics.push(Diagnostic::new(self.texts, code.text(), tally.first_left_out, &message, None));
+                let message =
+                    format!("too many {kind} to show: {} more, the first here", tally.count - MAX_SHOWN);
+                diagnostics.push(Diagnostic::new(
+                    self.texts,
+                    code.text(),
+                    tally.first_left_out,
+                    &message,
+                    None,
+                ));
             }
         }
         diagnostics

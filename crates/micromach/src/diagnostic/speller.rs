@@ -13,7 +13,11 @@ pub(crate) struct Speller {
 
 impl Speller {
     /// The first of the nearest candidates, if it is near enough to be a slip. Case counts for nothing.
-    pub(crate) fn nearest<'a>(&mut self, word: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
+    pub(crate) fn nearest<'a>(
+        &mut self,
+        word: &str,
+        candidates: &mut dyn Iterator<Item = &'a str>,
+    ) -> Option<&'a str> {
         let (mut wanted, mut offered) = (Vec::new(), Vec::new());
         fold_case(word, &mut wanted);
         let (mut nearest, mut to_beat) = (None, (wanted.len().div_ceil(3) + 1).min(wanted.len()));
@@ -35,7 +39,11 @@ impl Speller {
     }
 
     /// [`Self::nearest`] as a line of help.
-    pub(crate) fn suggest<'a>(&mut self, word: &str, mut candidates: impl Iterator<Item = &'a str>) -> Option<String> {
+    pub(crate) fn suggest<'a>(
+        &mut self,
+        word: &str,
+        mut candidates: impl Iterator<Item = &'a str>,
+    ) -> Option<String> {
         self.nearest(word, &mut candidates).map(|nearest| format!("did you mean `{nearest}`?"))
     }
 }

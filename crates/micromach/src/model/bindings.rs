@@ -90,7 +90,9 @@ impl Builder<'_, '_> {
         for (&argument, &member) in instantiation.arguments.iter().zip(refs) {
             let referent = match argument {
                 Argument::Path(path) => self.referent(scope, path, inner),
-                Argument::Formula(body) => Referent::Named(Named::Let(self.declare_let(scope, Some(body), body.span))),
+                Argument::Formula(body) => {
+                    Referent::Named(Named::Let(self.declare_let(scope, Some(body), body.span)))
+                }
             };
             self.refs[self.layout.copy(member, inner) as usize].referent = Some(referent);
         }
@@ -104,7 +106,10 @@ impl Builder<'_, '_> {
                 self.report,
                 TooManyArguments,
                 span,
-                format!("too many arguments: `{word}` has {count} `ref`{}", if count == 1 { "" } else { "s" }),
+                format!(
+                    "too many arguments: `{word}` has {count} `ref`{}",
+                    if count == 1 { "" } else { "s" }
+                ),
                 "arguments bind a definition's `ref`s, in the order in which it declares them"
             );
         }
@@ -112,12 +117,19 @@ impl Builder<'_, '_> {
 
     fn bind_edge(&mut self, scope: ScopeId, edge: &Edge) -> Option<Rebinding> {
         let found = self.find(scope, edge.target, Usage::Probe);
-        let target = found.filter(|found| matches!(self.outline.members[found.member].syntax.kind, MemberKind::Ref));
+        let target =
+            found.filter(|found| matches!(self.outline.members[found.member].syntax.kind, MemberKind::Ref));
         let Some(target) = target else {
             let span = self.tree.span(edge.target);
             if found.is_some() {
                 let message = format!("`{}` is bound, but is not a `ref`", self.written(span));
-                report!(self.report, NotARef, span, message, "a binding ends at the `ref`: `outer .=.> instance.ref`");
+                report!(
+                    self.report,
+                    NotARef,
+                    span,
+                    message,
+                    "a binding ends at the `ref`: `outer .=.> instance.ref`"
+                );
             }
             // The `ref` that was meant is likely this one, or the only one left unbound: say no more.
             let origin = self.find(scope, edge.origin, Usage::Probe)?;
@@ -143,7 +155,10 @@ impl Builder<'_, '_> {
                 self.report,
                 BindingLeavesInstance,
                 span,
-                format!("`{path}` can be bound only within the same instance of `{}`", self.graph.scopes[pool].name),
+                format!(
+                    "`{path}` can be bound only within the same instance of `{}`",
+                    self.graph.scopes[pool].name
+                ),
                 format!("to read all instances, bind a `let` that is `sum({path})`")
             );
             return Referent::Unknown;
@@ -176,14 +191,18 @@ impl Builder<'_, '_> {
     }
 
     fn check_rebinding(&mut self, rebinding: &Rebinding) {
-        let (first, second) = (self.settled(Referent::Ref(rebinding.target)), self.settled(rebinding.referent));
+        let (first, second) =
+            (self.settled(Referent::Ref(rebinding.target)), self.settled(rebinding.referent));
         if first != second && first != Referent::Unknown && second != Referent::Unknown {
             let Ref { name, scope, .. } = self.refs[rebinding.target as usize];
             report!(
                 self.report,
                 BoundTwice,
                 rebinding.span,
-                format!("`{}` is already bound to something else", self.graph.path(scope, self.tree.word(name))),
+                format!(
+                    "`{}` is already bound to something else",
+                    self.graph.path(scope, self.tree.word(name))
+                ),
                 "keep one binding; a later section can replace a binding that has a label"
             );
         }

@@ -37,13 +37,29 @@ pub(super) struct Formula {
 }
 
 impl<'b, 'r> Builder<'b, 'r> {
-    pub fn new(outline: &'b Outline<'b>, layout: &'b Layout, mut graph: Graph, report: &'b mut Report<'r>) -> Self {
+    pub fn new(
+        outline: &'b Outline<'b>,
+        layout: &'b Layout,
+        mut graph: Graph,
+        report: &'b mut Report<'r>,
+    ) -> Self {
         let (zero, one) = (graph.exprs.push(Expr::Whole(0)), graph.exprs.push(Expr::Whole(1)));
         let (declarations, refs, formulas, is_percentage, dependencies, end_tests) = Default::default();
         let tree = outline.tree;
         Self {
-            tree, outline, layout, report, graph, zero, one, declarations, refs, formulas, is_percentage,
-            dependencies, end_tests,
+            tree,
+            outline,
+            layout,
+            report,
+            graph,
+            zero,
+            one,
+            declarations,
+            refs,
+            formulas,
+            is_percentage,
+            dependencies,
+            end_tests,
         }
     }
 
@@ -73,7 +89,10 @@ impl<'b, 'r> Builder<'b, 'r> {
     pub fn publish(&mut self, scope: ScopeId, name: Name, named: Named) -> u64 {
         let handle = self.handle(scope, name);
         if self.graph.names.insert(handle, named).is_some() && !self.layout.is_trial {
-            let message = format!("`{}` has the same handle as another path", self.graph.path(scope, self.tree.word(name)));
+            let message = format!(
+                "`{}` has the same handle as another path",
+                self.graph.path(scope, self.tree.word(name))
+            );
             report!(self.report, HandleCollision, name.span, message, "rename it");
         }
         handle
@@ -146,7 +165,13 @@ impl<'b, 'r> Builder<'b, 'r> {
             let &syntax::Assertion { is_end, name, span, .. } = assertion.syntax;
             if is_end && assertion.owner != DefinitionId::TOP {
                 let help = "move it to the top level; an instance ends when its `pool self` runs out";
-                report!(self.report, EndInDefinition, name.span, "an `end` cannot be inside a definition", help);
+                report!(
+                    self.report,
+                    EndInDefinition,
+                    name.span,
+                    "an `end` cannot be inside a definition",
+                    help
+                );
             }
             for &scope in &layout.copies[assertion.owner] {
                 let site = self.site(scope);
@@ -170,7 +195,8 @@ impl<'b, 'r> Builder<'b, 'r> {
         let at_top = self.outline.assertions.iter().filter(|assertion| assertion.owner == DefinitionId::TOP);
         for (end, index) in at_top.filter(|assertion| assertion.syntax.is_end).zip(0..) {
             let (symbol, test) = (end.syntax.name.symbol, self.graph.ends[index].test);
-            let either = self.end_tests.get(&symbol).map(|&other| self.graph.exprs.push(Expr::Or(other, test)));
+            let either =
+                self.end_tests.get(&symbol).map(|&other| self.graph.exprs.push(Expr::Or(other, test)));
             self.end_tests.insert(symbol, either.unwrap_or(test));
         }
         for &probe in &self.tree.probes {

@@ -58,7 +58,8 @@ impl Builder<'_, '_> {
             Quantity::Value(node) => lets + node.0,
             Quantity::Active(node) => lets + nodes + node.0,
         };
-        let links: Vec<_> = self.dependencies.iter().map(|&(reader, read, _)| (index(reader), index(read))).collect();
+        let links: Vec<_> =
+            self.dependencies.iter().map(|&(reader, read, _)| (index(reader), index(read))).collect();
         for link in closing_links(&dependencies_first((lets + 2 * nodes) as usize, &links), &links) {
             let (reader, read, span) = self.dependencies[link];
             self.report_cycle(reader, read, span);
@@ -72,7 +73,8 @@ impl Builder<'_, '_> {
             span,
             match reader == read {
                 true => format!("{} depends on itself", self.describe(read)),
-                false => format!("{} depends on itself, through {}", self.describe(read), self.describe(reader)),
+                false =>
+                    format!("{} depends on itself, through {}", self.describe(read), self.describe(reader)),
             },
             "a formula holds no state: to build on an earlier value, keep it in a pool"
         );
@@ -90,7 +92,8 @@ impl Builder<'_, '_> {
     pub(super) fn rank_gates(&mut self) {
         let nodes = &mut self.graph.nodes;
         let is_gate = |node: NodeId| nodes[node].kind == Kind::Gate;
-        let chained: Vec<_> = self.graph.flows.iter().filter(|flow| is_gate(flow.origin) && is_gate(flow.target)).collect();
+        let chained: Vec<_> =
+            self.graph.flows.iter().filter(|flow| is_gate(flow.origin) && is_gate(flow.target)).collect();
         if chained.is_empty() {
             return;
         }

@@ -115,8 +115,10 @@ impl Builder<'_, '_> {
                 Some(self.hundredth(product))
             }
             Kind::Source | Kind::Converter => {
-                let message = format!("`{}` has no amount to take a percentage of", self.graph.nodes[origin].name);
-                let help = format!("to give 1 with that probability, write `chance({})`", self.written(rate.span));
+                let message =
+                    format!("`{}` has no amount to take a percentage of", self.graph.nodes[origin].name);
+                let help =
+                    format!("to give 1 with that probability, write `chance({})`", self.written(rate.span));
                 report!(self.report, ShareOfNothing, rate.span, message, help);
                 None
             }
@@ -127,21 +129,39 @@ impl Builder<'_, '_> {
         let (origin, target) = (&self.graph.nodes[origin], &self.graph.nodes[target]);
         if origin.kind == Kind::Drain {
             let message = format!("nothing can flow out of the drain `{}`", origin.name);
-            report!(self.report, FlowOutOfDrain, ends.origin.span, message, "a `converter` both takes and gives");
+            report!(
+                self.report,
+                FlowOutOfDrain,
+                ends.origin.span,
+                message,
+                "a `converter` both takes and gives"
+            );
         }
         if target.kind == Kind::Source {
             let message = format!("nothing can flow into the source `{}`", target.name);
-            report!(self.report, FlowIntoSource, ends.target.span, message, "a `converter` both takes and gives");
+            report!(
+                self.report,
+                FlowIntoSource,
+                ends.target.span,
+                message,
+                "a `converter` both takes and gives"
+            );
         }
         if target.instant && matches!(origin.kind, Kind::Gate | Kind::Converter) {
-            let message = format!("the instant converter `{}` cannot take from a gate or converter", target.name);
+            let message =
+                format!("the instant converter `{}` cannot take from a gate or converter", target.name);
             report!(self.report, InstantInput, ends.target.span, message, "put a pool between them");
         }
         if flow.carry && (origin.kind == Kind::Gate || target.kind == Kind::Converter) {
             let span = Span { end: flow.span.start + "carry".len() as u32, ..flow.span };
             let (message, help) = match origin.kind {
-                Kind::Gate => ("a flow from a gate cannot `carry`", "scale the gate's weights up to whole numbers"),
-                _ => ("a flow into a converter cannot `carry`", "carry into a pool, and let the converter take from that"),
+                Kind::Gate => {
+                    ("a flow from a gate cannot `carry`", "scale the gate's weights up to whole numbers")
+                }
+                _ => (
+                    "a flow into a converter cannot `carry`",
+                    "carry into a pool, and let the converter take from that",
+                ),
             };
             report!(self.report, MisplacedCarry, span, message, help);
         }

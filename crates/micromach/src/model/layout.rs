@@ -37,7 +37,11 @@ struct Pending {
 impl Layout {
     /// Also gives a graph that has only its scopes and tables.
     pub fn of_model(outline: &Outline<'_>) -> (Self, Graph) {
-        Self::new(outline, DefinitionId::TOP, Pending::within(outline, ScopeId::TOP, DefinitionId::TOP).collect())
+        Self::new(
+            outline,
+            DefinitionId::TOP,
+            Pending::within(outline, ScopeId::TOP, DefinitionId::TOP).collect(),
+        )
     }
 
     /// A top level with nothing but one instance of each of these definitions.
@@ -58,9 +62,17 @@ impl Layout {
         let (is_trial, copies) = (top != DefinitionId::TOP, outline.definitions.map(|_| Vec::new()));
         let mut layout = Self { is_trial, scopes: IdVec::default(), copies, first_copies: Vec::new() };
         let mut graph = Graph::default();
-        let (parent, table, name, handle) = (ScopeId::TOP, TableId::TOP, Arc::<str>::default(), PathHash::EMPTY.handle());
+        let (parent, table, name, handle) =
+            (ScopeId::TOP, TableId::TOP, Arc::<str>::default(), PathHash::EMPTY.handle());
         graph.tables.push(Table { pool: None, parent: table, depth: 0, scope: parent, self_pool: None });
-        graph.scopes.push(Scope { parent, definition: name.clone(), name, table, handle, span: Span::default() });
+        graph.scopes.push(Scope {
+            parent,
+            definition: name.clone(),
+            name,
+            table,
+            handle,
+            span: Span::default(),
+        });
         layout.add_instance(top, PathHash::EMPTY);
         while let Some(instance) = pending.pop() {
             let scope = layout.add_scope(outline, &mut graph, &instance);
@@ -71,7 +83,8 @@ impl Layout {
     }
 
     fn add_instance(&mut self, definition: DefinitionId, prefix: PathHash) -> ScopeId {
-        let scope = self.scopes.push(Instance { definition, prefix, ordinal: self.copies[definition].len() as u32 });
+        let scope =
+            self.scopes.push(Instance { definition, prefix, ordinal: self.copies[definition].len() as u32 });
         self.copies[definition].push(scope);
         scope
     }

@@ -164,8 +164,15 @@ impl Builder<'_, '_> {
         state.varies(reached.span, self.graph.table_of(reached.named) != state.site.table);
         match reached.named {
             Named::Node(node) if !self.graph.nodes[node].holds() => {
-                let message = format!("`{}` holds nothing, so its value is always 0", self.written(reached.span));
-                report!(self.report, AlwaysZero, reached.span, message, "to count what passes, collect it in a pool");
+                let message =
+                    format!("`{}` holds nothing, so its value is always 0", self.written(reached.span));
+                report!(
+                    self.report,
+                    AlwaysZero,
+                    reached.span,
+                    message,
+                    "to count what passes, collect it in a pool"
+                );
                 return Some(self.zero);
             }
             Named::Node(node) if self.declarations[node].options.add.is_none() => {}
@@ -181,7 +188,8 @@ impl Builder<'_, '_> {
         self.check_one_instance(reached, state)?;
         let node = self.node(reached, "only a node can be active")?;
         state.varies(reached.span, false);
-        self.dependencies.extend(state.site.reader.map(|reader| (reader, Quantity::Active(node), reached.span)));
+        self.dependencies
+            .extend(state.site.reader.map(|reader| (reader, Quantity::Active(node), reached.span)));
         Some(Expr::Active(node))
     }
 
@@ -240,7 +248,9 @@ impl Builder<'_, '_> {
                 }
                 Op::Read(path) if state.site.is_probe && self.end_test(path).is_some() => continue,
                 Op::Read(path) | Op::Active(path) => self.reach(state.site.scope, path, state.usage())?.table,
-                Op::Origin | Op::OriginActive | Op::All => state.site.origin.map_or(home, |origin| origin.table),
+                Op::Origin | Op::OriginActive | Op::All => {
+                    state.site.origin.map_or(home, |origin| origin.table)
+                }
                 _ => continue,
             };
             if !self.encloses(table.min(over), table.max(over)) {

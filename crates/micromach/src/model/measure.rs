@@ -73,7 +73,13 @@ fn add_instance(
     let name = member.syntax.instantiation()?.definition;
     let (Some(contents), Contents::Instance { offset, .. }) = (contents, &mut member.contents) else {
         let message = format!("`{}` contains itself", outline.tree.word(name));
-        report!(report, ContainsItself, name.span, message, "to make more of its own kind, give it a `ref` to their pool");
+        report!(
+            report,
+            ContainsItself,
+            name.span,
+            message,
+            "to make more of its own kind, give it a `ref` to their pool"
+        );
         member.contents = Contents::Unknown;
         return Some(());
     };
@@ -88,7 +94,11 @@ fn add_instance(
     Some(())
 }
 
-fn check_size(outline: &Outline<'_>, sizes: &IdVec<DefinitionId, Size>, report: &mut Report<'_>) -> Option<()> {
+fn check_size(
+    outline: &Outline<'_>,
+    sizes: &IdVec<DefinitionId, Size>,
+    report: &mut Report<'_>,
+) -> Option<()> {
     let message = match sizes[DefinitionId::TOP] {
         size if size.nodes_and_edges > MAX_NODES_AND_EDGES => {
             "with its instances written out, the model has more than the limit of 4,000,000 nodes and edges"
@@ -98,9 +108,16 @@ fn check_size(outline: &Outline<'_>, sizes: &IdVec<DefinitionId, Size>, report: 
         }
         _ => return Some(()),
     };
-    let largest = outline.instances(DefinitionId::TOP).max_by_key(|&(_, definition)| sizes[definition].total());
+    let largest =
+        outline.instances(DefinitionId::TOP).max_by_key(|&(_, definition)| sizes[definition].total());
     let span = largest.map_or(Span::default(), |(member, _)| outline.members[member].syntax.name.span);
-    report!(report, SizeLimit, span, message, "an instance pool counts once, however many instances it holds");
+    report!(
+        report,
+        SizeLimit,
+        span,
+        message,
+        "an instance pool counts once, however many instances it holds"
+    );
     None
 }
 
@@ -114,7 +131,8 @@ fn unused_roots(
     let (mut roots, mut is_built) = (Vec::new(), sizes.map(|_| false));
     is_built[DefinitionId::TOP] = true;
     for &owner in order.iter().rev() {
-        if !is_built[owner] && outline.definitions[owner].name.is_some() && sizes[owner].total() <= allowance {
+        if !is_built[owner] && outline.definitions[owner].name.is_some() && sizes[owner].total() <= allowance
+        {
             allowance -= sizes[owner].total();
             is_built[owner] = true;
             roots.push(owner);
@@ -139,7 +157,8 @@ fn own_sizes(outline: &Outline<'_>) -> IdVec<DefinitionId, Size> {
             MemberKind::Node(node) => {
                 let Options { at, min, max, add, by, .. } = node.options;
                 size.nodes_and_edges += 1;
-                size.bulk += [at, min, max, add, by].into_iter().map(|option| bulk(tree, option)).sum::<u64>();
+                size.bulk +=
+                    [at, min, max, add, by].into_iter().map(|option| bulk(tree, option)).sum::<u64>();
             }
             MemberKind::Let(body) => size.bulk += ITEM + bulk(tree, *body),
             MemberKind::Ref => size.bulk += ITEM,
@@ -153,10 +172,12 @@ fn own_sizes(outline: &Outline<'_>) -> IdVec<DefinitionId, Size> {
             EdgeKind::Trigger | EdgeKind::Binding => None,
         };
         let ends = path_bulk(tree, edge.syntax.origin) + path_bulk(tree, edge.syntax.target);
-        sizes[edge.owner] += Size { nodes_and_edges: 1, bulk: ends + bulk(tree, expression), ..Size::default() };
+        sizes[edge.owner] +=
+            Size { nodes_and_edges: 1, bulk: ends + bulk(tree, expression), ..Size::default() };
     }
     for assertion in &outline.assertions {
-        sizes[assertion.owner].bulk += ITEM + name_bulk(assertion.syntax.name) + bulk(tree, Some(assertion.syntax.test));
+        sizes[assertion.owner].bulk +=
+            ITEM + name_bulk(assertion.syntax.name) + bulk(tree, Some(assertion.syntax.test));
     }
     sizes
 }

@@ -12,13 +12,23 @@ use crate::syntax::{self, Expression, Modifiers};
 const MAX_DELAY: i64 = 1_000_000;
 
 fn when(modifiers: Modifiers) -> When {
-    let choices = [(Modifiers::USER, When::User), (Modifiers::AUTO, When::Auto), (Modifiers::START, When::Start)];
-    choices.into_iter().find(|&(modifier, _)| modifiers.contains(modifier)).map_or(When::Passive, |(_, when)| when)
+    let choices =
+        [(Modifiers::USER, When::User), (Modifiers::AUTO, When::Auto), (Modifiers::START, When::Start)];
+    choices
+        .into_iter()
+        .find(|&(modifier, _)| modifiers.contains(modifier))
+        .map_or(When::Passive, |(_, when)| when)
 }
 
 impl<'b> Builder<'b, '_> {
     /// Adds a node whose options have their defaults, as they may read names that are yet to come.
-    pub(super) fn declare_node(&mut self, member: &Member<'b>, node: &'b syntax::Node, scope: ScopeId, place: u32) {
+    pub(super) fn declare_node(
+        &mut self,
+        member: &Member<'b>,
+        node: &'b syntax::Node,
+        scope: ScopeId,
+        place: u32,
+    ) {
         let (&syntax::Node { kind, modifiers, ref options }, name) = (node, member.syntax.name);
         let (id, table) = (self.declarations.push(node), self.graph.scopes[scope].table);
         let handle = self.publish(scope, name, Named::Node(id));
@@ -65,9 +75,12 @@ impl<'b> Builder<'b, '_> {
         let (options, site) = (&self.declarations[id].options, self.site(self.graph.nodes[id].scope));
         let at = options.at.map_or(Some(self.zero), |at| self.lower_at(at, &site));
         let min = options.min.and_then(|min| self.constant("min", min, &site));
-        let max = options.max.and_then(|max| self.lower(max, &site).and_then(|it| self.cut("max", it.id, max.span)));
+        let max = options
+            .max
+            .and_then(|max| self.lower(max, &site).and_then(|it| self.cut("max", it.id, max.span)));
         let by = options.by.and_then(|by| self.lower_by(by, &site));
-        let add = options.add.and_then(|add| self.lower(add, &Site { reader: Some(Quantity::Value(id)), ..site }));
+        let add =
+            options.add.and_then(|add| self.lower(add, &Site { reader: Some(Quantity::Value(id)), ..site }));
         let node = &mut self.graph.nodes[id];
         (node.at, node.min, node.max) = (at.unwrap_or(self.zero), min.unwrap_or(0), max);
         (node.add, node.by) = (add.map(|add| add.id), by.unwrap_or(1));
@@ -78,7 +91,12 @@ impl<'b> Builder<'b, '_> {
         let (node, options) = (&self.graph.nodes[id], &self.declarations[id].options);
         for (value, written) in [(at, options.at), (Some(node.min), options.min)] {
             if let (Some(value @ ..0), Some(written), Some(_)) = (value, written, node.instances) {
-                report!(self.report, OutOfRange, written.span, format!("a pool cannot hold {value} instances"));
+                report!(
+                    self.report,
+                    OutOfRange,
+                    written.span,
+                    format!("a pool cannot hold {value} instances")
+                );
             }
         }
         if let (Some(at), Some(max)) = (at, node.max.and_then(|max| self.graph.exprs.whole(max)))
@@ -144,7 +162,8 @@ impl<'b> Builder<'b, '_> {
             return None;
         }
         if faults.contains(Faults::UNDEFINED) {
-            let message = format!("this `{option}` has an undefined part, such as a division by zero, which gives 0");
+            let message =
+                format!("this `{option}` has an undefined part, such as a division by zero, which gives 0");
             report!(self.report, UndefinedConstant, span, message);
         }
         Some(self.graph.exprs.push(Expr::Whole(whole)))

@@ -72,11 +72,17 @@ impl<'t> Outline<'t> {
     }
 
     pub fn member_words(&self, owner: DefinitionId) -> impl Iterator<Item = &'t str> {
-        self.definitions[owner].members.iter().map(|&member| &**self.tree.word(self.members[member].syntax.name))
+        self.definitions[owner]
+            .members
+            .iter()
+            .map(|&member| &**self.tree.word(self.members[member].syntax.name))
     }
 
     /// The members of a definition that hold an instance, each with its definition.
-    pub fn instances(&self, owner: DefinitionId) -> impl DoubleEndedIterator<Item = (MemberId, DefinitionId)> {
+    pub fn instances(
+        &self,
+        owner: DefinitionId,
+    ) -> impl DoubleEndedIterator<Item = (MemberId, DefinitionId)> {
         self.definitions[owner].containers.iter().filter_map(|&member| match self.members[member].contents {
             Contents::Instance { definition, .. } => Some((member, definition)),
             _ => None,
@@ -111,7 +117,12 @@ impl<'t> Outline<'t> {
                 return Contents::Instance { definition, offset: 0 };
             }
             Some(Type::Definition(_)) => {
-                report!(report, MisplacedOption, name.span, format!("only a pool can hold instances of `{word}`"));
+                report!(
+                    report,
+                    MisplacedOption,
+                    name.span,
+                    format!("only a pool can hold instances of `{word}`")
+                );
             }
             None if self.tree.doubted.contains(&name.symbol) => {}
             _ if kind.is_some() && instantiation.arguments.is_empty() => return Contents::Nothing,

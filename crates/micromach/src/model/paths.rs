@@ -65,13 +65,15 @@ impl Builder<'_, '_> {
 
     /// For a member that is not a `ref`.
     pub(super) fn node_or_let(&mut self, found: Found, span: Span) -> Option<Named> {
-        let (member, copy) = (&self.outline.members[found.member], self.layout.copy(found.member, found.scope));
+        let (member, copy) =
+            (&self.outline.members[found.member], self.layout.copy(found.member, found.scope));
         match (&member.syntax.kind, member.contents) {
             (MemberKind::Node(_), _) => return Some(Named::Node(NodeId(copy))),
             (MemberKind::Let(_), _) => return Some(Named::Let(LetId(copy))),
             (_, Contents::Instance { definition, .. }) => {
                 let (path, example) = (self.written(span), self.outline.member_words(definition).next());
-                let help = example.map(|example| format!("name one of its members, such as `{path}.{example}`"));
+                let help =
+                    example.map(|example| format!("name one of its members, such as `{path}.{example}`"));
                 report!(self.report, NotANode, span, format!("`{path}` is an instance, not a node"), help);
             }
             _ => {}
@@ -80,7 +82,12 @@ impl Builder<'_, '_> {
     }
 
     /// Looks up every path in an expression, which reports those that lead nowhere.
-    pub(super) fn visit_paths(&mut self, scope: ScopeId, expression: Expression, mut visit: impl FnMut(Named, Span)) {
+    pub(super) fn visit_paths(
+        &mut self,
+        scope: ScopeId,
+        expression: Expression,
+        mut visit: impl FnMut(Named, Span),
+    ) {
         for &(op, span) in self.tree.ops(expression) {
             if let Op::Read(path) | Op::Active(path) = op
                 && let Some(reached) = self.reach(scope, path, Usage::Other)
@@ -122,12 +129,17 @@ impl Builder<'_, '_> {
     fn help_with_name(&mut self, owner: DefinitionId, name: Name, is_first: bool) -> Option<String> {
         let word = self.tree.word(name);
         if is_first && self.outline.member(DefinitionId::TOP, name).is_some() {
-            return Some(format!("a definition sees only its own names: give it a `ref {word}`, and bind that"));
+            return Some(format!(
+                "a definition sees only its own names: give it a `ref {word}`, and bind that"
+            ));
         }
-        let nearest = self.report.speller.suggest(word, self.outline.member_words(owner).chain(["true", "false"]));
+        let nearest =
+            self.report.speller.suggest(word, self.outline.member_words(owner).chain(["true", "false"]));
         nearest.or_else(|| match self.outline.types.seen_from(owner, name.symbol).filter(|_| is_first)? {
             Type::Unit => Some(format!("`{word}` is a unit; declare a pool of it: `pool name of {word}`")),
-            Type::Definition(_) => Some(format!("`{word}` is a definition; declare an instance: `{word} name`")),
+            Type::Definition(_) => {
+                Some(format!("`{word}` is a definition; declare an instance: `{word} name`"))
+            }
         })
     }
 
@@ -142,7 +154,8 @@ impl Builder<'_, '_> {
             name.span,
             format!("`{word}` is not an instance, so it has no members"),
             match (&member.kind, member.instantiation()) {
-                (MemberKind::Ref, _) => "a `ref` stands for one node or `let`: bind the member itself, or a `let`".into(),
+                (MemberKind::Ref, _) =>
+                    "a `ref` stands for one node or `let`: bind the member itself, or a `let`".into(),
                 (_, Some(of)) => format!("there is no definition `{}`", self.tree.word(of.definition)),
                 _ => format!("if a condition starts at `{word}`, put a space before the dot"),
             }
@@ -157,7 +170,9 @@ impl Builder<'_, '_> {
             Usage::Other => (Modifiers::INOUT, "out"),
             Usage::Probe => return,
         };
-        if matches!(member.syntax.kind, MemberKind::Node(_) | MemberKind::Let(_)) && !member.marks.intersects(needed) {
+        if matches!(member.syntax.kind, MemberKind::Node(_) | MemberKind::Let(_))
+            && !member.marks.intersects(needed)
+        {
             let (span, word) = (self.tree.span(path), self.tree.word(member.syntax.name));
             let mark = if member.marks.is_empty() { mark } else { "inout" };
             report!(

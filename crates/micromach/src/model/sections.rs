@@ -71,7 +71,8 @@ impl Types {
 
     /// Every type with its name and owner.
     pub fn all(&self) -> impl Iterator<Item = (DefinitionId, Name, Type)> {
-        let current = |&(owner, name): &(_, Name)| Some((owner, name, self.by_name.get(&(owner, name.symbol))?.what));
+        let current =
+            |&(owner, name): &(_, Name)| Some((owner, name, self.by_name.get(&(owner, name.symbol))?.what));
         self.history.iter().filter_map(current)
     }
 }
@@ -145,7 +146,8 @@ impl Position {
 
 pub(super) fn merge<'t>(tree: &'t Tree, report: &mut Report<'_>) -> Merged<'t> {
     let mut draft = Draft { definitions: [None, None].into_iter().collect(), ..Draft::default() };
-    let (mut here, mut outer) = (Position { owner: DefinitionId::TOP, section: usize::MAX, index: 0 }, Vec::new());
+    let (mut here, mut outer) =
+        (Position { owner: DefinitionId::TOP, section: usize::MAX, index: 0 }, Vec::new());
     for (index, statement) in tree.statements.iter().enumerate() {
         here.index = index;
         match statement {
@@ -179,7 +181,8 @@ impl<'t> Draft<'t> {
     }
 
     fn add_edge(&mut self, here: Position, edge: &'t Edge, tree: &Tree, report: &mut Report<'_>) {
-        let earlier = edge.label.and_then(|label| Some((label, self.labels.get(&(here.owner, label.symbol))?)));
+        let earlier =
+            edge.label.and_then(|label| Some((label, self.labels.get(&(here.owner, label.symbol))?)));
         let place = match earlier {
             Some((_, earlier)) if self.is_cut(&self.edges[earlier.what], tree) => None,
             Some((label, earlier)) if here.repeats(label, earlier, report) => None,
@@ -198,7 +201,10 @@ impl<'t> Draft<'t> {
         let mut place = here.index;
         if namesakes.section != here.section {
             let replaced = std::mem::replace(namesakes, fresh()).what;
-            place = replaced.iter().filter_map(|&slot| self.assertions.remove(slot)).fold(place, |a, b| a.min(b.place));
+            place = replaced
+                .iter()
+                .filter_map(|&slot| self.assertions.remove(slot))
+                .fold(place, |a, b| a.min(b.place));
         }
         namesakes.what.push(self.assertions.insert(here.place(assertion, place)));
     }
@@ -238,7 +244,8 @@ impl<'t> Draft<'t> {
         if member.is_none() && edge.is_none() && assertions.is_none() && !was_type {
             let members = self.members.values().filter(|member| member.owner == here.owner);
             let edges = self.edges.values().filter(|edge| edge.owner == here.owner);
-            let names = members.map(|member| member.syntax.name).chain(edges.filter_map(|edge| edge.syntax.label));
+            let names =
+                members.map(|member| member.syntax.name).chain(edges.filter_map(|edge| edge.syntax.label));
             let word = tree.word(name);
             let message = format!("there is no `{word}` to delete");
             let words = names.map(|name| &**tree.word(name));
@@ -285,7 +292,8 @@ impl<'t> Draft<'t> {
             is_kept(owner) && !self.is_deleted_since((owner, name.symbol), index)
         });
         let marks = marks.map(|&(owner, name, mark, _)| (owner, name, mark)).collect();
-        let edges = in_order(std::mem::take(&mut self.edges), |edge| is_kept(edge.owner) && !self.is_cut(edge, tree));
+        let edges =
+            in_order(std::mem::take(&mut self.edges), |edge| is_kept(edge.owner) && !self.is_cut(edge, tree));
         let members = in_order(self.members, |member| is_kept(member.owner));
         let assertions = in_order(self.assertions, |assertion| is_kept(assertion.owner));
         Merged { definitions, types: self.types, members, edges, assertions, marks }

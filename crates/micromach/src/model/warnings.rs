@@ -57,7 +57,12 @@ impl Builder<'_, '_> {
         (!flow.carry || rate.as_whole().is_some()).then(|| rate.cut_wide().max(0) as u128)
     }
 
-    fn check_movers(&mut self, id: FlowId, could_act: &IdVec<NodeId, bool>, traffic: &IdVec<NodeId, Traffic>) {
+    fn check_movers(
+        &mut self,
+        id: FlowId,
+        could_act: &IdVec<NodeId, bool>,
+        traffic: &IdVec<NodeId, Traffic>,
+    ) {
         let (graph, flow) = (&self.graph, &self.graph.flows[id]);
         let (origin, target) = (&graph.nodes[flow.origin], &graph.nodes[flow.target]);
         let is_pushed = graph.origin_moves(flow) && could_act[flow.origin];
@@ -70,7 +75,10 @@ impl Builder<'_, '_> {
                 self.report,
                 MovedTwice,
                 flow.span,
-                format!("`{}` pushes and `{}` pulls, so this flow can move twice in a step", origin.name, target.name),
+                format!(
+                    "`{}` pushes and `{}` pulls, so this flow can move twice in a step",
+                    origin.name, target.name
+                ),
                 "make one of them passive"
             );
         } else if !is_pushed && !is_pulled && !is_handed_on && !graph.moves_itself(flow, could_act) {
@@ -80,8 +88,10 @@ impl Builder<'_, '_> {
                 flow.span,
                 "nothing can ever move this flow",
                 match (graph.origin_moves(flow), graph.target_moves(flow)) {
-                    (true, _) => format!("make `{}` `auto` or `user`, or trigger it", graph.node_path(flow.origin)),
-                    (_, true) => format!("make `{}` `auto` or `user`, or trigger it", graph.node_path(flow.target)),
+                    (true, _) =>
+                        format!("make `{}` `auto` or `user`, or trigger it", graph.node_path(flow.origin)),
+                    (_, true) =>
+                        format!("make `{}` `auto` or `user`, or trigger it", graph.node_path(flow.target)),
                     _ => format!("`{}` does not push, and `{}` does not pull", origin.name, target.name),
                 }
             );
@@ -90,9 +100,12 @@ impl Builder<'_, '_> {
 
     fn check_units(&mut self, id: FlowId) {
         let flow = &self.graph.flows[id];
-        let units = |node: NodeId| self.graph.nodes[node].unit.as_ref().and(self.declarations[node].options.units.as_ref());
+        let units = |node: NodeId| {
+            self.graph.nodes[node].unit.as_ref().and(self.declarations[node].options.units.as_ref())
+        };
         let (Some(origin), Some(target)) = (units(flow.origin), units(flow.target)) else { return };
-        let are_comparable = [&origin.given, &target.taken].iter().all(|list| (1..=MAX_UNITS).contains(&list.len()));
+        let are_comparable =
+            [&origin.given, &target.taken].iter().all(|list| (1..=MAX_UNITS).contains(&list.len()));
         if are_comparable && !origin.given.iter().any(|unit| target.taken.contains(unit)) {
             let (from, to) = (&self.graph.nodes[flow.origin].name, &self.graph.nodes[flow.target].name);
             report!(
@@ -133,24 +146,35 @@ impl Builder<'_, '_> {
                 self.report,
                 PaymentLost,
                 origin.span,
-                format!("when `{}` is at its `max`, `{}` can take payment and deliver nothing", target.name, origin.name),
+                format!(
+                    "when `{}` is at its `max`, `{}` can take payment and deliver nothing",
+                    target.name, origin.name
+                ),
                 "an `instant converter` pays only if it can deliver"
             );
         }
     }
 
     /// A source gives all or nothing, so it stops when any output has less room than its rate.
-    fn check_stalling(&mut self, id: FlowId, could_act: &IdVec<NodeId, bool>, traffic: &mut IdVec<NodeId, Traffic>) {
+    fn check_stalling(
+        &mut self,
+        id: FlowId,
+        could_act: &IdVec<NodeId, bool>,
+        traffic: &mut IdVec<NodeId, Traffic>,
+    ) {
         let (exprs, flow) = (&self.graph.exprs, &self.graph.flows[id]);
         let (source, pool) = (&self.graph.nodes[flow.origin], &self.graph.nodes[flow.target]);
         let is_marked = self.declarations[flow.origin].modifiers.intersects(Modifiers::ANY | Modifiers::ALL);
-        let Some(max) = pool.max.filter(|_| source.kind == Kind::Source && !is_marked && could_act[flow.origin]) else {
+        let Some(max) =
+            pool.max.filter(|_| source.kind == Kind::Source && !is_marked && could_act[flow.origin])
+        else {
             return;
         };
         let room = exprs.whole(max).zip(exprs.whole(pool.at)).map(|(max, at)| u128::from(max.abs_diff(at)));
         let (rate, granule) = (self.whole_rate(flow), traffic[flow.target].granule);
         let is_at_most_one = exprs.constant(flow.rate).is_some_and(|rate| rate.compare(1.into()).is_le());
-        let fills_exactly = room.zip(rate).is_some_and(|(room, rate)| gcd(room, granule).is_multiple_of(rate));
+        let fills_exactly =
+            room.zip(rate).is_some_and(|(room, rate)| gcd(room, granule).is_multiple_of(rate));
         let steps = room.zip(rate).and_then(|(room, rate)| room.checked_div(rate));
         let waits_for_another = match traffic[flow.origin].steps_to_fill.replace(steps) {
             Some(other) => other.is_none() || other != steps,
@@ -162,7 +186,10 @@ impl Builder<'_, '_> {
                 SourceStalls,
                 source.span,
                 format!("`{}` gives all or nothing, so it can stall short of a `max`", source.name),
-                format!("write `any source {}` to top `{}` up, or `all source` if this is meant", source.name, pool.name)
+                format!(
+                    "write `any source {}` to top `{}` up, or `all source` if this is meant",
+                    source.name, pool.name
+                )
             );
         }
     }
@@ -170,8 +197,10 @@ impl Builder<'_, '_> {
     fn check_late_deliveries(&mut self, traffic: &IdVec<NodeId, Traffic>) {
         let nodes = &self.graph.nodes;
         for (node, traffic) in nodes.iter().zip(traffic) {
-            if node.kind == Kind::Converter && !node.instant && traffic.takes_from_self && traffic.has_output {
-                let message = format!("`{}` takes from `self`, so its instance can end before it delivers", node.name);
+            if node.kind == Kind::Converter && !node.instant && traffic.takes_from_self && traffic.has_output
+            {
+                let message =
+                    format!("`{}` takes from `self`, so its instance can end before it delivers", node.name);
                 report!(self.report, DeliveredTooLate, node.span, message, "make it an `instant converter`");
             }
         }
@@ -182,7 +211,10 @@ impl Builder<'_, '_> {
                     self.report,
                     DeliveredTooLate,
                     trigger.span,
-                    format!("`{}` takes from `self`, so its instance can end before `{}` acts", origin.name, target.name),
+                    format!(
+                        "`{}` takes from `self`, so its instance can end before `{}` acts",
+                        origin.name, target.name
+                    ),
                     "do both in one `instant converter`, or take from `self` last"
                 );
             }
@@ -191,7 +223,8 @@ impl Builder<'_, '_> {
 
     fn check_percentages(&mut self) {
         let (graph, is_percentage) = (&self.graph, &self.is_percentage);
-        let from_gates = graph.flows.entries().filter(|(_, flow)| graph.nodes[flow.origin].kind == Kind::Gate);
+        let from_gates =
+            graph.flows.entries().filter(|(_, flow)| graph.nodes[flow.origin].kind == Kind::Gate);
         let mut outputs: Vec<_> = from_gates.map(|(id, flow)| (flow.origin.0, id.0)).collect();
         outputs.sort_unstable();
         for outputs in outputs.chunk_by(|first, second| first.0 == second.0) {

@@ -121,7 +121,13 @@ impl Parser<'_, '_> {
 
     pub(super) fn too_deep(&mut self) -> Failed {
         let message = format!("this is nested more than the limit of {MAX_NESTING} levels");
-        report!(self.report, NestingLimit, self.current().span, message, "give a part of it a name with `let`");
+        report!(
+            self.report,
+            NestingLimit,
+            self.current().span,
+            message,
+            "give a part of it a name with `let`"
+        );
         Failed
     }
 
@@ -144,7 +150,8 @@ impl Parser<'_, '_> {
         let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else {
             let names = || FUNCTIONS.iter().map(|function| function.name);
             let help = self.report.speller.suggest(name, names());
-            let help = help.unwrap_or_else(|| format!("the functions are {}", names().collect::<Vec<_>>().join(", ")));
+            let help = help
+                .unwrap_or_else(|| format!("the functions are {}", names().collect::<Vec<_>>().join(", ")));
             report!(self.report, BadCall, span, format!("there is no function `{name}`"), help);
             return Err(Failed);
         };
@@ -199,15 +206,23 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn finish_call(&mut self, function: &Function, arguments: usize, first_op: usize, span: Span) -> Parsed<()> {
+    fn finish_call(
+        &mut self,
+        function: &Function,
+        arguments: usize,
+        first_op: usize,
+        span: Span,
+    ) -> Parsed<()> {
         let Function { name, op, arity, usage } = *function;
         if arguments < arity || (arguments > arity && !matches!(op, Op::Binary(_))) {
-            let message = format!("`{name}` has too {} arguments", if arguments < arity { "few" } else { "many" });
+            let message =
+                format!("`{name}` has too {} arguments", if arguments < arity { "few" } else { "many" });
             report!(self.report, BadCall, span, message, format!("write `{name}({usage})`"));
             return Err(Failed);
         }
         if let Op::Sum = op {
-            self.tree.ops[first_op] = (Op::SumStart { length: (self.tree.ops.len() - first_op - 1) as u32 }, span);
+            self.tree.ops[first_op] =
+                (Op::SumStart { length: (self.tree.ops.len() - first_op - 1) as u32 }, span);
         }
         for _ in arity..=arguments {
             self.emit(op, span);
@@ -225,7 +240,9 @@ impl Parser<'_, '_> {
                 return Ok(());
             }
             Token::Name => return self.read(),
-            token if token.is_reserved() && self.misused.contains(&Symbol(found.value)) => return self.read(),
+            token if token.is_reserved() && self.misused.contains(&Symbol(found.value)) => {
+                return self.read();
+            }
             Token::True => Op::Whole(1),
             Token::False => Op::Whole(0),
             Token::Modifier(Modifiers::ALL) => Op::All,
@@ -236,7 +253,9 @@ impl Parser<'_, '_> {
                 self.emit(Op::Active(path), self.since(found.span));
                 return Ok(());
             }
-            Token::Operator(Binary::Add | Binary::Subtract | Binary::Power) => return Err(self.expected("a value")),
+            Token::Operator(Binary::Add | Binary::Subtract | Binary::Power) => {
+                return Err(self.expected("a value"));
+            }
             Token::Operator(_) | Token::Equals if in_edge => {
                 self.emit(Op::Origin, found.span);
                 return Ok(());
@@ -281,7 +300,13 @@ impl Parser<'_, '_> {
         if is_dice && low > high {
             report!(self.report, BadRange, span, "a die needs at least 1 side");
         } else if low > high {
-            report!(self.report, BadRange, span, "this range runs backwards", format!("write `{high}..{low}`"));
+            report!(
+                self.report,
+                BadRange,
+                span,
+                "this range runs backwards",
+                format!("write `{high}..{low}`")
+            );
         }
         for op in [Op::Whole(low), Op::Whole(high), Op::Between] {
             self.emit(op, span);

@@ -50,7 +50,18 @@ impl<'a, 'r> Lexer<'a, 'r> {
     pub fn new(report: &'r mut Report<'a>, strings_span_lines: bool) -> Self {
         let (texts, (lexed, symbols, later_sources)) = (report.texts, Default::default());
         let (source, text, at, starts_line) = (0, "", 0, true);
-        Self { texts, report, strings_span_lines, lexed, symbols, source, later_sources, text, at, starts_line }
+        Self {
+            texts,
+            report,
+            strings_span_lines,
+            lexed,
+            symbols,
+            source,
+            later_sources,
+            text,
+            at,
+            starts_line,
+        }
     }
 
     pub fn run(mut self) -> Lexed {
@@ -186,7 +197,9 @@ impl<'a, 'r> Lexer<'a, 'r> {
     fn other_character(&mut self, character: char) {
         let (length, span) = (character.len_utf8(), self.span(character.len_utf8()));
         match character {
-            _ if character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}') => self.at += length,
+            _ if character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}') => {
+                self.at += length
+            }
             _ if strings::QUOTES.contains(&character) => self.string(character),
             '\'' | '‘' | '’' => {
                 report!(self.report, Spelling, span, "a string takes double quotes", "write \"…\"");

@@ -36,7 +36,9 @@ pub(super) fn foreign_sign(text: &str) -> Option<(&'static str, &'static str)> {
     match text.as_bytes() {
         [b'&', b'&', ..] => None,
         [b'&', ..] => Some(("&", "&&")),
-        [b'=' | b'!' | b'<' | b'*' | 0x80.., ..] => FOREIGN_SIGNS.into_iter().find(|sign| text.starts_with(sign.0)),
+        [b'=' | b'!' | b'<' | b'*' | 0x80.., ..] => {
+            FOREIGN_SIGNS.into_iter().find(|sign| text.starts_with(sign.0))
+        }
         _ => None,
     }
 }
@@ -99,7 +101,13 @@ impl Parser<'_, '_> {
         if self.misused.insert(Symbol(found.value)) {
             let word = self.text(found);
             let message = format!("`{word}` is a reserved word, so it cannot be a name");
-            report!(self.report, ReservedWord, found.span, message, format!("choose another, such as `{word}_`"));
+            report!(
+                self.report,
+                ReservedWord,
+                found.span,
+                message,
+                format!("choose another, such as `{word}_`")
+            );
         }
         true
     }
@@ -114,15 +122,27 @@ impl Parser<'_, '_> {
         headings.contains(&symbol)
     }
 
+    /// Whether the current name is the `a` of `2a`, and cannot start a statement.
+    pub(super) fn is_factor_without_sign(&mut self) -> bool {
+        self.previous().token == Token::Number
+            && touch(self.previous(), self.current())
+            && !matches!(self.word_ahead(0), "" | "let" | "end" | "instant" | "random")
+            && !self.may_be_definition()
+    }
+
     /// The keyword that the current name stands for, as in `Pool gold` or `atuo pool gold`.
     pub(super) fn misspelled_statement_word(&mut self) -> Option<&'static str> {
         let (word, next, third) = (self.word_ahead(0), self.ahead(1), self.ahead(2));
         if word.is_empty() || !next.token.is_word() || next.starts_line {
-            return (word != "modify" && word.eq_ignore_ascii_case("modify") && next.starts_line && next.token.is_word())
-                .then(|| self.respell("modify"));
+            return (word != "modify"
+                && word.eq_ignore_ascii_case("modify")
+                && next.starts_line
+                && next.token.is_word())
+            .then(|| self.respell("modify"));
         }
         let mut keywords = STATEMENT_WORDS.split(' ');
-        let is_no_instance = next.token != Token::Name || third.token.starts_option() || third.token == Token::Equals;
+        let is_no_instance =
+            next.token != Token::Name || third.token.starts_option() || third.token == Token::Equals;
         let keyword = match is_no_instance {
             true => self.report.speller.nearest(word, &mut keywords),
             false => keywords.find(|keyword| keyword.eq_ignore_ascii_case(word)),

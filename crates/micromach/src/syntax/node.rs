@@ -10,7 +10,8 @@ use crate::graph::Kind;
 use crate::hash::chain;
 use crate::number::Unary;
 
-const WHEN: Modifiers = Modifiers::PASSIVE.union(Modifiers::USER).union(Modifiers::AUTO).union(Modifiers::START);
+const WHEN: Modifiers =
+    Modifiers::PASSIVE.union(Modifiers::USER).union(Modifiers::AUTO).union(Modifiers::START);
 const DIRECTION: Modifiers = Modifiers::PULL.union(Modifiers::PUSH);
 const AMOUNT: Modifiers = Modifiers::ANY.union(Modifiers::ALL);
 
@@ -55,7 +56,9 @@ impl<'a> Parser<'a, '_> {
         let mut written = SmallVec::<[(Modifiers, Lexeme); 4]>::new();
         let kind = loop {
             match (self.token(), self.soft_modifier()) {
-                (Token::Modifier(modifier), _) | (_, Some(modifier)) => written.push((modifier, self.advance())),
+                (Token::Modifier(modifier), _) | (_, Some(modifier)) => {
+                    written.push((modifier, self.advance()))
+                }
                 (Token::Kind(kind), _) => break Some(kind),
                 (Token::Ref, _) => break None,
                 _ if self.misspelled_statement_word().is_some() && self.token() != Token::Name => {}
@@ -77,13 +80,16 @@ impl<'a> Parser<'a, '_> {
         let mut seen = SmallVec::<[(Modifiers, Lexeme); 4]>::new();
         for &(modifier, lexeme) in written {
             let word = self.text(lexeme);
-            let group = [WHEN, DIRECTION, AMOUNT, Modifiers::INOUT].into_iter().find(|group| group.contains(modifier));
+            let group = [WHEN, DIRECTION, AMOUNT, Modifiers::INOUT]
+                .into_iter()
+                .find(|group| group.contains(modifier));
             let rival = seen.iter().find(|(earlier, _)| group.unwrap_or(modifier).contains(*earlier));
             match rival {
                 Some(&(earlier, _)) if earlier == modifier => {}
                 Some(&(_, earlier)) => {
                     let message = format!("a node cannot be both `{}` and `{word}`", self.text(earlier));
-                    let help = if group == Some(Modifiers::INOUT) { "write `inout`" } else { "keep one of them" };
+                    let help =
+                        if group == Some(Modifiers::INOUT) { "write `inout`" } else { "keep one of them" };
                     report!(self.report, ConflictingModifiers, lexeme.span, message, help);
                 }
                 None if !self.fits(word, lexeme, kind) => {}
@@ -112,7 +118,13 @@ impl<'a> Parser<'a, '_> {
             let lexeme = self.advance();
             let is_repeated = seen.contains(&word);
             if is_repeated {
-                report!(self.report, RepeatedOption, lexeme.span, format!("`{word}` is given twice"), "keep one");
+                report!(
+                    self.report,
+                    RepeatedOption,
+                    lexeme.span,
+                    format!("`{word}` is given twice"),
+                    "keep one"
+                );
             } else {
                 seen.push(word);
             }
@@ -122,9 +134,11 @@ impl<'a> Parser<'a, '_> {
             }
         }
         let next = self.current();
-        if kind == Some(Kind::Pool) && seen.is_empty() && matches!(next.token, Token::Equals | Token::Number) {
+        if kind == Some(Kind::Pool) && seen.is_empty() && matches!(next.token, Token::Equals | Token::Number)
+        {
             let amount = if next.token == Token::Number { next } else { self.ahead(1) };
-            let help = format!("write `at {}`", if amount.token == Token::Number { self.text(amount) } else { "…" });
+            let help =
+                format!("write `at {}`", if amount.token == Token::Number { self.text(amount) } else { "…" });
             report!(self.report, Syntax, next.span, "a pool's first amount follows `at`", help);
             return Err(Failed);
         }
@@ -138,7 +152,9 @@ impl<'a> Parser<'a, '_> {
                 let is_misused = next.continues_edge() && (next != MINUS || third == Token::Arrow);
                 (!is_misused).then(|| self.text(self.current()))
             }
-            "by" if matches!(next, Token::Number | Token::Name | Token::OpenBracket | Token::Tilde) => Some("by"),
+            "by" if matches!(next, Token::Number | Token::Name | Token::OpenBracket | Token::Tilde) => {
+                Some("by")
+            }
             "by" if next == MINUS && third != Token::Arrow && kind == Some(Kind::Delay) => Some("by"),
             "was" if next == Token::Name => Some("was"),
             _ => self.misspelled_option_word(),
@@ -171,7 +187,8 @@ impl<'a> Parser<'a, '_> {
             _ => return Err(self.expected("a number, a name or an expression in brackets")),
         }
         let next = self.current();
-        if is_call || matches!(next.token, Token::Operator(_) | Token::Percent | Token::DotDot | Token::Dice) {
+        if is_call || matches!(next.token, Token::Operator(_) | Token::Percent | Token::DotDot | Token::Dice)
+        {
             let message = format!("an expression after `{option}` needs brackets");
             report!(self.report, Syntax, next.span, message, format!("write `{option} (…)`"));
             return Err(Failed);

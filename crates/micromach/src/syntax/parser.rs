@@ -77,7 +77,8 @@ impl<'a, 'r> Parser<'a, 'r> {
 
     /// The name `count` tokens ahead, unless it starts a longer path; otherwise nothing.
     pub fn word_ahead(&self, count: usize) -> &'a str {
-        let is_lone_name = self.ahead(count).token == Token::Name && self.ahead(count + 1).token != Token::Joint;
+        let is_lone_name =
+            self.ahead(count).token == Token::Name && self.ahead(count + 1).token != Token::Joint;
         if is_lone_name { self.text(self.ahead(count)) } else { "" }
     }
 

@@ -3,8 +3,8 @@
 use super::parser::{Failed, Parsed, Parser};
 use super::token::{MINUS, STAR, Token};
 use super::{
-    Argument, Assertion, Edge, EdgeKind, Flow, Instantiation, MAX_NESTING, Member, MemberKind, Modifiers, Name, Op,
-    Statement,
+    Argument, Assertion, Edge, EdgeKind, Flow, Instantiation, MAX_NESTING, Member, MemberKind, Modifiers,
+    Name, Op, Statement,
 };
 use crate::diagnostic::report;
 use crate::graph::Span;
@@ -80,6 +80,9 @@ impl Parser<'_, '_> {
         if self.soft_modifier().is_some() {
             return self.node();
         }
+        if self.is_factor_without_sign() {
+            return Err(self.unexpected("an operator"));
+        }
         let word = match self.word_ahead(0) {
             keyword @ ("let" | "end") => keyword,
             word => self.misspelled_statement_word().unwrap_or(word),
@@ -93,10 +96,18 @@ impl Parser<'_, '_> {
                 self.lexemes[self.at].token = Token::Modifier(Self::modifier_named(word));
                 self.node()
             }
-            (_, Token::Name) if !(next.starts_line && self.ahead(2).token.continues_edge()) => self.instance(),
-            (_, token) if token.is_reserved() && !next.starts_line && !token.starts_option() => self.instance(),
+            (_, Token::Name) if self.word_ahead(1) == "let" && self.ahead(3).token == Token::Equals => {
+                self.edge()
+            }
+            (_, Token::Name) if !(next.starts_line && self.ahead(2).token.continues_edge()) => {
+                self.instance()
+            }
+            (_, token) if token.is_reserved() && !next.starts_line && !token.starts_option() => {
+                self.instance()
+            }
             (_, Token::Equals) => {
-                let help = format!("write `let {word} = …` for a formula, or `pool {word} at …` for an amount");
+                let help =
+                    format!("write `let {word} = …` for a formula, or `pool {word} at …` for an amount");
                 report!(self.report, Syntax, next.span, "`=` belongs in a `let`", help);
                 Err(Failed)
             }
@@ -189,7 +200,9 @@ impl Parser<'_, '_> {
         };
         self.advance();
         let name = self.name("the parameter's name")?;
-        Ok(mark.map_or(Statement::Member(Member { name, kind: MemberKind::Ref }), |mark| Statement::Mark(name, mark)))
+        Ok(mark.map_or(Statement::Member(Member { name, kind: MemberKind::Ref }), |mark| {
+            Statement::Mark(name, mark)
+        }))
     }
 
     fn edge(&mut self) -> Parsed<()> {
@@ -201,7 +214,13 @@ impl Parser<'_, '_> {
         let origin = self.path("the node where the edge starts")?;
         let kind = self.arrow()?;
         let target = self.path("the node where the edge ends")?;
-        self.tree.statements.push(Statement::Edge(Edge { label, origin, target, kind, span: self.since(start) }));
+        self.tree.statements.push(Statement::Edge(Edge {
+            label,
+            origin,
+            target,
+            kind,
+            span: self.since(start),
+        }));
         let next = self.current();
         if next.token.continues_edge() && next.token != Token::Colon && !next.starts_line {
             let help = "write each edge by itself: `a --> b  b --> c`";

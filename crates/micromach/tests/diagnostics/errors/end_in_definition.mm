@@ -1,0 +1,1 @@
+Base { end lost : true "lost" } // expect E033

@@ -1,0 +1,2 @@
+pool a  source s
+a --> s // expect E017: into the source `s`

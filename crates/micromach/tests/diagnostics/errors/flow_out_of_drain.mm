@@ -1,0 +1,2 @@
+pool a  drain d
+d --> a // expect E018: out of the drain `d`

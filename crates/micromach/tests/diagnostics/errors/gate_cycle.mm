@@ -1,0 +1,4 @@
+gate a  gate b  gate c
+a --> b
+b --> a // expect E022
+c --> c // expect E022

@@ -1,0 +1,3 @@
+Bird { // expect E003: end the definition with `}`
+  pool eat
+Bird b

@@ -1,0 +1,103 @@
+//! Each limit, just within and just over, and shapes that are long but legal. All on a small stack.
+
+use crate::{codes, diagnose};
+
+const NONE: [&str; 0] = [];
+const LONG: usize = 100_000;
+
+fn codes_on_a_small_stack(text: String) -> Vec<&'static str> {
+    std::thread::Builder::new().stack_size(512 << 10).spawn(move || codes(&text)).unwrap().join().unwrap()
+}
+
+fn lines(count: usize, line: impl Fn(usize, usize) -> String) -> String {
+    (0..count).map(|index| line(index, index + 1) + "\n").collect()
+}
+
+#[test]
+fn text_is_at_most_16_mib() {
+    assert_eq!(codes(&" ".repeat(16 << 20)), NONE);
+    assert_eq!(codes(&" ".repeat((16 << 20) + 1)), ["E039"]);
+}
+
+#[test]
+fn nesting_is_at_most_256_levels() {
+    let shapes: [fn(usize) -> String; 8] = [
+        |depth| format!("let a = {}1{}", "(1 + ".repeat(depth), ")".repeat(depth)),
+        |depth| format!("let a = {}1{}", "abs(".repeat(depth), ")".repeat(depth)),
+        |depth| format!("let a = {}1", "!".repeat(depth)),
+        |depth| format!("let a = 1{}", "^1".repeat(depth)),
+        |depth| format!("unit u : \"\" pool a of {}u{}", "(".repeat(depth), ")".repeat(depth)),
+        |depth| "A {".repeat(depth) + &"}".repeat(depth),
+        |depth| {
+            lines(depth - 1, |i, j| format!("D{j} {{ D{i} d }}"))
+                + &format!("D0 {{ pool a }} D{} d", depth - 1)
+        },
+        |depth| {
+            lines(depth - 1, |i, j| format!("D{j} {{ pool p of D{i} }}"))
+                + &format!("D0 {{}} D{} d", depth - 1)
+        },
+    ];
+    for shape in shapes {
+        assert_eq!(codes_on_a_small_stack(shape(256)), NONE, "{}", shape(2));
+        assert_eq!(codes_on_a_small_stack(shape(257)), ["E040"], "{}", shape(2));
+        assert_eq!(codes_on_a_small_stack(shape(LONG)), ["E040"], "{}", shape(2));
+    }
+}
+
+#[test]
+fn a_model_that_would_be_huge_is_refused_by_counting() {
+    let doubling = |leaf: &str, levels| {
+        format!("D0 {{ {leaf} }} D{levels} top\n")
+            + &lines(levels, |i, j| format!("D{j} {{ D{i} a  D{i} b }}"))
+    };
+    assert_eq!(codes(&doubling("pool a", 22)), ["E041"]);
+    assert_eq!(codes(&doubling("pool a", 200)), ["E041"]);
+    assert_eq!(codes(&doubling("", 200)), ["E041"]);
+    assert_eq!(codes(&doubling(&format!("let a = 1{}", "+1".repeat(1000)), 16)), ["E041"]);
+    let thousands =
+        lines(2000, |i, _| format!("Row r{i}")) + "Row {" + &lines(2000, |i, _| format!("pool p{i}"));
+    assert!(diagnose(&(thousands + "} pool one_more"))[0].message().contains("4,000,000"));
+}
+
+#[test]
+fn a_huge_definition_that_nothing_uses_is_no_error() {
+    assert_eq!(codes(&(lines(200, |i, j| format!("D{j} {{ D{i} a  D{i} b }}")) + "D0 { pool a }")), NONE);
+}
+
+#[test]
+fn long_flat_chains_compile() {
+    let chains = [
+        format!("pool a  let b = a{}", " + a".repeat(LONG)),
+        format!("pool a  let b = a{}", "%".repeat(LONG)),
+        format!("pool a  let b = min(a{})", ", a".repeat(LONG)),
+        lines(LONG, |i, j| format!("let a{i} = a{j} + 1")) + &format!("let a{LONG} = 0  pool p at a0"),
+        lines(LONG, |i, j| format!("pool a{i} add a{j}")) + &format!("pool a{LONG}"),
+        lines(LONG, |i, j| format!("gate a{i}  a{i} --> a{j}")) + &format!("gate a{LONG}"),
+        lines(LONG, |i, j| format!("ref a{i}  a{j} .=.> a{i}")) + &format!("pool a{LONG}  let b = a0"),
+        lines(LONG, |i, _| format!("pool a at {i} modify")),
+    ];
+    for chain in chains {
+        let start = chain[..40].to_owned();
+        assert_eq!(codes_on_a_small_stack(chain), NONE, "{start}");
+    }
+}
+
+#[test]
+fn a_long_cycle_is_one_error() {
+    let cycle = lines(LONG, |i, j| format!("let a{i} = a{}", j % LONG));
+    assert_eq!(codes_on_a_small_stack(cycle), ["E024"]);
+}
+
+#[test]
+fn diagnostics_past_200_are_counted() {
+    for (line, code) in [("let a# = missing#", "E000"), ("delete missing#", "W000")] {
+        let found = diagnose(&lines(5000, |i, _| line.replace('#', &i.to_string())));
+        assert_eq!((found.len(), found[200].code(), found[200].line()), (201, code, 201));
+        assert!(found[200].message().contains("4800 more"));
+    }
+}
+
+#[test]
+fn two_paths_with_one_handle_are_refused() {
+    assert_eq!(codes("pool gMPflVXtwGDXbIhP73TX  pool LtHf1prlU1bCeYZEdqWf"), ["E038"]);
+}

@@ -1,0 +1,4 @@
+auto source s  auto drain d
+let a = s    // expect W008: `s` holds nothing
+d .>0.> s    // expect W008
+let b = active d

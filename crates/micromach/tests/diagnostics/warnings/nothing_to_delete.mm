@@ -1,0 +1,3 @@
+pool gold
+modify
+delete glod // expect W014: did you mean `gold`?

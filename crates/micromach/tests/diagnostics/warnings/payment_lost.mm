@@ -1,0 +1,5 @@
+pool gold  pool bag max 3
+user converter buy // expect W010: `instant converter`
+gold --> buy  buy --> bag
+user instant converter safe
+gold --> safe  safe --> bag
