@@ -43,6 +43,14 @@ pub fn check_writable(path: &Path) -> Result<()> {
     check().with_context(|| format!("cannot write `{}`", path.display()))
 }
 
+/// Refuses to write a result over one of the model's files.
+pub fn check_spares(path: &Path, model: &[PathBuf]) -> Result<()> {
+    let is_model = |file: PathBuf| model.iter().any(|it| it.canonicalize().is_ok_and(|it| it == file));
+    let is_lost = path.is_file() && path.canonicalize().is_ok_and(is_model);
+    ensure!(!is_lost, "cannot write `{}`: it is the model", path.display());
+    Ok(())
+}
+
 enum Destination {
     Stdout,
     /// A device, a pipe or an open descriptor, none of which can be replaced.

@@ -5,4 +5,5 @@ mod check;
 mod docs;
 mod examples;
 mod run;
+mod run_saves;
 mod support;

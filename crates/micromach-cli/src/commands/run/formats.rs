@@ -53,9 +53,10 @@ pub trait Printer {
 }
 
 pub fn printer(plan: &Plan, arguments: &Arguments) -> Result<Box<dyn Printer>> {
-    let out = Out { stdout: output::stdout(), outlives_reader: false };
+    let out = Out { stdout: output::stdout(), outlives_reader: arguments.save.is_some() };
     let columns = Columns { of_all_stages: arguments.shows_every_state().then(|| plan.columns.clone()) };
     Ok(match arguments.format {
+        _ if arguments.hash => Box::new(Hash(out)),
         Format::Table => Box::new(Table::new(out, columns)),
         Format::Csv => Box::new(Csv { out, columns, has_header: false }),
         Format::Json => Box::new(Json(out)),
@@ -136,6 +137,18 @@ impl Printer for Csv {
 
     fn finish(&mut self) -> Result<()> {
         Ok(self.out.flush()?)
+    }
+}
+
+struct Hash(Out);
+
+impl Printer for Hash {
+    fn state(&mut self, world: &World, _: &Stage) -> Result<()> {
+        Ok(writeln!(self.0, "{:016x}", world.state_hash())?)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        Ok(self.0.flush()?)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use micromach::tooling::{self, graph::Span};
-use micromach::{EventKind, Faults, Node, Program, World};
+use micromach::{ChangeKind, EventKind, Faults, Node, Program, Report, World};
 use micromach_balance::{Violation, numbered_path, violations};
 
 use crate::messages::{self, counted};
@@ -67,7 +67,7 @@ impl Incidents {
             && self.faults.iter().filter(|(known, _)| *known == fault).nth(MOST_MESSAGES / 5).is_none()
     }
 
-    pub fn check_assertions(&mut self, world: &World) {
+    fn check_assertions(&mut self, world: &World) {
         let (program, graph) = (world.program(), &tooling::compiled(world.program()).graph);
         violations(world, |Violation { index, instance, count }| {
             let Some(assertion) = graph.assertions.iter().nth(index) else { return };
@@ -109,6 +109,18 @@ impl Incidents {
             }
         }
     }
+}
+
+/// Tells what a load or reload did. State that is lost makes it a warning.
+pub fn tell_changes(what: &str, report: &Report) {
+    let (dropped, kept): (Vec<_>, Vec<_>) =
+        report.changes().iter().partition(|it| it.kind() == ChangeKind::Dropped && it.amount() != 0);
+    let shown = dropped.iter().chain(kept.iter().take(MOST_MESSAGES));
+    let mut text = shown.fold(what.to_owned(), |text, change| text + &format!("\n{change}"));
+    if kept.len() > MOST_MESSAGES {
+        text += &format!("\nand {}", counted(kept.len() - MOST_MESSAGES, "other change"));
+    }
+    if dropped.is_empty() { messages::note(text) } else { messages::warning(text) }
 }
 
 fn warn(step: u64, place: &str, fault: Faults) {

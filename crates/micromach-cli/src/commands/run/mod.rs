@@ -5,28 +5,25 @@ mod formats;
 mod incidents;
 mod plan;
 mod runner;
+mod start;
 mod table;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
-use micromach::{Options, Policy, Program, World};
+use anyhow::{Result, ensure};
 use micromach_balance::Tuning;
 
 use self::actions::Actions;
 use self::formats::Format;
-use self::plan::Plan;
 use self::runner::Runner;
 use crate::arguments::{self, PolicyName};
 use crate::exit::Exit;
-use crate::input::{self, ModelFiles};
+use crate::input::ModelFiles;
+use crate::output;
 use crate::players::PlayerName;
-use crate::{messages, output};
-
-const SAVE_BYTES: u64 = 4 << 30;
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("last_state").args(["only_final"]).multiple(true))]
+#[command(group = clap::ArgGroup::new("last_state").args(["only_final", "hash"]).multiple(true))]
 pub struct Arguments {
     #[command(flatten)]
     model: ModelFiles,
@@ -48,6 +45,9 @@ pub struct Arguments {
     /// Print only the last state
     #[arg(long = "final")]
     only_final: bool,
+    /// Print only the last state's hash, as 16 hex digits
+    #[arg(long)]
+    hash: bool,
     /// Get to the last state by `advance`, which skips steps where it can
     #[arg(long, requires = "last_state")]
     advance: bool,
@@ -59,6 +59,12 @@ pub struct Arguments {
     player: PlayerName,
     #[command(flatten)]
     actions: Actions,
+    /// Start from this save; --steps counts from there
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+    /// Write a save of the last state
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     /// Give a `let` another value, or a pool another first amount (repeatable)
     #[arg(long, value_name = "NAME=NUMBER")]
     tune: Vec<Tuning>,
@@ -69,24 +75,22 @@ pub struct Arguments {
 
 impl Arguments {
     fn shows_every_state(&self) -> bool {
-        !self.only_final
-    }
-
-    /// `options`, with those that were given in their place.
-    fn overriding(&self, options: Options) -> Options {
-        options
-            .seed(self.seed.unwrap_or(options.seed))
-            .policy(self.policy.map_or(options.policy, Policy::from))
-            .memory_budget(self.memory_budget.unwrap_or(options.memory_budget))
+        !self.only_final && !self.hash
     }
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let model = arguments.model.compile()?;
-    let plan = Plan::new(&model, arguments, None)?;
-    let program = &plan.stages[0].setup.program;
-    let world = World::new(program, arguments.overriding(Options::default()))
-        .map_err(|error| anyhow!("{}", program.explain(error)))
-        .context("the model cannot start")?;
-    Runner::new(world, &plan, arguments)?.run()
+    if let Some(path) = &arguments.save {
+        ensure!(path != "-", "--save needs a file: standard output has the states");
+        output::check_writable(path)?;
+        output::check_spares(path, &arguments.model.files)?;
+    }
+    let (world, plan) = start::start(&model, arguments)?;
+    let mut runner = Runner::new(world, &plan, arguments)?;
+    let exit = runner.run()?;
+    if let Some(path) = &arguments.save {
+        output::write_file(path, &runner.world.save()?)?;
+    }
+    Ok(exit)
 }

@@ -173,7 +173,11 @@ impl<'a> Runner<'a> {
     }
 
     fn next_stage(&mut self, what: String) -> Result<()> {
-        anyhow::bail!("{what}: the library cannot reload yet")
+        let program = &self.stages[1].setup.program;
+        let report = self.world.reload(program).map_err(|error| anyhow!("{}", program.explain(error)))?;
+        self.stages = &self.stages[1..];
+        incidents::tell_changes(&what, &report);
+        Ok(())
     }
 
     /// An action that stops the run leaves a state of its own, which is shown under the last step's number.
