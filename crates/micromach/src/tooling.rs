@@ -2,6 +2,8 @@
 //!
 //! None of this is covered by the compatibility promise: it may change in any release.
 
+pub mod drive;
+
 pub use crate::compile::{
     Actor, ActorId, Compiled, Flag, Layout, Lists, NodeColumns, Phase, Reach, TableLayout, Wiring,
 };

@@ -14,12 +14,13 @@ pub(crate) enum Setback {
 }
 
 impl<C: Chooser, O: Observer> Step<'_, C, O> {
-    /// Takes a turn.
-    pub fn take_turn(&mut self, turn: Turn) {
+    /// Takes a turn, and gives whether it moved anything.
+    pub fn take_turn(&mut self, turn: Turn) -> bool {
         self.gather_turn(turn);
         let (moved_any, full) =
             if turn.phase.is_all() { self.move_all(turn.mover) } else { self.move_any(turn.mover) };
         self.end_turn(turn, moved_any, full);
+        moved_any
     }
 
     /// Puts a turn's flows in order. Gives the lot and the passage of each.

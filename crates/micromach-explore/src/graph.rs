@@ -1,0 +1,279 @@
+//! Every state that can be reached, with labelled edges.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use micromach::tooling::graph::NodeId;
+use micromach::tooling::{self, drive};
+use micromach::{Program, World};
+
+use crate::interner::{Interner, same};
+use crate::search::{Batch, Collector, Store, Worker};
+use crate::step::{Flow, Outcome, Setting, Stepper};
+use crate::trace::Tracer;
+use crate::{Action, Label, Limit, Rules, Search, Trace, Undecided};
+
+/// A state of a [`StateGraph`]. They are numbered from 0, the nearest to the first state first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StateId(pub u32);
+
+impl StateId {
+    /// Where the search began.
+    pub const FIRST: Self = Self(0);
+
+    /// Its number.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An index into [`StateGraph::labels`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LabelId(pub u32);
+
+impl LabelId {
+    /// Its number.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A transition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Edge {
+    /// What happens.
+    pub label: LabelId,
+    /// Where it leads.
+    pub target: StateId,
+}
+
+/// Every state that can follow a world. Assertions do not stop it, and every state has an edge.
+#[derive(Debug)]
+pub struct StateGraph {
+    start: World,
+    setting: Arc<Setting>,
+    store: Store,
+    edges: Edges,
+}
+
+impl StateGraph {
+    /// Searches from `start`, without the activations that wait in it. Labels say which of the `noted` nodes acted.
+    ///
+    /// # Errors
+    /// The limit that was reached.
+    pub fn build(start: &World, search: &Search, noted: &[NodeId]) -> Result<Self, Undecided> {
+        let (setting, mut edges) = (Setting::new(start, search.limits, noted), Edges::default());
+        let hire = || Ok(Labeller::new(Stepper::new(&setting, start)?, search.rules));
+        let reached = search.run(&setting.packed(start), hire, &mut edges)?;
+        if let Some(undecided) = reached.undecided(&mut Stepper::new(&setting, start)?) {
+            return Err(undecided);
+        }
+        let start = drive::bare_copy(start, start.options().memory_budget).map_err(Limit::from)?;
+        Ok(Self { start, setting, store: reached.store, edges })
+    }
+
+    /// The program of its worlds.
+    pub fn program(&self) -> &Program {
+        self.start.program()
+    }
+
+    /// How many states it has.
+    #[allow(clippy::len_without_is_empty, reason = "it always has its first state")]
+    pub fn len(&self) -> usize {
+        self.store.len()
+    }
+
+    /// How many edges it has.
+    pub fn edge_count(&self) -> usize {
+        self.edges.all.len()
+    }
+
+    /// Its states, in order.
+    pub fn states(&self) -> impl DoubleEndedIterator<Item = StateId> + ExactSizeIterator + Clone + use<> {
+        (0..self.len() as u32).map(StateId)
+    }
+
+    /// The edges from a state, each once. Those of one action are together, with `wait` first.
+    pub fn edges(&self, state: StateId) -> &[Edge] {
+        let first = state.index().checked_sub(1).map_or(0, |before| self.edges.ends[before]);
+        &self.edges.all[first..self.edges.ends[state.index()]]
+    }
+
+    /// Every label, once.
+    pub fn labels(&self) -> &[Label] {
+        &self.edges.labels
+    }
+
+    /// One label.
+    pub fn label(&self, label: LabelId) -> &Label {
+        &self.edges.labels[label.index()]
+    }
+
+    /// Whether an `end` is true in a state. Its one edge is then a `wait` that loops.
+    pub fn is_final(&self, state: StateId) -> bool {
+        self.edges.finals.binary_search(&state).is_ok()
+    }
+
+    /// Whether a state is not final, and all its edges loop.
+    pub fn is_stuck(&self, state: StateId) -> bool {
+        self.edges(state).iter().all(|edge| edge.target == state) && !self.is_final(state)
+    }
+
+    /// A shortest path from the first state.
+    pub fn path_to(&self, state: StateId) -> Vec<Edge> {
+        let edge = |pair: &[u32]| self.edges(StateId(pair[0])).iter().find(|edge| edge.target.0 == pair[1]);
+        self.store.ancestry(state.0).windows(2).filter_map(edge).copied().collect()
+    }
+
+    /// Shows a world in each of some states to `visit`. Its instances are numbered from 1, and its
+    /// step's number is right only modulo the intervals.
+    ///
+    /// # Errors
+    /// [`Limit::Memory`].
+    pub fn visit(
+        &self,
+        states: impl IntoIterator<Item = StateId>,
+        mut visit: impl FnMut(StateId, &World),
+    ) -> Result<(), Limit> {
+        let mut stepper = Stepper::new(&self.setting, &self.start)?;
+        for state in states {
+            stepper.load(self.store.records.get(state.0))?;
+            visit(state, stepper.world()?);
+        }
+        Ok(())
+    }
+
+    /// What happens along a path from the first state, with a transition for each edge.
+    ///
+    /// # Errors
+    /// [`Limit::Memory`].
+    ///
+    /// # Panics
+    /// If an edge is not one of the state that the path has reached.
+    pub fn trace(&self, path: &[Edge]) -> Result<Trace, Limit> {
+        let mut tracer = Tracer::new(&self.setting, &self.start)?;
+        for edge in path {
+            tracer.follow(self.label(edge.label), self.store.records.get(edge.target.0))?;
+        }
+        tracer.finish()
+    }
+}
+
+enum Note {
+    Final,
+    /// The label of the batch's next tag.
+    Label(Label),
+}
+
+#[derive(Debug, Default)]
+struct Edges {
+    all: Vec<Edge>,
+    /// Where those of each state end.
+    ends: Vec<usize>,
+    finals: Vec<StateId>,
+    labels: Vec<Label>,
+    ids: HashMap<Label, LabelId>,
+    /// The label of each tag of the batch at hand.
+    tagged: Vec<LabelId>,
+}
+
+impl Collector<Note> for Edges {
+    fn begin_batch(&mut self) {
+        self.tagged.clear();
+    }
+
+    fn note(&mut self, state: u32, note: Note) -> Flow {
+        match note {
+            Note::Final => self.finals.push(StateId(state)),
+            Note::Label(label) => self.tagged.push(*self.ids.entry(label).or_insert_with_key(|label| {
+                self.labels.push(label.clone());
+                LabelId(self.labels.len() as u32 - 1)
+            })),
+        }
+        Flow::Continue(())
+    }
+
+    fn edge(&mut self, tag: u32, target: u32) {
+        self.all.push(Edge { label: self.tagged[tag as usize], target: StateId(target) });
+    }
+
+    fn end_state(&mut self) {
+        self.ends.push(self.all.len());
+    }
+
+    fn bytes(&self) -> u64 {
+        const LABEL_BYTES: usize = 400;
+        (8 * (self.all.len() + self.ends.len()) + 4 * self.finals.len() + LABEL_BYTES * self.labels.len())
+            as u64
+    }
+}
+
+/// Finds the edges of states.
+struct Labeller {
+    stepper: Stepper,
+    rules: Rules,
+    /// The labels of the batch at hand, by tag.
+    tags: HashMap<Label, u32>,
+    /// The successors of the state at hand, each followed by its tag.
+    found: Interner,
+}
+
+impl Labeller {
+    fn new(stepper: Stepper, rules: Rules) -> Self {
+        Self { stepper, rules, tags: HashMap::new(), found: Interner::default() }
+    }
+
+    fn find_successors(&mut self, batch: &mut Batch<Note>) -> Result<(), Limit> {
+        let (setting, mut words) = (self.stepper.setting.clone(), Vec::new());
+        let (mut last, mut is_full) = (None::<(Label, u32)>, false);
+        self.found.clear();
+        self.stepper.transitions(self.rules, true, &mut (), &mut |outcome: Outcome<'_, ()>| {
+            let Outcome { action, acted, world, .. } = outcome;
+            last.take_if(|(label, _)| label.action != *action || label.acted != acted);
+            let (_, tag) = last.get_or_insert_with(|| {
+                let label = Label { action: action.clone(), acted: acted.to_vec() };
+                let tag = tag_of(&mut self.tags, &label, batch);
+                (label, tag)
+            });
+            setting.packer.pack(tooling::state(world), &mut words);
+            words.push(u64::from(*tag));
+            self.found.intern(&words);
+            is_full = self.found.bytes() > setting.limits.memory / 8;
+            if is_full { Flow::Break(()) } else { Flow::Continue(()) }
+        })?;
+        if is_full { Err(Limit::Memory) } else { Ok(()) }
+    }
+}
+
+fn tag_of(tags: &mut HashMap<Label, u32>, label: &Label, batch: &mut Batch<Note>) -> u32 {
+    tags.get(label).copied().unwrap_or_else(|| {
+        let tag = tags.len() as u32;
+        tags.insert(label.clone(), tag);
+        batch.note(Note::Label(label.clone()));
+        tag
+    })
+}
+
+impl Worker for Labeller {
+    type Note = Note;
+
+    fn begin_batch(&mut self) {
+        self.tags.clear();
+    }
+
+    fn expand(&mut self, state: &[u64], batch: &mut Batch<Note>) -> Result<u64, Limit> {
+        self.stepper.load(state)?;
+        if self.stepper.is_final()? {
+            batch.note(Note::Final);
+            let tag = tag_of(&mut self.tags, &Label { action: Action::WAIT, acted: Vec::new() }, batch);
+            return batch.add(state, tag).map(|()| 1);
+        }
+        self.find_successors(batch)?;
+        let found = (0..self.found.len() as u32).filter_map(|number| self.found.get(number).split_last());
+        let drops_loops = self.rules.progress && found.clone().any(|(_, words)| !same(words, state));
+        for (&tag, words) in found.filter(|(_, words)| !(drops_loops && same(words, state))) {
+            batch.add(words, tag as u32)?;
+        }
+        Ok(self.stepper.work())
+    }
+}

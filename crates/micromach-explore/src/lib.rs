@@ -1,0 +1,40 @@
+//! The state graph of a Micro-Machinations model, and the analyses on it.
+//!
+//! A state is all that the future depends on. A transition is one step of the runtime's reference
+//! step, for one [`Action`] of the player, one order of turns and flows, and one value of each draw.
+//!
+//! - [`Explorer`] gives the [`Successor`]s of one world.
+//! - [`StateGraph`] holds every state that can be reached, with labelled [`Edge`]s.
+//! - A [`Trace`] is a play, to show as a story, as MMT or as a script for `micromach run`.
+//!
+//! ```
+//! use micromach::{Options, Program, Source, World};
+//! use micromach_explore::{Search, StateGraph};
+//!
+//! let model = "pool gold at 5   user all drain buy   gold -2-> buy   end broke : gold < 2 \"\"";
+//! let program = Program::compile(&[Source::new("shop.mm", model)])?;
+//! let graph = StateGraph::build(&World::new(&program, Options::default())?, &Search::default(), &[])?;
+//! assert_eq!(graph.len(), 3);
+//!
+//! let broke = graph.states().find(|&state| graph.is_final(state)).unwrap();
+//! let trace = graph.trace(&graph.path_to(broke))?;
+//! assert_eq!(trace.script().to_string(), "1 activate buy\n2 activate buy\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod action;
+mod explorer;
+mod graph;
+mod interner;
+mod limits;
+mod pack;
+mod search;
+mod step;
+mod trace;
+
+pub use action::{Action, Actions, Label, Member, Rules};
+pub use explorer::{Explorer, StateKey, Successor};
+pub use graph::{Edge, LabelId, StateGraph, StateId};
+pub use limits::{Growth, Limit, Limits, Undecided};
+pub use search::{Progress, Search};
+pub use trace::{Breach, Deed, Fired, Move, Recorder, Trace, Transition};

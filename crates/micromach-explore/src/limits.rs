@@ -1,0 +1,120 @@
+//! Where a search gives up, and what it then says.
+
+use std::fmt;
+
+/// How far a search may go. Reaching a limit leaves the question undecided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// How many states it may store.
+    pub states: u64,
+    /// How many transitions it may go from the first state.
+    pub steps: u64,
+    /// How many bytes its states and edges may take.
+    pub memory: u64,
+    /// How many ways to go on it may try in one state.
+    pub branching: u64,
+    /// How many it may try in all. One with many instances counts for more.
+    pub work: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { states: 20_000_000, steps: u64::MAX, memory: 2 << 30, branching: 2_000_000, work: 500_000_000 }
+    }
+}
+
+/// One of the [`Limits`], which has been reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each is the field of that name")]
+pub enum Limit {
+    States,
+    Steps,
+    Memory,
+    Branching,
+    Work,
+}
+
+impl Limit {
+    /// The name of its field, and of its flag after `--max-`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::States => "states",
+            Self::Steps => "steps",
+            Self::Memory => "memory",
+            Self::Branching => "branching",
+            Self::Work => "work",
+        }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Branching => out.write_str("one state has too many ways to go on")?,
+            _ => write!(out, "the limit on {} was reached", self.name())?,
+        }
+        write!(out, " (--max-{})", self.name())
+    }
+}
+
+impl std::error::Error for Limit {}
+
+/// Stepping a world fails only for want of memory.
+impl From<micromach::Error> for Limit {
+    fn from(_: micromach::Error) -> Self {
+        Self::Memory
+    }
+}
+
+/// A pool, gate or delay that was still growing when a search was cut short.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Growth {
+    /// Its path.
+    pub path: String,
+    /// The greatest amount that it was seen to have.
+    pub reached: i64,
+}
+
+/// Why a search was cut short, and how far it got.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Undecided {
+    /// The limit that it reached.
+    pub limit: Limit,
+    /// How many states it stored.
+    pub states: u64,
+    /// Every state within so many transitions of the first is among them.
+    pub steps: u64,
+    /// What kept growing, the greatest first.
+    pub growing: Vec<Growth>,
+}
+
+impl From<Limit> for Undecided {
+    fn from(limit: Limit) -> Self {
+        Self { limit, states: 0, steps: 0, growing: Vec::new() }
+    }
+}
+
+impl fmt::Display for Undecided {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const MOST_NAMED: usize = 8;
+        write!(out, "undecided: {}", self.limit)?;
+        if self.states > 0 {
+            write!(out, " after {} and {}", counted(self.states, "state"), counted(self.steps, "step"))?;
+        }
+        for (index, Growth { path, reached }) in self.growing.iter().take(MOST_NAMED).enumerate() {
+            write!(out, "{}`{path}` (to {reached})", if index == 0 { "\nkept growing: " } else { ", " })?;
+        }
+        match self.growing.len() {
+            0 => Ok(()),
+            ..=MOST_NAMED => out.write_str("; a `max` would bound the search"),
+            count => write!(out, " and {} more; a `max` would bound the search", count - MOST_NAMED),
+        }
+    }
+}
+
+impl std::error::Error for Undecided {}
+
+/// "1 step", "2 steps".
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

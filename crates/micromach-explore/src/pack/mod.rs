@@ -1,0 +1,281 @@
+//! A state as a few words, which are equal exactly when two states have the same future.
+//!
+//! The numbers and tags of instances, the count of waves and the requests of `auto` nodes are left
+//! out. The step's number is kept modulo the intervals, and a delay by the waits that remain.
+//!
+//! In a *flat* model, with no instance pools or long delays, each bit has a fixed place: first the
+//! bounded fields, then the low byte of every other field, then the second byte of each, and so on.
+//! Zeros at the end are left out, so small amounts take little room. Other states are a stream.
+
+pub(crate) mod bits;
+mod fields;
+
+use fields::{Field, Slot};
+use micromach::Program;
+use micromach::tooling::graph::{IdVec, NodeId, TableId};
+use micromach::tooling::{self, Compiled, Row, State, TableLayout, drive};
+
+use crate::Limit;
+use bits::{Reader, Writer};
+
+#[derive(Debug)]
+pub(crate) struct Packer {
+    program: Program,
+    tables: IdVec<TableId, Vec<Field>>,
+    long_delays: Vec<NodeId>,
+    /// The least common multiple of the intervals, unless that is out of range.
+    period: Option<u64>,
+    flat: Option<Flat>,
+}
+
+/// The places of a flat model's bits. The step's number comes first.
+#[derive(Debug)]
+pub(crate) struct Flat {
+    /// Each field, with the place of its first bit.
+    pub(crate) fields: Vec<(Field, usize)>,
+    pub(crate) step_bits: u32,
+    /// How far apart the bytes of a field without a bound lie, in bits.
+    pub(crate) plane: usize,
+}
+
+impl Packer {
+    /// A packer for all that can follow from `start`.
+    pub(crate) fn new(program: &Program, start: &State) -> Self {
+        let model = tooling::compiled(program);
+        let tables = fields::of_tables(model, start);
+        let is_long = |&delay: &NodeId| model.graph.nodes[delay].by > fields::LONGEST_SHORT_DELAY;
+        let long_delays: Vec<_> = model.wiring.slow_delays.iter().copied().filter(is_long).collect();
+        let period = model.graph.flows.iter().try_fold(1, |period, flow| lcm(period, flow.interval));
+        let flat = (tables.len() == 1 && long_delays.is_empty())
+            .then(|| Flat::new(&tables[TableId::TOP], step_bits(period)));
+        Self { program: program.clone(), tables, long_delays, period, flat }
+    }
+
+    pub(crate) fn program(&self) -> &Program {
+        &self.program
+    }
+
+    pub(crate) fn flat(&self) -> Option<&Flat> {
+        self.flat.as_ref()
+    }
+
+    /// What is kept of a step's number.
+    #[inline]
+    pub(crate) fn phase(&self, step: u64) -> u64 {
+        match self.period {
+            Some(1) => 0,
+            Some(period) => step % period,
+            None => step,
+        }
+    }
+
+    /// Replaces `words` by a state.
+    pub(crate) fn pack(&self, state: &State, words: &mut Vec<u64>) {
+        let model = tooling::compiled(&self.program);
+        words.clear();
+        let mut writer = Writer { words, position: 0 };
+        writer.fixed(self.phase(state.step), step_bits(self.period));
+        if let Some(flat) = &self.flat {
+            return flat.pack(model, state, &flat.fields, words);
+        }
+        state.tables.iter().skip(1).for_each(|rows| writer.unbounded(rows.len.into()));
+        for (table, fields) in self.tables.entries().filter(|(_, fields)| !fields.is_empty()) {
+            for (row, field) in state.rows(table).flat_map(|row| fields.iter().map(move |it| (row, it))) {
+                match (read(model, state, row, field), field.bits) {
+                    (value, Some(bits)) => writer.fixed(value, bits),
+                    (value, None) => writer.unbounded(value),
+                }
+            }
+        }
+        for &delay in &self.long_delays {
+            for row in state.rows(model.graph.nodes[delay].table) {
+                pack_long_delay(model, state, delay, row, &mut writer);
+            }
+        }
+    }
+
+    /// Replaces a state that is in no world. Its instances are numbered from 1.
+    pub(crate) fn unpack(&self, words: &[u64], state: &mut State) -> Result<(), Limit> {
+        let (model, mut reader) = (tooling::compiled(&self.program), Reader { words, position: 0 });
+        (state.step, state.waves) = (reader.fixed(step_bits(self.period)), 0);
+        drive::blank_rows(state, TableId::TOP, 1)?;
+        if let Some(flat) = &self.flat {
+            flat.unpack(model, words, state);
+            return Ok(());
+        }
+        for table in self.tables.ids().skip(1) {
+            drive::blank_rows(state, table, reader.unbounded() as u32)?;
+        }
+        let mut served = Vec::new();
+        for (table, fields) in self.tables.entries().filter(|(_, fields)| !fields.is_empty()) {
+            for (row, field) in state.rows(table).flat_map(|row| fields.iter().map(move |it| (row, it))) {
+                let value = if let Some(bits) = field.bits { reader.fixed(bits) } else { reader.unbounded() };
+                match field.slot {
+                    Slot::Served(gate) => served.push((gate, row, value as u32)),
+                    _ => write(model, state, row, field, value),
+                }
+            }
+        }
+        for &delay in &self.long_delays {
+            for row in state.rows(model.graph.nodes[delay].table) {
+                while let wait @ 1.. = reader.unbounded() {
+                    hold_back(model, state, delay, row, wait as u32, reader.unbounded() as i64);
+                }
+            }
+        }
+        number_instances(model, state);
+        served.into_iter().for_each(|(gate, row, rank)| serve_rank(model, state, gate, row, rank));
+        Ok(())
+    }
+}
+
+impl Flat {
+    fn new(fields: &[Field], step_bits: u32) -> Self {
+        let (bounded, unbounded): (Vec<Field>, Vec<Field>) = fields.iter().partition(|it| it.bits.is_some());
+        let mut end = step_bits as usize;
+        let place = |&field: &Field| {
+            let position = end;
+            end += field.bits.unwrap_or(8) as usize;
+            (field, position)
+        };
+        Self {
+            fields: bounded.iter().chain(&unbounded).map(place).collect(),
+            step_bits,
+            plane: 8 * unbounded.len(),
+        }
+    }
+
+    /// Adds some of a state's fields to `words`.
+    #[inline]
+    pub(crate) fn pack(
+        &self,
+        model: &Compiled,
+        state: &State,
+        fields: &[(Field, usize)],
+        words: &mut Vec<u64>,
+    ) {
+        for (field, position) in fields {
+            let (mut value, mut position) = (read(model, state, Row::TOP, field), *position);
+            while field.bits.is_none() && value > 0xff {
+                bits::put(words, position, value & 0xff);
+                (value, position) = (value >> 8, position + self.plane);
+            }
+            bits::put(words, position, value);
+        }
+    }
+
+    fn unpack(&self, model: &Compiled, words: &[u64], state: &mut State) {
+        for (field, position) in &self.fields {
+            let mut value = bits::get(words, *position, field.bits.unwrap_or(8));
+            if field.bits.is_none() {
+                for byte in (1..8).take_while(|byte| position + byte * self.plane < 64 * words.len()) {
+                    value |= bits::get(words, position + byte * self.plane, 8) << (8 * byte);
+                }
+            }
+            write(model, state, Row::TOP, field, value);
+        }
+    }
+}
+
+fn step_bits(period: Option<u64>) -> u32 {
+    period.map_or(u64::BITS, |period| fields::bits_for(period - 1))
+}
+
+fn lcm(first: u64, second: u64) -> Option<u64> {
+    let (mut divisor, mut rest) = (first, second);
+    while rest > 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    (first / divisor).checked_mul(second)
+}
+
+#[inline]
+fn read(model: &Compiled, state: &State, row: Row, field: &Field) -> u64 {
+    let value = match field.slot {
+        Slot::Cell(column) => state.cell(row, column),
+        Slot::Flag(flag) => state.flag(row, flag).into(),
+        Slot::Ripening(delay, wait) => state.cell(row, ripening(model, state, delay, wait)),
+        Slot::Served(gate) => served_rank(model, state, gate, row).0,
+        Slot::Given(gate) => served_rank(model, state, gate, row).1,
+    };
+    value.wrapping_sub(field.least) as u64
+}
+
+#[inline]
+fn write(model: &Compiled, state: &mut State, row: Row, field: &Field, value: u64) {
+    let value = field.least.wrapping_add_unsigned(value);
+    match field.slot {
+        Slot::Cell(column) => *state.cell_mut(row, column) = value,
+        Slot::Flag(flag) => state.set_flag(row, flag, value != 0),
+        Slot::Ripening(delay, wait) => hold_back(model, state, delay, row, wait, value),
+        Slot::Given(gate) => *state.cell_mut(row, model.layout.nodes[gate].given()) = value,
+        Slot::Served(_) => unreachable!("a rank becomes a serial once the instances are numbered"),
+    }
+}
+
+/// The column of what a delay frees after `wait` further steps.
+fn ripening(model: &Compiled, state: &State, delay: NodeId, wait: u32) -> usize {
+    model.layout.nodes[delay].entered(state.step.wrapping_add(wait.into()), model.graph.nodes[delay].by)
+}
+
+fn hold_back(model: &Compiled, state: &mut State, delay: NodeId, row: Row, wait: u32, amount: i64) {
+    *state.cell_mut(row, ripening(model, state, delay, wait)) = amount;
+    *state.cell_mut(row, model.layout.nodes[delay].unripe()) += amount;
+}
+
+fn pack_long_delay(model: &Compiled, state: &State, delay: NodeId, row: Row, writer: &mut Writer<'_>) {
+    let (mut unripe, mut waits) =
+        (state.cell(row, model.layout.nodes[delay].unripe()), 1..model.graph.nodes[delay].by);
+    while unripe > 0
+        && let Some(wait) = waits.next()
+    {
+        if let amount @ 1.. = state.cell(row, ripening(model, state, delay, wait)) {
+            writer.unbounded(wait.into());
+            writer.unbounded(amount as u64);
+            unripe -= amount;
+        }
+    }
+    writer.unbounded(0);
+}
+
+/// The table of the output that a gate is at, if that stands for one in each instance.
+fn served_table(model: &Compiled, state: &State, gate: NodeId, row: Row) -> Option<TableId> {
+    let output = state.cell(row, model.layout.nodes[gate].output()) as usize;
+    Some(model.graph.flows[*model.wiring.outputs[gate].get(output)?].table)
+        .filter(|&table| table != row.table)
+}
+
+/// The rank of the instance that a gate serves next, and what it has given to it.
+fn served_rank(model: &Compiled, state: &State, gate: NodeId, row: Row) -> (i64, i64) {
+    let columns = model.layout.nodes[gate];
+    let (served, given) = (state.cell(row, columns.served()), state.cell(row, columns.given()));
+    let Some(table) = served_table(model, state, gate, row) else { return (0, given) };
+    let serials = state.inside(row, table).map(|row| state.cell(row, TableLayout::SERIAL)).zip(0..);
+    match serials.filter(|&(serial, _)| serial >= served).min() {
+        Some((serial, rank)) => (rank, if serial == served { given } else { 0 }),
+        None => (state.span(row, table).len() as i64, 0),
+    }
+}
+
+fn serve_rank(model: &Compiled, state: &mut State, gate: NodeId, row: Row, rank: u32) {
+    if let Some(table) = served_table(model, state, gate, row) {
+        let index = state.span(row, table).nth(rank as usize).unwrap_or(state.tables[table].len);
+        *state.cell_mut(row, model.layout.nodes[gate].served()) = i64::from(index) + 1;
+    }
+}
+
+fn number_instances(model: &Compiled, state: &mut State) {
+    for (id, table) in model.graph.tables.entries() {
+        let Some(pool) = table.pool else { continue };
+        state.tables[id].made = state.tables[id].len.into();
+        for row in state.rows(id) {
+            let made = state.cell_mut(state.parent(row), model.layout.nodes[pool].made());
+            *made += 1;
+            let number = *made;
+            *state.cell_mut(row, TableLayout::SERIAL) = i64::from(row.index) + 1;
+            if table.depth > 1 {
+                *state.cell_mut(row, TableLayout::NUMBER) = number;
+            }
+        }
+    }
+}

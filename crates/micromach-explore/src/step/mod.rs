@@ -1,0 +1,328 @@
+//! The transitions of one state, found by running the reference step once for each way through it.
+
+mod choices;
+mod contest;
+mod run;
+mod tape;
+mod traits;
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use micromach::tooling::graph::{AssertionId, IdVec, NodeId};
+use micromach::tooling::{self, Asking, Compiled, Mover, Observer, Row, State, drive};
+use micromach::{Faults, World};
+pub(crate) use traits::Traits;
+
+use crate::pack::Packer;
+use crate::{Action, Limit, Limits, Member};
+use run::{Dropped, Run, Workspace};
+use tape::Tape;
+
+/// Partial outcomes are merged from this run of an action on. Fewer runs cost less than merging would.
+const RUNS_BEFORE_MERGING: u64 = 6;
+
+/// The share of the memory limit that one state may take in a world. A ledger takes some times more.
+const STATE_SHARE: u64 = 128;
+
+/// An observer of runs. A run may be dropped half way.
+#[allow(unused_variables, reason = "a witness follows only what it needs")]
+pub(crate) trait Witness: Observer {
+    /// A run begins.
+    fn restart(&mut self) {}
+
+    /// Whether the run has done something that makes it unwanted.
+    fn is_astray(&self) -> bool {
+        false
+    }
+
+    /// Appends whatever it has seen that keeps this run apart from others with the same outcome.
+    fn history(&self, key: &mut Vec<u64>) {}
+}
+
+impl Witness for () {}
+
+/// What all steppers of one search share.
+#[derive(Debug)]
+pub(crate) struct Setting {
+    pub(crate) packer: Packer,
+    pub(crate) traits: Traits,
+    pub(crate) limits: Limits,
+    /// The nodes of which it is noted whether they acted.
+    pub(crate) noted: IdVec<NodeId, bool>,
+}
+
+impl Setting {
+    pub(crate) fn new(start: &World, limits: Limits, noted_nodes: &[NodeId]) -> Arc<Self> {
+        let model = tooling::compiled(start.program());
+        let mut noted = model.graph.nodes.map(|_| false);
+        noted_nodes.iter().for_each(|&node| noted[node] = true);
+        let packer = Packer::new(start.program(), tooling::state(start));
+        Arc::new(Self { packer, traits: Traits::new(model), limits, noted })
+    }
+
+    /// The state of a world, packed.
+    pub(crate) fn packed(&self, world: &World) -> Vec<u64> {
+        let mut words = Vec::new();
+        self.packer.pack(tooling::state(world), &mut words);
+        words
+    }
+
+    #[inline]
+    pub(crate) fn model(&self) -> &Compiled {
+        tooling::compiled(self.packer.program())
+    }
+}
+
+/// Where one run has led.
+pub(crate) struct Outcome<'a, W> {
+    pub(crate) action: &'a Action,
+    pub(crate) world: &'a World,
+    /// The noted nodes that acted, sorted.
+    pub(crate) acted: &'a [NodeId],
+    pub(crate) witness: &'a mut W,
+}
+
+/// Whether to go on with further outcomes.
+pub(crate) type Flow = ControlFlow<()>;
+
+/// Stands at one state, and finds what can follow.
+#[derive(Debug)]
+pub(crate) struct Stepper {
+    pub(crate) setting: Arc<Setting>,
+    /// The state that it stands at.
+    here: State,
+    /// Where runs take place.
+    world: World,
+    is_world_here: bool,
+    /// Whether the world's memory budget is ours, and not the game's.
+    has_lower_budget: bool,
+    tape: Tape,
+    space: Workspace,
+}
+
+impl Stepper {
+    pub(crate) fn new(setting: &Arc<Setting>, start: &World) -> Result<Self, Limit> {
+        let (own, model) = (start.options().memory_budget, setting.model());
+        let budget = own.min((setting.limits.memory / STATE_SHARE).max(1 << 20));
+        if model.graph.tables.len() > 1 && tooling::state(start).used(model) > budget && budget < own {
+            return Err(Limit::Memory);
+        }
+        Ok(Self {
+            setting: Arc::clone(setting),
+            here: drive::copy_of_state(start)?,
+            world: drive::bare_copy(start, budget)?,
+            is_world_here: true,
+            has_lower_budget: budget < own,
+            tape: Tape::default(),
+            space: Workspace::default(),
+        })
+    }
+
+    /// Goes to a state, with the numbers of its instances.
+    pub(crate) fn go_to(&mut self, state: &State) -> Result<(), Limit> {
+        (self.is_world_here, self.space.work) = (false, 0);
+        Ok(drive::copy_state(state, &mut self.here)?)
+    }
+
+    /// Goes to a packed state.
+    #[inline]
+    pub(crate) fn load(&mut self, words: &[u64]) -> Result<(), Limit> {
+        (self.is_world_here, self.space.work) = (false, 0);
+        self.setting.packer.unpack(words, &mut self.here)
+    }
+
+    /// Withdraws what the game has activated for the next step.
+    pub(crate) fn forget_activations(&mut self) {
+        for Member { node, row } in self.users() {
+            let model = self.setting.model();
+            if let Some(flag) = model.layout.activated[model.wiring.actor_of[node]] {
+                self.here.set_flag(row, flag, false);
+            }
+        }
+        self.is_world_here = false;
+    }
+
+    pub(crate) fn state(&self) -> &State {
+        &self.here
+    }
+
+    /// How much has been tried since it came to this state.
+    pub(crate) fn work(&self) -> u64 {
+        self.space.work
+    }
+
+    /// A world in the state that it stands at.
+    pub(crate) fn world(&mut self) -> Result<&World, Limit> {
+        self.rewind()?;
+        drive::catch_up(&mut self.world);
+        Ok(&self.world)
+    }
+
+    #[inline]
+    fn rewind(&mut self) -> Result<(), Limit> {
+        if !std::mem::replace(&mut self.is_world_here, true) {
+            drive::put_state(&mut self.world, &self.here)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_final(&mut self) -> Result<bool, Limit> {
+        Ok(!self.setting.model().graph.ends.is_empty() && self.world()?.ended().is_some())
+    }
+
+    /// Lists the assertions that are false, with their rows.
+    pub(crate) fn violations(&mut self, found: &mut Vec<(AssertionId, Row)>) -> Result<(), Limit> {
+        self.rewind()?;
+        find_violations(&self.world, found);
+        Ok(())
+    }
+
+    /// Visits each outcome of an action in a state that is not final, and perhaps some twice.
+    /// With `must_act`, only those count in which the activated node acts.
+    pub(crate) fn outcomes<W: Witness>(
+        &mut self,
+        action: &Action,
+        must_act: bool,
+        witness: &mut W,
+        visit: &mut impl FnMut(Outcome<'_, W>) -> Flow,
+    ) -> Result<Flow, Limit> {
+        self.tape.clear();
+        self.space.seen.clear();
+        self.space.must_act = action.members().first().copied().filter(|_| must_act);
+        let (cost, limits) = (self.cost_of_a_run(), self.setting.limits);
+        for runs in 1.. {
+            self.space.work += cost;
+            if self.space.work > limits.branching.saturating_add(cost - 1) {
+                return Err(Limit::Branching);
+            }
+            if self.space.seen.bytes() > limits.memory / 8 {
+                return Err(Limit::Memory);
+            }
+            self.space.merges = runs >= RUNS_BEFORE_MERGING;
+            if self.run(action, witness)? {
+                let outcome = Outcome { action, world: &self.world, acted: &self.space.acted, witness };
+                if visit(outcome).is_break() {
+                    return Ok(Flow::Break(()));
+                }
+            }
+            if !self.tape.advance() {
+                break;
+            }
+        }
+        Ok(Flow::Continue(()))
+    }
+
+    fn cost_of_a_run(&self) -> u64 {
+        let tables = self.here.tables.iter().zip(&self.setting.model().layout.tables);
+        tables.map(|(rows, table)| u64::from(rows.len) * (1 + table.columns as u64 / 256)).sum()
+    }
+
+    /// Gives whether the run has an outcome, which is then in the world.
+    fn run<W: Witness>(&mut self, action: &Action, witness: &mut W) -> Result<bool, Limit> {
+        self.rewind()?;
+        self.is_world_here = false;
+        self.space.acted.clear();
+        self.space.wave = 0;
+        self.world.clear_faults();
+        witness.restart();
+        let has_outcome = match action {
+            Action::Step(members) => self.run_step(members, witness)?,
+            Action::Fire(member) => self.run_firing(*member, witness)?,
+        };
+        if self.has_lower_budget && self.world.faults().contains(Faults::BUDGET) {
+            return Err(Limit::Memory);
+        }
+        Ok(has_outcome && !witness.is_astray())
+    }
+
+    /// Activates some nodes, and finds the turns of the next step.
+    #[inline]
+    fn begin_step<'a, W: Witness>(&'a mut self, members: &[Member], witness: &'a mut W) -> Run<'a, 'a, W> {
+        let (model, state) = (self.setting.model(), drive::state_mut(&mut self.world));
+        (state.step, state.waves) = (state.step.wrapping_add(1), 0);
+        for member in members {
+            if let Some(flag) = model.layout.activated[model.wiring.actor_of[member.node]] {
+                state.set_flag(member.row, flag, true);
+            }
+        }
+        let mut step = drive::begin(&mut self.world, Asking::Step, &mut self.tape, witness);
+        self.space.turns.clear();
+        self.space.turns.extend_from_slice(step.find_turns());
+        let Setting { traits, noted, .. } = &*self.setting;
+        Run { step, traits, noted, space: &mut self.space, is_wave: false }
+    }
+
+    fn run_step<W: Witness>(&mut self, members: &[Member], witness: &mut W) -> Result<bool, Limit> {
+        let mut run = self.begin_step(members, witness);
+        let can_count = run.space.must_act.is_none_or(|member| {
+            let mover = Mover::Actor(run.step.model.wiring.actor_of[member.node]);
+            run.space.turns.iter().any(|turn| (turn.mover, turn.row) == (mover, member.row))
+        });
+        if can_count && run.take_turns(false).is_ok() {
+            drive::commit_step(&mut self.world)?;
+            return Ok(true);
+        }
+        drive::abandon(&mut self.world);
+        Ok(false)
+    }
+
+    fn run_firing<W: Witness>(&mut self, fired: Member, witness: &mut W) -> Result<bool, Limit> {
+        let Self { setting, world, tape, space, .. } = self;
+        let (mut waves, mut result) = (0, Ok(()));
+        space.must_act = None;
+        drive::run_waves(world, setting.model().wiring.actor_of[fired.node], fired.row, |world| {
+            waves += 1;
+            space.work += u64::from(waves > 1);
+            result = enter_wave(&setting.packer, world, waves, tape, space, witness).and_then(|()| {
+                let mut step = drive::begin(world, Asking::Wave, tape, witness);
+                space.turns.clear();
+                space.turns.extend_from_slice(step.find_turns());
+                Run { step, traits: &setting.traits, noted: &setting.noted, space, is_wave: true }
+                    .take_turns(waves == 1)
+            });
+            if result.is_err() {
+                drive::abandon(world);
+            }
+        })?;
+        Ok(result.is_ok())
+    }
+}
+
+/// Drops a run whose wave starts as that of another did.
+fn enter_wave(
+    packer: &Packer,
+    world: &World,
+    wave: u64,
+    tape: &mut Tape,
+    space: &mut Workspace,
+    witness: &impl Witness,
+) -> Result<(), Dropped> {
+    if !space.merges {
+        return Ok(());
+    }
+    packer.pack(tooling::state(world), &mut space.key);
+    let (words, woken) = (space.key.len() as u64, drive::woken(world).len() as u64);
+    space.key.splice(..0, [0, wave, words, woken, space.acted.len() as u64]);
+    let first_woken = space.key.len();
+    space.key.extend(
+        drive::woken(world).iter().map(|(actor, row)| u64::from(actor.0) << 32 | u64::from(row.index)),
+    );
+    space.key[first_woken..].sort_unstable();
+    space.key.extend(space.acted.iter().map(|node| u64::from(node.0)));
+    witness.history(&mut space.key);
+    let (number, is_new) = space.seen.intern(&space.key);
+    space.wave = number;
+    if is_new || !tape.is_past_the_repeat() { Ok(()) } else { Err(Dropped) }
+}
+
+/// Lists the assertions that are false in a world, with their rows.
+pub(crate) fn find_violations(world: &World, found: &mut Vec<(AssertionId, Row)>) {
+    found.clear();
+    tooling::eval(world, |eval| {
+        for (id, assertion) in eval.model.graph.assertions.entries() {
+            let rows = eval.state.rows(assertion.table);
+            found.extend(rows.filter(|&row| !eval.is_true(assertion.test, row).0).map(|row| (id, row)));
+        }
+    });
+}

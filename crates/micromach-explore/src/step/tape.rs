@@ -1,0 +1,93 @@
+//! Every way through a step, one run at a time: the choices of a run are counted up like an odometer.
+
+use micromach::tooling::{Chooser, Draws, Site};
+
+#[derive(Clone, Copy, Debug)]
+struct Choice {
+    taken: u64,
+    last: u64,
+}
+
+/// The choices of one run. Those of the run before are repeated, up to the one that changed.
+#[derive(Debug, Default)]
+pub(super) struct Tape {
+    choices: Vec<Choice>,
+    position: usize,
+    /// The position when [`Self::has_new_choice`] was last asked.
+    asked_at: usize,
+}
+
+impl Tape {
+    pub(super) fn clear(&mut self) {
+        self.choices.clear();
+        (self.position, self.asked_at) = (0, 0);
+    }
+
+    /// A number from 0 to `last`.
+    #[inline]
+    pub(super) fn choose(&mut self, last: u64) -> u64 {
+        if last == 0 {
+            return 0;
+        }
+        if self.position == self.choices.len() {
+            self.choices.push(Choice { taken: 0, last });
+        }
+        self.position += 1;
+        self.choices[self.position - 1].taken
+    }
+
+    /// Whether no run has come this way before, and a choice was made since this was last asked.
+    #[inline]
+    pub(super) fn has_new_choice(&mut self) -> bool {
+        std::mem::replace(&mut self.asked_at, self.position) < self.position && self.is_past_the_repeat()
+    }
+
+    #[inline]
+    pub(super) fn is_past_the_repeat(&self) -> bool {
+        self.position == self.choices.len()
+    }
+
+    /// Prepares the next run, if there is one.
+    #[inline]
+    pub(super) fn advance(&mut self) -> bool {
+        (self.position, self.asked_at) = (0, 0);
+        while let Some(Choice { taken, last }) = self.choices.pop() {
+            if taken < last {
+                self.choices.push(Choice { taken: taken + 1, last });
+                return true;
+            }
+        }
+        false
+    }
+}
+
+impl Chooser for Tape {
+    /// Orders are chosen among those that compete, and not by lot.
+    #[inline]
+    fn lot(&mut self, _: Site) -> u32 {
+        0
+    }
+
+    #[inline]
+    fn draws(&mut self, _: Site) -> impl Draws {
+        self
+    }
+}
+
+impl Draws for &mut Tape {
+    fn up_to(&mut self, greatest: u64) -> u64 {
+        self.choose(greatest)
+    }
+
+    fn chance(&mut self, _: f64) -> bool {
+        self.choose(1) == 1
+    }
+
+    fn roll(&mut self, dice: u32, sides: u64) -> i128 {
+        i128::from(dice) + i128::from(self.choose((sides - 1).saturating_mul(dice.into())))
+    }
+
+    fn successes(&mut self, trials: u64, _: f64) -> u64 {
+        self.choose(trials)
+    }
+}

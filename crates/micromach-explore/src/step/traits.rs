@@ -1,0 +1,117 @@
+//! What can be said of a model's turns and flows before any state is known.
+
+use micromach::tooling::graph::{Expr, ExprId, FlowId, Graph, Id, IdVec, NodeId, When};
+use micromach::tooling::{ActorId, Binary, Compiled, Mover, Phase};
+
+#[derive(Debug)]
+pub(crate) struct Traits {
+    pub(super) flows: IdVec<FlowId, FlowTraits>,
+    /// Whether the order of an actor's turn, or of the flows in it, could ever matter in a step.
+    has_rivals: IdVec<ActorId, bool>,
+    /// The `user` nodes.
+    pub(crate) users: Vec<NodeId>,
+    /// Whether an expression reads `active`, so that an activation may matter even if it moves nothing.
+    pub(crate) reads_active: bool,
+    /// Whether a rate or gate draws.
+    pub(crate) draws: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct FlowTraits {
+    pub(super) draws: bool,
+    /// If it draws, a rate that it never exceeds, where one is known.
+    pub(super) ceiling: Option<u64>,
+    /// Whether it is in the turns of both its ends.
+    pub(super) moved_twice: bool,
+    /// Whether a trigger or a remainder depends on what it carried.
+    pub(super) is_followed: bool,
+}
+
+impl Traits {
+    pub(crate) fn new(model: &Compiled) -> Self {
+        let (graph, wiring) = (&model.graph, &model.wiring);
+        let (draws, ranges) = (drawing_exprs(graph), ranges(graph));
+        let flows: IdVec<FlowId, _> = (graph.flows.entries())
+            .map(|(id, flow)| FlowTraits {
+                draws: draws[flow.rate.index()],
+                ceiling: ranges[flow.rate.index()].map(|(_, high)| (high.ceil() as u64).saturating_add(1)),
+                moved_twice: graph.origin_moves(flow) && graph.target_moves(flow),
+                is_followed: flow.carry
+                    || wiring.workers[id]
+                        .into_iter()
+                        .flatten()
+                        .any(|actor| wiring.triggers_anything(actor) || wiring.actors[actor].delivers),
+            })
+            .collect();
+        Self {
+            has_rivals: find_rivals(model),
+            users: graph.nodes.ids().filter(|&id| graph.nodes[id].when == When::User).collect(),
+            reads_active: graph.exprs.all().iter().any(|expr| matches!(expr, Expr::Active(_))),
+            draws: flows.iter().any(|flow| flow.draws) || graph.nodes.iter().any(|node| node.random),
+            flows,
+        }
+    }
+
+    #[inline]
+    pub(super) fn has_rivals(&self, mover: Mover) -> bool {
+        match mover {
+            Mover::Actor(actor) => self.has_rivals[actor],
+            Mover::Flow(_) => true,
+        }
+    }
+}
+
+/// Whether each expression has a random operand.
+fn drawing_exprs(graph: &Graph) -> Vec<bool> {
+    let mut draws: Vec<bool> = Vec::new();
+    for expr in graph.exprs.all() {
+        draws.push(expr.draws() || expr.operands().any(|operand| draws[operand.index()]));
+    }
+    draws
+}
+
+/// The range of each expression that is made of constants and draws by `+`, `-` and `*`, while binary64 holds it well.
+fn ranges(graph: &Graph) -> Vec<Option<(f64, f64)>> {
+    const SAFE: f64 = 1e12;
+    let mut ranges: Vec<Option<(f64, f64)>> = Vec::new();
+    for (id, &expr) in graph.exprs.all().entries() {
+        let of = |operand: ExprId| ranges[operand.index()];
+        let range = || match expr {
+            Expr::Between(low, high) => Some((of(low)?.0, of(high)?.1)),
+            Expr::Chance(_) => Some((0.0, 1.0)),
+            Expr::Roll(dice, sides) => Some((0.0, of(dice)?.1.max(0.0) * of(sides)?.1.max(0.0))),
+            Expr::Binary(Binary::Add, a, b) => Some((of(a)?.0 + of(b)?.0, of(a)?.1 + of(b)?.1)),
+            Expr::Binary(Binary::Subtract, a, b) => Some((of(a)?.0 - of(b)?.1, of(a)?.1 - of(b)?.0)),
+            Expr::Binary(Binary::Multiply, a, b) => {
+                let (a, b) = (of(a)?, of(b)?);
+                (a.0 >= 0.0 && b.0 >= 0.0).then_some((a.0 * b.0, a.1 * b.1))
+            }
+            _ => graph.exprs.constant(id).map(|value| (value.as_real(), value.as_real())),
+        };
+        ranges.push(range().filter(|&(low, high)| -SAFE < low && high < SAFE));
+    }
+    ranges
+}
+
+/// An actor has rivals if it touches a node that another flow of its phase touches.
+fn find_rivals(model: &Compiled) -> IdVec<ActorId, bool> {
+    let (graph, wiring) = (&model.graph, &model.wiring);
+    let ends = |flow: FlowId| [graph.flows[flow].origin, graph.flows[flow].target];
+    let in_turns = wiring
+        .actors
+        .entries()
+        .flat_map(|(id, actor)| wiring.turn[id].iter().map(|&flow| (actor.phase, flow)));
+    let mut touches = graph.nodes.map(|_| [0u32; 4]);
+    for (phase, flow) in in_turns.chain(wiring.self_moving.iter().map(|&flow| (Phase::PushAny, flow))) {
+        for node in ends(flow).into_iter().filter(|&node| graph.nodes[node].holds()) {
+            let has_copies = graph.flows[flow].table != graph.nodes[node].table;
+            touches[node][phase as usize] += 1 + u32::from(has_copies);
+        }
+    }
+    let is_shared = |node: NodeId, phase: Phase| touches[node][phase as usize] > 1;
+    (wiring.actors.entries())
+        .map(|(id, actor)| {
+            wiring.turn[id].iter().flat_map(|&flow| ends(flow)).any(|it| is_shared(it, actor.phase))
+        })
+        .collect()
+}
