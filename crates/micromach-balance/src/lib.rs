@@ -5,11 +5,18 @@
 
 mod assertions;
 mod error;
+mod histogram;
 mod literal;
+mod moments;
 mod names;
 mod player;
+mod playing;
 mod script;
 mod setup;
+mod statistics;
+mod study;
+mod sweep;
+mod tally;
 mod tuning;
 
 pub use assertions::{Violation, violations};
@@ -19,4 +26,8 @@ pub use names::numbered_path;
 pub use player::Player;
 pub use script::{Action, Cue, Script, Verb};
 pub use setup::{Gauge, Reading, Setup};
+pub use statistics::{PERCENTS, Share, Summary};
+pub use study::{Scenario, Study};
+pub use sweep::Sweep;
+pub use tally::{Outcome, Results, Series};
 pub use tuning::Tuning;

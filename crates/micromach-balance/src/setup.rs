@@ -129,6 +129,17 @@ impl Gauge {
     }
 }
 
+impl Reading {
+    /// The nearest binary64.
+    #[inline]
+    pub fn as_real(self) -> f64 {
+        match self {
+            Self::Whole(whole) => whole as f64,
+            Self::Real(real) => real,
+        }
+    }
+}
+
 impl From<Value> for Reading {
     fn from(value: Value) -> Self {
         value.as_whole().map_or_else(|| value.as_real().into(), Self::Whole)

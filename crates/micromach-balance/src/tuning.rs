@@ -6,7 +6,7 @@ use std::str::FromStr;
 use micromach::tooling::{self, Value};
 use micromach::{Kind, Program, Source};
 
-use crate::{Error, names};
+use crate::{Error, Reading, names};
 
 /// `NAME=NUMBER`: a top-level `let` becomes that number, or a pool starts at it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +34,12 @@ impl fmt::Display for Tuning {
 }
 
 impl Tuning {
+    /// Its value as a number; 0 if that is none.
+    pub fn number(&self) -> Reading {
+        let real = || self.value.replace('_', "").parse::<f64>().unwrap_or(0.0).into();
+        self.amount().map_or_else(|_| real(), Reading::Whole)
+    }
+
     fn magnitude(&self) -> Result<Value, Error> {
         let digits = self.value.strip_prefix('-').unwrap_or(&self.value).replace('_', "");
         let value = Value::parse(&digits).filter(|_| digits.starts_with(|it: char| it.is_ascii_digit()));

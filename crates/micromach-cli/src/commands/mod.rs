@@ -1,5 +1,6 @@
 //! The subcommands, a module each.
 
+mod balance;
 mod check;
 mod export;
 mod run;
@@ -14,6 +15,8 @@ pub enum Command {
     Check(check::Arguments),
     /// Play a model and print its state, step by step
     Run(run::Arguments),
+    /// Play a model many times, and sum up its values and outcomes
+    Balance(balance::Arguments),
     /// Write a model as a diagram, or for another tool
     Export(export::Arguments),
 }
@@ -23,6 +26,7 @@ impl Command {
         match self {
             Self::Check(arguments) => check::run(&arguments),
             Self::Run(arguments) => run::run(&arguments),
+            Self::Balance(arguments) => balance::run(&arguments),
             Self::Export(arguments) => export::run(&arguments),
         }
     }

@@ -1,5 +1,6 @@
 //! The `micromach` command, run as a user would run it. Each command has a module.
 
+mod balance;
 mod check;
 #[cfg(unix)]
 mod docs;

@@ -1,0 +1,187 @@
+//! `--html`: one page with no script and nothing to fetch.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use micromach_balance::Summary;
+
+use super::chart::{self, COLOURS, Point};
+use super::report::{Case, Report};
+use super::table::{self, Table};
+
+pub fn page(report: &Report<'_>) -> Result<String> {
+    let (title, headline) = (escaped(&report.files().join(", ")), escaped(&report.headline()));
+    let mut page = format!(
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\"/>\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"/>\n\
+         <title>Balance of {title}</title>\n<style>\n{}</style>\n</head>\n<body>\n\
+         <h1>Balance of {title}</h1>\n<p>{headline}</p>\n",
+        include_str!("report.css"),
+    );
+    outcomes(&mut page, report)?;
+    over_time(&mut page, report)?;
+    last_values(&mut page, report)?;
+    Ok(page + "</body>\n</html>\n")
+}
+
+fn outcomes(page: &mut String, report: &Report<'_>) -> Result<()> {
+    let Some(table) = table::outcomes(report) else { return Ok(()) };
+    *page += "<h2>Outcomes</h2>\n";
+    let titles: Vec<_> = report.first().outcomes().into_iter().map(|(kind, it)| kind.title(it)).collect();
+    if report.arguments.sweeps.is_empty() {
+        share_bars(page, report, &titles)?;
+    } else {
+        *page += "<p>The percentage of runs, with its 95% confidence interval.</p>\n";
+        sweep_charts(page, report, &titles, |case, place, x| {
+            let share = case.outcomes()[place].1.share;
+            Some(Point { x, y: 100.0 * share.observed, bands: vec![share.interval.map(|it| 100.0 * it)] })
+        })?;
+    }
+    write_table(page, &table)?;
+    let seed = report.first().outcomes().into_iter().find_map(|(_, it)| it.seed);
+    let replay = escaped(&report.replay(report.first(), seed.unwrap_or(report.arguments.seed)));
+    Ok(writeln!(page, "<p>A seed replays the run in which it came soonest, as in <code>{replay}</code></p>")?)
+}
+
+fn share_bars(page: &mut String, report: &Report<'_>, titles: &[String]) -> Result<()> {
+    *page += "<p>The part of all runs, with its 95% confidence interval.</p>\n<div class=\"bars\">\n";
+    for (place, title) in titles.iter().enumerate() {
+        for (index, case) in report.cases.iter().enumerate() {
+            let share = case.outcomes()[place].1.share;
+            let [part, low, high] =
+                [share.observed, share.interval[0], share.interval[1]].map(|it| 100.0 * it);
+            let name = escaped(&[vec![title.clone()], report.coordinates(case)].concat().join(", "));
+            let (colour, reach) = (colour(index), high - low);
+            write!(page, "<span>{name}</span><div><b style=\"width:{part:.2}%;background:{colour}\"></b>")?;
+            writeln!(page, "<i style=\"left:{low:.2}%;width:{reach:.2}%\"></i></div>")?;
+        }
+    }
+    Ok(writeln!(page, "</div>")?)
+}
+
+fn over_time(page: &mut String, report: &Report<'_>) -> Result<()> {
+    let first = &report.first().results;
+    if first.steps.len() < 2 || first.values.is_empty() {
+        return Ok(());
+    }
+    *page += "<h2>Values over time</h2>\n";
+    let cases = spread(&report.cases);
+    explain_bands(page, cases.len(), report.cases.len())?;
+    legend(page, cases.iter().map(|case| label(report, case, usize::MAX)))?;
+    charts(page, &value_names(report), "step", |place| {
+        let line = |case: &&Case| {
+            let summaries = first.steps.iter().zip(&case.results.values[place].summaries);
+            summaries.filter_map(|(&step, it)| Some(point(step as f64, it.as_ref()?))).collect()
+        };
+        cases.iter().map(line).collect()
+    })
+}
+
+fn last_values(page: &mut String, report: &Report<'_>) -> Result<()> {
+    let Some(table) = table::last_values(report) else { return Ok(()) };
+    *page += "<h2>Last values</h2>\n";
+    if !report.arguments.sweeps.is_empty() {
+        explain_bands(page, 0, 0)?;
+        sweep_charts(page, report, &value_names(report), |case, place, x| {
+            Some(point(x, case.results.values[place].summaries.last()?.as_ref()?))
+        })?;
+    }
+    write_table(page, &table)
+}
+
+/// Charts along the last sweep, with a line for each player and combination of the other sweeps.
+fn sweep_charts(
+    page: &mut String,
+    report: &Report<'_>,
+    titles: &[String],
+    point: impl Fn(&Case, usize, f64) -> Option<Point>,
+) -> Result<()> {
+    let Some(sweep) = report.arguments.sweeps.last() else { return Ok(()) };
+    let groups: Vec<_> = report.cases.chunks(sweep.tunings.len()).collect();
+    let groups = spread(&groups);
+    legend(page, groups.iter().map(|group| label(report, &group[0], report.axes().len() - 1)))?;
+    charts(page, titles, &sweep.name, |place| {
+        let line = |group: &&&[Case]| {
+            let cases = group.iter().zip(&sweep.tunings);
+            let mut line: Vec<_> =
+                cases.filter_map(|(case, it)| point(case, place, it.number().as_real())).collect();
+            line.sort_by(|left, right| left.x.total_cmp(&right.x));
+            line
+        };
+        groups.iter().map(line).collect()
+    })
+}
+
+fn charts(
+    page: &mut String,
+    titles: &[String],
+    x_name: &str,
+    lines: impl Fn(usize) -> Vec<Vec<Point>>,
+) -> Result<()> {
+    *page += "<div class=\"charts\">\n";
+    for (place, title) in titles.iter().enumerate() {
+        let (title, svg) = (escaped(title), chart::svg(x_name, &lines(place))?);
+        writeln!(page, "<figure><figcaption>{title}</figcaption>{svg}</figure>")?;
+    }
+    Ok(writeln!(page, "</div>")?)
+}
+
+/// As many as there are colours, evenly from the first to the last.
+fn spread<T>(all: &[T]) -> Vec<&T> {
+    let count = all.len().min(COLOURS.len());
+    (0..count).map(|index| &all[index * (all.len() - 1) / (count - 1).max(1)]).collect()
+}
+
+fn point(x: f64, summary: &Summary) -> Point {
+    let [p5, p25, median, p75, p95] = summary.percentiles.map(|it| it.as_real());
+    Point { x, y: median, bands: vec![[p5, p95], [p25, p75]] }
+}
+
+fn explain_bands(page: &mut String, drawn: usize, cases: usize) -> Result<()> {
+    *page += "<p>The line is the median. The dark band holds half of the runs, and the light one 90%.";
+    if drawn < cases {
+        write!(page, " {drawn} of the {cases} cases are drawn.")?;
+    }
+    Ok(writeln!(page, "</p>")?)
+}
+
+fn value_names(report: &Report<'_>) -> Vec<String> {
+    report.first().results.values.iter().map(|series| series.name.clone()).collect()
+}
+
+/// A case's place on the first so many axes.
+fn label(report: &Report<'_>, case: &Case, axes: usize) -> String {
+    let places = report.axes().into_iter().zip(report.coordinates(case)).take(axes);
+    places.map(|(axis, place)| format!("{axis} {place}")).collect::<Vec<_>>().join(", ")
+}
+
+fn legend(page: &mut String, labels: impl Iterator<Item = String>) -> Result<()> {
+    *page += "<p class=\"legend\">";
+    for (index, label) in labels.enumerate().filter(|(_, label)| !label.is_empty()) {
+        write!(page, "<span style=\"border-color:{}\">{}</span> ", colour(index), escaped(&label))?;
+    }
+    Ok(writeln!(page, "</p>")?)
+}
+
+fn colour(index: usize) -> String {
+    let plotters::style::RGBColor(red, green, blue) = COLOURS[index % COLOURS.len()];
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+fn write_table(page: &mut String, table: &Table) -> Result<()> {
+    *page += "<table>\n";
+    for (index, row) in table.rows.iter().enumerate() {
+        let tag = if index == 0 { "th" } else { "td" };
+        *page += if row[0].is_empty() { "<tr>" } else { "<tr class=\"subject\">" };
+        for (column, cell) in row.iter().enumerate() {
+            let class = if column < table.names { " class=\"name\"" } else { "" };
+            write!(page, "<{tag}{class}>{}</{tag}>", escaped(cell))?;
+        }
+        *page += "</tr>\n";
+    }
+    Ok(writeln!(page, "</table>")?)
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}

@@ -1,0 +1,97 @@
+//! `--format json`.
+
+use std::io::{self, Write};
+
+use micromach_balance::{Outcome, PERCENTS, Reading, Series, Summary, Tuning};
+use serde_json::{Map, Value, json};
+
+use super::report::{Case, Report};
+
+/// A single case's fields stand at the top. Several stand in `cases`, under their total counts.
+pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
+    let arguments = report.arguments;
+    let mut all = json!({
+        "runs": arguments.runs,
+        "steps": arguments.steps,
+        "seed": arguments.seed,
+        "policy": report.policy(),
+        "tune": tunings(&arguments.tune),
+    });
+    if let [only] = &report.cases[..] {
+        extend(&mut all, case(report, only));
+    } else {
+        all["ends"] = totals(report, |case| &case.results.ends);
+        all["assertions"] = totals(report, |case| &case.results.assertions);
+        all["cases"] = report.cases.iter().map(|it| case(report, it)).collect();
+    }
+    writeln!(out, "{all}")
+}
+
+fn totals(report: &Report<'_>, outcomes: fn(&Case) -> &[Outcome]) -> Value {
+    let total = |place: usize| report.cases.iter().map(|case| outcomes(case)[place].runs).sum::<u64>();
+    let named = outcomes(report.first()).iter().enumerate();
+    named.map(|(place, it)| (&it.name, json!({"runs": total(place)}))).collect()
+}
+
+fn case(report: &Report<'_>, case: &Case) -> Value {
+    let outcome = |it: &Outcome| {
+        json!({
+            "runs": it.runs,
+            "share": it.share.observed,
+            "interval": it.share.interval,
+            "step": it.step.as_ref().map(summary),
+            "seed": it.seed,
+            "replay": it.seed.map(|seed| report.replay(case, seed)),
+        })
+    };
+    let named = |all: &[Outcome]| all.iter().map(|it| (&it.name, outcome(it))).collect::<Value>();
+    let results = &case.results;
+    let faults = results
+        .faults
+        .iter()
+        .flat_map(|(fault, it)| fault.iter_names().map(|(name, _)| (name.to_lowercase(), outcome(it))));
+    json!({
+        "player": case.variant.player.to_string(),
+        "sweep": tunings(&case.variant.swept),
+        "ends": named(&results.ends),
+        "unfinished": outcome(&results.unfinished),
+        "assertions": named(&results.assertions),
+        "faults": faults.collect::<Value>(),
+        "values": results.values.iter().map(|it| (&it.name, series(&results.steps, it))).collect::<Value>(),
+    })
+}
+
+fn series(steps: &[u64], series: &Series) -> Value {
+    let point = |(step, summed): (&u64, &Option<Summary>)| {
+        let mut point = json!({"step": step, "runs": 0});
+        extend(&mut point, summed.as_ref().map(summary).unwrap_or_default());
+        point
+    };
+    steps.iter().zip(&series.summaries).map(point).collect()
+}
+
+fn summary(it: &Summary) -> Value {
+    let mut fields = json!({"runs": it.runs, "mean": it.mean, "sd": it.deviation, "min": reading(it.min)});
+    for (percent, value) in PERCENTS.into_iter().zip(it.percentiles) {
+        fields[format!("p{percent}")] = reading(value);
+    }
+    extend(&mut fields, json!({"max": reading(it.max), "exact": it.is_exact}));
+    fields
+}
+
+fn reading(reading: Reading) -> Value {
+    match reading {
+        Reading::Whole(whole) => whole.into(),
+        Reading::Real(real) => real.into(),
+    }
+}
+
+fn tunings(tunings: &[Tuning]) -> Map<String, Value> {
+    tunings.iter().map(|it| (it.name.clone(), reading(it.number()))).collect()
+}
+
+fn extend(object: &mut Value, more: Value) {
+    if let (Value::Object(fields), Value::Object(more)) = (object, more) {
+        fields.extend(more);
+    }
+}

@@ -1,0 +1,144 @@
+//! `micromach balance`.
+
+mod chart;
+mod csv;
+mod html;
+mod json;
+mod report;
+mod table;
+mod variants;
+
+use std::io::Write;
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use micromach::Options;
+use micromach_balance::{Study, Sweep, Tuning};
+
+use self::report::{Case, Report};
+use crate::arguments::{self, PolicyName};
+use crate::exit::Exit;
+use crate::input::ModelFiles;
+use crate::players::PlayerName;
+use crate::{messages, output};
+
+/// Unless `--every` says otherwise, values are read at most so many times after step 0.
+const READINGS: u64 = 100;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    model: ModelFiles,
+    /// How many runs to play, for each player and swept value
+    #[arg(long, value_name = "N", default_value = "1000", value_parser = arguments::positive::<u64>)]
+    runs: u64,
+    /// The most steps of a run
+    #[arg(long, value_name = "N", default_value = "100", value_parser = arguments::whole::<u64>)]
+    steps: u64,
+    /// The first run's seed; each further run has the next
+    #[arg(long, value_name = "N", default_value = "0", value_parser = arguments::whole::<u64>)]
+    seed: u64,
+    /// How competition is settled
+    #[arg(long, default_value = "fair")]
+    policy: PolicyName,
+    /// Who works the `user` nodes: idle, random, priority:A,B or script:FILE (repeatable, to compare)
+    #[arg(long = "player", value_name = "PLAYER", default_value = "idle")]
+    players: Vec<PlayerName>,
+    /// Follow this expression, in place of every pool (repeatable)
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    watch: Vec<String>,
+    /// Read the values only at the last step
+    #[arg(long = "final")]
+    only_final: bool,
+    /// Read the values every so many steps [default: up to 100 times in a run]
+    #[arg(long, value_name = "N", conflicts_with = "only_final", value_parser = arguments::positive::<u64>)]
+    every: Option<u64>,
+    /// Try each value of a `let` or pool: NAME=A..B, NAME=A..B:STEP or NAME=A,B,C (repeatable)
+    #[arg(long = "sweep", value_name = "NAME=A..B")]
+    sweeps: Vec<Sweep>,
+    /// Give a `let` another value, or a pool another first amount (repeatable)
+    #[arg(long, value_name = "NAME=NUMBER")]
+    tune: Vec<Tuning>,
+    /// How many threads play; the results do not depend on it [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = arguments::positive::<u16>)]
+    threads: Option<u16>,
+    /// The most that the state of one run may take, such as 64M
+    #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = arguments::size)]
+    memory_budget: u64,
+    /// Also write a report with charts, as one web page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// How to print the results
+    #[arg(long, default_value = "table")]
+    format: Format,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy)]
+enum Format {
+    /// Aligned columns
+    Table,
+    /// A row for each outcome, and for each value at each step
+    Csv,
+    /// One object
+    Json,
+}
+
+impl Arguments {
+    fn study(&self) -> Study {
+        let usual = Study::new(self.runs, self.steps);
+        let every = self.every.unwrap_or_else(|| round_interval(self.steps));
+        Study {
+            every: NonZero::new(every).filter(|_| !self.only_final),
+            options: Options::default()
+                .seed(self.seed)
+                .policy(self.policy.into())
+                .memory_budget(self.memory_budget),
+            threads: self.threads.and_then(|threads| NonZero::new(threads.into())).unwrap_or(usual.threads),
+            ..usual
+        }
+    }
+}
+
+/// The least of 1, 2, 5, 10, 20… that gives few enough readings.
+fn round_interval(steps: u64) -> u64 {
+    let mut round = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
+    round.find(|&interval| steps.div_ceil(interval) <= READINGS).unwrap_or(steps)
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let model = arguments.model.compile()?;
+    if let Some(path) = &arguments.html {
+        output::check_writable(path)?;
+        output::check_spares(path, &arguments.model.files)?;
+    }
+    let variants = variants::all(&model, arguments)?;
+    let study = arguments.study();
+    let bar = messages::progress(Some(study.runs.saturating_mul(variants.len() as u64)), "runs");
+    let mut cases = Vec::new();
+    for variant in variants {
+        let results = study.play(&variant.scenario(&model, arguments)?, &|runs| bar.inc(runs))?;
+        cases.push(Case { variant, results });
+    }
+    drop(bar);
+
+    let report = Report { arguments, cases };
+    if let Some(path) = &arguments.html {
+        output::write_file(path, html::page(&report)?.as_bytes())?;
+    }
+    if arguments.html.as_ref().is_none_or(|path| path != "-") {
+        output::unless_closed(print(&report))?;
+    }
+    report.tell_incidents();
+    Ok(if report.has_violations() { Exit::Fails } else { Exit::Holds })
+}
+
+fn print(report: &Report<'_>) -> std::io::Result<()> {
+    let mut out = output::stdout();
+    match report.arguments.format {
+        Format::Table => table::write(&mut out, report),
+        Format::Csv => csv::write(&mut out, report),
+        Format::Json => json::write(&mut out, report),
+    }?;
+    out.flush()
+}
