@@ -15,3 +15,8 @@ apt_install() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get -qq -y -o DPkg::Lock::Timeout=600 install --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# Prints the fenced blocks in one language of a Markdown page.
+code_blocks() {
+  awk -v opening='```'"$1" '/^```/ { inside = $0 == opening; next } inside' "$2"
+}
