@@ -19,10 +19,7 @@ fn on_the_reference_step() {
 }
 
 fn run_all(stepper: Stepper) {
-    let cases = CASES
-        .lines()
-        .filter(|line| !line.contains("\"reload\""))
-        .map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let cases = CASES.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let failures: Vec<_> =
         cases.filter_map(|case| Some(format!("{}: {}", case["name"], run(&case, stepper).err()?))).collect();
     assert!(failures.is_empty(), "{} cases fail:\n{}", failures.len(), failures.join("\n"));
@@ -46,6 +43,7 @@ fn act(world: &mut World, action: &str, argument: &str) {
     match action {
         "activate" => world.activate(Node::from_path(argument)).unwrap(),
         "fire" => _ = world.fire(Node::from_path(argument), 1).unwrap(),
+        "reload" => _ = world.reload(&compile(argument)).unwrap(),
         _ => panic!("unknown action `{action}`"),
     }
 }

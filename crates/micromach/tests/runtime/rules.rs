@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `// expect gold: 5 3 1` | the value from step 0 on; the longest line sets the number of steps |
 //! | `// expect @faults: - JAM` | likewise `@failed` assertions, `@end` and `@step`; the first three are otherwise `-` |
-//! | `// before 2: fire smith 3` | `activate`, `fire`, `get`, `set`, `add`, `spawn` or `amend`, just before that step |
+//! | `// before 2: fire smith 3` | `activate`, `fire`, `get`, `set`, `add` or `spawn`, just before that step |
 //! | `… => refused: …` | what the action gives, if not plain success |
 //! | `// policy: ordered` | otherwise it must hold under both policies |
 //! | `// budget: 3 more towers` | the memory budget is the first state and so many instances |
