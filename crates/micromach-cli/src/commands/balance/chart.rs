@@ -54,7 +54,7 @@ pub fn svg(x_name: &str, lines: &[Vec<Point>]) -> Result<String> {
         for band in 0..line.first().map_or(0, |it| it.bands.len()) {
             let edge = |side: usize| line.iter().map(move |it| at(it.x, it.bands[band][side]));
             let outline: Vec<_> = edge(0).chain(edge(1).rev()).collect();
-            chart.draw_series([Polygon::new(outline, colour.mix(0.15))])?;
+            chart.draw_series([Polygon::new(outline, colour.mix(0.3 / (lines.len() + 1) as f64))])?;
         }
     }
     for (line, colour) in lines.iter().zip(COLOURS) {
