@@ -96,7 +96,9 @@ fn check_instances(amounts: &[i64], instances: &Instances<'_>, nested: bool) -> 
         && last_numbers
             .iter()
             .all(|&last| last == last_serial || (nested && (0..last_serial).contains(&last)));
-    require(counters && (!nested || are_distinct(serials.iter().copied())?), MISNUMBERED)?;
+    // Serials in different rows are not compared. A restore cannot without allocating, and every state
+    // that it accepts must give a save that loads.
+    require(counters, MISNUMBERED)?;
 
     let mut first = 0;
     for (&amount, &last_number) in amounts.iter().zip(last_numbers.iter()) {
