@@ -22,20 +22,47 @@ use crate::support::{Stepper, events, fast_step, reference_step};
 
 #[test]
 fn on_the_fast_step() {
-    check_all(fast_step);
+    check_all(Mode { stepper: fast_step, interrupt: |_| {} });
 }
 
 #[test]
 fn on_the_reference_step() {
-    check_all(reference_step);
+    check_all(Mode { stepper: reference_step, interrupt: |_| {} });
 }
 
-fn check_all(stepper: Stepper) {
+#[test]
+fn with_a_save_and_load_after_each_step() {
+    let interrupt = |world: &mut World| {
+        let (save, event_capacity) = (world.save().unwrap(), world.options().event_capacity);
+        *world = World::from_save(world.program(), &save, event_capacity).unwrap().0;
+    };
+    check_all(Mode { stepper: fast_step, interrupt });
+}
+
+#[test]
+fn with_a_rewind_and_replay_of_each_step() {
+    let interrupt = |world: &mut World| {
+        let mut snapshot = vec![0; world.snapshot_size()];
+        world.snapshot(&mut snapshot).unwrap();
+        fast_step(world);
+        world.restore(&snapshot).unwrap();
+    };
+    check_all(Mode { stepper: fast_step, interrupt });
+}
+
+#[derive(Clone, Copy)]
+struct Mode {
+    stepper: Stepper,
+    /// What is done to each state once it has been compared. It must make no difference.
+    interrupt: fn(&mut World),
+}
+
+fn check_all(mode: Mode) {
     let list = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/runtime/rules");
     let files: Vec<_> = list(&folder).flat_map(|topic| list(&topic)).collect();
     assert!(!files.is_empty());
-    let check = |file: &Path| Rule::parse(&fs::read_to_string(file).unwrap()).check(stepper);
+    let check = |file: &Path| Rule::parse(&fs::read_to_string(file).unwrap()).check(mode);
     let failures: Vec<_> =
         files.iter().filter_map(|file| Some(format!("{}: {}", file.display(), check(file).err()?))).collect();
     assert!(failures.is_empty(), "{} rules fail:\n{}", failures.len(), failures.join("\n"));
@@ -83,23 +110,25 @@ impl<'a> Rule<'a> {
         self.expected.values().map(Vec::len).max().expect("a rule expects something")
     }
 
-    fn check(&self, stepper: Stepper) -> Result<(), String> {
+    fn check(&self, mode: Mode) -> Result<(), String> {
         let program = Program::compile(&[Source::new("rule.mm", self.text)]).map_err(|it| it.to_string())?;
         let mut options = Options::default().policy(Policy::Ordered);
         if let Some((count, pool)) = self.budget {
             options = options.memory_budget(budget_for(&program, count, pool));
         }
-        self.run(&program, options, stepper)?;
+        self.run(&program, options, mode)?;
         (0..if self.only_ordered { 0 } else { 4 }).try_for_each(|seed| {
-            let result = self.run(&program, options.policy(Policy::Fair).seed(seed), stepper);
+            let result = self.run(&program, options.policy(Policy::Fair).seed(seed), mode);
             result.map_err(|failure| format!("{failure}, under `fair` with seed {seed}"))
         })
     }
 
-    fn run(&self, program: &Program, options: Options, stepper: Stepper) -> Result<(), String> {
+    fn run(&self, program: &Program, options: Options, mode: Mode) -> Result<(), String> {
         let mut world = World::new(program, options).unwrap();
         self.compare(&mut world, 0)?;
         for step in 1..self.states() {
+            (mode.interrupt)(&mut world);
+            world.clear_faults();
             for &(_, action, expected) in self.actions.iter().filter(|action| action.0 == step) {
                 let found =
                     act(&mut world, action).unwrap_or_else(|it| world.program().explain(it).to_string());
@@ -109,7 +138,7 @@ impl<'a> Rule<'a> {
                     ));
                 }
             }
-            stepper(&mut world);
+            (mode.stepper)(&mut world);
             self.compare(&mut world, step)?;
         }
         Ok(())
@@ -123,7 +152,6 @@ impl<'a> Rule<'a> {
                 return Err(format!("after step {step}, `{path}` is {found} and should be {expected}"));
             }
         }
-        world.clear_faults();
         Ok(())
     }
 }

@@ -43,7 +43,12 @@ fn run_all(step: fn(&mut World)) {
             step(&mut world);
             for (path, values) in case["values"].as_object().unwrap() {
                 let found = world.get(node(path)).ok();
-                assert_eq!(found, values[number].as_i64(), "`{path}` after step {number} of {}", case["name"]);
+                assert_eq!(
+                    found,
+                    values[number].as_i64(),
+                    "`{path}` after step {number} of {}",
+                    case["name"]
+                );
             }
         }
     }

@@ -105,7 +105,9 @@ fn states_that_could_never_be() {
         entry(0, "ts", &[], &[amount], &[uint(7), text("T"), uint(key), int(last), columns])
     };
     let source = |parent, requests: &[i64]| entry(parent, "s", requests, &[], &[uint(1)]);
-    assert!(world.load(&with_entries(&list(&[top_level(), pool(2, 1, 5, &[1, 5]), source(1, &[1, 1])]))).is_ok());
+    assert!(
+        world.load(&with_entries(&list(&[top_level(), pool(2, 1, 5, &[1, 5]), source(1, &[1, 1])]))).is_ok()
+    );
 
     let cases = [
         (vec![pool(1 << 60, 1, 5, &[1, 5])], "is not the number of its instances"),

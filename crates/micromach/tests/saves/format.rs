@@ -74,7 +74,8 @@ pub fn sections_of(save: &[u8]) -> &[u8] {
 #[test]
 fn the_example_in_the_docs_is_what_the_library_writes() {
     let page = include_str!("../../../../docs/save-format.md");
-    let block = |language: &str| page.split(&format!("```{language}")).nth(1).unwrap().split("```").next().unwrap();
+    let block =
+        |language: &str| page.split(&format!("```{language}")).nth(1).unwrap().split("```").next().unwrap();
     let listed = block("hex").lines().flat_map(|line| line.split('#').next().unwrap().split_whitespace());
     let bytes: Vec<_> = listed.map(|byte| u8::from_str_radix(byte, 16).unwrap()).collect();
     let world = after(2, block("mm"));

@@ -10,7 +10,9 @@ use crate::support::*;
 fn series(path: &str, id: u64, numbers: &[i64]) -> u64 {
     let key = chain(node(path).to_bits(), id);
     let terms = (1u64..).zip(numbers).filter(|&(_, &number)| number != 0);
-    terms.map(|(row, &number)| mix(key.wrapping_add(row.wrapping_mul(GOLDEN)) ^ number as u64)).fold(0, u64::wrapping_add)
+    terms
+        .map(|(row, &number)| mix(key.wrapping_add(row.wrapping_mul(GOLDEN)) ^ number as u64))
+        .fold(0, u64::wrapping_add)
 }
 
 #[test]
@@ -48,7 +50,9 @@ fn the_state_hash_sees_the_options_the_clock_and_remainders() {
     let mut fired = worlds[0].try_clone().unwrap();
     fired.fire(node("idle"), 1).unwrap();
     worlds.push(fired);
-    worlds.extend(["0", "0.25", "0.5"].map(|rate| after(1, &format!("auto source s  pool p  s -carry {rate}-> p"))));
+    worlds.extend(
+        ["0", "0.25", "0.5"].map(|rate| after(1, &format!("auto source s  pool p  s -carry {rate}-> p"))),
+    );
     assert_eq!(worlds.iter().map(World::state_hash).collect::<HashSet<_>>().len(), worlds.len());
 }
 

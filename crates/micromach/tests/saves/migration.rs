@@ -125,7 +125,10 @@ fn a_tuning_value_takes_its_new_at() {
 fn a_pool_that_the_game_changed_or_a_flow_touches_is_no_tuning_value() {
     let mut world = start("pool price at 10  pool gold at 10");
     world.set(node("price"), 11).unwrap();
-    assert_eq!(change(&mut world, "pool price at 1  pool gold at 1  auto drain d  gold --> d"), ["added `d`"]);
+    assert_eq!(
+        change(&mut world, "pool price at 1  pool gold at 1  auto drain d  gold --> d"),
+        ["added `d`"]
+    );
     assert_eq!((get(&world, "price"), get(&world, "gold")), (11, 10));
 }
 
@@ -236,7 +239,10 @@ fn instances_keep_their_numbers_and_no_number_is_used_again() {
 fn an_instance_pool_of_another_definition_starts_again() {
     let mut world = start("pool towers of T at 3  T { pool xp }");
     let report = change(&mut world, "pool towers of Fort at 1  Fort { pool xp }");
-    assert_eq!(report, ["dropped `towers`, which held 3 instances", "added `towers`, which holds 1 instance"]);
+    assert_eq!(
+        report,
+        ["dropped `towers`, which held 3 instances", "added `towers`, which holds 1 instance"]
+    );
 }
 
 #[test]
@@ -249,7 +255,8 @@ fn a_new_nested_pool_begins_in_every_instance() {
 
 #[test]
 fn a_new_member_computes_its_at_from_the_state_that_is_kept() {
-    let mut world = after(4, "auto source s  pool wave  s --> wave  pool creeps of C at 1  C { pool self at 1 }");
+    let mut world =
+        after(4, "auto source s  pool wave  s --> wave  pool creeps of C at 1  C { pool self at 1 }");
     change(
         &mut world,
         "auto source s  pool wave  s --> wave  pool creeps of C(wave)
@@ -281,7 +288,8 @@ fn a_report_can_be_read_without_its_words() {
     let new = compile("pool x was b at 2  pool c at 30  pool d max 1  pool ts of T  T { pool e at 5 }");
     let report = migrate(&mut world, &new);
     let changes = report.changes().iter();
-    let found: Vec<_> = changes.map(|it| (it.kind(), it.path(), it.old_path(), it.amount(), it.instances())).collect();
+    let found: Vec<_> =
+        changes.map(|it| (it.kind(), it.path(), it.old_path(), it.amount(), it.instances())).collect();
     let expected = [
         (ChangeKind::Dropped, "a", None, 1, None),
         (ChangeKind::Renamed, "x", Some("b"), 2, None),

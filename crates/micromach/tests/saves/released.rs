@@ -38,7 +38,8 @@ fn a_game_in_progress_of_format_1() {
 
 #[test]
 fn a_save_of_format_1_opens_under_a_later_model() {
-    let later = EVERY_KIND.replace("tips", "wages").replace("pool wages", "pool wages was tips  pool fame at 1");
+    let later =
+        EVERY_KIND.replace("tips", "wages").replace("pool wages", "pool wages was tips  pool fame at 1");
     let mut world = start(&later.replace("pool price at 3", "pool price at 4"));
     let expected = "retuned `price` from 3 to 4\nrenamed `tips` to `wages`\nadded `fame`, which holds 1";
     assert_eq!(world.load(BUSY).unwrap().to_string(), expected);
@@ -52,4 +53,3 @@ fn format_1_is_still_what_is_written() {
         assert_eq!(open(save).save().unwrap(), save);
     }
 }
-

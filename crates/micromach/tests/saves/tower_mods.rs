@@ -51,7 +51,10 @@ fn towers_and_bases_keep_their_state_through_mods_4_to_8() {
     take_mod(world, 5);
     fire(world, "bases[1].hitByEssence", 2);
     fire(world, "bases[1].hitByCreep", 1);
-    assert_eq!(["towers[2].xp", "bases[1].heat", "bases[1].HP", "gold"].map(|path| get(world, path)), [2, 2, 4, 35]);
+    assert_eq!(
+        ["towers[2].xp", "bases[1].heat", "bases[1].HP", "gold"].map(|path| get(world, path)),
+        [2, 2, 4, 35]
+    );
 
     take_mod(world, 6);
     fire(world, "towers[2].killCreep", 1);
