@@ -25,6 +25,8 @@ enum Format {
     Svg,
     /// The same diagram, for Graphviz to lay out
     Dot,
+    /// A model for the SPIN model checker
+    Promela,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
@@ -32,6 +34,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let text = match arguments.format {
         Format::Svg => micromach_diagram::svg(&program)?,
         Format::Dot => micromach_diagram::dot(&program),
+        Format::Promela => micromach_promela::export(&program)?,
     };
     output::write_to(arguments.output.as_deref(), text.as_bytes())?;
     Ok(Exit::Holds)

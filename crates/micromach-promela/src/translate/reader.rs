@@ -1,0 +1,181 @@
+//! Translates expressions, on a state that stands still.
+
+use std::collections::HashMap;
+
+use micromach::tooling::graph::{Expr, ExprId, Span, When};
+use micromach::tooling::{ActorId, Compiled};
+
+use super::fraction::Fraction;
+use super::refusal::MOST_DEPTH;
+use super::{Obstacle, Refusal, State};
+use crate::promela::{Block, Int, Life, Variables};
+
+/// A longer expression is put in a variable, as those around it may repeat it.
+const MOST_SIZE: usize = 24;
+
+/// `roll` throws no more.
+const MOST_DICE: i64 = 10_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Time {
+    /// The game may activate `user` nodes.
+    StartOfStep,
+    BetweenSteps,
+}
+
+/// Nothing has a side effect or can fail, so operands that the language skips are evaluated too.
+pub struct Reader<'a> {
+    pub model: &'a Compiled,
+    pub variables: &'a mut Variables,
+    /// What must run before the expressions that it has given.
+    pub code: Block,
+    /// Unless this is true, random operands give their least value.
+    pub draws_matter: Int,
+    state: &'a State,
+    time: Time,
+    known: HashMap<ExprId, Fraction>,
+    active: HashMap<ActorId, Int>,
+    depth: u32,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(model: &'a Compiled, state: &'a State, variables: &'a mut Variables, time: Time) -> Self {
+        let (code, known, active) = Default::default();
+        Self { model, variables, code, draws_matter: 1.into(), state, time, known, active, depth: 0 }
+    }
+
+    pub fn exact(&mut self, expr: ExprId, span: Span) -> Result<Fraction, Refusal> {
+        self.value(expr).map_err(|obstacle| obstacle.at(span))
+    }
+
+    pub fn whole(&mut self, expr: ExprId, span: Span) -> Result<Int, Refusal> {
+        self.cut(expr).map_err(|obstacle| obstacle.at(span))
+    }
+
+    pub fn truth(&mut self, expr: ExprId, span: Span) -> Result<Int, Refusal> {
+        Ok(self.exact(expr, span)?.above.truth())
+    }
+
+    /// Keeps a value while the state changes.
+    pub fn keep(&mut self, name: &str, value: Int) -> Int {
+        if value.constant().is_some() {
+            return value;
+        }
+        let variable = self.variables.declare(name, value.low().min(0)..=value.high().max(0), Life::Step);
+        self.code.set(&variable, &value);
+        variable.known_within(value.low(), value.high())
+    }
+
+    /// Whether an actor is active. For a `user` node, this is where the player chooses.
+    pub fn active(&mut self, id: ActorId) -> Result<Int, Refusal> {
+        if let Some(active) = self.active.get(&id) {
+            return Ok(active.clone());
+        }
+        let (model, asked) = (self.model, &self.state.asked[id]);
+        let actor = model.wiring.actors[id];
+        let is_offered = self.time == Time::StartOfStep
+            && !actor.delivers
+            && model.graph.nodes[actor.node].when == When::User;
+        let mut allowed = Int::from(i64::from(is_offered || asked.high() > 0));
+        for &condition in model.wiring.conditions_of(id) {
+            let condition = &model.graph.conditions[condition];
+            allowed = allowed.and(&self.truth(condition.test, condition.span)?);
+        }
+        let path = model.graph.node_path(actor.node);
+        let name = format!("{}_{path}", if actor.delivers { "delivers" } else { "active" });
+        let active = if is_offered {
+            self.offer(&name, &path, asked, &allowed)
+        } else {
+            self.keep(&name, asked.and(&allowed))
+        };
+        self.active.insert(id, active.clone());
+        Ok(active)
+    }
+
+    fn offer(&mut self, name: &str, path: &str, asked: &Int, allowed: &Int) -> Int {
+        let active = self.variables.declare(name, 0..=1, Life::Step);
+        let wait = Block::of(|code| code.set(&active, asked.and(allowed)));
+        let activate = Block::of(|code| {
+            code.set(&active, 1);
+            code.trace(format!("activate {path}"), None);
+        });
+        self.code.choose(vec![(1.into(), wait), (asked.equals(0).and(allowed), activate)]);
+        active
+    }
+
+    fn cut(&mut self, expr: ExprId) -> Result<Int, Obstacle> {
+        match self.model.graph.exprs.constant(expr) {
+            Some(value) => Ok(Fraction::constant(value.cut().0.into())?.above),
+            None => Ok(self.value(expr)?.cut()),
+        }
+    }
+
+    fn value(&mut self, expr: ExprId) -> Result<Fraction, Obstacle> {
+        if let Some(known) = self.known.get(&expr) {
+            return Ok(known.clone());
+        }
+        if self.depth == MOST_DEPTH {
+            return Err(Obstacle::Depth);
+        }
+        self.depth += 1;
+        let Fraction { above, below } = self.compute(expr)?.checked()?;
+        self.depth -= 1;
+        let [above, below] =
+            [above, below].map(|part| if part.size() > MOST_SIZE { self.keep("term", part) } else { part });
+        Ok(self.known.entry(expr).or_insert(Fraction { above, below }).clone())
+    }
+
+    fn compute(&mut self, expr: ExprId) -> Result<Fraction, Obstacle> {
+        let (graph, state) = (&self.model.graph, self.state);
+        if let Some(value) = graph.exprs.constant(expr) {
+            return Fraction::constant(value);
+        }
+        let whole = match graph.exprs[expr] {
+            Expr::Let(id) => return self.value(graph.lets[id].body),
+            Expr::Unary(operator, operand) => return self.value(operand)?.unary(operator),
+            Expr::Binary(operator, left, right) => {
+                return self.value(left)?.binary(operator, &self.value(right)?);
+            }
+            Expr::If(test, then, otherwise) => {
+                return Ok(Fraction::select(
+                    &self.value(test)?.above,
+                    &self.value(then)?,
+                    &self.value(otherwise)?,
+                ));
+            }
+            Expr::Value(node) => match graph.nodes[node].add {
+                Some(bonus) => &state.nodes[node].amount + self.cut(bonus)?,
+                None => state.nodes[node].amount.clone(),
+            },
+            Expr::Takeable(node) => state.nodes[node].takeable(),
+            Expr::Active(node) => self.active(self.model.wiring.actor_of[node]).map_err(|it| it.obstacle)?,
+            Expr::And(left, right) => self.value(left)?.above.and(&self.value(right)?.above),
+            Expr::Or(left, right) => self.value(left)?.above.or(&self.value(right)?.above),
+            Expr::Between(..) | Expr::Chance(_) | Expr::Roll(..) => self.draw(graph.exprs[expr])?,
+            Expr::Sum { .. } => return Err(Obstacle::InstancePool),
+            Expr::Whole(_) | Expr::Constant(_) => unreachable!("constants are done"),
+        };
+        Ok(whole.into())
+    }
+
+    /// Any of the values that a random operand can give.
+    fn draw(&mut self, operand: Expr) -> Result<Int, Obstacle> {
+        let (least, most) = match operand {
+            Expr::Between(least, most) => (self.cut(least)?, self.cut(most)?),
+            Expr::Chance(probability) => {
+                let Fraction { above, below } = self.value(probability)?;
+                (below.at_most(&above), above.above(0))
+            }
+            Expr::Roll(dice, sides) => {
+                let (dice, sides) = (self.cut(dice)?.max(0).min(MOST_DICE), self.cut(sides)?.max(0));
+                (sides.above(0) * &dice, sides * dice)
+            }
+            _ => unreachable!("only these draw"),
+        };
+        let drawn = self.variables.declare("drawn", least.low().min(0)..=most.high().max(0), Life::Step);
+        self.code.set(&drawn, &least);
+        let count_up = Block::of(|code| code.set(&drawn, &drawn + 1));
+        self.code.any_number_of_times(self.draws_matter.and(&drawn.below(&most)), count_up);
+        Ok(drawn.known_within(least.low(), most.high()))
+    }
+}

@@ -1,0 +1,65 @@
+//! What Promela cannot express.
+
+use std::fmt;
+
+use micromach::tooling::graph::{Graph, Span};
+
+/// SPIN's own tables, and the time to compile its output, give out not far above this.
+const MOST_PARTS: usize = 5000;
+
+/// Each step of a delay's wait is a variable in every state.
+const LONGEST_DELAY: u32 = 1000;
+
+pub(super) const MOST_DEPTH: u32 = 400;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Refusal {
+    pub obstacle: Obstacle,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Obstacle {
+    InstancePool,
+    Size,
+    LongDelay,
+    Depth,
+    Inexact,
+    Exponent,
+    /// A first amount or a `min` beyond the cap.
+    Amount,
+    Overflow,
+}
+
+impl Obstacle {
+    pub(super) fn at(self, span: Span) -> Refusal {
+        Refusal { obstacle: self, span: Some(span) }
+    }
+}
+
+pub(super) fn check_shape(graph: &Graph) -> Result<(), Refusal> {
+    let edges = graph.flows.len() + graph.conditions.len() + graph.triggers.len();
+    if graph.nodes.len() + edges + graph.assertions.len() + graph.ends.len() > MOST_PARTS {
+        return Err(Refusal { obstacle: Obstacle::Size, span: None });
+    }
+    graph.nodes.iter().try_for_each(|node| match node.instances {
+        Some(_) => Err(Obstacle::InstancePool.at(node.span)),
+        None if node.by > LONGEST_DELAY => Err(Obstacle::LongDelay.at(node.span)),
+        None => Ok(()),
+    })
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::InstancePool => write!(out, "an instance pool, as its states have a fixed size"),
+            Self::Size => write!(out, "a model of over {MOST_PARTS} nodes, edges and assertions"),
+            Self::LongDelay => write!(out, "a delay of over {LONGEST_DELAY} steps"),
+            Self::Depth => write!(out, "an expression that is over {MOST_DEPTH} operators deep"),
+            Self::Inexact => write!(out, "`sqrt`, `ln` or another inexact number, as it has only whole ones"),
+            Self::Exponent => write!(out, "a power whose exponent may be a fraction or beyond 31"),
+            Self::Amount => write!(out, "an amount this far from 0, as it computes in 32 bits"),
+            Self::Overflow => write!(out, "arithmetic that may need more than 32 bits"),
+        }
+    }
+}
