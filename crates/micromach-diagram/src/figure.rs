@@ -134,7 +134,7 @@ impl Symbol {
 
 impl Edge {
     pub fn label_lines(&self) -> Vec<String> {
-        text::wrap(&self.label, 20, 5)
+        text::wrap(&self.label, 22, 5)
     }
 }
 

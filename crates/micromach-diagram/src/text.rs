@@ -41,13 +41,16 @@ pub fn shorten(text: &str, most: usize) -> String {
     }
 }
 
-/// At most `most_lines` lines of about `width` characters, broken at spaces.
+/// At most `most_lines` lines of about `width` characters, broken at spaces, and before each
+/// `&&` and `||` if one line is too short.
 pub fn wrap(text: &str, width: usize, most_lines: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
+    let is_long = text.chars().count() > width;
     for word in text.split_whitespace() {
-        let is_last = lines.len() == most_lines;
+        let (is_last, starts_clause) = (lines.len() == most_lines, is_long && matches!(word, "&&" | "||"));
+        let fits = |line: &str| !starts_clause && line.chars().count() + word.chars().count() < width;
         match lines.last_mut() {
-            Some(line) if is_last || line.chars().count() + word.chars().count() < width => {
+            Some(line) if is_last || fits(line) => {
                 line.push(' ');
                 line.push_str(word);
             }

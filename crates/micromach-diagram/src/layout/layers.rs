@@ -58,7 +58,7 @@ pub struct Layers {
     /// The left and right edge of each layer.
     bounds: Vec<(f64, f64)>,
     /// The vertices of each connection, from left to right, and the one that bears its label.
-    chains: Vec<(std::ops::Range<usize>, usize)>,
+    pub chains: Vec<(std::ops::Range<usize>, usize)>,
     pub size: Size,
 }
 
@@ -141,7 +141,13 @@ impl Layers {
     pub fn waypoints(&self, connection: usize) -> Vec<Point> {
         let ends =
             |vertex: usize| <[f64; 2]>::from(self.bounds(vertex)).map(|x| point(x, self.vertices[vertex].y));
-        self.chains[connection].0.clone().flat_map(ends).collect()
+        self.chains[connection].0.clone().filter(|&vertex| !self.is_on_the_way(vertex)).flat_map(ends).collect()
+    }
+
+    /// Whether a connection's vertex lies in a layer without width, where stopping would only make a kink.
+    fn is_on_the_way(&self, vertex: usize) -> bool {
+        let ((left, right), vertex) = (self.bounds(vertex), &self.vertices[vertex]);
+        left == right && !vertex.neighbours[1].is_empty()
     }
 
     /// The point of a connection below its label.

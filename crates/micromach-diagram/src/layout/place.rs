@@ -1,5 +1,7 @@
 //! Gives the vertices of ordered layers their heights, so that connections are short and level.
 
+use std::ops::Range;
+
 use super::layers::{Layers, Vertex};
 
 /// Rounds that draw each vertex to the mean of its neighbours, which settles the whole.
@@ -18,10 +20,45 @@ pub fn assign_heights(graph: &mut Layers) -> f64 {
             fit(&mut graph.vertices, &graph.layers[layer], &wishes);
         }
     }
+    for chain in (0..3).flat_map(|_| graph.chains.iter()) {
+        straighten(&mut graph.vertices, &graph.layers, chain.0.clone());
+    }
     let top =
         graph.vertices.iter().map(|vertex| vertex.y - vertex.extent.above).fold(f64::INFINITY, f64::min);
     graph.vertices.iter_mut().for_each(|vertex| vertex.y = (vertex.y - top).round());
     graph.vertices.iter().map(|vertex| vertex.y + vertex.extent.below).fold(0.0, f64::max)
+}
+
+/// Turns a connection's stairs into the fewest level stretches that its neighbours leave room for.
+fn straighten(vertices: &mut [Vertex], layers: &[Vec<usize>], chain: Range<usize>) {
+    let mut start = chain.start;
+    while start < chain.end {
+        let (mut end, (mut top, mut bottom)) = (start + 1, room(vertices, layers, start));
+        while end < chain.end {
+            let next = room(vertices, layers, end);
+            if top.max(next.0) > bottom.min(next.1) {
+                break;
+            }
+            (end, top, bottom) = (end + 1, top.max(next.0), bottom.min(next.1));
+        }
+        let outside = vertices[end - 1].neighbours[1].iter().chain(&vertices[start].neighbours[0]);
+        let nearest = outside.map(|it| vertices[it.vertex].y + it.there).map(|y| (y, y.max(top).min(bottom)));
+        if let Some((_, y)) = nearest.min_by(|a, b| (a.0 - a.1).abs().total_cmp(&(b.0 - b.1).abs())) {
+            vertices[start..end].iter_mut().for_each(|vertex| vertex.y = y);
+        }
+        start = end;
+    }
+}
+
+/// The heights between which a vertex can move without pushing another.
+fn room(vertices: &[Vertex], layers: &[Vec<usize>], index: usize) -> (f64, f64) {
+    let vertex = &vertices[index];
+    let at = |position: usize| layers[vertex.layer].get(position).map(|&other| &vertices[other]);
+    let (upper, lower) = (vertex.position.checked_sub(1).and_then(at), at(vertex.position + 1));
+    (
+        upper.map_or(f64::NEG_INFINITY, |upper| upper.y + separation(upper, vertex)),
+        lower.map_or(f64::INFINITY, |lower| lower.y - separation(vertex, lower)),
+    )
 }
 
 /// Where a vertex would like to be, and how much.
