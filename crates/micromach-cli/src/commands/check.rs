@@ -48,7 +48,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     Ok(if passes { Exit::Holds } else { Exit::BadInput })
 }
 
-fn to_json(diagnostic: &Diagnostic) -> Value {
+pub fn to_json(diagnostic: &Diagnostic) -> Value {
     json!({
         "severity": diagnostic.severity().to_string(),
         "code": diagnostic.code(),

@@ -3,6 +3,7 @@
 mod balance;
 mod check;
 mod export;
+mod play;
 mod run;
 
 use anyhow::Result;
@@ -17,6 +18,8 @@ pub enum Command {
     Run(run::Arguments),
     /// Play a model many times, and sum up its values and outcomes
     Balance(balance::Arguments),
+    /// Play a model on its diagram, in a browser
+    Play(play::Arguments),
     /// Write a model as a diagram, or for another tool
     Export(export::Arguments),
 }
@@ -27,6 +30,7 @@ impl Command {
             Self::Check(arguments) => check::run(&arguments),
             Self::Run(arguments) => run::run(&arguments),
             Self::Balance(arguments) => balance::run(&arguments),
+            Self::Play(arguments) => play::run(&arguments),
             Self::Export(arguments) => export::run(&arguments),
         }
     }

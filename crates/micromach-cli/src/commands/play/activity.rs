@@ -1,0 +1,155 @@
+//! What the designer does, and what the diagram shows of the result.
+
+use std::fmt;
+
+use anyhow::{Result, anyhow, bail};
+use micromach::tooling::graph::{FlowId, Id, TriggerId};
+use micromach::tooling::{self, ActorId, Compiled, Mover, Observer, Row, State};
+use micromach::{EventKind, Faults, World};
+use micromach_balance::numbered_path;
+use serde::Serialize;
+
+use crate::messages;
+
+/// What leads from one moment of the history to the next. Nodes are paths such as `towers[2].sell`.
+#[derive(Clone, Debug)]
+pub enum Deed {
+    Start,
+    /// A step for which these nodes were activated.
+    Step(Vec<String>),
+    Fire(String),
+    Set(String, i64),
+    Edit,
+}
+
+/// Indices in the graph. The copies of a node or edge in all instances count as one.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Activity {
+    pub active: Vec<u32>,
+    /// Each flow that carried something, and how much.
+    pub flows: Vec<(u32, f64)>,
+    pub triggers: Vec<u32>,
+    pub faults: Vec<String>,
+}
+
+impl Deed {
+    /// Does it, and tells `observer` what happens. A refusal is an error, and changes nothing.
+    pub fn perform(&self, world: &mut World, observer: &mut impl Observer) -> Result<()> {
+        let program = world.program().clone();
+        let explain = |error| anyhow!("{}", program.explain(error));
+        match self {
+            Self::Start | Self::Edit => Ok(()),
+            Self::Step(paths) => activate(world, paths)
+                .and_then(|()| tooling::reference_step(world, observer))
+                .map_err(explain),
+            Self::Fire(path) => {
+                let firing = world.locate(path).and_then(|target| tooling::fire(world, target, 1, observer));
+                match firing.map_err(explain)?.refusal {
+                    Some(refusal) => bail!("`{path}` is refused: {}", program.explain_refusal(refusal)),
+                    None => Ok(()),
+                }
+            }
+            Self::Set(path, amount) => {
+                world.locate(path).and_then(|pool| world.set(pool, *amount)).map_err(explain)
+            }
+        }
+    }
+
+    /// Does it again, with nobody watching, which lets a step be the fast one.
+    pub fn repeat(&self, world: &mut World) -> Result<()> {
+        match self {
+            Self::Step(paths) => Ok(activate(world, paths).and_then(|()| world.step())?),
+            _ => self.perform(world, &mut ()),
+        }
+    }
+}
+
+pub fn activate(world: &mut World, paths: &[String]) -> Result<(), micromach::Error> {
+    paths.iter().try_for_each(|path| world.activate(world.locate(path)?))
+}
+
+impl fmt::Display for Deed {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Start => out.write_str("start"),
+            Self::Step(paths) if paths.is_empty() => Ok(()),
+            Self::Step(paths) => write!(out, "activated {}", paths.join(", ")),
+            Self::Fire(path) => write!(out, "fired {path}"),
+            Self::Set(path, amount) => write!(out, "set {path} to {amount}"),
+            Self::Edit => out.write_str("reloaded"),
+        }
+    }
+}
+
+impl Activity {
+    /// Does a deed, and notes what it stirs.
+    pub fn of(deed: &Deed, world: &mut World) -> Result<Self> {
+        let program = world.program().clone();
+        let mut tally = Tally::new(tooling::compiled(&program));
+        take_faults(world);
+        deed.perform(world, &mut tally)?;
+        let indices =
+            |flags: Vec<bool>| (0..).zip(flags).filter(|(_, is_set)| *is_set).map(|it| it.0).collect();
+        Ok(Self {
+            active: indices(tally.active),
+            flows: (0..).zip(tally.carried).filter(|(_, amount)| *amount > 0.0).collect(),
+            triggers: indices(tally.triggered),
+            faults: take_faults(world),
+        })
+    }
+
+    /// Roughly how many bytes it takes.
+    pub fn size(&self) -> usize {
+        let faults: usize = self.faults.iter().map(String::len).sum();
+        size_of_val(&*self.active) + size_of_val(&*self.flows) + size_of_val(&*self.triggers) + faults
+    }
+}
+
+/// The world's faults in words. Assertions are left out, since they can be read from the state.
+fn take_faults(world: &mut World) -> Vec<String> {
+    const MOST: usize = 5;
+    let (mut faults, mut unplaced) = (Vec::new(), world.faults() - Faults::ASSERTION);
+    while let Some(event) = world.poll_event() {
+        let EventKind::Fault(kinds) = event.kind else { continue };
+        if let Some(path) = world.program().path(event.node).filter(|_| faults.len() < MOST) {
+            let path = numbered_path(world, path.to_string(), event.instance);
+            faults.extend(kinds.iter().map(|kind| format!("`{path}`: {}", messages::fault(kind))));
+            unplaced -= kinds;
+        }
+    }
+    faults.extend(unplaced.iter().map(|kind| messages::fault(kind).to_owned()));
+    world.clear_faults();
+    faults
+}
+
+struct Tally<'a> {
+    model: &'a Compiled,
+    active: Vec<bool>,
+    carried: Vec<f64>,
+    triggered: Vec<bool>,
+}
+
+impl<'a> Tally<'a> {
+    fn new(model: &'a Compiled) -> Self {
+        Self {
+            model,
+            active: vec![false; model.graph.nodes.len()],
+            carried: vec![0.0; model.graph.flows.len()],
+            triggered: vec![false; model.graph.triggers.len()],
+        }
+    }
+}
+
+impl Observer for Tally<'_> {
+    fn active(&mut self, _: &State, actor: ActorId, _: Row) {
+        self.active[self.model.wiring.actors[actor].node.index()] = true;
+    }
+
+    fn moved(&mut self, _: &State, _: Mover, flow: FlowId, _: Row, amount: u64) {
+        self.carried[flow.index()] += amount as f64;
+    }
+
+    fn triggered(&mut self, _: &State, trigger: TriggerId, _: Row) {
+        self.triggered[trigger.index()] = true;
+    }
+}

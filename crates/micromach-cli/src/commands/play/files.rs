@@ -1,0 +1,85 @@
+//! Notices that the model or the skin was saved.
+//!
+//! It compares contents, as that works alike for editors that overwrite, rename or swap a link, and
+//! on network drives that send no notice.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, bail};
+use micromach::Source;
+
+use crate::input;
+
+/// Between two looks. A change counts once two looks agree, so a half-written file is passed over.
+pub const PAUSE: Duration = Duration::from_millis(120);
+
+const MOST_BYTES: u64 = 64 << 20;
+
+pub struct Files {
+    model: Vec<File>,
+    skin: Option<File>,
+    /// Whether something has changed that has not been told yet.
+    unsettled: bool,
+}
+
+struct File {
+    path: PathBuf,
+    name: String,
+    /// Standard input and pipes can be read only once.
+    is_watched: bool,
+    content: Result<Vec<u8>, String>,
+}
+
+impl File {
+    fn read(path: &Path) -> Result<Self> {
+        let (content, is_watched) = (Ok(input::read(path, MOST_BYTES)?), path != "-" && path.is_file());
+        Ok(Self { path: path.into(), name: input::name(path), is_watched, content })
+    }
+
+    fn has_changed(&mut self) -> bool {
+        self.is_watched && {
+            let content = input::read(&self.path, MOST_BYTES).map_err(|error| format!("{error:#}"));
+            std::mem::replace(&mut self.content, content) != self.content
+        }
+    }
+
+    fn bytes(&self) -> &[u8] {
+        self.content.as_deref().unwrap_or_default()
+    }
+}
+
+impl Files {
+    pub fn read(model: &[PathBuf], skin: Option<&Path>) -> Result<Self> {
+        if let Some(picture) = model.iter().find(|path| path.extension().is_some_and(|it| it == "svg")) {
+            bail!("`{0}` is a picture, not a model; give it as `--skin {0}`", picture.display());
+        }
+        let model = model.iter().map(|path| File::read(path)).collect::<Result<_>>()?;
+        Ok(Self { model, skin: skin.map(File::read).transpose()?, unsettled: false })
+    }
+
+    /// Reads the files again. Once a change has settled, it gives whether they could all be read.
+    pub fn look_for_change(&mut self) -> Option<Result<()>> {
+        let mut changed = false;
+        for file in self.model.iter_mut().chain(&mut self.skin) {
+            changed |= file.has_changed();
+        }
+        let has_settled = std::mem::replace(&mut self.unsettled, changed) && !changed;
+        let failure = self.model.iter().chain(&self.skin).find_map(|file| file.content.as_ref().err());
+        has_settled.then(|| failure.map_or(Ok(()), |message| Err(anyhow!("{message}"))))
+    }
+
+    pub fn sources(&self) -> Vec<Source<'_>> {
+        self.model.iter().map(|file| Source::new(&file.name, file.bytes())).collect()
+    }
+
+    /// The names of the model's files.
+    pub fn title(&self) -> String {
+        self.model.iter().map(|file| file.name.as_str()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The skin's name and content.
+    pub fn skin(&self) -> Option<(&str, &[u8])> {
+        self.skin.as_ref().map(|file| (file.name.as_str(), file.bytes()))
+    }
+}

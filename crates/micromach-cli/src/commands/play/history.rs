@@ -1,0 +1,145 @@
+//! Every moment of a play. Only some keep their state; the rest are reached by doing their deeds again.
+
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use micromach::{Options, World};
+
+use super::activity::{Activity, Deed};
+use super::edition::{Edition, real};
+
+/// No jump repeats more deeds than this.
+const SAVE_EVERY: usize = 16;
+
+/// The oldest moments are forgotten beyond this.
+const MOST_BYTES: usize = 256 << 20;
+
+pub struct Moment {
+    /// The model under which it came about.
+    pub edition: Arc<Edition>,
+    pub deed: Deed,
+    pub activity: Activity,
+    pub step: u64,
+    /// Of the edition's quantities, for the chart.
+    pub values: Box<[f64]>,
+    save: Option<Vec<u8>>,
+}
+
+impl Moment {
+    /// The moment at which `world` stands, which repeating `deed` gives again.
+    pub fn new(edition: &Arc<Edition>, deed: Deed, activity: Activity, world: &World) -> Self {
+        let values = edition.readings(world).into_iter().map(real).collect();
+        Self { edition: edition.clone(), deed, activity, step: world.step_number(), values, save: None }
+    }
+
+    /// The same, for a moment that its deed alone would not give again.
+    pub fn saved(self, world: &World) -> Result<Self> {
+        Ok(Self { save: Some(world.save()?), ..self })
+    }
+
+    fn size(&self) -> usize {
+        let save = self.save.as_ref().map_or(0, Vec::len);
+        size_of::<Self>() + size_of_val(&*self.values) + self.activity.size() + save
+    }
+}
+
+/// Moments are numbered from the start of play, and keep their numbers when older ones are forgotten.
+pub struct History {
+    /// Never empty, and the first has a save.
+    moments: VecDeque<Moment>,
+    forgotten: usize,
+    bytes: usize,
+    most_bytes: usize,
+}
+
+impl History {
+    pub fn new(edition: &Arc<Edition>, world: &World) -> Result<Self> {
+        let start = Moment::new(edition, Deed::Start, Activity::default(), world).saved(world)?;
+        Ok(Self { bytes: start.size(), moments: [start].into(), forgotten: 0, most_bytes: MOST_BYTES })
+    }
+
+    pub fn numbers(&self) -> RangeInclusive<usize> {
+        self.forgotten..=self.forgotten + self.moments.len() - 1
+    }
+
+    pub fn get(&self, number: usize) -> Option<&Moment> {
+        self.moments.get(number.checked_sub(self.forgotten)?)
+    }
+
+    pub fn moments(&self) -> impl Iterator<Item = (usize, &Moment)> {
+        (self.forgotten..).zip(&self.moments)
+    }
+
+    /// Makes `moment`, at which `world` stands, the one after `previous`. Any later ones are dropped.
+    pub fn continue_from(&mut self, previous: usize, mut moment: Moment, world: &World) -> Result<usize> {
+        let number = previous + 1;
+        let is_repeatable = self.get(previous).is_some_and(|it| it.edition.number == moment.edition.number);
+        if moment.save.is_none() && (number.is_multiple_of(SAVE_EVERY) || !is_repeatable) {
+            moment = moment.saved(world)?;
+        }
+        self.bytes -= self.moments.drain(number - self.forgotten..).map(|it| it.size()).sum::<usize>();
+        self.bytes += moment.size();
+        self.moments.push_back(moment);
+        self.forget_oldest();
+        Ok(number)
+    }
+
+    fn forget_oldest(&mut self) {
+        while self.bytes > self.most_bytes
+            && let Some(others) = self.moments.iter().skip(1).position(|it| it.save.is_some())
+        {
+            self.bytes -= self.moments.drain(..=others).map(|it| it.size()).sum::<usize>();
+            self.forgotten += others + 1;
+        }
+    }
+
+    /// Brings a world to a moment from the one before.
+    pub fn arrive(&self, number: usize, world: &mut World) -> Result<()> {
+        match self.get(number).filter(|moment| moment.save.is_none()) {
+            Some(moment) => moment.deed.repeat(world),
+            None => self.world_at(number).map(|there| *world = there),
+        }
+    }
+
+    /// The world at a moment, under that moment's own edition.
+    pub fn world_at(&self, number: usize) -> Result<World> {
+        let saved = |number| self.get(number).and_then(|it| Some((number, it, it.save.as_ref()?)));
+        let (first, moment, save) =
+            (self.forgotten..=number).rev().find_map(saved).context("that moment has been forgotten")?;
+        let (mut world, _) =
+            World::from_save(&moment.edition.program, save, Options::default().event_capacity)?;
+        for moment in (first + 1..=number).filter_map(|number| self.get(number)) {
+            moment.deed.repeat(&mut world)?;
+        }
+        Ok(world)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::files::Files;
+    use super::*;
+
+    #[test]
+    fn a_full_history_forgets_the_oldest_and_still_reaches_the_rest() -> Result<()> {
+        let model = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/tower_defence.mm");
+        let edition = Arc::new(Edition::new(&Files::read(&[model.into()], None)?)?);
+        let mut world = World::new(&edition.program, Options::default())?;
+        let mut history = History { most_bytes: 40_000, ..History::new(&edition, &world)? };
+        let mut saves = vec![world.save()?];
+        for previous in 0..200 {
+            let deed = if previous == 150 { Deed::Fire("buyTower".into()) } else { Deed::Step(Vec::new()) };
+            let activity = Activity::of(&deed, &mut world)?;
+            history.continue_from(previous, Moment::new(&edition, deed, activity, &world), &world)?;
+            saves.push(world.save()?);
+        }
+        assert!(history.bytes <= 40_000 && (1..150).contains(history.numbers().start()));
+        assert!(history.world_at(0).is_err());
+        for number in history.numbers() {
+            assert_eq!(history.world_at(number)?.save()?, saves[number], "moment {number}");
+        }
+        Ok(())
+    }
+}

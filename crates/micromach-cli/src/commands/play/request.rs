@@ -1,0 +1,110 @@
+//! What the page asks for. `web/page/protocol.js` describes the same, and the answer.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, anyhow};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::activity::Deed;
+use super::session::Session;
+use super::{Shared, view};
+use crate::arguments::whole;
+
+#[derive(Deserialize)]
+pub struct Request {
+    command: Command,
+    #[serde(default)]
+    wants: Wants,
+}
+
+/// Numbers that may need all 64 bits come as the text that was typed.
+#[derive(Deserialize)]
+#[serde(tag = "do", rename_all = "camelCase")]
+enum Command {
+    Look,
+    Forward {
+        count: u32,
+    },
+    Back,
+    GoTo {
+        moment: usize,
+    },
+    Restart {
+        seed: String,
+    },
+    Fire {
+        path: String,
+    },
+    Toggle {
+        path: String,
+    },
+    /// Activates a node and takes the step.
+    Move {
+        path: String,
+    },
+    Set {
+        path: String,
+        amount: String,
+    },
+}
+
+/// What the answer should hold besides the state.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Wants {
+    /// The edition that the page has already.
+    pub edition: Option<u64>,
+    /// The paths to chart.
+    pub chart: Vec<String>,
+    /// For each instance pool's path, the first row to show.
+    pub rows: HashMap<String, u32>,
+}
+
+/// What came of a command.
+#[derive(Default)]
+pub struct Outcome {
+    /// Why it was not done.
+    pub refusal: Option<String>,
+    /// Whether a running game should pause here.
+    pub pauses: bool,
+}
+
+impl Request {
+    pub fn answer(self, shared: &Shared) -> Value {
+        let mut session = shared.lock();
+        session.revision += u64::from(!matches!(self.command, Command::Look));
+        let outcome = match self.command.obey(&mut session) {
+            Ok(pauses) => Outcome { refusal: None, pauses },
+            Err(error) => Outcome { refusal: Some(format!("{error:#}")), pauses: false },
+        };
+        view::view(&mut session, &self.wants, &outcome)
+    }
+}
+
+impl Command {
+    /// Gives whether a running game should pause.
+    fn obey(self, session: &mut Session) -> Result<bool> {
+        match self {
+            Self::Look => {}
+            Self::Forward { count } => return session.forward(count),
+            Self::Back => session.go_to(session.cursor.saturating_sub(1))?,
+            Self::GoTo { moment } => session.go_to(moment)?,
+            Self::Restart { seed } => session.restart(typed(&seed)?)?,
+            Self::Fire { path } => session.perform(Deed::Fire(path))?,
+            Self::Toggle { path } => session.toggle(&path)?,
+            Self::Move { path } => {
+                if !session.activated.contains(&path) {
+                    session.toggle(&path)?;
+                }
+                return session.forward(1);
+            }
+            Self::Set { path, amount } => session.perform(Deed::Set(path, typed(&amount)?))?,
+        }
+        Ok(false)
+    }
+}
+
+fn typed<T: TryFrom<i128>>(text: &str) -> Result<T> {
+    whole(text.trim()).map_err(|message| anyhow!(message))
+}

@@ -1,0 +1,114 @@
+// The live diagram: amounts, and the classes that colour its parts.
+
+/** @import { Model, View } from "./protocol.js" */
+
+import { find, parseSvg, setText } from "./dom.js";
+import { brief } from "./numbers.js";
+import { Tokens } from "./tokens.js";
+import { Viewport } from "./viewport.js";
+
+export class Diagram {
+  viewport;
+  #tokens;
+  /** By path, or as `flow 3` and `trigger 0`. @type {Map<string, Element[]>} */
+  #parts = new Map();
+  /** For each quantity, where its amount is written. @type {(Element | undefined)[]} */
+  #amounts = [];
+  /** Who has each class now. @type {Map<string, Set<Element>>} */
+  #classes = new Map();
+  #shownActivity = "";
+
+  /** @param {(path: string, event: MouseEvent) => void} onClick */
+  constructor(onClick) {
+    this.viewport = new Viewport((event, target) => {
+      const path = target.closest("[data-path]")?.getAttribute("data-path");
+      if (path) onClick(path, event);
+    });
+    this.#tokens = new Tokens(this.viewport);
+  }
+
+  /** @param {Model} model */
+  load(model) {
+    const svg = parseSvg(model.diagram ?? '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>');
+    Object.assign(find("#no-diagram", HTMLElement), {
+      hidden: !model.whyNoDiagram,
+      textContent: model.whyNoDiagram,
+    });
+    this.#tokens.learn(svg);
+    this.#parts.clear();
+    for (const part of svg.querySelectorAll("[data-path], [data-flows], [data-triggers]")) {
+      const edges = ["flow", "trigger"].flatMap(
+        (kind) =>
+          part
+            .getAttribute(`data-${kind}s`)
+            ?.split(" ")
+            .map((index) => `${kind} ${index}`) ?? [],
+      );
+      for (const key of edges.length ? edges : [part.getAttribute("data-path") ?? ""]) {
+        this.#parts.set(key, [...(this.#parts.get(key) ?? []), part]);
+      }
+    }
+    this.#amounts = model.quantities.map(
+      ({ path }) =>
+        this.#parts
+          .get(path)
+          ?.map((part) => part.querySelector(".amount"))
+          .find(Boolean) ?? undefined,
+    );
+    this.viewport.hold(svg);
+  }
+
+  /**
+   * @param {Model} model
+   * @param {View} view
+   * @param {{values: Map<string, string>, refused: string[]}} members what the instance tables know
+   * @param {number} milliseconds until the next step
+   */
+  show(model, view, members, milliseconds) {
+    model.quantities.forEach(({ path, kind, within }, index) => {
+      const [amount, own] = [this.#amounts[index], members.values.get(path)];
+      if (!amount) return;
+      const isEmpty = kind === "transit" && view.values[index] === "0";
+      const text = isEmpty ? "" : (within && own === undefined ? "Σ" : "") + brief(own ?? view.values[index]);
+      if (text.length !== amount.textContent?.length)
+        amount.setAttribute("font-size", String(Math.min(14, 56 / (text.length || 1))));
+      setText(amount, text);
+    });
+    this.mark("active", view.activity?.active.map((index) => model.nodes[index].path) ?? []);
+    this.mark(
+      "activated",
+      view.activated.map((path) => path.replace(/\[\d+\]/g, "")),
+    );
+    this.mark("refused", [...Object.keys(view.refusals), ...members.refused]);
+    this.mark(
+      "failing",
+      view.violations.map(({ path }) => path),
+    );
+    this.mark("reached", view.ended ? [view.ended.path] : []);
+
+    const activity = JSON.stringify([model.edition, view.history.cursor, view.activity]);
+    if (activity !== this.#shownActivity) this.#tokens.show(view.activity, milliseconds);
+    this.#shownActivity = activity;
+  }
+
+  /**
+   * Gives a class to these parts, and takes it from all others.
+   * @param {string} name
+   * @param {string[]} keys
+   */
+  mark(name, keys) {
+    const [before, now] = [
+      this.#classes.get(name),
+      new Set(keys.flatMap((key) => this.#parts.get(key) ?? [])),
+    ];
+    for (const part of before ?? []) if (!now.has(part)) part.classList.remove(name);
+    for (const part of now) if (!before?.has(part)) part.classList.add(name);
+    this.#classes.set(name, now);
+  }
+
+  /** @param {string} key */
+  reveal(key) {
+    const part = this.#parts.get(key)?.[0];
+    if (part) this.viewport.reveal(part);
+  }
+}

@@ -1,0 +1,99 @@
+// Puts the page together. The state lives in `micromach play`; each answer is a whole view of it.
+
+/** @import { Model, Send, View } from "./protocol.js" */
+
+import { Actions } from "./actions.js";
+import { Chart } from "./chart.js";
+import { Connection } from "./connection.js";
+import { connectControls } from "./controls.js";
+import { Diagram } from "./diagram.js";
+import { find, setText } from "./dom.js";
+import { Notices } from "./notices.js";
+import { Runner } from "./runner.js";
+import { Skin } from "./skin.js";
+import { Tables } from "./tables.js";
+import { Values } from "./values.js";
+
+/** @type {Model | undefined} */
+let model;
+
+const connection = new Connection({
+  wants: () => ({ edition: model?.edition, chart: [...chart.colours.keys()], rows: tables.firstRows }),
+  show,
+  complain: (message) => notices.toast(message),
+  lose: () => notices.lose(),
+});
+/** @type {Send} */
+const send = (command) => connection.send(command);
+const refresh = () => void send({ do: "look" });
+
+const notices = new Notices();
+const runner = new Runner(send);
+const actions = new Actions(send);
+const diagram = new Diagram(clickOnDiagram);
+const tables = new Tables(press, refresh);
+const values = new Values(send, toggleChart);
+const skin = new Skin(
+  (path, fires) => void send({ do: fires ? "fire" : runner.isRunning ? "toggle" : "move", path }),
+);
+const chart = new Chart((moment) => {
+  runner.pause();
+  void send({ do: "goTo", moment });
+});
+connectControls({ send, runner, actions, skin });
+void connection.follow();
+
+/** @param {View} view */
+function show(view) {
+  if (view.model) load(view.model, view);
+  if (!model) return;
+  setText(find("#now", HTMLElement), `Step ${view.step}`);
+  setText(find("#deed", HTMLElement), view.deed);
+  const seed = find("#seed", HTMLInputElement);
+  if (seed.dataset.shown !== view.seed || view.refusal) seed.value = seed.dataset.shown = view.seed;
+  for (const part of [notices, actions, tables, skin, chart]) part.show(view);
+  values.show(view, chart.colours);
+  diagram.show(model, view, tables.members, runner.isRunning ? 1000 / runner.stepsPerSecond : 700);
+}
+
+/**
+ * @param {Model} edition
+ * @param {View} view
+ */
+function load(edition, view) {
+  model = edition;
+  document.title = `${model.title} · micromach`;
+  find("#title", HTMLElement).textContent = model.title;
+  for (const part of [notices, actions, skin, diagram, values]) part.load(model);
+  tables.load(view);
+  if (chart.load(model)) refresh();
+}
+
+/**
+ * @param {string} path
+ * @param {MouseEvent} event
+ */
+function clickOnDiagram(path, event) {
+  const node = model?.nodes.find((it) => it.path === path);
+  if (node?.isUser) {
+    const numbered = tables.numbered(node);
+    if (numbered) press(numbered, event);
+    else notices.toast(`\`${path}\` is refused: \`${node.within}\` has no instances`);
+  } else if (model?.quantities.some((it) => it.path === path)) {
+    toggleChart(path);
+  }
+}
+
+/**
+ * @param {string} path
+ * @param {MouseEvent} event
+ */
+function press(path, event) {
+  void send({ do: event.shiftKey ? "toggle" : "fire", path });
+}
+
+/** @param {string} path */
+function toggleChart(path) {
+  chart.toggle(path);
+  refresh();
+}

@@ -1,0 +1,96 @@
+// What the page and `micromach play` say to each other. The other side is `request.rs` and `view.rs`.
+
+export type Command =
+  | { do: "look" | "back" }
+  | { do: "forward"; count: number }
+  | { do: "goTo"; moment: number }
+  | { do: "restart"; seed: string }
+  | { do: "fire" | "toggle" | "move"; path: string }
+  | { do: "set"; path: string; amount: string };
+
+export type Send = (command: Command) => Promise<View | undefined>;
+
+export interface Wants {
+  edition?: number;
+  chart: string[];
+  rows: Record<string, number>;
+}
+
+/** What stays the same until a file is saved. */
+export interface Model {
+  edition: number;
+  title: string;
+  diagram: string | null;
+  whyNoDiagram: string | null;
+  skin: string | null;
+  /** `within` is the path of the innermost instance pool around it. */
+  nodes: { path: string; isUser: boolean; within: string | null }[];
+  quantities: Quantity[];
+  warnings: Diagnostic[];
+}
+
+export interface Quantity {
+  path: string;
+  kind: "pool" | "transit" | "let";
+  within: string | null;
+}
+
+export interface View {
+  revision: number;
+  /** Only if the page does not have it yet. */
+  model: Model | null;
+  history: { first: number; last: number; cursor: number };
+  step: number;
+  seed: string;
+  deed: string;
+  activity: Activity | null;
+  /** One for each of the model's quantities. */
+  values: string[];
+  activated: string[];
+  refusals: Record<string, string>;
+  ended: { path: string; message: string } | null;
+  violations: { path: string; name: string; count: number; message: string }[];
+  tables: Table[];
+  chart: {
+    series: { path: string; points: [moment: number, value: number][] }[];
+    ticks: [moment: number, step: number][];
+  };
+  skin: { values: Record<string, string | null>; refusals: Record<string, string | null> } | null;
+  report: string[] | null;
+  failure: { message: string; diagnostics: Diagnostic[] } | null;
+  refusal: string | null;
+  pauses: boolean;
+}
+
+export interface Activity {
+  active: number[];
+  flows: [index: number, amount: number][];
+  triggers: number[];
+  faults: string[];
+}
+
+export interface Table {
+  pool: string;
+  count: number;
+  first: number;
+  page: number;
+  columns: string[];
+  buttons: string[];
+  rows: Row[];
+}
+
+export interface Row {
+  path: string;
+  values: string[];
+  refusals: (string | null)[];
+}
+
+export interface Diagnostic {
+  severity: string;
+  file: string;
+  line: number;
+  column: number;
+  message: string;
+  help: string | null;
+  excerpt: [before: string, highlight: string, after: string];
+}

@@ -1,0 +1,158 @@
+// Resources that travel along their edges. They have a canvas of their own, so the diagram stays still.
+
+/** @import { Activity } from "./protocol.js" */
+/** @import { Viewport } from "./viewport.js" */
+/** @typedef {{x: number, y: number}} Point */
+
+import { find, freshContext } from "./dom.js";
+import { brief } from "./numbers.js";
+
+/** A route is kept as so many points, evenly spaced. */
+const SAMPLES = 48;
+/** One trip along an edge. After the first, the last step is shown again more slowly. */
+const TRIP_MILLISECONDS = 1600;
+const SHORTEST_TRIP_MILLISECONDS = 400;
+
+export class Tokens {
+  #canvas = find("#tokens", HTMLCanvasElement);
+  /** The numbers of each edge's curves, until its points are first needed. @type {Map<string, string | Point[]>} */
+  #routes = new Map();
+  /** @type {{points: Point[], label: string}[]} */
+  #travellers = [];
+  #trip = TRIP_MILLISECONDS;
+  #start = 0;
+  #isDrawing = false;
+  #stillness = matchMedia("(prefers-reduced-motion: reduce)");
+  #viewport;
+
+  /** @param {Viewport} viewport */
+  constructor(viewport) {
+    this.#viewport = viewport;
+  }
+
+  /**
+   * Takes the routes out of a diagram.
+   * @param {SVGSVGElement} svg
+   */
+  learn(svg) {
+    this.#routes.clear();
+    for (const route of svg.querySelectorAll("[data-route]")) {
+      const [kind, index, curves] = ["kind", "index", "route"].map((name) =>
+        route.getAttribute(`data-${name}`),
+      );
+      this.#routes.set(`${kind} ${index}`, curves ?? "");
+      route.remove();
+    }
+  }
+
+  /**
+   * @param {Activity | null} activity
+   * @param {number} milliseconds until the next step
+   */
+  show(activity, milliseconds) {
+    const flows = (activity?.flows ?? []).map(([index, amount]) => ({
+      points: this.#route(`flow ${index}`),
+      label: brief(amount),
+    }));
+    const triggers = (activity?.triggers ?? []).map((index) => ({
+      points: this.#route(`trigger ${index}`),
+      label: "",
+    }));
+    this.#travellers = [...triggers, ...flows].filter(({ points }) => points.length);
+    // Steps that come faster than the eye can follow share one trip.
+    if (milliseconds >= SHORTEST_TRIP_MILLISECONDS) this.#start = performance.now();
+    this.#trip = Math.min(Math.max(milliseconds, SHORTEST_TRIP_MILLISECONDS), TRIP_MILLISECONDS);
+    if (!this.#isDrawing) this.#draw();
+  }
+
+  /** Goes on showing the last step, at leisure. */
+  #progress() {
+    if (this.#stillness.matches) return 0.5;
+    if (performance.now() - this.#start > 2 * this.#trip && this.#trip < TRIP_MILLISECONDS) {
+      [this.#start, this.#trip] = [performance.now(), Math.min(this.#trip * 1.5, TRIP_MILLISECONDS)];
+    }
+    return ((performance.now() - this.#start) / this.#trip) % 1;
+  }
+
+  /** @param {string} key */
+  #route(key) {
+    const known = this.#routes.get(key) ?? [];
+    if (typeof known !== "string") return known;
+    const points = evenlySpaced(flattened(known.trim().split(" ").map(Number)));
+    this.#routes.set(key, points);
+    return points;
+  }
+
+  #draw() {
+    const { x, y, scale, size } = this.#viewport;
+    const context = freshContext(this.#canvas, size);
+    const progress = this.#progress() * (SAMPLES - 1);
+    const hasLabels = scale > 0.45;
+    const radius = Math.max(8 * scale, hasLabels ? 7 : 2);
+    Object.assign(context, {
+      font: `700 ${radius * 1.3}px Inter, sans-serif`,
+      textAlign: "center",
+      textBaseline: "middle",
+    });
+    for (const { points, label } of this.#travellers) {
+      const place = between(points[Math.floor(progress)], points[Math.ceil(progress)], progress % 1);
+      const [left, top] = [x + place.x * scale, y + place.y * scale];
+      if (left < -50 || top < -50 || left > size.width + 50 || top > size.height + 50) continue;
+      const tall = label ? radius : radius / 2;
+      const wide = tall + (hasLabels ? Math.max(label.length - 1, 0) * radius * 0.4 : 0);
+      context.fillStyle = label ? "#2456c9" : "#e0781f";
+      context.beginPath();
+      context.roundRect(left - wide, top - tall, 2 * wide, 2 * tall, tall);
+      context.fill();
+      context.fillStyle = "#fff";
+      if (hasLabels) context.fillText(label, left, top + 0.5);
+    }
+    this.#isDrawing = this.#travellers.length > 0;
+    if (this.#isDrawing) requestAnimationFrame(() => this.#draw());
+  }
+}
+
+/**
+ * @param {Point} from
+ * @param {Point} to
+ * @param {number} share
+ */
+function between(from, to, share) {
+  return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+}
+
+/**
+ * Points along cubic curves, which have eight numbers each.
+ * @param {number[]} numbers
+ */
+function flattened(numbers) {
+  const points = [];
+  for (let start = 0; start + 8 <= numbers.length; start += 8) {
+    const [a, b, c, d] = [0, 2, 4, 6].map((at) => ({ x: numbers[start + at], y: numbers[start + at + 1] }));
+    for (let t = 0; t <= 1; t += 1 / 8) {
+      const middle = between(b, c, t);
+      points.push(between(between(between(a, b, t), middle, t), between(middle, between(c, d, t), t), t));
+    }
+  }
+  return points;
+}
+
+/** @param {Point[]} points */
+function evenlySpaced(points) {
+  if (points.length < 2) return [];
+  let length = 0;
+  const distances = points.map((point, index) => {
+    const before = points[Math.max(index - 1, 0)];
+    return (length += Math.hypot(point.x - before.x, point.y - before.y));
+  });
+  let next = 1;
+  return Array.from({ length: SAMPLES }, (_, sample) => {
+    const distance = (length * sample) / (SAMPLES - 1);
+    while (next < points.length - 1 && distances[next] < distance) next++;
+    return between(
+      points[next - 1],
+      points[next],
+      (distance - distances[next - 1]) / (distances[next] - distances[next - 1] || 1),
+    );
+  });
+}

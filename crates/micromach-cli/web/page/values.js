@@ -1,0 +1,94 @@
+// The list of values: each can be charted, and a pool's amount can be typed over.
+
+/** @import { Model, Quantity, Send, View } from "./protocol.js" */
+
+import { find, make } from "./dom.js";
+import { plain } from "./numbers.js";
+
+const MOST_LISTED = 60;
+
+export class Values {
+  #filter = find("#values h2 input", HTMLInputElement);
+  /** @type {Quantity[]} */
+  #quantities = [];
+  /** @type {{index: number, box: HTMLInputElement, field: HTMLInputElement}[]} */
+  #rows = [];
+  #send;
+  #toggleChart;
+
+  /**
+   * @param {Send} send
+   * @param {(path: string) => void} toggleChart
+   */
+  constructor(send, toggleChart) {
+    this.#send = send;
+    this.#toggleChart = toggleChart;
+    this.#filter.oninput = () => {
+      this.#list();
+      void send({ do: "look" });
+    };
+  }
+
+  /** @param {Model} model */
+  load(model) {
+    this.#quantities = model.quantities;
+    this.#list();
+  }
+
+  #list() {
+    const wanted = this.#filter.value.trim().toLowerCase();
+    const found = [...this.#quantities.entries()].filter(([, { path }]) =>
+      path.toLowerCase().includes(wanted),
+    );
+    this.#rows = [];
+    find("#values ul", HTMLElement).replaceChildren(
+      ...found.slice(0, MOST_LISTED).map(([index, it]) => this.#row(index, it)),
+    );
+    const rest = found.length - MOST_LISTED;
+    find("#values p", HTMLElement).textContent =
+      rest > 0 ? `and ${rest} more: use the filter` : found.length ? "" : "None.";
+  }
+
+  /**
+   * @param {number} index
+   * @param {Quantity} quantity
+   */
+  #row(index, { path, kind, within }) {
+    const box = make("input", {
+      type: "checkbox",
+      title: "Chart it",
+      onchange: () => this.#toggleChart(path),
+    });
+    const field = make("input", {
+      className: "value",
+      ariaLabel: `Value of ${path}`,
+      readOnly: kind !== "pool" || within !== null,
+    });
+    field.onchange = () => {
+      void this.#send({ do: "set", path, amount: field.value });
+      field.blur();
+    };
+    this.#rows.push({ index, box, field });
+    const title = within ? `${path}: the total of all instances` : path;
+    return make(
+      "li",
+      { className: kind },
+      make("label", { title }, box, ` ${within ? "Σ " : ""}${path}`),
+      field,
+    );
+  }
+
+  /**
+   * @param {View} view
+   * @param {Map<string, string>} colours
+   */
+  show(view, colours) {
+    for (const { index, box, field } of this.#rows) {
+      const [colour, text] = [colours.get(this.#quantities[index].path), plain(view.values[index])];
+      box.checked = colour !== undefined;
+      box.style.accentColor = colour ?? "";
+      const isBeingTyped = field === document.activeElement && !field.readOnly;
+      if (field.value !== text && !isBeingTyped) field.value = field.title = text;
+    }
+  }
+}

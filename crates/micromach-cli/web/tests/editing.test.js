@@ -1,0 +1,68 @@
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { FORGE, play } from "./support.js";
+
+test("saving the file reloads it with the state kept, and shows the report", async (t) => {
+  const bench = await play(t, { "forge.mm": FORGE });
+  await bench.press("s", "s");
+  await bench.holds({ gold: 6 });
+  const renamed = FORGE.replaceAll("gold", "coins").replace("pool coins", "pool coins was gold");
+  bench.write("forge.mm", `${renamed.replace("-3->", "-10->")} pool gems at 4`);
+  await bench.shows("#report li", "renamed gold to coins | added gems, which holds 4");
+  await bench.holds({ coins: 6, gems: 4 });
+  await bench.press("s");
+  await bench.holds({ coins: 16 });
+  await bench.screenshot("reloaded");
+});
+
+test("a broken file shows its errors, play goes on, and mending it loses nothing", async (t) => {
+  const bench = await play(t, { "forge.mm": FORGE });
+  await bench.press("s");
+  bench.write("forge.mm", FORGE.replace("-3-> gold", "-3-> glod"));
+  await bench.shows("#failure li", /^forge\.mm:4:11: error.*glod.*gold/);
+  await bench.shows("#failure mark", "glod");
+  await bench.press("s");
+  await bench.holds({ gold: 6 });
+  await bench.screenshot("broken");
+  bench.write("forge.mm", FORGE);
+  await bench.shows("#failure, #report li", " | All state was kept.");
+  await bench.holds({ gold: 6 });
+});
+
+test("an editor may remove the file and rename another into its place, in UTF-16", async (t) => {
+  const bench = await play(t, { "forge.mm": FORGE });
+  const file = path.join(bench.folder, "forge.mm");
+  fs.rmSync(file);
+  await bench.shows("#failure li", "cannot read forge.mm: there is no such file");
+  fs.renameSync(bench.write("draft", Buffer.from(`\ufeff${FORGE} pool gems at 4`, "utf16le")), file);
+  await bench.holds({ gems: 4 });
+});
+
+test("the state from before a file was saved empty is still in the history", async (t) => {
+  const bench = await play(t, { "forge.mm": FORGE });
+  await bench.press("s", "s");
+  await bench.holds({ gold: 6 });
+  bench.write("forge.mm", "");
+  await bench.shows("#report", /dropped gold, which held 6/);
+  bench.write("forge.mm", FORGE);
+  await bench.holds({ gold: 0 });
+  await bench.press("b", "b");
+  await bench.holds({ gold: 6 });
+});
+
+test("going back before an edit replays the past under the new rules", async (t) => {
+  const bench = await play(t, { "forge.mm": FORGE });
+  await bench.press("s", "s", "s");
+  await bench.shows("#now", "Step 3");
+  await bench.press("b", "b");
+  await bench.shows("#now", "Step 1");
+  bench.write("forge.mm", FORGE.replace("-3->", "-10->"));
+  await bench.shows("#report h2", "Reloaded");
+  await bench.press("End");
+  await bench.holds({ gold: 9 });
+  await bench.press("b", "b", "s", "s");
+  await bench.holds({ gold: 23 });
+  await bench.press("b");
+  await bench.holds({ gold: 13 });
+});

@@ -1,0 +1,28 @@
+// One browser for a file of tests, and a workbench for each test.
+
+import { after } from "node:test";
+import { Workbench, launchBrowser } from "./workbench.js";
+
+const browser = await launchBrowser();
+after(() => browser.close());
+
+export const FORGE = `
+auto source mine
+pool gold
+mine -3-> gold
+user instant converter smith
+pool swords
+gold -5-> smith
+smith --> swords
+`;
+
+/**
+ * @param {import("node:test").TestContext} test
+ * @param {Record<string, string>} files
+ * @param {string[]} [flags]
+ */
+export async function play(test, files, flags) {
+  const bench = await Workbench.open(browser, files, flags);
+  test.after(() => bench.close());
+  return bench;
+}

@@ -1,0 +1,185 @@
+// `micromach play` on files in a temporary folder, with its page open in Chromium.
+
+/** @import { Browser, Page } from "playwright-core" */
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import readline from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import { chromium } from "playwright-core";
+
+export const REPOSITORY = path.resolve(import.meta.dirname, "../../../..");
+const COMMAND = process.env.MICROMACH ?? path.join(REPOSITORY, "target/debug/micromach");
+const PATIENCE_MILLISECONDS = 30_000;
+
+/** @param {string} name */
+export function example(name) {
+  return fs.readFileSync(path.join(REPOSITORY, "examples", name), "utf8");
+}
+
+/** Takes `$CHROMIUM`, or else the one on the `PATH`. */
+export function launchBrowser() {
+  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const found = folders.flatMap((folder) => names.map((name) => path.join(folder, name))).find(fs.existsSync);
+  const executablePath = process.env.CHROMIUM ?? found;
+  assert(executablePath, "Chromium is not on the PATH: install it, or set CHROMIUM");
+  return chromium.launch({ executablePath });
+}
+
+/**
+ * Waits until `read` gives `expected`.
+ * @param {() => Promise<unknown>} read
+ * @param {unknown} expected a value, or a pattern for a text
+ */
+export async function eventually(read, expected) {
+  const deadline = Date.now() + PATIENCE_MILLISECONDS;
+  for (;;) {
+    const actual = await read();
+    if (expected instanceof RegExp ? expected.test(String(actual)) : isDeepStrictEqual(actual, expected))
+      return;
+    if (Date.now() > deadline) assert.deepEqual(actual, expected);
+    await sleep(25);
+  }
+}
+
+export class Workbench {
+  /** Exceptions in the page, and requests to anywhere else. @type {string[]} */
+  mishaps = [];
+
+  /**
+   * The first file is the model, and one that ends in `.svg` its skin.
+   * @param {Browser} browser
+   * @param {Record<string, string>} files
+   * @param {string[]} flags
+   */
+  static async open(browser, files, flags = []) {
+    const folder = fs.mkdtempSync(path.join(os.tmpdir(), "micromach-play-"));
+    for (const [name, content] of Object.entries(files)) fs.writeFileSync(path.join(folder, name), content);
+    const skin = Object.keys(files).flatMap((name) => (name.endsWith(".svg") ? ["--skin", name] : []));
+    const server = spawn(COMMAND, ["play", Object.keys(files)[0], "--port", "0", ...skin, ...flags], {
+      cwd: folder,
+    });
+    let messages = "";
+    server.stderr.on("data", (text) => (messages += text));
+    const [address] = await Promise.race([
+      once(readline.createInterface(server.stdout), "line"),
+      once(server, "close"),
+    ]);
+    assert.match(String(address), /^http:\/\/127\.0\.0\.1:\d+\/$/, messages);
+    const stop = () => server.kill();
+    process.once("exit", stop);
+    server.once("exit", () => process.off("exit", stop));
+
+    const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
+    const bench = new Workbench(page, server, folder);
+    page.on("pageerror", (error) => bench.mishaps.push(String(error.stack)));
+    page.on(
+      "response",
+      (response) => response.url().startsWith(address) || bench.mishaps.push(response.url()),
+    );
+    await page.goto(address);
+    await bench.shows("#now", "Step 0");
+    return bench;
+  }
+
+  /**
+   * @param {Page} page
+   * @param {import("node:child_process").ChildProcess} server
+   * @param {string} folder
+   */
+  constructor(page, server, folder) {
+    this.page = page;
+    this.server = server;
+    this.folder = folder;
+  }
+
+  async close() {
+    await this.page.close();
+    this.server.kill();
+    fs.rmSync(this.folder, { recursive: true });
+    assert.deepEqual(this.mishaps, []);
+  }
+
+  /**
+   * @param {string} name
+   * @param {string | Buffer} content
+   */
+  write(name, content) {
+    const file = path.join(this.folder, name);
+    fs.writeFileSync(file, content);
+    return file;
+  }
+
+  /** @param {string} path */
+  node(path) {
+    return this.page.locator(`#diagram .node[data-path="${path}"]`);
+  }
+
+  /**
+   * Clicks a node's sign.
+   * @param {string} path
+   * @param {"Shift"[]} modifiers
+   */
+  click(path, modifiers = []) {
+    return this.node(path).locator(".sign").click({ modifiers, force: true });
+  }
+
+  /** @param {string} name */
+  button(name) {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  /** @param {string[]} keys */
+  async press(...keys) {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  /**
+   * Waits until the elements that a selector finds have this text.
+   * @param {string} selector
+   * @param {string | RegExp} expected
+   */
+  shows(selector, expected) {
+    return eventually(
+      async () => (await this.page.locator(selector).allTextContents()).join(" | "),
+      expected,
+    );
+  }
+
+  /**
+   * Waits until the diagram shows these amounts.
+   * @param {Record<string, number | string>} amounts
+   */
+  async holds(amounts) {
+    for (const [path, amount] of Object.entries(amounts)) {
+      await this.shows(`#diagram .node[data-path="${path}"] .amount`, String(amount));
+    }
+  }
+
+  /**
+   * Waits until exactly these parts of the diagram have a class.
+   * @param {string} name
+   * @param {string[]} paths
+   */
+  marks(name, paths) {
+    const parts = this.page.locator(`#diagram .${name}[data-path]`);
+    return eventually(
+      () => parts.evaluateAll((all) => all.map((it) => it.dataset.path).sort()),
+      paths.toSorted(),
+    );
+  }
+
+  /**
+   * Keeps a picture of the page in `target/play-screenshots`, for people to look at.
+   * @param {string} name
+   */
+  screenshot(name) {
+    return this.page.screenshot({ path: path.join(REPOSITORY, "target/play-screenshots", `${name}.png`) });
+  }
+}
