@@ -1,0 +1,8 @@
+# For find_package(micromach): micromach::micromach is the static library, and micromach::shared the other.
+if(NOT TARGET micromach::micromach)
+  cmake_policy(VERSION 3.16)
+  get_filename_component(micromach_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+  include("${CMAKE_CURRENT_LIST_DIR}/micromach-targets.cmake")
+  micromach_add_targets(
+    "${micromach_prefix}/include" "${micromach_prefix}/lib" "${micromach_prefix}/${micromach_shared_folder}")
+endif()

@@ -1,0 +1,118 @@
+#include "game.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+using micromach::EventKind;
+using micromach::Instance;
+
+namespace {
+const micromach::Node gold = micromach::node("gold");
+const micromach::Node tower_pool = micromach::node("towers");
+const micromach::Node creep_pool = micromach::node("creeps");
+} // namespace
+
+template <class T>
+bool Game::succeeded(const micromach::Result<T> &result) {
+  if (!result.ok()) message_ = result.error().message;
+  return result.ok();
+}
+
+Game::Game(micromach::World world, FileWatch model, std::string save_path)
+    : world_(std::move(world)), model_(std::move(model)), save_path_(std::move(save_path)) {
+  succeeded(world_.watch("gold"));
+  react();
+  match_world();
+}
+
+void Game::step() {
+  succeeded(world_.step());
+  react();
+}
+
+void Game::press(const micromach::Target &button) {
+  succeeded(world_.fire(button));
+  react();
+}
+
+void Game::react() {
+  succeeded(world_.poll([&](const micromach::Event &event) {
+    Entities *entities = event.node == tower_pool ? &towers_ : event.node == creep_pool ? &creeps_ : nullptr;
+    if (event.kind == EventKind::changed && event.node == gold) gold_label_ = event.new_value;
+    if (event.kind == EventKind::began && entities) make_entity(*entities, event.instance);
+    if (event.kind == EventKind::ended && entities) entities->erase(event.instance);
+  }));
+  if (world_.dropped_events().value_or(0) != dropped_events_) match_world();
+}
+
+void Game::make_entity(Entities &entities, Instance instance) {
+  const auto tag = world_.tag(instance);
+  if (!tag.ok()) return; // It has already ended.
+  const auto is_taken = [&](int place) {
+    return std::any_of(entities.begin(), entities.end(), [&](auto &other) { return other.second == place; });
+  };
+  int place = static_cast<int>(tag.value()) - 1;
+  if (place < 0) {
+    for (place = 0; is_taken(place);) place++;
+    succeeded(world_.set_tag(instance, static_cast<std::uint64_t>(place) + 1));
+  }
+  entities[instance] = place;
+}
+
+// For when events do not tell the whole story: after a load, a restart or a full queue.
+void Game::match_world() {
+  for (auto [pool, entities] : {std::pair{tower_pool, &towers_}, std::pair{creep_pool, &creeps_}}) {
+    std::vector<Instance> instances;
+    entities->clear();
+    succeeded(world_.instances(pool, instances));
+    for (const Instance instance : instances) make_entity(*entities, instance);
+  }
+  gold_label_ = value(gold);
+  dropped_events_ = world_.dropped_events().value_or(0);
+}
+
+void Game::save() {
+  const auto saved = world_.save();
+  if (!succeeded(saved)) return;
+  const std::string_view bytes(reinterpret_cast<const char *>(saved.value().data()), saved.value().size());
+  message_ = write_file(save_path_, bytes) ? "Saved" : "Cannot write " + save_path_;
+}
+
+void Game::load() {
+  const auto bytes = read_file(save_path_);
+  if (!bytes) {
+    message_ = "Cannot read " + save_path_;
+    return;
+  }
+  const auto changes = world_.load(bytes->data(), bytes->size());
+  if (!succeeded(changes)) return;
+  message_ = "Loaded\n" + std::string(changes.value().text());
+  match_world();
+}
+
+void Game::restart() {
+  message_.clear();
+  succeeded(world_.reset(world_.options().value_or({}).seed + 1));
+  match_world();
+}
+
+void Game::follow_model() {
+  const auto text = model_.look();
+  if (!text) return;
+  const auto program = micromach::Program::compile(model_.path(), *text);
+  if (!succeeded(program)) return;
+  const auto changes = world_.reload(program.value());
+  if (!succeeded(changes)) return;
+  message_ = "Reloaded\n" + std::string(changes.value().text());
+  react();
+}
+
+std::string Game::why_not(const micromach::Target &button) {
+  const auto refusal = world_.why_not(button);
+  return refusal.ok() ? std::string(refusal.value().text) : refusal.error().message;
+}
+
+std::string Game::ending() const {
+  return world_.program().message(world_.ended().value_or(micromach::Node::none));
+}

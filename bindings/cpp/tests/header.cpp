@@ -1,0 +1,155 @@
+// Every call of micromach.hpp. The rules behind them are tested in C and Rust.
+
+// Unreal and windows.h define these.
+#define check(condition) static_assert(false)
+#define verify(condition) static_assert(false)
+#define ensure(condition) static_assert(false)
+
+#include "micromach.hpp"
+
+#include <type_traits>
+
+using namespace micromach;
+
+#define EXPECT(...) expect(__VA_ARGS__, #__VA_ARGS__, __LINE__)
+
+namespace {
+std::size_t allocations = 0;
+
+void expect(bool holds, const char *what, int line) {
+  if (holds) return;
+  std::fprintf(stderr, "header.cpp:%d: %s\n", line, what);
+  std::exit(EXIT_FAILURE);
+}
+
+bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+constexpr std::string_view forge = R"(
+  auto source mine   pool gold max 100   mine -3-> gold   let half = gold / 2
+  user instant converter smith   pool swords   gold -10-> smith   smith --> swords
+  pool camps of Camp max 4   Camp() { pool xp at 1   pool tents of Tent max 2 }   Tent() { pool beds }
+  end won : swords >= 3 "An army")";
+
+World start(const Options &options = {}) {
+  return World::start(Program::compile("forge.mm", forge).value(), options).value();
+}
+
+static_assert(!std::is_constructible_v<bool, Result<std::uint32_t>> && !std::is_copy_constructible_v<World>);
+
+void programs() {
+  Report report;
+  const auto broken = Program::compile({{"a.mm", "pool gold"}, {"b.mm", "golf --> gold"}}, &report);
+  EXPECT(!broken.ok() && broken.error().status == MM_ERROR_COMPILE && has(broken.error().message, "b.mm"));
+  EXPECT(report.diagnostics().size() == 1 && has(view(report.diagnostics()[0].help), "gold"));
+
+  const Program program = Program::compile("forge.mm", forge).value();
+  const Program amended = program.amend({{"mod.mm", "pool gems"}}).value();
+  EXPECT(amended.nodes().size() == program.nodes().size() + 1 &&
+         amended.fingerprint() != program.fingerprint());
+  const auto gems = amended.info(node("gems"));
+  EXPECT(gems && view(gems->file) == "mod.mm" && !program.info(node("gems")));
+  EXPECT(program.path(node("camps.xp")) == "camps.xp" && program.path(node("gems")).empty());
+  EXPECT(program.message(node("won")) == "An army");
+
+  Options options;
+  options.policy = 9;
+  EXPECT(has(World::start(program, options).error().message, "policy"));
+}
+
+void playing() {
+  Options options;
+  options.seed = 5;
+  World world = start(options);
+  EXPECT(world.step().ok() && world.advance(2).value() == 2 && world.step_number().value() == 3);
+  EXPECT(world.get(node("gold")).value() == 9 && world.get_real("half").value() == 4.5);
+  EXPECT(world.capacity(std::string("gold")).value() == 100 && world.options().value().seed == 5);
+  EXPECT(has(world.get("glod").error().message, "`glod`") && world.get("").value_or(-1) == -1);
+  std::vector<std::int64_t> values;
+  EXPECT(world.get_many({node("half"), node("gold")}, values).ok() &&
+         values == std::vector<std::int64_t>{4, 9});
+
+  const Refusal refusal = world.why_not("smith").value();
+  EXPECT(refusal.reason == Reason::lacking && refusal.node == node("gold") &&
+         refusal.text == "`gold` lacks 1");
+  EXPECT(world.why_not("gold").error().status == MM_ERROR_NOT_USER);
+  EXPECT(world.set("gold", 20).ok() && world.add("gold", 5).ok() && world.can_fire("smith").value());
+  EXPECT(world.fire("smith", 9).value() == 2 && world.refusal().value().amount == 5);
+  EXPECT(world.add("gold", 5).ok() && world.activate("smith").ok() && world.step().ok());
+  EXPECT(world.ended().value() == node("won"));
+  EXPECT(world.reset(1).ok() && world.ended().value() == Node::none);
+  EXPECT(world.clear_faults().ok() && world.faults().value() == 0 && world.dropped_events().value() == 0);
+
+  const World moved = std::move(world);
+  EXPECT(world.step().error().status == MM_ERROR_NULL_ARGUMENT); // NOLINT: the use after a move is the test.
+}
+
+void instances_and_events() {
+  World world = start();
+  const Instance first = world.spawn("camps", 7).value(), second = world.spawn("camps").value();
+  const Instance tent = world.spawn({"camps.tents", second}).value();
+  EXPECT(world.outer_instance(tent).value() == second && world.instance_number(second).value() == 2);
+  EXPECT(world.set({node("camps.xp"), second}, 5).ok() && world.get("camps[2].xp").value() == 5);
+  EXPECT(world.find("camps[1].xp").value().instance == first && world.reserve("camps", 4).ok());
+
+  std::vector<Instance> camps(9);
+  std::vector<std::int64_t> xp;
+  EXPECT(world.instances("camps", camps).ok() && camps == std::vector{first, second});
+  EXPECT(world.get_all("camps.xp", xp).ok() && xp == std::vector<std::int64_t>{1, 5});
+  EXPECT(!world.instances("gold", camps).ok() && camps.size() == 2);
+
+  std::vector<Event> events;
+  EXPECT(world.watch("gold").ok() && world.step().ok() && world.unwatch("gold").ok() && world.step().ok());
+  EXPECT(world.set_tag(second, 8).ok() && world.tag(second).value() == 8);
+  const auto handle = [&](const Event &event) {
+    events.push_back(event);
+    if (event.kind == EventKind::changed) world.despawn(first).value();
+  };
+  EXPECT(world.poll(handle).ok() && events.size() == 5 && events[3].new_value == 3);
+  EXPECT(events[4].kind == EventKind::ended && events[4].instance == first && events[4].tag == 7);
+  EXPECT(world.mute_events(true).ok() && world.despawn(second).ok() && world.poll(handle).ok());
+  EXPECT(events.size() == 5);
+}
+
+void saving() {
+  World world = start();
+  std::vector<std::byte> snapshot;
+  EXPECT(world.step().ok() && world.snapshot(snapshot).ok());
+  const World copy = world.clone().value();
+  const auto save = world.save().value();
+  EXPECT(world.step().ok() && world.hash().value() != copy.hash().value());
+  EXPECT(world.restore(snapshot).ok() && world.hash().value() == copy.hash().value());
+  EXPECT(world.load(snapshot).error().status == MM_ERROR_BAD_SAVE);
+
+  const Report changes = world.reload(world.program().amend({{"mod.mm", "pool gems at 2"}}).value()).value();
+  EXPECT(changes.changes().size() == 1 && changes.changes()[0].kind == MM_CHANGE_ADDED);
+  EXPECT(world.step().ok() && has(world.load(save).value().text(), "gems") && world.get("gold").value() == 3);
+}
+
+void frames_do_not_allocate() {
+  World world = start();
+  std::vector<std::int64_t> xp(4);
+  std::vector<std::byte> snapshot(4096);
+  const std::size_t before = allocations;
+  for (int frame = 0; frame < 100; frame++) {
+    EXPECT(world.set("camps", frame % 4).ok() && world.step().ok() && world.why_not("smith").ok());
+    EXPECT(world.get_all("camps.xp", xp).ok() && world.snapshot(snapshot).ok());
+    EXPECT(world.poll([](const Event &) {}).ok());
+  }
+  EXPECT(before > 0 && allocations == before);
+}
+} // namespace
+
+void *operator new(std::size_t size) {
+  allocations++;
+  return std::malloc(size);
+}
+void operator delete(void *memory) noexcept { std::free(memory); }
+void operator delete(void *memory, std::size_t) noexcept { std::free(memory); }
+
+int main() {
+  programs();
+  playing();
+  instances_and_events();
+  saving();
+  frames_do_not_allocate();
+}
