@@ -1,5 +1,7 @@
 //! Every state that can be reached, with labelled edges.
 
+pub(crate) mod region;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 

@@ -34,6 +34,7 @@ mod trace;
 
 pub use action::{Action, Actions, Label, Member, Rules};
 pub use explorer::{Explorer, StateKey, Successor};
+pub use graph::region::Region;
 pub use graph::{Edge, LabelId, StateGraph, StateId};
 pub use limits::{Growth, Limit, Limits, Undecided};
 pub use search::{Progress, Search};

@@ -1,0 +1,85 @@
+//! The shortest series of actions, where nobody is in the way.
+
+use micromach::{Error, World};
+use micromach_explore::{Action, Deed, Edge, Limit, StateGraph, StateId, Trace};
+
+use crate::arena::Arena;
+use crate::attractor::Distances;
+use crate::{Game, strategy};
+
+/// A lucky seed is sought among at most so many, and for at most so many moves in all.
+const MOST_SEEDS: u64 = 10_000;
+const MOST_MOVES: u64 = 200_000;
+
+/// A series of actions than which no shorter one can reach the goal.
+#[derive(Debug)]
+pub struct Series {
+    /// A play of it that does.
+    pub trace: Trace,
+    /// Whether some roll or order of turns would make it miss.
+    pub needs_luck: bool,
+    /// If so, a seed under which it does not, if one was found.
+    pub lucky_seed: Option<u64>,
+}
+
+impl Series {
+    /// `sure` has the distances that no luck can lengthen.
+    pub(crate) fn shortest(game: &Game, arena: &Arena<'_>, sure: &Distances, start: &World) -> Result<Option<Self>, Limit> {
+        let graph = arena.graph();
+        let Some(nearest) = graph.states().find(|&state| arena.is_goal(state)) else { return Ok(None) };
+        let mut path = graph.path_to(nearest);
+        if sure.rank(StateId::FIRST) as usize == path.len() {
+            path = strategy::longest_play(arena, sure);
+        }
+        let (trace, needs_luck) = (graph.trace(&path)?, can_miss(graph, &path));
+        let lucky_seed = if needs_luck { lucky_seed(game, &trace, start)? } else { None };
+        Ok(Some(Self { trace, needs_luck, lucky_seed }))
+    }
+}
+
+/// Follows the path's actions into every outcome.
+fn can_miss(graph: &StateGraph, path: &[Edge]) -> bool {
+    let mut states = vec![StateId::FIRST];
+    for edge in path {
+        let action = &graph.label(edge.label).action;
+        states = states.iter().flat_map(|&state| after(graph, state, action)).collect();
+        states.retain(|&state| !graph.is_final(state));
+        states.sort_unstable();
+        states.dedup();
+    }
+    !states.is_empty()
+}
+
+/// Activating a node that cannot act is waiting, and a refused firing or an ended game stays as it is.
+fn after(graph: &StateGraph, state: StateId, action: &Action) -> Vec<StateId> {
+    let edges = graph.edges(state).iter().filter(|edge| graph.label(edge.label).action == *action);
+    let targets: Vec<_> = edges.map(|edge| edge.target).collect();
+    match action {
+        _ if !targets.is_empty() => targets,
+        Action::Step(members) if !members.is_empty() => after(graph, state, &Action::WAIT),
+        _ => vec![state],
+    }
+}
+
+fn lucky_seed(game: &Game, trace: &Trace, start: &World) -> Result<Option<u64>, Error> {
+    let mut world = start.try_clone()?;
+    let seeds = if start.step_number() > 0 { 0 } else { MOST_MOVES / trace.transitions.len().max(1) as u64 };
+    for seed in 0..seeds.min(MOST_SEEDS) {
+        world.reset(seed)?;
+        if trace.transitions.iter().all(|it| follow(&mut world, &it.deed).is_ok()) && game.is_reached(&world) {
+            return Ok(Some(seed));
+        }
+    }
+    Ok(None)
+}
+
+fn follow(world: &mut World, deed: &Deed) -> Result<(), Error> {
+    match deed {
+        Deed::Step(paths) => {
+            paths.iter().try_for_each(|path| world.activate(world.locate(path)?))?;
+            world.step()
+        }
+        Deed::Fire(path) => world.fire(world.locate(path)?, 1).map(drop),
+        Deed::Set(path, amount) => world.set(world.locate(path)?, *amount),
+    }
+}
