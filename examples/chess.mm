@@ -1,4 +1,4 @@
-// King and rook against king, on a board of five by five. White mates against any defence.
+// King and rook against king, on a board of five by five. White mates in 7 against any defence.
 //
 //     micromach solve examples/chess.mm --goal mate --opponent 'black*'
 //     micromach play examples/chess.mm --goal mate --opponent 'black*'

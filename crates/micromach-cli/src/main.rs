@@ -11,6 +11,8 @@ mod input;
 mod messages;
 mod output;
 mod players;
+mod search;
+mod sides;
 
 use std::process::ExitCode;
 

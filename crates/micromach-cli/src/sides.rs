@@ -5,7 +5,8 @@ use micromach::tooling::{self, graph::NodeId};
 use micromach::{Program, When};
 use micromach_balance::Player;
 
-pub const HELP: &str = "The opponent's `user` nodes: paths, instances (all their nodes), or patterns with one `*`";
+pub const HELP: &str =
+    "The opponent's `user` nodes: paths, instances (all their nodes), or patterns with one `*`";
 
 /// The `user` nodes that these names stand for.
 pub fn opponent(program: &Program, names: &[String]) -> Result<Vec<NodeId>> {
@@ -21,7 +22,9 @@ pub fn opponent(program: &Program, names: &[String]) -> Result<Vec<NodeId>> {
                 // This fails, with the nearest name or with those of the `user` nodes.
                 Player::priority(program, std::slice::from_ref(name)).context("--opponent")?;
             }
-            bail!("--opponent: `{name}` matches no `user` node; a member is named for all instances, as `towers.sell`");
+            bail!(
+                "--opponent: `{name}` matches no `user` node; a member is named for all instances, as `towers.sell`"
+            );
         }
     }
     Ok(nodes)

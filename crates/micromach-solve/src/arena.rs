@@ -28,15 +28,19 @@ pub(crate) struct Arena<'a> {
 impl<'a> Arena<'a> {
     /// With `progress`, an edge that changes nothing counts only where there is no other.
     pub(crate) fn new(region: &'a Region, opponent: &[NodeId], progress: bool) -> Self {
-        let side = |Label { action, .. }: &Label| {
-            match action.members().iter().filter(|member| opponent.contains(&member.node)).count() {
-                theirs if theirs == action.members().len() => Side::Waiting,
-                0 => Side::Player,
-                _ => Side::Both,
-            }
+        let side = |Label { action, .. }: &Label| match action
+            .members()
+            .iter()
+            .filter(|member| opponent.contains(&member.node))
+            .count()
+        {
+            theirs if theirs == action.members().len() => Side::Waiting,
+            0 => Side::Player,
+            _ => Side::Both,
         };
         let sides = region.graph.labels().iter().map(side).collect();
-        let mut arena = Self { region, sides, edges: Vec::new(), first_edges: vec![0], first_choices: vec![0] };
+        let mut arena =
+            Self { region, sides, edges: Vec::new(), first_edges: vec![0], first_choices: vec![0] };
         region.graph.states().for_each(|state| arena.add_state(state, progress));
         arena
     }

@@ -44,8 +44,10 @@ pub(crate) struct Attractor<'a> {
 
 impl<'a> Attractor<'a> {
     pub(crate) fn new(arena: &'a Arena<'a>) -> Self {
-        let owners = arena.graph().states().flat_map(|state| arena.choices(state).map(move |_| state)).collect();
-        let edges = || (0..arena.choice_count()).flat_map(|it| arena.outcomes(it).iter().map(move |edge| (it, edge)));
+        let owners =
+            arena.graph().states().flat_map(|state| arena.choices(state).map(move |_| state)).collect();
+        let edges =
+            || (0..arena.choice_count()).flat_map(|it| arena.outcomes(it).iter().map(move |edge| (it, edge)));
         let mut first_sources = vec![0; arena.graph().len() + 1];
         edges().for_each(|(_, edge)| first_sources[edge.target.index()] += 1);
         let mut total = 0;
@@ -64,9 +66,11 @@ impl<'a> Attractor<'a> {
 
     pub(crate) fn towards(&self, by: By, is_target: impl Fn(StateId) -> bool) -> Distances {
         let (arena, states) = (self.arena, self.arena.graph().states());
-        let outcomes_needed = |choice| if matches!(by, By::Player) { arena.outcomes(choice).len() } else { 1 };
+        let outcomes_needed =
+            |choice| if matches!(by, By::Player) { arena.outcomes(choice).len() } else { 1 };
         let choices_needed = |state| if matches!(by, By::Opponent) { arena.choices(state).len() } else { 1 };
-        let mut outcomes_left: Vec<_> = (0..arena.choice_count()).map(|it| outcomes_needed(it) as u32).collect();
+        let mut outcomes_left: Vec<_> =
+            (0..arena.choice_count()).map(|it| outcomes_needed(it) as u32).collect();
         let mut choices_left: Vec<_> = states.clone().map(|it| choices_needed(it) as u32).collect();
 
         let mut distances = vec![NEVER; states.len()];

@@ -54,7 +54,13 @@ impl Game {
         let mut sources = vec![Source::new("<goal>", goal)];
         sources.extend(score.map(|score| Source::new("<score>", score)));
         let program = tooling::with_probes(program, &sources)?;
-        Ok(Self { program, goal: first, score: score.map(|_| first + 1), opponent: Vec::new(), must_be_sure: false })
+        Ok(Self {
+            program,
+            goal: first,
+            score: score.map(|_| first + 1),
+            opponent: Vec::new(),
+            must_be_sure: false,
+        })
     }
 
     /// The same game, to be won whatever luck does and an opponent who owns these `user` nodes, if there are any.
@@ -79,9 +85,11 @@ impl Game {
         loop {
             let limits = Limits { steps, states: states.min(search.limits.states), ..search.limits };
             let region = self.region(start, &Search { limits, ..search.clone() })?;
-            let can_grow =
-                states < search.limits.states && region.cut.as_ref().is_some_and(|cut| cut.limit == Limit::States);
-            if let Some(verdict) = self.judge(&self.arena(&region, search), start, depth, &limits, can_grow)? {
+            let can_grow = states < search.limits.states
+                && region.cut.as_ref().is_some_and(|cut| cut.limit == Limit::States);
+            if let Some(verdict) =
+                self.judge(&self.arena(&region, search), start, depth, &limits, can_grow)?
+            {
                 return Ok(Answer { verdict, states: region.graph.len() as u64 });
             }
             states = states.saturating_mul(GROWTH);
@@ -111,7 +119,8 @@ impl Game {
 
         let by = if self.must_be_sure { By::Player } else { By::Anyone };
         let hopes = attractor.towards(by, |state| arena.is_goal(state) || arena.is_unexplored(state));
-        let advice = self.score.zip(depth).map(|(score, depth)| Advice::new(arena, start, score, depth, limits.work));
+        let advice =
+            self.score.zip(depth).map(|(score, depth)| Advice::new(arena, start, score, depth, limits.work));
         let advice = advice.transpose()?;
         Ok(match cut.filter(|_| hopes.of(StateId::FIRST).is_some()) {
             None => Some(Verdict::Impossible(advice)),

@@ -6,7 +6,7 @@
 //! use micromach_explore::Search;
 //! use micromach_solve::{Game, Verdict};
 //!
-//! let model = "pool n at 1   user source add   user source double   add --> n   double -n-> n";
+//! let model = "pool n at 1   user source inc   user source double   inc --> n   double -n-> n";
 //! let program = Program::compile(&[Source::new("count.mm", model)])?;
 //! let game = Game::new(&program, "n == 7", None)?;
 //! let start = World::new(game.program(), Options::default())?;

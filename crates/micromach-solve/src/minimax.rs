@@ -26,11 +26,21 @@ pub struct Valued {
 
 impl Advice {
     /// Each state is valued once for each depth, however many plays lead to it. A goal beats every score.
-    pub(crate) fn new(arena: &Arena<'_>, start: &World, score: usize, depth: u64, work: u64) -> Result<Self, Limit> {
+    pub(crate) fn new(
+        arena: &Arena<'_>,
+        start: &World,
+        score: usize,
+        depth: u64,
+        work: u64,
+    ) -> Result<Self, Limit> {
         let graph = arena.graph();
         let mut values = Vec::with_capacity(graph.len());
         graph.visit(graph.states(), |state, world| {
-            values.push(if arena.is_goal(state) { f64::INFINITY } else { tooling::probe(world, score).as_real() });
+            values.push(if arena.is_goal(state) {
+                f64::INFINITY
+            } else {
+                tooling::probe(world, score).as_real()
+            });
         })?;
         let mut depth = arena.region.cut.as_ref().map_or(depth, |cut| depth.min(cut.steps));
         for done in 1..depth {
@@ -43,7 +53,10 @@ impl Advice {
             }
             values = deeper;
         }
-        let valued = |choice| Valued { deed: deed(start, &arena.action(choice)), score: worst(arena, &values, choice) };
+        let valued = |choice| Valued {
+            deed: deed(start, &arena.action(choice)),
+            score: worst(arena, &values, choice),
+        };
         let mut moves: Vec<_> = arena.choices(StateId::FIRST).filter(|_| depth > 0).map(valued).collect();
         moves.sort_by(|left, right| right.score.total_cmp(&left.score));
         Ok(Self { depth, moves })

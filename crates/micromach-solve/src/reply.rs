@@ -32,16 +32,24 @@ impl Game {
         if choices.is_empty() {
             return Ok(None);
         }
-        let is_lost = |state| arena.choices(state).is_empty() && !arena.is_goal(state) && !arena.is_unexplored(state);
+        let is_lost =
+            |state| arena.choices(state).is_empty() && !arena.is_goal(state) && !arena.is_unexplored(state);
         let to_goal = attractor.towards(By::Player, |state| arena.is_goal(state));
         let [forced, possible] = [By::Opponent, By::Anyone].map(|by| attractor.towards(by, is_lost));
-        let danger = |edge: &Edge| (Reverse(to_goal.rank(edge.target)), forced.rank(edge.target), possible.rank(edge.target));
+        let danger = |edge: &Edge| {
+            (Reverse(to_goal.rank(edge.target)), forced.rank(edge.target), possible.rank(edge.target))
+        };
 
         let waiting = choices.clone().find(|&choice| arena.action(choice).is_wait());
-        let moves = waiting.iter().flat_map(|&choice| arena.outcomes(choice).chunk_by(|a, b| a.label == b.label));
+        let moves =
+            waiting.iter().flat_map(|&choice| arena.outcomes(choice).chunk_by(|a, b| a.label == b.label));
         let best = moves.min_by_key(|outcomes| outcomes.iter().map(danger).max());
-        let action = best.map_or(Action::WAIT, |outcomes| region.graph.label(outcomes[0].label).action.clone());
-        Ok(Some(Reply { deed: deed(world, &action), player_can_move: choices.len() > usize::from(waiting.is_some()) }))
+        let action =
+            best.map_or(Action::WAIT, |outcomes| region.graph.label(outcomes[0].label).action.clone());
+        Ok(Some(Reply {
+            deed: deed(world, &action),
+            player_can_move: choices.len() > usize::from(waiting.is_some()),
+        }))
     }
 }
 

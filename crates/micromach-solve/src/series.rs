@@ -24,7 +24,12 @@ pub struct Series {
 
 impl Series {
     /// `sure` has the distances that no luck can lengthen.
-    pub(crate) fn shortest(game: &Game, arena: &Arena<'_>, sure: &Distances, start: &World) -> Result<Option<Self>, Limit> {
+    pub(crate) fn shortest(
+        game: &Game,
+        arena: &Arena<'_>,
+        sure: &Distances,
+        start: &World,
+    ) -> Result<Option<Self>, Limit> {
         let graph = arena.graph();
         let Some(nearest) = graph.states().find(|&state| arena.is_goal(state)) else { return Ok(None) };
         let mut path = graph.path_to(nearest);
@@ -66,7 +71,8 @@ fn lucky_seed(game: &Game, trace: &Trace, start: &World) -> Result<Option<u64>, 
     let seeds = if start.step_number() > 0 { 0 } else { MOST_MOVES / trace.transitions.len().max(1) as u64 };
     for seed in 0..seeds.min(MOST_SEEDS) {
         world.reset(seed)?;
-        if trace.transitions.iter().all(|it| follow(&mut world, &it.deed).is_ok()) && game.is_reached(&world) {
+        if trace.transitions.iter().all(|it| follow(&mut world, &it.deed).is_ok()) && game.is_reached(&world)
+        {
             return Ok(Some(seed));
         }
     }

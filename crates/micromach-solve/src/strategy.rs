@@ -52,10 +52,13 @@ impl Strategy {
             positions.push(Position { values: Vec::new(), moves_left, action, next: next.collect() });
         }
 
-        let holds = |it: &NodeInfo<'_>| matches!(it.kind(), Some(Kind::Pool | Kind::Delay)) && it.instance_pool().is_none();
+        let holds = |it: &NodeInfo<'_>| {
+            matches!(it.kind(), Some(Kind::Pool | Kind::Delay)) && it.instance_pool().is_none()
+        };
         let pools: Vec<_> = graph.program().nodes().filter(holds).collect();
         graph.visit(states, |state, world| {
-            positions[places[&state]].values = pools.iter().map(|it| world.get(it.handle()).unwrap_or(0)).collect();
+            positions[places[&state]].values =
+                pools.iter().map(|it| world.get(it.handle()).unwrap_or(0)).collect();
         })?;
         let trace = graph.trace(&longest_play(arena, to_goal))?;
         Ok(Self { trace, is_fastest, pools: pools.iter().map(NodeInfo::path).collect(), positions })
@@ -74,6 +77,8 @@ fn best_choice(arena: &Arena<'_>, to_goal: &Distances, state: StateId) -> Option
 
 fn worst_outcome(arena: &Arena<'_>, to_goal: &Distances, choice: usize) -> Edge {
     let outcomes = arena.outcomes(choice);
-    let worse = |worst: Edge, &edge: &Edge| if to_goal.rank(edge.target) > to_goal.rank(worst.target) { edge } else { worst };
+    let worse = |worst: Edge, &edge: &Edge| {
+        if to_goal.rank(edge.target) > to_goal.rank(worst.target) { edge } else { worst }
+    };
     outcomes.iter().fold(outcomes[0], worse)
 }

@@ -5,6 +5,7 @@ mod check;
 mod export;
 mod play;
 mod run;
+mod solve;
 
 use anyhow::Result;
 
@@ -18,6 +19,8 @@ pub enum Command {
     Run(run::Arguments),
     /// Play a model many times, and sum up its values and outcomes
     Balance(balance::Arguments),
+    /// Find the shortest way to a goal, or a strategy against an opponent
+    Solve(solve::Arguments),
     /// Play a model on its diagram, in a browser
     Play(play::Arguments),
     /// Write a model as a diagram, or for another tool
@@ -30,6 +33,7 @@ impl Command {
             Self::Check(arguments) => check::run(&arguments),
             Self::Run(arguments) => run::run(&arguments),
             Self::Balance(arguments) => balance::run(&arguments),
+            Self::Solve(arguments) => solve::run(&arguments),
             Self::Play(arguments) => play::run(&arguments),
             Self::Export(arguments) => export::run(&arguments),
         }

@@ -7,4 +7,5 @@ mod docs;
 mod examples;
 mod run;
 mod run_saves;
+mod solve;
 mod support;

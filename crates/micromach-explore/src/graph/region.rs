@@ -31,9 +31,15 @@ impl Region {
     ///
     /// # Errors
     /// [`Limit::Memory`], if not even the first state fits.
-    pub fn build(start: &World, search: &Search, is_goal: Goal<'_>, stops_at_goal: bool) -> Result<Self, Limit> {
+    pub fn build(
+        start: &World,
+        search: &Search,
+        is_goal: Goal<'_>,
+        stops_at_goal: bool,
+    ) -> Result<Self, Limit> {
         let setting = Setting::new(start, search.limits, &[]);
-        let hire = || Ok(Scout { labeller: Labeller::new(Stepper::new(&setting, start)?, search.rules), is_goal });
+        let hire =
+            || Ok(Scout { labeller: Labeller::new(Stepper::new(&setting, start)?, search.rules), is_goal });
         let mut found = Found { edges: Edges::default(), stops_at_goal };
         let reached = search.run(&setting.packed(start), hire, &mut found)?;
         let (cut, mut edges) = (reached.undecided(&mut Stepper::new(&setting, start)?), found.edges);
@@ -65,7 +71,11 @@ impl Collector<Note> for Found {
     }
 
     fn note(&mut self, state: u32, note: Note) -> Flow {
-        if self.stops_at_goal && matches!(note, Note::Final) { Flow::Break(()) } else { self.edges.note(state, note) }
+        if self.stops_at_goal && matches!(note, Note::Final) {
+            Flow::Break(())
+        } else {
+            self.edges.note(state, note)
+        }
     }
 
     fn edge(&mut self, tag: u32, target: u32) {
@@ -133,7 +143,12 @@ impl Scout<'_> {
     }
 
     /// Finds each action's outcomes again, now with those in which its node does nothing or is refused.
-    fn find_with_failures(&mut self, actions: &[Action], state: &[u64], batch: &mut Batch<Note>) -> Result<(), Limit> {
+    fn find_with_failures(
+        &mut self,
+        actions: &[Action],
+        state: &[u64],
+        batch: &mut Batch<Note>,
+    ) -> Result<(), Limit> {
         self.labeller.found.clear();
         for action in actions {
             let (_, has_losses) = self.find(Some(action), batch)?;

@@ -11,16 +11,18 @@ use micromach_balance::Reading;
 use micromach_diagram::TooLarge;
 
 use super::files::Files;
+use super::opponent::{Opponent, OpponentFlags};
 use super::skin::Skin;
 
 pub struct Edition {
     /// Tells it from every other edition.
     pub number: u64,
     pub title: String,
-    /// With the skin's expressions compiled in.
+    /// With the skin's expressions and the goal compiled in.
     pub program: Program,
     pub diagram: Result<String, TooLarge>,
     pub skin: Option<Skin>,
+    pub opponent: Option<Opponent>,
     /// Everything that has a value: pools, gates, delays and named `let`s.
     pub quantities: Vec<Quantity>,
     indices: HashMap<String, usize>,
@@ -33,10 +35,11 @@ pub struct Quantity {
 }
 
 impl Edition {
-    pub fn new(files: &Files) -> Result<Self> {
+    pub fn new(files: &Files, sides: &OpponentFlags) -> Result<Self> {
         static MADE: AtomicU64 = AtomicU64::new(0);
         let mut program = Program::compile(&files.sources())?;
         let skin = files.skin().map(|(name, bytes)| Skin::read(name, bytes, &mut program)).transpose()?;
+        let opponent = Opponent::new(sides, &mut program)?;
         let quantities = quantities(&tooling::compiled(&program).graph);
         Ok(Self {
             number: MADE.fetch_add(1, Ordering::Relaxed),
@@ -45,6 +48,7 @@ impl Edition {
             indices: quantities.iter().enumerate().map(|(index, it)| (it.path.clone(), index)).collect(),
             program,
             skin,
+            opponent,
             quantities,
         })
     }

@@ -125,7 +125,7 @@ mod tests {
     #[test]
     fn a_full_history_forgets_the_oldest_and_still_reaches_the_rest() -> Result<()> {
         let model = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/tower_defence.mm");
-        let edition = Arc::new(Edition::new(&Files::read(&[model.into()], None)?)?);
+        let edition = Arc::new(Edition::new(&Files::read(&[model.into()], None)?, &Default::default())?);
         let mut world = World::new(&edition.program, Options::default())?;
         let mut history = History { most_bytes: 40_000, ..History::new(&edition, &world)? };
         let mut saves = vec![world.save()?];

@@ -5,6 +5,7 @@ mod chart;
 mod edition;
 mod files;
 mod history;
+mod opponent;
 mod request;
 mod server;
 mod session;
@@ -38,6 +39,8 @@ pub struct Arguments {
     /// A picture of the game, whose elements name values, conditions and nodes in data attributes
     #[arg(long, value_name = "FILE.svg")]
     skin: Option<PathBuf>,
+    #[command(flatten)]
+    sides: opponent::OpponentFlags,
     /// What all randomness depends on
     #[arg(long, value_name = "N", default_value = "0", value_parser = whole::<u64>)]
     seed: u64,
@@ -58,7 +61,7 @@ impl Shared {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let mut files = Files::read(&arguments.model.files, arguments.skin.as_deref())?;
-    let edition = Edition::new(&files)?;
+    let edition = Edition::new(&files, &arguments.sides)?;
     messages::diagnostics(edition.program.warnings());
     let options = Options::default().seed(arguments.seed).policy(arguments.policy.into());
     let session = Session::new(edition, options).context("the model cannot start")?;
@@ -73,7 +76,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         thread::sleep(files::PAUSE);
         if let Some(read) = files.look_for_change() {
             // A large model takes a while to lay out, and play goes on meanwhile.
-            let edition = read.and_then(|()| Edition::new(&files));
+            let edition = read.and_then(|()| Edition::new(&files, &arguments.sides));
             shared.lock().reload(edition);
         }
     }

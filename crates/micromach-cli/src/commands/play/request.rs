@@ -91,7 +91,7 @@ impl Command {
             Self::Back => session.go_to(session.cursor.saturating_sub(1))?,
             Self::GoTo { moment } => session.go_to(moment)?,
             Self::Restart { seed } => session.restart(typed(&seed)?)?,
-            Self::Fire { path } => session.perform(Deed::Fire(path))?,
+            Self::Fire { path } => session.make_move(Deed::Fire(path))?,
             Self::Toggle { path } => session.toggle(&path)?,
             Self::Move { path } => {
                 if !session.activated.contains(&path) {

@@ -81,7 +81,25 @@ impl Session {
         if let Some(end) = self.world.ended() {
             bail!("the game has ended at `{}`: go back, or restart", end.path());
         }
-        self.perform(Deed::Step(self.activated.clone()))
+        match &self.edition.opponent {
+            Some(opponent) if self.activated.is_empty() => {
+                self.perform(Deed::Step(opponent.choose(&self.world)?.nodes))
+            }
+            _ => self.make_move(Deed::Step(self.activated.clone())),
+        }
+    }
+
+    /// Does the user's deed. The opponent answers at once if that leaves the user no move.
+    pub fn make_move(&mut self, deed: Deed) -> Result<()> {
+        self.perform(deed)?;
+        let answer =
+            self.edition.opponent.as_ref().map(|opponent| opponent.choose(&self.world)).transpose()?;
+        match answer {
+            Some(answer) if answer.is_its_turn && self.activated.is_empty() => {
+                self.perform(Deed::Step(answer.nodes))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn violated(&self) -> Vec<usize> {

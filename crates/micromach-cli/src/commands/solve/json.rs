@@ -9,7 +9,12 @@ use serde_json::{Value, json};
 
 use super::{Arguments, script};
 
-pub fn write(out: &mut impl Write, arguments: &Arguments, program: &Program, answer: &Answer) -> io::Result<()> {
+pub fn write(
+    out: &mut impl Write,
+    arguments: &Arguments,
+    program: &Program,
+    answer: &Answer,
+) -> io::Result<()> {
     let mut all = json!({
         "solved": matches!(answer.verdict, Verdict::Series(_) | Verdict::Strategy(_)),
         "decided": !matches!(answer.verdict, Verdict::Undecided(..)),
@@ -46,7 +51,8 @@ fn add_play(all: &mut Value, trace: &Trace) {
 
 fn add_advice(all: &mut Value, advice: &Advice) {
     all["depth"] = advice.depth.into();
-    all["moves"] = advice.moves.iter().map(|it| json!({"action": script::name(&it.deed), "score": it.score})).collect();
+    all["moves"] =
+        advice.moves.iter().map(|it| json!({"action": script::name(&it.deed), "score": it.score})).collect();
     if let Some(best) = advice.moves.first() {
         all["score"] = best.score.into();
         all["script"] = script::of_one_move(&best.deed).script().to_string().into();
@@ -54,7 +60,10 @@ fn add_advice(all: &mut Value, advice: &Advice) {
 }
 
 fn position(program: &Program, strategy: &Strategy, position: &Position) -> Value {
-    let next = position.next.iter().map(|(action, place)| json!({"action": action.name(program).to_string(), "to": place}));
+    let next = position
+        .next
+        .iter()
+        .map(|(action, place)| json!({"action": action.name(program).to_string(), "to": place}));
     json!({
         "values": strategy.pools.iter().zip(position.values.iter().copied()).collect::<Value>(),
         "moves_left": position.moves_left,

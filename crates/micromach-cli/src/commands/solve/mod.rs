@@ -53,8 +53,9 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let model = arguments.model.compile()?;
-    let mut game = Game::new(&model, arguments.goal.as_deref().unwrap_or("false"), arguments.score.as_deref())
-        .map_err(|error| anyhow!(error).context("the goal or score does not compile"))?;
+    let mut game =
+        Game::new(&model, arguments.goal.as_deref().unwrap_or("false"), arguments.score.as_deref())
+            .map_err(|error| anyhow!(error).context("the goal or score does not compile"))?;
     if arguments.wants_strategy() {
         game = game.clone().against(sides::opponent(game.program(), &arguments.opponent)?);
     }
@@ -68,8 +69,14 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     output::unless_closed(write(&mut out, arguments, program, &answer).and_then(|()| out.flush()))?;
     Ok(match &answer.verdict {
         Verdict::Series(_) | Verdict::Strategy(_) => Exit::Holds,
-        Verdict::Impossible(Some(advice)) | Verdict::Undecided(_, Some(advice)) if arguments.goal.is_none() => {
-            if Some(advice.depth) == arguments.depth { Exit::Holds } else { Exit::Undecided }
+        Verdict::Impossible(Some(advice)) | Verdict::Undecided(_, Some(advice))
+            if arguments.goal.is_none() =>
+        {
+            if Some(advice.depth) == arguments.depth {
+                Exit::Holds
+            } else {
+                Exit::Undecided
+            }
         }
         Verdict::Impossible(_) => Exit::Fails,
         Verdict::Undecided(..) => Exit::Undecided,

@@ -12,7 +12,12 @@ use crate::messages::counted;
 
 const MOST_ROWS: usize = 40;
 
-pub fn write(out: &mut impl Write, arguments: &Arguments, program: &Program, answer: &Answer) -> io::Result<()> {
+pub fn write(
+    out: &mut impl Write,
+    arguments: &Arguments,
+    program: &Program,
+    answer: &Answer,
+) -> io::Result<()> {
     let searched = counted(answer.states, "state");
     let (verdict, advice) = match &answer.verdict {
         Verdict::Series(series) => return write_series(out, series),
@@ -20,10 +25,13 @@ pub fn write(out: &mut impl Write, arguments: &Arguments, program: &Program, ans
         Verdict::Impossible(advice) if arguments.wants_strategy() => {
             (format!("No strategy is sure to reach the goal ({searched} searched)."), advice)
         }
-        Verdict::Impossible(advice) => (format!("No solution: nothing reaches the goal ({searched} searched)."), advice),
-        Verdict::Undecided(cut, advice) if arguments.is_depth(cut) => {
-            (format!("undecided: no win within {} ({searched} searched).", counted(cut.steps, "move")), advice)
+        Verdict::Impossible(advice) => {
+            (format!("No solution: nothing reaches the goal ({searched} searched)."), advice)
         }
+        Verdict::Undecided(cut, advice) if arguments.is_depth(cut) => (
+            format!("undecided: no win within {} ({searched} searched).", counted(cut.steps, "move")),
+            advice,
+        ),
         Verdict::Undecided(cut, advice) => (cut.to_string(), advice),
     };
     if arguments.goal.is_some() || advice.as_ref().is_none_or(|it| Some(it.depth) != arguments.depth) {
@@ -42,8 +50,14 @@ fn write_series(out: &mut impl Write, series: &Series) -> io::Result<()> {
     write!(out, "{}", series.trace.script())
 }
 
-fn write_strategy(out: &mut impl Write, arguments: &Arguments, program: &Program, strategy: &Strategy) -> io::Result<()> {
-    let against = if arguments.opponent.is_empty() { "whatever happens" } else { "whatever the opponent does" };
+fn write_strategy(
+    out: &mut impl Write,
+    arguments: &Arguments,
+    program: &Program,
+    strategy: &Strategy,
+) -> io::Result<()> {
+    let against =
+        if arguments.opponent.is_empty() { "whatever happens" } else { "whatever the opponent does" };
     comment(out, &format!("A strategy reaches the goal {against}, in at most {}.", length(&strategy.trace)))?;
     if !strategy.is_fastest {
         comment(out, "A limit was reached, so there may be a faster one.")?;
@@ -72,8 +86,12 @@ fn write_strategy(out: &mut impl Write, arguments: &Arguments, program: &Program
 
 fn write_advice(out: &mut impl Write, advice: &Advice) -> io::Result<()> {
     let Some(best) = advice.moves.first() else { return comment(out, "There is no move to choose.") };
-    comment(out, &format!("The score that each first move makes sure of, {} ahead:", counted(advice.depth, "move")))?;
-    let rows: Vec<_> = advice.moves.iter().map(|it| vec![name(&it.deed), grid::rounded(it.score, 6)]).collect();
+    comment(
+        out,
+        &format!("The score that each first move makes sure of, {} ahead:", counted(advice.depth, "move")),
+    )?;
+    let rows: Vec<_> =
+        advice.moves.iter().map(|it| vec![name(&it.deed), grid::rounded(it.score, 6)]).collect();
     comment_table(out, &rows)?;
     write!(out, "{}", of_one_move(&best.deed).script())
 }

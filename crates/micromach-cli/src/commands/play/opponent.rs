@@ -1,0 +1,59 @@
+//! `--opponent`: the side that the program plays.
+
+use anyhow::{Context, Result};
+use micromach::{Program, World};
+use micromach_explore::{Limits, Search};
+use micromach_solve::Game;
+
+use crate::arguments::positive;
+use crate::sides;
+
+/// For each state that it may store, the search may try so many steps.
+const WORK_EACH: u64 = 50;
+
+#[derive(clap::Args, Default)]
+pub struct OpponentFlags {
+    #[arg(long, value_name = "NODE", num_args = 1.., value_delimiter = ',', requires = "goal", help = sides::HELP)]
+    opponent: Vec<String>,
+    /// What you want to make true, and the opponent tries to prevent
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, requires = "opponent")]
+    goal: Option<String>,
+    /// How many states the opponent looks ahead for each move
+    #[arg(long, value_name = "N", default_value = "100000", value_parser = positive::<u64>, requires = "opponent")]
+    max_states: u64,
+}
+
+pub struct Opponent {
+    game: Game,
+    search: Search,
+}
+
+/// What the opponent activates if the player waits.
+#[derive(Default)]
+pub struct Move {
+    pub nodes: Vec<String>,
+    /// Whether it has a move and the player has none.
+    pub is_its_turn: bool,
+}
+
+impl Opponent {
+    /// Compiles the goal into `program`.
+    pub fn new(flags: &OpponentFlags, program: &mut Program) -> Result<Option<Self>> {
+        let Some(goal) = &flags.goal else { return Ok(None) };
+        let game = Game::new(program, goal, None).context("the goal does not compile")?;
+        *program = game.program().clone();
+        let (states, work) = (flags.max_states, flags.max_states.saturating_mul(WORK_EACH));
+        let search = Search { limits: Limits { states, work, ..Limits::default() }, ..Search::default() };
+        Ok(Some(Self { game: game.against(sides::opponent(program, &flags.opponent)?), search }))
+    }
+
+    pub fn choose(&self, world: &World) -> Result<Move> {
+        let reply = self.game.reply(world, &self.search).context("the opponent cannot find a move")?;
+        Ok(match reply.map(|reply| (reply.deed, reply.player_can_move)) {
+            Some((micromach_explore::Deed::Step(nodes), player_can_move)) => {
+                Move { is_its_turn: !player_can_move && !nodes.is_empty(), nodes }
+            }
+            _ => Move::default(),
+        })
+    }
+}
