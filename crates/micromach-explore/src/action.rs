@@ -2,9 +2,11 @@
 
 use std::fmt;
 
-use micromach::Program;
 use micromach::tooling::graph::{Graph, NodeId, ScopeId};
 use micromach::tooling::{self, Row, State};
+use micromach::{Node, Program, Target, World};
+
+use crate::Deed;
 
 /// Which sets of `user` nodes the player may activate for one step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,6 +64,12 @@ impl Member {
         let node = &graph.nodes[self.node];
         numbered_path(graph, state, node.scope, &node.name, self.row)
     }
+
+    /// What a world in this state knows it by.
+    pub fn target(self, world: &World) -> Target {
+        let node = Node::from_bits(tooling::compiled(world.program()).graph.nodes[self.node].handle);
+        Target { node, instance: tooling::state(world).instance(self.row) }
+    }
 }
 
 /// The path of `name` in `scope`, as seen from `row` or a row inside it.
@@ -92,6 +100,15 @@ impl Action {
         match self {
             Self::Step(members) => members,
             Self::Fire(member) => std::slice::from_ref(member),
+        }
+    }
+
+    /// The same with the paths that its nodes have in a state.
+    pub(crate) fn deed(&self, program: &Program, state: &State) -> Deed {
+        let path = |member: &Member| member.path(program, state);
+        match self {
+            Self::Step(members) => Deed::Step(members.iter().map(path).collect()),
+            Self::Fire(member) => Deed::Fire(path(member)),
         }
     }
 

@@ -64,14 +64,26 @@ impl StateGraph {
     /// # Errors
     /// The limit that was reached.
     pub fn build(start: &World, search: &Search, noted: &[NodeId]) -> Result<Self, Undecided> {
+        let (graph, undecided) = Self::explore(start, search, noted)?;
+        undecided.map_or(Ok(graph), Err)
+    }
+
+    /// As much of the graph as the limits allow. Only its expanded states have edges.
+    pub(crate) fn explore(
+        start: &World,
+        search: &Search,
+        noted: &[NodeId],
+    ) -> Result<(Self, Option<Undecided>), Limit> {
         let (setting, mut edges) = (Setting::new(start, search.limits, noted), Edges::default());
         let hire = || Ok(Labeller::new(Stepper::new(&setting, start)?, search.rules));
-        let reached = search.run(&setting.packed(start), hire, &mut edges)?;
-        if let Some(undecided) = reached.undecided(&mut Stepper::new(&setting, start)?) {
-            return Err(undecided);
-        }
-        let start = drive::bare_copy(start, start.options().memory_budget).map_err(Limit::from)?;
-        Ok(Self { start, setting, store: reached.store, edges })
+        let (reached, _) = search.run(&setting.packed(start), hire, &mut edges)?;
+        let undecided = reached.undecided(&mut Stepper::new(&setting, start)?);
+        let start = drive::bare_copy(start, start.options().memory_budget)?;
+        Ok((Self { start, setting, store: reached.store, edges }, undecided))
+    }
+
+    pub(crate) fn is_expanded(&self, state: StateId) -> bool {
+        state.index() < self.edges.ends.len()
     }
 
     /// The program of its worlds.
@@ -263,7 +275,7 @@ impl Worker for Labeller {
         self.tags.clear();
     }
 
-    fn expand(&mut self, state: &[u64], batch: &mut Batch<Note>) -> Result<u64, Limit> {
+    fn expand(&mut self, _: u32, state: &[u64], batch: &mut Batch<Note>) -> Result<u64, Limit> {
         self.stepper.load(state)?;
         if self.stepper.is_final()? {
             batch.note(Note::Final);

@@ -5,6 +5,7 @@
 //!
 //! - [`Explorer`] gives the [`Successor`]s of one world.
 //! - [`StateGraph`] holds every state that can be reached, with labelled [`Edge`]s.
+//! - [`verify`] and [`find_exploit`] search it, and [`replay`] checks a play against it.
 //! - A [`Trace`] is a play, to show as a story, as MMT or as a script for `micromach run`.
 //!
 //! ```
@@ -23,19 +24,26 @@
 //! ```
 
 mod action;
+mod exploit;
 mod explorer;
 mod graph;
 mod interner;
 mod limits;
 mod pack;
+mod piece;
+mod replay;
 mod search;
 mod step;
 mod trace;
+mod verify;
 
 pub use action::{Action, Actions, Label, Member, Rules};
+pub use exploit::{Exploit, Quarry, find_exploit};
 pub use explorer::{Explorer, StateKey, Successor};
 pub use graph::region::Region;
 pub use graph::{Edge, LabelId, StateGraph, StateId};
 pub use limits::{Growth, Limit, Limits, Undecided};
+pub use replay::{Place, ReplayError, replay};
 pub use search::{Progress, Search};
 pub use trace::{Breach, Deed, Fired, Move, Recorder, Trace, Transition};
+pub use verify::{Finding, FindingKind, Verdict, Violation, Wanted, verify};

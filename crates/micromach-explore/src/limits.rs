@@ -19,7 +19,13 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { states: 20_000_000, steps: u64::MAX, memory: 2 << 30, branching: 2_000_000, work: 500_000_000 }
+        Self {
+            states: 20_000_000,
+            steps: 1_000_000,
+            memory: 2 << 30,
+            branching: 2_000_000,
+            work: 500_000_000,
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Bit fields in a list of words, whose zeros at the end are left out.
 
 #[inline]
-fn mask(bits: u32) -> u64 {
+pub(super) fn mask(bits: u32) -> u64 {
     u64::MAX.checked_shr(64 - bits).unwrap_or(0)
 }
 
@@ -29,6 +29,12 @@ pub(crate) fn get(words: &[u64], position: usize, bits: u32) -> u64 {
 #[inline]
 pub(crate) fn trimmed(words: &[u64]) -> &[u64] {
     &words[..words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)]
+}
+
+/// A list with zeros added, up to a length.
+#[inline]
+pub(crate) fn padded(words: &[u64], len: usize) -> impl Iterator<Item = u64> {
+    (0..len).map(|index| words.get(index).copied().unwrap_or(0))
 }
 
 /// How many bits of a number without a bound come before each bit that says whether more follow.

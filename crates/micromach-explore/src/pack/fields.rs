@@ -20,7 +20,7 @@ pub(crate) enum Slot {
 }
 
 /// Whose state a field is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Owner {
     Node(NodeId),
     Remainder(FlowId),
@@ -48,8 +48,8 @@ pub(super) fn bits_for(greatest: u64) -> u32 {
     u64::BITS - greatest.leading_zeros()
 }
 
-/// The fields of each table, for all states that can follow from `start`.
-pub(super) fn of_tables(model: &Compiled, start: &State) -> IdVec<TableId, Vec<Field>> {
+/// The fields of each table, for all states that can follow from `start`, or without one, for any state.
+pub(super) fn of_tables(model: &Compiled, start: Option<&State>) -> IdVec<TableId, Vec<Field>> {
     let (graph, layout) = (&model.graph, &model.layout);
     let mut tables = graph.tables.map(|table| match table.depth {
         0 | 1 => Vec::new(),
@@ -72,7 +72,7 @@ pub(super) fn of_tables(model: &Compiled, start: &State) -> IdVec<TableId, Vec<F
         if actor.delivers
             || is_triggered[actor.node]
             || node.when == When::Start
-            || start.rows(actor.table).any(|row| start.flag(row, flag))
+            || start.is_none_or(|start| start.rows(actor.table).any(|row| start.flag(row, flag)))
         {
             tables[actor.table].push(Field::new(Slot::Flag(flag), Owner::Request(id), 0, Some(1)));
         }
@@ -80,10 +80,10 @@ pub(super) fn of_tables(model: &Compiled, start: &State) -> IdVec<TableId, Vec<F
     tables
 }
 
-fn add_node(model: &Compiled, start: &State, id: NodeId, is_fed: bool, fields: &mut Vec<Field>) {
+fn add_node(model: &Compiled, start: Option<&State>, id: NodeId, is_fed: bool, fields: &mut Vec<Field>) {
     let (node, columns) = (&model.graph.nodes[id], model.layout.nodes[id]);
     let mut add = |slot, least, greatest| fields.push(Field::new(slot, Owner::Node(id), least, greatest));
-    let (least, greatest) = range_of_amount(model, start, id, is_fed);
+    let (least, greatest) = start.map_or((0, None), |start| range_of_amount(model, start, id, is_fed));
     add(Slot::Cell(columns.amount), least, greatest);
     if node.by <= LONGEST_SHORT_DELAY {
         (1..node.by).for_each(|wait| add(Slot::Ripening(id, wait), 0, None));

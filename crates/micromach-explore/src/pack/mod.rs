@@ -10,13 +10,14 @@
 pub(crate) mod bits;
 mod fields;
 
+pub(crate) use fields::Owner;
 use fields::{Field, Slot};
 use micromach::Program;
 use micromach::tooling::graph::{IdVec, NodeId, TableId};
 use micromach::tooling::{self, Compiled, Row, State, TableLayout, drive};
 
 use crate::Limit;
-use bits::{Reader, Writer};
+use bits::{Reader, Writer, trimmed};
 
 #[derive(Debug)]
 pub(crate) struct Packer {
@@ -31,16 +32,22 @@ pub(crate) struct Packer {
 /// The places of a flat model's bits. The step's number comes first.
 #[derive(Debug)]
 pub(crate) struct Flat {
-    /// Each field, with the place of its first bit.
-    pub(crate) fields: Vec<(Field, usize)>,
-    pub(crate) step_bits: u32,
+    pub(crate) fields: Vec<Placed>,
+    step_bits: u32,
     /// How far apart the bytes of a field without a bound lie, in bits.
-    pub(crate) plane: usize,
+    plane: usize,
+}
+
+/// A field of a flat model, with the place of its first bit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placed {
+    pub(crate) field: Field,
+    position: usize,
 }
 
 impl Packer {
-    /// A packer for all that can follow from `start`.
-    pub(crate) fn new(program: &Program, start: &State) -> Self {
+    /// A packer for all that can follow from `start`, or without one, for any state.
+    pub(crate) fn new(program: &Program, start: Option<&State>) -> Self {
         let model = tooling::compiled(program);
         let tables = fields::of_tables(model, start);
         let is_long = |&delay: &NodeId| model.graph.nodes[delay].by > fields::LONGEST_SHORT_DELAY;
@@ -61,12 +68,44 @@ impl Packer {
 
     /// What is kept of a step's number.
     #[inline]
-    pub(crate) fn phase(&self, step: u64) -> u64 {
+    fn phase(&self, step: u64) -> u64 {
         match self.period {
             Some(1) => 0,
             Some(period) => step % period,
             None => step,
         }
+    }
+
+    /// The first word of a state that follows this one by a step, with nothing in it but the step's number.
+    #[inline]
+    pub(crate) fn next_phase(&self, words: &[u64]) -> u64 {
+        match self.period {
+            Some(1) => 0,
+            period => self.phase(bits::get(&words[..1], 0, step_bits(period)).wrapping_add(1)),
+        }
+    }
+
+    /// Replaces `words` by some fields of a flat model's state.
+    pub(crate) fn pack_fields(&self, state: &State, fields: &[Placed], words: &mut Vec<u64>) {
+        words.clear();
+        if let Some(flat) = &self.flat {
+            flat.pack(tooling::compiled(&self.program), state, fields, words);
+        }
+    }
+
+    /// Replaces a flat model's state by one that has the step's number and some fields, and is otherwise 0.
+    pub(crate) fn unpack_fields(
+        &self,
+        words: &[u64],
+        fields: &[Placed],
+        state: &mut State,
+    ) -> Result<(), Limit> {
+        (state.step, state.waves) = (bits::get(words, 0, step_bits(self.period)), 0);
+        drive::blank_rows(state, TableId::TOP, 1)?;
+        if let Some(flat) = &self.flat {
+            flat.unpack(tooling::compiled(&self.program), trimmed(words), fields, state);
+        }
+        Ok(())
     }
 
     /// Replaces `words` by a state.
@@ -96,13 +135,13 @@ impl Packer {
 
     /// Replaces a state that is in no world. Its instances are numbered from 1.
     pub(crate) fn unpack(&self, words: &[u64], state: &mut State) -> Result<(), Limit> {
+        if let Some(flat) = &self.flat {
+            return self.unpack_fields(words, &flat.fields, state);
+        }
         let (model, mut reader) = (tooling::compiled(&self.program), Reader { words, position: 0 });
         (state.step, state.waves) = (reader.fixed(step_bits(self.period)), 0);
         drive::blank_rows(state, TableId::TOP, 1)?;
-        if let Some(flat) = &self.flat {
-            flat.unpack(model, words, state);
-            return Ok(());
-        }
+
         for table in self.tables.ids().skip(1) {
             drive::blank_rows(state, table, reader.unbounded() as u32)?;
         }
@@ -136,7 +175,7 @@ impl Flat {
         let place = |&field: &Field| {
             let position = end;
             end += field.bits.unwrap_or(8) as usize;
-            (field, position)
+            Placed { field, position }
         };
         Self {
             fields: bounded.iter().chain(&unbounded).map(place).collect(),
@@ -145,16 +184,23 @@ impl Flat {
         }
     }
 
+    /// The bits that some fields can take, and perhaps those of the step's number.
+    pub(crate) fn mask(&self, fields: &[Placed], with_step: bool) -> Vec<u64> {
+        let mut words = Vec::new();
+        bits::put(&mut words, 0, if with_step { bits::mask(self.step_bits) } else { 0 });
+        for &Placed { field, position } in fields {
+            match field.bits {
+                Some(count) => bits::put(&mut words, position, bits::mask(count)),
+                None => (0..8).for_each(|byte| bits::put(&mut words, position + byte * self.plane, 0xff)),
+            }
+        }
+        words
+    }
+
     /// Adds some of a state's fields to `words`.
     #[inline]
-    pub(crate) fn pack(
-        &self,
-        model: &Compiled,
-        state: &State,
-        fields: &[(Field, usize)],
-        words: &mut Vec<u64>,
-    ) {
-        for (field, position) in fields {
+    fn pack(&self, model: &Compiled, state: &State, fields: &[Placed], words: &mut Vec<u64>) {
+        for Placed { field, position } in fields {
             let (mut value, mut position) = (read(model, state, Row::TOP, field), *position);
             while field.bits.is_none() && value > 0xff {
                 bits::put(words, position, value & 0xff);
@@ -164,8 +210,8 @@ impl Flat {
         }
     }
 
-    fn unpack(&self, model: &Compiled, words: &[u64], state: &mut State) {
-        for (field, position) in &self.fields {
+    fn unpack(&self, model: &Compiled, words: &[u64], fields: &[Placed], state: &mut State) {
+        for Placed { field, position } in fields {
             let mut value = bits::get(words, *position, field.bits.unwrap_or(8));
             if field.bits.is_none() {
                 for byte in (1..8).take_while(|byte| position + byte * self.plane < 64 * words.len()) {

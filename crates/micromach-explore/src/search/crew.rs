@@ -25,7 +25,7 @@ const MOST_WORK_IN_A_ROUND: u64 = 1 << 22;
 const ROUND_SHARE: u64 = 16;
 
 pub(super) struct Crew<W: Worker, Hire> {
-    workers: Vec<W>,
+    pub(super) workers: Vec<W>,
     hire: Hire,
     threads: usize,
     /// Started once there is enough to do.
@@ -131,7 +131,7 @@ impl<Note> Round<'_, Note> {
         worker.begin_batch();
         let mut total = 0;
         for state in self.states.clone().skip(index * self.size).take(self.size) {
-            let work = worker.expand(self.store.records.get(state as u32), batch);
+            let work = worker.expand(state as u32, self.store.records.get(state as u32), batch);
             batch.end_state(work);
             total += work.unwrap_or(0);
             if work.is_err() || total > MOST_WORK_IN_A_ROUND || batch.bytes() > self.allowance {

@@ -59,7 +59,7 @@ pub(crate) trait Worker: Send {
     fn begin_batch(&mut self) {}
 
     /// Adds a state's notes and successors to a batch, and gives the work that took.
-    fn expand(&mut self, state: &[u64], batch: &mut Batch<Self::Note>) -> Result<u64, Limit>;
+    fn expand(&mut self, number: u32, state: &[u64], batch: &mut Batch<Self::Note>) -> Result<u64, Limit>;
 }
 
 /// Takes in what workers find, in the order of the states.
@@ -107,13 +107,13 @@ pub(crate) struct Reached {
 const MOST_STATES: u64 = u32::MAX as u64 - 2;
 
 impl Search {
-    /// Searches from a packed state.
+    /// Searches from a packed state, and gives back the workers that it hired.
     pub(crate) fn run<W: Worker>(
         &self,
         first: &[u64],
         hire: impl FnMut() -> Result<W, Limit>,
         collector: &mut impl Collector<W::Note>,
-    ) -> Result<Reached, Limit> {
+    ) -> Result<(Reached, Vec<W>), Limit> {
         let (mut reached, mut crew) = (Reached::new(first), Crew::new(self.threads, hire)?);
         while reached.halt.is_none() && (reached.expanded as usize) < reached.store.len() {
             let batches = crew.expand(&reached.store, reached.expanded, self.limits.memory);
@@ -124,7 +124,7 @@ impl Search {
                 progress(Progress { states, steps: reached.steps(), bytes });
             }
         }
-        Ok(reached)
+        Ok((reached, crew.workers))
     }
 }
 

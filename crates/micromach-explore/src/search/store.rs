@@ -1,7 +1,7 @@
 //! Every state found so far, whole, numbered in the order of the search.
 
 use crate::interner::same;
-use crate::pack::bits::trimmed;
+use crate::pack::bits::{padded, trimmed};
 
 /// Records of one length, which grows when a longer state comes.
 #[derive(Debug, Default)]
@@ -27,7 +27,7 @@ impl Records {
         if words.len() > self.stride {
             self.widen(self.stride_for(words.len()));
         }
-        self.words.extend((0..self.stride).map(|index| words.get(index).copied().unwrap_or(0)));
+        self.words.extend(padded(words, self.stride));
         self.len += 1;
     }
 

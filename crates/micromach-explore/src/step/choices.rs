@@ -1,5 +1,6 @@
 //! The player's actions in one state.
 
+use micromach::tooling::graph::NodeId;
 use micromach::tooling::{Mover, drive};
 
 use super::{Flow, Outcome, Stepper, Witness};
@@ -16,9 +17,7 @@ impl Stepper {
         witness: &mut W,
         visit: &mut impl FnMut(Outcome<'_, W>) -> Flow,
     ) -> Result<(), Limit> {
-        if self.outcomes(&Action::WAIT, false, witness, visit)?.is_break()
-            || self.setting.traits.users.is_empty()
-        {
+        if self.outcomes(&Action::WAIT, false, witness, visit)?.is_break() || self.user_nodes().is_empty() {
             return Ok(());
         }
         let (mut users, is_one) = (self.users(), rules.actions == Actions::One);
@@ -36,7 +35,16 @@ impl Stepper {
                 return Ok(());
             }
         }
-        for member in if rules.fire { self.users() } else { Vec::new() } {
+        if rules.fire { self.firings(witness, visit) } else { Ok(()) }
+    }
+
+    /// Visits the outcomes of every firing.
+    pub(crate) fn firings<W: Witness>(
+        &mut self,
+        witness: &mut W,
+        visit: &mut impl FnMut(Outcome<'_, W>) -> Flow,
+    ) -> Result<(), Limit> {
+        for member in self.users() {
             if self.outcomes(&Action::Fire(member), false, witness, visit)?.is_break() {
                 break;
             }
@@ -44,11 +52,15 @@ impl Stepper {
         Ok(())
     }
 
+    fn user_nodes(&self) -> &[NodeId] {
+        self.setting.piece(self.focus).map_or(&self.setting.traits.users, |piece| &piece.users)
+    }
+
     /// Every `user` node in every instance, sorted.
     pub(crate) fn users(&self) -> Vec<Member> {
         let nodes = &self.setting.model().graph.nodes;
         let copies = |&node| self.here.rows(nodes[node].table).map(move |row| Member { node, row });
-        self.setting.traits.users.iter().flat_map(copies).collect()
+        self.user_nodes().iter().flat_map(copies).collect()
     }
 
     /// Leaves out those whose conditions are false, or that cannot pay.

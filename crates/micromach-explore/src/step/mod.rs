@@ -7,14 +7,16 @@ mod tape;
 mod traits;
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+pub(crate) use choices::next_subset;
 use micromach::tooling::graph::{AssertionId, IdVec, NodeId};
-use micromach::tooling::{self, Asking, Compiled, Mover, Observer, Row, State, drive};
-use micromach::{Faults, World};
+use micromach::tooling::{self, Asking, Compiled, Eval, Mover, Observer, Row, State, drive};
+use micromach::{Faults, Program, World};
 pub(crate) use traits::Traits;
 
-use crate::pack::Packer;
+use crate::pack::{Packer, Placed};
+use crate::piece::{Division, Piece};
 use crate::{Action, Limit, Limits, Member};
 use run::{Dropped, Run, Workspace};
 use tape::Tape;
@@ -50,15 +52,34 @@ pub(crate) struct Setting {
     pub(crate) limits: Limits,
     /// The nodes of which it is noted whether they acted.
     pub(crate) noted: IdVec<NodeId, bool>,
+    division: OnceLock<Arc<Division>>,
 }
 
 impl Setting {
-    pub(crate) fn new(start: &World, limits: Limits, noted_nodes: &[NodeId]) -> Arc<Self> {
-        let model = tooling::compiled(start.program());
+    pub(crate) fn new(start: &World, limits: Limits, noted: &[NodeId]) -> Arc<Self> {
+        Self::with(Packer::new(start.program(), Some(tooling::state(start))), limits, noted)
+    }
+
+    /// For any state of a program, at the cost of longer packed states.
+    pub(crate) fn unbounded(program: &Program, limits: Limits) -> Arc<Self> {
+        Self::with(Packer::new(program, None), limits, &[])
+    }
+
+    fn with(packer: Packer, limits: Limits, noted_nodes: &[NodeId]) -> Arc<Self> {
+        let model = tooling::compiled(packer.program());
         let mut noted = model.graph.nodes.map(|_| false);
         noted_nodes.iter().for_each(|&node| noted[node] = true);
-        let packer = Packer::new(start.program(), tooling::state(start));
-        Arc::new(Self { packer, traits: Traits::new(model), limits, noted })
+        Arc::new(Self { traits: Traits::new(model), packer, limits, noted, division: OnceLock::new() })
+    }
+
+    /// The model's pieces, if it is flat.
+    pub(crate) fn division(&self) -> Option<&Arc<Division>> {
+        let flat = self.packer.flat()?;
+        Some(self.division.get_or_init(|| Arc::new(Division::new(self.model(), flat))))
+    }
+
+    fn piece(&self, index: Option<usize>) -> Option<&Piece> {
+        Some(&self.division.get()?.pieces[index?])
     }
 
     /// The state of a world, packed.
@@ -97,6 +118,8 @@ pub(crate) struct Stepper {
     is_world_here: bool,
     /// Whether the world's memory budget is ours, and not the game's.
     has_lower_budget: bool,
+    /// The only piece that takes turns, if not all do.
+    focus: Option<usize>,
     tape: Tape,
     space: Workspace,
 }
@@ -114,6 +137,7 @@ impl Stepper {
             world: drive::bare_copy(start, budget)?,
             is_world_here: true,
             has_lower_budget: budget < own,
+            focus: None,
             tape: Tape::default(),
             space: Workspace::default(),
         })
@@ -121,15 +145,31 @@ impl Stepper {
 
     /// Goes to a state, with the numbers of its instances.
     pub(crate) fn go_to(&mut self, state: &State) -> Result<(), Limit> {
-        (self.is_world_here, self.space.work) = (false, 0);
+        (self.is_world_here, self.space.work, self.focus) = (false, 0, None);
         Ok(drive::copy_state(state, &mut self.here)?)
     }
 
     /// Goes to a packed state.
     #[inline]
     pub(crate) fn load(&mut self, words: &[u64]) -> Result<(), Limit> {
-        (self.is_world_here, self.space.work) = (false, 0);
+        (self.is_world_here, self.space.work, self.focus) = (false, 0, None);
         self.setting.packer.unpack(words, &mut self.here)
+    }
+
+    /// Goes to a state that has only some fields of a flat model, and perhaps attends to one piece.
+    pub(crate) fn load_fields(
+        &mut self,
+        words: &[u64],
+        fields: &[Placed],
+        piece: Option<usize>,
+    ) -> Result<(), Limit> {
+        (self.is_world_here, self.space.work, self.focus) = (false, 0, piece);
+        self.setting.packer.unpack_fields(words, fields, &mut self.here)
+    }
+
+    /// Evaluates expressions in the state that it stands at.
+    pub(crate) fn eval(&mut self, read: impl FnOnce(&mut Eval<'_>)) -> Result<(), Limit> {
+        self.rewind().map(|()| tooling::eval(&self.world, read))
     }
 
     /// Withdraws what the game has activated for the next step.
@@ -248,7 +288,10 @@ impl Stepper {
         }
         let mut step = drive::begin(&mut self.world, Asking::Step, &mut self.tape, witness);
         self.space.turns.clear();
-        self.space.turns.extend_from_slice(step.find_turns());
+        self.space.turns.extend_from_slice(match self.setting.piece(self.focus) {
+            Some(piece) => step.find_turns_among(&piece.actors, &piece.self_moving),
+            None => step.find_turns(),
+        });
         let Setting { traits, noted, .. } = &*self.setting;
         Run { step, traits, noted, space: &mut self.space, is_wave: false }
     }

@@ -12,8 +12,6 @@ pub(crate) struct Traits {
     pub(crate) users: Vec<NodeId>,
     /// Whether an expression reads `active`, so that an activation may matter even if it moves nothing.
     pub(crate) reads_active: bool,
-    /// Whether a rate or gate draws.
-    pub(crate) draws: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +45,7 @@ impl Traits {
             has_rivals: find_rivals(model),
             users: graph.nodes.ids().filter(|&id| graph.nodes[id].when == When::User).collect(),
             reads_active: graph.exprs.all().iter().any(|expr| matches!(expr, Expr::Active(_))),
-            draws: flows.iter().any(|flow| flow.draws) || graph.nodes.iter().any(|node| node.random),
+
             flows,
         }
     }

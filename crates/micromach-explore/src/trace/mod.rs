@@ -9,7 +9,7 @@
 //! | `trigger n` | a trigger asks `n` for the next step. A trace need not list these. |
 //! | `step` | ends a step |
 //! | `violate name` | the assertion is false in the state reached |
-//! | `activate n` (ours) | the game activates a `user` node for this step. If a step has none, they are inferred. |
+//! | `activate n` (ours) | the game activates a `user` node for this step. If a trace has no actions at all, they are inferred. |
 //! | `fire n` … `fired` (ours) | a firing between steps, around what its waves move |
 //! | `set n 5` (ours) | the game sets a pool's amount between steps |
 //! | `seed 7` (ours) | a hint: the seed of the run that wrote the trace |

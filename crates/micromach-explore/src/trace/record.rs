@@ -33,11 +33,12 @@ impl Recorder {
 
     /// The same, for an action in the state `before`.
     pub(crate) fn transition(&mut self, before: &State, action: &Action) -> Transition {
-        let path = |member: &Member| member.path(&self.program, before);
-        self.take(match action {
-            Action::Step(members) => Deed::Step(members.iter().map(path).collect()),
-            Action::Fire(member) => Deed::Fire(path(member)),
-        })
+        self.take(action.deed(&self.program, before))
+    }
+
+    /// What has moved so far.
+    pub(crate) fn moves(&self) -> &[Move] {
+        &self.moves
     }
 
     fn path(&self, state: &State, node: NodeId, row: Row) -> String {

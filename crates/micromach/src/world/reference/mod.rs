@@ -22,7 +22,7 @@ use super::draw::Site;
 use super::eval::{Asking, Eval};
 use super::{Row, State};
 use crate::compile::{ActorId, Compiled, Phase};
-use crate::graph::ConditionId;
+use crate::graph::{ConditionId, FlowId};
 use crate::number::Faults;
 
 /// A step or wave under way.
@@ -66,24 +66,30 @@ impl<'a, C: Chooser, O: Observer> Step<'a, C, O> {
 
     /// Finds who is active, and puts the turns in order.
     pub fn find_turns(&mut self) -> &[Turn] {
+        if !self.is_wave() {
+            return self.find_turns_among(&self.model.wiring.by_phase, &self.model.wiring.self_moving);
+        }
+        for index in 0..self.ledger.woken.len() {
+            let (actor, row) = self.ledger.woken[index];
+            self.ask(actor, row);
+        }
+        order::sort_turns(self.model, self.state, &mut self.ledger.turns);
+        &self.ledger.turns
+    }
+
+    /// The same for a step in which only these actors and these flows that move themselves take part.
+    pub fn find_turns_among(&mut self, actors: &[ActorId], self_moving: &[FlowId]) -> &[Turn] {
         let (model, state) = (self.model, self.state);
-        if self.is_wave() {
-            for index in 0..self.ledger.woken.len() {
-                let (actor, row) = self.ledger.woken[index];
-                self.ask(actor, row);
-            }
-        } else {
-            for &actor in &model.wiring.by_phase {
-                for row in state.rows(model.wiring.actors[actor].table) {
-                    if self.eval.is_asked(actor, row) {
-                        self.ask(actor, row);
-                    }
+        for &actor in actors {
+            for row in state.rows(model.wiring.actors[actor].table) {
+                if self.eval.is_asked(actor, row) {
+                    self.ask(actor, row);
                 }
             }
-            for &flow in &model.wiring.self_moving {
-                for row in state.rows(model.graph.flows[flow].table) {
-                    self.line_up(Phase::PushAny, Mover::Flow(flow), model.wiring.flow_keys[flow], row);
-                }
+        }
+        for &flow in self_moving {
+            for row in state.rows(model.graph.flows[flow].table) {
+                self.line_up(Phase::PushAny, Mover::Flow(flow), model.wiring.flow_keys[flow], row);
             }
         }
         order::sort_turns(model, state, &mut self.ledger.turns);

@@ -1,0 +1,94 @@
+//! What the names in a trace stand for.
+
+use std::collections::HashMap;
+
+use micromach::tooling::graph::{Kind, Named, TableId, When};
+use micromach::tooling::{self, Row};
+use micromach::{Node, Program, World};
+
+use crate::{Breach, Member};
+
+/// MM AiR writes `_` for `.`, and names the two halves of a converter.
+const DELIVERING_HALF: &str = "_source";
+const PAYING_HALF: &str = "_drain";
+
+pub(super) struct Names {
+    program: Program,
+    /// The path for each of MM AiR's names, and whether it means the half that delivers.
+    flattened: HashMap<String, (String, bool)>,
+}
+
+impl Names {
+    pub(super) fn new(program: &Program) -> Self {
+        let (graph, mut flattened) = (&tooling::compiled(program).graph, HashMap::new());
+        for (id, node) in graph.nodes.entries().filter(|(_, node)| node.table == TableId::TOP) {
+            let path = graph.node_path(id);
+            for half in [DELIVERING_HALF, PAYING_HALF].into_iter().filter(|_| node.kind == Kind::Converter) {
+                flattened.entry(flat(&path) + half).or_insert((path.clone(), half == DELIVERING_HALF));
+            }
+            flattened.insert(flat(&path), (path, false));
+        }
+        Self { program: program.clone(), flattened }
+    }
+
+    /// The path that a [`Recorder`](crate::Recorder) would give a node, if the model has it.
+    pub(super) fn path(&self, name: &str) -> Option<String> {
+        let graph = &tooling::compiled(&self.program).graph;
+        match graph.named(Node::from_path(&without_numbers(name)).to_bits()) {
+            Some(Named::Node(_)) if name.contains('[') => Some(name.to_owned()),
+            Some(Named::Node(node)) => Some(graph.node_path(node)),
+            _ => self.flattened.get(name).map(|(path, _)| path.clone()),
+        }
+    }
+
+    /// Whether a name means the half of a converter that delivers.
+    pub(super) fn is_delivery(&self, name: &str) -> bool {
+        self.program.find(name).is_none() && self.flattened.get(name).is_some_and(|&(_, delivers)| delivers)
+    }
+
+    /// A `user` node of a world, or why there is none.
+    pub(super) fn user(&self, world: &World, name: &str) -> Result<Member, String> {
+        let (graph, state) = (&tooling::compiled(&self.program).graph, tooling::state(world));
+        let path = self.path(name).ok_or_else(|| unknown(name))?;
+        let target = world.locate(&path).map_err(|error| self.program.explain(error).to_string())?;
+        let row = target.instance.and_then(|instance| state.find(instance)).unwrap_or(Row::TOP);
+        match graph.named(target.node.to_bits()) {
+            Some(Named::Node(node)) if graph.nodes[node].when == When::User => {
+                let member = Member { node, row: state.around(row, graph.nodes[node].table) };
+                let has_row = member.row.table == graph.nodes[node].table;
+                has_row.then_some(member).ok_or_else(|| format!("`{name}` lacks the number of its instance"))
+            }
+            _ => Err(format!("`{name}` is not a `user` node")),
+        }
+    }
+}
+
+pub(super) fn unknown(name: &str) -> String {
+    format!("the model has no node `{name}`")
+}
+
+/// What the half of a converter that delivers is known by.
+pub(super) fn delivery(path: &str) -> String {
+    format!("{path} (its delivery)")
+}
+
+/// Why an assertion is not violated in a world, unless it is. Without numbers, any instance will do.
+pub(super) fn check_violated(world: &World, name: &str) -> Result<(), String> {
+    let graph = &tooling::compiled(world.program()).graph;
+    let plain = |id| flat(&graph.path(graph.assertions[id].scope, &graph.assertions[id].name));
+    if Breach::all(world).iter().any(|breach| breach.path == name || plain(breach.assertion) == flat(name)) {
+        Ok(())
+    } else if graph.assertions.ids().any(|id| plain(id) == flat(&without_numbers(name))) {
+        Err(format!("`{name}` is not violated"))
+    } else {
+        Err(format!("the model has no assertion `{name}`"))
+    }
+}
+
+fn flat(path: &str) -> String {
+    path.replace('.', "_")
+}
+
+fn without_numbers(path: &str) -> String {
+    path.split(['[', ']']).step_by(2).collect()
+}

@@ -1,0 +1,331 @@
+//! One attempt to play a trace.
+
+use std::collections::HashSet;
+
+use micromach::tooling::graph::{FlowId, TableId};
+use micromach::tooling::{self, State, drive};
+use micromach::{Policy, World};
+
+use super::matcher::Matcher;
+use super::names::{self, Names};
+use super::parse::{Claim, Entry, Name};
+use super::{Place, ReplayError};
+use crate::step::{Flow, Outcome, Setting, Stepper, Witness, next_subset};
+use crate::{Action, Breach, Deed, Limit, Limits, Member, Trace, Transition};
+
+/// How many states may fit a trace at one time.
+const MOST_CANDIDATES: usize = 10_000;
+/// How many runs are looked at to say what the model could have done instead.
+const MOST_ALTERNATIVES: usize = 2_000;
+const MOST_DIFFERENCES: usize = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Manner {
+    /// Only what a world with this seed and policy does.
+    Seeded(u64, Policy),
+    /// Every order and draw, with the activations that are listed.
+    AsListed,
+    /// The same, with any activations.
+    InferringActions,
+}
+
+/// A state that fits the trace so far, and the last link of the way to it.
+struct Candidate {
+    state: State,
+    link: Option<usize>,
+}
+
+/// Why an entry cannot be played.
+enum Refusal {
+    Limit(Limit),
+    Because(String),
+    OfName(usize, String),
+}
+
+impl<E: Into<Limit>> From<E> for Refusal {
+    fn from(limit: E) -> Self {
+        Self::Limit(limit.into())
+    }
+}
+
+pub(super) struct Player<'a> {
+    names: &'a Names,
+    limits: Limits,
+    manner: Manner,
+    /// Holds each candidate in turn.
+    world: World,
+    /// Made when it is first needed.
+    stepper: Option<Stepper>,
+    candidates: Vec<Candidate>,
+    /// Transitions, each with the link before it.
+    links: Vec<(Option<usize>, Transition)>,
+}
+
+impl<'a> Player<'a> {
+    pub(super) fn new(
+        start: &World,
+        names: &'a Names,
+        limits: Limits,
+        manner: Manner,
+    ) -> Result<Self, ReplayError> {
+        let begin = || {
+            let mut world = drive::bare_copy(start, start.options().memory_budget)?;
+            if let Manner::Seeded(seed, policy) = manner {
+                let state = drive::state_mut(&mut world);
+                (state.seed, state.policy) = (seed, policy);
+            }
+            let candidates = vec![Candidate { state: drive::copy_of_state(start)?, link: None }];
+            Ok(Self { names, limits, manner, world, stepper: None, candidates, links: Vec::new() })
+        };
+        begin().map_err(|refusal: Refusal| refusal.at(1, Place::After(0)))
+    }
+
+    pub(super) fn play(mut self, entries: &[Entry<'_>]) -> Result<Trace, ReplayError> {
+        let mut steps = 0;
+        for entry in entries {
+            let (line, place) = match entry {
+                Entry::Transition(Claim { line, fired: None, .. }) => (*line, Place::Step(steps + 1)),
+                Entry::Transition(Claim { line, .. })
+                | Entry::Set(Name { line, .. }, _)
+                | Entry::Violate(Name { line, .. }) => (*line, Place::After(steps)),
+            };
+            steps += u64::from(matches!(place, Place::Step(_)));
+            self.follow(entry).map_err(|refusal| refusal.at(line, place))?;
+        }
+        let last = self.candidates.swap_remove(0);
+        self.enter(&last.state).map_err(|refusal| refusal.at(1, Place::After(steps)))?;
+        let (mut link, mut transitions) = (last.link, Vec::new());
+        while let Some(index) = link {
+            link = self.links[index].0;
+            transitions.push(std::mem::take(&mut self.links[index].1));
+        }
+        transitions.reverse();
+        Ok(Trace { transitions, breaches: Breach::all(&self.world) })
+    }
+
+    fn enter(&mut self, state: &State) -> Result<(), Refusal> {
+        drive::put_state(&mut self.world, state)?;
+        drive::catch_up(&mut self.world);
+        Ok(())
+    }
+
+    /// Replaces the candidates by those that an entry leads to.
+    fn follow(&mut self, entry: &Entry<'_>) -> Result<(), Refusal> {
+        let (mut seen, mut first_refusal) = (HashSet::new(), None);
+        for Candidate { state, link } in std::mem::take(&mut self.candidates) {
+            self.enter(&state)?;
+            let followed = match entry {
+                Entry::Transition(claim) => self.take(claim, link, &mut seen, first_refusal.is_none()),
+                Entry::Set(pool, amount) => self.set(*pool, *amount, link),
+                Entry::Violate(name) => names::check_violated(&self.world, name.text)
+                    .map(|()| self.candidates.push(Candidate { state, link }))
+                    .map_err(Refusal::Because),
+            };
+            match followed {
+                Err(Refusal::Limit(limit)) => return Err(limit.into()),
+                other => first_refusal = first_refusal.or(other.err()),
+            }
+        }
+        first_refusal.filter(|_| self.candidates.is_empty()).map_or(Ok(()), Err)
+    }
+
+    fn keep(&mut self, state: State, before: Option<usize>, transition: Transition) {
+        self.candidates.push(Candidate { state, link: Some(self.links.len()) });
+        self.links.push((before, transition));
+    }
+
+    fn set(&mut self, pool: Name<'_>, amount: i64, link: Option<usize>) -> Result<(), Refusal> {
+        let path = self.names.path(pool.text).ok_or_else(|| Refusal::Because(names::unknown(pool.text)))?;
+        let world = &mut self.world;
+        // A pool outside its bounds can be brought nearer to them, though not set there.
+        let result = world.locate(&path).and_then(|pool| {
+            world.set(pool, amount).or_else(|error| {
+                let change = amount.checked_sub(world.amount(pool)?).ok_or(error)?;
+                world.add(pool, change)
+            })
+        });
+        result.map_err(|error| Refusal::Because(world.program().explain(error).to_string()))?;
+
+        let transition = Transition { deed: Deed::Set(path, amount), ..Transition::default() };
+        self.keep(drive::copy_of_state(&self.world)?, link, transition);
+        Ok(())
+    }
+
+    /// Adds the outcomes of a step or firing that fit what is claimed. `seen` has those added so far.
+    fn take(
+        &mut self,
+        claim: &Claim<'_>,
+        link: Option<usize>,
+        seen: &mut HashSet<Vec<u64>>,
+        explains: bool,
+    ) -> Result<(), Refusal> {
+        let mut matcher = Matcher::new(self.world.program(), self.names, claim)
+            .map_err(|name| Refusal::OfName(name.line, names::unknown(name.text)))?;
+        let action = self.listed_action(claim)?;
+        if let Some(end) = self.world.ended() {
+            if claim.fired.is_some() || !matcher.is_match() {
+                return Err(Refusal::Because(format!("the game has ended at `{}`", end.path())));
+            }
+            self.keep(drive::copy_of_state(&self.world)?, link, Transition::default());
+            return Ok(());
+        }
+        if let Manner::Seeded(..) = self.manner {
+            return self.take_seeded(&action, &mut matcher, link);
+        }
+        let mut stepper = match self.stepper.take() {
+            Some(stepper) => stepper,
+            None => Stepper::new(&Setting::unbounded(self.world.program(), self.limits), &self.world)?,
+        };
+        stepper.go_to(tooling::state(&self.world))?;
+        let (setting, mut fits, mut kept) = (stepper.setting.clone(), false, Ok(()));
+        let suspects = self.suspects(&stepper, &matcher);
+        let (mut chosen, mut tried) = (Vec::new(), action.clone());
+        loop {
+            let _ = stepper.outcomes(&tried, false, &mut matcher, &mut |outcome: Outcome<'_, Matcher>| {
+                fits |= outcome.witness.is_match();
+                if outcome.witness.is_match() && seen.insert(setting.packed(outcome.world)) {
+                    let transition =
+                        outcome.witness.recorder.transition(tooling::state(&self.world), outcome.action);
+                    kept =
+                        drive::copy_of_state(outcome.world).map(|state| self.keep(state, link, transition));
+                }
+                if kept.is_ok() && seen.len() <= MOST_CANDIDATES {
+                    Flow::Continue(())
+                } else {
+                    Flow::Break(())
+                }
+            })?;
+            if kept.is_err() || seen.len() > MOST_CANDIDATES {
+                return Err(Limit::Memory.into());
+            } else if !next_subset(&mut chosen, suspects.len(), usize::MAX) {
+                break;
+            }
+            tried = Action::Step(chosen.iter().map(|&index| suspects[index]).collect());
+        }
+        let reason =
+            (!fits && explains).then(|| self.explain(&mut stepper, &action, &mut matcher)).transpose()?;
+        self.stepper = Some(stepper);
+        if fits { Ok(()) } else { Err(Refusal::Because(reason.unwrap_or_default())) }
+    }
+
+    fn listed_action(&self, claim: &Claim<'_>) -> Result<Action, Refusal> {
+        let user = |name: &Name<'_>| {
+            self.names.user(&self.world, name.text).map_err(|it| Refusal::OfName(name.line, it))
+        };
+        if let Some(fired) = &claim.fired {
+            return user(fired).map(Action::Fire);
+        }
+        let mut members = claim.activated.iter().map(user).collect::<Result<Vec<_>, _>>()?;
+        members.sort_unstable();
+        members.dedup();
+        Ok(Action::Step(members))
+    }
+
+    /// The `user` nodes that may have been activated, though the trace does not say so.
+    fn suspects(&self, stepper: &Stepper, matcher: &Matcher) -> Vec<Member> {
+        if self.manner != Manner::InferringActions {
+            return Vec::new();
+        }
+        let (wiring, ends, mut users) = (&stepper.setting.model().wiring, matcher.ends(), stepper.users());
+        // Without moving anything, a node can still fire a trigger or change a remainder.
+        let graph = &stepper.setting.model().graph;
+        let flows = &graph.flows;
+        let acts_unseen = |actor| {
+            let may_be_idle = |&flow: &FlowId| {
+                flows[flow].table != TableId::TOP
+                    || graph.exprs.whole(flows[flow].rate).is_none_or(|rate| rate <= 0)
+            };
+            (wiring.triggers_anything(actor) && wiring.turn[actor].iter().all(may_be_idle))
+                || wiring.turn[actor].iter().any(|&flow| flows[flow].carry)
+        };
+        users.retain(|member| {
+            stepper.setting.traits.reads_active
+                || acts_unseen(wiring.actor_of[member.node])
+                || ends.contains(&member.path(self.world.program(), stepper.state()))
+        });
+        users
+    }
+
+    fn take_seeded(
+        &mut self,
+        action: &Action,
+        matcher: &mut Matcher,
+        link: Option<usize>,
+    ) -> Result<(), Refusal> {
+        let (deed, mut is_refused) = (action.deed(self.world.program(), tooling::state(&self.world)), false);
+        for member in action.members() {
+            let target = member.target(&self.world);
+            match action {
+                Action::Step(_) => self.world.activate(target)?,
+                Action::Fire(_) => {
+                    is_refused = tooling::fire(&mut self.world, target, 1, matcher)?.count == 0
+                }
+            }
+        }
+        if let Action::Step(_) = action {
+            tooling::reference_step(&mut self.world, matcher)?;
+        }
+        if is_refused || !matcher.is_match() {
+            return Err(Refusal::Because(String::new()));
+        }
+        self.keep(drive::copy_of_state(&self.world)?, link, matcher.recorder.take(deed));
+        Ok(())
+    }
+
+    /// Says how the nearest thing that the model can do differs from what is claimed.
+    fn explain(
+        &mut self,
+        stepper: &mut Stepper,
+        action: &Action,
+        matcher: &mut Matcher,
+    ) -> Result<String, Refusal> {
+        let (mut nearest, mut runs) = (None::<Vec<String>>, 0);
+        let inferred = Action::Step(self.suspects(stepper, matcher));
+        matcher.restart();
+        matcher.is_strict = false;
+        stepper.go_to(tooling::state(&self.world))?;
+        for action in [action].into_iter().chain((!inferred.is_wait()).then_some(&inferred)) {
+            // Reaching a limit only leaves the explanation poorer.
+            let _ = stepper.outcomes(action, false, matcher, &mut |outcome: Outcome<'_, Matcher>| {
+                let differences = outcome.witness.differences();
+                if nearest.as_ref().is_none_or(|nearest| differences.len() < nearest.len()) {
+                    nearest = Some(differences);
+                }
+                runs += 1;
+                if runs < MOST_ALTERNATIVES { Flow::Continue(()) } else { Flow::Break(()) }
+            });
+        }
+        Ok(match (nearest, action) {
+            (Some(differences), _) => {
+                let mut text = "the model does not allow this; the nearest that it does allow".to_owned();
+                text.extend(
+                    differences.iter().take(MOST_DIFFERENCES).map(|difference| format!("\n  {difference}")),
+                );
+                if differences.len() > MOST_DIFFERENCES {
+                    text += &format!("\n  and differs in {} more ways", differences.len() - MOST_DIFFERENCES);
+                }
+                text
+            }
+            (None, Action::Fire(member)) => {
+                let refusal = self.world.can_fire(member.target(&self.world))?;
+                let reason =
+                    refusal.map(|refusal| format!(": {}", self.world.program().explain_refusal(refusal)));
+                format!("the firing is refused{}", reason.unwrap_or_default())
+            }
+            (None, Action::Step(_)) => "the model does not allow this".to_owned(),
+        })
+    }
+}
+
+impl Refusal {
+    fn at(self, line: usize, place: Place) -> ReplayError {
+        match self {
+            Self::Because(message) => ReplayError::new(line, place, message),
+            Self::OfName(line, message) => ReplayError::new(line, place, message),
+            Self::Limit(limit) => {
+                let message = format!("undecided whether the model allows this: {limit}");
+                ReplayError { limit: Some(limit), ..ReplayError::new(line, place, message) }
+            }
+        }
+    }
+}

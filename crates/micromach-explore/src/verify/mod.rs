@@ -1,0 +1,146 @@
+//! The search for violated assertions.
+
+mod checker;
+mod findings;
+
+use std::collections::HashSet;
+
+use checker::Checker;
+pub use findings::{Finding, FindingKind};
+use micromach::World;
+use micromach::tooling::graph::{AssertionId, Graph};
+
+use crate::piece::Sink;
+use crate::search::{Collector, Halt};
+use crate::step::{Flow, Setting};
+use crate::trace::Tracer;
+use crate::{Limit, Search, Trace, Undecided};
+
+/// How many violations to look for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    /// One that takes the fewest transitions.
+    First,
+    /// The shortest of each assertion.
+    All,
+}
+
+/// What [`verify`] found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Verdict {
+    /// Whether every state was searched. If not, the findings hold only so far.
+    pub complete: bool,
+    /// The limit that cut it short, if one did.
+    pub undecided: Option<Undecided>,
+    /// How many states it stored.
+    pub states: u64,
+    /// How many transitions from the first state it got.
+    pub depth: u64,
+    /// The shortest first.
+    pub violations: Vec<Violation>,
+    /// By kind, then in the order of the text.
+    pub findings: Vec<Finding>,
+}
+
+/// An assertion that can be false.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Violation {
+    /// The assertion.
+    pub assertion: AssertionId,
+    /// Its path, without the numbers of instances. Assertions that share one are reported once.
+    pub path: String,
+    /// A play that makes it false, with the fewest transitions.
+    pub trace: Trace,
+}
+
+/// Looks for violated assertions in all that can follow `start`. It does not go on from a state that violates one.
+///
+/// ```
+/// # use micromach::{Options, Program, Source, World};
+/// # use micromach_explore::{Search, Wanted, verify};
+/// let model = "auto source mine   pool gold   mine -1..3-> gold   assert poor : gold < 7 \"\"";
+/// let world = World::new(&Program::compile(&[Source::new("mine.mm", model)])?, Options::default())?;
+/// let verdict = verify(&world, &Search::default(), Wanted::First)?;
+/// assert_eq!(verdict.violations[0].trace.steps(), 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// [`Limit::Memory`], if the first state or a trace does not fit.
+pub fn verify(start: &World, search: &Search, wanted: Wanted) -> Result<Verdict, Limit> {
+    let setting = Setting::new(start, search.limits, &[]);
+    let graph = &setting.model().graph;
+    let mut failures = Failures { graph, wanted, names: HashSet::new(), found: Vec::new(), state: 0 };
+    let hire = || Checker::new(&setting, start, search.rules);
+    let (reached, mut checkers) = search.run(&setting.packed(start), hire, &mut failures)?;
+    let mut checker = checkers.swap_remove(0);
+    checkers.iter().for_each(|other| checker.sightings.merge(&other.sightings));
+
+    // States that were stored before the limit still count.
+    let is_cut_short = matches!(reached.halt, Some(Halt::Limit(_))) && !graph.assertions.is_empty();
+    for state in (reached.expanded..reached.store.len() as u32).take_while(|_| is_cut_short) {
+        if failures.is_satisfied() {
+            break;
+        }
+        failures.state = state;
+        checker.examine(reached.store.records.get(state), false, &mut failures)?;
+    }
+
+    let violation = |&(assertion, state): &(AssertionId, u32)| {
+        let mut tracer = Tracer::new(&setting, start)?;
+        for &next in &reached.store.ancestry(state)[1..] {
+            tracer.go_to(search.rules, reached.store.records.get(next))?;
+        }
+        let (declared, mut trace) = (&graph.assertions[assertion], tracer.finish()?);
+        trace.breaches.retain(|breach| graph.assertions[breach.assertion].handle == declared.handle);
+        Ok(Violation { assertion, path: graph.path(declared.scope, &declared.name), trace })
+    };
+    Ok(Verdict {
+        complete: reached.halt.is_none(),
+        undecided: reached.undecided(&mut checker.stepper).filter(|_| !failures.is_satisfied()),
+        states: reached.store.len() as u64,
+        depth: reached.steps(),
+        violations: failures.found.iter().map(violation).collect::<Result<_, Limit>>()?,
+        findings: match reached.expanded {
+            0 => Vec::new(),
+            expanded => checker.sightings.findings(start.program(), expanded),
+        },
+    })
+}
+
+/// The first state that violates each assertion.
+struct Failures<'a> {
+    graph: &'a Graph,
+    wanted: Wanted,
+    /// The handles of those found.
+    names: HashSet<u64>,
+    found: Vec<(AssertionId, u32)>,
+    /// The state at hand.
+    state: u32,
+}
+
+impl Failures<'_> {
+    fn is_satisfied(&self) -> bool {
+        self.wanted == Wanted::First && !self.found.is_empty()
+    }
+}
+
+impl Sink for Failures<'_> {
+    fn violation(&mut self, assertion: AssertionId) {
+        if !self.is_satisfied() && self.names.insert(self.graph.assertions[assertion].handle) {
+            self.found.push((assertion, self.state));
+        }
+    }
+
+    fn successor(&mut self, _: &[u64]) -> Result<(), Limit> {
+        Ok(())
+    }
+}
+
+impl Collector<AssertionId> for Failures<'_> {
+    fn note(&mut self, state: u32, assertion: AssertionId) -> Flow {
+        self.state = state;
+        self.violation(assertion);
+        if self.is_satisfied() { Flow::Break(()) } else { Flow::Continue(()) }
+    }
+}
