@@ -22,7 +22,7 @@ mod tuning;
 pub use assertions::{Violation, violations};
 pub use error::Error;
 pub use literal::whole_number;
-pub use names::numbered_path;
+pub use names::{find as find_node, numbered_path};
 pub use player::Player;
 pub use script::{Action, Cue, Script, Verb};
 pub use setup::{Gauge, Reading, Setup};

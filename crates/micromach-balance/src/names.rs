@@ -5,7 +5,10 @@ use micromach::{Instance, NodeInfo, Program, When, World, tooling};
 use crate::Error;
 
 /// What a path stands for, whether or not the instances that it names are alive.
-pub(crate) fn find<'a>(program: &'a Program, path: &str) -> Result<NodeInfo<'a>, Error> {
+///
+/// # Errors
+/// The model has no such path.
+pub fn find<'a>(program: &'a Program, path: &str) -> Result<NodeInfo<'a>, Error> {
     let (plain, numbered) = without_numbers(path)
         .ok_or_else(|| Error::new(format!("`{path}` is not a path such as `gold` or `towers[2].xp`")))?;
     for pool in numbered.iter().map(|&length| &plain[..length]) {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use micromach::tooling::graph::{Graph, NodeId, ScopeId};
+use micromach::tooling::graph::{Graph, Named, NodeId, ScopeId};
 use micromach::tooling::{self, Row, State};
 use micromach::{Node, Program, Target, World};
 
@@ -58,6 +58,20 @@ pub struct Label {
 }
 
 impl Member {
+    /// The node that a world knows by a target, if it is one.
+    pub(crate) fn of(world: &World, target: Target) -> Option<Self> {
+        let (graph, state) = (&tooling::compiled(world.program()).graph, tooling::state(world));
+        let Named::Node(node) = graph.named(target.node.to_bits())? else { return None };
+        let row = target.instance.map_or(Some(Row::TOP), |instance| state.find(instance))?;
+        Some(Self { node, row: state.around(row, graph.nodes[node].table) })
+            .filter(|it| it.row.table == graph.nodes[node].table)
+    }
+
+    /// Its amount in a world.
+    pub(crate) fn amount(self, world: &World) -> i64 {
+        tooling::state(world).amount(tooling::compiled(world.program()), self.node, self.row)
+    }
+
     /// Its path in this state, with the numbers of its instances: `towers[3].sell`.
     pub fn path(self, program: &Program, state: &State) -> String {
         let graph = &tooling::compiled(program).graph;

@@ -4,8 +4,10 @@ mod balance;
 mod check;
 mod export;
 mod play;
+mod replay;
 mod run;
 mod solve;
+mod verify;
 
 use anyhow::Result;
 
@@ -21,6 +23,10 @@ pub enum Command {
     Balance(balance::Arguments),
     /// Find the shortest way to a goal, or a strategy against an opponent
     Solve(solve::Arguments),
+    /// Try every play, to find a violated assertion or an exploit
+    Verify(verify::Arguments),
+    /// Check that a trace is a play that the model allows
+    Replay(replay::Arguments),
     /// Play a model on its diagram, in a browser
     Play(play::Arguments),
     /// Write a model as a diagram, or for another tool
@@ -34,6 +40,8 @@ impl Command {
             Self::Run(arguments) => run::run(&arguments),
             Self::Balance(arguments) => balance::run(&arguments),
             Self::Solve(arguments) => solve::run(&arguments),
+            Self::Verify(arguments) => verify::run(&arguments),
+            Self::Replay(arguments) => replay::run(&arguments),
             Self::Play(arguments) => play::run(&arguments),
             Self::Export(arguments) => export::run(&arguments),
         }

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use micromach::tooling;
 use micromach::tooling::graph::{Kind, Named, TableId, When};
-use micromach::tooling::{self, Row};
 use micromach::{Node, Program, World};
 
 use crate::{Breach, Member};
@@ -48,18 +48,12 @@ impl Names {
 
     /// A `user` node of a world, or why there is none.
     pub(super) fn user(&self, world: &World, name: &str) -> Result<Member, String> {
-        let (graph, state) = (&tooling::compiled(&self.program).graph, tooling::state(world));
         let path = self.path(name).ok_or_else(|| unknown(name))?;
         let target = world.locate(&path).map_err(|error| self.program.explain(error).to_string())?;
-        let row = target.instance.and_then(|instance| state.find(instance)).unwrap_or(Row::TOP);
-        match graph.named(target.node.to_bits()) {
-            Some(Named::Node(node)) if graph.nodes[node].when == When::User => {
-                let member = Member { node, row: state.around(row, graph.nodes[node].table) };
-                let has_row = member.row.table == graph.nodes[node].table;
-                has_row.then_some(member).ok_or_else(|| format!("`{name}` lacks the number of its instance"))
-            }
-            _ => Err(format!("`{name}` is not a `user` node")),
-        }
+        let member =
+            Member::of(world, target).ok_or_else(|| format!("`{name}` lacks the number of its instance"))?;
+        let is_user = tooling::compiled(&self.program).graph.nodes[member.node].when == When::User;
+        is_user.then_some(member).ok_or_else(|| format!("`{name}` is not a `user` node"))
     }
 }
 

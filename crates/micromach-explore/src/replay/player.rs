@@ -140,8 +140,11 @@ impl<'a> Player<'a> {
         // A pool outside its bounds can be brought nearer to them, though not set there.
         let result = world.locate(&path).and_then(|pool| {
             world.set(pool, amount).or_else(|error| {
-                let change = amount.checked_sub(world.amount(pool)?).ok_or(error)?;
-                world.add(pool, change)
+                if !matches!(error, micromach::Error::OutOfBounds { .. }) {
+                    return Err(error);
+                }
+                let change = Member::of(world, pool).and_then(|it| amount.checked_sub(it.amount(world)));
+                world.add(pool, change.ok_or(error)?)
             })
         });
         result.map_err(|error| Refusal::Because(world.program().explain(error).to_string()))?;

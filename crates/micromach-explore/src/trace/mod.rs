@@ -23,12 +23,13 @@ mod tracer;
 
 use std::fmt;
 
-use micromach::World;
 use micromach::tooling::graph::{AssertionId, FlowId, NodeId, TriggerId};
 use micromach::tooling::{self, Row};
+use micromach::{Target, World};
 pub use record::Recorder;
 pub(crate) use tracer::Tracer;
 
+use crate::Member;
 use crate::action::numbered_path;
 use crate::step::find_violations;
 
@@ -130,10 +131,24 @@ impl Breach {
     }
 }
 
+impl Transition {
+    /// The one in which the game has just given a pool its amount.
+    pub fn setting(world: &World, pool: Target) -> Option<Self> {
+        let pool = Member::of(world, pool)?;
+        let deed = Deed::Set(pool.path(world.program(), tooling::state(world)), pool.amount(world));
+        Some(Self { deed, ..Self::default() })
+    }
+
+    /// Whether it is a step, and not something done between steps.
+    pub fn is_step(&self) -> bool {
+        matches!(self.deed, Deed::Step(_))
+    }
+}
+
 impl Trace {
     /// How many steps it has, without its firings.
     pub fn steps(&self) -> u64 {
-        self.transitions.iter().filter(|transition| matches!(transition.deed, Deed::Step(_))).count() as u64
+        self.transitions.iter().filter(|transition| transition.is_step()).count() as u64
     }
 
     /// What the game does in it, as a script for `micromach run --script`.

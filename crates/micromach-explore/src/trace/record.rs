@@ -1,8 +1,8 @@
 //! Writing down what a step or firing does.
 
-use micromach::Program;
 use micromach::tooling::graph::{FlowId, NodeId, TriggerId};
 use micromach::tooling::{self, Mover, Observer, Row, State};
+use micromach::{Error, Firing, Program, Target, World};
 
 use super::{Deed, Fired, Move, Transition};
 use crate::step::Witness;
@@ -20,6 +20,39 @@ impl Recorder {
     /// A recorder of the worlds of this program.
     pub fn new(program: &Program) -> Self {
         Self { program: program.clone(), moves: Vec::new(), triggers: Vec::new() }
+    }
+
+    /// Takes a world's next step, and tells what happened.
+    ///
+    /// # Errors
+    /// As [`World::step`].
+    pub fn step(&mut self, world: &mut World) -> Result<Transition, Error> {
+        let (model, state) = (tooling::compiled(&self.program), tooling::state(world));
+        let activated = model
+            .layout
+            .activated
+            .entries()
+            .filter_map(|(actor, &flag)| Some((model.wiring.actors[actor], flag?)));
+        let members = activated.flat_map(|(actor, flag)| {
+            state
+                .rows(actor.table)
+                .filter(move |&row| state.flag(row, flag))
+                .map(move |row| Member { node: actor.node, row })
+        });
+        let deed = Action::Step(members.collect()).deed(&self.program, state);
+        tooling::reference_step(world, self)?;
+        Ok(self.take(deed))
+    }
+
+    /// Fires a node once, and tells what happened unless that was refused.
+    ///
+    /// # Errors
+    /// As [`World::fire`].
+    pub fn fire(&mut self, world: &mut World, node: Target) -> Result<(Firing, Option<Transition>), Error> {
+        let deed =
+            Member::of(world, node).map(|it| Action::Fire(it).deed(&self.program, tooling::state(world)));
+        let firing = tooling::fire(world, node, 1, self)?;
+        Ok((firing, deed.filter(|_| firing.count > 0).map(|deed| self.take(deed))))
     }
 
     /// Takes what it has seen, as what followed `deed`.

@@ -83,7 +83,7 @@ impl Trace {
     fn passages(&self, mut step: u64) -> Vec<(String, &Transition)> {
         let passages = self.transitions.chunk_by(|a, b| a == b).map(|equal| {
             let (first, count) = (step, equal.len() as u64);
-            let is_step = matches!(equal[0].deed, Deed::Step(_));
+            let is_step = equal[0].is_step();
             step += if is_step { count } else { 0 };
             let heading = match (is_step, count) {
                 (true, 1) => format!("step {first}"),

@@ -42,6 +42,14 @@ pub struct Verdict {
     pub findings: Vec<Finding>,
 }
 
+/// A search that could not even begin or end.
+impl From<Limit> for Verdict {
+    fn from(limit: Limit) -> Self {
+        let (violations, findings) = (Vec::new(), Vec::new());
+        Self { complete: false, undecided: Some(limit.into()), states: 0, depth: 0, violations, findings }
+    }
+}
+
 /// An assertion that can be false.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violation {

@@ -9,6 +9,7 @@ use micromach_balance::Reading;
 use super::Arguments;
 use super::plan::{Plan, Stage};
 use super::table::Table;
+use super::trace::Tracer;
 use crate::output;
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +20,8 @@ pub enum Format {
     Csv,
     /// An object a line
     Json,
+    /// What moves in each step, as MMT, for `replay`
+    Trace,
 }
 
 /// A run's output. Steps and actions go through it, so that a format can follow them from inside.
@@ -60,6 +63,7 @@ pub fn printer(plan: &Plan, arguments: &Arguments) -> Result<Box<dyn Printer>> {
         Format::Table => Box::new(Table::new(out, columns)),
         Format::Csv => Box::new(Csv { out, columns, has_header: false }),
         Format::Json => Box::new(Json(out)),
+        Format::Trace => Box::new(Tracer::new(out, plan, arguments)?),
     })
 }
 

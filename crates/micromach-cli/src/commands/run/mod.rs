@@ -7,6 +7,7 @@ mod plan;
 mod runner;
 mod start;
 mod table;
+mod trace;
 
 use std::path::PathBuf;
 

@@ -1,0 +1,195 @@
+//! `micromach verify`.
+
+mod json;
+mod text;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use micromach::tooling::{self, graph::Named, graph::NodeId};
+use micromach::{Kind, Options, Program, When, World};
+use micromach_balance::{Setup, Tuning, find_node};
+use micromach_explore::{
+    Actions, Exploit, Limit, Quarry, Search, Trace, Undecided, Verdict, Wanted, find_exploit, verify,
+};
+
+use crate::exit::Exit;
+use crate::input::ModelFiles;
+use crate::search::SearchFlags;
+use crate::{messages, output};
+
+/// From so many `user` nodes on, their sets far outnumber them.
+const MANY_USERS: usize = 8;
+/// A model with an exploit seldom has bounds, so its assertions get a short search.
+const STATES_AFTER_AN_EXPLOIT: u64 = 100_000;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    model: TunedModel,
+    /// Report every assertion that can fail, and not only the first
+    #[arg(long)]
+    all: bool,
+    /// Look for a loop of actions that raises this pool for nothing
+    #[arg(long, value_name = "POOL")]
+    exploit: Option<String>,
+    /// A pool that the loop may lower, or an action that it may not use (repeatable)
+    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "exploit")]
+    ignore: Vec<String>,
+    /// Write the exploit, or else the shortest counter-example, as MMT; `-` prints it in place of the report
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    search: SearchFlags,
+}
+
+/// A model, and the changes to try on it.
+#[derive(clap::Args)]
+pub struct TunedModel {
+    #[command(flatten)]
+    files: ModelFiles,
+    /// Give a `let` another value, or a pool another first amount (repeatable)
+    #[arg(long, value_name = "NAME=NUMBER")]
+    tune: Vec<Tuning>,
+}
+
+impl TunedModel {
+    /// Its first state.
+    pub fn start(&self) -> Result<World> {
+        let program = Setup::new(&self.files.compile()?, &self.tune, &[])?.program;
+        World::new(&program, Options::default())
+            .map_err(|error| anyhow!("{}", program.explain(error)))
+            .context("the model cannot start")
+    }
+}
+
+/// All that the command found.
+struct Report<'a> {
+    program: &'a Program,
+    verdict: Verdict,
+    hunt: Option<Hunt>,
+}
+
+/// The search for an exploit.
+struct Hunt {
+    pool: NodeId,
+    result: Result<Option<Exploit>, Undecided>,
+}
+
+impl Report<'_> {
+    fn exploit(&self) -> Option<&Exploit> {
+        self.hunt.as_ref()?.result.as_ref().ok()?.as_ref()
+    }
+
+    fn undecided(&self) -> Option<&Undecided> {
+        self.hunt.as_ref().and_then(|hunt| hunt.result.as_ref().err()).or(self.verdict.undecided.as_ref())
+    }
+
+    fn trace(&self) -> Option<&Trace> {
+        let shortest = self.verdict.violations.first().map(|violation| &violation.trace);
+        self.exploit().map(|exploit| &exploit.trace).or(shortest)
+    }
+
+    fn exit(&self) -> Exit {
+        match (self.trace(), self.undecided()) {
+            (Some(_), _) => Exit::Fails,
+            (None, Some(_)) => Exit::Undecided,
+            (None, None) => Exit::Holds,
+        }
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let prints_trace = arguments.trace.as_deref().is_some_and(|path| path == "-");
+    ensure!(
+        !(prints_trace && arguments.json),
+        "--json and `--trace -` cannot share standard output; the JSON has the traces"
+    );
+    let world = arguments.model.start()?;
+    if let Some(path) = &arguments.trace {
+        output::check_writable(path)?;
+        output::check_spares(path, &arguments.model.files.files)?;
+    }
+    let report = analyse(&world, arguments)?;
+
+    let mut out = output::stdout();
+    let printed = match (arguments.json, prints_trace) {
+        (true, _) => writeln!(out, "{}", json::of(&report)),
+        (false, false) => text::write(&report, &mut out),
+        (false, true) => report.trace().map_or(Ok(()), |trace| write!(out, "{trace}")),
+    };
+    output::unless_closed(printed.and_then(|()| out.flush()))?;
+    match (&arguments.trace, report.trace()) {
+        (Some(path), Some(trace)) if !prints_trace => output::write_file(path, trace.to_string().as_bytes())?,
+        (Some(_), None) => messages::note("nothing was found to fail, so no trace is written"),
+        _ => {}
+    }
+    if let Some(undecided) = report.undecided().filter(|_| report.exploit().is_none()) {
+        messages::warning(undecided);
+    }
+    Ok(report.exit())
+}
+
+fn analyse<'a>(world: &'a World, arguments: &Arguments) -> Result<Report<'a>> {
+    let program = world.program();
+    let pool =
+        arguments.exploit.as_deref().map(|name| find_pool(program, name)).transpose().context("--exploit")?;
+    let ignored = arguments.ignore.iter().map(|name| find_ignored(program, name));
+    let ignored = ignored.collect::<Result<Vec<_>>>().context("--ignore")?;
+    let mut search = arguments.search.search(Actions::Any);
+    advise(world, &search);
+
+    let hunt = pool
+        .map(|pool| Hunt { pool, result: find_exploit(world, &search, Quarry { pool, ignored: &ignored }) });
+    if let Some(Hunt { result: Ok(Some(_)), .. }) = hunt {
+        search.limits.states = search.limits.states.min(STATES_AFTER_AN_EXPLOIT);
+    }
+    let wanted = if arguments.all { Wanted::All } else { Wanted::First };
+    let verdict = verify(world, &search, wanted).unwrap_or_else(Verdict::from);
+    if verdict.undecided.as_ref().is_some_and(|it| it.limit == Limit::Branching)
+        && search.rules.actions == Actions::Any
+    {
+        messages::note(
+            "the ways to go on are the sets of `user` nodes, the orders of rivals and the values of dice",
+        );
+    }
+    Ok(Report { program, verdict, hunt })
+}
+
+fn advise(world: &World, search: &Search) {
+    let nodes = tooling::compiled(world.program()).graph.nodes.iter().filter(|node| node.when == When::User);
+    let users: usize = nodes.map(|node| tooling::state(world).rows(node.table).count().max(1)).sum();
+    if users >= MANY_USERS && search.rules.actions == Actions::Any {
+        messages::note(format_args!(
+            "a step may activate any set of {users} `user` nodes; `--actions one` is far cheaper"
+        ));
+    }
+}
+
+fn find(program: &Program, name: &str) -> Result<NodeId> {
+    ensure!(
+        !name.contains('['),
+        "a member is named for all instances, as in `towers.xp`, and not as `{name}`"
+    );
+    match tooling::compiled(program).graph.named(find_node(program, name)?.handle().to_bits()) {
+        Some(Named::Node(node)) => Ok(node),
+        _ => bail!("`{name}` is a `let`; name a pool that it reads"),
+    }
+}
+
+fn find_pool(program: &Program, name: &str) -> Result<NodeId> {
+    let node = find(program, name)?;
+    ensure!(tooling::compiled(program).graph.nodes[node].kind == Kind::Pool, "`{name}` is not a pool");
+    Ok(node)
+}
+
+fn find_ignored(program: &Program, name: &str) -> Result<NodeId> {
+    let id = find(program, name)?;
+    let node = &tooling::compiled(program).graph.nodes[id];
+    ensure!(node.holds() || node.when == When::User, "`{name}` is neither a pool nor a `user` node");
+    Ok(id)
+}

@@ -1,0 +1,124 @@
+//! The report for a designer.
+
+use std::io::{Result, Write};
+
+use micromach::tooling;
+use micromach_explore::{Exploit, Trace, Transition, Violation};
+
+use super::Report;
+use crate::messages::counted;
+
+/// A longer story loses its middle.
+const MOST_PASSAGES: usize = 200;
+/// A longer trace is left to `--trace`.
+const MOST_TRACED: usize = 30;
+const MOST_FINDINGS: usize = 100;
+
+pub fn write(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
+    let graph = &tooling::compiled(report.program).graph;
+    let pool = report.hunt.as_ref().map(|hunt| graph.node_path(hunt.pool)).unwrap_or_default();
+    if let Some(exploit) = report.exploit() {
+        write_exploit(&pool, exploit, out)?;
+    }
+    for Violation { assertion, path, trace } in &report.verdict.violations {
+        let position = tooling::position(report.program, graph.assertions[*assertion].span);
+        match trace.transitions.len() {
+            0 => writeln!(out, "{position}: `{path}` fails from the start\n")?,
+            _ => writeln!(out, "{position}: `{path}` can fail after {}\n", length(&trace.transitions))?,
+        }
+        write_indented(&trace.story_from(1, MOST_PASSAGES).to_string(), out)?;
+        write_mmt(trace, out)?;
+    }
+    write_findings(report, out)?;
+    write_summary(report, &pool, out)
+}
+
+fn write_exploit(pool: &str, exploit: &Exploit, out: &mut impl Write) -> Result<()> {
+    let part = |transitions: &[Transition]| Trace { transitions: transitions.to_vec(), breaches: Vec::new() };
+    let (stem, rounds) = exploit.trace.transitions.split_at(exploit.stem);
+    let (stem, round, [before, once, twice]) = (part(stem), part(&rounds[..exploit.round]), exploit.amounts);
+    let luck = if exploit.needs_luck { ", with luck" } else { "" };
+    writeln!(
+        out,
+        "exploit: a loop of {} raises `{pool}` by {}{luck}\n",
+        length(&round.transitions),
+        once - before
+    )?;
+    if exploit.stem > 0 {
+        write_indented(&format!("First:\n{}", stem.story_from(1, MOST_PASSAGES)), out)?;
+    }
+    let heading = if exploit.stem > 0 { "Then, again and again:" } else { "Again and again:" };
+    write_indented(&format!("{heading}\n{}", round.story_from(stem.steps() + 1, MOST_PASSAGES)), out)?;
+    let idle = match exploit.idle_gain {
+        ..=0 => "nothing".to_owned(),
+        gain => format!("only {gain}"),
+    };
+    write_indented(
+        &format!("`{pool}` goes from {before} to {once}, then to {twice}. Waiting as long gains {idle}."),
+        out,
+    )
+}
+
+/// "3 steps", or "3 steps and 1 firing".
+fn length(transitions: &[Transition]) -> String {
+    let steps = transitions.iter().filter(|transition| transition.is_step()).count();
+    match transitions.len() - steps {
+        0 => counted(steps, "step"),
+        firings if steps == 0 => counted(firings, "firing"),
+        firings => format!("{} and {}", counted(steps, "step"), counted(firings, "firing")),
+    }
+}
+
+fn write_mmt(trace: &Trace, out: &mut impl Write) -> Result<()> {
+    if trace.transitions.len() > MOST_TRACED {
+        return write_indented("`--trace FILE` writes this as MMT, for `micromach replay`.", out);
+    }
+    let steps =
+        trace.transitions.iter().map(|transition| transition.to_string().trim_end().replace('\n', "  "));
+    let violations = trace.breaches.iter().map(|breach| format!("violate {}", breach.path));
+    write_indented(&format!("As MMT:\n{}", steps.chain(violations).collect::<Vec<_>>().join("\n")), out)
+}
+
+fn write_indented(paragraph: &str, out: &mut impl Write) -> Result<()> {
+    paragraph.lines().try_for_each(|line| writeln!(out, "  {line}"))?;
+    writeln!(out)
+}
+
+fn write_findings(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
+    let findings = &report.verdict.findings;
+    if findings.is_empty() {
+        return Ok(());
+    }
+    let caveat = if report.verdict.complete { "" } else { ", which hold only so far as the search went" };
+    writeln!(out, "Findings{caveat}:")?;
+    for finding in findings.iter().take(MOST_FINDINGS) {
+        writeln!(out, "{}: {finding}", tooling::position(report.program, finding.span))?;
+    }
+    if findings.len() > MOST_FINDINGS {
+        writeln!(out, "and {} more, which --json lists", findings.len() - MOST_FINDINGS)?;
+    }
+    writeln!(out)
+}
+
+fn write_summary(report: &Report<'_>, pool: &str, out: &mut impl Write) -> Result<()> {
+    let (verdict, has_assertions) = (&report.verdict, report.program.assertions().next().is_some());
+    let assertions = match (verdict.violations.len(), verdict.complete) {
+        (0, _) if !has_assertions => "no assertions to check".to_owned(),
+        (0, true) => "every assertion holds".to_owned(),
+        (0, false) => "no violation so far".to_owned(),
+        (count, _) => counted(count, "violation"),
+    };
+    let exploit = report.hunt.as_ref().map_or_else(String::new, |hunt| match hunt.result {
+        Ok(Some(_)) => format!(", and `{pool}` has an exploit"),
+        Ok(None) => format!(", and `{pool}` has no exploit"),
+        Err(_) => format!(", and no exploit of `{pool}` so far"),
+    });
+    let word = match (report.trace(), report.undecided()) {
+        (Some(_), _) => "failed",
+        (None, Some(_)) => "undecided",
+        (None, None) => "ok",
+    };
+    let extent = if verdict.complete { "all " } else { "" };
+    let (states, depth) = (counted(verdict.states, "state"), counted(verdict.depth, "step"));
+    writeln!(out, "{word}: {assertions}{exploit} ({extent}{states}, {depth} deep)")
+}
