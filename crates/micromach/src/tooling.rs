@@ -13,6 +13,7 @@ pub use crate::number::{Binary, Number, Ratio, Unary, Value};
 pub use crate::source::decode::decode;
 pub use crate::world::draw::{Draws, Site, Stream};
 pub use crate::world::eval::{Asking, CARRY_UNITS, Eval, Rate};
+pub use crate::world::fast::Tier;
 pub use crate::world::reference::{
     Account, Book, Chooser, Ledger, Mover, Observer, Part, Passage, Seeded, Step, Turn,
 };
@@ -87,6 +88,19 @@ pub fn state(world: &World) -> &State {
 /// As [`World::step`].
 pub fn reference_step(world: &mut World, observer: &mut impl Observer) -> Result<(), Error> {
     world.seeded_reference_step(observer)
+}
+
+/// Makes a world's vector kernels use one instruction set.
+pub fn set_tier(world: &mut World, tier: Tier) {
+    world.fast.tier = tier;
+}
+
+/// Takes a step if the fast step can, and tells whether it could.
+///
+/// # Errors
+/// As [`World::step`].
+pub fn fast_step(world: &mut World) -> Result<bool, Error> {
+    world.try_fast_step().transpose().map(|taken| taken.is_some())
 }
 
 /// [`World::fire`], with an observer of its waves.

@@ -13,7 +13,7 @@ pub struct Flag {
 }
 
 /// The columns of a pool, gate or delay, which follow one another.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct NodeColumns {
     /// The amount.
     pub amount: usize,

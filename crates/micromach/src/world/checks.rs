@@ -2,6 +2,7 @@
 
 use super::eval::{Asking, Eval};
 use super::{EventKind, Row, World};
+use crate::graph::TableId;
 use crate::inspect::AssertionInfo;
 use crate::number::Faults;
 
@@ -36,6 +37,7 @@ impl World {
 
     /// Catches up, in silence, with a state that was put in place from outside.
     pub(crate) fn rebase(&mut self) {
+        self.state.tables[TableId::TOP].has_news = true;
         self.rebase_watches();
         self.find_end();
     }

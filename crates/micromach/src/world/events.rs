@@ -71,6 +71,11 @@ impl Events {
         Ok(Self { queue, capacity, dropped: 0, muted: false, faults: Cell::default() })
     }
 
+    /// A queue that holds nothing, and only collects faults.
+    pub(crate) fn none() -> Self {
+        Self { queue: VecDeque::new(), capacity: 0, dropped: 0, muted: true, faults: Cell::default() }
+    }
+
     pub(crate) fn clear(&mut self) {
         self.queue.clear();
         self.dropped = 0;
@@ -85,16 +90,20 @@ impl Events {
 
     #[inline]
     pub(crate) fn push(&mut self, kind: EventKind, node: u64, state: &State, row: Row) {
-        if self.muted {
-            return;
-        }
-        if self.queue.len() == self.capacity {
-            self.dropped += 1;
+        if !self.admits_another() {
             return;
         }
         let instance = state.instance(row);
         let tag = instance.map_or(0, |_| state.cell(row, TableLayout::TAG) as u64);
         self.queue.push_back(Event { kind, step: state.step, node: Node(node), instance, tag });
+    }
+
+    /// Whether the next event is to be queued. One that does not fit is counted.
+    #[inline]
+    fn admits_another(&mut self) -> bool {
+        let is_full = self.queue.len() == self.capacity;
+        self.dropped += u64::from(is_full && !self.muted);
+        !is_full && !self.muted
     }
 
     #[inline]
@@ -112,16 +121,30 @@ impl Events {
 
     #[cold]
     fn push_fault(&mut self, faults: Faults, node: u64, state: &State, row: Row) {
-        self.report(faults);
-        let kind = EventKind::Fault(faults);
-        // A whole crowd tends to make the same mistake; its first member speaks for it.
-        if self
-            .queue
-            .back()
-            .is_none_or(|last| (last.kind, last.node.0, last.step) != (kind, node, state.step))
-        {
-            self.push(kind, node, state, row);
+        if self.is_new_fault(faults, node, state.step) {
+            self.push(EventKind::Fault(faults), node, state, row);
         }
+    }
+
+    /// Reports faults at the top level.
+    pub(crate) fn top_fault(&mut self, faults: Faults, node: u64, step: u64) {
+        if self.is_new_fault(faults, node, step) && self.admits_another() {
+            self.queue.push_back(Event {
+                kind: EventKind::Fault(faults),
+                step,
+                node: Node(node),
+                instance: None,
+                tag: 0,
+            });
+        }
+    }
+
+    /// Sets the faults' flags. A whole crowd tends to make the same mistake, so its first member speaks for it.
+    fn is_new_fault(&self, faults: Faults, node: u64, step: u64) -> bool {
+        self.report(faults);
+        self.queue
+            .back()
+            .is_none_or(|last| (last.kind, last.node.0, last.step) != (EventKind::Fault(faults), node, step))
     }
 }
 

@@ -1,10 +1,12 @@
 //! A program and its state. Nothing here knows of syntax.
 
 mod act;
+mod advance;
 mod checks;
 pub(crate) mod draw;
 pub(crate) mod eval;
 mod events;
+pub(crate) mod fast;
 mod fire;
 mod instances;
 mod marks;
@@ -32,6 +34,7 @@ use crate::number::Faults;
 use crate::program::Program;
 use eval::{Asking, Eval, EvalMemory};
 use events::Events;
+use fast::FastStep;
 use scratch::Scratch;
 use watch::Watches;
 
@@ -105,6 +108,7 @@ pub struct World {
     pub(crate) ended: Option<usize>,
     pub(crate) watches: Watches,
     pub(crate) scratch: Scratch,
+    pub(crate) fast: FastStep,
     /// In a cell, so that reading a value needs only a shared borrow.
     pub(crate) memory: RefCell<EvalMemory>,
 }
@@ -125,15 +129,16 @@ impl World {
     }
 
     /// A world with this state and no watches. Call [`Self::rebase`] once the state is whole.
-    pub(crate) fn around(program: &Program, state: State, event_capacity: usize) -> Result<Self, Error> {
+    pub(crate) fn around(program: &Program, mut state: State, event_capacity: usize) -> Result<Self, Error> {
         let model = program.compiled();
         let mut world = Self {
             program: program.clone(),
+            fast: FastStep::new(model, program.plans(state.policy), &mut state)?,
             state,
             events: Events::new(event_capacity)?,
             ended: None,
             watches: Watches::new(model),
-            scratch: Scratch::new(model),
+            scratch: Scratch::new(model)?,
             memory: RefCell::new(EvalMemory::new(model)?),
         };
         world.fit_scratch()?;
@@ -177,6 +182,7 @@ impl World {
         let mut copy = Self::around(&self.program, self.state.try_clone()?, self.events.capacity)?;
         copy.events.copy_from(&self.events);
         (copy.ended, copy.watches) = (self.ended, self.watches.clone());
+        copy.fast.tier = self.fast.tier;
         copy.follow_watches()?;
         Ok(copy)
     }

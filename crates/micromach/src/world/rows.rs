@@ -26,7 +26,11 @@ pub struct Rows {
     pub(crate) flags: Vec<u8>,
     /// The last value seen of each watched member. It is not state, but must move with its row.
     pub(crate) seen: Vec<i64>,
+    /// Set when flags may have been raised other than by the fast step's quiet plan.
+    pub(crate) has_news: bool,
+    /// The top level's cells and flags go on beyond these, with the fast step's registers.
     columns: usize,
+    flag_columns: usize,
 }
 
 impl Rows {
@@ -41,7 +45,9 @@ impl Rows {
             cells: zeroed(layout.columns, 1)?,
             flags: zeroed(layout.flag_columns, 1)?,
             seen: Vec::new(),
+            has_news: true,
             columns: layout.columns,
+            flag_columns: layout.flag_columns,
         })
     }
 
@@ -96,13 +102,14 @@ impl Rows {
     #[inline]
     pub fn set_flag(&mut self, flag: Flag, row: u32, on: bool) {
         let byte = &mut self.flags[flag.column as usize * self.stride + row as usize];
+        self.has_news |= on;
         *byte = if on { *byte | flag.mask } else { *byte & !flag.mask };
     }
 
     /// Clears every flag of every row.
     pub fn clear_flags(&mut self) {
         if self.depth == 0 {
-            return self.flags.fill(0);
+            return self.flags[..self.flag_columns].fill(0);
         }
         fill(&mut self.flags, self.stride, 0..self.len as usize);
     }
@@ -143,7 +150,7 @@ impl Rows {
     pub(crate) fn blank(&mut self, rows: Range<u32>) {
         let rows = rows.start as usize..rows.end as usize;
         fill(&mut self.cells[..self.columns * self.stride], self.stride, rows.clone());
-        fill(&mut self.flags, self.stride, rows);
+        fill(&mut self.flags[..self.flag_columns * self.stride], self.stride, rows);
     }
 }
 

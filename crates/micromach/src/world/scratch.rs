@@ -1,23 +1,37 @@
 //! Space that calls need and that is not state. It is sized ahead, so that they never allocate.
 
 use super::World;
+use super::advance::StretchMemory;
 use super::reference::Ledger;
 use super::turnover::Turnover;
 use crate::compile::Compiled;
 use crate::error::Error;
 use crate::graph::{IdVec, TableId};
 
+/// A ledger takes some thirty times the memory of the state, so a world with room for more instances
+/// than this gets a whole one only when the fast step first leaves a step to the reference.
+const SMALL_WORLD: u64 = 4096;
+
 #[derive(Debug)]
 pub(crate) struct Scratch {
     pub(crate) ledger: Ledger,
     pub(crate) turnover: Turnover,
+    pub(crate) stretch: Option<StretchMemory>,
     /// Whether the ledger has room for whole steps, and not only for firings.
-    pub(crate) whole_ledger: bool,
+    has_whole_ledger: bool,
+    /// Set once the reference has had to take a step.
+    needs_whole_ledger: bool,
 }
 
 impl Scratch {
-    pub(crate) fn new(model: &Compiled) -> Self {
-        Self { ledger: Ledger::default(), turnover: Turnover::new(model), whole_ledger: true }
+    pub(crate) fn new(model: &Compiled) -> Result<Self, Error> {
+        Ok(Self {
+            stretch: StretchMemory::new(model)?,
+            ledger: Ledger::default(),
+            turnover: Turnover::new(model),
+            has_whole_ledger: false,
+            needs_whole_ledger: false,
+        })
     }
 }
 
@@ -44,18 +58,25 @@ impl World {
                 self.state.tables[id].reserve(wanted)?;
             }
         }
-        let touched =
-            if scratch.whole_ledger { model.graph.tables.map(|_| true) } else { tables_of_firings(model) };
+        let rows: u64 = self.state.tables.iter().map(|rows| u64::from(rows.capacity())).sum();
+        scratch.has_whole_ledger =
+            scratch.needs_whole_ledger || rows <= SMALL_WORLD || !self.fast.plans.is_complete;
+        let touched = if scratch.has_whole_ledger {
+            model.graph.tables.map(|_| true)
+        } else {
+            tables_of_firings(model)
+        };
         scratch.ledger.fit(model, &self.state, &touched)?;
         scratch.turnover.fit(&self.state)?;
+        self.fast.fit(&self.state)?;
         scratch.turnover.outgrown = false;
         Ok(())
     }
 
     /// Makes the ledger large enough for the reference to take whole steps.
     pub(crate) fn fit_whole_ledger(&mut self) -> Result<(), Error> {
-        if !std::mem::replace(&mut self.scratch.whole_ledger, true) {
-            self.scratch.turnover.outgrown = true;
+        if !self.scratch.has_whole_ledger {
+            (self.scratch.needs_whole_ledger, self.scratch.turnover.outgrown) = (true, true);
         }
         self.fit_scratch()
     }

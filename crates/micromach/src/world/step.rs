@@ -12,28 +12,20 @@ impl World {
     /// [`Error::OutOfMemory`] if an instance pool outgrew its reserve and the system refused more.
     /// The instances that did not fit have then not begun.
     pub fn step(&mut self) -> Result<(), Error> {
-        self.seeded_reference_step(&mut ())
+        self.try_fast_step().unwrap_or_else(|| self.seeded_reference_step(&mut ()))
     }
 
-    /// Catches up by `steps` steps, and gives how many it took. The state is always the one that so
-    /// many calls of [`World::step`] would give.
-    ///
-    /// It stops early at an `end`, or once it has used `work`: a step that is really taken costs 1,
-    /// and 1 more for each spawned instance. Each watched value reports one change, at the end.
-    ///
-    /// # Errors
-    /// As [`World::step`].
-    pub fn advance(&mut self, steps: u64, work: u64) -> Result<u64, Error> {
-        self.report_member_changes();
-        self.watches.paused = true;
-        let (first, mut spent, mut result) = (self.state.step, 0u64, Ok(()));
-        while self.state.step - first < steps && spent < work && self.ended.is_none() && result.is_ok() {
-            spent = spent.saturating_add(self.state.tables.iter().map(|rows| u64::from(rows.len)).sum());
-            result = self.step();
+    /// `None` if the step is left to the reference.
+    #[inline]
+    pub(crate) fn try_fast_step(&mut self) -> Option<Result<(), Error>> {
+        if self.ended.is_some() {
+            return Some(Ok(()));
         }
-        self.watches.paused = false;
-        self.report_changes();
-        result.map(|()| self.state.step - first)
+        self.fit_scratch().ok()?;
+        self.report_member_changes();
+        let result = self.fast_step()?;
+        self.check_state();
+        Some(result)
     }
 
     /// How many steps have been taken.

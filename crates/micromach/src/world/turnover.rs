@@ -34,6 +34,8 @@ pub(crate) struct Turnover {
     values: Vec<i64>,
     /// For each table, how many computed `at` values it and the tables inside it have.
     computed: IdVec<TableId, usize>,
+    /// Where each table's values start, if they were worked out before any birth was planned.
+    ahead: IdVec<TableId, usize>,
     /// Set when a table has outgrown its reserve, until scratch space has grown with it.
     pub(crate) outgrown: bool,
 }
@@ -44,7 +46,13 @@ impl Turnover {
         for (id, table) in model.graph.tables.entries().rev().filter(|(_, table)| table.depth > 0) {
             computed[table.parent] += computed[id];
         }
-        Self { ending: computed.map(|_| Marks::default()), computed, outgrown: true, ..Self::default() }
+        Self {
+            ending: computed.map(|_| Marks::default()),
+            ahead: computed.map(|_| 0),
+            computed,
+            outgrown: true,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn fit(&mut self, state: &State) -> Result<(), Error> {
@@ -88,11 +96,32 @@ impl Turnover {
 
     /// Works out the `at` values that the planned instances read from their `ref`s.
     pub(crate) fn prepare(&mut self, first_amounts: &mut FirstAmounts<'_>) {
+        self.values.clear();
         for birth in &mut self.births {
             birth.values = self.values.len();
             if self.computed[birth.table] > 0 {
                 first_amounts.compute(birth.table, birth.parent, &mut self.values);
             }
+        }
+    }
+
+    /// Works out the same for top-level pools in which instances may yet begin.
+    pub(crate) fn prepare_ahead(
+        &mut self,
+        tables: impl Iterator<Item = TableId>,
+        first_amounts: &mut FirstAmounts<'_>,
+    ) {
+        self.values.clear();
+        for table in tables.filter(|&table| self.computed[table] > 0) {
+            self.ahead[table] = self.values.len();
+            first_amounts.compute(table, 0, &mut self.values);
+        }
+    }
+
+    /// Plans new instances in such a pool.
+    pub(crate) fn begin_prepared(&mut self, table: TableId, count: u64) {
+        if count > 0 {
+            self.births.push(Birth { table, parent: 0, count, values: self.ahead[table], first_row: 0 });
         }
     }
 
@@ -117,7 +146,6 @@ impl Turnover {
             let first = self.births.partition_point(|birth| birth.table < table);
             result = result.and(self.insert(model, state, events, first));
         }
-        self.values.clear();
         result
     }
 

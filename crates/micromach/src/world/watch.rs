@@ -47,6 +47,16 @@ impl Watches {
         }
     }
 
+    /// Ends a pause, in which nodes that had acted were hushed.
+    pub(crate) fn resume(&mut self) {
+        self.paused = false;
+        for watch in self.top.iter().chain(&self.members) {
+            if let Named::Node(id) = watch.named {
+                self.nodes[id] = true;
+            }
+        }
+    }
+
     /// What the game has asked to watch.
     pub(crate) fn handles(&self) -> impl Iterator<Item = Node> {
         self.top.iter().chain(&self.members).map(|watch| watch.handle).chain(self.dormant.iter().copied())
@@ -118,7 +128,7 @@ impl World {
 
     /// Lets the step know who must report acting.
     pub(crate) fn follow_watches(&mut self) -> Result<(), Error> {
-        Ok(())
+        self.fast.follow(self.program.compiled(), &self.watches.nodes, &mut self.state)
     }
 
     pub(crate) fn rebase_watches(&mut self) {

@@ -8,7 +8,7 @@ use super::memory::make_room;
 use super::{Row, State};
 use crate::compile::{ActorId, Compiled};
 use crate::error::Error;
-use crate::graph::{Expr, ExprId, Id, Named, NodeId};
+use crate::graph::{Expr, ExprId, FlowId, Id, Named, NodeId};
 use crate::number::{Faults, Value};
 
 /// A `carry` flow counts its remainder in these parts of a resource. The usual frame rates divide it.
@@ -78,6 +78,12 @@ impl EvalMemory {
         make_room(&mut memory.values, depth)?;
         Ok(memory)
     }
+
+    /// Drops what is known, as the state may have changed.
+    #[inline]
+    pub(crate) fn forget(&mut self) {
+        self.era += 1;
+    }
 }
 
 /// A state as expressions see it.
@@ -100,7 +106,18 @@ impl<'a> Eval<'a> {
         asking: Asking,
         memory: &'a mut EvalMemory,
     ) -> Self {
-        memory.era += 1;
+        memory.forget();
+        Self::resume(model, state, asking, memory)
+    }
+
+    /// Goes on with what is known, when nothing that expressions read has changed since.
+    #[inline]
+    pub(crate) fn resume(
+        model: &'a Compiled,
+        state: &'a State,
+        asking: Asking,
+        memory: &'a mut EvalMemory,
+    ) -> Self {
         Self { model, state, asking, memory }
     }
 
@@ -162,6 +179,23 @@ impl<'a> Eval<'a> {
                 cut_rate(parts, remainder.unwrap_or(0), value.faults)
             }
         }
+    }
+
+    /// A flow's rate in one of its rows. The weight of a random gate's output is the bits of a binary64.
+    #[inline]
+    pub(crate) fn flow_rate<D: Draws>(
+        &mut self,
+        id: FlowId,
+        row: Row,
+        draws: impl FnOnce() -> D,
+    ) -> (Rate, Faults) {
+        let flow = &self.model.graph.flows[id];
+        if self.model.graph.nodes[flow.origin].random {
+            let weight = self.drawn(flow.rate, row, &mut draws());
+            return (Rate { amount: weight.as_real().max(0.0).abs().to_bits(), remainder: 0 }, weight.faults);
+        }
+        let remainder = self.model.layout.remainders[id].map(|column| self.state.cell(row, column));
+        self.rate(flow.rate, row, remainder, draws)
     }
 
     /// The value of a node or `let` in a row of its own table.

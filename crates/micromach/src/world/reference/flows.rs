@@ -27,13 +27,8 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
     }
 
     fn rate(&mut self, id: FlowId, row: Row) -> (Rate, Faults) {
-        let (flow, site) = (&self.model.graph.flows[id], self.site(self.model.wiring.flow_keys[id], row));
-        if self.model.graph.nodes[flow.origin].random {
-            let weight = self.eval.drawn(flow.rate, row, &mut self.chooser.draws(site));
-            return (Rate { amount: weight.as_real().max(0.0).abs().to_bits(), remainder: 0 }, weight.faults);
-        }
-        let remainder = self.model.layout.remainders[id].map(|column| self.state.cell(row, column));
-        self.eval.rate(flow.rate, row, remainder, || self.chooser.draws(site))
+        let site = self.site(self.model.wiring.flow_keys[id], row);
+        self.eval.flow_rate(id, row, || self.chooser.draws(site))
     }
 
     /// Adds every copy of some flows that lies in `row` to the batch: by lot if asked, and else by place.

@@ -30,7 +30,7 @@ pub struct Turn {
 
 /// The `ordered` order: by the place in the text, then by instance, outermost first.
 #[inline]
-pub(super) fn by_place(
+pub(crate) fn by_place(
     model: &Compiled,
     state: &State,
     first: (Mover, Row),

@@ -1,0 +1,56 @@
+//! The scenes as programs in C and Lua. Each takes a number of steps, and prints the last state.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use micromach::{Node, World};
+
+use crate::timed;
+
+pub struct Baseline(Vec<PathBuf>);
+
+fn scene(name: &str, extension: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes").join(name).with_extension(extension)
+}
+
+impl Baseline {
+    pub fn c(name: &str) -> Self {
+        let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        let built = Command::new("gcc").arg("-O2").arg(scene(name, "c")).arg("-o").arg(&program).status();
+        assert!(built.is_ok_and(|status| status.success()), "the baselines need gcc");
+        Self(vec![program])
+    }
+
+    /// `None` if the interpreter is not installed.
+    pub fn lua(interpreter: &str, name: &str) -> Option<Self> {
+        Command::new(interpreter)
+            .arg("-v")
+            .output()
+            .ok()
+            .map(|_| Self(vec![interpreter.into(), scene(name, "lua")]))
+    }
+
+    /// The time of its steps, without that of starting and stopping.
+    pub fn time(&self, steps: u64, more: &[u64]) -> Duration {
+        let overhead = (0..3).map(|_| timed(|| _ = self.run(0, more))).min().unwrap_or_default();
+        timed(|| _ = self.run(steps, more)).saturating_sub(overhead)
+    }
+
+    /// A ratio means something only if both sides compute the same.
+    pub fn assert_agrees(&self, mut world: World, steps: u64, more: &[u64]) {
+        (0..steps).for_each(|_| world.step().unwrap());
+        let output = self.run(steps, more);
+        let (names, values) = output.trim().split_once('\n').expect("a header and a row");
+        for (name, value) in names.split(',').zip(values.split(',')).skip(1) {
+            assert_eq!(world.get(Node::path(name)).unwrap().to_string(), value, "{name} after {steps} steps");
+        }
+    }
+
+    fn run(&self, steps: u64, more: &[u64]) -> String {
+        let numbers = [steps].into_iter().chain(more.iter().copied()).map(|number| number.to_string());
+        let output = Command::new(&self.0[0]).args(&self.0[1..]).args(numbers).output().unwrap();
+        assert!(output.status.success(), "{:?} failed", self.0);
+        String::from_utf8(output.stdout).unwrap()
+    }
+}

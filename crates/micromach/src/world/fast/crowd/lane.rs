@@ -1,0 +1,99 @@
+//! The widths of lanes. A step uses the narrowest that its numbers are sure to fit.
+
+use std::ops::{BitAnd, BitOr, Not};
+
+pub trait Lane:
+    Copy + Default + Ord + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self>
+{
+    /// How many rows are worked on at once. A pass's lanes should stay in the first cache.
+    const BLOCK: usize = 2048 / size_of::<Self>();
+
+    fn narrow(value: i64) -> Self;
+    fn wide(self) -> i64;
+    fn plus(self, other: Self) -> Self;
+    fn minus(self, other: Self) -> Self;
+    fn times(self, other: Self) -> Self;
+    /// Divides numbers that are not negative by one above 1, with a multiplication and a shift.
+    fn divider(divisor: Self) -> impl Fn(Self) -> Self + Copy;
+    /// The sum of those in a block that are not negative.
+    fn total(block: &[Self]) -> u64;
+
+    #[inline(always)]
+    fn truth(holds: bool) -> Self {
+        Self::narrow(-i64::from(holds))
+    }
+}
+
+macro_rules! lane {
+    ($lane:ty, $unsigned:ty, $double:ty, $sum:ty) => {
+        impl Lane for $lane {
+            #[inline(always)]
+            fn narrow(value: i64) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
+            fn wide(self) -> i64 {
+                self.into()
+            }
+
+            #[inline(always)]
+            fn plus(self, other: Self) -> Self {
+                self.wrapping_add(other)
+            }
+
+            #[inline(always)]
+            fn minus(self, other: Self) -> Self {
+                self.wrapping_sub(other)
+            }
+
+            #[inline(always)]
+            fn times(self, other: Self) -> Self {
+                self.wrapping_mul(other)
+            }
+
+            #[inline(always)]
+            fn divider(divisor: Self) -> impl Fn(Self) -> Self + Copy {
+                // The sign bit is free, which makes the rounded-up inverse exact (Granlund and Montgomery).
+                let shift = (divisor - 1).ilog2();
+                let inverse = <$double>::div_ceil(1 << (Self::BITS + shift), divisor as $double) as $unsigned;
+                let inverse = std::hint::black_box(inverse);
+                move |value| {
+                    let high = (<$double>::from(value as $unsigned) * <$double>::from(inverse)) >> Self::BITS;
+                    (high as $unsigned >> shift) as Self
+                }
+            }
+
+            #[inline(always)]
+            fn total(block: &[Self]) -> u64 {
+                block.iter().fold(0, |sum: $sum, &value| sum.wrapping_add(value.max(0) as $sum)).into()
+            }
+        }
+    };
+}
+
+lane!(i16, u16, u32, u32);
+lane!(i32, u32, u64, u64);
+lane!(i64, u64, u128, u64);
+
+#[cfg(test)]
+mod tests {
+    use super::Lane;
+
+    #[test]
+    fn dividers_are_exact_at_every_edge() {
+        fn check<L: Lane>(greatest: i64) {
+            for divisor in
+                (2..700).chain([greatest / 3, greatest / 2, greatest / 2 + 1, greatest / 2 + 2, greatest])
+            {
+                let (divide, last) = (L::divider(L::narrow(divisor)), greatest / divisor * divisor);
+                for value in [0, 1, divisor - 1, divisor, last - 1, last, greatest - 1, greatest] {
+                    assert_eq!(divide(L::narrow(value)).wide(), value / divisor, "{value} / {divisor}");
+                }
+            }
+        }
+        check::<i16>(i16::MAX.into());
+        check::<i32>(i32::MAX.into());
+        check::<i64>(i64::MAX);
+    }
+}

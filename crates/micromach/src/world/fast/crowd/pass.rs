@@ -1,0 +1,254 @@
+//! Runs a pass, a block of rows at a time.
+
+use std::ops::Range;
+
+use super::kernels::{self, Last, Supply};
+use super::lane::Lane;
+use super::ops::{Column, Lanes, Limit, Lot, Op, Operand, Pass, Scalar};
+use super::ranges::Width;
+use super::{Crowd, CrowdMemory, Tier};
+use crate::compile::TableLayout;
+use crate::error::Error;
+use crate::graph::Id;
+use crate::world::draw::Moment;
+use crate::world::fast::top::Context;
+use crate::world::fast::top::ops::Top;
+use crate::world::marks::Marks;
+use crate::world::memory::zeroed;
+use crate::world::{Rows, State};
+
+/// Room for the lanes of any pass, in each width.
+#[derive(Debug, Default)]
+pub struct LaneMemory(Vec<i16>, Vec<i32>, Vec<i64>);
+
+impl LaneMemory {
+    pub fn new(lanes: usize, rows: usize) -> Result<Self, Error> {
+        fn room<L: Lane>(lanes: usize, rows: usize) -> Result<Vec<L>, Error> {
+            zeroed(lanes * rows.min(L::BLOCK) + ALIGNMENT / size_of::<L>(), 1)
+        }
+        Ok(Self(room(lanes, rows)?, room(lanes, rows)?, room(lanes, rows)?))
+    }
+}
+
+/// A vector that straddles two cache lines takes twice as long to load.
+const ALIGNMENT: usize = 64;
+
+struct Walk<'a> {
+    code: &'a [(Op, Lanes)],
+    crowd: &'a Crowd,
+    top: Top<'a>,
+    rows: &'a mut Rows,
+    own: &'a mut CrowdMemory,
+    marks: &'a mut [Marks],
+    moment: Moment,
+    step: u64,
+}
+
+impl Pass {
+    #[allow(clippy::too_many_arguments, reason = "they are parts of a world that are borrowed apart")]
+    pub fn run(
+        &self,
+        crowd: &Crowd,
+        state: &mut State,
+        own: &mut CrowdMemory,
+        lanes: &mut LaneMemory,
+        marks: &mut [Marks],
+        tier: Tier,
+        context: &mut Context<'_>,
+    ) {
+        let (top, rows) = state.tables.split_at_mut(crowd.table.index());
+        let (mut top, rows) = (Top::in_rows(&mut top[0]), &mut rows[0]);
+        self.begin(crowd, &mut top, own);
+        let width = own.verdict.and_then(|verdict| verdict.width);
+        let walk = Walk {
+            code: &self.code,
+            crowd,
+            top: top.borrow(),
+            rows,
+            own,
+            marks,
+            moment: context.moment(),
+            step: context.step,
+        };
+        match width {
+            Some(Width::Short) => walk.in_lanes(&mut lanes.0, tier),
+            Some(Width::Int) => walk.in_lanes(&mut lanes.1, tier),
+            _ => walk.in_lanes(&mut lanes.2, tier),
+        }
+        for &(claim, _) in self.claims.iter().filter(|&&(_, is_first)| is_first) {
+            for (limit, supply) in crowd.claims[claim as usize].ends.iter().zip(own.supplies[claim as usize])
+            {
+                top.pass_through(limit, supply.offered - supply.left);
+                if limit.gives && supply.ran_short {
+                    top.admit(Some(&limit.holder), u64::MAX, context);
+                }
+            }
+        }
+    }
+
+    fn begin(&self, crowd: &Crowd, top: &mut Top<'_>, own: &mut CrowdMemory) {
+        for &gathered in &self.gathers {
+            match gathered {
+                Scalar::Reg(reg) => top[reg] = 0,
+                Scalar::Bit(bit) => top[bit] = 0,
+                Scalar::Constant(_) => {}
+            }
+        }
+        for &(claim, is_first) in &self.claims {
+            for (limit, supply) in
+                crowd.claims[claim as usize].ends.iter().zip(&mut own.supplies[claim as usize])
+            {
+                let offered = if is_first { top.supply(limit) } else { supply.offered };
+                *supply = Supply { offered, left: offered, ran_short: false };
+            }
+        }
+    }
+}
+
+impl Top<'_> {
+    pub(super) fn supply(&self, limit: &Limit) -> u64 {
+        if limit.gives { self.room(&limit.holder) } else { self.takeable(&limit.holder) }
+    }
+
+    pub(super) fn pass_through(&mut self, limit: &Limit, amount: u64) {
+        if limit.gives { self.give_to(&limit.holder, amount) } else { self.take_from(&limit.holder, amount) }
+    }
+}
+
+impl Walk<'_> {
+    #[inline(always)]
+    fn in_lanes<L: Lane>(mut self, memory: &mut [L], tier: Tier) {
+        let skipped = memory.as_ptr().addr().wrapping_neg() % ALIGNMENT / size_of::<L>();
+        let (memory, len) = (&mut memory[skipped..], self.rows.len as usize);
+        tier.run(
+            #[inline(always)]
+            || {
+                for start in (0..len).step_by(L::BLOCK) {
+                    for &(op, out) in self.code {
+                        self.apply(
+                            op,
+                            Block::split(memory, out, len.min(L::BLOCK), start..len.min(start + L::BLOCK)),
+                        );
+                    }
+                }
+            },
+        );
+    }
+
+    // Nine copies of every kernel would make a debug build slow.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn apply<L: Lane>(&mut self, op: Op, (out, block): (&mut [L], Block<'_, L>)) {
+        let last = |operand| match operand {
+            Operand::Lanes(lanes) => Last::Each(block.lanes(lanes)),
+            Operand::Scalar(scalar) => Last::Same(L::narrow(self.top.scalar(scalar))),
+        };
+        let (rows, capacity) = (block.rows.clone(), self.own.capacity);
+        match op {
+            Op::Splat(scalar) => out.fill(L::narrow(self.top.scalar(scalar))),
+            Op::Two(kind, x, y) => kernels::two(kind, out, block.lanes(x), last(y)),
+            Op::Three(kind, x, y, z) => kernels::three(kind, out, block.lanes(x), block.lanes(y), last(z)),
+            Op::Quotient(x, slope) => kernels::quotient(out, block.lanes(x), slope),
+            Op::Load(Column::Flags(column)) => {
+                kernels::map(out, &self.rows.flag_column(column)[rows], |byte| L::narrow(byte.into()))
+            }
+            Op::Load(Column::Tickets(column)) => {
+                kernels::map(out, &self.own.tickets[column * capacity..][rows], |ticket| {
+                    L::narrow(ticket.into())
+                });
+            }
+            Op::Load(column) => {
+                let cells = match column {
+                    Column::Results(column) => &self.own.results[column * capacity..],
+                    _ => self.rows.column(column.cells(self.step)),
+                };
+                kernels::map(out, &cells[rows], L::narrow);
+            }
+            Op::Store(Column::Flags(column), x) => {
+                kernels::map(&mut self.rows.flag_column_mut(column)[rows], block.lanes(x), |x| {
+                    x.wide() as u8
+                });
+            }
+            Op::Store(Column::Tickets(column), x) => {
+                kernels::map(&mut self.own.tickets[column * capacity..][rows], block.lanes(x), |x| {
+                    x.wide() as i32
+                });
+            }
+            Op::Store(column, x) => kernels::map(
+                &mut self.rows.column_mut(column.cells(self.step))[rows],
+                block.lanes(x),
+                L::wide,
+            ),
+            Op::Precedes(first, second) => {
+                let ((first, first_mask), (second, second_mask)) = (self.lots(first), self.lots(second));
+                kernels::map(out, &self.rows.column(TableLayout::SERIAL)[rows], |serial| {
+                    let folded = fold(serial);
+                    L::truth(
+                        first.of((folded & first_mask).into()) <= second.of((folded & second_mask).into()),
+                    )
+                });
+            }
+            Op::Claim(index, amounts) => {
+                let claim = &self.crowd.claims[index as usize];
+                let (amounts, ends) = (amounts.map(|lanes| block.lanes(lanes)), claim.ends.len());
+                kernels::serve(
+                    out,
+                    claim.all,
+                    &amounts[..ends],
+                    &mut self.own.supplies[index as usize][..ends],
+                );
+            }
+            Op::Any(x, bit) => self.top[bit] |= u8::from(kernels::any(block.lanes(x))),
+            Op::Total(x, reg) => self.top[reg] += L::total(block.lanes(x)) as i64,
+            Op::Mark(x, set) => mark(&mut self.marks[set as usize], rows.start, block.lanes(x)),
+        }
+    }
+
+    /// The lots, and a mask for the rows' identities.
+    #[inline(always)]
+    fn lots(&self, lot: Lot) -> (crate::world::draw::Lots, u32) {
+        (self.moment.lots(lot.key), if lot.per_row { u32::MAX } else { 0 })
+    }
+}
+
+/// All that a lot takes from a row's identity.
+#[inline(always)]
+fn fold(serial: i64) -> u32 {
+    serial as u32 ^ (serial >> 32) as u32
+}
+
+#[inline(always)]
+fn mark<L: Lane>(marks: &mut Marks, first_row: usize, truths: &[L]) {
+    const RUN: usize = 32;
+    for (run, truths) in truths.chunks(RUN).enumerate().filter(|(_, truths)| kernels::any(truths)) {
+        for (offset, _) in truths.iter().enumerate().filter(|&(_, &truth)| truth != L::default()) {
+            marks.insert((first_row + run * RUN + offset) as u32);
+        }
+    }
+}
+
+/// The lanes that an operation may read: all but those of its result.
+struct Block<'a, L> {
+    before: &'a [L],
+    after: &'a [L],
+    stride: usize,
+    rows: Range<usize>,
+}
+
+impl<'a, L> Block<'a, L> {
+    #[inline(always)]
+    fn split(memory: &'a mut [L], out: Lanes, stride: usize, rows: Range<usize>) -> (&'a mut [L], Self) {
+        let (before, rest) = memory.split_at_mut(out.0 as usize * stride);
+        let (out, after) = rest.split_at_mut(stride);
+        (&mut out[..rows.len()], Self { before, after, stride, rows })
+    }
+
+    #[inline(always)]
+    fn lanes(&self, lanes: Lanes) -> &'a [L] {
+        let start = lanes.0 as usize * self.stride;
+        let from = match start.checked_sub(self.before.len() + self.stride) {
+            Some(start) => &self.after[start..],
+            None => &self.before[start..],
+        };
+        &from[..self.rows.len()]
+    }
+}

@@ -1,0 +1,71 @@
+//! The instruction sets that kernels are compiled for. All give the same results.
+
+/// An instruction set that this processor has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tier(Set);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Set {
+    /// What the compiler makes of plain loops for the target: SSE2, NEON, or wasm's vectors.
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Sse42,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+}
+
+impl Tier {
+    /// Those that this processor has, the best last.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let sets = [
+            Some(Set::Portable),
+            #[cfg(target_arch = "x86_64")]
+            is_x86_feature_detected!("sse4.2").then_some(Set::Sse42),
+            #[cfg(target_arch = "x86_64")]
+            is_x86_feature_detected!("avx2").then_some(Set::Avx2),
+        ];
+        sets.into_iter().flatten().map(Self)
+    }
+
+    pub(crate) fn best() -> Self {
+        Self::available().last().unwrap_or(Self(Set::Portable))
+    }
+
+    /// Runs a closure, compiled for this tier. It and all its kernels must be `#[inline(always)]`.
+    #[inline(always)]
+    #[allow(unsafe_code, reason = "wider vectors make a crowd's step two to three times as fast")]
+    pub(crate) fn run<T>(self, kernels: impl FnOnce() -> T) -> T {
+        match self.0 {
+            Set::Portable => portable(kernels),
+            // SAFETY: only `available` makes this tier, once it has detected the feature.
+            #[cfg(target_arch = "x86_64")]
+            Set::Sse42 => unsafe { sse42(kernels) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2 => unsafe { avx2(kernels) },
+        }
+    }
+}
+
+impl std::fmt::Display for Tier {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{:?}", self.0)
+    }
+}
+
+#[inline(never)]
+fn portable<T>(kernels: impl FnOnce() -> T) -> T {
+    kernels()
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "sse4.2")]
+fn sse42<T>(kernels: impl FnOnce() -> T) -> T {
+    kernels()
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+fn avx2<T>(kernels: impl FnOnce() -> T) -> T {
+    kernels()
+}

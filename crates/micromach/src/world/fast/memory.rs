@@ -1,0 +1,100 @@
+//! What one world needs to run plans. It is sized ahead, so that a step never allocates.
+
+use std::sync::Arc;
+
+use super::crowd::{CrowdMemory, Demand, Entry, LaneMemory, Tier};
+use super::plan::{Plan, Plans};
+use super::top::Rank;
+use crate::compile::Compiled;
+use crate::error::Error;
+use crate::graph::{IdVec, NodeId, TableId};
+use crate::world::State;
+use crate::world::marks::Marks;
+use crate::world::memory::make_room;
+
+#[derive(Debug)]
+pub(crate) struct FastStep {
+    pub(crate) plans: Arc<Plans>,
+    pub(crate) tier: Tier,
+    /// One for each plan.
+    pub(super) rooms: Vec<Room>,
+    /// The watched nodes that may act, in the order of their turns.
+    pub(super) reporting: Vec<NodeId>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Room {
+    pub(super) ranks: Vec<(Rank, u32)>,
+    pub(super) crowds: Vec<CrowdMemory>,
+    pub(super) lanes: LaneMemory,
+    pub(super) marks: Vec<Marks>,
+    pub(super) entries: Vec<Entry>,
+    pub(super) demands: Vec<Demand>,
+}
+
+impl FastStep {
+    /// Gives the state's top level its tail of registers. [`Self::fit`] must follow.
+    pub(crate) fn new(model: &Compiled, plans: Arc<Plans>, state: &mut State) -> Result<Self, Error> {
+        let (layout, top) = (&model.layout.tables[TableId::TOP], &mut state.tables[TableId::TOP]);
+        make_room(&mut top.cells, layout.columns + plans.regs.len())?;
+        make_room(&mut top.flags, layout.flag_columns + plans.bits.len())?;
+        top.cells.splice(layout.columns.., plans.regs.iter().copied());
+        top.flags.splice(layout.flag_columns.., plans.bits.iter().copied());
+        top.has_news = true;
+        Ok(Self { plans, tier: Tier::best(), rooms: Vec::new(), reporting: Vec::new() })
+    }
+
+    /// Grows to match the reserves.
+    pub(crate) fn fit(&mut self, state: &State) -> Result<(), Error> {
+        self.rooms = self.plans.plans.iter().map(|plan| Room::new(plan, state)).collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    /// Makes sure that the watched nodes report acting.
+    pub(crate) fn follow(
+        &mut self,
+        model: &Compiled,
+        watched: &IdVec<NodeId, bool>,
+        state: &mut State,
+    ) -> Result<(), Error> {
+        let actors = model.wiring.by_phase.iter().map(|&actor| &model.wiring.actors[actor]);
+        let mut reporting: Vec<_> =
+            actors.filter(|actor| !actor.delivers && watched[actor.node]).map(|actor| actor.node).collect();
+        if self.plans.plans.iter().any(|plan| reporting.iter().any(|node| plan.unreported.contains(node))) {
+            let plans = Arc::new(Plans::new(model, self.plans.policy, |node| watched[node]));
+            let rooms = plans.plans.iter().map(|plan| Room::new(plan, state)).collect::<Result<_, _>>()?;
+            *self = Self { tier: self.tier, rooms, ..Self::new(model, plans, state)? };
+        }
+        reporting.retain(|node| self.plans.plans.iter().any(|plan| plan.deeds.contains_key(node)));
+        self.reporting = reporting;
+        Ok(())
+    }
+}
+
+impl Room {
+    fn new(plan: &Plan, state: &State) -> Result<Self, Error> {
+        let capacity = |table: TableId| state.tables[table].capacity();
+        let lotteries = || plan.stages.iter().flat_map(|stage| &stage.lotteries);
+        let code = plan.stages.iter().flat_map(|stage| &stage.passes).flat_map(|pass| &pass.code);
+        let lanes = code.map(|(_, out)| out.0 as usize + 1).max().unwrap_or(0);
+        let rows = plan.crowds.iter().map(|crowd| capacity(crowd.table)).max().unwrap_or(0);
+        let mut room = Self {
+            crowds: plan
+                .crowds
+                .iter()
+                .map(|crowd| CrowdMemory::new(crowd, capacity(crowd.table) as usize))
+                .collect::<Result<_, _>>()?,
+            lanes: LaneMemory::new(lanes, rows as usize)?,
+            marks: plan.marks.iter().map(|_| Marks::default()).collect(),
+            demands: vec![[0; _]; lotteries().map(|lottery| lottery.ends()).max().unwrap_or(0)],
+            ..Self::default()
+        };
+        room.marks.iter_mut().zip(&plan.marks).try_for_each(|(marks, &table)| marks.fit(capacity(table)))?;
+        make_room(&mut room.ranks, plan.widest_contest)?;
+        make_room(
+            &mut room.entries,
+            lotteries().map(|lottery| lottery.room_for_entries(state)).max().unwrap_or(0),
+        )?;
+        Ok(room)
+    }
+}

@@ -1,0 +1,175 @@
+//! The fast step. It runs a plan that was compiled for the model, and gives what the reference would.
+//!
+//! Until a plan's prelude is over nothing has changed, so a step that meets anything unusual there
+//! (a fault in a formula, a number near the limit of 64 bits) is left to the reference.
+
+mod crowd;
+mod memory;
+pub(crate) mod plan;
+mod top;
+
+pub use crowd::Tier;
+pub(crate) use memory::FastStep;
+pub(crate) use plan::Plans;
+use plan::{Deed, Plan};
+use top::ops::Top;
+use top::{Context, run_prelude};
+
+use super::eval::Asking;
+use super::events::Events;
+use super::turnover::FirstAmounts;
+use super::{EventKind, Row, State, World};
+use crate::error::Error;
+use crate::graph::TableId;
+
+impl World {
+    /// Takes a step, unless that must be left to the reference.
+    #[inline]
+    pub(crate) fn fast_step(&mut self) -> Option<Result<(), Error>> {
+        let Self { program, state, events, fast, memory, scratch, .. } = self;
+        let (model, memory, index) = (program.compiled(), memory.get_mut(), fast.plans.choose(state)?);
+        let (plan, own) = (&fast.plans.plans[index], &mut fast.rooms[index]);
+        let (seed, step) = (state.seed, state.step.wrapping_add(1));
+        let mut context = Context { model, events, seed, step, ranks: &mut own.ranks, gave_up: false };
+
+        memory.forget();
+        run_prelude(&plan.prelude, state, memory, &mut context);
+        if !plan.crowds.is_empty() && !context.gave_up {
+            let mut load = Some(0u64);
+            for (crowd, own) in plan.crowds.iter().zip(&mut own.crowds) {
+                crowd.evaluate(state, own, memory, &mut context);
+                load = load.and_then(|load| load.checked_add(crowd.size_up(state, own, fast.tier, step)?));
+            }
+            context.gave_up |= load.is_none_or(|load| load >= crowd::HEADROOM as u64);
+            // New instances read their first amounts from the state as it is now.
+            let mut faults = Events::none();
+            let mut first_amounts =
+                FirstAmounts { model, state, asking: Asking::Step, memory, events: &mut faults };
+            scratch
+                .turnover
+                .prepare_ahead(plan.nurseries.iter().map(|nursery| nursery.table), &mut first_amounts);
+            context.gave_up |= !faults.faults.get().is_empty();
+            if let Some(budget) = plan.budget {
+                Top::of(state)[budget] = state.budget_left(model).min(i64::MAX as u64) as i64;
+            }
+        }
+        if context.gave_up {
+            return None;
+        }
+
+        (state.step, state.waves) = (step, 0);
+        for stage in &plan.stages {
+            Top::of(state).run(&stage.batches, &mut context);
+            for lottery in &stage.lotteries {
+                lottery.hold(
+                    state,
+                    &mut own.crowds,
+                    (&mut own.entries, &mut own.demands),
+                    fast.tier,
+                    &mut context,
+                );
+            }
+            for pass in &stage.passes {
+                let crowd = &plan.crowds[pass.crowd];
+                pass.run(
+                    crowd,
+                    state,
+                    &mut own.crowds[pass.crowd],
+                    &mut own.lanes,
+                    &mut own.marks,
+                    fast.tier,
+                    &mut context,
+                );
+            }
+        }
+        if !fast.reporting.is_empty() {
+            self.report_deeds(index);
+        }
+        Some(if self.state.tables.len() == 1 { Ok(()) } else { self.turn_over(index) })
+    }
+
+    fn report_deeds(&mut self, index: usize) {
+        let Self { program, state, events, fast, watches, .. } = self;
+        let (plan, marks) = (&fast.plans.plans[index], &fast.rooms[index].marks);
+        for &id in fast.reporting.iter().filter(|&&id| watches.nodes[id]) {
+            let node = &program.compiled().graph.nodes[id];
+            match plan.deeds.get(&id) {
+                Some(Deed::Top { sure, moved }) => {
+                    let top = Top::of(state);
+                    if top[*sure] == 1 || moved.iter().any(|&amount| top[amount] > 0) {
+                        events.push(EventKind::Acted, node.handle, state, Row::TOP);
+                    }
+                }
+                Some(&Deed::Members(set)) => {
+                    for index in marks[set as usize].runs(state.tables[node.table].len, true).flatten() {
+                        events.push(EventKind::Acted, node.handle, state, Row { table: node.table, index });
+                    }
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// Ends and begins instances.
+    fn turn_over(&mut self, index: usize) -> Result<(), Error> {
+        let Self { program, state, events, fast, scratch, .. } = self;
+        let (plan, marks, turnover) =
+            (&fast.plans.plans[index], &mut fast.rooms[index].marks, &mut scratch.turnover);
+        for &set in &plan.endings {
+            let (table, set) = (plan.marks[set as usize], &marks[set as usize]);
+            set.runs(state.tables[table].len, true)
+                .flatten()
+                .for_each(|index| _ = turnover.end(Row { table, index }));
+        }
+        for (set, &table) in marks.iter_mut().zip(&plan.marks).filter(|(set, _)| !set.is_empty()) {
+            set.clear(state.tables[table].len);
+        }
+        for nursery in &plan.nurseries {
+            let top = Top::of(state);
+            let arrived = top[nursery.floor] - top[nursery.first_floor];
+            let left = top[nursery.cell] + arrived - top[nursery.now];
+            turnover.end_oldest(state, nursery.table, Row::TOP, left as u64);
+            turnover.begin_prepared(nursery.table, arrived as u64);
+        }
+        if turnover.is_empty() {
+            return Ok(());
+        }
+        turnover.apply(program.compiled(), state, events).and(self.fit_scratch())
+    }
+}
+
+impl Plans {
+    /// The index of the first plan that covers the waiting requests.
+    #[inline]
+    fn choose(&self, state: &mut State) -> Option<usize> {
+        if state.tables.iter().any(|rows| rows.has_news) || self.plans.is_empty() {
+            self.search(state)
+        } else {
+            Some(0)
+        }
+    }
+
+    fn search(&self, state: &mut State) -> Option<usize> {
+        let index =
+            self.plans.iter().position(|plan| plan.covers(state)).filter(|_| self.policy == state.policy)?;
+        // What the quiet plan triggers, it also covers.
+        state.tables.iter_mut().for_each(|rows| rows.has_news = index > 0);
+        Some(index)
+    }
+}
+
+impl Plan {
+    fn covers(&self, state: &State) -> bool {
+        let top = state.tables[TableId::TOP].flags.iter().zip(&self.covers[TableId::TOP]);
+        let mut members = state
+            .tables
+            .ids()
+            .skip(1)
+            .flat_map(|table| self.covers[table].iter().enumerate().map(move |covered| (table, covered)));
+        top.fold(0, |strays, (&flags, &covered)| strays | (flags & !covered)) == 0
+            && members.all(|(table, (column, &covered))| {
+                state.tables[table].flag_column(column).iter().fold(0, |all, &flags| all | flags) & !covered
+                    == 0
+            })
+    }
+}

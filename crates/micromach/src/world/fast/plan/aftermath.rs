@@ -1,0 +1,199 @@
+//! What follows the turns at the top level: gates, triggers, remainders and delays.
+
+use smallvec::SmallVec;
+
+use super::lower::{Algebra, Form};
+use super::schedule::Use;
+use super::{Carried, Deed, Planner};
+use crate::compile::ActorId;
+use crate::graph::{FlowId, Kind, NodeId, TableId};
+use crate::hash::Map;
+use crate::world::fast::crowd::HEADROOM;
+use crate::world::fast::crowd::ops::{Operand, Two};
+use crate::world::fast::top::ops::{
+    Arithmetic, AtMost, Bit, Fire, Gate, Logic, Move, Output, Quota, Reg, Remainder, Ripen, Standing,
+};
+use crate::world::reference::Mover;
+
+impl Planner<'_> {
+    /// Adds what instances gave to pools without a `max`. That can wait, as long as no such pool can fill up.
+    pub(super) fn plan_deposits(&mut self) {
+        let (graph, mut inflows) = (&self.scope.model.graph, Map::<NodeId, Form<Reg>>::default());
+        let deposits = std::mem::take(&mut self.deposits);
+        for &(flow, amount) in &deposits {
+            let total = self.total(graph.flows[flow].table, amount);
+            let mut leg = self.leg(flow, total);
+            leg.origin = None;
+            inflows.extend(
+                leg.target.map(|target| (target.node, Form { constant: HEADROOM, ..Form::of(target.now) })),
+            );
+            let (yes, standing) =
+                (self.scalars.yes, Standing { mover: Mover::Flow(flow), key: 0, flow: None });
+            let ok = self.scalars.bit();
+            self.push_move(Move { standing, all: true, active: yes, go: yes, ok, legs: vec![leg] });
+        }
+        for (id, flow) in graph.flows.entries().filter(|(_, flow)| flow.table == TableId::TOP) {
+            if let (Some(inflow), movers @ 1..) = (inflows.get_mut(&flow.target), self.scope.movers(id).len())
+            {
+                inflow.terms.push((self.scalars.rate(self.scope, id).0, movers as i64));
+            }
+        }
+        for (flow, _) in deposits {
+            // Only its overflow matters, which leaves the step to the reference.
+            inflows.remove(&graph.flows[flow].target).map(|inflow| self.scalars.numerator(&inflow));
+        }
+    }
+
+    pub(super) fn plan_gate(&mut self, node: NodeId) {
+        let (model, mut rounds) = (self.scope.model, Map::default());
+        let (columns, mut outputs) = (model.layout.nodes[node], Vec::new());
+        let mut writes: Vec<Use> = vec![Reg(columns.amount as u32).into()];
+        for &id in &model.wiring.outputs[node] {
+            let (flow, (rate, _)) = (&model.graph.flows[id], self.scalars.rate(self.scope, id));
+            let mut leg = self.leg(id, rate);
+            (leg.origin, leg.moved) = (None, self.scalars.reg());
+            self.carried.entry(id).or_default().push(Carried::Amount(leg.moved));
+            writes.extend(leg.target.into_iter().flat_map(|target| target.uses()).chain([leg.moved.into()]));
+            let (round, chosen) =
+                (*rounds.entry(flow.target).or_insert_with(|| self.scalars.reg()), self.scalars.bit());
+            outputs.push(Output {
+                leg,
+                unlimited: model.graph.exprs.whole(flow.rate) == Some(i64::MAX),
+                round,
+                chosen,
+            });
+        }
+        let random = model.graph.nodes[node].random.then_some(model.graph.nodes[node].handle);
+        self.stages.push(
+            Gate { node, held: Reg(columns.amount as u32), columns, random, outputs },
+            &[],
+            &writes,
+        );
+    }
+
+    /// Whether a top-level actor fires its triggers.
+    pub(super) fn fires(&mut self, actor: ActorId) -> Bit {
+        let (model, active) = (self.scope.model, self.scalars.active(self.scope, actor));
+        if self.scope.fires_on_success(actor) {
+            return self.outcomes[&actor];
+        }
+        let mut op = Fire { active, quotas: Vec::new(), crowds: Vec::new(), out: self.scalars.bit() };
+        for &flow in &model.wiring.worked[actor] {
+            match model.graph.flows[flow].table {
+                TableId::TOP => op.quotas.push(self.quota(flow)),
+                table => {
+                    let mut members = self.members(table);
+                    let (met, carried) = (members.is_met(flow, Operand::YES), members.has_carried(flow));
+                    let unmet = members.draft.columns.not(met);
+                    op.crowds.push((self.any(table, unmet), self.any(table, carried)));
+                }
+            }
+        }
+        let crowds = op.crowds.iter().flat_map(|&(unmet, carried)| [unmet.into(), carried.into()]);
+        let (reads, out): (Vec<Use>, _) =
+            (op.quotas.iter().map(|quota| quota.carried.into()).chain(crowds).collect(), op.out);
+        self.stages.push(op, &reads, &[out.into()]);
+        out
+    }
+
+    fn quota(&mut self, flow: FlowId) -> Quota {
+        let graph = &self.scope.model.graph;
+        let mut carried = self.scalars.zero;
+        for part in self.carried.get(&flow).cloned().unwrap_or_default() {
+            let amount = match part {
+                Carried::Amount(amount) => amount,
+                Carried::RateIf(ok, rate) => self.late_arithmetic(Arithmetic::Pick(ok, rate), &[ok.into()]),
+            };
+            carried = match carried == self.scalars.zero {
+                true => amount,
+                false => {
+                    self.late_arithmetic(Arithmetic::Total(carried, amount), &[carried.into(), amount.into()])
+                }
+            };
+        }
+        self.carried.insert(flow, smallvec::smallvec![Carried::Amount(carried)]);
+        match graph.nodes[graph.flows[flow].origin].kind {
+            Kind::Gate => Quota { open: self.scalars.yes, rate: self.scalars.constant(1), carried },
+            _ => {
+                Quota { open: self.scalars.open(flow), rate: self.scalars.rate(self.scope, flow).0, carried }
+            }
+        }
+    }
+
+    fn late_arithmetic(&mut self, op: Arithmetic, reads: &[Use]) -> Reg {
+        let out = self.scalars.reg();
+        self.stages.push((op, out), reads, &[out.into()]);
+        out
+    }
+
+    /// Sets a top-level actor's request if any of `causes` holds, and clears the rest of its flags.
+    pub(super) fn plan_request(&mut self, actor: ActorId, causes: &[Bit]) {
+        let requested = self.scope.model.layout.requested[actor];
+        for flag in self.scope.requests(actor) {
+            let (out, given) = (Bit(flag.column), self.scalars.yes);
+            match if flag == requested { causes } else { &[] } {
+                [] => self.stages.push((self.scalars.no, out), &[], &[out.into()]),
+                &[cause] if cause == out => {}
+                &[cause] => self.stages.push((cause, out), &[cause.into()], &[out.into()]),
+                [first, rest @ ..] => {
+                    for (either, &or) in [*first].into_iter().chain(std::iter::repeat(out)).zip(rest) {
+                        self.stages.push(
+                            Logic { either, or, given, out },
+                            &[either.into(), or.into()],
+                            &[out.into()],
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    pub(super) fn plan_remainder(&mut self, flow: FlowId, column: usize) {
+        let (mut in_turn, yes) = (self.scalars.no, self.scalars.yes);
+        for mover in self.scope.movers(flow) {
+            let active =
+                if let Mover::Actor(actor) = mover { self.scalars.active(self.scope, actor) } else { yes };
+            in_turn = self.scalars.logic(in_turn, active, yes);
+        }
+        let (mut quota, (_, next)) = (self.quota(flow), self.scalars.rate(self.scope, flow));
+        quota.open = self.scalars.both(quota.open, in_turn);
+        let op = Remainder { quota, next: next.unwrap_or(self.scalars.zero), cell: Reg(column as u32) };
+        self.stages.push(op, &[quota.carried.into()], &[]);
+    }
+
+    pub(super) fn plan_ripening(&mut self, delay: NodeId) {
+        let (columns, by) = (self.scope.model.layout.nodes[delay], self.scope.model.graph.nodes[delay].by);
+        let before = self.scalars.copy(Reg(columns.unripe() as u32));
+        self.stages.push(Ripen { columns, by, before }, &[], &[Reg(columns.amount as u32).into()]);
+    }
+
+    /// How to tell that a top-level actor has acted.
+    pub(super) fn deed(&mut self, actor: ActorId) -> Deed {
+        let model = self.scope.model;
+        if let Some(&ok) = self.outcomes.get(&actor) {
+            return Deed::Top { sure: ok, moved: SmallVec::new() };
+        }
+        // A turn without flows counts, and one whose flows all lie in instances has none while there are none.
+        let (mut sure, mut moved) =
+            (self.scalars.active(self.scope, actor), self.moved.remove(&actor).unwrap_or_default());
+        for &flow in &model.wiring.turn[actor] {
+            sure = match model.graph.tables[model.graph.flows[flow].table].pool {
+                Some(pool) => {
+                    let (low, out) = (Reg(model.layout.nodes[pool].amount as u32), self.scalars.bit());
+                    self.scalars.push(
+                        AtMost { given: sure, low, high: self.scalars.zero, out },
+                        &[sure.into()],
+                        out,
+                    );
+                    out
+                }
+                None => self.scalars.no,
+            };
+        }
+        for (table, amount) in self.shares.remove(&actor).unwrap_or_default() {
+            let some = self.drafts[table].columns.two(Two::Least, amount, Operand::constant(1));
+            moved.push(self.total(table, some));
+        }
+        Deed::Top { sure, moved }
+    }
+}
