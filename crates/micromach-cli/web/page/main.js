@@ -3,6 +3,7 @@
 /** @import { Model, Send, View } from "./protocol.js" */
 
 import { Actions } from "./actions.js";
+import { Alternatives } from "./alternatives.js";
 import { Chart } from "./chart.js";
 import { Connection } from "./connection.js";
 import { connectControls } from "./controls.js";
@@ -18,7 +19,12 @@ import { Values } from "./values.js";
 let model;
 
 const connection = new Connection({
-  wants: () => ({ edition: model?.edition, chart: [...chart.colours.keys()], rows: tables.firstRows }),
+  wants: () => ({
+    edition: model?.edition,
+    alternatives: !runner.isRunning,
+    chart: [...chart.colours.keys()],
+    rows: tables.firstRows,
+  }),
   show,
   complain: (message) => notices.toast(message),
   lose: () => notices.lose(),
@@ -31,6 +37,7 @@ const notices = new Notices();
 const runner = new Runner(send);
 const actions = new Actions(send);
 const diagram = new Diagram(clickOnDiagram);
+const alternatives = new Alternatives(send, diagram);
 const tables = new Tables(press, refresh);
 const values = new Values(send, toggleChart);
 const skin = new Skin(
@@ -51,7 +58,7 @@ function show(view) {
   setText(find("#deed", HTMLElement), view.deed);
   const seed = find("#seed", HTMLInputElement);
   if (seed.dataset.shown !== view.seed || view.refusal) seed.value = seed.dataset.shown = view.seed;
-  for (const part of [notices, actions, tables, skin, chart]) part.show(view);
+  for (const part of [notices, actions, alternatives, tables, skin, chart]) part.show(view);
   values.show(view, chart.colours);
   diagram.show(model, view, tables.members, runner.isRunning ? 1000 / runner.stepsPerSecond : 700);
 }

@@ -4,6 +4,7 @@ export type Command =
   | { do: "look" | "back" }
   | { do: "forward"; count: number }
   | { do: "goTo"; moment: number }
+  | { do: "choose"; index: number; revision: number }
   | { do: "restart"; seed: string }
   | { do: "fire" | "toggle" | "move"; path: string }
   | { do: "set"; path: string; amount: string };
@@ -12,6 +13,7 @@ export type Send = (command: Command) => Promise<View | undefined>;
 
 export interface Wants {
   edition?: number;
+  alternatives: boolean;
   chart: string[];
   rows: Record<string, number>;
 }
@@ -50,12 +52,14 @@ export interface View {
   refusals: Record<string, string>;
   ended: { path: string; message: string } | null;
   violations: { path: string; name: string; count: number; message: string }[];
+  /** Null if there are too many to list. */
+  alternatives: { moves: string[]; flows: number[]; isUsual: boolean }[] | null;
   tables: Table[];
   chart: {
     series: { path: string; points: [moment: number, value: number][] }[];
     ticks: [moment: number, step: number][];
   };
-  skin: { values: Record<string, string | null>; refusals: Record<string, string | null> } | null;
+  skin: { top: SkinReadings; instances: Record<string, SkinReadings[]> } | null;
   report: string[] | null;
   failure: { message: string; diagnostics: Diagnostic[] } | null;
   refusal: string | null;
@@ -67,6 +71,13 @@ export interface Activity {
   flows: [index: number, amount: number][];
   triggers: number[];
   faults: string[];
+}
+
+/** By the text of the skin's attributes. */
+export interface SkinReadings {
+  name: string;
+  values: Record<string, string | null>;
+  buttons: Record<string, { path: string; refusal: string | null }>;
 }
 
 export interface Table {

@@ -61,5 +61,7 @@ export class Runner {
       owed += (Math.min(now - before, 250) / 1000) * this.stepsPerSecond;
       before = now;
     }
+    // Only a game at rest has its alternatives listed.
+    await this.#send({ do: "look" });
   }
 }

@@ -1,6 +1,7 @@
 // The designer's own picture. It arrives without scripts, and a shadow root keeps its styles to itself.
 
-/** @import { Model, View } from "./protocol.js" */
+/** @import { Model, SkinReadings, View } from "./protocol.js" */
+/** @typedef {(path: string, fires: boolean) => void} Press */
 
 import { find, make, parseSvg, setText } from "./dom.js";
 import { plain } from "./numbers.js";
@@ -9,6 +10,7 @@ const STYLE = `
   :host > svg { width: 100%; height: 100%; user-select: none; }
   [data-fire], [data-activate] { cursor: pointer; }
   :where([data-fire].refused) { opacity: 0.45; }
+  [role="button"]:focus:not(:focus-visible) { outline: none; }
   .unseen { display: none !important; }`;
 
 /**
@@ -31,13 +33,13 @@ const EFFECTS = {
 export class Skin {
   #host = find("#skin", HTMLElement);
   #root = this.#host.attachShadow({ mode: "open" });
-  /** @type {{element: SVGElement, effect: string, expression: string}[]} */
-  #bindings = [];
-  /** @type {{element: SVGElement, path: string, fires: boolean}[]} */
-  #buttons = [];
+  /** @type {Layer | undefined} */
+  #top;
+  /** @type {Crowd[]} */
+  #crowds = [];
   #press;
 
-  /** @param {(path: string, fires: boolean) => void} press */
+  /** @param {Press} press */
   constructor(press) {
     this.#press = press;
   }
@@ -47,46 +49,17 @@ export class Skin {
     this.#host.hidden = !model.skin;
     if (!model.skin) return;
     const svg = parseSvg(model.skin);
-    const style = make("style", {}, STYLE);
-    this.#root.replaceChildren(style, svg);
+    this.#root.replaceChildren(make("style", {}, STYLE), svg);
     scaleToFit(svg);
-    [this.#bindings, this.#buttons] = [[], []];
-    for (const element of this.#root.querySelectorAll("*"))
-      if (element instanceof SVGElement) this.#bind(element);
-  }
-
-  /** @param {SVGElement} element */
-  #bind(element) {
-    for (const effect of Object.keys(EFFECTS)) {
-      const expression = element.dataset[effect];
-      if (expression !== undefined) this.#bindings.push({ element, effect, expression });
-    }
-    const { x, y, fire, activate } = element.dataset;
-    // The offsets are set on each element, as they would otherwise be inherited.
-    if (x ?? y) element.style.cssText += "; --x: 0px; --y: 0px; translate: var(--x) var(--y)";
-    const path = fire ?? activate;
-    if (path === undefined) return;
-    const fires = fire !== undefined;
-    this.#buttons.push({ element, path, fires });
-    element.role = "button";
-    element.tabIndex = 0;
-    const press = (/** @type {Event} */ event) => {
-      event.stopPropagation();
-      this.#press(path, fires);
-    };
-    element.onclick = press;
-    element.onkeydown = (event) => void (event.key === "Enter" && press(event));
+    this.#crowds = [...svg.querySelectorAll("[data-each]")].map((pattern) => new Crowd(pattern, this.#press));
+    this.#top = new Layer(svg, this.#press);
   }
 
   /** @param {View} view */
   show({ skin, activated }) {
     if (!skin) return;
-    for (const { element, effect, expression } of this.#bindings)
-      EFFECTS[effect](element, skin.values[expression]);
-    for (const { element, path } of this.#buttons) {
-      element.classList.toggle("refused", skin.refusals[path] !== null);
-      element.classList.toggle("activated", activated.includes(path));
-    }
+    this.#top?.show(skin.top, activated);
+    for (const crowd of this.#crowds) crowd.show(skin.instances[crowd.pool], activated);
   }
 
   /**
@@ -95,11 +68,119 @@ export class Skin {
    */
   pressKey(key) {
     const wanted = key === " " ? "space" : key.toLowerCase();
-    const buttons = this.#buttons.filter(({ element }) => element.dataset.key?.toLowerCase() === wanted);
-    const button = buttons.find(({ element }) => !element.closest(".unseen"));
-    if (button) this.#press(button.path, button.fires);
+    const keyed = [...this.#root.querySelectorAll("[data-key]")];
+    const buttons = keyed.filter((it) => it.getAttribute("data-key")?.toLowerCase() === wanted);
+    buttons.find((it) => !it.closest(".unseen"))?.dispatchEvent(new MouseEvent("click"));
     return buttons.length > 0;
   }
+}
+
+/** The elements that follow the top level, or one instance. */
+class Layer {
+  /** @type {{element: SVGElement, effect: string, expression: string}[]} */
+  #bindings = [];
+  /** @type {{element: SVGElement, node: string}[]} */
+  #buttons = [];
+  /** @type {SkinReadings | undefined} */
+  #readings;
+
+  /**
+   * @param {Element} root
+   * @param {Press} press
+   */
+  constructor(root, press) {
+    this.root = root;
+    for (const element of [root, ...root.querySelectorAll("*")]) {
+      if (element instanceof SVGElement) this.#bind(element, press);
+    }
+  }
+
+  /**
+   * @param {SVGElement} element
+   * @param {Press} press
+   */
+  #bind(element, press) {
+    for (const effect of Object.keys(EFFECTS)) {
+      const expression = element.dataset[effect];
+      if (expression !== undefined) this.#bindings.push({ element, effect, expression });
+    }
+    const { x, y, fire, activate } = element.dataset;
+    // Both offsets are set on each element, as they would otherwise be inherited.
+    if (x ?? y) element.style.cssText += "; --x: 0px; --y: 0px; translate: var(--x) var(--y)";
+    const node = fire ?? activate;
+    if (node === undefined) return;
+    this.#buttons.push({ element, node });
+    const pressed = (/** @type {Event} */ event) => {
+      event.stopPropagation();
+      if (this.#readings) press(this.#readings.buttons[node].path, fire !== undefined);
+    };
+    element.role = "button";
+    element.tabIndex = 0;
+    element.onclick = pressed;
+    element.onkeydown = (event) => void (event.key === "Enter" && pressed(event));
+  }
+
+  /**
+   * @param {SkinReadings} readings
+   * @param {string[]} activated
+   */
+  show(readings, activated) {
+    for (const { element, effect, expression } of this.#bindings) {
+      const value = readings.values[expression];
+      if (value !== this.#readings?.values[expression]) EFFECTS[effect](element, value);
+    }
+    for (const { element, node } of this.#buttons) {
+      element.classList.toggle("refused", readings.buttons[node].refusal !== null);
+      element.classList.toggle("activated", activated.includes(readings.buttons[node].path));
+    }
+    this.#readings = readings;
+  }
+}
+
+/** A `data-each`: its element is drawn once for each instance, and a copy lasts as long as its instance. */
+class Crowd {
+  #holder = group();
+  /** @type {Map<string, Layer>} */
+  #copies = new Map();
+  #pattern;
+  #press;
+
+  /**
+   * @param {Element} pattern
+   * @param {Press} press
+   */
+  constructor(pattern, press) {
+    this.pool = pattern.getAttribute("data-each") ?? "";
+    this.#pattern = pattern;
+    this.#press = press;
+    pattern.replaceWith(this.#holder);
+  }
+
+  /**
+   * @param {SkinReadings[]} instances
+   * @param {string[]} activated
+   */
+  show(instances, activated) {
+    const gap = this.#pattern.getAttribute("data-gap") ?? "";
+    const [right = 0, down = 0] = gap.match(/[^\s,]+/g)?.map(Number) ?? [];
+    const before = this.#copies;
+    this.#copies = new Map(instances.map(({ name }) => [name, before.get(name) ?? this.#copy()]));
+    for (const [name, { root }] of before) if (!this.#copies.has(name)) root.remove();
+    [...this.#copies.values()].forEach((copy, rank) => {
+      copy.root.setAttribute("transform", `translate(${rank * right} ${rank * down})`);
+      copy.show(instances[rank], activated);
+    });
+  }
+
+  #copy() {
+    const root = this.#holder.appendChild(group());
+    root.append(this.#pattern.cloneNode(true));
+    return new Layer(root, this.#press);
+  }
+}
+
+function group() {
+  return document.createElementNS("http://www.w3.org/2000/svg", "g");
 }
 
 /**

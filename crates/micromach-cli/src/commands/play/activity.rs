@@ -7,6 +7,7 @@ use micromach::tooling::graph::{FlowId, Id, TriggerId};
 use micromach::tooling::{self, ActorId, Compiled, Mover, Observer, Row, State};
 use micromach::{EventKind, Faults, World};
 use micromach_balance::numbered_path;
+use micromach_explore::Transition;
 use serde::Serialize;
 
 use crate::messages;
@@ -88,14 +89,25 @@ impl Activity {
         let mut tally = Tally::new(tooling::compiled(&program));
         take_faults(world);
         deed.perform(world, &mut tally)?;
-        let indices =
-            |flags: Vec<bool>| (0..).zip(flags).filter(|(_, is_set)| *is_set).map(|it| it.0).collect();
-        Ok(Self {
-            active: indices(tally.active),
-            flows: (0..).zip(tally.carried).filter(|(_, amount)| *amount > 0.0).collect(),
-            triggers: indices(tally.triggered),
-            faults: take_faults(world),
-        })
+        Ok(Self { faults: take_faults(world), ..tally.into() })
+    }
+
+    /// What stirs in a transition that an analysis has found from the world `before`.
+    pub fn told_by(deed: &Deed, transition: &Transition, before: &World) -> Result<Self> {
+        let mut tally = Tally::new(tooling::compiled(before.program()));
+        if let Deed::Step(_) = deed {
+            // Who is active in a step depends on neither order nor luck.
+            let active = Self::of(deed, &mut before.try_clone()?)?.active;
+            active.into_iter().for_each(|node| tally.active[node as usize] = true);
+        }
+        for it in &transition.moves {
+            tally.carried[it.flow.index()] += it.amount as f64;
+            if let (Deed::Fire(_), Some(mover)) = (deed, it.mover) {
+                tally.active[mover.index()] = true;
+            }
+        }
+        transition.triggers.iter().for_each(|it| tally.triggered[it.trigger.index()] = true);
+        Ok(tally.into())
     }
 
     /// Roughly how many bytes it takes.
@@ -136,6 +148,18 @@ impl<'a> Tally<'a> {
             active: vec![false; model.graph.nodes.len()],
             carried: vec![0.0; model.graph.flows.len()],
             triggered: vec![false; model.graph.triggers.len()],
+        }
+    }
+}
+
+impl From<Tally<'_>> for Activity {
+    fn from(tally: Tally<'_>) -> Self {
+        let indices = |flags: Vec<bool>| (0..).zip(flags).filter(|it| it.1).map(|it| it.0).collect();
+        Self {
+            active: indices(tally.active),
+            flows: (0..).zip(tally.carried).filter(|(_, amount)| *amount > 0.0).collect(),
+            triggers: indices(tally.triggered),
+            faults: Vec::new(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! `micromach play`: the workbench. The runtime runs here; the page, in `web/page`, only shows it.
 
 mod activity;
+mod alternatives;
 mod chart;
 mod edition;
 mod files;

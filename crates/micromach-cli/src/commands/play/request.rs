@@ -1,14 +1,14 @@
-//! What the page asks for. `web/page/protocol.js` describes the same, and the answer.
+//! What the page asks for. `web/page/protocol.d.ts` describes the same, and the answer.
 
 use std::collections::HashMap;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::activity::Deed;
 use super::session::Session;
-use super::{Shared, view};
+use super::{Shared, alternatives, view};
 use crate::arguments::whole;
 
 #[derive(Deserialize)]
@@ -29,6 +29,11 @@ enum Command {
     Back,
     GoTo {
         moment: usize,
+    },
+    /// One of the alternatives that were listed at this revision.
+    Choose {
+        index: usize,
+        revision: u64,
     },
     Restart {
         seed: String,
@@ -55,6 +60,8 @@ enum Command {
 pub struct Wants {
     /// The edition that the page has already.
     pub edition: Option<u64>,
+    /// Whether to list the alternatives of the next step, which takes a search.
+    pub alternatives: bool,
     /// The paths to chart.
     pub chart: Vec<String>,
     /// For each instance pool's path, the first row to show.
@@ -73,11 +80,12 @@ pub struct Outcome {
 impl Request {
     pub fn answer(self, shared: &Shared) -> Value {
         let mut session = shared.lock();
-        session.revision += u64::from(!matches!(self.command, Command::Look));
+        let is_change = !matches!(self.command, Command::Look);
         let outcome = match self.command.obey(&mut session) {
             Ok(pauses) => Outcome { refusal: None, pauses },
             Err(error) => Outcome { refusal: Some(format!("{error:#}")), pauses: false },
         };
+        session.revision += u64::from(is_change);
         view::view(&mut session, &self.wants, &outcome)
     }
 }
@@ -90,6 +98,10 @@ impl Command {
             Self::Forward { count } => return session.forward(count),
             Self::Back => session.go_to(session.cursor.saturating_sub(1))?,
             Self::GoTo { moment } => session.go_to(moment)?,
+            Self::Choose { index, revision } => {
+                ensure!(revision == session.revision, "the alternatives have changed: choose again");
+                alternatives::choose(session, index)?;
+            }
             Self::Restart { seed } => session.restart(typed(&seed)?)?,
             Self::Fire { path } => session.make_move(Deed::Fire(path))?,
             Self::Toggle { path } => session.toggle(&path)?,

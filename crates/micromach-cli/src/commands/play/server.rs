@@ -30,6 +30,7 @@ const FILES: &[(&str, &str)] = &page_files![
     "page.css",
     "main.js",
     "actions.js",
+    "alternatives.js",
     "chart.js",
     "connection.js",
     "controls.js",

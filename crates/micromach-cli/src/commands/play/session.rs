@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use micromach::{Options, World};
 use micromach_balance::violations;
+use micromach_explore::Transition;
 
 use super::activity::{self, Activity, Deed};
 use super::edition::Edition;
@@ -126,8 +127,15 @@ impl Session {
         self.record(Moment::new(&self.edition, deed, activity, &self.world))
     }
 
+    /// As [`Self::perform`], but with an outcome that an analysis has chosen in place of the seed.
+    pub fn impose(&mut self, deed: Deed, transition: &Transition, outcome: &World) -> Result<()> {
+        let activity = Activity::told_by(&deed, transition, &self.world)?;
+        self.world.load(&outcome.save()?)?;
+        self.record(Moment::new(&self.edition, deed, activity, &self.world).saved(&self.world)?)
+    }
+
     /// Adds the moment at which the world now stands.
-    pub fn record(&mut self, moment: Moment) -> Result<()> {
+    fn record(&mut self, moment: Moment) -> Result<()> {
         if matches!(moment.deed, Deed::Step(_)) {
             self.activated.clear();
         }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::edition::Edition;
 use super::request::{Outcome, Wants};
 use super::session::Session;
-use super::{chart, tables};
+use super::{alternatives, chart, tables};
 use crate::commands::check;
 
 /// Of warnings, errors, changes and false assertions, the page lists so many each.
@@ -33,6 +33,7 @@ pub fn view(session: &mut Session, wants: &Wants, outcome: &Outcome) -> Value {
         "refusals": refusals(&edition, &mut session.world),
         "ended": session.world.ended().map(|end| json!({"path": end.path(), "message": end.message()})),
         "violations": false_assertions(&edition, &session.world),
+        "alternatives": if wants.alternatives { alternatives::list(session) } else { json!([]) },
         "tables": tables::tables(&edition, &mut session.world, &wants.rows),
         "chart": chart::chart(&session.history, &wants.chart),
         "skin": edition.skin.as_ref().map(|skin| skin.readings(&mut session.world)),

@@ -1,0 +1,155 @@
+//! The designer's own picture of the game, tied to the model.
+
+mod picture;
+
+use std::collections::{BTreeMap, HashSet};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use micromach::tooling::graph::{Expr, ExprId, Graph, Named, TableId};
+use micromach::tooling::{self, Row};
+use micromach::{CompileError, Node, Program, Severity, Source, World};
+use micromach_balance::{Gauge, Player, Reading, Setup, numbered_path};
+use serde_json::{Map, Value, json};
+
+use super::view::refusal;
+use picture::{Picture, Reference, Role};
+
+/// A `data-each` draws the oldest so many instances.
+const MOST_INSTANCES: usize = 300;
+
+pub struct Skin {
+    pub svg: String,
+    top: Layer,
+    /// By the path of their instance pool.
+    pools: BTreeMap<String, (TableId, Layer)>,
+}
+
+/// What the picture needs to know of the top level, or of each instance of a pool, by the text of its attributes.
+#[derive(Default)]
+struct Layer {
+    expressions: Vec<(String, ExprId)>,
+    /// Those that name an instance, such as `towers[2].xp`.
+    members: Vec<Gauge>,
+    buttons: Vec<String>,
+}
+
+impl Skin {
+    /// Reads a skin, and compiles its expressions into `program`.
+    pub fn read(name: &str, bytes: &[u8], program: &mut Program) -> Result<Self> {
+        let Picture { svg, mut references } = Picture::read(name, bytes)?;
+        let mut seen = HashSet::new();
+        references.retain(|it| seen.insert((it.role, it.pool.clone(), it.text.clone())));
+        references.sort_by_key(|it| it.role != Role::Pool);
+
+        let (mut skin, mut probes) =
+            (Self { svg, top: Layer::default(), pools: BTreeMap::new() }, Vec::new());
+        for reference in &references {
+            let probe = skin.add(reference, program).with_context(|| reference.place.clone())?;
+            probes.extend(probe.map(|text| (reference, text)));
+        }
+        let sources: Vec<_> = probes.iter().map(|(it, text)| Source::new(&it.place, text)).collect();
+        *program = tooling::with_probes(program, &sources).map_err(|error| first_error(&error))?;
+
+        let graph = &tooling::compiled(program).graph;
+        for ((reference, _), &probe) in probes.iter().zip(&graph.probes) {
+            let (table, layer) = skin.layer(reference);
+            let expression = match graph.exprs.all()[probe] {
+                _ if table == TableId::TOP => probe,
+                Expr::Sum { over, body, .. } if over == table => body,
+                _ => bail!("{}: it reads the instances of another pool, which needs `sum`", reference.place),
+            };
+            layer.expressions.push((reference.text.clone(), expression));
+        }
+        Ok(skin)
+    }
+
+    fn layer(&mut self, reference: &Reference) -> (TableId, &mut Layer) {
+        let inner = reference.pool.as_ref().and_then(|pool| self.pools.get_mut(pool));
+        inner.map_or((TableId::TOP, &mut self.top), |(table, layer)| (*table, layer))
+    }
+
+    /// Checks a reference and keeps it, or else gives the expression to compile for it.
+    fn add(&mut self, reference: &Reference, program: &Program) -> Result<Option<String>> {
+        let (graph, text) = (&tooling::compiled(program).graph, &reference.text);
+        let (table, layer) = self.layer(reference);
+        match reference.role {
+            Role::Pool => {
+                drop(self.pools.insert(text.clone(), (instance_table(graph, text)?, Layer::default())))
+            }
+            Role::Button => layer.buttons.push(checked_button(program, text, table)?),
+            Role::Expression if text.contains('[') => {
+                layer.members.extend(Setup::new(program, &[], std::slice::from_ref(text))?.gauges);
+            }
+            Role::Expression => return Ok(Some(for_each_row(graph, table, text))),
+        }
+        Ok(None)
+    }
+
+    /// The value of each expression and the refusal of each button, for the top level and for each instance.
+    pub fn readings(&self, world: &mut World) -> Value {
+        let mut instances = Map::new();
+        for (pool, (table, layer)) in &self.pools {
+            let rows = tooling::state(world).rows(*table).take(MOST_INSTANCES);
+            instances.insert(pool.clone(), rows.map(|row| layer.readings(world, pool, row)).collect());
+        }
+        json!({"top": self.top.readings(world, "", Row::TOP), "instances": instances})
+    }
+}
+
+impl Layer {
+    fn readings(&self, world: &mut World, pool: &str, row: Row) -> Value {
+        let instance = tooling::state(world).instance(row);
+        let mut values: Map<_, _> = tooling::eval(world, |eval| {
+            let mut read = |expression| Reading::from(eval.value(expression, row)).to_string().into();
+            self.expressions.iter().map(|(text, expression)| (text.clone(), read(*expression))).collect()
+        });
+        for member in &self.members {
+            values.insert(member.name.clone(), member.read(world).map(|it| it.to_string()).into());
+        }
+        let name = numbered_path(world, format!("{pool}."), instance);
+        let buttons = self.buttons.iter().map(|text| {
+            let path = numbered_path(world, text.clone(), instance);
+            (text.clone(), json!({"refusal": refusal(world, &path), "path": path}))
+        });
+        json!({"name": name, "values": values, "buttons": buttons.collect::<Map<_, _>>()})
+    }
+}
+
+fn instance_table(graph: &Graph, path: &str) -> Result<TableId> {
+    match graph.named(Node::from_path(path).to_bits()) {
+        Some(Named::Node(pool)) => graph.nodes[pool].instances,
+        _ => None,
+    }
+    .with_context(|| format!("the model has no instance pool `{path}`"))
+}
+
+fn checked_button(program: &Program, path: &str, table: TableId) -> Result<String> {
+    // A player makes the same demands of a path, and has the messages.
+    Player::priority(program, &[path.into()])?;
+    let graph = &tooling::compiled(program).graph;
+    let own = graph.named(Node::from_path(path).to_bits()).map_or(TableId::TOP, |it| graph.table_of(it));
+    ensure!(
+        graph.common_table(own, table) == own,
+        "it lies in an instance pool, so it needs a `data-each` around it"
+    );
+    Ok(path.into())
+}
+
+/// Only a `sum` can read members, so the expression is compiled as the body of one. The branch
+/// that is never taken makes it range over the pool even if the expression reads no member.
+fn for_each_row(graph: &Graph, table: TableId, expression: &str) -> String {
+    let member = graph.nodes.iter().find(|node| node.table == table && node.holds());
+    match member.map(|node| graph.path(node.scope, &node.name)) {
+        _ if table == TableId::TOP => expression.into(),
+        Some(member) => format!("sum(if(true, ({expression}\n), {member}))"),
+        None => format!("sum({expression}\n)"),
+    }
+}
+
+/// Its source's name says where the attribute is; its line and column would only mislead.
+fn first_error(error: &CompileError) -> anyhow::Error {
+    let first = error.diagnostics().iter().find(|it| it.severity() == Severity::Error);
+    let parts = first.map(|it| (it.file(), it.message(), it.help().map(|help| format!("; {help}"))));
+    let (place, message, help) = parts.unwrap_or_default();
+    anyhow!("{place}: {message}{}", help.unwrap_or_default())
+}
