@@ -33,6 +33,7 @@ export function connectControls({ send, runner, actions, skin }) {
   find("#step", HTMLElement).onclick = () => sendPaused({ do: "forward", count: 1 });
   find("#back", HTMLElement).onclick = () => sendPaused({ do: "back" });
   find("#run", HTMLElement).onclick = () => runner.toggle();
+  find("#resume", HTMLElement).onclick = () => sendPaused({ do: "resume" });
   find("#restart", HTMLElement).onclick = restart;
   find("#help", HTMLElement).onclick = () => find("#keys", HTMLDialogElement).showModal();
   seed.onkeydown = (event) => void (event.key === "Enter" && restart());

@@ -56,6 +56,7 @@ function show(view) {
   if (!model) return;
   setText(find("#now", HTMLElement), `Step ${view.step}`);
   setText(find("#deed", HTMLElement), view.deed);
+  find("#resume", HTMLElement).hidden = !view.canResume;
   const seed = find("#seed", HTMLInputElement);
   if (seed.dataset.shown !== view.seed || view.refusal) seed.value = seed.dataset.shown = view.seed;
   for (const part of [notices, actions, alternatives, tables, skin, chart]) part.show(view);

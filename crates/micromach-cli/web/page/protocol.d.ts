@@ -1,7 +1,7 @@
 // What the page and `micromach play` say to each other. The other side is `request.rs` and `view.rs`.
 
 export type Command =
-  | { do: "look" | "back" }
+  | { do: "look" | "back" | "resume" }
   | { do: "forward"; count: number }
   | { do: "goTo"; moment: number }
   | { do: "choose"; index: number; revision: number }
@@ -44,6 +44,7 @@ export interface View {
   history: { first: number; last: number; cursor: number };
   step: number;
   seed: string;
+  canResume: boolean;
   deed: string;
   activity: Activity | null;
   /** One for each of the model's quantities. */

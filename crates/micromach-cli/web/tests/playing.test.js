@@ -78,6 +78,17 @@ test("the history can be walked and jumped through, and a new deed replaces what
   await bench.shows("#now, #deed", "Step 3 | activated smith");
 });
 
+test("a restart begins again, and the earlier play can be resumed", async (t) => {
+  const bench = await play(t, { "forge.mm": FORGE });
+  await bench.press("s", "s", "s", "b", "r", "r");
+  await bench.button("Earlier play").waitFor();
+  await bench.holds({ gold: 0 });
+  await bench.button("Earlier play").click();
+  await bench.holds({ gold: 6 });
+  await bench.press("End");
+  await bench.holds({ gold: 9 });
+});
+
 test("a run pauses at a false assertion, and stops at an end", async (t) => {
   const rules = 'assert modest : gold < 100 "Not too rich"  end rich : gold >= 300 "You win"';
   const bench = await play(t, { "forge.mm": FORGE + rules });

@@ -51,6 +51,10 @@ fn size(world: &World) -> u64 {
 
 /// Each alternative by the moves that not all have, or null if there are too many to list.
 pub fn list(session: &Session) -> Value {
+    // If the player waits, it is for the opponent to say how the step goes.
+    if session.edition.opponent.is_some() && session.activated.is_empty() {
+        return json!([]);
+    }
     let Ok(Alternatives { all, usual }) = Alternatives::of(session) else { return Value::Null };
     let totals: Vec<_> = all.iter().map(totals).collect();
     let describe = |(index, own): (usize, &BTreeMap<Route<'_>, u64>)| {
@@ -77,5 +81,6 @@ fn totals(successor: &Successor) -> BTreeMap<Route<'_>, u64> {
 pub fn choose(session: &mut Session, index: usize) -> Result<()> {
     let all = Alternatives::of(session)?.all;
     let chosen = all.get(index).context("there is no such alternative")?;
-    session.impose(Deed::Step(session.activated.clone()), &chosen.transition, &chosen.world)
+    session.impose(Deed::Step(session.activated.clone()), &chosen.transition, &chosen.world)?;
+    session.let_opponent_answer()
 }

@@ -52,16 +52,23 @@ pub struct History {
     forgotten: usize,
     bytes: usize,
     most_bytes: usize,
+    /// Whether it is only a trace, which can be played again.
+    pub is_trace: bool,
 }
 
 impl History {
     pub fn new(edition: &Arc<Edition>, world: &World) -> Result<Self> {
         let start = Moment::new(edition, Deed::Start, Activity::default(), world).saved(world)?;
-        Ok(Self { bytes: start.size(), moments: [start].into(), forgotten: 0, most_bytes: MOST_BYTES })
+        Ok(Self { bytes: start.size(), moments: [start].into(), forgotten: 0, most_bytes: MOST_BYTES, is_trace: false })
     }
 
     pub fn numbers(&self) -> RangeInclusive<usize> {
         self.forgotten..=self.forgotten + self.moments.len() - 1
+    }
+
+    /// Whether the designer would miss it.
+    pub fn has_own_moves(&self) -> bool {
+        !self.is_trace && self.moments.iter().any(|it| !matches!(it.deed, Deed::Start | Deed::Edit))
     }
 
     pub fn get(&self, number: usize) -> Option<&Moment> {
@@ -81,6 +88,7 @@ impl History {
         }
         self.bytes -= self.moments.drain(number - self.forgotten..).map(|it| it.size()).sum::<usize>();
         self.bytes += moment.size();
+        self.is_trace &= matches!(moment.deed, Deed::Edit);
         self.moments.push_back(moment);
         self.forget_oldest();
         Ok(number)

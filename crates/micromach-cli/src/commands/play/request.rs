@@ -30,6 +30,7 @@ enum Command {
     GoTo {
         moment: usize,
     },
+    Resume,
     /// One of the alternatives that were listed at this revision.
     Choose {
         index: usize,
@@ -98,7 +99,8 @@ impl Command {
             Self::Forward { count } => return session.forward(count),
             Self::Back => session.go_to(session.cursor.saturating_sub(1))?,
             Self::GoTo { moment } => session.go_to(moment)?,
-            Self::Choose { index, revision } => {
+            Self::Resume => session.resume()?,
+ Self::Choose { index, revision } => {
                 ensure!(revision == session.revision, "the alternatives have changed: choose again");
                 alternatives::choose(session, index)?;
             }

@@ -28,6 +28,8 @@ pub struct Session {
     pub report: Option<Vec<String>>,
     /// Why the files, as they are now, could not be loaded.
     pub failure: Option<anyhow::Error>,
+    /// The play that a restart or a trace has replaced, and its cursor.
+    pub shelved: Option<(History, usize)>,
     /// Grows with every change, so that a page can tell when to look again.
     pub revision: u64,
 }
@@ -43,16 +45,29 @@ impl Session {
             activated: Vec::new(),
             report: None,
             failure: None,
-            revision: 0,
+            shelved: None,
+ revision: 0,
         })
     }
 
-    /// Begins again from the model's first state, with an empty history.
+    /// Begins again from the model's first state. The play so far is shelved.
     pub fn restart(&mut self, seed: u64) -> Result<()> {
         let world = World::new(&self.edition.program, self.world.options().seed(seed))?;
-        (self.history, self.world) = (History::new(&self.edition, &world)?, world);
-        (self.cursor, self.activated, self.report) = (0, Vec::new(), None);
+        let before = std::mem::replace(&mut self.history, History::new(&self.edition, &world)?);
+        if before.has_own_moves() {
+            self.shelved = Some((before, self.cursor));
+        }
+        (self.world, self.cursor, self.activated, self.report) = (world, 0, Vec::new(), None);
         Ok(())
+    }
+
+    /// Goes back to the play that was shelved, and shelves this one.
+    pub fn resume(&mut self) -> Result<()> {
+        let (history, cursor) = self.shelved.take().context("there is no earlier play")?;
+        let before = std::mem::replace(&mut self.history, history);
+        self.shelved = before.has_own_moves().then_some((before, self.cursor));
+        self.cursor = cursor;
+        self.go_to(cursor)
     }
 
     /// Goes forward up to `count` times. Gives whether it met an `end` or a newly false assertion.
@@ -93,6 +108,10 @@ impl Session {
     /// Does the user's deed. The opponent answers at once if that leaves the user no move.
     pub fn make_move(&mut self, deed: Deed) -> Result<()> {
         self.perform(deed)?;
+        self.let_opponent_answer()
+    }
+
+    pub fn let_opponent_answer(&mut self) -> Result<()> {
         let answer =
             self.edition.opponent.as_ref().map(|opponent| opponent.choose(&self.world)).transpose()?;
         match answer {

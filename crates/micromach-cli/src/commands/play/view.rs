@@ -24,6 +24,7 @@ pub fn view(session: &mut Session, wants: &Wants, outcome: &Outcome) -> Value {
         "model": (wants.edition != Some(edition.number)).then(|| model(&edition)),
         "history": {"first": first, "last": last, "cursor": session.cursor},
         "step": session.world.step_number(),
+        "canResume": session.shelved.is_some(),
         "seed": session.world.options().seed.to_string(),
         "deed": moment.map(|it| it.deed.to_string()),
         // Its indices mean nothing in another edition.
