@@ -1,0 +1,243 @@
+//! A world, and what the scene has been told of it.
+//!
+//! The core reports what happens in steps. A load, a rollback or a full queue changes the state
+//! without a word, so those are told by comparing, and a scene needs only one set of handlers.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use micromach::{Error, Event, EventKind, Instance, Node, Target, World};
+
+use crate::program::path_of;
+
+/// A signal that waits to be emitted.
+pub enum News {
+    Changed { path: String, value: i64, previous: i64, instance: i64 },
+    Acted { path: String, instance: i64 },
+    Began { pool: String, instance: i64 },
+    Ended { pool: String, instance: i64, tag: i64 },
+    AssertionFailed { path: String, message: String, instance: i64 },
+    EndReached { name: String, message: String },
+    Faulted { path: String, faults: i64, instance: i64 },
+    Dropped { count: i64 },
+}
+
+pub struct Game {
+    pub world: World,
+    pub news: VecDeque<News>,
+    /// The instances that the scene knows, each with its pool's path and its tag.
+    known: BTreeMap<Instance, (String, u64)>,
+    watched: Vec<(String, Node)>,
+    dropped: u64,
+    /// While events are muted, what the scene saw last.
+    muted_at: Option<Seen>,
+}
+
+/// The watched values by path and instance, and the `end`.
+struct Seen {
+    values: BTreeMap<(String, Option<Instance>), i64>,
+    end: Option<Node>,
+}
+
+/// Whether a change of the whole state leaves instances with the same handle the same instances.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Instances {
+    Continue,
+    AreNew,
+}
+
+pub fn instance_id(instance: Option<Instance>) -> i64 {
+    instance.map_or(0, |instance| instance.to_bits().cast_signed())
+}
+
+impl Game {
+    pub fn new(world: World) -> Self {
+        let (news, known, watched) = Default::default();
+        Self { world, news, known, watched, dropped: 0, muted_at: None }
+    }
+
+    /// The game of a copy of this one's world.
+    pub fn like(&self, mut world: World) -> Self {
+        world.mute_events(false);
+        let (known, watched) = (self.known.clone(), self.watched.clone());
+        Self { known, watched, dropped: self.dropped, ..Self::new(world) }
+    }
+
+    pub fn watch(&mut self, path: &str) -> Result<(), Error> {
+        let node = Node::from_path(path);
+        self.world.watch(node)?;
+        if self.watched.iter().all(|&(_, watched)| watched != node) {
+            self.watched.push((path.into(), node));
+        }
+        Ok(())
+    }
+
+    pub fn unwatch(&mut self, path: &str) {
+        self.world.unwatch(Node::from_path(path));
+        self.watched.retain(|(watched, _)| watched != path);
+    }
+
+    pub fn set_tag(&mut self, instance: Instance, tag: u64) -> Result<(), Error> {
+        self.world.set_tag(instance, tag)?;
+        self.known.entry(instance).and_modify(|known| known.1 = tag);
+        Ok(())
+    }
+
+    /// Turns the waiting events into news.
+    pub fn collect(&mut self) {
+        while let Some(event) = self.world.poll_event() {
+            let news = self.translate(event);
+            self.news.extend(news);
+        }
+        let dropped = self.world.dropped_events();
+        let count = dropped.saturating_sub(std::mem::replace(&mut self.dropped, dropped));
+        if count > 0 {
+            self.tell_instances();
+            self.news.push_back(News::Dropped { count: count.cast_signed() });
+        }
+    }
+
+    /// Changes the whole state at once, and tells the difference.
+    pub fn replace<T>(
+        &mut self,
+        instances: Instances,
+        change: impl FnOnce(&mut World) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let before = self.see();
+        let result = change(&mut self.world)?;
+        // A new model has dropped the watches of what it lacks, and may have brought them back.
+        for &(_, node) in &self.watched {
+            if self.world.program().node(node).is_some() {
+                self.world.watch(node)?;
+            }
+        }
+        self.world.mute_events(self.is_muted());
+        if instances == Instances::AreNew {
+            self.tell_ended(|_, _| true);
+        }
+        self.keep_only_troubles();
+        if !self.is_muted() {
+            self.tell_difference(&before);
+        }
+        Ok(result)
+    }
+
+    pub fn is_muted(&self) -> bool {
+        self.muted_at.is_some()
+    }
+
+    pub fn mute(&mut self, muted: bool) {
+        self.world.mute_events(muted);
+        match (self.muted_at.take(), muted) {
+            (Some(before), false) => self.tell_difference(&before),
+            (before, true) => self.muted_at = before.or_else(|| Some(self.see())),
+            (None, false) => {}
+        }
+    }
+
+    fn translate(&mut self, event: Event) -> Option<News> {
+        let program = self.world.program();
+        let (path, instance) = (self.path(event.node), instance_id(event.instance));
+        // One that came and went within an `advance` is never announced: nothing could be read from it.
+        let is_alive = event.instance.is_none_or(|instance| self.world.tag(instance).is_ok());
+        Some(match event.kind {
+            EventKind::Changed { old, new } => News::Changed { path, value: new, previous: old, instance },
+            EventKind::Acted => News::Acted { path, instance },
+            EventKind::Began if is_alive => {
+                self.known.insert(event.instance?, (path.clone(), event.tag));
+                News::Began { pool: path, instance }
+            }
+            EventKind::Ended => {
+                self.known.remove(&event.instance?)?;
+                News::Ended { pool: path, instance, tag: event.tag.cast_signed() }
+            }
+            EventKind::AssertionFailed { nth } => {
+                let message = program.assertion(event.node, nth)?.message().into();
+                News::AssertionFailed { path, message, instance }
+            }
+            EventKind::EndReached => {
+                let message = program.ends().find(|end| end.handle() == event.node)?.message().into();
+                News::EndReached { name: path, message }
+            }
+            EventKind::Fault(faults) => News::Faulted { path, faults: faults.bits().into(), instance },
+            _ => return None,
+        })
+    }
+
+    /// A watched `ref` keeps the path that the scene asked for.
+    fn path(&self, node: Node) -> String {
+        let watched = self.watched.iter().find(|&&(_, watched)| watched == node);
+        watched.map_or_else(|| path_of(self.world.program(), node), |(path, _)| path.clone())
+    }
+
+    /// Empties the queue of all that comparing will tell.
+    fn keep_only_troubles(&mut self) {
+        while let Some(event) = self.world.poll_event() {
+            if matches!(event.kind, EventKind::AssertionFailed { .. } | EventKind::Fault(_)) {
+                let news = self.translate(event);
+                self.news.extend(news);
+            }
+        }
+        self.dropped = self.world.dropped_events();
+    }
+
+    fn see(&self) -> Seen {
+        let mut values = BTreeMap::new();
+        for &(ref path, node) in &self.watched {
+            let instances = match self.world.program().node(node).and_then(|info| info.instance_pool()) {
+                Some(pool) => self.world.instances(pool).into_iter().flatten().map(Some).collect(),
+                None => vec![None],
+            };
+            for instance in instances {
+                let value = self.world.get(Target { node, instance }).ok();
+                values.extend(value.map(|value| ((path.clone(), instance), value)));
+            }
+        }
+        Seen { values, end: self.world.ended().map(|end| end.handle()) }
+    }
+
+    fn tell_difference(&mut self, before: &Seen) {
+        self.tell_instances();
+        for (key, value) in self.see().values {
+            if let Some(&previous) = before.values.get(&key).filter(|&&previous| previous != value) {
+                self.news.push_back(News::Changed {
+                    path: key.0,
+                    value,
+                    previous,
+                    instance: instance_id(key.1),
+                });
+            }
+        }
+        if let Some(end) = self.world.ended().filter(|end| Some(end.handle()) != before.end) {
+            self.news.push_back(News::EndReached { name: end.path(), message: end.message().into() });
+        }
+    }
+
+    fn tell_ended(&mut self, has_ended: impl Fn(&World, Instance) -> bool) {
+        for (instance, (pool, tag)) in
+            self.known.extract_if(.., |&instance, _| has_ended(&self.world, instance))
+        {
+            self.news.push_back(News::Ended {
+                pool,
+                instance: instance_id(Some(instance)),
+                tag: tag.cast_signed(),
+            });
+        }
+    }
+
+    fn tell_instances(&mut self) {
+        self.tell_ended(|world, instance| world.tag(instance).is_err());
+        let mut pools: Vec<_> =
+            self.world.program().nodes().filter(|node| node.definition().is_some()).collect();
+        // Outer instances are announced before those inside them.
+        pools.sort_by_cached_key(|pool| pool.path().matches('.').count());
+        for pool in pools {
+            for instance in self.world.instances(pool.handle()).into_iter().flatten() {
+                let tag = self.world.tag(instance).unwrap_or_default();
+                if self.known.insert(instance, (pool.path(), tag)).is_none() {
+                    self.news
+                        .push_back(News::Began { pool: pool.path(), instance: instance_id(Some(instance)) });
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Compiling, and what a compiled model says of itself.
+
+use godot::prelude::*;
+use micromach::{CompileError, Diagnostic, Kind, NodeInfo, Program, Severity, Source, When};
+
+/// A compiled model, or the errors of one that did not compile.
+#[derive(GodotClass)]
+#[class(no_init, tool)]
+pub struct MicromachProgram {
+    outcome: Result<Program, Failure>,
+}
+
+#[derive(Clone)]
+struct Failure {
+    text: String,
+    diagnostics: Vec<Diagnostic>,
+}
+
+#[godot_api]
+impl MicromachProgram {
+    /// Compiles sources, read in order as one text. Each key is a name for messages, and each value
+    /// a `String` or a `PackedByteArray`.
+    #[func]
+    fn compile(sources: AnyDictionary) -> Gd<Self> {
+        Gd::from_object(Self { outcome: build(&sources, Program::compile) })
+    }
+
+    /// Compiles this model followed by a further section, as if after `modify`.
+    #[func]
+    fn amend(&self, sources: AnyDictionary) -> Gd<Self> {
+        let outcome = self.outcome.clone().and_then(|program| build(&sources, |more| program.amend(more)));
+        Gd::from_object(Self { outcome })
+    }
+
+    /// Whether it compiled.
+    #[func]
+    fn is_valid(&self) -> bool {
+        self.outcome.is_ok()
+    }
+
+    /// Every error with its source line, ready to show. Empty if it compiled.
+    #[func]
+    fn get_error_text(&self) -> String {
+        self.outcome.as_ref().err().map(|failure| failure.text.clone()).unwrap_or_default()
+    }
+
+    /// The errors and warnings, each with `is_error`, `code`, `file`, `line`, `column`, `message`,
+    /// `help` and the whole as `text`.
+    #[func]
+    fn get_diagnostics(&self) -> Array<VarDictionary> {
+        let diagnostics =
+            self.outcome.as_ref().map_or_else(|failure| &*failure.diagnostics, Program::warnings);
+        diagnostics.iter().map(describe_diagnostic).collect()
+    }
+
+    /// Whether the model has a node or `let` of this path.
+    #[func]
+    fn has_path(&self, path: String) -> bool {
+        self.outcome.as_ref().is_ok_and(|program| program.find(&path).is_some())
+    }
+
+    /// Every node and `let`, each with `path`, `kind`, `when`, `pushes`, `takes_all`, `is_instant`,
+    /// `is_random`, `unit`, `definition`, `instance_pool`, `file`, `line` and `column`.
+    #[func]
+    fn get_nodes(&self) -> Array<VarDictionary> {
+        let programs = self.outcome.iter();
+        programs.flat_map(|program| program.nodes().map(|node| describe_node(program, node))).collect()
+    }
+
+    /// 16 hex digits that peers compare to know that they run the same rules. Empty if it did not compile.
+    #[func]
+    fn get_fingerprint(&self) -> String {
+        self.outcome.as_ref().map(|program| format!("{:016x}", program.fingerprint())).unwrap_or_default()
+    }
+
+    /// The version of micromach.
+    #[func]
+    fn get_library_version() -> GString {
+        micromach::VERSION.into()
+    }
+
+    /// Changes whenever the same model, seed and inputs could give another run.
+    #[func]
+    fn get_simulation_version() -> u32 {
+        micromach::SIMULATION_VERSION
+    }
+}
+
+impl MicromachProgram {
+    pub fn wrap(program: &Program) -> Gd<Self> {
+        Gd::from_object(Self { outcome: Ok(program.clone()) })
+    }
+
+    /// The program, or its errors as text.
+    pub fn checked(&self) -> Result<Program, String> {
+        self.outcome.clone().map_err(|failure| failure.text)
+    }
+}
+
+fn build(
+    sources: &AnyDictionary,
+    compile: impl FnOnce(&[Source<'_>]) -> Result<Program, CompileError>,
+) -> Result<Program, Failure> {
+    let texts: Vec<_> = sources.iter_shared().map(read_source).collect::<Result<_, _>>()?;
+    let sources: Vec<_> = texts.iter().map(|(name, bytes)| Source::new(name, bytes)).collect();
+    compile(&sources)
+        .map_err(|error| Failure { text: error.to_string(), diagnostics: error.diagnostics().into() })
+}
+
+fn read_source((name, text): (Variant, Variant)) -> Result<(String, Vec<u8>), Failure> {
+    let bytes = match text.get_type() {
+        VariantType::STRING | VariantType::STRING_NAME => text.to_string().into_bytes(),
+        VariantType::PACKED_BYTE_ARRAY => text.to::<PackedByteArray>().to_vec(),
+        _ => {
+            let text = format!("the source `{name}` is neither a String nor a PackedByteArray");
+            return Err(Failure { text, diagnostics: Vec::new() });
+        }
+    };
+    Ok((name.to_string(), bytes))
+}
+
+fn describe_diagnostic(diagnostic: &Diagnostic) -> VarDictionary {
+    vdict! {
+        "is_error" => diagnostic.severity() == Severity::Error,
+        "code" => diagnostic.code(),
+        "file" => diagnostic.file(),
+        "line" => diagnostic.line(),
+        "column" => diagnostic.column(),
+        "message" => diagnostic.message(),
+        "help" => diagnostic.help().unwrap_or_default(),
+        "text" => diagnostic.to_string(),
+    }
+}
+
+fn describe_node(program: &Program, node: NodeInfo<'_>) -> VarDictionary {
+    let kind = match node.kind() {
+        None => "let",
+        Some(Kind::Pool) => "pool",
+        Some(Kind::Source) => "source",
+        Some(Kind::Drain) => "drain",
+        Some(Kind::Gate) => "gate",
+        Some(Kind::Converter) => "converter",
+        Some(Kind::Delay) => "delay",
+    };
+    let when = match node.when() {
+        When::Passive => "passive",
+        When::User => "user",
+        When::Auto => "auto",
+        When::Start => "start",
+    };
+    vdict! {
+        "path" => node.path(),
+        "kind" => kind,
+        "when" => when,
+        "pushes" => node.pushes(),
+        "takes_all" => node.takes_all(),
+        "is_instant" => node.is_instant(),
+        "is_random" => node.is_random(),
+        "unit" => node.unit().unwrap_or_default(),
+        "definition" => node.definition().unwrap_or_default(),
+        "instance_pool" => node.instance_pool().map(|pool| path_of(program, pool)).unwrap_or_default(),
+        "file" => node.position().file,
+        "line" => node.position().line,
+        "column" => node.position().column,
+    }
+}
+
+pub fn path_of(program: &Program, node: micromach::Node) -> String {
+    program.path(node).map(|path| path.to_string()).unwrap_or_default()
+}

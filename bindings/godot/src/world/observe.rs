@@ -1,0 +1,84 @@
+//! Reading and watching values.
+
+use godot::global::Error as Status;
+use godot::prelude::*;
+
+use super::MicromachWorld;
+use super::calls::{Failure, locate};
+
+#[godot_api(secondary)]
+impl MicromachWorld {
+    /// The value of a node, or the whole part of a `let`.
+    #[func]
+    fn get_value(&self, path: String, #[opt(default = 0)] instance: i64) -> i64 {
+        self.read(|world| Ok(world.get(locate(world, &path, instance)?)?))
+    }
+
+    /// The value of a node or `let`, with its fraction.
+    #[func]
+    fn get_real(&self, path: String, #[opt(default = 0)] instance: i64) -> f64 {
+        self.read(|world| Ok(world.get_real(locate(world, &path, instance)?)?))
+    }
+
+    /// A pool's `max` at present; the greatest `int` if it has none.
+    #[func]
+    fn get_capacity(&self, path: String, #[opt(default = 0)] instance: i64) -> i64 {
+        self.read(|world| Ok(world.capacity(locate(world, &path, instance)?)?.unwrap_or(i64::MAX)))
+    }
+
+    /// Several values at once.
+    #[func]
+    fn get_values(&self, paths: PackedStringArray, #[opt(default = 0)] instance: i64) -> PackedInt64Array {
+        self.read(|world| {
+            let get = |path: &GString| Ok(world.get(locate(world, &path.to_string(), instance)?)?);
+            paths.as_slice().iter().map(get).collect()
+        })
+    }
+
+    /// One member of every instance, such as `"creeps.health"`, in the order of `get_instances`.
+    #[func]
+    fn get_all(&self, member: String) -> PackedInt64Array {
+        self.read(|world| {
+            let member = locate(world, &member, 0)?.node;
+            let pool = world.program().node(member).and_then(|info| info.instance_pool());
+            let mut values = PackedInt64Array::new();
+            values.resize(pool.map_or(Ok(1), |pool| world.instances(pool).map(|all| all.len()))?);
+            world.get_all(member, values.as_mut_slice())?;
+            Ok(values)
+        })
+    }
+
+    /// Emits `value_changed` and `node_acted` for this path from now on. A member is watched in every instance.
+    #[func]
+    fn watch(&mut self, path: String) -> Status {
+        let failure = match self.game.as_mut().map(|game| game.watch(&path)) {
+            Some(Ok(())) => return Status::OK,
+            Some(Err(micromach::Error::UnknownNode(_))) => Failure::UnknownPath(path),
+            Some(Err(error)) => error.into(),
+            None => Failure::NotStarted,
+        };
+        self.report(failure)
+    }
+
+    /// Stops watching.
+    #[func]
+    fn unwatch(&mut self, path: String) {
+        if let Some(game) = &mut self.game {
+            game.unwatch(&path);
+        }
+    }
+
+    /// The `FAULT_` bits of all that has gone wrong since `clear_faults`.
+    #[func]
+    fn get_faults(&self) -> u32 {
+        self.read(|world| Ok(world.faults().bits()))
+    }
+
+    /// Forgets the faults so far.
+    #[func]
+    fn clear_faults(&mut self) {
+        if let Some(game) = &mut self.game {
+            game.world.clear_faults();
+        }
+    }
+}

@@ -1,0 +1,90 @@
+extends "suite.gd"
+## The clock, the model's file and saved games.
+
+
+func test_steps_follow_the_rate() -> void:
+	var economy: MicromachEconomy = _economy("user://rate.mm", SHOP)
+	economy.step_rate = 4.0
+	for _frame: int in 9:
+		economy.pass_time(0.125)
+	expect([economy.get_step_number(), economy.get_step_fraction()], [4, 0.5])
+	economy.pass_time(3600.0)
+	expect(economy.get_step_number(), 4 + economy.max_steps_per_frame)
+
+
+func test_it_steps_by_itself_unless_the_tree_is_paused() -> void:
+	var economy: MicromachEconomy = _economy("user://clock.mm", SHOP)
+	economy.step_rate = 240.0
+	await until(func() -> bool: return economy.get_step_number() > 2)
+	get_tree().paused = true
+	var paused_at: int = economy.get_step_number()
+	await frames(10)
+	expect(economy.get_step_number(), paused_at)
+	get_tree().paused = false
+
+
+func test_a_model_that_starts_broken_starts_once_it_is_mended() -> void:
+	var economy: MicromachEconomy = _economy("user://broken.mm", "Pool gold")
+	var heard: Array = record(economy, ["model_failed", "model_started"])
+	await frames()
+	expect([economy.is_started(), heard.size(), heard[0][0]], [false, 1, "model_failed"])
+	write("user://broken.mm", "pool gold at 3")
+	await economy.model_started
+	expect(economy.get_value("gold"), 3)
+
+
+func test_a_file_caught_half_saved_is_not_taken_up() -> void:
+	var economy: MicromachEconomy = _economy("user://half.mm", "pool a  pool b")
+	economy.set_amount("b", 5)
+	economy.hot_reload = false
+	for text: String in ["", "", "pool a", "pool a  pool b  pool c", "pool a  pool b  pool c"]:
+		write("user://half.mm", text)
+		OS.delay_msec(MicromachModel.MSEC_BETWEEN_POLLS)
+		economy.model.poll_file()
+	expect(economy.get_values(["b", "c"]), PackedInt64Array([5, 0]))
+
+
+func test_two_economies_do_not_hurry_each_other_into_a_half_saved_file() -> void:
+	var economy: MicromachEconomy = _economy("user://two.mm", "pool a  pool b")
+	write("user://two.mm", "pool a")
+	economy.model.poll_file()
+	economy.model.poll_file()
+	expect(economy.get_program().has_path("b"), true)
+
+
+func test_text_set_by_the_game_is_not_undone_by_an_unchanged_file() -> void:
+	var economy: MicromachEconomy = _economy("user://set.mm", "pool a")
+	economy.model.source = "pool a  pool b".to_utf8_buffer()
+	await get_tree().create_timer(0.6).timeout
+	expect(economy.get_program().has_path("b"), true)
+
+
+func test_a_watch_of_what_the_model_lacks_begins_when_it_comes() -> void:
+	var economy: MicromachEconomy = _economy("user://later.mm", "pool a", ["b"])
+	economy.model.source = "pool a  pool b".to_utf8_buffer()
+	var heard: Array = record(economy, ["value_changed"])
+	economy.set_amount("b", 1)
+	expect(heard, [["value_changed", "b", 1, 0, 0]])
+
+
+func test_a_failed_save_or_load_says_why_and_loses_nothing() -> void:
+	var economy: MicromachEconomy = _economy("user://files.mm", SHOP)
+	expect(economy.save_to_file("user://game.save"), OK)
+	expect(economy.save_to_file("user://no/such/folder/game.save") == OK, false)
+	expect_in(economy.get_last_error(), "user://no/such/folder/game.save")
+	economy.step()
+	expect(economy.load_from_file("user://missing.save"), ERR_FILE_NOT_FOUND)
+	expect_in(economy.get_last_error(), "user://missing.save")
+	expect(economy.load_from_file("user://files.mm"), ERR_INVALID_DATA)
+	expect(economy.get_value("gold"), 11)
+	expect([economy.load_from_file("user://game.save"), economy.get_value("gold")], [OK, 10])
+
+
+func _economy(path: String, text: String, watched: PackedStringArray = []) -> MicromachEconomy:
+	write(path, text)
+	var economy: MicromachEconomy = MicromachEconomy.new()
+	economy.model = load(path)
+	economy.step_rate = 0.0
+	economy.watched = watched
+	add_child(economy)
+	return economy
