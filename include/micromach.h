@@ -294,6 +294,10 @@ mm_status mm_program_amend(const mm_program *program,
 // it. Never allocates.
 uint64_t mm_program_fingerprint(const mm_program *program);
 
+// Gives a further owner of a program, such as one that a world has lent; null for a null program. Free it as
+// well.
+mm_program *mm_program_share(const mm_program *program);
+
 // Gives up a program, which may be null. Worlds that run it go on.
 void mm_program_free(mm_program *program);
 

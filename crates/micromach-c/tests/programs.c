@@ -103,7 +103,18 @@ static void text_is_copied_whole_or_not_at_all(void) {
   mm_program_free(program);
 }
 
+static void a_shared_program_outlives_its_world(void) {
+  mm_world *world = start(FORGE);
+  mm_program *program = mm_program_share(mm_world_program(world));
+  mm_node_info info;
+  mm_world_free(world);
+  OK(mm_program_node(program, node("gold"), &info, sizeof info));
+  mm_program_free(program);
+  CHECK(mm_program_share(NULL) == NULL);
+}
+
 void test_programs(void) {
+  a_shared_program_outlives_its_world();
   the_library_matches_the_header();
   every_error_is_reported_with_its_place();
   a_warning_comes_with_a_program();

@@ -77,6 +77,13 @@ pub unsafe extern "C" fn mm_program_fingerprint(program: *const mm_program) -> u
     program.as_ref().map_or(0, |program| program.core.fingerprint())
 }
 
+/// Gives a further owner of a program, such as one that a world has lent; null for a null program. Free it as
+/// well.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_program_share(program: *const mm_program) -> *mut mm_program {
+    mm_program::share(program).map_or(std::ptr::null_mut(), |shared| Arc::into_raw(shared).cast_mut())
+}
+
 /// Gives up a program, which may be null. Worlds that run it go on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_program_free(program: *mut mm_program) {

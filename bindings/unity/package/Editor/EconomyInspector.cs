@@ -1,0 +1,51 @@
+using System.Globalization;
+using System.Linq;
+using UnityEditor;
+using UnityEngine;
+
+namespace Micromach
+{
+    /// <summary>Shows a running economy's values, with a button for each <c>user</c> node.</summary>
+    [CustomEditor(typeof(Economy))]
+    internal sealed class EconomyInspector : Editor
+    {
+        private const int MostValuesShown = 8;
+
+        public override bool RequiresConstantRepaint() => Application.isPlaying;
+
+        public override void OnInspectorGUI()
+        {
+            DrawDefaultInspector();
+            World world = EditorUtility.IsPersistent(target) ? null : ((Economy)target).World;
+            if (world == null) return;
+            EditorGUILayout.LabelField("Step", world.StepNumber.ToString(CultureInfo.InvariantCulture));
+            foreach (NodeInfo info in world.Model.Nodes)
+            {
+                if (info.Kind is NodeKind.Pool or NodeKind.Delay or NodeKind.Let) EditorGUILayout.LabelField(info.Path, Values(world, info));
+                if (info.Modifiers.HasFlag(Modifiers.User) && info.InstancePool.IsNone) DrawButton(world, info);
+            }
+        }
+
+        private static void DrawButton(World world, NodeInfo info)
+        {
+            bool wasEnabled = GUI.enabled, canFire = world.CanFire(info.Node);
+            GUI.enabled = wasEnabled && canFire;
+            if (GUILayout.Button(canFire ? info.Path : $"{info.Path}: {world.ExplainRefusal()}")) world.Fire(info.Node);
+            GUI.enabled = wasEnabled;
+        }
+
+        // A member shows the values of its oldest instances.
+        private static string Values(World world, NodeInfo info)
+        {
+            string ValueIn(Instance instance) => info.Kind == NodeKind.Let
+                ? world.GetReal(info.Node, instance).ToString("0.###", CultureInfo.InvariantCulture)
+                : world.Get(info.Node, instance).ToString(CultureInfo.InvariantCulture);
+
+            if (info.InstancePool.IsNone) return ValueIn(default);
+            var instances = new Instance[world.CountInstances(info.InstancePool)];
+            world.GetInstances(info.InstancePool, instances);
+            string more = instances.Length > MostValuesShown ? ", …" : "";
+            return string.Join(", ", instances.Take(MostValuesShown).Select(ValueIn)) + more;
+        }
+    }
+}

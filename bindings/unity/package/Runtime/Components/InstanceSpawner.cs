@@ -1,0 +1,48 @@
+using UnityEngine;
+
+namespace Micromach
+{
+    /// <summary>Keeps a copy of a prefab, as its child, for each instance in an instance pool.</summary>
+    [AddComponentMenu("Micromach/Instance Spawner")]
+    public sealed class InstanceSpawner : NodeBinding
+    {
+        /// <summary>What is copied. Each copy is made active, and gets an <see cref="EconomyEntity"/>.</summary>
+        public GameObject prefab;
+
+        /// <summary>Gets each new entity.</summary>
+        public EntityEvent onSpawned = new EntityEvent();
+
+        private EntityMap<EconomyEntity> entities;
+        private (World World, Node Pool) followed;
+
+        private protected override void Refresh(World world, Node node)
+        {
+            if (followed.World == world && followed.Pool == node) return;
+            entities?.Dispose();
+            (entities, followed) = (null, default);
+            if (prefab == null) Debug.LogError($"\"{name}\" spawns `{path}`, but has no prefab.", this);
+            else entities = new EntityMap<EconomyEntity>(world, node, Make, Remove, Instance);
+            followed = (world, node);
+        }
+
+        private void OnDestroy() => entities?.Dispose();
+
+        private EconomyEntity Make(Instance instance)
+        {
+            GameObject copy = Instantiate(prefab, transform);
+            if (!copy.TryGetComponent(out EconomyEntity entity)) entity = copy.AddComponent<EconomyEntity>();
+            (entity.Economy, entity.Instance) = (economy, instance);
+            copy.SetActive(true);
+            onSpawned.Invoke(entity);
+            return entity;
+        }
+
+        private static void Remove(EconomyEntity entity)
+        {
+            if (entity == null) return; // The game has destroyed it already.
+            entity.Instance = default;
+            entity.onEnded.Invoke();
+            Destroy(entity.gameObject, entity.lingerTime);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+using System;
+using System.Collections.Generic;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Micromach
+{
+    /// <summary>One file of a model.</summary>
+    public readonly struct Source
+    {
+        /// <summary>A file's bytes as an editor saved them, and what diagnostics call it.</summary>
+        public Source(string name, byte[] bytes) => (Name, Bytes) = (name, bytes);
+
+        /// <summary>A file's text, and what diagnostics call it.</summary>
+        public Source(string name, string text) : this(name, Encoding.UTF8.GetBytes(text)) { }
+
+        internal string Name { get; }
+
+        internal byte[] Bytes { get; }
+    }
+
+    /// <summary>A compiled model. It never changes, and may serve many worlds, on any threads.</summary>
+    public sealed unsafe class Model : IDisposable
+    {
+        private NodeInfo[]? nodes;
+
+        private Model(ProgramOwner owner, IReadOnlyList<Diagnostic> warnings) => (Owner, Warnings) = (owner, warnings);
+
+        /// <summary>What is legal in the model but probably not meant.</summary>
+        public IReadOnlyList<Diagnostic> Warnings { get; }
+
+        /// <summary>Equal for two models that run alike, on every platform.</summary>
+        public ulong Fingerprint
+        {
+            get
+            {
+                using var program = Owner.Lease();
+                return Native.mm_program_fingerprint(program.Raw);
+            }
+        }
+
+        /// <summary>Every node in the order of the text, then every <c>let</c>.</summary>
+        public IReadOnlyList<NodeInfo> Nodes => nodes ??= ListNodes();
+
+        internal ProgramOwner Owner { get; }
+
+        /// <summary>Compiles sources, read in order as one text.</summary>
+        /// <exception cref="CompileException">The model has errors.</exception>
+        public static Model Compile(params Source[] sources) => Make(null, sources);
+
+        /// <summary>Compiles a model of one file.</summary>
+        /// <exception cref="CompileException">The model has errors.</exception>
+        public static Model Compile(string name, string text) => Compile(new Source(name, text));
+
+        /// <summary>A new model: this one and a further section, as if after <c>modify</c>.</summary>
+        /// <exception cref="CompileException">The model has errors.</exception>
+        public Model Amend(params Source[] sources)
+        {
+            using var program = Owner.Lease();
+            return Make(program.Raw, sources);
+        }
+
+        /// <summary>The path of a node, <c>let</c>, assertion or <c>end</c>; empty if the model lacks it.</summary>
+        public string PathOf(Node node)
+        {
+            using var program = Owner.Lease();
+            ulong size = 1;
+            _ = Native.mm_program_path(program.Raw, node.Handle, null, 0, &size);
+            fixed (byte* text = new byte[size])
+            {
+                _ = Native.mm_program_path(program.Raw, node.Handle, text, size, null);
+                return Text.Of(text);
+            }
+        }
+
+        /// <summary>The message of an <c>end</c> or an assertion; empty if the model lacks it.</summary>
+        public string MessageOf(Node node, int nth = 0)
+        {
+            using var program = Owner.Lease();
+            ulong size = 1;
+            _ = Native.mm_program_message(program.Raw, node.Handle, (uint)nth, null, 0, &size);
+            fixed (byte* text = new byte[size])
+            {
+                _ = Native.mm_program_message(program.Raw, node.Handle, (uint)nth, text, size, null);
+                return Text.Of(text);
+            }
+        }
+
+        /// <summary>Gives it up. Worlds that run it go on.</summary>
+        public void Dispose() => Owner.Dispose();
+
+        /// <summary>A further owner of the same program, which outlives this one's disposal.</summary>
+        internal Model Share()
+        {
+            using var program = Owner.Lease();
+            return new Model(new ProgramOwner(Native.mm_program_share(program.Raw)), Warnings);
+        }
+
+        private static Model Make(mm_program* amended, Source[] sources)
+        {
+            Library.CheckVersion();
+            var pins = new List<GCHandle>();
+            byte* Pin(byte[] bytes)
+            {
+                pins.Add(GCHandle.Alloc(bytes, GCHandleType.Pinned));
+                return (byte*)pins[pins.Count - 1].AddrOfPinnedObject();
+            }
+
+            try
+            {
+                mm_source[] given = Array.ConvertAll(sources, source =>
+                {
+                    byte[] name = Encoding.UTF8.GetBytes(source.Name);
+                    byte[] bytes = source.Bytes ?? throw new ArgumentNullException(nameof(sources), $"{source.Name} has no bytes");
+                    return new mm_source
+                    {
+                        name = Pin(name),
+                        name_length = (ulong)name.Length,
+                        bytes = Pin(bytes),
+                        size = (ulong)bytes.Length,
+                    };
+                });
+                fixed (mm_source* first = given) return Make(amended, first, (uint)given.Length);
+            }
+            finally
+            {
+                foreach (GCHandle pin in pins) pin.Free();
+            }
+        }
+
+        private static Model Make(mm_program* amended, mm_source* sources, uint count)
+        {
+            mm_program* program = null;
+            mm_report* made = null;
+            int status = amended == null
+                ? Native.mm_program_compile(sources, count, &program, &made)
+                : Native.mm_program_amend(amended, sources, count, &program, &made);
+            using var report = new Report(made);
+            report.ThrowUnlessOk(status);
+            return new Model(new ProgramOwner(program), report.Diagnostics());
+        }
+
+        private NodeInfo[] ListNodes()
+        {
+            using var program = Owner.Lease();
+            uint count = 0, size = (uint)sizeof(mm_node_info);
+            _ = Native.mm_program_nodes(program.Raw, null, 0, size, &count);
+            var found = new mm_node_info[count];
+            fixed (mm_node_info* first = found) _ = Native.mm_program_nodes(program.Raw, first, count, size, &count);
+            return Array.ConvertAll(found, it => new NodeInfo(it));
+        }
+    }
+}

@@ -1,0 +1,139 @@
+using System;
+using System.Collections.Generic;
+using System.IO;
+using UnityEngine;
+
+namespace Micromach.Samples
+{
+    /// <summary>
+    /// A tower defence whose rules are all in Resources/TowerDefence.mmach. Add this to an empty object in a new
+    /// scene, and press Play. It sets up in code what you would set up in the inspector.
+    /// </summary>
+    public sealed class TowerDefence : MonoBehaviour
+    {
+        private readonly List<EconomyEntity> towers = new List<EconomyEntity>(), creeps = new List<EconomyEntity>();
+        private Economy economy;
+        private FireBinding buy;
+        private string gold = "", lives = "", wave = "", price = "", whyNotBuy = "", message = "";
+
+        private static string SavePath => Path.Combine(Application.persistentDataPath, "tower_defence.save");
+
+        private void Start()
+        {
+            economy = gameObject.AddComponent<Economy>();
+            economy.model = Resources.Load<ModelAsset>("TowerDefence");
+            economy.onMessage.AddListener(text => message = text);
+            economy.onEnd.AddListener(text => message = text);
+
+            Label("gold", "Gold {0}", text => gold = text);
+            Label("lives", "Lives {0}", text => lives = text);
+            Label("wave", "Wave {0}", text => wave = text);
+            Label("towerPrice", "Buy a tower for {0}", text => price = text);
+            buy = Bind<FireBinding>("buyTower");
+            buy.onReason.AddListener(text => whyNotBuy = text);
+            Spawn("towers", PrimitiveType.Cube, towers);
+            Spawn("creeps", PrimitiveType.Sphere, creeps);
+        }
+
+        private T Bind<T>(string path) where T : NodeBinding
+        {
+            var binding = gameObject.AddComponent<T>();
+            binding.path = path;
+            return binding;
+        }
+
+        private void Label(string path, string format, UnityEngine.Events.UnityAction<string> show)
+        {
+            var binding = Bind<PoolBinding>(path);
+            binding.format = format;
+            binding.onText.AddListener(show);
+        }
+
+        private void Spawn(string pool, PrimitiveType shape, List<EconomyEntity> alive)
+        {
+            var spawner = Bind<InstanceSpawner>(pool);
+            spawner.prefab = GameObject.CreatePrimitive(shape);
+            spawner.prefab.SetActive(false);
+            spawner.onSpawned.AddListener(entity =>
+            {
+                alive.Add(entity);
+                entity.onEnded.AddListener(() => alive.Remove(entity));
+            });
+        }
+
+        private void LateUpdate()
+        {
+            for (int place = 0; place < towers.Count; place++)
+            {
+                towers[place].transform.position = new Vector3(1.5f * place - 3, -2, 0);
+                towers[place].transform.localScale = new Vector3(1, 0.5f * Read("towers.level", towers[place]), 1);
+            }
+            foreach (EconomyEntity creep in creeps)
+            {
+                float size = 0.2f + 0.6f * Read("creeps.health", creep) / Math.Max(1, Read("creeps.fullHealth", creep));
+                creep.transform.position = new Vector3(0.12f * Read("creeps.progress", creep) - 4, 1, 0);
+                creep.transform.localScale = new Vector3(size, size, size);
+            }
+        }
+
+        // 0 if a designer has taken the node away, or the instance has just ended.
+        private long Read(Node member, EconomyEntity entity) =>
+            economy.World.TryGet(member, entity.Instance, out long value) ? value : 0;
+
+        private void OnGUI()
+        {
+            GUILayout.Label($"{gold}    {lives}    {wave}");
+            GUILayout.Label(message);
+            if (economy.World == null) return;
+            if (Button(price, whyNotBuy)) buy.Fire();
+            foreach (EconomyEntity tower in towers)
+            {
+                GUILayout.BeginHorizontal();
+                TowerButton(tower, "towers.upgrade", $"Upgrade for {Read("towers.upgradePrice", tower)}");
+                TowerButton(tower, "towers.sell", $"Sell for {Read("towers.refund", tower)}");
+                GUILayout.EndHorizontal();
+            }
+            if (Button("Save")) Try(Save);
+            if (Button("Load")) Try(() => message = $"Loaded\n{string.Join("\n", economy.World.Load(File.ReadAllBytes(SavePath)))}");
+            if (Button("Restart")) economy.World.Reset(economy.World.Seed + 1);
+        }
+
+        private void TowerButton(EconomyEntity tower, Node node, string text)
+        {
+            World world = economy.World;
+            bool exists = world.TryGet(node, tower.Instance, out _);
+            string whyNot = !exists ? "gone" : world.CanFire(node, tower.Instance) ? "" : world.ExplainRefusal();
+            if (Button(text, whyNot)) world.Fire(node, tower.Instance);
+        }
+
+        private static bool Button(string text, string whyNot = "")
+        {
+            GUI.enabled = whyNot.Length == 0;
+            bool pressed = GUILayout.Button(GUI.enabled ? text : $"{text} ({whyNot})");
+            GUI.enabled = true;
+            return pressed;
+        }
+
+        // The old save is replaced only once the new one is whole.
+        private void Save()
+        {
+            string draft = SavePath + ".new";
+            File.WriteAllBytes(draft, economy.World.Save());
+            if (File.Exists(SavePath)) File.Replace(draft, SavePath, null);
+            else File.Move(draft, SavePath);
+            message = "Saved";
+        }
+
+        private void Try(Action action)
+        {
+            try
+            {
+                action();
+            }
+            catch (Exception error) when (error is IOException or UnauthorizedAccessException or MicromachException)
+            {
+                message = error.Message;
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+// Declarations of the parts of UnityEditor that the package uses, with just enough behaviour for the tests.
+using System;
+using System.Linq;
+using System.Reflection;
+using UnityEngine;
+using Object = UnityEngine.Object;
+
+namespace UnityEditor
+{
+    public class AssetPostprocessor { }
+
+    public static class AssetDatabase
+    {
+        public static string GetAssetPath(Object assetObject) =>
+            StandIn.Assets.FirstOrDefault(asset => asset.Value == assetObject).Key ?? "";
+
+        public static T LoadAssetAtPath<T>(string assetPath) where T : Object => (T)StandIn.Assets[assetPath];
+    }
+
+    public static class EditorUtility
+    {
+        public static bool IsPersistent(Object target) => StandIn.Assets.ContainsValue(target);
+    }
+
+    public class Editor : ScriptableObject
+    {
+        public Object target { get; set; }
+
+        public bool DrawDefaultInspector() => false;
+        public virtual void OnInspectorGUI() { }
+        public virtual bool RequiresConstantRepaint() => false;
+    }
+
+    public static class EditorGUILayout
+    {
+        public static void LabelField(string label, string label2) => StandIn.Screen.AppendLine($"{label}: {label2}");
+    }
+
+    public class CustomEditor : Attribute
+    {
+        public CustomEditor(Type inspectedType) { }
+    }
+}
+
+namespace UnityEditor.AssetImporters
+{
+    public class ScriptedImporterAttribute : Attribute
+    {
+        public ScriptedImporterAttribute(int version, string ext) { }
+    }
+
+    public abstract class ScriptedImporter : Object
+    {
+        public abstract void OnImportAsset(AssetImportContext ctx);
+    }
+
+    public class AssetImportContext
+    {
+        // Unity has no such constructor.
+        public AssetImportContext(string path) => assetPath = path;
+
+        public string assetPath { get; }
+
+        public void AddObjectToAsset(string identifier, Object obj) { }
+        public void LogImportError(string msg, Object obj = null) => StandIn.Console.Add($"error: {msg}");
+        public void LogImportWarning(string msg, Object obj = null) => StandIn.Console.Add($"warning: {msg}");
+
+        // An asset keeps its identity when it is imported again.
+        public void SetMainObject(Object obj)
+        {
+            if (StandIn.Assets.TryAdd(assetPath, obj)) return;
+            const BindingFlags hidden = BindingFlags.Instance | BindingFlags.NonPublic;
+            foreach (var field in obj.GetType().GetFields(hidden)) field.SetValue(StandIn.Assets[assetPath], field.GetValue(obj));
+        }
+    }
+}

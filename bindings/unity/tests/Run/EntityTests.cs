@@ -1,0 +1,72 @@
+using System;
+using System.Collections.Generic;
+using static Micromach.Tests.Check;
+using static Micromach.Tests.WorldTests;
+
+namespace Micromach.Tests
+{
+    /// <summary>Whatever happens to the world, a poll leaves one entity for each instance.</summary>
+    internal static class EntityTests
+    {
+        public static void EntitiesMatchInstancesThroughRandomPlay()
+        {
+            using World world = Start(eventCapacity: 3);
+            using Model full = Model.Compile("full", Forge), bare = Model.Compile("bare", "pool gold");
+            var alive = new HashSet<Instance>();
+            Instance Make(Instance instance)
+            {
+                True(alive.Add(instance));
+                return instance;
+            }
+            using var map = new EntityMap<Instance>(world, "camps", Make, it => True(alive.Remove(it)));
+
+            byte[] save = world.Save(), snapshot = new byte[4096];
+            world.Snapshot(snapshot);
+            var random = new Random(1);
+            Action[] actions =
+            {
+                () => world.Set("camps", random.Next(5)),
+                () => world.Set("camps", random.Next(5)),
+                () => save = world.Save(),
+                () => world.Load(save),
+                () => world.Snapshot(snapshot),
+                () => world.Restore(snapshot),
+                () => world.Reset(0),
+                () =>
+                {
+                    world.Muted = true;
+                    world.Set("camps", random.Next(5));
+                    world.Muted = false;
+                },
+                () =>
+                {
+                    world.Reload(bare);
+                    if (random.Next(2) == 0) world.Poll();
+                    world.Reload(full);
+                },
+            };
+            for (int round = 0; round < 5000; round++)
+            {
+                for (int count = random.Next(4); count >= 0; count--) actions[random.Next(actions.Length)]();
+                world.Poll();
+                var listed = new Instance[world.CountInstances("camps")];
+                world.GetInstances("camps", listed);
+                True(alive.SetEquals(listed) && alive.SetEquals(map.Entities.Keys));
+            }
+        }
+
+        public static void ANestedPoolIsFollowedInOneInstance()
+        {
+            using World world = Start();
+            Instance first = world.Spawn("camps"), second = world.Spawn("camps");
+            using var map = new EntityMap<int>(world, "camps.tents", _ => 0, _ => { }, second);
+            world.Set("camps.tents", 2, first);
+            world.Set("camps.tents", 1, second);
+            world.Poll();
+            Equal(map.Entities.Count, 1);
+            world.Despawn(second);
+            world.Poll();
+            Equal(map.Entities.Count, 0);
+        }
+    }
+}
