@@ -41,7 +41,7 @@ impl Region {
         let hire =
             || Ok(Scout { labeller: Labeller::new(Stepper::new(&setting, start)?, search.rules), is_goal });
         let mut found = Found { edges: Edges::default(), stops_at_goal };
-        let reached = search.run(&setting.packed(start), hire, &mut found)?;
+        let (reached, _) = search.run(&setting.packed(start), hire, &mut found)?;
         let (cut, mut edges) = (reached.undecided(&mut Stepper::new(&setting, start)?), found.edges);
 
         let (frontier, end) = (StateId(reached.expanded), edges.ends.last().copied().unwrap_or(0));
@@ -169,7 +169,7 @@ impl Worker for Scout<'_> {
         self.labeller.begin_batch();
     }
 
-    fn expand(&mut self, state: &[u64], batch: &mut Batch<Note>) -> Result<u64, Limit> {
+    fn expand(&mut self, _: u32, state: &[u64], batch: &mut Batch<Note>) -> Result<u64, Limit> {
         self.labeller.stepper.load(state)?;
         let world = self.labeller.stepper.world()?;
         if (self.is_goal)(world) {
