@@ -35,23 +35,7 @@ pub fn copy_of_state(world: &World) -> Result<State, Error> {
 #[inline]
 pub fn copy_state(from: &State, to: &mut State) -> Result<(), Error> {
     (to.step, to.waves) = (from.step, from.waves);
-    for (from, to) in from.tables.iter().zip(to.tables.iter_mut()) {
-        to.reserve(from.len.into())?;
-        (to.len, to.made, to.key) = (from.len, from.made, from.key);
-        copy_columns(&from.cells, from.stride, &mut to.cells, to.stride, from.len as usize);
-        copy_columns(&from.flags, from.stride, &mut to.flags, to.stride, from.len as usize);
-    }
-    Ok(())
-}
-
-#[inline]
-fn copy_columns<T: Copy>(from: &[T], from_stride: usize, to: &mut [T], to_stride: usize, len: usize) {
-    if from_stride == 1 && to_stride == 1 {
-        return to.copy_from_slice(from);
-    }
-    for (from, to) in from.chunks_exact(from_stride).zip(to.chunks_exact_mut(to_stride)) {
-        to[..len].copy_from_slice(&from[..len]);
-    }
+    from.tables.iter().zip(to.tables.iter_mut()).try_for_each(|(from, to)| to.take_rows_of(from))
 }
 
 /// Gives an instance table of a state that is in no world so many blank rows.

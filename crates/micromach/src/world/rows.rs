@@ -136,6 +136,17 @@ impl Rows {
         })
     }
 
+    /// Replaces its rows by those of the same table in another state. The fast step's registers stay.
+    #[inline]
+    pub(crate) fn take_rows_of(&mut self, from: &Self) -> Result<(), Error> {
+        self.reserve(from.len.into())?;
+        (self.len, self.made, self.key, self.has_news) = (from.len, from.made, from.key, true);
+        let (strides, len) = ([from.stride, self.stride], from.len as usize);
+        copy_columns(&from.cells[..from.columns * from.stride], &mut self.cells, strides, len);
+        copy_columns(&from.flags[..from.flag_columns * from.stride], &mut self.flags, strides, len);
+        Ok(())
+    }
+
     /// Copies a run of rows so that it starts at `to`.
     pub(crate) fn shift(&mut self, rows: Range<u32>, to: u32) {
         if rows.start != to && !rows.is_empty() {
@@ -160,6 +171,16 @@ fn restrided<T: Copy + Default>(columns: &[T], old: usize, new: usize, len: usiz
         to[..len].copy_from_slice(&from[..len]);
     }
     Ok(copy)
+}
+
+#[inline]
+fn copy_columns<T: Copy>(from: &[T], to: &mut [T], strides: [usize; 2], len: usize) {
+    if strides == [1, 1] {
+        return to[..from.len()].copy_from_slice(from);
+    }
+    for (from, to) in from.chunks_exact(strides[0]).zip(to.chunks_exact_mut(strides[1])) {
+        to[..len].copy_from_slice(&from[..len]);
+    }
 }
 
 fn shift<T: Copy>(columns: &mut [T], stride: usize, rows: &Range<usize>, to: usize) {
