@@ -19,6 +19,7 @@ mod state_hash;
 mod validate;
 
 pub(crate) use envelope::FORMAT_VERSION;
+pub use envelope::checksum;
 pub(crate) use fingerprint::fingerprint;
 pub use report::{Change, ChangeKind, Report};
 
@@ -26,6 +27,11 @@ use crate::error::Error;
 use crate::program::Program;
 use crate::world::World;
 use migrate::Migration;
+
+/// Runs the examples of the manual's page.
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/saves.md")]
+struct Manual;
 
 impl World {
     /// The state as portable bytes, which any later version of the model or the library can load.

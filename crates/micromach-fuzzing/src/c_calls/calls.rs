@@ -1,0 +1,248 @@
+//! One call of the fuzzer's choice.
+#![allow(unsafe_op_in_unsafe_fn, reason = "one reason holds for every call, and `make_one` gives it")]
+
+use std::ptr::null_mut;
+
+use micromach_ffi::*;
+
+use super::game::source;
+use super::{Arguments, Game};
+
+/// What a group of calls has to work with.
+struct Call<'a, 'b> {
+    game: &'a mut Game,
+    with: &'a mut Arguments<'b>,
+    /// The game's world, or rarely null.
+    world: *mut mm_world,
+    node: mm_node,
+    instance: mm_instance,
+}
+
+pub(super) fn make_one(game: &mut Game, with: &mut Arguments<'_>) {
+    let before = game.hash();
+    let world = if with.rarely() { null_mut() } else { game.world };
+    let node = with.handle(&game.nodes);
+    let instance = if with.any() { with.handle(&game.instances) } else { MM_NO_INSTANCE };
+    let (group, mut call) = (with.below(8), Call { game, with, world, node, instance });
+    // SAFETY: every pointer is null, a live owner, or a buffer of the size given beside it, which
+    // as a temporary lasts to the end of its statement.
+    let (status, only_reads) = unsafe {
+        match group {
+            0..3 => (call.play(), false),
+            3 => (call.tie_instances(), false),
+            4 => (call.replace_state(), false),
+            5 => (call.observe(), true),
+            6 => (call.react(), true),
+            _ => (call.inspect(), true),
+        }
+    };
+    let never = [MM_ERROR_PANIC, MM_ERROR_POISONED, MM_ERROR_OUT_OF_MEMORY, MM_ERROR_OTHER];
+    assert!(!never.contains(&status), "status {status}");
+    if only_reads || status != MM_OK {
+        assert_eq!(game.hash(), before, "a call with status {status} changed the state");
+    }
+}
+
+impl Call<'_, '_> {
+    unsafe fn play(&mut self) -> mm_status {
+        let Self { ref mut with, world, node, instance, .. } = *self;
+        match with.below(8) {
+            0 => mm_world_activate(world, node, instance),
+            1 => mm_world_set(world, node, instance, with.amount()),
+            2 => mm_world_add(world, node, instance, with.amount()),
+            3 | 4 => mm_world_fire(world, node, instance, with.below(4), with.out::<u32>().pointer()),
+            5 => mm_world_advance(
+                world,
+                with.amount() as u64,
+                with.below(30).into(),
+                with.out::<u64>().pointer(),
+            ),
+            _ => mm_world_step(world),
+        }
+    }
+
+    unsafe fn tie_instances(&mut self) -> mm_status {
+        let Self { ref mut with, world, node, instance, .. } = *self;
+        self.game.list_instances();
+        let mut out = with.out::<u64>();
+        match with.below(8) {
+            0 => mm_world_spawn(world, node, instance, with.any(), out.pointer()),
+            1 => mm_world_despawn(world, instance),
+            2 => mm_world_reserve(world, node, with.amount() as u32),
+            3 => mm_world_set_tag(world, instance, with.any()),
+            4 => mm_world_get_tag(world, instance, out.pointer()),
+            5 => mm_world_instance_number(world, instance, out.pointer()),
+            6 => mm_world_outer_instance(world, instance, out.pointer()),
+            _ => {
+                let mut list = with.array::<mm_instance>();
+                mm_world_instances(
+                    world,
+                    node,
+                    instance,
+                    list.pointer(),
+                    list.capacity,
+                    list.stride,
+                    out.pointer(),
+                )
+            }
+        }
+    }
+
+    unsafe fn replace_state(&mut self) -> mm_status {
+        let Self { ref mut game, ref mut with, world, .. } = *self;
+        let mut report = null_mut();
+        let status = match with.below(8) {
+            0 | 1 => {
+                (game.save, game.snapshot) =
+                    (game.bytes_from(mm_world_save), game.bytes_from(mm_world_snapshot));
+                let (write, capacity) =
+                    ([mm_world_save, mm_world_snapshot][with.below(2) as usize], with.any::<u16>() % 2048);
+                write(
+                    world,
+                    with.buffer(capacity.into(), 1).pointer(),
+                    capacity.into(),
+                    with.out::<u64>().pointer(),
+                )
+            }
+            2 => {
+                let save = with.damaged(&game.save);
+                mm_world_load(world, save.as_ptr().cast(), save.len() as u64, &mut report)
+            }
+            3 => {
+                let snapshot = with.damaged(&game.snapshot);
+                let status = mm_world_restore(world, snapshot.as_ptr().cast(), snapshot.len() as u64);
+                if !game.has_a_small_budget() {
+                    mm_world_restore(world, game.snapshot.as_ptr().cast(), game.snapshot.len() as u64);
+                }
+                status
+            }
+            4 => {
+                let program = game.random_program(with);
+                let status = mm_world_reload(world, program, &mut report);
+                mm_program_free(program);
+                status
+            }
+            5 => {
+                let name = with.0.choose(&game.paths).map_or("", |path| path);
+                let forms = ["delete @", "pool @ at 3 max 4", "delay @ by 3", "gate @", "pool fresh was @"];
+                let section = forms[with.below(5) as usize].replace('@', name);
+                let (section, mut amended) = (with.damaged(section.as_bytes()), null_mut());
+                mm_program_amend(mm_world_program(world), &source(&section), 1, &mut amended, &mut report);
+                let status = mm_world_reload(world, amended, null_mut());
+                mm_program_free(amended);
+                status
+            }
+            6 => {
+                let mut copy = null_mut();
+                let status = mm_world_clone(world, &mut copy);
+                if status == MM_OK {
+                    mm_world_free(std::mem::replace(&mut game.world, copy));
+                }
+                status
+            }
+            _ => mm_world_reset(world, with.below(4).into()),
+        };
+        self.read_and_free(report);
+        status
+    }
+
+    unsafe fn read_and_free(&mut self, report: *mut mm_report) {
+        let (mut list, mut count) = (self.with.array::<mm_change>(), self.with.out::<u64>());
+        mm_report_changes(report, list.pointer(), list.capacity, list.stride, count.pointer());
+        list = self.with.array::<mm_diagnostic>();
+        mm_report_diagnostics(report, list.pointer(), list.capacity, list.stride, count.pointer());
+        let mut length = 0;
+        check_text(mm_report_text(report, &mut length), length);
+        mm_report_free(report);
+    }
+
+    unsafe fn observe(&mut self) -> mm_status {
+        let Self { ref game, ref mut with, world, node, instance } = *self;
+        let (mut out, mut values) = (with.out::<u64>(), with.array::<i64>());
+        match with.below(8) {
+            0 => mm_world_get(world, node, instance, out.pointer()),
+            1 => mm_world_get_real(world, node, instance, out.pointer()),
+            2 => mm_world_get_capacity(world, node, instance, out.pointer()),
+            3 => {
+                mm_world_get_all(world, node, values.pointer(), values.capacity, values.stride, out.pointer())
+            }
+            4 => {
+                let (nodes, instances) = ([node, with.handle(&game.nodes)], [instance, MM_NO_INSTANCE]);
+                let count = values.capacity.min(2);
+                mm_world_get_many(
+                    world,
+                    nodes.as_ptr(),
+                    instances.as_ptr(),
+                    count,
+                    values.pointer(),
+                    values.stride,
+                )
+            }
+            5 => {
+                let numbered = format!("[{}].", with.amount());
+                let path = with.0.choose(&game.paths).map_or(String::new(), |it| it.replace('.', &numbered));
+                let (path, mut found) = (with.damaged(path.as_bytes()), with.out::<u64>());
+                mm_world_find(world, path.as_ptr().cast(), path.len() as u64, out.pointer(), found.pointer())
+            }
+            6 => mm_world_step_number(world, out.pointer()),
+            _ => mm_world_ended(world, out.pointer()),
+        }
+    }
+
+    unsafe fn react(&mut self) -> mm_status {
+        let Self { ref mut with, world, node, instance, .. } = *self;
+        let mut out = with.out::<u32>();
+        match with.below(10) {
+            0 | 1 => mm_world_watch(world, node),
+            2 => mm_world_unwatch(world, node),
+            3 => mm_world_mute_events(world, with.below(3)),
+            4 => mm_world_dropped_events(world, with.out::<u64>().pointer()),
+            5 => mm_world_faults(world, out.pointer()),
+            6 => mm_world_clear_faults(world),
+            7 => mm_world_can_fire(world, node, instance, out.pointer()),
+            8 => {
+                let mut refusal = with.array_of::<mm_refusal>(1);
+                mm_world_refusal(world, refusal.pointer(), refusal.stride)
+            }
+            _ => {
+                let mut events = with.array::<mm_event>();
+                mm_world_poll_events(world, events.pointer(), events.capacity, events.stride, out.pointer())
+            }
+        }
+    }
+
+    unsafe fn inspect(&mut self) -> mm_status {
+        let Self { ref mut with, world, node, .. } = *self;
+        let mut length = 0;
+        check_text(mm_world_error(world, &mut length), length);
+        let (program, room) = (mm_world_program(world), with.below(20));
+        let (mut text, mut size) = (with.buffer(room, 1), with.out::<u64>());
+        match with.below(5) {
+            0 => mm_program_path(program, node, text.pointer(), room.into(), size.pointer()),
+            1 => {
+                mm_program_message(program, node, with.below(3), text.pointer(), room.into(), size.pointer())
+            }
+            2 => {
+                let mut info = with.array_of::<mm_node_info>(1);
+                mm_program_node(program, node, info.pointer(), info.stride)
+            }
+            3 => {
+                let mut options = with.array_of::<mm_options>(1);
+                mm_options_init(options.pointer(), options.stride);
+                mm_world_options(world, options.pointer(), options.stride)
+            }
+            _ => {
+                let mut list = with.array::<mm_node_info>();
+                mm_program_nodes(program, list.pointer(), list.capacity, list.stride, size.pointer())
+            }
+        }
+    }
+}
+
+/// The library's texts are UTF-8, with a zero after their length.
+unsafe fn check_text(text: *const std::ffi::c_char, length: u64) {
+    if !text.is_null() {
+        let bytes = std::slice::from_raw_parts(text.cast::<u8>(), length as usize + 1);
+        assert!(str::from_utf8(bytes).unwrap().ends_with('\0'));
+    }
+}

@@ -1,0 +1,126 @@
+//! What a game keeps between calls.
+
+use std::ffi::c_void;
+use std::ptr::{null, null_mut};
+
+use micromach::Node;
+use micromach_ffi::*;
+use micromach_testkit::{Shape, compile, model};
+
+use super::Arguments;
+use crate::MEMORY_BUDGET;
+
+pub(super) struct Game {
+    /// Always a live world.
+    pub world: *mut mm_world,
+    /// The handles of every model so far, so some are stale.
+    pub nodes: Vec<mm_node>,
+    pub paths: Vec<String>,
+    pub instances: Vec<mm_instance>,
+    pub save: Vec<u8>,
+    pub snapshot: Vec<u8>,
+}
+
+/// `mm_world_save` or `mm_world_snapshot`.
+type Writer = unsafe extern "C" fn(*mut mm_world, *mut c_void, u64, *mut u64) -> mm_status;
+
+pub(super) fn source(text: &[u8]) -> mm_source {
+    mm_source { name: null(), bytes: text.as_ptr().cast(), name_length: 0, size: text.len() as u64 }
+}
+
+impl Game {
+    pub fn start(arguments: &mut Arguments<'_>) -> Option<Self> {
+        let (nodes, paths, instances, save, snapshot) = Default::default();
+        let mut game = Self { world: null_mut(), nodes, paths, instances, save, snapshot };
+        let options = mm_options {
+            size: size_of::<mm_options>() as u32,
+            policy: arguments.below(2),
+            seed: arguments.below(4).into(),
+            memory_budget: MEMORY_BUDGET >> arguments.below(4),
+            event_capacity: arguments.below(40),
+            reserved: 0,
+        };
+        let program = game.random_program(arguments);
+        // SAFETY: the program is live until it is freed here, and the other pointers are to locals.
+        let status = unsafe {
+            let status = mm_world_new(program, &options, &mut game.world, null_mut());
+            mm_program_free(program);
+            status
+        };
+        assert!([MM_OK, MM_ERROR_OVER_BUDGET].contains(&status));
+        (status == MM_OK).then_some(game)
+    }
+
+    /// Compiles a random model, and learns its names. The caller frees it.
+    pub fn random_program(&mut self, arguments: &mut Arguments<'_>) -> *mut mm_program {
+        let seed = arguments.any::<u16>().into();
+        let text = model(seed, Shape::varied(seed));
+        let named = compile(&text);
+        self.paths.extend(named.nodes().map(|node| node.path()));
+        self.nodes.extend(named.nodes().map(|node| node.handle()).map(Node::to_bits));
+        self.nodes.extend(named.assertions().chain(named.ends()).map(|it| it.handle().to_bits()));
+        let mut program = null_mut();
+        // SAFETY: the text outlives the call.
+        assert_eq!(
+            unsafe { mm_program_compile(&source(text.as_bytes()), 1, &mut program, null_mut()) },
+            MM_OK
+        );
+        program
+    }
+
+    pub fn hash(&self) -> u64 {
+        let mut hash = 0;
+        // SAFETY: the world is live.
+        assert_eq!(unsafe { mm_world_hash(self.world, &mut hash) }, MM_OK);
+        hash
+    }
+
+    /// Asks for the size, and then for the bytes.
+    pub fn bytes_from(&self, write: Writer) -> Vec<u8> {
+        let mut size = 0;
+        // SAFETY: the world is live, and no room is claimed.
+        unsafe { write(self.world, null_mut(), 0, &mut size) };
+        let mut bytes = vec![0u8; size as usize];
+        // SAFETY: the world is live, and the buffer has that size.
+        assert_eq!(unsafe { write(self.world, bytes.as_mut_ptr().cast(), size, &mut size) }, MM_OK);
+        bytes
+    }
+
+    /// Learns the handles of the instances that are alive.
+    pub fn list_instances(&mut self) {
+        self.instances.truncate(2);
+        for &pool in &self.nodes {
+            let (mut listed, mut count) = ([0; MEMORY_BUDGET as usize / 16], 0);
+            let (start, capacity) = (listed.as_mut_ptr(), listed.len() as u32);
+            // SAFETY: the world is live, and the array has that capacity.
+            if unsafe { mm_world_instances(self.world, pool, 0, start, capacity, 8, &mut count) } == MM_OK {
+                self.instances.extend(&listed[..count as usize]);
+            }
+        }
+    }
+
+    /// A damaged snapshot may claim any budget, and calls could then take that much memory by right.
+    pub fn has_a_small_budget(&self) -> bool {
+        let size = size_of::<mm_options>() as u32;
+        let mut options =
+            mm_options { size, policy: 0, seed: 0, memory_budget: 0, event_capacity: 0, reserved: 0 };
+        // SAFETY: the world is live, and the options have that size.
+        assert_eq!(unsafe { mm_world_options(self.world, &mut options, size) }, MM_OK);
+        options.memory_budget <= MEMORY_BUDGET
+    }
+
+    pub fn check_that_its_save_loads(&self) {
+        let (save, hash) = (self.bytes_from(mm_world_save), self.hash());
+        // SAFETY: the world is live, and the save has that size.
+        let status =
+            unsafe { mm_world_load(self.world, save.as_ptr().cast(), save.len() as u64, null_mut()) };
+        assert_eq!((status, self.hash()), (MM_OK, hash));
+    }
+}
+
+impl Drop for Game {
+    fn drop(&mut self) {
+        // SAFETY: the world is live or null, and is not used again.
+        unsafe { mm_world_free(self.world) };
+    }
+}

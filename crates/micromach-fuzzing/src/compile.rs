@@ -1,0 +1,40 @@
+//! Any text is a model that runs, or has an error that can be shown.
+
+use micromach::{CompileError, Diagnostic, Error, Options, Policy, Program, Severity, Source, World};
+
+use crate::MEMORY_BUDGET;
+use crate::exercise::exercise;
+
+const FORM_FEED: u8 = 0x0c;
+
+/// Compiles and runs the bytes. After each form feed comes a new text, which is loaded into the running world.
+pub fn compile(input: &[u8]) {
+    let mut running: Option<World> = None;
+    for text in input.splitn(3, |&byte| byte == FORM_FEED) {
+        let Some(program) = checked(Program::compile(&[Source::new("fuzz.mm", text)])) else { continue };
+        let policy = [Policy::Fair, Policy::Ordered][text.len() % 2];
+        let options = Options::default().policy(policy).memory_budget(MEMORY_BUDGET).event_capacity(16);
+        let started = match &mut running {
+            Some(world) => world.reload(&program).map(|report| _ = report.to_string()),
+            None => World::new(&program, options).map(|world| running = Some(world)),
+        };
+        assert!(matches!(started, Ok(()) | Err(Error::OverBudget { .. })), "{started:?}");
+        if let Some(world) = &mut running {
+            program.nodes().take(8).for_each(|node| _ = world.watch(node.handle()));
+            exercise(world, 3);
+        }
+    }
+}
+
+fn checked(result: Result<Program, CompileError>) -> Option<Program> {
+    let diagnostics = result.as_ref().map_or_else(CompileError::diagnostics, Program::warnings);
+    assert_eq!(diagnostics.iter().any(|it| it.severity() == Severity::Error), result.is_err());
+    diagnostics.iter().for_each(check_diagnostic);
+    result.ok()
+}
+
+fn check_diagnostic(diagnostic: &Diagnostic) {
+    assert!(diagnostic.to_string().contains(diagnostic.message()));
+    assert!(diagnostic.line() > 0 && diagnostic.column() > 0, "{diagnostic:?}");
+    assert!(diagnostic.source_line().get(diagnostic.highlight()).is_some(), "{diagnostic:?}");
+}

@@ -1,0 +1,13 @@
+//! What the targets in `fuzz/` check. Each function takes any bytes, and panics if it finds a fault.
+
+mod c_calls;
+mod compile;
+mod exercise;
+mod load;
+
+pub use c_calls::c_calls;
+pub use compile::compile;
+pub use load::load;
+
+/// Small enough that no model can make a step slow.
+const MEMORY_BUDGET: u64 = 8 << 10;
