@@ -18,9 +18,9 @@ steps=10000
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# cross SUBCOMMAND TARGET ARGUMENT...: builds into $built/cross/TARGET/release.
-cross() {
-  RUSTC=$toolchain/bin/rustc cargo "$1" --quiet --release --target-dir "$built/cross" --target "${@:2}"
+# Builds into $built/cross/TARGET/release.
+cross_build() {
+  RUSTC=$toolchain/bin/rustc cargo build --quiet --release --target-dir "$built/cross" "$@"
 }
 
 # Each platform is a function that takes the arguments of `lockstep`.

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 
 use micromach_ffi::*;
 
-use super::game::source;
+use super::models::{Model, source};
 use super::{Arguments, Game};
 
 /// What a group of calls has to work with.
@@ -21,7 +21,7 @@ struct Call<'a, 'b> {
 pub(super) fn make_one(game: &mut Game, with: &mut Arguments<'_>) {
     let before = game.hash();
     let world = if with.rarely() { null_mut() } else { game.world };
-    let node = with.handle(&game.nodes);
+    let node = with.handle(&game.model.handles);
     let instance = if with.any() { with.handle(&game.instances) } else { MM_NO_INSTANCE };
     let (group, mut call) = (with.below(8), Call { game, with, world, node, instance });
     // SAFETY: every pointer is null, a live owner, or a buffer of the size given beside it, which
@@ -117,13 +117,11 @@ impl Call<'_, '_> {
                 status
             }
             4 => {
-                let program = game.random_program(with);
-                let status = mm_world_reload(world, program, &mut report);
-                mm_program_free(program);
-                status
+                game.model = Model::numbered(with.any());
+                mm_world_reload(world, game.model.program(), &mut report)
             }
             5 => {
-                let name = with.0.choose(&game.paths).map_or("", |path| path);
+                let name = with.0.choose(&game.model.paths).map_or("", |path| path);
                 let forms = ["delete @", "pool @ at 3 max 4", "delay @ by 3", "gate @", "pool fresh was @"];
                 let section = forms[with.below(5) as usize].replace('@', name);
                 let (section, mut amended) = (with.damaged(section.as_bytes()), null_mut());
@@ -167,7 +165,8 @@ impl Call<'_, '_> {
                 mm_world_get_all(world, node, values.pointer(), values.capacity, values.stride, out.pointer())
             }
             4 => {
-                let (nodes, instances) = ([node, with.handle(&game.nodes)], [instance, MM_NO_INSTANCE]);
+                let (nodes, instances) =
+                    ([node, with.handle(&game.model.handles)], [instance, MM_NO_INSTANCE]);
                 let count = values.capacity.min(2);
                 mm_world_get_many(
                     world,
@@ -180,7 +179,8 @@ impl Call<'_, '_> {
             }
             5 => {
                 let numbered = format!("[{}].", with.amount());
-                let path = with.0.choose(&game.paths).map_or(String::new(), |it| it.replace('.', &numbered));
+                let path =
+                    with.0.choose(&game.model.paths).map_or(String::new(), |it| it.replace('.', &numbered));
                 let (path, mut found) = (with.damaged(path.as_bytes()), with.out::<u64>());
                 mm_world_find(world, path.as_ptr().cast(), path.len() as u64, out.pointer(), found.pointer())
             }

@@ -1,21 +1,19 @@
 //! What a game keeps between calls.
 
 use std::ffi::c_void;
-use std::ptr::{null, null_mut};
+use std::ptr::null_mut;
 
-use micromach::Node;
 use micromach_ffi::*;
-use micromach_testkit::{Shape, compile, model};
 
 use super::Arguments;
+use super::models::Model;
 use crate::MEMORY_BUDGET;
 
 pub(super) struct Game {
-    /// Always a live world.
+    /// Live, once the game has started.
     pub world: *mut mm_world,
-    /// The handles of every model so far, so some are stale.
-    pub nodes: Vec<mm_node>,
-    pub paths: Vec<String>,
+    /// The model whose names the game uses. After an amendment or a failed reload some are stale.
+    pub model: &'static Model,
     pub instances: Vec<mm_instance>,
     pub save: Vec<u8>,
     pub snapshot: Vec<u8>,
@@ -24,14 +22,9 @@ pub(super) struct Game {
 /// `mm_world_save` or `mm_world_snapshot`.
 type Writer = unsafe extern "C" fn(*mut mm_world, *mut c_void, u64, *mut u64) -> mm_status;
 
-pub(super) fn source(text: &[u8]) -> mm_source {
-    mm_source { name: null(), bytes: text.as_ptr().cast(), name_length: 0, size: text.len() as u64 }
-}
-
 impl Game {
     pub fn start(arguments: &mut Arguments<'_>) -> Option<Self> {
-        let (nodes, paths, instances, save, snapshot) = Default::default();
-        let mut game = Self { world: null_mut(), nodes, paths, instances, save, snapshot };
+        let (model, mut world) = (Model::numbered(arguments.any()), null_mut());
         let options = mm_options {
             size: size_of::<mm_options>() as u32,
             policy: arguments.below(2),
@@ -40,32 +33,11 @@ impl Game {
             event_capacity: arguments.below(40),
             reserved: 0,
         };
-        let program = game.random_program(arguments);
-        // SAFETY: the program is live until it is freed here, and the other pointers are to locals.
-        let status = unsafe {
-            let status = mm_world_new(program, &options, &mut game.world, null_mut());
-            mm_program_free(program);
-            status
-        };
+        // SAFETY: the program is live, and the other pointers are to locals.
+        let status = unsafe { mm_world_new(model.program(), &options, &mut world, null_mut()) };
         assert!([MM_OK, MM_ERROR_OVER_BUDGET].contains(&status));
-        (status == MM_OK).then_some(game)
-    }
-
-    /// Compiles a random model, and learns its names. The caller frees it.
-    pub fn random_program(&mut self, arguments: &mut Arguments<'_>) -> *mut mm_program {
-        let seed = arguments.any::<u16>().into();
-        let text = model(seed, Shape::varied(seed));
-        let named = compile(&text);
-        self.paths.extend(named.nodes().map(|node| node.path()));
-        self.nodes.extend(named.nodes().map(|node| node.handle()).map(Node::to_bits));
-        self.nodes.extend(named.assertions().chain(named.ends()).map(|it| it.handle().to_bits()));
-        let mut program = null_mut();
-        // SAFETY: the text outlives the call.
-        assert_eq!(
-            unsafe { mm_program_compile(&source(text.as_bytes()), 1, &mut program, null_mut()) },
-            MM_OK
-        );
-        program
+        let (instances, save, snapshot) = Default::default();
+        (status == MM_OK).then_some(Self { world, model, instances, save, snapshot })
     }
 
     pub fn hash(&self) -> u64 {
@@ -89,7 +61,7 @@ impl Game {
     /// Learns the handles of the instances that are alive.
     pub fn list_instances(&mut self) {
         self.instances.truncate(2);
-        for &pool in &self.nodes {
+        for &pool in &self.model.instance_pools {
             let (mut listed, mut count) = ([0; MEMORY_BUDGET as usize / 16], 0);
             let (start, capacity) = (listed.as_mut_ptr(), listed.len() as u32);
             // SAFETY: the world is live, and the array has that capacity.

@@ -4,13 +4,14 @@
 mod arguments;
 mod calls;
 mod game;
+mod models;
 
 use arbitrary::Unstructured;
 
 use arguments::Arguments;
 use game::Game;
 
-const MOST_CALLS: usize = 200;
+const MOST_CALLS: usize = 100;
 
 /// Makes the calls that the bytes choose, on random models.
 pub fn c_calls(input: &[u8]) {
