@@ -15,14 +15,19 @@ use micromach::{Options, Program, Source, World};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// The name and text of each model that is played.
-pub const SCENES: [(&str, &str); 8] = [
+pub const SCENES: &[(&str, &str)] = &[
     ("arithmetic", include_str!("../arithmetic.mm")),
     ("birds", include_str!("../../../examples/birds.mm")),
+    ("chess", include_str!("../../../examples/chess.mm")),
     ("gamblers_ruin", include_str!("../../../examples/gamblers_ruin.mm")),
     ("idle", include_str!("../../../examples/idle.mm")),
+    ("lightbot", include_str!("../../../examples/lightbot.mm")),
+    ("nim", include_str!("../../../examples/nim.mm")),
+    ("pacman", include_str!("../../../examples/pacman.mm")),
     ("rpg_shop", include_str!("../../../examples/rpg_shop.mm")),
     ("simwar", include_str!("../../../examples/simwar.mm")),
     ("simwar_duel", include_str!("../../../examples/simwar_duel.mm")),
+    ("tic_tac_toe", include_str!("../../../examples/tic_tac_toe.mm")),
     ("tower_defence", include_str!("../../../examples/tower_defence.mm")),
 ];
 
