@@ -43,7 +43,11 @@ impl Baseline {
         let output = self.run(steps, more);
         let (names, values) = output.trim().split_once('\n').expect("a header and a row");
         for (name, value) in names.split(',').zip(values.split(',')).skip(1) {
-            assert_eq!(world.get(Node::path(name)).unwrap().to_string(), value, "{name} after {steps} steps");
+            assert_eq!(
+                world.get(Node::from_path(name)).unwrap().to_string(),
+                value,
+                "{name} after {steps} steps"
+            );
         }
     }
 

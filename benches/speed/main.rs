@@ -153,7 +153,7 @@ fn time_steps(mut world: World, steps: u64) -> Duration {
 
 /// Steps, and polls every event, as a game does.
 fn time_churn(mut world: World) -> Duration {
-    world.reserve(Node::path("people"), 2 * PEOPLE as usize).unwrap();
+    world.reserve(Node::from_path("people"), 2 * PEOPLE as usize).unwrap();
     (0..200).for_each(|_| world.step().unwrap());
     while world.poll_event().is_some() {}
     let mut events = 0;

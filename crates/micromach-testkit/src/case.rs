@@ -51,15 +51,17 @@ pub fn compile(text: &str) -> Program {
     Program::compile(&[Source::new("model.mm", text)]).unwrap_or_else(|errors| panic!("{text}\n{errors}"))
 }
 
-/// Checks `count` cases, and shows the seed and the model of the first that fails.
-///
-/// `MICROMACH_CASES=20` checks twenty times as many, and `MICROMACH_SEED=7` only that one.
-pub fn for_each_seed(count: u64, shape: impl Fn(u64) -> Shape, mut check: impl FnMut(&Case)) {
-    let seeds = match setting("MICROMACH_SEED") {
+/// The seeds of `count` cases. `MICROMACH_CASES=20` gives twenty times as many, and `MICROMACH_SEED=7` only that one.
+pub fn seeds(count: u64) -> std::ops::Range<u64> {
+    match setting("MICROMACH_SEED") {
         Some(seed) => seed..seed + 1,
         None => 0..count * setting("MICROMACH_CASES").unwrap_or(1),
-    };
-    for seed in seeds {
+    }
+}
+
+/// Checks the cases of those [`seeds`], and shows the seed and the model of the first that fails.
+pub fn for_each_seed(count: u64, shape: impl Fn(u64) -> Shape, mut check: impl FnMut(&Case)) {
+    for seed in seeds(count) {
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| check(&Case::new(seed, shape(seed))))) {
             eprintln!("{}\nMICROMACH_SEED={seed} failed, with {:?}", model(seed, shape(seed)), shape(seed));
             resume_unwind(panic);

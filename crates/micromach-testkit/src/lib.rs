@@ -8,7 +8,7 @@ mod model;
 mod player;
 mod shape;
 
-pub use case::{Case, compile, for_each_seed};
+pub use case::{Case, compile, for_each_seed, seeds};
 pub use compare::{assert_same_state, first_difference};
 pub use model::model;
 pub use player::{Action, Player};

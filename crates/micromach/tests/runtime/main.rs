@@ -3,7 +3,9 @@
 mod agreement;
 mod api;
 mod conformance;
+mod crowds;
 mod laws;
 mod rules;
+mod skipping;
 mod statistics;
 mod support;
