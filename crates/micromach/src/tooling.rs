@@ -96,12 +96,14 @@ pub fn set_tier(world: &mut World, tier: Tier) {
     world.fast.tier = tier;
 }
 
-/// Takes a step if the fast step can, and tells whether it could.
+/// Takes a step if the fast step can, and tells whether it could. No `end` may be true.
 ///
 /// # Errors
 /// As [`World::step`].
 pub fn fast_step(world: &mut World) -> Result<bool, Error> {
-    world.try_fast_step().transpose().map(|taken| taken.is_some())
+    world.fit_scratch()?;
+    world.report_member_changes();
+    world.fast_moves().map_or(Ok(false), |plan| world.end_fast_step(plan).map(|()| true))
 }
 
 /// [`World::fire`], with an observer of its waves.

@@ -45,9 +45,14 @@ impl NodeColumns {
         self.amount + 1
     }
 
-    /// What entered such a delay in this step, until it ripens. These `by - 1` columns are a ring.
+    /// The first of such a delay's ring of `by - 1` columns.
+    pub const fn ring(self) -> usize {
+        self.amount + 2
+    }
+
+    /// The column of the ring that has what entered in a step, until it ripens.
     pub const fn entered(self, step: u64, by: u32) -> usize {
-        self.amount + 2 + (step % (by as u64 - 1)) as usize
+        self.ring() + (step % (by as u64 - 1)) as usize
     }
 }
 

@@ -13,7 +13,7 @@ impl World {
     }
 
     /// What follows a step or a firing.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_state(&mut self) {
         if !self.program.compiled().graph.assertions.is_empty() {
             self.check_assertions();
@@ -22,7 +22,7 @@ impl World {
     }
 
     /// What follows any change of the state.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn note_change(&mut self) {
         self.report_changes();
         if !self.program.compiled().graph.ends.is_empty() {
@@ -42,6 +42,7 @@ impl World {
         self.find_end();
     }
 
+    #[inline(never)]
     fn find_end(&mut self) {
         let model = self.program.compiled();
         let mut eval = Eval::new(model, &self.state, Asking::BetweenSteps, self.memory.get_mut());
@@ -52,6 +53,7 @@ impl World {
         });
     }
 
+    #[inline(never)]
     fn check_assertions(&mut self) {
         let (model, state) = (self.program.compiled(), &self.state);
         let mut eval = Eval::new(model, state, Asking::BetweenSteps, self.memory.get_mut());

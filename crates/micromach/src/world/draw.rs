@@ -49,7 +49,18 @@ pub(crate) struct Lots(u32, u32);
 impl Lots {
     #[inline(always)]
     pub(crate) fn of(self, instance: u64) -> u32 {
-        let lot = (instance as u32 ^ (instance >> 32) as u32 ^ self.0).wrapping_mul(0x9e37_79b1);
+        self.of_folded(Self::fold(instance))
+    }
+
+    /// All that a lot takes from a row's identity.
+    #[inline(always)]
+    pub(crate) fn fold(instance: u64) -> u32 {
+        instance as u32 ^ (instance >> 32) as u32
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_folded(self, instance: u32) -> u32 {
+        let lot = (instance ^ self.0).wrapping_mul(0x9e37_79b1);
         let lot = (lot ^ (lot >> 16)).wrapping_add(self.1).wrapping_mul(0x21f0_aaad);
         let lot = (lot ^ (lot >> 15)).wrapping_mul(0x735a_2d97);
         lot ^ (lot >> 15)

@@ -12,20 +12,26 @@ impl World {
     /// [`Error::OutOfMemory`] if an instance pool outgrew its reserve and the system refused more.
     /// The instances that did not fit have then not begun.
     pub fn step(&mut self) -> Result<(), Error> {
-        self.try_fast_step().unwrap_or_else(|| self.seeded_reference_step(&mut ()))
+        if self.ended.is_some() {
+            return Ok(());
+        }
+        self.fit_scratch()?;
+        self.report_member_changes();
+        match self.fast_moves() {
+            Some(plan) => self.end_fast_step(plan),
+            None => self.seeded_reference_step(&mut ()),
+        }
     }
 
-    /// `None` if the step is left to the reference.
-    #[inline]
-    pub(crate) fn try_fast_step(&mut self) -> Option<Result<(), Error>> {
-        if self.ended.is_some() {
-            return Some(Ok(()));
+    #[inline(always)]
+    pub(crate) fn end_fast_step(&mut self, plan: usize) -> Result<(), Error> {
+        if self.state.tables.len() == 1 {
+            self.check_state();
+            return Ok(());
         }
-        self.fit_scratch().ok()?;
-        self.report_member_changes();
-        let result = self.fast_step()?;
+        let result = self.turn_over(plan);
         self.check_state();
-        Some(result)
+        result
     }
 
     /// How many steps have been taken.
@@ -33,6 +39,7 @@ impl World {
         self.state.step
     }
 
+    #[inline(never)]
     pub(crate) fn seeded_reference_step(&mut self, observer: &mut impl Observer) -> Result<(), Error> {
         let mut chooser = Seeded::at(&self.state, self.state.step.wrapping_add(1), 0);
         self.reference_step(&mut chooser, observer, |step| step.run())

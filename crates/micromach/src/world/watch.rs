@@ -155,6 +155,7 @@ impl World {
         }
     }
 
+    #[inline(never)]
     fn compare_watches(&mut self, top: bool) {
         let model = self.program.compiled();
         for watch in if top { &mut self.watches.top } else { &mut self.watches.members } {

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use super::crowd::{CrowdMemory, Demand, Entry, LaneMemory, Tier};
+use super::crowd::{Bench, CrowdMemory, Tier, Urn};
 use super::plan::{Plan, Plans};
 use super::top::Rank;
 use crate::compile::Compiled;
 use crate::error::Error;
 use crate::graph::{IdVec, NodeId, TableId};
 use crate::world::State;
-use crate::world::marks::Marks;
 use crate::world::memory::make_room;
 
 #[derive(Debug)]
@@ -20,16 +19,15 @@ pub(crate) struct FastStep {
     pub(super) rooms: Vec<Room>,
     /// The watched nodes that may act, in the order of their turns.
     pub(super) reporting: Vec<NodeId>,
+    /// Room to put the moves of one contest in order.
+    pub(super) ranks: Vec<(Rank, u32)>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Room {
-    pub(super) ranks: Vec<(Rank, u32)>,
     pub(super) crowds: Vec<CrowdMemory>,
-    pub(super) lanes: LaneMemory,
-    pub(super) marks: Vec<Marks>,
-    pub(super) entries: Vec<Entry>,
-    pub(super) demands: Vec<Demand>,
+    pub(super) bench: Bench,
+    pub(super) urn: Urn,
 }
 
 impl FastStep {
@@ -41,7 +39,9 @@ impl FastStep {
         top.cells.splice(layout.columns.., plans.regs.iter().copied());
         top.flags.splice(layout.flag_columns.., plans.bits.iter().copied());
         top.has_news = true;
-        Ok(Self { plans, tier: Tier::best(), rooms: Vec::new(), reporting: Vec::new() })
+        let mut ranks = Vec::new();
+        make_room(&mut ranks, plans.plans.iter().map(|plan| plan.widest_contest).max().unwrap_or(0))?;
+        Ok(Self { plans, tier: Tier::best(), rooms: Vec::new(), reporting: Vec::new(), ranks })
     }
 
     /// Grows to match the reserves.
@@ -74,27 +74,13 @@ impl FastStep {
 impl Room {
     fn new(plan: &Plan, state: &State) -> Result<Self, Error> {
         let capacity = |table: TableId| state.tables[table].capacity();
-        let lotteries = || plan.stages.iter().flat_map(|stage| &stage.lotteries);
-        let code = plan.stages.iter().flat_map(|stage| &stage.passes).flat_map(|pass| &pass.code);
-        let lanes = code.map(|(_, out)| out.0 as usize + 1).max().unwrap_or(0);
+        let crowds = plan.crowds.iter().map(|crowd| CrowdMemory::new(crowd, capacity(crowd.table) as usize));
+        let passes = plan.stages.iter().flat_map(|stage| &stage.passes);
         let rows = plan.crowds.iter().map(|crowd| capacity(crowd.table)).max().unwrap_or(0);
-        let mut room = Self {
-            crowds: plan
-                .crowds
-                .iter()
-                .map(|crowd| CrowdMemory::new(crowd, capacity(crowd.table) as usize))
-                .collect::<Result<_, _>>()?,
-            lanes: LaneMemory::new(lanes, rows as usize)?,
-            marks: plan.marks.iter().map(|_| Marks::default()).collect(),
-            demands: vec![[0; _]; lotteries().map(|lottery| lottery.ends()).max().unwrap_or(0)],
-            ..Self::default()
-        };
-        room.marks.iter_mut().zip(&plan.marks).try_for_each(|(marks, &table)| marks.fit(capacity(table)))?;
-        make_room(&mut room.ranks, plan.widest_contest)?;
-        make_room(
-            &mut room.entries,
-            lotteries().map(|lottery| lottery.room_for_entries(state)).max().unwrap_or(0),
-        )?;
-        Ok(room)
+        Ok(Self {
+            crowds: crowds.collect::<Result<_, _>>()?,
+            bench: Bench::new(passes, rows as usize, plan.marks.iter().map(|&table| capacity(table)))?,
+            urn: Urn::new(plan.stages.iter().flat_map(|stage| &stage.lotteries), state)?,
+        })
     }
 }

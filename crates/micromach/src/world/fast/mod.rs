@@ -10,87 +10,46 @@ mod top;
 
 pub use crowd::Tier;
 pub(crate) use memory::FastStep;
+use memory::Room;
 pub(crate) use plan::Plans;
 use plan::{Deed, Plan};
 use top::ops::Top;
 use top::{Context, run_prelude};
 
-use super::eval::Asking;
+use super::eval::{Asking, EvalMemory};
 use super::events::Events;
-use super::turnover::FirstAmounts;
+use super::turnover::{FirstAmounts, Turnover};
 use super::{EventKind, Row, State, World};
+use crate::compile::Compiled;
 use crate::error::Error;
 use crate::graph::TableId;
 
 impl World {
-    /// Takes a step, unless that must be left to the reference.
-    #[inline]
-    pub(crate) fn fast_step(&mut self) -> Option<Result<(), Error>> {
+    /// Moves all that a step moves, and gives the index of the plan that it took. `None` if it must be left to the reference.
+    #[inline(always)]
+    pub(crate) fn fast_moves(&mut self) -> Option<usize> {
         let Self { program, state, events, fast, memory, scratch, .. } = self;
         let (model, memory, index) = (program.compiled(), memory.get_mut(), fast.plans.choose(state)?);
-        let (plan, own) = (&fast.plans.plans[index], &mut fast.rooms[index]);
-        let (seed, step) = (state.seed, state.step.wrapping_add(1));
-        let mut context = Context { model, events, seed, step, ranks: &mut own.ranks, gave_up: false };
-
-        memory.forget();
+        let (plan, seed, step) = (&fast.plans.plans[index], state.seed, state.step.wrapping_add(1));
+        let mut context = Context { model, events, seed, step, ranks: &mut fast.ranks, gave_up: false };
         run_prelude(&plan.prelude, state, memory, &mut context);
         if !plan.crowds.is_empty() && !context.gave_up {
-            let mut load = Some(0u64);
-            for (crowd, own) in plan.crowds.iter().zip(&mut own.crowds) {
-                crowd.evaluate(state, own, memory, &mut context);
-                load = load.and_then(|load| load.checked_add(crowd.size_up(state, own, fast.tier, step)?));
-            }
-            context.gave_up |= load.is_none_or(|load| load >= crowd::HEADROOM as u64);
-            // New instances read their first amounts from the state as it is now.
-            let mut faults = Events::none();
-            let mut first_amounts =
-                FirstAmounts { model, state, asking: Asking::Step, memory, events: &mut faults };
-            scratch
-                .turnover
-                .prepare_ahead(plan.nurseries.iter().map(|nursery| nursery.table), &mut first_amounts);
-            context.gave_up |= !faults.faults.get().is_empty();
-            if let Some(budget) = plan.budget {
-                Top::of(state)[budget] = state.budget_left(model).min(i64::MAX as u64) as i64;
-            }
+            fast.rooms[index].run(plan, state, memory, &mut scratch.turnover, fast.tier, &mut context);
         }
         if context.gave_up {
             return None;
         }
-
         (state.step, state.waves) = (step, 0);
-        for stage in &plan.stages {
-            Top::of(state).run(&stage.batches, &mut context);
-            for lottery in &stage.lotteries {
-                lottery.hold(
-                    state,
-                    &mut own.crowds,
-                    (&mut own.entries, &mut own.demands),
-                    fast.tier,
-                    &mut context,
-                );
-            }
-            for pass in &stage.passes {
-                let crowd = &plan.crowds[pass.crowd];
-                pass.run(
-                    crowd,
-                    state,
-                    &mut own.crowds[pass.crowd],
-                    &mut own.lanes,
-                    &mut own.marks,
-                    fast.tier,
-                    &mut context,
-                );
-            }
-        }
         if !fast.reporting.is_empty() {
             self.report_deeds(index);
         }
-        Some(if self.state.tables.len() == 1 { Ok(()) } else { self.turn_over(index) })
+        Some(index)
     }
 
+    #[inline(never)]
     fn report_deeds(&mut self, index: usize) {
         let Self { program, state, events, fast, watches, .. } = self;
-        let (plan, marks) = (&fast.plans.plans[index], &fast.rooms[index].marks);
+        let (plan, marks) = (&fast.plans.plans[index], &fast.rooms[index].bench.marks);
         for &id in fast.reporting.iter().filter(|&&id| watches.nodes[id]) {
             let node = &program.compiled().graph.nodes[id];
             match plan.deeds.get(&id) {
@@ -111,10 +70,11 @@ impl World {
     }
 
     /// Ends and begins instances.
-    fn turn_over(&mut self, index: usize) -> Result<(), Error> {
+    #[inline(never)]
+    pub(crate) fn turn_over(&mut self, index: usize) -> Result<(), Error> {
         let Self { program, state, events, fast, scratch, .. } = self;
         let (plan, marks, turnover) =
-            (&fast.plans.plans[index], &mut fast.rooms[index].marks, &mut scratch.turnover);
+            (&fast.plans.plans[index], &mut fast.rooms[index].bench.marks, &mut scratch.turnover);
         for &set in &plan.endings {
             let (table, set) = (plan.marks[set as usize], &marks[set as usize]);
             set.runs(state.tables[table].len, true)
@@ -140,15 +100,22 @@ impl World {
 
 impl Plans {
     /// The index of the first plan that covers the waiting requests.
-    #[inline]
+    #[inline(always)]
     fn choose(&self, state: &mut State) -> Option<usize> {
-        if state.tables.iter().any(|rows| rows.has_news) || self.plans.is_empty() {
+        let top = &state.tables[TableId::TOP];
+        // Operations do not check their indices.
+        assert!(
+            top.cells.len() >= self.size.0 && top.flags.len() >= self.size.1,
+            "the state has lost its registers"
+        );
+        if top.has_news || state.tables.iter().skip(1).any(|rows| rows.has_news) {
             self.search(state)
         } else {
             Some(0)
         }
     }
 
+    #[inline(never)]
     fn search(&self, state: &mut State) -> Option<usize> {
         let index =
             self.plans.iter().position(|plan| plan.covers(state)).filter(|_| self.policy == state.policy)?;
@@ -158,7 +125,68 @@ impl Plans {
     }
 }
 
+impl Room {
+    /// What follows the prelude in a model with instance pools.
+    #[inline(never)]
+    fn run(
+        &mut self,
+        plan: &Plan,
+        state: &mut State,
+        memory: &mut EvalMemory,
+        turnover: &mut Turnover,
+        tier: Tier,
+        context: &mut Context<'_>,
+    ) {
+        let mut load = Some(0u64);
+        memory.forget();
+        for (crowd, own) in plan.crowds.iter().zip(&mut self.crowds) {
+            crowd.evaluate(state, own, memory, context);
+            load = load.and_then(|load| load.checked_add(crowd.size_up(state, own, tier, context.step)?));
+        }
+        context.gave_up |= load.is_none_or(|load| load >= crowd::HEADROOM as u64)
+            || !plan.prepare_births(context.model, state, memory, turnover);
+        if context.gave_up {
+            return;
+        }
+        for stage in &plan.stages {
+            Top::of(state).run(&stage.batches, context);
+            stage
+                .lotteries
+                .iter()
+                .for_each(|lottery| lottery.hold(state, &mut self.crowds, &mut self.urn, tier, context));
+            for pass in &stage.passes {
+                pass.run(
+                    &plan.crowds[pass.crowd],
+                    state,
+                    &mut self.crowds[pass.crowd],
+                    &mut self.bench,
+                    tier,
+                    context,
+                );
+            }
+        }
+    }
+}
+
 impl Plan {
+    /// New instances read their first amounts from the state as it is now. Tells whether that went without a fault.
+    fn prepare_births(
+        &self,
+        model: &Compiled,
+        state: &mut State,
+        memory: &mut EvalMemory,
+        turnover: &mut Turnover,
+    ) -> bool {
+        if let Some(budget) = self.budget {
+            Top::of(state)[budget] = state.budget_left(model).min(i64::MAX as u64) as i64;
+        }
+        let mut events = Events::none();
+        let mut first_amounts =
+            FirstAmounts { model, state, asking: Asking::Step, memory, events: &mut events };
+        turnover.prepare_ahead(self.nurseries.iter().map(|nursery| nursery.table), &mut first_amounts);
+        events.faults.get().is_empty()
+    }
+
     fn covers(&self, state: &State) -> bool {
         let top = state.tables[TableId::TOP].flags.iter().zip(&self.covers[TableId::TOP]);
         let mut members = state

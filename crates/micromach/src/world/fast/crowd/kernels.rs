@@ -1,7 +1,8 @@
 //! Plain loops over a block of lanes, which the compiler turns into vectors.
 
 use super::lane::Lane;
-use super::ops::{NO_TICKET, Slope, Three, Two};
+use super::ops::{MOST_ENDS, NO_TICKET, Slope, Three, Two};
+use crate::world::draw::Lots;
 
 /// An operation's last operand.
 #[derive(Clone, Copy)]
@@ -14,6 +15,17 @@ pub enum Last<'a, L> {
 pub fn map<X: Copy, O>(out: &mut [O], x: &[X], function: impl Fn(X) -> O) {
     for (out, &x) in out.iter_mut().zip(x) {
         *out = function(x);
+    }
+}
+
+/// Maps rows' folded identities. Folding is a loop of its own, or its 64 bits would halve the vectors of the rest.
+#[inline(always)]
+pub fn by_identity<O>(out: &mut [O], serials: &[i64], function: impl Fn(u32) -> O + Copy) {
+    const RUN: usize = 256;
+    let mut folded = [0; RUN];
+    for (out, serials) in out.chunks_mut(RUN).zip(serials.chunks(RUN)) {
+        map(&mut folded, serials, |serial| Lots::fold(serial as u64));
+        map(out, &folded[..serials.len()], function);
     }
 }
 
@@ -76,8 +88,9 @@ pub fn three<L: Lane>(kind: Three, out: &mut [L], x: &[L], y: &[L], z: Last<'_, 
 pub fn quotient<L: Lane>(out: &mut [L], x: &[L], slope: Slope) {
     let (factor, constant) = (L::narrow(slope.factor), L::narrow(slope.constant));
     let ramp = move |x: L| x.times(factor).plus(constant).max(L::default());
-    if slope.divisor == 1 {
-        map(out, x, ramp);
+    if slope.divisor.count_ones() == 1 {
+        let shift = slope.divisor.trailing_zeros();
+        map(out, x, |x| ramp(x).halved(shift));
     } else {
         let divide = L::divider(L::narrow(slope.divisor));
         map(out, x, |x| divide(ramp(x)));
@@ -94,7 +107,7 @@ pub fn any<L: Lane>(x: &[L]) -> bool {
 pub fn serve<L: Lane>(out: &mut [L], all: bool, amounts: &[&[L]], supplies: &mut [Supply]) {
     let (tickets, zero) = (amounts[0], L::default());
     let lost = if all { L::narrow(NO_TICKET) } else { zero };
-    let mut wanted = [0; super::ops::MOST_ENDS];
+    let mut wanted = [0; MOST_ENDS];
     for ((wanted, amounts), supply) in wanted.iter_mut().zip(amounts).zip(&mut *supplies) {
         *wanted = L::total(amounts);
         supply.ran_short |= *wanted > supply.left;

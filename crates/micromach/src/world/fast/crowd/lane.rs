@@ -5,11 +5,14 @@ use std::ops::{BitAnd, BitOr, Not};
 pub trait Lane:
     Copy + Default + Ord + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self>
 {
-    /// How many rows are worked on at once. A pass's lanes should stay in the first cache.
-    const BLOCK: usize = 2048 / size_of::<Self>();
+    /// How many rows are worked on at once: enough to pay for a dispatch, and few enough to stay in the caches.
+    const BLOCK: usize = 4096 / size_of::<Self>();
 
     fn narrow(value: i64) -> Self;
+    /// The same for a value that fits, in the way that vectors do best.
+    fn load(value: i64) -> Self;
     fn wide(self) -> i64;
+    fn halved(self, times: u32) -> Self;
     fn plus(self, other: Self) -> Self;
     fn minus(self, other: Self) -> Self;
     fn times(self, other: Self) -> Self;
@@ -30,6 +33,20 @@ macro_rules! lane {
             #[inline(always)]
             fn narrow(value: i64) -> Self {
                 value as Self
+            }
+
+            #[inline(always)]
+            fn load(value: i64) -> Self {
+                if Self::BITS < i32::BITS {
+                    (value as i32).clamp(i16::MIN.into(), i16::MAX.into()) as Self
+                } else {
+                    value as Self
+                }
+            }
+
+            #[inline(always)]
+            fn halved(self, times: u32) -> Self {
+                (self as $unsigned).wrapping_shr(times) as Self
             }
 
             #[inline(always)]
@@ -57,7 +74,6 @@ macro_rules! lane {
                 // The sign bit is free, which makes the rounded-up inverse exact (Granlund and Montgomery).
                 let shift = (divisor - 1).ilog2();
                 let inverse = <$double>::div_ceil(1 << (Self::BITS + shift), divisor as $double) as $unsigned;
-                let inverse = std::hint::black_box(inverse);
                 move |value| {
                     let high = (<$double>::from(value as $unsigned) * <$double>::from(inverse)) >> Self::BITS;
                     (high as $unsigned >> shift) as Self

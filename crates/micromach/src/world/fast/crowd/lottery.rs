@@ -9,9 +9,11 @@ use smallvec::SmallVec;
 use super::ops::{Limit, NO_TICKET};
 use super::{CrowdMemory, Tier, kernels};
 use crate::compile::TableLayout;
+use crate::error::Error;
 use crate::graph::TableId;
 use crate::world::fast::top::Context;
 use crate::world::fast::top::ops::{Contest, Reg, Standing, Top};
+use crate::world::memory::make_room;
 use crate::world::reference::by_place;
 use crate::world::{Row, State};
 
@@ -50,14 +52,37 @@ pub struct EntrantEnd {
 
 /// A turn in a bucket that must be sorted. Entrants are counted first, then the top level's moves.
 #[derive(Clone, Copy, Debug)]
-pub struct Entry {
+struct Entry {
     lot: u32,
     party: u32,
     row: u32,
 }
 
 /// What the turns in each bucket want at one end.
-pub type Demand = [u64; BUCKETS];
+type Demand = [u64; BUCKETS];
+
+/// What lotteries work in.
+#[derive(Debug)]
+pub struct Urn {
+    entries: Vec<Entry>,
+    demands: Vec<Demand>,
+}
+
+impl Urn {
+    pub fn new<'a>(
+        lotteries: impl Iterator<Item = &'a Lottery> + Clone,
+        state: &State,
+    ) -> Result<Self, Error> {
+        let ends =
+            lotteries.clone().map(|lottery| lottery.entrants.iter().map(|entrant| entrant.ends.len()).sum());
+        let mut urn = Self { entries: Vec::new(), demands: vec![[0; BUCKETS]; ends.max().unwrap_or(0)] };
+        make_room(
+            &mut urn.entries,
+            lotteries.map(|lottery| lottery.room_for_entries(state)).max().unwrap_or(0),
+        )?;
+        Ok(urn)
+    }
+}
 
 struct Draw<'a, 'b> {
     lottery: &'a Lottery,
@@ -69,22 +94,18 @@ struct Draw<'a, 'b> {
 
 impl Lottery {
     /// Enough for the turns in the widest window of buckets, but for luck that is beyond belief.
-    pub fn room_for_entries(&self, state: &State) -> usize {
+    fn room_for_entries(&self, state: &State) -> usize {
         let rows: usize =
             self.entrants.iter().map(|entrant| state.tables[entrant.table].capacity() as usize).sum();
         let expected = rows * WIDEST / BUCKETS;
         rows.min(expected + 16 * expected.isqrt() + 64) + self.contest.moves.len()
     }
 
-    pub fn ends(&self) -> usize {
-        self.entrants.iter().map(|entrant| entrant.ends.len()).sum()
-    }
-
     pub fn hold(
         &self,
         state: &mut State,
         crowds: &mut [CrowdMemory],
-        (entries, demands): (&mut Vec<Entry>, &mut [Demand]),
+        Urn { entries, demands }: &mut Urn,
         tier: Tier,
         context: &mut Context<'_>,
     ) {
@@ -100,13 +121,15 @@ impl Lottery {
 
 impl Draw<'_, '_> {
     fn run(mut self, entries: &mut Vec<Entry>, demands: &mut [Demand]) {
-        self.draw_buckets();
         let (mut first, mut width) = (0, 1);
         while first < BUCKETS {
             let has_hope = self.refuse_the_hopeless(first);
             let stop = self.next_top_move(first);
             if !has_hope && stop == BUCKETS {
                 return;
+            }
+            if first == 0 {
+                self.draw_buckets();
             }
             self.count(demands);
             first = self.serve_in_full(first..stop, demands);
@@ -125,7 +148,7 @@ impl Draw<'_, '_> {
             let buckets = &mut own.buckets[entrant.ends[0].column * own.capacity..];
             self.tier.run(
                 #[inline(always)]
-                || kernels::map(buckets, serials, |serial| bucket_of(lots.of(serial as u64)) as u8),
+                || kernels::by_identity(buckets, serials, |row| bucket_of(lots.of_folded(row)) as u8),
             );
         }
     }
@@ -150,13 +173,14 @@ impl Draw<'_, '_> {
             has_hope |= self.tier.run(
                 #[inline(always)]
                 || {
-                    let mut has_hope = false;
+                    let mut best = NO_TICKET as i32;
                     for (ticket, &bucket) in tickets.iter_mut().zip(buckets) {
-                        let is_open = bucket >= first as u8;
-                        *ticket = if is_open & (*ticket > most) { lost } else { *ticket };
-                        has_hope |= is_open & (*ticket >= least);
+                        let is_past = -i32::from(i32::from(bucket) < first as i32);
+                        let loses = -i32::from(*ticket | is_past > most);
+                        *ticket = (*ticket & !loses) | (lost & loses);
+                        best = best.max(*ticket | is_past);
                     }
-                    has_hope
+                    best >= least
                 },
             );
         }
@@ -171,6 +195,8 @@ impl Draw<'_, '_> {
     }
 
     fn count(&self, demands: &mut [Demand]) {
+        const RUN: usize = 256;
+        let mut wanted = [0; RUN];
         let ends = self
             .lottery
             .entrants
@@ -182,9 +208,17 @@ impl Draw<'_, '_> {
             let (tickets, amounts) =
                 (&own.tickets[start..][..len], &own.tickets[end.column * own.capacity..][..len]);
             demand.fill(0);
-            for ((&bucket, &ticket), &amount) in own.buckets[start..][..len].iter().zip(tickets).zip(amounts)
-            {
-                demand[usize::from(bucket)] += u64::from((amount & !(ticket >> 31)) as u32);
+            let runs =
+                own.buckets[start..][..len].chunks(RUN).zip(tickets.chunks(RUN)).zip(amounts.chunks(RUN));
+            for ((buckets, tickets), amounts) in runs {
+                // Masking is a loop of its own, so that it can use vectors.
+                for ((wanted, &ticket), &amount) in wanted.iter_mut().zip(tickets).zip(amounts) {
+                    *wanted = (amount & !(ticket >> 31)) as u32;
+                }
+                buckets
+                    .iter()
+                    .zip(&wanted)
+                    .for_each(|(&bucket, &wanted)| demand[usize::from(bucket)] += u64::from(wanted));
             }
         }
     }

@@ -8,10 +8,10 @@ mod pass;
 mod ranges;
 mod tier;
 
-pub use lottery::{Demand, Entrant, EntrantEnd, Entry, Lottery};
+pub use lottery::{Entrant, EntrantEnd, Lottery, Urn};
 pub use ops::Pass;
 use ops::{Claim, Column, Lanes, MOST_ENDS, Op, Scalar};
-pub use pass::LaneMemory;
+pub use pass::Bench;
 use ranges::{Range, Verdict};
 pub use tier::Tier;
 

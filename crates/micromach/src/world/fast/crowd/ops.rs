@@ -183,12 +183,19 @@ pub struct Claim {
     pub ends: SmallVec<[Limit; 1]>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    pub out: Lanes,
+    /// It is left out unless this holds, as its result would be masked away. So a closed flow costs little.
+    pub guard: Option<Bit>,
+}
+
 /// One walk over a table. Only the last in a step changes it; the others find out what the top level must know first.
 #[derive(Debug)]
 pub struct Pass {
     pub crowd: usize,
-    /// Each operation with the lanes of its result.
-    pub code: Vec<(Op, Lanes)>,
+    pub code: Vec<Instruction>,
     /// The claims that it serves, and whether it is the first pass to do so.
     pub claims: Vec<(u32, bool)>,
     /// The sums and truths that it gathers, which start from 0.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::kernels::{self, Last, Supply};
 use super::lane::Lane;
-use super::ops::{Column, Lanes, Limit, Lot, Op, Operand, Pass, Scalar};
+use super::ops::{Column, Instruction, Lanes, Limit, Op, Operand, Pass, Scalar};
 use super::ranges::Width;
 use super::{Crowd, CrowdMemory, Tier};
 use crate::compile::TableLayout;
@@ -17,16 +17,33 @@ use crate::world::marks::Marks;
 use crate::world::memory::zeroed;
 use crate::world::{Rows, State};
 
-/// Room for the lanes of any pass, in each width.
-#[derive(Debug, Default)]
-pub struct LaneMemory(Vec<i16>, Vec<i32>, Vec<i64>);
+/// What passes work on.
+#[derive(Debug)]
+pub struct Bench {
+    /// Room for the lanes of any pass, in each width.
+    lanes: (Vec<i16>, Vec<i32>, Vec<i64>),
+    pub marks: Vec<Marks>,
+}
 
-impl LaneMemory {
-    pub fn new(lanes: usize, rows: usize) -> Result<Self, Error> {
+impl Bench {
+    /// `marked` has the capacity of each set of rows.
+    pub fn new<'a>(
+        passes: impl Iterator<Item = &'a Pass>,
+        rows: usize,
+        marked: impl Iterator<Item = u32>,
+    ) -> Result<Self, Error> {
         fn room<L: Lane>(lanes: usize, rows: usize) -> Result<Vec<L>, Error> {
             zeroed(lanes * rows.min(L::BLOCK) + ALIGNMENT / size_of::<L>(), 1)
         }
-        Ok(Self(room(lanes, rows)?, room(lanes, rows)?, room(lanes, rows)?))
+        let lanes = passes.flat_map(|pass| &pass.code).map(|step| step.out.0 as usize + 1).max().unwrap_or(0);
+        let marks = marked.map(|rows| {
+            let mut marks = Marks::default();
+            marks.fit(rows).map(|()| marks)
+        });
+        Ok(Self {
+            lanes: (room(lanes, rows)?, room(lanes, rows)?, room(lanes, rows)?),
+            marks: marks.collect::<Result<_, _>>()?,
+        })
     }
 }
 
@@ -34,7 +51,7 @@ impl LaneMemory {
 const ALIGNMENT: usize = 64;
 
 struct Walk<'a> {
-    code: &'a [(Op, Lanes)],
+    code: &'a [Instruction],
     crowd: &'a Crowd,
     top: Top<'a>,
     rows: &'a mut Rows,
@@ -45,14 +62,12 @@ struct Walk<'a> {
 }
 
 impl Pass {
-    #[allow(clippy::too_many_arguments, reason = "they are parts of a world that are borrowed apart")]
     pub fn run(
         &self,
         crowd: &Crowd,
         state: &mut State,
         own: &mut CrowdMemory,
-        lanes: &mut LaneMemory,
-        marks: &mut [Marks],
+        Bench { lanes, marks }: &mut Bench,
         tier: Tier,
         context: &mut Context<'_>,
     ) {
@@ -124,7 +139,10 @@ impl Walk<'_> {
             #[inline(always)]
             || {
                 for start in (0..len).step_by(L::BLOCK) {
-                    for &(op, out) in self.code {
+                    for &Instruction { ref op, out, guard } in self.code {
+                        if guard.is_some_and(|guard| self.top[guard] == 0) {
+                            continue;
+                        }
                         self.apply(
                             op,
                             Block::split(memory, out, len.min(L::BLOCK), start..len.min(start + L::BLOCK)),
@@ -137,16 +155,14 @@ impl Walk<'_> {
 
     // Nine copies of every kernel would make a debug build slow.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn apply<L: Lane>(&mut self, op: Op, (out, block): (&mut [L], Block<'_, L>)) {
-        let last = |operand| match operand {
-            Operand::Lanes(lanes) => Last::Each(block.lanes(lanes)),
-            Operand::Scalar(scalar) => Last::Same(L::narrow(self.top.scalar(scalar))),
-        };
+    fn apply<L: Lane>(&mut self, op: &Op, (out, block): (&mut [L], Block<'_, L>)) {
         let (rows, capacity) = (block.rows.clone(), self.own.capacity);
-        match op {
+        match *op {
             Op::Splat(scalar) => out.fill(L::narrow(self.top.scalar(scalar))),
-            Op::Two(kind, x, y) => kernels::two(kind, out, block.lanes(x), last(y)),
-            Op::Three(kind, x, y, z) => kernels::three(kind, out, block.lanes(x), block.lanes(y), last(z)),
+            Op::Two(kind, x, y) => kernels::two(kind, out, block.lanes(x), block.last(y, &self.top)),
+            Op::Three(kind, x, y, z) => {
+                kernels::three(kind, out, block.lanes(x), block.lanes(y), block.last(z, &self.top))
+            }
             Op::Quotient(x, slope) => kernels::quotient(out, block.lanes(x), slope),
             Op::Load(Column::Flags(column)) => {
                 kernels::map(out, &self.rows.flag_column(column)[rows], |byte| L::narrow(byte.into()))
@@ -161,7 +177,7 @@ impl Walk<'_> {
                     Column::Results(column) => &self.own.results[column * capacity..],
                     _ => self.rows.column(column.cells(self.step)),
                 };
-                kernels::map(out, &cells[rows], L::narrow);
+                kernels::map(out, &cells[rows], L::load);
             }
             Op::Store(Column::Flags(column), x) => {
                 kernels::map(&mut self.rows.flag_column_mut(column)[rows], block.lanes(x), |x| {
@@ -179,13 +195,14 @@ impl Walk<'_> {
                 L::wide,
             ),
             Op::Precedes(first, second) => {
-                let ((first, first_mask), (second, second_mask)) = (self.lots(first), self.lots(second));
-                kernels::map(out, &self.rows.column(TableLayout::SERIAL)[rows], |serial| {
-                    let folded = fold(serial);
-                    L::truth(
-                        first.of((folded & first_mask).into()) <= second.of((folded & second_mask).into()),
-                    )
-                });
+                let [(first, first_mask), (second, second_mask)] = [first, second]
+                    .map(|lot| (self.moment.lots(lot.key), if lot.per_row { u32::MAX } else { 0 }));
+                kernels::by_identity(
+                    out,
+                    &self.rows.column(TableLayout::SERIAL)[rows],
+                    #[inline(always)]
+                    |row| L::truth(first.of_folded(row & first_mask) <= second.of_folded(row & second_mask)),
+                );
             }
             Op::Claim(index, amounts) => {
                 let claim = &self.crowd.claims[index as usize];
@@ -202,18 +219,6 @@ impl Walk<'_> {
             Op::Mark(x, set) => mark(&mut self.marks[set as usize], rows.start, block.lanes(x)),
         }
     }
-
-    /// The lots, and a mask for the rows' identities.
-    #[inline(always)]
-    fn lots(&self, lot: Lot) -> (crate::world::draw::Lots, u32) {
-        (self.moment.lots(lot.key), if lot.per_row { u32::MAX } else { 0 })
-    }
-}
-
-/// All that a lot takes from a row's identity.
-#[inline(always)]
-fn fold(serial: i64) -> u32 {
-    serial as u32 ^ (serial >> 32) as u32
 }
 
 #[inline(always)]
@@ -234,12 +239,20 @@ struct Block<'a, L> {
     rows: Range<usize>,
 }
 
-impl<'a, L> Block<'a, L> {
+impl<'a, L: Lane> Block<'a, L> {
     #[inline(always)]
     fn split(memory: &'a mut [L], out: Lanes, stride: usize, rows: Range<usize>) -> (&'a mut [L], Self) {
         let (before, rest) = memory.split_at_mut(out.0 as usize * stride);
         let (out, after) = rest.split_at_mut(stride);
         (&mut out[..rows.len()], Self { before, after, stride, rows })
+    }
+
+    #[inline(always)]
+    fn last(&self, operand: Operand, top: &Top<'_>) -> Last<'a, L> {
+        match operand {
+            Operand::Lanes(lanes) => Last::Each(self.lanes(lanes)),
+            Operand::Scalar(scalar) => Last::Same(L::narrow(top.scalar(scalar))),
+        }
     }
 
     #[inline(always)]

@@ -11,7 +11,7 @@ use crate::hash::Map;
 use crate::world::fast::crowd::HEADROOM;
 use crate::world::fast::crowd::ops::{Operand, Two};
 use crate::world::fast::top::ops::{
-    Arithmetic, AtMost, Bit, Fire, Gate, Logic, Move, Output, Quota, Reg, Remainder, Ripen, Standing,
+    Arithmetic, AtMost, Bit, Fire, Gate, Logic, Move, Output, Quota, Reg, Remainder, Ripen, Share, Standing,
 };
 use crate::world::reference::Mover;
 
@@ -64,11 +64,39 @@ impl Planner<'_> {
             });
         }
         let random = model.graph.nodes[node].random.then_some(model.graph.nodes[node].handle);
+        let mut workers =
+            model.wiring.outputs[node].iter().flat_map(|&flow| model.wiring.workers[flow]).flatten();
+        let is_counted = workers.any(|actor| self.scope.fires(actor));
+        let shares: Option<Vec<_>> = outputs.iter().map(|output| self.share(output)).collect();
+        let round = shares.iter().flatten().try_fold(0u64, |round, share| round.checked_add(share.weight));
+        let (shares, round) = shares.zip(round).filter(|_| random.is_none()).unwrap_or_default();
         self.stages.push(
-            Gate { node, held: Reg(columns.amount as u32), columns, random, outputs },
+            Gate {
+                node,
+                held: Reg(columns.amount as u32),
+                columns,
+                random,
+                outputs,
+                shares,
+                round,
+                is_counted,
+            },
             &[],
             &writes,
         );
+    }
+
+    fn share(&mut self, &Output { leg, unlimited, .. }: &Output) -> Option<Share> {
+        let weight = self
+            .scalars
+            .known(leg.rate)
+            .filter(|&weight| weight > 0 && !unlimited && leg.open == self.scalars.yes)?
+            as u64;
+        let (now, raised, max) = match leg.target {
+            Some(target) => target.instances.is_none().then_some((target.now, target.raised, target.max))?,
+            None => (self.scalars.reg(), self.scalars.reg(), self.scalars.constant(i64::MAX)),
+        };
+        Some(Share { weight, now, raised, max, moved: leg.moved })
     }
 
     /// Whether a top-level actor fires its triggers.
@@ -164,7 +192,8 @@ impl Planner<'_> {
     pub(super) fn plan_ripening(&mut self, delay: NodeId) {
         let (columns, by) = (self.scope.model.layout.nodes[delay], self.scope.model.graph.nodes[delay].by);
         let before = self.scalars.copy(Reg(columns.unripe() as u32));
-        self.stages.push(Ripen { columns, by, before }, &[], &[Reg(columns.amount as u32).into()]);
+        let inverse = (u64::MAX / u64::from(by - 1)).wrapping_add(1);
+        self.stages.push(Ripen { columns, by, inverse, before }, &[], &[Reg(columns.amount as u32).into()]);
     }
 
     /// How to tell that a top-level actor has acted.

@@ -167,6 +167,9 @@ impl Columns {
             [term] => term,
             _ => (self.numerator(&Form { constant: 0, ..form.clone() }), 1),
         };
+        if (factor, form.constant, form.below) == (1, 0, 1) {
+            return self.two(Two::Greatest, value, Operand::ZERO);
+        }
         let value = self.lanes(value);
         self.push(Op::Quotient(value, Slope { factor, constant: form.constant, divisor: form.below }))
     }

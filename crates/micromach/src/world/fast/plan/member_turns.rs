@@ -24,8 +24,12 @@ impl Members<'_, '_> {
             let outcome = match ruling {
                 Ruling::Settled(outcome) => self.draft.columns.and(is_next, outcome),
                 Ruling::Nothing => {
-                    let go = self.go(planned);
-                    let go = self.draft.columns.and(go, is_next);
+                    let active = if let Mover::Actor(actor) = planned.standing.mover {
+                        self.active(actor)
+                    } else {
+                        Operand::YES
+                    };
+                    let go = self.draft.columns.and(active, is_next);
                     self.attempt(planned, go)
                 }
             };
@@ -49,12 +53,23 @@ impl Members<'_, '_> {
 
     /// Whether each row could do its part of a top-level `all` turn.
     pub fn could_join(&mut self, planned: &Planned) -> Operand {
-        let open = self.all_open(planned, Operand::YES);
-        self.attempt(planned, open)
+        self.attempt(planned, Operand::YES)
     }
 
     /// Every row has its own order, so each move is tried at each place, in the rows where it belongs there.
     fn sequence(&mut self, moves: &[(&Planned, Ruling)]) -> Vec<(usize, Operand)> {
+        // What a settled move won was there after all that came before it, so it may as well go first.
+        if let Some(settled) = moves.iter().position(|(_, ruling)| matches!(ruling, Ruling::Settled(_)))
+            && self.all_pull_one_way(moves)
+        {
+            let mut others = moves.to_vec();
+            others.remove(settled);
+            let others = self
+                .sequence(&others)
+                .into_iter()
+                .map(|(index, is_next)| (index + usize::from(index >= settled), is_next));
+            return [(settled, Operand::YES)].into_iter().chain(others).collect();
+        }
         match moves {
             [_] => vec![(0, Operand::YES)],
             [(first, _), (second, _)] => {
@@ -84,6 +99,12 @@ impl Members<'_, '_> {
         }
     }
 
+    /// Whether no move can make room for another.
+    fn all_pull_one_way(&self, moves: &[(&Planned, Ruling)]) -> bool {
+        let ends = || moves.iter().flat_map(|(planned, _)| planned.limits(self.scope.model));
+        ends().filter(|end| end.gives).all(|given| !ends().any(|end| !end.gives && end.node == given.node))
+    }
+
     fn precedes(&mut self, first: &Planned, second: &Planned) -> Operand {
         let in_one_turn = first.standing.mover == second.standing.mover;
         let lot = |planned: &Planned| {
@@ -92,12 +113,6 @@ impl Members<'_, '_> {
             Lot { key, per_row: planned.table != TableId::TOP }
         };
         self.draft.columns.push(Op::Precedes(lot(first), lot(second)))
-    }
-
-    fn go(&mut self, planned: &Planned) -> Operand {
-        let active =
-            if let Mover::Actor(actor) = planned.standing.mover { self.active(actor) } else { Operand::YES };
-        self.all_open(planned, active)
     }
 
     fn all_open(&mut self, planned: &Planned, given: Operand) -> Operand {
@@ -137,7 +152,7 @@ impl Members<'_, '_> {
         if let Some(stocks) = stocks {
             self.draft.stocks = stocks;
         }
-        outcome
+        self.all_open(planned, outcome)
     }
 
     fn commit(&mut self, planned: &Planned, outcome: Operand) {

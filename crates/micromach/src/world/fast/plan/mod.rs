@@ -17,6 +17,8 @@ mod stages;
 mod support;
 mod top_turns;
 
+use std::ops::RangeInclusive;
+
 use smallvec::SmallVec;
 
 use members::{Draft, Members};
@@ -44,6 +46,8 @@ pub struct Plans {
     /// The first values of the registers and bits that follow the top level's own.
     pub regs: Vec<i64>,
     pub bits: Vec<u8>,
+    /// How many there are in all, with the top level's own.
+    pub size: (usize, usize),
 }
 
 /// The operations of one step.
@@ -51,7 +55,7 @@ pub struct Plans {
 pub struct Plan {
     /// For each table and column of flags, those that may be set.
     pub covers: IdVec<TableId, Vec<u8>>,
-    /// What only reads the state.
+    /// What only reads the state. In a model without instance pools the rest of the step follows, after a threshold.
     pub prelude: Vec<Batch>,
     pub stages: Vec<Stage>,
     /// One for each instance table.
@@ -102,8 +106,14 @@ enum Carried {
 impl Plans {
     /// `watched` tells which nodes must report acting.
     pub fn new(model: &Compiled, policy: Policy, watched: impl Fn(NodeId) -> bool) -> Self {
-        let mut plans =
-            Self { policy, plans: Vec::new(), is_complete: true, regs: Vec::new(), bits: Vec::new() };
+        let mut plans = Self {
+            policy,
+            plans: Vec::new(),
+            is_complete: true,
+            regs: Vec::new(),
+            bits: Vec::new(),
+            size: (0, 0),
+        };
         let can_be_played =
             model.graph.nodes.iter().any(|node| matches!(node.when, When::User | When::Start));
         let top = &model.layout.tables[TableId::TOP];
@@ -119,6 +129,7 @@ impl Plans {
                     plans.plans.push(plan);
                     plans.regs.extend(regs);
                     plans.bits.extend(bits);
+                    plans.size = (top.columns + plans.regs.len(), top.flag_columns + plans.bits.len());
                 }
                 Err(Unsupported) => return Self { is_complete: false, ..plans },
             }
@@ -134,8 +145,10 @@ struct Planner<'a> {
     lotteries: Vec<Vec<Lottery>>,
     drafts: IdVec<TableId, Draft>,
     holders: Map<NodeId, Holder>,
-    /// The top-level amounts that may get something before something is taken from them.
-    refilled: Set<NodeId>,
+    /// For each amount that may get something before something is taken from it, the rounds from
+    /// the first such arrival to the last such take.
+    refilled: Map<NodeId, RangeInclusive<usize>>,
+    round: usize,
     /// How many triggers may ask each actor.
     trigger_counts: IdVec<ActorId, u32>,
     carried: Map<FlowId, SmallVec<[Carried; 1]>>,
@@ -168,7 +181,8 @@ impl<'a> Planner<'a> {
             lotteries: Vec::new(),
             drafts: scope.model.graph.tables.map(|_| Draft::default()),
             holders: Map::default(),
-            refilled: Set::default(),
+            refilled: Map::default(),
+            round: 0,
             trigger_counts,
             carried: Map::default(),
             outcomes: Map::default(),
@@ -193,7 +207,10 @@ impl<'a> Planner<'a> {
         support::check(model, &moves, by_lot)?;
         let rounds = || moves.chunk_by(|a, b| by_lot && a.phase == b.phase);
         self.find_refilled(rounds());
-        rounds().try_for_each(|round| self.plan_round(round, by_lot))?;
+        for round in rounds() {
+            self.plan_round(round, by_lot)?;
+            self.round += 1;
+        }
         self.plan_deposits();
         wiring.gates.iter().for_each(|&gate| self.plan_gate(gate));
         let requests = self.plan_triggers();
@@ -220,12 +237,15 @@ impl<'a> Planner<'a> {
     }
 
     fn find_refilled<'m>(&mut self, rounds: impl Iterator<Item = &'m [Planned]>) {
-        let mut filled = Set::default();
-        for round in rounds {
+        let mut first_filled = Map::default();
+        for (index, round) in rounds.enumerate() {
             let ends = round.iter().flat_map(|planned| planned.limits(self.scope.model));
-            filled.extend(ends.clone().filter(|end| end.gives).map(|end| end.node));
+            ends.clone()
+                .filter(|end| end.gives)
+                .for_each(|end| _ = first_filled.entry(end.node).or_insert(index));
+            let takes = ends.filter(|end| !end.gives);
             self.refilled
-                .extend(ends.filter(|end| !end.gives && filled.contains(&end.node)).map(|end| end.node));
+                .extend(takes.filter_map(|end| Some((end.node, *first_filled.get(&end.node)?..=index))));
         }
     }
 
@@ -305,7 +325,11 @@ impl<'a> Planner<'a> {
         for (id, actor) in scope.model.wiring.actors.entries() {
             scope.requests(id).for_each(|flag| covers[actor.table][flag.column as usize] |= flag.mask);
         }
-        let prelude = scalars.prelude.finish();
+        let mut prelude = scalars.prelude.finish();
+        if crowds.is_empty() {
+            prelude.push(Batch::Threshold(Vec::new()));
+            prelude.extend(stages.drain(..).flat_map(|stage| stage.batches));
+        }
         let plan = Plan {
             covers,
             prelude,

@@ -2,8 +2,9 @@
 
 use super::columns::Columns;
 use crate::hash::Map;
-use crate::world::fast::crowd::ops::{Column, Lanes, Op, Scalar};
+use crate::world::fast::crowd::ops::{Column, Instruction, Lanes, Op, Operand, Scalar, Two};
 use crate::world::fast::crowd::{Input, Pass, Step};
+use crate::world::fast::top::ops::Bit;
 
 impl Columns {
     /// Each pass with its stage.
@@ -58,9 +59,32 @@ impl Columns {
         (0..).map(Lanes).zip(is_needed).filter_map(|(lanes, is_needed)| is_needed.then_some(lanes)).collect()
     }
 
+    /// For each value that is used, the bit without which none of its uses matter, if there is one.
+    fn guards(&self, needed: &[Lanes]) -> Map<Lanes, Option<Bit>> {
+        let mut guards = Map::default();
+        for &lanes in needed.iter().rev() {
+            let op = self.op(lanes);
+            // A claim changes what is left, whatever becomes of its result.
+            if matches!(op, Op::Claim(..)) {
+                guards.remove(&lanes);
+            }
+            let guard = match op {
+                Op::Two(Two::And, _, Operand::Scalar(Scalar::Bit(bit))) => Some(bit),
+                _ => guards.get(&lanes).copied().flatten(),
+            };
+            for input in op.inputs() {
+                guards
+                    .entry(input)
+                    .and_modify(|known: &mut Option<Bit>| *known = known.filter(|_| *known == guard))
+                    .or_insert(guard);
+            }
+        }
+        guards
+    }
+
     fn pass(&self, crowd: usize, stage: u32, needed: &[Lanes]) -> Pass {
         let mut pass = Pass { crowd, code: Vec::new(), claims: Vec::new(), gathers: Vec::new() };
-        let mut last_use = Map::default();
+        let (guards, mut last_use) = (self.guards(needed), Map::default());
         for &lanes in needed {
             last_use.extend(self.op(lanes).inputs().into_iter().chain([lanes]).map(|used| (used, lanes)));
         }
@@ -69,7 +93,11 @@ impl Columns {
         for &lanes in needed {
             let op = self.op(lanes);
             let out = free.pop().unwrap_or_else(|| Lanes(count.next().unwrap_or_default()));
-            pass.code.push((op.map(|input| places[&input]), out));
+            pass.code.push(Instruction {
+                op: op.map(|input| places[&input]),
+                out,
+                guard: guards.get(&lanes).copied().flatten(),
+            });
             places.insert(lanes, out);
             for used in op.inputs().into_iter().chain([lanes]).filter(|used| last_use[used] == lanes) {
                 free.extend(places.remove(&used));

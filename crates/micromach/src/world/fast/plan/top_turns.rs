@@ -1,5 +1,7 @@
 //! The top level's moves, each in the narrowest shape that fits it.
 
+use std::ops::RangeInclusive;
+
 use smallvec::SmallVec;
 
 use super::moves::Planned;
@@ -9,7 +11,7 @@ use crate::compile::ActorId;
 use crate::graph::{FlowId, Kind, NodeId, TableId};
 use crate::world::fast::crowd::ops::{Operand, Two};
 use crate::world::fast::top::ops::{
-    All, Any, Arithmetic, AtMost, Bit, Costs, Give, Holder, Leg, Move, Reg, Take,
+    All, Any, Arithmetic, AtMost, Bit, Costs, Fixed, Give, Holder, Leg, Move, Reg, Shift, Take,
 };
 use crate::world::reference::Mover;
 
@@ -22,6 +24,14 @@ impl Planner<'_> {
         }
         let holder = self.holders.get(&id).copied().unwrap_or_else(|| self.new_holder(id));
         self.holders.insert(id, holder);
+        let is_outside = |rounds: &RangeInclusive<usize>| !rounds.contains(&self.round);
+        if node.by == 1 && node.instances.is_none() && self.refilled.get(&id).is_some_and(is_outside) {
+            return Some(Holder {
+                floor: self.scalars.constant(node.min),
+                raised: self.scalars.reg(),
+                ..holder
+            });
+        }
         Some(holder)
     }
 
@@ -44,7 +54,7 @@ impl Planner<'_> {
         };
         if node.by > 1 {
             holder.floor = Reg(columns.unripe() as u32);
-        } else if node.instances.is_some() || (node.kind != Kind::Gate && self.refilled.contains(&id)) {
+        } else if node.instances.is_some() || (node.kind != Kind::Gate && self.refilled.contains_key(&id)) {
             // Never above the amount, so that arrivals cannot make it overflow.
             holder.floor = scalars.arithmetic(Arithmetic::Least(min, cell), [min.into(), cell.into()]);
         }
@@ -137,8 +147,54 @@ impl Planner<'_> {
         bit
     }
 
+    /// The ends of an `all` turn whose rates and bounds are constant.
+    fn shifts(&self, op: &Move) -> Option<SmallVec<[Shift; 4]>> {
+        let mut shifts = SmallVec::new();
+        for leg in (op.all && op.is_plain()).then_some(&op.legs)? {
+            let rate = self.scalars.known(leg.rate).filter(|&rate| rate > 0)?;
+            if let Some(origin) = leg.origin {
+                let least = self.scalars.known(origin.floor)?.checked_add(rate)?;
+                shifts.push(Shift {
+                    now: origin.now,
+                    change: -rate,
+                    least,
+                    span: i64::MAX.abs_diff(least),
+                    unbounded: None,
+                });
+            }
+            if let Some(target) = leg.target {
+                let most = self
+                    .scalars
+                    .known(target.max)
+                    .filter(|_| target.raised != target.floor)?
+                    .checked_sub(rate)?;
+                let unbounded = (!target.bounded).then_some(target.node);
+                shifts.push(Shift {
+                    now: target.now,
+                    change: rate,
+                    least: i64::MIN,
+                    span: most.abs_diff(i64::MIN),
+                    unbounded,
+                });
+            }
+        }
+        Some(shifts)
+    }
+
     pub(super) fn push_move(&mut self, op: Move) {
         let (reads, writes) = (op.reads(op.go), op.writes());
+        let (go, ok) = (op.go, op.ok);
+        match self.shifts(&op).as_deref() {
+            Some(&[a]) => return self.stages.push(Fixed { go, ok, shifts: [a] }, &reads, &writes),
+            Some(&[a, b]) => return self.stages.push(Fixed { go, ok, shifts: [a, b] }, &reads, &writes),
+            Some(&[a, b, c]) => {
+                return self.stages.push(Fixed { go, ok, shifts: [a, b, c] }, &reads, &writes);
+            }
+            Some(&[a, b, c, d]) => {
+                return self.stages.push(Fixed { go, ok, shifts: [a, b, c, d] }, &reads, &writes);
+            }
+            _ => {}
+        }
         let takes = op.legs.iter().filter_map(|leg| {
             leg.origin.map(|origin| Take { rate: leg.rate, now: origin.now, floor: origin.floor })
         });
@@ -147,7 +203,7 @@ impl Planner<'_> {
             Some(Give { rate: leg.rate, now, max, floor: raised, unbounded: (!bounded).then_some(node) })
         });
         let (takes, gives): (SmallVec<[_; 3]>, SmallVec<[_; 2]>) = (takes.collect(), gives.collect());
-        let (go, ok, moved) = (op.go, op.ok, op.legs.first().map_or(self.scalars.zero, |leg| leg.moved));
+        let moved = op.legs.first().map_or(self.scalars.zero, |leg| leg.moved);
         macro_rules! shapes {
             ($($all:literal: $shape:ident $result:ident [$($take:ident)*] [$($give:ident)*],)*) => {
                 match (op.all, &takes[..], &gives[..]) {

@@ -2,35 +2,31 @@
 
 use super::Context;
 use super::ops::{Batch, Formula, Memo, Purpose, Top};
-use crate::graph::TableId;
 use crate::number::Faults;
 use crate::world::draw::Site;
 use crate::world::eval::{Asking, Eval, EvalMemory};
-use crate::world::{Row, Rows, State};
+use crate::world::{Row, State};
 
-impl<'a> Top<'a> {
-    #[inline(always)]
-    pub fn of(state: &'a mut State) -> Self {
-        Self::in_rows(&mut state.tables[TableId::TOP])
-    }
-
-    #[inline(always)]
-    pub fn in_rows(rows: &'a mut Rows) -> Self {
-        Self { regs: &mut rows.cells, bits: &mut rows.flags }
+/// Runs batches, and has the evaluator work out their formulas.
+#[inline(always)]
+pub fn run_prelude(batches: &[Batch], state: &mut State, memory: &mut EvalMemory, context: &mut Context<'_>) {
+    let rest = Top::of(state).run(batches, context);
+    if !rest.is_empty() {
+        run_formulas(rest, state, memory, context);
     }
 }
 
-/// Runs the batches that only read the state.
-#[inline]
-pub fn run_prelude(
+#[inline(never)]
+fn run_formulas(
     mut batches: &[Batch],
     state: &mut State,
     memory: &mut EvalMemory,
     context: &mut Context<'_>,
 ) {
-    while let [Batch::Formula(formulas), rest @ ..] = &batches[Top::of(state).run(batches, context)..] {
+    memory.forget();
+    while let [Batch::Formula(formulas), rest @ ..] = batches {
         formulas.iter().for_each(|formula| evaluate_if_needed(formula, state, memory, context));
-        batches = rest;
+        batches = Top::of(state).run(rest, context);
     }
 }
 

@@ -5,17 +5,18 @@ mod formula;
 mod gate;
 mod moves;
 pub mod ops;
+mod registers;
 mod sharing;
 
 pub use contest::Rank;
 pub use formula::run_prelude;
-use ops::{Affine, All, Any, Arithmetic, Batch, Fire, Give, MADE, Quota, Quotient, Reg, Top};
+use ops::{Affine, All, Any, Arithmetic, Batch, Fire, Fixed, Give, MADE, Quota, Quotient, Reg, Ripen, Top};
 
 use crate::compile::Compiled;
 use crate::graph::NodeId;
 use crate::number::Faults;
 use crate::world::draw::Moment;
-use crate::world::eval::{CARRY_UNITS, Rate};
+use crate::world::eval::CARRY_UNITS;
 use crate::world::events::Events;
 
 /// What operations need besides the top level's registers.
@@ -49,7 +50,7 @@ pub fn gap(high: i64, low: i64) -> u64 {
 }
 
 impl Top<'_> {
-    /// A rate, where [`Rate::UNMET`] lies above all amounts.
+    /// A number that is never negative.
     #[inline(always)]
     pub fn rate(&self, reg: Reg) -> u64 {
         self[reg] as u64
@@ -65,10 +66,11 @@ impl Top<'_> {
         self[reg] = self[reg].wrapping_sub_unsigned(amount);
     }
 
-    /// Runs batches up to the first that needs the evaluator, and gives how many it ran.
-    pub fn run(self, batches: &[Batch], context: &mut Context<'_>) -> usize {
+    /// Runs batches up to the first that needs the evaluator, and gives the rest.
+    #[inline(never)]
+    pub fn run<'b>(self, mut batches: &'b [Batch], context: &mut Context<'_>) -> &'b [Batch] {
         let mut top = self;
-        for (index, batch) in batches.iter().enumerate() {
+        while let [batch, rest @ ..] = batches {
             macro_rules! each {
                 ($list:ident, $op:pat => $body:expr) => {
                     for $op in $list {
@@ -77,7 +79,9 @@ impl Top<'_> {
                 };
             }
             match batch {
-                Batch::Formula(_) => return index,
+                Batch::Formula(_) => break,
+                Batch::Threshold(_) if context.gave_up => break,
+                Batch::Threshold(_) => {}
                 Batch::Affine(ops) => each!(ops, op => top[op.out] = top.affine(op, context)),
                 Batch::Quotient1(ops) => each!(ops, op => top.quotient(op, context)),
                 Batch::Quotient2(ops) => each!(ops, op => top.quotient(op, context)),
@@ -100,6 +104,10 @@ impl Top<'_> {
                 }),
                 Batch::CopyReg(ops) => each!(ops, &(from, to) => top[to] = top[from]),
                 Batch::CopyBit(ops) => each!(ops, &(from, to) => top[to] = top[from]),
+                Batch::Fixed1(ops) => each!(ops, op => top.fixed(op, context)),
+                Batch::Fixed2(ops) => each!(ops, op => top.fixed(op, context)),
+                Batch::Fixed3(ops) => each!(ops, op => top.fixed(op, context)),
+                Batch::Fixed4(ops) => each!(ops, op => top.fixed(op, context)),
                 Batch::All10(ops) => each!(ops, op => top.all(op, context)),
                 Batch::All20(ops) => each!(ops, op => top.all(op, context)),
                 Batch::All30(ops) => each!(ops, op => top.all(op, context)),
@@ -124,20 +132,11 @@ impl Top<'_> {
                         top[op.cell] = top[op.next];
                     }
                 }),
-                Batch::Ripen(ops) => each!(ops, op => {
-                    let unripe = op.columns.unripe();
-                    let arrived = top.regs[unripe] - top[op.before];
-                    top.regs[unripe] -= std::mem::replace(&mut top.regs[op.columns.entered(context.step, op.by)], arrived)
-                }),
+                Batch::Ripen(ops) => each!(ops, op => top.ripen(op, context.step)),
             }
+            batches = rest;
         }
-        batches.len()
-    }
-
-    /// A copy to hand to a function that is not inlined, so that the original can stay in the processor's registers.
-    #[inline(always)]
-    pub fn borrow(&mut self) -> Top<'_> {
-        Top { regs: self.regs, bits: self.bits }
+        batches
     }
 
     #[inline(always)]
@@ -170,19 +169,35 @@ impl Top<'_> {
     }
 
     #[inline(always)]
+    fn fixed<const N: usize>(&mut self, op: &Fixed<N>, context: &mut Context<'_>) {
+        if self[op.go] != 1 {
+            return self[op.ok] = self[op.go] / MADE;
+        }
+        for shift in &op.shifts {
+            if self[shift.now].wrapping_sub(shift.least) as u64 > shift.span {
+                shift.unbounded.inspect(|&node| context.fault(Faults::OVERFLOW, node));
+                return self[op.ok] = 0;
+            }
+        }
+        op.shifts.iter().for_each(|shift| self.add(shift.now, shift.change as u64));
+        self[op.ok] = 1;
+    }
+
+    #[inline(always)]
     fn all<const T: usize, const G: usize>(&mut self, op: &All<T, G>, context: &mut Context<'_>) {
-        let go = self[op.go];
-        let can = go == 1
-            && op.takes.iter().all(|take| self.rate(take.rate) <= gap(self[take.now], self[take.floor]))
+        if self[op.go] != 1 {
+            return self[op.ok] = self[op.go] / MADE;
+        }
+        let can = op.takes.iter().all(|take| self.rate(take.rate) <= gap(self[take.now], self[take.floor]))
             && op
                 .gives
                 .iter()
-                .all(|give| self.admit_plain(give, self.rate(give.rate), context) == self.rate(give.rate));
+                .all(|give| self.rate(give.rate) <= self.room_for(give, self.rate(give.rate), context));
         if can {
             op.takes.iter().for_each(|take| self.subtract(take.now, self.rate(take.rate)));
             op.gives.iter().for_each(|give| self.give(give, self.rate(give.rate)));
         }
-        self[op.ok] = u8::from(can) | (go / MADE);
+        self[op.ok] = can.into();
     }
 
     #[inline(always)]
@@ -192,9 +207,9 @@ impl Top<'_> {
             1 => {
                 let mut amount = match op.takes.first() {
                     Some(take) => self.rate(take.rate).min(gap(self[take.now], self[take.floor])),
-                    None => op.gives.first().map_or(0, |give| self.rate(give.rate).min(i64::MAX as u64)),
+                    None => op.gives.first().map_or(0, |give| self.rate(give.rate)),
                 };
-                op.gives.iter().for_each(|give| amount = self.admit_plain(give, amount, context));
+                op.gives.iter().for_each(|give| amount = amount.min(self.room_for(give, amount, context)));
                 op.takes.iter().for_each(|take| self.subtract(take.now, amount));
                 op.gives.iter().for_each(|give| self.give(give, amount));
                 self[op.moved] = amount as i64;
@@ -204,14 +219,28 @@ impl Top<'_> {
     }
 
     #[inline(always)]
-    fn admit_plain(&self, give: &Give, wanted: u64, context: &mut Context<'_>) -> u64 {
-        let room = gap(self[give.max], self[give.now]).min(i64::MAX as u64);
-        if let Some(node) = give.unbounded
-            && room < wanted.min(i64::MAX as u64)
+    fn room_for(&self, give: &Give, wanted: u64, context: &mut Context<'_>) -> u64 {
+        let room = gap(self[give.max], self[give.now]);
+        if room < wanted
+            && let Some(node) = give.unbounded
         {
             context.fault(Faults::OVERFLOW, node);
         }
-        wanted.min(room)
+        room
+    }
+
+    #[inline(always)]
+    fn ripen(&mut self, op: &Ripen, step: u64) {
+        let entered = match u32::try_from(step) {
+            Ok(step) => {
+                let place = (u128::from(op.inverse.wrapping_mul(step.into())) * u128::from(op.by - 1)) >> 64;
+                op.columns.ring() + place as usize
+            }
+            Err(_) => op.columns.entered(step, op.by),
+        };
+        let unripe = Reg(op.columns.unripe() as u32);
+        let arrived = self[unripe] - self[op.before];
+        self[unripe] -= std::mem::replace(&mut self.regs[entered], arrived);
     }
 
     #[inline(always)]
@@ -222,7 +251,6 @@ impl Top<'_> {
 
     #[inline(always)]
     fn is_met(&self, quota: Quota) -> bool {
-        const { assert!(Rate::UNMET > i64::MAX as u64) };
         self[quota.open] == 1 && self.rate(quota.carried) >= self.rate(quota.rate)
     }
 

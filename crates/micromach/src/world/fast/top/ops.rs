@@ -1,51 +1,15 @@
 //! The operations of the top level. They work on its own cells and flags, which have a tail of
 //! scratch space, so an amount is used where it lies.
 
-use std::ops::{Index, IndexMut};
-
 use smallvec::SmallVec;
 
+pub use super::registers::{Bit, Reg, Top};
 use crate::compile::NodeColumns;
 use crate::graph::{ExprId, FlowId, NodeId, TableId};
 use crate::world::reference::Mover;
 
-/// A cell of the top level, or a number in its tail.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Reg(pub u32);
-
-/// A flag of the top level, or a truth in its tail.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Bit(pub u32);
-
 /// Besides 0 and 1, a move's `go` bit may say that a contest has already made the move.
 pub const MADE: u8 = 2;
-
-pub struct Top<'a> {
-    pub regs: &'a mut [i64],
-    pub bits: &'a mut [u8],
-}
-
-macro_rules! index_by {
-    ($id:ty, $field:ident, $item:ty) => {
-        impl Index<$id> for Top<'_> {
-            type Output = $item;
-
-            #[inline(always)]
-            fn index(&self, id: $id) -> &$item {
-                &self.$field[id.0 as usize]
-            }
-        }
-
-        impl IndexMut<$id> for Top<'_> {
-            #[inline(always)]
-            fn index_mut(&mut self, id: $id) -> &mut $item {
-                &mut self.$field[id.0 as usize]
-            }
-        }
-    };
-}
-index_by!(Reg, regs, i64);
-index_by!(Bit, bits, u8);
 
 /// `constant` plus each register times its factor.
 #[derive(Clone, Copy, Debug)]
@@ -176,6 +140,25 @@ pub struct All<const TAKES: usize, const GIVES: usize> {
     pub gives: [Give; GIVES],
 }
 
+/// An end with a constant rate and a constant bound. It can move while `now` lies in `least..=least + span`.
+#[derive(Clone, Copy, Debug)]
+pub struct Shift {
+    pub now: Reg,
+    pub change: i64,
+    pub least: i64,
+    pub span: u64,
+    /// As for a [`Give`].
+    pub unbounded: Option<NodeId>,
+}
+
+/// An `all` turn with only such ends, all different.
+#[derive(Clone, Copy, Debug)]
+pub struct Fixed<const ENDS: usize> {
+    pub go: Bit,
+    pub ok: Bit,
+    pub shifts: [Shift; ENDS],
+}
+
 /// One flow of an `any` turn, with at most one end of each sort.
 #[derive(Clone, Copy, Debug)]
 pub struct Any<const TAKES: usize, const GIVES: usize> {
@@ -263,6 +246,21 @@ pub struct Gate {
     /// The key of a random gate's draws.
     pub random: Option<u64>,
     pub outputs: Vec<Output>,
+    /// The outputs again, if they are all plain, and the sum of their weights.
+    pub shares: Vec<Share>,
+    pub round: u64,
+    /// Whether a trigger depends on what its outputs carried.
+    pub is_counted: bool,
+}
+
+/// An output that is always open, has a constant weight above 0, and leads to no instance pool.
+#[derive(Clone, Copy, Debug)]
+pub struct Share {
+    pub weight: u64,
+    pub now: Reg,
+    pub raised: Reg,
+    pub max: Reg,
+    pub moved: Reg,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -305,13 +303,20 @@ pub struct Remainder {
 pub struct Ripen {
     pub columns: NodeColumns,
     pub by: u32,
+    /// 2^64 / the length of the ring, rounded up. It gives remainders of numbers below 2^32 (Lemire).
+    pub inverse: u64,
     pub before: Reg,
 }
+
+/// Where a step that has given up stops. Nothing before it changes the state.
+#[derive(Clone, Copy, Debug)]
+pub struct Threshold;
 
 macro_rules! shapes {
     ($($shape:ident($op:ty),)*) => {
         /// Operations of one shape, which one dispatch serves.
         #[derive(Debug)]
+        #[repr(u8)]
         pub enum Batch {
             $($shape(Vec<$op>),)*
         }
@@ -349,6 +354,11 @@ shapes! {
     Carry(Carry),
     CopyReg((Reg, Reg)),
     CopyBit((Bit, Bit)),
+    Threshold(Threshold),
+    Fixed1(Fixed<1>),
+    Fixed2(Fixed<2>),
+    Fixed3(Fixed<3>),
+    Fixed4(Fixed<4>),
     All10(All<1, 0>),
     All20(All<2, 0>),
     All30(All<3, 0>),

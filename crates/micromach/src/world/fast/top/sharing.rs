@@ -1,4 +1,4 @@
-//! How a gate shares out what it holds. Both steps use these, each with its own view of the outputs.
+//! How a gate shares out what it holds, whatever its outputs are.
 
 /// The outputs of the gate being served, by their position in its circle.
 pub(crate) trait Outlets {
