@@ -10,7 +10,7 @@ set(MICROMACH_CARGO_TARGET_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "W
 set(MICROMACH_RUST_TARGET "" CACHE STRING "Rust's name for the target, when cross-compiling")
 option(MICROMACH_INSTALL "Install the headers, the libraries and the packages" ${PROJECT_IS_TOP_LEVEL})
 
-find_program(MICROMACH_CARGO cargo HINTS "$ENV{HOME}/.cargo/bin")
+find_program(MICROMACH_CARGO cargo PATHS "$ENV{HOME}/.cargo/bin")
 if(NOT MICROMACH_CARGO)
   message(FATAL_ERROR "micromach needs Rust's cargo to build. Install Rust, or use a release with find_package.")
 endif()
