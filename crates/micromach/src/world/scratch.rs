@@ -75,9 +75,8 @@ impl World {
 
     /// Makes the ledger large enough for the reference to take whole steps.
     pub(crate) fn fit_whole_ledger(&mut self) -> Result<(), Error> {
-        if !self.scratch.has_whole_ledger {
-            (self.scratch.needs_whole_ledger, self.scratch.turnover.outgrown) = (true, true);
-        }
+        self.scratch.needs_whole_ledger = true;
+        self.scratch.turnover.outgrown |= !self.scratch.has_whole_ledger;
         self.fit_scratch()
     }
 }
