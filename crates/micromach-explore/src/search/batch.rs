@@ -9,17 +9,6 @@ use crate::interner::{Lists, hash};
 pub(super) struct Lead {
     pub(super) hash: u64,
     pub(super) tag: u32,
-    number: u32,
-}
-
-impl Lead {
-    const UNKNOWN: u32 = u32::MAX;
-
-    /// Its number, if it was stored before the batch began.
-    #[inline]
-    pub(super) fn known(self) -> Option<u32> {
-        (self.number != Self::UNKNOWN).then_some(self.number)
-    }
 }
 
 /// How the expansion of one state went.
@@ -52,7 +41,7 @@ impl<Note> Batch<Note> {
     /// Adds a successor of the state at hand.
     #[inline]
     pub(crate) fn add(&mut self, words: &[u64], tag: u32) -> Result<(), Limit> {
-        self.leads.push(Lead { hash: hash(words), tag, number: Lead::UNKNOWN });
+        self.leads.push(Lead { hash: hash(words), tag });
         self.words.push(words);
         if self.bytes() - self.settled > self.allowance { Err(Limit::Memory) } else { Ok(()) }
     }
@@ -74,31 +63,21 @@ impl<Note> Batch<Note> {
     }
 
     /// Empties it, and keeps its memory unless that is much.
-    pub(super) fn clear(&mut self, allowance: u64) {
+    pub(super) fn clear(&mut self) {
         const MOST_KEPT: u64 = 1 << 20;
         if self.bytes() > MOST_KEPT {
-            *self = Self::new(allowance);
+            *self = Self::new(self.allowance);
         }
         self.expansions.clear();
         self.leads.clear();
         self.words.truncate(0);
         self.notes.clear();
-        (self.allowance, self.settled) = (allowance, 0);
+        self.settled = 0;
     }
 
-    /// Finds the numbers of the successors that are stored already.
-    pub(super) fn look_up(&mut self, store: &Store) {
-        self.prefetch(store);
-        for (index, lead) in self.leads.iter_mut().enumerate() {
-            lead.number = store.find(self.words.get(index), lead.hash).unwrap_or(Lead::UNKNOWN);
-        }
-    }
-
-    /// Brings the slots of the unknown successors into the cache.
+    /// Brings the slots of the successors into the cache.
     pub(super) fn prefetch(&self, store: &Store) {
-        let unknown = self.leads.iter().filter(|lead| lead.known().is_none());
-        std::hint::black_box(
-            unknown.fold(0, |sum, lead| sum ^ store.shards[shard_of(lead.hash)].touch(lead.hash)),
-        );
+        let slots = self.leads.iter().map(|lead| store.shards[shard_of(lead.hash)].touch(lead.hash));
+        std::hint::black_box(slots.fold(0, |sum, slot| sum ^ slot));
     }
 }

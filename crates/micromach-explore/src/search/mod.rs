@@ -1,7 +1,8 @@
 //! Breadth-first search on every core, with the same result on any number.
 //!
-//! Workers expand runs of stored states side by side. What they find is then taken in, state by
-//! state and in order, so that numbers, limits and notes fall as they would on one thread.
+//! Workers expand a round of stored states side by side, while the calling thread takes in what they
+//! found in the round before. It does so state by state and in order, so that numbers, limits and
+//! notes fall as they would on one thread.
 
 mod batch;
 mod crew;
@@ -12,7 +13,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use batch::Batch;
-use crew::Crew;
+use crew::{Crew, Round};
 pub(crate) use store::Store;
 
 use crate::interner::hash;
@@ -114,11 +115,23 @@ impl Search {
         hire: impl FnMut() -> Result<W, Limit>,
         collector: &mut impl Collector<W::Note>,
     ) -> Result<(Reached, Vec<W>), Limit> {
-        let (mut reached, mut crew) = (Reached::new(first), Crew::new(self.threads, hire)?);
-        while reached.halt.is_none() && (reached.expanded as usize) < reached.store.len() {
-            let batches = crew.expand(&reached.store, reached.expanded, self.limits.memory);
-            reached.halt =
-                batches.map(|batch| reached.take_in(batch, &self.limits, collector)).find_map(Result::err);
+        let (mut reached, mut crew) =
+            (Reached::new(first), Crew::new(self.threads, self.limits.memory, hire)?);
+        let (mut found, mut coming, mut frontier) = (Round::new(), Round::new(), 0);
+        while reached.halt.is_none() {
+            if !crew.would_share(reached.store.len() - frontier as usize) {
+                reached.take_round(&mut found, &self.limits, collector);
+            }
+            if reached.halt.is_some() || frontier as usize == reached.store.len() {
+                break;
+            }
+            crew.plan(&mut coming, &reached.store.records, frontier);
+            crew.expand(&mut coming, || {
+                reached.take_round(&mut found, &self.limits, collector);
+                reached.halt.is_none()
+            });
+            frontier += coming.expanded();
+            std::mem::swap(&mut found, &mut coming);
             if let Some(progress) = &self.progress {
                 let (states, bytes) = (reached.store.len() as u64, reached.bytes(0) + collector.bytes());
                 progress(Progress { states, steps: reached.steps(), bytes });
@@ -155,6 +168,15 @@ impl Reached {
         (self.store.len() as u64 + 1) * self.store.bytes_each(words) + 4 * self.level_ends.len() as u64
     }
 
+    fn take_round<Note>(
+        &mut self,
+        round: &mut Round<Note>,
+        limits: &Limits,
+        collector: &mut impl Collector<Note>,
+    ) {
+        self.halt = round.drain().find_map(|batch| self.take_in(batch, limits, collector).err());
+    }
+
     fn take_in<Note>(
         &mut self,
         batch: &mut Batch<Note>,
@@ -177,12 +199,8 @@ impl Reached {
             let room = limits.memory.saturating_sub(collector.bytes());
             for index in std::mem::replace(&mut next, expansion.end)..expansion.end {
                 let lead = batch.leads[index];
-                let target = match lead.known() {
-                    Some(number) => number,
-                    None => {
-                        self.admit(batch.words.get(index), lead.hash, limits, room).map_err(Halt::Limit)?
-                    }
-                };
+                let target =
+                    self.admit(batch.words.get(index), lead.hash, limits, room).map_err(Halt::Limit)?;
                 collector.edge(lead.tag, target);
             }
             collector.end_state();

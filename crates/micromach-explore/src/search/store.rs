@@ -31,6 +31,13 @@ impl Records {
         self.len += 1;
     }
 
+    /// Replaces its records by a run of others.
+    pub(crate) fn copy_run(&mut self, from: &Self, first: usize, len: usize) {
+        (self.stride, self.len) = (from.stride, len);
+        self.words.clear();
+        self.words.extend_from_slice(&from.words[first * from.stride..][..len * from.stride]);
+    }
+
     /// The stride once a state of so many words has come. It leaves room, so that widening is rare.
     #[inline]
     pub(crate) fn stride_for(&self, words: usize) -> usize {

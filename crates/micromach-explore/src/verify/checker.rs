@@ -11,6 +11,9 @@ use crate::search::{Batch, Worker};
 use crate::step::{Flow, Outcome, Setting, Stepper};
 use crate::{Limit, Rules};
 
+/// A run of the whole step takes as long as so many successors that are put together from pieces.
+const WHOLE_RUN_COST: u64 = 16;
+
 pub(super) struct Checker {
     pub(super) stepper: Stepper,
     pub(super) sightings: Sightings,
@@ -66,7 +69,7 @@ impl Checker {
             Some(_) => stepper.firings(sightings, &mut visit)?,
             None => stepper.transitions(*rules, false, sightings, &mut visit)?,
         }
-        added.map(|()| steps_work.unwrap_or(0) + stepper.work())
+        added.map(|()| steps_work.unwrap_or(0) + stepper.work().saturating_mul(WHOLE_RUN_COST))
     }
 }
 
