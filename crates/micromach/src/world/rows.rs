@@ -28,6 +28,8 @@ pub struct Rows {
     pub(crate) seen: Vec<i64>,
     /// Set when flags may have been raised other than by the fast step's quiet plan.
     pub(crate) has_news: bool,
+    /// It grows whenever cells may have got new values, so that the fast step can keep their bounds while it stays.
+    pub(crate) edits: u64,
     /// The top level's cells and flags go on beyond these, with the fast step's registers.
     columns: usize,
     flag_columns: usize,
@@ -46,6 +48,7 @@ impl Rows {
             flags: zeroed(layout.flag_columns, 1)?,
             seen: Vec::new(),
             has_news: true,
+            edits: 0,
             columns: layout.columns,
             flag_columns: layout.flag_columns,
         })
@@ -65,6 +68,7 @@ impl Rows {
     /// One cell, to change.
     #[inline]
     pub fn cell_mut(&mut self, column: usize, row: u32) -> &mut i64 {
+        self.edits += 1;
         &mut self.cells[column * self.stride + row as usize]
     }
 
@@ -77,6 +81,7 @@ impl Rows {
     /// The live cells of a column, to change.
     #[inline]
     pub fn column_mut(&mut self, column: usize) -> &mut [i64] {
+        self.edits += 1;
         &mut self.cells[column * self.stride..][..self.len as usize]
     }
 
@@ -141,6 +146,7 @@ impl Rows {
     pub(crate) fn take_rows_of(&mut self, from: &Self) -> Result<(), Error> {
         self.reserve(from.len.into())?;
         (self.len, self.made, self.key, self.has_news) = (from.len, from.made, from.key, true);
+        self.edits += 1;
         let (strides, len) = ([from.stride, self.stride], from.len as usize);
         copy_columns(&from.cells[..from.columns * from.stride], &mut self.cells, strides, len);
         copy_columns(&from.flags[..from.flag_columns * from.stride], &mut self.flags, strides, len);

@@ -20,6 +20,7 @@ use super::top::ops::{Bit, Top};
 use crate::compile::ActorId;
 use crate::error::Error;
 use crate::graph::{ExprId, FlowId, TableId};
+use crate::hash::Map;
 use crate::world::State;
 use crate::world::draw::Site;
 use crate::world::eval::{Asking, Eval, EvalMemory};
@@ -36,6 +37,7 @@ pub struct Crowd {
     pub program: Vec<Step>,
     /// The columns and registers whose bounds decide the width of its lanes.
     pub inputs: Vec<Input>,
+    pub input_indices: Map<Input, u32>,
     pub formulas: Vec<ColumnFormula>,
     pub result_columns: usize,
     pub claims: Vec<Claim>,
@@ -85,6 +87,9 @@ pub struct CrowdMemory {
     buckets: Vec<u8>,
     supplies: Vec<[kernels::Supply; MOST_ENDS]>,
     input_ranges: Vec<Range>,
+    /// The bounds that the last step left its columns in, and the table's count of edits after it.
+    stored_ranges: Vec<Range>,
+    edits: Option<u64>,
     ranges: Vec<Range>,
     /// It holds while `input_ranges` stay as they are.
     verdict: Option<Verdict>,
@@ -100,6 +105,8 @@ impl CrowdMemory {
             supplies: zeroed(crowd.claims.len(), 1)?,
             input_ranges: zeroed(crowd.inputs.len(), 1)?,
             ranges: zeroed(crowd.program.last().map_or(0, |step| step.out.0 as usize + 1), 1)?,
+            stored_ranges: zeroed(crowd.inputs.len(), 1)?,
+            edits: None,
             verdict: None,
         })
     }
@@ -153,13 +160,17 @@ impl Crowd {
 
     /// Chooses the width of its lanes. Gives the most that it can add to the top level, unless no width will do.
     pub fn size_up(&self, state: &mut State, own: &mut CrowdMemory, tier: Tier, step: u64) -> Option<u64> {
-        for (input, known) in self.inputs.iter().zip(&mut own.input_ranges) {
+        let is_untouched = own.edits.take() == Some(state.tables[self.table].edits);
+        for ((input, known), stored) in
+            self.inputs.iter().zip(&mut own.input_ranges).zip(&mut own.stored_ranges)
+        {
             let rows = &state.tables[self.table];
             let range = match *input {
                 Input::Scalar(scalar) => {
                     let value = Top::of(state).scalar(scalar);
                     Range::around(value, value)
                 }
+                Input::Column(Column::Cells(_)) if is_untouched => *stored,
                 Input::Column(column) => {
                     let cells = match column {
                         Column::Results(column) => &own.results[column * own.capacity..][..rows.len as usize],
@@ -167,10 +178,11 @@ impl Crowd {
                     };
                     tier.run(
                         #[inline(always)]
-                        || Range::of_column(cells),
+                        || Range::of_lanes(cells),
                     )
                 }
             };
+            *stored = range;
             if std::mem::replace(known, range) != range {
                 own.verdict = None;
             }

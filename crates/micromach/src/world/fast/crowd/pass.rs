@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::kernels::{self, Last, Supply};
 use super::lane::Lane;
 use super::ops::{Column, Instruction, Lanes, Limit, Op, Operand, Pass, Scalar};
-use super::ranges::Width;
-use super::{Crowd, CrowdMemory, Tier};
+use super::ranges::{self, Width};
+use super::{Crowd, CrowdMemory, Input, Tier};
 use crate::compile::TableLayout;
 use crate::error::Error;
 use crate::graph::Id;
@@ -90,6 +90,7 @@ impl Pass {
             Some(Width::Int) => walk.in_lanes(&mut lanes.1, tier),
             _ => walk.in_lanes(&mut lanes.2, tier),
         }
+        own.edits = Some(rows.edits);
         for &(claim, _) in self.claims.iter().filter(|&&(_, is_first)| is_first) {
             for (limit, supply) in crowd.claims[claim as usize].ends.iter().zip(own.supplies[claim as usize])
             {
@@ -189,11 +190,20 @@ impl Walk<'_> {
                     x.wide() as i32
                 });
             }
-            Op::Store(column, x) => kernels::map(
-                &mut self.rows.column_mut(column.cells(self.step))[rows],
-                block.lanes(x),
-                L::wide,
-            ),
+            Op::Store(column, x) => {
+                if let Some(&input) = self.crowd.input_indices.get(&Input::Column(column)) {
+                    let (range, stored) = (
+                        ranges::Range::of_lanes(block.lanes(x)),
+                        &mut self.own.stored_ranges[input as usize],
+                    );
+                    *stored = if rows.start == 0 { range } else { range.hull(*stored) };
+                }
+                kernels::map(
+                    &mut self.rows.column_mut(column.cells(self.step))[rows],
+                    block.lanes(x),
+                    L::wide,
+                );
+            }
             Op::Precedes(first, second) => {
                 let [(first, first_mask), (second, second_mask)] = [first, second]
                     .map(|lot| (self.moment.lots(lot.key), if lot.per_row { u32::MAX } else { 0 }));

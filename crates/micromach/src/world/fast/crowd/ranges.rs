@@ -1,6 +1,7 @@
 //! Bounds every value of a table's step from the bounds of what it reads, before anything changes.
 
 use super::Crowd;
+use super::lane::Lane;
 use super::ops::{Column, Lanes, Op, Operand, Scalar, Slope, Three, Two};
 
 /// The least and greatest that a value can be.
@@ -33,11 +34,11 @@ impl Range {
     }
 
     #[inline(always)]
-    pub fn of_column(column: &[i64]) -> Self {
-        match column.iter().fold(0, |bits, &value| bits | value) {
+    pub fn of_lanes<L: Lane>(lanes: &[L]) -> Self {
+        match lanes.iter().fold(L::default(), |bits, &value| bits | value).wide() {
             bits @ 0.. => Self::around(0, bits),
             _ => {
-                let bits = column.iter().fold(0, |bits, &value| bits | (value ^ (value >> 63)));
+                let bits = lanes.iter().fold(L::default(), |bits, &value| bits | value.max(!value)).wide();
                 Self::around(!bits, bits)
             }
         }
@@ -47,7 +48,7 @@ impl Range {
         Self(value.into(), value.into())
     }
 
-    fn hull(self, other: Self) -> Self {
+    pub fn hull(self, other: Self) -> Self {
         Self(self.0.min(other.0), self.1.max(other.1))
     }
 

@@ -42,9 +42,9 @@ pub struct Stock {
 
 impl Draft {
     pub fn finish(self, table: TableId) -> Crowd {
-        let (program, inputs) = self.columns.program();
+        let (program, inputs, input_indices) = self.columns.program();
         let Self { formulas, result_columns, claims, tickets, .. } = self;
-        Crowd { table, program, inputs, formulas, result_columns, claims, tickets }
+        Crowd { table, program, inputs, input_indices, formulas, result_columns, claims, tickets }
     }
 }
 

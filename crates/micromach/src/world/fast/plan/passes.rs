@@ -21,7 +21,7 @@ impl Columns {
     }
 
     /// Every operation that some pass needs, and what they read.
-    pub fn program(&self) -> (Vec<Step>, Vec<Input>) {
+    pub fn program(&self) -> (Vec<Step>, Vec<Input>, Map<Input, u32>) {
         let (mut inputs, mut indices) = (Vec::new(), Map::default());
         let steps = self.needed(self.findings.iter().chain(&self.changes)).into_iter().map(|out| {
             let op = self.op(out);
@@ -40,7 +40,7 @@ impl Columns {
             });
             Step { op, out, input: input.unwrap_or_default() }
         });
-        (steps.collect(), inputs)
+        (steps.collect(), inputs, indices)
     }
 
     fn op(&self, lanes: Lanes) -> Op {
