@@ -99,7 +99,8 @@ impl Options {
 /// A running economy. It may move between threads, and is used by one at a time.
 ///
 /// Stepping, reading, acting and polling never allocate, unless an instance pool outgrows its
-/// reserve, which a constant `max` or [`World::reserve`] prevents.
+/// reserve, which a constant `max` or [`World::reserve`] prevents, or a world of over 4,096 instances
+/// first meets numbers near the limit of 64 bits.
 pub struct World {
     pub(crate) program: Program,
     pub(crate) state: State,

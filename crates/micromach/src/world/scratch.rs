@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::graph::{IdVec, TableId};
 
 /// A ledger takes some thirty times the memory of the state, so a world with room for more instances
-/// than this gets a whole one only when the fast step first leaves a step to the reference.
+/// than this gets a whole one only if its plans are incomplete, or once they have left a step to the reference.
 const SMALL_WORLD: u64 = 4096;
 
 #[derive(Debug)]

@@ -41,7 +41,7 @@ pub struct Plans {
     pub policy: Policy,
     /// The quiet plan first. A step takes the first that covers its requests.
     pub plans: Vec<Plan>,
-    /// Whether they cover all that the model itself can ask for.
+    /// Whether they take all the steps that the model itself can lead to, while its numbers are of a usual size.
     pub is_complete: bool,
     /// The first values of the registers and bits that follow the top level's own.
     pub regs: Vec<i64>,
@@ -109,7 +109,7 @@ impl Plans {
         let mut plans = Self {
             policy,
             plans: Vec::new(),
-            is_complete: true,
+            is_complete: !support::can_fault(model),
             regs: Vec::new(),
             bits: Vec::new(),
             size: (0, 0),

@@ -3,8 +3,9 @@
 use super::Unsupported;
 use super::moves::{End, Planned};
 use crate::compile::Compiled;
-use crate::graph::TableId;
+use crate::graph::{Expr, TableId};
 use crate::hash::{Map, Set};
+use crate::number::{Binary, Unary};
 use crate::world::reference::Mover;
 
 pub fn check(model: &Compiled, moves: &[Planned], by_lot: bool) -> Result<(), Unsupported> {
@@ -17,6 +18,18 @@ pub fn check(model: &Compiled, moves: &[Planned], by_lot: bool) -> Result<(), Un
     let is_supported =
         !is_nested && !has_gates_in_rows && moves.iter().all(|planned| has_simple_ends(model, planned));
     if is_supported && !claims_interleave(model, moves, by_lot) { Ok(()) } else { Err(Unsupported) }
+}
+
+/// Whether some formula can have a fault although the amounts that it reads are small.
+pub fn can_fault(model: &Compiled) -> bool {
+    let exprs = &model.graph.exprs;
+    exprs.all().entries().any(|(id, expr)| match *expr {
+        Expr::Binary(Binary::Divide, _, divisor) => {
+            exprs.constant(divisor).is_none_or(|divisor| !divisor.is_true())
+        }
+        Expr::Binary(Binary::Power, ..) | Expr::Unary(Unary::Sqrt | Unary::Ln, _) | Expr::Roll(..) => true,
+        _ => exprs.constant(id).is_some_and(|value| !value.faults.is_empty()),
+    })
 }
 
 /// Whether what a move's rows do at the top level can be judged end by end.
