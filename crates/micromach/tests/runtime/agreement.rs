@@ -1,7 +1,7 @@
 //! The fast step does what the reference does, on random models with a random player.
 
-use micromach::{Event, EventKind, World};
-use micromach_testkit::{Case, Features, Shape, first_difference, for_each_seed};
+use micromach::{Event, EventKind, Faults, Options, World};
+use micromach_testkit::{Case, Features, Shape, compile, first_difference, for_each_seed};
 
 use crate::support::{POLICIES, events, fast_step, reference_step};
 
@@ -43,6 +43,15 @@ fn on_crowds_with_more_features() {
     let shape = |seed| Shape { instances: if seed % 8 == 0 { 1500 } else { 150 }, ..Shape::CROWD };
     let features = Features::all() - Features::NESTED;
     for_each_seed(40, |seed| shape(seed).with_some(features, seed), |case| steps_agree(case, 14));
+}
+
+#[test]
+fn on_a_full_pool_before_a_closed_flow() {
+    let program =
+        compile("auto source s  pool full at 9223372036854775807  pool other  s --> full  s -1|3-> other");
+    let mut world = World::new(&program, Options::default()).unwrap();
+    fast_step(&mut world);
+    assert_eq!(world.faults(), Faults::OVERFLOW);
 }
 
 fn steps_agree(case: &Case, steps: u64) {

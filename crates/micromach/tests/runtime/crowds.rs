@@ -7,7 +7,8 @@ use micromach_testkit::{compile, first_difference, seeds};
 use crate::support::{POLICIES, events, reference_step};
 
 /// What an instance may do. `#` is a random amount, and `?` a small number.
-const HABITS: [&str; 16] = [
+const HABITS: [&str; 17] = [
+    "water -#|2-> store",
     "auto converter eat  energy .<#.> eat  food -#-> eat  coins -#-> eat  eat -#-> energy",
     "auto all drain nibble  food -# + skill-> nibble  nibble .*.> cheer",
     "auto drain graze  water -#-> graze",

@@ -93,7 +93,11 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
     fn move_while_met(&mut self) -> usize {
         let stop = (0..self.ledger.batch.len()).find(|&position| {
             let (index, passage) = self.batched(position);
-            let is_met = passage.open && self.can_carry(index) == passage.rate.amount;
+            // A flow that lacks supply is not cut short by its target, so it has no such fault to report.
+            let origin = self.model.graph.flows[passage.flow].origin;
+            let is_met = passage.open
+                && self.takeable(origin, passage.row) >= passage.rate.amount
+                && self.can_carry(index) == passage.rate.amount;
             if is_met {
                 self.carry(index, passage.rate.amount);
             }

@@ -231,8 +231,7 @@ impl Draw<'_, '_> {
         let in_order =
             || ends().filter(|(end, _)| end.limit.gives).chain(ends().filter(|(end, _)| !end.limit.gives));
         for bucket in buckets.clone() {
-            let mut served = 0;
-            for (end, demand) in in_order() {
+            for (served, (end, demand)) in in_order().enumerate() {
                 if demand[bucket] > top.supply(&end.limit) {
                     in_order().take(served).for_each(|(end, demand)| {
                         top.pass_through(&end.limit, demand[bucket].wrapping_neg())
@@ -240,7 +239,6 @@ impl Draw<'_, '_> {
                     return bucket;
                 }
                 top.pass_through(&end.limit, demand[bucket]);
-                served += 1;
             }
         }
         buckets.end

@@ -279,11 +279,16 @@ impl Planner<'_> {
         let planned = &round.moves[index];
         // The flows of one top-level turn share a lot, which buckets cannot spread.
         let table = Some(planned.table).filter(|&table| table != TableId::TOP).ok_or(Unsupported)?;
+        let first_column = self.drafts[table].tickets.len();
         let ends = self.wants(planned, round.wishes[&index])?.into_iter().map(|(limit, amount)| {
             let draft = &mut self.drafts[table];
-            let (column, amounts) = (draft.tickets.len(), draft.columns.lanes(amount));
-            draft.tickets.push(amounts);
-            draft.columns.find(0, Op::Store(Column::Tickets(column), amounts));
+            // One flow has the same amount at both ends, and that changes with what it wins.
+            if planned.is_all() || draft.tickets.len() == first_column {
+                let amounts = draft.columns.lanes(amount);
+                draft.columns.find(0, Op::Store(Column::Tickets(draft.tickets.len()), amounts));
+                draft.tickets.push(amounts);
+            }
+            let column = draft.tickets.len() - 1;
             let only_shrinks = !limit.gives || round.users[&Resource::Node(limit.holder.node)].takers == 0;
             EntrantEnd { limit, column, total: self.total(table, amount), only_shrinks }
         });

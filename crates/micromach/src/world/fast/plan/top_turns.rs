@@ -101,7 +101,7 @@ impl Planner<'_> {
             let table = model.graph.flows[flow].table;
             if table == TableId::TOP {
                 let (rate, _) = self.scalars.rate(self.scope, flow);
-                let leg = Leg {
+                let mut leg = Leg {
                     moved: if all { self.scalars.zero } else { self.scalars.reg() },
                     ..self.leg(flow, rate)
                 };
@@ -113,7 +113,13 @@ impl Planner<'_> {
                 if let (Mover::Actor(actor), false) = (planned.standing.mover, all) {
                     self.moved.entry(actor).or_default().push(leg.moved);
                 }
-                active = self.scalars.both(active, leg.open);
+                // A closed flow stops the turn at once, unless an earlier one may have a fault to report.
+                let may_fault = |leg: &Leg| {
+                    leg.target.is_some_and(|target| !target.bounded || target.instances.is_some())
+                };
+                if leg.open != self.scalars.yes && !legs.iter().any(may_fault) {
+                    active = self.scalars.both(active, std::mem::replace(&mut leg.open, self.scalars.yes));
+                }
                 legs.push(leg);
             } else if planned.top_ends(model).any(|end| end.flow == flow) {
                 let (rate, _) = self.members(table).rate(flow);
@@ -150,7 +156,7 @@ impl Planner<'_> {
     /// The ends of an `all` turn whose rates and bounds are constant.
     fn shifts(&self, op: &Move) -> Option<SmallVec<[Shift; 4]>> {
         let mut shifts = SmallVec::new();
-        for leg in (op.all && op.is_plain()).then_some(&op.legs)? {
+        for leg in (op.all && op.is_plain(self.scalars.yes)).then_some(&op.legs)? {
             let rate = self.scalars.known(leg.rate).filter(|&rate| rate > 0)?;
             if let Some(origin) = leg.origin {
                 let least = self.scalars.known(origin.floor)?.checked_add(rate)?;
@@ -207,7 +213,7 @@ impl Planner<'_> {
         macro_rules! shapes {
             ($($all:literal: $shape:ident $result:ident [$($take:ident)*] [$($give:ident)*],)*) => {
                 match (op.all, &takes[..], &gives[..]) {
-                    _ if !op.is_plain() => self.stages.push(op, &reads, &writes),
+                    _ if !op.is_plain(self.scalars.yes) => self.stages.push(op, &reads, &writes),
                     $(($all, &[$($take),*], &[$($give),*]) => {
                         self.stages.push($shape { go, $result, takes: [$($take),*], gives: [$($give),*] }, &reads, &writes)
                     })*
@@ -235,13 +241,14 @@ impl Move {
         self.legs.iter().flat_map(|leg| [leg.origin, leg.target]).flatten()
     }
 
-    /// Whether its few ends are all different, and none is an instance pool.
-    fn is_plain(&self) -> bool {
+    /// Whether its few ends are all different, none is an instance pool, and `go` tells that all its flows are open.
+    fn is_plain(&self, yes: Bit) -> bool {
         let holders = self.holders();
         let is_repeated = |(index, holder): (usize, Holder)| {
             holders.clone().take(index).any(|other| other.node == holder.node)
         };
         self.legs.len() <= 4
+            && self.legs.iter().all(|leg| leg.open == yes)
             && holders.clone().all(|holder| holder.instances.is_none())
             && !holders.clone().enumerate().any(is_repeated)
     }

@@ -19,7 +19,9 @@ impl Top<'_> {
             return;
         }
         let mut carry_in_full = |leg: &&Leg| {
-            let is_met = self[leg.open] == 1 && self.can_carry(leg, context) == self.rate(leg.rate);
+            let has_supply = leg.origin.is_none_or(|origin| self.takeable(&origin) >= self.rate(leg.rate));
+            let is_met =
+                self[leg.open] == 1 && has_supply && self.can_carry(leg, context) == self.rate(leg.rate);
             if is_met {
                 self.carry(leg, self[leg.rate]);
             }
