@@ -1,8 +1,5 @@
 //! The `micromach` command.
 
-// Until every subcommand has arrived, some of what they share has no user.
-#![allow(dead_code)]
-
 mod arguments;
 mod commands;
 mod exit;

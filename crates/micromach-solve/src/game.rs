@@ -11,6 +11,8 @@ use crate::{Advice, Series, Strategy};
 /// A strategy is sought in so many states first, and then in ever so many times more.
 const FIRST_STATES: u64 = 1 << 14;
 const GROWTH: u64 = 16;
+/// The graph gets one part in so many of the memory limit. Its arena and attractor take the rest.
+const MEMORY_PARTS: u64 = 4;
 
 /// A model with a goal for its player.
 #[derive(Clone, Debug)]
@@ -46,11 +48,14 @@ pub enum Verdict {
 
 impl Game {
     /// The goal and the score are expressions, in which the name of an `end` stands for its test.
+    /// The goal `final` is any `end`.
     ///
     /// # Errors
     /// Those in the expressions.
     pub fn new(program: &Program, goal: &str, score: Option<&str>) -> Result<Self, CompileError> {
         let first = tooling::compiled(program).graph.probes.len();
+        let any_end = program.ends().fold("false".to_owned(), |test, end| test + " || " + &end.path());
+        let goal = if goal.trim() == "final" && program.find("final").is_none() { &any_end } else { goal };
         let mut sources = vec![Source::new("<goal>", goal)];
         sources.extend(score.map(|score| Source::new("<score>", score)));
         let program = tooling::with_probes(program, &sources)?;
@@ -130,7 +135,13 @@ impl Game {
     }
 
     pub(crate) fn region(&self, start: &World, search: &Search) -> Result<Region, Limit> {
-        Region::build(start, search, &|world| self.is_reached(world), !self.must_be_sure)
+        let limits = Limits { memory: search.limits.memory / MEMORY_PARTS, ..search.limits };
+        Region::build(
+            start,
+            &Search { limits, ..search.clone() },
+            &|world| self.is_reached(world),
+            !self.must_be_sure,
+        )
     }
 
     pub(crate) fn arena<'a>(&self, region: &'a Region, search: &Search) -> Arena<'a> {

@@ -96,7 +96,7 @@ fn tic_tac_toe_is_a_draw_with_5478_positions() {
         example("tic_tac_toe", "", "--goal 'xWins || draw' --opponent '*.o'").exits(0).json()["steps"],
         9
     );
-    assert_eq!(example("tic_tac_toe", "", "--goal xWins").exits(0).json()["steps"], 5);
+    assert_eq!(example("tic_tac_toe", "", "--goal final").exits(0).json()["steps"], 5);
 }
 
 #[test]
