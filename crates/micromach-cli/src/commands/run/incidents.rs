@@ -70,7 +70,7 @@ impl Incidents {
     fn check_assertions(&mut self, world: &World) {
         let (program, graph) = (world.program(), &tooling::compiled(world.program()).graph);
         violations(world, |Violation { index, instance, count }| {
-            let Some(assertion) = graph.assertions.iter().nth(index) else { return };
+            let Some(assertion) = graph.assertions.get(index) else { return };
             let (path, message) = (graph.path(assertion.scope, &assertion.name), &assertion.message);
             let failures = self.failures.entry((path.clone(), message.to_string())).or_default();
             *failures += 1;
