@@ -25,7 +25,7 @@ pub struct SearchFlags {
     /// Give up at so much memory, such as 512M [default: 2G]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     max_memory: Option<u64>,
-    /// Go no further from the first state than this
+    /// Go no further from the first state than this [default: 1000000]
     #[arg(long, value_name = "N", value_parser = whole::<u64>)]
     max_steps: Option<u64>,
     /// Give up at a state with so many ways to go on

@@ -20,6 +20,9 @@ const MOST_STATES_IN_A_BATCH: u64 = 512;
 const LEAST_SHARED_WORK: u64 = 512;
 /// A round ends early once it has taken so much work, so that limits are noticed soon.
 const MOST_WORK_IN_A_ROUND: u64 = 1 << 22;
+/// A round has at most this share of the states stored, or else is small, so that it adds little to their memory.
+const STORE_SHARE: usize = 64;
+const SMALL_ROUND: usize = 1024;
 /// The share of the memory limit that a round, or the successors of one state, may take.
 const ROUND_SHARE: u64 = 16;
 
@@ -72,7 +75,7 @@ impl<W: Worker, Hire: FnMut() -> Result<W, Limit>> Crew<W, Hire> {
 
     /// Fills a round with the state `first` and some after it.
     pub(super) fn plan(&self, round: &mut Round<W::Note>, records: &Records, first: u32) {
-        let waiting = records.len() - first as usize;
+        let waiting = (records.len() - first as usize).min((records.len() / STORE_SHARE).max(SMALL_ROUND));
         round.is_shared = self.would_share(waiting);
         let most = if round.is_shared { self.threads * BATCHES_FOR_EACH_WORKER } else { 1 };
         let size = (WORK_IN_A_BATCH / self.work_each).clamp(1, MOST_STATES_IN_A_BATCH) as usize;
