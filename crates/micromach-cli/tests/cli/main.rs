@@ -9,3 +9,4 @@ mod run;
 mod run_saves;
 mod solve;
 mod support;
+mod verify;

@@ -1,0 +1,142 @@
+//! The verifier beside SPIN, which checks the same models as `micromach export promela` writes them.
+//!
+//! `cargo bench -p micromach-explore`, on Linux with `spin` and `gcc`. After `--`, the full paths of
+//! models take the place of the usual ones; join the files of one model with commas.
+
+use std::error::Error;
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+use std::{env, fs};
+
+use micromach::{Options, Program, Source, World};
+use micromach_explore::{Actions, Rules, Search, Wanted, verify};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const MODELS: [&str; 3] =
+    ["../../examples/simwar.mm", "../../examples/simwar.mm,benches/duel.mm", "benches/market.mm"];
+const ROUNDS: usize = 3;
+/// Makes this program verify one model and print what that took.
+const CHILD: &str = "--child";
+
+/// The best of several searches.
+#[derive(Clone, Copy)]
+struct Measure {
+    seconds: f64,
+    states: f64,
+    bytes: f64,
+    violations: f64,
+}
+
+fn main() -> Result<()> {
+    let arguments: Vec<_> = env::args().skip(1).filter(|word| word != "--bench").collect();
+    match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [CHILD, model, threads] => search_once(model, threads.parse()?),
+        [] => MODELS.into_iter().try_for_each(compare),
+        models => models.iter().copied().try_for_each(compare),
+    }
+}
+
+fn compare(model: &str) -> Result<()> {
+    println!(
+        "{model}\n  {:24}{:>10}{:>10}{:>14}{:>16}",
+        "", "states", "seconds", "bytes a state", "time / 1 thread"
+    );
+    let one = best(|| ours(model, 1))?;
+    let show = |name: &str, Measure { seconds, states, bytes, violations }| {
+        assert_eq!(violations, one.violations, "{name} has another verdict");
+        println!("  {name:24}{states:10}{seconds:10.3}{:14.0}{:16.2}", bytes / states, seconds / one.seconds);
+    };
+    show("micromach, 1 thread", one);
+    show("micromach, 2 threads", best(|| ours(model, 2))?);
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join("model.pml"), micromach_promela::export(&compile(model)?)?)?;
+    show("SPIN, depth first", spin(folder.path(), "-DDFS", one)?);
+    // Only this gives the shortest counter-example. Without one, it is just the slower way.
+    if one.violations > 0.0 {
+        show("SPIN, breadth first", spin(folder.path(), "-DBFS", one)?);
+    }
+    Ok(())
+}
+
+fn best(mut measure: impl FnMut() -> Result<Measure>) -> Result<Measure> {
+    let all = (0..ROUNDS).map(|_| measure()).collect::<Result<Vec<_>>>()?;
+    Ok(all.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)).ok_or("no rounds")?)
+}
+
+fn compile(model: &str) -> Result<Program> {
+    let texts = model.split(',').map(|file| Ok((file, fs::read(file)?))).collect::<Result<Vec<_>>>()?;
+    Ok(Program::compile(&texts.iter().map(|(name, text)| Source::new(name, text)).collect::<Vec<_>>())?)
+}
+
+/// In a process of its own, so that its peak memory is its own.
+fn ours(model: &str, threads: usize) -> Result<Measure> {
+    let printed = run(Command::new(env::current_exe()?).args([CHILD, model, &threads.to_string()]))?;
+    let field = |name| number_before(&printed, name);
+    Ok(Measure {
+        seconds: field("seconds")?,
+        states: field("states")?,
+        bytes: field("bytes")?,
+        violations: field("violations")?,
+    })
+}
+
+fn search_once(model: &str, threads: usize) -> Result<()> {
+    let world = World::new(&compile(model)?, Options::default())?;
+    let search =
+        Search { rules: Rules { actions: Actions::Any, ..Rules::default() }, threads, ..Search::default() };
+    let (before, started) = (peak_bytes()?, Instant::now());
+    let verdict = verify(&world, &search, Wanted::First)?;
+    let (seconds, bytes) = (started.elapsed().as_secs_f64(), peak_bytes()? - before);
+    println!(
+        "{seconds} seconds {} states {bytes} bytes {} violations",
+        verdict.states,
+        verdict.violations.len()
+    );
+    verdict.undecided.map_or(Ok(()), |undecided| Err(undecided.into()))
+}
+
+fn peak_bytes() -> Result<f64> {
+    let status = fs::read_to_string("/proc/self/status")?;
+    Ok(1024.0 * number_before(status.split_once("VmHWM:").ok_or("no peak memory")?.1, "kB")?)
+}
+
+/// Times `pan` alone. Its hash table is sized from our search, so that it neither grows it
+/// nor clears more than it needs.
+fn spin(folder: &Path, order: &str, ours: Measure) -> Result<Measure> {
+    run(Command::new("spin").args([order, "-a", "model.pml"]).current_dir(folder))?;
+    run(Command::new("gcc")
+        .args(["-O2", "-DSAFETY", "-DNOREDUCE", order, "-w", "-o", "pan", "pan.c"])
+        .current_dir(folder))?;
+    let table = format!("-w{}", ours.states.log2().ceil() + 1.0);
+
+    best(|| {
+        let started = Instant::now();
+        let printed = run(Command::new(folder.join("pan")).args([&table, "-m10000"]).current_dir(folder))?;
+        let seconds = started.elapsed().as_secs_f64();
+        if ours.violations == 0.0 && printed.contains("max search depth too small") {
+            return Err("pan's stack is too small for a whole search".into());
+        }
+        let errors = printed.split_once("errors:").and_then(|(_, rest)| rest.split_whitespace().next());
+        Ok(Measure {
+            seconds,
+            states: number_before(&printed, "states, stored")?,
+            bytes: 1024.0 * 1024.0 * number_before(&printed, "total actual memory")?,
+            violations: errors.ok_or("pan gave no verdict")?.parse()?,
+        })
+    })
+}
+
+fn run(command: &mut Command) -> Result<String> {
+    let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
+    match output.status.success() {
+        true => Ok(String::from_utf8(output.stdout)?),
+        false => Err(format!("{command:?} failed: {}", String::from_utf8_lossy(&output.stderr)).into()),
+    }
+}
+
+fn number_before(text: &str, words: &str) -> Result<f64> {
+    let number = text.split_once(words).and_then(|(before, _)| before.split_whitespace().last());
+    Ok(number.ok_or_else(|| format!("no `{words}` in:\n{text}"))?.parse()?)
+}
