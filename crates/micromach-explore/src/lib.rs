@@ -43,7 +43,7 @@ pub use explorer::{Explorer, StateKey, Successor};
 pub use graph::region::Region;
 pub use graph::{Edge, LabelId, StateGraph, StateId};
 pub use limits::{Growth, Limit, Limits, Undecided};
-pub use replay::{Place, ReplayError, replay};
+pub use replay::{Place, ReplayError, replay, replay_with_states};
 pub use search::{Progress, Search};
 pub use trace::{Breach, Deed, Fired, Move, Recorder, Trace, Transition};
 pub use verify::{Finding, FindingKind, Verdict, Violation, Wanted, verify};

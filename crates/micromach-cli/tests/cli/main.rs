@@ -5,6 +5,7 @@ mod check;
 #[cfg(unix)]
 mod docs;
 mod examples;
+mod play;
 mod run;
 mod run_saves;
 mod solve;

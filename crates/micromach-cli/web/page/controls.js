@@ -16,6 +16,8 @@ const BUTTONS = new Map([
   [" ", "run"],
   ["r", "restart"],
   ["f", "zoom-fit"],
+  ["v", "verify"],
+  ["o", "open-trace"],
   ["?", "help"],
 ]);
 

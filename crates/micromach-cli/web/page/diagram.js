@@ -2,7 +2,8 @@
 
 /** @import { Model, View } from "./protocol.js" */
 
-import { find, parseSvg, setText } from "./dom.js";
+import { find, parseSvg } from "./dom.js";
+import { Gauges } from "./gauges.js";
 import { brief } from "./numbers.js";
 import { Tokens } from "./tokens.js";
 import { Viewport } from "./viewport.js";
@@ -10,20 +11,26 @@ import { Viewport } from "./viewport.js";
 export class Diagram {
   viewport;
   #tokens;
+  #gauges;
   /** By path, or as `flow 3` and `trigger 0`. @type {Map<string, Element[]>} */
   #parts = new Map();
-  /** For each quantity, where its amount is written. @type {(Element | undefined)[]} */
-  #amounts = [];
   /** Who has each class now. @type {Map<string, Set<Element>>} */
   #classes = new Map();
   #shownActivity = "";
 
   /** @param {(path: string, event: MouseEvent) => void} onClick */
   constructor(onClick) {
-    this.viewport = new Viewport((event, target) => {
-      const path = target.closest("[data-path]")?.getAttribute("data-path");
-      if (path) onClick(path, event);
-    });
+    this.viewport = new Viewport(
+      (event, target) => {
+        const path = target.closest("[data-path]")?.getAttribute("data-path");
+        if (path) onClick(path, event);
+      },
+      () => {
+        this.#gauges.draw();
+        this.#tokens.draw();
+      },
+    );
+    this.#gauges = new Gauges(this.viewport);
     this.#tokens = new Tokens(this.viewport);
   }
 
@@ -48,14 +55,13 @@ export class Diagram {
         this.#parts.set(key, [...(this.#parts.get(key) ?? []), part]);
       }
     }
-    this.#amounts = model.quantities.map(
-      ({ path }) =>
-        this.#parts
-          .get(path)
-          ?.map((part) => part.querySelector(".amount"))
-          .find(Boolean) ?? undefined,
-    );
     this.viewport.hold(svg);
+    this.#gauges.learn(svg);
+    // A wide diagram is larger below a skin than beside it.
+    find("#stage", HTMLElement).classList.toggle(
+      "stacked",
+      svg.width.baseVal.value > 2.4 * svg.height.baseVal.value,
+    );
   }
 
   /**
@@ -66,13 +72,10 @@ export class Diagram {
    */
   show(model, view, members, milliseconds) {
     model.quantities.forEach(({ path, kind, within }, index) => {
-      const [amount, own] = [this.#amounts[index], members.values.get(path)];
-      if (!amount) return;
+      const own = members.values.get(path);
       const isEmpty = kind === "transit" && view.values[index] === "0";
       const text = isEmpty ? "" : (within && own === undefined ? "Σ" : "") + brief(own ?? view.values[index]);
-      if (text.length !== amount.textContent?.length)
-        amount.setAttribute("font-size", String(Math.min(14, 56 / (text.length || 1))));
-      setText(amount, text);
+      this.#parts.get(path)?.forEach((part) => part.setAttribute("data-amount", text));
     });
     this.mark("active", view.activity?.active.map((index) => model.nodes[index].path) ?? []);
     this.mark(
@@ -85,6 +88,8 @@ export class Diagram {
       view.violations.map(({ path }) => path),
     );
     this.mark("reached", view.ended ? [view.ended.path] : []);
+
+    this.#gauges.draw();
 
     const activity = JSON.stringify([model.edition, view.history.cursor, view.activity]);
     if (activity !== this.#shownActivity) this.#tokens.show(view.activity, milliseconds);

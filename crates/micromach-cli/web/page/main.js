@@ -14,6 +14,7 @@ import { Runner } from "./runner.js";
 import { Skin } from "./skin.js";
 import { Tables } from "./tables.js";
 import { Values } from "./values.js";
+import { Verdict } from "./verdict.js";
 
 /** @type {Model | undefined} */
 let model;
@@ -38,6 +39,7 @@ const runner = new Runner(send);
 const actions = new Actions(send);
 const diagram = new Diagram(clickOnDiagram);
 const alternatives = new Alternatives(send, diagram);
+const verdict = new Verdict(send, runner, diagram);
 const tables = new Tables(press, refresh);
 const values = new Values(send, toggleChart);
 const skin = new Skin(
@@ -59,7 +61,7 @@ function show(view) {
   find("#resume", HTMLElement).hidden = !view.canResume;
   const seed = find("#seed", HTMLInputElement);
   if (seed.dataset.shown !== view.seed || view.refusal) seed.value = seed.dataset.shown = view.seed;
-  for (const part of [notices, actions, alternatives, tables, skin, chart]) part.show(view);
+  for (const part of [notices, verdict, actions, alternatives, tables, skin, chart]) part.show(view);
   values.show(view, chart.colours);
   diagram.show(model, view, tables.members, runner.isRunning ? 1000 / runner.stepsPerSecond : 700);
 }

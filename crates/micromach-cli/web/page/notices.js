@@ -46,6 +46,16 @@ export class Notices {
     "faults",
     (/** @type {string[]} */ faults) => faults.length > 0 && notice("warning", "Faults", faults.map(prose)),
   );
+  #showStory = slot(
+    "story",
+    (/** @type {string[]} */ story) =>
+      story.length > 0 &&
+      notice(
+        "plain",
+        "What just happened",
+        story.map((line) => [line]),
+      ),
+  );
   #showWarnings = slot("warnings", (/** @type {Diagnostic[]} */ warnings) => {
     const details = make(
       "details",
@@ -68,6 +78,7 @@ export class Notices {
     this.#showEnd(view.ended);
     this.#showViolations(view.violations);
     this.#showFaults(view.activity?.faults ?? []);
+    this.#showStory(view.activity?.story ?? []);
     if (view.refusal) this.toast(view.refusal);
   }
 
@@ -90,17 +101,17 @@ export class Notices {
  * @param {string} id
  * @param {(data: Data) => HTMLElement | null | false} build
  */
-function slot(id, build) {
+export function slot(id, build) {
   const place = find("#notices", HTMLElement).appendChild(make("div", { id }));
   return rebuilder(place, (/** @type {Data} */ data) => [build(data)].filter((it) => it instanceof Node));
 }
 
 /**
- * @param {"good" | "warning" | "error"} tone
+ * @param {"plain" | "good" | "warning" | "error"} tone
  * @param {string} heading
  * @param {(Node | string)[][]} lines
  */
-function notice(tone, heading, lines) {
+export function notice(tone, heading, lines) {
   return make("section", { className: `notice ${tone}` }, make("h2", {}, heading), list(lines));
 }
 

@@ -1,7 +1,8 @@
 // What the page and `micromach play` say to each other. The other side is `request.rs` and `view.rs`.
 
 export type Command =
-  | { do: "look" | "back" | "resume" }
+  | { do: "look" | "back" | "resume" | "verify" | "openCounterExample" }
+  | { do: "openTrace"; name: string; text: string }
   | { do: "forward"; count: number }
   | { do: "goTo"; moment: number }
   | { do: "choose"; index: number; revision: number }
@@ -61,6 +62,7 @@ export interface View {
     ticks: [moment: number, step: number][];
   };
   skin: { top: SkinReadings; instances: Record<string, SkinReadings[]> } | null;
+  verification: Verification | { isDone: false; states: number } | null;
   report: string[] | null;
   failure: { message: string; diagnostics: Diagnostic[] } | null;
   refusal: string | null;
@@ -72,6 +74,7 @@ export interface Activity {
   flows: [index: number, amount: number][];
   triggers: number[];
   faults: string[];
+  story: string[];
 }
 
 /** By the text of the skin's attributes. */
@@ -79,6 +82,17 @@ export interface SkinReadings {
   name: string;
   values: Record<string, string | null>;
   buttons: Record<string, { path: string; refusal: string | null }>;
+}
+
+export interface Verification {
+  isDone: true;
+  states: number;
+  isComplete: boolean;
+  hasAssertions: boolean;
+  undecided: string | null;
+  violation: { path: string; message: string; steps: number } | null;
+  findings: { text: string; place: string; parts: string[] }[];
+  findingCount: number;
 }
 
 export interface Table {

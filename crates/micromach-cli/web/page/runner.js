@@ -1,8 +1,12 @@
 // Takes steps at the chosen speed.
 
-/** @import { Send } from "./protocol.js" */
+/** @import { Send, View } from "./protocol.js" */
 
 import { find } from "./dom.js";
+
+const LONGEST_TRACE_SECONDS = 20;
+/** Nobody reads numbers faster than this, so quicker steps are shown several at a time. */
+const MOST_VIEWS_PER_SECOND = 20;
 
 export class Runner {
   #button = find("#run", HTMLButtonElement);
@@ -34,7 +38,7 @@ export class Runner {
 
   toggle() {
     if (this.isRunning) this.pause();
-    else void this.start();
+    else void this.#start();
   }
 
   pause() {
@@ -42,17 +46,28 @@ export class Runner {
     this.#button.textContent = "Run";
   }
 
-  /** @param {number} lastMoment where to pause */
-  async start(lastMoment = Infinity) {
+  /**
+   * Plays the rest of the history and no further, fast enough not to bore.
+   * @param {View["history"]} history
+   */
+  playThrough({ cursor, last }) {
+    const isSlow = () => (last - cursor) / this.stepsPerSecond > LONGEST_TRACE_SECONDS;
+    for (let notch = 0; notch < this.#speed.length && isSlow(); notch++) this.changeSpeed(1);
+    if (cursor < last) void this.#start(cursor, last);
+  }
+
+  async #start(moment = 0, lastMoment = Infinity) {
     const run = (this.#run = {});
     this.#button.textContent = "Pause";
     let [owed, before] = [1, performance.now()];
     while (this.#run === run) {
-      if (owed >= 1) {
-        const count = Number.isFinite(lastMoment) ? 1 : Math.floor(owed);
-        const view = await this.#send({ do: "forward", count });
-        const isOver = !view || view.pauses || view.refusal || view.history.cursor >= lastMoment;
-        if (isOver && this.#run === run) this.pause();
+      if (owed >= Math.max(1, Math.floor(this.stepsPerSecond / MOST_VIEWS_PER_SECOND))) {
+        const view = await this.#send({
+          do: "forward",
+          count: Math.min(Math.floor(owed), lastMoment - moment),
+        });
+        moment = view?.history.cursor ?? lastMoment;
+        if ((view?.pauses || view?.refusal || moment >= lastMoment) && this.#run === run) this.pause();
         owed %= 1;
       }
       await new Promise(requestAnimationFrame);

@@ -9,8 +9,8 @@ import { brief } from "./numbers.js";
 
 /** A route is kept as so many points, evenly spaced. */
 const SAMPLES = 48;
-/** One trip along an edge. After the first, the last step is shown again more slowly. */
-const TRIP_MILLISECONDS = 1600;
+/** For one trip along an edge. */
+const LONGEST_TRIP_MILLISECONDS = 1000;
 const SHORTEST_TRIP_MILLISECONDS = 400;
 
 export class Tokens {
@@ -19,9 +19,11 @@ export class Tokens {
   #routes = new Map();
   /** @type {{points: Point[], label: string}[]} */
   #travellers = [];
-  #trip = TRIP_MILLISECONDS;
+  #trip = LONGEST_TRIP_MILLISECONDS;
   #start = 0;
-  #isDrawing = false;
+  /** When the tokens come to rest, halfway along their edges. */
+  #end = 0;
+  #nextFrame = 0;
   #stillness = matchMedia("(prefers-reduced-motion: reduce)");
   #viewport;
 
@@ -59,19 +61,21 @@ export class Tokens {
       label: "",
     }));
     this.#travellers = [...triggers, ...flows].filter(({ points }) => points.length);
+    const now = performance.now();
     // Steps that come faster than the eye can follow share one trip.
-    if (milliseconds >= SHORTEST_TRIP_MILLISECONDS) this.#start = performance.now();
-    this.#trip = Math.min(Math.max(milliseconds, SHORTEST_TRIP_MILLISECONDS), TRIP_MILLISECONDS);
-    if (!this.#isDrawing) this.#draw();
+    if (milliseconds >= SHORTEST_TRIP_MILLISECONDS || now > this.#end) this.#start = now;
+    this.#trip = Math.min(Math.max(milliseconds, SHORTEST_TRIP_MILLISECONDS), LONGEST_TRIP_MILLISECONDS);
+    this.#end = this.#start + (Math.floor((now - this.#start) / this.#trip) + 1.5) * this.#trip;
+    this.draw();
   }
 
-  /** Goes on showing the last step, at leisure. */
-  #progress() {
-    if (this.#stillness.matches) return 0.5;
-    if (performance.now() - this.#start > 2 * this.#trip && this.#trip < TRIP_MILLISECONDS) {
-      [this.#start, this.#trip] = [performance.now(), Math.min(this.#trip * 1.5, TRIP_MILLISECONDS)];
-    }
-    return ((performance.now() - this.#start) / this.#trip) % 1;
+  draw() {
+    cancelAnimationFrame(this.#nextFrame);
+this.#nextFrame = requestAnimationFrame(() => {
+      const now = this.#stillness.matches ? this.#end : Math.min(performance.now(), this.#end);
+      this.#paint(((now - this.#start) / this.#trip) % 1);
+      if (now < this.#end && this.#travellers.length) this.draw();
+    });
   }
 
   /** @param {string} key */
@@ -83,12 +87,13 @@ export class Tokens {
     return points;
   }
 
-  #draw() {
+  /** @param {number} share of the trip */
+  #paint(share) {
     const { x, y, scale, size } = this.#viewport;
     const context = freshContext(this.#canvas, size);
-    const progress = this.#progress() * (SAMPLES - 1);
+    const progress = share * (SAMPLES - 1);
     const hasLabels = scale > 0.45;
-    const radius = Math.max(8 * scale, hasLabels ? 7 : 2);
+    const radius = Math.max(8 * scale, 7);
     Object.assign(context, {
       font: `700 ${radius * 1.3}px Inter, sans-serif`,
       textAlign: "center",
@@ -98,17 +103,19 @@ export class Tokens {
       const place = between(points[Math.floor(progress)], points[Math.ceil(progress)], progress % 1);
       const [left, top] = [x + place.x * scale, y + place.y * scale];
       if (left < -50 || top < -50 || left > size.width + 50 || top > size.height + 50) continue;
-      const tall = label ? radius : radius / 2;
-      const wide = tall + (hasLabels ? Math.max(label.length - 1, 0) * radius * 0.4 : 0);
       context.fillStyle = label ? "#2456c9" : "#e0781f";
+      if (!hasLabels) {
+        context.fillRect(Math.round(left) - 2, Math.round(top) - 2, 4, 4);
+        continue;
+      }
+      const tall = label ? radius : radius / 2;
+      const wide = tall + Math.max(label.length - 1, 0) * radius * 0.4;
       context.beginPath();
       context.roundRect(left - wide, top - tall, 2 * wide, 2 * tall, tall);
       context.fill();
       context.fillStyle = "#fff";
-      if (hasLabels) context.fillText(label, left, top + 0.5);
+      context.fillText(label, left, top + 0.5);
     }
-    this.#isDrawing = this.#travellers.length > 0;
-    if (this.#isDrawing) requestAnimationFrame(() => this.#draw());
   }
 }
 

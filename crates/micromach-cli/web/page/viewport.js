@@ -18,11 +18,18 @@ export class Viewport {
   #isFitted = true;
   #rest = 0;
 
-  /** @param {(event: PointerEvent, target: Element) => void} onClick */
-  constructor(onClick) {
+  #onMove;
+
+  /**
+   * @param {(event: PointerEvent, target: Element) => void} onClick
+   * @param {() => void} onMove
+   */
+  constructor(onClick, onMove) {
+    this.#onMove = onMove;
     new ResizeObserver(() => {
       this.size = { width: this.#frame.clientWidth, height: this.#frame.clientHeight };
       if (this.#isFitted) this.fit();
+      else onMove();
     }).observe(this.#frame);
     this.#frame.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     this.#frame.addEventListener("pointerdown", (event) => this.#drag(event, onClick));
@@ -105,6 +112,7 @@ export class Viewport {
   #move(x, y, scale) {
     [this.x, this.y, this.scale, this.#isFitted] = [x, y, scale, false];
     this.#sheet.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
+    this.#onMove();
     // In motion the browser shifts a bitmap; at rest it draws the diagram sharp again.
     this.#sheet.classList.add("moving");
     clearTimeout(this.#rest);

@@ -1,6 +1,7 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
 import { play } from "./support.js";
-import { eventually } from "./workbench.js";
+import { eventually, example } from "./workbench.js";
 
 test("a step's alternatives are listed, and the chosen one stays in the history", async (t) => {
   const model = `
@@ -31,4 +32,70 @@ test("the rolls of an activated node are alternatives, unless there are too many
   await bench.page.locator("#alternatives button", { hasText: "die -6->" }).click();
   await bench.holds({ total: 6 });
   await bench.shows("#deed", "activated die");
+});
+
+test("Verify plays a counter-example and marks the findings, and the earlier play is kept", async (t) => {
+  const bench = await play(t, { "birds.mm": example("birds.mm") });
+  await bench.press("s", "s");
+  await bench.button("Verify").click();
+  await bench.shows("#verdict h2", "An assertion can fail after 5 steps");
+  await bench.shows("#violations li", /^b2\.fed: /);
+  await bench.shows("#now, #run", "Run | Step 5");
+  await bench.shows("#story", /b1\.digest gives 1 to road/);
+  await bench.marks("failing", ["b2.fed"]);
+  await bench.shows("#verdict .findings", /starvation: b2\.eat never moves anything/);
+  assert.equal(await bench.page.locator('.node.marked[data-path="b2.eat"]').count(), 1);
+  await bench.screenshot("counter-example");
+  await bench.button("Earlier play").click();
+  await bench.shows("#now", "Step 2");
+});
+
+test("a counter-example may need luck that the seed does not bring", async (t) => {
+  const model =
+    'auto source die   pool total   die -1..50-> total   assert fair : total < 150 "No three fifties"';
+  const bench = await play(t, { "dice.mm": model });
+  await bench.press("v");
+  await bench.shows("#violations li", "fair: No three fifties");
+  await bench.holds({ total: 150 });
+  await bench.press("b");
+  await bench.holds({ total: 100 });
+});
+
+test("a verdict marks only the dead edge among its twins, and lasts until the model is edited", async (t) => {
+  const model = `
+    Jar(ref first) { pool beans at first   auto all drain eat   beans --> eat }
+    Jar full(2)   Jar empty(0)   assert sane : full.beans >= 0 ""`;
+  const bench = await play(t, { "jars.mm": model });
+  await bench.press("v");
+  await bench.shows("#verdict h2", "Every assertion holds");
+  await bench.marks("marked", ["empty.eat"]);
+  assert.equal(await bench.page.locator(".edge.marked").getAttribute("data-flows"), "1");
+  bench.write("jars.mm", model.replace("(0)", "(1)"));
+  await bench.shows("#verdict", "");
+  await bench.marks("marked", []);
+});
+
+test("a search that reaches its limit does not claim that the assertions hold", async (t) => {
+  const bench = await play(t, {
+    "wheel.mm": 'auto source wheel   pool total   wheel -1..1e9-> total   assert a : total >= 0 ""',
+  });
+  await bench.press("v");
+  await bench.shows("#verdict", /^No violation so farundecided: /);
+});
+
+test("a trace file is played, and one that the model cannot do changes nothing", async (t) => {
+  const model = "pool cake at 2   auto pool ann   auto pool bob   cake --> ann   cake -2-> bob";
+  const bench = await play(t, { "cake.mm": model }, ["--policy", "ordered"]);
+  const open = async (/** @type {string | Buffer} */ content) => {
+    const chooser = bench.page.waitForEvent("filechooser");
+    await bench.button("Open trace").click();
+    await (await chooser).setFiles(bench.write("cake.mmt", content));
+  };
+  await bench.press("s");
+  await open("cake-2->bob\nstep\ncake-1->ann\nstep\n");
+  await bench.shows("#trace-error li", /^cake\.mmt:\d: step 2: the model does not allow this/);
+  await bench.holds({ ann: 1, bob: 1 });
+  await open(Buffer.from("\ufeffcake-2->bob\r\nstep\r\nstep\r\n", "utf16le"));
+  await bench.shows("#now, #run, #trace-error", "Run | Step 2 | ");
+  await bench.holds({ ann: 0, bob: 2 });
 });

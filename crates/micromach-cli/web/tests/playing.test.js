@@ -5,34 +5,46 @@ import { eventually, example } from "./workbench.js";
 
 /** @import { Workbench } from "./workbench.js" */
 
+/** The red and blue of a flow's token and of the first series, of an active node, and of an amount. */
+const [BLUE, YELLOW, INK] = [
+  [0x24, 0xc9],
+  [0xff, 0],
+  [0x1f, 0x37],
+];
+
 /**
- * The middle of what a canvas has drawn in the colour of flows and of the first series, or null.
+ * How far from the left of the page the middle of all that a canvas has drawn in a colour is, or null.
  * @param {Workbench} bench
  * @param {string} selector
  */
-function blueCentre(bench, selector) {
-  return bench.page.locator(selector).evaluate((/** @type {HTMLCanvasElement} */ canvas) => {
+function centre(bench, selector, colour = BLUE) {
+  return bench.page.locator(selector).evaluate((/** @type {HTMLCanvasElement} */ canvas, [red, blue]) => {
     const pixels = canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
     let [count, x] = [0, 0];
     for (let at = 0; at < pixels.length; at += 4) {
-      if (pixels[at] === 0x24 && pixels[at + 2] === 0xc9)
+      if (pixels[at] === red && pixels[at + 2] === blue)
         [count, x] = [count + 1, x + ((at / 4) % canvas.width)];
     }
     return count ? canvas.getBoundingClientRect().x + x / count : null;
-  });
+  }, colour);
 }
 
 test("a step shows amounts, active nodes, and flows that move along their edges", async (t) => {
   const bench = await play(t, { "forge.mm": FORGE });
-  assert.equal(await blueCentre(bench, "#tokens"), null);
+  assert.equal(await centre(bench, "#tokens"), null);
   await bench.button("Step").click();
   await bench.holds({ gold: 3, swords: 0 });
   await bench.marks("active", ["mine"]);
   const [mine, gold] = [await bench.node("mine").boundingBox(), await bench.node("gold").boundingBox()];
+  assert(mine && gold);
+  const [lit, written] = [await centre(bench, "#gauges", YELLOW), await centre(bench, "#gauges", INK)];
+  assert(lit && mine.x < lit && lit < mine.x + mine.width, `the glow is at ${lit}`);
+  assert(written && written > gold.x, `the amounts are around ${written}`);
+  await bench.press(" ");
   const places = new Set();
   await eventually(async () => {
-    const x = await blueCentre(bench, "#tokens");
-    assert(x && mine && gold && mine.x < x && x < gold.x + gold.width, `the token is at ${x}`);
+    const x = await centre(bench, "#tokens");
+    assert(x && mine.x < x && x < gold.x + gold.width, `the token is at ${x}`);
     return places.add(x).size;
   }, 3);
 });
@@ -141,10 +153,10 @@ test("the chart draws the chosen values, and a click on it goes to that moment",
   const bench = await play(t, { "forge.mm": FORGE });
   await bench.press("s", "s", "s", "s");
   await bench.shows("#now, #legend span", "Step 4 | ● gold | ● swords");
-  assert.notEqual(await blueCentre(bench, "#chart"), null);
+  assert.notEqual(await centre(bench, "#chart"), null);
   await bench.click("gold");
   await bench.shows("#legend span", "● swords");
-  assert.equal(await blueCentre(bench, "#chart"), null);
+  assert.equal(await centre(bench, "#chart"), null);
   await bench.page.locator("#chart").click();
   await bench.shows("#now", "Step 2");
 });

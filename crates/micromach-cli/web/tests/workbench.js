@@ -158,7 +158,7 @@ export class Workbench {
    */
   async holds(amounts) {
     for (const [path, amount] of Object.entries(amounts)) {
-      await this.shows(`#diagram .node[data-path="${path}"] .amount`, String(amount));
+      await eventually(() => this.node(path).getAttribute("data-amount"), String(amount));
     }
   }
 

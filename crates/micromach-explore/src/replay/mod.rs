@@ -10,6 +10,7 @@ mod player;
 
 use std::fmt;
 
+use micromach::tooling::State;
 use micromach::{Policy, World};
 use names::Names;
 use parse::Entry;
@@ -76,8 +77,29 @@ impl std::error::Error for ReplayError {}
 /// # Errors
 /// The first thing in it that the model does not allow.
 pub fn replay(start: &World, text: &str, limits: Limits) -> Result<Trace, ReplayError> {
+    find_play(start, text, limits, false).map(|(trace, _)| trace)
+}
+
+/// As [`replay`], with the state after each transition.
+///
+/// # Errors
+/// As [`replay`].
+pub fn replay_with_states(
+    start: &World,
+    text: &str,
+    limits: Limits,
+) -> Result<(Trace, Vec<State>), ReplayError> {
+    find_play(start, text, limits, true)
+}
+
+fn find_play(
+    start: &World,
+    text: &str,
+    limits: Limits,
+    keeps_states: bool,
+) -> Result<(Trace, Vec<State>), ReplayError> {
     let (listing, names) = (parse::parse(text)?, Names::new(start.program()));
-    let play = |manner| Player::new(start, &names, limits, manner)?.play(&listing.entries);
+    let play = |manner| Player::new(start, &names, limits, manner)?.play(&listing.entries, keeps_states);
     // Most traces come from a run, whose seed finds the way at once, however large the world.
     for policy in [Policy::Fair, Policy::Ordered] {
         if let Ok(trace) = play(Manner::Seeded(listing.seed.unwrap_or(start.options().seed), policy)) {

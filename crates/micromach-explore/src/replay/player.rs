@@ -1,6 +1,6 @@
 //! One attempt to play a trace.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use micromach::tooling::graph::{FlowId, TableId};
 use micromach::tooling::{self, State, drive};
@@ -59,6 +59,8 @@ pub(super) struct Player<'a> {
     candidates: Vec<Candidate>,
     /// Transitions, each with the link before it.
     links: Vec<(Option<usize>, Transition)>,
+    /// If the states on the way are wanted: the one after each link.
+    states: Option<HashMap<usize, State>>,
 }
 
 impl<'a> Player<'a> {
@@ -75,12 +77,26 @@ impl<'a> Player<'a> {
                 (state.seed, state.policy) = (seed, policy);
             }
             let candidates = vec![Candidate { state: drive::copy_of_state(start)?, link: None }];
-            Ok(Self { names, limits, manner, world, stepper: None, candidates, links: Vec::new() })
+            Ok(Self {
+                names,
+                limits,
+                manner,
+                world,
+                stepper: None,
+                candidates,
+                links: Vec::new(),
+                states: None,
+            })
         };
         begin().map_err(|refusal: Refusal| refusal.at(1, Place::After(0)))
     }
 
-    pub(super) fn play(mut self, entries: &[Entry<'_>]) -> Result<Trace, ReplayError> {
+    pub(super) fn play(
+        mut self,
+        entries: &[Entry<'_>],
+        keeps_states: bool,
+    ) -> Result<(Trace, Vec<State>), ReplayError> {
+        self.states = keeps_states.then(HashMap::new);
         let mut steps = 0;
         for entry in entries {
             let (line, place) = match entry {
@@ -93,19 +109,28 @@ impl<'a> Player<'a> {
             self.follow(entry).map_err(|refusal| refusal.at(line, place))?;
         }
         let last = self.candidates.swap_remove(0);
-        self.enter(&last.state).map_err(|refusal| refusal.at(1, Place::After(steps)))?;
-        let (mut link, mut transitions) = (last.link, Vec::new());
+        self.enter(&last.state, last.link).map_err(|refusal| refusal.at(1, Place::After(steps)))?;
+        let (mut link, mut transitions, mut states) = (last.link, Vec::new(), Vec::new());
         while let Some(index) = link {
             link = self.links[index].0;
+            states.extend(self.states.as_mut().and_then(|states| states.remove(&index)));
             transitions.push(std::mem::take(&mut self.links[index].1));
         }
         transitions.reverse();
-        Ok(Trace { transitions, breaches: Breach::all(&self.world) })
+        states.reverse();
+        Ok((Trace { transitions, breaches: Breach::all(&self.world) }, states))
     }
 
-    fn enter(&mut self, state: &State) -> Result<(), Refusal> {
+    fn enter(&mut self, state: &State, link: Option<usize>) -> Result<(), Refusal> {
         drive::put_state(&mut self.world, state)?;
         drive::catch_up(&mut self.world);
+        if let (Some(states), Some(link)) = (&mut self.states, link) {
+            let size = state.used(tooling::compiled(self.world.program()));
+            if size.saturating_mul(states.len() as u64) > self.limits.memory {
+                return Err(Limit::Memory.into());
+            }
+            states.insert(link, drive::copy_of_state(&self.world)?);
+        }
         Ok(())
     }
 
@@ -113,7 +138,7 @@ impl<'a> Player<'a> {
     fn follow(&mut self, entry: &Entry<'_>) -> Result<(), Refusal> {
         let (mut seen, mut first_refusal) = (HashSet::new(), None);
         for Candidate { state, link } in std::mem::take(&mut self.candidates) {
-            self.enter(&state)?;
+            self.enter(&state, link)?;
             let followed = match entry {
                 Entry::Transition(claim) => self.take(claim, link, &mut seen, first_refusal.is_none()),
                 Entry::Set(pool, amount) => self.set(*pool, *amount, link),

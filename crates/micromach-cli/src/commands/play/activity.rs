@@ -12,6 +12,8 @@ use serde::Serialize;
 
 use crate::messages;
 
+const MOST_SENTENCES: usize = 8;
+
 /// What leads from one moment of the history to the next. Nodes are paths such as `towers[2].sell`.
 #[derive(Clone, Debug)]
 pub enum Deed {
@@ -31,6 +33,8 @@ pub struct Activity {
     pub flows: Vec<(u32, f64)>,
     pub triggers: Vec<u32>,
     pub faults: Vec<String>,
+    /// What happened in words, if an analysis has told.
+    pub story: Vec<String>,
 }
 
 impl Deed {
@@ -67,6 +71,16 @@ impl Deed {
 
 pub fn activate(world: &mut World, paths: &[String]) -> Result<(), micromach::Error> {
     paths.iter().try_for_each(|path| world.activate(world.locate(path)?))
+}
+
+impl From<micromach_explore::Deed> for Deed {
+    fn from(deed: micromach_explore::Deed) -> Self {
+        match deed {
+            micromach_explore::Deed::Step(paths) => Self::Step(paths),
+            micromach_explore::Deed::Fire(path) => Self::Fire(path),
+            micromach_explore::Deed::Set(path, amount) => Self::Set(path, amount),
+        }
+    }
 }
 
 impl fmt::Display for Deed {
@@ -107,13 +121,17 @@ impl Activity {
             }
         }
         transition.triggers.iter().for_each(|it| tally.triggered[it.trigger.index()] = true);
-        Ok(tally.into())
+        let mut story = transition.sentences();
+        if story.len() > MOST_SENTENCES {
+            story.splice(MOST_SENTENCES.., [format!("and {} more", story.len() - MOST_SENTENCES)]);
+        }
+        Ok(Self { story, ..tally.into() })
     }
 
     /// Roughly how many bytes it takes.
     pub fn size(&self) -> usize {
-        let faults: usize = self.faults.iter().map(String::len).sum();
-        size_of_val(&*self.active) + size_of_val(&*self.flows) + size_of_val(&*self.triggers) + faults
+        let words: usize = self.faults.iter().chain(&self.story).map(String::len).sum();
+        size_of_val(&*self.active) + size_of_val(&*self.flows) + size_of_val(&*self.triggers) + words
     }
 }
 
@@ -159,7 +177,7 @@ impl From<Tally<'_>> for Activity {
             active: indices(tally.active),
             flows: (0..).zip(tally.carried).filter(|(_, amount)| *amount > 0.0).collect(),
             triggers: indices(tally.triggered),
-            faults: Vec::new(),
+            ..Self::default()
         }
     }
 }

@@ -7,7 +7,7 @@ use super::history::History;
 /// A longer history is cut into so many stretches, of which each keeps its lowest and highest point.
 const STRETCHES: usize = 400;
 
-const TICKS: usize = 8;
+const TICKS: u64 = 8;
 
 /// A moment's number, and the value then.
 type Point = (usize, f64);
@@ -18,16 +18,23 @@ pub fn chart(history: &History, paths: &[String]) -> Value {
     let stretch = count.div_ceil(STRETCHES).next_power_of_two();
     let series =
         paths.iter().map(|path| json!({"path": path, "points": thinned(points(history, path), stretch)}));
-    let ticks = history
-        .moments()
-        .step_by(round_up(count.div_ceil(TICKS)))
-        .map(|(number, it)| json!([number, it.step]));
-    json!({"series": series.collect::<Value>(), "ticks": ticks.collect::<Value>()})
+    json!({"series": series.collect::<Value>(), "ticks": ticks(history)})
+}
+
+/// The moments at which steps with round numbers were taken, and those numbers.
+fn ticks(history: &History) -> Vec<(usize, u64)> {
+    let [first, last] =
+        <[_; 2]>::from(history.numbers().into_inner()).map(|it| history.get(it).map_or(0, |it| it.step));
+    let gap = round_up(last.saturating_sub(first).div_ceil(TICKS).max(1));
+    let steps = history.moments().map(|(number, moment)| (number, moment.step));
+    let mut ticks: Vec<_> = steps.filter(|(_, step)| step.is_multiple_of(gap)).collect();
+    ticks.dedup_by_key(|(_, step)| *step);
+    ticks
 }
 
 /// The least of 1, 2, 5, 10, 20… that is no less.
-fn round_up(number: usize) -> usize {
-    let power = 10usize.pow(number.ilog10());
+fn round_up(number: u64) -> u64 {
+    let power = 10u64.pow(number.ilog10());
     [1, 2, 5].into_iter().map(|digit| digit * power).find(|&round| round >= number).unwrap_or(10 * power)
 }
 

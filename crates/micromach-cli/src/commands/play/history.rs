@@ -59,7 +59,13 @@ pub struct History {
 impl History {
     pub fn new(edition: &Arc<Edition>, world: &World) -> Result<Self> {
         let start = Moment::new(edition, Deed::Start, Activity::default(), world).saved(world)?;
-        Ok(Self { bytes: start.size(), moments: [start].into(), forgotten: 0, most_bytes: MOST_BYTES, is_trace: false })
+        Ok(Self {
+            bytes: start.size(),
+            moments: [start].into(),
+            forgotten: 0,
+            most_bytes: MOST_BYTES,
+            is_trace: false,
+        })
     }
 
     pub fn numbers(&self) -> RangeInclusive<usize> {

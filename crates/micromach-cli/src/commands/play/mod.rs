@@ -12,6 +12,7 @@ mod server;
 mod session;
 mod skin;
 mod tables;
+mod verification;
 mod view;
 
 use std::io::Write;

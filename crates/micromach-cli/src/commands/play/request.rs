@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::activity::Deed;
 use super::session::Session;
-use super::{Shared, alternatives, view};
+use super::{Shared, alternatives, verification, view};
 use crate::arguments::whole;
 
 #[derive(Deserialize)]
@@ -31,6 +31,12 @@ enum Command {
         moment: usize,
     },
     Resume,
+    Verify,
+    OpenCounterExample,
+    OpenTrace {
+        name: String,
+        text: String,
+    },
     /// One of the alternatives that were listed at this revision.
     Choose {
         index: usize,
@@ -82,7 +88,7 @@ impl Request {
     pub fn answer(self, shared: &Shared) -> Value {
         let mut session = shared.lock();
         let is_change = !matches!(self.command, Command::Look);
-        let outcome = match self.command.obey(&mut session) {
+        let outcome = match self.command.obey(&mut session, shared) {
             Ok(pauses) => Outcome { refusal: None, pauses },
             Err(error) => Outcome { refusal: Some(format!("{error:#}")), pauses: false },
         };
@@ -93,14 +99,17 @@ impl Request {
 
 impl Command {
     /// Gives whether a running game should pause.
-    fn obey(self, session: &mut Session) -> Result<bool> {
+    fn obey(self, session: &mut Session, shared: &Shared) -> Result<bool> {
         match self {
             Self::Look => {}
             Self::Forward { count } => return session.forward(count),
             Self::Back => session.go_to(session.cursor.saturating_sub(1))?,
             Self::GoTo { moment } => session.go_to(moment)?,
+            Self::Verify => verification::begin(session, shared)?,
+            Self::OpenCounterExample => verification::open_counter_example(session)?,
+            Self::OpenTrace { name, text } => verification::open_trace(session, &name, &text)?,
             Self::Resume => session.resume()?,
- Self::Choose { index, revision } => {
+            Self::Choose { index, revision } => {
                 ensure!(revision == session.revision, "the alternatives have changed: choose again");
                 alternatives::choose(session, index)?;
             }

@@ -36,6 +36,7 @@ const FILES: &[(&str, &str)] = &page_files![
     "controls.js",
     "diagram.js",
     "dom.js",
+    "gauges.js",
     "notices.js",
     "numbers.js",
     "runner.js",
@@ -43,6 +44,7 @@ const FILES: &[(&str, &str)] = &page_files![
     "tables.js",
     "tokens.js",
     "values.js",
+    "verdict.js",
     "viewport.js"
 ];
 

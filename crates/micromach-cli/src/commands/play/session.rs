@@ -11,6 +11,7 @@ use micromach_explore::Transition;
 use super::activity::{self, Activity, Deed};
 use super::edition::Edition;
 use super::history::{History, Moment};
+use super::verification::Verification;
 
 /// A request for many steps takes fewer if they last longer than this, so that the page keeps answering.
 const MOST_TIME: Duration = Duration::from_millis(30);
@@ -28,6 +29,7 @@ pub struct Session {
     pub report: Option<Vec<String>>,
     /// Why the files, as they are now, could not be loaded.
     pub failure: Option<anyhow::Error>,
+    pub verification: Verification,
     /// The play that a restart or a trace has replaced, and its cursor.
     pub shelved: Option<(History, usize)>,
     /// Grows with every change, so that a page can tell when to look again.
@@ -45,8 +47,9 @@ impl Session {
             activated: Vec::new(),
             report: None,
             failure: None,
+            verification: Verification::NotAsked,
             shelved: None,
- revision: 0,
+            revision: 0,
         })
     }
 
@@ -190,7 +193,7 @@ impl Session {
     fn adopt(&mut self, edition: Edition) -> Result<()> {
         let report = self.world.reload(&edition.program).context("the state cannot be carried over")?;
         self.report = Some(report.changes().iter().map(ToString::to_string).collect());
-        self.edition = Arc::new(edition);
+        (self.edition, self.verification) = (Arc::new(edition), Verification::NotAsked);
         // In the midst of the history it leaves no moment of its own, which would replace the later ones.
         if self.cursor == *self.history.numbers().end() {
             self.record(Moment::new(&self.edition, Deed::Edit, Activity::default(), &self.world))

@@ -38,6 +38,7 @@ pub fn view(session: &mut Session, wants: &Wants, outcome: &Outcome) -> Value {
         "tables": tables::tables(&edition, &mut session.world, &wants.rows),
         "chart": chart::chart(&session.history, &wants.chart),
         "skin": edition.skin.as_ref().map(|skin| skin.readings(&mut session.world)),
+        "verification": session.verification.view(),
         "report": session.report.as_deref().map(abridged),
         "failure": session.failure.as_ref().map(failure),
         "refusal": outcome.refusal,

@@ -1,0 +1,142 @@
+//! The Verify button's search, which runs beside the play, and traces as history.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread;
+
+use anyhow::{Context, Result, anyhow};
+use micromach::tooling::graph::{Graph, NodeId};
+use micromach::tooling::{self, drive};
+use micromach::{Program, World};
+use micromach_explore::{Actions, Finding, FindingKind, Limits, Progress, Rules, Search, Verdict, Wanted};
+use serde_json::{Value, json};
+
+use super::Shared;
+use super::activity::Deed;
+use super::session::Session;
+
+const MOST_FINDINGS: usize = 100;
+
+/// Less than `micromach verify` allows, as someone is waiting.
+fn limits() -> Limits {
+    Limits { states: 1_000_000, memory: 512 << 20, branching: 200_000, work: 10_000_000, ..Limits::default() }
+}
+
+/// Of the present edition.
+#[derive(Default)]
+pub enum Verification {
+    #[default]
+    NotAsked,
+    /// With the number of states so far.
+    Searching(Arc<AtomicU64>),
+    Done {
+        summary: Value,
+        counter_example: Option<String>,
+    },
+}
+
+impl Verification {
+    pub fn view(&self) -> Value {
+        match self {
+            Self::NotAsked => Value::Null,
+            Self::Searching(states) => json!({"isDone": false, "states": states.load(Ordering::Relaxed)}),
+            Self::Done { summary, .. } => summary.clone(),
+        }
+    }
+
+    fn of(verdict: &Verdict, program: &Program) -> Self {
+        let graph = &tooling::compiled(program).graph;
+        let violation = verdict.violations.first();
+        let findings = verdict.findings.iter().take(MOST_FINDINGS).map(|finding| {
+            let place = tooling::position(program, finding.span).to_string();
+            json!({"text": finding.to_string(), "place": place, "parts": parts(graph, finding)})
+        });
+        let summary = json!({
+            "isDone": true,
+            "states": verdict.states,
+            "isComplete": verdict.complete,
+            "hasAssertions": !graph.assertions.is_empty(),
+            "undecided": verdict.undecided.as_ref().map(ToString::to_string),
+            "violation": violation.map(|it| {
+                json!({"path": it.path, "message": &*graph.assertions[it.assertion].message, "steps": it.trace.steps()})
+            }),
+            "findings": findings.collect::<Value>(),
+            "findingCount": verdict.findings.len(),
+        });
+        Self::Done { summary, counter_example: violation.map(|it| it.trace.to_string()) }
+    }
+}
+
+/// What the diagram calls the subject of a finding. One written edge may be drawn in many instances.
+fn parts(graph: &Graph, finding: &Finding) -> Vec<String> {
+    let is_subject = |span, origin: NodeId, target: NodeId| {
+        span == finding.span
+            && finding.subject.split(' ').next() == Some(&graph.node_path(origin))
+            && finding.subject.rsplit(' ').next() == Some(&graph.node_path(target))
+    };
+    match finding.kind {
+        FindingKind::Starvation | FindingKind::Abundance => vec![finding.subject.clone()],
+        FindingKind::Drought => {
+            let flows = graph.flows.entries().filter(|(_, it)| is_subject(it.span, it.origin, it.target));
+            flows.map(|(id, _)| format!("flow {}", id.0)).collect()
+        }
+        FindingKind::Inactivity => {
+            let triggers =
+                graph.triggers.entries().filter(|(_, it)| is_subject(it.span, it.origin, it.target));
+            triggers.map(|(id, _)| format!("trigger {}", id.0)).collect()
+        }
+    }
+}
+
+/// Searches from the model's first state, on threads of its own, unless that has been done or begun.
+pub fn begin(session: &mut Session, shared: &Shared) -> Result<()> {
+    if !matches!(session.verification, Verification::NotAsked) {
+        return Ok(());
+    }
+    let (start, edition, shared) = (first_world(session)?, session.edition.clone(), shared.clone());
+    let states = Arc::new(AtomicU64::new(0));
+    session.verification = Verification::Searching(states.clone());
+    let search = Search {
+        rules: Rules { actions: Actions::Any, ..Rules::default() },
+        limits: limits(),
+        progress: Some(Arc::new(move |it: Progress| states.store(it.states, Ordering::Relaxed))),
+        ..Search::default()
+    };
+    thread::spawn(move || {
+        let verdict = micromach_explore::verify(&start, &search, Wanted::First).unwrap_or_else(Verdict::from);
+        let verification = Verification::of(&verdict, &edition.program);
+        let mut session = shared.lock();
+        if session.edition.number == edition.number {
+            session.verification = verification;
+            session.revision += 1;
+        }
+    });
+    Ok(())
+}
+
+pub fn open_counter_example(session: &mut Session) -> Result<()> {
+    let trace = match &session.verification {
+        Verification::Done { counter_example, .. } => counter_example.clone(),
+        _ => None,
+    };
+    open_trace(session, "the counter-example", &trace.context("there is no counter-example: verify again")?)
+}
+
+/// Makes a trace the history, and goes to its start. If the model cannot do it, nothing changes.
+pub fn open_trace(session: &mut Session, name: &str, text: &str) -> Result<()> {
+    let mut world = first_world(session)?;
+    let (trace, states) = micromach_explore::replay_with_states(&world, text, limits())
+        .map_err(|error| anyhow!("{name}:{}: {error}", error.line))?;
+    session.restart(world.options().seed)?;
+    for (transition, state) in trace.transitions.iter().zip(&states) {
+        drive::put_state(&mut world, state)?;
+        drive::catch_up(&mut world);
+        session.impose(Deed::from(transition.deed.clone()), transition, &world)?;
+    }
+    session.history.is_trace = true;
+    session.go_to(0)
+}
+
+fn first_world(session: &Session) -> Result<World> {
+    World::new(&session.edition.program, session.world.options()).context("the model cannot start")
+}

@@ -1,0 +1,181 @@
+//! The workbench's server. Its page is tested in a browser, in `web/tests`.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::Child;
+
+use serde_json::{Value, json};
+
+use crate::support::{Folder, command};
+
+const FORGE: &str = "auto source mine  pool gold  mine -1..9-> gold
+    user instant converter smith  pool swords  gold -5-> smith  smith --> swords
+    Tower { pool level  user source raise  raise --> level }  pool towers of Tower at 1
+    Creep { pool health }  pool creeps of Creep";
+
+struct Server {
+    child: Child,
+    host: String,
+}
+
+impl Server {
+    fn start(folder: &Folder, arguments: &str) -> Self {
+        let mut child = command(folder.path(), &format!("play {arguments} --port 0")).spawn().unwrap();
+        let mut address = String::new();
+        BufReader::new(child.stdout.take().unwrap()).read_line(&mut address).unwrap();
+        let server =
+            Self { child, host: address.trim_start_matches("http://").trim_end_matches(['/', '\n']).into() };
+        assert!(server.host.starts_with("127.0.0.1:"), "{address}");
+        server
+    }
+
+    /// The whole response. The headers are lines, in which `HOST` stands for the server's address.
+    fn ask(&self, request: &str, headers: &str, body: &str) -> String {
+        let headers = headers.replace("HOST", &self.host).replace('\n', "\r\n");
+        let (mut stream, mut response) = (TcpStream::connect(&self.host).unwrap(), String::new());
+        let length = body.len();
+        let text = format!(
+            "{request} HTTP/1.1\r\n{headers}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n{body}"
+        );
+        stream.write_all(text.as_bytes()).unwrap();
+        stream.read_to_string(&mut response).unwrap();
+        response
+    }
+
+    fn status(&self, request: &str, headers: &str, body: &str) -> u16 {
+        self.ask(request, headers, body)["HTTP/1.1 ".len()..][..3].parse().unwrap()
+    }
+
+    fn obey(&self, command: Value) -> Value {
+        let body = json!({"command": command}).to_string();
+        let response = self.ask("POST /command", "Host: HOST\nContent-Type: application/json", &body);
+        serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).unwrap();
+    }
+}
+
+fn forge() -> Folder {
+    Folder::with(&[("forge.mm", FORGE)])
+}
+
+#[test]
+fn it_plays_as_run_does_with_the_same_seed() {
+    let folder = forge();
+    let server = Server::start(&folder, "forge.mm --seed 5");
+    for _ in 0..40 {
+        server.obey(json!({"do": "forward", "count": 1}));
+    }
+    for step in [40, 0, 17, 32, 31] {
+        let run =
+            folder.micromach(&format!("run forge.mm --seed 5 --steps {step} --final --format json")).json();
+        let view = server.obey(json!({"do": "goTo", "moment": step}));
+        assert_eq!(view["values"][0], run["values"]["gold"].to_string(), "step {step}");
+    }
+}
+
+#[test]
+fn it_refuses_other_hosts_and_origins() {
+    let server = Server::start(&forge(), "forge.mm");
+    let step = r#"{"command": {"do": "forward", "count": 1}}"#;
+    for (headers, status) in [
+        ("Host: game.example", 403),
+        ("Host: localhost.game.example", 403),
+        ("Host: HOST\nOrigin: http://game.example", 403),
+        ("Host: HOST\nOrigin: http://127.0.0.1", 403),
+        ("Host: HOST\nOrigin: null", 403),
+        ("Host: HOST\nSec-Fetch-Site: same-site", 403),
+        ("Host: HOST\nOrigin: http://HOST\nSec-Fetch-Site: same-origin", 200),
+        ("Host: localhost:8080\nOrigin: http://localhost:8080", 200),
+    ] {
+        assert_eq!(server.status("GET /", headers, ""), status, "{headers}");
+        let headers = format!("{headers}\nContent-Type: application/json");
+        assert_eq!(server.status("POST /command", &headers, step), status, "{headers}");
+    }
+    assert_eq!(server.status("POST /command", "Host: HOST\nContent-Type: text/plain", step), 415);
+    assert_eq!(server.obey(json!({"do": "look"}))["step"], 2);
+    let followed_link = "Host: HOST\nSec-Fetch-Site: cross-site\nSec-Fetch-Dest: document";
+    assert_eq!(server.status("GET /", followed_link, ""), 200);
+}
+
+#[test]
+fn it_serves_only_its_own_page() {
+    let folder = forge();
+    let server = Server::start(&folder, "forge.mm");
+    for path in ["/forge.mm", "/page/../forge.mm", "/protocol.d.ts", "/command"] {
+        assert_eq!(server.status(&format!("GET {path}"), "Host: HOST", ""), 404, "{path}");
+    }
+    let page = server.ask("GET /", "Host: HOST", "");
+    assert!(
+        page.contains("default-src 'none'; script-src 'self';") && page.contains("<!doctype html>"),
+        "{page}"
+    );
+}
+
+#[test]
+fn a_bad_command_changes_nothing_and_says_why() {
+    let server = Server::start(&forge(), "forge.mm");
+    assert_eq!(server.status("POST /command", "Host: HOST\nContent-Type: application/json", "{"), 400);
+    for (command, reason) in [
+        (json!({"do": "fire", "path": "gold"}), "`gold` is not a `user` node"),
+        (json!({"do": "toggle", "path": "towers[9].raise"}), "`towers` has no live instance 9"),
+        (json!({"do": "set", "path": "gold", "amount": "1,5"}), "`1,5` is not a whole number"),
+        (json!({"do": "restart", "seed": "-1"}), "`-1` may not be so low"),
+        (json!({"do": "choose", "index": 0, "revision": 0}), "the alternatives have changed"),
+        (json!({"do": "resume"}), "there is no earlier play"),
+    ] {
+        let view = server.obey(command);
+        assert!(view["refusal"].as_str().unwrap().starts_with(reason), "{}", view["refusal"]);
+        assert_eq!((&view["history"]["last"], &view["activated"]), (&json!(0), &json!([])));
+    }
+}
+
+#[test]
+fn bad_input_ends_it_at_once() {
+    let folder = forge();
+    folder.write("broken.mm", "pool a  a --> b");
+    folder.micromach("play broken.mm --port 0").exits(2).prints("").says("broken.mm:1:15");
+    folder.micromach("play forge.mm forge.svg --port 0").exits(2).says("give it as `--skin forge.svg`");
+    folder.micromach("play forge.mm --skin forge.svg --port 0").exits(2).says("there is no such file");
+    folder.micromach("play forge.mm --skin forge.mm --port 0").exits(2).says("not an SVG picture");
+    let server = Server::start(&folder, "forge.mm");
+    let port = server.host.split_once(':').unwrap().1;
+    folder.micromach(&format!("play forge.mm --port {port}")).exits(2).says("is in use");
+}
+
+#[test]
+fn a_skins_mistake_is_placed_and_named() {
+    let folder = forge();
+    for (element, cause) in [
+        (r#"<text data-value="glod"/>"#, "did you mean `gold`?"),
+        (r#"<g data-visible="towers.level"/>"#, "sum"),
+        (r#"<g data-fire="gold"/>"#, "`gold` is not a `user` node"),
+        (r#"<g data-fire="towers.raise"/>"#, "needs a `data-each`"),
+        (r#"<g data-each="gold"/>"#, "no instance pool `gold`"),
+        (r#"<g data-each="towers" data-x="creeps.health"/>"#, "data-x=\"creeps.health\""),
+        (r#"<g data-each="towers"><g data-each="creeps"/></g>"#, "inside another"),
+    ] {
+        folder.write("skin.svg", format!("<svg>\n{element}</svg>"));
+        folder.micromach("play forge.mm --skin skin.svg --port 0").exits(2).says("skin.svg:2:").says(cause);
+    }
+}
+
+#[test]
+fn a_skin_reads_the_top_level_and_each_instance() {
+    let folder = forge();
+    let skin = r#"<svg><text data-value="towers[1].level"/><text data-value="towers[3].level"/>
+        <g data-each="towers" data-x="towers.level / 2" data-y="towers" data-opacity="1" data-fire="towers.raise"/></svg>"#;
+    folder.write("skin.svg", skin);
+    let server = Server::start(&folder, "forge.mm --skin skin.svg");
+    server.obey(json!({"do": "set", "path": "towers", "amount": "2"}));
+    let view = server.obey(json!({"do": "fire", "path": "towers[2].raise"}));
+    assert_eq!(view["skin"]["top"]["values"], json!({"towers[1].level": "0", "towers[3].level": null}));
+    let second = &view["skin"]["instances"]["towers"][1];
+    assert_eq!(second["values"], json!({"towers.level / 2": "0.5", "towers": "2", "1": "1"}));
+    assert_eq!(second["buttons"]["towers.raise"], json!({"refusal": null, "path": "towers[2].raise"}));
+    assert_eq!(view["model"]["warnings"], json!([]));
+}
