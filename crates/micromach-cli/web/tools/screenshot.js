@@ -3,7 +3,7 @@
 import path from "node:path";
 import { REPOSITORY, Workbench, example, launchBrowser } from "../tests/workbench.js";
 
-const STEPS = 560;
+const STEPS = 485;
 
 const browser = await launchBrowser();
 const names = ["tower_defence.mm", "tower_defence.svg"];

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 
 use anyhow::{Context, Result, anyhow};
-use micromach::tooling::graph::{Graph, NodeId};
+use micromach::tooling::graph::{Graph, NodeId, Span};
 use micromach::tooling::{self, drive};
 use micromach::{Program, World};
 use micromach_explore::{Actions, Finding, FindingKind, Limits, Progress, Rules, Search, Verdict, Wanted};
@@ -69,10 +69,10 @@ impl Verification {
 
 /// What the diagram calls the subject of a finding. One written edge may be drawn in many instances.
 fn parts(graph: &Graph, finding: &Finding) -> Vec<String> {
-    let is_subject = |span, origin: NodeId, target: NodeId| {
+    let is_subject = |span: Span, origin: NodeId, target: NodeId| {
         span == finding.span
-            && finding.subject.split(' ').next() == Some(&graph.node_path(origin))
-            && finding.subject.rsplit(' ').next() == Some(&graph.node_path(target))
+            && finding.subject.split(' ').next() == Some(graph.node_path(origin).as_str())
+            && finding.subject.rsplit(' ').next() == Some(graph.node_path(target).as_str())
     };
     match finding.kind {
         FindingKind::Starvation | FindingKind::Abundance => vec![finding.subject.clone()],
