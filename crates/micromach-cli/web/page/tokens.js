@@ -71,7 +71,7 @@ export class Tokens {
 
   draw() {
     cancelAnimationFrame(this.#nextFrame);
-this.#nextFrame = requestAnimationFrame(() => {
+    this.#nextFrame = requestAnimationFrame(() => {
       const now = this.#stillness.matches ? this.#end : Math.min(performance.now(), this.#end);
       this.#paint(((now - this.#start) / this.#trip) % 1);
       if (now < this.#end && this.#travellers.length) this.draw();
