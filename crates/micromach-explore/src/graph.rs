@@ -1,5 +1,6 @@
 //! Every state that can be reached, with labelled edges.
 
+mod part;
 pub(crate) mod region;
 
 use std::collections::HashMap;

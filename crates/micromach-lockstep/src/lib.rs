@@ -22,6 +22,7 @@ pub const SCENES: &[(&str, &str)] = &[
     ("gamblers_ruin", include_str!("../../../examples/gamblers_ruin.mm")),
     ("idle", include_str!("../../../examples/idle.mm")),
     ("lightbot", include_str!("../../../examples/lightbot.mm")),
+    ("mud", include_str!("../../../examples/mud.mm")),
     ("nim", include_str!("../../../examples/nim.mm")),
     ("pacman", include_str!("../../../examples/pacman.mm")),
     ("rpg_shop", include_str!("../../../examples/rpg_shop.mm")),

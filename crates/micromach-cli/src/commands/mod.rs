@@ -4,6 +4,7 @@ mod balance;
 mod check;
 mod export;
 mod play;
+mod questions;
 mod replay;
 mod run;
 mod solve;
@@ -29,6 +30,12 @@ pub enum Command {
     Replay(replay::Arguments),
     /// Play a model on its diagram, in a browser
     Play(play::Arguments),
+    /// Ask what can or must happen, in temporal logic
+    Query(questions::query::Arguments),
+    /// Draw all that a few expressions can do
+    View(questions::view::Arguments),
+    /// Find out whether an edit has changed the game
+    Compare(questions::compare::Arguments),
     /// Write a model as a diagram, or for another tool
     Export(export::Arguments),
 }
@@ -43,6 +50,9 @@ impl Command {
             Self::Verify(arguments) => verify::run(&arguments),
             Self::Replay(arguments) => replay::run(&arguments),
             Self::Play(arguments) => play::run(&arguments),
+            Self::Query(arguments) => questions::query::run(&arguments),
+            Self::View(arguments) => questions::view::run(&arguments),
+            Self::Compare(arguments) => questions::compare::run(&arguments),
             Self::Export(arguments) => export::run(&arguments),
         }
     }

@@ -6,6 +6,7 @@ mod check;
 mod docs;
 mod examples;
 mod play;
+mod questions;
 mod run;
 mod run_saves;
 mod solve;

@@ -1,0 +1,77 @@
+//! `micromach view`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use micromach_explore::Actions;
+use micromach_logic::{Change, Stage, View};
+use serde_json::{Value, json};
+
+use super::{Observed, give_up, print};
+use crate::exit::Exit;
+use crate::input::ModelFiles;
+use crate::messages::{self, counted};
+use crate::output;
+use crate::search::SearchFlags;
+
+/// Nobody could read a picture with more stages and changes.
+const MOST_DRAWN: usize = 5000;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    model: ModelFiles,
+    #[command(flatten)]
+    observed: Observed,
+    /// Write the SVG to this file, in place of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Print the stages and changes as JSON, and draw them only with -o
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    search: SearchFlags,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let Arguments { model, observed, output, json, search } = arguments;
+    output.as_deref().map_or(Ok(()), output::check_writable)?;
+    let observation = observed.of(&model.compile()?, &model.files[0])?;
+    let behaviour = observation.explore(&search.search(Actions::One));
+    let (states, view) = match behaviour.and_then(|behaviour| Ok((behaviour.states(), behaviour.view()?))) {
+        Ok(seen) => seen,
+        Err(undecided) if *json => return give_up(&undecided, true),
+        Err(undecided) => {
+            // Standard output may be on its way into a picture's file.
+            messages::note(undecided);
+            return Ok(Exit::Undecided);
+        }
+    };
+    if *json {
+        print(to_json(states, &view))?;
+    }
+    if output.is_some() || !json {
+        if view.stages.len() + view.changes.len() > MOST_DRAWN {
+            messages::error(format_args!(
+                "the view has {} and {}, and a picture may have {MOST_DRAWN} in all; \
+                 observe something coarser, such as `gold > 10` or `floor(gold / 100)`, or use --json",
+                counted(view.stages.len(), "stage"),
+                counted(view.changes.len(), "change"),
+            ));
+            return Ok(Exit::Undecided);
+        }
+        output::write_to(output.as_deref(), view.svg().as_bytes())?;
+    }
+    Ok(Exit::Holds)
+}
+
+fn to_json(states: usize, view: &View) -> Value {
+    let stage = |Stage { values, ends, can_stay }: &Stage| json!({"values": values, "ends": ends, "can_stay": can_stay});
+    let change = |Change { from, to, actions }: &Change| json!({"from": from, "to": to, "actions": actions});
+    json!({
+        "complete": true,
+        "states": states,
+        "stages": view.stages.iter().map(stage).collect::<Value>(),
+        "changes": view.changes.iter().map(change).collect::<Value>(),
+    })
+}

@@ -1,0 +1,90 @@
+//! A model as seen through a few expressions.
+
+use std::fmt;
+
+use micromach::tooling::{self, Value};
+use micromach::{CompileError, Program, Source};
+use micromach_explore::{Search, Undecided};
+
+use crate::space::{Readings, Space};
+
+/// A model and the expressions to observe in it.
+#[derive(Clone, Debug)]
+pub struct Observation {
+    program: Program,
+    expressions: Vec<String>,
+}
+
+/// A model's whole graph, with the observed values in each state.
+#[derive(Debug)]
+pub struct Behaviour {
+    pub(crate) space: Space,
+    pub(crate) values: Readings<Reading>,
+    expressions: Vec<String>,
+}
+
+/// A value that equals another if they are the same number, however each was computed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Reading {
+    whole: i128,
+    real_bits: u64,
+}
+
+impl From<Value> for Reading {
+    fn from(value: Value) -> Self {
+        // Adding 0 turns -0 into 0.
+        Self { whole: value.cut_wide(), real_bits: (value.as_real() + 0.0).to_bits() }
+    }
+}
+
+impl fmt::Display for Reading {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let real = f64::from_bits(self.real_bits);
+        if self.whole as f64 == real { self.whole.fmt(out) } else { real.fmt(out) }
+    }
+}
+
+impl Observation {
+    /// Observes expressions of the language, which may also be the names of `end`s.
+    ///
+    /// # Errors
+    /// Those in the expressions.
+    pub fn new(program: &Program, expressions: &[impl AsRef<str>]) -> Result<Self, CompileError> {
+        let expressions: Vec<_> = expressions.iter().map(|text| text.as_ref().trim().to_owned()).collect();
+        let sources: Vec<_> = expressions.iter().map(|text| Source::new("<observe>", text)).collect();
+        Ok(Self { program: tooling::with_probes(program, &sources)?, expressions })
+    }
+
+    /// Explores the whole graph.
+    ///
+    /// # Errors
+    /// The limit that was reached.
+    pub fn explore(&self, search: &Search) -> Result<Behaviour, Undecided> {
+        let mut space = Space::explore(&self.program, search, &[])?;
+        if let Some(cut) = space.cut.take() {
+            return Err(cut);
+        }
+        let probes = 0..self.expressions.len();
+        let values = space.read(|_, world, row| {
+            row.extend(probes.clone().map(|probe| Reading::from(tooling::probe(world, probe))));
+        });
+        let values = values.map_err(|limit| space.undecided(limit))?;
+        Ok(Behaviour { space, values, expressions: self.expressions.clone() })
+    }
+}
+
+impl Behaviour {
+    /// How many states the graph has.
+    pub fn states(&self) -> usize {
+        self.space.lts.len()
+    }
+
+    /// "gold = 3" for each expression.
+    pub(crate) fn equations(&self, values: &[Reading]) -> Vec<String> {
+        let equation = |(text, value): (&String, _)| match text.contains(['<', '>', '=', '&', '|']) {
+            true => format!("({text}) = {value}"),
+            false => format!("{text} = {value}"),
+        };
+        self.expressions.iter().zip(values).map(equation).collect()
+    }
+}
