@@ -147,11 +147,20 @@ impl Int {
     }
 
     pub fn all(tests: impl IntoIterator<Item = Self>) -> Self {
-        tests.into_iter().fold(1.into(), |all, test| all.and(&test))
+        Self::join(&Vec::from_iter(tests), 1, |left, right| left.and(&right))
     }
 
     pub fn any(tests: impl IntoIterator<Item = Self>) -> Self {
-        tests.into_iter().fold(0.into(), |any, test| any.or(&test))
+        Self::join(&Vec::from_iter(tests), 0, |left, right| left.or(&right))
+    }
+
+    /// A long list is joined in halves, so that it makes no deep tree.
+    fn join(parts: &[Self], neutral: i64, operator: fn(Self, Self) -> Self) -> Self {
+        if parts.len() <= 16 {
+            return parts.iter().cloned().fold(neutral.into(), operator);
+        }
+        let (left, right) = parts.split_at(parts.len() / 2);
+        operator(Self::join(left, neutral, operator), Self::join(right, neutral, operator))
     }
 
     /// `then` if this is true, else `otherwise`.
@@ -276,7 +285,7 @@ impl Neg for &Int {
 
 impl std::iter::Sum for Int {
     fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
-        terms.fold(0.into(), Self::plus)
+        Self::join(&Vec::from_iter(terms), 0, Self::plus)
     }
 }
 

@@ -26,7 +26,7 @@ pub struct Process {
 pub enum Life {
     /// Between steps too.
     State { first: i64 },
-    /// Within one step, which sets it before reading it.
+    /// Within one step, which sets it before reading it. One that outlives a choice starts as 0.
     Step,
     /// Never across a choice.
     Moment,
@@ -94,12 +94,14 @@ enum Statement {
     Choose(Vec<(Int, Block)>),
     /// Any number of times, as long as the guard is true.
     Repeat(Int, Block),
+    /// Has SPIN store the state within a step, so that paths that have met go on as one.
+    Merge,
 }
 
 impl Statement {
     fn ints(&self) -> Vec<&Int> {
         match self {
-            Self::Comment(_) => Vec::new(),
+            Self::Comment(_) | Self::Merge => Vec::new(),
             Self::Set(place, value) => vec![place, value],
             Self::Trace(_, value) => value.iter().collect(),
             Self::Assert(test) | Self::If(test, _) | Self::While(test, _) | Self::Repeat(test, _) => {
@@ -118,7 +120,7 @@ impl Statement {
     }
 
     fn has_choice(&self) -> bool {
-        matches!(self, Self::Choose(_) | Self::Repeat(..))
+        matches!(self, Self::Choose(_) | Self::Repeat(..) | Self::Merge)
             || self.blocks().iter().any(|block| block.0.iter().any(Self::has_choice))
     }
 }
@@ -184,6 +186,10 @@ impl Block {
         if guard.constant() != Some(0) {
             self.0.push(Statement::Repeat(guard, body));
         }
+    }
+
+    pub fn merge(&mut self) {
+        self.0.push(Statement::Merge);
     }
 
     /// Whether some value in it might not fit in 32 bits.

@@ -123,6 +123,7 @@ impl Printer<'_, '_> {
         match statement {
             Statement::Comment(text) => self.line(format_args!("/* {text} */")),
             Statement::Set(place, value) => self.line(format_args!("{place} = {value};")),
+            Statement::Merge => self.line("timeout; /* blocks for a moment, so SPIN stores the state */"),
             Statement::Assert(test) => self.line(format_args!("assert({test});")),
             Statement::Trace(text, value) => {
                 let mut call = format!("printf(\"MM: {text}\\n\"");

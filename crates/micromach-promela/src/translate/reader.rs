@@ -105,6 +105,7 @@ impl<'a> Reader<'a> {
 
     fn cut(&mut self, expr: ExprId) -> Result<Int, Obstacle> {
         match self.model.graph.exprs.constant(expr) {
+            // Its whole part is exact, even if it is not.
             Some(value) => Ok(Fraction::constant(value.cut().0.into())?.above),
             None => Ok(self.value(expr)?.cut()),
         }
@@ -118,11 +119,18 @@ impl<'a> Reader<'a> {
             return Err(Obstacle::Depth);
         }
         self.depth += 1;
-        let Fraction { above, below } = self.compute(expr)?.checked()?;
+        // A chain such as `a + b + …` is as deep as it is long, so it is done from its first term up.
+        let exprs = &self.model.graph.exprs;
+        let firsts = std::iter::successors(Some(expr), |&outer| exprs[outer].operands().next());
+        let unknown: Vec<_> = firsts.take_while(|first| !self.known.contains_key(first)).collect();
+        for expr in unknown.into_iter().rev() {
+            let Fraction { above, below } = self.compute(expr)?.checked()?;
+            let [above, below] = [above, below]
+                .map(|part| if part.size() > MOST_SIZE { self.keep("term", part) } else { part });
+            self.known.insert(expr, Fraction { above, below });
+        }
         self.depth -= 1;
-        let [above, below] =
-            [above, below].map(|part| if part.size() > MOST_SIZE { self.keep("term", part) } else { part });
-        Ok(self.known.entry(expr).or_insert(Fraction { above, below }).clone())
+        Ok(self.known[&expr].clone())
     }
 
     fn compute(&mut self, expr: ExprId) -> Result<Fraction, Obstacle> {

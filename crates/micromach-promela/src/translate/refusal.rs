@@ -10,7 +10,7 @@ const MOST_PARTS: usize = 5000;
 /// Each step of a delay's wait is a variable in every state.
 const LONGEST_DELAY: u32 = 1000;
 
-pub(super) const MOST_DEPTH: u32 = 400;
+pub(super) const MOST_DEPTH: u32 = 100;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Refusal {
@@ -55,7 +55,7 @@ impl fmt::Display for Obstacle {
             Self::InstancePool => write!(out, "an instance pool, as its states have a fixed size"),
             Self::Size => write!(out, "a model of over {MOST_PARTS} nodes, edges and assertions"),
             Self::LongDelay => write!(out, "a delay of over {LONGEST_DELAY} steps"),
-            Self::Depth => write!(out, "an expression that is over {MOST_DEPTH} operators deep"),
+            Self::Depth => write!(out, "an expression that is nested over {MOST_DEPTH} deep"),
             Self::Inexact => write!(out, "`sqrt`, `ln` or another inexact number, as it has only whole ones"),
             Self::Exponent => write!(out, "a power whose exponent may be a fraction or beyond 31"),
             Self::Amount => write!(out, "an amount this far from 0, as it computes in 32 bits"),

@@ -1,9 +1,9 @@
 //! One step, in the order of the language's definition.
 
 use micromach::tooling::graph::{FlowId, IdVec, Kind, NodeId, When};
-use micromach::tooling::{ActorId, CARRY_UNITS, Compiled, Phase};
+use micromach::tooling::{Actor, ActorId, CARRY_UNITS, Compiled, Phase};
 
-use super::contest::Claimant;
+use super::contest::{CHOICES_BETWEEN_MERGES, Claimant};
 use super::flows::{Account, Passage};
 use super::fraction::Fraction;
 use super::{Obstacle, Reader, Refusal, State, Time};
@@ -27,6 +27,8 @@ pub struct Step<'a> {
     /// What the flow at hand carries.
     pub amount: Int,
     pub amounts_fit: Int,
+    /// How many rivals have been chosen since the step began or paths last merged.
+    pub choices: Int,
 }
 
 pub fn step(model: &Compiled, state: &State, variables: &mut Variables) -> Result<Block, Refusal> {
@@ -44,7 +46,8 @@ pub fn step(model: &Compiled, state: &State, variables: &mut Variables) -> Resul
     code.section("Who is active, and the rates", reader.code);
     let amount = variables.declare("amount", 0..=i32::MAX.into(), Life::Moment);
     let amounts_fit = variables.declare("amounts_fit", 0..=1, Life::Moment);
-    let mut step = Step { model, state, variables, active, passages, accounts, amount, amounts_fit };
+    let choices = variables.declare("choices", 0..=CHOICES_BETWEEN_MERGES, Life::Step);
+    let mut step = Step { model, state, variables, active, passages, accounts, amount, amounts_fit, choices };
     for (phase, title) in PHASES {
         code.section(title, step.phase(phase));
     }
@@ -133,24 +136,29 @@ impl Step<'_> {
     fn phase(&mut self, phase: Phase) -> Block {
         let (graph, wiring) = (&self.model.graph, &self.model.wiring);
         let actors = wiring.actors.entries().filter(|(_, actor)| actor.phase == phase);
-        let mut turns: Vec<_> = actors
-            .map(|(id, actor)| self.claimant(graph.node_path(actor.node), &self.active[id], &wiring.turn[id]))
-            .collect();
+        let turn = |(id, actor): (ActorId, &Actor)| Claimant {
+            name: graph.node_path(actor.node),
+            active: self.active[id].clone(),
+            flows: wiring.turn[id].to_vec(),
+            takes_all: phase.is_all(),
+        };
+        let mut turns: Vec<_> = actors.map(turn).collect();
         if phase == Phase::PushAny {
             turns.extend(wiring.self_moving.iter().map(|&flow| self.lone_flow(flow)));
         }
         self.contest(turns, &|step, turn| {
-            let moves = if phase.is_all() { step.move_all(&turn.flows) } else { step.move_any(&turn.flows) };
+            let moves = if turn.takes_all { step.move_all(&turn.flows) } else { step.move_any(&turn.flows) };
             Block::of(|code| code.section(&turn.name, moves))
         })
     }
 
-    fn claimant(&self, name: String, active: &Int, flows: &[FlowId]) -> Claimant {
-        Claimant { name, active: active.clone(), flows: flows.to_vec() }
-    }
-
     fn lone_flow(&self, flow: FlowId) -> Claimant {
-        self.claimant(self.passages[flow].name.clone(), &1.into(), &[flow])
+        Claimant {
+            name: self.passages[flow].name.clone(),
+            active: 1.into(),
+            flows: vec![flow],
+            takes_all: false,
+        }
     }
 
     fn move_any(&mut self, flows: &[FlowId]) -> Block {

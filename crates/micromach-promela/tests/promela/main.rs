@@ -1,0 +1,7 @@
+//! The Promela export. The tests that run SPIN are ignored by default; `.ci/spin` runs them.
+
+mod reachable;
+mod reference;
+mod searches;
+mod spin;
+mod text;
