@@ -30,9 +30,11 @@ fn utf8_or_windows_1252(bytes: &[u8]) -> impl Iterator<Item = char> {
         0x80..0xa0 => WINDOWS_1252.chars().nth(usize::from(byte - 0x80)).unwrap_or(byte.into()),
         _ => byte.into(),
     };
-    bytes
-        .utf8_chunks()
-        .flat_map(move |chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(windows_1252)))
+    // A word at a time: files mix the two, and part of a Windows-1252 word can look like UTF-8.
+    bytes.split_inclusive(|byte| b" \t\r\n/".contains(byte)).flat_map(move |word| {
+        let (text, other) = str::from_utf8(word).map_or(("", word), |text| (text, &[]));
+        text.chars().chain(other.iter().map(windows_1252))
+    })
 }
 
 /// Stops as soon as the text is longer than `limit`.
