@@ -141,7 +141,12 @@ impl Layers {
     pub fn waypoints(&self, connection: usize) -> Vec<Point> {
         let ends =
             |vertex: usize| <[f64; 2]>::from(self.bounds(vertex)).map(|x| point(x, self.vertices[vertex].y));
-        self.chains[connection].0.clone().filter(|&vertex| !self.is_on_the_way(vertex)).flat_map(ends).collect()
+        self.chains[connection]
+            .0
+            .clone()
+            .filter(|&vertex| !self.is_on_the_way(vertex))
+            .flat_map(ends)
+            .collect()
     }
 
     /// Whether a connection's vertex lies in a layer without width, where stopping would only make a kink.
