@@ -112,7 +112,7 @@ impl fmt::Display for Undecided {
         }
         match self.growing.len() {
             0 => Ok(()),
-            ..=MOST_NAMED => out.write_str("; a `max` would bound the search"),
+            1..=MOST_NAMED => out.write_str("; a `max` would bound the search"),
             count => write!(out, " and {} more; a `max` would bound the search", count - MOST_NAMED),
         }
     }

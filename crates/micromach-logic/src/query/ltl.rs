@@ -156,10 +156,10 @@ impl Product {
                     continue;
                 }
                 let key = (demands, truths.of[next as usize]);
-                if !known.contains_key(&key) {
+                if let std::collections::hash_map::Entry::Vacant(place) = known.entry(key) {
                     let alternatives = tableau.meet_all(demands, truths.at(next))?;
                     budget.spend(64 + size_of_val(&alternatives[..]))?;
-                    known.insert(key, alternatives);
+                    place.insert(alternatives);
                 }
                 for &left in &known[&key] {
                     let count = pairs.len();

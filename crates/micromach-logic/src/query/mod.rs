@@ -5,6 +5,7 @@ mod ltl;
 pub mod solver;
 mod witness;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use arena::Side;
@@ -33,7 +34,7 @@ pub struct Query {
 pub struct Explored {
     pub(crate) parsed: Arc<Parsed>,
     logic: Logic,
-    pub(crate) space: Arc<Space>,
+    pub(crate) space: Rc<Space>,
     pub(crate) truths: Arc<Readings<bool>>,
 }
 
@@ -111,7 +112,7 @@ impl Query {
             }));
         });
         let truths = Arc::new(truths.map_err(|limit| space.undecided(limit))?);
-        Ok(Explored { parsed: self.parsed.clone(), logic: self.logic, space: Arc::new(space), truths })
+        Ok(Explored { parsed: self.parsed.clone(), logic: self.logic, space: Rc::new(space), truths })
     }
 }
 
