@@ -4,7 +4,7 @@
 
 use std::ffi::c_char;
 
-use micromach::{Error, Instance, Node, World};
+use micromach::{Error, Instance, Node};
 
 use super::*;
 use crate::boundary::{Array, Failure, Out, array, on_world, target, text};
@@ -105,18 +105,9 @@ pub unsafe extern "C" fn mm_world_get_all(
             Ok(count) => out.fits(count),
             Err(Error::BufferTooSmall { needed }) => {
                 out.fits(needed)?;
-                get_one_by_one(&world.core, member, &out)
+                Ok(world.core.get_each(member, |index, value| out.put(index, value))?)
             }
             Err(error) => Err(error.into()),
         }
     })
-}
-
-fn get_one_by_one(world: &World, member: Node, out: &Array<i64>) -> Result<(), Failure<'static>> {
-    match world.program().node(member).and_then(|member| member.instance_pool()) {
-        Some(pool) => {
-            out.take_from(world.instances(pool)?.flat_map(|instance| world.get(member.of(instance))))
-        }
-        None => out.take_from(world.get(member).into_iter()),
-    }
 }

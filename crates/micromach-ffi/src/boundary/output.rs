@@ -64,15 +64,19 @@ impl<T: Copy> Record<T> {
         }
     }
 
-    /// An older struct gets the fields that it has, and a newer one zeros in those that we lack.
     pub(crate) fn put(&self, value: T) -> Checked<()> {
+        self.write(value);
+        Ok(())
+    }
+
+    /// An older struct gets the fields that it has, and a newer one zeros in those that we lack.
+    fn write(&self, value: T) {
         let shared = self.size.min(size_of::<T>());
         // SAFETY: whoever made `self` vouched for `size` bytes, and `value` has at least `shared`.
         unsafe {
             self.first.copy_from_nonoverlapping((&raw const value).cast(), shared);
             self.first.add(shared).write_bytes(0, self.size - shared);
         }
-        Ok(())
     }
 }
 
@@ -138,15 +142,21 @@ impl<T: Copy> Array<T> {
     pub(crate) fn take_from(&self, items: impl Iterator<Item = T>) -> Checked<()> {
         let mut written = 0;
         for item in items.take(self.capacity) {
-            let place = self.first.wrapping_byte_add(written * self.stride);
-            if self.item_size == size_of::<T>() {
-                Out(place).put(item)?;
-            } else {
-                Record { first: place.cast(), size: self.item_size, kind: PhantomData }.put(item)?;
-            }
+            self.put(written, item);
             written += 1;
         }
         self.count.put(written as u32)
+    }
+
+    #[inline]
+    pub(crate) fn put(&self, index: usize, item: T) {
+        assert!(index < self.capacity, "an item lies beyond the caller's array");
+        let place = self.first.wrapping_byte_add(index * self.stride);
+        if self.item_size == size_of::<T>() {
+            Out(place).write(|| item);
+        } else {
+            Record { first: place.cast(), size: self.item_size, kind: PhantomData }.write(item);
+        }
     }
 
     /// The array as a slice to write to, if it is laid out like one.

@@ -48,13 +48,31 @@ impl World {
         let values = values.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
         match model.plain_column(named) {
             Some(column) => values.copy_from_slice(self.state.tables[table].column(column)),
+            None => self.get_each(member, |index, value| values[index] = value)?,
+        }
+        Ok(needed)
+    }
+
+    /// Hands `take` each value of [`World::get_all`] with its index, for a game that keeps them in
+    /// structs of its own.
+    ///
+    /// # Panics
+    /// It may, if `take` reads this world.
+    pub fn get_each(&self, member: Node, mut take: impl FnMut(usize, i64)) -> Result<(), Error> {
+        let (model, named) = (self.program.compiled(), self.named(member)?);
+        let table = model.graph.table_of(named);
+        match model.plain_column(named) {
+            Some(column) => {
+                let values = self.state.tables[table].column(column);
+                values.iter().enumerate().for_each(|(index, &value)| take(index, value));
+            }
             None => self.eval(|eval| {
-                for (value, row) in values.iter_mut().zip(self.state.rows(table)) {
-                    *value = self.reported(eval.named(named, row).cut());
+                for (index, row) in self.state.rows(table).enumerate() {
+                    take(index, self.reported(eval.named(named, row).cut()));
                 }
             }),
         }
-        Ok(needed)
+        Ok(())
     }
 
     /// Finds a path that may name instances by their numbers, such as `towers[2].sell`. A path that
