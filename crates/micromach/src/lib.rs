@@ -38,6 +38,7 @@ mod model;
 mod number;
 mod program;
 mod save;
+mod sort;
 mod source;
 mod syntax;
 #[doc(hidden)]

@@ -5,6 +5,7 @@ use crate::graph::{
     ConditionId, Flow, FlowId, Graph, IdVec, Kind, Node, NodeId, TableId, TriggerId, When, ids,
 };
 use crate::hash::{Map, PathHash, chain};
+use crate::sort::sort_by_key;
 
 ids! {
     /// An actor.
@@ -93,9 +94,9 @@ impl Wiring {
             .chain(worked_at(1).filter(|&(_, flow)| graph.origin_moves(&graph.flows[flow])));
 
         let mut by_phase: Vec<_> = actors.ids().collect();
-        by_phase.sort_by_key(|&actor| actors[actor].phase);
+        sort_by_key(&mut by_phase, |&actor| (actors[actor].phase, actor));
         let mut gates: Vec<_> = graph.nodes.ids().filter(|&id| graph.nodes[id].kind == Kind::Gate).collect();
-        gates.sort_by_key(|&gate| graph.nodes[gate].gate_depth);
+        sort_by_key(&mut gates, |&gate| (graph.nodes[gate].gate_depth, gate));
         let could_act = graph.could_ever_act();
         let nodes = graph.nodes.len();
 

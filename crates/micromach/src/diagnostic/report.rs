@@ -94,13 +94,14 @@ impl<'a> Report<'a> {
 
     #[cold]
     pub(crate) fn push(&mut self, code: Code, span: Span, message: &str, help: Option<&str>) {
-        self.shown
-            .push((span, Diagnostic::new(self.texts, code.text(), span, clip(message), help.map(clip))));
+        let diagnostic = Diagnostic::new(self.texts, code.text(), span, clip(message), help.map(clip));
+        let place =
+            self.shown.partition_point(|(other, _)| (other.source, other.start) <= (span.source, span.start));
+        self.shown.insert(place, (span, diagnostic));
     }
 
     /// The diagnostics in the order of the text, and then how many were left out.
-    pub(crate) fn finish(mut self) -> Vec<Diagnostic> {
-        self.shown.sort_by_key(|(span, _)| (span.source, span.start));
+    pub(crate) fn finish(self) -> Vec<Diagnostic> {
         let mut diagnostics: Vec<_> = self.shown.into_iter().map(|(_, diagnostic)| diagnostic).collect();
         for (tally, code, kind) in
             [(self.errors, Code::MoreErrors, "errors"), (self.warnings, Code::MoreWarnings, "warnings")]

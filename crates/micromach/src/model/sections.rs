@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use crate::diagnostic::{Report, report};
 use crate::graph::{Id, IdVec};
 use crate::hash::Map;
+use crate::sort::sort_by_key;
 use crate::syntax::{Assertion, Edge, Member, Modifiers, Name, Path, Statement, Symbol, Tree};
 
 /// A definition, or the top level.
@@ -305,6 +306,6 @@ fn in_order<'t, T>(
     is_kept: impl Fn(&Placed<'t, T>) -> bool,
 ) -> Vec<Placed<'t, T>> {
     let mut kept: Vec<_> = statements.into_iter().map(|(_, statement)| statement).filter(is_kept).collect();
-    kept.sort_unstable_by_key(|statement| statement.place);
+    sort_by_key(&mut kept, |statement| statement.place);
     kept
 }

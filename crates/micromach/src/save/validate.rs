@@ -5,6 +5,7 @@ use super::portable::{
 };
 use super::requests::{ACTIVATED, ASKED, DELIVERY};
 use crate::error::Error;
+use crate::sort::sort;
 use crate::world::eval::CARRY_UNITS;
 
 fn require(holds: bool, otherwise: &'static str) -> Result<(), Error> {
@@ -17,7 +18,7 @@ fn is_below(number: i64, limit: usize) -> bool {
 
 fn are_distinct(numbers: impl Iterator<Item = i64>) -> Result<bool, Error> {
     let mut numbers = List::of(numbers)?;
-    numbers.0.sort_unstable();
+    sort(&mut numbers.0);
     Ok(numbers.is_sorted_by(|a, b| a < b))
 }
 

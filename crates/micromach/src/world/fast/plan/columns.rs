@@ -148,9 +148,8 @@ impl Columns {
 
     /// What stands above the line.
     pub fn numerator(&mut self, form: &Form<Operand>) -> Operand {
-        let mut terms = form.terms.clone();
-        terms.sort_by_key(|&(_, factor)| factor == -1);
-        let sum = terms.into_iter().fold(Operand::ZERO, |sum, (value, factor)| match factor {
+        let terms = |subtracted| form.terms.iter().copied().filter(move |term| (term.1 == -1) == subtracted);
+        let sum = terms(false).chain(terms(true)).fold(Operand::ZERO, |sum, (value, factor)| match factor {
             -1 if sum != Operand::ZERO => self.two(Two::Subtract, sum, value),
             _ => {
                 let term = self.two(Two::Multiply, value, Operand::constant(factor));

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use crate::compile::{Compiled, Phase, Reach};
 use crate::graph::{FlowId, NodeId, TableId};
 use crate::hash::Map;
+use crate::sort::sort;
 use crate::world::fast::top::ops::Standing;
 use crate::world::reference::Mover;
 
@@ -119,7 +120,7 @@ impl Planned {
     pub fn crowds(&self, model: &Compiled) -> SmallVec<[TableId; 2]> {
         let tables = self.flows.iter().map(|&flow| model.graph.flows[flow].table).chain([self.table]);
         let mut tables: SmallVec<_> = tables.filter(|&table| table != TableId::TOP).collect();
-        tables.sort_unstable();
+        sort(&mut tables);
         tables.dedup();
         tables
     }
