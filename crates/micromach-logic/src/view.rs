@@ -74,7 +74,7 @@ impl Viewer<'_> {
     fn view(mut self) -> Result<View, Limit> {
         let budget = self.behaviour.space.budget();
         let hidden = self.hidden();
-        let reduced = Quotient::branching(&self.marked(hidden)?, budget)?;
+        let reduced = Quotient::weak(&self.marked(hidden)?, budget)?;
         let (deterministic, causes) = self.determinise(&reduced)?;
         let minimal = Quotient::strong(&deterministic, budget)?;
 

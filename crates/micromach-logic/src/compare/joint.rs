@@ -48,11 +48,8 @@ impl<'a> Joint<'a> {
                 }));
             }
         }
-        let reduced = if relation.is_weak() {
-            Quotient::branching(&lts, budget)
-        } else {
-            Quotient::strong(&lts, budget)
-        }?;
+        let reduced =
+            if relation.is_weak() { Quotient::weak(&lts, budget) } else { Quotient::strong(&lts, budget) }?;
         Ok(Self { relation, versions, lts, reduced, actions, labels })
     }
 

@@ -19,10 +19,15 @@ impl Quotient {
     }
 
     /// Merges branching bisimilar states, which no weak relation tells apart. No silent cycle is left.
-    pub fn branching(lts: &Lts, budget: Budget) -> Result<Self, Limit> {
+    ///
+    /// Signatures can grow to the square of a silent chain whose states all offer something else.
+    /// Little would be merged along it, so then only the strongly bisimilar states are.
+    pub fn weak(lts: &Lts, budget: Budget) -> Result<Self, Limit> {
         let cycles = Components::new(lts, |edge| edge.label == SILENT);
         let acyclic = Self::merge(lts, cycles.count(), cycles.of, true);
-        let partition = Partition::branching(&acyclic.lts, budget)?;
+        let in_proportion = budget.at_most((1 << 20) + 256 * lts.edge_count() as u64);
+        let partition = Partition::branching(&acyclic.lts, in_proportion)
+            .or_else(|_| Partition::strong(&acyclic.lts, budget))?;
         let reduced = Self::merge(&acyclic.lts, partition.count(), partition.of, true);
         let classes = acyclic.classes.iter().map(|&state| reduced.class(state)).collect();
         Ok(Self { classes, lts: reduced.lts })

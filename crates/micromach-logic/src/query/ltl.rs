@@ -15,9 +15,6 @@ use crate::graph::{Budget, Components, Edge, Lts, Numbering, State, number, shor
 /// A bit for each temporal operator.
 type Demands = u64;
 
-/// How many sets of demands may be open for one state. Comparing them takes the square of that.
-const MOST_ALTERNATIVES: usize = 4096;
-
 /// A formula with its negations pushed down to the atoms.
 enum Term {
     Literal {
@@ -42,6 +39,8 @@ enum Operator {
 struct Tableau {
     operators: Vec<Operator>,
     untils: Demands,
+    /// How many sets of demands may be open for one state.
+    most_alternatives: usize,
 }
 
 /// The least sets of demands on the next state with which something holds in this one.
@@ -91,12 +90,20 @@ impl Tableau {
         let meet = |term| self.meet(term, truths);
         match term {
             Term::Literal { atom, wanted } => Ok(if truths[*atom] == *wanted { vec![0] } else { Vec::new() }),
-            Term::All(parts) => parts.iter().try_fold(vec![0], |so_far, part| both(&so_far, &meet(part)?)),
-            Term::Any(parts) => parts.iter().try_fold(Vec::new(), |so_far, part| either(so_far, meet(part)?)),
+            Term::All(parts) => {
+                parts.iter().try_fold(vec![0], |so_far, part| self.both(&so_far, &meet(part)?))
+            }
+            Term::Any(parts) => {
+                parts.iter().try_fold(Vec::new(), |so_far, part| self.either(so_far, meet(part)?))
+            }
             Term::Temporal(bit) => match &self.operators[*bit] {
                 Operator::Next(_) => Ok(vec![1 << bit]),
-                Operator::Until(hold, goal) => either(meet(goal)?, both(&meet(hold)?, &[1 << bit])?),
-                Operator::Release(end, hold) => both(&meet(hold)?, &either(meet(end)?, vec![1 << bit])?),
+                Operator::Until(hold, goal) => {
+                    self.either(meet(goal)?, self.both(&meet(hold)?, &[1 << bit])?)
+                }
+                Operator::Release(end, hold) => {
+                    self.both(&meet(hold)?, &self.either(meet(end)?, vec![1 << bit])?)
+                }
             },
         }
     }
@@ -104,30 +111,30 @@ impl Tableau {
     fn meet_all(&self, demands: Demands, truths: &[bool]) -> Result<Alternatives, Limit> {
         let mut demanded = self.operators.iter().enumerate().filter(|(bit, _)| demands >> bit & 1 == 1);
         demanded.try_fold(vec![0], |so_far, (bit, operator)| match operator {
-            Operator::Next(body) => both(&so_far, &self.meet(body, truths)?),
-            _ => both(&so_far, &self.meet(&Term::Temporal(bit), truths)?),
+            Operator::Next(body) => self.both(&so_far, &self.meet(body, truths)?),
+            _ => self.both(&so_far, &self.meet(&Term::Temporal(bit), truths)?),
         })
     }
-}
 
-fn both(first: &[Demands], second: &[Demands]) -> Result<Alternatives, Limit> {
-    if first.len() * second.len() > MOST_ALTERNATIVES {
-        return Err(Limit::Branching);
-    }
-    either(first.iter().flat_map(|a| second.iter().map(move |b| a | b)).collect(), Vec::new())
-}
-
-fn either(mut all: Alternatives, more: Alternatives) -> Result<Alternatives, Limit> {
-    all.extend(more);
-    // A set sorts after those that it contains.
-    all.sort_unstable();
-    let mut least = Alternatives::new();
-    for demands in all {
-        if least.iter().all(|fewer| fewer & !demands != 0) {
-            least.push(demands);
+    fn both(&self, first: &[Demands], second: &[Demands]) -> Result<Alternatives, Limit> {
+        if first.len() * second.len() > self.most_alternatives {
+            return Err(Limit::Branching);
         }
+        self.either(first.iter().flat_map(|a| second.iter().map(move |b| a | b)).collect(), Vec::new())
     }
-    if least.len() > MOST_ALTERNATIVES { Err(Limit::Branching) } else { Ok(least) }
+
+    fn either(&self, mut all: Alternatives, more: Alternatives) -> Result<Alternatives, Limit> {
+        all.extend(more);
+        // A set sorts after those that it contains.
+        all.sort_unstable();
+        let mut least = Alternatives::new();
+        for demands in all {
+            if least.iter().all(|fewer| fewer & !demands != 0) {
+                least.push(demands);
+            }
+        }
+        if least.len() > self.most_alternatives { Err(Limit::Branching) } else { Ok(least) }
+    }
 }
 
 /// The graph and the automaton in step. An edge's label is the number of the graph's edge.
@@ -206,7 +213,10 @@ impl Product {
 
 /// A play on which the formula is false, if the explored states have one.
 pub fn refute(explored: &Explored) -> Result<Option<Witness>, Limit> {
-    let (mut tableau, space) = (Tableau::default(), &explored.space);
+    let space = &explored.space;
+    // Comparing the alternatives with one another takes their square.
+    let most_alternatives = space.limits.branching.saturating_mul(8).isqrt() as usize;
+    let mut tableau = Tableau { most_alternatives, ..Tableau::default() };
     if space.is_unexplored(0) {
         return Ok(None);
     }

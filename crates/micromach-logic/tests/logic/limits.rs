@@ -56,3 +56,19 @@ fn long_chains_overflow_no_stack() {
     assert_eq!([Relation::WeakBisimulation, Relation::Bisimulation].map(difference), [None, Some(30_000)]);
     assert_eq!(old.view().unwrap().stages.len(), 2);
 }
+
+#[test]
+fn a_long_wait_with_another_reward_at_each_step_is_compared_in_little_memory() {
+    let search = Search { limits: Limits { memory: 32 << 20, ..Limits::default() }, ..search() };
+    let [old, same, new] = ["time", "time * 1", "time + (time == 7)"].map(|reward| {
+        let model = format!(
+            "pool time at 5000  auto drain tick  time --> tick
+             pool gold  user source cash  cash -{reward}-> gold  end paid : gold \"\""
+        );
+        Observation::new(&compile(&model), &["gold"]).unwrap().explore(&search).unwrap()
+    });
+    let compare = |new| Comparison::new(&old, new, Relation::WeakBisimulation).unwrap();
+    assert!(compare(&same).holds);
+    assert_eq!(compare(&new).difference.unwrap().seen, ["cash, giving gold = 7"]);
+    assert_eq!(old.view().unwrap().stages.len(), 5001);
+}
