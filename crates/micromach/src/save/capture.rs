@@ -1,5 +1,7 @@
 //! Puts a state in its portable form.
 
+use smallvec::SmallVec;
+
 use super::portable::{Body, CarryFlow, Clock, Column, Entry, FlowName, Instances, List, Saved, TOP};
 use super::requests;
 use crate::compile::{Compiled, NodeColumns, TableLayout};
@@ -75,9 +77,10 @@ impl<'a> Capture<'a, '_> {
     }
 
     fn requests(&self, node: NodeId, rows: &Rows) -> Result<Column, Error> {
-        let (flags, mut requests) = (requests::flags(self.model, node), List::new());
-        for row in 0..rows.len {
-            let bits = flags.clone().filter(|&(_, flag)| rows.flag(flag, row)).map(|(bit, _)| bit).sum();
+        let flags: SmallVec<[_; 3]> = requests::waiting(self.model, node, rows).collect();
+        let mut requests = List::new();
+        for row in 0..if flags.is_empty() { 0 } else { rows.len } {
+            let bits = flags.iter().filter(|&&(_, flag)| rows.flag(flag, row)).map(|(bit, _)| bit).sum();
             if bits != 0 {
                 requests.push(row.into())?;
                 requests.push(bits)?;

@@ -2,6 +2,7 @@
 
 use crate::compile::{Compiled, Flag};
 use crate::graph::NodeId;
+use crate::world::Rows;
 
 /// A trigger has asked it, or it is a `start` node before its first step.
 pub(super) const ASKED: i64 = 1;
@@ -11,10 +12,17 @@ pub(super) const ACTIVATED: i64 = 2;
 pub(super) const DELIVERY: i64 = 4;
 
 /// The requests that a node can have, each with its flag.
-pub(super) fn flags(model: &Compiled, node: NodeId) -> impl Iterator<Item = (i64, Flag)> + Clone + use<> {
+pub(super) fn flags(model: &Compiled, node: NodeId) -> impl Iterator<Item = (i64, Flag)> + use<> {
     let (layout, actor) = (&model.layout, model.wiring.actor_of[node]);
     let delivery = model.wiring.actors[actor].delivery.map(|delivery| layout.requested[delivery]);
     [(ASKED, Some(layout.requested[actor])), (ACTIVATED, layout.activated[actor]), (DELIVERY, delivery)]
         .into_iter()
         .filter_map(|(request, flag)| Some((request, flag?)))
+}
+
+/// Those that wait in at least one of the node's rows.
+pub(super) fn waiting(model: &Compiled, node: NodeId, rows: &Rows) -> impl Iterator<Item = (i64, Flag)> {
+    flags(model, node).filter(move |(_, flag)| {
+        rows.flag_column(flag.column as usize).iter().fold(0, |bits, byte| bits | byte) & flag.mask != 0
+    })
 }

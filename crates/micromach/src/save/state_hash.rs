@@ -39,12 +39,10 @@ impl World {
 fn node_terms(model: &Compiled, state: &State, id: NodeId) -> u64 {
     let (node, columns) = (&model.graph.nodes[id], model.layout.nodes[id]);
     let (rows, mut sum) = (&state.tables[node.table], 0u64);
-    for (bit, flag) in requests::flags(model, id) {
-        let bytes = rows.flag_column(flag.column as usize);
-        if bytes.iter().fold(0, |bits, byte| bits | byte) & flag.mask != 0 {
-            let waiting = bytes.iter().map(|byte| i64::from(byte & flag.mask != 0));
-            sum = sum.wrapping_add(terms(chain(node.handle, bit as u64), waiting));
-        }
+    for (bit, flag) in requests::waiting(model, id, rows) {
+        let bytes = rows.flag_column(flag.column as usize).iter();
+        let numbers = bytes.map(|byte| i64::from(byte & flag.mask != 0));
+        sum = sum.wrapping_add(terms(chain(node.handle, bit as u64), numbers));
     }
     let mut add = |series, numbers: &[i64]| {
         sum = sum.wrapping_add(terms(chain(node.handle, series), numbers.iter().copied()));
