@@ -13,14 +13,16 @@ use micromach::{Options, Program, Source, World};
 use micromach_explore::{Actions, Rules, Search, Wanted, verify};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
+type Searcher<'a> = Box<dyn Fn() -> Result<Measure> + 'a>;
 
 const MODELS: [&str; 3] =
     ["../../examples/simwar.mm", "../../examples/simwar.mm,benches/duel.mm", "benches/market.mm"];
-const ROUNDS: usize = 3;
+/// Each figure is the median of so many searches.
+const ROUNDS: usize = 7;
 /// Makes this program verify one model and print what that took.
 const CHILD: &str = "--child";
 
-/// The best of several searches.
+/// What one search took.
 #[derive(Clone, Copy)]
 struct Measure {
     seconds: f64,
@@ -39,30 +41,39 @@ fn main() -> Result<()> {
 }
 
 fn compare(model: &str) -> Result<()> {
+    let (first, folder) = (ours(model, 1)?, tempfile::tempdir()?);
+    fs::write(folder.path().join("model.pml"), micromach_promela::export(&compile(model)?)?)?;
+    let mut searches: Vec<(&str, Searcher<'_>)> = vec![
+        ("micromach, 1 thread", Box::new(|| ours(model, 1))),
+        ("micromach, 2 threads", Box::new(|| ours(model, 2))),
+        ("SPIN, depth first", spin(folder.path(), "DFS", first)?),
+    ];
+    // Only this gives the shortest counter-example. Without one, it is just the slower way.
+    if first.violations > 0.0 {
+        searches.push(("SPIN, breadth first", spin(folder.path(), "BFS", first)?));
+    }
+    // They take turns, so that a busy machine slows all alike.
+    let round = |_| searches.iter().map(|(_, search)| search()).collect();
+    let rounds = (0..ROUNDS).map(round).collect::<Result<Vec<Vec<_>>>>()?;
+
     println!(
-        "{model}\n  {:24}{:>10}{:>10}{:>14}{:>16}",
+        "{model}\n  {:24}{:>10}{:>10}{:>14}{:>24}",
         "", "states", "seconds", "bytes a state", "time / 1 thread"
     );
-    let one = best(|| ours(model, 1))?;
-    let show = |name: &str, Measure { seconds, states, bytes, violations }| {
-        assert_eq!(violations, one.violations, "{name} has another verdict");
-        println!("  {name:24}{states:10}{seconds:10.3}{:14.0}{:16.2}", bytes / states, seconds / one.seconds);
-    };
-    show("micromach, 1 thread", one);
-    show("micromach, 2 threads", best(|| ours(model, 2))?);
-    let folder = tempfile::tempdir()?;
-    fs::write(folder.path().join("model.pml"), micromach_promela::export(&compile(model)?)?)?;
-    show("SPIN, depth first", spin(folder.path(), "-DDFS", one)?);
-    // Only this gives the shortest counter-example. Without one, it is just the slower way.
-    if one.violations > 0.0 {
-        show("SPIN, breadth first", spin(folder.path(), "-DBFS", one)?);
+    for (index, (name, _)) in searches.iter().enumerate() {
+        let spread = |figure: &dyn Fn(Measure, Measure) -> f64| {
+            let mut all: Vec<_> = rounds.iter().map(|round| figure(round[index], round[0])).collect();
+            all.sort_by(f64::total_cmp);
+            [all[0], all[ROUNDS / 2], all[ROUNDS - 1]]
+        };
+        let Measure { states, violations, .. } = rounds[0][index];
+        assert_eq!(violations, first.violations, "{name} has another verdict");
+        let ([_, seconds, _], [_, bytes, _]) =
+            (spread(&|it, _| it.seconds), spread(&|it, _| it.bytes / it.states));
+        let [least, ratio, most] = spread(&|it, one| it.seconds / one.seconds);
+        println!("  {name:24}{states:10}{seconds:10.3}{bytes:14.0}{ratio:9.2} ({least:.2} to {most:.2})");
     }
     Ok(())
-}
-
-fn best(mut measure: impl FnMut() -> Result<Measure>) -> Result<Measure> {
-    let all = (0..ROUNDS).map(|_| measure()).collect::<Result<Vec<_>>>()?;
-    Ok(all.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)).ok_or("no rounds")?)
 }
 
 fn compile(model: &str) -> Result<Program> {
@@ -104,16 +115,17 @@ fn peak_bytes() -> Result<f64> {
 
 /// Times `pan` alone. Its hash table is sized from our search, so that it neither grows it
 /// nor clears more than it needs.
-fn spin(folder: &Path, order: &str, ours: Measure) -> Result<Measure> {
-    run(Command::new("spin").args([order, "-a", "model.pml"]).current_dir(folder))?;
+fn spin<'a>(folder: &'a Path, order: &str, ours: Measure) -> Result<Searcher<'a>> {
+    let (pan, order) = (format!("pan{order}"), format!("-D{order}"));
+    run(Command::new("spin").args([&order, "-a", "model.pml"]).current_dir(folder))?;
     run(Command::new("gcc")
-        .args(["-O2", "-DSAFETY", "-DNOREDUCE", order, "-w", "-o", "pan", "pan.c"])
+        .args(["-O2", "-DSAFETY", "-DNOREDUCE", &order, "-w", "-o", &pan, "pan.c"])
         .current_dir(folder))?;
     let table = format!("-w{}", ours.states.log2().ceil() + 1.0);
 
-    best(|| {
+    Ok(Box::new(move || {
         let started = Instant::now();
-        let printed = run(Command::new(folder.join("pan")).args([&table, "-m10000"]).current_dir(folder))?;
+        let printed = run(Command::new(folder.join(&pan)).args([&table, "-m10000"]).current_dir(folder))?;
         let seconds = started.elapsed().as_secs_f64();
         if ours.violations == 0.0 && printed.contains("max search depth too small") {
             return Err("pan's stack is too small for a whole search".into());
@@ -125,7 +137,7 @@ fn spin(folder: &Path, order: &str, ours: Measure) -> Result<Measure> {
             bytes: 1024.0 * 1024.0 * number_before(&printed, "total actual memory")?,
             violations: errors.ok_or("pan gave no verdict")?.parse()?,
         })
-    })
+    }))
 }
 
 fn run(command: &mut Command) -> Result<String> {

@@ -2,13 +2,16 @@
 
 use hashbrown::HashTable;
 
+/// Both halves of a product, one on the other.
+#[inline]
+pub(crate) fn fold(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    product as u64 ^ (product >> 64) as u64
+}
+
 /// A hash whose every bit depends on every word.
 #[inline]
-pub(crate) fn hash(words: &[u64]) -> u64 {
-    let fold = |a: u64, b: u64| {
-        let product = u128::from(a) * u128::from(b);
-        product as u64 ^ (product >> 64) as u64
-    };
+fn hash(words: &[u64]) -> u64 {
     let sum = words.iter().fold(0x243f_6a88_85a3_08d3, |sum, &word| fold(sum ^ word, 0x9e37_79b9_7f4a_7c15));
     fold(sum, 0xd6e8_feb8_6659_fd93)
 }

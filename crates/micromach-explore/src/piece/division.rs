@@ -13,6 +13,8 @@ use crate::pack::{Flat, Owner, Placed};
 
 /// Beyond these, pieces are put together, so that a state costs little more than one reference step at worst.
 const MOST_PIECES: usize = 32;
+// The assembler has a bit for each, and for the piece of idle holders.
+const _: () = assert!(MOST_PIECES < 64);
 const MOST_CHECKS: usize = 8;
 
 #[derive(Debug)]

@@ -4,45 +4,34 @@
 //! on a piece once for each of its inputs, and most states are never unpacked.
 
 mod division;
+mod learner;
 mod memo;
+mod product;
 
 use std::sync::Arc;
 
 pub(crate) use division::{Division, Piece};
+use learner::{COUNT, ENDED, FREE, HEADER, Learner, WORK};
 use memo::Memo;
 use micromach::tooling::graph::AssertionId;
-use micromach::tooling::{self, Row};
+use product::{Product, add_bits};
 
-use crate::interner::Interner;
-use crate::pack::bits::{self, trimmed};
-use crate::step::{Flow, Outcome, Stepper, Witness};
-use crate::{Actions, Limit, Rules};
-
-/// In a check's memo, a true `end`. Other words are false assertions.
-const ENDED: u64 = u64::MAX;
-
-/// The words of a piece's entry that come before its outcomes.
-const COUNT: usize = 0;
-/// How many of them go with any outcome of the other pieces. With `--actions one`, the rest need those to wait.
-const FREE: usize = 1;
-const WORK: usize = 2;
-const HEADER: usize = 3;
+use crate::pack::bits;
+use crate::step::{Stepper, Witness};
+use crate::{Actions, Limit, Limits};
 
 #[derive(Debug)]
 pub(crate) struct Assembler {
-    division: Arc<Division>,
-    actions: Actions,
+    learner: Learner,
     /// How many words each state and outcome is padded to.
     width: usize,
     pieces: Vec<Memo>,
     checks: Vec<Memo>,
-    /// For a width that is not compiled in: the state at hand, a key, and what all successors share.
+    /// For a width that is not compiled in: the state at hand, and what all successors share.
     scratch: Vec<u64>,
-    /// The pieces that have several outcomes, each with the start of its entry.
-    open: Vec<(usize, usize)>,
-    products: Vec<u64>,
-    found: Interner,
-    words: Vec<u64>,
+    /// Where each piece's entry for the state at hand starts.
+    starts: Vec<usize>,
+    product: Product,
 }
 
 /// Why the successors could not be put together.
@@ -63,22 +52,20 @@ pub(crate) trait Sink {
     /// An assertion is false. The state then has no successors.
     fn violation(&mut self, assertion: AssertionId);
 
+    /// The words may end in zeros.
     fn successor(&mut self, words: &[u64]) -> Result<(), Limit>;
 }
 
 impl Assembler {
     pub(crate) fn new(division: &Arc<Division>, actions: Actions) -> Self {
         Self {
-            division: Arc::clone(division),
-            actions,
+            learner: Learner::new(division, actions),
             width: 0,
             pieces: Vec::new(),
             checks: Vec::new(),
             scratch: Vec::new(),
-            open: Vec::new(),
-            products: Vec::new(),
-            found: Interner::default(),
-            words: Vec::new(),
+            starts: vec![0; division.pieces.len()],
+            product: Product::default(),
         }
     }
 
@@ -90,8 +77,10 @@ impl Assembler {
     #[cold]
     fn widen(&mut self, width: usize) {
         self.width = width;
-        self.pieces = self.division.pieces.iter().map(|piece| Memo::new(&piece.inputs.mask, width)).collect();
-        self.checks = self.division.checks.iter().map(|check| Memo::new(&check.inputs.mask, width)).collect();
+        self.pieces =
+            self.learner.division.pieces.iter().map(|piece| Memo::new(&piece.inputs.mask, width)).collect();
+        self.checks =
+            self.learner.division.checks.iter().map(|check| Memo::new(&check.inputs.mask, width)).collect();
     }
 
     /// Checks a state and, if `goes_on`, finds what its steps lead to, perhaps some twice. Gives the
@@ -112,13 +101,13 @@ impl Assembler {
             let driver = (&mut *stepper, &mut *witness);
             // The usual widths are compiled in, so that their loops unroll.
             let result = match self.width {
-                1 => self.expand_in(&mut [0; 3], state, goes_on, driver, sink),
-                2 => self.expand_in(&mut [0; 6], state, goes_on, driver, sink),
-                3 => self.expand_in(&mut [0; 9], state, goes_on, driver, sink),
+                1 => self.expand_in(&mut [0; 2], state, goes_on, driver, sink),
+                2 => self.expand_in(&mut [0; 4], state, goes_on, driver, sink),
+                3 => self.expand_in(&mut [0; 6], state, goes_on, driver, sink),
                 width => {
                     let mut scratch = std::mem::take(&mut self.scratch);
                     scratch.clear();
-                    scratch.resize(3 * width, 0);
+                    scratch.resize(2 * width, 0);
                     let result = self.expand_in(&mut scratch, state, goes_on, driver, sink);
                     self.scratch = scratch;
                     result
@@ -132,7 +121,7 @@ impl Assembler {
         }
     }
 
-    /// `scratch` is three times the width, and zero.
+    /// `scratch` is twice the width, and zero.
     #[inline(always)]
     fn expand_in(
         &mut self,
@@ -142,61 +131,54 @@ impl Assembler {
         (stepper, witness): (&mut Stepper, &mut impl Witness),
         sink: &mut impl Sink,
     ) -> Result<Option<u64>, Hitch> {
-        let width = scratch.len() / 3;
-        let (state, rest) = scratch.split_at_mut(width);
-        let (key, shared) = rest.split_at_mut(width);
+        let width = scratch.len() / 2;
+        let (state, shared) = scratch.split_at_mut(width);
         state.iter_mut().zip(bits::padded(words, width)).for_each(|(place, word)| *place = word);
-        if !self.passes_checks(state, key, stepper, sink)? || !goes_on {
+        if !self.passes_checks(state, stepper, sink)? || !goes_on {
             return Ok(None);
         }
         shared[0] = stepper.setting.packer.next_phase(state);
-        self.open.clear();
-        let mut work = 0;
-        for index in 0..self.pieces.len() {
-            let start = match self.pieces[index].find(state, key) {
+        // A piece is open if it has several outcomes.
+        let (mut work, mut open) = (0, 0u64);
+        for (index, (memo, start)) in self.pieces.iter_mut().zip(&mut self.starts).enumerate() {
+            *start = match memo.find(state) {
                 Some(start) => start,
-                None => self.learn_piece(index, &Vec::from(&*key), stepper, witness)?,
+                None => self.learner.learn_piece(index, memo, memo.key(state), stepper, witness)?,
             };
-            let entry = &self.pieces[index].words()[start..][..HEADER + width];
+            let entry = &memo.words()[*start..*start + HEADER + width];
             work += entry[WORK];
-            if entry[COUNT] == 1 {
-                shared.iter_mut().zip(&entry[HEADER..]).for_each(|(shared, word)| *shared |= word);
-            } else {
-                self.open.push((index, start));
+            add_bits(shared, &entry[HEADER..]);
+            open |= u64::from(entry[COUNT] > 0) << index;
+        }
+        let mut count = self.combine(shared, (open, None), &stepper.setting.limits, sink)?;
+        if self.learner.actions == Actions::One {
+            for acting in (0..self.pieces.len()).filter(|index| open >> index & 1 == 1) {
+                let limits = stepper.setting.limits;
+                let left = Limits { branching: limits.branching.saturating_sub(count), ..limits };
+                count += self.combine(shared, (open, Some(acting)), &left, sink)?;
             }
         }
-        if self.open.is_empty() {
-            sink.successor(trimmed(shared))?;
-            return Ok(Some(work + 1));
-        }
-        let mut left = stepper.setting.limits.branching;
-        left -= self.combine(shared, None, left, sink)?;
-        for position in if self.actions == Actions::One { 0..self.open.len() } else { 0..0 } {
-            left -= self.combine(shared, Some(position), left, sink)?;
-        }
-        Ok(Some(work + stepper.setting.limits.branching - left))
+        Ok(Some(work + count))
     }
 
     #[inline(always)]
     fn passes_checks(
         &mut self,
         state: &[u64],
-        key: &mut [u64],
         stepper: &mut Stepper,
         sink: &mut impl Sink,
     ) -> Result<bool, Limit> {
         let mut passes = true;
-        for index in 0..self.checks.len() {
-            let start = match self.checks[index].find(state, key) {
+        for (index, memo) in self.checks.iter_mut().enumerate() {
+            let start = match memo.find(state) {
                 Some(start) => start,
-                None => self.learn_check(index, &Vec::from(&*key), stepper)?,
+                None => self.learner.learn_check(index, memo, memo.key(state), stepper)?,
             };
-            let words = self.checks[index].words();
-            for &failure in &words[start + 1..][..words[start] as usize] {
+            let count = memo.words()[start] as usize;
+            if count > 0 {
                 passes = false;
-                if failure != ENDED {
-                    sink.violation(AssertionId(failure as u32));
-                }
+                let failures = memo.words()[start + 1..][..count].iter().filter(|&&failure| failure != ENDED);
+                failures.for_each(|&failure| sink.violation(AssertionId(failure as u32)));
             }
         }
         Ok(passes)
@@ -207,103 +189,34 @@ impl Assembler {
     fn combine(
         &mut self,
         shared: &[u64],
-        acting: Option<usize>,
-        most: u64,
+        (open, acting): (u64, Option<usize>),
+        limits: &Limits,
         sink: &mut impl Sink,
     ) -> Result<u64, Limit> {
-        let (width, pieces, open) = (shared.len(), &self.pieces, &self.open);
-        let choices = |position: usize| {
-            let entry = &pieces[open[position].0].words()[open[position].1..];
-            let (first, end) =
-                if acting == Some(position) { (entry[FREE], entry[COUNT]) } else { (0, entry[FREE]) };
-            &entry[HEADER + first as usize * width..HEADER + end as usize * width]
-        };
-        let count =
-            (0..open.len()).fold(1u64, |count, at| count.saturating_mul((choices(at).len() / width) as u64));
-        if count > most {
-            return Err(Limit::Branching);
-        } else if count == 0 {
-            return Ok(0);
+        let (width, pieces, starts) = (shared.len(), &self.pieces, &self.starts);
+        let factors = from_the_highest(open).map(
+            #[inline(always)]
+            move |index| {
+                let entry = &pieces[index].words()[starts[index]..];
+                let (first, end) =
+                    if acting == Some(index) { (entry[FREE], entry[COUNT]) } else { (0, entry[FREE]) };
+                &entry[HEADER + width..][first as usize * width..end as usize * width]
+            },
+        );
+        let rows = self.product.of(shared, factors, limits)?;
+        for row in rows.chunks_exact(width) {
+            sink.successor(row)?;
         }
-        // Like an odometer: row n + 1 of `products` is row n with the choice of the nth piece.
-        let (rows, places) = (&mut self.products, &mut self.words);
-        rows.resize((open.len() + 1) * width, 0);
-        rows[..width].copy_from_slice(shared);
-        places.clear();
-        places.resize(open.len(), 0);
-        let mut changed = 0;
-        loop {
-            for position in changed..open.len() {
-                let choice = &choices(position)[places[position] as usize..][..width];
-                let (before, after) = rows[position * width..][..2 * width].split_at_mut(width);
-                after
-                    .iter_mut()
-                    .zip(before)
-                    .zip(choice)
-                    .for_each(|((after, before), word)| *after = *before | word);
-            }
-            sink.successor(trimmed(&rows[open.len() * width..][..width]))?;
-            let has_more = |&position: &usize| places[position] as usize + width < choices(position).len();
-            let Some(position) = (0..open.len()).rfind(has_more) else { return Ok(count) };
-            places[position] += width as u64;
-            places[position + 1..].fill(0);
-            changed = position;
-        }
+        Ok((rows.len() / width) as u64)
     }
+}
 
-    #[inline(never)]
-    fn learn_check(&mut self, index: usize, key: &[u64], stepper: &mut Stepper) -> Result<usize, Limit> {
-        let check = &self.division.checks[index];
-        stepper.load_fields(key, &check.inputs.fields, None)?;
-        self.words.clear();
-        self.words.push(0);
-        stepper.eval(|eval| {
-            self.words.extend(check.tests.iter().filter_map(|test| {
-                match (test.assertion, eval.is_true(test.expr, Row::TOP).0) {
-                    (Some(assertion), false) => Some(u64::from(assertion.0)),
-                    (None, true) => Some(ENDED),
-                    _ => None,
-                }
-            }));
-        })?;
-        self.words[0] = self.words.len() as u64 - 1;
-        Ok(self.checks[index].insert(key, &self.words))
-    }
-
-    /// Runs the reference step on one piece, in every way.
-    #[inline(never)]
-    fn learn_piece<W: Witness>(
-        &mut self,
-        index: usize,
-        key: &[u64],
-        stepper: &mut Stepper,
-        witness: &mut W,
-    ) -> Result<usize, Hitch> {
-        let (piece, setting) = (&self.division.pieces[index], Arc::clone(&stepper.setting));
-        let (mut free, mut widest, mut is_full) = (0, 0, false);
-        stepper.load_fields(key, &piece.inputs.fields, Some(index))?;
-        self.found.clear();
-        let rules = Rules { actions: self.actions, ..Rules::default() };
-        stepper.transitions(rules, false, witness, &mut |outcome: Outcome<'_, W>| {
-            setting.packer.pack_fields(tooling::state(outcome.world), &piece.outputs, &mut self.words);
-            self.found.intern(&self.words);
-            widest = widest.max(self.words.len());
-            if outcome.action.is_wait() || rules.actions == Actions::Any {
-                free = self.found.len();
-            }
-            is_full = 8 * (self.found.len() * widest.max(key.len())) as u64 > setting.limits.memory / 8;
-            if is_full { Flow::Break(()) } else { Flow::Continue(()) }
-        })?;
-        if is_full {
-            return Err(Limit::Memory.into());
-        } else if widest > self.width {
-            return Err(Hitch::Wider(widest));
-        }
-        self.words.clear();
-        self.words.extend([self.found.len() as u64, free as u64, stepper.work().saturating_sub(1)]);
-        for outcome in 0..self.found.len() as u32 {
-            self.words.extend(bits::padded(self.found.get(outcome), self.width));
-        }
-        Ok(self.pieces[index].insert(key, &self.words))
-    }
+/// The indices of the bits that are set.
+#[inline(always)]
+fn from_the_highest(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let index = bits.checked_ilog2()?;
+        bits ^= 1 << index;
+        Some(index as usize)
+    })
 }

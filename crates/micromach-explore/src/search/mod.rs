@@ -7,6 +7,7 @@
 mod batch;
 mod crew;
 mod growth;
+mod slots;
 mod store;
 
 use std::fmt;
@@ -15,8 +16,8 @@ use std::sync::Arc;
 pub(crate) use batch::Batch;
 use crew::{Crew, Round};
 pub(crate) use store::Store;
+use store::hash_of;
 
-use crate::interner::hash;
 use crate::step::{Flow, Stepper};
 use crate::{Limit, Limits, Rules, Undecided};
 
@@ -104,6 +105,9 @@ pub(crate) struct Reached {
     pub(crate) halt: Option<Halt>,
 }
 
+/// The slots of so many successors are on their way from memory at once.
+const LOOKAHEAD: usize = 24;
+
 /// State numbers have 32 bits, and the greatest are reserved.
 const MOST_STATES: u64 = u32::MAX as u64 - 2;
 
@@ -144,8 +148,8 @@ impl Search {
 impl Reached {
     fn new(first: &[u64]) -> Self {
         let mut store = Store::default();
-        if let Err(place) = store.find(first, hash(first)) {
-            store.add(place, first, hash(first), 0);
+        if let Err(place) = store.find(first, hash_of(first)) {
+            store.add(place, first, hash_of(first), 0);
         }
         Self { store, expanded: 0, level_ends: vec![1], work: 0, halt: None }
     }
@@ -184,8 +188,10 @@ impl Reached {
         collector: &mut impl Collector<Note>,
     ) -> Result<(), Halt> {
         collector.begin_batch();
-        batch.prefetch(&self.store);
-        let (mut notes, mut next) = (batch.notes.drain(..).peekable(), 0);
+        let mut coming = batch.leads.iter();
+        coming.by_ref().take(LOOKAHEAD).for_each(|lead| self.store.prefetch(lead.hash));
+        let (mut notes, mut leads, mut words) =
+            (batch.notes.drain(..).peekable(), batch.leads.iter(), &batch.words[..]);
         for (position, expansion) in batch.expansions.iter().enumerate() {
             if self.level_ends.last() == Some(&self.expanded) {
                 self.level_ends.push(self.store.len() as u32);
@@ -197,11 +203,11 @@ impl Reached {
             }
             self.work += expansion.work.map_err(Halt::Limit)?;
             let room = limits.memory.saturating_sub(collector.bytes());
-            for index in std::mem::replace(&mut next, expansion.end)..expansion.end {
-                let lead = batch.leads[index];
-                let target =
-                    self.admit(batch.words.get(index), lead.hash, limits, room).map_err(Halt::Limit)?;
-                collector.edge(lead.tag, target);
+            for lead in leads.by_ref().take(expansion.leads) {
+                coming.next().inspect(|lead| self.store.prefetch(lead.hash));
+                let state;
+                (state, words) = words.split_at(lead.len as usize);
+                collector.edge(lead.tag, self.admit(state, lead.hash, limits, room).map_err(Halt::Limit)?);
             }
             collector.end_state();
             self.expanded += 1;

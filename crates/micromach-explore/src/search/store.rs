@@ -1,7 +1,15 @@
 //! Every state found so far, whole, numbered in the order of the search.
 
-use crate::interner::same;
+use super::slots::Slots;
+use crate::interner::fold;
 use crate::pack::bits::{padded, trimmed};
+
+/// A hash whose every bit depends on every word, and not on zeros at the end.
+#[inline(always)]
+pub(crate) fn hash_of(words: &[u64]) -> u64 {
+    let sum = words.iter().rfold(0, |sum, &word| fold(sum ^ word, 0x9e37_79b9_7f4a_7c15));
+    fold(sum, 0xd6e8_feb8_6659_fd93)
+}
 
 /// Records of one length, which grows when a longer state comes.
 #[derive(Debug, Default)]
@@ -22,12 +30,26 @@ impl Records {
         trimmed(&self.words[index as usize * self.stride..][..self.stride])
     }
 
+    /// Whether a record has these words.
+    #[inline]
+    fn has(&self, index: u32, words: &[u64]) -> bool {
+        let record = &self.words[index as usize * self.stride..][..self.stride];
+        match (record, words) {
+            ([a], [x]) => a == x,
+            ([a, b], [x, y]) => (a ^ x) | (b ^ y) == 0,
+            _ => trimmed(record).iter().eq(words),
+        }
+    }
+
     #[inline]
     pub(crate) fn push(&mut self, words: &[u64]) {
         if words.len() > self.stride {
             self.widen(self.stride_for(words.len()));
         }
-        self.words.extend(padded(words, self.stride));
+        match (self.stride, words) {
+            (2, &[x, y]) => self.words.extend([x, y]),
+            _ => self.words.extend(padded(words, self.stride)),
+        }
         self.len += 1;
     }
 
@@ -55,25 +77,25 @@ impl Records {
     }
 }
 
-/// The index is split by hash, so that threads can share it and it grows a piece at a time.
-pub(crate) const SHARDS: usize = 64;
+/// The index is split by hash, so that it grows a piece at a time.
+const SHARDS: usize = 16;
 
 #[inline]
-pub(crate) fn shard_of(hash: u64) -> usize {
+fn shard_of(hash: u64) -> usize {
     hash as usize % SHARDS
 }
 
 /// Part of the index of the states, by open addressing. A slot has 32 bits of a state's hash above
 /// its number plus 1, so it grows without looking at the states.
 #[derive(Debug)]
-pub(crate) struct Shard {
-    slots: Vec<u64>,
+struct Shard {
+    slots: Slots,
     len: usize,
 }
 
 impl Default for Shard {
     fn default() -> Self {
-        Self { slots: vec![0; 16], len: 0 }
+        Self { slots: Slots::zeroed(16), len: 0 }
     }
 }
 
@@ -83,28 +105,22 @@ impl Shard {
         (((hash >> 32) * self.slots.len() as u64) >> 32) as usize
     }
 
-    /// The first slot that a search for this hash reads. Reading many in a row lets their cache misses overlap.
-    #[inline]
-    pub(crate) fn touch(&self, hash: u64) -> u64 {
-        self.slots[self.home(hash)]
-    }
-
     /// The number of the state that `is_it` recognises, or else the free slot for it.
-    #[inline]
-    pub(crate) fn find(&self, hash: u64, is_it: impl Fn(u32) -> bool) -> Result<u32, usize> {
-        let mut place = self.home(hash);
+    #[inline(always)]
+    fn find(&self, hash: u64, is_it: impl Fn(u32) -> bool) -> Result<u32, usize> {
+        let (slots, mut place) = (&*self.slots, self.home(hash));
         loop {
-            match self.slots[place] {
+            match slots[place] {
                 0 => return Err(place),
                 slot if slot >> 32 == hash >> 32 && is_it(slot as u32 - 1) => return Ok(slot as u32 - 1),
-                _ => place = if place + 1 == self.slots.len() { 0 } else { place + 1 },
+                _ => place = if place + 1 == slots.len() { 0 } else { place + 1 },
             }
         }
     }
 
     /// Fills the free slot that [`Self::find`] gave.
     #[inline]
-    pub(crate) fn fill(&mut self, place: usize, hash: u64, number: u32) {
+    fn fill(&mut self, place: usize, hash: u64, number: u32) {
         self.slots[place] = hash >> 32 << 32 | u64::from(number + 1);
         self.len += 1;
         if 3 * self.len > 2 * self.slots.len() {
@@ -114,8 +130,8 @@ impl Shard {
 
     #[cold]
     fn grow(&mut self) {
-        let larger = vec![0; 2 * self.slots.len()];
-        for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|&slot| slot != 0) {
+        let larger = Slots::zeroed(2 * self.slots.len());
+        for &slot in std::mem::replace(&mut self.slots, larger).iter().filter(|&&slot| slot != 0) {
             if let Err(place) = self.find(slot, |_| false) {
                 self.slots[place] = slot;
             }
@@ -131,12 +147,12 @@ pub(crate) struct Store {
     pub(crate) records: Records,
     /// The state from which each was first reached.
     pub(crate) parents: Vec<u32>,
-    pub(crate) shards: Vec<Shard>,
+    shards: Box<[Shard; SHARDS]>,
 }
 
 impl Default for Store {
     fn default() -> Self {
-        let shards = std::iter::repeat_with(Shard::default).take(SHARDS).collect();
+        let shards = Box::new(std::array::from_fn(|_| Shard::default()));
         Self { records: Records::default(), parents: Vec::new(), shards }
     }
 }
@@ -147,13 +163,20 @@ impl Store {
         self.records.len()
     }
 
+    /// Prepares for [`Self::find`].
     #[inline]
+    pub(crate) fn prefetch(&self, hash: u64) {
+        let shard = &self.shards[shard_of(hash)];
+        shard.slots.prefetch(shard.home(hash));
+    }
+
+    #[inline(always)]
     pub(crate) fn find(&self, words: &[u64], hash: u64) -> Result<u32, usize> {
-        self.shards[shard_of(hash)].find(hash, |number| same(self.records.get(number), words))
+        self.shards[shard_of(hash)].find(hash, |number| self.records.has(number, words))
     }
 
     /// Adds a state at the free slot that [`Self::find`] gave, and gives its number.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, place: usize, words: &[u64], hash: u64, parent: u32) -> u32 {
         let number = self.len() as u32;
         self.shards[shard_of(hash)].fill(place, hash, number);
