@@ -18,6 +18,7 @@ const VILLAGE_STEPS: u64 = 1_000_000;
 const CROWD_STEPS: u64 = 2_000;
 const PEOPLE: u64 = 10_000;
 const MILLION: u64 = 1_000_000;
+const POLICIES: [(&str, Policy); 2] = [("ordered", Policy::Ordered), ("fair", Policy::Fair)];
 const THIRTY_DAYS: u64 = 30 * 24 * 3600 * 60;
 
 fn main() {
@@ -34,9 +35,9 @@ fn village(races: &mut Races) {
     let (village, c) = (compile(scenes::VILLAGE), Baseline::c("village"));
     let ours = |policy| time_steps(world(&village, policy), VILLAGE_STEPS);
     c.assert_agrees(world(&village, Policy::Ordered), VILLAGE_STEPS, &[]);
-    for policy in [Policy::Ordered, Policy::Fair] {
+    for (name, policy) in POLICIES {
         races.run(
-            &format!("village, {policy:?}"),
+            &format!("village, {name}"),
             "village.c",
             VILLAGE_STEPS,
             || ours(policy),
@@ -71,10 +72,10 @@ fn crowd(races: &mut Races) {
     c.assert_agrees(world(&crowd, Policy::Ordered), CROWD_STEPS, &[]);
     c.assert_agrees(world(&million, Policy::Ordered), 20, &[MILLION]);
     let turns = CROWD_STEPS * PEOPLE;
-    for policy in [Policy::Ordered, Policy::Fair] {
-        races.run(&format!("crowd, {policy:?}"), "crowd.c", turns, || ours(policy), theirs);
+    for (name, policy) in POLICIES {
+        races.run(&format!("crowd, {name}"), "crowd.c", turns, || ours(policy), theirs);
         let large = || time_steps(world(&million, policy), 5 * turns / MILLION) / 5;
-        races.run(&format!("crowd of a million, {policy:?}"), "crowd", turns, large, || ours(policy));
+        races.run(&format!("crowd of a million, {name}"), "crowd", turns, large, || ours(policy));
     }
     for tier in tooling::Tier::available() {
         let on_tier = || {

@@ -16,9 +16,9 @@ pub fn print() {
     let row = |name: &str, ours: f64, theirs: f64, baseline: &str| {
         println!("{name:36}{ours:14.1}{theirs:16.1}{:10.4} times {baseline}", ours / theirs)
     };
-    for policy in [Policy::Ordered, Policy::Fair] {
+    for (name, policy) in crate::POLICIES {
         row(
-            &format!("an instance, {policy:?}"),
+            &format!("an instance, {name}"),
             peak(&scenes::crowd_of(MILLION), policy) / MILLION as f64,
             STRUCT_BYTES,
             "crowd.c",

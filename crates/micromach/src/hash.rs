@@ -1,11 +1,6 @@
 //! Hashes. Those that are part of a promise are written out here, so that no platform or
 //! dependency can change them.
 
-/// A map for lookups only: its order differs between platforms, so nothing may iterate over it.
-pub(crate) type Map<K, V> = fxhash::FxHashMap<K, V>;
-/// A set for lookups only, like [`Map`].
-pub(crate) type Set<K> = fxhash::FxHashSet<K>;
-
 /// 64-bit FNV-1a. A path's hash can be continued into the hashes of its members.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PathHash(u64);

@@ -27,6 +27,8 @@
 //!
 //! The crate has no global state, starts no threads and touches no files.
 
+#![cfg_attr(small_build, feature(optimize_attribute))]
+
 mod compile;
 mod diagnostic;
 mod error;
@@ -34,6 +36,7 @@ mod graph;
 mod handle;
 mod hash;
 mod inspect;
+mod map;
 mod model;
 mod number;
 mod program;

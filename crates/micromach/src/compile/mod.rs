@@ -11,7 +11,7 @@ pub use reach::Reach;
 pub use wiring::{Actor, ActorId, Phase, Wiring};
 
 use crate::graph::{AssertionId, Graph, IdVec, Kind, Named, When};
-use crate::hash::Map;
+use crate::map::Map;
 
 /// A graph that is ready to run.
 #[derive(Debug)]
@@ -38,9 +38,8 @@ impl Compiled {
             any_to_fire && graph.nodes[graph.flows[flow].origin].kind == Kind::Gate
         });
         let layout = Layout::new(&graph, &wiring, &firing);
-        let mut counts: Map<u64, u32> = Map::default();
-        let namesakes =
-            graph.assertions.map(|it| *counts.entry(it.handle).and_modify(|count| *count += 1).or_default());
+        let mut counts = Map::default();
+        let namesakes = graph.assertions.map(|it| counts.count(it.handle));
         Self { graph, wiring, layout, firing, namesakes }
     }
 

@@ -4,7 +4,8 @@ use super::Lists;
 use crate::graph::{
     ConditionId, Flow, FlowId, Graph, IdVec, Kind, Node, NodeId, TableId, TriggerId, When, ids,
 };
-use crate::hash::{Map, PathHash, chain};
+use crate::hash::{PathHash, chain};
+use crate::map::Map;
 use crate::sort::sort_by_key;
 
 ids! {
@@ -181,14 +182,14 @@ fn phase(node: &Node) -> Phase {
 /// A flow is known by its instance and its label, or else by its ends and its rank among that
 /// instance's flows with those ends.
 fn flow_keys(graph: &Graph) -> IdVec<FlowId, u64> {
-    let mut ranks: Map<u64, u64> = Map::default();
+    let mut ranks = Map::default();
     graph.flows.map(|flow: &Flow| {
         let scope = graph.scopes[flow.scope].handle;
         let ends = chain(chain(scope, graph.nodes[flow.origin].handle), graph.nodes[flow.target].handle);
-        let rank = *ranks.entry(ends).and_modify(|rank| *rank += 1).or_default();
+        let rank = ranks.count(ends);
         match &flow.label {
             Some(label) => chain(scope, PathHash::EMPTY.then(label).handle()),
-            None => chain(ends, rank),
+            None => chain(ends, rank.into()),
         }
     })
 }

@@ -7,7 +7,8 @@ use super::token::{Lexeme, Token};
 use super::{mistakes, strings};
 use crate::diagnostic::{Report, report};
 use crate::graph::Span;
-use crate::hash::{Map, PathHash, mix};
+use crate::hash::{PathHash, mix};
+use crate::map::Map;
 use crate::source::{Role, Texts};
 
 /// The model's tokens and then each probe's, each run closed by [`Token::End`].
@@ -172,7 +173,7 @@ impl<'a, 'r> Lexer<'a, 'r> {
 
     fn word(&mut self, token: Token, word: &'a str) {
         let words = &mut self.lexed.words;
-        let symbol = *self.symbols.entry(Word(word)).or_insert_with(|| {
+        let symbol = *self.symbols.get_or_insert_with(Word(word), || {
             words.push(word.into());
             words.len() as u32 - 1
         });

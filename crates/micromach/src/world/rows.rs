@@ -196,6 +196,9 @@ fn shift<T: Copy>(columns: &mut [T], stride: usize, rows: &Range<usize>, to: usi
 }
 
 fn fill<T: Copy + Default>(columns: &mut [T], stride: usize, rows: Range<usize>) {
+    if rows.len() == stride {
+        return columns.fill(T::default());
+    }
     for column in columns.chunks_mut(stride) {
         column[rows.clone()].fill(T::default());
     }

@@ -8,7 +8,7 @@ use crate::compile::Compiled;
 use crate::error::Error;
 use crate::graph::{IdVec, TableId};
 
-/// A ledger takes some thirty times the memory of the state, so a world with room for more instances
+/// A ledger takes many times the memory of the state, so a world with room for more instances
 /// than this gets a whole one only if its plans are incomplete, or once they have left a step to the reference.
 const SMALL_WORLD: u64 = 4096;
 

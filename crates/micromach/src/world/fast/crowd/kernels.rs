@@ -2,6 +2,7 @@
 
 use super::lane::Lane;
 use super::ops::{MOST_ENDS, NO_TICKET, Slope, Three, Two};
+use super::tier::{Tier, kernel};
 use crate::world::draw::Lots;
 
 /// An operation's last operand.
@@ -102,14 +103,17 @@ pub fn any<L: Lane>(x: &[L]) -> bool {
     x.iter().fold(L::default(), |any, &x| any | x) != L::default()
 }
 
+pub fn total<L: Lane>(tier: Tier, x: &[L]) -> u64 {
+    kernel!(tier, L::total(x))
+}
+
 /// Serves a block's tickets in order, out of `supplies`, and marks the ends that ran short.
-#[inline(always)]
-pub fn serve<L: Lane>(out: &mut [L], all: bool, amounts: &[&[L]], supplies: &mut [Supply]) {
+pub fn serve<L: Lane>(tier: Tier, out: &mut [L], all: bool, amounts: &[&[L]], supplies: &mut [Supply]) {
     let (tickets, zero) = (amounts[0], L::default());
     let lost = if all { L::narrow(NO_TICKET) } else { zero };
     let mut wanted = [0; MOST_ENDS];
     for ((wanted, amounts), supply) in wanted.iter_mut().zip(amounts).zip(&mut *supplies) {
-        *wanted = L::total(amounts);
+        *wanted = total(tier, amounts);
         supply.ran_short |= *wanted > supply.left;
     }
     if supplies.iter().zip(wanted).all(|(supply, wanted)| wanted <= supply.left) {
@@ -120,11 +124,9 @@ pub fn serve<L: Lane>(out: &mut [L], all: bool, amounts: &[&[L]], supplies: &mut
         && left < i16::MAX as u64
     {
         let most = L::narrow(left as i64);
-        let has_hope =
-            tickets.iter().fold(zero, |hope, &ticket| hope | L::truth((ticket > zero) & (ticket <= most)))
-                != zero;
-        if left == 0 || (all && !has_hope) {
-            return map(out, tickets, |ticket| if ticket > zero { lost } else { ticket });
+        let or_fits = move |hope, &ticket: &L| hope | L::truth((ticket > zero) & (ticket <= most));
+        if left == 0 || (all && kernel!(tier, tickets.iter().fold(zero, or_fits)) == zero) {
+            return kernel!(tier, out => map(out, tickets, |ticket| if ticket > zero { lost } else { ticket }));
         }
     }
     serve_one_by_one(out, all, amounts, supplies);

@@ -7,6 +7,7 @@
 use smallvec::SmallVec;
 
 use super::ops::{Limit, NO_TICKET};
+use super::tier::kernel;
 use super::{CrowdMemory, Tier, kernels};
 use crate::compile::TableLayout;
 use crate::error::Error;
@@ -146,10 +147,8 @@ impl Draw<'_, '_> {
                 (&mut self.crowds[entrant.crowd], self.context.moment().lots(entrant.standing.key));
             let serials = self.state.tables[entrant.table].column(TableLayout::SERIAL);
             let buckets = &mut own.buckets[entrant.ends[0].column * own.capacity..];
-            self.tier.run(
-                #[inline(always)]
-                || kernels::by_identity(buckets, serials, |row| bucket_of(lots.of_folded(row)) as u8),
-            );
+            let bucket = move |row| bucket_of(lots.of_folded(row)) as u8;
+            kernel!(self.tier, buckets => kernels::by_identity(buckets, serials, bucket));
         }
     }
 
@@ -170,19 +169,16 @@ impl Draw<'_, '_> {
             let least = i32::from(!entrant.all || entrant.ends.len() == 1);
             let start = end.column * own.capacity;
             let (tickets, buckets) = (&mut own.tickets[start..][..len], &own.buckets[start..][..len]);
-            has_hope |= self.tier.run(
-                #[inline(always)]
-                || {
-                    let mut best = NO_TICKET as i32;
-                    for (ticket, &bucket) in tickets.iter_mut().zip(buckets) {
-                        let is_past = -i32::from(i32::from(bucket) < first as i32);
-                        let loses = -i32::from(*ticket | is_past > most);
-                        *ticket = (*ticket & !loses) | (lost & loses);
-                        best = best.max(*ticket | is_past);
-                    }
-                    best >= least
-                },
-            );
+            has_hope |= kernel!(self.tier, tickets => {
+                let mut best = NO_TICKET as i32;
+                for (ticket, &bucket) in tickets.iter_mut().zip(buckets) {
+                    let is_past = -i32::from(i32::from(bucket) < first as i32);
+                    let loses = -i32::from(*ticket | is_past > most);
+                    *ticket = (*ticket & !loses) | (lost & loses);
+                    best = best.max(*ticket | is_past);
+                }
+                best >= least
+            });
         }
         has_hope
     }
@@ -194,6 +190,7 @@ impl Draw<'_, '_> {
         buckets.filter(|&bucket| bucket >= first).min().unwrap_or(BUCKETS)
     }
 
+    #[cfg_attr(small_build, optimize(speed), inline(never))]
     fn count(&self, demands: &mut [Demand]) {
         const RUN: usize = 256;
         let mut wanted = [0; RUN];
@@ -245,6 +242,7 @@ impl Draw<'_, '_> {
     }
 
     /// Lists the turns of some buckets in their order.
+    #[cfg_attr(small_build, optimize(speed), inline(never))]
     fn gather(&mut self, window: std::ops::Range<usize>, entries: &mut Vec<Entry>) {
         const RUN: usize = 32;
         let (Lottery { contest, entrants }, moment) = (self.lottery, self.context.moment());

@@ -20,7 +20,7 @@ use super::top::ops::{Bit, Top};
 use crate::compile::ActorId;
 use crate::error::Error;
 use crate::graph::{ExprId, FlowId, TableId};
-use crate::hash::Map;
+use crate::map::Map;
 use crate::world::State;
 use crate::world::draw::Site;
 use crate::world::eval::{Asking, Eval, EvalMemory};
@@ -176,10 +176,7 @@ impl Crowd {
                         Column::Results(column) => &own.results[column * own.capacity..][..rows.len as usize],
                         _ => rows.column(column.cells(step)),
                     };
-                    tier.run(
-                        #[inline(always)]
-                        || Range::of_lanes(cells),
-                    )
+                    Range::of_lanes(tier, cells)
                 }
             };
             *stored = range;

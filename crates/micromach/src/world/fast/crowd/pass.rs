@@ -6,6 +6,7 @@ use super::kernels::{self, Last, Supply};
 use super::lane::Lane;
 use super::ops::{Column, Instruction, Lanes, Limit, Op, Operand, Pass, Scalar};
 use super::ranges::{self, Width};
+use super::tier::kernel;
 use super::{Crowd, CrowdMemory, Input, Tier};
 use crate::compile::TableLayout;
 use crate::error::Error;
@@ -59,6 +60,7 @@ struct Walk<'a> {
     marks: &'a mut [Marks],
     moment: Moment,
     step: u64,
+    tier: Tier,
 }
 
 impl Pass {
@@ -84,11 +86,12 @@ impl Pass {
             marks,
             moment: context.moment(),
             step: context.step,
+            tier,
         };
         match width {
-            Some(Width::Short) => walk.in_lanes(&mut lanes.0, tier),
-            Some(Width::Int) => walk.in_lanes(&mut lanes.1, tier),
-            _ => walk.in_lanes(&mut lanes.2, tier),
+            Some(Width::Short) => walk.in_lanes(&mut lanes.0),
+            Some(Width::Int) => walk.in_lanes(&mut lanes.1),
+            _ => walk.in_lanes(&mut lanes.2),
         }
         own.edits = Some(rows.edits);
         for &(claim, _) in self.claims.iter().filter(|&&(_, is_first)| is_first) {
@@ -132,101 +135,108 @@ impl Top<'_> {
 }
 
 impl Walk<'_> {
-    #[inline(always)]
-    fn in_lanes<L: Lane>(mut self, memory: &mut [L], tier: Tier) {
+    fn in_lanes<L: Lane>(mut self, memory: &mut [L]) {
         let skipped = memory.as_ptr().addr().wrapping_neg() % ALIGNMENT / size_of::<L>();
         let (memory, len) = (&mut memory[skipped..], self.rows.len as usize);
-        tier.run(
-            #[inline(always)]
-            || {
-                for start in (0..len).step_by(L::BLOCK) {
-                    for &Instruction { ref op, out, guard } in self.code {
-                        if guard.is_some_and(|guard| self.top[guard] == 0) {
-                            continue;
-                        }
-                        self.apply(
-                            op,
-                            Block::split(memory, out, len.min(L::BLOCK), start..len.min(start + L::BLOCK)),
-                        );
-                    }
+        for start in (0..len).step_by(L::BLOCK) {
+            for &Instruction { ref op, out, guard } in self.code {
+                if guard.is_none_or(|guard| self.top[guard] != 0) {
+                    self.apply(
+                        op,
+                        Block::split(memory, out, len.min(L::BLOCK), start..len.min(start + L::BLOCK)),
+                    );
                 }
-            },
-        );
+            }
+        }
     }
 
-    // Nine copies of every kernel would make a debug build slow.
-    #[cfg_attr(not(debug_assertions), inline(always))]
     fn apply<L: Lane>(&mut self, op: &Op, (out, block): (&mut [L], Block<'_, L>)) {
-        let (rows, capacity) = (block.rows.clone(), self.own.capacity);
+        let (rows, tier) = (block.rows.clone(), self.tier);
         match *op {
-            Op::Splat(scalar) => out.fill(L::narrow(self.top.scalar(scalar))),
-            Op::Two(kind, x, y) => kernels::two(kind, out, block.lanes(x), block.last(y, &self.top)),
+            Op::Splat(scalar) => {
+                let value = L::narrow(self.top.scalar(scalar));
+                kernel!(tier, out => out.fill(value));
+            }
+            Op::Two(kind, x, y) => {
+                let (x, y) = (block.lanes(x), block.last(y, &self.top));
+                kernel!(tier, out => kernels::two(kind, out, x, y));
+            }
             Op::Three(kind, x, y, z) => {
-                kernels::three(kind, out, block.lanes(x), block.lanes(y), block.last(z, &self.top))
+                let (x, y, z) = (block.lanes(x), block.lanes(y), block.last(z, &self.top));
+                kernel!(tier, out => kernels::three(kind, out, x, y, z));
             }
-            Op::Quotient(x, slope) => kernels::quotient(out, block.lanes(x), slope),
-            Op::Load(Column::Flags(column)) => {
-                kernels::map(out, &self.rows.flag_column(column)[rows], |byte| L::narrow(byte.into()))
+            Op::Quotient(x, slope) => {
+                let x = block.lanes(x);
+                kernel!(tier, out => kernels::quotient(out, x, slope));
             }
-            Op::Load(Column::Tickets(column)) => {
-                kernels::map(out, &self.own.tickets[column * capacity..][rows], |ticket| {
-                    L::narrow(ticket.into())
-                });
-            }
-            Op::Load(column) => {
-                let cells = match column {
-                    Column::Results(column) => &self.own.results[column * capacity..],
-                    _ => self.rows.column(column.cells(self.step)),
-                };
-                kernels::map(out, &cells[rows], L::load);
-            }
-            Op::Store(Column::Flags(column), x) => {
-                kernels::map(&mut self.rows.flag_column_mut(column)[rows], block.lanes(x), |x| {
-                    x.wide() as u8
-                });
-            }
-            Op::Store(Column::Tickets(column), x) => {
-                kernels::map(&mut self.own.tickets[column * capacity..][rows], block.lanes(x), |x| {
-                    x.wide() as i32
-                });
-            }
-            Op::Store(column, x) => {
-                if let Some(&input) = self.crowd.input_indices.get(&Input::Column(column)) {
-                    let (range, stored) = (
-                        ranges::Range::of_lanes(block.lanes(x)),
-                        &mut self.own.stored_ranges[input as usize],
-                    );
-                    *stored = if rows.start == 0 { range } else { range.hull(*stored) };
-                }
-                kernels::map(
-                    &mut self.rows.column_mut(column.cells(self.step))[rows],
-                    block.lanes(x),
-                    L::wide,
-                );
-            }
+            Op::Load(column) => self.load(column, rows, out),
+            Op::Store(column, x) => self.store(column, rows, block.lanes(x)),
             Op::Precedes(first, second) => {
                 let [(first, first_mask), (second, second_mask)] = [first, second]
                     .map(|lot| (self.moment.lots(lot.key), if lot.per_row { u32::MAX } else { 0 }));
-                kernels::by_identity(
+                let serials = &self.rows.column(TableLayout::SERIAL)[rows];
+                kernel!(tier, out => kernels::by_identity(
                     out,
-                    &self.rows.column(TableLayout::SERIAL)[rows],
+                    serials,
                     #[inline(always)]
                     |row| L::truth(first.of_folded(row & first_mask) <= second.of_folded(row & second_mask)),
-                );
+                ));
             }
             Op::Claim(index, amounts) => {
                 let claim = &self.crowd.claims[index as usize];
                 let (amounts, ends) = (amounts.map(|lanes| block.lanes(lanes)), claim.ends.len());
-                kernels::serve(
-                    out,
-                    claim.all,
-                    &amounts[..ends],
-                    &mut self.own.supplies[index as usize][..ends],
-                );
+                let supplies = &mut self.own.supplies[index as usize][..ends];
+                kernels::serve(tier, out, claim.all, &amounts[..ends], supplies);
             }
-            Op::Any(x, bit) => self.top[bit] |= u8::from(kernels::any(block.lanes(x))),
-            Op::Total(x, reg) => self.top[reg] += L::total(block.lanes(x)) as i64,
-            Op::Mark(x, set) => mark(&mut self.marks[set as usize], rows.start, block.lanes(x)),
+            Op::Any(x, bit) => {
+                let x = block.lanes(x);
+                self.top[bit] |= u8::from(kernel!(tier, kernels::any(x)));
+            }
+            Op::Total(x, reg) => self.top[reg] += kernels::total(tier, block.lanes(x)) as i64,
+            Op::Mark(x, set) => {
+                let (marks, x) = (&mut self.marks[set as usize], block.lanes(x));
+                kernel!(tier, marks => mark(marks, rows.start, x));
+            }
+        }
+    }
+
+    fn load<L: Lane>(&self, column: Column, rows: Range<usize>, out: &mut [L]) {
+        let (own, tier) = (&*self.own, self.tier);
+        let cells = match column {
+            Column::Flags(column) => {
+                let flags = &self.rows.flag_column(column)[rows];
+                return kernel!(tier, out => kernels::map(out, flags, |byte| L::narrow(byte.into())));
+            }
+            Column::Tickets(column) => {
+                let tickets = &own.tickets[column * own.capacity..][rows];
+                return kernel!(tier, out => kernels::map(out, tickets, |ticket| L::narrow(ticket.into())));
+            }
+            Column::Results(column) => &own.results[column * own.capacity..][rows],
+            _ => &self.rows.column(column.cells(self.step))[rows],
+        };
+        kernel!(tier, out => kernels::map(out, cells, L::load));
+    }
+
+    fn store<L: Lane>(&mut self, column: Column, rows: Range<usize>, x: &[L]) {
+        let (own, tier) = (&mut *self.own, self.tier);
+        match column {
+            Column::Flags(column) => {
+                let flags = &mut self.rows.flag_column_mut(column)[rows];
+                kernel!(tier, flags => kernels::map(flags, x, |x| x.wide() as u8));
+            }
+            Column::Tickets(column) => {
+                let tickets = &mut own.tickets[column * own.capacity..][rows];
+                kernel!(tier, tickets => kernels::map(tickets, x, |x| x.wide() as i32));
+            }
+            _ => {
+                if let Some(&input) = self.crowd.input_indices.get(&Input::Column(column)) {
+                    let (range, stored) =
+                        (ranges::Range::of_lanes(tier, x), &mut own.stored_ranges[input as usize]);
+                    *stored = if rows.start == 0 { range } else { range.hull(*stored) };
+                }
+                let cells = &mut self.rows.column_mut(column.cells(self.step))[rows];
+                kernel!(tier, cells => kernels::map(cells, x, L::wide));
+            }
         }
     }
 }
@@ -250,14 +260,12 @@ struct Block<'a, L> {
 }
 
 impl<'a, L: Lane> Block<'a, L> {
-    #[inline(always)]
     fn split(memory: &'a mut [L], out: Lanes, stride: usize, rows: Range<usize>) -> (&'a mut [L], Self) {
         let (before, rest) = memory.split_at_mut(out.0 as usize * stride);
         let (out, after) = rest.split_at_mut(stride);
         (&mut out[..rows.len()], Self { before, after, stride, rows })
     }
 
-    #[inline(always)]
     fn last(&self, operand: Operand, top: &Top<'_>) -> Last<'a, L> {
         match operand {
             Operand::Lanes(lanes) => Last::Each(self.lanes(lanes)),
@@ -265,7 +273,6 @@ impl<'a, L: Lane> Block<'a, L> {
         }
     }
 
-    #[inline(always)]
     fn lanes(&self, lanes: Lanes) -> &'a [L] {
         let start = lanes.0 as usize * self.stride;
         let from = match start.checked_sub(self.before.len() + self.stride) {

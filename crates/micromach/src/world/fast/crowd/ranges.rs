@@ -1,8 +1,9 @@
 //! Bounds every value of a table's step from the bounds of what it reads, before anything changes.
 
-use super::Crowd;
 use super::lane::Lane;
 use super::ops::{Column, Lanes, Op, Operand, Scalar, Slope, Three, Two};
+use super::tier::kernel;
+use super::{Crowd, Tier};
 
 /// The least and greatest that a value can be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,12 +34,11 @@ impl Range {
         Self(if least < 0 { !ones(!least) } else { 0 }, ones(greatest))
     }
 
-    #[inline(always)]
-    pub fn of_lanes<L: Lane>(lanes: &[L]) -> Self {
-        match lanes.iter().fold(L::default(), |bits, &value| bits | value).wide() {
+    pub fn of_lanes<L: Lane>(tier: Tier, lanes: &[L]) -> Self {
+        match kernel!(tier, lanes.iter().fold(L::default(), |bits, &value| bits | value)).wide() {
             bits @ 0.. => Self::around(0, bits),
             _ => {
-                let bits = lanes.iter().fold(L::default(), |bits, &value| bits | value.max(!value)).wide();
+                let bits = kernel!(tier, lanes.iter().fold(L::default(), |bits, &x| bits | x.max(!x))).wide();
                 Self::around(!bits, bits)
             }
         }

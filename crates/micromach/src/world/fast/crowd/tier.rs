@@ -31,41 +31,71 @@ impl Tier {
         Self::available().last().unwrap_or(Self(Set::Portable))
     }
 
-    /// Runs a closure, compiled for this tier. It and all its kernels must be `#[inline(always)]`.
+    /// Runs a closure, compiled for this tier. It and all that it calls must be `#[inline(always)]`.
+    ///
+    /// What it writes is a parameter, as only then does the compiler know that nothing else overlaps it.
     #[inline(always)]
     #[allow(unsafe_code, reason = "wider vectors make a crowd's step two to three times as fast")]
-    pub(crate) fn run<T>(self, kernels: impl FnOnce() -> T) -> T {
+    pub(crate) fn run<Cells, T>(self, cells: Cells, kernel: impl FnOnce(Cells) -> T) -> T {
         match self.0 {
-            Set::Portable => portable(kernels),
+            Set::Portable => portable(cells, kernel),
             // SAFETY: only `available` makes this tier, once it has detected the feature.
             #[cfg(target_arch = "x86_64")]
-            Set::Sse42 => unsafe { sse42(kernels) },
+            Set::Sse42 => unsafe { sse42(cells, kernel) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx2 => unsafe { avx2(kernels) },
+            Set::Avx2 => unsafe { avx2(cells, kernel) },
         }
     }
 }
 
+/// Runs an expression on a tier. Name what it writes first: `kernel!(tier, out => map(out, x, f))`.
+macro_rules! kernel {
+    ($tier:expr, $out:ident => $body:expr) => {
+        $tier.run(
+            &mut *$out,
+            #[inline(always)]
+            move |$out| $body,
+        )
+    };
+    ($tier:expr, $body:expr) => {
+        $tier.run(
+            (),
+            #[inline(always)]
+            move |()| $body,
+        )
+    };
+}
+pub(super) use kernel;
+
 impl std::fmt::Display for Tier {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "{:?}", self.0)
+        out.write_str(match self.0 {
+            Set::Portable => "portable kernels",
+            #[cfg(target_arch = "x86_64")]
+            Set::Sse42 => "SSE4.2",
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2 => "AVX2",
+        })
     }
 }
 
 #[inline(never)]
-fn portable<T>(kernels: impl FnOnce() -> T) -> T {
-    kernels()
+#[cfg_attr(small_build, optimize(speed))]
+fn portable<Cells, T>(cells: Cells, kernel: impl FnOnce(Cells) -> T) -> T {
+    kernel(cells)
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "sse4.2")]
-fn sse42<T>(kernels: impl FnOnce() -> T) -> T {
-    kernels()
+#[cfg_attr(small_build, optimize(speed))]
+fn sse42<Cells, T>(cells: Cells, kernel: impl FnOnce(Cells) -> T) -> T {
+    kernel(cells)
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
-fn avx2<T>(kernels: impl FnOnce() -> T) -> T {
-    kernels()
+#[cfg_attr(small_build, optimize(speed))]
+fn avx2<Cells, T>(cells: Cells, kernel: impl FnOnce(Cells) -> T) -> T {
+    kernel(cells)
 }

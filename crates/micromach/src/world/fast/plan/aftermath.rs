@@ -7,7 +7,7 @@ use super::schedule::Use;
 use super::{Carried, Deed, Planner};
 use crate::compile::ActorId;
 use crate::graph::{FlowId, Kind, NodeId, TableId};
-use crate::hash::Map;
+use crate::map::Map;
 use crate::world::fast::crowd::HEADROOM;
 use crate::world::fast::crowd::ops::{Operand, Two};
 use crate::world::fast::top::ops::{
@@ -52,10 +52,10 @@ impl Planner<'_> {
             let (flow, (rate, _)) = (&model.graph.flows[id], self.scalars.rate(self.scope, id));
             let mut leg = self.leg(id, rate);
             (leg.origin, leg.moved) = (None, self.scalars.reg());
-            self.carried.entry(id).or_default().push(Carried::Amount(leg.moved));
+            self.carried.get_or_default(id).push(Carried::Amount(leg.moved));
             writes.extend(leg.target.into_iter().flat_map(|target| target.uses()).chain([leg.moved.into()]));
             let (round, chosen) =
-                (*rounds.entry(flow.target).or_insert_with(|| self.scalars.reg()), self.scalars.bit());
+                (*rounds.get_or_insert_with(flow.target, || self.scalars.reg()), self.scalars.bit());
             outputs.push(Output {
                 leg,
                 unlimited: model.graph.exprs.whole(flow.rate) == Some(i64::MAX),

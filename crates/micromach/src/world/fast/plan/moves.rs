@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::compile::{Compiled, Phase, Reach};
 use crate::graph::{FlowId, NodeId, TableId};
-use crate::hash::Map;
+use crate::map::Map;
 use crate::sort::sort;
 use crate::world::fast::top::ops::Standing;
 use crate::world::reference::Mover;
@@ -154,7 +154,7 @@ pub fn groups<K: std::hash::Hash + Eq, I: IntoIterator<Item = K>>(
     for item in 0..count {
         for used in uses(item) {
             let (a, b) =
-                (leader(&mut leaders, *first_user.entry(used).or_insert(item)), leader(&mut leaders, item));
+                (leader(&mut leaders, *first_user.get_or_insert(used, item)), leader(&mut leaders, item));
             leaders[a.max(b)] = a.min(b);
         }
     }

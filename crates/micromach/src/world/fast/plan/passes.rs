@@ -1,7 +1,7 @@
 //! Turns a table's operations into passes. Each has only what it needs, on as few lanes as will do.
 
 use super::columns::Columns;
-use crate::hash::Map;
+use crate::map::Map;
 use crate::world::fast::crowd::ops::{Column, Instruction, Lanes, Op, Operand, Scalar, Two};
 use crate::world::fast::crowd::{Input, Pass, Step};
 use crate::world::fast::top::ops::Bit;
@@ -33,7 +33,7 @@ impl Columns {
                 _ => None,
             };
             let input = input.map(|input| {
-                *indices.entry(input).or_insert_with(|| {
+                *indices.get_or_insert_with(input, || {
                     inputs.push(input);
                     inputs.len() as u32 - 1
                 })
@@ -73,10 +73,8 @@ impl Columns {
                 _ => guards.get(&lanes).copied().flatten(),
             };
             for input in op.inputs() {
-                guards
-                    .entry(input)
-                    .and_modify(|known: &mut Option<Bit>| *known = known.filter(|_| *known == guard))
-                    .or_insert(guard);
+                let known: &mut Option<Bit> = guards.get_or_insert(input, guard);
+                *known = known.filter(|_| *known == guard);
             }
         }
         guards

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::compile::Compiled;
 use crate::graph::{Expr, ExprId, NodeId, TableId};
-use crate::hash::Set;
+use crate::map::Set;
 
 /// The most operators that are followed.
 const PATIENCE: usize = 512;

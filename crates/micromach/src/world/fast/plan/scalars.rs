@@ -8,7 +8,7 @@ use super::schedule::{Schedule, Use};
 use super::scope::Scope;
 use crate::compile::{ActorId, Compiled};
 use crate::graph::{ExprId, FlowId, NodeId, TableId};
-use crate::hash::Map;
+use crate::map::Map;
 use crate::number::Binary;
 use crate::world::eval::CARRY_UNITS;
 use crate::world::fast::top::ops::{
@@ -65,7 +65,7 @@ impl<'a> Scalars<'a> {
     }
 
     pub fn constant(&mut self, value: i64) -> Reg {
-        *self.constants.entry(value).or_insert_with(|| {
+        *self.constants.get_or_insert_with(value, || {
             self.regs.push(value);
             Reg(self.zero.0 + self.regs.len() as u32 - 1)
         })

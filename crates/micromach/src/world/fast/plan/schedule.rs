@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use crate::hash::Map;
+use crate::map::Map;
 use crate::world::fast::top::ops::{Batch, Bit, Op, Reg};
 
 /// Something that an operation reads or writes.

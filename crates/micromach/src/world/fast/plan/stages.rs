@@ -3,7 +3,7 @@
 //! A stage runs its batches and then its passes. What a pass finds out is known from the next stage on.
 
 use super::schedule::{Schedule, Use};
-use crate::hash::Map;
+use crate::map::Map;
 use crate::world::fast::crowd::{Lottery, Pass};
 use crate::world::fast::top::ops::{Batch, Op};
 

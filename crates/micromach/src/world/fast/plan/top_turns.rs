@@ -105,13 +105,13 @@ impl Planner<'_> {
                     moved: if all { self.scalars.zero } else { self.scalars.reg() },
                     ..self.leg(flow, rate)
                 };
-                self.carried.entry(flow).or_default().push(if all {
+                self.carried.get_or_default(flow).push(if all {
                     Carried::RateIf(ok, rate)
                 } else {
                     Carried::Amount(leg.moved)
                 });
                 if let (Mover::Actor(actor), false) = (planned.standing.mover, all) {
-                    self.moved.entry(actor).or_default().push(leg.moved);
+                    self.moved.get_or_default(actor).push(leg.moved);
                 }
                 // A closed flow stops the turn at once, unless an earlier one may have a fault to report.
                 let may_fault = |leg: &Leg| {
