@@ -194,7 +194,9 @@ impl Assembler {
         sink: &mut impl Sink,
     ) -> Result<u64, Limit> {
         let (width, pieces, starts) = (shared.len(), &self.pieces, &self.starts);
-        let factors = from_the_highest(open).map(
+        let rows = self.product.of(
+            shared,
+            open,
             #[inline(always)]
             move |index| {
                 let entry = &pieces[index].words()[starts[index]..];
@@ -202,21 +204,11 @@ impl Assembler {
                     if acting == Some(index) { (entry[FREE], entry[COUNT]) } else { (0, entry[FREE]) };
                 &entry[HEADER + width..][first as usize * width..end as usize * width]
             },
-        );
-        let rows = self.product.of(shared, factors, limits)?;
+            limits,
+        )?;
         for row in rows.chunks_exact(width) {
             sink.successor(row)?;
         }
         Ok((rows.len() / width) as u64)
     }
-}
-
-/// The indices of the bits that are set.
-#[inline(always)]
-fn from_the_highest(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let index = bits.checked_ilog2()?;
-        bits ^= 1 << index;
-        Some(index as usize)
-    })
 }

@@ -7,17 +7,19 @@ use crate::{Limit, Limits};
 pub(super) struct Product(Vec<u64>);
 
 impl Product {
-    /// The bits of `shared` with those of one row from each factor. The first factor changes fastest.
+    /// The bits of `shared` with those of one row from each factor.
+    /// `factors` has a bit for each, and the highest changes fastest.
     #[inline(always)]
     pub(super) fn of<'a>(
         &mut self,
         shared: &[u64],
-        factors: impl Iterator<Item = &'a [u64]> + Clone,
+        factors: u64,
+        rows_of: impl Fn(usize) -> &'a [u64],
         limits: &Limits,
     ) -> Result<&[u64], Limit> {
         let (width, mut count) = (shared.len(), 1usize);
-        for factor in factors.clone() {
-            count = count.saturating_mul(factor.len() / width);
+        for index in from_the_highest(factors) {
+            count = count.saturating_mul(rows_of(index).len() / width);
         }
         if count == 0 {
             return Ok(&[]);
@@ -28,7 +30,8 @@ impl Product {
         }
         let (rows, mut len) = (&mut self.0[..], width);
         rows[..width].copy_from_slice(shared);
-        for factor in factors {
+        for index in from_the_highest(factors) {
+            let factor = rows_of(index);
             let ((first, others), (old, new)) = (factor.split_at(width), rows.split_at_mut(len));
             let mut new = new.chunks_exact_mut(width);
             for other in others.chunks_exact(width) {
@@ -61,4 +64,14 @@ pub(super) fn add_bits(words: &mut [u64], bits: &[u64]) {
     for (word, bits) in words.iter_mut().zip(bits) {
         *word |= bits;
     }
+}
+
+/// The indices of the bits that are set.
+#[inline(always)]
+fn from_the_highest(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let index = bits.checked_ilog2()?;
+        bits ^= 1 << index;
+        Some(index as usize)
+    })
 }

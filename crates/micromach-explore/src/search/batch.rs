@@ -21,6 +21,7 @@ pub(super) struct Expansion {
 }
 
 #[derive(Debug)]
+#[repr(align(128))]
 pub(crate) struct Batch<Note> {
     pub(super) expansions: Vec<Expansion>,
     pub(super) leads: Vec<Lead>,

@@ -39,6 +39,7 @@ pub(super) struct Crew<W, Hire> {
 }
 
 /// A run of states to expand, in batches. It has its own copy of them, so that the store can grow meanwhile.
+#[repr(align(128))]
 pub(super) struct Round<Note> {
     first: u32,
     states: Records,
@@ -51,6 +52,7 @@ pub(super) struct Round<Note> {
 
 /// What the workers of a round tell one another.
 #[derive(Default)]
+#[repr(align(128))]
 struct Board {
     next: AtomicUsize,
     /// Batches from this one on are of no use, as one before them was cut short.

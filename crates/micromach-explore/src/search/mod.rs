@@ -2,7 +2,8 @@
 //!
 //! Workers expand a round of stored states side by side, while the calling thread takes in what they
 //! found in the round before. It does so state by state and in order, so that numbers, limits and
-//! notes fall as they would on one thread.
+//! notes fall as they would on one thread. What threads work on side by side is aligned to 128 bytes,
+//! so that they share no cache line.
 
 mod batch;
 mod crew;

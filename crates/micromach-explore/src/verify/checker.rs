@@ -14,6 +14,7 @@ use crate::{Limit, Rules};
 /// A run of the whole step takes as long as so many successors that are put together from pieces.
 const WHOLE_RUN_COST: u64 = 16;
 
+#[repr(align(128))]
 pub(super) struct Checker {
     pub(super) stepper: Stepper,
     pub(super) sightings: Sightings,
