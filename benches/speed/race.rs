@@ -18,7 +18,7 @@ impl Races {
         Self { criterion: brief.configure_from_args(), rows: Vec::new() }
     }
 
-    /// Each closure times `units` units of work. The row has the best time of each.
+    /// Each closure times `units` units of work. The row has the medians over all rounds.
     pub fn run(
         &mut self,
         name: &str,
@@ -27,21 +27,25 @@ impl Races {
         mut ours: impl FnMut() -> Duration,
         mut theirs: impl FnMut() -> Duration,
     ) {
-        let mut best: Option<(Duration, Duration)> = None;
+        let mut rounds = Vec::new();
         let mut round = || {
             let (theirs, ours) = (theirs(), ours());
-            best = Some(best.map_or((ours, theirs), |best| (best.0.min(ours), best.1.min(theirs))));
+            rounds.push([ours, theirs].map(|time| time.as_secs_f64() * 1e9 / units as f64));
             ours
         };
         let mut group = self.criterion.benchmark_group("speed");
         group
             .sampling_mode(SamplingMode::Flat)
-            .bench_function(name, |bencher| bencher.iter_custom(|rounds| (0..rounds).map(|_| round()).sum()));
+            .bench_function(name, |bencher| bencher.iter_custom(|count| (0..count).map(|_| round()).sum()));
         group.finish();
-        if let Some((ours, theirs)) = best {
-            let [ours, theirs] = [ours, theirs].map(|time| time.as_secs_f64() * 1e9 / units as f64);
-            self.rows
-                .push(format!("{name:36}{ours:14.2}{theirs:16.2}{:10.4} times {baseline}", ours / theirs));
+        if !rounds.is_empty() {
+            let median = |figure: fn(&[f64; 2]) -> f64| {
+                let mut all: Vec<_> = rounds.iter().map(figure).collect();
+                all.sort_by(f64::total_cmp);
+                all[all.len() / 2]
+            };
+            let (ours, theirs, ratio) = (median(|it| it[0]), median(|it| it[1]), median(|it| it[0] / it[1]));
+            self.rows.push(format!("{name:36}{ours:14.2}{theirs:16.2}{ratio:10.4} times {baseline}"));
         }
     }
 
