@@ -1,7 +1,7 @@
 //! The maps and sets of the compiler and the planner.
 //!
 //! There are dozens of kinds, and each kind of `HashMap` adds about a kilobyte to a game. So these keep
-//! their entries in a list, and all share the code of one `HashMap`, from hashes to places in that list.
+//! their entries in a list, and all share the code of one index, from hashes to places in that list.
 
 use std::hash::Hash;
 
@@ -20,49 +20,82 @@ pub(crate) struct Map<K, V> {
 #[derive(Clone, Debug)]
 pub(crate) struct Set<K>(Map<K, ()>);
 
+/// An open-addressed table of places. Its length is a power of two, and at most half is in use.
 #[derive(Clone, Debug, Default)]
 struct Index {
-    /// The place of each entry. One whose hash is taken goes by the next number that is free.
-    places: QuickMap<u32, u32>,
+    slots: Vec<Slot>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Slot {
+    hash: u32,
+    /// One more than the place, so that 0 is a free slot.
+    number: u32,
 }
 
 impl Index {
-    /// The place that `is_it` recognises, or else the number for a new one.
+    /// The place that `is_it` recognises, or else the slot for a new one.
     #[inline(never)]
-    fn find(&self, mut hash: u32, is_it: &dyn Fn(usize) -> bool) -> Result<usize, u32> {
-        loop {
-            match self.places.get(&hash) {
-                None => return Err(hash),
-                Some(&place) if is_it(place as usize) => return Ok(place as usize),
-                Some(_) => hash = hash.wrapping_add(1),
+    fn find(&self, hash: u32, is_it: &dyn Fn(usize) -> bool) -> Result<usize, usize> {
+        let mut at = self.home(hash);
+        while let Some(slot) = self.slots.get(at).filter(|slot| slot.number > 0) {
+            if slot.hash == hash && is_it(slot.number as usize - 1) {
+                return Ok(slot.number as usize - 1);
             }
+            at = (at + 1) & (self.slots.len() - 1);
+        }
+        Err(at)
+    }
+
+    fn home(&self, hash: u32) -> usize {
+        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
+    }
+
+    fn fit(&mut self, places: usize) {
+        if 2 * places > self.slots.len() {
+            self.grow((2 * places).next_power_of_two().max(16));
         }
     }
 
     #[inline(never)]
-    fn add(&mut self, number: u32) -> usize {
-        let place = self.places.len();
-        self.places.insert(number, place as u32);
-        place
+    fn grow(&mut self, length: usize) {
+        for slot in std::mem::replace(&mut self.slots, vec![Slot::default(); length]) {
+            if slot.number > 0 {
+                let mut at = self.home(slot.hash);
+                while self.slots[at].number > 0 {
+                    at = (at + 1) & (length - 1);
+                }
+                self.slots[at] = slot;
+            }
+        }
     }
 }
 
+/// Mixed again, as Fx puts numbers that are 355 apart side by side, and ids count up from 0.
+fn hash_of(key: &impl Hash) -> u32 {
+    let hash = fxhash::hash64(key);
+    ((hash ^ (hash >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+}
+
 impl<K: Hash + Eq, V> Map<K, V> {
-    fn find(&self, key: &K) -> Result<usize, u32> {
-        self.index.find((fxhash::hash64(key) >> 32) as u32, &|place| self.entries[place].0 == *key)
+    fn find(&self, key: &K) -> Result<usize, usize> {
+        self.index.find(hash_of(key), &|place| self.entries[place].0 == *key)
     }
 
     fn value(&mut self, key: K) -> &mut Option<V> {
-        let place = self.find(&key).unwrap_or_else(|number| {
+        self.index.fit(self.entries.len() + 1);
+        let (hash, place) = (hash_of(&key), self.entries.len());
+        let place = self.find(&key).unwrap_or_else(|free| {
             self.entries.push((key, None));
-            self.index.add(number)
+            self.index.slots[free] = Slot { hash, number: place as u32 + 1 };
+            place
         });
         &mut self.entries[place].1
     }
 
     pub(crate) fn reserve(&mut self, more: usize) {
         self.entries.reserve(more);
-        self.index.places.reserve(more);
+        self.index.fit(self.entries.len() + more);
     }
 
     /// How many keys it has ever had.
