@@ -173,9 +173,7 @@ impl Rows {
 
 fn restrided<T: Copy + Default>(columns: &[T], old: usize, new: usize, len: usize) -> Result<Vec<T>, Error> {
     let mut copy = zeroed(columns.len() / old, new)?;
-    for (to, from) in copy.chunks_exact_mut(new).zip(columns.chunks_exact(old)) {
-        to[..len].copy_from_slice(&from[..len]);
-    }
+    copy_columns(columns, &mut copy, [old, new], len);
     Ok(copy)
 }
 
