@@ -52,7 +52,7 @@ impl Planner<'_> {
             let (flow, (rate, _)) = (&model.graph.flows[id], self.scalars.rate(self.scope, id));
             let mut leg = self.leg(id, rate);
             (leg.origin, leg.moved) = (None, self.scalars.reg());
-            self.carried.get_or_default(id).push(Carried::Amount(leg.moved));
+            self.carried[id].push(Carried::Amount(leg.moved));
             writes.extend(leg.target.into_iter().flat_map(|target| target.uses()).chain([leg.moved.into()]));
             let (round, chosen) =
                 (*rounds.get_or_insert_with(flow.target, || self.scalars.reg()), self.scalars.bit());
@@ -127,7 +127,7 @@ impl Planner<'_> {
     fn quota(&mut self, flow: FlowId) -> Quota {
         let graph = &self.scope.model.graph;
         let mut carried = self.scalars.zero;
-        for part in self.carried.get(&flow).cloned().unwrap_or_default() {
+        for part in std::mem::take(&mut self.carried[flow]) {
             let amount = match part {
                 Carried::Amount(amount) => amount,
                 Carried::RateIf(ok, rate) => self.late_arithmetic(Arithmetic::Pick(ok, rate), &[ok.into()]),
@@ -139,7 +139,7 @@ impl Planner<'_> {
                 }
             };
         }
-        self.carried.insert(flow, smallvec::smallvec![Carried::Amount(carried)]);
+        self.carried[flow].push(Carried::Amount(carried));
         match graph.nodes[graph.flows[flow].origin].kind {
             Kind::Gate => Quota { open: self.scalars.yes, rate: self.scalars.constant(1), carried },
             _ => {
@@ -204,7 +204,7 @@ impl Planner<'_> {
         }
         // A turn without flows counts, and one whose flows all lie in instances has none while there are none.
         let (mut sure, mut moved) =
-            (self.scalars.active(self.scope, actor), self.moved.remove(&actor).unwrap_or_default());
+            (self.scalars.active(self.scope, actor), std::mem::take(&mut self.moved[actor]));
         for &flow in &model.wiring.turn[actor] {
             sure = match model.graph.tables[model.graph.flows[flow].table].pool {
                 Some(pool) => {

@@ -144,18 +144,18 @@ struct Planner<'a> {
     stages: Stages,
     lotteries: Vec<Vec<Lottery>>,
     drafts: IdVec<TableId, Draft>,
-    holders: Map<NodeId, Holder>,
+    holders: IdVec<NodeId, Option<Holder>>,
     /// For each amount that may get something before something is taken from it, the rounds from
     /// the first such arrival to the last such take.
     refilled: Map<NodeId, RangeInclusive<usize>>,
     round: usize,
     /// How many triggers may ask each actor.
     trigger_counts: IdVec<ActorId, u32>,
-    carried: Map<FlowId, SmallVec<[Carried; 1]>>,
+    carried: IdVec<FlowId, SmallVec<[Carried; 1]>>,
     /// Whether each top-level `all` turn went through.
     outcomes: Map<ActorId, Bit>,
     /// What the top-level flows of each `any` turn carried in it.
-    moved: Map<ActorId, SmallVec<[Reg; 2]>>,
+    moved: IdVec<ActorId, SmallVec<[Reg; 2]>>,
     /// What the flows in instances carried in each turn.
     shares: Map<ActorId, Vec<(TableId, Operand)>>,
     /// What rows gave to top-level pools without a `max`.
@@ -180,13 +180,13 @@ impl<'a> Planner<'a> {
             stages: Stages::default(),
             lotteries: Vec::new(),
             drafts: scope.model.graph.tables.map(|_| Draft::default()),
-            holders: Map::default(),
+            holders: scope.model.graph.nodes.map(|_| None),
             refilled: Map::default(),
             round: 0,
             trigger_counts,
-            carried: Map::default(),
+            carried: scope.model.graph.flows.map(|_| SmallVec::new()),
             outcomes: Map::default(),
-            moved: Map::default(),
+            moved: actors.map(|_| SmallVec::new()),
             shares: Map::default(),
             deposits: Vec::new(),
             nurseries: Vec::new(),
@@ -325,7 +325,7 @@ impl<'a> Planner<'a> {
         for (id, actor) in scope.model.wiring.actors.entries() {
             scope.requests(id).for_each(|flag| covers[actor.table][flag.column as usize] |= flag.mask);
         }
-        let mut prelude = scalars.prelude.finish();
+        let mut prelude = scalars.prelude.finish().pop().unwrap_or_default().batches;
         if crowds.is_empty() {
             prelude.push(Batch::Threshold(Vec::new()));
             prelude.extend(stages.drain(..).flat_map(|stage| stage.batches));

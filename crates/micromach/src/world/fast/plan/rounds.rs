@@ -85,8 +85,8 @@ impl Planner<'_> {
 
     fn count_users(&self, moves: &[Planned], by_lot: bool) -> Map<Resource, Users> {
         let (model, mut users) = (self.scope.model, Map::<Resource, Users>::default());
+        let mut own = Map::<Resource, [bool; 2]>::default();
         for planned in moves {
-            let mut own = Map::<Resource, [bool; 2]>::default();
             let uses = || {
                 planned
                     .limits(model)
@@ -262,7 +262,7 @@ impl Planner<'_> {
             self.stages.push(contest, &reads, &writes);
             return Ok(());
         }
-        let stage = self.stages.ready(reads.iter().chain(&writes));
+        let stage = self.stages.ready(&reads).max(self.stages.ready(&writes));
         self.stages.hold_until(stage + 1, &writes);
         for (&index, entrant) in claimants.iter().zip(&entrants) {
             let won = self.drafts[entrant.table]

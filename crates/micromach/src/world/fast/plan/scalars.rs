@@ -4,10 +4,11 @@ use smallvec::SmallVec;
 
 use super::lower::{Algebra, Form, Lowering};
 use super::reads::Reads;
-use super::schedule::{Schedule, Use};
+use super::schedule::Use;
 use super::scope::Scope;
+use super::stages::Stages;
 use crate::compile::{ActorId, Compiled};
-use crate::graph::{ExprId, FlowId, NodeId, TableId};
+use crate::graph::{ExprId, FlowId, IdVec, NodeId, TableId};
 use crate::map::Map;
 use crate::number::Binary;
 use crate::world::eval::CARRY_UNITS;
@@ -24,15 +25,16 @@ pub struct Scalars<'a> {
     pub regs: Vec<i64>,
     /// Likewise for bits.
     pub bits: Vec<u8>,
-    pub prelude: Schedule,
+    /// It has a single stage.
+    pub prelude: Stages,
     pub yes: Bit,
     pub no: Bit,
     pub zero: Reg,
     constants: Map<i64, Reg>,
     intervals: Map<u64, Bit>,
     copies: Map<Reg, Reg>,
-    active: Map<ActorId, Bit>,
-    rates: Map<FlowId, (Reg, Option<Reg>)>,
+    active: IdVec<ActorId, Option<Bit>>,
+    rates: IdVec<FlowId, Option<(Reg, Option<Reg>)>>,
 }
 
 impl<'a> Scalars<'a> {
@@ -42,15 +44,15 @@ impl<'a> Scalars<'a> {
             model,
             regs: vec![0],
             bits: vec![0, 1],
-            prelude: Schedule::default(),
+            prelude: Stages::default(),
             yes: Bit(no.0 + 1),
             no,
             zero,
             constants: [(0, zero)].into_iter().collect(),
             intervals: Map::default(),
             copies: Map::default(),
-            active: Map::default(),
-            rates: Map::default(),
+            active: model.wiring.actors.map(|_| None),
+            rates: model.graph.flows.map(|_| None),
         }
     }
 
@@ -133,7 +135,7 @@ impl<'a> Scalars<'a> {
 
     /// Whether a top-level actor is active.
     pub fn active(&mut self, scope: &Scope<'_>, actor: ActorId) -> Bit {
-        if let Some(&active) = self.active.get(&actor) {
+        if let Some(active) = self.active[actor] {
             return active;
         }
         let model = self.model;
@@ -148,7 +150,7 @@ impl<'a> Scalars<'a> {
             let flag = std::mem::replace(&mut active, self.bit());
             self.push((flag, active), &[], active);
         }
-        self.active.insert(actor, active);
+        self.active[actor] = Some(active);
         active
     }
 
@@ -178,7 +180,7 @@ impl<'a> Scalars<'a> {
 
     /// A flow's rate, and the next remainder of a `carry` flow. They may be stale when they do not matter.
     pub fn rate(&mut self, scope: &Scope<'_>, id: FlowId) -> (Reg, Option<Reg>) {
-        if let Some(&rate) = self.rates.get(&id) {
+        if let Some(rate) = self.rates[id] {
             return rate;
         }
         let (model, flow) = (self.model, &self.model.graph.flows[id]);
@@ -196,7 +198,7 @@ impl<'a> Scalars<'a> {
             self.formula(flow.rate, Purpose::Rate { flow: id, next, out }, needed);
             out
         });
-        self.rates.insert(id, (rate, next));
+        self.rates[id] = Some((rate, next));
         (rate, next)
     }
 

@@ -3,7 +3,6 @@
 //! A stage runs its batches and then its passes. What a pass finds out is known from the next stage on.
 
 use super::schedule::{Schedule, Use};
-use crate::map::Map;
 use crate::world::fast::crowd::{Lottery, Pass};
 use crate::world::fast::top::ops::{Batch, Op};
 
@@ -14,30 +13,49 @@ pub struct Stage {
     pub passes: Vec<Pass>,
 }
 
+/// Keeps order only between operations that depend on one another. Whatever is read after it is written
+/// must not be written again.
 #[derive(Debug, Default)]
 pub struct Stages {
     schedules: Vec<Schedule>,
-    /// The first stage whose batches may use each thing, where that is not the first of all.
-    ready: Map<Use, u32>,
+    /// The first batch that may use each thing.
+    ready: Vec<Position>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Position {
+    stage: u32,
+    batch: u32,
 }
 
 impl Stages {
     /// The first stage that may use all of these.
-    pub fn ready<'a>(&self, uses: impl IntoIterator<Item = &'a Use>) -> u32 {
-        uses.into_iter().filter_map(|used| self.ready.get(used)).max().map_or(0, |&stage| stage)
+    pub fn ready(&self, uses: &[Use]) -> u32 {
+        self.earliest(uses).stage
     }
 
     /// Keeps things from being used before a stage.
     pub fn hold_until(&mut self, stage: u32, uses: &[Use]) {
-        if stage > 0 {
-            self.ready.extend(uses.iter().map(|&used| (used, stage)));
-        }
+        self.hold(Position { stage, batch: 0 }, uses);
     }
 
     pub fn push(&mut self, op: impl Op, reads: &[Use], writes: &[Use]) {
-        let stage = self.ready(reads.iter().chain(writes));
-        self.hold_until(stage, writes);
-        at(&mut self.schedules, stage).push(op, reads, writes);
+        let Position { stage, batch } = self.earliest(reads).max(self.earliest(writes));
+        let batch = at(&mut self.schedules, stage).push(op, batch);
+        self.hold(Position { stage, batch }, writes);
+    }
+
+    #[inline(never)]
+    fn earliest(&self, uses: &[Use]) -> Position {
+        uses.iter().filter_map(|used| self.ready.get(used.0 as usize)).copied().max().unwrap_or_default()
+    }
+
+    #[inline(never)]
+    fn hold(&mut self, until: Position, uses: &[Use]) {
+        for used in uses {
+            let ready = at(&mut self.ready, used.0);
+            *ready = until.max(*ready);
+        }
     }
 
     pub fn finish(self) -> Vec<Stage> {
@@ -48,8 +66,8 @@ impl Stages {
     }
 }
 
-/// The item for a stage, which is added if need be.
-pub fn at<T: Default>(stages: &mut Vec<T>, stage: u32) -> &mut T {
-    stages.resize_with(stages.len().max(stage as usize + 1), T::default);
-    &mut stages[stage as usize]
+/// The item at an index, which is added if need be.
+pub fn at<T: Default>(items: &mut Vec<T>, index: u32) -> &mut T {
+    items.resize_with(items.len().max(index as usize + 1), T::default);
+    &mut items[index as usize]
 }

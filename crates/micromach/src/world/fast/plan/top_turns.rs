@@ -22,8 +22,8 @@ impl Planner<'_> {
         if !node.holds() || node.table != TableId::TOP {
             return None;
         }
-        let holder = self.holders.get(&id).copied().unwrap_or_else(|| self.new_holder(id));
-        self.holders.insert(id, holder);
+        let holder = self.holders[id].unwrap_or_else(|| self.new_holder(id));
+        self.holders[id] = Some(holder);
         let is_outside = |rounds: &RangeInclusive<usize>| !rounds.contains(&self.round);
         if node.by == 1 && node.instances.is_none() && self.refilled.get(&id).is_some_and(is_outside) {
             return Some(Holder {
@@ -105,13 +105,13 @@ impl Planner<'_> {
                     moved: if all { self.scalars.zero } else { self.scalars.reg() },
                     ..self.leg(flow, rate)
                 };
-                self.carried.get_or_default(flow).push(if all {
+                self.carried[flow].push(if all {
                     Carried::RateIf(ok, rate)
                 } else {
                     Carried::Amount(leg.moved)
                 });
                 if let (Mover::Actor(actor), false) = (planned.standing.mover, all) {
-                    self.moved.get_or_default(actor).push(leg.moved);
+                    self.moved[actor].push(leg.moved);
                 }
                 // A closed flow stops the turn at once, unless an earlier one may have a fault to report.
                 let may_fault = |leg: &Leg| {
@@ -258,8 +258,14 @@ impl Move {
     }
 
     pub(super) fn writes(&self) -> Vec<Use> {
-        let moved = self.legs.iter().filter(|_| !self.all).map(|leg| leg.moved.into());
-        self.holders().flat_map(Holder::uses).chain(moved).chain(self.all.then_some(self.ok.into())).collect()
+        let mut writes = Vec::with_capacity(3 * self.legs.len() + 1);
+        self.holders().for_each(|holder| writes.extend(holder.uses()));
+        if self.all {
+            writes.push(self.ok.into());
+        } else {
+            writes.extend(self.legs.iter().map(|leg| Use::from(leg.moved)));
+        }
+        writes
     }
 }
 
