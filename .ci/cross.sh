@@ -28,10 +28,12 @@ native_debug() { "$built/debug/lockstep" "$@"; }
 
 # check_platforms PLATFORM...
 check_platforms() {
-  local platform left=$steps legs=$#
+  local platform run=0 left=$steps legs=$#
   for platform in "$@"; do
-    "$platform" "$steps" "$scratch/$platform" | diff -u "$pinned" -
-    cmp "$scratch/$1" "$scratch/$platform"
+    # A file for each run, or a platform that is named twice would go on from its own saves.
+    run=$((run + 1))
+    "$platform" "$steps" "$scratch/saves$run" | diff -u "$pinned" -
+    cmp "$scratch/saves1" "$scratch/saves$run"
     echo "$platform reaches the pinned hashes, with the same fingerprints and saves"
   done
   for platform in "$@"; do
