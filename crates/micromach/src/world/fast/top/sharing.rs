@@ -161,7 +161,7 @@ impl Served<'_, '_> {
         self.output(position).unlimited
     }
 
-    fn room(&mut self, position: usize) -> u64 {
+    fn room(&self, position: usize) -> u64 {
         self.output(position).leg.target.as_ref().map_or(u64::MAX, |target| self.top.room(target))
     }
 
@@ -192,7 +192,7 @@ impl Served<'_, '_> {
     }
 
     /// For an instance pool: what is left of the memory budget, and what a new instance takes.
-    fn budget(&mut self, position: usize) -> Option<(u64, u64)> {
+    fn budget(&self, position: usize) -> Option<(u64, u64)> {
         let costs = self.output(position).leg.target?.instances?;
         Some((self.top.rate(costs.left), costs.birth))
     }
