@@ -5,6 +5,8 @@
 
 use std::hash::Hash;
 
+use hashbrown::HashTable;
+
 /// For lookups that a game makes in every frame. Its order differs between platforms, so nothing may iterate over it.
 pub(crate) type QuickMap<K, V> = fxhash::FxHashMap<K, V>;
 
@@ -20,55 +22,41 @@ pub(crate) struct Map<K, V> {
 #[derive(Clone, Debug)]
 pub(crate) struct Set<K>(Map<K, ()>);
 
-/// An open-addressed table of places. Its length is a power of two, and at most half is in use.
 #[derive(Clone, Debug, Default)]
-struct Index {
-    slots: Vec<Slot>,
-}
+struct Index(HashTable<Slot>);
 
-#[derive(Clone, Copy, Debug, Default)]
+/// It keeps the hash, so that the table can grow without code for each kind of key.
+#[derive(Clone, Copy, Debug)]
 struct Slot {
     hash: u32,
-    /// One more than the place, so that 0 is a free slot.
-    number: u32,
+    place: u32,
 }
 
 impl Index {
-    /// The place that `is_it` recognises, or else the slot for a new one.
+    /// The place that `is_it` recognises.
     #[inline(never)]
-    fn find(&self, hash: u32, is_it: &dyn Fn(usize) -> bool) -> Result<usize, usize> {
-        let mut at = self.home(hash);
-        while let Some(slot) = self.slots.get(at).filter(|slot| slot.number > 0) {
-            if slot.hash == hash && is_it(slot.number as usize - 1) {
-                return Ok(slot.number as usize - 1);
-            }
-            at = (at + 1) & (self.slots.len() - 1);
-        }
-        Err(at)
+    fn find(&self, hash: u32, is_it: &dyn Fn(usize) -> bool) -> Option<usize> {
+        self.0.find(widened(hash), |slot| is_it(slot.place as usize)).map(|slot| slot.place as usize)
     }
 
-    fn home(&self, hash: u32) -> usize {
-        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
-    }
-
-    fn fit(&mut self, places: usize) {
-        if 2 * places > self.slots.len() {
-            self.grow((2 * places).next_power_of_two().max(16));
-        }
-    }
-
+    /// Gives the next place to a new key.
     #[inline(never)]
-    fn grow(&mut self, length: usize) {
-        for slot in std::mem::replace(&mut self.slots, vec![Slot::default(); length]) {
-            if slot.number > 0 {
-                let mut at = self.home(slot.hash);
-                while self.slots[at].number > 0 {
-                    at = (at + 1) & (length - 1);
-                }
-                self.slots[at] = slot;
-            }
-        }
+    fn add(&mut self, hash: u32) -> usize {
+        let place = self.0.len();
+        self.0.insert_unique(widened(hash), Slot { hash, place: place as u32 }, Slot::rehash);
+        place
     }
+}
+
+impl Slot {
+    fn rehash(&self) -> u64 {
+        widened(self.hash)
+    }
+}
+
+/// The table uses both the lowest and the highest bits.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 /// Mixed again, as Fx puts numbers that are 355 apart side by side, and ids count up from 0.
@@ -78,24 +66,23 @@ fn hash_of(key: &impl Hash) -> u32 {
 }
 
 impl<K: Hash + Eq, V> Map<K, V> {
-    fn find(&self, key: &K) -> Result<usize, usize> {
-        self.index.find(hash_of(key), &|place| self.entries[place].0 == *key)
+    /// The key's place, or else its hash.
+    fn find(&self, key: &K) -> Result<usize, u32> {
+        let hash = hash_of(key);
+        self.index.find(hash, &|place| self.entries[place].0 == *key).ok_or(hash)
     }
 
     fn value(&mut self, key: K) -> &mut Option<V> {
-        self.index.fit(self.entries.len() + 1);
-        let (hash, place) = (hash_of(&key), self.entries.len());
-        let place = self.find(&key).unwrap_or_else(|free| {
+        let place = self.find(&key).unwrap_or_else(|hash| {
             self.entries.push((key, None));
-            self.index.slots[free] = Slot { hash, number: place as u32 + 1 };
-            place
+            self.index.add(hash)
         });
         &mut self.entries[place].1
     }
 
     pub(crate) fn reserve(&mut self, more: usize) {
         self.entries.reserve(more);
-        self.index.fit(self.entries.len() + more);
+        self.index.0.reserve(more, Slot::rehash);
     }
 
     /// How many keys it has ever had.
