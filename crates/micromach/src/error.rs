@@ -62,6 +62,8 @@ pub enum Error {
     TruncatedSave,
     /// The save is damaged, in the way that the text says.
     DamagedSave(&'static str),
+    /// The save has state, and not one path in common with the model, so it is another game's.
+    ForeignSave,
     /// The snapshot was taken under another program, or by another version of the library.
     ForeignSnapshot,
     /// The bytes are not a whole snapshot of a possible state.
@@ -111,6 +113,9 @@ impl Error {
             ),
             Self::TruncatedSave => out.write_str("the save is cut short"),
             Self::DamagedSave(how) => write!(out, "the save is damaged: {how}"),
+            Self::ForeignSave => {
+                out.write_str("the save is another game's: it has not one path in common with the model")
+            }
             Self::ForeignSnapshot => {
                 out.write_str("the snapshot was taken under another program or version of the library")
             }

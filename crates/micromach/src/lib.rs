@@ -55,7 +55,7 @@ pub use handle::{Instance, Node, Target};
 pub use inspect::{AssertionInfo, NodeInfo, Position};
 pub use number::Faults;
 pub use program::{CompileError, Program};
-pub use save::{Change, ChangeKind, Report};
+pub use save::{Change, ChangeKind, Parked, Report};
 pub use source::Source;
 pub use world::{Event, EventKind, Firing, Options, Policy, Reason, Refusal, World};
 
@@ -63,4 +63,4 @@ pub use world::{Event, EventKind, Firing, Options, Policy, Reason, Refusal, Worl
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Changes whenever the same model, seed and inputs could give another run. Peers in lockstep compare it.
-pub const SIMULATION_VERSION: u32 = 1;
+pub const SIMULATION_VERSION: u32 = 2;

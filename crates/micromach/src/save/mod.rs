@@ -9,6 +9,7 @@ mod envelope;
 mod fingerprint;
 mod matching;
 mod migrate;
+mod parking;
 mod portable;
 mod reload;
 mod report;
@@ -21,6 +22,7 @@ mod validate;
 pub(crate) use envelope::FORMAT_VERSION;
 pub use envelope::checksum;
 pub(crate) use fingerprint::fingerprint;
+pub use parking::Parked;
 pub use report::{Change, ChangeKind, Report};
 
 use crate::error::Error;
@@ -84,6 +86,25 @@ impl World {
     /// As [`World::load`].
     pub fn from_save(program: &Program, save: &[u8], event_capacity: usize) -> Result<(Self, Report), Error> {
         let saved = envelope::open(save)?;
+        let migration = Migration::new(program, &saved)?;
+        let mut world = migration.carry(event_capacity, |_| 0)?;
+        let report = migration.finish(&mut world)?;
+        world.events.clear();
+        Ok((world, report))
+    }
+
+    /// As [`World::from_save`], with a memory budget of the game's choice.
+    ///
+    /// # Errors
+    /// As [`World::load`].
+    pub fn from_save_with_budget(
+        program: &Program,
+        save: &[u8],
+        event_capacity: usize,
+        memory_budget: u64,
+    ) -> Result<(Self, Report), Error> {
+        let mut saved = envelope::open(save)?;
+        saved.clock.budget = memory_budget;
         let migration = Migration::new(program, &saved)?;
         let mut world = migration.carry(event_capacity, |_| 0)?;
         let report = migration.finish(&mut world)?;

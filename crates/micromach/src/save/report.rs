@@ -40,6 +40,14 @@ pub enum ChangeKind {
     Retuned,
     /// The pool keeps an amount that is above its `max`.
     AboveMax,
+    /// The pool keeps an amount that is below its `min`.
+    BelowMin,
+    /// The node is gone or holds nothing now, and its state is parked. The amount is what it held.
+    Parked,
+    /// The node has its parked state back. The amount is what it holds.
+    Returned,
+    /// The node has become another kind of pool, delay or gate. The amount is what it holds.
+    Converted,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -104,6 +104,7 @@ impl Options {
 pub struct World {
     pub(crate) program: Program,
     pub(crate) state: State,
+    pub(crate) parking: Vec<crate::Parked>,
     pub(crate) events: Events,
     /// The index of the first `end` that is true.
     pub(crate) ended: Option<usize>,
@@ -136,6 +137,7 @@ impl World {
             program: program.clone(),
             fast: FastStep::new(model, program.plans(state.policy), &mut state)?,
             state,
+            parking: Vec::new(),
             events: Events::new(event_capacity)?,
             ended: None,
             watches: Watches::new(model),
