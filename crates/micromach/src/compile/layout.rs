@@ -56,6 +56,22 @@ impl NodeColumns {
     }
 }
 
+/// One bit of a table's history, which only a change of the model reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct HistoryBit {
+    pub column: usize,
+    pub mask: u8,
+}
+
+/// What tells whether a plain pool that no flow touches is a tuning pool.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PoolHistory {
+    /// In the top level's row: under an earlier model, a flow touched it or it was of another kind.
+    pub played: HistoryBit,
+    /// In the pool's own rows: the game has set it or added to it.
+    pub set: HistoryBit,
+}
+
 /// The shape of one table.
 #[derive(Debug, Default)]
 pub struct TableLayout {
@@ -63,6 +79,8 @@ pub struct TableLayout {
     pub columns: usize,
     /// How many columns of flags it has.
     pub flag_columns: usize,
+    /// How many columns of history bytes it has. They take nothing from the memory budget.
+    pub(crate) history_columns: usize,
     /// Its pools, gates and delays.
     pub holders: Vec<NodeId>,
     /// Its pools whose `at` is not constant.
@@ -80,6 +98,7 @@ pub struct TableLayout {
     /// The same, with the instances that a new row is sure to begin with.
     pub birth_cost: u64,
     flags: u32,
+    history_bits: usize,
 }
 
 impl TableLayout {
@@ -104,6 +123,13 @@ impl TableLayout {
         let column = self.add_columns(1, CELL_COST);
         self.remainders.push(column);
         column
+    }
+
+    fn add_history_bit(&mut self) -> HistoryBit {
+        let bit = HistoryBit { column: self.history_bits / 8, mask: 1 << (self.history_bits % 8) };
+        self.history_bits += 1;
+        self.history_columns = bit.column + 1;
+        bit
     }
 
     fn add_flag(&mut self, table: TableId) -> Flag {
@@ -131,6 +157,8 @@ pub struct Layout {
     pub activated: IdVec<ActorId, Option<Flag>>,
     /// Set while a firing asks an actor for a wave, so clear between calls.
     pub woken: IdVec<ActorId, Option<Flag>>,
+    /// The history of each plain pool that no flow touches. No other node can ever be a tuning pool.
+    pub(crate) history: IdVec<NodeId, Option<PoolHistory>>,
 }
 
 /// The budget's units are the bytes of a plain layout, whatever the real one takes.
@@ -181,8 +209,24 @@ impl Layout {
         for (actor, &flag) in woken.entries() {
             tables[wiring.actors[actor].table].woken.extend(flag);
         }
-        Self { tables, nodes, remainders, requested, activated, woken }
+        let history = add_history(graph, &mut tables);
+        Self { tables, nodes, remainders, requested, activated, woken, history }
     }
+}
+
+fn add_history(
+    graph: &Graph,
+    tables: &mut IdVec<TableId, TableLayout>,
+) -> IdVec<NodeId, Option<PoolHistory>> {
+    let mut untouched = graph.nodes.map(Node::is_plain_pool);
+    for flow in &graph.flows {
+        (untouched[flow.origin], untouched[flow.target]) = (false, false);
+    }
+    let mut add = |table: TableId| tables[table].add_history_bit();
+    let history = |(id, node): (NodeId, &Node)| {
+        untouched[id].then(|| PoolHistory { played: add(TableId::TOP), set: add(node.table) })
+    };
+    graph.nodes.entries().map(history).collect()
 }
 
 fn width(node: &Node) -> usize {

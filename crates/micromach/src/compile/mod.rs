@@ -5,6 +5,7 @@ mod lists;
 mod reach;
 mod wiring;
 
+pub(crate) use layout::HistoryBit;
 pub use layout::{Flag, Layout, NodeColumns, TableLayout};
 pub use lists::Lists;
 pub use reach::Reach;

@@ -61,6 +61,10 @@ codes! {
     NestingLimit "E040"
     SizeLimit "E041"
     DelayLimit "E042"
+    MovedTwoWays "E043"
+    MoveCycle "E044"
+    MovedToNothing "E045"
+    MoveAcrossPool "E046"
 
     MoreWarnings "W000"
     IgnoredModifier "W001"

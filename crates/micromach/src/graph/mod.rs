@@ -50,6 +50,8 @@ pub struct Graph {
     pub assertions: IdVec<AssertionId, Assertion>,
     /// In the order of the text, all at the top level.
     pub ends: Vec<Assertion>,
+    /// In the order in which they apply: by scope, and then as written.
+    pub moves: Vec<Move>,
     /// Expressions that a tool asked to have compiled at the top level, in the order it gave them.
     pub probes: Vec<ExprId>,
     /// Every expression that the rest refers to.
@@ -168,8 +170,6 @@ pub struct Node {
     pub gate_depth: u32,
     /// The table of an instance pool's instances.
     pub instances: Option<TableId>,
-    /// Its name in earlier versions of the model.
-    pub was: Option<Arc<str>>,
     /// Its units as written after `of`, or after `from` and `to`, with those two words.
     pub unit: Option<Arc<str>>,
     /// Its name in its declaration.
@@ -271,6 +271,17 @@ pub struct Assertion {
     pub span: Span,
 }
 
+/// A `moved` statement or a `was`: the state of one path now belongs to another.
+#[derive(Debug)]
+pub struct Move {
+    /// The instance from which both paths are read.
+    pub scope: ScopeId,
+    /// The names of the old path.
+    pub from: Arc<[Arc<str>]>,
+    /// The names of the new path.
+    pub to: Arc<[Arc<str>]>,
+}
+
 impl Graph {
     /// What the path with this handle stands for.
     pub fn named(&self, handle: u64) -> Option<Named> {
@@ -345,6 +356,11 @@ impl Graph {
 }
 
 impl Node {
+    /// Whether it is a pool, and not of instances.
+    pub fn is_plain_pool(&self) -> bool {
+        self.kind == Kind::Pool && self.instances.is_none()
+    }
+
     /// Whether it has an amount between steps.
     pub fn holds(&self) -> bool {
         matches!(self.kind, Kind::Pool | Kind::Delay | Kind::Gate)

@@ -179,6 +179,10 @@ fn own_sizes(outline: &Outline<'_>) -> IdVec<DefinitionId, Size> {
         sizes[assertion.owner].bulk +=
             ITEM + name_bulk(assertion.syntax.name) + bulk(tree, Some(assertion.syntax.test));
     }
+    for written in &outline.moves {
+        let names = [written.syntax.from, written.syntax.to].into_iter().flat_map(|path| tree.segments(path));
+        sizes[written.owner].bulk += ITEM + names.map(|&name| 1 + name_bulk(name)).sum::<u64>();
+    }
     sizes
 }
 

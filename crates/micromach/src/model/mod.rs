@@ -11,6 +11,7 @@ mod edges;
 mod layout;
 mod lower;
 mod measure;
+mod moves;
 mod nodes;
 mod outline;
 mod paths;
@@ -41,12 +42,14 @@ fn check(report: &mut Report<'_>) -> Option<Graph> {
     let tree = syntax::parse(report)?;
     let mut outline = Outline::new(&tree, sections::merge(&tree, report), report);
     let unused = measure::check(&mut outline, report)?;
+    let moves = moves::check(&outline, report);
     if !unused.is_empty() {
         // Definitions that nothing uses are built on trial, for their errors alone.
         let (layout, graph) = Layout::on_trial(&outline, &unused);
         Builder::new(&outline, &layout, graph, report).build();
     }
-    let (layout, graph) = Layout::of_model(&outline);
+    let (layout, mut graph) = Layout::of_model(&outline);
+    moves::copy_into(&mut graph, &moves, &outline, &layout);
     let mut builder = Builder::new(&outline, &layout, graph, report);
     builder.build();
     builder.add_probes();

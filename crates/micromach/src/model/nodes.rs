@@ -65,7 +65,6 @@ impl<'b> Builder<'b, '_> {
             by: 1,
             gate_depth: 0,
             instances,
-            was: options.was.map(|was| self.tree.word(was).clone()),
             unit: options.units.as_ref().filter(|_| instances.is_none()).map(|units| units.text.clone()),
             span: name.span,
         });

@@ -1,6 +1,6 @@
 //! The final model as written: definitions and their members, before any is copied for an instance.
 
-use super::sections::{DefinitionId, Key, Merged, Placed, Type, Types};
+use super::sections::{DefinitionId, Key, Merged, Placed, Type, Types, WrittenMove};
 use crate::diagnostic::{Report, report};
 use crate::graph::{IdVec, Kind};
 use crate::map::Map;
@@ -16,6 +16,8 @@ pub(super) struct Outline<'t> {
     pub members: Vec<Member<'t>>,
     pub edges: Vec<Placed<'t, Edge>>,
     pub assertions: Vec<Placed<'t, Assertion>>,
+    /// In the order written.
+    pub moves: Vec<WrittenMove<'t>>,
     pub types: Types,
     names: Map<Key, MemberId>,
 }
@@ -52,10 +54,18 @@ pub(super) enum Contents {
 
 impl<'t> Outline<'t> {
     pub fn new(tree: &'t Tree, merged: Merged<'t>, report: &mut Report<'_>) -> Self {
-        let Merged { definitions, types, members, edges, assertions, marks } = merged;
+        let Merged { definitions, types, members, edges, assertions, marks, moves } = merged;
         let definitions = definitions.map(|&name| Definition { name, ..Definition::default() });
-        let mut outline =
-            Self { tree, definitions, members: Vec::new(), edges, assertions, types, names: Map::default() };
+        let mut outline = Self {
+            tree,
+            definitions,
+            members: Vec::new(),
+            edges,
+            assertions,
+            moves,
+            types,
+            names: Map::default(),
+        };
         outline.members.reserve(members.len());
         outline.names.reserve(members.len());
         for member in members {

@@ -7,7 +7,7 @@ use crate::diagnostic::{Report, report};
 use crate::graph::{Id, IdVec};
 use crate::map::Map;
 use crate::sort::sort_by_key;
-use crate::syntax::{Assertion, Edge, Member, Modifiers, Name, Path, Statement, Symbol, Tree};
+use crate::syntax::{Assertion, Edge, Member, Modifiers, Move, Name, Path, Statement, Symbol, Tree};
 
 /// A definition, or the top level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +40,15 @@ pub(super) struct Placed<'t, T> {
     place: usize,
     /// Its own index.
     written: usize,
+}
+
+/// A `moved` statement or a `was`.
+pub(super) struct WrittenMove<'t> {
+    pub syntax: &'t Move,
+    pub owner: DefinitionId,
+    pub section: usize,
+    /// Whether a later statement deleted or replaced what it leads to, which is no mistake of the move's.
+    pub is_overtaken: bool,
 }
 
 /// What a name stands for, with the section that last declared it.
@@ -87,6 +96,7 @@ pub(super) struct Merged<'t> {
     pub edges: Vec<Placed<'t, Edge>>,
     pub assertions: Vec<Placed<'t, Assertion>>,
     pub marks: Vec<(DefinitionId, Name, Modifiers)>,
+    pub moves: Vec<WrittenMove<'t>>,
 }
 
 /// The model so far.
@@ -102,6 +112,9 @@ struct Draft<'t> {
     labels: Map<Key, Declared<DefaultKey>>,
     assertion_names: Map<Key, Declared<SmallVec<[DefaultKey; 1]>>>,
     marks: Vec<(DefinitionId, Name, Modifiers, usize)>,
+    moves: Vec<(&'t Move, Position)>,
+    /// The last statement that deleted or replaced each member or label.
+    removals: std::collections::HashMap<Key, usize>,
     /// The last statement that deleted each member.
     deletions: Map<Key, usize>,
 }
@@ -158,6 +171,7 @@ pub(super) fn merge<'t>(tree: &'t Tree, report: &mut Report<'_>) -> Merged<'t> {
             Statement::Unit(name) => draft.add_type(here, *name, Type::Unit, report),
             Statement::Mark(name, mark) => draft.marks.push((here.owner, *name, *mark, index)),
             Statement::Delete(name) => draft.delete(here, *name, tree, report),
+            Statement::Move(moved) => draft.moves.push((moved, here)),
             Statement::Modify => here.section = index,
             Statement::Open(name) => {
                 outer.push(here);
@@ -174,7 +188,10 @@ impl<'t> Draft<'t> {
         let key = (here.owner, member.name.symbol);
         let place = match self.member_names.get(&key) {
             Some(earlier) if here.repeats(member.name, earlier, report) => return,
-            Some(earlier) => self.members.remove(earlier.what).map(|replaced| replaced.place),
+            Some(earlier) => {
+                self.removals.insert(key, here.index);
+                self.members.remove(earlier.what).map(|replaced| replaced.place)
+            }
             None => None,
         };
         let slot = self.members.insert(here.place(member, place.unwrap_or(here.index)));
@@ -237,6 +254,9 @@ impl<'t> Draft<'t> {
             self.deletions.insert(key, here.index);
         }
         let edge = self.labels.remove(&key).and_then(|edge| self.edges.remove(edge.what));
+        if member.is_some() || edge.is_some() {
+            self.removals.insert(key, here.index);
+        }
         let assertions = self.assertion_names.remove(&key);
         for &slot in assertions.iter().flat_map(|namesakes| &namesakes.what) {
             self.assertions.remove(slot);
@@ -260,15 +280,26 @@ impl<'t> Draft<'t> {
 
     /// Whether an end of the edge, or an instance on the way to it, was deleted after it was written.
     fn is_cut(&self, edge: &Placed<'t, Edge>, tree: &Tree) -> bool {
-        let is_cut = |path: Path| {
-            let mut owner = Some(edge.owner);
-            tree.segments(path).iter().any(|name| {
-                let key = owner.map(|owner| (owner, name.symbol));
-                owner = key.and_then(|key| self.definition_of(key));
-                key.is_some_and(|key| self.is_deleted_since(key, edge.written))
-            })
+        let is_cut = |path| {
+            self.keys_along(edge.owner, path, tree).any(|key| self.is_deleted_since(key, edge.written))
         };
         self.deletions.keys_seen() > 0 && (is_cut(edge.syntax.origin) || is_cut(edge.syntax.target))
+    }
+
+    /// The names of a path, each with the definition in which it is looked up, as far as they lead.
+    fn keys_along(&self, owner: DefinitionId, path: Path, tree: &Tree) -> impl Iterator<Item = Key> {
+        let mut owner = Some(owner);
+        tree.segments(path).iter().map_while(move |name| {
+            let key = (owner?, name.symbol);
+            owner = self.definition_of(key);
+            Some(key)
+        })
+    }
+
+    fn written_move(&self, syntax: &'t Move, here: Position, tree: &Tree) -> WrittenMove<'t> {
+        let is_removed = |key| self.removals.get(&key).is_some_and(|&removal| removal > here.index);
+        let is_overtaken = self.keys_along(here.owner, syntax.to, tree).any(is_removed);
+        WrittenMove { syntax, owner: here.owner, section: here.section, is_overtaken }
     }
 
     fn definition_of(&self, key: Key) -> Option<DefinitionId> {
@@ -293,11 +324,13 @@ impl<'t> Draft<'t> {
             is_kept(owner) && !self.is_deleted_since((owner, name.symbol), index)
         });
         let marks = marks.map(|&(owner, name, mark, _)| (owner, name, mark)).collect();
+        let moves = self.moves.iter().filter(|(_, here)| is_kept(here.owner));
+        let moves = moves.map(|&(syntax, here)| self.written_move(syntax, here, tree)).collect();
         let edges =
             in_order(std::mem::take(&mut self.edges), |edge| is_kept(edge.owner) && !self.is_cut(edge, tree));
         let members = in_order(self.members, |member| is_kept(member.owner));
         let assertions = in_order(self.assertions, |assertion| is_kept(assertion.owner));
-        Merged { definitions, types: self.types, members, edges, assertions, marks }
+        Merged { definitions, types: self.types, members, edges, assertions, marks, moves }
     }
 }
 

@@ -1,23 +1,20 @@
 //! Puts a state in its portable form.
 
+use std::collections::HashMap;
+
 use smallvec::SmallVec;
 
-use super::portable::{Body, CarryFlow, Clock, Column, Entry, FlowName, Instances, List, Saved, TOP};
+use super::list::{List, room_for_one};
+use super::portable::{Body, Clock, Column, Ends, Entry, Instances, Name, Saved, SavedFlow, TOP};
 use super::requests;
 use crate::compile::{Compiled, NodeColumns, TableLayout};
 use crate::error::Error;
-use crate::graph::{FlowId, Graph, IdVec, Kind, NodeId, TableId};
-use crate::map::Map;
-use crate::world::{Rows, State};
-
-pub(super) struct Captured<'a> {
-    pub saved: Saved<'a>,
-    /// Each node's entry.
-    pub entries: IdVec<NodeId, u32>,
-}
+use crate::graph::{IdVec, Kind, NodeId, TableId};
+use crate::world::{Rows, State, World};
 
 /// Scopes come first, each under its own id, with an instance pool in the place of its scope.
-pub(super) fn capture<'a>(model: &'a Compiled, state: &State) -> Result<Captured<'a>, Error> {
+pub(super) fn capture(world: &World) -> Result<Saved, Error> {
+    let (model, state) = (world.program.compiled(), &world.state);
     let graph = &model.graph;
     let mut others = graph.scopes.len() as u32..;
     let numbers = graph.nodes.map(|node| match node.instances {
@@ -31,30 +28,24 @@ pub(super) fn capture<'a>(model: &'a Compiled, state: &State) -> Result<Captured
         let table = &graph.tables[scope.table];
         entries.push(match table.pool.filter(|_| table.scope == id) {
             Some(pool) => capture.node(pool)?,
-            None => Entry {
-                parent: scope.parent.0,
-                name: &scope.name,
-                requests: List::new(),
-                amounts: List::new(),
-                body: Body::Group,
-            },
+            None => Entry::bare(scope.parent.0, Name(scope.name.clone()), Body::Group),
         })?;
     }
     for node in graph.nodes.ids().filter(|&node| graph.nodes[node].instances.is_none()) {
         entries.push(capture.node(node)?)?;
     }
-    let saved = Saved { clock: Clock::of(state), entries, flows: capture.flows()? };
-    Ok(Captured { saved, entries: numbers })
+    Ok(Saved { clock: Clock::of(state), entries, flows: capture.flows()?, parked: world.parking.capture()? })
 }
 
-struct Capture<'a, 's> {
+struct Capture<'a> {
     model: &'a Compiled,
-    state: &'s State,
-    entries: &'s IdVec<NodeId, u32>,
+    state: &'a State,
+    /// Each node's entry.
+    entries: &'a IdVec<NodeId, u32>,
 }
 
-impl<'a> Capture<'a, '_> {
-    fn node(&self, id: NodeId) -> Result<Entry<'a>, Error> {
+impl Capture<'_> {
+    fn node(&self, id: NodeId) -> Result<Entry, Error> {
         let (node, columns) = (&self.model.graph.nodes[id], self.model.layout.nodes[id]);
         let rows = &self.state.tables[node.table];
         let body = match (node.kind, node.instances) {
@@ -62,14 +53,14 @@ impl<'a> Capture<'a, '_> {
             (Kind::Source, _) => Body::Source,
             (Kind::Drain, _) => Body::Drain,
             (Kind::Converter, _) => Body::Converter,
-            (Kind::Pool, _) => Body::Pool { at: self.model.graph.exprs.whole(node.at) },
+            (Kind::Pool, _) => self.pool(id, rows)?,
             (Kind::Delay, _) => Body::Delay { transit: self.transit(rows, columns, node.by)? },
             (Kind::Gate, _) => self.gate(id, rows)?,
         };
         let amounts = if node.holds() { copy(rows, columns.amount)? } else { List::new() };
         Ok(Entry {
             parent: node.scope.0,
-            name: &node.name,
+            name: Name(node.name.clone()),
             requests: self.requests(id, rows)?,
             amounts,
             body,
@@ -89,6 +80,17 @@ impl<'a> Capture<'a, '_> {
         Ok(requests)
     }
 
+    fn pool(&self, pool: NodeId, rows: &Rows) -> Result<Body, Error> {
+        let top = &self.state.tables[TableId::TOP];
+        Ok(match self.model.layout.history[pool].filter(|history| !top.remembers(history.played, 0)) {
+            Some(history) => {
+                let set = (0..rows.len).filter(|&row| rows.remembers(history.set, row));
+                Body::Pool { played: false, set: List::of(set.map(i64::from))? }
+            }
+            None => Body::Pool { played: true, set: List::new() },
+        })
+    }
+
     fn transit(&self, rows: &Rows, columns: NodeColumns, by: u32) -> Result<Column, Error> {
         let mut transit = List::new();
         for wait in 1..by {
@@ -100,7 +102,7 @@ impl<'a> Capture<'a, '_> {
         Ok(transit)
     }
 
-    fn gate(&self, gate: NodeId, rows: &Rows) -> Result<Body<'a>, Error> {
+    fn gate(&self, gate: NodeId, rows: &Rows) -> Result<Body, Error> {
         let (graph, columns) = (&self.model.graph, self.model.layout.nodes[gate]);
         let outputs = self.model.wiring.outputs[gate].iter();
         let targets = List::of(outputs.map(|&flow| self.entries[graph.flows[flow].target].into()))?;
@@ -110,10 +112,9 @@ impl<'a> Capture<'a, '_> {
         Ok(Body::Gate { targets, places })
     }
 
-    fn instances(&self, table: TableId, last_numbers: Column) -> Result<Instances<'a>, Error> {
-        let (graph, rows) = (&self.model.graph, &self.state.tables[table]);
+    fn instances(&self, table: TableId, last_numbers: Column) -> Result<Instances, Error> {
+        let rows = &self.state.tables[table];
         Ok(Instances {
-            definition: &graph.scopes[graph.tables[table].scope].definition,
             key: rows.key,
             last_serial: rows.made as i64,
             last_numbers,
@@ -123,17 +124,23 @@ impl<'a> Capture<'a, '_> {
         })
     }
 
-    fn flows(&self) -> Result<List<CarryFlow<'a>>, Error> {
-        let (graph, mut flows) = (&self.model.graph, List::new());
-        for (id, column, rank) in carry_flows(self.model) {
-            let (flow, entries) = (&graph.flows[id], self.entries);
-            let ends = FlowName::Ends { origin: entries[flow.origin], target: entries[flow.target], rank };
-            flows.push(CarryFlow {
-                scope: flow.scope.0,
-                known_by: flow.label.as_deref().map_or(ends, FlowName::Label),
-                table: graph.tables[flow.table].scope.0,
-                remainders: copy(&self.state.tables[flow.table], column)?,
-            })?;
+    fn flows(&self) -> Result<List<SavedFlow>, Error> {
+        let (graph, mut flows, mut counts) = (&self.model.graph, List::new(), HashMap::new());
+        for flow in graph.flows.iter().filter(|flow| flow.carry || flow.label.is_some()) {
+            room_for_one(&mut counts)?.insert((flow.scope, flow.origin, flow.target), 0);
+        }
+        for (id, flow) in graph.flows.entries() {
+            let Some(count) = counts.get_mut(&(flow.scope, flow.origin, flow.target)) else { continue };
+            let ends =
+                Ends { origin: self.entries[flow.origin], target: self.entries[flow.target], rank: *count };
+            *count += 1;
+            let remainders = match self.model.layout.remainders[id] {
+                Some(column) => copy(&self.state.tables[flow.table], column)?,
+                None if flow.label.is_some() => List::new(),
+                None => continue,
+            };
+            let (label, table) = (flow.label.clone().map(Name), graph.tables[flow.table].scope.0);
+            flows.push(SavedFlow { scope: flow.scope.0, label, ends: Some(ends), table, remainders })?;
         }
         Ok(flows)
     }
@@ -151,19 +158,4 @@ pub(super) fn waiting(columns: NodeColumns, step: u64, by: u32, wait: u32) -> us
 /// The columns of a gate's place in its circle.
 pub(super) fn place(columns: NodeColumns) -> [usize; 3] {
     [columns.output(), columns.given(), columns.served()]
-}
-
-/// Each `carry` flow, with the column of its remainder and its rank among its instance's flows with its ends.
-pub(super) fn carry_flows(model: &Compiled) -> impl Iterator<Item = (FlowId, usize, u32)> {
-    let Graph { flows, .. } = &model.graph;
-    let mut counts: Map<_, u32> = flows
-        .iter()
-        .filter(|flow| flow.carry)
-        .map(|flow| ((flow.scope, flow.origin, flow.target), 0))
-        .collect();
-    flows.entries().filter_map(move |(id, flow)| {
-        let count = counts.get_mut(&(flow.scope, flow.origin, flow.target))?;
-        *count += 1;
-        Some((id, model.layout.remainders[id]?, *count - 1))
-    })
 }

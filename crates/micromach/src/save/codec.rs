@@ -5,7 +5,7 @@ use bincode::enc::write::Writer;
 use bincode::error::{DecodeError, EncodeError};
 use serde::{Deserialize, Serialize};
 
-use super::portable::NO_MEMORY;
+use super::list::NO_MEMORY;
 use crate::error::Error;
 
 /// Little-endian, with integers of variable length.

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::codec::{append, decode, encode};
+use super::format_1;
 use super::portable::Saved;
 use super::validate::validate;
 use crate::error::Error;
@@ -11,7 +12,7 @@ use crate::hash::chain;
 /// As in PNG, the first byte and the line end show up a transfer that took the save for text.
 const MAGIC: [u8; 8] = *b"\x89MMSAV\r\n";
 /// Rises only if an older library would misread a save. A section that it may skip needs no new version.
-pub(crate) const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 2;
 
 const LENGTH_AT: usize = MAGIC.len() + size_of::<u32>();
 const HEADER_SIZE: usize = LENGTH_AT + size_of::<u64>();
@@ -21,8 +22,9 @@ type Tag = [u8; 4];
 const CLOCK: Tag = *b"CLCK";
 const ENTRIES: Tag = *b"NODE";
 const FLOWS: Tag = *b"FLOW";
+const PARKED: Tag = *b"PARK";
 
-pub(super) fn seal(saved: &Saved<'_>) -> Result<Vec<u8>, Error> {
+pub(super) fn seal(saved: &Saved) -> Result<Vec<u8>, Error> {
     let mut out = Vec::new();
     for field in [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &0u64.to_le_bytes()] {
         append(&mut out, field)?;
@@ -30,6 +32,7 @@ pub(super) fn seal(saved: &Saved<'_>) -> Result<Vec<u8>, Error> {
     write_section(CLOCK, &saved.clock, &mut out)?;
     write_section(ENTRIES, &saved.entries, &mut out)?;
     write_section(FLOWS, &saved.flows, &mut out)?;
+    write_section(PARKED, &saved.parked, &mut out)?;
     let length = (out.len() + CHECKSUM_SIZE) as u64;
     out[LENGTH_AT..HEADER_SIZE].copy_from_slice(&length.to_le_bytes());
     let checksum = checksum(&out);
@@ -48,28 +51,33 @@ fn write_section(tag: Tag, contents: &impl Serialize, out: &mut Vec<u8>) -> Resu
 }
 
 /// Reads a save. What it gives is valid.
-pub(super) fn open(save: &[u8]) -> Result<Saved<'_>, Error> {
-    let sections = unwrap(save)?;
-    let saved = Saved {
-        clock: decode(section(sections, CLOCK)?)?,
-        entries: decode(section(sections, ENTRIES)?)?,
-        flows: decode(section(sections, FLOWS)?)?,
+pub(super) fn open(save: &[u8]) -> Result<Saved, Error> {
+    let (version, sections) = unwrap(save)?;
+    let section = |tag| section(sections, tag);
+    let saved = match version {
+        1 => format_1::read(section(CLOCK)?, section(ENTRIES)?, section(FLOWS)?)?,
+        _ => Saved {
+            clock: decode(section(CLOCK)?)?,
+            entries: decode(section(ENTRIES)?)?,
+            flows: decode(section(FLOWS)?)?,
+            parked: decode(section(PARKED)?)?,
+        },
     };
     validate(&saved)?;
     Ok(saved)
 }
 
-/// Checks the envelope, and gives the sections.
-fn unwrap(save: &[u8]) -> Result<&[u8], Error> {
+/// Checks the envelope, and gives the format's version and the sections.
+fn unwrap(save: &[u8]) -> Result<(u32, &[u8]), Error> {
     if !MAGIC.starts_with(&save[..save.len().min(MAGIC.len())]) {
         return Err(Error::NotSave);
     }
     let mut rest = save.get(MAGIC.len()..).unwrap_or_default();
-    match take(&mut rest).map(u32::from_le_bytes).ok_or(Error::TruncatedSave)? {
+    let version = match take(&mut rest).map(u32::from_le_bytes).ok_or(Error::TruncatedSave)? {
         0 => return Err(Error::DamagedSave("its format version is 0")),
         version if version > FORMAT_VERSION => return Err(Error::NewerSave { version }),
-        _ => {}
-    }
+        version => version,
+    };
     let length = take(&mut rest).map(u64::from_le_bytes).ok_or(Error::TruncatedSave)?;
     if length < save.len() as u64 {
         return Err(Error::DamagedSave("it is longer than it says"));
@@ -79,7 +87,7 @@ fn unwrap(save: &[u8]) -> Result<&[u8], Error> {
         Some((_, &stored)) if u64::from_le_bytes(stored) != checksum(&save[..save.len() - CHECKSUM_SIZE]) => {
             Err(Error::DamagedSave("its checksum is wrong"))
         }
-        Some((sections, _)) => Ok(sections),
+        Some((sections, _)) => Ok((version, sections)),
     }
 }
 

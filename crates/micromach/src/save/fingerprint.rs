@@ -20,8 +20,7 @@ pub(crate) fn fingerprint(graph: &Graph) -> u64 {
         let modifiers = [node.pushes, node.all, node.instant, node.random, places.is_new(node.place)];
         let modifiers = modifiers.into_iter().fold(0, |bits, on| bits << 1 | u64::from(on));
         let traits = node.kind as u64 | (node.when as u64) << 8 | modifiers << 16 | u64::from(node.by) << 32;
-        let (max, bonus, was) = (optional(node.max), optional(node.add), text(node.was.as_deref()));
-        add(&[node.handle, traits, exprs[node.at], node.min as u64, max, bonus, was]);
+        add(&[node.handle, traits, exprs[node.at], node.min as u64, optional(node.max), optional(node.add)]);
     }
     let mut places = Places::default();
     for flow in &graph.flows {
@@ -46,6 +45,10 @@ pub(crate) fn fingerprint(graph: &Graph) -> u64 {
     graph.lets.iter().for_each(|named| add(&[3, named.handle, exprs[named.body]]));
     graph.assertions.iter().for_each(|assertion| add(&[4, assertion.handle, exprs[assertion.test]]));
     graph.ends.iter().for_each(|end| add(&[5, end.handle, exprs[end.test]]));
+    for moved in &graph.moves {
+        let [from, to] = [&moved.from, &moved.to].map(|names| text(Some(&names.join("."))));
+        add(&[6, graph.scopes[moved.scope].handle, from, to]);
+    }
     hash
 }
 

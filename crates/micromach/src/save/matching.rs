@@ -1,120 +1,135 @@
 //! Which part of an old state belongs to which part of a new model.
 
-use super::portable::{Body, FlowName, List, Saved, TOP};
-use crate::compile::Lists;
+use std::collections::HashMap;
+
+use super::list::{List, room_for_one};
+use super::moves::{Moves, Part};
+use super::places::{Place, PlaceId, Places, Record, Role};
+use super::portable::{Saved, SavedFlow, TOP};
 use crate::error::Error;
-use crate::graph::{Flow, Graph, IdVec, NodeId, ScopeId, TableId};
-use crate::sort::sort;
-
-/// What entries and flows are found by. It is a sorted list, since a hash table's worst case would
-/// be a save's to choose.
-struct Index<'a>(List<(Key<'a>, u32)>);
-
-/// A scope's entry, and a name in it. An entry's name is looked up like a label.
-type Key<'a> = (u32, FlowName<'a>);
-
-impl<'a> Index<'a> {
-    fn new(keys: &mut dyn Iterator<Item = (Key<'a>, u32)>) -> Result<Self, Error> {
-        let mut keys = List::of(keys)?;
-        sort(&mut keys.0);
-        if !keys.is_sorted_by(|a, b| a.0 < b.0) {
-            return Err(Error::DamagedSave("two things have the same path"));
-        }
-        Ok(Self(keys))
-    }
-
-    fn find(&self, scope: u32, name: FlowName<'_>) -> Option<u32> {
-        self.0.binary_search_by(|(key, _)| key.cmp(&(scope, name))).ok().map(|index| self.0[index].1)
-    }
-}
+use crate::graph::{Flow, FlowId, Graph, IdVec, NodeId, ScopeId};
 
 pub(super) struct Matching<'a> {
-    /// The entry whose state each node keeps.
-    pub nodes: IdVec<NodeId, Option<u32>>,
-    /// Whether each entry lives on.
-    pub kept: Vec<bool>,
-    scopes: IdVec<ScopeId, Option<u32>>,
-    /// The entry that each node was as the end of a flow, which it stays even if it changes kind.
-    ends: IdVec<NodeId, Option<u32>>,
-    entries: Index<'a>,
-    flows: Index<'a>,
+    /// The old state, once the moves are made.
+    pub places: Places<'a>,
+    /// The place with each scope's path.
+    pub scopes: IdVec<ScopeId, Option<PlaceId>>,
+    /// The place with each node's path.
+    pub nodes: IdVec<NodeId, Option<PlaceId>>,
+    /// The node with each place's path.
+    pub heirs: List<Option<NodeId>>,
 }
 
+/// The places of a flow's scope, origin and target.
+type Course = [PlaceId; 3];
+
 impl<'a> Matching<'a> {
-    pub fn new(graph: &Graph, saved: &Saved<'a>) -> Result<Self, Error> {
-        let entries = saved.entries.iter().map(|entry| (entry.parent, FlowName::Label(entry.name)));
-        let mut matching = Self {
-            nodes: graph.nodes.map(|_| None),
-            kept: List::of(saved.entries.iter().map(|_| false))?.0,
-            scopes: graph.scopes.map(|_| None),
-            ends: graph.nodes.map(|_| None),
-            entries: Index::new(&mut entries.zip(0..).skip(1))?,
-            flows: Index::new(&mut saved.flows.iter().map(|flow| (flow.scope, flow.known_by)).zip(0..))?,
-        };
-        let members =
-            Lists::new(graph.scopes.len(), graph.nodes.entries().map(|(id, node)| (node.scope, id)));
-        for scope in graph.scopes.ids() {
-            if let Some(old) = matching.find_scope(graph, saved, scope) {
-                (matching.scopes[scope], matching.kept[old as usize]) = (Some(old), true);
-                matching.match_members(graph, saved, old, &members[scope]);
+    pub fn new(graph: &'a Graph, saved: &'a Saved) -> Result<Self, Error> {
+        let (matching, stranded) = Self::attempt(graph, saved, &[])?;
+        if stranded.is_empty() { Ok(matching) } else { Ok(Self::attempt(graph, saved, &stranded)?.0) }
+    }
+
+    fn attempt(graph: &'a Graph, saved: &'a Saved, left_out: &[Part]) -> Result<(Self, List<Part>), Error> {
+        let mut places = Places::new(saved)?;
+        let moves = Moves::make(graph, &mut places, left_out)?;
+        let nodes = graph.nodes.map(|node| places.find(moves.scopes[node.scope]?, &node.name, Role::Node));
+        let mut heirs = List::filled(None, places.ids().len())?;
+        for (id, place) in nodes.entries().filter_map(|(id, &place)| Some((id, place?))) {
+            heirs[place as usize] = Some(id);
+        }
+        let matching = Self { places, scopes: moves.scopes.clone(), nodes, heirs };
+
+        let mut is_used = List::of(matching.heirs.iter().map(Option::is_some))?;
+        let labels = graph.flows.iter().map(|flow| matching.label(flow));
+        matching
+            .scopes
+            .iter()
+            .copied()
+            .chain(labels)
+            .flatten()
+            .for_each(|place| is_used[place as usize] = true);
+        Ok((matching, moves.stranded(is_used)?))
+    }
+
+    pub fn place(&self, node: NodeId) -> Option<&Place<'a>> {
+        self.nodes[node].map(|place| &self.places[place])
+    }
+
+    /// The state that a pool, delay or gate takes over.
+    pub fn holder(&self, graph: &Graph, node: NodeId) -> Option<Record<'a>> {
+        self.place(node)?.holder.filter(|_| graph.nodes[node].holds())
+    }
+
+    /// The place with a flow's label.
+    pub fn label(&self, flow: &Flow) -> Option<PlaceId> {
+        self.places.find(self.scopes[flow.scope]?, flow.label.as_deref()?, Role::Label)
+    }
+
+    /// Whether the state holds something, and has not one path of a model that has some.
+    pub fn is_foreign(&self, graph: &Graph) -> bool {
+        let places = &self.places;
+        // Paths that are the same start with the same name.
+        let nodes = graph.nodes.iter().map(|node| (node.scope, &node.name));
+        let scopes = graph.scopes.iter().skip(1).map(|scope| (scope.parent, &scope.name));
+        let lets = graph.lets.iter().filter_map(|named| Some((named.scope, named.name.as_ref()?)));
+        let mut names = nodes.chain(scopes).chain(lets).filter(|&(scope, _)| scope == ScopeId::TOP);
+        let is_shared =
+            |name| [Role::Node, Role::Group].iter().any(|&role| places.occupied(TOP, name, role).is_some());
+        !graph.nodes.is_empty()
+            && places.ids().any(|place| places[place].holder.is_some())
+            && !names.any(|(_, name)| is_shared(name))
+    }
+
+    /// The index of the saved flow that each flow was: by its label, and failing that by its ends and its
+    /// order among the flows with those ends that no label has matched.
+    pub fn flows(&self, graph: &Graph, saved: &Saved) -> Result<IdVec<FlowId, Option<u32>>, Error> {
+        let mut matches = graph.flows.map(|flow| self.places[self.label(flow)?].flow);
+        let unmatched = self.unmatched_flows(saved, &matches)?;
+        let mut counts = HashMap::new();
+        for (id, flow) in graph.flows.entries().filter(|_| !unmatched.is_empty()) {
+            let [Some(scope), Some(origin), Some(target)] =
+                [self.scopes[flow.scope], self.nodes[flow.origin], self.nodes[flow.target]]
+            else {
+                continue;
+            };
+            // A label without ends was not taken out of the old order, so it counts in the new one too.
+            if matches[id].is_none_or(|old| saved.flows[old as usize].ends.is_none()) {
+                let course = [scope, origin, target];
+                let count = room_for_one(&mut counts)?.entry(course).or_insert(0);
+                matches[id] = matches[id].or(unmatched.get(&(course, *count)).copied());
+                *count += 1;
             }
         }
-        Ok(matching)
+        Ok(matches)
     }
 
-    fn find_scope(&self, graph: &Graph, saved: &Saved<'_>, id: ScopeId) -> Option<u32> {
-        let scope = &graph.scopes[id];
-        let table = &graph.tables[scope.table];
-        if table.scope == id {
-            return table.pool.map_or(Some(TOP), |pool| self.nodes[pool]);
-        }
-        let old = self.entries.find(self.scopes[scope.parent]?, FlowName::Label(&scope.name));
-        old.filter(|&old| matches!(saved.entry(old).body, Body::Group))
-    }
-
-    /// The same path beats `was`, and of two that were the same node the first keeps its state.
-    fn match_members(&mut self, graph: &Graph, saved: &Saved<'_>, scope: u32, members: &[NodeId]) {
-        for &id in members {
-            self.ends[id] = self.entries.find(scope, FlowName::Label(&graph.nodes[id].name));
-            self.claim(graph, saved, id, self.ends[id]);
-        }
-        for &id in members {
-            if let (None, Some(was)) = (self.nodes[id], &graph.nodes[id].was) {
-                self.claim(graph, saved, id, self.entries.find(scope, FlowName::Label(was)));
+    /// The saved flows that no label has matched, by their course and their order among those.
+    fn unmatched_flows(
+        &self,
+        saved: &Saved,
+        matches: &[Option<u32>],
+    ) -> Result<HashMap<(Course, u32), u32>, Error> {
+        let mut is_matched = List::filled(false, saved.flows.len())?;
+        matches.iter().flatten().for_each(|&old| is_matched[old as usize] = true);
+        let ranked = |(index, flow): (u32, &SavedFlow)| {
+            let ends = flow.ends?;
+            let course =
+                [flow.scope, ends.origin, ends.target].map(|entry| self.places.of_live[entry as usize]);
+            Some((course, ends.rank, index))
+        };
+        let mut flows = List::of((0..).zip(saved.flows.iter()).filter_map(ranked))?;
+        flows.sort_unstable();
+        let mut unmatched = HashMap::new();
+        for alike in flows.chunk_by(|first, second| first.0 == second.0) {
+            let mut matched = 0;
+            for &(course, rank, index) in alike {
+                if is_matched[index as usize] {
+                    matched += 1;
+                } else {
+                    room_for_one(&mut unmatched)?.insert((course, rank.saturating_sub(matched)), index);
+                }
             }
         }
-        for &id in members {
-            self.ends[id] = self.nodes[id].or(self.ends[id].filter(|&old| !self.kept[old as usize]));
-        }
-    }
-
-    fn claim(&mut self, graph: &Graph, saved: &Saved<'_>, id: NodeId, old: Option<u32>) {
-        let Some(old) = old else { return };
-        let node = &graph.nodes[id];
-        let definition = node.instances.map(|table| &*graph.scopes[graph.tables[table].scope].definition);
-        let alike = saved.entry(old).body.kind() == Some(node.kind)
-            && saved.instances(old).map(|instances| instances.definition) == definition;
-        if alike && !std::mem::replace(&mut self.kept[old as usize], true) {
-            self.nodes[id] = Some(old);
-        }
-    }
-
-    /// The instance pool, or the top level, whose rows a table keeps.
-    pub fn table(&self, graph: &Graph, table: TableId) -> Option<u32> {
-        self.scopes[graph.tables[table].scope]
-    }
-
-    /// The entry that a node was as the end of a flow.
-    pub fn end(&self, node: NodeId) -> Option<u32> {
-        self.ends[node]
-    }
-
-    /// The index of the saved flow that a flow was.
-    pub fn flow(&self, flow: &Flow, rank: u32) -> Option<u32> {
-        let name = match &flow.label {
-            Some(label) => FlowName::Label(label),
-            None => FlowName::Ends { origin: self.ends[flow.origin]?, target: self.ends[flow.target]?, rank },
-        };
-        self.flows.find(self.scopes[flow.scope]?, name)
+        Ok(unmatched)
     }
 }

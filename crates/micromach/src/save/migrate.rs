@@ -1,69 +1,97 @@
 //! Builds a world for one model from the state of another.
 
-use super::capture::{carry_flows, place, waiting};
+use std::collections::HashSet;
+
+use super::capture::{place, waiting};
+use super::kept::{Kept, KeptTable, RowMap};
+use super::list::List;
 use super::matching::Matching;
-use super::portable::{Body, Entry, Instances, KEY_LIMIT, List, Saved};
+use super::parking::Parking;
+use super::places::Record;
+use super::portable::{Body, Instances, KEY_LIMIT, Saved};
 use super::report::Report;
 use super::requests;
 use crate::compile::{Compiled, TableLayout};
 use crate::error::Error;
-use crate::graph::{IdVec, NodeId, TableId};
-use crate::map::Set;
+use crate::graph::{FlowId, IdVec, Kind, NodeId, TableId};
 use crate::number::Faults;
 use crate::program::Program;
 use crate::world::eval::Eval;
 use crate::world::turnover::start_rows;
-use crate::world::{Options, Row, Rows, State, World};
+use crate::world::{EventKind, Options, Row, Rows, State, World};
 
 pub(super) struct Migration<'a> {
     program: &'a Program,
     pub model: &'a Compiled,
-    pub saved: &'a Saved<'a>,
+    pub saved: &'a Saved,
     pub matching: Matching<'a>,
-    /// For each plain pool that no flow touches now, its old, constant `at`.
-    tuning: IdVec<NodeId, Option<i64>>,
+    pub kept: Kept<'a>,
+    /// The index of the saved flow whose remainders each flow keeps.
+    pub remainders: IdVec<FlowId, Option<u32>>,
+    pub budget: u64,
 }
 
 impl<'a> Migration<'a> {
-    pub fn new(program: &'a Program, saved: &'a Saved<'a>) -> Result<Self, Error> {
+    pub fn new(
+        program: &'a Program,
+        saved: &'a Saved,
+        matching: Matching<'a>,
+        budget: u64,
+    ) -> Result<Self, Error> {
         let model = program.compiled();
-        let matching = Matching::new(&model.graph, saved)?;
-        let mut tuning = matching.nodes.map(|old| match saved.entry((*old)?).body {
-            Body::Pool { at } => at,
-            _ => None,
-        });
-        for flow in &model.graph.flows {
-            (tuning[flow.origin], tuning[flow.target]) = (None, None);
+        let (graph, kept) = (&model.graph, Kept::new(model, &matching, budget)?);
+        let mut remainders = matching.flows(graph, saved)?;
+        for (id, flow) in graph.flows.entries() {
+            // A labelled flow may have moved to the instances of another pool.
+            let table = matching.scopes[graph.tables[flow.table].scope];
+            remainders[id] = remainders[id].filter(|&old| {
+                flow.carry && table == Some(matching.places.of_live[saved.flows[old as usize].table as usize])
+            });
         }
-        Ok(Self { program, model, saved, matching, tuning })
+        Ok(Self { program, model, saved, matching, kept, remainders, budget })
     }
 
     /// A world with all that is kept, and with the constant `at` of what is new. [`Self::finish`] must follow.
     pub fn carry(&self, event_capacity: usize, reserve: impl Fn(TableId) -> u32) -> Result<World, Error> {
-        let reserves = self.model.graph.tables.ids().map(reserve).collect();
-        let mut state = self.blank_state(&reserves)?;
+        let mut state = self.blank_state(reserve)?;
         self.carry_instances(&mut state);
-        for (id, old) in self.matching.nodes.entries() {
-            if let &Some(old) = old {
-                self.carry_node(&mut state, id, self.saved.entry(old));
+        for id in self.model.graph.nodes.ids() {
+            self.carry_requests(&mut state, id);
+            if let Some((record, map)) = &self.kept.holders[id] {
+                self.carry_amounts(&mut state, id, *record, map);
             }
         }
-        self.carry_remainders(&mut state);
-        World::around(self.program, state, event_capacity)
+        for (id, flow) in self.model.graph.flows.entries() {
+            if let (Some(old), Some(column)) = (self.remainders[id], self.model.layout.remainders[id]) {
+                let cells = state.tables[flow.table].column_mut(column).iter_mut();
+                cells
+                    .zip(self.saved.flows[old as usize].remainders.iter())
+                    .for_each(|(cell, &old)| *cell = old);
+            }
+        }
+        let mut world = World::around(self.program, state, event_capacity)?;
+        world.parking = Parking::of_leftovers(&self.model.graph, &self.matching)?;
+        Ok(world)
     }
 
-    /// Works out computed `at` values and begins the first instances of new pools, with their events.
+    /// Works out computed `at` values and begins the instances that are new, with their events and those
+    /// of the instances that return.
     pub fn finish(&self, world: &mut World) -> Result<Report, Error> {
         let (graph, mut cost) = (&self.model.graph, 0u64);
-        let new_tables = || graph.tables.ids().filter(|&table| self.matching.table(graph, table).is_none());
-        // An `at` reads the new instance pools as empty, so their constant amounts are taken out first.
-        new_tables().for_each(|table| self.plan_births(world, table, &mut cost));
+        for (id, table) in graph.tables.entries().filter(|&(id, _)| self.kept.tables[id].returns) {
+            let Some(pool) = table.pool else { continue };
+            for row in world.state.rows(id) {
+                world.events.push(EventKind::Began, graph.nodes[pool].handle, &world.state, row);
+            }
+        }
+        // An `at` reads the new instances as not yet there, so their constant amounts are taken out first.
+        graph.tables.ids().for_each(|table| self.plan_births(world, table, &mut cost));
         for table in graph.tables.ids() {
             self.compute_first_amounts(world, table)?;
         }
-        new_tables().for_each(|table| self.plan_births(world, table, &mut cost));
+        graph.tables.ids().for_each(|table| self.plan_births(world, table, &mut cost));
 
-        let over_budget = Error::OverBudget { budget: world.state.budget };
+        let over_budget = Error::OverBudget { budget: self.budget };
         if cost > world.state.budget_left(self.model) {
             return Err(over_budget);
         }
@@ -78,76 +106,109 @@ impl<'a> Migration<'a> {
     }
 
     /// Every row that is kept, as if it had just begun.
-    fn blank_state(&self, reserves: &IdVec<TableId, u32>) -> Result<State, Error> {
-        let (graph, layouts, budget) =
-            (&self.model.graph, &self.model.layout.tables, self.saved.clock.budget);
-        let len = |table| self.matching.table(graph, table).map_or(0, |old| self.saved.rows_in(old) as u64);
-        let costs = layouts.entries().map(|(table, layout)| layout.row_cost.saturating_mul(len(table)));
-        if costs.fold(0, u64::saturating_add) > budget {
-            return Err(Error::OverBudget { budget });
-        }
-        let mut state = State::empty(self.model, &Options::default())?;
+    fn blank_state(&self, reserve: impl Fn(TableId) -> u32) -> Result<State, Error> {
+        let mut state = State::empty(self.model, &Options::default().memory_budget(self.budget))?;
         self.saved.clock.set(&mut state);
-        for (table, layout) in layouts.entries() {
-            let (rows, affordable) = (&mut state.tables[table], budget / layout.row_cost.max(1));
-            rows.reserve(len(table).max(affordable.min(reserves[table].into())))?;
-            rows.len = len(table) as u32;
-            start_rows(self.model, &mut state, table, 0..len(table) as u32);
+        for (table, layout) in self.model.layout.tables.entries() {
+            let (rows, len) = (&mut state.tables[table], self.kept.len(table));
+            let affordable = self.budget / layout.row_cost.max(1);
+            rows.reserve(affordable.min(reserve(table).into()).max(len.into()))?;
+            rows.len = len;
+            start_rows(self.model, &mut state, table, 0..len);
         }
         Ok(state)
     }
 
-    /// A new pool gets a key that no handle has had, so that the handles of dropped instances stay void.
+    /// A new pool gets a key that no handle has had, so that the handles of other instances stay void.
+    /// One that returns has its old key, unless a restore has given that to another pool meanwhile.
     fn carry_instances(&self, state: &mut State) {
-        let graph = &self.model.graph;
-        let kept = graph.tables.map(|table| self.matching.nodes[table.pool?]);
-        let taken: Set<u32> = kept.iter().filter_map(|&old| Some(self.saved.instances(old?)?.key)).collect();
-        for (table, old) in kept.entries().skip(1) {
-            let rows = &mut state.tables[table];
-            match old.map(|old| self.saved.entry(old)) {
-                Some(Entry { amounts, body: Body::InstancePool(instances), .. }) => {
-                    fill_instances(rows, amounts, instances);
-                }
-                _ => loop {
-                    rows.key = state.next_key;
-                    state.next_key = rows.key % (KEY_LIMIT - 1) + 1;
-                    if !taken.contains(&rows.key) {
-                        break;
-                    }
-                },
+        let live = self.saved.entries.iter().filter_map(|entry| Some(entry.body.instances()?.key));
+        let parked = self.saved.parked.iter().filter_map(|parked| Some(parked.entry.body.instances()?.key));
+        let mut in_use: HashSet<u32> = live.collect();
+        let parked: HashSet<u32> = parked.collect();
+        for (id, kept) in self.kept.tables.entries().skip(1) {
+            let rows = &mut state.tables[id];
+            let old_key = kept.from.map(|instances| instances.key);
+            rows.key = old_key.filter(|&key| in_use.insert(key) || !kept.returns).unwrap_or_else(|| {
+                let mut keys = (state.next_key..KEY_LIMIT).chain(1..state.next_key);
+                let key = keys.find(|key| !in_use.contains(key) && !parked.contains(key)).unwrap_or(1);
+                state.next_key = key % (KEY_LIMIT - 1) + 1;
+                key
+            });
+            if let (Some(instances), Some(pool)) = (kept.from, self.model.graph.tables[id].pool) {
+                fill_instances(rows, kept, instances);
+                let (outer, column) = (rows.parent, self.model.layout.nodes[pool].made());
+                state.tables[outer].column_mut(column).copy_from_slice(&kept.last_numbers);
             }
         }
     }
 
-    fn carry_node(&self, state: &mut State, id: NodeId, entry: &Entry<'_>) {
-        let (node, columns, step) = (&self.model.graph.nodes[id], self.model.layout.nodes[id], state.step);
+    /// A `start` node is asked only where it is new.
+    fn carry_requests(&self, state: &mut State, id: NodeId) {
+        let (node, live) =
+            (&self.model.graph.nodes[id], self.matching.place(id).and_then(|place| place.live));
         let rows = &mut state.tables[node.table];
         for (bit, flag) in requests::flags(self.model, id) {
-            rows.flag_column_mut(flag.column as usize).iter_mut().for_each(|byte| *byte &= !flag.mask);
-            for &[row, _] in entry.requests.as_chunks().0.iter().filter(|[_, bits]| bits & bit != 0) {
+            let bytes = rows.flag_column_mut(flag.column as usize);
+            match &self.kept.holders[id] {
+                Some((_, map)) => map.pairs().for_each(|(_, row)| bytes[row as usize] &= !flag.mask),
+                None if self.is_new(id) => {}
+                None => bytes.iter_mut().for_each(|byte| *byte &= !flag.mask),
+            }
+            let waiting = live.iter().flat_map(|record| record.entry.requests.as_chunks().0);
+            for &[row, _] in waiting.filter(|[_, bits]| bits & bit != 0) {
                 rows.set_flag(flag, row as u32, true);
             }
         }
-        for (row, &amount) in (0..).zip(entry.amounts.iter()) {
-            if self.tuning[id] != Some(amount) {
-                *rows.cell_mut(columns.amount, row) = amount;
+    }
+
+    /// Whether the state has nothing of a node's sort at its path.
+    pub fn is_new(&self, id: NodeId) -> bool {
+        match self.model.graph.nodes[id].holds() {
+            true => self.kept.holders[id].is_none(),
+            false => self
+                .matching
+                .place(id)
+                .and_then(|place| place.live)
+                .is_none_or(|live| live.entry.body.holds()),
+        }
+    }
+
+    /// Only a plain pool can hold less than nothing. An instance pool's amount waits for [`Self::plan_births`].
+    fn carry_amounts(&self, state: &mut State, id: NodeId, record: Record<'_>, map: &RowMap) {
+        let (node, columns, step) = (&self.model.graph.nodes[id], self.model.layout.nodes[id], state.step);
+        let (entry, history) = (record.entry, self.model.layout.history[id]);
+        let set = match (&entry.body, history) {
+            (Body::Pool { played: false, set }, Some(history)) => Some((set, history.set)),
+            _ => None,
+        };
+        if let (None, Some(history)) = (set, history) {
+            state.tables[TableId::TOP].remember(history.played, 0);
+        }
+        let rows = &mut state.tables[node.table];
+        if let Some((set, bit)) = set {
+            set.iter().filter_map(|&old| map.get(old as usize)).for_each(|row| rows.remember(bit, row));
+        }
+        let tuning = set.filter(|_| self.model.graph.exprs.whole(node.at).is_some());
+        let least = if node.is_plain_pool() { i64::MIN } else { 0 };
+        for (old, row) in map.pairs() {
+            if tuning.is_none_or(|(_, bit)| rows.remembers(bit, row)) {
+                *rows.cell_mut(columns.amount, row) = entry.amounts[old].max(least);
             }
         }
         match &entry.body {
-            Body::InstancePool(instances) => {
-                rows.column_mut(columns.made()).copy_from_slice(&instances.last_numbers)
-            }
             Body::Delay { transit } if node.by > 1 => {
-                for &[row, wait, amount] in transit.as_chunks().0 {
+                for &[old, wait, amount] in transit.as_chunks().0 {
+                    let Some(row) = map.get(old as usize) else { continue };
                     let wait = wait.min((node.by - 1).into()) as u32;
                     for column in [columns.unripe(), waiting(columns, step, node.by, wait)] {
-                        *rows.cell_mut(column, row as u32) += amount;
+                        *rows.cell_mut(column, row) += amount;
                     }
                 }
             }
-            Body::Gate { targets, places } if !node.random && self.has_targets(id, targets) => {
-                for (row, words) in (0..).zip(places.chunks(3)) {
-                    for (column, &word) in place(columns).into_iter().zip(words) {
+            Body::Gate { places, .. } if self.keeps_its_circle(id, record) => {
+                for (old, row) in map.pairs().filter(|_| !places.is_empty()) {
+                    for (column, &word) in place(columns).into_iter().zip(&places[3 * old..]) {
                         *rows.cell_mut(column, row) = word;
                     }
                 }
@@ -156,29 +217,15 @@ impl<'a> Migration<'a> {
         }
     }
 
-    fn has_targets(&self, gate: NodeId, targets: &[i64]) -> bool {
-        let outputs = self.model.wiring.outputs[gate].iter();
-        let now = outputs.map(|&flow| self.matching.end(self.model.graph.flows[flow].target).map(i64::from));
-        now.eq(targets.iter().copied().map(Some))
-    }
-
-    fn carry_remainders(&self, state: &mut State) {
-        let graph = &self.model.graph;
-        for (id, column, rank) in carry_flows(self.model) {
-            let flow = &graph.flows[id];
-            // A labelled flow may have moved to the instances of another pool.
-            if let Some(old) = self.matching.flow(flow, rank).map(|old| &self.saved.flows[old as usize])
-                && self.matching.table(graph, flow.table) == Some(old.table)
-            {
-                state.tables[flow.table].column_mut(column).copy_from_slice(&old.remainders);
-            }
-        }
-    }
-
-    /// Whether a node starts from its `at` in a row that is kept: it is new, or a tuning value.
-    fn starts_afresh(&self, node: NodeId, row: u32) -> bool {
-        self.matching.nodes[node]
-            .is_none_or(|old| self.tuning[node] == Some(self.saved.entry(old).amounts[row as usize]))
+    /// Whether a node is a gate with a circle, whose outputs have the targets of a record's.
+    pub fn keeps_its_circle(&self, id: NodeId, record: Record<'_>) -> bool {
+        let (graph, Body::Gate { targets, .. }) = (&self.model.graph, &record.entry.body) else {
+            return false;
+        };
+        let now =
+            self.model.wiring.outputs[id].iter().map(|&flow| self.matching.nodes[graph.flows[flow].target]);
+        let then = targets.iter().map(|&target| Some(self.matching.places.beside(record, target)));
+        graph.nodes[id].kind == Kind::Gate && !graph.nodes[id].random && now.eq(then)
     }
 
     /// As for a new instance: a `max` may read the other amounts, so all of those come first.
@@ -196,14 +243,16 @@ impl<'a> Migration<'a> {
         Ok(())
     }
 
+    /// Sets a node's amount in the rows for which the old state has none.
     fn set_afresh(
         &self,
         world: &mut World,
         id: NodeId,
         amount: &dyn Fn(&mut Eval<'_>, Row) -> (i64, Faults),
     ) -> Result<(), Error> {
-        let node = &self.model.graph.nodes[id];
-        let rows = world.state.rows(node.table).filter(|row| self.starts_afresh(id, row.index));
+        let (node, holder) = (&self.model.graph.nodes[id], self.kept.holders[id].as_ref());
+        let rows =
+            world.state.rows(node.table).filter(|row| holder.is_none_or(|(_, map)| !map.fills(row.index)));
         let amounts = world.eval(|eval| List::of(rows.clone().map(|row| amount(eval, row))))?;
         for (row, &(amount, faults)) in rows.zip(amounts.iter()) {
             world.events.fault(faults, node.handle, &world.state, row);
@@ -212,26 +261,34 @@ impl<'a> Migration<'a> {
         Ok(())
     }
 
-    /// Turns the amounts of a new instance pool into births.
+    /// Turns what an instance pool's amounts have beyond the instances that it keeps into births.
     fn plan_births(&self, world: &mut World, id: TableId, cost: &mut u64) {
         let (table, layout) = (&self.model.graph.tables[id], &self.model.layout);
         let Some(pool) = table.pool else { return };
         for parent in world.state.rows(table.parent) {
-            let count = std::mem::take(world.state.cell_mut(parent, layout.nodes[pool].amount)).max(0) as u64;
+            let kept = self.kept.tables[id].counts.get(parent.index as usize).copied().unwrap_or(0);
+            let amount = std::mem::replace(world.state.cell_mut(parent, layout.nodes[pool].amount), kept);
+            let count = (amount.max(kept) - kept) as u64;
             world.scratch.turnover.begin(id, parent, count);
             *cost = cost.saturating_add(count.saturating_mul(layout.tables[id].birth_cost));
         }
     }
 }
 
-fn fill_instances(rows: &mut Rows, amounts: &[i64], instances: &Instances<'_>) {
-    (rows.key, rows.made) = (instances.key, instances.last_serial as u64);
-    rows.column_mut(TableLayout::SERIAL).copy_from_slice(&instances.serials);
-    rows.column_mut(TableLayout::TAG).copy_from_slice(&instances.tags);
-    if rows.depth > 1 {
-        rows.column_mut(TableLayout::NUMBER).copy_from_slice(&instances.numbers);
+fn fill_instances(rows: &mut Rows, kept: &KeptTable<'_>, instances: &Instances) {
+    rows.made = instances.last_serial as u64;
+    let mut fill = |column, values: &[i64]| {
+        rows.column_mut(column)
+            .iter_mut()
+            .zip(kept.rows.iter())
+            .for_each(|(cell, &old)| *cell = values[old as usize]);
+    };
+    fill(TableLayout::SERIAL, &instances.serials);
+    fill(TableLayout::TAG, &instances.tags);
+    if !instances.numbers.is_empty() {
+        fill(TableLayout::NUMBER, &instances.numbers);
         let parents =
-            (0..).zip(amounts).flat_map(|(parent, &count)| std::iter::repeat_n(parent, count as usize));
+            (0..).zip(kept.counts.iter()).flat_map(|(row, &count)| std::iter::repeat_n(row, count as usize));
         rows.column_mut(TableLayout::PARENT)
             .iter_mut()
             .zip(parents)

@@ -1,15 +1,22 @@
 //! Saves, hot reload, snapshots and hashes.
 //!
-//! Loading and reloading are one migration. State is captured by path into a [`portable`] form,
-//! and a new world is built from that; the old world gives way only once the new one is whole.
+//! Loading and reloading are one migration. State is captured by path into a [`portable`] form and
+//! laid out as [`places`], where the model's [`moves`] are made. A new world is built from what
+//! matches, and the rest goes to its [`parking`]. The old world gives way only once the new one is whole.
 
 mod capture;
+mod changes;
 mod codec;
 mod envelope;
 mod fingerprint;
+mod format_1;
+mod kept;
+mod list;
 mod matching;
 mod migrate;
+mod moves;
 mod parking;
+mod places;
 mod portable;
 mod reload;
 mod report;
@@ -23,12 +30,15 @@ pub(crate) use envelope::FORMAT_VERSION;
 pub use envelope::checksum;
 pub(crate) use fingerprint::fingerprint;
 pub use parking::Parked;
+pub(crate) use parking::Parking;
 pub use report::{Change, ChangeKind, Report};
 
 use crate::error::Error;
 use crate::program::Program;
-use crate::world::World;
+use crate::world::{Options, World};
+use matching::Matching;
 use migrate::Migration;
+use portable::Saved;
 
 /// Runs the examples of the manual's page.
 #[cfg(doctest)]
@@ -41,13 +51,13 @@ impl World {
     /// # Errors
     /// [`Error::OutOfMemory`].
     pub fn save(&self) -> Result<Vec<u8>, Error> {
-        envelope::seal(&capture::capture(self.program.compiled(), &self.state)?.saved)
+        envelope::seal(&capture::capture(self)?)
     }
 
     /// Takes the state of a save, which may have been made under another version of the model.
     ///
-    /// The seed, policy and memory budget become those of the save. Watches and reserves stay, and
-    /// the queue of events is emptied.
+    /// The seed, policy and parked state become those of the save. The memory budget, watches and
+    /// reserves stay, and the queue of events is emptied.
     ///
     /// ```
     /// # use micromach::{Node, Options, Program, Source, World};
@@ -65,10 +75,10 @@ impl World {
     ///
     /// # Errors
     /// [`Error::NotSave`], [`Error::NewerSave`], [`Error::TruncatedSave`], [`Error::DamagedSave`],
-    /// [`Error::OverBudget`] and [`Error::OutOfMemory`]. The world is then as it was.
+    /// [`Error::ForeignSave`], [`Error::OverBudget`] and [`Error::OutOfMemory`]. The world is then as it was.
     pub fn load(&mut self, save: &[u8]) -> Result<Report, Error> {
         let saved = envelope::open(save)?;
-        let migration = Migration::new(&self.program, &saved)?;
+        let migration = migration_of_save(&self.program, &saved, self.state.budget)?;
         let mut world = migration.carry(self.events.capacity, |table| self.state.tables[table].capacity())?;
         let report = migration.finish(&mut world)?;
         world.watch_all(self.watches.handles())?;
@@ -79,17 +89,18 @@ impl World {
         Ok(report)
     }
 
-    /// Starts a world from a save, without making the model's first state, which might not fit in
-    /// the save's memory budget.
+    /// Starts a world from a save, without making the model's first state. Its memory budget is the
+    /// default, or what the state needs if that is more.
     ///
     /// # Errors
     /// As [`World::load`].
     pub fn from_save(program: &Program, save: &[u8], event_capacity: usize) -> Result<(Self, Report), Error> {
-        let saved = envelope::open(save)?;
-        let migration = Migration::new(program, &saved)?;
-        let mut world = migration.carry(event_capacity, |_| 0)?;
-        let report = migration.finish(&mut world)?;
-        world.events.clear();
+        let (saved, default) = (envelope::open(save)?, Options::default().memory_budget);
+        let mut migration = migration_of_save(program, &saved, u64::MAX)?;
+        // Instances that the model begins are not the save's, and there may be any number of them.
+        migration.budget = migration.kept.cost.saturating_add(default);
+        let (mut world, report) = Self::from_migration(&migration, event_capacity)?;
+        world.state.budget = world.state.used(program.compiled()).max(default);
         Ok((world, report))
     }
 
@@ -103,12 +114,27 @@ impl World {
         event_capacity: usize,
         memory_budget: u64,
     ) -> Result<(Self, Report), Error> {
-        let mut saved = envelope::open(save)?;
-        saved.clock.budget = memory_budget;
-        let migration = Migration::new(program, &saved)?;
+        let saved = envelope::open(save)?;
+        Self::from_migration(&migration_of_save(program, &saved, memory_budget)?, event_capacity)
+    }
+
+    fn from_migration(migration: &Migration<'_>, event_capacity: usize) -> Result<(Self, Report), Error> {
         let mut world = migration.carry(event_capacity, |_| 0)?;
         let report = migration.finish(&mut world)?;
         world.events.clear();
         Ok((world, report))
     }
+}
+
+fn migration_of_save<'a>(
+    program: &'a Program,
+    saved: &'a Saved,
+    budget: u64,
+) -> Result<Migration<'a>, Error> {
+    let graph = &program.compiled().graph;
+    let matching = Matching::new(graph, saved)?;
+    if matching.is_foreign(graph) {
+        return Err(Error::ForeignSave);
+    }
+    Migration::new(program, saved, matching, budget)
 }

@@ -1,23 +1,34 @@
 //! State for which the running model has no place.
 
 use std::fmt;
+use std::ops::Range;
 
+use super::list::List;
+use super::matching::Matching;
+use super::places::{PlaceId, Record, Role, longer_path};
+use super::portable::{Body, Entry, Instances, Name, ParkedEntry, TOP, pools_around};
+use super::report::{Holding, total, write_instances};
+use crate::error::Error;
+use crate::graph::Graph;
 use crate::world::World;
 
-/// The state of a node that is gone, kept until a model has its path again.
+/// The state of a node that is gone, kept until a model has its path again or the game forgets it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parked {
     path: String,
     amount: i64,
+    holding: Holding,
+    instances: Option<u64>,
+    entry: usize,
 }
 
 impl Parked {
-    /// The node's path.
+    /// The node's path. A member of an instance pool has one path for all instances.
     pub fn path(&self) -> &str {
         &self.path
     }
 
-    /// What it holds in all.
+    /// What it holds in all: its resources or instances, summed over the instances that it lay in.
     pub fn amount(&self) -> i64 {
         self.amount
     }
@@ -25,27 +36,191 @@ impl Parked {
 
 impl fmt::Display for Parked {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "`{}` holds {}", self.path, self.amount)
+        match self.holding {
+            Holding::Nothing => {
+                write!(out, "`{}` holds the numbers and tags of its former instances", self.path)
+            }
+            holding => write!(out, "`{}` holds {}", self.path, holding.of(self.amount)),
+        }?;
+        write_instances(self.instances, out)
     }
 }
 
 impl World {
-    /// What is parked, in the order of the paths.
+    /// What is parked, in the order of the paths. It has no effect on play, and goes along in saves.
+    ///
+    /// ```
+    /// # use micromach::{Options, Program, Source, World};
+    /// let old = Program::compile(&[Source::new("1.0", "pool gold  pool relics at 2")])?;
+    /// let mut world = World::new(&old, Options::default())?;
+    /// world.reload(&Program::compile(&[Source::new("1.1", "pool gold")])?)?;
+    ///
+    /// let parked: Vec<_> = world.parked().map(|it| (it.path(), it.amount())).collect();
+    /// assert_eq!(parked, [("relics", 2)]);
+    /// assert!(world.forget("relics"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn parked(&self) -> impl ExactSizeIterator<Item = &Parked> {
-        self.parking.iter()
+        self.parking.listing.iter()
     }
 
     /// Discards what is parked at a path and within it, and tells whether there was any.
     pub fn forget(&mut self, path: &str) -> bool {
-        let before = self.parking.len();
-        self.parking.retain(|it| {
-            !it.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        });
-        self.parking.len() < before
+        let (parking, inner) = (&mut self.parking, format!("{path}."));
+        let within = parking.forget(parking.run_from(&inner, |other| other.starts_with(&inner)));
+        parking.forget(parking.run_from(path, |other| other == path)) || within
     }
 
     /// Discards all that is parked.
     pub fn forget_all(&mut self) {
-        self.parking.clear();
+        self.parking = Parking::default();
     }
+}
+
+#[derive(Default)]
+pub(crate) struct Parking {
+    /// A tree, in which what is forgotten stays as a mention.
+    entries: List<ParkedEntry>,
+    /// One for each entry with state, sorted by path.
+    listing: List<Parked>,
+}
+
+impl Parking {
+    fn new(entries: List<ParkedEntry>) -> Result<Self, Error> {
+        let (mut paths, mut listing) = (List::<String>::new(), List::new());
+        let pools = pools_around(entries.iter().map(|parked| &parked.entry))?;
+        for (index, ParkedEntry { entry, owners }) in entries.iter().enumerate() {
+            let outer = paths.get(entry.parent as usize).map_or("", String::as_str);
+            if entry.body.has_amounts() {
+                let (path, holding) = (longer_path(outer, &entry.name)?, Holding::in_body(&entry.body));
+                // The count of former instances lives on in the node that their pool has become.
+                let amount = if entry.body.holds() { total(entry.amounts.iter().copied()) } else { 0 };
+                let instances = (pools[index] != TOP).then_some(owners.len() as u64);
+                listing.push(Parked { path, amount, holding, instances, entry: index })?;
+            }
+            paths.push(longer_path(outer, &entry.name)?)?;
+        }
+        listing.sort_unstable_by(|a: &Parked, b| (&a.path, a.entry).cmp(&(&b.path, b.entry)));
+        Ok(Self { entries, listing })
+    }
+
+    /// All of an old state that a model does not take over.
+    pub(super) fn of_leftovers(graph: &Graph, matching: &Matching<'_>) -> Result<Self, Error> {
+        let places = &matching.places;
+        if places.ids().all(|place| leftovers(graph, matching, place).next().is_none()) {
+            return Ok(Self::default());
+        }
+        let order = places.in_order()?;
+        let (mut entry_of, mut count) = (List::filled(TOP, order.len())?, 0);
+        for &place in order.iter() {
+            entry_of[place as usize] = count;
+            count += leftovers(graph, matching, place).count().max(1) as u32;
+        }
+        let mut entries = List::new();
+        for &place in order.iter() {
+            let (address, first) = (places[place].address, entries.len());
+            let (parent, name) = (entry_of[address.parent as usize], Name(address.name.into()));
+            for leftover in leftovers(graph, matching, place) {
+                let (record, mut body) = leftover.copy()?;
+                if let Body::Gate { targets, .. } = &mut body {
+                    targets
+                        .iter_mut()
+                        .for_each(|it| *it = entry_of[places.beside(record, *it) as usize].into());
+                }
+                let entry = Entry {
+                    amounts: record.entry.amounts.try_clone()?,
+                    ..Entry::bare(parent, name.clone(), body)
+                };
+                entries.push(ParkedEntry {
+                    entry,
+                    owners: List::of(record.owners.into_iter().flatten().copied())?,
+                })?;
+            }
+            if entries.len() == first {
+                let body = if address.role == Role::Group { Body::Group } else { Body::Mention };
+                entries.push(ParkedEntry { entry: Entry::bare(parent, name, body), owners: List::new() })?;
+            }
+        }
+        Self::new(pruned(entries)?)
+    }
+
+    /// Its entries as a save holds them.
+    pub(super) fn capture(&self) -> Result<List<ParkedEntry>, Error> {
+        let copy = |ParkedEntry { entry, owners }: &ParkedEntry| {
+            let bare = Entry::bare(entry.parent, entry.name.clone(), entry.body.try_clone()?);
+            Ok(ParkedEntry {
+                entry: Entry { amounts: entry.amounts.try_clone()?, ..bare },
+                owners: owners.try_clone()?,
+            })
+        };
+        pruned(List::try_of(self.entries.iter().map(copy))?)
+    }
+
+    pub(crate) fn try_clone(&self) -> Result<Self, Error> {
+        Self::new(self.capture()?)
+    }
+
+    /// The run of the listing that starts at a path and goes on while `belongs` holds.
+    fn run_from(&self, path: &str, belongs: impl Fn(&str) -> bool) -> Range<usize> {
+        let start = self.listing.partition_point(|parked| parked.path() < path);
+        start..start + self.listing[start..].partition_point(|parked| belongs(parked.path()))
+    }
+
+    fn forget(&mut self, run: Range<usize>) -> bool {
+        let is_any = !run.is_empty();
+        for parked in self.listing.0.drain(run) {
+            let ParkedEntry { entry, owners } = &mut self.entries[parked.entry];
+            (entry.body, entry.amounts, *owners) = (Body::Mention, List::new(), List::new());
+        }
+        is_any
+    }
+}
+
+/// What a place has that the model does not take over.
+enum Leftover<'a> {
+    Holder(Record<'a>),
+    /// The instances of a pool whose count is held apart from them.
+    Instances((Record<'a>, &'a Instances)),
+}
+
+impl<'a> Leftover<'a> {
+    fn copy(self) -> Result<(Record<'a>, Body), Error> {
+        Ok(match self {
+            Self::Holder(record) => (record, record.entry.body.try_clone()?),
+            Self::Instances((record, instances)) => (record, Body::FormerInstances(instances.try_clone()?)),
+        })
+    }
+}
+
+fn leftovers<'a>(graph: &Graph, matching: &Matching<'a>, id: PlaceId) -> impl Iterator<Item = Leftover<'a>> {
+    let (place, heir) = (&matching.places[id], matching.heirs[id as usize].map(|node| &graph.nodes[node]));
+    let holder = place.holder.filter(|_| heir.is_none_or(|node| !node.holds()));
+    let go_with_holder = holder.is_some_and(|record| record.entry.body.instances().is_some());
+    let instances =
+        place.instance_rows().filter(|_| !go_with_holder && heir.is_none_or(|node| node.instances.is_none()));
+    holder.map(Leftover::Holder).into_iter().chain(instances.map(Leftover::Instances))
+}
+
+/// A tree without the entries that neither have state nor serve one that has.
+fn pruned(mut entries: List<ParkedEntry>) -> Result<List<ParkedEntry>, Error> {
+    let mut is_needed = List::of(entries.iter().map(|parked| parked.entry.body.has_amounts()))?;
+    for parked in entries.iter() {
+        if let Body::Gate { targets, .. } = &parked.entry.body {
+            targets.iter().for_each(|&target| is_needed[target as usize] = true);
+        }
+    }
+    for (index, parked) in entries.iter().enumerate().rev() {
+        is_needed[parked.entry.parent as usize] |= is_needed[index];
+    }
+    let counts =
+        is_needed.iter().scan(0, |count, &is| Some(std::mem::replace(count, *count + u32::from(is))));
+    let (numbers, mut verdicts) = (List::of(counts)?, is_needed.iter());
+    entries.0.retain(|_| verdicts.next() == Some(&true));
+    for ParkedEntry { entry, .. } in entries.iter_mut() {
+        entry.parent = numbers[entry.parent as usize];
+        if let Body::Gate { targets, .. } = &mut entry.body {
+            targets.iter_mut().for_each(|target| *target = numbers[*target as usize].into());
+        }
+    }
+    Ok(entries)
 }

@@ -1,15 +1,14 @@
 //! A state in the language's terms, which is what a save holds.
 //!
-//! These types are the save format: the order of their fields and variants must never change.
-//! `docs/save-format.md` gives their bytes.
+//! These types are the present save format, whose bytes `docs/save-format.md` gives. A new kind of
+//! node is a new variant at the end of [`Body`], and other new state is a new section.
 
-use std::marker::PhantomData;
 use std::ops::Deref;
-use std::{fmt, iter};
+use std::sync::Arc;
 
-use serde::de::{self, Deserializer, SeqAccess, Visitor};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::list::List;
 use crate::error::Error;
 use crate::graph::Kind;
 use crate::handle::Instance;
@@ -22,13 +21,17 @@ pub(super) const KEY_LIMIT: u32 = 1 << (u64::BITS - Instance::SERIAL_BITS);
 /// And the serials below this.
 pub(super) const SERIAL_LIMIT: i64 = 1 << Instance::SERIAL_BITS;
 
-/// A whole state. It borrows its names from a program, or from the bytes of a save.
+pub(super) type Column = List<i64>;
+
+/// A whole state.
 #[derive(Debug)]
-pub(super) struct Saved<'a> {
+pub(super) struct Saved {
     pub clock: Clock,
     /// The top level first; an entry comes after its parent.
-    pub entries: List<Entry<'a>>,
-    pub flows: List<CarryFlow<'a>>,
+    pub entries: List<Entry>,
+    pub flows: List<SavedFlow>,
+    /// A second tree of entries, which is empty if nothing is parked.
+    pub parked: List<ParkedEntry>,
 }
 
 /// The state that belongs to no node.
@@ -38,34 +41,42 @@ pub(super) struct Clock {
     pub waves: u64,
     pub seed: u64,
     pub ordered: bool,
-    pub budget: u64,
     pub next_key: u32,
 }
 
 /// A node, a declared instance, or the top level. Its *rows* are the live instances of the nearest
 /// instance pool around it, or else the one row of the top level.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Entry<'a> {
+pub(super) struct Entry {
     pub parent: u32,
-    pub name: &'a str,
+    pub name: Name,
     /// Pairs: a row, and the bits of the requests that wait there.
     pub requests: Column,
     /// One for each row, if it holds anything.
     pub amounts: Column,
-    #[serde(borrow)]
-    pub body: Body<'a>,
+    pub body: Body,
+}
+
+/// An entry whose rows are those that it had when it was parked.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct ParkedEntry {
+    pub entry: Entry,
+    /// The serial of each row's instance, since the pool around it may live on. Empty outside instance pools.
+    pub owners: Column,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) enum Body<'a> {
+pub(super) enum Body {
     /// A declared instance, or the top level.
     Group,
     Source,
     Drain,
     Converter,
     Pool {
-        /// Its `at`, if that is constant.
-        at: Option<i64>,
+        /// Whether a flow has ever touched it, or it was once of another kind.
+        played: bool,
+        /// Unless it is played, the rows in which the game has set it or added to it.
+        set: Column,
     },
     Delay {
         /// Triples: a row, how many steps must pass before the one that can take it, and an amount.
@@ -77,13 +88,16 @@ pub(super) enum Body<'a> {
         /// For each row its output, what that was given, and the serial served. A random gate has none.
         places: Column,
     },
-    InstancePool(#[serde(borrow)] Instances<'a>),
+    InstancePool(Instances),
+    /// Parked only: the instances of a pool that has become another kind, and has kept their count.
+    FormerInstances(Instances),
+    /// Parked only: a node that is there for its path, as a gate's target or around parked members.
+    Mention,
 }
 
-/// The live instances of an instance pool: those of its first row, oldest first, then the next row's.
+/// The instances of an instance pool: those of its first row, oldest first, then the next row's.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Instances<'a> {
-    pub definition: &'a str,
+pub(super) struct Instances {
     pub key: u32,
     pub last_serial: i64,
     /// For each of the pool's rows, the number of the last instance made there.
@@ -94,76 +108,100 @@ pub(super) struct Instances<'a> {
     pub tags: Column,
 }
 
-/// The remainders of a `carry` flow.
+/// A flow that has a label or a remainder.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct CarryFlow<'a> {
+pub(super) struct SavedFlow {
     /// The entry in which it is written.
     pub scope: u32,
-    #[serde(borrow)]
-    pub known_by: FlowName<'a>,
+    pub label: Option<Name>,
+    /// Unknown only for a labelled flow that comes from format 1.
+    pub ends: Option<Ends>,
     /// The instance pool whose instances each have a copy of it, or [`TOP`].
     pub table: u32,
+    /// Empty unless it is a `carry` flow.
     pub remainders: Column,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum FlowName<'a> {
-    Label(&'a str),
-    Ends { origin: u32, target: u32, rank: u32 },
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Ends {
+    pub origin: u32,
+    pub target: u32,
+    /// How many flows with these ends come before it in its scope.
+    pub rank: u32,
+}
+
+/// One name of a path.
+#[derive(Clone, Debug)]
+pub(super) struct Name(pub Arc<str>);
+
+impl Deref for Name {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self)
+    }
+}
+
+/// It is borrowed first, so that no memory is taken for a length that a save only claims.
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&str>::deserialize(deserializer).map(|name| Self(name.into()))
+    }
 }
 
 impl Clock {
     pub fn of(state: &State) -> Self {
-        let State { step, waves, seed, budget, next_key, .. } = *state;
-        Self { step, waves, seed, ordered: state.policy == Policy::Ordered, budget, next_key }
+        let State { step, waves, seed, next_key, .. } = *state;
+        Self { step, waves, seed, ordered: state.policy == Policy::Ordered, next_key }
     }
 
     pub fn set(self, state: &mut State) {
-        (state.step, state.waves, state.seed) = (self.step, self.waves, self.seed);
-        (state.budget, state.next_key) = (self.budget, self.next_key);
+        (state.step, state.waves, state.seed, state.next_key) =
+            (self.step, self.waves, self.seed, self.next_key);
         state.policy = if self.ordered { Policy::Ordered } else { Policy::Fair };
     }
 }
 
-impl<'a> Saved<'a> {
-    pub fn entry(&self, index: u32) -> &Entry<'a> {
-        &self.entries[index as usize]
-    }
-
-    pub fn instances(&self, index: u32) -> Option<&Instances<'a>> {
-        match &self.entries.get(index as usize)?.body {
-            Body::InstancePool(instances) => Some(instances),
-            _ => None,
-        }
+impl Saved {
+    /// The instances of an entry that is a live instance pool.
+    pub fn instances(&self, index: u32) -> Option<&Instances> {
+        self.entries.get(index as usize)?.body.instances()
     }
 
     /// How many rows an instance pool, or the top level, gives the entries inside it.
     pub fn rows_in(&self, table: u32) -> usize {
         self.instances(table).map_or(1, |instances| instances.serials.len())
     }
+}
 
-    /// For each entry, the nearest instance pool around it, or [`TOP`]. Parents must come first.
-    pub fn tables(&self) -> Result<List<u32>, Error> {
-        let mut tables = List::of([TOP])?;
-        for entry in &self.entries[1..] {
-            let parent = entry.parent;
-            tables.push(if self.instances(parent).is_some() { parent } else { tables[parent as usize] })?;
-        }
-        Ok(tables)
+/// For each entry of a tree, the nearest instance pool around it, or [`TOP`]. Parents must come first.
+pub(super) fn pools_around<'a>(entries: impl Iterator<Item = &'a Entry>) -> Result<List<u32>, Error> {
+    let (mut around, mut is_group) = (List::new(), List::new());
+    for entry in entries {
+        let parent = entry.parent as usize;
+        around.push(if is_group.get(parent) == Some(&true) { around[parent] } else { entry.parent })?;
+        is_group.push(matches!(entry.body, Body::Group))?;
     }
+    Ok(around)
+}
 
-    /// The names of an entry's path, innermost first.
-    pub fn names(&self, index: u32) -> impl Iterator<Item = &'a str> {
-        iter::successors(Some(index), |&index| Some(self.entry(index).parent))
-            .take_while(|&index| index != TOP)
-            .map(|index| self.entry(index).name)
+impl Entry {
+    /// An entry without state.
+    pub fn bare(parent: u32, name: Name, body: Body) -> Self {
+        Self { parent, name, requests: List::new(), amounts: List::new(), body }
     }
 }
 
-impl Body<'_> {
+impl Body {
     pub fn kind(&self) -> Option<Kind> {
         Some(match self {
-            Self::Group => return None,
+            Self::Group | Self::FormerInstances(_) | Self::Mention => return None,
             Self::Source => Kind::Source,
             Self::Drain => Kind::Drain,
             Self::Converter => Kind::Converter,
@@ -176,65 +214,44 @@ impl Body<'_> {
     pub fn holds(&self) -> bool {
         matches!(self.kind(), Some(Kind::Pool | Kind::Delay | Kind::Gate))
     }
-}
 
-pub(super) type Column = List<i64>;
-
-/// A list for which refused memory is an error, and which believes no length that a save claims.
-#[derive(Debug, Serialize)]
-#[serde(transparent)]
-pub(super) struct List<T>(pub Vec<T>);
-
-/// How a list tells its decoder that the system refused memory.
-pub(super) const NO_MEMORY: &str = "no memory";
-
-impl<T> List<T> {
-    pub const fn new() -> Self {
-        Self(Vec::new())
-    }
-
-    pub fn of(items: impl IntoIterator<Item = T>) -> Result<Self, Error> {
-        let (mut list, mut items) = (Self::new(), items.into_iter());
-        list.0.try_reserve_exact(items.size_hint().0).map_err(|_| Error::OutOfMemory)?;
-        items.try_for_each(|item| list.push(item))?;
-        Ok(list)
-    }
-
-    pub fn push(&mut self, item: T) -> Result<(), Error> {
-        self.0.try_reserve(1).map_err(|_| Error::OutOfMemory)?;
-        self.0.push(item);
-        Ok(())
-    }
-}
-
-impl<T> Deref for List<T> {
-    type Target = [T];
-
-    fn deref(&self) -> &[T] {
-        &self.0
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(ListVisitor(PhantomData))
-    }
-}
-
-struct ListVisitor<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for ListVisitor<T> {
-    type Value = List<T>;
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("a list")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<List<T>, A::Error> {
-        let mut list = List::new();
-        while let Some(item) = items.next_element()? {
-            list.push(item).map_err(|_| de::Error::custom(NO_MEMORY))?;
+    pub fn instances(&self) -> Option<&Instances> {
+        match self {
+            Self::InstancePool(instances) | Self::FormerInstances(instances) => Some(instances),
+            _ => None,
         }
-        Ok(list)
+    }
+
+    pub fn has_amounts(&self) -> bool {
+        self.holds() || self.instances().is_some()
+    }
+
+    pub fn try_clone(&self) -> Result<Self, Error> {
+        Ok(match self {
+            Self::Group => Self::Group,
+            Self::Source => Self::Source,
+            Self::Drain => Self::Drain,
+            Self::Converter => Self::Converter,
+            Self::Pool { played, set } => Self::Pool { played: *played, set: set.try_clone()? },
+            Self::Delay { transit } => Self::Delay { transit: transit.try_clone()? },
+            Self::Gate { targets, places } => {
+                Self::Gate { targets: targets.try_clone()?, places: places.try_clone()? }
+            }
+            Self::InstancePool(instances) => Self::InstancePool(instances.try_clone()?),
+            Self::FormerInstances(instances) => Self::FormerInstances(instances.try_clone()?),
+            Self::Mention => Self::Mention,
+        })
+    }
+}
+
+impl Instances {
+    pub fn try_clone(&self) -> Result<Self, Error> {
+        Ok(Self {
+            last_numbers: self.last_numbers.try_clone()?,
+            serials: self.serials.try_clone()?,
+            numbers: self.numbers.try_clone()?,
+            tags: self.tags.try_clone()?,
+            ..*self
+        })
     }
 }

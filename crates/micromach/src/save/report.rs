@@ -2,27 +2,17 @@
 
 use std::fmt;
 
-use super::migrate::Migration;
-use super::portable::{Body, Entry, List, TOP};
-use super::requests::DELIVERY;
-use crate::error::Error;
-use crate::graph::{NodeId, TableId};
-use crate::world::World;
-
-/// A save chooses its own names, so the paths of a report are cut to their last so many bytes.
-const LONGEST_PATH: usize = 1024;
-
 /// What a load or reload changed. It shows as a line for each change.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Report(Vec<Change>);
+pub struct Report(pub(super) Vec<Change>);
 
 /// What happened to one node. A member of an instance pool has one change for all its instances.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {
-    path: String,
-    amount: i64,
-    instances: Option<u64>,
-    detail: Detail,
+    pub(super) path: String,
+    pub(super) amount: i64,
+    pub(super) instances: Option<u64>,
+    pub(super) detail: Detail,
 }
 
 /// The kinds of [`Change`].
@@ -31,10 +21,11 @@ pub struct Change {
 pub enum ChangeKind {
     /// The node is new. The amount is what it starts with.
     Added,
-    /// The node is gone or has changed kind. The amount is what it held: resources, instances, or a
-    /// converter's waiting deliveries.
+    /// Something that cannot be parked is lost: a node that held nothing, waiting requests or deliveries,
+    /// a remainder, a gate's place in its circle, a debt, or what belonged to instances that have ended.
+    /// The amount is how much or how many, and 0 for a remainder or a place.
     Dropped,
-    /// The node has the state of the one that it `was`. The amount is what it holds.
+    /// The node, instance or label has the state of another path. The amount is what a node holds.
     Renamed,
     /// The pool is a tuning value. The amount is its new `at`.
     Retuned,
@@ -44,39 +35,50 @@ pub enum ChangeKind {
     BelowMin,
     /// The node is gone or holds nothing now, and its state is parked. The amount is what it held.
     Parked,
-    /// The node has its parked state back. The amount is what it holds.
+    /// The node has its parked state back. The amount is what came back.
     Returned,
     /// The node has become another kind of pool, delay or gate. The amount is what it holds.
     Converted,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Detail {
+pub(super) enum Detail {
     Added(Holding),
+    Parked(Holding),
+    Returned(Holding),
     Dropped(Holding),
-    /// A converter that has become `instant` cannot deliver what was paid for before.
-    DroppedDeliveries,
-    Renamed {
-        from: String,
-    },
-    Retuned {
-        from: i64,
-    },
-    AboveMax {
-        max: i64,
-    },
+    DroppedRemainder { target: Option<String> },
+    DroppedCircle,
+    DroppedDebt,
+    DroppedWithInstances,
+    Renamed { from: String },
+    Converted { from: Sort, to: Sort },
+    Retuned { from: i64 },
+    AboveMax { max: i64 },
+    BelowMin { min: i64 },
 }
 
+/// What an amount counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Holding {
+pub(super) enum Holding {
     Nothing,
     Resources,
     Instances,
     Deliveries,
+    Requests,
+}
+
+/// The nodes that can take over one another's amounts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sort {
+    Pool,
+    InstancePool,
+    Delay,
+    Gate,
 }
 
 impl Report {
-    /// What was dropped, and then the other changes in the order of the model's text.
+    /// What was parked or dropped, and then the other changes in the order of the model's text.
     pub fn changes(&self) -> &[Change] {
         &self.0
     }
@@ -92,14 +94,23 @@ impl Change {
     pub fn kind(&self) -> ChangeKind {
         match self.detail {
             Detail::Added(_) => ChangeKind::Added,
-            Detail::Dropped(_) | Detail::DroppedDeliveries => ChangeKind::Dropped,
+            Detail::Parked(_) => ChangeKind::Parked,
+            Detail::Returned(_) => ChangeKind::Returned,
+            Detail::Dropped(_)
+            | Detail::DroppedRemainder { .. }
+            | Detail::DroppedCircle
+            | Detail::DroppedDebt
+            | Detail::DroppedWithInstances => ChangeKind::Dropped,
+            Detail::Converted { .. } => ChangeKind::Converted,
+            Detail::BelowMin { .. } => ChangeKind::BelowMin,
             Detail::Renamed { .. } => ChangeKind::Renamed,
             Detail::Retuned { .. } => ChangeKind::Retuned,
             Detail::AboveMax { .. } => ChangeKind::AboveMax,
         }
     }
 
-    /// The node's path: in the old model if it was dropped, and otherwise in the new.
+    /// The node's path: in the old model if the node is gone, and otherwise in the new. For a remainder it
+    /// is the flow's label, or else its origin.
     pub fn path(&self) -> &str {
         &self.path
     }
@@ -113,7 +124,7 @@ impl Change {
     }
 
     /// The amount that its kind describes. For a member of an instance pool it is the sum over the
-    /// instances, or, if it is retuned or above its `max`, that of the first instance concerned.
+    /// instances, or, if it is retuned or outside its bounds, that of the first instance concerned.
     pub fn amount(&self) -> i64 {
         self.amount
     }
@@ -141,128 +152,59 @@ impl fmt::Display for Change {
             Detail::Dropped(Holding::Nothing) => return write!(out, "dropped `{path}`"),
             Detail::Renamed { from } => return write!(out, "renamed `{from}` to `{path}`"),
             Detail::Added(holding) => write!(out, "added `{path}`, which holds {}", holding.of(*amount)),
-            Detail::Dropped(holding) => write!(out, "dropped `{path}`, which held {}", holding.of(*amount)),
-            Detail::DroppedDeliveries => {
-                write!(out, "dropped {} of `{path}`", Holding::Deliveries.of(*amount))
+            Detail::Parked(holding) => write!(out, "parked `{path}`, which held {}", holding.of(*amount)),
+            Detail::Returned(holding) => write!(out, "brought back `{path}`, with {}", holding.of(*amount)),
+            Detail::Dropped(holding) => write!(out, "dropped {} of `{path}`", holding.of(*amount)),
+            Detail::DroppedRemainder { target: None } => write!(out, "dropped the remainder of `{path}`"),
+            Detail::DroppedRemainder { target: Some(target) } => {
+                write!(out, "dropped the remainder of a flow from `{path}` to `{target}`")
             }
+            Detail::DroppedCircle => write!(out, "dropped the place of `{path}` in its circle"),
+            Detail::DroppedDebt => write!(out, "dropped {amount} of `{path}`, which cannot hold less than 0"),
+            Detail::DroppedWithInstances => {
+                write!(out, "dropped {amount} of `{path}`, whose instances have ended")
+            }
+            Detail::Converted { from, to } => write!(out, "`{path}` was {from}, and keeps {amount} as {to}"),
             Detail::Retuned { from } => write!(out, "retuned `{path}` from {from} to {amount}"),
             Detail::AboveMax { max } => write!(out, "`{path}` keeps {amount}, above its max of {max}"),
+            Detail::BelowMin { min } => write!(out, "`{path}` keeps {amount}, below its min of {min}"),
         }?;
-        self.instances.map_or(Ok(()), |count| write!(out, " (in {})", Holding::Instances.of(count as i64)))
+        write_instances(self.instances, out)
     }
 }
 
+/// Ends a line about a member of an instance pool.
+pub(super) fn write_instances(count: Option<u64>, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    count.map_or(Ok(()), |count| write!(out, " (in {})", Holding::Instances.of(count as i64)))
+}
+
 impl Holding {
-    fn of(self, amount: i64) -> impl fmt::Display {
+    pub fn of(self, amount: i64) -> impl fmt::Display {
         let unit = match (self, amount) {
             (Self::Nothing | Self::Resources, _) => "",
             (Self::Instances, 1) => " instance",
             (Self::Instances, _) => " instances",
             (Self::Deliveries, 1) => " waiting delivery",
             (Self::Deliveries, _) => " waiting deliveries",
+            (Self::Requests, 1) => " waiting request",
+            (Self::Requests, _) => " waiting requests",
         };
         fmt::from_fn(move |out| write!(out, "{amount}{unit}"))
     }
 }
 
-impl Migration<'_> {
-    pub(super) fn report(&self, world: &World) -> Result<Report, Error> {
-        let mut changes = List::new();
-        for (index, &table) in (0..).zip(self.saved.tables()?.iter()) {
-            if let Some(change) = self.dropped(index, table) {
-                changes.push(change)?;
-            }
-        }
-        for node in self.model.graph.nodes.ids() {
-            self.report_node(world, node, &mut changes)?;
-        }
-        Ok(Report(changes.0))
-    }
-
-    /// The members of a pool that is dropped are worth a line only if they held something.
-    fn dropped(&self, index: u32, table: u32) -> Option<Change> {
-        let entry = self.saved.entry(index);
-        if self.matching.kept[index as usize] || matches!(entry.body, Body::Group) {
-            return None;
-        }
-        let (holding, amount) = match entry.body {
-            Body::InstancePool(_) => (Holding::Instances, total(&entry.amounts)),
-            _ if entry.body.holds() => (Holding::Resources, total(&entry.amounts)),
-            _ if deliveries(entry) > 0 => (Holding::Deliveries, deliveries(entry)),
-            _ => (Holding::Nothing, 0),
-        };
-        (amount != 0 || self.matching.kept[table as usize]).then(|| Change {
-            path: self.old_path(index),
-            amount,
-            instances: (table != TOP).then(|| self.saved.rows_in(table) as u64),
-            detail: Detail::Dropped(holding),
+impl fmt::Display for Sort {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Pool => "a pool",
+            Self::InstancePool => "an instance pool",
+            Self::Delay => "a delay",
+            Self::Gate => "a gate",
         })
     }
-
-    fn report_node(&self, world: &World, id: NodeId, changes: &mut List<Change>) -> Result<(), Error> {
-        let (graph, node) = (&self.model.graph, &self.model.graph.nodes[id]);
-        let rows = &world.state.tables[node.table];
-        let amounts = if node.holds() { rows.column(self.model.layout.nodes[id].amount) } else { &[] };
-        let mut note = |detail, amount, count: usize| {
-            let instances = (node.table != TableId::TOP).then_some(count as u64);
-            changes.push(Change { path: graph.node_path(id), amount, instances, detail })
-        };
-        let Some(old) = self.matching.nodes[id] else {
-            let holding = match node.instances {
-                _ if self.matching.table(graph, node.table).is_none() => return Ok(()),
-                Some(_) => Holding::Instances,
-                None if node.holds() => Holding::Resources,
-                None => Holding::Nothing,
-            };
-            return note(Detail::Added(holding), total(amounts), rows.len as usize);
-        };
-
-        let entry = self.saved.entry(old);
-        if entry.name != &*node.name {
-            note(Detail::Renamed { from: self.old_path(old) }, total(amounts), rows.len as usize)?;
-        }
-        if node.instant && deliveries(entry) > 0 {
-            note(Detail::DroppedDeliveries, deliveries(entry), deliveries(entry) as usize)?;
-        }
-        let mut retuned = entry.amounts.iter().zip(amounts).filter(|(old, new)| old != new);
-        if let Some((&from, &amount)) = retuned.next() {
-            note(Detail::Retuned { from }, amount, 1 + retuned.count())?;
-        }
-        match above_max(world, id, amounts) {
-            Some((amount, max, count)) => note(Detail::AboveMax { max }, amount, count),
-            None => Ok(()),
-        }
-    }
-
-    fn old_path(&self, index: u32) -> String {
-        let mut path = String::new();
-        for name in self.saved.names(index) {
-            if path.len() + name.len() > LONGEST_PATH {
-                return format!("…{}", path.trim_start_matches('.'));
-            }
-            path.insert_str(0, name);
-            path.insert(0, '.');
-        }
-        path.split_off(1)
-    }
 }
 
-/// The first amount that is above its `max`, that `max`, and how many are.
-fn above_max(world: &World, pool: NodeId, amounts: &[i64]) -> Option<(i64, i64, usize)> {
-    let node = &world.program.compiled().graph.nodes[pool];
-    node.max?;
-    world.eval(|eval| {
-        let bounded =
-            world.state.rows(node.table).zip(amounts).map(|(row, &amount)| (amount, eval.max(pool, row).0));
-        let mut above = bounded.filter(|(amount, max)| amount > max);
-        above.next().map(|(amount, max)| (amount, max, 1 + above.count()))
-    })
-}
-
-fn total(amounts: &[i64]) -> i64 {
-    amounts.iter().copied().fold(0, i64::saturating_add)
-}
-
-fn deliveries(entry: &Entry<'_>) -> i64 {
-    entry.requests.as_chunks().0.iter().filter(|[_, bits]| bits & DELIVERY != 0).count() as i64
+/// The sum of amounts, or the nearest in range.
+pub(super) fn total(amounts: impl Iterator<Item = i64>) -> i64 {
+    amounts.map(i128::from).sum::<i128>().clamp(i64::MIN.into(), i64::MAX.into()) as i64
 }

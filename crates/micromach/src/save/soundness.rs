@@ -18,11 +18,10 @@ fn cells(words: &[Word]) -> impl Iterator<Item = i64> {
     words.iter().map(|&word| i64::from_le_bytes(word))
 }
 
-pub(super) fn check(model: &Compiled, view: View<'_>, budget: u64) -> Option<()> {
-    let (graph, layout, mut left) = (&model.graph, &model.layout, budget);
+pub(super) fn check(model: &Compiled, view: View<'_>) -> Option<()> {
+    let (graph, layout) = (&model.graph, &model.layout);
     let mut tables = view.tables(model);
     while let Some((id, table)) = tables.next() {
-        left = left.checked_sub(layout.tables[id].row_cost.checked_mul(table.len as u64)?)?;
         for &node in &layout.tables[id].holders {
             check_node(model, table, node)?;
         }

@@ -22,7 +22,8 @@ const NUMBER: u64 = 11;
 const TRANSIT: u64 = 16;
 
 impl World {
-    /// A hash of the state that is the same on every platform. Tags, watches and events have no part in it.
+    /// A hash of the state that is the same on every platform. Tags, watches, events and
+    /// parked state have no part in it, nor has the record of which pools are tuning pools.
     pub fn state_hash(&self) -> u64 {
         let (model, state) = (self.program.compiled(), &self.state);
         let nodes = model.graph.nodes.ids().map(|node| node_terms(model, state, node));
@@ -31,8 +32,8 @@ impl World {
             Some(terms(model.wiring.flow_keys[id], remainders.iter().copied()))
         });
         let sum = nodes.chain(flows).fold(0, u64::wrapping_add);
-        let Clock { step, waves, seed, ordered, budget, .. } = Clock::of(state);
-        [step, waves, seed, ordered.into(), budget, sum].into_iter().fold(0, chain)
+        let Clock { step, waves, seed, ordered, .. } = Clock::of(state);
+        [step, waves, seed, ordered.into(), state.budget, sum].into_iter().fold(0, chain)
     }
 }
 

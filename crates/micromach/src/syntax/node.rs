@@ -4,7 +4,9 @@ use smallvec::SmallVec;
 
 use super::parser::{Failed, Parsed, Parser};
 use super::token::{Lexeme, MINUS, SLASH, STAR, Token};
-use super::{Expression, Instantiation, MAX_NESTING, MemberKind, Modifiers, Node, Op, Options, Units};
+use super::{
+    Expression, Instantiation, MAX_NESTING, MemberKind, Modifiers, Move, Node, Op, Options, Statement, Units,
+};
 use crate::diagnostic::report;
 use crate::graph::Kind;
 use crate::hash::chain;
@@ -70,8 +72,13 @@ impl<'a> Parser<'a, '_> {
         let name = self.name("a name")?;
         let mut options = Options::default();
         let outcome = self.options(kind, &mut options);
+        let was = options.was.filter(|_| kind.is_some());
         let node = kind.map(|kind| MemberKind::Node(Box::new(Node { kind, modifiers, options })));
         self.push_member(name, node.unwrap_or(MemberKind::Ref));
+        if let Some(was) = was {
+            let (from, to) = (self.tree.path_of(was), self.tree.path_of(name));
+            self.tree.statements.push(Statement::Move(Move { from, to }));
+        }
         outcome
     }
 

@@ -4,7 +4,7 @@ use super::parser::{Failed, Parsed, Parser};
 use super::token::{MINUS, STAR, Token};
 use super::{
     Argument, Assertion, Edge, EdgeKind, Flow, Instantiation, MAX_NESTING, Member, MemberKind, Modifiers,
-    Name, Op, Statement,
+    Move, Name, Op, Statement,
 };
 use crate::diagnostic::report;
 use crate::graph::Span;
@@ -80,6 +80,9 @@ impl Parser<'_, '_> {
         if self.soft_modifier().is_some() {
             return self.node();
         }
+        if self.starts_move() {
+            return self.move_statement();
+        }
         if self.is_factor_without_sign() {
             return Err(self.unexpected("an operator"));
         }
@@ -113,6 +116,22 @@ impl Parser<'_, '_> {
             }
             _ => self.edge(),
         }
+    }
+
+    /// `moved a` declares an instance, unless a path's dot or `to` follows.
+    fn starts_move(&self) -> bool {
+        self.word_ahead(0) == "moved"
+            && self.ahead(1).token == Token::Name
+            && matches!(self.ahead(2).token, Token::To | Token::Joint)
+    }
+
+    fn move_statement(&mut self) -> Parsed<()> {
+        self.advance();
+        let from = self.path("the old path")?;
+        self.expect(Token::To, "`to` and the new path")?;
+        let to = self.path("the new path")?;
+        self.tree.statements.push(Statement::Move(Move { from, to }));
+        Ok(())
     }
 
     fn let_statement(&mut self) -> Parsed<()> {

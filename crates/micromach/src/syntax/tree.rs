@@ -36,6 +36,12 @@ impl Tree {
         &self.segments[path.start as usize..path.end as usize]
     }
 
+    /// The path of one name.
+    pub(super) fn path_of(&mut self, name: Name) -> Path {
+        self.segments.push(name);
+        Path { start: self.segments.len() as u32 - 1, end: self.segments.len() as u32 }
+    }
+
     pub fn span(&self, path: Path) -> Span {
         join(self.segments[path.start as usize].span, self.segments[path.end as usize - 1].span)
     }
@@ -116,7 +122,14 @@ pub(crate) enum Statement {
     Mark(Name, Modifiers),
     Close,
     Delete(Name),
+    Move(Move),
     Modify,
+}
+
+/// `moved from to to`, or a node's `was`.
+pub(crate) struct Move {
+    pub from: Path,
+    pub to: Path,
 }
 
 /// Something that a path can name.

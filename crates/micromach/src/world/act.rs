@@ -26,6 +26,8 @@ impl World {
 
     /// Sets a pool's amount. An instance pool ends its oldest instances or begins new ones at once.
     ///
+    /// A pool that the game has set or added to is no tuning pool: it keeps its amount when its `at` changes.
+    ///
     /// # Errors
     /// [`Error::NotPool`], [`Error::OutOfBounds`] and [`Error::OverBudget`]; nothing has then changed.
     pub fn set(&mut self, target: impl Into<Target>, amount: i64) -> Result<(), Error> {
@@ -74,6 +76,9 @@ impl World {
             Some(table) => self.resize_pool(table, row, amount - self.state.amount(model, pool, row)),
             None => {
                 *self.state.cell_mut(row, model.layout.nodes[pool].amount) = amount;
+                if let Some(history) = model.layout.history[pool] {
+                    self.state.tables[row.table].remember(history.set, row.index);
+                }
                 Ok(())
             }
         };

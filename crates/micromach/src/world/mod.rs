@@ -32,6 +32,7 @@ use crate::error::Error;
 use crate::graph::TableId;
 use crate::number::Faults;
 use crate::program::Program;
+use crate::save::Parking;
 use eval::{Asking, Eval, EvalMemory};
 use events::Events;
 use fast::FastStep;
@@ -104,7 +105,7 @@ impl Options {
 pub struct World {
     pub(crate) program: Program,
     pub(crate) state: State,
-    pub(crate) parking: Vec<crate::Parked>,
+    pub(crate) parking: Parking,
     pub(crate) events: Events,
     /// The index of the first `end` that is true.
     pub(crate) ended: Option<usize>,
@@ -137,7 +138,7 @@ impl World {
             program: program.clone(),
             fast: FastStep::new(model, program.plans(state.policy), &mut state)?,
             state,
-            parking: Vec::new(),
+            parking: Parking::default(),
             events: Events::new(event_capacity)?,
             ended: None,
             watches: Watches::new(model),
@@ -148,7 +149,8 @@ impl World {
         Ok(world)
     }
 
-    /// Goes back to the first state, with this seed. Watches and reserves stay; events and faults are cleared.
+    /// Goes back to the first state, with this seed. Watches and reserves stay; events, faults and
+    /// parked state are cleared.
     ///
     /// # Errors
     /// As [`World::new`]. The world then has the first instances that did fit.
@@ -158,6 +160,7 @@ impl World {
         for rows in state.tables.iter_mut() {
             (rows.len, rows.made) = (u32::from(rows.depth == 0), 0);
         }
+        self.parking = Parking::default();
         self.events.clear();
         self.events.faults.take();
 
@@ -177,7 +180,7 @@ impl World {
         begun
     }
 
-    /// An independent copy, with the same watches and waiting events.
+    /// An independent copy, with the same watches, waiting events and parked state.
     ///
     /// # Errors
     /// [`Error::OutOfMemory`].
@@ -185,6 +188,7 @@ impl World {
         let mut copy = Self::around(&self.program, self.state.try_clone()?, self.events.capacity)?;
         copy.events.copy_from(&self.events);
         (copy.ended, copy.watches) = (self.ended, self.watches.clone());
+        copy.parking = self.parking.try_clone()?;
         copy.fast.tier = self.fast.tier;
         copy.follow_watches()?;
         Ok(copy)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::memory::zeroed;
-use crate::compile::{Flag, TableLayout};
+use crate::compile::{Flag, HistoryBit, TableLayout};
 use crate::error::Error;
 use crate::graph::{Table, TableId};
 
@@ -24,6 +24,8 @@ pub struct Rows {
     pub(crate) stride: usize,
     pub(crate) cells: Vec<i64>,
     pub(crate) flags: Vec<u8>,
+    /// Columns of [`HistoryBit`]s. Saves and snapshots hold them, but play does not depend on them.
+    history: Vec<u8>,
     /// The last value seen of each watched member. It is not state, but must move with its row.
     pub(crate) seen: Vec<i64>,
     /// Set when flags may have been raised other than by the fast step's quiet plan.
@@ -46,6 +48,7 @@ impl Rows {
             stride: 1,
             cells: zeroed(layout.columns, 1)?,
             flags: zeroed(layout.flag_columns, 1)?,
+            history: zeroed(layout.history_columns, 1)?,
             seen: Vec::new(),
             has_news: true,
             edits: 0,
@@ -111,6 +114,24 @@ impl Rows {
         *byte = if on { *byte | flag.mask } else { *byte & !flag.mask };
     }
 
+    /// The live bytes of a column of history.
+    pub(crate) fn history_column(&self, column: usize) -> &[u8] {
+        &self.history[column * self.stride..][..self.len as usize]
+    }
+
+    /// The live bytes of a column of history, to change.
+    pub(crate) fn history_column_mut(&mut self, column: usize) -> &mut [u8] {
+        &mut self.history[column * self.stride..][..self.len as usize]
+    }
+
+    pub(crate) fn remembers(&self, bit: HistoryBit, row: u32) -> bool {
+        self.history_column(bit.column)[row as usize] & bit.mask != 0
+    }
+
+    pub(crate) fn remember(&mut self, bit: HistoryBit, row: u32) {
+        self.history_column_mut(bit.column)[row as usize] |= bit.mask;
+    }
+
     /// Clears every flag of every row.
     pub fn clear_flags(&mut self) {
         if self.depth == 0 {
@@ -136,12 +157,14 @@ impl Rows {
             stride,
             cells: restrided(&self.cells, old, stride, len)?,
             flags: restrided(&self.flags, old, stride, len)?,
+            history: restrided(&self.history, old, stride, len)?,
             seen: restrided(&self.seen, old, stride, len)?,
             ..*self
         })
     }
 
-    /// Replaces its rows by those of the same table in another state. The fast step's registers stay.
+    /// Replaces its rows by those of the same table in another state. The fast step's registers stay,
+    /// and so does the history, which no analysis reads.
     #[inline]
     pub(crate) fn take_rows_of(&mut self, from: &Self) -> Result<(), Error> {
         self.reserve(from.len.into())?;
@@ -159,6 +182,7 @@ impl Rows {
             let (rows, to) = (rows.start as usize..rows.end as usize, to as usize);
             shift(&mut self.cells, self.stride, &rows, to);
             shift(&mut self.flags, self.stride, &rows, to);
+            shift(&mut self.history, self.stride, &rows, to);
             shift(&mut self.seen, self.stride, &rows, to);
         }
     }
@@ -167,7 +191,8 @@ impl Rows {
     pub(crate) fn blank(&mut self, rows: Range<u32>) {
         let rows = rows.start as usize..rows.end as usize;
         fill(&mut self.cells[..self.columns * self.stride], self.stride, rows.clone());
-        fill(&mut self.flags[..self.flag_columns * self.stride], self.stride, rows);
+        fill(&mut self.flags[..self.flag_columns * self.stride], self.stride, rows.clone());
+        fill(&mut self.history, self.stride, rows);
     }
 }
 

@@ -1,0 +1,134 @@
+//! Makes a model's moves in an old state.
+
+use std::sync::Arc;
+
+use super::list::List;
+use super::places::{Address, PlaceId, Places, Role};
+use super::portable::TOP;
+use crate::error::Error;
+use crate::graph::{Graph, IdVec, Move, ScopeId};
+
+const ROLES: [Role; 3] = [Role::Node, Role::Group, Role::Label];
+
+/// A move, by its index in the graph, as far as it concerns one use of its first path.
+pub(super) type Part = (usize, Role);
+
+/// A move that was made.
+struct Made {
+    part: Part,
+    cargo: PlaceId,
+    /// The instances that the cargo lay in, below the move's scope.
+    around: Vec<PlaceId>,
+}
+
+pub(super) struct Moves {
+    made: List<Made>,
+    /// The place of each of the model's scopes, if the state has one.
+    pub scopes: IdVec<ScopeId, Option<PlaceId>>,
+}
+
+impl Moves {
+    /// Makes all that apply, but for those in the sorted list `left_out`.
+    pub fn make<'a>(graph: &'a Graph, places: &mut Places<'a>, left_out: &[Part]) -> Result<Self, Error> {
+        let mut moves = Self { made: List::new(), scopes: IdVec::default() };
+        let mut waiting = graph.moves.iter().enumerate().peekable();
+        for (id, scope) in graph.scopes.entries() {
+            let role = if graph.tables[scope.table].scope == id { Role::Node } else { Role::Group };
+            let place = match id {
+                ScopeId::TOP => Some(TOP),
+                _ => moves.scopes[scope.parent].and_then(|parent| places.find(parent, &scope.name, role)),
+            };
+            moves.scopes.push(place);
+            while let Some((index, written)) = waiting.next_if(|(_, written)| written.scope == id) {
+                let Some(route) = place.and_then(|place| Route::find(places, place, written)) else {
+                    continue;
+                };
+                let is_wanted = |role| left_out.binary_search(&(index, role)).is_err();
+                let cargoes = route.cargo(places, is_wanted).into_iter().flatten();
+                // All leave before any arrives, since the second path may lie within the first.
+                cargoes.clone().for_each(|(_, cargo)| places.detach(cargo));
+                for (role, cargo) in cargoes {
+                    route.deliver(places, cargo, role)?;
+                    moves.made.push(Made { part: (index, role), cargo, around: route.around.clone() })?;
+                }
+            }
+        }
+        Ok(moves)
+    }
+
+    /// The moves whose cargo reached none of the places that the model uses, sorted.
+    ///
+    /// After `moved a to b  moved b to c`, a new use of `a` would set out on every load, since no state
+    /// has `b`. Such a move is left out, so that the old name stays free.
+    pub fn stranded(&self, mut is_used: List<bool>) -> Result<List<Part>, Error> {
+        let mut stranded = List::new();
+        for made in self.made.iter().rev() {
+            if is_used[made.cargo as usize] {
+                made.around.iter().for_each(|&place| is_used[place as usize] = true);
+            } else {
+                stranded.push(made.part)?;
+            }
+        }
+        stranded.sort_unstable();
+        Ok(stranded)
+    }
+}
+
+/// A move's two paths, from the innermost place that they share.
+struct Route<'a> {
+    fork: PlaceId,
+    /// The instances on the first path, and the innermost of them or else the scope.
+    around: Vec<PlaceId>,
+    source: PlaceId,
+    old_name: &'a str,
+    /// The instances on the second path after the fork.
+    groups: &'a [Arc<str>],
+    new_name: &'a str,
+}
+
+impl<'a> Route<'a> {
+    fn find(places: &Places<'a>, scope: PlaceId, written: &'a Move) -> Option<Self> {
+        let ((old_name, from), (new_name, to)) = (written.from.split_last()?, written.to.split_last()?);
+        let shared = from.iter().zip(to).take_while(|(from, to)| from == to).count();
+        let (mut fork, mut source, mut around) = (scope, scope, Vec::new());
+        for (depth, name) in from.iter().enumerate() {
+            // Only both paths together can enter an instance pool.
+            let group = places.occupied(source, name, Role::Group);
+            let pool = places.find(source, name, Role::Node).filter(|&pool| {
+                depth < shared && places[pool].instances.is_some_and(|it| !it.is_parked || group.is_none())
+            });
+            source = pool.or(group)?;
+            around.push(source);
+            if depth < shared {
+                fork = source;
+            }
+        }
+        Some(Self { fork, around, source, old_name, groups: &to[shared..], new_name })
+    }
+
+    /// What lies at the first path and is free to go. Labels have names of their own, apart from the rest.
+    fn cargo(&self, places: &Places<'a>, is_wanted: impl Fn(Role) -> bool) -> [Option<(Role, PlaceId)>; 3] {
+        let end = self.groups.iter().try_fold(self.fork, |place, name| places.find(place, name, Role::Group));
+        let [node, group, label] =
+            ROLES.map(|role| end.and_then(|end| places.occupied(end, self.new_name, role)));
+        // In `moved farm.field to farm`, the instance that a node leaves is not in its way.
+        let is_left = group.is_some_and(|group| self.around.contains(&group));
+        let is_free = [
+            node.is_none() && (group.is_none() || is_left),
+            node.is_none() && group.is_none(),
+            label.is_none(),
+        ];
+        ROLES.map(|role| {
+            let cargo = places.find(self.source, self.old_name, role)?;
+            (is_free[role as usize] && is_wanted(role)).then_some((role, cargo))
+        })
+    }
+
+    fn deliver(&self, places: &mut Places<'a>, cargo: PlaceId, role: Role) -> Result<(), Error> {
+        let mut parent = self.fork;
+        for name in self.groups {
+            parent = places.find_or_add(Address { parent, name, role: Role::Group })?;
+        }
+        places.attach(cargo, Address { parent, name: self.new_name, role })
+    }
+}

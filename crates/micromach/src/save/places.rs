@@ -1,0 +1,244 @@
+//! An old state as one tree of paths, live and parked alike, in which moves can be made.
+
+use std::collections::HashMap;
+use std::ops::{Index, IndexMut};
+
+use super::list::{List, room_for_one};
+use super::portable::{Body, Entry, Instances, Saved, TOP, pools_around};
+use crate::error::Error;
+
+/// A save chooses its own names, so the paths that are shown are cut after so many bytes.
+const LONGEST_PATH: usize = 1024;
+
+/// The top level's is [`TOP`].
+pub(super) type PlaceId = u32;
+
+/// What a name is used for. A state can have all three under one name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Role {
+    /// What lies within a node are the members of its instances.
+    Node,
+    /// A declared instance.
+    Group,
+    Label,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Address<'a> {
+    pub parent: PlaceId,
+    pub name: &'a str,
+    pub role: Role,
+}
+
+/// An entry with its rows.
+#[derive(Clone, Copy)]
+pub(super) struct Record<'a> {
+    pub entry: &'a Entry,
+    pub is_parked: bool,
+    /// The serial of each row's instance; `None` outside instance pools.
+    pub owners: Option<&'a [i64]>,
+}
+
+pub(super) struct Place<'a> {
+    pub address: Address<'a>,
+    /// Where it was before any move.
+    pub origin: Address<'a>,
+    /// What the old model had here.
+    pub live: Option<Record<'a>>,
+    /// The state of a pool, delay or gate.
+    pub holder: Option<Record<'a>>,
+    /// The state of an instance pool's instances. It is the holder too, unless the pool has changed kind.
+    pub instances: Option<Record<'a>>,
+    /// For a label, its index among the saved flows.
+    pub flow: Option<u32>,
+    /// How many entries and labels lie here and within. The state has the path unless that is 0.
+    pub population: u64,
+}
+
+pub(super) struct Places<'a> {
+    list: List<Place<'a>>,
+    by_address: HashMap<Address<'a>, PlaceId>,
+    /// The place of each live entry.
+    pub of_live: List<PlaceId>,
+    of_parked: List<PlaceId>,
+}
+
+impl<'a> Places<'a> {
+    pub fn new(saved: &'a Saved) -> Result<Self, Error> {
+        let top = Place::empty(Address { parent: TOP, name: "", role: Role::Group });
+        let (list, of_live, of_parked) = (List::of([top])?, List::of([TOP])?, List::of([TOP])?);
+        let mut places = Self { list, by_address: HashMap::new(), of_live, of_parked };
+
+        for (entry, &pool) in saved.entries.iter().zip(pools_around(saved.entries.iter())?.iter()).skip(1) {
+            let owners = saved.instances(pool).map(|instances| &instances.serials[..]);
+            let place = places
+                .add(places.of_live[entry.parent as usize], Record { entry, is_parked: false, owners })?;
+            places.of_live.push(place)?;
+        }
+        let pools = pools_around(saved.parked.iter().map(|parked| &parked.entry))?;
+        for (parked, &pool) in saved.parked.iter().zip(pools.iter()).skip(1) {
+            let (entry, owners) = (&parked.entry, (pool != TOP).then_some(&parked.owners[..]));
+            let place = places
+                .add(places.of_parked[entry.parent as usize], Record { entry, is_parked: true, owners })?;
+            places.of_parked.push(place)?;
+        }
+        for (index, flow) in (0..).zip(saved.flows.iter()) {
+            let Some(name) = flow.label.as_deref() else { continue };
+            let parent = places.of_live[flow.scope as usize];
+            let place = places.find_or_add(Address { parent, name, role: Role::Label })?;
+            fill(&mut places[place].flow, index)?;
+            places[place].population += 1;
+        }
+        for place in places.ids().skip(1).rev() {
+            let Place { address, population, .. } = places[place];
+            places[address.parent].population += population;
+        }
+        Ok(places)
+    }
+
+    fn add(&mut self, parent: PlaceId, record: Record<'a>) -> Result<PlaceId, Error> {
+        let body = &record.entry.body;
+        let role = if matches!(body, Body::Group) { Role::Group } else { Role::Node };
+        let id = self.find_or_add(Address { parent, name: &record.entry.name, role })?;
+        let place = &mut self[id];
+        for (slot, applies) in [
+            (&mut place.live, !record.is_parked),
+            (&mut place.holder, body.holds()),
+            (&mut place.instances, body.instances().is_some()),
+        ] {
+            if applies {
+                fill(slot, record)?;
+            }
+        }
+        place.population += u64::from(!record.is_parked || body.has_amounts());
+        Ok(id)
+    }
+
+    pub fn ids(&self) -> std::ops::Range<PlaceId> {
+        0..self.list.len() as PlaceId
+    }
+
+    pub fn find(&self, parent: PlaceId, name: &str, role: Role) -> Option<PlaceId> {
+        self.by_address.get(&Address { parent, name, role }).copied()
+    }
+
+    /// As [`Self::find`], if the state has anything there.
+    pub fn occupied(&self, parent: PlaceId, name: &str, role: Role) -> Option<PlaceId> {
+        self.find(parent, name, role).filter(|&place| self[place].population > 0)
+    }
+
+    pub fn find_or_add(&mut self, address: Address<'a>) -> Result<PlaceId, Error> {
+        let next = PlaceId::try_from(self.list.len()).map_err(|_| Error::OutOfMemory)?;
+        let id = *room_for_one(&mut self.by_address)?.entry(address).or_insert(next);
+        if id == next {
+            self.list.push(Place::empty(address))?;
+        }
+        Ok(id)
+    }
+
+    /// Takes a place out of the tree, with all that lies within it. [`Self::attach`] must follow.
+    pub fn detach(&mut self, id: PlaceId) {
+        let Place { address, population, .. } = self[id];
+        self.by_address.remove(&address);
+        self.recount(address.parent, |count| count - population);
+    }
+
+    pub fn attach(&mut self, id: PlaceId, address: Address<'a>) -> Result<(), Error> {
+        room_for_one(&mut self.by_address)?.insert(address, id);
+        self[id].address = address;
+        let population = self[id].population;
+        self.recount(address.parent, |count| count + population);
+        Ok(())
+    }
+
+    fn recount(&mut self, mut id: PlaceId, change: impl Fn(u64) -> u64) {
+        while id != TOP {
+            self[id].population = change(self[id].population);
+            id = self[id].address.parent;
+        }
+    }
+
+    /// The place of an entry in the same tree as a record, such as a gate's target.
+    pub fn beside(&self, record: Record<'_>, entry: i64) -> PlaceId {
+        (if record.is_parked { &self.of_parked } else { &self.of_live })[entry as usize]
+    }
+
+    /// Every place, each before those within it, and in the order of their names.
+    pub fn in_order(&self) -> Result<List<PlaceId>, Error> {
+        let mut sorted = List::of(self.ids().skip(1))?;
+        sorted.sort_unstable_by_key(|&id| (self[id].address, id));
+        let (mut order, mut waiting) = (List::new(), List::of([TOP])?);
+        while let Some(id) = waiting.0.pop() {
+            order.push(id)?;
+            let [start, end] =
+                [id, id + 1].map(|id| sorted.partition_point(|&it| self[it].address.parent < id));
+            sorted[start..end].iter().rev().try_for_each(|&inner| waiting.push(inner))?;
+        }
+        Ok(order)
+    }
+
+    /// Each place's path before any move.
+    pub fn old_paths(&self) -> Result<List<String>, Error> {
+        let mut paths = List::of([String::new()])?;
+        for Place { origin, .. } in &self.list[1..] {
+            paths.push(longer_path(&paths[origin.parent as usize], origin.name)?)?;
+        }
+        Ok(paths)
+    }
+}
+
+/// The path of a name within another path, to be shown.
+pub(super) fn longer_path(outer: &str, name: &str) -> Result<String, Error> {
+    let dot = if outer.is_empty() { "" } else { "." };
+    let parts = match LONGEST_PATH.checked_sub(outer.len() + dot.len()) {
+        None if outer.ends_with('…') => [outer, "", "", ""],
+        None => [outer, "", "", "…"],
+        Some(room) if name.len() > room => [outer, dot, &name[..name.floor_char_boundary(room)], "…"],
+        Some(_) => [outer, dot, name, ""],
+    };
+    let mut path = String::new();
+    path.try_reserve_exact(parts.iter().map(|part| part.len()).sum()).map_err(|_| Error::OutOfMemory)?;
+    path.extend(parts);
+    Ok(path)
+}
+
+fn fill<T>(slot: &mut Option<T>, value: T) -> Result<(), Error> {
+    slot.replace(value).map_or(Ok(()), |_| Err(Error::DamagedSave("two things have the same path")))
+}
+
+impl<'a> Place<'a> {
+    fn empty(address: Address<'a>) -> Self {
+        Self {
+            address,
+            origin: address,
+            live: None,
+            holder: None,
+            instances: None,
+            flow: None,
+            population: 0,
+        }
+    }
+
+    pub fn has_moved(&self) -> bool {
+        self.address != self.origin
+    }
+
+    /// The record of its instances, and those.
+    pub fn instance_rows(&self) -> Option<(Record<'a>, &'a Instances)> {
+        self.instances.and_then(|record| Some((record, record.entry.body.instances()?)))
+    }
+}
+
+impl<'a> Index<PlaceId> for Places<'a> {
+    type Output = Place<'a>;
+
+    fn index(&self, id: PlaceId) -> &Place<'a> {
+        &self.list[id as usize]
+    }
+}
+
+impl IndexMut<PlaceId> for Places<'_> {
+    fn index_mut(&mut self, id: PlaceId) -> &mut Self::Output {
+        &mut self.list[id as usize]
+    }
+}
