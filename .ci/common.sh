@@ -16,19 +16,6 @@ apt_install() {
     apt-get -qq -y -o DPkg::Lock::Timeout=600 install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Installs the source of the standard library, which `release/small` builds anew.
-install_rust_source() {
-  local rustlib unpacked
-  rustlib=$(rustc --print sysroot)/lib/rustlib
-  [ ! -d "$rustlib/src/rust/library" ] || return 0
-  rustup component add rust-src && return 0
-  unpacked=$(mktemp -d)
-  micromamba create --quiet --yes --no-deps --prefix "$unpacked/rust" --channel conda-forge \
-    "rust-src=$(rustc -vV | sed -n 's/^release: //p')"
-  cp -RL "$unpacked/rust/lib/rustlib/src" "$rustlib"
-  rm -rf "$unpacked"
-}
-
 # Prints the fenced blocks in one language of a Markdown page.
 code_blocks() {
   awk -v opening='```'"$1" '/^```/ { inside = $0 == opening; next } inside' "$2"

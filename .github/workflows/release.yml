@@ -27,7 +27,7 @@ jobs:
       - name: The tag is the version
         if: github.ref_type == 'tag'
         run: grep -x "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
-      - run: rustup toolchain install 1.95 --profile minimal --component rust-src --no-self-update && rustup default 1.95
+      - run: rustup toolchain install 1.95 --profile minimal --no-self-update && rustup default 1.95
       - run: release/build
       - run: target/release/micromach run examples/tower_defence.mm --steps 500 --hash > "$RUNNER_OS.hash"
       - uses: actions/upload-artifact@v4

@@ -1,6 +1,19 @@
 //! Hashes. Those that are part of a promise are written out here, so that no platform or
 //! dependency can change them.
 
+/// A map for lookups. Its order differs between platforms, so no result may depend on iterating over it.
+pub(crate) type Map<K, V> = fxhash::FxHashMap<K, V>;
+
+/// A set for lookups, likewise.
+pub(crate) type Set<K> = fxhash::FxHashSet<K>;
+
+/// Counts a key, and gives how often it had been counted before.
+pub(crate) fn count<K: std::hash::Hash + Eq>(counts: &mut Map<K, u32>, key: K) -> u32 {
+    let count = counts.entry(key).or_default();
+    *count += 1;
+    *count - 1
+}
+
 /// 64-bit FNV-1a. A path's hash can be continued into the hashes of its members.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PathHash(u64);

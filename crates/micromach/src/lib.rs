@@ -27,7 +27,6 @@
 //!
 //! The crate has no global state, starts no threads and touches no files.
 
-#![cfg_attr(small_build, feature(optimize_attribute))]
 
 mod compile;
 mod diagnostic;
@@ -36,12 +35,10 @@ mod graph;
 mod handle;
 mod hash;
 mod inspect;
-mod map;
 mod model;
 mod number;
 mod program;
 mod save;
-mod sort;
 mod source;
 mod syntax;
 #[doc(hidden)]

@@ -11,7 +11,7 @@ pub use reach::Reach;
 pub use wiring::{Actor, ActorId, Phase, Wiring};
 
 use crate::graph::{AssertionId, Graph, IdVec, Kind, Named, When};
-use crate::map::Map;
+use crate::hash::{Map, count};
 
 /// A graph that is ready to run.
 #[derive(Debug)]
@@ -39,7 +39,7 @@ impl Compiled {
         });
         let layout = Layout::new(&graph, &wiring, &firing);
         let mut counts = Map::default();
-        let namesakes = graph.assertions.map(|it| counts.count(it.handle));
+        let namesakes = graph.assertions.map(|it| count(&mut counts, it.handle));
         Self { graph, wiring, layout, firing, namesakes }
     }
 

@@ -4,9 +4,7 @@ use super::Lists;
 use crate::graph::{
     ConditionId, Flow, FlowId, Graph, IdVec, Kind, Node, NodeId, TableId, TriggerId, When, ids,
 };
-use crate::hash::{PathHash, chain};
-use crate::map::Map;
-use crate::sort::sort_by_key;
+use crate::hash::{Map, PathHash, chain, count};
 
 ids! {
     /// An actor.
@@ -95,9 +93,9 @@ impl Wiring {
             .chain(worked_at(1).filter(|&(_, flow)| graph.origin_moves(&graph.flows[flow])));
 
         let mut by_phase: Vec<_> = actors.ids().collect();
-        sort_by_key(&mut by_phase, |&actor| (actors[actor].phase, actor));
+        by_phase.sort_unstable_by_key(|&actor| (actors[actor].phase, actor));
         let mut gates: Vec<_> = graph.nodes.ids().filter(|&id| graph.nodes[id].kind == Kind::Gate).collect();
-        sort_by_key(&mut gates, |&gate| (graph.nodes[gate].gate_depth, gate));
+        gates.sort_unstable_by_key(|&gate| (graph.nodes[gate].gate_depth, gate));
         let could_act = graph.could_ever_act();
         let nodes = graph.nodes.len();
 
@@ -186,7 +184,7 @@ fn flow_keys(graph: &Graph) -> IdVec<FlowId, u64> {
     graph.flows.map(|flow: &Flow| {
         let scope = graph.scopes[flow.scope].handle;
         let ends = chain(chain(scope, graph.nodes[flow.origin].handle), graph.nodes[flow.target].handle);
-        let rank = ranks.count(ends);
+        let rank = count(&mut ranks, ends);
         match &flow.label {
             Some(label) => chain(scope, PathHash::EMPTY.then(label).handle()),
             None => chain(ends, rank.into()),

@@ -2,7 +2,7 @@
 
 use super::{Code, Diagnostic, Speller};
 use crate::graph::Span;
-use crate::map::Set;
+use crate::hash::Set;
 use crate::source::Texts;
 
 /// How many errors are shown, and how many warnings.

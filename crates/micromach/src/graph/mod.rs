@@ -16,7 +16,7 @@ pub use ids::{
 
 pub(crate) use ids::ids;
 
-use crate::map::QuickMap;
+use crate::hash::Map;
 
 /// A range of bytes in the decoded text of one source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -55,7 +55,7 @@ pub struct Graph {
     /// Every expression that the rest refers to.
     pub exprs: Exprs,
     /// What each path's handle stands for. The path of a bound `ref` leads to what it is bound to.
-    pub(crate) names: QuickMap<u64, Named>,
+    pub(crate) names: Map<u64, Named>,
 }
 
 /// What a path stands for.

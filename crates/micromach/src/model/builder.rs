@@ -8,7 +8,7 @@ use super::outline::{MemberId, Outline};
 use super::sections::DefinitionId;
 use crate::diagnostic::{Report, report};
 use crate::graph::{Assertion, Expr, ExprId, FlowId, Graph, IdVec, Let, LetId, Named, NodeId, ScopeId, Span};
-use crate::map::Map;
+use crate::hash::Map;
 use crate::syntax::{self, Expression, MemberKind, Name, Symbol, Tree};
 
 pub(super) struct Builder<'b, 'r> {

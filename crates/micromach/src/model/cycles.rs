@@ -3,7 +3,6 @@
 use super::builder::Builder;
 use crate::diagnostic::report;
 use crate::graph::{Kind, LetId, NodeId, Span};
-use crate::sort::sort;
 
 /// Something that an expression can both read and define.
 #[derive(Clone, Copy, PartialEq)]
@@ -104,7 +103,7 @@ impl Builder<'_, '_> {
             let message = format!("this flow closes a cycle of gates at `{}`", nodes[flow.target].name);
             report!(self.report, GateCycle, flow.span, message, "put a pool or a delay in the cycle");
         }
-        sort(&mut links);
+        links.sort_unstable();
         for &origin in order.iter().rev() {
             let depth = nodes[NodeId(origin)].gate_depth + 1;
             let outputs = &links[links.partition_point(|link| link.0 < origin)..];

@@ -3,7 +3,7 @@
 use super::sections::{DefinitionId, Key, Merged, Placed, Type, Types};
 use crate::diagnostic::{Report, report};
 use crate::graph::{IdVec, Kind};
-use crate::map::Map;
+use crate::hash::Map;
 use crate::syntax::{self, Assertion, Edge, MemberKind, Modifiers, Name, Tree};
 
 /// An index into [`Outline::members`].

@@ -5,8 +5,7 @@ use smallvec::SmallVec;
 
 use crate::diagnostic::{Report, report};
 use crate::graph::{Id, IdVec};
-use crate::map::Map;
-use crate::sort::sort_by_key;
+use crate::hash::Map;
 use crate::syntax::{Assertion, Edge, Member, Modifiers, Name, Path, Statement, Symbol, Tree};
 
 /// A definition, or the top level.
@@ -198,7 +197,7 @@ impl<'t> Draft<'t> {
 
     fn add_assertion(&mut self, here: Position, assertion: &'t Assertion) {
         let fresh = || here.declare(assertion.name, SmallVec::new());
-        let namesakes = self.assertion_names.get_or_insert_with((here.owner, assertion.name.symbol), fresh);
+        let namesakes = self.assertion_names.entry((here.owner, assertion.name.symbol)).or_insert_with(fresh);
         let mut place = here.index;
         if namesakes.section != here.section {
             let replaced = std::mem::replace(namesakes, fresh()).what;
@@ -268,7 +267,7 @@ impl<'t> Draft<'t> {
                 key.is_some_and(|key| self.is_deleted_since(key, edge.written))
             })
         };
-        self.deletions.keys_seen() > 0 && (is_cut(edge.syntax.origin) || is_cut(edge.syntax.target))
+        !self.deletions.is_empty() && (is_cut(edge.syntax.origin) || is_cut(edge.syntax.target))
     }
 
     fn definition_of(&self, key: Key) -> Option<DefinitionId> {
@@ -306,6 +305,6 @@ fn in_order<'t, T>(
     is_kept: impl Fn(&Placed<'t, T>) -> bool,
 ) -> Vec<Placed<'t, T>> {
     let mut kept: Vec<_> = statements.into_iter().map(|(_, statement)| statement).filter(is_kept).collect();
-    sort_by_key(&mut kept, |statement| statement.place);
+    kept.sort_unstable_by_key(|statement| statement.place);
     kept
 }

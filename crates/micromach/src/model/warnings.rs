@@ -4,7 +4,6 @@ use super::builder::Builder;
 use crate::diagnostic::report;
 use crate::graph::{Flow, FlowId, IdVec, Kind, NodeId, When};
 use crate::number::{Binary, Value, gcd};
-use crate::sort::sort;
 use crate::syntax::Modifiers;
 
 /// Longer lists of units are not compared, to keep the cost linear.
@@ -227,7 +226,7 @@ impl Builder<'_, '_> {
         let from_gates =
             graph.flows.entries().filter(|(_, flow)| graph.nodes[flow.origin].kind == Kind::Gate);
         let mut outputs: Vec<_> = from_gates.map(|(id, flow)| (flow.origin.0, id.0)).collect();
-        sort(&mut outputs);
+        outputs.sort_unstable();
         for outputs in outputs.chunk_by(|first, second| first.0 == second.0) {
             let gate = &graph.nodes[NodeId(outputs[0].0)];
             let total = outputs.iter().try_fold(Value::from(0), |total, &(_, id)| {

@@ -7,7 +7,7 @@ use super::requests;
 use crate::compile::{Compiled, NodeColumns, TableLayout};
 use crate::error::Error;
 use crate::graph::{FlowId, Graph, IdVec, Kind, NodeId, TableId};
-use crate::map::Map;
+use crate::hash::Map;
 use crate::world::{Rows, State};
 
 pub(super) struct Captured<'a> {

@@ -4,7 +4,6 @@ use super::portable::{Body, FlowName, List, Saved, TOP};
 use crate::compile::Lists;
 use crate::error::Error;
 use crate::graph::{Flow, Graph, IdVec, NodeId, ScopeId, TableId};
-use crate::sort::sort;
 
 /// What entries and flows are found by. It is a sorted list, since a hash table's worst case would
 /// be a save's to choose.
@@ -16,7 +15,7 @@ type Key<'a> = (u32, FlowName<'a>);
 impl<'a> Index<'a> {
     fn new(keys: &mut dyn Iterator<Item = (Key<'a>, u32)>) -> Result<Self, Error> {
         let mut keys = List::of(keys)?;
-        sort(&mut keys.0);
+        keys.0.sort_unstable();
         if !keys.is_sorted_by(|a, b| a.0 < b.0) {
             return Err(Error::DamagedSave("two things have the same path"));
         }

@@ -8,7 +8,7 @@ use super::requests;
 use crate::compile::{Compiled, TableLayout};
 use crate::error::Error;
 use crate::graph::{IdVec, NodeId, TableId};
-use crate::map::Set;
+use crate::hash::Set;
 use crate::number::Faults;
 use crate::program::Program;
 use crate::world::eval::Eval;

@@ -5,7 +5,6 @@ use super::portable::{
 };
 use super::requests::{ACTIVATED, ASKED, DELIVERY};
 use crate::error::Error;
-use crate::sort::sort;
 use crate::world::eval::CARRY_UNITS;
 
 fn require(holds: bool, otherwise: &'static str) -> Result<(), Error> {
@@ -18,7 +17,7 @@ fn is_below(number: i64, limit: usize) -> bool {
 
 fn are_distinct(numbers: impl Iterator<Item = i64>) -> Result<bool, Error> {
     let mut numbers = List::of(numbers)?;
-    sort(&mut numbers.0);
+    numbers.0.sort_unstable();
     Ok(numbers.is_sorted_by(|a, b| a < b))
 }
 

@@ -7,8 +7,7 @@ use super::token::{Lexeme, Token};
 use super::{mistakes, strings};
 use crate::diagnostic::{Report, report};
 use crate::graph::Span;
-use crate::hash::{PathHash, mix};
-use crate::map::Map;
+use crate::hash::{Map, PathHash, mix};
 use crate::source::{Role, Texts};
 
 /// The model's tokens and then each probe's, each run closed by [`Token::End`].
@@ -173,7 +172,7 @@ impl<'a, 'r> Lexer<'a, 'r> {
 
     fn word(&mut self, token: Token, word: &'a str) {
         let words = &mut self.lexed.words;
-        let symbol = *self.symbols.get_or_insert_with(Word(word), || {
+        let symbol = *self.symbols.entry(Word(word)).or_insert_with(|| {
             words.push(word.into());
             words.len() as u32 - 1
         });

@@ -7,7 +7,7 @@ use super::token::{Lexeme, Token};
 use super::{Name, Path, Symbol, Tree, join};
 use crate::diagnostic::{Report, report};
 use crate::graph::Span;
-use crate::map::Set;
+use crate::hash::Set;
 
 /// The statement does not parse, and that has been reported.
 pub(super) struct Failed;

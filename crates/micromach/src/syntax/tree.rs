@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use crate::graph::{Kind, Span};
-use crate::map::Set;
+use crate::hash::Set;
 use crate::number::{Binary, Unary, Value};
 
 #[derive(Default)]

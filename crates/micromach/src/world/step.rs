@@ -11,7 +11,6 @@ impl World {
     /// # Errors
     /// [`Error::OutOfMemory`] if an instance pool outgrew its reserve and the system refused more.
     /// The instances that did not fit have then not begun.
-    #[cfg_attr(small_build, optimize(speed))]
     pub fn step(&mut self) -> Result<(), Error> {
         if self.ended.is_some() {
             return Ok(());

@@ -11,7 +11,6 @@ use crate::compile::{Compiled, TableLayout};
 use crate::error::Error;
 use crate::graph::{IdVec, NodeId, TableId};
 use crate::number::Faults;
-use crate::sort::sort_by_key;
 
 /// Some instances that begin in one pool.
 #[derive(Clone, Copy, Debug)]
@@ -138,7 +137,7 @@ impl Turnover {
         }
         let ending = &self.ending;
         self.births.retain(|birth| !ending[state.tables[birth.table].parent].contains(birth.parent));
-        sort_by_key(&mut self.births, |birth| (birth.table, birth.parent));
+        self.births.sort_unstable_by_key(|birth| (birth.table, birth.parent));
 
         // Inner tables go first, while the rows of the tables around them still stand where they did.
         let mut result = Ok(());

@@ -3,7 +3,6 @@
 use super::{Account, Chooser, Mover, Observer, Passage, Step, order};
 use crate::graph::{FlowId, Kind, NodeId};
 use crate::number::Faults;
-use crate::sort::sort_by;
 use crate::world::Row;
 use crate::world::eval::Rate;
 
@@ -46,7 +45,7 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         if flows.len() > 1 {
             let passages = &self.ledger.passages.entries;
             let place = |index: usize| (Mover::Flow(passages[index].flow), passages[index].row);
-            sort_by(&mut self.ledger.batch[first..], |&(lot, index), &(other_lot, other)| {
+            self.ledger.batch[first..].sort_unstable_by(|&(lot, index), &(other_lot, other)| {
                 lot.cmp(&other_lot).then_with(|| order::by_place(model, state, place(index), place(other)))
             });
         }

@@ -190,7 +190,6 @@ impl Draw<'_, '_> {
         buckets.filter(|&bucket| bucket >= first).min().unwrap_or(BUCKETS)
     }
 
-    #[cfg_attr(small_build, optimize(speed), inline(never))]
     fn count(&self, demands: &mut [Demand]) {
         const RUN: usize = 256;
         let mut wanted = [0; RUN];
@@ -242,7 +241,6 @@ impl Draw<'_, '_> {
     }
 
     /// Lists the turns of some buckets in their order.
-    #[cfg_attr(small_build, optimize(speed), inline(never))]
     fn gather(&mut self, window: std::ops::Range<usize>, entries: &mut Vec<Entry>) {
         const RUN: usize = 32;
         let (Lottery { contest, entrants }, moment) = (self.lottery, self.context.moment());

@@ -20,7 +20,7 @@ use super::top::ops::{Bit, Top};
 use crate::compile::ActorId;
 use crate::error::Error;
 use crate::graph::{ExprId, FlowId, TableId};
-use crate::map::Map;
+use crate::hash::Map;
 use crate::world::State;
 use crate::world::draw::Site;
 use crate::world::eval::{Asking, Eval, EvalMemory};

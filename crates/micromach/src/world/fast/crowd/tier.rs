@@ -81,21 +81,18 @@ impl std::fmt::Display for Tier {
 }
 
 #[inline(never)]
-#[cfg_attr(small_build, optimize(speed))]
 fn portable<Cells, T>(cells: Cells, kernel: impl FnOnce(Cells) -> T) -> T {
     kernel(cells)
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "sse4.2")]
-#[cfg_attr(small_build, optimize(speed))]
 fn sse42<Cells, T>(cells: Cells, kernel: impl FnOnce(Cells) -> T) -> T {
     kernel(cells)
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
-#[cfg_attr(small_build, optimize(speed))]
 fn avx2<Cells, T>(cells: Cells, kernel: impl FnOnce(Cells) -> T) -> T {
     kernel(cells)
 }

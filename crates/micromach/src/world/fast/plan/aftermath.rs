@@ -7,7 +7,7 @@ use super::schedule::Use;
 use super::{Carried, Deed, Planner};
 use crate::compile::ActorId;
 use crate::graph::{FlowId, Kind, NodeId, TableId};
-use crate::map::Map;
+use crate::hash::Map;
 use crate::world::fast::crowd::HEADROOM;
 use crate::world::fast::crowd::ops::{Operand, Two};
 use crate::world::fast::top::ops::{
@@ -55,7 +55,7 @@ impl Planner<'_> {
             self.carried[id].push(Carried::Amount(leg.moved));
             writes.extend(leg.target.into_iter().flat_map(|target| target.uses()).chain([leg.moved.into()]));
             let (round, chosen) =
-                (*rounds.get_or_insert_with(flow.target, || self.scalars.reg()), self.scalars.bit());
+                (*rounds.entry(flow.target).or_insert_with(|| self.scalars.reg()), self.scalars.bit());
             outputs.push(Output {
                 leg,
                 unlimited: model.graph.exprs.whole(flow.rate) == Some(i64::MAX),

@@ -2,7 +2,7 @@
 
 use super::lower::Form;
 use super::stages::Stages;
-use crate::map::Map;
+use crate::hash::Map;
 use crate::world::fast::crowd::ops::{Column, Lanes, Op, Operand, Scalar, Slope, Three, Two};
 use crate::world::fast::top::ops::Bit;
 
@@ -26,7 +26,7 @@ impl Columns {
         let late =
             if let Some(Scalar::Bit(bit)) = op.scalar() { self.late_bits.get(&bit).copied() } else { None };
         let stage = op.inputs().into_iter().map(|lanes| self.stage(lanes)).chain(late).fold(stage, u32::max);
-        *self.made.get_or_insert_with(op, || {
+        *self.made.entry(op).or_insert_with(|| {
             self.ops.push((op, stage));
             Lanes(self.ops.len() as u32 - 1)
         })

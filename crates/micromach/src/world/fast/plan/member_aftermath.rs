@@ -3,7 +3,7 @@
 use super::members::Members;
 use crate::compile::ActorId;
 use crate::graph::FlowId;
-use crate::map::Map;
+use crate::hash::Map;
 use crate::world::fast::crowd::ops::{Column, Op, Operand, Two};
 use crate::world::reference::Mover;
 

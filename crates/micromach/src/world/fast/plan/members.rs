@@ -7,7 +7,7 @@ use super::scalars::Scalars;
 use super::scope::Scope;
 use crate::compile::{ActorId, Flag};
 use crate::graph::{Expr, ExprId, FlowId, Named, NodeId, TableId};
-use crate::map::Map;
+use crate::hash::Map;
 use crate::number::Binary;
 use crate::world::eval::CARRY_UNITS;
 use crate::world::fast::crowd::ops::{Claim, Column, Lanes, Operand, Scalar, Two};

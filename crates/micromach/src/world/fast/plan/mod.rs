@@ -32,7 +32,7 @@ use super::crowd::{Crowd, Lottery};
 use super::top::ops::{Batch, Bit, Holder, Reg};
 use crate::compile::{ActorId, Compiled, Lists};
 use crate::graph::{FlowId, Id, IdVec, NodeId, TableId, When};
-use crate::map::{Map, Set};
+use crate::hash::{Map, Set};
 use crate::world::Policy;
 
 /// A model's plans under one policy.
@@ -242,7 +242,7 @@ impl<'a> Planner<'a> {
             let ends = round.iter().flat_map(|planned| planned.limits(self.scope.model));
             ends.clone()
                 .filter(|end| end.gives)
-                .for_each(|end| _ = first_filled.get_or_insert(end.node, index));
+                .for_each(|end| _ = first_filled.entry(end.node).or_insert(index));
             let takes = ends.filter(|end| !end.gives);
             self.refilled
                 .extend(takes.filter_map(|end| Some((end.node, *first_filled.get(&end.node)?..=index))));
@@ -258,16 +258,16 @@ impl<'a> Planner<'a> {
             for (target, table) in scope.triggered(id) {
                 let fires = match at_top {
                     Some(fires) if table == TableId::TOP => {
-                        causes.get_or_default(target).push(fires);
+                        causes.entry(target).or_default().push(fires);
                         continue;
                     }
                     Some(fires) => self.drafts[table].columns.late(fires, &self.stages),
                     None => self.members(table).fires(id),
                 };
                 if actors[target].table == TableId::TOP {
-                    causes.get_or_default(target).push(self.any(table, fires));
+                    causes.entry(target).or_default().push(self.any(table, fires));
                 } else {
-                    let request = requests.get_or_insert(target, Operand::NO);
+                    let request = requests.entry(target).or_insert(Operand::NO);
                     *request = self.drafts[table].columns.or(*request, fires);
                 }
             }

@@ -4,8 +4,7 @@ use smallvec::SmallVec;
 
 use crate::compile::{Compiled, Phase, Reach};
 use crate::graph::{FlowId, NodeId, TableId};
-use crate::map::Map;
-use crate::sort::sort;
+use crate::hash::Map;
 use crate::world::fast::top::ops::Standing;
 use crate::world::reference::Mover;
 
@@ -120,7 +119,7 @@ impl Planned {
     pub fn crowds(&self, model: &Compiled) -> SmallVec<[TableId; 2]> {
         let tables = self.flows.iter().map(|&flow| model.graph.flows[flow].table).chain([self.table]);
         let mut tables: SmallVec<_> = tables.filter(|&table| table != TableId::TOP).collect();
-        sort(&mut tables);
+        tables.sort_unstable();
         tables.dedup();
         tables
     }
@@ -154,7 +153,7 @@ pub fn groups<K: std::hash::Hash + Eq, I: IntoIterator<Item = K>>(
     for item in 0..count {
         for used in uses(item) {
             let (a, b) =
-                (leader(&mut leaders, *first_user.get_or_insert(used, item)), leader(&mut leaders, item));
+                (leader(&mut leaders, *first_user.entry(used).or_insert(item)), leader(&mut leaders, item));
             leaders[a.max(b)] = a.min(b);
         }
     }

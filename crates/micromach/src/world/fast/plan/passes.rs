@@ -1,7 +1,7 @@
 //! Turns a table's operations into passes. Each has only what it needs, on as few lanes as will do.
 
 use super::columns::Columns;
-use crate::map::Map;
+use crate::hash::Map;
 use crate::world::fast::crowd::ops::{Column, Instruction, Lanes, Op, Operand, Scalar, Two};
 use crate::world::fast::crowd::{Input, Pass, Step};
 use crate::world::fast::top::ops::Bit;
@@ -33,7 +33,7 @@ impl Columns {
                 _ => None,
             };
             let input = input.map(|input| {
-                *indices.get_or_insert_with(input, || {
+                *indices.entry(input).or_insert_with(|| {
                     inputs.push(input);
                     inputs.len() as u32 - 1
                 })
@@ -73,7 +73,7 @@ impl Columns {
                 _ => guards.get(&lanes).copied().flatten(),
             };
             for input in op.inputs() {
-                let known: &mut Option<Bit> = guards.get_or_insert(input, guard);
+                let known: &mut Option<Bit> = guards.entry(input).or_insert(guard);
                 *known = known.filter(|_| *known == guard);
             }
         }

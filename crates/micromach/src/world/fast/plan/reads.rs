@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::compile::Compiled;
 use crate::graph::{Expr, ExprId, NodeId, TableId};
-use crate::map::Set;
+use crate::hash::Set;
 
 /// The most operators that are followed.
 const PATIENCE: usize = 512;

@@ -9,7 +9,7 @@ use super::schedule::Use;
 use super::stages::at;
 use super::{Planner, Unsupported};
 use crate::graph::TableId;
-use crate::map::Map;
+use crate::hash::Map;
 use crate::world::fast::crowd::ops::{Claim, Column, Limit, MOST_ENDS, Op, Operand, Scalar, Two};
 use crate::world::fast::crowd::{Entrant, EntrantEnd, Lottery};
 use crate::world::fast::top::ops::{Contest, Stake};
@@ -92,14 +92,14 @@ impl Planner<'_> {
                     .limits(model)
                     .flat_map(|end| end.resources(model).map(move |resource| (resource, end)))
             };
-            uses().for_each(|(resource, end)| own.get_or_default(resource)[usize::from(end.gives)] = true);
+            uses().for_each(|(resource, end)| own.entry(resource).or_default()[usize::from(end.gives)] = true);
             for (resource, end) in uses() {
                 let Some([takes, gives]) = own.remove(&resource) else { continue };
                 // The instances that make one move compete with one another.
                 let is_shared = by_lot
                     && planned.table != model.graph.nodes[end.node].table
                     && planned.table != TableId::TOP;
-                let (count, users) = (1 + usize::from(is_shared), users.get_or_default(resource));
+                let (count, users) = (1 + usize::from(is_shared), users.entry(resource).or_default());
                 users.takers += count * usize::from(takes);
                 users.givers += count * usize::from(gives);
                 users.all += count;
@@ -242,7 +242,7 @@ impl Planner<'_> {
                     .into_iter()
                     .flatten()
             {
-                let place = *places.get_or_insert_with((high, low), || {
+                let place = *places.entry((high, low)).or_insert_with(|| {
                     contest.stakes.push(Stake { high, low, bids: Vec::new() });
                     contest.stakes.len() - 1
                 });
@@ -336,7 +336,7 @@ impl Planner<'_> {
                 self.deposits.push((flow, amount));
             }
             if let Mover::Actor(actor) = planned.standing.mover {
-                self.shares.get_or_default(actor).push((table, amount));
+                self.shares.entry(actor).or_default().push((table, amount));
             }
         }
         if let (Mover::Actor(actor), true) = (planned.standing.mover, planned.is_all()) {

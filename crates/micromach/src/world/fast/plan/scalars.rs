@@ -9,7 +9,7 @@ use super::scope::Scope;
 use super::stages::Stages;
 use crate::compile::{ActorId, Compiled};
 use crate::graph::{ExprId, FlowId, IdVec, NodeId, TableId};
-use crate::map::Map;
+use crate::hash::Map;
 use crate::number::Binary;
 use crate::world::eval::CARRY_UNITS;
 use crate::world::fast::top::ops::{
@@ -67,7 +67,7 @@ impl<'a> Scalars<'a> {
     }
 
     pub fn constant(&mut self, value: i64) -> Reg {
-        *self.constants.get_or_insert_with(value, || {
+        *self.constants.entry(value).or_insert_with(|| {
             self.regs.push(value);
             Reg(self.zero.0 + self.regs.len() as u32 - 1)
         })

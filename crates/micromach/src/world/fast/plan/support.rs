@@ -4,7 +4,7 @@ use super::Unsupported;
 use super::moves::{End, Planned};
 use crate::compile::Compiled;
 use crate::graph::{Expr, TableId};
-use crate::map::{Map, Set};
+use crate::hash::{Map, Set};
 use crate::number::{Binary, Unary};
 use crate::world::reference::Mover;
 

@@ -68,7 +68,6 @@ impl Top<'_> {
 
     /// Runs batches up to the first that needs the evaluator, and gives the rest.
     #[inline(never)]
-    #[cfg_attr(small_build, optimize(speed))]
     pub fn run<'b>(self, mut batches: &'b [Batch], context: &mut Context<'_>) -> &'b [Batch] {
         let mut top = self;
         while let [batch, rest @ ..] = batches {
