@@ -27,7 +27,6 @@
 //!
 //! The crate has no global state, starts no threads and touches no files.
 
-
 mod compile;
 mod diagnostic;
 mod error;

@@ -9,7 +9,7 @@ pub use crate::compile::{
 };
 pub use crate::diagnostic::{error_in, suggest};
 pub use crate::hash::PathHash;
-pub use crate::number::{Binary, Number, Ratio, Unary, Value};
+pub use crate::number::{Binary, Number, Ratio, Real, Unary, Value};
 pub use crate::save::checksum as save_checksum;
 pub use crate::source::decode::decode;
 pub use crate::world::draw::{Draws, Site, Stream};

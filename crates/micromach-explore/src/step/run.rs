@@ -218,7 +218,7 @@ impl<W: Witness> Run<'_, '_, W> {
         let (graph, parts) = (&model.graph, &self.step.ledger.parts);
         let has_paid = graph.nodes[actor.node].kind == Kind::Converter
             && actor.delivery.is_some()
-            && parts.find(id, turn.row).is_some_and(|part| parts.entries[part].acted);
+            && parts.find(id, turn.row).is_some_and(|part| parts.entries[part].succeeded);
         let has_flows = |&flow: &FlowId| !self.step.state.span(turn.row, graph.flows[flow].table).is_empty();
         let acted = moved_any || has_paid || !model.wiring.turn[id].iter().any(has_flows);
         if acted

@@ -2,13 +2,15 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::float_mode::in_default_float_mode;
 use super::{Failure, Out};
 use crate::abi::*;
 
 #[inline]
 fn guard<'a, T>(call: impl FnOnce() -> Result<T, Failure<'a>>) -> Result<T, Failure<'a>> {
     // Only a world can be left half changed, and that is then poisoned.
-    catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|payload| Err(Failure::Panic(payload)))
+    in_default_float_mode(|| catch_unwind(AssertUnwindSafe(call)))
+        .unwrap_or_else(|payload| Err(Failure::Panic(payload)))
 }
 
 /// Runs a call that only reads a program or a report, whose status says all there is to say.

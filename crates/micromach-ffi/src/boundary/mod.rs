@@ -1,6 +1,7 @@
 //! What every call needs: reading and writing the caller's memory, and turning failures into statuses.
 
 mod failure;
+mod float_mode;
 mod guard;
 mod input;
 mod output;

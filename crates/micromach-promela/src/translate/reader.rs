@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use micromach::Faults;
 use micromach::tooling::graph::{Expr, ExprId, Span, When};
-use micromach::tooling::{ActorId, Compiled};
+use micromach::tooling::{ActorId, Binary, Compiled};
 
 use super::fraction::Fraction;
 use super::refusal::MOST_DEPTH;
@@ -34,14 +35,27 @@ pub struct Reader<'a> {
     state: &'a State,
     time: Time,
     known: HashMap<ExprId, Fraction>,
+    /// Whether each known expression meets an undefined result.
+    undefined: HashMap<ExprId, Int>,
     active: HashMap<ActorId, Int>,
     depth: u32,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(model: &'a Compiled, state: &'a State, variables: &'a mut Variables, time: Time) -> Self {
-        let (code, known, active) = Default::default();
-        Self { model, variables, code, draws_matter: 1.into(), state, time, known, active, depth: 0 }
+        let (code, known, undefined, active) = Default::default();
+        Self {
+            model,
+            variables,
+            code,
+            draws_matter: 1.into(),
+            state,
+            time,
+            known,
+            undefined,
+            active,
+            depth: 0,
+        }
     }
 
     pub fn exact(&mut self, expr: ExprId, span: Span) -> Result<Fraction, Refusal> {
@@ -54,6 +68,14 @@ impl<'a> Reader<'a> {
 
     pub fn truth(&mut self, expr: ExprId, span: Span) -> Result<Int, Refusal> {
         Ok(self.exact(expr, span)?.above.truth())
+    }
+
+    /// Whether an expression that has been read meets an undefined result.
+    pub fn is_undefined(&self, expr: ExprId) -> Int {
+        match self.model.graph.exprs.constant(expr) {
+            Some(value) => i64::from(value.faults.contains(Faults::UNDEFINED)).into(),
+            None => self.undefined[&expr].clone(),
+        }
     }
 
     /// Keeps a value while the state changes.
@@ -128,6 +150,10 @@ impl<'a> Reader<'a> {
             let [above, below] = [above, below]
                 .map(|part| if part.size() > MOST_SIZE { self.keep("term", part) } else { part });
             self.known.insert(expr, Fraction { above, below });
+            let undefined = self.meets_undefined(expr)?;
+            let undefined =
+                if undefined.size() > MOST_SIZE { self.keep("undefined", undefined) } else { undefined };
+            self.undefined.insert(expr, undefined);
         }
         self.depth -= 1;
         Ok(self.known[&expr].clone())
@@ -164,6 +190,41 @@ impl<'a> Reader<'a> {
             Expr::Whole(_) | Expr::Constant(_) => unreachable!("constants are done"),
         };
         Ok(whole.into())
+    }
+
+    /// Operands that the language skips do not count.
+    fn meets_undefined(&mut self, expr: ExprId) -> Result<Int, Obstacle> {
+        let (graph, wiring) = (&self.model.graph, &self.model.wiring);
+        let (operator, of) = (graph.exprs[expr], |operand| self.is_undefined(operand));
+        let numerator = |operand| &self.known[&operand].above;
+        let operands = || Int::any(operator.operands().map(of));
+        Ok(match operator {
+            Expr::Whole(_) | Expr::Constant(_) => of(expr),
+            Expr::Let(id) => of(graph.lets[id].body),
+            Expr::Value(node) => graph.nodes[node].add.map_or(0.into(), of),
+            Expr::Active(node) => {
+                let tests = wiring.conditions[node].iter().rev().map(|&id| graph.conditions[id].test);
+                let met = tests.fold(Int::from(0), |later, test| of(test).or(&numerator(test).and(&later)));
+                let (actor, is_user) = (wiring.actor_of[node], graph.nodes[node].when == When::User);
+                // The player's choice is kept only where the conditions hold, so it is unknown where they do not.
+                if is_user && self.time == Time::StartOfStep && met.high() > 0 {
+                    return Err(Obstacle::UndefinedActivity);
+                }
+                self.state.asked[actor].and(&met)
+            }
+            Expr::And(first, second) => of(first).or(&numerator(first).and(&of(second))),
+            Expr::Or(first, second) => of(first).or(&numerator(first).equals(0).and(&of(second))),
+            Expr::If(test, then, otherwise) => of(test).or(&numerator(test).select(of(then), of(otherwise))),
+            Expr::Binary(Binary::Divide, _, divisor) => operands().or(&numerator(divisor).equals(0)),
+            Expr::Binary(Binary::Power, base, exponent) => {
+                operands().or(&numerator(base).equals(0).and(&numerator(exponent).below(0)))
+            }
+            Expr::Roll(dice, sides) => {
+                let (operands, dice, sides) = (operands(), self.cut(dice)?, self.cut(sides)?);
+                operands.or(&dice.below(0)).or(&dice.above(0).and(&sides.below(1)))
+            }
+            _ => operands(),
+        })
     }
 
     /// Any of the values that a random operand can give.

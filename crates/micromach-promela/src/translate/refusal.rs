@@ -26,6 +26,8 @@ pub enum Obstacle {
     Depth,
     Inexact,
     Exponent,
+    VaryingCarry,
+    UndefinedActivity,
     /// A first amount or a `min` beyond the cap.
     Amount,
     Overflow,
@@ -58,6 +60,12 @@ impl fmt::Display for Obstacle {
             Self::Depth => write!(out, "an expression that is nested over {MOST_DEPTH} deep"),
             Self::Inexact => write!(out, "`sqrt`, `ln` or another inexact number, as it has only whole ones"),
             Self::Exponent => write!(out, "a power whose exponent may be a fraction or beyond 31"),
+            Self::VaryingCarry => {
+                write!(out, "a `carry` whose denominator varies, as it computes in 32 bits")
+            }
+            Self::UndefinedActivity => {
+                write!(out, "`active` of a `user` node whose condition may be undefined")
+            }
             Self::Amount => write!(out, "an amount this far from 0, as it computes in 32 bits"),
             Self::Overflow => write!(out, "arithmetic that may need more than 32 bits"),
         }

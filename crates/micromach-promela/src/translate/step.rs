@@ -1,7 +1,7 @@
 //! One step, in the order of the language's definition.
 
 use micromach::tooling::graph::{FlowId, IdVec, Kind, NodeId, When};
-use micromach::tooling::{Actor, ActorId, CARRY_UNITS, Compiled, Phase};
+use micromach::tooling::{Actor, ActorId, Compiled, Phase};
 
 use super::contest::{CHOICES_BETWEEN_MERGES, Claimant};
 use super::flows::{Account, Passage};
@@ -84,33 +84,44 @@ fn passage(
         reader.exact(flow.rate, flow.span)?.above.above(0)
     } else if flow.carry {
         let exact = reader.exact(flow.rate, flow.span)?;
-        let (rate, old, new) = with_remainder(reader.variables, &name, exact);
+        let (rate, old, new) =
+            with_remainder(reader.variables, &name, exact).ok_or(Obstacle::VaryingCarry.at(flow.span))?;
         remainder = Some((old, reader.keep(&format!("rest_{name}"), new)));
         rate
+    } else if graph.is_price(flow) {
+        let is_above_zero = match graph.exprs.constant(flow.rate) {
+            Some(price) => i64::from(price.sign().is_gt()).into(),
+            None => reader.exact(flow.rate, flow.span)?.above.above(0),
+        };
+        reader.whole(flow.rate, flow.span)?.max(is_above_zero)
     } else {
         reader.whole(flow.rate, flow.span)?.max(0)
     };
     if rate.overflows() {
         return Err(Obstacle::Overflow.at(flow.span));
     }
+    let open = match reader.is_undefined(flow.rate) {
+        undefined if undefined.high() == 0 => open,
+        undefined => reader.keep(&format!("open_{name}"), open.and(&undefined.equals(0))),
+    };
     let rate = reader.keep(&format!("rate_{name}"), open.select(rate, 0));
     let is_counted = decides_triggers || flow.carry;
     Ok(Passage { name, open, rate, is_unlimited, turns, remainder, is_counted, carried: None })
 }
 
 /// The rate of a `carry` flow, its remainder, and what that may become.
+///
+/// The remainder counts parts of the denominator. Where the runtime rounds up, it gains a whole such
+/// part only after a thousand million steps or more, which no search reaches.
 fn with_remainder(
     variables: &mut Variables,
     name: &str,
     Fraction { above, below }: Fraction,
-) -> (Int, Int, Int) {
-    let above = above.max(0);
-    // The coarsest units that lose nothing keep the state small.
-    let units = below.constant().filter(|below| CARRY_UNITS % below == 0).unwrap_or(CARRY_UNITS);
+) -> Option<(Int, Int, Int)> {
+    let (above, units) = (above.max(0), below.constant()?);
     let remainder = variables.declare(&format!("remainder_{name}"), 0..=units - 1, Life::State { first: 0 });
-    let (part, whole) = (&above % &below, Int::from(units));
-    let total = &part * (&whole / &below) + part * (whole % &below) / &below + &remainder;
-    (above / below + &total / units, remainder, total % units)
+    let total = &above % units + &remainder;
+    Some((above / units + &total / units, remainder, total % units))
 }
 
 fn account(reader: &mut Reader<'_>, state: &State, id: NodeId) -> Result<Account, Refusal> {

@@ -72,6 +72,8 @@ pub struct Wiring {
     pub self_moving: Vec<FlowId>,
     /// The gates, by the length of the chain above them.
     pub gates: Vec<NodeId>,
+    /// For each table, the gates further out that have an output for each of its rows.
+    pub gates_over: Lists<TableId, NodeId>,
     /// The delays that hold anything back beyond the step in which it entered.
     pub slow_delays: Vec<NodeId>,
     /// What each flow is known by across versions of a model; its draws depend on it.
@@ -98,6 +100,11 @@ impl Wiring {
         gates.sort_unstable_by_key(|&gate| (graph.nodes[gate].gate_depth, gate));
         let could_act = graph.could_ever_act();
         let nodes = graph.nodes.len();
+        let fans_out = |flow: &&Flow| {
+            let origin = &graph.nodes[flow.origin];
+            origin.kind == Kind::Gate && !origin.random && origin.table != flow.table
+        };
+        let gates_over = graph.flows.iter().filter(fans_out).map(|flow| (flow.table, flow.origin));
 
         Self {
             worked: Lists::new(actors.len(), worked_at(0).chain(worked_at(1))),
@@ -111,6 +118,7 @@ impl Wiring {
                 .filter(|&id| graph.moves_itself(&graph.flows[id], &could_act))
                 .collect(),
             slow_delays: graph.nodes.ids().filter(|&id| graph.nodes[id].by > 1).collect(),
+            gates_over: Lists::new(graph.tables.len(), gates_over),
             flow_keys: flow_keys(graph),
             actors,
             actor_of,

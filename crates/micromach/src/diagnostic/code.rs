@@ -78,6 +78,8 @@ codes! {
     Percentages "W013"
     NothingToDelete "W014"
     UndefinedConstant "W015"
+    RateOutOfRange "W016"
+    ConstantCondition "W017"
 }
 
 impl Code {

@@ -325,6 +325,11 @@ impl Graph {
         (origin.pushes || origin.kind == Kind::Converter) && !self.nodes[flow.target].instant
     }
 
+    /// Whether the flow pays a converter, so that its rate is never cut to nothing.
+    pub fn is_price(&self, flow: &Flow) -> bool {
+        self.nodes[flow.target].kind == Kind::Converter && self.nodes[flow.origin].kind != Kind::Gate
+    }
+
     /// For each node, whether it is not `passive` or some trigger points to it.
     pub fn could_ever_act(&self) -> IdVec<NodeId, bool> {
         let mut could = self.nodes.map(|node| node.when != When::Passive);

@@ -2,8 +2,8 @@
 
 use super::builder::Builder;
 use crate::diagnostic::report;
-use crate::graph::{Flow, FlowId, IdVec, Kind, NodeId, When};
-use crate::number::{Binary, Value, gcd};
+use crate::graph::{Flow, FlowId, IdVec, Kind, NodeId};
+use crate::number::{Binary, Faults, Value, gcd};
 use crate::syntax::Modifiers;
 
 /// Longer lists of units are not compared, to keep the cost linear.
@@ -27,12 +27,13 @@ impl Builder<'_, '_> {
         for id in self.graph.flows.ids() {
             self.check_movers(id, &could_act, &traffic);
             self.check_units(id);
-            self.check_fraction(id);
+            self.check_constant_rate(id);
             self.check_payment(id, &traffic);
             self.check_stalling(id, &could_act, &mut traffic);
         }
         self.check_late_deliveries(&traffic);
         self.check_percentages();
+        self.check_conditions();
     }
 
     fn traffic(&self) -> IdVec<NodeId, Traffic> {
@@ -54,7 +55,8 @@ impl Builder<'_, '_> {
     /// The rate, if it is the same in every step.
     fn whole_rate(&self, flow: &Flow) -> Option<u128> {
         let rate = self.graph.exprs.constant(flow.rate)?;
-        (!flow.carry || rate.as_whole().is_some()).then(|| rate.cut_wide().max(0) as u128)
+        let least = i128::from(self.graph.is_price(flow) && rate.sign().is_gt());
+        (!flow.carry || rate.as_whole().is_some()).then(|| rate.cut_wide().max(least) as u128)
     }
 
     fn check_movers(
@@ -118,30 +120,60 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn check_fraction(&mut self, id: FlowId) {
+    fn check_constant_rate(&mut self, id: FlowId) {
         let flow = &self.graph.flows[id];
-        let (origin, target) = (&self.graph.nodes[flow.origin], &self.graph.nodes[flow.target]);
+        let origin = &self.graph.nodes[flow.origin];
         let Some(rate) = self.graph.exprs.constant(flow.rate) else { return };
-        if !flow.carry && !origin.random && rate.sign().is_gt() && rate.cut_wide() == 0 {
+        let is_fraction = !flow.carry && !origin.random && rate.sign().is_gt() && rate.cut_wide() == 0;
+        let (report, span) = (&mut *self.report, flow.rate_span);
+        if rate.faults.contains(Faults::UNDEFINED) {
+            let message =
+                "this rate has an undefined part, such as a division by zero, so the flow is closed";
+            report!(report, UndefinedConstant, span, message);
+        } else if rate.sign().is_lt() {
+            let message = format!("a rate of {rate} counts as 0, so nothing flows");
+            report!(report, RateOutOfRange, span, message, "to take away, let a flow lead the other way");
+        } else if rate.cut_wide() > i128::from(i64::MAX) && !origin.random {
+            let help = "the greatest amount is 9,223,372,036,854,775,807";
+            report!(report, RateOutOfRange, span, "this rate is too large ever to be met", help);
+        } else if is_fraction && self.graph.is_price(flow) {
+            let help = "a converter takes whole amounts: scale its rates up";
+            report!(report, FractionLost, span, format!("a price of {rate} is raised to 1"), help);
+        } else if is_fraction {
+            let help = match origin.kind {
+                Kind::Gate => "use whole weights, or a `random gate`".into(),
+                _ => format!("to keep the fraction, write `-carry {}->`", self.written(span)),
+            };
             report!(
                 self.report,
                 FractionLost,
-                flow.rate_span,
+                span,
                 format!("a rate of {rate} is cut to 0, so nothing flows"),
-                match (origin.kind, target.kind) {
-                    (Kind::Gate, _) => "use whole weights, or a `random gate`".into(),
-                    (_, Kind::Converter) => "a converter takes whole amounts: scale its rates up".into(),
-                    _ => format!("to keep the fraction, write `-carry {}->`", self.written(flow.rate_span)),
-                }
+                help
             );
+        }
+    }
+
+    /// A condition in a definition may be constant in some instances only, where an argument switches a part off.
+    fn check_conditions(&mut self) {
+        let graph = &self.graph;
+        for copies in graph.conditions.chunk_by(|first, second| first.span == second.span) {
+            let mut truths = copies.iter().map(|copy| graph.exprs.constant(copy.test).map(Value::is_true));
+            if let Some(Some(truth)) = truths.next()
+                && truths.all(|other| other == Some(truth))
+            {
+                let help = "to test the amount where the edge starts, write for example `.>= 5.>`";
+                let message = format!("this condition is always {truth}");
+                report!(self.report, ConstantCondition, copies[0].test_span, message, help);
+            }
         }
     }
 
     fn check_payment(&mut self, id: FlowId, traffic: &IdVec<NodeId, Traffic>) {
         let flow = &self.graph.flows[id];
         let (origin, target) = (&self.graph.nodes[flow.origin], &self.graph.nodes[flow.target]);
-        let is_bought = origin.kind == Kind::Converter && origin.when == When::User && !origin.instant;
-        if is_bought && traffic[flow.origin].has_input && target.max.is_some() {
+        let delivers_later = origin.kind == Kind::Converter && !origin.instant;
+        if delivers_later && traffic[flow.origin].has_input && target.max.is_some() {
             report!(
                 self.report,
                 PaymentLost,

@@ -1,14 +1,18 @@
-//! The language's arithmetic: exact fractions, and binary64 where those cannot serve.
+//! The language's arithmetic: exact fractions, and inexact numbers where those cannot serve.
 
+mod precise;
 mod ratio;
+mod real;
 #[cfg(test)]
 mod tests;
 
 use std::cmp::Ordering;
 use std::fmt;
 
+use precise::Precise;
 pub use ratio::Ratio;
 pub(crate) use ratio::gcd;
+pub use real::Real;
 
 bitflags::bitflags! {
     /// Things that went wrong without stopping the game.
@@ -83,8 +87,8 @@ impl Binary {
 pub enum Number {
     /// An exact fraction.
     Exact(Ratio),
-    /// A finite binary64.
-    Real(f64),
+    /// An inexact number.
+    Real(Real),
 }
 
 /// A number, with the faults met on the way to it. They are reported only if it is used.
@@ -114,21 +118,49 @@ impl From<Ratio> for Value {
     }
 }
 
+impl From<Real> for Value {
+    fn from(real: Real) -> Self {
+        Self { number: Number::Real(real), faults: Faults::empty() }
+    }
+}
+
+/// An infinity or a NaN is undefined.
 impl From<f64> for Value {
     fn from(real: f64) -> Self {
-        if real.is_nan() {
-            return Self::undefined();
-        }
-        let faults = if real.is_finite() { Faults::empty() } else { Faults::OVERFLOW };
-        Self { number: Number::Real(real.clamp(f64::MIN, f64::MAX)), faults }
+        Self::inexact(Real::new(real))
     }
 }
 
 impl Value {
-    /// Reads a literal such as `12`, `0.25` or `1e-6`, given without `_`.
+    /// Reads a literal such as `12`, `0.25` or `1e-6`, given without `_` or a sign.
     pub fn parse(literal: &str) -> Option<Self> {
-        let real: f64 = literal.parse().ok()?;
-        Some(Ratio::parse(literal).map_or_else(|| real.into(), Self::from))
+        let plain: f64 = literal.parse().ok()?;
+        let (mantissa, exponent) = literal.split_once(['e', 'E']).unwrap_or((literal, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let digits = format!("{whole}{fraction}");
+        let significant = digits.trim_matches('0');
+        if significant.is_empty() {
+            return Some(0.into());
+        }
+        let zeros = digits.len() - digits.trim_end_matches('0').len();
+        let Ok(exponent) = exponent.parse::<i64>() else { return Some(Self::undefined()) };
+        let exponent = i128::from(exponent) + zeros as i128 - fraction.len() as i128;
+        if let Some(exact) = significant.parse().ok().and_then(|digits| Ratio::decimal(digits, exponent)) {
+            return Some(exact.into());
+        }
+        // Digits past those that fit in 128 bits are far too small to show in 53.
+        let (kept, dropped) = significant.split_at(significant.len().min(38));
+        let wide = || Precise::decimal(kept.parse().ok()?, exponent + dropped.len() as i128)?.rounded();
+        Some(Self::inexact(if plain.is_normal() { Real::new(plain) } else { wide() }))
+    }
+
+    fn inexact(result: Option<Real>) -> Self {
+        result.map_or_else(Self::undefined, Self::from)
+    }
+
+    /// A whole number, which is exact if it fits.
+    fn from_rounded(whole: Real) -> Self {
+        whole.to_whole().map_or(whole.into(), |whole| Ratio::whole(whole).into())
     }
 
     fn undefined() -> Self {
@@ -154,7 +186,7 @@ impl Value {
     pub fn sign(self) -> Ordering {
         match self.number {
             Number::Exact(ratio) => ratio.numerator().cmp(&0),
-            Number::Real(real) => real.partial_cmp(&0.0).unwrap_or(Ordering::Equal),
+            Number::Real(real) => real.sign(),
         }
     }
 
@@ -166,19 +198,31 @@ impl Value {
         }
     }
 
-    /// The nearest binary64.
-    pub fn as_real(self) -> f64 {
+    /// The nearest inexact number.
+    pub fn to_inexact(self) -> Real {
         match self.number {
-            Number::Exact(ratio) => ratio.to_real(),
+            Number::Exact(ratio) => Real::from_bits((ratio.to_f64().to_bits(), 0)),
             Number::Real(real) => real,
         }
+    }
+
+    /// The nearest finite binary64.
+    pub fn as_real(self) -> f64 {
+        self.to_f64().0
+    }
+
+    /// The same, with every fault on the way.
+    pub fn to_f64(self) -> (f64, Faults) {
+        let plain = self.to_inexact().to_f64();
+        let faults = if plain.is_finite() { self.faults } else { self.faults | Faults::OVERFLOW };
+        (plain.clamp(f64::MIN, f64::MAX), faults)
     }
 
     /// The whole part, held to 128 bits.
     pub fn cut_wide(self) -> i128 {
         match self.number {
             Number::Exact(ratio) => ratio.truncate(),
-            Number::Real(real) => real as i128,
+            Number::Real(real) => real.snapped().to_f64() as i128,
         }
     }
 
@@ -188,20 +232,23 @@ impl Value {
         (whole, faults | self.faults)
     }
 
-    /// Splits a number above 0 into its whole part and the `units`ths in its fraction, cut.
+    /// Splits the very value of a number above 0 into its whole part and the `units`ths in its fraction, rounded up.
     pub fn split(self, units: i64) -> (i128, i64) {
-        let fraction = match self.number {
-            Number::Exact(ratio) => ratio.fraction_in(units),
-            Number::Real(real) => (((real - libm::trunc(real)) * units as f64) as i64).min(units - 1),
-        };
-        (self.cut_wide(), fraction)
+        match self.number {
+            Number::Exact(ratio) => (ratio.truncate(), ratio.fraction_in(units)),
+            Number::Real(real) => (real.to_f64() as i128, real.fraction_in(units)),
+        }
     }
 
-    /// Orders two numbers: exactly if both are exact.
+    /// The language's order, in which an inexact number equals those that differ from it only by rounding.
     pub fn compare(self, other: Self) -> Ordering {
+        self.order(other, Real::compare)
+    }
+
+    fn order(self, other: Self, inexact: fn(Real, Real) -> Ordering) -> Ordering {
         match (self.number, other.number) {
             (Number::Exact(a), Number::Exact(b)) => a.compare(b),
-            _ => self.as_real().partial_cmp(&other.as_real()).unwrap_or(Ordering::Equal),
+            _ => inexact(self.to_inexact(), other.to_inexact()),
         }
     }
 
@@ -214,12 +261,11 @@ impl Value {
             (Unary::Floor, Number::Exact(ratio)) => ratio.floor().into(),
             (Unary::Ceil, Number::Exact(ratio)) => ratio.ceil().into(),
             (Unary::Round, Number::Exact(ratio)) => ratio.round().into(),
-            (Unary::Floor, Number::Real(real)) => libm::floor(real).into(),
-            (Unary::Ceil, Number::Real(real)) => libm::ceil(real).into(),
-            (Unary::Round, Number::Real(real)) => libm::round(real).into(),
-            (Unary::Sqrt, _) => libm::sqrt(self.as_real()).into(),
-            (Unary::Ln, _) if self.sign().is_le() => Self::undefined(),
-            (Unary::Ln, _) => libm::log(self.as_real()).into(),
+            (Unary::Floor, Number::Real(real)) => Self::from_rounded(real.snapped().rounded(libm::floor)),
+            (Unary::Ceil, Number::Real(real)) => Self::from_rounded(real.snapped().rounded(libm::ceil)),
+            (Unary::Round, Number::Real(real)) => Self::from_rounded(real.rounded(libm::round)),
+            (Unary::Sqrt, _) => Self::inexact(self.to_inexact().sqrt()),
+            (Unary::Ln, _) => Self::inexact(self.to_inexact().ln()),
         };
         result.with(self.faults)
     }
@@ -227,15 +273,15 @@ impl Value {
     /// Applies an operator, with `self` on the left.
     pub fn binary(self, op: Binary, right: Self) -> Self {
         let result = match op {
-            Binary::Add => self.arithmetic(right, Ratio::add, |a, b| a + b),
-            Binary::Subtract => self.arithmetic(right, Ratio::subtract, |a, b| a - b),
-            Binary::Multiply => self.arithmetic(right, Ratio::multiply, |a, b| a * b),
+            Binary::Add => self.arithmetic(right, Ratio::add, Real::add),
+            Binary::Subtract => self.arithmetic(right, Ratio::subtract, Real::subtract),
+            Binary::Multiply => self.arithmetic(right, Ratio::multiply, Real::multiply),
             Binary::Divide if !right.is_true() => Self::undefined(),
-            Binary::Divide => self.arithmetic(right, Ratio::divide, |a, b| a / b),
+            Binary::Divide => self.arithmetic(right, Ratio::divide, Real::divide),
             Binary::Power if !self.is_true() && right.sign().is_lt() => Self::undefined(),
-            Binary::Power => self.arithmetic(right, Ratio::power, libm::pow),
-            Binary::Min if right.compare(self).is_lt() => right,
-            Binary::Max if right.compare(self).is_gt() => right,
+            Binary::Power => self.arithmetic(right, Ratio::power, Real::power),
+            Binary::Min if right.order(self, Real::order).is_lt() => right,
+            Binary::Max if right.order(self, Real::order).is_gt() => right,
             Binary::Min | Binary::Max => self,
             _ => (op.compares(self.compare(right)) == Some(true)).into(),
         };
@@ -246,24 +292,23 @@ impl Value {
         self,
         right: Self,
         exact: fn(Ratio, Ratio) -> Option<Ratio>,
-        real: fn(f64, f64) -> f64,
+        inexact: fn(Real, Real) -> Option<Real>,
     ) -> Self {
         if let (Number::Exact(a), Number::Exact(b)) = (self.number, right.number)
             && let Some(result) = exact(a, b)
         {
             return result.into();
         }
-        real(self.as_real(), right.as_real()).into()
+        Self::inexact(inexact(self.to_inexact(), right.to_inexact()))
     }
 }
 
-/// Whole numbers in full, and others as the shortest decimal of the nearest binary64.
+/// Whole numbers in full, and others as the shortest decimal of the nearest inexact number.
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.number {
             Number::Exact(ratio) if ratio.denominator() == 1 => ratio.numerator().fmt(out),
-            // Adding 0 turns -0 into 0.
-            _ => (self.as_real() + 0.0).fmt(out),
+            _ => self.to_inexact().fmt(out),
         }
     }
 }

@@ -34,17 +34,11 @@ impl Ratio {
         self.denominator
     }
 
-    pub(super) fn parse(literal: &str) -> Option<Self> {
-        let (mantissa, exponent) = literal.split_once(['e', 'E']).unwrap_or((literal, "0"));
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let digits = format!("{whole}{fraction}");
-        let significant = digits.trim_end_matches('0');
-        if significant.is_empty() {
-            return Some(Self::whole(0));
-        }
-        let shift = (digits.len() - significant.len()) as i128 - fraction.len() as i128;
-        let scale = Self::whole(10).power(Self::whole(exponent.parse::<i128>().ok()?.checked_add(shift)?))?;
-        Self::whole(significant.parse().ok()?).multiply(scale)
+    /// `digits` times a power of ten.
+    pub(super) fn decimal(digits: i128, exponent: i128) -> Option<Self> {
+        // The fives and twos go one after the other, as either may cancel where their product would not fit.
+        let power = |base| Self::whole(base).power(Self::whole(exponent));
+        Self::whole(digits).multiply(power(5)?)?.multiply(power(2)?)
     }
 
     /// Reduces a fraction of wide terms.
@@ -143,12 +137,14 @@ impl Ratio {
         Self::whole(self.truncate() + if away { self.numerator.signum() } else { 0 })
     }
 
+    /// The `units`ths in its fraction, rounded up. It is not negative.
     pub(super) fn fraction_in(self, units: i64) -> i64 {
-        (product(self.numerator % self.denominator, units.into()) / self.denominator).as_i64()
+        let scaled = product(self.numerator % self.denominator, units.into());
+        ((scaled + (self.denominator - 1)) / self.denominator).as_i64()
     }
 
     /// Rounds once, where dividing two rounded terms would round three times.
-    pub(super) fn to_real(self) -> f64 {
+    pub(super) fn to_f64(self) -> f64 {
         let (size, denominator) = (self.numerator.unsigned_abs(), self.denominator.unsigned_abs());
         if denominator == 1 || size.max(denominator) < 1 << f64::MANTISSA_DIGITS {
             return self.numerator as f64 / self.denominator as f64;

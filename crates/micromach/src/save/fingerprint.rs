@@ -97,7 +97,7 @@ fn expression_hashes(graph: &Graph) -> IdVec<ExprId, u64> {
 fn constant(value: Value) -> u64 {
     let faults = value.faults.bits().into();
     match value.number {
-        Number::Real(real) => digest(&[faults, real.to_bits()]),
+        Number::Real(real) => digest(&[faults, real.to_bits().0, real.to_bits().1 as u64]),
         Number::Exact(ratio) => {
             let (above, below) = (ratio.numerator(), ratio.denominator());
             digest(&[faults, above as u64, (above >> 64) as u64, below as u64, (below >> 64) as u64])

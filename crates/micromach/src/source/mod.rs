@@ -7,6 +7,7 @@ mod tests;
 use std::sync::{Arc, OnceLock};
 
 use crate::graph::Span;
+use decode::Decoded;
 
 /// The most decoded text that a model may have, in bytes.
 pub(crate) const MAX_TEXT: usize = 16 << 20;
@@ -22,7 +23,7 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// A source in UTF-8, marked UTF-16 or Windows-1252. Diagnostics call it `name`.
+    /// A source in UTF-8, or in UTF-16 with a byte order mark. Diagnostics call it `name`.
     pub fn new(name: &'a str, bytes: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
         Self { name, bytes: bytes.as_ref() }
     }
@@ -51,6 +52,7 @@ pub struct Texts {
 struct Text {
     name: Box<str>,
     text: Box<str>,
+    is_damaged: bool,
     role: Role,
     index: OnceLock<LineIndex>,
 }
@@ -73,13 +75,20 @@ impl Texts {
     }
 
     fn push_as(&mut self, source: Source<'_>, role: Role) {
-        let text = decode::decode(source.bytes, MAX_TEXT - self.length).unwrap_or_else(|| {
+        let decoded = decode::decode(source.bytes, MAX_TEXT - self.length);
+        let Decoded { text, is_damaged } = decoded.unwrap_or_else(|| {
             self.too_long.get_or_insert(self.texts.len() as u32);
-            String::new()
+            Decoded::default()
         });
         self.length += text.len();
         let index = OnceLock::new();
-        self.texts.push(Arc::new(Text { name: source.name.into(), text: text.into(), role, index }));
+        self.texts.push(Arc::new(Text {
+            name: source.name.into(),
+            text: text.into(),
+            is_damaged,
+            role,
+            index,
+        }));
     }
 
     /// How many sources there are, probes included.
@@ -108,6 +117,11 @@ impl Texts {
         let starts = &text.index().line_starts;
         let line = starts.partition_point(|&start| start <= span.start);
         (line as u32, text.characters_before(span.start) - text.characters_before(starts[line - 1]) + 1)
+    }
+
+    /// Whether the replacement character in a source stands for bytes that could not be read.
+    pub(crate) fn is_damaged(&self, source: u32) -> bool {
+        self.texts[source as usize].is_damaged
     }
 
     pub(crate) fn role(&self, source: u32) -> Role {

@@ -12,11 +12,6 @@ fn every_line_end_becomes_one_line_feed() {
 }
 
 #[test]
-fn bytes_that_are_not_utf8_are_windows_1252() {
-    assert_eq!(texts(b"\x80 \x93caf\xe9\x94\x85\x9f").text(0), "€ “café”…Ÿ");
-}
-
-#[test]
 fn damaged_utf16_decodes_to_replacement_characters() {
     assert_eq!(texts(b"\xff\xfea\0\0\xd8b\0c").text(0), "a\u{fffd}b\u{fffd}");
 }

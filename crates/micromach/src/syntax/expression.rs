@@ -44,6 +44,16 @@ enum Waiting {
     Call { function: &'static Function, arguments: usize, first_op: usize },
 }
 
+/// Where an expression stands, which decides what it may leave out or add.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Setting {
+    Plain,
+    /// The value of the edge's origin may be left out.
+    Edge,
+    /// As in any edge, and a unit's name may follow a number.
+    Rate,
+}
+
 #[derive(Default)]
 struct Yard {
     waiting: SmallVec<[(Waiting, Span); 8]>,
@@ -77,14 +87,22 @@ fn infix(token: Token) -> Option<(Op, u8)> {
 
 impl Parser<'_, '_> {
     pub(super) fn expression(&mut self, in_edge: bool) -> Parsed<Expression> {
+        self.expression_in(if in_edge { Setting::Edge } else { Setting::Plain })
+    }
+
+    pub(super) fn rate(&mut self) -> Parsed<Expression> {
+        self.expression_in(Setting::Rate)
+    }
+
+    fn expression_in(&mut self, setting: Setting) -> Parsed<Expression> {
         let (start, first) = (self.current().span, self.tree.ops.len());
-        self.operations(in_edge, false)?;
+        self.operations(setting, false)?;
         Ok(self.expression_since(first, start))
     }
 
     /// An expression in brackets, and nothing after them.
     pub(super) fn bracketed(&mut self) -> Parsed<()> {
-        self.operations(false, true)
+        self.operations(Setting::Plain, true)
     }
 
     pub(super) fn expression_since(&self, first_op: usize, start: Span) -> Expression {
@@ -95,18 +113,32 @@ impl Parser<'_, '_> {
         self.tree.ops.push((op, span));
     }
 
-    fn operations(&mut self, in_edge: bool, stops_after_bracket: bool) -> Parsed<()> {
+    fn operations(&mut self, setting: Setting, stops_after_bracket: bool) -> Parsed<()> {
         let mut yard = Yard::default();
         loop {
             while let Some(waiting) = self.opener()? {
                 self.wait(&mut yard, waiting)?;
                 self.at += usize::from(matches!(waiting, Waiting::Call { .. }));
             }
-            self.operand(in_edge)?;
+            self.operand(setting != Setting::Plain)?;
+            self.at += usize::from(setting == Setting::Rate && self.is_unit_after_number());
             if !self.after_operand(&mut yard, stops_after_bracket)? {
                 return Ok(());
             }
         }
+    }
+
+    /// Only a declared unit counts, so that `2 miners` is not taken for 2.
+    fn is_unit_after_number(&mut self) -> bool {
+        if self.previous().token != Token::Number || self.word_ahead(0).is_empty() {
+            return false;
+        }
+        let symbol = Symbol(self.current().value);
+        let units = self.units.get_or_insert_with(|| {
+            let declarations = self.lexemes.windows(2).filter(|pair| pair[0].token == Token::Unit);
+            declarations.map(|pair| Symbol(pair[1].value)).collect()
+        });
+        units.contains(&symbol)
     }
 
     /// Takes the current token, and lets it wait.

@@ -222,7 +222,7 @@ impl<'a, 'r> Lexer<'a, 'r> {
     fn invalid(&mut self, character: char) {
         let span = self.span(character.len_utf8());
         let follows_another = self.lexed.lexemes.last().is_some_and(|last| last.token == Token::Invalid);
-        if self.starts_line || !follows_another {
+        if (self.starts_line || !follows_another) && !self.report_damage(character.len_utf8()) {
             let message = format!("`{}` has no meaning here", character.escape_debug());
             report!(self.report, StrayCharacter, span, message, mistakes::help_with_character(character));
         }
@@ -230,7 +230,18 @@ impl<'a, 'r> Lexer<'a, 'r> {
         self.mark_reported();
     }
 
+    /// Reports the first of the next `length` bytes that could not be decoded, and tells whether there is one.
+    fn report_damage(&mut self, length: usize) -> bool {
+        let damage = char::REPLACEMENT_CHARACTER;
+        let found = self.texts.is_damaged(self.source).then(|| self.rest()[..length].find(damage));
+        let Some(offset) = found.flatten() else { return false };
+        let span = Span { start: (self.at + offset) as u32, ..self.span(offset + damage.len_utf8()) };
+        report!(self.report, StrayCharacter, span, "these bytes are not UTF-8", "save the file as UTF-8");
+        true
+    }
+
     fn emit_string(&mut self, content: &str, length: usize) {
+        self.report_damage(length);
         self.lexed.strings.push(content.into());
         self.emit(Token::String, length, self.lexed.strings.len() as u32 - 1);
     }
@@ -256,10 +267,12 @@ impl<'a, 'r> Lexer<'a, 'r> {
     fn string_across_sources(&mut self, quote: char, start: &str) {
         let (opening, mut content) = (self.span(quote.len_utf8()), start.to_owned());
         self.lexed.has_long_string = true;
+        self.report_damage(self.rest().len());
         while self.enter_next_source() {
             if let Some((end, taken)) = strings::closed(quote, self.text) {
                 return self.emit_string(&(content + end), taken);
             }
+            self.report_damage(self.text.len());
             content += self.text;
         }
         self.report_unclosed_string(opening);

@@ -72,6 +72,10 @@ impl Parser<'_, '_> {
             (Token::Number, Token::Name | Token::OpenBracket) if touch(previous, found) => {
                 "write `*` to multiply; a name cannot start with a digit".into()
             }
+            (Token::Number, Token::Name) if matches!(next.token, Token::Arrow | Token::Bar) => {
+                let name = self.text(found);
+                format!("write `{before} * {name}` to multiply, or declare `unit {name}` if it is a unit")
+            }
             (Token::Percent, Token::Number | Token::Name) if !found.starts_line => {
                 "`%` means per cent; a remainder is `a - b * floor(a / b)`".into()
             }

@@ -233,6 +233,16 @@ impl Parser<'_, '_> {
     fn arrow(&mut self) -> Parsed<EdgeKind> {
         let found = self.current();
         match (found.token, self.ahead(1).token, self.ahead(2).token) {
+            (MINUS, sign @ (STAR | Token::Equals), Token::Arrow) => {
+                let (kind, name, right) = match sign {
+                    STAR => (EdgeKind::Trigger, "trigger", ".*.>"),
+                    _ => (EdgeKind::Binding, "binding", ".=.>"),
+                };
+                self.at += 3;
+                let message = format!("a {name} is written with dots");
+                report!(self.report, Spelling, self.since(found.span), message, format!("write `{right}`"));
+                Ok(kind)
+            }
             (MINUS, ..) => self.flow().map(EdgeKind::Flow),
             (Token::Arrow, ..) => {
                 if !found.is_reported {
@@ -271,7 +281,7 @@ impl Parser<'_, '_> {
         let carry = self.word_ahead(0) == "carry" && !needs_left_operand;
         self.at += usize::from(carry);
         let has_rate = !matches!(self.token(), Token::Arrow | Token::Bar);
-        let rate = if has_rate { Some(self.expression(true)?) } else { None };
+        let rate = if has_rate { Some(self.rate()?) } else { None };
         let interval = if self.take(Token::Bar) { self.interval()? } else { 1 };
         let span = if self.at == first { Span { end: start.start, ..start } } else { self.since(start) };
         if (self.token(), self.ahead(1).token) == (MINUS, Token::Arrow) {

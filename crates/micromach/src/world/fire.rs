@@ -32,7 +32,7 @@ pub struct Refusal {
     pub node: Node,
     /// The spawned instance in which that lies.
     pub instance: Option<Instance>,
-    /// How much is lacking or does not fit; otherwise 0.
+    /// How much is lacking or does not fit, held to the greatest amount; otherwise 0.
     pub amount: i64,
     /// The edge concerned.
     pub(crate) edge: Option<Span>,
@@ -54,6 +54,8 @@ pub enum Reason {
     Closed,
     /// The rates of its flows are all 0.
     NothingToMove,
+    /// The rate of a flow is undefined, as after a division by zero, so the flow is closed.
+    Undefined,
 }
 
 impl World {
@@ -168,6 +170,9 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
             Setback::Closed(flow) => {
                 Refusal { edge: Some(graph.flows[flow].span), ..at(Reason::Closed, fired, row) }
             }
+            Setback::Undefined(flow) => {
+                Refusal { edge: Some(graph.flows[flow].span), ..at(Reason::Undefined, fired, row) }
+            }
             Setback::Lacks(node, row, amount) => short(Reason::Lacking, node, row, amount),
             Setback::NoRoom(node, row, amount) => short(Reason::NoRoom, node, row, amount),
             Setback::NothingWanted => at(Reason::NothingToMove, fired, row),
@@ -186,18 +191,21 @@ impl Refusal {
         node: &dyn fmt::Display,
         edge: Option<&str>,
     ) -> fmt::Result {
+        let at_least = if self.amount == i64::MAX { "at least " } else { "" };
         match (self.reason, edge) {
             (Reason::Ended, _) => write!(out, "the game has ended at {node}"),
             (Reason::Condition, Some(edge)) => write!(out, "the condition `{edge}` is false"),
             (Reason::Condition, None) => write!(out, "a condition on {node} is false"),
-            (Reason::Lacking, _) => write!(out, "{node} lacks {}", self.amount),
-            (Reason::NoRoom, _) => write!(out, "{node} has no room for {} more", self.amount),
+            (Reason::Lacking, _) => write!(out, "{node} lacks {at_least}{}", self.amount),
+            (Reason::NoRoom, _) => write!(out, "{node} has no room for {at_least}{} more", self.amount),
             (Reason::Closed, Some(edge)) => {
                 write!(out, "the flow `{edge}` has an interval, so it is closed between steps")
             }
             (Reason::Closed, None) => {
                 write!(out, "a flow of {node} has an interval, so it is closed between steps")
             }
+            (Reason::Undefined, Some(edge)) => write!(out, "the rate of `{edge}` is undefined"),
+            (Reason::Undefined, None) => write!(out, "the rate of a flow of {node} is undefined"),
             (Reason::NothingToMove, _) => write!(out, "{node} has nothing to move"),
         }
     }

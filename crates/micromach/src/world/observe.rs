@@ -26,7 +26,7 @@ impl World {
     pub fn get_real(&self, target: impl Into<Target>) -> Result<f64, Error> {
         let (named, row) = self.resolve(target.into())?;
         let value = self.eval(|eval| eval.named(named, row));
-        Ok(self.reported((value.as_real(), value.faults)))
+        Ok(self.reported(value.to_f64()))
     }
 
     /// A pool's `max` at present, if it has one.

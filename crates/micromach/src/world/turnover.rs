@@ -167,6 +167,7 @@ impl Turnover {
                 let row = Row { table: id, index };
                 events.push(EventKind::Ended, model.graph.nodes[pool].handle, state, row);
                 *state.cell_mut(state.parent(row), model.layout.nodes[pool].amount) -= 1;
+                restart_gates(model, state, id, state.parent(row));
             }
         }
     }
@@ -287,6 +288,16 @@ fn pool_of(model: &Compiled, table: TableId) -> NodeId {
     model.graph.tables[table].pool.expect("only instance tables have births")
 }
 
+/// A gate starts its circle again when instances among its targets end or begin in the pool of `parent`.
+fn restart_gates(model: &Compiled, state: &mut State, table: TableId, parent: Row) {
+    for &gate in &model.wiring.gates_over[table] {
+        let (row, columns) = (state.around(parent, model.graph.nodes[gate].table), model.layout.nodes[gate]);
+        for column in [columns.output(), columns.given(), columns.served()] {
+            *state.cell_mut(row, column) = 0;
+        }
+    }
+}
+
 /// Moves a run of rows past none that is kept, and tells the instances inside them.
 fn move_rows(model: &Compiled, state: &mut State, table: TableId, rows: Range<u32>, to: u32) {
     state.tables[table].shift(rows.clone(), to);
@@ -320,6 +331,9 @@ fn fill_gap(model: &Compiled, state: &mut State, events: &mut Events, birth: &Bi
         (Row { table: state.tables[table].parent, index: birth.parent }, model.layout.nodes[pool]);
     start_rows(model, state, table, birth.rows());
     *state.cell_mut(parent, columns.amount) += birth.count as i64;
+    if birth.count > 0 {
+        restart_gates(model, state, table, parent);
+    }
     for index in birth.rows() {
         *state.cell_mut(parent, columns.made()) += 1;
         let (number, rows) = (state.cell(parent, columns.made()), &mut state.tables[table]);

@@ -26,12 +26,6 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 
 #[test]
 fn all_forms_agree() {
-    let windows_1252 = MODEL.chars().map(|character| match character {
-        '–' => 0x96,
-        '“' => 0x93,
-        '”' => 0x94,
-        _ => character as u8,
-    });
     let forms = [
         format!("\u{feff}{MODEL}").into_bytes(),
         utf16(&MODEL.replace('\n', "\r\n"), u16::to_le_bytes),
@@ -41,13 +35,22 @@ fn all_forms_agree() {
         MODEL.trim_end().into(),
         MODEL.replace("gold ", "gold\u{a0}").into_bytes(),
         MODEL.replacen('"', "“", 1).replace('"', "”").into_bytes(),
-        windows_1252.collect(),
+        [b"// caf\xe9 \x85\xc3", MODEL.trim_start_matches("// café").as_bytes(), b"/* \xe2*/"].concat(),
     ];
     let expected = outcome(&[MODEL.as_bytes()]);
     assert!(expected.contains("só – “rich”"));
     for form in forms {
         assert_eq!(outcome(&[&form]), expected, "{}", String::from_utf8_lossy(&form));
     }
+}
+
+#[test]
+fn bytes_that_are_not_utf8_are_an_error_outside_comments() {
+    for (bytes, column) in [(&b"pool caf\xe9"[..], 9), (b"assert a : 1 \"s\xf3\"", 16), (b"pool\xa0a", 5)] {
+        let found = &diagnose_all(&[Source::new("test.mm", bytes)])[0];
+        assert_eq!((found.column(), found.help()), (column, Some("save the file as UTF-8")), "{found}");
+    }
+    assert!(diagnose_all(&[Source::new("test.mm", "assert a : 1 \"\u{fffd}\"")]).is_empty());
 }
 
 #[test]

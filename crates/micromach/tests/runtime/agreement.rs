@@ -54,6 +54,18 @@ fn on_a_full_pool_before_a_closed_flow() {
     assert_eq!(world.faults(), Faults::OVERFLOW);
 }
 
+#[test]
+fn on_a_turn_that_both_the_budget_and_its_own_pool_stop() {
+    let program = compile(
+        "Cell(ref cells) { pool full max 0  auto source split  split --> cells  split --> full }
+         pool cells of Cell(cells) at 1",
+    );
+    let start = |budget| World::new(&program, Options::default().memory_budget(budget)).ok();
+    let mut world = (0..).find_map(start).unwrap();
+    fast_step(&mut world);
+    assert_eq!(world.faults(), Faults::BUDGET);
+}
+
 fn steps_agree(case: &Case, steps: u64) {
     for policy in POLICIES {
         let mut worlds = [case.world(policy), case.world(policy)];

@@ -263,3 +263,32 @@ fn threads_share_a_program_and_hand_over_worlds() {
         std::thread::scope(|scope| [scope.spawn(play), scope.spawn(play)].map(|it| it.join().unwrap()));
     assert_eq!(worlds.map(|world| world.get(GOLD)), [Ok(13), Ok(13)]);
 }
+
+#[test]
+fn a_node_with_flows_has_acted_only_if_something_moved() {
+    let program = micromach_testkit::compile(
+        "pool gold  auto source drip  drip -carry 0.25-> gold
+         auto source dry  dry -0-> gold
+         auto source bell
+         Pet { pool xp  auto source play  play -carry 0.5-> xp }  pool pets of Pet at 1  pool strays of Pet
+         auto source feed  feed --> strays.xp
+         auto source tap  gate g  auto drain sink  tap -1|3-> g  g --> sink",
+    );
+    for stepper in [crate::support::fast_step, crate::support::reference_step] {
+        for (path, expected) in [
+            ("drip", &[4][..]),
+            ("dry", &[]),
+            ("bell", &[1, 2, 3, 4]),
+            ("pets.play", &[2, 4]),
+            ("feed", &[]),
+            ("sink", &[3]),
+        ] {
+            let mut world = World::new(&program, Options::default()).unwrap();
+            world.watch(Node::from_path(path)).unwrap();
+            (0..4).for_each(|_| stepper(&mut world));
+            let acted =
+                crate::support::events(&mut world).into_iter().filter(|it| it.kind == EventKind::Acted);
+            assert_eq!(acted.map(|it| it.step).collect::<Vec<_>>(), expected, "{path}");
+        }
+    }
+}

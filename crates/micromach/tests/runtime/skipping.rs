@@ -70,3 +70,22 @@ fn a_month_of_the_idle_scene_takes_little_work() {
     let new = world.get(Node::from_path("cookies")).unwrap();
     assert_eq!(kinds, [EventKind::Acted, EventKind::Changed { old: 0, new }]);
 }
+
+#[test]
+fn slow_gifts_come_on_the_day_and_a_watch_does_not_stop_skipping() {
+    let program = micromach_testkit::compile(
+        "pool weekly  pool yearly  auto any source post
+         post -carry 1 / (7 * 86400 * 60)-> weekly  post -carry 1 / (365 * 86400 * 60)-> yearly",
+    );
+    let mut world = micromach::World::new(&program, Default::default()).unwrap();
+    let [post, weekly, yearly] = ["post", "weekly", "yearly"].map(micromach::Node::from_path);
+    let (week, year) = (7 * 86_400 * 60, 365 * 86_400 * 60);
+    world.watch(post).unwrap();
+    assert_eq!(world.advance(year - 1, 1000).unwrap(), year - 1);
+    assert_eq!(crate::support::events(&mut world).iter().map(|it| it.step).collect::<Vec<_>>(), [week]);
+    assert_eq!(world.get(yearly).unwrap(), 0);
+    world.step().unwrap();
+    assert_eq!(world.get(yearly).unwrap(), 1);
+    world.advance(100 * week - year, 1000).unwrap();
+    assert_eq!(world.get(weekly).unwrap(), 100);
+}

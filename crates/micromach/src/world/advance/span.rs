@@ -6,8 +6,8 @@ use crate::number::{Binary, Unary, Value};
 pub const LIMIT: f64 = (1u64 << 61) as f64;
 /// Binary64 holds every whole number below this.
 const EXACT: f64 = (1u64 << 52) as f64;
-/// Far more than one operation's rounding.
-const SLACK: f64 = 1e-14;
+/// Far more than one operation's rounding, and than the distance within which inexact numbers are equal.
+const SLACK: f64 = 1e-13;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Span {
@@ -22,11 +22,12 @@ impl Span {
         Self { low: low as f64, high: high as f64, is_whole: true }.widened()
     }
 
-    /// `None` if it has faults.
+    /// `None` if it has faults, or is beyond binary64.
     pub fn of(value: Value) -> Option<Self> {
         let real = value.as_real();
         let is_whole = value.as_whole().is_some() || value.sign().is_eq();
-        value.faults.is_empty().then(|| Self { low: real, high: real, is_whole }.widened())
+        (value.faults.is_empty() && real.abs() < f64::MAX)
+            .then(|| Self { low: real, high: real, is_whole }.widened())
     }
 
     /// From whether something may be false, and whether it may be true.

@@ -46,6 +46,8 @@ struct Steady {
     mover: Mover,
     /// The whole part of its expression, and the rest in the units of a remainder.
     rate: Rate,
+    /// Whether the game must hear when it carries something, so that it may not within the stretch.
+    is_watched: bool,
 }
 
 impl Pool {
@@ -173,13 +175,13 @@ impl<'a> Stretch<'a> {
                 if self.is_blocked(flows, is_all(model, mover))? {
                     continue;
                 }
-                if matches!(mover, Mover::Actor(actor) if !wiring.actors[actor].delivers && must_report(wiring.actors[actor].node))
-                {
+                let is_watched = matches!(mover, Mover::Actor(actor) if !wiring.actors[actor].delivers && must_report(wiring.actors[actor].node));
+                if is_watched && flows.is_empty() {
                     return None;
                 }
-                flows
-                    .iter()
-                    .try_for_each(|&flow| self.take_as_steady(flow, mover, graph.flows[flows[0]].interval))?;
+                flows.iter().try_for_each(|&flow| {
+                    self.take_as_steady(flow, mover, graph.flows[flows[0]].interval, is_watched)
+                })?;
             }
         }
         for (flow, steady) in
@@ -194,7 +196,7 @@ impl<'a> Stretch<'a> {
         Some(())
     }
 
-    fn take_as_steady(&mut self, id: FlowId, mover: Mover, interval: u64) -> Option<()> {
+    fn take_as_steady(&mut self, id: FlowId, mover: Mover, interval: u64, is_watched: bool) -> Option<()> {
         let graph = &self.eval.model.graph;
         let (flow, target) = (&graph.flows[id], &graph.nodes[graph.flows[id].target]);
         if flow.interval != interval
@@ -204,7 +206,7 @@ impl<'a> Stretch<'a> {
         {
             return None;
         }
-        let steady = Steady { mover, rate: self.fixed_rate(id, 0) };
+        let steady = Steady { mover, rate: self.fixed_rate(id, 0), is_watched };
         self.memory.flows[id].replace(steady).is_none().then_some(())
     }
 
@@ -221,7 +223,7 @@ impl<'a> Stretch<'a> {
             && graph.ends.iter().all(|end| self.bounds(end.test).is_some_and(|test| !test.may_be_true()))
     }
 
-    /// Tells whether all that steady flows carry is in range.
+    /// Tells whether all that steady flows carry is in range, and the watched ones carry nothing.
     fn bound_amounts(&mut self, steps: u64) -> bool {
         let (model, state, memory, mut is_in_range) =
             (self.eval.model, self.eval.state, &mut *self.memory, true);
@@ -230,7 +232,7 @@ impl<'a> Stretch<'a> {
             let (flow, (carried, _)) = (&model.graph.flows[id], steady.after(model, state, id, steps));
             memory.pools[flow.origin].low -= carried;
             memory.pools[flow.target].high += carried;
-            is_in_range &= carried < 4 * SAFE_AMOUNT;
+            is_in_range &= carried < if steady.is_watched { 1 } else { 4 * SAFE_AMOUNT };
         }
         for id in model.graph.nodes.ids().filter(|&id| model.graph.nodes[id].holds()) {
             let (pool, first) = (&mut memory.pools[id], i128::from(state.amount(model, id, Row::TOP)));
@@ -315,7 +317,9 @@ impl<'a> Stretch<'a> {
     fn rate(&mut self, id: FlowId) -> Option<(i128, i128)> {
         let (model, state) = (self.eval.model, self.eval.state);
         let span = self.bounds(model.graph.flows[id].rate).filter(|span| span.is_in_range())?;
-        let (least, most) = (span.low.max(0.0) as i128, span.high.max(0.0) as i128);
+        let is_price = model.graph.is_price(&model.graph.flows[id]);
+        let [least, most] =
+            [span.low, span.high].map(|bound| (bound as i128).max((is_price && bound > 0.0).into()));
         Some(match model.layout.remainders[id] {
             Some(column) if self.is_fixed(model.graph.flows[id].rate) => {
                 let rate = self.fixed_rate(id, state.cell(Row::TOP, column)).amount.into();
@@ -327,9 +331,8 @@ impl<'a> Stretch<'a> {
     }
 
     fn fixed_rate(&mut self, id: FlowId, remainder: i64) -> Rate {
-        let flow = &self.eval.model.graph.flows[id];
         let unused_draws = || Moment::new(0, 0, 0).stream(Site { key: 0, instance: 0 });
-        self.eval.rate(flow.rate, Row::TOP, flow.carry.then_some(remainder), unused_draws).0
+        self.eval.rate(id, Row::TOP, remainder, unused_draws).0
     }
 
     /// Bounds on the greatest amount of a pool.

@@ -9,10 +9,11 @@ use super::{Row, State};
 use crate::compile::{ActorId, Compiled};
 use crate::error::Error;
 use crate::graph::{Expr, ExprId, FlowId, Id, Named, NodeId};
-use crate::number::{Faults, Value};
+use crate::number::{Faults, Real, Value};
 
-/// A `carry` flow counts its remainder in these parts of a resource. The usual frame rates divide it.
-pub const CARRY_UNITS: i64 = 705_600_000;
+/// A `carry` flow counts its remainder in these parts of a resource. The usual frame rates divide it,
+/// and it is so large that one gift a year comes on the day.
+pub const CARRY_UNITS: i64 = 705_600_000 << 32;
 
 /// Which requests make a node active.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +38,16 @@ pub struct Rate {
 impl Rate {
     /// More than any flow can carry.
     pub const UNMET: u64 = u64::MAX;
+
+    /// The weight of a random gate's output keeps its fraction, so it is held as the bits of an inexact number.
+    fn of_weight(weight: Value) -> Self {
+        let (amount, remainder) = if weight.sign().is_gt() { weight.to_inexact().to_bits() } else { (0, 0) };
+        Self { amount, remainder }
+    }
+
+    pub(crate) fn weight(self) -> Real {
+        Real::from_bits((self.amount, self.remainder))
+    }
 }
 
 /// The stacks and caches of evaluation, sized once so that it never allocates or recurses.
@@ -153,35 +164,32 @@ impl<'a> Eval<'a> {
         self.exact(expr, row, Some(draws))
     }
 
-    /// A flow's rate. `remainder` is that of a `carry` flow, and `draws` is called only if it might be needed.
+    /// A flow's rate in one of its rows, if a `carry` flow has this remainder. `draws` is called only if it might be needed.
     #[inline]
     pub fn rate<D: Draws>(
         &mut self,
-        expr: ExprId,
+        id: FlowId,
         row: Row,
-        remainder: Option<i64>,
+        remainder: i64,
         draws: impl FnOnce() -> D,
     ) -> (Rate, Faults) {
-        match (self.quick(expr, row), remainder) {
-            (Some(fraction), None) => {
-                (Rate { amount: fraction.cut().max(0) as u64, remainder: 0 }, Faults::empty())
-            }
-            (Some(fraction), Some(remainder)) => {
-                cut_rate(fraction.split(CARRY_UNITS), remainder, Faults::empty())
-            }
-            (None, _) => {
-                let value = self.drawn(expr, row, &mut draws());
-                let parts = match remainder {
-                    _ if value.sign().is_le() => (0, 0),
-                    Some(_) => value.split(CARRY_UNITS),
-                    None => (value.cut_wide(), 0),
-                };
-                cut_rate(parts, remainder.unwrap_or(0), value.faults)
-            }
-        }
+        let (graph, flow) = (&self.model.graph, &self.model.graph.flows[id]);
+        let cut = |whole: i128, is_above_zero: bool| match whole {
+            ..=0 => ((is_above_zero && graph.is_price(flow)).into(), 0),
+            _ => (whole, 0),
+        };
+        let (parts, faults) = match self.quick(flow.rate, row) {
+            Some(fraction) if flow.carry => (fraction.split(CARRY_UNITS), Faults::empty()),
+            Some(fraction) => (cut(fraction.cut().into(), fraction.is_above_zero()), Faults::empty()),
+            None => match self.drawn(flow.rate, row, &mut draws()) {
+                value if flow.carry && value.sign().is_gt() => (value.split(CARRY_UNITS), value.faults),
+                value => (cut(value.cut_wide(), value.sign().is_gt()), value.faults),
+            },
+        };
+        cut_rate(parts, remainder, faults)
     }
 
-    /// A flow's rate in one of its rows. The weight of a random gate's output is the bits of a binary64.
+    /// A flow's rate in one of its rows, or the weight of a random gate's output. It is closed if the faults say `UNDEFINED`.
     #[inline]
     pub(crate) fn flow_rate<D: Draws>(
         &mut self,
@@ -190,12 +198,14 @@ impl<'a> Eval<'a> {
         draws: impl FnOnce() -> D,
     ) -> (Rate, Faults) {
         let flow = &self.model.graph.flows[id];
-        if self.model.graph.nodes[flow.origin].random {
+        let (rate, faults) = if self.model.graph.nodes[flow.origin].random {
             let weight = self.drawn(flow.rate, row, &mut draws());
-            return (Rate { amount: weight.as_real().max(0.0).abs().to_bits(), remainder: 0 }, weight.faults);
-        }
-        let remainder = self.model.layout.remainders[id].map(|column| self.state.cell(row, column));
-        self.rate(flow.rate, row, remainder, draws)
+            (Rate::of_weight(weight), weight.faults)
+        } else {
+            let remainder = self.model.layout.remainders[id].map_or(0, |column| self.state.cell(row, column));
+            self.rate(id, row, remainder, draws)
+        };
+        (if faults.contains(Faults::UNDEFINED) { Rate::default() } else { rate }, faults)
     }
 
     /// The value of a node or `let` in a row of its own table.

@@ -34,12 +34,17 @@ impl Fraction {
         self.0 != 0
     }
 
+    pub(super) fn is_above_zero(self) -> bool {
+        self.0 > 0
+    }
+
     /// Like [`Value::split`], after raising it to 0.
     pub(super) fn split(self, units: i64) -> (i128, i64) {
         let above = self.0.max(0);
-        let rest = above % self.1;
-        let wide = || (i128::from(rest) * i128::from(units) / i128::from(self.1)) as i64;
-        ((above / self.1).into(), rest.checked_mul(units).map_or_else(wide, |product| product / self.1))
+        (
+            i128::from(above / self.1),
+            ((above % self.1) as u128 * units as u128).div_ceil(self.1 as u128) as i64,
+        )
     }
 
     fn unary(self, op: Unary) -> Option<Self> {

@@ -144,6 +144,7 @@ impl Room {
             load = load.and_then(|load| load.checked_add(crowd.size_up(state, own, tier, context.step)?));
         }
         context.gave_up |= load.is_none_or(|load| load >= crowd::HEADROOM as u64)
+            || plan.may_meet_budget_unseen(context.model, state, load.unwrap_or(0))
             || !plan.prepare_births(context.model, state, memory, turnover);
         if context.gave_up {
             return;
@@ -169,6 +170,23 @@ impl Room {
 }
 
 impl Plan {
+    /// `load` is the most that the rows can want in all.
+    fn may_meet_budget_unseen(&self, model: &Compiled, state: &mut State, load: u64) -> bool {
+        let (graph, mut cost) = (&model.graph, 0u64);
+        for &(flow, rate) in &self.births {
+            let flow = &graph.flows[flow];
+            let most = match (rate, graph.exprs.whole(flow.rate)) {
+                (Some(rate), _) => Top::of(state).rate(rate),
+                (None, Some(rate)) => rate.unsigned_abs().saturating_mul(state.tables[flow.table].len.into()),
+                (None, None) => load,
+            };
+            let each =
+                graph.nodes[flow.target].instances.map_or(0, |table| model.layout.tables[table].birth_cost);
+            cost = cost.saturating_add(most.saturating_mul(each));
+        }
+        cost > 0 && cost > state.budget_left(model)
+    }
+
     /// New instances read their first amounts from the state as it is now. Tells whether that went without a fault.
     fn prepare_births(
         &self,

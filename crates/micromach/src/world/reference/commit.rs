@@ -1,9 +1,9 @@
 //! Writes a ledger into the state.
 
-use super::{Account, Ledger};
+use super::{Account, Ledger, Part};
 use crate::compile::{ActorId, Compiled};
 use crate::error::Error;
-use crate::graph::{IdVec, NodeId};
+use crate::graph::{FlowId, IdVec, NodeId};
 use crate::world::eval::{Asking, EvalMemory};
 use crate::world::events::{EventKind, Events};
 use crate::world::turnover::{FirstAmounts, Turnover};
@@ -46,7 +46,7 @@ impl Commit<'_> {
         for part in &self.ledger.parts.entries {
             let actor = &actors[part.actor];
             self.events.fault(part.faults, graph.nodes[actor.node].handle, state, part.row);
-            if part.acted && !actor.delivers && self.watched[actor.node] {
+            if !actor.delivers && self.watched[actor.node] && self.has_acted(part) {
                 self.events.push(EventKind::Acted, graph.nodes[actor.node].handle, state, part.row);
             }
         }
@@ -57,6 +57,22 @@ impl Commit<'_> {
         for account in &self.ledger.accounts.entries {
             self.events.fault(account.faults, graph.nodes[account.node].handle, state, account.row);
         }
+    }
+
+    /// A node has acted if its turn moved something. If its turn has no flows, it has if it was active and
+    /// another's turn moved one of its worked flows, or if it has none at all.
+    fn has_acted(&self, part: &Part) -> bool {
+        let (model, passages) = (self.model, &self.ledger.passages);
+        let has_carried = |&flow: &FlowId| {
+            let mut copies = self.state.inside(part.row, model.graph.flows[flow].table);
+            copies
+                .any(|row| passages.find(flow, row).is_some_and(|index| passages.entries[index].carried > 0))
+        };
+        let worked = &model.wiring.worked[part.actor];
+        let is_bystander = part.active && model.wiring.turn[part.actor].is_empty();
+        let delivers_now = self.asking == Asking::Wave
+            && model.wiring.delivery_at_once(part.actor).is_some_and(|it| !model.wiring.turn[it].is_empty());
+        part.moved || (is_bystander && !delivers_now && (worked.is_empty() || worked.iter().any(has_carried)))
     }
 
     fn plan_instances(&mut self) {

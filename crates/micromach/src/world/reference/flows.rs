@@ -15,9 +15,10 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
     pub fn passage(&mut self, id: FlowId, row: Row) -> usize {
         self.ledger.passages.find(id, row).unwrap_or_else(|| {
             let flow = &self.model.graph.flows[id];
-            let open =
+            let is_due =
                 flow.interval == 1 || (!self.is_wave() && self.state.step.is_multiple_of(flow.interval));
-            let (rate, faults) = if open { self.rate(id, row) } else { Default::default() };
+            let (rate, faults) = if is_due { self.rate(id, row) } else { Default::default() };
+            let open = is_due && !faults.contains(Faults::UNDEFINED);
             self.ledger.passages.add(
                 id,
                 row,

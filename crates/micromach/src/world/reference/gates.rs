@@ -3,7 +3,7 @@
 use super::{Chooser, Mover, Observer, Step, Turn, order};
 use crate::compile::{Phase, TableLayout};
 use crate::graph::NodeId;
-use crate::number::Faults;
+use crate::number::{Faults, Real};
 use crate::world::Row;
 use crate::world::draw::Draws;
 
@@ -132,7 +132,7 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         )
     }
 
-    /// If the instance that the gate was at has ended, it goes on with the next.
+    /// A place that no output has stands for the next that does.
     fn recall_place(&self, gate: NodeId, row: Row) -> (usize, u64) {
         let columns = self.model.layout.nodes[gate];
         let place = (self.state.cell(row, columns.output()), self.state.cell(row, columns.served()));
@@ -163,18 +163,21 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         let mut pass = 0u64;
         while let mut undecided @ 1.. = self.held(gate, row) {
             // Weights are scaled by the greatest, as their sum might not be finite.
-            let mut greatest = 0f64;
+            let mut greatest = Real::default();
             for position in 0..outputs {
                 let (passage, weight) = (self.batched(position).1, self.weight(position));
                 let target = self.model.graph.flows[passage.flow].target;
-                let has_room = weight > 0.0 && self.admit(target, passage.row, 1) > 0;
+                let has_room = weight.sign().is_gt() && self.admit(target, passage.row, 1) > 0;
                 self.ledger.batch[position].0 = u32::from(has_room);
-                greatest = greatest.max(if has_room { weight } else { 0.0 });
+                if has_room && weight.order(greatest).is_gt() {
+                    greatest = weight;
+                }
             }
             let has_room = |step: &Self, position: usize| step.ledger.batch[position].0 == 1;
             let Some(last) = (0..outputs).rfind(|&position| has_room(self, position)) else { return };
             let share = |step: &Self, position| {
-                if has_room(step, position) { step.weight(position) / greatest } else { 0.0 }
+                let share = step.weight(position).divide(greatest).filter(|_| has_room(step, position));
+                share.map_or(0.0, Real::to_f64)
             };
             let mut rest: f64 = (0..outputs).map(|position| share(self, position)).sum();
             for position in 0..=last {
@@ -194,7 +197,7 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         }
     }
 
-    fn weight(&self, position: usize) -> f64 {
-        f64::from_bits(self.batched(position).1.rate.amount)
+    fn weight(&self, position: usize) -> Real {
+        self.batched(position).1.rate.weight()
     }
 }

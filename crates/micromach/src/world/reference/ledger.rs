@@ -38,9 +38,9 @@ pub struct Passage {
     pub flow: FlowId,
     /// Its row.
     pub row: Row,
-    /// Whether it is open. A closed flow's expression is not evaluated.
+    /// Whether it is open: its interval is due, and its expression is defined. A closed flow has the rate 0.
     pub open: bool,
-    /// Its rate or weight. That of a random gate's output is the bits of a binary64.
+    /// Its rate or weight.
     pub rate: Rate,
     /// What it has carried.
     pub carried: u64,
@@ -66,8 +66,10 @@ pub struct Part {
     pub row: Row,
     /// Whether it is active.
     pub active: bool,
-    /// Whether its turn did what it is for.
-    pub acted: bool,
+    /// Whether its turn went through: all of it, or for `any` some of it.
+    pub succeeded: bool,
+    /// Whether its turn moved something.
+    pub moved: bool,
     /// Whether one of its worked flows carried something.
     pub stirred: bool,
     /// Whether it fires its triggers.

@@ -151,7 +151,16 @@ impl<'a, C: Chooser, O: Observer> Step<'a, C, O> {
             parts.add(
                 actor,
                 row,
-                Part { actor, row, active: false, acted: false, stirred: false, fires: false, faults },
+                Part {
+                    actor,
+                    row,
+                    active: false,
+                    succeeded: false,
+                    moved: false,
+                    stirred: false,
+                    fires: false,
+                    faults,
+                },
             )
         });
         &mut parts.entries[index]

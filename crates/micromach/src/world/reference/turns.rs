@@ -2,12 +2,15 @@
 
 use super::{Chooser, Mover, Observer, Passage, Step, Turn};
 use crate::graph::{FlowId, NodeId};
+use crate::number::Faults;
 use crate::world::Row;
+use crate::world::eval::Rate;
 
 /// Why a turn came to nothing.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Setback {
     Closed(FlowId),
+    Undefined(FlowId),
     Lacks(NodeId, Row, u64),
     NoRoom(NodeId, Row, u64),
     NothingWanted,
@@ -53,8 +56,10 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
     /// Notes how the turn that was gathered last went.
     pub fn end_turn(&mut self, turn: Turn, moved_any: bool, full: bool) {
         if let Mover::Actor(actor) = turn.mover {
-            let acted = if turn.phase.is_all() { full } else { moved_any || self.ledger.batch.is_empty() };
-            self.part(actor, turn.row).acted = acted;
+            let succeeded =
+                if turn.phase.is_all() { full } else { moved_any || self.ledger.batch.is_empty() };
+            let part = self.part(actor, turn.row);
+            (part.succeeded, part.moved) = (succeeded, moved_any);
         }
         self.observer.turn_taken(self.state, turn, moved_any, full);
     }
@@ -122,7 +127,7 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
     pub(crate) fn setback(&mut self, turn: Turn) -> Option<Setback> {
         let Mover::Actor(actor) = turn.mover else { return None };
         let mut positions = 0..self.ledger.batch.len();
-        if self.part(actor, turn.row).acted {
+        if self.part(actor, turn.row).succeeded {
             None
         } else if turn.phase.is_all() {
             let position = self.move_while_met();
@@ -144,7 +149,7 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
 
     /// What stops a flow of the batch, counting what the flows after it want from the same node.
     fn obstacle(&mut self, position: usize) -> Setback {
-        let (graph, Passage { flow: id, row, open, rate, .. }) =
+        let (graph, Passage { flow: id, row, open, rate, faults, .. }) =
             (&self.model.graph, self.batched(position).1);
         let flow = &graph.flows[id];
         let (takeable, room) = (self.takeable(flow.origin, row), self.room(flow.target, row));
@@ -152,16 +157,22 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
             let node = if at_origin { graph.flows[flow].origin } else { graph.flows[flow].target };
             (node, self.state.around(row, graph.nodes[node].table))
         };
-        let lacks = takeable < rate.amount && takeable <= room;
+        let lacks = takeable < rate.amount && takeable <= room && graph.nodes[flow.origin].holds();
         let (node, node_row) = end(id, row, lacks);
         let later = (position..self.ledger.batch.len()).map(|position| self.batched(position).1);
         let wanted = later
             .filter(|other| end(other.flow, other.row, lacks) == (node, node_row))
             .fold(0u64, |sum, other| sum.saturating_add(other.rate.amount));
         match (open, lacks) {
+            (false, _) if faults.contains(Faults::UNDEFINED) => Setback::Undefined(id),
             (false, _) => Setback::Closed(id),
-            (true, true) => Setback::Lacks(node, node_row, wanted - takeable),
-            (true, false) => Setback::NoRoom(node, node_row, wanted - room),
+            (true, true) => Setback::Lacks(node, node_row, short_of(wanted, takeable)),
+            (true, false) => Setback::NoRoom(node, node_row, short_of(wanted, room)),
         }
     }
+}
+
+/// A rate out of range lacks more than any amount, whatever there is.
+fn short_of(wanted: u64, available: u64) -> u64 {
+    if wanted == Rate::UNMET { wanted } else { wanted - available }
 }

@@ -3,3 +3,5 @@ user converter buy // expect W010: `instant converter`
 gold --> buy  buy --> bag
 user instant converter safe
 gold --> safe  safe --> bag
+auto converter mill // expect W010: `instant converter`
+gold --> mill  mill --> bag

@@ -50,7 +50,7 @@ impl Role {
 
 impl Picture {
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self> {
-        let text = tooling::decode(bytes, usize::MAX).with_context(|| format!("`{name}` is too large"))?;
+        let text = tooling::decode(bytes, usize::MAX).with_context(|| format!("`{name}` is too large"))?.text;
         let options = ParsingOptions { allow_dtd: true, ..Default::default() };
         let document = Document::parse_with_options(&text, options)
             .with_context(|| format!("`{name}` is not an SVG picture"))?;

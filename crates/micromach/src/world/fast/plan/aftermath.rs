@@ -1,7 +1,5 @@
 //! What follows the turns at the top level: gates, triggers, remainders and delays.
 
-use smallvec::SmallVec;
-
 use super::lower::{Algebra, Form};
 use super::schedule::Use;
 use super::{Carried, Deed, Planner};
@@ -11,7 +9,7 @@ use crate::hash::Map;
 use crate::world::fast::crowd::HEADROOM;
 use crate::world::fast::crowd::ops::{Operand, Two};
 use crate::world::fast::top::ops::{
-    Arithmetic, AtMost, Bit, Fire, Gate, Logic, Move, Output, Quota, Reg, Remainder, Ripen, Share, Standing,
+    Arithmetic, Bit, Fire, Gate, Logic, Move, Output, Quota, Reg, Remainder, Ripen, Share, Standing,
 };
 use crate::world::reference::Mover;
 
@@ -196,33 +194,34 @@ impl Planner<'_> {
         self.stages.push(Ripen { columns, by, inverse, before }, &[], &[Reg(columns.amount as u32).into()]);
     }
 
+    /// Whether an actor's turn moves something whenever it goes through.
+    pub(super) fn moves_on_success(&self, actor: ActorId) -> bool {
+        let (graph, wiring) = (&self.scope.model.graph, &self.scope.model.wiring);
+        let mut flows = wiring.turn[actor].iter().map(|&flow| &graph.flows[flow]);
+        wiring.actors[actor].phase.is_all()
+            && flows.any(|flow| flow.table == TableId::TOP && graph.exprs.whole(flow.rate) > Some(0))
+    }
+
     /// How to tell that a top-level actor has acted.
     pub(super) fn deed(&mut self, actor: ActorId) -> Deed {
         let model = self.scope.model;
-        if let Some(&ok) = self.outcomes.get(&actor) {
-            return Deed::Top { sure: ok, moved: SmallVec::new() };
+        let (turn, mut moved) = (&model.wiring.turn[actor], std::mem::take(&mut self.moved[actor]));
+        if turn.is_empty() {
+            return Deed::Top { sure: self.scalars.active(self.scope, actor), moved };
         }
-        // A turn without flows counts, and one whose flows all lie in instances has none while there are none.
-        let (mut sure, mut moved) =
-            (self.scalars.active(self.scope, actor), std::mem::take(&mut self.moved[actor]));
-        for &flow in &model.wiring.turn[actor] {
-            sure = match model.graph.tables[model.graph.flows[flow].table].pool {
-                Some(pool) => {
-                    let (low, out) = (Reg(model.layout.nodes[pool].amount as u32), self.scalars.bit());
-                    self.scalars.push(
-                        AtMost { given: sure, low, high: self.scalars.zero, out },
-                        &[sure.into()],
-                        out,
-                    );
-                    out
-                }
-                None => self.scalars.no,
-            };
+        if let Some(&ok) = self.outcomes.get(&actor) {
+            if self.moves_on_success(actor) {
+                return Deed::Top { sure: ok, moved };
+            }
+            for &flow in turn.iter().filter(|&&flow| model.graph.flows[flow].table == TableId::TOP) {
+                let (rate, _) = self.scalars.rate(self.scope, flow);
+                moved.push(self.late_arithmetic(Arithmetic::Pick(ok, rate), &[ok.into()]));
+            }
         }
         for (table, amount) in self.shares.remove(&actor).unwrap_or_default() {
             let some = self.drafts[table].columns.two(Two::Least, amount, Operand::constant(1));
             moved.push(self.total(table, some));
         }
-        Deed::Top { sure, moved }
+        Deed::Top { sure: self.scalars.no, moved }
     }
 }

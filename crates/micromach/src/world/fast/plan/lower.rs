@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use crate::compile::Compiled;
 use crate::graph::{Expr, ExprId, NodeId};
 use crate::number::{Binary, Number, Unary, gcd};
+use crate::world::eval::CARRY_UNITS;
 
 /// The most operators in one expression, which also bounds the recursion.
 const PATIENCE: u32 = 96;
@@ -132,18 +133,30 @@ impl<'a, A: Algebra> Lowering<'a, A> {
         Some(self.algebra.numerator(&cut))
     }
 
-    /// The expression raised to 0 and cut.
-    pub fn rate(&mut self, expr: ExprId) -> Option<A::Whole> {
+    /// The expression raised to 0 and cut. A price between 0 and 1 is 1.
+    pub fn rate(&mut self, expr: ExprId, is_price: bool) -> Option<A::Whole> {
         let form = self.value(expr)?.reduced();
-        Some(self.algebra.quotient(&form))
+        if !is_price || form.below == 1 {
+            return Some(self.algebra.quotient(&form));
+        }
+        let least = self.binary(Binary::Min, form.clone().over(1), Form::constant(1))?;
+        let price = self.binary(Binary::Max, form, least)?;
+        Some(self.algebra.quotient(&price))
     }
 
-    /// The expression raised to 0: its whole part, what is left above the line, and what stands below.
-    pub fn mixed(&mut self, expr: ExprId) -> Option<(A::Whole, A::Whole, i64)> {
+    /// The expression raised to 0: its whole part, and the rest in the units of a remainder, rounded up.
+    pub fn mixed(&mut self, expr: ExprId) -> Option<(A::Whole, A::Whole)> {
         let form = self.value(expr)?.reduced();
-        let (below, above) = (form.below, self.algebra.quotient(&form.over(1)));
+        let below = Some(form.below).filter(|&below| below < 1 << 31)?;
+        let above = self.algebra.quotient(&form.over(1));
         let whole = self.algebra.quotient(&Form::of(above).over(below));
-        Some((whole, self.algebra.numerator(&Form::of(above).minus(Form::of(whole).times(below)?)?), below))
+        let rest = Form::of(above).minus(Form::of(whole).times(below)?)?;
+        // The rest is within these bounds already, but the ranges of lanes do not show it.
+        let rest = self.binary(Binary::Min, rest, Form::constant(below - 1))?;
+        let rest = Form::of(self.algebra.quotient(&rest));
+        let odd =
+            self.algebra.quotient(&rest.clone().times(CARRY_UNITS % below)?.nudged(below - 1)?.over(below));
+        Some((whole, self.algebra.numerator(&rest.times(CARRY_UNITS / below)?.plus(Form::of(odd))?)))
     }
 
     /// `given` and the expression is true, or false if that is `wanted`.

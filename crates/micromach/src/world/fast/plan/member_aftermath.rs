@@ -36,11 +36,8 @@ impl Members<'_, '_> {
         worked.iter().fold(stirred, |fires, &flow| self.is_met(flow, fires))
     }
 
-    /// Whether an actor's turn did what it is for, given what the flows of an `any` turn carried in it.
+    /// Whether an actor has acted, given what the flows of its turn carried in it.
     pub fn has_acted(&mut self, actor: ActorId, shares: impl Iterator<Item = Operand>) -> Operand {
-        if let Some(&ok) = self.draft.outcomes.get(&actor) {
-            return ok;
-        }
         let columns = &mut self.draft.columns;
         match shares.reduce(|a, b| columns.two(Two::Greatest, a, b)) {
             Some(most) => columns.two(Two::AtLeast, most, Operand::constant(1)),
@@ -116,6 +113,6 @@ impl Members<'_, '_> {
         let columns = &mut self.draft.columns;
         let remainder = columns.load(Column::Cells(column));
         let (taken, kept) = (columns.and(moves_on, next), columns.two(Two::Unless, moves_on, remainder));
-        columns.two(Two::Add, taken, kept)
+        columns.two(Two::Greatest, taken, kept)
     }
 }

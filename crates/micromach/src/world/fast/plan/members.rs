@@ -156,7 +156,10 @@ impl Members<'_, '_> {
                     Operand::ZERO,
                 ))
             }
-            None => Lowering::new(model, self).rate(expr).map(|rate| (rate, Operand::ZERO)),
+            None => {
+                let is_price = model.graph.is_price(&model.graph.flows[id]);
+                Lowering::new(model, self).rate(expr, is_price).map(|rate| (rate, Operand::ZERO))
+            }
         };
         let rate = lowered.unwrap_or_else(|| {
             let (open, carries) = (self.scalars.open(id), model.graph.flows[id].carry);
@@ -169,12 +172,8 @@ impl Members<'_, '_> {
     }
 
     fn carried_rate(&mut self, expr: ExprId, column: usize) -> Option<(Operand, Operand)> {
-        let (whole, rest, below) = Lowering::new(self.scope.model, self).mixed(expr)?;
+        let (whole, units) = Lowering::new(self.scope.model, self).mixed(expr)?;
         let columns = &mut self.draft.columns;
-        // The rest is within these bounds already, but the lanes' ranges do not show it.
-        let rest = columns.two(Two::Least, rest, Operand::constant(below - 1));
-        let rest = columns.two(Two::Greatest, rest, Operand::ZERO);
-        let units = columns.quotient(&Form::of(rest).scaled(CARRY_UNITS, below)?);
         let remainder = columns.load(Column::Cells(column));
         let units = columns.two(Two::Add, units, remainder);
         let spills = columns.two(Two::AtLeast, units, Operand::constant(CARRY_UNITS));

@@ -63,12 +63,14 @@ pub struct Plan {
     pub nurseries: Vec<Nursery>,
     /// Holds what is left of the memory budget.
     pub budget: Option<Reg>,
+    /// The flows that begin instances, if a row's turn could meet the budget unseen; those of the top level with their rates.
+    pub births: Vec<(FlowId, Option<Reg>)>,
     /// The table of each set of rows that passes mark.
     pub marks: Vec<TableId>,
     /// The sets of the instances that end.
     pub endings: Vec<u32>,
     pub deeds: Map<NodeId, Deed>,
-    /// The nodes whose acting it cannot report, as that would cost work in every row.
+    /// The nodes whose acting it cannot report, as that would cost work in every step.
     pub unreported: Set<NodeId>,
     pub widest_contest: usize,
 }
@@ -214,7 +216,7 @@ impl<'a> Planner<'a> {
         self.plan_deposits();
         wiring.gates.iter().for_each(|&gate| self.plan_gate(gate));
         let requests = self.plan_triggers();
-        let (deeds, unreported) = self.plan_deeds(watched);
+        let (deeds, unreported) = self.plan_deeds(watched)?;
 
         let carrying =
             graph.flows.entries().filter(|&(id, flow)| flow.carry && !self.scope.movers(id).is_empty());
@@ -233,7 +235,21 @@ impl<'a> Planner<'a> {
             endings.extend(ends.map(|ends| self.mark(table, ends)));
             self.members(table).write_back(&actors[table], &carrying[table], &requests);
         }
-        Ok(self.finish(endings, deeds, unreported))
+        let births = self.births(&moves);
+        let (plan, regs, bits) = self.finish(endings, deeds, unreported);
+        Ok((Plan { births, ..plan }, regs, bits))
+    }
+
+    /// A row whose own pools stop its `all` turn claims nothing, so it would not report that the budget stopped it first.
+    fn births(&mut self, moves: &[Planned]) -> Vec<(FlowId, Option<Reg>)> {
+        let (model, graph) = (self.scope.model, &self.scope.model.graph);
+        let begins = |flow: &FlowId| graph.nodes[graph.flows[*flow].target].instances.is_some();
+        let is_unseen =
+            |it: &Planned| it.is_all() && !it.crowds(model).is_empty() && it.flows.iter().any(begins);
+        let any_unseen = moves.iter().any(is_unseen);
+        let flows = moves.iter().flat_map(|planned| &planned.flows).filter(|flow| any_unseen && begins(flow));
+        let is_at_top = |flow: FlowId| graph.flows[flow].table == TableId::TOP;
+        flows.map(|&flow| (flow, is_at_top(flow).then(|| self.scalars.rate(self.scope, flow).0))).collect()
     }
 
     fn find_refilled<'m>(&mut self, rounds: impl Iterator<Item = &'m [Planned]>) {
@@ -278,7 +294,10 @@ impl<'a> Planner<'a> {
         requests
     }
 
-    fn plan_deeds(&mut self, watched: impl Fn(NodeId) -> bool) -> (Map<NodeId, Deed>, Set<NodeId>) {
+    fn plan_deeds(
+        &mut self,
+        watched: impl Fn(NodeId) -> bool,
+    ) -> Result<(Map<NodeId, Deed>, Set<NodeId>), Unsupported> {
         let (scope, mut deeds, mut unreported) = (self.scope, Map::default(), Set::default());
         for (id, actor) in scope
             .model
@@ -287,8 +306,14 @@ impl<'a> Planner<'a> {
             .entries()
             .filter(|&(id, actor)| scope.reach.asked[id] && !actor.delivers)
         {
-            if (actor.table != TableId::TOP || self.shares.contains_key(&id)) && !watched(actor.node) {
+            let wiring = &scope.model.wiring;
+            let is_bystander = wiring.turn[id].is_empty() && !wiring.worked[id].is_empty();
+            let needs_its_rates = actor.phase.is_all() && !self.moves_on_success(id);
+            let costs_work = actor.table != TableId::TOP || self.shares.contains_key(&id) || needs_its_rates;
+            if (costs_work || is_bystander) && !watched(actor.node) {
                 unreported.insert(actor.node);
+            } else if is_bystander {
+                return Err(Unsupported);
             } else if actor.table == TableId::TOP {
                 deeds.insert(actor.node, self.deed(id));
             } else {
@@ -298,7 +323,7 @@ impl<'a> Planner<'a> {
                 deeds.insert(actor.node, Deed::Members(self.mark(actor.table, acted)));
             }
         }
-        (deeds, unreported)
+        Ok((deeds, unreported))
     }
 
     fn finish(
@@ -337,6 +362,7 @@ impl<'a> Planner<'a> {
             crowds,
             nurseries,
             budget,
+            births: Vec::new(),
             marks,
             endings,
             deeds,

@@ -92,7 +92,8 @@ impl Planner<'_> {
                     .limits(model)
                     .flat_map(|end| end.resources(model).map(move |resource| (resource, end)))
             };
-            uses().for_each(|(resource, end)| own.entry(resource).or_default()[usize::from(end.gives)] = true);
+            uses()
+                .for_each(|(resource, end)| own.entry(resource).or_default()[usize::from(end.gives)] = true);
             for (resource, end) in uses() {
                 let Some([takes, gives]) = own.remove(&resource) else { continue };
                 // The instances that make one move compete with one another.

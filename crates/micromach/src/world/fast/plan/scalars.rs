@@ -11,7 +11,6 @@ use crate::compile::{ActorId, Compiled};
 use crate::graph::{ExprId, FlowId, IdVec, NodeId, TableId};
 use crate::hash::Map;
 use crate::number::Binary;
-use crate::world::eval::CARRY_UNITS;
 use crate::world::fast::top::ops::{
     Affine, Arithmetic, AtMost, Bit, Carry, Formula, Logic, Memo, Op, Open, Purpose, Quotient, Reg,
 };
@@ -187,7 +186,7 @@ impl<'a> Scalars<'a> {
         let carry = model.layout.remainders[id].map(|column| (Reg(column as u32), self.reg()));
         let can_lower = !model.graph.nodes[flow.origin].random && self.can_lower(flow.rate);
         let lowered = can_lower.then(|| match carry {
-            None => Lowering::new(model, self).rate(flow.rate),
+            None => Lowering::new(model, self).rate(flow.rate, model.graph.is_price(flow)),
             Some((remainder, next)) => self.carried_rate(flow.rate, remainder, next),
         });
         let next = carry.map(|(_, next)| next);
@@ -203,8 +202,7 @@ impl<'a> Scalars<'a> {
     }
 
     fn carried_rate(&mut self, expr: ExprId, remainder: Reg, next: Reg) -> Option<Reg> {
-        let (whole, rest, below) = Lowering::new(self.model, self).mixed(expr)?;
-        let units = self.quotient(&Form { below, ..Form::of(rest).times(CARRY_UNITS)? });
+        let (whole, units) = Lowering::new(self.model, self).mixed(expr)?;
         let rate = self.reg();
         let op = Carry { whole, units, remainder, rate, next };
         self.prelude.push(op, &[whole.into(), units.into()], &[rate.into()]);

@@ -60,6 +60,8 @@ fn evaluate(formula: &Formula, state: &mut State, memory: &mut EvalMemory, conte
         Purpose::Rate { flow, next, out } => {
             let draws = || context.moment().stream(Site { key: model.wiring.flow_keys[flow], instance: 0 });
             let (rate, faults) = eval.flow_rate(flow, Row::TOP, draws);
+            // Only the reference compares the weights of a random gate that are far from 1.
+            context.gave_up |= next.is_none() && rate.remainder != 0;
             let mut top = Top::of(state);
             top[out] = rate.amount as i64;
             if let Some(next) = next {
@@ -86,7 +88,7 @@ fn evaluate(formula: &Formula, state: &mut State, memory: &mut EvalMemory, conte
     context.gave_up |= !faults.is_empty();
     let mut top = Top::of(state);
     if let Some(memo) = &formula.memo {
-        top[memo.valid] = faults.is_empty().into();
+        top[memo.valid] = (!context.gave_up).into();
         memo.inputs.iter().for_each(|&(cell, copy)| top[copy] = top[cell]);
     }
 }

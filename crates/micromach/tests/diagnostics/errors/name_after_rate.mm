@@ -1,0 +1,2 @@
+pool gold  pool miners  auto source s
+s -2 miners-> gold // expect E001: write `2 * miners`
