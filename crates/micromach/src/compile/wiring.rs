@@ -4,9 +4,7 @@ use super::Lists;
 use crate::graph::{
     ConditionId, Flow, FlowId, Graph, IdVec, Kind, Node, NodeId, TableId, TriggerId, When, ids,
 };
-use crate::hash::{PathHash, chain};
-use crate::map::Map;
-use crate::sort::sort_by_key;
+use crate::hash::{Map, PathHash, chain, count};
 
 ids! {
     /// An actor.
@@ -74,6 +72,8 @@ pub struct Wiring {
     pub self_moving: Vec<FlowId>,
     /// The gates, by the length of the chain above them.
     pub gates: Vec<NodeId>,
+    /// For each table, the gates further out that have an output for each of its rows.
+    pub gates_over: Lists<TableId, NodeId>,
     /// The delays that hold anything back beyond the step in which it entered.
     pub slow_delays: Vec<NodeId>,
     /// What each flow is known by across versions of a model; its draws depend on it.
@@ -95,11 +95,16 @@ impl Wiring {
             .chain(worked_at(1).filter(|&(_, flow)| graph.origin_moves(&graph.flows[flow])));
 
         let mut by_phase: Vec<_> = actors.ids().collect();
-        sort_by_key(&mut by_phase, |&actor| (actors[actor].phase, actor));
+        by_phase.sort_unstable_by_key(|&actor| (actors[actor].phase, actor));
         let mut gates: Vec<_> = graph.nodes.ids().filter(|&id| graph.nodes[id].kind == Kind::Gate).collect();
-        sort_by_key(&mut gates, |&gate| (graph.nodes[gate].gate_depth, gate));
+        gates.sort_unstable_by_key(|&gate| (graph.nodes[gate].gate_depth, gate));
         let could_act = graph.could_ever_act();
         let nodes = graph.nodes.len();
+        let fans_out = |flow: &&Flow| {
+            let origin = &graph.nodes[flow.origin];
+            origin.kind == Kind::Gate && !origin.random && origin.table != flow.table
+        };
+        let gates_over = graph.flows.iter().filter(fans_out).map(|flow| (flow.table, flow.origin));
 
         Self {
             worked: Lists::new(actors.len(), worked_at(0).chain(worked_at(1))),
@@ -113,6 +118,7 @@ impl Wiring {
                 .filter(|&id| graph.moves_itself(&graph.flows[id], &could_act))
                 .collect(),
             slow_delays: graph.nodes.ids().filter(|&id| graph.nodes[id].by > 1).collect(),
+            gates_over: Lists::new(graph.tables.len(), gates_over),
             flow_keys: flow_keys(graph),
             actors,
             actor_of,
@@ -186,7 +192,7 @@ fn flow_keys(graph: &Graph) -> IdVec<FlowId, u64> {
     graph.flows.map(|flow: &Flow| {
         let scope = graph.scopes[flow.scope].handle;
         let ends = chain(chain(scope, graph.nodes[flow.origin].handle), graph.nodes[flow.target].handle);
-        let rank = ranks.count(ends);
+        let rank = count(&mut ranks, ends);
         match &flow.label {
             Some(label) => chain(scope, PathHash::EMPTY.then(label).handle()),
             None => chain(ends, rank.into()),

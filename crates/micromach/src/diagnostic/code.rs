@@ -61,10 +61,10 @@ codes! {
     NestingLimit "E040"
     SizeLimit "E041"
     DelayLimit "E042"
-    MovedTwoWays "E043"
-    MoveCycle "E044"
-    MovedToNothing "E045"
-    MoveAcrossPool "E046"
+    MovedTwoWays "E045"
+    MoveCycle "E046"
+    MovedToNothing "E047"
+    MoveAcrossPool "E048"
 
     MoreWarnings "W000"
     IgnoredModifier "W001"
@@ -82,6 +82,8 @@ codes! {
     Percentages "W013"
     NothingToDelete "W014"
     UndefinedConstant "W015"
+    RateOutOfRange "W016"
+    ConstantCondition "W017"
 }
 
 impl Code {

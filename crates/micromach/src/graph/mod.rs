@@ -16,7 +16,7 @@ pub use ids::{
 
 pub(crate) use ids::ids;
 
-use crate::map::QuickMap;
+use crate::hash::Map;
 
 /// A range of bytes in the decoded text of one source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,7 +57,7 @@ pub struct Graph {
     /// Every expression that the rest refers to.
     pub exprs: Exprs,
     /// What each path's handle stands for. The path of a bound `ref` leads to what it is bound to.
-    pub(crate) names: QuickMap<u64, Named>,
+    pub(crate) names: Map<u64, Named>,
 }
 
 /// What a path stands for.
@@ -334,6 +334,11 @@ impl Graph {
     pub fn origin_moves(&self, flow: &Flow) -> bool {
         let origin = &self.nodes[flow.origin];
         (origin.pushes || origin.kind == Kind::Converter) && !self.nodes[flow.target].instant
+    }
+
+    /// Whether the flow pays a converter, so that its rate is never cut to nothing.
+    pub fn is_price(&self, flow: &Flow) -> bool {
+        self.nodes[flow.target].kind == Kind::Converter && self.nodes[flow.origin].kind != Kind::Gate
     }
 
     /// For each node, whether it is not `passive` or some trigger points to it.

@@ -1,6 +1,5 @@
 //! `moved` statements: those that can never apply are errors, and the rest go into the graph.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::layout::Layout;
@@ -8,6 +7,7 @@ use super::outline::{Contents, Outline};
 use super::sections::{DefinitionId, Key, WrittenMove};
 use crate::diagnostic::{Report, report};
 use crate::graph::{self, Graph, Id};
+use crate::hash::{Map, Set};
 use crate::syntax::{MemberKind, Name, Path, Symbol};
 
 /// A path that some move names, or the start of one. The first ids are the definitions' empty paths.
@@ -23,11 +23,11 @@ struct Departures {
 
 struct Checker<'o, 't> {
     outline: &'o Outline<'t>,
-    longer: HashMap<(PathId, Symbol), PathId>,
+    longer: Map<(PathId, Symbol), PathId>,
     departures: Vec<Departures>,
     /// The moves in force, in the order written, each with its second path.
     moves: Vec<(&'o WrittenMove<'t>, PathId)>,
-    labels: HashSet<Key>,
+    labels: Set<Key>,
 }
 
 /// Reports the moves that can never apply, and gives the rest in the order written.
@@ -38,7 +38,7 @@ pub(super) fn check<'o, 't>(outline: &'o Outline<'t>, report: &mut Report<'_>) -
     let labels = outline.edges.iter().filter_map(|edge| Some((edge.owner, edge.syntax.label?.symbol)));
     let mut checker = Checker {
         outline,
-        longer: HashMap::new(),
+        longer: Map::default(),
         departures: vec![Departures::default(); outline.definitions.len()],
         moves: Vec::new(),
         labels: labels.collect(),

@@ -5,8 +5,7 @@ use smallvec::SmallVec;
 
 use crate::diagnostic::{Report, report};
 use crate::graph::{Id, IdVec};
-use crate::map::Map;
-use crate::sort::sort_by_key;
+use crate::hash::Map;
 use crate::syntax::{Assertion, Edge, Member, Modifiers, Move, Name, Path, Statement, Symbol, Tree};
 
 /// A definition, or the top level.
@@ -114,7 +113,7 @@ struct Draft<'t> {
     marks: Vec<(DefinitionId, Name, Modifiers, usize)>,
     moves: Vec<(&'t Move, Position)>,
     /// The last statement that deleted or replaced each member or label.
-    removals: std::collections::HashMap<Key, usize>,
+    removals: Map<Key, usize>,
     /// The last statement that deleted each member.
     deletions: Map<Key, usize>,
 }
@@ -215,7 +214,7 @@ impl<'t> Draft<'t> {
 
     fn add_assertion(&mut self, here: Position, assertion: &'t Assertion) {
         let fresh = || here.declare(assertion.name, SmallVec::new());
-        let namesakes = self.assertion_names.get_or_insert_with((here.owner, assertion.name.symbol), fresh);
+        let namesakes = self.assertion_names.entry((here.owner, assertion.name.symbol)).or_insert_with(fresh);
         let mut place = here.index;
         if namesakes.section != here.section {
             let replaced = std::mem::replace(namesakes, fresh()).what;
@@ -283,7 +282,7 @@ impl<'t> Draft<'t> {
         let is_cut = |path| {
             self.keys_along(edge.owner, path, tree).any(|key| self.is_deleted_since(key, edge.written))
         };
-        self.deletions.keys_seen() > 0 && (is_cut(edge.syntax.origin) || is_cut(edge.syntax.target))
+        !self.deletions.is_empty() && (is_cut(edge.syntax.origin) || is_cut(edge.syntax.target))
     }
 
     /// The names of a path, each with the definition in which it is looked up, as far as they lead.
@@ -339,6 +338,6 @@ fn in_order<'t, T>(
     is_kept: impl Fn(&Placed<'t, T>) -> bool,
 ) -> Vec<Placed<'t, T>> {
     let mut kept: Vec<_> = statements.into_iter().map(|(_, statement)| statement).filter(is_kept).collect();
-    sort_by_key(&mut kept, |statement| statement.place);
+    kept.sort_unstable_by_key(|statement| statement.place);
     kept
 }

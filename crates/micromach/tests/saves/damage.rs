@@ -1,6 +1,6 @@
 //! Saves that must be refused: by name, in little memory, and with the world left as it was.
 
-use micromach::{Error, World};
+use micromach::{Error, Options, World};
 
 use crate::format::*;
 use crate::support::*;
@@ -18,7 +18,13 @@ fn refusal(world: &mut World, save: &[u8]) -> Error {
 }
 
 fn with_entries(entries: &[u8]) -> Vec<u8> {
-    seal(&[clock(0, 0, 9), section("NODE", entries), section("FLOW", &list(&[]))].concat())
+    with_sections(entries, &list(&[]), &list(&[]))
+}
+
+fn with_sections(entries: &[u8], flows: &[u8], parked: &[u8]) -> Vec<u8> {
+    seal(
+        &[clock(0, 0, 9), section("NODE", entries), section("FLOW", flows), section("PARK", parked)].concat(),
+    )
 }
 
 #[test]
@@ -50,8 +56,8 @@ fn a_save_with_any_bit_flipped() {
 fn a_save_from_a_newer_format() {
     let mut world = start("pool gold");
     let mut save = world.save().unwrap();
-    save[8] = 2;
-    let message = "the save has the newer format 2, and this library reads up to format 1";
+    save[8] = 3;
+    let message = "the save has the newer format 3, and this library reads up to format 2";
     assert_eq!(refusal(&mut world, &save).to_string(), message);
 }
 
@@ -102,7 +108,7 @@ fn states_that_could_never_be() {
     let mut world = start("pool ts of T  T { }");
     let pool = |amount, key, last, serials: &[i64]| {
         let columns = [&[last], serials, &[], &vec![0; serials.len()]].map(column).concat();
-        entry(0, "ts", &[], &[amount], &[uint(7), text("T"), uint(key), int(last), columns])
+        entry(0, "ts", &[], &[amount], &[uint(7), uint(key), int(last), columns])
     };
     let source = |parent, requests: &[i64]| entry(parent, "s", requests, &[], &[uint(1)]);
     assert!(
@@ -117,10 +123,12 @@ fn states_that_could_never_be() {
         (vec![source(1, &[])], "a node lies in no instance"),
         (vec![source(0, &[1, 1])], "a request is impossible"),
         (vec![source(0, &[]), source(0, &[])], "two things have the same path"),
-        (vec![entry(0, "p", &[], &[1, 2], &[uint(4), vec![0]])], "not one amount for each instance"),
+        (vec![entry(0, "p", &[], &[1, 2], &untouched_pool(&[]))], "not one amount for each instance"),
+        (vec![entry(0, "p", &[], &[1], &untouched_pool(&[1]))], "set in an instance that it lacks"),
+        (vec![entry(0, "x", &[], &[], &[uint(9)])], "a node is of no kind"),
         (vec![entry(0, "d", &[], &[3], &[uint(5), column(&[0, 1, 4])])], "what a delay holds"),
         (vec![entry(0, "g", &[], &[0], &[uint(6), column(&[0]), column(&[1, 0, 0])])], "a gate's state"),
-        (vec![entry(0, "x", &[], &[], &[uint(8)])], "a section is malformed"),
+        (vec![entry(0, "x", &[], &[], &[uint(10)])], "a section is malformed"),
     ];
     for (entries, cause) in cases {
         let error = refusal(&mut world, &with_entries(&list(&[vec![top_level()], entries].concat())));
@@ -129,18 +137,88 @@ fn states_that_could_never_be() {
 }
 
 #[test]
+fn parked_state_that_could_never_be() {
+    let mut world = start("pool gold");
+    let live = list(&[top_level(), entry(0, "gold", &[], &[1], &untouched_pool(&[]))]);
+    let pool = |parent, name, amounts: &[i64], owners: &[i64]| {
+        parked_entry(entry(parent, name, &[], amounts, &untouched_pool(&[])), owners)
+    };
+    let bare = |kind| parked_entry(entry(0, "x", &[], &[], &[uint(kind)]), &[]);
+    let save = |parked| {
+        with_sections(&live, &list(&[]), &list(&[vec![parked_entry(top_level(), &[])], parked].concat()))
+    };
+    world.load(&save(vec![bare(9), pool(1, "xp", &[1, 2], &[4, 7])])).unwrap();
+    assert_eq!(parked(&world), [("x.xp", 3)]);
+
+    let cases = [
+        (vec![pool(0, "gold", &[1], &[])], "two things have the same path"),
+        (vec![pool(0, "p", &[1], &[]), pool(0, "p", &[1], &[])], "two things have the same path"),
+        (vec![pool(1, "p", &[1], &[])], "a node lies in no instance"),
+        (vec![pool(0, "p", &[1], &[1])], "what is parked is impossible"),
+        (vec![bare(1)], "what is parked is impossible"),
+        (vec![parked_entry(entry(0, "p", &[0, 1], &[1], &untouched_pool(&[])), &[])], "what is parked"),
+        (vec![bare(9), pool(1, "xp", &[1, 2], &[4])], "not one amount for each instance"),
+        (
+            vec![parked_entry(entry(0, "g", &[], &[0], &[uint(6), column(&[2]), column(&[])]), &[])],
+            "a gate's",
+        ),
+    ];
+    for (parked, cause) in cases {
+        let error = refusal(&mut world, &save(parked));
+        assert!(error.to_string().contains(cause), "`{error}` should say `{cause}`");
+    }
+}
+
+#[test]
+fn flows_that_could_never_be() {
+    let mut world = start("pool gold");
+    let flow = |label: &[u8], ends: &[u8], remainder| {
+        [&uint(0), label, ends, &uint(0), &column(&[remainder])].concat()
+    };
+    let (label, none) = ([vec![1], text("f")].concat(), [0]);
+    let save = |flows: &[Vec<u8>]| with_sections(&list(&[top_level()]), &list(flows), &list(&[]));
+    world.load(&save(&[flow(&label, &none, (705_600_000 << 32) - 1)])).unwrap();
+    for flow in [flow(&label, &none, 705_600_000 << 32), flow(&none, &none, 0), flow(&none, &[1, 0, 1, 0], 0)]
+    {
+        assert_eq!(
+            refusal(&mut world, &save(&[flow])),
+            Error::DamagedSave("a flow's remainder is impossible")
+        );
+    }
+    let twice = save(&[flow(&label, &none, 0), flow(&label, &none, 0)]);
+    assert_eq!(refusal(&mut world, &twice), Error::DamagedSave("two things have the same path"));
+}
+
+#[test]
+fn long_names_around_many_nodes_take_memory_in_proportion() {
+    let group = entry(0, &"n".repeat(1 << 20), &[], &[], &[uint(0)]);
+    let pools = (0..1000).map(|index| entry(1, &format!("p{index}"), &[], &[1], &untouched_pool(&[])));
+    let save = with_entries(&list(&[top_level(), group].into_iter().chain(pools).collect::<Vec<_>>()));
+    let mut world = start("");
+    let counted = allocation_counter::measure(|| _ = world.load(&save).unwrap());
+    assert!(world.parked().len() == 1000 && counted.bytes_max < 16 << 20, "{counted:?}");
+}
+
+/// What loads must also give a save that loads, under the model that has it all and under one that has little.
+#[test]
 fn an_edited_save_with_a_correct_checksum_is_refused_or_runs() {
-    let (save, mut world) = (busy_world().save().unwrap(), start(EVERY_KIND));
-    let mut sections = sections_of(&save).to_vec();
-    for bit in 0..sections.len() * 8 {
-        sections[bit / 8] ^= 1 << (bit % 8);
-        let before = world.state_hash();
-        if world.load(&seal(&sections)).is_ok() {
-            world.step().unwrap();
-            assert_eq!(world.restore(&snapshot(&world)), Ok(()), "bit {bit}");
-        } else {
-            assert_eq!(world.state_hash(), before, "bit {bit}");
+    let format_1 = include_bytes!("released/1/busy.mmsave").to_vec();
+    let saves =
+        [(1, format_1), (2, busy_world().save().unwrap()), (2, world_with_much_parked().save().unwrap())];
+    for ((version, save), text) in saves.iter().flat_map(|save| [(save, EVERY_KIND), (save, LITTLE)]) {
+        let mut world = World::new(&compile(text), Options::default().memory_budget(1 << 16)).unwrap();
+        let mut sections = sections_of(save).to_vec();
+        for bit in 0..sections.len() * 8 {
+            sections[bit / 8] ^= 1 << (bit % 8);
+            let before = world.state_hash();
+            if world.load(&seal_as(*version, &sections)).is_ok() {
+                world.step().unwrap();
+                assert_eq!(world.restore(&snapshot(&world)), Ok(()), "bit {bit}");
+                assert_eq!(world.load(&world.save().unwrap()).err(), None, "bit {bit}");
+            } else {
+                assert_eq!(world.state_hash(), before, "bit {bit}");
+            }
+            sections[bit / 8] ^= 1 << (bit % 8);
         }
-        sections[bit / 8] ^= 1 << (bit % 8);
     }
 }

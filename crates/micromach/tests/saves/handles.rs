@@ -20,7 +20,7 @@ fn instance_handles_and_tags_survive() {
 }
 
 #[test]
-fn a_dropped_instance_has_its_event_and_its_handle_stays_void() {
+fn a_parked_instance_has_its_events_and_its_handle_is_void_until_it_returns() {
     let mut world = start(TOWERS);
     let tower = world.spawn(node("towers"), 77).unwrap();
     events(&mut world);
@@ -28,6 +28,20 @@ fn a_dropped_instance_has_its_event_and_its_handle_stays_void() {
     let ended: Vec<_> = events(&mut world).iter().map(|it| (it.kind, it.node, it.instance, it.tag)).collect();
     assert_eq!(ended, [(EventKind::Ended, node("towers"), Some(tower), 77)]);
 
+    assert_eq!(world.tag(tower), Err(Error::UnknownInstance(tower)));
+
+    change(&mut world, TOWERS);
+    let begun: Vec<_> = events(&mut world).iter().map(|it| (it.kind, it.node, it.instance, it.tag)).collect();
+    assert_eq!(begun, [(EventKind::Began, node("towers"), Some(tower), 77)]);
+}
+
+#[test]
+fn the_handle_of_a_forgotten_instance_stays_void() {
+    let mut world = start(TOWERS);
+    let tower = world.spawn(node("towers"), 77).unwrap();
+    change(&mut world, "");
+    world.forget_all();
+    events(&mut world);
     change(&mut world, "pool towers of T at 1  T { }");
     assert_eq!(event_kinds(&mut world), [EventKind::Began]);
     assert_eq!(world.tag(tower), Err(Error::UnknownInstance(tower)));
@@ -71,7 +85,7 @@ fn watched_nodes_still_report_acting() {
 fn a_watch_wakes_when_its_node_comes_back() {
     let mut world = start("pool gold");
     world.watch(node("gold")).unwrap();
-    change(&mut world, "pool glod");
+    world.reload(&compile("pool glod")).unwrap();
     change(&mut world, "pool gold");
     world.set(node("gold"), 1).unwrap();
     assert_eq!(event_kinds(&mut world), [EventKind::Changed { old: 0, new: 1 }]);

@@ -4,8 +4,6 @@ use micromach::{ChangeKind, Error, Options, Policy, Source, World};
 
 use crate::support::*;
 
-const NOTHING: [&str; 0] = [];
-
 #[test]
 fn the_same_model_keeps_everything_and_reports_nothing() {
     let mut world = busy_world();
@@ -23,13 +21,73 @@ fn a_new_rate_applies_to_the_amounts_so_far() {
 }
 
 #[test]
-fn a_load_brings_the_seed_policy_and_budget_but_not_the_event_capacity() {
+fn a_load_brings_the_seed_and_policy_but_not_the_budget_or_the_event_capacity() {
     let program = compile("pool gold");
     let options = Options::default().seed(9).policy(Policy::Ordered).memory_budget(5000);
     let save = World::new(&program, options).unwrap().save().unwrap();
-    let mut world = World::new(&program, Options::default().event_capacity(3)).unwrap();
+    let mut world = World::new(&program, Options::default().event_capacity(3).memory_budget(70)).unwrap();
     world.load(&save).unwrap();
-    assert_eq!(world.options(), options.event_capacity(3));
+    assert_eq!(world.options(), options.event_capacity(3).memory_budget(70));
+}
+
+#[test]
+fn a_world_from_a_save_has_the_default_budget_or_the_one_that_the_game_chooses() {
+    let program = compile("pool ts of T at 50  T { pool a }");
+    let save = World::new(&program, Options::default().memory_budget(1 << 50)).unwrap().save().unwrap();
+    let budget = |(world, _): (World, _)| world.options().memory_budget;
+    assert_eq!(World::from_save(&program, &save, 0).map(budget), Ok(1 << 30));
+    // The pool takes 17, and each instance 25.
+    let within = |limit| World::from_save_with_budget(&program, &save, 0, limit).map(budget);
+    assert_eq!((within(1267), within(1266)), (Ok(1267), Err(Error::OverBudget { budget: 1266 })));
+}
+
+#[test]
+fn a_state_that_needs_more_than_the_default_budget_gets_just_that() {
+    let save = start("pool ts of T at 135  T { }").save().unwrap();
+    let wide = compile("pool ts of T  T { delay wide by 1000000 }  pool more of U at 1  U { }");
+    let (mut world, _) = World::from_save(&wide, &save, 0).unwrap();
+    let needed = 2 * 17 + 135 * (16 + 1 + 8 * 1_000_001) + 16;
+    assert_eq!(world.options().memory_budget, needed);
+    assert_eq!(world.spawn(node("more"), 0), Err(Error::OverBudget { budget: needed }));
+}
+
+#[test]
+fn a_world_from_a_save_does_not_begin_instances_without_limit() {
+    let save = start("pool ts at 1e15").save().unwrap();
+    let result = World::from_save(&compile("pool ts of T  T { }"), &save, 0);
+    assert!(matches!(result, Err(Error::OverBudget { .. })));
+}
+
+#[test]
+fn a_save_with_no_path_of_the_model_is_another_games() {
+    let save = start("pool gold at 3  Shop cafe  Shop { pool till }  source mine").save().unwrap();
+    let load = |text| {
+        let mut world = after(2, text);
+        let (before, result) = (world.save(), world.load(&save).map(drop));
+        assert_eq!(World::from_save(world.program(), &save, 0).map(drop), result);
+        assert_eq!(world.save() == before, result.is_err());
+        result
+    };
+    assert_eq!(load("pool wood  Shop mill  Shop { pool till }"), Err(Error::ForeignSave));
+    for text in ["pool gold", "pool coins was gold", "drain mine", "pool cafe", "pool a  let gold = 1", ""] {
+        assert_eq!(load(text), Ok(()), "{text}");
+    }
+}
+
+#[test]
+fn what_is_parked_tells_whose_a_save_is_and_a_save_without_state_is_anyones() {
+    let mut world = start("pool gold at 3");
+    change(&mut world, "");
+    assert_eq!(start("pool gold").load(&world.save().unwrap()).err(), None);
+    assert_eq!(start("pool wood").load(&world.save().unwrap()).err(), Some(Error::ForeignSave));
+    assert_eq!(start("pool wood").load(&start("source mine").save().unwrap()).err(), None);
+}
+
+#[test]
+fn a_reload_refuses_no_model_as_another_games() {
+    let mut world = start("pool gold at 3");
+    world.reload(&compile("pool wood")).unwrap();
+    assert_eq!(parked(&world), [("gold", 3)]);
 }
 
 #[test]
@@ -58,23 +116,16 @@ fn what_is_gone_is_reported_with_what_it_held() {
          gold -2-> smith  smith --> cart",
     );
     let expected = [
-        "dropped `towers`, which held 2 instances",
-        "dropped `gold`, which held 5",
-        "dropped `smith`, which held 1 waiting delivery",
-        "dropped `cart`, which held 0",
-        "dropped `towers.xp`, which held 6 (in 2 instances)",
+        "parked `towers`, which held 2 instances",
+        "parked `gold`, which held 5",
+        "dropped 1 waiting delivery of `smith`",
+        "parked `cart`, which held 0",
+        "parked `towers.xp`, which held 6 (in 2 instances)",
     ];
     let (mut report, mut expected) = (change(&mut world, ""), expected);
     report.sort();
     expected.sort();
     assert_eq!(report, expected);
-}
-
-#[test]
-fn a_node_that_changes_kind_starts_again() {
-    let mut world = start("pool store at 7");
-    let report = change(&mut world, "delay store");
-    assert_eq!(report, ["dropped `store`, which held 7", "added `store`, which holds 0"]);
 }
 
 #[test]
@@ -93,16 +144,8 @@ fn the_same_path_beats_was() {
     assert_eq!(report, ["added `coins`, which holds 0"]);
 
     world.set(node("coins"), 2).unwrap();
-    assert_eq!(change(&mut world, "pool coins was gold"), ["dropped `gold`, which held 5"]);
+    assert_eq!(change(&mut world, "pool coins was gold"), ["parked `gold`, which held 5"]);
     assert_eq!(get(&world, "coins"), 2);
-}
-
-#[test]
-fn a_rename_never_doubles_an_amount() {
-    let mut world = start("pool gold");
-    world.set(node("gold"), 5).unwrap();
-    change(&mut world, "pool coins was gold  pool cash was gold");
-    assert_eq!((get(&world, "coins"), get(&world, "cash")), (5, 0));
 }
 
 #[test]
@@ -115,40 +158,34 @@ fn was_renames_an_instance_pool_and_its_members() {
 }
 
 #[test]
-fn a_tuning_value_takes_its_new_at() {
-    let mut world = start("pool price at 10");
-    assert_eq!(change(&mut world, "pool price at 12"), ["retuned `price` from 10 to 12"]);
-    assert_eq!(change(&mut world, "pool price at 15"), ["retuned `price` from 12 to 15"]);
-}
-
-#[test]
-fn a_pool_that_the_game_changed_or_a_flow_touches_is_no_tuning_value() {
-    let mut world = start("pool price at 10  pool gold at 10");
-    world.set(node("price"), 11).unwrap();
-    assert_eq!(
-        change(&mut world, "pool price at 1  pool gold at 1  auto drain d  gold --> d"),
-        ["added `d`"]
-    );
-    assert_eq!((get(&world, "price"), get(&world, "gold")), (11, 10));
-}
-
-#[test]
-fn members_are_retuned_one_by_one() {
-    let mut world = start("pool towers of T at 3  T { pool range at 5 }");
-    world.set(world.locate("towers[2].range").unwrap(), 6).unwrap();
-    let report = change(&mut world, "pool towers of T at 9  T { pool range at 8 }");
-    assert_eq!(report, ["retuned `towers.range` from 5 to 8 (in 2 instances)"]);
-    let mut ranges = [0; 3];
-    assert_eq!(world.get_all(node("towers.range"), &mut ranges), Ok(3));
-    assert_eq!(ranges, [8, 6, 8]);
-}
-
-#[test]
 fn an_amount_above_its_new_max_is_kept() {
     let mut world = after(4, "auto source mine  pool gold  mine -3-> gold");
     let report = change(&mut world, "auto source mine  pool gold max 5  mine -3-> gold");
     assert_eq!(report, ["`gold` keeps 12, above its max of 5"]);
     assert_eq!(next_values(&mut world, "gold", 1), [12]);
+}
+
+#[test]
+fn an_amount_below_its_new_min_is_kept() {
+    let mut world = after(1, "auto source mine  pool gold  mine -3-> gold");
+    let report = migrate(&mut world, &compile("auto source mine  pool gold min 5  mine -3-> gold"));
+    assert_eq!(report.to_string(), "`gold` keeps 3, below its min of 5");
+    assert_eq!((report.changes()[0].kind(), get(&world, "gold")), (ChangeKind::BelowMin, 3));
+}
+
+#[test]
+fn whatever_cannot_be_parked_is_reported() {
+    let old = "auto source s  pool a  pool b  gate g  user drain bin
+               s -carry 0.5-> a  f: s -carry 0.5-> b  s --> g  g --> a  g --> b";
+    let mut world = after(1, old);
+    world.activate(node("bin")).unwrap();
+    let expected = [
+        "dropped 1 waiting request of `bin`",
+        "dropped the remainder of a flow from `s` to `a`",
+        "dropped the remainder of `f`",
+        "dropped the place of `g` in its circle",
+    ];
+    assert_eq!(change(&mut world, "source s  pool a  pool b  gate g  drain bin  s --> a  g --> b"), expected);
 }
 
 #[test]
@@ -194,7 +231,14 @@ fn a_remainder_follows_its_label_or_else_its_ends() {
         get(&world, "b")
     };
     assert_eq!(gained("f: s -carry 0.5-> a", "pool b  f: s -carry 0.5-> b"), 1);
-    assert_eq!(gained("f: s -carry 0.5-> b", "pool b  g: s -carry 0.5-> b"), 0);
+    assert_eq!(gained("f: s -carry 0.5-> b", "pool b  g: s -carry 0.5-> b"), 1);
+    assert_eq!(gained("f: s -carry 0.5-> b", "pool b  s -carry 0.5-> b"), 1);
+    assert_eq!(gained("s -carry 0.5-> b", "pool b  f: s -carry 0.5-> b"), 1);
+    assert_eq!(gained("f: s -carry 0.5-> a", "pool b  g: s -carry 0.5-> b"), 0);
+    // A flow that its label has matched is not counted in the order of the rest, on either side.
+    assert_eq!(gained("f: s -0-> b  s -carry 0.5-> b", "pool b  s -carry 0.5-> b  f: s -0-> b"), 1);
+    assert_eq!(gained("f: s -0-> a  s -carry 0.5-> b", "pool b  f: s -0-> b  s -carry 0.5-> b"), 1);
+    assert_eq!(gained("f: s -carry 0.5-> b", "pool a  pool b  s -carry 0.5-> b  f: s -carry 0-> a"), 0);
     assert_eq!(gained("s -carry 0.5-> b", "pool a  pool b  s --> a  s -carry 0.5-> b"), 1);
     assert_eq!(gained("s -carry 0.5-> b", "pool b  s -0-> b  s -carry 0.5-> b"), 0);
 
@@ -236,13 +280,11 @@ fn instances_keep_their_numbers_and_no_number_is_used_again() {
 }
 
 #[test]
-fn an_instance_pool_of_another_definition_starts_again() {
+fn an_instance_pool_keeps_its_instances_whatever_its_definition_is_called() {
     let mut world = start("pool towers of T at 3  T { pool xp }");
-    let report = change(&mut world, "pool towers of Fort at 1  Fort { pool xp }");
-    assert_eq!(
-        report,
-        ["dropped `towers`, which held 3 instances", "added `towers`, which holds 1 instance"]
-    );
+    set(&mut world, "towers[2].xp", 9);
+    assert_eq!(change(&mut world, "pool towers of Fort at 1  Fort { pool xp }"), NOTHING);
+    assert_eq!((get(&world, "towers"), get(&world, "towers[2].xp")), (3, 9));
 }
 
 #[test]
@@ -291,7 +333,7 @@ fn a_report_can_be_read_without_its_words() {
     let found: Vec<_> =
         changes.map(|it| (it.kind(), it.path(), it.old_path(), it.amount(), it.instances())).collect();
     let expected = [
-        (ChangeKind::Dropped, "a", None, 1, None),
+        (ChangeKind::Parked, "a", None, 1, None),
         (ChangeKind::Renamed, "x", Some("b"), 2, None),
         (ChangeKind::Retuned, "c", None, 30, None),
         (ChangeKind::AboveMax, "d", None, 4, None),

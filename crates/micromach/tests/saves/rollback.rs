@@ -93,6 +93,15 @@ fn a_small_buffer_is_left_alone_and_told_the_size() {
 }
 
 #[test]
+fn a_restore_keeps_the_memory_budget() {
+    let mut large = start("pool ts of T  T { }");
+    let mut small = World::new(large.program(), Options::default().memory_budget(100)).unwrap();
+    small.restore(&snapshot(&large)).unwrap();
+    large.set(node("ts"), 6).unwrap();
+    assert_eq!(small.restore(&snapshot(&large)), Err(Error::OverBudget { budget: 100 }));
+}
+
+#[test]
 fn a_snapshot_of_another_model_is_refused() {
     let frame = snapshot(&start("auto source s  pool gold  s -1-> gold"));
     assert_eq!(start("auto source s  pool gold  s -2-> gold").restore(&frame), Err(Error::ForeignSnapshot));

@@ -3,7 +3,6 @@
 use super::{Account, Chooser, Mover, Observer, Passage, Step, order};
 use crate::graph::{FlowId, Kind, NodeId};
 use crate::number::Faults;
-use crate::sort::sort_by;
 use crate::world::Row;
 use crate::world::eval::Rate;
 
@@ -16,9 +15,10 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
     pub fn passage(&mut self, id: FlowId, row: Row) -> usize {
         self.ledger.passages.find(id, row).unwrap_or_else(|| {
             let flow = &self.model.graph.flows[id];
-            let open =
+            let is_due =
                 flow.interval == 1 || (!self.is_wave() && self.state.step.is_multiple_of(flow.interval));
-            let (rate, faults) = if open { self.rate(id, row) } else { Default::default() };
+            let (rate, faults) = if is_due { self.rate(id, row) } else { Default::default() };
+            let open = is_due && !faults.contains(Faults::UNDEFINED);
             self.ledger.passages.add(
                 id,
                 row,
@@ -46,7 +46,7 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         if flows.len() > 1 {
             let passages = &self.ledger.passages.entries;
             let place = |index: usize| (Mover::Flow(passages[index].flow), passages[index].row);
-            sort_by(&mut self.ledger.batch[first..], |&(lot, index), &(other_lot, other)| {
+            self.ledger.batch[first..].sort_unstable_by(|&(lot, index), &(other_lot, other)| {
                 lot.cmp(&other_lot).then_with(|| order::by_place(model, state, place(index), place(other)))
             });
         }

@@ -32,7 +32,7 @@ use super::crowd::{Crowd, Lottery};
 use super::top::ops::{Batch, Bit, Holder, Reg};
 use crate::compile::{ActorId, Compiled, Lists};
 use crate::graph::{FlowId, Id, IdVec, NodeId, TableId, When};
-use crate::map::{Map, Set};
+use crate::hash::{Map, Set};
 use crate::world::Policy;
 
 /// A model's plans under one policy.
@@ -63,12 +63,14 @@ pub struct Plan {
     pub nurseries: Vec<Nursery>,
     /// Holds what is left of the memory budget.
     pub budget: Option<Reg>,
+    /// The flows that begin instances, if a row's turn could meet the budget unseen; those of the top level with their rates.
+    pub births: Vec<(FlowId, Option<Reg>)>,
     /// The table of each set of rows that passes mark.
     pub marks: Vec<TableId>,
     /// The sets of the instances that end.
     pub endings: Vec<u32>,
     pub deeds: Map<NodeId, Deed>,
-    /// The nodes whose acting it cannot report, as that would cost work in every row.
+    /// The nodes whose acting it cannot report, as that would cost work in every step.
     pub unreported: Set<NodeId>,
     pub widest_contest: usize,
 }
@@ -214,7 +216,7 @@ impl<'a> Planner<'a> {
         self.plan_deposits();
         wiring.gates.iter().for_each(|&gate| self.plan_gate(gate));
         let requests = self.plan_triggers();
-        let (deeds, unreported) = self.plan_deeds(watched);
+        let (deeds, unreported) = self.plan_deeds(watched)?;
 
         let carrying =
             graph.flows.entries().filter(|&(id, flow)| flow.carry && !self.scope.movers(id).is_empty());
@@ -233,7 +235,21 @@ impl<'a> Planner<'a> {
             endings.extend(ends.map(|ends| self.mark(table, ends)));
             self.members(table).write_back(&actors[table], &carrying[table], &requests);
         }
-        Ok(self.finish(endings, deeds, unreported))
+        let births = self.births(&moves);
+        let (plan, regs, bits) = self.finish(endings, deeds, unreported);
+        Ok((Plan { births, ..plan }, regs, bits))
+    }
+
+    /// A row whose own pools stop its `all` turn claims nothing, so it would not report that the budget stopped it first.
+    fn births(&mut self, moves: &[Planned]) -> Vec<(FlowId, Option<Reg>)> {
+        let (model, graph) = (self.scope.model, &self.scope.model.graph);
+        let begins = |flow: &FlowId| graph.nodes[graph.flows[*flow].target].instances.is_some();
+        let is_unseen =
+            |it: &Planned| it.is_all() && !it.crowds(model).is_empty() && it.flows.iter().any(begins);
+        let any_unseen = moves.iter().any(is_unseen);
+        let flows = moves.iter().flat_map(|planned| &planned.flows).filter(|flow| any_unseen && begins(flow));
+        let is_at_top = |flow: FlowId| graph.flows[flow].table == TableId::TOP;
+        flows.map(|&flow| (flow, is_at_top(flow).then(|| self.scalars.rate(self.scope, flow).0))).collect()
     }
 
     fn find_refilled<'m>(&mut self, rounds: impl Iterator<Item = &'m [Planned]>) {
@@ -242,7 +258,7 @@ impl<'a> Planner<'a> {
             let ends = round.iter().flat_map(|planned| planned.limits(self.scope.model));
             ends.clone()
                 .filter(|end| end.gives)
-                .for_each(|end| _ = first_filled.get_or_insert(end.node, index));
+                .for_each(|end| _ = first_filled.entry(end.node).or_insert(index));
             let takes = ends.filter(|end| !end.gives);
             self.refilled
                 .extend(takes.filter_map(|end| Some((end.node, *first_filled.get(&end.node)?..=index))));
@@ -258,16 +274,16 @@ impl<'a> Planner<'a> {
             for (target, table) in scope.triggered(id) {
                 let fires = match at_top {
                     Some(fires) if table == TableId::TOP => {
-                        causes.get_or_default(target).push(fires);
+                        causes.entry(target).or_default().push(fires);
                         continue;
                     }
                     Some(fires) => self.drafts[table].columns.late(fires, &self.stages),
                     None => self.members(table).fires(id),
                 };
                 if actors[target].table == TableId::TOP {
-                    causes.get_or_default(target).push(self.any(table, fires));
+                    causes.entry(target).or_default().push(self.any(table, fires));
                 } else {
-                    let request = requests.get_or_insert(target, Operand::NO);
+                    let request = requests.entry(target).or_insert(Operand::NO);
                     *request = self.drafts[table].columns.or(*request, fires);
                 }
             }
@@ -278,7 +294,10 @@ impl<'a> Planner<'a> {
         requests
     }
 
-    fn plan_deeds(&mut self, watched: impl Fn(NodeId) -> bool) -> (Map<NodeId, Deed>, Set<NodeId>) {
+    fn plan_deeds(
+        &mut self,
+        watched: impl Fn(NodeId) -> bool,
+    ) -> Result<(Map<NodeId, Deed>, Set<NodeId>), Unsupported> {
         let (scope, mut deeds, mut unreported) = (self.scope, Map::default(), Set::default());
         for (id, actor) in scope
             .model
@@ -287,8 +306,14 @@ impl<'a> Planner<'a> {
             .entries()
             .filter(|&(id, actor)| scope.reach.asked[id] && !actor.delivers)
         {
-            if (actor.table != TableId::TOP || self.shares.contains_key(&id)) && !watched(actor.node) {
+            let wiring = &scope.model.wiring;
+            let is_bystander = wiring.turn[id].is_empty() && !wiring.worked[id].is_empty();
+            let needs_its_rates = actor.phase.is_all() && !self.moves_on_success(id);
+            let costs_work = actor.table != TableId::TOP || self.shares.contains_key(&id) || needs_its_rates;
+            if (costs_work || is_bystander) && !watched(actor.node) {
                 unreported.insert(actor.node);
+            } else if is_bystander {
+                return Err(Unsupported);
             } else if actor.table == TableId::TOP {
                 deeds.insert(actor.node, self.deed(id));
             } else {
@@ -298,7 +323,7 @@ impl<'a> Planner<'a> {
                 deeds.insert(actor.node, Deed::Members(self.mark(actor.table, acted)));
             }
         }
-        (deeds, unreported)
+        Ok((deeds, unreported))
     }
 
     fn finish(
@@ -337,6 +362,7 @@ impl<'a> Planner<'a> {
             crowds,
             nurseries,
             budget,
+            births: Vec::new(),
             marks,
             endings,
             deeds,
