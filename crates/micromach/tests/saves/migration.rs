@@ -138,11 +138,8 @@ fn was_renames_a_pool_and_may_stay_in_the_text() {
 }
 
 #[test]
-fn the_same_path_beats_was() {
-    let mut world = start("pool gold at 5");
-    let report = change(&mut world, "pool coins was gold  pool gold at 5");
-    assert_eq!(report, ["added `coins`, which holds 0"]);
-
+fn was_does_not_apply_to_a_state_that_has_the_new_name() {
+    let mut world = start("pool gold at 5  pool coins");
     world.set(node("coins"), 2).unwrap();
     assert_eq!(change(&mut world, "pool coins was gold"), ["parked `gold`, which held 5"]);
     assert_eq!(get(&world, "coins"), 2);

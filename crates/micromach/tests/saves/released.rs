@@ -101,12 +101,3 @@ fn parked_state_of_format_2() {
     let paths = ["price", "cart", "bank.vault", "camps[2].miners[1].ore", "camps[3].miners"];
     assert_eq!(paths.map(|path| get(&world, path)), [4, 9, 9, 4, 3]);
 }
-
-#[test]
-fn write_fixtures() {
-    std::fs::write("/tmp/saves_f_busy", open(BUSY).save().unwrap()).unwrap();
-    let mut world = open(BUSY);
-    set(&mut world, "price", 4);
-    change(&mut world, LITTLE);
-    std::fs::write("/tmp/saves_f_parked", world.save().unwrap()).unwrap();
-}

@@ -15,5 +15,5 @@ moved second to cash
 moved first to second      // expect E047: in the order written
 moved xp to towers.xp      // expect E048: into the instance pool `towers`
 moved towers.hp to cash    // expect E048: out of the instance pool `towers`
-moved cafe.box cash        // expect E001: `to`
+moved hut.box safe         // expect E001: `to`
 Unused { moved x to y }    // expect E047: there is no `y`
