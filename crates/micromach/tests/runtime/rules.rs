@@ -33,8 +33,9 @@ fn on_the_reference_step() {
 #[test]
 fn with_a_save_and_load_after_each_step() {
     let interrupt = |world: &mut World| {
-        let (save, event_capacity) = (world.save().unwrap(), world.options().event_capacity);
-        *world = World::from_save(world.program(), &save, event_capacity).unwrap().0;
+        let (save, Options { event_capacity, memory_budget, .. }) = (world.save().unwrap(), world.options());
+        *world =
+            World::from_save_with_budget(world.program(), &save, event_capacity, memory_budget).unwrap().0;
     };
     check_all(Mode { stepper: fast_step, interrupt });
 }

@@ -89,7 +89,8 @@ fn a_save_of_format_1_becomes_the_save_that_the_same_play_gives_now() {
 fn a_game_in_progress_of_format_2() {
     let mut world = open(include_bytes!("released/2/busy.mmsave"));
     assert_eq!(world.state_hash(), open(BUSY).state_hash());
-    assert_eq!(next_values(&mut world, "tips", 5), [6, 6, 6, 6, 8]);
+    assert_eq!(next_values(&mut world, "swords", 1), [11]);
+    assert_eq!(next_values(&mut world, "tips", 5), [6, 6, 6, 8, 8]);
 }
 
 #[test]
