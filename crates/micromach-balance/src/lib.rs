@@ -23,7 +23,7 @@ pub use assertions::{Violation, violations};
 pub use error::Error;
 pub use literal::whole_number;
 pub use names::{find as find_node, numbered_path};
-pub use player::Player;
+pub use player::{Player, Press};
 pub use script::{Action, Cue, Script, Verb};
 pub use setup::{Gauge, Reading, Setup};
 pub use statistics::{PERCENTS, Share, Summary};

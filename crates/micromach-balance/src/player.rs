@@ -9,11 +9,22 @@ use crate::{Error, names};
 /// The player's dice are drawn under a key that no path has, so they leave the model's as they are.
 const DICE: Site = Site { key: Node::from_path("(the random player)").to_bits(), instance: 0 };
 
-/// Activates at most one `user` node before each step. It has no state, so a run may be cut by a save.
+/// How a player presses a button.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Press {
+    /// Fires it just before the step, as games do.
+    #[default]
+    Fire,
+    /// Activates it for the step.
+    Activate,
+}
+
+/// Presses at most one `user` node before each step. It has no state, so a run may be cut by a save.
 #[derive(Clone, Debug)]
 pub struct Player {
     buttons: Vec<Button>,
     is_random: bool,
+    press: Press,
 }
 
 /// A `user` node, in one instance or in all.
@@ -29,22 +40,26 @@ struct Button {
 impl Player {
     /// Never does anything.
     pub fn idle() -> Self {
-        Self { buttons: Vec::new(), is_random: false }
+        Self { buttons: Vec::new(), is_random: false, press: Press::default() }
     }
 
     /// Picks evenly among waiting and the `user` nodes that could act.
-    pub fn random(program: &Program) -> Self {
+    pub fn random(program: &Program, press: Press) -> Self {
         let graph = &tooling::compiled(program).graph;
         let (users, draws) =
             (graph.nodes.ids().filter(|&id| graph.nodes[id].when == When::User), draws(graph));
-        Self { buttons: users.map(|node| Button::new(program, node, &draws)).collect(), is_random: true }
+        Self {
+            buttons: users.map(|node| Button::new(program, node, &draws)).collect(),
+            is_random: true,
+            press,
+        }
     }
 
     /// Picks the first of these `user` nodes that could act; of a member, that of the oldest instance.
     ///
     /// # Errors
     /// A path is not that of a `user` node.
-    pub fn priority(program: &Program, paths: &[String]) -> Result<Self, Error> {
+    pub fn priority(program: &Program, paths: &[String], press: Press) -> Result<Self, Error> {
         let graph = &tooling::compiled(program).graph;
         let (mut buttons, draws) = (Vec::new(), draws(graph));
         for path in paths {
@@ -56,7 +71,7 @@ impl Player {
                 buttons.push(Button { numbered, ..Button::new(program, node, &draws) });
             }
         }
-        Ok(Self { buttons, is_random: false })
+        Ok(Self { buttons, is_random: false, press })
     }
 
     /// Whether it has nothing to choose from, ever.
@@ -64,14 +79,21 @@ impl Player {
         self.buttons.is_empty()
     }
 
-    /// The node to activate for the coming step, in a world of the program that it was made for.
+    /// What to do with the node that it chooses.
+    pub fn press(&self) -> Press {
+        self.press
+    }
+
+    /// The node to press before the coming step, in a world of the program that it was made for.
     pub fn choose(&self, world: &mut World) -> Option<Target> {
         if self.is_random {
             return self.choose_by_lot(world);
         }
         self.buttons.iter().find_map(|button| match &button.numbered {
-            Some(path) => world.locate(path).ok().filter(|&target| button.could_act(world, target)),
-            None => (0..button.copies(world)).find_map(|copy| button.playable(world, copy)),
+            Some(path) => {
+                world.locate(path).ok().filter(|&target| button.could_act(world, target, self.press))
+            }
+            None => (0..button.copies(world)).find_map(|copy| button.playable(world, copy, self.press)),
         })
     }
 
@@ -85,7 +107,7 @@ impl Player {
                 .buttons
                 .iter()
                 .find(|button| lot.checked_sub(button.copies(world)).map(|rest| lot = rest).is_none())?;
-            if let Some(target) = button.playable(world, lot) {
+            if let Some(target) = button.playable(world, lot, self.press) {
                 return Some(target);
             }
         }
@@ -104,17 +126,18 @@ impl Button {
         tooling::state(world).span(Row::TOP, table).len() as u64
     }
 
-    fn playable(&self, world: &mut World, copy: u64) -> Option<Target> {
+    fn playable(&self, world: &mut World, copy: u64, press: Press) -> Option<Target> {
         let node = &tooling::compiled(world.program()).graph.nodes[self.node];
         let instance = tooling::state(world).instance(Row { table: node.table, index: copy as u32 });
         let target = Target { node: Node::from_bits(node.handle), instance };
-        self.could_act(world, target).then_some(target)
+        self.could_act(world, target, press).then_some(target)
     }
 
-    /// A firing is the test, but it has other dice than the coming step, and all its intervals are closed.
-    fn could_act(&self, world: &mut World, target: Target) -> bool {
+    /// A firing is the test for an activation too, though it has other dice than the step, and its intervals are closed.
+    fn could_act(&self, world: &mut World, target: Target, press: Press) -> bool {
         world.can_fire(target).is_ok_and(|refusal| match refusal.map(|refusal| refusal.reason) {
             None => true,
+            Some(_) if press == Press::Fire => false,
             Some(Reason::NothingToMove) => self.gambles || self.has_opening_flow(world),
             Some(Reason::Closed) => self.has_opening_flow(world),
             Some(_) => false,

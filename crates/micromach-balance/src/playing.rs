@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use micromach::{Error, EventKind, Faults, Node, Options, World};
 
 use crate::tally::{Names, Tally};
-use crate::{Action, Cue, Scenario, Verb, violations};
+use crate::{Action, Cue, Press, Scenario, Verb, violations};
 
 pub(crate) struct Playing<'a> {
     scenario: &'a Scenario,
@@ -73,7 +73,10 @@ impl<'a> Playing<'a> {
             if !player.is_idle()
                 && let Some(node) = player.choose(&mut self.world)
             {
-                self.world.activate(node)?;
+                match player.press() {
+                    Press::Fire => self.world.fire(node, 1).map(|_| self.collect())?,
+                    Press::Activate => self.world.activate(node)?,
+                }
             }
             self.world.step()?;
             self.collect();

@@ -1,4 +1,4 @@
-//! The values of `--player`, which `run` and `balance` share.
+//! The values of `--player` and `--press`, which `run` and `balance` share.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use micromach::Program;
-use micromach_balance::{Player, Script};
+use micromach_balance::{Player, Press, Script};
 
 use crate::input;
 
@@ -19,14 +19,32 @@ pub enum PlayerName {
     Script(PathBuf),
 }
 
+#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PressName {
+    /// Just before the step, as games do
+    #[default]
+    Fire,
+    /// For the step
+    Activate,
+}
+
+impl From<PressName> for Press {
+    fn from(name: PressName) -> Self {
+        match name {
+            PressName::Fire => Self::Fire,
+            PressName::Activate => Self::Activate,
+        }
+    }
+}
+
 impl PlayerName {
     /// Who chooses before each step. A script player chooses nothing: it follows [`Self::script`].
-    pub fn player(&self, program: &Program) -> Result<Player> {
+    pub fn player(&self, program: &Program, press: PressName) -> Result<Player> {
         match self {
             Self::Idle | Self::Script(_) => Ok(Player::idle()),
-            Self::Random => Ok(Player::random(program)),
+            Self::Random => Ok(Player::random(program, press.into())),
             Self::Priority(paths) => {
-                Player::priority(program, paths).with_context(|| format!("--player {self}"))
+                Player::priority(program, paths, press.into()).with_context(|| format!("--player {self}"))
             }
         }
     }

@@ -7,15 +7,21 @@ use micromach_explore::{Actions, Limits, Progress, Rules, Search};
 use crate::arguments::{positive, size, whole};
 use crate::messages;
 
+/// The moves of `verify` unless flags say otherwise: all that a game can do with its buttons.
+pub const VERIFY_RULES: Rules = Rules { actions: Actions::Any, fire: true, progress: false };
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub struct SearchFlags {
     /// What the player may activate for one step [default: one; for verify, any]
     #[arg(long)]
     actions: Option<ActionsName>,
-    /// Let the player also fire a `user` node between steps
-    #[arg(long)]
+    /// Let the player also fire a `user` node between steps [default: only for verify]
+    #[arg(long, overrides_with = "no_fire")]
     fire: bool,
+    /// Leave firings out
+    #[arg(long, overrides_with = "fire")]
+    no_fire: bool,
     /// Allow a move that changes nothing only where there is no other
     #[arg(long)]
     progress: bool,
@@ -48,15 +54,20 @@ enum ActionsName {
 }
 
 impl SearchFlags {
-    /// The search, with a counter on the terminal for as long as it is kept.
-    pub fn search(&self, usual_actions: Actions) -> Search {
-        let actions = self.actions.map_or(usual_actions, |name| match name {
+    /// A command's usual rules, as the flags change them.
+    pub fn rules(&self, usual: Rules) -> Rules {
+        let actions = self.actions.map_or(usual.actions, |name| match name {
             ActionsName::Any => Actions::Any,
             ActionsName::One => Actions::One,
         });
+        Rules { actions, fire: self.fire || (usual.fire && !self.no_fire), progress: self.progress }
+    }
+
+    /// The search, with a counter on the terminal for as long as it is kept.
+    pub fn search(&self, rules: Rules) -> Search {
         let (usual, counter) = (Limits::default(), messages::progress(None, "states"));
         Search {
-            rules: Rules { actions, fire: self.fire, progress: self.progress },
+            rules,
             limits: Limits {
                 states: self.max_states,
                 steps: self.max_steps.unwrap_or(usual.steps),

@@ -87,6 +87,16 @@ impl StateGraph {
         state.index() < self.edges.ends.len()
     }
 
+    /// A state, packed.
+    pub(crate) fn words(&self, state: StateId) -> &[u64] {
+        self.store.records.get(state.0)
+    }
+
+    /// A stepper that packs states as the graph does.
+    pub(crate) fn stepper(&self) -> Result<Stepper, Limit> {
+        Stepper::new(&self.setting, &self.start)
+    }
+
     /// The program of its worlds.
     pub fn program(&self) -> &Program {
         self.start.program()
@@ -150,9 +160,9 @@ impl StateGraph {
         states: impl IntoIterator<Item = StateId>,
         mut visit: impl FnMut(StateId, &World),
     ) -> Result<(), Limit> {
-        let mut stepper = Stepper::new(&self.setting, &self.start)?;
+        let mut stepper = self.stepper()?;
         for state in states {
-            stepper.load(self.store.records.get(state.0))?;
+            stepper.load(self.words(state))?;
             visit(state, stepper.world()?);
         }
         Ok(())
@@ -168,7 +178,7 @@ impl StateGraph {
     pub fn trace(&self, path: &[Edge]) -> Result<Trace, Limit> {
         let mut tracer = Tracer::new(&self.setting, &self.start)?;
         for edge in path {
-            tracer.follow(self.label(edge.label), self.store.records.get(edge.target.0))?;
+            tracer.follow(self.label(edge.label), self.words(edge.target))?;
         }
         tracer.finish()
     }

@@ -38,7 +38,7 @@ mod trace;
 mod verify;
 
 pub use action::{Action, Actions, Label, Member, Rules};
-pub use exploit::{Exploit, Quarry, find_exploit};
+pub use exploit::{Exploit, Quarry, Until, find_exploit};
 pub use explorer::{Explorer, StateKey, Successor};
 pub use graph::region::Region;
 pub use graph::{Edge, LabelId, StateGraph, StateId};

@@ -38,6 +38,8 @@ pub enum Limit {
     Memory,
     Branching,
     Work,
+    /// Not a field: of the loops through the same states, the hunt for an exploit tries only the shortest.
+    Loops,
 }
 
 impl Limit {
@@ -49,6 +51,7 @@ impl Limit {
             Self::Memory => "memory",
             Self::Branching => "branching",
             Self::Work => "work",
+            Self::Loops => "loops",
         }
     }
 }
@@ -57,6 +60,12 @@ impl fmt::Display for Limit {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Branching => out.write_str("one state has too many ways to go on")?,
+            Self::Loops => {
+                return out.write_str(
+                    "every loop that was tried runs dry, but a mix of them pays for longer; \
+                     `--ignore` the actions whose rewards are meant to run out",
+                );
+            }
             _ => write!(out, "the limit on {} was reached", self.name())?,
         }
         write!(out, " (--max-{})", self.name())

@@ -88,9 +88,10 @@ export interface Verification {
   isDone: true;
   states: number;
   isComplete: boolean;
+  coverage: string[];
   hasAssertions: boolean;
   undecided: string | null;
-  violation: { path: string; message: string; steps: number } | null;
+  violation: { path: string; message: string; steps: number; firings: number } | null;
   findings: { text: string; place: string; parts: string[] }[];
   findingCount: number;
 }

@@ -99,7 +99,7 @@ export class Verdict {
     if (!verification.isDone) return notice("warning", "Verifying…", [[states]]);
 
     const { violation, undecided, hasAssertions } = verification;
-    const rest = this.#findings(verification);
+    const rest = [...verification.coverage.map((line) => prose(line)), ...this.#findings(verification)];
     if (violation) {
       const again = make(
         "button",
@@ -107,11 +107,7 @@ export class Verdict {
         "Play it again",
       );
       const cause = [make("code", {}, violation.path), `: ${violation.message}`];
-      return notice("error", `An assertion can fail after ${counted(violation.steps, "step")}`, [
-        cause,
-        [again],
-        ...rest,
-      ]);
+      return notice("error", `An assertion can fail after ${length(violation)}`, [cause, [again], ...rest]);
     }
     if (undecided) {
       const advice = "`micromach verify` searches further, and takes that flag.";
@@ -133,6 +129,16 @@ export class Verdict {
     const heading = `${counted(findingCount, "finding")}${isComplete ? "" : ", as far as the search went"}:`;
     return [[heading, make("div", { className: "choices findings" }, ...lines, rest)]];
   }
+}
+
+/**
+ * "3 steps", or "3 steps and 1 firing".
+ * @param {{ steps: number, firings: number }} play
+ * @returns {string}
+ */
+function length({ steps, firings }) {
+  if (!firings) return counted(steps, "step");
+  return `${steps ? `${counted(steps, "step")} and ` : ""}${counted(firings, "firing")}`;
 }
 
 /**

@@ -50,6 +50,16 @@ test("Verify plays a counter-example and marks the findings, and the earlier pla
   await bench.shows("#now", "Step 2");
 });
 
+test("Verify tries firings, and says which moves it covers", async (t) => {
+  const model = `user source gift   pool gold max 9   gift --> gold
+    auto drain tax   gold -all-> tax   assert poor : gold < 2 "Never two coins"`;
+  const bench = await play(t, { "gift.mm": model });
+  await bench.press("v");
+  await bench.shows("#verdict h2", "An assertion can fail after 1 step and 1 firing");
+  await bench.shows("#verdict", /and firings between steps.*by set, add or spawn/s);
+  await bench.holds({ gold: 2 });
+});
+
 test("a counter-example may need luck that the seed does not bring", async (t) => {
   const model =
     'auto source die   pool total   die -1..50-> total   assert fair : total < 150 "No three fifties"';

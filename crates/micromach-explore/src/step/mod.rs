@@ -187,6 +187,15 @@ impl Stepper {
         &self.here
     }
 
+    /// Begins to note whether a pool lacks room in any run, be that dropped or not.
+    pub(crate) fn watch_room(&mut self, pool: NodeId) {
+        (self.space.watched, self.space.has_lacked_room) = (Some(pool), false);
+    }
+
+    pub(crate) fn has_lacked_room(&self) -> bool {
+        self.space.has_lacked_room
+    }
+
     /// How much has been tried since it came to this state.
     pub(crate) fn work(&self) -> u64 {
         self.space.work

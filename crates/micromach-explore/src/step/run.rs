@@ -27,6 +27,9 @@ pub(super) struct Workspace {
     pub(super) acted: Vec<NodeId>,
     /// The node that must act for the run to count.
     pub(super) must_act: Option<Member>,
+    /// The pool of which it is noted whether it lacks room.
+    pub(super) watched: Option<NodeId>,
+    pub(super) has_lacked_room: bool,
     pub(super) work: u64,
     phase: Contest,
     flows: Contest,
@@ -74,6 +77,9 @@ impl<W: Witness> Run<'_, '_, W> {
             return Err(Dropped);
         }
         self.step.finish();
+        if let Some(pool) = self.space.watched {
+            self.space.has_lacked_room |= self.is_full(pool);
+        }
         Ok(())
     }
 
@@ -208,6 +214,10 @@ impl<W: Witness> Run<'_, '_, W> {
     /// Notes whether a node has acted: it was active and, if it has flows, moved something.
     #[inline]
     fn note(&mut self, turn: Turn, moved_any: bool) -> Result<(), Dropped> {
+        if let Some(pool) = self.space.watched {
+            self.space.has_lacked_room |=
+                self.is_full(pool) || (!moved_any && self.would_overfill(pool, turn));
+        }
         let Mover::Actor(id) = turn.mover else { return Ok(()) };
         let (model, actor) = (self.step.model, &self.step.model.wiring.actors[id]);
         let must_act = self.space.must_act == Some(Member { node: actor.node, row: turn.row });
@@ -228,6 +238,26 @@ impl<W: Witness> Run<'_, '_, W> {
             self.space.acted.insert(place, actor.node);
         }
         if must_act && !acted { Err(Dropped) } else { Ok(()) }
+    }
+
+    /// Whether a pool has copies, and none has room.
+    #[cold]
+    fn is_full(&mut self, pool: NodeId) -> bool {
+        let mut rows = self.step.state.rows(self.step.model.graph.nodes[pool].table).peekable();
+        rows.peek().is_some() && rows.all(|row| self.step.room(pool, row) == 0)
+    }
+
+    /// Whether an `all` turn that has failed could pay, and had more for a pool than it has room for.
+    #[cold]
+    fn would_overfill(&mut self, pool: NodeId, turn: Turn) -> bool {
+        let (model, Mover::Actor(actor)) = (self.step.model, turn.mover) else { return false };
+        let delivery = model.wiring.delivery_at_once(actor).filter(|_| self.is_wave);
+        let flows = [actor].into_iter().chain(delivery).flat_map(|actor| &model.wiring.turn[actor]);
+        let overfills = flows.filter(|&&flow| model.graph.flows[flow].target == pool).any(|&flow| {
+            let mut rows = self.step.state.inside(turn.row, model.graph.flows[flow].table);
+            rows.any(|row| self.passage(flow, row).rate.amount > self.step.room(pool, row))
+        });
+        overfills && turn.phase.is_all() && !self.is_doomed(turn)
     }
 
     /// Drops a run that is unwanted, or that a choice has brought to where another has been.

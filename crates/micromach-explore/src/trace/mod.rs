@@ -151,6 +151,11 @@ impl Trace {
         self.transitions.iter().filter(|transition| transition.is_step()).count() as u64
     }
 
+    /// How many firings it has.
+    pub fn firings(&self) -> u64 {
+        self.transitions.iter().filter(|transition| matches!(transition.deed, Deed::Fire(_))).count() as u64
+    }
+
     /// What the game does in it, as a script for `micromach run --script`.
     pub fn script(&self) -> impl fmt::Display {
         fmt::from_fn(|out| {

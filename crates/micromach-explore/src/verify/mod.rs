@@ -7,14 +7,14 @@ use std::collections::HashSet;
 
 use checker::Checker;
 pub use findings::{Finding, FindingKind};
-use micromach::World;
 use micromach::tooling::graph::{AssertionId, Graph};
+use micromach::{When, World, tooling};
 
 use crate::piece::Sink;
 use crate::search::{Collector, Halt};
 use crate::step::{Flow, Setting};
 use crate::trace::Tracer;
-use crate::{Limit, Search, Trace, Undecided};
+use crate::{Limit, Rules, Search, Trace, Undecided};
 
 /// How many violations to look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,17 +36,26 @@ pub struct Verdict {
     pub states: u64,
     /// How many transitions from the first state it got.
     pub depth: u64,
-    /// The shortest first.
+    /// Those that need no firing first, and then the shortest first.
     pub violations: Vec<Violation>,
     /// By kind, then in the order of the text.
     pub findings: Vec<Finding>,
+    /// Whether the search with firings came after a whole one without them, which found no violation.
+    pub holds_without_firings: bool,
 }
 
 /// A search that could not even begin or end.
 impl From<Limit> for Verdict {
     fn from(limit: Limit) -> Self {
-        let (violations, findings) = (Vec::new(), Vec::new());
-        Self { complete: false, undecided: Some(limit.into()), states: 0, depth: 0, violations, findings }
+        Self {
+            complete: false,
+            undecided: Some(limit.into()),
+            states: 0,
+            depth: 0,
+            violations: Vec::new(),
+            findings: Vec::new(),
+            holds_without_firings: false,
+        }
     }
 }
 
@@ -57,11 +66,14 @@ pub struct Violation {
     pub assertion: AssertionId,
     /// Its path, without the numbers of instances. Assertions that share one are reported once.
     pub path: String,
-    /// A play that makes it false, with the fewest transitions.
+    /// A play that makes it false, with the fewest transitions. It has firings only if none was found without.
     pub trace: Trace,
 }
 
 /// Looks for violated assertions in all that can follow `start`. It does not go on from a state that violates one.
+///
+/// Where the rules have firings, it first searches without them, so a violation that needs none is
+/// reported as it would be without them. The limits apply to each of the two searches.
 ///
 /// ```
 /// # use micromach::{Options, Program, Source, World};
@@ -76,6 +88,24 @@ pub struct Violation {
 /// # Errors
 /// [`Limit::Memory`], if the first state or a trace does not fit.
 pub fn verify(start: &World, search: &Search, wanted: Wanted) -> Result<Verdict, Limit> {
+    let graph = &tooling::compiled(start.program()).graph;
+    let has_firings = search.rules.fire && graph.nodes.iter().any(|node| node.when == When::User);
+    if !has_firings || graph.assertions.is_empty() {
+        return search_once(start, search, wanted);
+    }
+    let rules = Rules { fire: false, ..search.rules };
+    let plain = search_once(start, &Search { rules, ..search.clone() }, wanted)?;
+    if wanted == Wanted::First && !plain.violations.is_empty() {
+        return Ok(plain);
+    }
+    let mut verdict = search_once(start, search, wanted).unwrap_or_else(Verdict::from);
+    verdict.holds_without_firings = plain.complete && plain.violations.is_empty();
+    verdict.violations.retain(|it| plain.violations.iter().all(|known| known.path != it.path));
+    verdict.violations.splice(..0, plain.violations);
+    Ok(verdict)
+}
+
+fn search_once(start: &World, search: &Search, wanted: Wanted) -> Result<Verdict, Limit> {
     let setting = Setting::new(start, search.limits, &[]);
     let graph = &setting.model().graph;
     let mut failures = Failures { graph, wanted, names: HashSet::new(), found: Vec::new(), state: 0 };
@@ -113,6 +143,7 @@ pub fn verify(start: &World, search: &Search, wanted: Wanted) -> Result<Verdict,
             0 => Vec::new(),
             expanded => checker.sightings.findings(start.program(), expanded),
         },
+        holds_without_firings: false,
     })
 }
 

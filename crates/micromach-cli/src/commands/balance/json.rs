@@ -15,6 +15,7 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
         "steps": arguments.steps,
         "seed": arguments.seed,
         "policy": report.policy(),
+        "press": report.press(),
         "tune": tunings(&arguments.tune),
     });
     if let [only] = &report.cases[..] {

@@ -20,7 +20,7 @@ use self::report::{Case, Report};
 use crate::arguments::{self, PolicyName};
 use crate::exit::Exit;
 use crate::input::ModelFiles;
-use crate::players::PlayerName;
+use crate::players::{PlayerName, PressName};
 use crate::{messages, output};
 
 /// Unless `--every` says otherwise, values are read at most so many times after step 0.
@@ -45,6 +45,9 @@ pub struct Arguments {
     /// Who works the `user` nodes: idle, random, priority:A,B or script:FILE (repeatable, to compare)
     #[arg(long = "player", value_name = "PLAYER", default_value = "idle")]
     players: Vec<PlayerName>,
+    /// How `random` and `priority` press a button
+    #[arg(long, default_value = "fire")]
+    press: PressName,
     /// Follow this expression, in place of every pool (repeatable)
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     watch: Vec<String>,

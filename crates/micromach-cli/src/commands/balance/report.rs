@@ -59,6 +59,10 @@ impl Report<'_> {
         self.arguments.policy.to_possible_value().map(|it| it.get_name().into()).unwrap_or_default()
     }
 
+    pub fn press(&self) -> String {
+        self.arguments.press.to_possible_value().map(|it| it.get_name().into()).unwrap_or_default()
+    }
+
     pub fn headline(&self) -> String {
         let Arguments { runs, steps, seed, players, tune, .. } = self.arguments;
         let each = if self.cases.len() > 1 { " each" } else { "" };
@@ -66,6 +70,7 @@ impl Report<'_> {
         let mut parts = vec![format!("{count}{each} of up to {steps}"), format!("seeds {seed} to {last}")];
         parts.push(format!("policy {}", self.policy()));
         parts.extend((players.len() == 1).then(|| format!("player {}", players[0])));
+        parts.extend((self.arguments.press != Default::default()).then(|| format!("press {}", self.press())));
         parts.extend(tune.iter().map(ToString::to_string));
         parts.join(", ")
     }
@@ -102,6 +107,9 @@ impl Report<'_> {
         }
         if variant.player != PlayerName::Idle {
             flag("--player", variant.player.to_string());
+        }
+        if arguments.press != Default::default() {
+            flag("--press", self.press());
         }
         arguments.tune.iter().chain(&variant.swept).for_each(|tuning| flag("--tune", tuning.to_string()));
         words.extend(self.has_violations().then(|| "--keep-going".into()));

@@ -56,7 +56,7 @@ impl Variant {
 
     pub fn scenario(&self, model: &Program, arguments: &Arguments) -> Result<Scenario> {
         let setup = Setup::new(model, &[&arguments.tune[..], &self.swept].concat(), &arguments.watch)?;
-        let player = self.player.player(&setup.program)?;
+        let player = self.player.player(&setup.program, arguments.press)?;
         Ok(Scenario::new(setup, player, Script::clone(&self.script))?)
     }
 }

@@ -8,12 +8,14 @@ use anyhow::{Context, Result, anyhow};
 use micromach::tooling::graph::{Graph, NodeId, Span};
 use micromach::tooling::{self, drive};
 use micromach::{Program, World};
-use micromach_explore::{Actions, Finding, FindingKind, Limits, Progress, Rules, Search, Verdict, Wanted};
+use micromach_explore::{Finding, FindingKind, Limits, Progress, Search, Verdict, Wanted};
 use serde_json::{Value, json};
 
 use super::Shared;
 use super::activity::Deed;
 use super::session::Session;
+use crate::coverage::Coverage;
+use crate::search::VERIFY_RULES;
 
 const MOST_FINDINGS: usize = 100;
 
@@ -55,10 +57,12 @@ impl Verification {
             "isDone": true,
             "states": verdict.states,
             "isComplete": verdict.complete,
+            "coverage": Coverage(VERIFY_RULES).to_string().lines().collect::<Value>(),
             "hasAssertions": !graph.assertions.is_empty(),
             "undecided": verdict.undecided.as_ref().map(ToString::to_string),
             "violation": violation.map(|it| {
-                json!({"path": it.path, "message": &*graph.assertions[it.assertion].message, "steps": it.trace.steps()})
+                let (message, trace) = (&*graph.assertions[it.assertion].message, &it.trace);
+                json!({"path": it.path, "message": message, "steps": trace.steps(), "firings": trace.firings()})
             }),
             "findings": findings.collect::<Value>(),
             "findingCount": verdict.findings.len(),
@@ -97,7 +101,7 @@ pub fn begin(session: &mut Session, shared: &Shared) -> Result<()> {
     let states = Arc::new(AtomicU64::new(0));
     session.verification = Verification::Searching(states.clone());
     let search = Search {
-        rules: Rules { actions: Actions::Any, ..Rules::default() },
+        rules: VERIFY_RULES,
         limits: limits(),
         progress: Some(Arc::new(move |it: Progress| states.store(it.states, Ordering::Relaxed))),
         ..Search::default()

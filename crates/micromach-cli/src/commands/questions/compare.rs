@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use micromach_explore::Actions;
+use micromach_explore::Rules;
 use micromach_logic::{Behaviour, Comparison, Difference, Relation};
 use serde_json::{Value, json};
 
-use super::{Evidence, Observed, give_up, play_json, print, story, verdict, why};
+use super::{Evidence, Observed, give_up, play_json, print, print_covered, story, verdict, why};
+use crate::coverage::Coverage;
 use crate::exit::Exit;
 use crate::input;
 use crate::messages::{self, counted};
@@ -41,25 +42,26 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let Arguments { old, new, observed, relation, evidence, search } = arguments;
     evidence.check([old, new])?;
     let observe = |file: &PathBuf| observed.of(&input::compile(&[file])?, file);
-    let mut versions = Vec::new();
+    let rules = search.rules(Rules::default());
+    let (mut versions, coverage) = (Vec::new(), Coverage(rules));
     for (file, observation) in [(old, observe(old)?), (new, observe(new)?)] {
-        let behaviour = observation.explore(&search.search(Actions::One));
+        let behaviour = observation.explore(&search.search(rules));
         match behaviour {
             Ok(behaviour) => versions.push(behaviour),
             Err(undecided) => {
                 messages::note(format_args!("`{}` could not be explored to its end", input::name(file)));
-                return give_up(&undecided, evidence.json);
+                return give_up(&undecided, coverage, evidence.json);
             }
         }
     }
     let comparison = match Comparison::new(&versions[0], &versions[1], *relation) {
         Ok(comparison) => comparison,
-        Err(undecided) => return give_up(&undecided, evidence.json),
+        Err(undecided) => return give_up(&undecided, coverage, evidence.json),
     };
     evidence.write_trace(comparison.difference.as_ref().map(|difference| &difference.play))?;
     match evidence.json {
-        true => print(to_json(*relation, &versions, &comparison))?,
-        false => print(to_text(*relation, &versions, &comparison, evidence.why))?,
+        true => print(coverage.added_to(to_json(*relation, &versions, &comparison)))?,
+        false => print_covered(&to_text(*relation, &versions, &comparison, evidence.why), coverage)?,
     }
     match evidence.why.then(|| comparison.game()) {
         Some(Ok(mut game)) => why::play(&mut *game)?,

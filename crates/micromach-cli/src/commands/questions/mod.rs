@@ -14,6 +14,7 @@ use micromach_explore::{Trace, Undecided};
 use micromach_logic::{Observation, Play};
 use serde_json::{Value, json};
 
+use crate::coverage::Coverage;
 use crate::exit::Exit;
 use crate::messages::{self, counted};
 use crate::{input, output};
@@ -86,16 +87,21 @@ fn print(text: impl std::fmt::Display) -> Result<()> {
     Ok(output::unless_closed(writeln!(out, "{}", text.to_string().trim_end()).and_then(|()| out.flush()))?)
 }
 
-fn give_up(undecided: &Undecided, as_json: bool) -> Result<Exit> {
+/// Prints a verdict's text, and then which moves it covers.
+fn print_covered(text: &str, coverage: Coverage) -> Result<()> {
+    print(format_args!("{}\n{coverage}", text.trim_end()))
+}
+
+fn give_up(undecided: &Undecided, coverage: Coverage, as_json: bool) -> Result<Exit> {
     let growing: Vec<_> = undecided.growing.iter().map(|growth| &growth.path).collect();
     let (states, limit) = (undecided.states, undecided.limit.name());
     if as_json {
-        print(
+        print(coverage.added_to(
             json!({"holds": null, "complete": false, "states": states, "limit": limit, "growing": growing}),
-        )?;
+        ))?;
         messages::note(undecided);
     } else {
-        print(undecided)?;
+        print_covered(&undecided.to_string(), coverage)?;
     }
     Ok(Exit::Undecided)
 }

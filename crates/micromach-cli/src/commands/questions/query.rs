@@ -1,11 +1,12 @@
 //! `micromach query`.
 
 use anyhow::{Result, ensure};
-use micromach_explore::Actions;
+use micromach_explore::Rules;
 use micromach_logic::{Answer, Query};
 use serde_json::{Value, json};
 
-use super::{Evidence, give_up, play_json, print, story, verdict, why};
+use super::{Evidence, give_up, play_json, print, print_covered, story, verdict, why};
+use crate::coverage::Coverage;
 use crate::exit::Exit;
 use crate::input::ModelFiles;
 use crate::messages::{self, counted};
@@ -45,13 +46,17 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         }
     };
     messages::diagnostics(query.warnings());
-    let answer = query.answer(&search.search(Actions::One));
+    let rules = search.rules(Rules::default());
+    let (answer, coverage) = (query.answer(&search.search(rules)), Coverage(rules));
     let answer = match answer {
         Ok(answer) => answer,
-        Err(undecided) => return give_up(&undecided, evidence.json),
+        Err(undecided) => return give_up(&undecided, coverage, evidence.json),
     };
     evidence.write_trace(answer.play.as_ref())?;
-    print(if evidence.json { to_json(text, &answer).to_string() } else { to_text(text, &answer) })?;
+    match evidence.json {
+        true => print(coverage.added_to(to_json(text, &answer)))?,
+        false => print_covered(&to_text(text, &answer), coverage)?,
+    }
     if let Some(mut game) = evidence.why.then(|| answer.game()).flatten() {
         why::play(&mut *game)?;
     }

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use micromach_explore::Actions;
+use micromach_explore::Rules;
 use micromach_logic::{Change, Stage, View};
 use serde_json::{Value, json};
 
 use super::{Observed, give_up, print};
+use crate::coverage::Coverage;
 use crate::exit::Exit;
 use crate::input::ModelFiles;
 use crate::messages::{self, counted};
@@ -37,18 +38,21 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let Arguments { model, observed, output, json, search } = arguments;
     output.as_deref().map_or(Ok(()), output::check_writable)?;
     let observation = observed.of(&model.compile()?, &model.files[0])?;
-    let behaviour = observation.explore(&search.search(Actions::One));
+    let rules = search.rules(Rules::default());
+    let (behaviour, coverage) = (observation.explore(&search.search(rules)), Coverage(rules));
     let (states, view) = match behaviour.and_then(|behaviour| Ok((behaviour.states(), behaviour.view()?))) {
         Ok(seen) => seen,
-        Err(undecided) if *json => return give_up(&undecided, true),
+        Err(undecided) if *json => return give_up(&undecided, coverage, true),
         Err(undecided) => {
             // Standard output may be on its way into a picture's file.
-            messages::note(undecided);
+            messages::note(format_args!("{undecided}\n{coverage}"));
             return Ok(Exit::Undecided);
         }
     };
     if *json {
-        print(to_json(states, &view))?;
+        print(coverage.added_to(to_json(states, &view)))?;
+    } else {
+        messages::note(coverage);
     }
     if output.is_some() || !json {
         if view.stages.len() + view.changes.len() > MOST_DRAWN {

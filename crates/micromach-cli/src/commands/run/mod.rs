@@ -21,7 +21,7 @@ use crate::arguments::{self, PolicyName};
 use crate::exit::Exit;
 use crate::input::ModelFiles;
 use crate::output;
-use crate::players::PlayerName;
+use crate::players::{PlayerName, PressName};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("last_state").args(["only_final", "hash"]).multiple(true))]
@@ -58,6 +58,9 @@ pub struct Arguments {
     /// Who works the `user` nodes: idle, random, priority:A,B or script:FILE
     #[arg(long, default_value = "idle")]
     player: PlayerName,
+    /// How `random` and `priority` press a button
+    #[arg(long, default_value = "fire")]
+    press: PressName,
     #[command(flatten)]
     actions: Actions,
     /// Start from this save; --steps counts from there

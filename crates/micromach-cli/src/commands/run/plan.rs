@@ -117,14 +117,18 @@ fn stages(models: &[Program], arguments: &Arguments) -> Result<Vec<Stage>> {
     let tunings = fitting(models, &arguments.tune, |model, one| Setup::new(model, one, &[]).is_ok());
     let watches = fitting(models, &arguments.watch, |model, one| Setup::new(model, &[], one).is_ok());
     let priorities = if let PlayerName::Priority(paths) = &arguments.player { &paths[..] } else { &[] };
-    let priorities = fitting(models, priorities, |model, one| Player::priority(model, one).is_ok());
+    let priorities = fitting(models, priorities, |model, one| {
+        Player::priority(model, one, arguments.press.into()).is_ok()
+    });
 
     let stage = |(index, model): (usize, &Program)| {
         let mut setup = Setup::new(model, &tunings[index], &watches[index])?;
         setup.gauges.retain(|gauge| arguments.watch.is_empty() || arguments.watch.contains(&gauge.name));
         let player = match &arguments.player {
-            PlayerName::Priority(_) => PlayerName::Priority(priorities[index].clone()).player(&setup.program),
-            other => other.player(&setup.program),
+            PlayerName::Priority(_) => {
+                PlayerName::Priority(priorities[index].clone()).player(&setup.program, arguments.press)
+            }
+            other => other.player(&setup.program, arguments.press),
         }?;
         Ok(Stage { setup, player, columns: Vec::new() })
     };

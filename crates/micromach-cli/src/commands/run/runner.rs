@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow};
 use micromach::{Error, Faults, Target, World};
-use micromach_balance::{Action, Verb};
+use micromach_balance::{Action, Press, Verb};
 
 use super::Arguments;
 use super::formats::{self, Printer};
@@ -66,10 +66,15 @@ impl<'a> Runner<'a> {
         let player = &self.stages[0].player;
         if self.arguments.shows_every_state() || !player.is_idle() {
             if let Some(node) = player.choose(&mut self.world) {
-                self.printer.activate(&mut self.world, node)?;
+                match player.press() {
+                    Press::Fire => self.printer.fire(&mut self.world, node).map(|_| self.collect())?,
+                    Press::Activate => self.printer.activate(&mut self.world, node)?,
+                }
             }
-            self.printer.step(&mut self.world)?;
-            self.collect();
+            if !self.must_stop() {
+                self.printer.step(&mut self.world)?;
+                self.collect();
+            }
             return Ok(());
         }
         let until = self.cues.first().map_or(self.plan.last_step, |next| next.cue.step - 1);

@@ -39,7 +39,7 @@ pub fn write(
             advice.iter().for_each(|advice| add_advice(&mut all, advice));
         }
     }
-    writeln!(out, "{all}")
+    writeln!(out, "{}", arguments.coverage().added_to(all))
 }
 
 fn add_play(all: &mut Value, trace: &Trace) {

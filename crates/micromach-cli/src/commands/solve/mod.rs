@@ -7,9 +7,10 @@ use std::io::Write;
 
 use anyhow::{Result, anyhow};
 use micromach::{Options, World};
-use micromach_explore::{Actions, Limit};
+use micromach_explore::{Limit, Rules};
 use micromach_solve::{Game, Verdict};
 
+use crate::coverage::Coverage;
 use crate::exit::Exit;
 use crate::input::ModelFiles;
 use crate::search::SearchFlags;
@@ -45,6 +46,16 @@ impl Arguments {
         self.sure || !self.opponent.is_empty()
     }
 
+    /// An opponent implies the rule of progress.
+    fn rules(&self) -> Rules {
+        let rules = self.search.rules(Rules::default());
+        Rules { progress: rules.progress || !self.opponent.is_empty(), ..rules }
+    }
+
+    fn coverage(&self) -> Coverage {
+        Coverage(self.rules())
+    }
+
     /// Whether the search stopped at `--depth`, and not at a limit before it.
     fn is_depth(&self, cut: &micromach_explore::Undecided) -> bool {
         cut.limit == Limit::Steps && self.depth.is_some_and(|depth| cut.steps >= depth)
@@ -62,7 +73,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let program = game.program();
     let start = World::new(program, Options::default())
         .map_err(|error| anyhow!("the model cannot start: {}", program.explain(error)))?;
-    let answer = game.solve(&start, &arguments.search.search(Actions::One), arguments.depth);
+    let answer = game.solve(&start, &arguments.search.search(arguments.rules()), arguments.depth);
 
     let mut out = output::stdout();
     let write = if arguments.json { json::write } else { script::write };

@@ -18,6 +18,16 @@ pub fn write(
     program: &Program,
     answer: &Answer,
 ) -> io::Result<()> {
+    write_answer(out, arguments, program, answer)?;
+    comment(out, &arguments.coverage().to_string())
+}
+
+fn write_answer(
+    out: &mut impl Write,
+    arguments: &Arguments,
+    program: &Program,
+    answer: &Answer,
+) -> io::Result<()> {
     let searched = counted(answer.states, "state");
     let (verdict, advice) = match &answer.verdict {
         Verdict::Series(series) => return write_series(out, series),

@@ -1,7 +1,7 @@
 //! The report for scripts.
 
 use micromach::tooling::{self, graph::Span};
-use micromach_explore::{Deed, Exploit, Finding, Trace, Undecided, Violation};
+use micromach_explore::{Deed, Exploit, Finding, Trace, Undecided, Until, Violation};
 use serde_json::{Value, json};
 
 use super::{Hunt, Report};
@@ -18,7 +18,7 @@ pub fn of(report: &Report<'_>) -> Value {
         let message = &*assertion.message;
         at(
             assertion.span,
-            with_trace(json!({"assertion": path, "message": message, "steps": trace.steps()}), trace),
+            with_trace(json!({"assertion": path, "message": message, "steps": trace.steps(), "firings": trace.firings()}), trace),
         )
     });
     let exploit = report.hunt.as_ref().zip(report.exploit()).map(|(Hunt { pool, .. }, exploit)| {
@@ -27,14 +27,14 @@ pub fn of(report: &Report<'_>) -> Value {
     let findings = (verdict.findings.iter()).map(|Finding { kind, subject, span }| {
         at(*span, json!({"kind": kind.to_string(), "subject": subject}))
     });
-    json!({
+    report.coverage.added_to(json!({
         "complete": verdict.complete && report.undecided().is_none(),
         "states": verdict.states,
         "depth": verdict.depth,
         "violations": violations.collect::<Vec<_>>(),
         "findings": exploit.into_iter().chain(findings).collect::<Vec<_>>(),
         "undecided": report.undecided().map(of_undecided),
-    })
+    }))
 }
 
 fn with_trace(mut object: Value, trace: &Trace) -> Value {
@@ -54,7 +54,13 @@ fn of_exploit(pool: &str, exploit: &Exploit) -> Value {
     let object = json!({
         "kind": "exploit",
         "subject": pool,
-        "gain": u64::try_from(exploit.amounts[1] - exploit.amounts[0]).unwrap_or(u64::MAX),
+        "gain": u64::try_from(exploit.gain).unwrap_or(u64::MAX),
+        "rounds": exploit.rounds,
+        "until": match exploit.until {
+            Until::Full => Some("full"),
+            Until::End => Some("end"),
+            Until::Enough => None,
+        },
         "stem": actions[..exploit.stem],
         "loop": actions[exploit.stem..][..exploit.round],
         "needs_luck": exploit.needs_luck,

@@ -14,9 +14,10 @@ use micromach_explore::{
     Actions, Exploit, Limit, Quarry, Search, Trace, Undecided, Verdict, Wanted, find_exploit, verify,
 };
 
+use crate::coverage::Coverage;
 use crate::exit::Exit;
 use crate::input::ModelFiles;
-use crate::search::SearchFlags;
+use crate::search::{SearchFlags, VERIFY_RULES};
 use crate::{messages, output};
 
 /// From so many `user` nodes on, their sets far outnumber them.
@@ -31,7 +32,7 @@ pub struct Arguments {
     /// Report every assertion that can fail, and not only the first
     #[arg(long)]
     all: bool,
-    /// Look for a loop of actions that raises this pool for nothing
+    /// Look for a loop of actions that raises this pool for nothing, again and again
     #[arg(long, value_name = "POOL")]
     exploit: Option<String>,
     /// A pool that the loop may lower, or an action that it may not use (repeatable)
@@ -70,6 +71,7 @@ impl TunedModel {
 /// All that the command found.
 struct Report<'a> {
     program: &'a Program,
+    coverage: Coverage,
     verdict: Verdict,
     hunt: Option<Hunt>,
 }
@@ -130,6 +132,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     }
     if let Some(undecided) = report.undecided().filter(|_| report.exploit().is_none()) {
         messages::warning(undecided);
+        if report.verdict.holds_without_firings && !report.verdict.complete && report.trace().is_none() {
+            messages::note("every assertion holds for a game that never fires, as --no-fire shows");
+        }
     }
     Ok(report.exit())
 }
@@ -140,7 +145,7 @@ fn analyse<'a>(world: &'a World, arguments: &Arguments) -> Result<Report<'a>> {
         arguments.exploit.as_deref().map(|name| find_pool(program, name)).transpose().context("--exploit")?;
     let ignored = arguments.ignore.iter().map(|name| find_ignored(program, name));
     let ignored = ignored.collect::<Result<Vec<_>>>().context("--ignore")?;
-    let mut search = arguments.search.search(Actions::Any);
+    let mut search = arguments.search.search(arguments.search.rules(VERIFY_RULES));
     advise(world, &search);
 
     let hunt = pool
@@ -157,7 +162,7 @@ fn analyse<'a>(world: &'a World, arguments: &Arguments) -> Result<Report<'a>> {
             "the ways to go on are the sets of `user` nodes, the orders of rivals and the values of dice",
         );
     }
-    Ok(Report { program, verdict, hunt })
+    Ok(Report { program, coverage: Coverage(search.rules), verdict, hunt })
 }
 
 fn advise(world: &World, search: &Search) {

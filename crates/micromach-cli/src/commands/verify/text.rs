@@ -3,7 +3,7 @@
 use std::io::{Result, Write};
 
 use micromach::tooling;
-use micromach_explore::{Exploit, Trace, Transition, Violation};
+use micromach_explore::{Exploit, Trace, Transition, Until, Violation};
 
 use super::Report;
 use crate::messages::counted;
@@ -30,6 +30,7 @@ pub fn write(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
         write_mmt(trace, out)?;
     }
     write_findings(report, out)?;
+    writeln!(out, "{}", report.coverage)?;
     write_summary(report, &pool, out)
 }
 
@@ -42,19 +43,22 @@ fn write_exploit(pool: &str, exploit: &Exploit, out: &mut impl Write) -> Result<
         out,
         "exploit: a loop of {} raises `{pool}` by {}{luck}\n",
         length(&round.transitions),
-        once - before
+        exploit.gain
     )?;
     if exploit.stem > 0 {
         write_indented(&format!("First:\n{}", stem.story_from(1, MOST_PASSAGES)), out)?;
     }
     let heading = if exploit.stem > 0 { "Then, again and again:" } else { "Again and again:" };
     write_indented(&format!("{heading}\n{}", round.story_from(stem.steps() + 1, MOST_PASSAGES)), out)?;
-    let idle = match exploit.idle_gain {
-        ..=0 => "nothing".to_owned(),
-        gain => format!("only {gain}"),
+    let (waited, rounds) = (once - exploit.gain, exploit.rounds);
+    let until = match exploit.until {
+        Until::Full => format!("It pays {rounds} times, until `{pool}` is full."),
+        Until::End => format!("It pays {rounds} times, until play ends."),
+        Until::Enough => format!("It still pays after {rounds} times."),
     };
+    let course = format!("`{pool}` goes from {before} to {once}, then to {twice}.");
     write_indented(
-        &format!("`{pool}` goes from {before} to {once}, then to {twice}. Waiting as long gains {idle}."),
+        &format!("{course} Waiting as long as the first round leaves it at {waited}.\n{until}"),
         out,
     )
 }
