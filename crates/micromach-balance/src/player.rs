@@ -44,14 +44,14 @@ impl Player {
     }
 
     /// Picks evenly among waiting and the `user` nodes that could act.
-    pub fn random(program: &Program, press: Press) -> Self {
+    pub fn random(program: &Program) -> Self {
         let graph = &tooling::compiled(program).graph;
         let (users, draws) =
             (graph.nodes.ids().filter(|&id| graph.nodes[id].when == When::User), draws(graph));
         Self {
             buttons: users.map(|node| Button::new(program, node, &draws)).collect(),
             is_random: true,
-            press,
+            press: Press::default(),
         }
     }
 
@@ -59,7 +59,7 @@ impl Player {
     ///
     /// # Errors
     /// A path is not that of a `user` node.
-    pub fn priority(program: &Program, paths: &[String], press: Press) -> Result<Self, Error> {
+    pub fn priority(program: &Program, paths: &[String]) -> Result<Self, Error> {
         let graph = &tooling::compiled(program).graph;
         let (mut buttons, draws) = (Vec::new(), draws(graph));
         for path in paths {
@@ -71,7 +71,12 @@ impl Player {
                 buttons.push(Button { numbered, ..Button::new(program, node, &draws) });
             }
         }
-        Ok(Self { buttons, is_random: false, press })
+        Ok(Self { buttons, is_random: false, press: Press::default() })
+    }
+
+    /// The same player, pressing its buttons in this way.
+    pub fn pressing(self, press: Press) -> Self {
+        Self { press, ..self }
     }
 
     /// Whether it has nothing to choose from, ever.

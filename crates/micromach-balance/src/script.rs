@@ -4,7 +4,7 @@ use micromach::{Kind, Program};
 
 use crate::{Error, names};
 
-const VERBS: [&str; 6] = ["activate", "fire", "set", "add", "reload", "amend"];
+const VERBS: [&str; 7] = ["activate", "fire", "set", "add", "reload", "amend", "forget"];
 
 /// Cues in the order in which they are done.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -32,6 +32,8 @@ pub enum Action {
     Reload(String),
     /// This file is a further section of the model.
     Amend(String),
+    /// All state that is parked is forgotten.
+    Forget,
 }
 
 /// What is done to a node.
@@ -121,10 +123,11 @@ impl Action {
             "add" => (on_node(number(count).map(Verb::Add)), "add POOL N, with a whole N of 64 bits"),
             "reload" => (Some(Self::Reload(file.into())), "reload FILE"),
             "amend" => (Some(Self::Amend(file.into())), "amend FILE"),
+            "forget" => (rest.is_empty().then_some(Self::Forget), "forget, with nothing after it"),
             _ => return Err(unknown_verb(word)),
         };
         action
-            .filter(|_| !rest.is_empty())
+            .filter(|action| *action == Self::Forget || !rest.is_empty())
             .ok_or_else(|| Error::new(format!("cannot do `{}`; write {form}", shortened(text))))
     }
 }

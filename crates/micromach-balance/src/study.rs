@@ -58,7 +58,7 @@ impl Scenario {
     pub fn new(setup: Setup, player: Player, script: Script) -> Result<Self, Error> {
         for cue in script.cues() {
             cue.check(&setup.program)?;
-            if !matches!(cue.action, Action::Node(..)) {
+            if matches!(cue.action, Action::Reload(_) | Action::Amend(_)) {
                 return Err(Error::new("a player cannot change the model; only `run` reloads and amends")
                     .at(&cue.place));
             }

@@ -40,13 +40,14 @@ impl From<PressName> for Press {
 impl PlayerName {
     /// Who chooses before each step. A script player chooses nothing: it follows [`Self::script`].
     pub fn player(&self, program: &Program, press: PressName) -> Result<Player> {
-        match self {
-            Self::Idle | Self::Script(_) => Ok(Player::idle()),
-            Self::Random => Ok(Player::random(program, press.into())),
+        let player = match self {
+            Self::Idle | Self::Script(_) => Player::idle(),
+            Self::Random => Player::random(program),
             Self::Priority(paths) => {
-                Player::priority(program, paths, press.into()).with_context(|| format!("--player {self}"))
+                Player::priority(program, paths).with_context(|| format!("--player {self}"))?
             }
-        }
+        };
+        Ok(player.pressing(press.into()))
     }
 
     pub fn script(&self) -> Result<Script> {

@@ -1,6 +1,7 @@
 //! The `micromach` command, run as a user would run it. Each command has a module.
 
 mod balance;
+mod cases;
 mod check;
 #[cfg(unix)]
 mod docs;

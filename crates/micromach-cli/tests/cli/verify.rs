@@ -31,8 +31,57 @@ fn the_birds_give_the_papers_trace_and_their_unreachable_nodes() {
 fn a_model_that_holds_exits_0_and_writes_no_trace() {
     let folder = Folder::with(&[("a.mm", "pool a at 2  auto drain d  a --> d  assert some : a >= 0 \"\"")]);
     let outcome = folder.micromach("verify a.mm --trace a.mmt").exits(0);
-    outcome.prints("ok: every assertion holds (all 3 states, 2 steps deep)\n").says("no trace is written");
+    outcome.shows("ok: every assertion holds (all 3 states, 2 steps deep)\n").says("no trace is written");
     assert!(!folder.path().join("a.mmt").exists());
+}
+
+/// Steps can break `slow`, and firings can break it sooner. Only firings can break `quick`.
+const CLICKS: &str = "user source click  pool a max 9  pool b max 9  click --> a  click --> b
+    auto drain fade  b -all-> fade  pool clock max 9  auto source tick  tick --> clock
+    assert slow : a < 4 \"\"  assert quick : b < 2 \"\"";
+
+#[test]
+fn a_violation_that_needs_no_firing_is_reported_as_without_firings() {
+    let report =
+        |flags: &str| micromach_with_input(&format!("verify - --json {flags}"), CLICKS).exits(1).json();
+    let (plain, first, all) = (report("--no-fire"), report(""), report("--all"));
+    for field in ["violations", "findings", "states", "complete"] {
+        assert_eq!(first[field], plain[field]);
+    }
+    assert_eq!(all["violations"][0], plain["violations"][0]);
+    let quick = &all["violations"][1];
+    assert_eq!((&quick["assertion"], &quick["firings"]), (&json!("quick"), &json!(1)));
+    assert_eq!(report("--all --no-fire")["violations"], plain["violations"]);
+}
+
+#[test]
+fn firings_that_have_no_bound_leave_it_undecided() {
+    let model = "user source s  pool a  s --> a  auto drain d  a -all-> d  assert some : a >= 0 \"\"";
+    micromach_with_input("verify - --max-states 99", model).exits(3).says("`a`").says("never fires");
+    micromach_with_input("verify - --max-states 99 --no-fire", model).exits(0);
+}
+
+#[test]
+fn every_verdict_says_which_moves_it_covers() {
+    let folder = Folder::with(&[("m", "user source s  pool a max 2  s --> a")]);
+    for (command, actions, fires) in [
+        ("verify m", "any", true),
+        ("query m --formula 'EF a == 2'", "one", false),
+        ("query m --ltl 'G a < 9' --max-states 1", "one", false),
+        ("compare m m --observe a", "one", false),
+        ("view m --observe a", "one", false),
+        ("solve m --goal 'a == 3'", "one", false),
+    ] {
+        for (flags, fires) in [("", fires), ("--no-fire --fire", true), ("--fire --no-fire", false)] {
+            let covers = folder.micromach(&format!("{command} {flags} --json")).json()["covers"].take();
+            let not = ["set", "add", "spawn"];
+            assert_eq!(covers, json!({"actions": actions, "fire": fires, "progress": false, "not": not}));
+            let outcome = folder.micromach(&format!("{command} {flags}"));
+            let text = outcome.stdout + &outcome.stderr;
+            assert!(text.contains(if fires { "and firings" } else { "but no firings" }), "{text}");
+            assert!(text.contains("`set`, `add` or `spawn`"), "{text}");
+        }
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use micromach::tooling::{self, graph::Span};
-use micromach::{ChangeKind, EventKind, Faults, Node, Program, Report, World};
+use micromach::{Change, ChangeKind, EventKind, Faults, Node, Program, Report, World};
 use micromach_balance::{Violation, numbered_path, violations};
 
 use crate::messages::{self, counted};
@@ -111,16 +111,24 @@ impl Incidents {
     }
 }
 
-/// Tells what a load or reload did. State that is lost makes it a warning.
+/// Tells what a load or reload did. An amount that is lost or parked comes first, and makes it a warning.
 pub fn tell_changes(what: &str, report: &Report) {
-    let (dropped, kept): (Vec<_>, Vec<_>) =
-        report.changes().iter().partition(|it| it.kind() == ChangeKind::Dropped && it.amount() != 0);
-    let shown = dropped.iter().chain(kept.iter().take(MOST_MESSAGES));
+    let is_gone =
+        |it: &&Change| matches!(it.kind(), ChangeKind::Dropped | ChangeKind::Parked) && it.amount() != 0;
+    let (gone, kept): (Vec<_>, Vec<_>) = report.changes().iter().partition(is_gone);
+    let shown = gone.iter().chain(kept.iter().take(MOST_MESSAGES));
     let mut text = shown.fold(what.to_owned(), |text, change| text + &format!("\n{change}"));
     if kept.len() > MOST_MESSAGES {
         text += &format!("\nand {}", counted(kept.len() - MOST_MESSAGES, "other change"));
     }
-    if dropped.is_empty() { messages::note(text) } else { messages::warning(text) }
+    if gone.is_empty() { messages::note(text) } else { messages::warning(text) }
+}
+
+/// Tells what `forget` is about to take from a world.
+pub fn tell_forgotten(step: u64, world: &World) {
+    let what = if world.parked().len() == 0 { "nothing is parked" } else { "forgot what was parked" };
+    let heading = format!("before step {step}: {what}");
+    messages::note(world.parked().fold(heading, |text, parked| text + &format!("\n{parked}")));
 }
 
 fn warn(step: u64, place: &str, fault: Faults) {

@@ -72,7 +72,7 @@ pub struct Arguments {
     /// Give a `let` another value, or a pool another first amount (repeatable)
     #[arg(long, value_name = "NAME=NUMBER")]
     tune: Vec<Tuning>,
-    /// The most that the state may take, such as 64M [default: 1G]
+    /// The most that the state may take, such as 64M [default: 1G, or what a loaded save needs]
     #[arg(long, value_name = "SIZE", value_parser = arguments::size)]
     memory_budget: Option<u64>,
 }

@@ -117,9 +117,7 @@ fn stages(models: &[Program], arguments: &Arguments) -> Result<Vec<Stage>> {
     let tunings = fitting(models, &arguments.tune, |model, one| Setup::new(model, one, &[]).is_ok());
     let watches = fitting(models, &arguments.watch, |model, one| Setup::new(model, &[], one).is_ok());
     let priorities = if let PlayerName::Priority(paths) = &arguments.player { &paths[..] } else { &[] };
-    let priorities = fitting(models, priorities, |model, one| {
-        Player::priority(model, one, arguments.press.into()).is_ok()
-    });
+    let priorities = fitting(models, priorities, |model, one| Player::priority(model, one).is_ok());
 
     let stage = |(index, model): (usize, &Program)| {
         let mut setup = Setup::new(model, &tunings[index], &watches[index])?;

@@ -132,6 +132,11 @@ impl<'a> Runner<'a> {
             Action::Amend(file) => {
                 return self.next_stage(format!("before step {}: amended by `{file}`", cue.step));
             }
+            Action::Forget => {
+                incidents::tell_forgotten(cue.step, &self.world);
+                self.world.forget_all();
+                return Ok(());
+            }
         };
         let refusal = match self.world.locate(path).and_then(|node| self.act(node, verb)) {
             Ok(refusal) => refusal,

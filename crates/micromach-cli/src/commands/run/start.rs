@@ -26,8 +26,12 @@ pub fn start(model: &Program, arguments: &Arguments) -> Result<(World, Plan)> {
 fn resume(model: &Program, path: &Path, arguments: &Arguments) -> Result<(World, Plan)> {
     let (save, name) = (input::read(path, SAVE_BYTES)?, input::name(path));
     let load = |program: &Program| {
-        World::from_save(program, &save, Options::default().event_capacity)
-            .map_err(|error| anyhow!("cannot load `{name}`: {}", program.explain(error)))
+        let events = Options::default().event_capacity;
+        match arguments.memory_budget {
+            Some(budget) => World::from_save_with_budget(program, &save, events, budget),
+            None => World::from_save(program, &save, events),
+        }
+        .map_err(|error| anyhow!("cannot load `{name}`: {}", program.explain(error)))
     };
     // The plan needs the save's step, and the world needs the plan's tuned program.
     let step = load(model)?.0.step_number();
@@ -38,11 +42,7 @@ fn resume(model: &Program, path: &Path, arguments: &Arguments) -> Result<(World,
     }
 
     let (saved, asked) = (world.options(), with_flags(world.options(), arguments));
-    let flags = [
-        ("--seed", asked.seed != saved.seed),
-        ("--policy", asked.policy != saved.policy),
-        ("--memory-budget", asked.memory_budget != saved.memory_budget),
-    ];
+    let flags = [("--seed", asked.seed != saved.seed), ("--policy", asked.policy != saved.policy)];
     for (flag, _) in flags.into_iter().filter(|(_, differs)| *differs) {
         messages::warning(format_args!("{flag} is ignored: the save has its own"));
     }
