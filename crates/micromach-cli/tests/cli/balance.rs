@@ -79,7 +79,7 @@ fn ranges_of_seeds_add_up() {
 fn every_player_is_replayed_by_run() {
     let script = "2 fire buy 2\n3 add gold -4\n5 activate buy\n7 set gold 30\n8 fire buy 9";
     let folder = Folder::with(&[("m", SHOP), ("s", script)]);
-    for player in ["idle", "random", "priority:buy", "script:s"] {
+    for player in ["idle", "random", "priority:buy", "priority:buy --press activate", "script:s"] {
         for seed in 0..3 {
             let flags = format!("m --steps 9 --seed {seed} --player {player} --format json");
             let values = &folder.micromach(&format!("balance {flags} --runs 1")).exits(0).json()["values"];
@@ -94,7 +94,7 @@ fn every_player_is_replayed_by_run() {
 #[test]
 fn an_outcomes_seed_replays_it() {
     let folder = Folder::with(&[("my shop", &format!("{SHOP}  assert thrifty : gold < 9 \"\""))]);
-    let flags = "--runs 200 --steps 30 --player random --sweep price=4..4 --format json";
+    let flags = "--runs 200 --steps 30 --player random --press activate --sweep price=4..4 --format json";
     let report = folder.micromach(&format!("balance 'my shop' {flags}")).exits(1).says("`thrifty`").json();
     for (outcome, words) in [
         (&report["ends"]["armed"], "the game ends"),

@@ -124,6 +124,20 @@ fn players_work_the_user_nodes() {
 }
 
 #[test]
+fn players_fire_unless_told_to_activate() {
+    // A plain converter delivers at once when fired, and a step later when activated.
+    let model = "pool ore at 9  user converter smelt  pool bars  ore --> smelt  smelt --> bars";
+    assert_eq!(last_row(model, "--steps 2 --player priority:smelt"), "2,7,2");
+    assert_eq!(last_row(model, "--steps 2 --player priority:smelt --press activate"), "2,7,1");
+    let trace = |flags: &str| run(model, &format!("--player random --format trace {flags}")).exits(0).stdout;
+    assert!(trace("").contains("fire smelt") && !trace("").contains("activate"));
+    assert!(trace("--press activate").contains("activate smelt"));
+
+    let brief = "user source s  pool p  s --> p  auto drain d  p --> d  assert none : p == 0 \"\"";
+    run(brief, "--player priority:s --final --format csv").exits(1).prints("step,p\n0,1\n");
+}
+
+#[test]
 fn tuning_changes_a_let_or_a_first_amount() {
     let model = "let rate = 1  auto source s  pool p  s -rate * 2-> p";
     assert_eq!(last_row(model, "--steps 2 --tune rate=2.5 --tune p=100"), "2,110");

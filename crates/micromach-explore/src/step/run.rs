@@ -312,7 +312,14 @@ impl<W: Witness> Run<'_, '_, W> {
             let may_move = !passage.in_turn || traits.moved_twice || (is_within_turn && traits.draws);
             let remainder = passage.rate.remainder as u64;
             if may_move && (traits.draws || (traits.is_followed && passage.carried > 0)) {
-                entries.push([name(1, index, passage.row), passage.rate.amount, passage.carried, remainder]);
+                // A draw may close a flow, which is not the same as giving it the rate 0.
+                let kind = if passage.open { 1 } else { 3 };
+                entries.push([
+                    name(kind, index, passage.row),
+                    passage.rate.amount,
+                    passage.carried,
+                    remainder,
+                ]);
             } else if !may_move && traits.is_followed {
                 let (carried, is_met) = (u64::from(passage.carried > 0), u64::from(passage.is_met()));
                 entries.push([name(2, index, passage.row), carried, is_met, remainder * is_met]);
