@@ -1,7 +1,9 @@
 //! Random models and players, over the whole language.
 
-use micromach::{Error, Policy, World};
-use micromach_testkit::{Case, Player, Shape, assert_same_state, for_each_seed};
+use std::collections::BTreeSet;
+
+use micromach::{ChangeKind, Error, Policy, Report, World, tooling};
+use micromach_testkit::{Case, Features, Player, Shape, assert_same_state, for_each_seed};
 
 use crate::support::*;
 
@@ -77,7 +79,12 @@ fn any_state_goes_into_any_model_alike_by_load_and_reload() {
         play(&mut case.player(), &mut world);
         let next = Case::new(case.seed, Shape::varied(case.seed + 1));
         let (save, report) = (world.save().unwrap(), world.reload(&next.program));
-        let loaded = World::from_save(&next.program, &save, 0);
+        let loaded = World::from_save_with_budget(&next.program, &save, 0, world.options().memory_budget);
+        if let Err(Error::ForeignSave) = loaded {
+            return assert!(
+                case.program.nodes().all(|old| next.program.nodes().all(|new| new.handle() != old.handle()))
+            );
+        }
         assert_eq!(report.as_ref(), loaded.as_ref().map(|(_, report)| report));
         let Ok((mut loaded, _)) = loaded else {
             assert!(matches!(report, Err(Error::OverBudget { .. })));
@@ -88,5 +95,106 @@ fn any_state_goes_into_any_model_alike_by_load_and_reload() {
         play(&mut next.player(), &mut loaded);
         assert_same_state(&world, &loaded);
         assert_same_state(&world, &through_a_save(&world, &next.program).0);
+        assert_eq!(through_a_save(&world, &next.program).0.save(), loaded.save());
+    });
+}
+
+/// Every cell of every table, with the remainders left out.
+fn cells(world: &World) -> Vec<Vec<i64>> {
+    let (model, state) = (tooling::compiled(world.program()), tooling::state(world));
+    let tables = state.tables.iter().zip(&model.layout.tables);
+    let columns = tables.flat_map(|(rows, layout)| {
+        (0..layout.columns)
+            .filter(|column| !layout.remainders.contains(column))
+            .map(|it| rows.column(it).to_vec())
+    });
+    columns.collect()
+}
+
+#[test]
+fn any_state_comes_back_from_an_empty_model_but_for_requests_and_remainders() {
+    for_each_seed(300, Shape::varied, |case| {
+        let mut world = world_of(case);
+        play(&mut case.player(), &mut world);
+        let before = cells(&world);
+        change(&mut world, "");
+        assert_eq!(change(&mut world, ""), NOTHING);
+        migrate(&mut world, &case.program);
+        assert_eq!((cells(&world), parked(&world)), (before, vec![]));
+    });
+}
+
+/// The other model takes over some amounts, as other kinds, and parks the rest.
+#[test]
+fn what_a_visit_to_any_model_changes_is_reported() {
+    for_each_seed(
+        300,
+        |seed| Shape::varied(seed).without(Features::TIGHT_BUDGET | Features::HUGE),
+        |case| {
+            let mut world = world_of(case);
+            play(&mut case.player(), &mut world);
+            let amounts = |world: &World| {
+                let (model, state) = (tooling::compiled(world.program()), tooling::state(world));
+                let holders = model.graph.nodes.entries().filter(|(_, node)| node.holds());
+                let column = |(id, node): (_, &tooling::graph::Node)| {
+                    (
+                        model.graph.node_path(id),
+                        state.tables[node.table].column(model.layout.nodes[id].amount).to_vec(),
+                    )
+                };
+                holders.map(column).collect::<Vec<_>>()
+            };
+            let before = amounts(&world);
+            let other = Case::new(case.seed, Shape::varied(case.seed + 1).without(Features::HUGE));
+            let reports = [&other.program, &case.program].map(|program| world.reload(program).unwrap());
+            let changes = reports.iter().flat_map(Report::changes);
+            let told: Vec<_> =
+                changes.filter(|it| matches!(it.kind(), ChangeKind::Retuned | ChangeKind::Dropped)).collect();
+            for (then, now) in before.iter().zip(amounts(&world)) {
+                assert!(
+                    *then == now || told.iter().any(|it| it.path() == now.0),
+                    "{then:?} is {now:?} after {told:?}"
+                );
+            }
+        },
+    );
+}
+
+/// A model's text with a prefix on the name of each node and instance, and the moves that say so.
+fn renamed(case: &Case) -> String {
+    let graph = &tooling::compiled(&case.program).graph;
+    let nodes = graph.nodes.iter().map(|node| (node.scope, &*node.name));
+    let declared = graph.scopes.entries().filter(|&(id, scope)| graph.tables[scope.table].scope != id);
+    let named = nodes
+        .chain(declared.map(|(_, scope)| (scope.parent, &*scope.name)))
+        .filter(|&(_, name)| name != "self");
+    let named: BTreeSet<_> = named.map(|(scope, name)| (&*graph.scopes[scope].definition, name)).collect();
+    let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let rename = |part: &str| {
+        let word = part.trim_end_matches(|letter| !is_in_name(letter));
+        format!("{}{part}", if named.iter().any(|&(_, name)| name == word) { "new_" } else { "" })
+    };
+    let mut text: String = case.text.split_inclusive(|letter| !is_in_name(letter)).map(rename).collect();
+    for (definition, name) in &named {
+        let moves = format!("moved {name} to old_{name}  moved old_{name} to new_{name}");
+        text += &if definition.is_empty() {
+            format!("\n{moves}")
+        } else {
+            format!("\nmodify {definition} {{ {moves} }}")
+        };
+    }
+    text
+}
+
+#[test]
+fn renaming_everything_keeps_everything() {
+    for_each_seed(300, Shape::varied, |case| {
+        let mut world = world_of(case);
+        play(&mut case.player(), &mut world);
+        let before = world.try_clone().unwrap();
+        let report = migrate(&mut world, &compile(&renamed(case)));
+        let harmless = [ChangeKind::Renamed, ChangeKind::AboveMax, ChangeKind::BelowMin];
+        assert!(report.changes().iter().all(|it| harmless.contains(&it.kind())), "{report}");
+        assert_same_state(&before, &world);
     });
 }

@@ -6,6 +6,8 @@ pub use micromach_testkit::compile;
 /// A model with every kind of state that a save holds.
 pub const EVERY_KIND: &str = include_str!("released/1/every_kind.mm");
 
+pub const NOTHING: [&str; 0] = [];
+
 pub fn start(text: &str) -> World {
     World::new(&compile(text), Options::default().policy(Policy::Ordered)).unwrap()
 }
@@ -31,6 +33,16 @@ pub fn busy_world() -> World {
     world
 }
 
+/// [`busy_world`] under a model that has little of it, so that every kind of state is parked.
+pub fn world_with_much_parked() -> World {
+    let mut world = busy_world();
+    world.set(node("price"), 4).unwrap();
+    change(&mut world, LITTLE);
+    world
+}
+
+pub const LITTLE: &str = "pool gold  pool camps of Camp  Camp { pool miners }";
+
 pub fn node(path: &str) -> Node {
     Node::from_path(path)
 }
@@ -42,6 +54,15 @@ pub fn instance(world: &World, path: &str) -> Instance {
 #[track_caller]
 pub fn get(world: &World, path: &str) -> i64 {
     world.get(world.locate(path).unwrap()).unwrap()
+}
+
+#[track_caller]
+pub fn set(world: &mut World, path: &str, amount: i64) {
+    world.set(world.locate(path).unwrap(), amount).unwrap();
+}
+
+pub fn parked(world: &World) -> Vec<(&str, i64)> {
+    world.parked().map(|it| (it.path(), it.amount())).collect()
 }
 
 /// The value after each of the next steps.
@@ -69,7 +90,8 @@ pub fn snapshot(world: &World) -> Vec<u8> {
 
 /// A new world from a save of this one.
 pub fn through_a_save(world: &World, program: &Program) -> (World, Report) {
-    World::from_save(program, &world.save().unwrap(), world.options().event_capacity).unwrap()
+    let Options { event_capacity, memory_budget, .. } = world.options();
+    World::from_save_with_budget(program, &world.save().unwrap(), event_capacity, memory_budget).unwrap()
 }
 
 /// Reloads, and checks that loading a save under the new program does just the same.
