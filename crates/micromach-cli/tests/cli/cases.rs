@@ -104,7 +104,7 @@ fn a_patch_costs_the_player_nothing() {
     let patched = run(&folder, "patch_2", "--format csv").exits(0).says("parked `relics`");
     assert_eq!(last_row(&patched), "100,300,0,0,7,1,1,300,200");
 
-    folder.write("relics.mm", "pool relics  pool coins");
+    folder.write("relics.mm", "pool coins  pool relics  user drain offer  relics --> offer");
     let relics = |flags: &str| {
         values(folder.micromach(&format!("run {flags} --steps 1 --final --format json")))["relics"].take()
     };
