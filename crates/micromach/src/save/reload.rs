@@ -1,13 +1,12 @@
 //! Swaps a world's program, and tells the game what that did.
 
-use super::capture::{Captured, capture};
+use super::capture::capture;
 use super::migrate::Migration;
 use super::report::Report;
 use crate::error::Error;
 use crate::graph::{Named, TableId};
-use crate::handle::Node;
 use crate::program::Program;
-use crate::world::{EventKind, Row, World};
+use crate::world::World;
 
 impl World {
     /// Goes on under another program, with the state carried over as by [`World::load`].
@@ -22,17 +21,8 @@ impl World {
         let captured = capture(self.program.compiled(), &self.state)?;
         let migration = Migration::new(program, &captured.saved)?;
         let mut world = migration.carry(self.events.capacity, |table| self.reserve_for(&migration, table))?;
-        world.events.copy_from(&self.events);
-        self.announce_dropped(&captured, &migration, &mut world);
         let report = migration.finish(&mut world)?;
-        world.watch_all(self.watches.handles())?;
-        for handle in self.watches.handles() {
-            self.announce_change(handle, &mut world);
-        }
-        let end = |world: &Self| world.ended().map(|end| end.handle().0);
-        if let Some(reached) = end(&world).filter(|&reached| end(self) != Some(reached)) {
-            world.events.push(EventKind::EndReached, reached, &world.state, Row::TOP);
-        }
+        world.take_over_from(self)?;
         *self = world;
         Ok(report)
     }
@@ -47,39 +37,5 @@ impl World {
             Named::Let(_) => None,
         };
         kept.or_else(namesake).map_or(0, |table| self.state.tables[table].capacity())
-    }
-
-    fn announce_dropped(&self, captured: &Captured<'_>, migration: &Migration<'_>, world: &mut Self) {
-        let graph = &self.program.compiled().graph;
-        for (id, table) in graph.tables.entries() {
-            if let Some(pool) =
-                table.pool.filter(|&pool| !migration.matching.kept[captured.entries[pool] as usize])
-            {
-                for row in self.state.rows(id) {
-                    world.events.push(EventKind::Ended, graph.nodes[pool].handle, &self.state, row);
-                }
-            }
-        }
-    }
-
-    fn announce_change(&self, handle: Node, world: &mut Self) {
-        let (Ok(before), Ok(after)) = (self.named(handle), world.named(handle)) else { return };
-        let old_table = self.program.compiled().graph.table_of(before);
-        let table = world.program.compiled().graph.table_of(after);
-        if self.state.tables[old_table].key != world.state.tables[table].key {
-            return;
-        }
-        // The rows of a pool that is kept stand where they did.
-        let rows = self.state.rows(old_table).zip(world.state.rows(table));
-        let changes: Vec<_> = self.eval(|old| {
-            world.eval(|new| {
-                rows.map(|(was, row)| (old.named(before, was).cut().0, new.named(after, row).cut().0, row))
-                    .filter(|(old, new, _)| old != new)
-                    .collect()
-            })
-        });
-        for (old, new, row) in changes {
-            world.events.push(EventKind::Changed { old, new }, handle.0, &world.state, row);
-        }
     }
 }

@@ -181,7 +181,7 @@ impl World {
     /// [`Error::OutOfMemory`].
     pub fn try_clone(&self) -> Result<Self, Error> {
         let mut copy = Self::around(&self.program, self.state.try_clone()?, self.events.capacity)?;
-        copy.events.copy_from(&self.events);
+        copy.events.copy_from(&self.events)?;
         (copy.ended, copy.watches) = (self.ended, self.watches.clone());
         copy.fast.tier = self.fast.tier;
         copy.follow_watches()?;

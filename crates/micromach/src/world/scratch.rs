@@ -68,6 +68,7 @@ impl World {
         };
         scratch.ledger.fit(model, &self.state, &touched)?;
         scratch.turnover.fit(&self.state)?;
+        self.events.fit(&self.state)?;
         self.fast.fit(&self.state)?;
         scratch.turnover.outgrown = false;
         Ok(())

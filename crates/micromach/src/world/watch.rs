@@ -1,14 +1,17 @@
 //! Values that the game follows.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use super::eval::{Asking, Eval};
-use super::memory::zeroed;
-use super::{EventKind, Row, World};
+use super::events::Events;
+use super::memory::{make_room, zeroed};
+use super::{Event, EventKind, Row, State, World};
 use crate::compile::{Compiled, TableLayout};
 use crate::error::Error;
 use crate::graph::{IdVec, Named, NodeId, TableId};
-use crate::handle::Node;
+use crate::handle::{Instance, Node};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 struct Watch {
     /// The handle that the game gave, which may be that of a `ref`.
     handle: Node,
@@ -16,41 +19,65 @@ struct Watch {
     table: TableId,
     /// Its column among the table's last seen values.
     column: usize,
-    /// The last serial whose value has been seen. Younger rows have no change to report.
+    /// The last serial whose first value has been seen.
     newest: u64,
+}
+
+/// A watch whose node a reload has taken away. A later one may bring it back.
+#[derive(Clone, Debug)]
+struct Dormant {
+    handle: Node,
+    told: Told,
+}
+
+/// The values that the game heard last, sorted by their instances.
+type Told = Vec<(Option<Instance>, i64)>;
+
+/// How far polling has got in its search for changes that did not fit in the queue.
+#[derive(Clone, Copy, Debug, Default)]
+struct Search {
+    watch: usize,
+    row: u32,
+    /// Whether the state has changed since this round began, so that another must follow.
+    is_outdated: bool,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Watches {
-    top: Vec<Watch>,
-    members: Vec<Watch>,
-    /// Watches whose nodes a reload has taken away. A later one may bring them back.
-    dormant: Vec<Node>,
+    /// Those of the top level come first.
+    active: Vec<Watch>,
+    top_count: usize,
+    dormant: Vec<Dormant>,
     /// The nodes that report when they act.
     pub(crate) nodes: IdVec<NodeId, bool>,
     /// Members are compared only before a step or a poll, so that acting on one instance does not cost a pass over all.
     members_are_stale: bool,
     /// Set while `advance` merges changes.
     pub(crate) paused: bool,
+    search: Search,
 }
 
 impl Watches {
     pub(crate) fn new(model: &Compiled) -> Self {
-        let nodes = model.graph.nodes.map(|_| false);
         Self {
-            top: Vec::new(),
-            members: Vec::new(),
+            active: Vec::new(),
+            top_count: 0,
             dormant: Vec::new(),
-            nodes,
+            nodes: model.graph.nodes.map(|_| false),
             members_are_stale: false,
             paused: false,
+            search: Search::default(),
         }
     }
 
     /// Ends a pause, in which nodes that had acted were hushed.
     pub(crate) fn resume(&mut self) {
         self.paused = false;
-        for watch in self.top.iter().chain(&self.members) {
+        self.mark_nodes();
+    }
+
+    fn mark_nodes(&mut self) {
+        for watch in &self.active {
             if let Named::Node(id) = watch.named {
                 self.nodes[id] = true;
             }
@@ -59,13 +86,30 @@ impl Watches {
 
     /// What the game has asked to watch.
     pub(crate) fn handles(&self) -> impl Iterator<Item = Node> {
-        self.top.iter().chain(&self.members).map(|watch| watch.handle).chain(self.dormant.iter().copied())
+        self.active.iter().map(|watch| watch.handle).chain(self.dormant.iter().map(|watch| watch.handle))
+    }
+}
+
+/// A value that is not the one last seen.
+struct Difference<'a> {
+    handle: Node,
+    state: &'a State,
+    row: Row,
+    seen: &'a mut i64,
+    new: i64,
+}
+
+impl Difference<'_> {
+    /// Takes the new value as seen.
+    fn accept(self) -> Event {
+        let old = std::mem::replace(self.seen, self.new);
+        Event::at(EventKind::Changed { old, new: self.new }, self.handle.0, self.state, self.row)
     }
 }
 
 impl World {
     /// Reports from now on when the whole part of this value changes, and when the node acts. A
-    /// member is watched in every instance.
+    /// member is watched in every instance, from the value that the instance begins with.
     ///
     /// # Errors
     /// [`Error::UnknownNode`] and [`Error::OutOfMemory`].
@@ -76,54 +120,58 @@ impl World {
         }
         self.report_member_changes();
         self.add_watch(node, named)?;
-        self.rebase_watches();
         self.follow_watches()
     }
 
     /// Gives a new world the watches of the one that it replaces.
     pub(crate) fn watch_all(&mut self, handles: impl Iterator<Item = Node>) -> Result<(), Error> {
-        for node in handles {
-            match self.named(node) {
-                Ok(named) => self.add_watch(node, named)?,
-                Err(_) => self.watches.dormant.push(node),
+        for handle in handles {
+            match self.named(handle) {
+                Ok(named) => self.add_watch(handle, named)?,
+                Err(_) => self.watches.dormant.push(Dormant { handle, told: Told::new() }),
             }
         }
-        self.rebase_watches();
         self.follow_watches()
     }
 
-    fn add_watch(&mut self, node: Node, named: Named) -> Result<(), Error> {
+    fn add_watch(&mut self, handle: Node, named: Named) -> Result<(), Error> {
         let table = self.program.compiled().graph.table_of(named);
-        let rows = &mut self.state.tables[table];
-        let list = if table == TableId::TOP { &mut self.watches.top } else { &mut self.watches.members };
-        let column = list.iter().filter(|watch| watch.table == table).count();
+        let (rows, watches) = (&mut self.state.tables[table], &mut self.watches);
+        let column = watches.active.iter().filter(|watch| watch.table == table).count();
         if rows.seen.len() <= column * rows.stride {
-            rows.seen = zeroed(column + 1, rows.stride)?;
+            let mut seen = zeroed(column + 1, rows.stride)?;
+            for (from, to) in rows.seen.chunks(rows.stride).zip(seen.chunks_mut(rows.stride)) {
+                to[..rows.len as usize].copy_from_slice(&from[..rows.len as usize]);
+            }
+            rows.seen = seen;
         }
-        list.push(Watch { handle: node, named, table, column, newest: 0 });
+        let place = if table == TableId::TOP { watches.top_count } else { watches.active.len() };
+        watches.active.insert(place, Watch { handle, named, table, column, newest: 0 });
+        watches.top_count += usize::from(table == TableId::TOP);
+        watches.search = Search::default();
         if let Named::Node(id) = named {
-            self.watches.nodes[id] = true;
+            watches.nodes[id] = true;
         }
+        self.see_first_values(place);
         Ok(())
     }
 
     /// Stops watching. It is no error if the node was not watched.
     pub fn unwatch(&mut self, node: Node) {
         self.report_member_changes();
-        let mut columns = self.state.tables.map(|_| 0);
-        self.watches.nodes.fill(false);
-        self.watches.dormant.retain(|&dormant| dormant != node);
-        for list in [&mut self.watches.top, &mut self.watches.members] {
-            list.retain(|watch| watch.handle != node);
-            for watch in list {
-                watch.column = columns[watch.table];
-                columns[watch.table] += 1;
-                if let Named::Node(id) = watch.named {
-                    self.watches.nodes[id] = true;
-                }
-            }
+        let watches = &mut self.watches;
+        watches.dormant.retain(|dormant| dormant.handle != node);
+        let Some(place) = watches.active.iter().position(|watch| watch.handle == node) else { return };
+        let Watch { table, column, .. } = watches.active.remove(place);
+        watches.top_count -= usize::from(table == TableId::TOP);
+        watches.search = Search::default();
+        let rows = &mut self.state.tables[table];
+        rows.seen.drain(column * rows.stride..(column + 1) * rows.stride);
+        for later in watches.active.iter_mut().filter(|it| it.table == table && it.column > column) {
+            later.column -= 1;
         }
-        self.rebase_watches();
+        watches.nodes.fill(false);
+        watches.mark_nodes();
     }
 
     /// Lets the step know who must report acting.
@@ -131,51 +179,156 @@ impl World {
         self.fast.follow(self.program.compiled(), &self.watches.nodes, &mut self.state)
     }
 
+    /// Takes every value as seen, in silence.
     pub(crate) fn rebase_watches(&mut self) {
-        let muted = std::mem::replace(&mut self.events.muted, true);
-        self.compare_watches(true);
-        self.compare_watches(false);
-        self.events.muted = muted;
+        self.watches.search = Search::default();
+        for place in 0..self.watches.active.len() {
+            self.watches.active[place].newest = 0;
+            self.see_first_values(place);
+        }
     }
 
     #[inline]
     pub(crate) fn report_changes(&mut self) {
-        if !self.watches.paused {
-            self.watches.members_are_stale = !self.watches.members.is_empty();
-            if !self.watches.top.is_empty() {
-                self.compare_watches(true);
+        if !self.watches.active.is_empty() {
+            self.follow_change();
+        }
+    }
+
+    #[inline(never)]
+    fn follow_change(&mut self) {
+        let (top_count, count) = (self.watches.top_count, self.watches.active.len());
+        for place in top_count..count {
+            let Watch { table, newest, .. } = self.watches.active[place];
+            if newest != self.state.tables[table].made {
+                self.see_first_values(place);
             }
+        }
+        if !self.watches.paused {
+            self.watches.search.is_outdated = true;
+            self.watches.members_are_stale = top_count < count;
+            (0..top_count).for_each(|place| self.queue_changes(place));
         }
     }
 
     #[inline]
     pub(crate) fn report_member_changes(&mut self) {
         if std::mem::take(&mut self.watches.members_are_stale) {
-            self.compare_watches(false);
+            (self.watches.top_count..self.watches.active.len()).for_each(|place| self.queue_changes(place));
         }
     }
 
+    /// A change that does not fit stays unseen, for [`Self::next_untold_change`] to find.
     #[inline(never)]
-    fn compare_watches(&mut self, top: bool) {
-        let model = self.program.compiled();
-        for watch in if top { &mut self.watches.top } else { &mut self.watches.members } {
-            let table = watch.table;
-            // Taken out, as evaluation borrows the whole state.
-            let mut seen = std::mem::take(&mut self.state.tables[table].seen);
-            let (state, rows) = (&self.state, &self.state.tables[table]);
-            let mut eval = Eval::new(model, state, Asking::BetweenSteps, self.memory.get_mut());
-            let plain = model.plain_column(watch.named).map(|column| rows.column(column));
-            for (index, seen) in (0..rows.len).zip(&mut seen[watch.column * rows.stride..]) {
-                let row = Row { table, index };
-                let new = plain
-                    .map_or_else(|| eval.named(watch.named, row).cut().0, |column| column[index as usize]);
-                let old = std::mem::replace(seen, new);
-                if old != new && (top || rows.cell(TableLayout::SERIAL, index) as u64 <= watch.newest) {
-                    self.events.push(EventKind::Changed { old, new }, watch.handle.0, state, row);
+    fn queue_changes(&mut self, place: usize) {
+        if self.events.is_behind() {
+            return;
+        }
+        self.compare(self.watches.active[place], 0, 0, |events, difference| {
+            if events.take_change(|| difference.accept()) { Continue(()) } else { Break(()) }
+        });
+    }
+
+    /// Notes the values of the instances that are new to a watch.
+    fn see_first_values(&mut self, place: usize) {
+        let watch = self.watches.active[place];
+        let rows = &self.state.tables[watch.table];
+        self.watches.active[place].newest = rows.made;
+        let first = match rows.depth {
+            1 => rows.column(TableLayout::SERIAL).partition_point(|&serial| serial as u64 <= watch.newest),
+            _ => 0,
+        };
+        let newest = if rows.depth > 1 { watch.newest } else { 0 };
+        self.compare(watch, first as u32, newest, |_, difference| {
+            *difference.seen = difference.new;
+            Continue::<()>(())
+        });
+    }
+
+    /// The next value that is not what the game heard last.
+    pub(super) fn next_untold_change(&mut self) -> Option<Event> {
+        loop {
+            let Search { watch: place, row, is_outdated } = self.watches.search;
+            let Some(&watch) = self.watches.active.get(place) else {
+                self.watches.search = Search::default();
+                if is_outdated { continue } else { return None }
+            };
+            match self.compare(watch, row, 0, |_, it| Break((it.row.index, it.accept()))) {
+                Some((row, event)) => {
+                    self.watches.search.row = row + 1;
+                    return Some(event);
+                }
+                None => self.watches.search = Search { watch: place + 1, row: 0, is_outdated },
+            }
+        }
+    }
+
+    /// Hands `take` each difference from `first_row` on, in the rows with a serial above `newer_than`.
+    #[inline]
+    fn compare<T>(
+        &mut self,
+        Watch { handle, named, table, column, .. }: Watch,
+        first_row: u32,
+        newer_than: u64,
+        mut take: impl FnMut(&mut Events, Difference<'_>) -> ControlFlow<T>,
+    ) -> Option<T> {
+        // Taken out, as evaluation borrows the whole state.
+        let mut all_seen = std::mem::take(&mut self.state.tables[table].seen);
+        let (model, state, rows) = (self.program.compiled(), &self.state, &self.state.tables[table]);
+        let mut eval = Eval::new(model, state, Asking::BetweenSteps, self.memory.get_mut());
+        let plain = model.plain_column(named).map(|column| rows.column(column));
+        let seen = all_seen[column * rows.stride..].iter_mut().skip(first_row as usize);
+        let outcome = (first_row..rows.len).zip(seen).try_for_each(|(index, seen)| {
+            if newer_than > 0 && rows.cell(TableLayout::SERIAL, index) as u64 <= newer_than {
+                return Continue(());
+            }
+            let row = Row { table, index };
+            let new = plain.map_or_else(|| eval.named(named, row).cut().0, |column| column[index as usize]);
+            if new == *seen {
+                return Continue(());
+            }
+            take(&mut self.events, Difference { handle, state, row, seen, new })
+        });
+        self.state.tables[table].seen = all_seen;
+        outcome.break_value()
+    }
+
+    /// Has the watches of a reloaded world go on from what `old` told the game. `is_kept` knows a table by its key.
+    pub(super) fn inherit_told_values(
+        &mut self,
+        old: &Self,
+        is_kept: impl Fn(u32) -> bool,
+    ) -> Result<(), Error> {
+        for watch in &self.watches.active {
+            let rows = &mut self.state.tables[watch.table];
+            if !is_kept(rows.key) {
+                continue;
+            }
+            let (told, start) = (old.told(watch.handle)?, watch.column * rows.stride);
+            for row in self.state.rows(watch.table) {
+                if let Ok(place) = told.binary_search_by_key(&self.state.instance(row), |it| it.0) {
+                    self.state.tables[watch.table].seen[start + row.index as usize] = told[place].1;
                 }
             }
-            watch.newest = rows.made;
-            self.state.tables[table].seen = seen;
         }
+        for dormant in &mut self.watches.dormant {
+            dormant.told = old.told(dormant.handle)?;
+        }
+        Ok(())
+    }
+
+    fn told(&self, handle: Node) -> Result<Told, Error> {
+        let mut told = Told::new();
+        if let Some(watch) = self.watches.active.iter().find(|watch| watch.handle == handle) {
+            let rows = &self.state.tables[watch.table];
+            make_room(&mut told, rows.len as usize)?;
+            let instances = self.state.rows(watch.table).map(|row| self.state.instance(row));
+            told.extend(instances.zip(rows.seen[watch.column * rows.stride..].iter().copied()));
+            told.sort_unstable();
+        } else if let Some(dormant) = self.watches.dormant.iter().find(|watch| watch.handle == handle) {
+            make_room(&mut told, dormant.told.len())?;
+            told.extend(&dormant.told);
+        }
+        Ok(told)
     }
 }

@@ -4,6 +4,7 @@ mod agreement;
 mod api;
 mod conformance;
 mod crowds;
+mod events;
 mod laws;
 mod rules;
 mod skipping;
