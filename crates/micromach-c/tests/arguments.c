@@ -59,8 +59,6 @@ static void bad_sizes_and_text_are_named(void) {
   uint64_t length;
   uint32_t count;
   FAILS(world, mm_world_get_all(world, found, values, 2, 4, &count), MM_ERROR_INVALID_ARGUMENT, "`stride`");
-  FAILS(world, mm_world_load(world, values, UINT64_MAX, NULL), MM_ERROR_INVALID_ARGUMENT,
-        "larger than memory");
   FAILS(world, mm_world_find(world, "\xFF", 1, &found, NULL), MM_ERROR_INVALID_ARGUMENT, "UTF-8");
   FAILS(world, mm_world_find(world, "golden", 5, &found, NULL), MM_ERROR_UNKNOWN_NODE, "`golde`");
   memset(path, 'a', sizeof path);

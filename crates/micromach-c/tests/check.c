@@ -90,7 +90,9 @@ int main(void) {
   test_events();
   test_saves();
   test_arguments();
+  test_counts();
   test_compatibility();
+  test_rounding();
   printf("%d checks passed\n", checks);
   return EXIT_SUCCESS;
 }

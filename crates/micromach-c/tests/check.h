@@ -33,10 +33,12 @@ mm_event next_event(mm_world *world);
 
 void test_arguments(void);
 void test_compatibility(void);
+void test_counts(void);
 void test_events(void);
 void test_instances(void);
 void test_play(void);
 void test_programs(void);
+void test_rounding(void);
 void test_saves(void);
 
 #endif

@@ -66,7 +66,27 @@ static void neither_muting_nor_a_full_queue_hides_a_fault(void) {
   mm_world_free(world);
 }
 
+static void the_game_hears_of_the_last_creep(void) {
+  mm_world *world = start("Creep { pool health }  pool creeps of Creep at 1100 max 1100\n"
+                          "user drain storm  creeps -all-> storm  end won : creeps == 0 \"You win\"");
+  int heard[MM_EVENT_FAULT + 1] = {0};
+  int64_t creeps = 1100;
+  mm_node end = MM_NO_NODE;
+  OK(mm_world_watch(world, node("creeps")));
+  OK(mm_world_fire(world, node("storm"), MM_NO_INSTANCE, 1, NULL));
+  for (mm_event event = next_event(world); event.kind != 0; event = next_event(world)) {
+    heard[event.kind]++;
+    if (event.kind == MM_EVENT_CHANGED) creeps = event.new_value;
+    if (event.kind == MM_EVENT_END_REACHED) end = event.node;
+  }
+  EQUAL(heard[MM_EVENT_BEGAN], 1100);
+  EQUAL(heard[MM_EVENT_ENDED], 1100);
+  CHECK(creeps == 0 && end == node("won"));
+  mm_world_free(world);
+}
+
 void test_events(void) {
+  the_game_hears_of_the_last_creep();
   watches_report_changes_and_acts();
   instances_come_and_go_with_their_tags();
   neither_muting_nor_a_full_queue_hides_a_fault();

@@ -7,7 +7,7 @@ use micromach::Node;
 use crate::boundary::text;
 
 /// Rises when a release adds to this header. A game needs `mm_abi_version() >= MM_ABI_VERSION`.
-pub const MM_ABI_VERSION: u32 = 1;
+pub const MM_ABI_VERSION: u32 = 2;
 
 /// The handle of no node.
 pub const MM_NO_NODE: mm_node = 0;
@@ -45,10 +45,11 @@ unsafe impl Send for mm_text {}
 unsafe impl Sync for mm_text {}
 
 /// The handle of a path such as `gold` or `towers.xp`, whether or not any model has it; `MM_NO_NODE` if
-/// `path` is null or not UTF-8. `mm_world_find` also checks that the node exists. Never allocates.
+/// `path` is null or not UTF-8, or `length` is negative.
+/// `mm_world_find` also checks that the node exists. Never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_node_from_path(path: *const c_char, length: u64) -> mm_node {
-    match text(path, length, "path") {
+    match text(path, length, ["path", "length"]) {
         Ok(text) if !path.is_null() => Node::from_path(text).to_bits(),
         _ => MM_NO_NODE,
     }

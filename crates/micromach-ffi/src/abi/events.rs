@@ -1,6 +1,10 @@
 //! Events
 //!
 //! A world queues events until you poll them. They are not state: load and restore empty the queue.
+//!
+//! However many come, a game that polls to the end and applies each has the world's instances, watched values
+//! and `end`. What did not fit in the queue comes after it, in short: the instances that ended, those that
+//! began, one change for each value, and the `end`.
 
 use micromach::{Event, EventKind, Instance, Node};
 
@@ -43,7 +47,7 @@ pub struct mm_event {
     pub kind: u32,
     /// As its kind says.
     pub detail: u32,
-    /// The step in or after which it happened.
+    /// The step in or after which it happened; if it did not fit in the queue, that in which it is polled.
     pub step: u64,
     /// The node, instance pool, assertion or `end` concerned.
     pub node: mm_node,
@@ -76,7 +80,8 @@ fn describe(event: Event) -> mm_event {
 }
 
 /// Reports from now on when the whole part of this value changes, and when the node acts. A member is
-/// watched in every instance. The other kinds of event need no watch.
+/// watched in every instance, from the value that the instance begins with. The other kinds of event need no
+/// watch.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_watch(world: *mut mm_world, node: mm_node) -> mm_status {
     on_world(world, |world| Ok(world.core.watch(Node::from_bits(node))?))
@@ -107,8 +112,9 @@ pub unsafe extern "C" fn mm_world_poll_events(
     })
 }
 
-/// How many events have not fitted in the queue since the world was started, reset, restored or loaded.
-/// Never allocates.
+/// How many events a full queue has left out since the world was started, reset, restored or loaded: acts,
+/// faults, false assertions, and both events of an instance that began and ended between two polls. Never
+/// allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_dropped_events(world: *mut mm_world, count: *mut u64) -> mm_status {
     on_world(world, |world| Out::required(count, "count")?.put(world.core.dropped_events()))

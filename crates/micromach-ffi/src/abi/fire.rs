@@ -6,7 +6,7 @@
 use micromach::{Instance, Reason};
 
 use super::*;
-use crate::boundary::{Out, Record, on_world, target};
+use crate::boundary::{Count, Out, Record, on_world, target};
 
 /// The firing was not refused.
 pub const MM_REASON_NONE: u32 = 0;
@@ -63,7 +63,7 @@ pub unsafe extern "C" fn mm_world_fire(
     fired: *mut u32,
 ) -> mm_status {
     on_world(world, |world| {
-        let firing = world.core.fire(target(node, instance), times)?;
+        let firing = world.core.fire(target(node, instance), times.unless_negative("times")?)?;
         world.refusal = firing.refusal;
         Out::optional(fired).put(firing.count)
     })

@@ -9,7 +9,7 @@ use std::ffi::c_char;
 use micromach::{Error, Kind, Node, NodeInfo, Program, When};
 
 use super::*;
-use crate::boundary::{Array, Buffer, Out, Record, Strings, borrow, status_of};
+use crate::boundary::{Array, Buffer, Count, Out, Record, Strings, borrow, status_of};
 
 /// A `pool`, which may be an instance pool.
 pub const MM_KIND_POOL: u32 = 1;
@@ -188,6 +188,7 @@ pub unsafe extern "C" fn mm_program_message(
     status_of(|| {
         let (program, node) = (&borrow(program, "program")?.core, Node::from_bits(node));
         let mut out = Buffer::new(buffer.cast(), capacity, Out::optional(size))?;
+        let nth = nth.unless_negative("nth")?;
         let found =
             program.assertions().chain(program.ends()).filter(|it| it.handle() == node).nth(nth as usize);
         out.put_text(&found.ok_or(Error::UnknownNode(node))?.message())

@@ -5,7 +5,7 @@
 use micromach::{Instance, Node};
 
 use super::*;
-use crate::boundary::{Array, Failure, Out, on_world, target};
+use crate::boundary::{Array, Count, Failure, Out, on_world, target};
 
 /// Begins one instance at once, with a tag of the game's own. `instance` is optional. Never allocates.
 #[unsafe(no_mangle)]
@@ -50,7 +50,9 @@ pub unsafe extern "C" fn mm_world_instances(
 /// that counts the instances in all outer ones.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_reserve(world: *mut mm_world, pool: mm_node, count: u32) -> mm_status {
-    on_world(world, |world| Ok(world.core.reserve(Node::from_bits(pool), count as usize)?))
+    on_world(world, |world| {
+        Ok(world.core.reserve(Node::from_bits(pool), count.unless_negative("count")? as usize)?)
+    })
 }
 
 /// An instance's tag, which is 0 until the game sets it. Never allocates.

@@ -19,6 +19,10 @@
 //! exceptions: the size needed when a buffer is too small, and the report of a call that makes a program
 //! or a world. A pointer may be null only where it is called optional, or where its count is 0.
 //!
+//! Counts. A count, length, size, stride or budget with its top bit set is a negative number that has wrapped.
+//! It gives `MM_ERROR_INVALID_ARGUMENT`, and nothing changes. `MM_UNLIMITED` and `MM_NUL_TERMINATED` are taken
+//! only where their comments say.
+//!
 //! Buffers. You own every buffer. To learn how large one must be, pass a capacity of 0 and expect
 //! `MM_ERROR_BUFFER_TOO_SMALL`, unless there is nothing to write. Outputs must not overlap inputs.
 //!

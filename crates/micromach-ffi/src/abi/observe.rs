@@ -7,7 +7,7 @@ use std::ffi::c_char;
 use micromach::{Error, Instance, Node};
 
 use super::*;
-use crate::boundary::{Array, Failure, Out, array, on_world, target, text};
+use crate::boundary::{Array, Count, Failure, Out, array, on_world, target, text};
 
 /// Finds a node or `let` by its path, which may name instances by their numbers: `towers[2].sell`.
 /// `instance` is optional, and gets the last one named, or `MM_NO_INSTANCE`. Never allocates.
@@ -20,7 +20,7 @@ pub unsafe extern "C" fn mm_world_find(
     instance: *mut mm_instance,
 ) -> mm_status {
     on_world(world, |world| {
-        let (path, node) = (text(path, length, "path")?, Out::required(node, "node")?);
+        let (path, node) = (text(path, length, ["path", "length"])?, Out::required(node, "node")?);
         let found = world.core.locate(path).map_err(|error| match error {
             Error::UnknownNode(_) => Failure::UnknownPath(path),
             _ => error.into(),
@@ -78,6 +78,7 @@ pub unsafe extern "C" fn mm_world_get_many(
     stride: u32,
 ) -> mm_status {
     on_world(world, |world| {
+        let count = count.unless_negative("count")?;
         let out = Array::of_numbers(values, count, stride, Out::optional(std::ptr::null_mut()), "values")?;
         let instances = array(instances, if instances.is_null() { 0 } else { count }, "instances")?;
         let targets = array(nodes, count, "nodes")?.zip(instances.chain(std::iter::repeat(MM_NO_INSTANCE)));

@@ -3,7 +3,7 @@
 use micromach::{Options, Policy};
 
 use super::*;
-use crate::boundary::{Failure, Record, bytes, status_of};
+use crate::boundary::{Count, Failure, Record, bytes, status_of};
 
 /// Competition for resources and room is settled by lot.
 pub const MM_POLICY_FAIR: u32 = 0;
@@ -22,7 +22,7 @@ pub struct mm_options {
     pub seed: u64,
     /// The most that the state may take, in bytes counted alike on every platform. The default is 1 GiB.
     pub memory_budget: u64,
-    /// How many events may wait to be polled. The default is 1,024.
+    /// How many events are queued one by one. Beyond that they are summed up. The default is 1,024.
     pub event_capacity: u32,
     /// Must be 0.
     pub reserved: u32,
@@ -46,7 +46,7 @@ impl mm_options {
     }
 
     pub(super) unsafe fn write(options: Options, out: *mut Self, size: u32) -> Result<(), Failure<'static>> {
-        if !Self::is_size(size) {
+        if !Self::is_size(size.unless_negative("size")?) {
             return Err(Failure::Invalid("size", "is not the size of an `mm_options`"));
         }
         Record::new(out, size, "options")?.put(Self::describe(options, size))
@@ -62,7 +62,7 @@ impl mm_options {
         if !Self::is_size(size) {
             return invalid("has a wrong `size`: fill it with `mm_options_init` first");
         }
-        let given = bytes(given.cast(), size.into(), "options")?;
+        let given = bytes(given.cast(), size.into(), ["options", "options.size"])?;
         let (known, unknown) = given.split_at(given.len().min(size_of::<Self>()));
         let mut whole = Self::describe(Options::default(), size);
         (&raw mut whole).cast::<u8>().copy_from_nonoverlapping(known.as_ptr(), known.len());
@@ -74,8 +74,11 @@ impl mm_options {
             MM_POLICY_ORDERED => Policy::Ordered,
             _ => return invalid("has a `policy` that is none of `MM_POLICY_*`"),
         };
-        let options = Options::default().policy(policy).seed(whole.seed).memory_budget(whole.memory_budget);
-        Ok(options.event_capacity(whole.event_capacity as usize))
+        Ok(Options::default()
+            .policy(policy)
+            .seed(whole.seed)
+            .memory_budget(whole.memory_budget.unless_negative("options.memory_budget")?)
+            .event_capacity(whole.event_capacity.unless_negative("options.event_capacity")? as usize))
     }
 }
 

@@ -22,7 +22,7 @@ pub struct mm_program {
 pub struct mm_source {
     /// What diagnostics call it.
     pub name: *const c_char,
-    /// Its contents: UTF-8, UTF-16 with a byte order mark, or Windows-1252.
+    /// Its contents: UTF-8, or UTF-16 with a byte order mark.
     pub bytes: *const c_void,
     /// The length of `name`, or `MM_NUL_TERMINATED`.
     pub name_length: u64,
@@ -92,8 +92,8 @@ pub unsafe extern "C" fn mm_program_free(program: *mut mm_program) {
 
 unsafe fn read<'a>(sources: *const mm_source, count: u32) -> Result<Vec<Source<'a>>, Failure<'static>> {
     let read_one = |source: mm_source| {
-        let name = text(source.name, source.name_length, "sources[].name")?;
-        Ok(Source::new(name, bytes(source.bytes, source.size, "sources[].bytes")?))
+        let name = text(source.name, source.name_length, ["sources[].name", "sources[].name_length"])?;
+        Ok(Source::new(name, bytes(source.bytes, source.size, ["sources[].bytes", "sources[].size"])?))
     };
     array(sources, count, "sources")?.map(read_one).collect()
 }

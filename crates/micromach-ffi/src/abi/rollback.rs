@@ -31,7 +31,7 @@ pub unsafe extern "C" fn mm_world_restore(
     size: u64,
 ) -> mm_status {
     on_any_world(world, |world| {
-        let snapshot = bytes(snapshot, size, "snapshot")?;
+        let snapshot = bytes(snapshot, size, ["snapshot", "size"])?;
         if world.poisoned {
             // A panic may have left scratch space in use, and a clone has its own.
             let mut fresh = world.core.try_clone()?;

@@ -36,7 +36,7 @@ pub unsafe extern "C" fn mm_world_load(
     report: *mut *mut mm_report,
 ) -> mm_status {
     on_any_world(world, |world| {
-        let changes = world.core.load(bytes(save, size, "save")?)?;
+        let changes = world.core.load(bytes(save, size, ["save", "size"])?)?;
         world.carried_over(&changes, &Out::optional(report));
         Ok(())
     })

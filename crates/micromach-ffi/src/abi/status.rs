@@ -6,7 +6,7 @@ use std::ffi::c_char;
 pub const MM_OK: mm_status = 0;
 /// A pointer that must not be null is null.
 pub const MM_ERROR_NULL_ARGUMENT: mm_status = 1;
-/// A size, stride or option is out of range, or text is not UTF-8.
+/// A count is negative, a size, stride or option is out of range, or text is not UTF-8.
 pub const MM_ERROR_INVALID_ARGUMENT: mm_status = 2;
 /// The buffer is too small, and the size needed has been written.
 pub const MM_ERROR_BUFFER_TOO_SMALL: mm_status = 3;

@@ -1,7 +1,7 @@
 //! Stepping
 
 use super::*;
-use crate::boundary::{Out, on_world};
+use crate::boundary::{Count, Out, on_world};
 
 /// As the `work` of `mm_world_advance`: no limit.
 pub const MM_UNLIMITED: u64 = u64::MAX;
@@ -24,7 +24,11 @@ pub unsafe extern "C" fn mm_world_advance(
     work: u64,
     done: *mut u64,
 ) -> mm_status {
-    on_world(world, |world| Out::optional(done).put(world.core.advance(steps, work)?))
+    on_world(world, |world| {
+        let steps = steps.unless_negative("steps")?;
+        let work = if work == MM_UNLIMITED { work } else { work.unless_negative("work")? };
+        Out::optional(done).put(world.core.advance(steps, work)?)
+    })
 }
 
 /// How many steps have been taken. Never allocates.

@@ -13,6 +13,8 @@ pub(crate) enum Failure<'a> {
     Null(&'static str),
     /// The argument of this name, and what is wrong with it.
     Invalid(&'static str, &'static str),
+    /// The count of this name has its top bit set, and is this number when read with a sign.
+    Negative(&'static str, i64),
     UnknownPath(&'a str),
     NoInstance,
     Core(Error),
@@ -31,7 +33,7 @@ impl Failure<'_> {
     pub(crate) fn status(&self) -> mm_status {
         match self {
             Self::Null(_) => MM_ERROR_NULL_ARGUMENT,
-            Self::Invalid(..) => MM_ERROR_INVALID_ARGUMENT,
+            Self::Invalid(..) | Self::Negative(..) => MM_ERROR_INVALID_ARGUMENT,
             Self::UnknownPath(_) => MM_ERROR_UNKNOWN_NODE,
             Self::NoInstance => MM_ERROR_UNKNOWN_INSTANCE,
             Self::Core(error) => core_status(error),
@@ -66,6 +68,7 @@ impl fmt::Display for Failure<'_> {
         match self {
             Self::Null(name) => write!(out, "the argument `{name}` is null"),
             Self::Invalid(name, fault) => write!(out, "the argument `{name}` {fault}"),
+            Self::Negative(name, value) => write!(out, "the argument `{name}` is negative: {value}"),
             Self::UnknownPath(path) => write!(out, "the model has no `{path}`"),
             Self::NoInstance => out.write_str("the argument `instance` is `MM_NO_INSTANCE`"),
             Self::Core(error) => error.fmt(out),

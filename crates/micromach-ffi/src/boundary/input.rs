@@ -7,6 +7,29 @@ use micromach::{Instance, Node, Target};
 use super::Failure;
 use crate::abi::{MM_NUL_TERMINATED, mm_instance, mm_node};
 
+/// A count, length, size or stride. C turns a negative number into a huge one without a word.
+pub(crate) trait Count: Sized {
+    fn unless_negative(self, name: &'static str) -> Result<Self, Failure<'static>>;
+}
+
+impl Count for u32 {
+    #[inline]
+    fn unless_negative(self, name: &'static str) -> Result<Self, Failure<'static>> {
+        if self.cast_signed() < 0 {
+            Err(Failure::Negative(name, self.cast_signed().into()))
+        } else {
+            Ok(self)
+        }
+    }
+}
+
+impl Count for u64 {
+    #[inline]
+    fn unless_negative(self, name: &'static str) -> Result<Self, Failure<'static>> {
+        if self.cast_signed() < 0 { Err(Failure::Negative(name, self.cast_signed())) } else { Ok(self) }
+    }
+}
+
 pub(crate) unsafe fn borrow<'a, T>(pointer: *const T, name: &'static str) -> Result<&'a T, Failure<'static>> {
     // SAFETY: an owner that is not null is live.
     unsafe { pointer.as_ref() }.ok_or(Failure::Null(name))
@@ -18,7 +41,7 @@ pub(crate) unsafe fn array<T: Copy>(
     count: u32,
     name: &'static str,
 ) -> Result<impl Iterator<Item = T> + Clone, Failure<'static>> {
-    if first.is_null() && count > 0 {
+    if count.unless_negative("count")? > 0 && first.is_null() {
         return Err(Failure::Null(name));
     }
     // SAFETY: the caller's array has `count` items.
@@ -28,9 +51,9 @@ pub(crate) unsafe fn array<T: Copy>(
 pub(crate) unsafe fn bytes<'a>(
     first: *const c_void,
     size: u64,
-    name: &'static str,
+    [name, size_name]: [&'static str; 2],
 ) -> Result<&'a [u8], Failure<'static>> {
-    match addressable(size, name)? {
+    match addressable(size.unless_negative(size_name)?, name)? {
         0 => Ok(&[]),
         _ if first.is_null() => Err(Failure::Null(name)),
         // SAFETY: the caller's buffer has `size` bytes, and does not change during the call.
@@ -41,14 +64,14 @@ pub(crate) unsafe fn bytes<'a>(
 pub(crate) unsafe fn text<'a>(
     first: *const c_char,
     length: u64,
-    name: &'static str,
+    [name, length_name]: [&'static str; 2],
 ) -> Result<&'a str, Failure<'static>> {
     let bytes = match length {
         MM_NUL_TERMINATED if first.is_null() => return Err(Failure::Null(name)),
         // SAFETY: the caller says that a zero ends the text.
         MM_NUL_TERMINATED => unsafe { CStr::from_ptr(first) }.to_bytes(),
         // SAFETY: the contract is the same.
-        _ => unsafe { bytes(first.cast(), length, name) }?,
+        _ => unsafe { bytes(first.cast(), length, [name, length_name]) }?,
     };
     str::from_utf8(bytes).map_err(|_| Failure::Invalid(name, "is not UTF-8"))
 }

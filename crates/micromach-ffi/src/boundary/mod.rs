@@ -8,6 +8,6 @@ mod text;
 
 pub(crate) use failure::Failure;
 pub(crate) use guard::{free, making, on_any_world, on_world, status_of};
-pub(crate) use input::{array, borrow, bytes, target, text};
+pub(crate) use input::{Count, array, borrow, bytes, target, text};
 pub(crate) use output::{Array, Buffer, Out, Record};
 pub(crate) use text::{Line, Strings};

@@ -7,8 +7,8 @@ use std::marker::PhantomData;
 
 use micromach::Error;
 
-use super::Failure;
 use super::input::addressable;
+use super::{Count, Failure};
 
 type Checked<T> = Result<T, Failure<'static>>;
 
@@ -57,7 +57,7 @@ pub(crate) struct Record<T> {
 
 impl<T: Copy> Record<T> {
     pub(crate) unsafe fn new(pointer: *mut T, size: u32, name: &'static str) -> Checked<Self> {
-        match size {
+        match size.unless_negative("size")? {
             _ if pointer.is_null() => Err(Failure::Null(name)),
             0 => Err(Failure::Invalid("size", "is 0")),
             _ => Ok(Self { first: pointer.cast(), size: size as usize, kind: PhantomData }),
@@ -99,6 +99,7 @@ impl<T: Copy> Array<T> {
         count: Out<u32>,
         name: &'static str,
     ) -> Checked<Self> {
+        let (capacity, stride) = (capacity.unless_negative("capacity")?, stride.unless_negative("stride")?);
         if capacity > 0 && first.is_null() {
             return Err(Failure::Null(name));
         }
@@ -175,7 +176,7 @@ pub(crate) struct Buffer<'a> {
 
 impl Buffer<'_> {
     pub(crate) unsafe fn new(first: *mut c_void, capacity: u64, size: Out<u64>) -> Checked<Self> {
-        let bytes = match addressable(capacity, "buffer")? {
+        let bytes = match addressable(capacity.unless_negative("capacity")?, "buffer")? {
             0 => &mut [],
             _ if first.is_null() => return Err(Failure::Null("buffer")),
             // SAFETY: the caller's buffer has `capacity` bytes and overlaps nothing. It is only written.

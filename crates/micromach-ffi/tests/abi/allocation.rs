@@ -151,6 +151,35 @@ fn no_call_that_promises_so_allocates_on_any_example() {
 }
 
 #[test]
+fn a_flood_of_events_is_told_without_allocating() {
+    let model = b"pool camps of Camp at 700 max 700  auto any source found  found -150-> camps
+        Camp { pool self at 4  auto drain age  self -0..2-> age  pool tents of Tent at 2 max 2 }
+        Tent { pool beds }";
+    let game = Game::start(model, MM_POLICY_FAIR);
+    let (world, mut event, mut alive) = (game.world, mm_event::default(), 0);
+    // SAFETY: the world is live, and the other pointers are to locals.
+    unsafe {
+        assert_eq!(mm_world_watch(world, node("camps.self")), MM_OK);
+        let ((), allocations) = counting(|| {
+            for steps in [0, 30, 1, 3] {
+                assert_eq!(mm_world_advance(world, steps, MM_UNLIMITED, &mut 0), MM_OK);
+                let (mut count, mut camps, size) = (0, 0, size_of::<mm_event>() as u32);
+                while mm_world_poll_events(world, &mut event, 1, size, &mut count) == MM_OK && count == 1 {
+                    alive +=
+                        i64::from(event.kind == MM_EVENT_BEGAN) - i64::from(event.kind == MM_EVENT_ENDED);
+                }
+                assert_eq!(mm_world_get(world, node("camps"), MM_NO_INSTANCE, &mut camps), MM_OK);
+                assert_eq!(alive, 3 * camps);
+            }
+        });
+        let mut left_out = 0;
+        assert_eq!(mm_world_dropped_events(world, &mut left_out), MM_OK);
+        assert!(left_out > 0);
+        assert_eq!(allocations, 0);
+    }
+}
+
+#[test]
 fn a_pool_allocates_only_when_it_outgrows_its_reserve() {
     let model = b"pool open of Person  pool bounded of Person max 500  Person() { pool age }";
     let (game, open, bounded) = (Game::start(model, MM_POLICY_FAIR), node("open"), node("bounded"));
