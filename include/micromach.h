@@ -17,6 +17,10 @@
 // exceptions: the size needed when a buffer is too small, and the report of a call that makes a program
 // or a world. A pointer may be null only where it is called optional, or where its count is 0.
 //
+// Counts. A count, length, size, stride or budget with its top bit set is a negative number that has wrapped.
+// It gives `MM_ERROR_INVALID_ARGUMENT`, and nothing changes. `MM_UNLIMITED` and `MM_NUL_TERMINATED` are taken
+// only where their comments say.
+//
 // Buffers. You own every buffer. To learn how large one must be, pass a capacity of 0 and expect
 // `MM_ERROR_BUFFER_TOO_SMALL`, unless there is nothing to write. Outputs must not overlap inputs.
 //
@@ -53,7 +57,7 @@ extern "C" {
 // Handles, text and versions
 
 // Rises when a release adds to this header. A game needs `mm_abi_version() >= MM_ABI_VERSION`.
-#define MM_ABI_VERSION 1
+#define MM_ABI_VERSION 2
 
 // As the length of a path or a name: the text ends at its first zero.
 #define MM_NUL_TERMINATED UINT64_MAX
@@ -84,7 +88,8 @@ typedef struct {
 #define MM_NO_INSTANCE 0
 
 // The handle of a path such as `gold` or `towers.xp`, whether or not any model has it; `MM_NO_NODE` if
-// `path` is null or not UTF-8. `mm_world_find` also checks that the node exists. Never allocates.
+// `path` is null or not UTF-8, or `length` is negative.
+// `mm_world_find` also checks that the node exists. Never allocates.
 mm_node mm_node_from_path(const char *path, uint64_t length);
 
 // The library's release, such as "0.1.0". The text is static.
@@ -109,7 +114,7 @@ typedef int32_t mm_status;
 // A pointer that must not be null is null.
 #define MM_ERROR_NULL_ARGUMENT 1
 
-// A size, stride or option is out of range, or text is not UTF-8.
+// A count is negative, a size, stride or option is out of range, or text is not UTF-8.
 #define MM_ERROR_INVALID_ARGUMENT 2
 
 // The buffer is too small, and the size needed has been written.
@@ -163,6 +168,9 @@ typedef int32_t mm_status;
 // A failure that has no number of its own.
 #define MM_ERROR_OTHER 19
 
+// The save is another game's: it has state, and not one path in common with the model.
+#define MM_ERROR_FOREIGN_SAVE 20
+
 // A status in a few words of static text. `mm_world_error` and `mm_report_text` name the cause.
 const char *mm_status_text(mm_status status);
 
@@ -181,7 +189,7 @@ const char *mm_status_text(mm_status status);
 // The node is new, and starts with `amount`.
 #define MM_CHANGE_ADDED 1
 
-// The node is gone or has changed kind, and held `amount`.
+// Something of the node that cannot be parked, such as a waiting delivery, did not carry over.
 #define MM_CHANGE_DROPPED 2
 
 // The node has the state of `old_path`, and holds `amount`.
@@ -192,6 +200,18 @@ const char *mm_status_text(mm_status status);
 
 // The pool keeps `amount`, which is above its `max`.
 #define MM_CHANGE_ABOVE_MAX 5
+
+// The pool keeps `amount`, which is below its `min`.
+#define MM_CHANGE_BELOW_MIN 6
+
+// The node is gone or holds nothing now. Its state, which held `amount`, is parked.
+#define MM_CHANGE_PARKED 7
+
+// The node has its parked state back, and holds `amount`.
+#define MM_CHANGE_RETURNED 8
+
+// The node has become another kind of pool, delay or gate, and holds `amount`.
+#define MM_CHANGE_CONVERTED 9
 
 // Diagnostics, changes or a failure. Free it with `mm_report_free`.
 typedef struct mm_report mm_report;
@@ -229,7 +249,7 @@ typedef struct {
   int64_t amount;
   // How many instances it concerns, if the node is a member of an instance pool.
   uint64_t instances;
-  // The node's path: in the old model if it was dropped, and otherwise in the new.
+  // The node's path: in the old model if it is gone, and otherwise in the new.
   mm_text path;
   // The path that a renamed node had; otherwise empty.
   mm_text old_path;
@@ -248,7 +268,7 @@ mm_status mm_report_diagnostics(const mm_report *report,
                                 uint32_t stride,
                                 uint32_t *count);
 
-// Lists what a load or reload changed: what was dropped, and then the rest in the order of the text.
+// Lists what a load or reload changed: what is gone, and then the rest in the order of the text.
 mm_status mm_report_changes(const mm_report *report,
                             mm_change *changes,
                             uint32_t capacity,
@@ -268,7 +288,7 @@ typedef struct mm_program mm_program;
 typedef struct {
   // What diagnostics call it.
   const char *name;
-  // Its contents: UTF-8, UTF-16 with a byte order mark, or Windows-1252.
+  // Its contents: UTF-8, or UTF-16 with a byte order mark.
   const void *bytes;
   // The length of `name`, or `MM_NUL_TERMINATED`.
   uint64_t name_length;
@@ -321,7 +341,7 @@ typedef struct {
   uint64_t seed;
   // The most that the state may take, in bytes counted alike on every platform. The default is 1 GiB.
   uint64_t memory_budget;
-  // How many events may wait to be polled. The default is 1,024.
+  // How many events are queued one by one. Beyond that they are summed up. The default is 1,024.
   uint32_t event_capacity;
   // Must be 0.
   uint32_t reserved;
@@ -360,7 +380,7 @@ const char *mm_world_error(const mm_world *world, uint64_t *length);
 // Lends the program that the world runs, until it is reloaded or freed; null for a null world.
 const mm_program *mm_world_program(const mm_world *world);
 
-// The options in force. A load brings those of its save, but for the event capacity. Never allocates.
+// The options in force. A load brings the seed and the policy of its save. Never allocates.
 mm_status mm_world_options(mm_world *world, mm_options *options, uint32_t size);
 
 // ===========================================================================================================
@@ -430,6 +450,10 @@ mm_status mm_world_get_all(mm_world *world,
 // Events
 //
 // A world queues events until you poll them. They are not state: load and restore empty the queue.
+//
+// However many come, a game that polls to the end and applies each has the world's instances, watched values
+// and `end`. What did not fit in the queue comes after it, in short: the instances that ended, those that
+// began, one change for each value, and the `end`.
 
 // A watched value went from `old_value` to `new_value`.
 #define MM_EVENT_CHANGED 1
@@ -476,7 +500,7 @@ typedef struct {
   uint32_t kind;
   // As its kind says.
   uint32_t detail;
-  // The step in or after which it happened.
+  // The step in or after which it happened; if it did not fit in the queue, that in which it is polled.
   uint64_t step;
   // The node, instance pool, assertion or `end` concerned.
   mm_node node;
@@ -491,7 +515,8 @@ typedef struct {
 } mm_event;
 
 // Reports from now on when the whole part of this value changes, and when the node acts. A member is
-// watched in every instance. The other kinds of event need no watch.
+// watched in every instance, from the value that the instance begins with. The other kinds of event need no
+// watch.
 mm_status mm_world_watch(mm_world *world, mm_node node);
 
 // Stops watching. It is no failure if the node was not watched.
@@ -505,8 +530,9 @@ mm_status mm_world_poll_events(mm_world *world,
                                uint32_t stride,
                                uint32_t *count);
 
-// How many events have not fitted in the queue since the world was started, reset, restored or loaded.
-// Never allocates.
+// How many events a full queue has left out since the world was started, reset, restored or loaded: acts,
+// faults, false assertions, and both events of an instance that began and ended between two polls. Never
+// allocates.
 mm_status mm_world_dropped_events(mm_world *world, uint64_t *count);
 
 // Queues no events while `muted` is not 0, as for frames that are being replayed. Never allocates.
@@ -637,16 +663,65 @@ mm_status mm_world_outer_instance(mm_world *world, mm_instance instance, mm_inst
 // Load and reload carry state over to another version of the model by path. They are all or nothing: after
 // a failure the world is as it was. Their `report` is optional, and lists what changed.
 
+// As the `memory_budget` or the `event_capacity` of `mm_world_from_save`: you make no choice.
+#define MM_DEFAULT 0
+
 // Writes the state as bytes that any platform, and any later version of the model or the library, can load.
 mm_status mm_world_save(mm_world *world, void *buffer, uint64_t capacity, uint64_t *size);
 
-// Takes the state of a save, with its seed, policy and memory budget. Watches and reserves stay. The queue
-// of events is emptied, so list the instances to match your entities to them.
-mm_status mm_world_load(mm_world *world, const void *save, uint64_t size, mm_report **report);
+// Takes the state of a save, with its seed and policy. The world's memory budget, watches and reserves stay. The
+// queue of events is emptied, so list the instances to match your entities to them.
+mm_status mm_world_load(mm_world *world,
+                        const void *save,
+                        uint64_t size,
+                        mm_report **report);
+
+// Starts a world from a save, with its seed and policy and with no waiting events. `memory_budget` and
+// `event_capacity` are as in `mm_options`. With `MM_DEFAULT` they are the defaults, but the budget is what the
+// state needs if that is more. `report` is written on failure too, and then names the cause.
+mm_status mm_world_from_save(const mm_program *program,
+                             const void *save,
+                             uint64_t size,
+                             uint64_t memory_budget,
+                             uint32_t event_capacity,
+                             mm_world **world,
+                             mm_report **report);
 
 // Goes on under another program, which may have been compiled on another thread. Handles, tags, watches,
-// reserves and waiting events stay. The instances that it drops or begins have their events.
+// reserves and waiting events stay. The instances that it parks or begins, the watched values that it changes
+// and an `end` that it makes true all have their events.
 mm_status mm_world_reload(mm_world *world, const mm_program *program, mm_report **report);
+
+// ===========================================================================================================
+// Parked state
+//
+// A load or reload parks the state of a node that is gone. That has no effect on play, goes along in saves,
+// and comes back when a model has its path again.
+
+// The parked state of one node.
+typedef struct {
+  // What it holds in all.
+  int64_t amount;
+  // The node's path.
+  mm_text path;
+  // In words.
+  mm_text text;
+} mm_parked;
+
+// Lists what is parked. The texts last until the next `mm_world_parked` on this world, so you may forget each
+// path in turn.
+mm_status mm_world_parked(mm_world *world,
+                          mm_parked *parked,
+                          uint32_t capacity,
+                          uint32_t stride,
+                          uint32_t *count);
+
+// Discards for good what is parked at a path and within it. `forgotten` is optional, and gets 1 if there was
+// any, and otherwise 0.
+mm_status mm_world_forget(mm_world *world, const char *path, uint64_t length, uint32_t *forgotten);
+
+// Discards for good all that is parked.
+mm_status mm_world_forget_all(mm_world *world);
 
 // ===========================================================================================================
 // Rollback

@@ -160,6 +160,13 @@ struct Options : mm_options {
   Options() : mm_options() { mm_options_init(this, sizeof(mm_options)); }
 };
 
+// See `mm_parked`.
+struct Parked {
+  std::string path;
+  std::int64_t amount;
+  std::string text;
+};
+
 // One file of a model.
 struct Source {
   std::string_view name, bytes;
@@ -322,6 +329,20 @@ public:
     return World(world);
   }
 
+  // See `mm_world_from_save`. `report` gets what differs in the model.
+  static Result<World> from_save(const ProgramView &program, const void *bytes, std::size_t size,
+                                 Report *report = nullptr, std::uint64_t memory_budget = MM_DEFAULT,
+                                 std::uint32_t event_capacity = MM_DEFAULT) {
+    mm_world *world = nullptr;
+    mm_report *raw_report = nullptr;
+    const mm_status status =
+        mm_world_from_save(program.raw(), bytes, size, memory_budget, event_capacity, &world, &raw_report);
+    Report unwanted;
+    const Report &made = (report ? *report : unwanted) = Report(raw_report);
+    if (status != MM_OK) return Error{status, std::string(made.text())};
+    return World(world);
+  }
+
   mm_world *raw() const { return world_.get(); }
   // It lasts until the world is reloaded or destroyed.
   ProgramView program() const { return ProgramView(mm_world_program(raw())); }
@@ -476,6 +497,24 @@ public:
   Result<Report> reload(const ProgramView &next) {
     return read<Report, mm_report *>(mm_world_reload, next.raw());
   }
+
+  // The state of nodes that are gone, which comes back when a model has their paths again.
+  Result<std::vector<Parked>> parked() const {
+    std::vector<mm_parked> lent;
+    const Result<> result = checked(detail::fill<std::uint32_t>(lent, [&](auto data, auto room, auto count) {
+      return mm_world_parked(raw(), data, room, sizeof(mm_parked), count);
+    }));
+    std::vector<Parked> copied;
+    copied.reserve(lent.size());
+    for (const mm_parked &it : lent)
+      copied.push_back({std::string(view(it.path)), it.amount, std::string(view(it.text))});
+    return given(result, std::move(copied));
+  }
+  // Gives whether anything was parked at the path or within it.
+  Result<bool> forget(std::string_view path) {
+    return read<bool, std::uint32_t>(mm_world_forget, path.data(), path.size());
+  }
+  Result<> forget_all() { return call(mm_world_forget_all); }
 
   // Keep `bytes` from frame to frame.
   Result<> snapshot(std::vector<std::byte> &bytes) const { return copy_state(mm_world_snapshot, bytes); }

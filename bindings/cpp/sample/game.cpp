@@ -43,7 +43,6 @@ void Game::react() {
     if (event.kind == EventKind::began && entities) make_entity(*entities, event.instance);
     if (event.kind == EventKind::ended && entities) entities->erase(event.instance);
   }));
-  if (world_.dropped_events().value_or(0) != dropped_events_) match_world();
 }
 
 void Game::make_entity(Entities &entities, Instance instance) {
@@ -60,7 +59,7 @@ void Game::make_entity(Entities &entities, Instance instance) {
   entities[instance] = place;
 }
 
-// For when events do not tell the whole story: after a load, a restart or a full queue.
+// For when events do not tell the whole story: after a load or a restart.
 void Game::match_world() {
   for (auto [pool, entities] : {std::pair{tower_pool, &towers_}, std::pair{creep_pool, &creeps_}}) {
     std::vector<Instance> instances;
@@ -69,7 +68,6 @@ void Game::match_world() {
     for (const Instance instance : instances) make_entity(*entities, instance);
   }
   gold_label_ = value(gold);
-  dropped_events_ = world_.dropped_events().value_or(0);
 }
 
 void Game::save() {

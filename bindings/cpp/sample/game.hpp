@@ -48,5 +48,4 @@ private:
   std::string save_path_, message_;
   Entities towers_, creeps_;
   std::int64_t gold_label_ = 0;
-  std::uint64_t dropped_events_ = 0;
 };

@@ -125,6 +125,44 @@ void saving() {
   EXPECT(world.step().ok() && has(world.load(save).value().text(), "gems") && world.get("gold").value() == 3);
 }
 
+void parking() {
+  World world = start();
+  EXPECT(world.step().ok() && world.set("swords", 2).ok());
+  const auto save = world.save().value();
+  const Program bare = Program::compile("bare.mm", "pool gold").value();
+  Report report;
+  World later = World::from_save(bare, save.data(), save.size(), &report, 5000).value();
+  EXPECT(has(report.text(), "swords") && later.options().value().memory_budget == 5000);
+  const Parked swords = later.parked().value().back();
+  EXPECT(swords.path == "swords" && swords.amount == 2 && has(swords.text, "swords"));
+  EXPECT(later.forget("swords").value() && !later.forget("swords").value());
+  EXPECT(later.load(save).ok() && later.forget_all().ok() && later.parked().value().empty());
+  const Program other = Program::compile("other.mm", "pool stars").value();
+  EXPECT(World::from_save(other, save.data(), save.size()).error().status == MM_ERROR_FOREIGN_SAVE);
+}
+
+void negative_counts_are_refused() {
+  World world = start();
+  EXPECT(world.set("gold", 20).ok());
+  const auto save = world.save().value();
+  const std::uint64_t before = world.hash().value();
+  const auto is_refused = [](const auto &result) {
+    return result.error().status == MM_ERROR_INVALID_ARGUMENT && has(result.error().message, "negative: -5");
+  };
+  const auto wide = static_cast<std::uint64_t>(-5);
+  const auto narrow = static_cast<std::uint32_t>(-5);
+  EXPECT(is_refused(world.advance(wide)) && is_refused(world.advance(1, wide)));
+  EXPECT(is_refused(world.fire("smith", narrow)) && is_refused(world.reserve("camps", narrow)));
+  EXPECT(is_refused(world.load(save.data(), wide)) && is_refused(world.restore(save.data(), wide)));
+  EXPECT(is_refused(World::from_save(world.program(), save.data(), save.size(), nullptr, wide)));
+  Options budget, capacity;
+  budget.memory_budget = wide;
+  capacity.event_capacity = narrow;
+  EXPECT(is_refused(World::start(world.program(), budget)));
+  EXPECT(is_refused(World::start(world.program(), capacity)));
+  EXPECT(world.hash().value() == before);
+}
+
 void frames_do_not_allocate() {
   World world = start();
   std::vector<std::int64_t> xp(4);
@@ -151,5 +189,7 @@ int main() {
   playing();
   instances_and_events();
   saving();
+  parking();
+  negative_counts_are_refused();
   frames_do_not_allocate();
 }

@@ -1,6 +1,6 @@
 //! A world, and what the scene has been told of it.
 //!
-//! The core reports what happens in steps. A load, a rollback or a full queue changes the state
+//! The core reports what happens in steps. A load or a rollback changes the state
 //! without a word, so those are told by comparing, and a scene needs only one set of handlers.
 
 use std::collections::{BTreeMap, VecDeque};
@@ -55,6 +55,13 @@ impl Game {
         Self { world, news, known, watched, dropped: 0, muted_at: None }
     }
 
+    /// The game of a world whose instances came without events.
+    pub fn of_loaded(world: World) -> Self {
+        let mut game = Self::new(world);
+        game.tell_difference(&Seen { values: BTreeMap::new(), end: None });
+        game
+    }
+
     /// The game of a copy of this one's world.
     pub fn like(&self, mut world: World) -> Self {
         world.mute_events(false);
@@ -91,7 +98,6 @@ impl Game {
         let dropped = self.world.dropped_events();
         let count = dropped.saturating_sub(std::mem::replace(&mut self.dropped, dropped));
         if count > 0 {
-            self.tell_instances();
             self.news.push_back(News::Dropped { count: count.cast_signed() });
         }
     }
@@ -114,7 +120,7 @@ impl Game {
         if instances == Instances::AreNew {
             self.tell_ended(|_, _| true);
         }
-        self.keep_only_troubles();
+        self.drop_what_comparing_tells(&before);
         if !self.is_muted() {
             self.tell_difference(&before);
         }
@@ -169,10 +175,17 @@ impl Game {
         watched.map_or_else(|| path_of(self.world.program(), node), |(path, _)| path.clone())
     }
 
-    /// Empties the queue of all that comparing will tell.
-    fn keep_only_troubles(&mut self) {
+    /// Empties the queue. Comparing cannot tell troubles, nor the value of a node that has come back.
+    fn drop_what_comparing_tells(&mut self, before: &Seen) {
         while let Some(event) = self.world.poll_event() {
-            if matches!(event.kind, EventKind::AssertionFailed { .. } | EventKind::Fault(_)) {
+            let is_kept = match event.kind {
+                EventKind::AssertionFailed { .. } | EventKind::Fault(_) => true,
+                EventKind::Changed { .. } => {
+                    !before.values.contains_key(&(self.path(event.node), event.instance))
+                }
+                _ => false,
+            };
+            if is_kept {
                 let news = self.translate(event);
                 self.news.extend(news);
             }

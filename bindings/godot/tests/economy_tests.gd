@@ -8,6 +8,9 @@ func test_steps_follow_the_rate() -> void:
 	for _frame: int in 9:
 		economy.pass_time(0.125)
 	expect([economy.get_step_number(), economy.get_step_fraction()], [4, 0.5])
+	economy.pass_time(-0.2)
+	expect_in(economy.get_last_error(), "`seconds` cannot be -0.2")
+	expect(economy.get_step_fraction(), 0.5)
 	economy.pass_time(3600.0)
 	expect(economy.get_step_number(), 4 + economy.max_steps_per_frame)
 

@@ -86,7 +86,32 @@ func test_a_watch_outlives_a_model_that_lacks_its_node() -> void:
 	expect(heard, [["value_changed", "gold", 11, 10, 0]])
 
 
-## With a queue of 2, most events are dropped and have to be made up for.
+func test_a_node_that_comes_back_tells_its_value() -> void:
+	var world: MicromachWorld = started("pool gold  let price = 3")
+	world.watch("price")
+	var heard: Array = record(world, ["value_changed"])
+	world.reload(compile("pool gold"))
+	world.reload(compile("pool gold  let price = 4"))
+	expect(heard, [["value_changed", "price", 4, 3, 0]])
+
+
+func test_the_last_creep_ends_the_game() -> void:
+	var world: MicromachWorld = started(
+		"""
+		Creep { pool health }  pool creeps of Creep at 1100 max 1100
+		user drain storm  creeps -all-> storm  end won : creeps == 0 "You win"
+		"""
+	)
+	world.watch("creeps")
+	await frames()
+	var ended: Array = record(world, ["instance_ended"])
+	var heard: Array = record(world, ["value_changed", "end_reached", "events_dropped"])
+	world.fire("storm")
+	expect(ended.size(), 1100)
+	expect(heard, [["value_changed", "creeps", 0, 1100, 0], ["end_reached", "won", "You win"]])
+
+
+## With a queue of 2, most events do not fit.
 func test_entities_match_instances_whatever_happens() -> void:
 	var text: String = """
 		A { pool self at 3  auto drain age  self --> age  pool bs of B at 2 }  B { pool x }

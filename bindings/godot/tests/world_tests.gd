@@ -81,6 +81,9 @@ func test_a_bad_call_names_its_cause_and_changes_nothing() -> void:
 		"`gold` is not a `user` node": world.fire.bind("gold"),
 		"`times` cannot be -1": world.fire.bind("buy", 0, -1),
 		"`steps` cannot be -1": world.advance.bind(-1),
+		"`work` cannot be -5": world.advance.bind(1, -5),
+		"`instances` cannot be -5": world.reserve.bind("towers", -5),
+		"`budget` cannot be -5": world.start_from_save.bind(compile(SHOP), world.save_state(), -5),
 		"name one of its instances": world.get_value.bind("towers.level"),
 		"no live instance 4": world.activate.bind("towers[4].sell"),
 		"0 is not an instance": world.despawn.bind(0),
@@ -102,6 +105,36 @@ func test_a_save_loads_into_a_later_model() -> void:
 	expect(world.load_state(old.save_state()), OK)
 	expect(world.get_value("coins"), 7)
 	expect_in("\n".join(world.get_changes()), "junk")
+
+
+func test_a_negative_option_is_refused() -> void:
+	for option: String in ["memory_budget", "event_capacity"]:
+		var world: MicromachWorld = new_world()
+		world.set(option, -5)
+		expect([world.start(compile(SHOP)), world.is_started()], [ERR_INVALID_PARAMETER, false])
+		expect_in(world.get_last_error(), "`%s` cannot be -5" % option)
+
+
+func test_parked_state_is_listed_and_forgotten() -> void:
+	var world: MicromachWorld = started("pool gold  pool gems at 5  pool wood at 4")
+	world.reload(compile("pool gold"))
+	var gems: Dictionary = world.get_parked()[0]
+	expect([gems.path, gems.amount, world.get_parked().size()], ["gems", 5, 2])
+	expect([world.forget("gems"), world.forget("gems"), world.get_parked().size()], [true, false, 1])
+	expect([world.forget_all(), world.get_parked().size()], [OK, 0])
+	expect(world.load_state(started("pool stars at 1").save_state()), ERR_FILE_UNRECOGNIZED)
+
+
+func test_a_world_starts_from_a_save_within_a_budget() -> void:
+	var old: MicromachWorld = started()
+	var tower: int = old.spawn("towers")
+	var world: MicromachWorld = new_world()
+	var heard: Array = record(world, ["instance_began"])
+	expect(world.start_from_save(compile(SHOP), old.save_state(), 1), ERR_OUT_OF_MEMORY)
+	expect(world.start_from_save(compile(SHOP), old.save_state()), OK)
+	await frames()
+	expect(heard, [["instance_began", "towers", tower]])
+	expect(world.get_state_hash(), old.get_state_hash())
 
 
 func test_a_rollback_replays_to_the_same_state() -> void:

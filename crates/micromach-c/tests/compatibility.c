@@ -12,6 +12,7 @@ static void handles_and_layouts_are_as_released(void) {
   EQUAL(offsetof(mm_refusal, text), 32);
   EQUAL(offsetof(mm_diagnostic, rendered), 16 + 4 * sizeof(mm_text));
   EQUAL(offsetof(mm_change, text), 24 + 2 * sizeof(mm_text));
+  EQUAL(offsetof(mm_parked, text), 8 + sizeof(mm_text));
   EQUAL(offsetof(mm_node_info, definition), 32 + 3 * sizeof(mm_text));
 }
 

@@ -61,6 +61,9 @@ func set_model(new_model: MicromachModel) -> void:
 
 ## Takes the steps that fall due in so many seconds. It is called every frame.
 func pass_time(seconds: float) -> void:
+	if seconds < 0.0:
+		_report("`seconds` cannot be %s" % seconds)
+		return
 	_steps_due += seconds * maxf(step_rate, 0.0)
 	var steps: int = mini(floori(_steps_due), max_steps_per_frame)
 	_steps_due = fmod(_steps_due, 1.0)

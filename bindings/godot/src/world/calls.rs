@@ -124,6 +124,7 @@ fn status_of(error: Error) -> Status {
         }
         Error::OutOfBounds { .. } => Status::ERR_PARAMETER_RANGE_ERROR,
         Error::OverBudget { .. } | Error::OutOfMemory => Status::ERR_OUT_OF_MEMORY,
+        Error::ForeignSave => Status::ERR_FILE_UNRECOGNIZED,
         _ => Status::ERR_INVALID_DATA,
     }
 }

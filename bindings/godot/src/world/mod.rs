@@ -38,11 +38,11 @@ pub struct MicromachWorld {
     /// How competition is settled: by lot, or by the order of the text. It is read by `start`.
     #[export]
     policy: Policy,
-    /// The most bytes that the state may take. It is read by `start`.
+    /// The most bytes that the state may take. It is read by `start`, and no save changes it.
     #[export]
     #[init(val = Options::default().memory_budget.cast_signed())]
     memory_budget: i64,
-    /// How many events one call may cause before some are dropped. It is read by `start`.
+    /// How many events of one call are told one by one. Beyond that they are summed up. It is read by `start`.
     #[export]
     #[init(val = Options::default().event_capacity as i64)]
     event_capacity: i64,
@@ -110,7 +110,7 @@ impl MicromachWorld {
     #[signal]
     fn faulted(path: GString, faults: i64, instance: i64);
 
-    /// Events did not fit in `event_capacity`. The instance signals have been made up for; others are lost.
+    /// Acts, faults, false assertions or instances that came and went did not fit in `event_capacity`.
     #[signal]
     fn events_dropped(count: i64);
 
@@ -118,20 +118,10 @@ impl MicromachWorld {
     /// of the frame or the next call, so that a parent's `_ready` can still connect to them.
     #[func]
     fn start(&mut self, program: Option<Gd<MicromachProgram>>) -> Status {
-        let world = match self.new_world(program) {
-            Ok(world) => world,
-            Err(failure) => return self.report(failure),
-        };
-        if self.game.is_none() {
-            self.game = Some(Game::new(world));
-            self.run_deferred(Self::emit_news);
-            return Status::OK;
+        match self.new_world(program) {
+            Ok(world) => self.take_up(world, Game::new),
+            Err(failure) => self.report(failure),
         }
-        let swap = |old: &mut World| {
-            *old = world;
-            Ok(())
-        };
-        self.command(|game| Ok(game.replace(Instances::AreNew, swap)?))
     }
 
     /// Goes back to the first state, with `random_seed`. Watches stay.
@@ -201,6 +191,19 @@ impl MicromachWorld {
 }
 
 impl MicromachWorld {
+    fn take_up(&mut self, world: World, first_game: fn(World) -> Game) -> Status {
+        if self.game.is_none() {
+            self.game = Some(first_game(world));
+            self.run_deferred(Self::emit_news);
+            return Status::OK;
+        }
+        let swap = |old: &mut World| {
+            *old = world;
+            Ok(())
+        };
+        self.command(|game| Ok(game.replace(Instances::AreNew, swap)?))
+    }
+
     fn new_world(&self, program: Option<Gd<MicromachProgram>>) -> Result<World, Failure> {
         let policy = match self.policy {
             Policy::Fair => micromach::Policy::Fair,

@@ -2,10 +2,10 @@
 
 use godot::global::Error as Status;
 use godot::prelude::*;
-use micromach::{Error, Report, World};
+use micromach::{Error, Parked, Report, World};
 
 use super::MicromachWorld;
-use super::calls::{Failure, compiled};
+use super::calls::{Failure, compiled, count};
 use crate::game::{Game, Instances};
 use crate::program::MicromachProgram;
 
@@ -17,10 +17,29 @@ impl MicromachWorld {
         self.read(|world| Ok(world.save()?.into()))
     }
 
-    /// Loads what `save_state` gave. Every instance ends, and those of the save begin. A damaged save changes nothing.
+    /// Loads what `save_state` gave. Every instance ends, and those of the save begin. A damaged save
+    /// changes nothing, and nor does another game's, which gives `ERR_FILE_UNRECOGNIZED`.
     #[func]
     fn load_state(&mut self, save: PackedByteArray) -> Status {
         self.carry_over(Instances::AreNew, |world| world.load(save.as_slice()))
+    }
+
+    /// As `start`, from a save. Without a `budget` in bytes, the memory budget is the default, or what the state
+    /// needs if that is more.
+    #[func]
+    fn start_from_save(
+        &mut self,
+        program: Option<Gd<MicromachProgram>>,
+        save: PackedByteArray,
+        #[opt(default = 0)] budget: i64,
+    ) -> Status {
+        match self.world_from_save(program, save.as_slice(), budget) {
+            Ok((world, report)) => {
+                self.changes = sentences(&report);
+                self.take_up(world, Game::of_loaded)
+            }
+            Err(failure) => self.report(failure),
+        }
     }
 
     /// Carries the running game into another version of the model. One with errors changes nothing.
@@ -32,10 +51,34 @@ impl MicromachWorld {
         }
     }
 
-    /// What the last `load_state` or `reload` added, dropped or changed, a sentence each.
+    /// What the last `load_state` or `reload` added, parked or changed, a sentence each.
     #[func]
     fn get_changes(&self) -> PackedStringArray {
         self.changes.iter().map(GString::from).collect()
+    }
+
+    /// The state of nodes that are gone, which comes back when a model has their paths again: a `path`, the
+    /// `amount` that it holds in all, and a `text` for each.
+    #[func]
+    fn get_parked(&self) -> Array<VarDictionary> {
+        let describe =
+            |it: &Parked| vdict! { "path" => it.path(), "amount" => it.amount(), "text" => it.to_string() };
+        self.read(|world| Ok(world.parked().map(describe).collect()))
+    }
+
+    /// Discards for good what is parked at a path and within it, and returns whether there was any.
+    #[func]
+    fn forget(&mut self, path: String) -> bool {
+        self.change(|game| Ok(game.world.forget(&path))).unwrap_or_default()
+    }
+
+    /// Discards for good all that is parked.
+    #[func]
+    fn forget_all(&mut self) -> Status {
+        self.command(|game| {
+            game.world.forget_all();
+            Ok(())
+        })
     }
 
     /// The state for `restore`: quicker than `save_state`, but only for the same program.
@@ -87,7 +130,24 @@ impl MicromachWorld {
     }
 }
 
+fn sentences(report: &Report) -> Vec<String> {
+    report.changes().iter().map(ToString::to_string).collect()
+}
+
 impl MicromachWorld {
+    fn world_from_save(
+        &self,
+        program: Option<Gd<MicromachProgram>>,
+        save: &[u8],
+        budget: i64,
+    ) -> Result<(World, Report), Failure> {
+        let (program, capacity) = (compiled(program)?, count("event_capacity", self.event_capacity)?);
+        Ok(match count("budget", budget)? {
+            0 => World::from_save(&program, save, capacity)?,
+            budget => World::from_save_with_budget(&program, save, capacity, budget)?,
+        })
+    }
+
     fn carry_over(
         &mut self,
         instances: Instances,
@@ -95,7 +155,7 @@ impl MicromachWorld {
     ) -> Status {
         let game = self.game.as_mut().ok_or(Failure::NotStarted);
         match game.and_then(|game| Ok(game.replace(instances, carry)?)) {
-            Ok(report) => self.changes = report.changes().iter().map(ToString::to_string).collect(),
+            Ok(report) => self.changes = sentences(&report),
             Err(failure) => return self.report(failure),
         }
         self.emit_news();

@@ -55,6 +55,21 @@ namespace Micromach.Tests
             }
         }
 
+        public static void TheLastCreepEndsTheGame()
+        {
+            using World world = Start(@"Creep { pool health }   pool creeps of Creep at 1100 max 1100
+                user drain storm   creeps -all-> storm   end won : creeps == 0 ""You win""");
+            var (removed, creeps, end) = (0, -1L, default(Node));
+            using var map = new EntityMap<int>(world, "creeps", _ => 0, _ => removed++);
+            world.Changed += it => creeps = it.NewValue;
+            world.EndReached += it => end = it.Node;
+            world.Watch("creeps");
+            world.Fire("storm");
+            world.Poll();
+            Equal((removed, map.Entities.Count, creeps, world.DroppedEvents), (1100, 0, 0L, 0ul));
+            True(end == "won");
+        }
+
         public static void ANestedPoolIsFollowedInOneInstance()
         {
             using World world = Start();

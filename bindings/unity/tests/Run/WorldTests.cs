@@ -152,6 +152,43 @@ namespace Micromach.Tests
             Equal((renamed.OldPath, renamed.Path, renamed.Amount, world.Model.Nodes.Count), ("gold", "coins", 3L, 1));
         }
 
+        public static void ParkedStateIsListedAndForgotten()
+        {
+            using World world = Start(), other = Start("pool stars");
+            using Model bare = Model.Compile("bare", "pool gold");
+            world.Set("swords", 2);
+            byte[] save = world.Save();
+            using World later = World.FromSave(bare, save, out var changes, memoryBudget: 5000);
+            Equal(changes.Single(it => it.Path == "swords").Kind, ChangeKind.Parked);
+            Equal(later.GetParked().Single(it => it.Path == "swords").Amount, 2L);
+            True(later.Forget("swords") && !later.Forget("swords"));
+            later.Load(save);
+            later.ForgetAll();
+            Equal((later.GetParked().Count, later.MemoryBudget), (0, 5000ul));
+            Fails(() => other.Load(save), Status.ForeignSave, "another game");
+        }
+
+        public static void NegativeCountsAreRefused()
+        {
+            using World world = Start();
+            world.Set("gold", 20);
+            ulong before = world.Hash, wide = unchecked((ulong)-5);
+            uint narrow = unchecked((uint)-5);
+            Action[] calls =
+            {
+                () => world.Advance(wide),
+                () => world.Advance(1, wide),
+                () => world.Fire("smith", times: narrow),
+                () => world.Reserve("camps", narrow),
+                () => _ = new World(world.Model, eventCapacity: narrow),
+                () => _ = new World(world.Model, memoryBudget: wide),
+                () => World.FromSave(world.Model, world.Save(), out _, eventCapacity: narrow),
+                () => World.FromSave(world.Model, world.Save(), out _, memoryBudget: wide),
+            };
+            foreach (Action call in calls) Fails(call, Status.InvalidArgument, "is negative: -5");
+            Equal(world.Hash, before);
+        }
+
         public static void AWorldOutlivesItsModelsFinalizer()
         {
             using World world = new World(Model.Compile("forge.mmach", Forge));

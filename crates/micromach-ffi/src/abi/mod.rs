@@ -51,6 +51,7 @@ mod inspect;
 mod instances;
 mod observe;
 mod options;
+mod parked;
 mod program;
 mod report;
 mod rollback;
@@ -85,6 +86,8 @@ pub use fire::*;
 pub use instances::*;
 
 pub use save::*;
+
+pub use parked::*;
 
 pub use rollback::*;
 

@@ -18,7 +18,7 @@ pub const MM_SEVERITY_WARNING: u32 = 2;
 
 /// The node is new, and starts with `amount`.
 pub const MM_CHANGE_ADDED: u32 = 1;
-/// The node is gone or has changed kind, and held `amount`.
+/// Something of the node that cannot be parked, such as a waiting delivery, did not carry over.
 pub const MM_CHANGE_DROPPED: u32 = 2;
 /// The node has the state of `old_path`, and holds `amount`.
 pub const MM_CHANGE_RENAMED: u32 = 3;
@@ -26,6 +26,14 @@ pub const MM_CHANGE_RENAMED: u32 = 3;
 pub const MM_CHANGE_RETUNED: u32 = 4;
 /// The pool keeps `amount`, which is above its `max`.
 pub const MM_CHANGE_ABOVE_MAX: u32 = 5;
+/// The pool keeps `amount`, which is below its `min`.
+pub const MM_CHANGE_BELOW_MIN: u32 = 6;
+/// The node is gone or holds nothing now. Its state, which held `amount`, is parked.
+pub const MM_CHANGE_PARKED: u32 = 7;
+/// The node has its parked state back, and holds `amount`.
+pub const MM_CHANGE_RETURNED: u32 = 8;
+/// The node has become another kind of pool, delay or gate, and holds `amount`.
+pub const MM_CHANGE_CONVERTED: u32 = 9;
 
 /// Diagnostics, changes or a failure. Free it with `mm_report_free`.
 pub struct mm_report {
@@ -72,7 +80,7 @@ pub struct mm_change {
     pub amount: i64,
     /// How many instances it concerns, if the node is a member of an instance pool.
     pub instances: u64,
-    /// The node's path: in the old model if it was dropped, and otherwise in the new.
+    /// The node's path: in the old model if it is gone, and otherwise in the new.
     pub path: mm_text,
     /// The path that a renamed node had; otherwise empty.
     pub old_path: mm_text,
@@ -125,6 +133,10 @@ impl mm_report {
                 ChangeKind::Renamed => MM_CHANGE_RENAMED,
                 ChangeKind::Retuned => MM_CHANGE_RETUNED,
                 ChangeKind::AboveMax => MM_CHANGE_ABOVE_MAX,
+                ChangeKind::BelowMin => MM_CHANGE_BELOW_MIN,
+                ChangeKind::Parked => MM_CHANGE_PARKED,
+                ChangeKind::Returned => MM_CHANGE_RETURNED,
+                ChangeKind::Converted => MM_CHANGE_CONVERTED,
                 _ => 0,
             },
             reserved: 0,
@@ -163,7 +175,7 @@ pub unsafe extern "C" fn mm_report_diagnostics(
     })
 }
 
-/// Lists what a load or reload changed: what was dropped, and then the rest in the order of the text.
+/// Lists what a load or reload changed: what is gone, and then the rest in the order of the text.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_report_changes(
     report: *const mm_report,

@@ -5,10 +5,13 @@
 
 use std::ffi::c_void;
 
-use micromach::Report;
+use micromach::{Options, Report, World};
 
 use super::*;
-use crate::boundary::{Buffer, Out, bytes, on_any_world, on_world};
+use crate::boundary::{Buffer, Count, Out, bytes, making, on_any_world, on_world};
+
+/// As the `memory_budget` or the `event_capacity` of `mm_world_from_save`: you make no choice.
+pub const MM_DEFAULT: u32 = 0;
 
 /// Writes the state as bytes that any platform, and any later version of the model or the library, can load.
 #[unsafe(no_mangle)]
@@ -26,8 +29,8 @@ pub unsafe extern "C" fn mm_world_save(
     })
 }
 
-/// Takes the state of a save, with its seed, policy and memory budget. Watches and reserves stay. The queue
-/// of events is emptied, so list the instances to match your entities to them.
+/// Takes the state of a save, with its seed and policy. The world's memory budget, watches and reserves stay. The
+/// queue of events is emptied, so list the instances to match your entities to them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_load(
     world: *mut mm_world,
@@ -42,8 +45,39 @@ pub unsafe extern "C" fn mm_world_load(
     })
 }
 
+/// Starts a world from a save, with its seed and policy and with no waiting events. `memory_budget` and
+/// `event_capacity` are as in `mm_options`. With `MM_DEFAULT` they are the defaults, but the budget is what the
+/// state needs if that is more. `report` is written on failure too, and then names the cause.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_from_save(
+    program: *const mm_program,
+    save: *const c_void,
+    size: u64,
+    memory_budget: u64,
+    event_capacity: u32,
+    world: *mut *mut mm_world,
+    report: *mut *mut mm_report,
+) -> mm_status {
+    making(Out::optional(report), || {
+        let (program, world) = (mm_program::share(program)?, Out::required(world, "world")?);
+        let save = bytes(save, size, ["save", "size"])?;
+        let event_capacity = match event_capacity.unless_negative("event_capacity")? {
+            MM_DEFAULT => Options::default().event_capacity,
+            chosen => chosen as usize,
+        };
+        let (core, changes) = if memory_budget.unless_negative("memory_budget")? == MM_DEFAULT.into() {
+            World::from_save(&program.core, save, event_capacity)?
+        } else {
+            World::from_save_with_budget(&program.core, save, event_capacity, memory_budget)?
+        };
+        world.give(|| mm_world::new(core, program));
+        Ok(mm_report::of_changes(&changes))
+    })
+}
+
 /// Goes on under another program, which may have been compiled on another thread. Handles, tags, watches,
-/// reserves and waiting events stay. The instances that it drops or begins have their events.
+/// reserves and waiting events stay. The instances that it parks or begins, the watched values that it changes
+/// and an `end` that it makes true all have their events.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_reload(
     world: *mut mm_world,

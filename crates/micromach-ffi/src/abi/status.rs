@@ -42,6 +42,8 @@ pub const MM_ERROR_NEWER_SAVE: mm_status = 17;
 pub const MM_ERROR_BAD_SNAPSHOT: mm_status = 18;
 /// A failure that has no number of its own.
 pub const MM_ERROR_OTHER: mm_status = 19;
+/// The save is another game's: it has state, and not one path in common with the model.
+pub const MM_ERROR_FOREIGN_SAVE: mm_status = 20;
 
 /// `MM_OK`, or one of `MM_ERROR_*`.
 pub type mm_status = i32;
@@ -69,6 +71,7 @@ pub extern "C" fn mm_status_text(status: mm_status) -> *const c_char {
         MM_ERROR_BAD_SAVE => c"not a whole save",
         MM_ERROR_NEWER_SAVE => c"a save from a later release",
         MM_ERROR_BAD_SNAPSHOT => c"not a snapshot of this program",
+        MM_ERROR_FOREIGN_SAVE => c"another game's save",
         _ => c"a failure",
     };
     text.as_ptr()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use micromach::{Refusal, World};
 
 use super::*;
-use crate::boundary::{Line, Out, free, making, on_world};
+use crate::boundary::{Line, Out, Strings, free, making, on_world};
 
 /// A running economy: a program and its state. Free it with `mm_world_free`.
 pub struct mm_world {
@@ -17,11 +17,20 @@ pub struct mm_world {
     /// That of the last `fire` or `can_fire`. It is put in words only when the game asks.
     pub(super) refusal: Option<Refusal>,
     pub(super) refusal_text: Line,
+    pub(super) parked_texts: Strings,
 }
 
 impl mm_world {
-    fn new(core: World, program: Arc<mm_program>) -> Self {
-        Self { core, program, poisoned: false, error: Line::EMPTY, refusal: None, refusal_text: Line::EMPTY }
+    pub(super) fn new(core: World, program: Arc<mm_program>) -> Self {
+        Self {
+            core,
+            program,
+            poisoned: false,
+            error: Line::EMPTY,
+            refusal: None,
+            refusal_text: Line::EMPTY,
+            parked_texts: Strings::default(),
+        }
     }
 
     /// Forgets what belonged to the state that has just been replaced.
@@ -88,7 +97,7 @@ pub unsafe extern "C" fn mm_world_program(world: *const mm_world) -> *const mm_p
     world.as_ref().map_or(std::ptr::null(), |world| Arc::as_ptr(&world.program))
 }
 
-/// The options in force. A load brings those of its save, but for the event capacity. Never allocates.
+/// The options in force. A load brings the seed and the policy of its save. Never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_options(
     world: *mut mm_world,

@@ -58,6 +58,7 @@ fn core_status(error: &Error) -> mm_status {
         Error::OutOfMemory => MM_ERROR_OUT_OF_MEMORY,
         Error::NotSave | Error::TruncatedSave | Error::DamagedSave(_) => MM_ERROR_BAD_SAVE,
         Error::NewerSave { .. } => MM_ERROR_NEWER_SAVE,
+        Error::ForeignSave => MM_ERROR_FOREIGN_SAVE,
         Error::ForeignSnapshot | Error::DamagedSnapshot => MM_ERROR_BAD_SNAPSHOT,
         _ => MM_ERROR_OTHER,
     }

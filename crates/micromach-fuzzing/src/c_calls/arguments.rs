@@ -55,6 +55,11 @@ impl<'a> Arguments<'a> {
         }
     }
 
+    /// The count, or rarely a negative number in its place.
+    pub fn or_negative(&mut self, count: u32) -> u32 {
+        if self.rarely() { self.any::<u32>() | 1 << 31 } else { count }
+    }
+
     /// Room for one `T`, or rarely null.
     pub fn out<T>(&mut self) -> Buffer {
         self.buffer(1, size_of::<T>() as u32)
@@ -73,7 +78,12 @@ impl<'a> Arguments<'a> {
 
     pub fn buffer(&mut self, capacity: u32, stride: u32) -> Buffer {
         let bytes = [&vec![0; (capacity * stride) as usize][..], &FENCE].concat().into();
-        Buffer { bytes, is_null: self.rarely(), capacity, stride }
+        Buffer {
+            bytes,
+            is_null: self.rarely(),
+            capacity: self.or_negative(capacity),
+            stride: self.or_negative(stride),
+        }
     }
 
     /// A copy of the bytes, rarely cut short or with a byte changed.

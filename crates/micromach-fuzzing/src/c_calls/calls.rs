@@ -7,6 +7,7 @@ use micromach_ffi::*;
 
 use super::models::{Model, source};
 use super::{Arguments, Game};
+use crate::MEMORY_BUDGET;
 
 /// What a group of calls has to work with.
 struct Call<'a, 'b> {
@@ -23,7 +24,7 @@ pub(super) fn make_one(game: &mut Game, with: &mut Arguments<'_>) {
     let world = if with.rarely() { null_mut() } else { game.world };
     let node = with.handle(&game.model.handles);
     let instance = if with.any() { with.handle(&game.instances) } else { MM_NO_INSTANCE };
-    let (group, mut call) = (with.below(8), Call { game, with, world, node, instance });
+    let (group, mut call) = (with.below(9), Call { game, with, world, node, instance });
     // SAFETY: every pointer is null, a live owner, or a buffer of the size given beside it, which
     // as a temporary lasts to the end of its statement.
     let (status, only_reads) = unsafe {
@@ -33,6 +34,7 @@ pub(super) fn make_one(game: &mut Game, with: &mut Arguments<'_>) {
             4 => (call.replace_state(), false),
             5 => (call.observe(), true),
             6 => (call.react(), true),
+            7 => (call.park(), true),
             _ => (call.inspect(), true),
         }
     };
@@ -50,7 +52,10 @@ impl Call<'_, '_> {
             0 => mm_world_activate(world, node, instance),
             1 => mm_world_set(world, node, instance, with.amount()),
             2 => mm_world_add(world, node, instance, with.amount()),
-            3 | 4 => mm_world_fire(world, node, instance, with.below(4), with.out::<u32>().pointer()),
+            3 | 4 => {
+                let times = with.below(4);
+                mm_world_fire(world, node, instance, with.or_negative(times), with.out::<u32>().pointer())
+            }
             5 => mm_world_advance(
                 world,
                 with.amount() as u64,
@@ -91,7 +96,7 @@ impl Call<'_, '_> {
     unsafe fn replace_state(&mut self) -> mm_status {
         let Self { ref mut game, ref mut with, world, .. } = *self;
         let mut report = null_mut();
-        let status = match with.below(8) {
+        let status = match with.below(9) {
             0 | 1 => {
                 (game.save, game.snapshot) =
                     (game.bytes_from(mm_world_save), game.bytes_from(mm_world_snapshot));
@@ -138,6 +143,25 @@ impl Call<'_, '_> {
                 }
                 status
             }
+            7 => {
+                let (save, mut made) = (with.damaged(&game.save), null_mut());
+                let (budget, capacity) = (MEMORY_BUDGET >> with.below(8), with.below(40));
+                let (program, size) = (game.model.program(), save.len() as u64);
+                let capacity = with.or_negative(capacity);
+                let status = mm_world_from_save(
+                    program,
+                    save.as_ptr().cast(),
+                    size,
+                    budget,
+                    capacity,
+                    &mut made,
+                    &mut report,
+                );
+                if status == MM_OK {
+                    mm_world_free(std::mem::replace(&mut game.world, made));
+                }
+                status
+            }
             _ => mm_world_reset(world, with.below(4).into()),
         };
         self.read_and_free(report);
@@ -154,6 +178,24 @@ impl Call<'_, '_> {
         mm_report_free(report);
     }
 
+    /// Parked state has no part in the hash, so forgetting it counts as reading.
+    unsafe fn park(&mut self) -> mm_status {
+        let Self { ref game, ref mut with, world, .. } = *self;
+        let mut out = with.out::<u32>();
+        match with.below(6) {
+            0 => mm_world_forget_all(world),
+            1 | 2 => {
+                let path = with.0.choose(&game.model.paths).map_or("", |path| path);
+                let path = with.damaged(path.as_bytes());
+                mm_world_forget(world, path.as_ptr().cast(), path.len() as u64, out.pointer())
+            }
+            _ => {
+                let mut list = with.array::<mm_parked>();
+                mm_world_parked(world, list.pointer(), list.capacity, list.stride, out.pointer())
+            }
+        }
+    }
+
     unsafe fn observe(&mut self) -> mm_status {
         let Self { ref game, ref mut with, world, node, instance } = *self;
         let (mut out, mut values) = (with.out::<u64>(), with.array::<i64>());
@@ -167,7 +209,8 @@ impl Call<'_, '_> {
             4 => {
                 let (nodes, instances) =
                     ([node, with.handle(&game.model.handles)], [instance, MM_NO_INSTANCE]);
-                let count = values.capacity.min(2);
+                let count =
+                    if values.capacity.cast_signed() < 0 { values.capacity } else { values.capacity.min(2) };
                 mm_world_get_many(
                     world,
                     nodes.as_ptr(),

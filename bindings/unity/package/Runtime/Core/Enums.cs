@@ -9,7 +9,7 @@ namespace Micromach
         Ok = 0,
         /// <summary>A pointer that must not be null is null.</summary>
         NullArgument = Native.MM_ERROR_NULL_ARGUMENT,
-        /// <summary>A size, stride or option is out of range, or text is not UTF-8.</summary>
+        /// <summary>A count is negative, an option is out of range, or text is not UTF-8.</summary>
         InvalidArgument = Native.MM_ERROR_INVALID_ARGUMENT,
         /// <summary>The span is too small.</summary>
         BufferTooSmall = Native.MM_ERROR_BUFFER_TOO_SMALL,
@@ -45,6 +45,8 @@ namespace Micromach
         BadSnapshot = Native.MM_ERROR_BAD_SNAPSHOT,
         /// <summary>A failure that has no number of its own.</summary>
         Other = Native.MM_ERROR_OTHER,
+        /// <summary>The save is another game's: it has state, and not one path in common with the model.</summary>
+        ForeignSave = Native.MM_ERROR_FOREIGN_SAVE,
     }
 
     /// <summary>How competition for resources and room is settled.</summary>
@@ -70,7 +72,7 @@ namespace Micromach
     {
         /// <summary>The node is new, and starts with the amount.</summary>
         Added = (int)Native.MM_CHANGE_ADDED,
-        /// <summary>The node is gone or has changed kind, and held the amount.</summary>
+        /// <summary>Something of the node that cannot be parked, such as a waiting delivery, did not carry over.</summary>
         Dropped = (int)Native.MM_CHANGE_DROPPED,
         /// <summary>The node has the state of its old path, and holds the amount.</summary>
         Renamed = (int)Native.MM_CHANGE_RENAMED,
@@ -78,6 +80,14 @@ namespace Micromach
         Retuned = (int)Native.MM_CHANGE_RETUNED,
         /// <summary>The pool keeps the amount, which is above its <c>max</c>.</summary>
         AboveMax = (int)Native.MM_CHANGE_ABOVE_MAX,
+        /// <summary>The pool keeps the amount, which is below its <c>min</c>.</summary>
+        BelowMin = (int)Native.MM_CHANGE_BELOW_MIN,
+        /// <summary>The node is gone or holds nothing now. Its state, which held the amount, is parked.</summary>
+        Parked = (int)Native.MM_CHANGE_PARKED,
+        /// <summary>The node has its parked state back, and holds the amount.</summary>
+        Returned = (int)Native.MM_CHANGE_RETURNED,
+        /// <summary>The node has become another kind of pool, delay or gate, and holds the amount.</summary>
+        Converted = (int)Native.MM_CHANGE_CONVERTED,
     }
 
     /// <summary>What has gone wrong, while the game went on.</summary>

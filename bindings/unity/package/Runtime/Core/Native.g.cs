@@ -22,7 +22,7 @@ namespace Micromach
         /// <summary>
         ///  Rises when a release adds to this header. A game needs `mm_abi_version() &gt;= MM_ABI_VERSION`.
         /// </summary>
-        internal const uint MM_ABI_VERSION = 1;
+        internal const uint MM_ABI_VERSION = 2;
         /// <summary>
         ///  The handle of no node.
         /// </summary>
@@ -40,7 +40,7 @@ namespace Micromach
         /// </summary>
         internal const int MM_ERROR_NULL_ARGUMENT = 1;
         /// <summary>
-        ///  A size, stride or option is out of range, or text is not UTF-8.
+        ///  A count is negative, a size, stride or option is out of range, or text is not UTF-8.
         /// </summary>
         internal const int MM_ERROR_INVALID_ARGUMENT = 2;
         /// <summary>
@@ -112,6 +112,10 @@ namespace Micromach
         /// </summary>
         internal const int MM_ERROR_OTHER = 19;
         /// <summary>
+        ///  The save is another game's: it has state, and not one path in common with the model.
+        /// </summary>
+        internal const int MM_ERROR_FOREIGN_SAVE = 20;
+        /// <summary>
         ///  The model does not compile.
         /// </summary>
         internal const uint MM_SEVERITY_ERROR = 1;
@@ -124,7 +128,7 @@ namespace Micromach
         /// </summary>
         internal const uint MM_CHANGE_ADDED = 1;
         /// <summary>
-        ///  The node is gone or has changed kind, and held `amount`.
+        ///  Something of the node that cannot be parked, such as a waiting delivery, did not carry over.
         /// </summary>
         internal const uint MM_CHANGE_DROPPED = 2;
         /// <summary>
@@ -139,6 +143,22 @@ namespace Micromach
         ///  The pool keeps `amount`, which is above its `max`.
         /// </summary>
         internal const uint MM_CHANGE_ABOVE_MAX = 5;
+        /// <summary>
+        ///  The pool keeps `amount`, which is below its `min`.
+        /// </summary>
+        internal const uint MM_CHANGE_BELOW_MIN = 6;
+        /// <summary>
+        ///  The node is gone or holds nothing now. Its state, which held `amount`, is parked.
+        /// </summary>
+        internal const uint MM_CHANGE_PARKED = 7;
+        /// <summary>
+        ///  The node has its parked state back, and holds `amount`.
+        /// </summary>
+        internal const uint MM_CHANGE_RETURNED = 8;
+        /// <summary>
+        ///  The node has become another kind of pool, delay or gate, and holds `amount`.
+        /// </summary>
+        internal const uint MM_CHANGE_CONVERTED = 9;
         /// <summary>
         ///  Competition for resources and room is settled by lot.
         /// </summary>
@@ -232,6 +252,10 @@ namespace Micromach
         /// </summary>
         internal const uint MM_REASON_OTHER = 7;
         /// <summary>
+        ///  As the `memory_budget` or the `event_capacity` of `mm_world_from_save`: you make no choice.
+        /// </summary>
+        internal const uint MM_DEFAULT = 0;
+        /// <summary>
         ///  A `pool`, which may be an instance pool.
         /// </summary>
         internal const uint MM_KIND_POOL = 1;
@@ -293,7 +317,8 @@ namespace Micromach
 
         /// <summary>
         ///  The handle of a path such as `gold` or `towers.xp`, whether or not any model has it; `MM_NO_NODE` if
-        ///  `path` is null or not UTF-8. `mm_world_find` also checks that the node exists. Never allocates.
+        ///  `path` is null or not UTF-8, or `length` is negative.
+        ///  `mm_world_find` also checks that the node exists. Never allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_node_from_path", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ulong mm_node_from_path(byte* path, ulong length);
@@ -337,7 +362,7 @@ namespace Micromach
         internal static extern int mm_report_diagnostics(mm_report* report, mm_diagnostic* diagnostics, uint capacity, uint stride, uint* count);
 
         /// <summary>
-        ///  Lists what a load or reload changed: what was dropped, and then the rest in the order of the text.
+        ///  Lists what a load or reload changed: what is gone, and then the rest in the order of the text.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_report_changes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_report_changes(mm_report* report, mm_change* changes, uint capacity, uint stride, uint* count);
@@ -428,7 +453,7 @@ namespace Micromach
         internal static extern mm_program* mm_world_program(mm_world* world);
 
         /// <summary>
-        ///  The options in force. A load brings those of its save, but for the event capacity. Never allocates.
+        ///  The options in force. A load brings the seed and the policy of its save. Never allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_options", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_options(mm_world* world, mm_options* options, uint size);
@@ -503,7 +528,8 @@ namespace Micromach
 
         /// <summary>
         ///  Reports from now on when the whole part of this value changes, and when the node acts. A member is
-        ///  watched in every instance. The other kinds of event need no watch.
+        ///  watched in every instance, from the value that the instance begins with. The other kinds of event need no
+        ///  watch.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_watch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_watch(mm_world* world, ulong node);
@@ -522,8 +548,9 @@ namespace Micromach
         internal static extern int mm_world_poll_events(mm_world* world, mm_event* events, uint capacity, uint stride, uint* count);
 
         /// <summary>
-        ///  How many events have not fitted in the queue since the world was started, reset, restored or loaded.
-        ///  Never allocates.
+        ///  How many events a full queue has left out since the world was started, reset, restored or loaded: acts,
+        ///  faults, false assertions, and both events of an instance that began and ended between two polls. Never
+        ///  allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_dropped_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_dropped_events(mm_world* world, ulong* count);
@@ -644,18 +671,47 @@ namespace Micromach
         internal static extern int mm_world_save(mm_world* world, void* buffer, ulong capacity, ulong* size);
 
         /// <summary>
-        ///  Takes the state of a save, with its seed, policy and memory budget. Watches and reserves stay. The queue
-        ///  of events is emptied, so list the instances to match your entities to them.
+        ///  Takes the state of a save, with its seed and policy. The world's memory budget, watches and reserves stay. The
+        ///  queue of events is emptied, so list the instances to match your entities to them.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_load(mm_world* world, void* save, ulong size, mm_report** report);
 
         /// <summary>
+        ///  Starts a world from a save, with its seed and policy and with no waiting events. `memory_budget` and
+        ///  `event_capacity` are as in `mm_options`. With `MM_DEFAULT` they are the defaults, but the budget is what the
+        ///  state needs if that is more. `report` is written on failure too, and then names the cause.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_from_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_from_save(mm_program* program, void* save, ulong size, ulong memory_budget, uint event_capacity, mm_world** world, mm_report** report);
+
+        /// <summary>
         ///  Goes on under another program, which may have been compiled on another thread. Handles, tags, watches,
-        ///  reserves and waiting events stay. The instances that it drops or begins have their events.
+        ///  reserves and waiting events stay. The instances that it parks or begins, the watched values that it changes
+        ///  and an `end` that it makes true all have their events.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_reload", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_reload(mm_world* world, mm_program* program, mm_report** report);
+
+        /// <summary>
+        ///  Lists what is parked. The texts last until the next `mm_world_parked` on this world, so you may forget each
+        ///  path in turn.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_parked", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_parked(mm_world* world, mm_parked* parked, uint capacity, uint stride, uint* count);
+
+        /// <summary>
+        ///  Discards for good what is parked at a path and within it. `forgotten` is optional, and gets 1 if there was
+        ///  any, and otherwise 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_forget", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_forget(mm_world* world, byte* path, ulong length, uint* forgotten);
+
+        /// <summary>
+        ///  Discards for good all that is parked.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_forget_all", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_forget_all(mm_world* world);
 
         /// <summary>
         ///  Copies the state. Its size grows with the instances that are alive. Never allocates.
@@ -801,7 +857,7 @@ namespace Micromach
         /// </summary>
         public ulong instances;
         /// <summary>
-        ///  The node's path: in the old model if it was dropped, and otherwise in the new.
+        ///  The node's path: in the old model if it is gone, and otherwise in the new.
         /// </summary>
         public mm_text path;
         /// <summary>
@@ -833,7 +889,7 @@ namespace Micromach
         /// </summary>
         public byte* name;
         /// <summary>
-        ///  Its contents: UTF-8, UTF-16 with a byte order mark, or Windows-1252.
+        ///  Its contents: UTF-8, or UTF-16 with a byte order mark.
         /// </summary>
         public void* bytes;
         /// <summary>
@@ -869,7 +925,7 @@ namespace Micromach
         /// </summary>
         public ulong memory_budget;
         /// <summary>
-        ///  How many events may wait to be polled. The default is 1,024.
+        ///  How many events are queued one by one. Beyond that they are summed up. The default is 1,024.
         /// </summary>
         public uint event_capacity;
         /// <summary>
@@ -901,7 +957,7 @@ namespace Micromach
         /// </summary>
         public uint detail;
         /// <summary>
-        ///  The step in or after which it happened.
+        ///  The step in or after which it happened; if it did not fit in the queue, that in which it is polled.
         /// </summary>
         public ulong step;
         /// <summary>
@@ -954,6 +1010,26 @@ namespace Micromach
         public long amount;
         /// <summary>
         ///  In words, such as "`gold` lacks 5". It lasts until the next `mm_world_refusal` on this world.
+        /// </summary>
+        public mm_text text;
+    }
+
+    /// <summary>
+    ///  The parked state of one node.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct mm_parked
+    {
+        /// <summary>
+        ///  What it holds in all.
+        /// </summary>
+        public long amount;
+        /// <summary>
+        ///  The node's path.
+        /// </summary>
+        public mm_text path;
+        /// <summary>
+        ///  In words.
         /// </summary>
         public mm_text text;
     }

@@ -141,7 +141,7 @@ namespace Micromach
         /// <summary>What happened.</summary>
         public ChangeKind Kind { get; }
 
-        /// <summary>The node's path: in the old model if it was dropped, and otherwise in the new.</summary>
+        /// <summary>The node's path: in the old model if it is gone, and otherwise in the new.</summary>
         public string Path { get; }
 
         /// <summary>The path that a renamed node had; otherwise empty.</summary>
@@ -154,6 +154,24 @@ namespace Micromach
         public long Instances { get; }
 
         /// <summary>The change in words.</summary>
+        public string Description { get; }
+
+        /// <inheritdoc/>
+        public override string ToString() => Description;
+    }
+
+    /// <summary>The state of a node that is gone, kept until a model has its path again.</summary>
+    public sealed class Parked
+    {
+        internal Parked(in mm_parked raw) => (Path, Amount, Description) = (Text.Of(raw.path), raw.amount, Text.Of(raw.text));
+
+        /// <summary>The node's path.</summary>
+        public string Path { get; }
+
+        /// <summary>What it holds in all.</summary>
+        public long Amount { get; }
+
+        /// <summary>The same in words.</summary>
         public string Description { get; }
 
         /// <inheritdoc/>

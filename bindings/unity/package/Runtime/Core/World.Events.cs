@@ -31,10 +31,13 @@ namespace Micromach
         /// <summary>A load or a reset has brought another game: make all entities and labels anew.</summary>
         public event Action? Replaced;
 
-        /// <summary>A restore, muting or a full queue has hidden events: compare entities and labels with the state.</summary>
+        /// <summary>A restore or muting has hidden events, or <see cref="DroppedEvents"/> has risen.</summary>
         public event Action? EventsLost;
 
-        /// <summary>How many events have not fitted in the queue since the last start, reset, restore or load.</summary>
+        /// <summary>
+        /// How many events a full queue has left out since the last start, reset, restore or load: acts, faults, false
+        /// assertions, and both events of an instance that began and ended between two polls.
+        /// </summary>
         public ulong DroppedEvents
         {
             get

@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Runtime.InteropServices;
+using System.Text;
 
 namespace Micromach
 {
@@ -28,6 +29,28 @@ namespace Micromach
                 CheckUnlessTooSmall(Native.mm_world_snapshot(world.Raw, null, 0, &size));
                 return checked((int)size);
             }
+        }
+
+        /// <summary>Starts a world from a save, with its seed and policy and with no waiting events.</summary>
+        /// <param name="model">What it runs, which may be a later version than that of the save.</param>
+        /// <param name="save">What <see cref="Save"/> gave.</param>
+        /// <param name="changes">What differs in the model.</param>
+        /// <param name="eventCapacity">How many events are queued before they are summed up; at 0, the default.</param>
+        /// <param name="memoryBudget">In bytes; at 0, the default, or what the state needs if that is more.</param>
+        public static World FromSave(Model model, ReadOnlySpan<byte> save, out IReadOnlyList<Change> changes, uint eventCapacity = 0, ulong memoryBudget = 0)
+        {
+            using var program = (model ?? throw new ArgumentNullException(nameof(model))).Owner.Lease();
+            mm_world* world = null;
+            mm_report* made = null;
+            int status;
+            fixed (byte* first = &MemoryMarshal.GetReference(save))
+            {
+                status = Native.mm_world_from_save(program.Raw, first, (ulong)save.Length, memoryBudget, eventCapacity, &world, &made);
+            }
+            using var report = new Report(made);
+            report.ThrowUnlessOk(status);
+            changes = report.Changes();
+            return new World(new WorldOwner(world), model.Share());
         }
 
         /// <summary>Goes back to the first state, with this seed. Watches stay.</summary>
@@ -75,6 +98,34 @@ namespace Micromach
             using Model old = Model;
             Model = model.Share();
             return report.Changes();
+        }
+
+        /// <summary>The state of nodes that are gone, which comes back when a model has their paths again.</summary>
+        public IReadOnlyList<Parked> GetParked()
+        {
+            using var world = owner.Lease();
+            uint count, size = (uint)sizeof(mm_parked);
+            CheckUnlessTooSmall(Native.mm_world_parked(world.Raw, null, 0, size, &count));
+            var found = new mm_parked[count];
+            fixed (mm_parked* first = found) Check(Native.mm_world_parked(world.Raw, first, count, size, &count));
+            return Array.ConvertAll(found, it => new Parked(it));
+        }
+
+        /// <summary>Discards for good what is parked at a path and within it, and tells whether there was any.</summary>
+        public bool Forget(string path)
+        {
+            using var world = owner.Lease();
+            byte[] bytes = Encoding.UTF8.GetBytes(path ?? throw new ArgumentNullException(nameof(path)));
+            uint forgotten;
+            fixed (byte* first = bytes) Check(Native.mm_world_forget(world.Raw, first, (ulong)bytes.Length, &forgotten));
+            return forgotten != 0;
+        }
+
+        /// <summary>Discards for good all that is parked.</summary>
+        public void ForgetAll()
+        {
+            using var world = owner.Lease();
+            Check(Native.mm_world_forget_all(world.Raw));
         }
 
         /// <summary>Copies the state for <see cref="Restore"/>, and gives its size.</summary>

@@ -5,6 +5,7 @@ namespace Micromach
     /// <summary>
     /// A running economy, which one thread uses at a time. A call that fails throws a
     /// <see cref="MicromachException"/>. One that gives no string, array or list makes no garbage.
+    /// A negative number that was cast to an unsigned count is refused.
     /// </summary>
     public sealed unsafe partial class World : IDisposable
     {
@@ -14,7 +15,7 @@ namespace Micromach
         /// <param name="model">What it runs. The world does not need it to stay undisposed.</param>
         /// <param name="seed">What all randomness depends on.</param>
         /// <param name="policy">How competition is settled.</param>
-        /// <param name="eventCapacity">How many events may wait; by default 1,024.</param>
+        /// <param name="eventCapacity">How many events are queued before they are summed up; by default 1,024.</param>
         /// <param name="memoryBudget">The most that the state may take, in bytes; by default 1 GiB.</param>
         public World(Model model, ulong seed = 0, Policy policy = Policy.Fair, uint? eventCapacity = null, ulong? memoryBudget = null)
         {
@@ -67,6 +68,9 @@ namespace Micromach
 
         /// <summary>The policy in force. A load brings that of its save.</summary>
         public Policy Policy => (Policy)Options().policy;
+
+        /// <summary>The most that the state may take, in bytes. No load changes it.</summary>
+        public ulong MemoryBudget => Options().memory_budget;
 
         /// <summary>Takes one step. While an <c>end</c> is true it does nothing.</summary>
         public void Step()
