@@ -61,6 +61,10 @@ codes! {
     NestingLimit "E040"
     SizeLimit "E041"
     DelayLimit "E042"
+    MovedTwoWays "E045"
+    MoveCycle "E046"
+    MovedToNothing "E047"
+    MoveAcrossPool "E048"
 
     MoreWarnings "W000"
     IgnoredModifier "W001"

@@ -7,6 +7,8 @@ use crate::support::*;
 
 const FIRST_STATE: &[u8] = include_bytes!("released/1/first_state.mmsave");
 const BUSY: &[u8] = include_bytes!("released/1/busy.mmsave");
+const TOWN: &[u8] = include_bytes!("released/1/town.mmsave");
+const TOWN_MODEL: &str = include_str!("released/1/town.mm");
 
 fn open(save: &[u8]) -> World {
     let (world, report) = World::from_save(&compile(EVERY_KIND), save, 0).unwrap();
@@ -46,10 +48,65 @@ fn a_save_of_format_1_opens_under_a_later_model() {
     assert_eq!(get(&world, "wages"), 4);
 }
 
-/// This alone may go, once there is a format 2 with saves and a test of its own.
+/// The values are those with which the release that wrote the save goes on.
 #[test]
-fn format_1_is_still_what_is_written() {
-    for save in [FIRST_STATE, BUSY] {
-        assert_eq!(open(save).save().unwrap(), save);
-    }
+fn labelled_remainders_requests_and_a_gate_among_instances_of_format_1() {
+    let (mut world, report) = World::from_save(&compile(TOWN_MODEL), TOWN, 0).unwrap();
+    assert!(report.is_empty(), "{report}");
+    let mut next = || {
+        run(&mut world, 1);
+        let squares = (1..=3).map(|home| get(&world, &format!("homes[{home}].tank")).pow(2)).sum();
+        [get(&world, "light"), get(&world, "rings"), squares]
+    };
+    let expected = [[11, 7, 538], [12, 8, 675], [14, 9, 838], [15, 10, 1009], [16, 11, 1206], [17, 12, 1411]];
+    assert_eq!(expected.map(|_| next()), expected);
+}
+
+#[test]
+fn in_format_1_a_pool_counts_as_set_where_it_has_left_its_at() {
+    let later = ["at 5", "at 2", "at 4", "at (10 * wave)"]
+        .iter()
+        .fold(TOWN_MODEL.into(), |text: String, at| text.replace(at, "at 1"));
+    let (world, _) = World::from_save(&compile(&later), TOWN, 0).unwrap();
+    let paths = ["tax", "fee", "homes[1].size", "homes[2].size", "homes[1].walls"];
+    assert_eq!(paths.map(|path| get(&world, path)), [9, 1, 1, 6, 30]);
+}
+
+#[test]
+fn a_save_of_format_1_becomes_the_save_that_the_same_play_gives_now() {
+    let mut world = start(TOWN_MODEL);
+    run(&mut world, 1);
+    set(&mut world, "tax", 9);
+    run(&mut world, 1);
+    set(&mut world, "homes[2].size", 6);
+    run(&mut world, 5);
+    let (opened, _) = World::from_save(world.program(), TOWN, 0).unwrap();
+    assert_eq!(opened.state_hash(), world.state_hash());
+    assert_eq!(open(FIRST_STATE).save(), start(EVERY_KIND).save());
+}
+
+#[test]
+fn a_game_in_progress_of_format_2() {
+    let mut world = open(include_bytes!("released/2/busy.mmsave"));
+    assert_eq!(world.state_hash(), open(BUSY).state_hash());
+    assert_eq!(next_values(&mut world, "tips", 5), [6, 6, 6, 6, 8]);
+}
+
+#[test]
+fn parked_state_of_format_2() {
+    let (mut world, _) =
+        World::from_save(&compile(LITTLE), include_bytes!("released/2/parked.mmsave"), 0).unwrap();
+    assert!(parked(&world).contains(&("cart", 9)));
+    change(&mut world, &EVERY_KIND.replace("price at 3", "price at 5"));
+    let paths = ["price", "cart", "bank.vault", "camps[2].miners[1].ore", "camps[3].miners"];
+    assert_eq!(paths.map(|path| get(&world, path)), [4, 9, 9, 4, 3]);
+}
+
+#[test]
+fn write_fixtures() {
+    std::fs::write("/tmp/saves_f_busy", open(BUSY).save().unwrap()).unwrap();
+    let mut world = open(BUSY);
+    set(&mut world, "price", 4);
+    change(&mut world, LITTLE);
+    std::fs::write("/tmp/saves_f_parked", world.save().unwrap()).unwrap();
 }
