@@ -189,7 +189,8 @@ const char *mm_status_text(mm_status status);
 // The node is new, and starts with `amount`.
 #define MM_CHANGE_ADDED 1
 
-// Something of the node that cannot be parked, such as a waiting delivery, did not carry over.
+// What cannot be parked is lost, such as a node that held nothing, a waiting request or a remainder.
+// `amount` is how much or how many.
 #define MM_CHANGE_DROPPED 2
 
 // The node has the state of `old_path`, and holds `amount`.
@@ -207,7 +208,7 @@ const char *mm_status_text(mm_status status);
 // The node is gone or holds nothing now. Its state, which held `amount`, is parked.
 #define MM_CHANGE_PARKED 7
 
-// The node has its parked state back, and holds `amount`.
+// The node has its parked state back, which is `amount`.
 #define MM_CHANGE_RETURNED 8
 
 // The node has become another kind of pool, delay or gate, and holds `amount`.

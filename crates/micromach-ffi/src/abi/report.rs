@@ -18,7 +18,8 @@ pub const MM_SEVERITY_WARNING: u32 = 2;
 
 /// The node is new, and starts with `amount`.
 pub const MM_CHANGE_ADDED: u32 = 1;
-/// Something of the node that cannot be parked, such as a waiting delivery, did not carry over.
+/// What cannot be parked is lost, such as a node that held nothing, a waiting request or a remainder.
+/// `amount` is how much or how many.
 pub const MM_CHANGE_DROPPED: u32 = 2;
 /// The node has the state of `old_path`, and holds `amount`.
 pub const MM_CHANGE_RENAMED: u32 = 3;
@@ -30,7 +31,7 @@ pub const MM_CHANGE_ABOVE_MAX: u32 = 5;
 pub const MM_CHANGE_BELOW_MIN: u32 = 6;
 /// The node is gone or holds nothing now. Its state, which held `amount`, is parked.
 pub const MM_CHANGE_PARKED: u32 = 7;
-/// The node has its parked state back, and holds `amount`.
+/// The node has its parked state back, which is `amount`.
 pub const MM_CHANGE_RETURNED: u32 = 8;
 /// The node has become another kind of pool, delay or gate, and holds `amount`.
 pub const MM_CHANGE_CONVERTED: u32 = 9;

@@ -19,7 +19,7 @@ struct Mirror {
     watched: Vec<Node>,
     values: BTreeMap<(Node, Option<Instance>), i64>,
     end: Option<Node>,
-    /// The instances that could not be given a tag, as they had ended by the time of the poll.
+    /// The instances that ended before a poll could give them their tags.
     untagged: Vec<Instance>,
 }
 
@@ -34,8 +34,7 @@ impl Mirror {
         assert_eq!(is_known, event.kind != EventKind::Began, "{event:?}");
         match (event.kind, event.instance) {
             (EventKind::Began, Some(instance)) => {
-                // The same in each of its lives, since a reload may bring an instance back.
-                let tag = instance.to_bits() ^ 0x7a6;
+                let tag = tag_of(instance);
                 self.untagged.extend(world.set_tag(instance, tag).is_err().then_some(instance));
                 self.tags.insert(instance, tag);
             }
@@ -58,13 +57,7 @@ impl Mirror {
 
     /// Values that no event has given yet are read, as a game reads those of a new instance.
     fn check(&mut self, world: &World) {
-        let mut alive: Vec<_> = world
-            .program()
-            .nodes()
-            .flat_map(|it| world.instances(it.handle()).into_iter().flatten())
-            .collect();
-        alive.sort();
-        assert_eq!(self.tags.keys().copied().collect::<Vec<_>>(), alive);
+        assert_eq!(self.tags.keys().copied().collect::<Vec<_>>(), alive(world));
         for info in self.watched.iter().filter_map(|&node| world.program().node(node)) {
             let instances = match info.instance_pool() {
                 Some(pool) => world.instances(pool).unwrap().map(Some).collect(),
@@ -81,6 +74,14 @@ impl Mirror {
         assert_eq!(self.end, world.ended().map(|end| end.handle()));
     }
 
+    /// An instance that is parked before it has its tag may be back, and take one, by the time of the poll.
+    fn reload(&mut self, world: &mut World, program: &Program) {
+        let untagged: Vec<_> =
+            alive(world).into_iter().filter(|&it| world.tag(it) != Ok(tag_of(it))).collect();
+        _ = world.reload(program);
+        self.untagged.extend(untagged.into_iter().filter(|&instance| world.tag(instance).is_err()));
+    }
+
     fn toggle_watch(&mut self, world: &mut World, node: Node) {
         if self.watched.contains(&node) {
             self.watched.retain(|&watched| watched != node);
@@ -89,6 +90,17 @@ impl Mirror {
             self.watched.push(node);
         }
     }
+}
+
+fn tag_of(instance: Instance) -> u64 {
+    !instance.to_bits()
+}
+
+fn alive(world: &World) -> Vec<Instance> {
+    let pools = world.program().nodes().filter_map(|node| world.instances(node.handle()).ok());
+    let mut alive: Vec<_> = pools.flatten().collect();
+    alive.sort();
+    alive
 }
 
 /// Plays, polls now and then and often only in part, and gives how many events were left out.
@@ -117,7 +129,7 @@ fn play(seed: u64, programs: &[Program], options: Options) -> u64 {
             16 => world = world.try_clone().unwrap(),
             17 => unwatched.pop().into_iter().for_each(|node| mirror.toggle_watch(&mut world, node)),
             _ => {
-                _ = world.reload(&programs[rng.usize(..programs.len())]);
+                mirror.reload(&mut world, &programs[rng.usize(..programs.len())]);
                 player = Player::new(rng.u64(..), world.program());
             }
         }

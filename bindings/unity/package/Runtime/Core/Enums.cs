@@ -72,7 +72,7 @@ namespace Micromach
     {
         /// <summary>The node is new, and starts with the amount.</summary>
         Added = (int)Native.MM_CHANGE_ADDED,
-        /// <summary>Something of the node that cannot be parked, such as a waiting delivery, did not carry over.</summary>
+        /// <summary>What cannot be parked is lost, such as a node that held nothing, a waiting request or a remainder.</summary>
         Dropped = (int)Native.MM_CHANGE_DROPPED,
         /// <summary>The node has the state of its old path, and holds the amount.</summary>
         Renamed = (int)Native.MM_CHANGE_RENAMED,
@@ -84,7 +84,7 @@ namespace Micromach
         BelowMin = (int)Native.MM_CHANGE_BELOW_MIN,
         /// <summary>The node is gone or holds nothing now. Its state, which held the amount, is parked.</summary>
         Parked = (int)Native.MM_CHANGE_PARKED,
-        /// <summary>The node has its parked state back, and holds the amount.</summary>
+        /// <summary>The node has its parked state back, which is the amount.</summary>
         Returned = (int)Native.MM_CHANGE_RETURNED,
         /// <summary>The node has become another kind of pool, delay or gate, and holds the amount.</summary>
         Converted = (int)Native.MM_CHANGE_CONVERTED,

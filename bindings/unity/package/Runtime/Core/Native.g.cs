@@ -128,7 +128,8 @@ namespace Micromach
         /// </summary>
         internal const uint MM_CHANGE_ADDED = 1;
         /// <summary>
-        ///  Something of the node that cannot be parked, such as a waiting delivery, did not carry over.
+        ///  What cannot be parked is lost, such as a node that held nothing, a waiting request or a remainder.
+        ///  `amount` is how much or how many.
         /// </summary>
         internal const uint MM_CHANGE_DROPPED = 2;
         /// <summary>
@@ -152,7 +153,7 @@ namespace Micromach
         /// </summary>
         internal const uint MM_CHANGE_PARKED = 7;
         /// <summary>
-        ///  The node has its parked state back, and holds `amount`.
+        ///  The node has its parked state back, which is `amount`.
         /// </summary>
         internal const uint MM_CHANGE_RETURNED = 8;
         /// <summary>
