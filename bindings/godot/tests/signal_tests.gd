@@ -37,7 +37,8 @@ func test_an_ended_instance_gives_its_tag() -> void:
 func test_troubles_and_ends_are_told() -> void:
 	var world: MicromachWorld = started(
 		"""
-		pool gold  auto source mine  mine -1 + 1 / gold-> gold
+		pool gold  auto source mine  mine --> gold
+		pool tax  auto source levy  levy -1 / gold-> tax
 		assert poor : gold < 1 "Too rich"  end won : gold > 1 "Done"
 		"""
 	)
