@@ -37,7 +37,8 @@ func test_an_ended_instance_gives_its_tag() -> void:
 func test_troubles_and_ends_are_told() -> void:
 	var world: MicromachWorld = started(
 		"""
-		pool gold  auto source mine  mine -1 + 1 / gold-> gold
+		pool gold  auto source mine  mine --> gold
+		pool tax  auto source levy  levy -1 / gold-> tax
 		assert poor : gold < 1 "Too rich"  end won : gold > 1 "Done"
 		"""
 	)
@@ -86,7 +87,32 @@ func test_a_watch_outlives_a_model_that_lacks_its_node() -> void:
 	expect(heard, [["value_changed", "gold", 11, 10, 0]])
 
 
-## With a queue of 2, most events are dropped and have to be made up for.
+func test_a_node_that_comes_back_tells_its_value() -> void:
+	var world: MicromachWorld = started("pool gold  let price = 3")
+	world.watch("price")
+	var heard: Array = record(world, ["value_changed"])
+	world.reload(compile("pool gold"))
+	world.reload(compile("pool gold  let price = 4"))
+	expect(heard, [["value_changed", "price", 4, 3, 0]])
+
+
+func test_the_last_creep_ends_the_game() -> void:
+	var world: MicromachWorld = started(
+		"""
+		Creep { pool health }  pool creeps of Creep at 1100 max 1100
+		user drain storm  creeps -all-> storm  end won : creeps == 0 "You win"
+		"""
+	)
+	world.watch("creeps")
+	await frames()
+	var ended: Array = record(world, ["instance_ended"])
+	var heard: Array = record(world, ["value_changed", "end_reached", "events_dropped"])
+	world.fire("storm")
+	expect(ended.size(), 1100)
+	expect(heard, [["value_changed", "creeps", 0, 1100, 0], ["end_reached", "won", "You win"]])
+
+
+## With a queue of 2, most events do not fit.
 func test_entities_match_instances_whatever_happens() -> void:
 	var text: String = """
 		A { pool self at 3  auto drain age  self --> age  pool bs of B at 2 }  B { pool x }
