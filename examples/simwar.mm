@@ -27,7 +27,7 @@ assert turtleLives : s1.factories > 0 "The turtle keeps at least one factory"
 
 // The rules, which are the same for both sides.
 Base(ref turn, ref enemyAttack, ref enemyDefense) {
-  out pool factories of Factory at 1 max 3
+  out pool factories of Factory at 1
   out pool defense of Defense at 1
   out pool attack of Attack
 

@@ -143,6 +143,7 @@ enum class Reason : std::uint32_t {
   no_room = MM_REASON_NO_ROOM,
   closed = MM_REASON_CLOSED,
   nothing_to_move = MM_REASON_NOTHING_TO_MOVE,
+  undefined = MM_REASON_UNDEFINED,
   other = MM_REASON_OTHER,
 };
 

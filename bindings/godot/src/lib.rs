@@ -2,6 +2,8 @@
 //!
 //! The doc comments of these classes are the pages of Godot's own help, so they speak GDScript.
 
+#[path = "../../../crates/micromach-ffi/src/boundary/float_mode.rs"]
+mod float_mode;
 mod game;
 mod program;
 mod world;
@@ -12,7 +14,7 @@ mod entry {
 
     struct Micromach;
 
-    // SAFETY: the extension has no unsafe code of its own and starts no threads.
+    // SAFETY: the extension keeps no pointers into the engine and starts no threads.
     #[gdextension]
     unsafe impl ExtensionLibrary for Micromach {}
 }

@@ -3,6 +3,8 @@
 use godot::prelude::*;
 use micromach::{CompileError, Diagnostic, Kind, NodeInfo, Program, Severity, Source, When};
 
+use crate::float_mode::in_default_float_mode;
+
 /// A compiled model, or the errors of one that did not compile.
 #[derive(GodotClass)]
 #[class(no_init, tool)]
@@ -103,7 +105,7 @@ fn build(
 ) -> Result<Program, Failure> {
     let texts: Vec<_> = sources.iter_shared().map(read_source).collect::<Result<_, _>>()?;
     let sources: Vec<_> = texts.iter().map(|(name, bytes)| Source::new(name, bytes)).collect();
-    compile(&sources)
+    in_default_float_mode(|| compile(&sources))
         .map_err(|error| Failure { text: error.to_string(), diagnostics: error.diagnostics().into() })
 }
 

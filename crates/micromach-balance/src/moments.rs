@@ -26,8 +26,8 @@ impl Moments {
     pub(crate) fn add(&mut self, reading: Reading) {
         match reading {
             Reading::Whole(whole) => self.wholes.add(whole),
-            Reading::Real(real) => {
-                let (fraction, exponent) = libm::frexp(real);
+            _ => {
+                let (fraction, exponent) = libm::frexp(reading.as_real());
                 let digits = f64::MANTISSA_DIGITS as i32;
                 self.reals.entry(exponent - digits).or_default().add(libm::ldexp(fraction, digits) as i64);
             }

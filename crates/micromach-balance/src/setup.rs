@@ -37,8 +37,10 @@ enum Origin {
 pub enum Reading {
     /// A whole number.
     Whole(i64),
-    /// Any other finite number.
+    /// Any other number that binary64 holds.
     Real(f64),
+    /// A number beyond that. Statistics take the nearest binary64 for it.
+    Wide(tooling::Real),
 }
 
 impl Setup {
@@ -136,13 +138,15 @@ impl Reading {
         match self {
             Self::Whole(whole) => whole as f64,
             Self::Real(real) => real,
+            Self::Wide(wide) => Value::from(wide).as_real(),
         }
     }
 }
 
 impl From<Value> for Reading {
     fn from(value: Value) -> Self {
-        value.as_whole().map_or_else(|| value.as_real().into(), Self::Whole)
+        let inexact = || value.to_inexact().to_plain().map_or(Self::Wide(value.to_inexact()), Self::from);
+        value.as_whole().map_or_else(inexact, Self::Whole)
     }
 }
 
@@ -156,12 +160,13 @@ impl From<f64> for Reading {
     }
 }
 
-/// A number that JSON and spreadsheets read.
+/// A number that spreadsheets read, and JSON too unless it is wide.
 impl fmt::Display for Reading {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Whole(whole) => whole.fmt(out),
             Self::Real(real) => write!(out, "{real:?}"),
+            Self::Wide(wide) => wide.fmt(out),
         }
     }
 }

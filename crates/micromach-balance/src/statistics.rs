@@ -110,10 +110,11 @@ impl Sample {
 fn compare(left: &Reading, right: &Reading) -> Ordering {
     let exact = |reading: &Reading| match *reading {
         Reading::Whole(whole) => i128::from(whole),
-        Reading::Real(real) => real as i128,
+        inexact => inexact.as_real() as i128,
     };
     match (left, right) {
         (Reading::Whole(left), Reading::Whole(right)) => left.cmp(right),
+        (Reading::Wide(left), Reading::Wide(right)) => left.order(*right),
         _ => left.as_real().total_cmp(&right.as_real()).then_with(|| exact(left).cmp(&exact(right))),
     }
 }

@@ -27,20 +27,19 @@ pub struct Behaviour {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reading {
     whole: i128,
-    real_bits: u64,
+    real_bits: (u64, i64),
 }
 
 impl From<Value> for Reading {
     fn from(value: Value) -> Self {
-        // Adding 0 turns -0 into 0.
-        Self { whole: value.cut_wide(), real_bits: (value.as_real() + 0.0).to_bits() }
+        Self { whole: value.cut_wide(), real_bits: value.to_inexact().to_bits() }
     }
 }
 
 impl fmt::Display for Reading {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let real = f64::from_bits(self.real_bits);
-        if self.whole as f64 == real { self.whole.fmt(out) } else { real.fmt(out) }
+        let real = tooling::Real::from_bits(self.real_bits);
+        if self.whole as f64 == real.to_f64() { self.whole.fmt(out) } else { real.fmt(out) }
     }
 }
 

@@ -46,7 +46,8 @@ impl MicromachWorld {
     }
 
     /// The same for a game that words it itself: `path`, `instance`, `amount`, and a `reason` that is
-    /// `"lacking"`, `"no_room"`, `"condition"`, `"closed"`, `"nothing_to_move"` or `"ended"`. Empty if it would work.
+    /// `"lacking"`, `"no_room"`, `"condition"`, `"closed"`, `"undefined"`, `"nothing_to_move"` or `"ended"`.
+    /// Empty if it would work.
     #[func]
     fn get_refusal(&mut self, path: String, #[opt(default = 0)] instance: i64) -> VarDictionary {
         self.refusal(&path, instance, describe).ok().flatten().unwrap_or_default()
@@ -87,6 +88,7 @@ fn describe(program: &Program, refusal: Refusal) -> VarDictionary {
         Reason::Lacking => "lacking",
         Reason::NoRoom => "no_room",
         Reason::Closed => "closed",
+        Reason::Undefined => "undefined",
         Reason::NothingToMove => "nothing_to_move",
         _ => "other",
     };

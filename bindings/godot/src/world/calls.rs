@@ -5,6 +5,7 @@ use godot::prelude::*;
 use micromach::{Error, Instance, Program, Target, World};
 
 use super::MicromachWorld;
+use crate::float_mode::in_default_float_mode;
 use crate::game::{Game, News};
 use crate::program::MicromachProgram;
 
@@ -46,7 +47,7 @@ pub fn count<T: TryFrom<i64>>(name: &str, value: i64) -> Result<T, Failure> {
 impl MicromachWorld {
     /// Reads from the world. A failure is reported, and gives zero or nothing.
     pub(super) fn read<T: Default>(&self, read: impl FnOnce(&World) -> Result<T, Failure>) -> T {
-        let result = self.game.as_ref().ok_or(Failure::NotStarted).and_then(|game| read(&game.world));
+        let result = in_default_float_mode(|| read(&self.game.as_ref().ok_or(Failure::NotStarted)?.world));
         result.map_err(|failure| self.report(failure)).unwrap_or_default()
     }
 
@@ -55,7 +56,7 @@ impl MicromachWorld {
         &mut self,
         change: impl FnOnce(&mut Game) -> Result<T, Failure>,
     ) -> Result<T, Status> {
-        let result = self.game.as_mut().ok_or(Failure::NotStarted).and_then(change);
+        let result = in_default_float_mode(|| change(self.game.as_mut().ok_or(Failure::NotStarted)?));
         let result = result.map_err(|failure| self.report(failure));
         self.emit_news();
         result
@@ -84,7 +85,7 @@ impl MicromachWorld {
     /// A handler may call back into the world. What that causes is emitted after what already waits.
     pub(super) fn emit_news(&mut self) {
         if let Some(game) = &mut self.game {
-            game.collect();
+            in_default_float_mode(|| game.collect());
         }
         if std::mem::replace(&mut self.is_emitting, true) {
             return;

@@ -12,6 +12,7 @@ use godot::global::Error as Status;
 use godot::prelude::*;
 use micromach::{Faults, Options, World};
 
+use crate::float_mode::in_default_float_mode;
 use crate::game::{Game, Instances};
 use crate::program::MicromachProgram;
 use calls::{Failure, compiled, count};
@@ -118,7 +119,7 @@ impl MicromachWorld {
     /// of the frame or the next call, so that a parent's `_ready` can still connect to them.
     #[func]
     fn start(&mut self, program: Option<Gd<MicromachProgram>>) -> Status {
-        match self.new_world(program) {
+        match in_default_float_mode(|| self.new_world(program)) {
             Ok(world) => self.take_up(world, Game::new),
             Err(failure) => self.report(failure),
         }

@@ -51,7 +51,7 @@ impl MicromachWorld {
     /// Emits `value_changed` and `node_acted` for this path from now on. A member is watched in every instance.
     #[func]
     fn watch(&mut self, path: String) -> Status {
-        let failure = match self.game.as_mut().map(|game| game.watch(&path)) {
+        let failure = match self.game.as_mut().map(|game| in_default_float_mode(|| game.watch(&path))) {
             Some(Ok(())) => return Status::OK,
             Some(Err(micromach::Error::UnknownNode(_))) => Failure::UnknownPath(path),
             Some(Err(error)) => error.into(),

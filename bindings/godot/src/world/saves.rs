@@ -6,6 +6,7 @@ use micromach::{Error, Parked, Report, World};
 
 use super::MicromachWorld;
 use super::calls::{Failure, compiled, count};
+use crate::float_mode::in_default_float_mode;
 use crate::game::{Game, Instances};
 use crate::program::MicromachProgram;
 
@@ -33,7 +34,7 @@ impl MicromachWorld {
         save: PackedByteArray,
         #[opt(default = 0)] budget: i64,
     ) -> Status {
-        match self.world_from_save(program, save.as_slice(), budget) {
+        match in_default_float_mode(|| self.world_from_save(program, save.as_slice(), budget)) {
             Ok((world, report)) => {
                 self.changes = sentences(&report);
                 self.take_up(world, Game::of_loaded)

@@ -158,3 +158,10 @@ fn a_closed_pipe_ends_it_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
 }
+
+#[test]
+fn a_number_beyond_binary64_is_shown_as_it_is() {
+    assert_eq!(last_row("let huge = 1.5e400", "--steps 0 --watch huge"), "0,1.5e400");
+    let json = run("let huge = 1.5e400", "--steps 0 --watch huge --format json");
+    assert_eq!(json.exits(0).stdout, "{\"step\":0,\"values\":{\"huge\":\"1.5e400\"}}\n");
+}

@@ -127,7 +127,7 @@ pub(super) fn values_read(world: &World, expr: ExprId, row: Row) -> Vec<(String,
             }
         };
         let value = tooling::eval(world, |eval| eval.named(named, state.around(row, graph.table_of(named))));
-        let text = value.as_whole().map_or_else(|| value.as_real().to_string(), |whole| whole.to_string());
+        let text = value.to_string();
         let entry = (numbered_path(graph, state, scope, name, row), text);
         if !values.contains(&entry) {
             values.push(entry);

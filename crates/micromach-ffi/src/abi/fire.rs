@@ -22,6 +22,8 @@ pub const MM_REASON_NO_ROOM: u32 = 4;
 pub const MM_REASON_CLOSED: u32 = 5;
 /// `node` has nothing to move.
 pub const MM_REASON_NOTHING_TO_MOVE: u32 = 6;
+/// The rate of a flow is undefined, as after a division by zero, so the flow is closed.
+pub const MM_REASON_UNDEFINED: u32 = 7;
 /// A reason that has no number of its own.
 pub const MM_REASON_OTHER: u32 = 7;
 
@@ -113,6 +115,7 @@ fn number(reason: Reason) -> u32 {
         Reason::Lacking => MM_REASON_LACKING,
         Reason::NoRoom => MM_REASON_NO_ROOM,
         Reason::Closed => MM_REASON_CLOSED,
+        Reason::Undefined => MM_REASON_UNDEFINED,
         Reason::NothingToMove => MM_REASON_NOTHING_TO_MOVE,
         _ => MM_REASON_OTHER,
     }

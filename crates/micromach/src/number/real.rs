@@ -83,7 +83,7 @@ impl Real {
     }
 
     /// The same, if that keeps all 53 bits.
-    fn to_plain(self) -> Option<f64> {
+    pub fn to_plain(self) -> Option<f64> {
         Some(self.to_f64()).filter(|plain| plain.is_normal() || self.significand == 0.0)
     }
 

@@ -192,6 +192,13 @@ impl<'a> Migration<'a> {
         let tuning = set.filter(|_| self.model.graph.exprs.whole(node.at).is_some());
         let least = if node.is_plain_pool() { i64::MIN } else { 0 };
         for (old, row) in map.pairs() {
+            // What was parked comes back as it was, so a pool that then differs from its `at` counts as set.
+            if let Some((_, bit)) = tuning
+                && record.is_parked
+                && self.model.graph.exprs.whole(node.at) != Some(entry.amounts[old])
+            {
+                rows.remember(bit, row);
+            }
             if tuning.is_none_or(|(_, bit)| rows.remembers(bit, row)) {
                 *rows.cell_mut(columns.amount, row) = entry.amounts[old].max(least);
             }

@@ -70,9 +70,15 @@ fn a_mistyped_was_leaves_the_amount_to_be_paid_out() {
 }
 
 #[test]
-fn a_parked_tuning_pool_comes_back_as_one() {
+fn a_parked_tuning_pool_comes_back_with_what_it_held() {
+    let (mut world, edited) = (rich_under("pool gold"), RICH.replace("at 4", "at 6"));
+    for _ in 0..2 {
+        change(&mut world, &edited);
+        assert_eq!(get(&world, "cafe.till"), 4);
+    }
     let mut world = rich_under("pool gold");
-    change(&mut world, &RICH.replace("at 4", "at 6"));
+    change(&mut world, RICH);
+    change(&mut world, &edited);
     assert_eq!(get(&world, "cafe.till"), 6);
 }
 

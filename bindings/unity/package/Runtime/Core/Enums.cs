@@ -127,6 +127,9 @@ namespace Micromach
         Closed = (int)Native.MM_REASON_CLOSED,
         /// <summary>The node has nothing to move.</summary>
         NothingToMove = (int)Native.MM_REASON_NOTHING_TO_MOVE,
+
+        /// <summary>The rate of a flow is undefined, as after a division by zero.</summary>
+        Undefined = (int)Native.MM_REASON_UNDEFINED,
         /// <summary>A reason that has no number of its own.</summary>
         Other = (int)Native.MM_REASON_OTHER,
     }

@@ -84,6 +84,7 @@ fn reading(reading: Reading) -> Value {
     match reading {
         Reading::Whole(whole) => whole.into(),
         Reading::Real(real) => real.into(),
+        Reading::Wide(wide) => wide.to_string().into(),
     }
 }
 

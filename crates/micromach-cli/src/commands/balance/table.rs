@@ -95,6 +95,7 @@ fn shown(reading: Reading) -> String {
     match reading {
         Reading::Whole(whole) => whole.to_string(),
         Reading::Real(real) => grid::rounded(real, DIGITS),
+        Reading::Wide(wide) => wide.to_string(),
     }
 }
 

@@ -79,22 +79,8 @@ impl Quantity {
                 (Reading::Whole(sum), Reading::Whole(next)) => sum.checked_add(next),
                 _ => None,
             };
-            exact.map_or_else(|| (real(sum) + real(next)).into(), Reading::Whole)
+            exact.map_or_else(|| (sum.as_real() + next.as_real()).into(), Reading::Whole)
         })
     }
 }
 
-pub fn real(reading: Reading) -> f64 {
-    match reading {
-        Reading::Whole(whole) => whole as f64,
-        Reading::Real(real) => real,
-    }
-}
-
-fn quantities(graph: &Graph) -> Vec<Quantity> {
-    let nodes = graph.nodes.entries().filter(|(_, node)| node.holds());
-    let nodes = nodes.map(|(id, _)| (graph.node_path(id), Named::Node(id)));
-    let lets = graph.lets.entries();
-    let lets = lets.filter_map(|(id, it)| Some((graph.path(it.scope, it.name.as_ref()?), Named::Let(id))));
-    nodes.chain(lets).map(|(path, named)| Quantity { path, named, table: graph.table_of(named) }).collect()
-}

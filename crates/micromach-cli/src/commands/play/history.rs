@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use micromach::{Options, World};
 
 use super::activity::{Activity, Deed};
-use super::edition::{Edition, real};
+use super::edition::Edition;
 
 /// No jump repeats more deeds than this.
 const SAVE_EVERY: usize = 16;

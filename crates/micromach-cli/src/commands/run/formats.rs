@@ -166,6 +166,7 @@ impl Printer for Json {
             out.write_all(if index == 0 { b"" } else { b"," })?;
             serde_json::to_writer(&mut *out, &gauge.name)?;
             match gauge.read(world) {
+                Some(Reading::Wide(wide)) => write!(out, r#":"{wide}""#)?,
                 Some(reading) => write!(out, ":{reading}")?,
                 None => out.write_all(b":null")?,
             }

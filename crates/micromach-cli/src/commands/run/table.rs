@@ -52,6 +52,7 @@ impl Printer for Table {
         let cells = self.columns.cells(world, stage).into_iter().map(|cell| match cell {
             Some(Reading::Whole(whole)) => whole.to_string(),
             Some(Reading::Real(real)) => grid::rounded(real, 6),
+            Some(Reading::Wide(wide)) => wide.to_string(),
             None => "-".into(),
         });
         self.held.push([world.step_number().to_string()].into_iter().chain(cells).collect());
