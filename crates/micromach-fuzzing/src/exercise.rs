@@ -8,7 +8,8 @@ pub(crate) fn exercise(world: &mut World, steps: u32) {
     let program = world.program().clone();
     let mut player = Player::new(world.state_hash(), &program);
     for _ in 0..steps {
-        let (mut twin, _) = World::from_save(&program, &world.save().unwrap(), 0).unwrap();
+        let (save, budget) = (world.save().unwrap(), world.options().memory_budget);
+        let (mut twin, _) = World::from_save_with_budget(&program, &save, 0, budget).unwrap();
         for action in player.actions(world) {
             assert_eq!(action.apply(world), action.apply(&mut twin), "{action:?}");
         }

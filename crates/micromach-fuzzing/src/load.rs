@@ -23,7 +23,7 @@ const LATER_VERSION: &str = "
 static PROGRAMS: LazyLock<[Program; 2]> =
     LazyLock::new(|| [compile(MODEL), compile(&format!("{MODEL}{LATER_VERSION}"))]);
 
-const TAGS: [&[u8]; 3] = [b"CLCK", b"NODE", b"FLOW"];
+const TAGS: [&[u8]; 4] = [b"CLCK", b"NODE", b"FLOW", b"PARK"];
 const LENGTH_AT: usize = 12;
 const HEADER_SIZE: usize = 20;
 const SECTION_HEADER_SIZE: usize = 12;
@@ -38,7 +38,9 @@ pub fn load(input: &[u8]) {
 }
 
 fn check(program: &Program, save: &[u8]) {
-    let mut world = World::new(program, Options::default().event_capacity(16)).unwrap();
+    // A saved amount may become that many instances, which only the budget bounds.
+    let options = Options::default().event_capacity(16).memory_budget(1 << 20);
+    let mut world = World::new(program, options).unwrap();
     let before = world.state_hash();
     match world.load(save) {
         Ok(report) => {

@@ -153,9 +153,13 @@ impl World {
     /// parked state are cleared.
     ///
     /// # Errors
-    /// As [`World::new`]. The world then has the first instances that did fit.
+    /// As [`World::new`]. The world is then as it was, unless a computed `at` went over the budget or the
+    /// system refused memory: then it has the first instances that did fit.
     pub fn reset(&mut self, seed: u64) -> Result<(), Error> {
         let (model, state) = (self.program.compiled(), &mut self.state);
+        if model.layout.tables[TableId::TOP].birth_cost > state.budget {
+            return Err(Error::OverBudget { budget: state.budget });
+        }
         (state.step, state.waves, state.seed) = (0, 0, seed);
         for rows in state.tables.iter_mut() {
             (rows.len, rows.made) = (u32::from(rows.depth == 0), 0);
