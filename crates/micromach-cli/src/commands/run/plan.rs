@@ -123,8 +123,10 @@ fn stages(models: &[Program], arguments: &Arguments) -> Result<Vec<Stage>> {
         let mut setup = Setup::new(model, &tunings[index], &watches[index])?;
         setup.gauges.retain(|gauge| arguments.watch.is_empty() || arguments.watch.contains(&gauge.name));
         let player = match &arguments.player {
-            PlayerName::Priority(_) => PlayerName::Priority(priorities[index].clone()).player(&setup.program),
-            other => other.player(&setup.program),
+            PlayerName::Priority(_) => {
+                PlayerName::Priority(priorities[index].clone()).player(&setup.program, arguments.press)
+            }
+            other => other.player(&setup.program, arguments.press),
         }?;
         Ok(Stage { setup, player, columns: Vec::new() })
     };
