@@ -367,8 +367,8 @@ mm_status mm_world_new(const mm_program *program,
 // Makes an independent copy, with the same watches and waiting events.
 mm_status mm_world_clone(mm_world *world, mm_world **copy);
 
-// Goes back to the first state, with this seed. Watches and reserves stay. Events and faults are cleared,
-// and the instances that were alive get no `MM_EVENT_ENDED`.
+// Goes back to the first state, with this seed. Watches and reserves stay. Events, faults and parked state
+// are cleared, and the instances that were alive get no `MM_EVENT_ENDED`.
 mm_status mm_world_reset(mm_world *world, uint64_t seed);
 
 // Frees a world, which may be null.

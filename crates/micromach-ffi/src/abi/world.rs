@@ -66,8 +66,8 @@ pub unsafe extern "C" fn mm_world_clone(world: *mut mm_world, copy: *mut *mut mm
     })
 }
 
-/// Goes back to the first state, with this seed. Watches and reserves stay. Events and faults are cleared,
-/// and the instances that were alive get no `MM_EVENT_ENDED`.
+/// Goes back to the first state, with this seed. Watches and reserves stay. Events, faults and parked state
+/// are cleared, and the instances that were alive get no `MM_EVENT_ENDED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_reset(world: *mut mm_world, seed: u64) -> mm_status {
     on_world(world, |world| {

@@ -116,6 +116,7 @@ impl Call<'_, '_> {
             3 => {
                 let snapshot = with.damaged(&game.snapshot);
                 let status = mm_world_restore(world, snapshot.as_ptr().cast(), snapshot.len() as u64);
+                game.has_unseen_damage |= status == MM_OK && *snapshot != *game.snapshot;
                 if !game.has_a_small_budget() {
                     mm_world_restore(world, game.snapshot.as_ptr().cast(), game.snapshot.len() as u64);
                 }

@@ -17,6 +17,8 @@ pub(super) struct Game {
     pub instances: Vec<mm_instance>,
     pub save: Vec<u8>,
     pub snapshot: Vec<u8>,
+    /// Whether a damaged snapshot was taken for whole. That may have changed a tuning pool, which a load puts back.
+    pub has_unseen_damage: bool,
 }
 
 /// `mm_world_save` or `mm_world_snapshot`.
@@ -37,7 +39,14 @@ impl Game {
         let status = unsafe { mm_world_new(model.program(), &options, &mut world, null_mut()) };
         assert!([MM_OK, MM_ERROR_OVER_BUDGET].contains(&status));
         let (instances, save, snapshot) = Default::default();
-        (status == MM_OK).then_some(Self { world, model, instances, save, snapshot })
+        (status == MM_OK).then_some(Self {
+            world,
+            model,
+            instances,
+            save,
+            snapshot,
+            has_unseen_damage: false,
+        })
     }
 
     pub fn hash(&self) -> u64 {
@@ -86,7 +95,8 @@ impl Game {
         // SAFETY: the world is live, and the save has that size.
         let status =
             unsafe { mm_world_load(self.world, save.as_ptr().cast(), save.len() as u64, null_mut()) };
-        assert_eq!((status, self.hash()), (MM_OK, hash));
+        assert_eq!(status, MM_OK);
+        assert!(self.has_unseen_damage || self.hash() == hash, "its own save changed the state");
     }
 }
 

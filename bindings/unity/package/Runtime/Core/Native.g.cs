@@ -428,8 +428,8 @@ namespace Micromach
         internal static extern int mm_world_clone(mm_world* world, mm_world** copy);
 
         /// <summary>
-        ///  Goes back to the first state, with this seed. Watches and reserves stay. Events and faults are cleared,
-        ///  and the instances that were alive get no `MM_EVENT_ENDED`.
+        ///  Goes back to the first state, with this seed. Watches and reserves stay. Events, faults and parked state
+        ///  are cleared, and the instances that were alive get no `MM_EVENT_ENDED`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_reset", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_reset(mm_world* world, ulong seed);
