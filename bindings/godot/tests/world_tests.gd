@@ -120,7 +120,9 @@ func test_parked_state_is_listed_and_forgotten() -> void:
 	world.reload(compile("pool gold"))
 	var gems: Dictionary = world.get_parked()[0]
 	expect([gems.path, gems.amount, world.get_parked().size()], ["gems", 5, 2])
-	expect([world.forget("gems"), world.forget("gems"), world.get_parked().size()], [true, false, 1])
+	expect(
+		[world.forget("gems"), world.forget("gems"), world.get_parked().size()], [true, false, 1]
+	)
 	expect([world.forget_all(), world.get_parked().size()], [OK, 0])
 	expect(world.load_state(started("pool stars at 1").save_state()), ERR_FILE_UNRECOGNIZED)
 
