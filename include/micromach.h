@@ -587,6 +587,9 @@ mm_status mm_world_add(mm_world *world, mm_node pool, mm_instance instance, int6
 // `node` has nothing to move.
 #define MM_REASON_NOTHING_TO_MOVE 6
 
+// The rate of a flow is undefined, as after a division by zero, so the flow is closed.
+#define MM_REASON_UNDEFINED 7
+
 // A reason that has no number of its own.
 #define MM_REASON_OTHER 7
 

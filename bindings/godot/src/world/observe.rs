@@ -5,6 +5,7 @@ use godot::prelude::*;
 
 use super::MicromachWorld;
 use super::calls::{Failure, locate};
+use crate::float_mode::in_default_float_mode;
 
 #[godot_api(secondary)]
 impl MicromachWorld {

@@ -249,6 +249,10 @@ namespace Micromach
         /// </summary>
         internal const uint MM_REASON_NOTHING_TO_MOVE = 6;
         /// <summary>
+        ///  The rate of a flow is undefined, as after a division by zero, so the flow is closed.
+        /// </summary>
+        internal const uint MM_REASON_UNDEFINED = 7;
+        /// <summary>
         ///  A reason that has no number of its own.
         /// </summary>
         internal const uint MM_REASON_OTHER = 7;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use micromach::{Options, World};
+use micromach_balance::Reading;
 
 use super::activity::{Activity, Deed};
 use super::edition::Edition;
@@ -30,7 +31,7 @@ pub struct Moment {
 impl Moment {
     /// The moment at which `world` stands, which repeating `deed` gives again.
     pub fn new(edition: &Arc<Edition>, deed: Deed, activity: Activity, world: &World) -> Self {
-        let values = edition.readings(world).into_iter().map(real).collect();
+        let values = edition.readings(world).into_iter().map(Reading::as_real).collect();
         Self { edition: edition.clone(), deed, activity, step: world.step_number(), values, save: None }
     }
 
