@@ -83,3 +83,11 @@ impl Quantity {
         })
     }
 }
+
+fn quantities(graph: &Graph) -> Vec<Quantity> {
+    let nodes = graph.nodes.entries().filter(|(_, node)| node.holds());
+    let nodes = nodes.map(|(id, _)| (graph.node_path(id), Named::Node(id)));
+    let lets = graph.lets.entries();
+    let lets = lets.filter_map(|(id, it)| Some((graph.path(it.scope, it.name.as_ref()?), Named::Let(id))));
+    nodes.chain(lets).map(|(path, named)| Quantity { path, named, table: graph.table_of(named) }).collect()
+}
