@@ -192,10 +192,11 @@ impl<'a> Migration<'a> {
         let tuning = set.filter(|_| self.model.graph.exprs.whole(node.at).is_some());
         let least = if node.is_plain_pool() { i64::MIN } else { 0 };
         for (old, row) in map.pairs() {
-            // What was parked comes back as it was, so a pool that then differs from its `at` counts as set.
+            // A pool that is declared again without an amount is there to get back what was parked.
             if let Some((_, bit)) = tuning
                 && record.is_parked
-                && self.model.graph.exprs.whole(node.at) != Some(entry.amounts[old])
+                && entry.amounts[old] != 0
+                && self.model.graph.exprs.whole(node.at) == Some(0)
             {
                 rows.remember(bit, row);
             }

@@ -70,16 +70,14 @@ fn a_mistyped_was_leaves_the_amount_to_be_paid_out() {
 }
 
 #[test]
-fn a_parked_tuning_pool_comes_back_with_what_it_held() {
-    let (mut world, edited) = (rich_under("pool gold"), RICH.replace("at 4", "at 6"));
-    for _ in 0..2 {
-        change(&mut world, &edited);
-        assert_eq!(get(&world, "cafe.till"), 4);
+fn a_parked_tuning_pool_comes_back_as_one_but_never_empty() {
+    for (at, expected) in [("at 6", 6), ("", 4)] {
+        let (mut world, edited) = (rich_under("pool gold"), RICH.replace("at 4", at));
+        for _ in 0..2 {
+            change(&mut world, &edited);
+            assert_eq!(get(&world, "cafe.till"), expected);
+        }
     }
-    let mut world = rich_under("pool gold");
-    change(&mut world, RICH);
-    change(&mut world, &edited);
-    assert_eq!(get(&world, "cafe.till"), 6);
 }
 
 #[test]
