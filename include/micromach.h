@@ -459,7 +459,7 @@ mm_status mm_world_get_all(mm_world *world,
 // A watched value went from `old_value` to `new_value`.
 #define MM_EVENT_CHANGED 1
 
-// A watched node was active and, if its turn has flows, moved something.
+// A watched node was active and, if it has flows, moved something.
 #define MM_EVENT_ACTED 2
 
 // `instance` began in the pool `node`.
@@ -587,11 +587,11 @@ mm_status mm_world_add(mm_world *world, mm_node pool, mm_instance instance, int6
 // `node` has nothing to move.
 #define MM_REASON_NOTHING_TO_MOVE 6
 
-// The rate of a flow is undefined, as after a division by zero, so the flow is closed.
-#define MM_REASON_UNDEFINED 7
-
 // A reason that has no number of its own.
 #define MM_REASON_OTHER 7
+
+// The rate of a flow is undefined, as after a division by zero, so the flow is closed.
+#define MM_REASON_UNDEFINED 8
 
 // Why a node cannot fire.
 typedef struct {

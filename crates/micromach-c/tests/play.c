@@ -38,10 +38,16 @@ static void pools_keep_their_bounds(void) {
 }
 
 static void a_refusal_is_a_result(void) {
-  mm_world *world = start(FORGE);
+  mm_world *world = start("pool gold  pool shops  user converter buy  gold -1 / shops-> buy");
   mm_node smith = node("smith"), end;
   mm_refusal refusal;
   uint32_t fired, can;
+  OK(mm_world_fire(world, node("buy"), MM_NO_INSTANCE, 1, &fired));
+  OK(mm_world_refusal(world, &refusal, sizeof refusal));
+  CHECK(fired == 0 && refusal.reason == MM_REASON_UNDEFINED);
+  mm_world_free(world);
+
+  world = start(FORGE);
   OK(mm_world_set(world, node("gold"), MM_NO_INSTANCE, 24));
   OK(mm_world_fire(world, smith, MM_NO_INSTANCE, 5, &fired));
   EQUAL(fired, 2);

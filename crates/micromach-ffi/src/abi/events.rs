@@ -13,7 +13,7 @@ use crate::boundary::{Array, Out, on_world};
 
 /// A watched value went from `old_value` to `new_value`.
 pub const MM_EVENT_CHANGED: u32 = 1;
-/// A watched node was active and, if its turn has flows, moved something.
+/// A watched node was active and, if it has flows, moved something.
 pub const MM_EVENT_ACTED: u32 = 2;
 /// `instance` began in the pool `node`.
 pub const MM_EVENT_BEGAN: u32 = 3;

@@ -22,10 +22,10 @@ pub const MM_REASON_NO_ROOM: u32 = 4;
 pub const MM_REASON_CLOSED: u32 = 5;
 /// `node` has nothing to move.
 pub const MM_REASON_NOTHING_TO_MOVE: u32 = 6;
-/// The rate of a flow is undefined, as after a division by zero, so the flow is closed.
-pub const MM_REASON_UNDEFINED: u32 = 7;
 /// A reason that has no number of its own.
 pub const MM_REASON_OTHER: u32 = 7;
+/// The rate of a flow is undefined, as after a division by zero, so the flow is closed.
+pub const MM_REASON_UNDEFINED: u32 = 8;
 
 /// Why a node cannot fire.
 #[repr(C)]

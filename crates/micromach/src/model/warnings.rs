@@ -14,6 +14,8 @@ const MAX_UNITS: usize = 32;
 struct Traffic {
     has_input: bool,
     has_output: bool,
+    /// Whether it has an input from a gate or converter.
+    is_handed_to: bool,
     takes_from_self: bool,
     /// Every change to its amount is a multiple of this.
     granule: u128,
@@ -47,6 +49,8 @@ impl Builder<'_, '_> {
             let table = graph.nodes[flow.origin].table;
             let is_from_self = graph.tables[table].self_pool == Some(flow.origin);
             traffic[flow.target].takes_from_self |= is_from_self && graph.nodes[flow.target].table == table;
+            traffic[flow.target].is_handed_to |=
+                matches!(graph.nodes[flow.origin].kind, Kind::Gate | Kind::Converter);
             (traffic[flow.origin].has_output, traffic[flow.target].has_input) = (true, true);
         }
         traffic
@@ -182,7 +186,11 @@ impl Builder<'_, '_> {
                     "when `{}` is at its `max`, `{}` can take payment and deliver nothing",
                     target.name, origin.name
                 ),
-                "an `instant converter` pays only if it can deliver"
+                match traffic[flow.origin].is_handed_to {
+                    true =>
+                        "let it take from a pool, and make it an `instant converter`, which pays only if it can deliver",
+                    false => "an `instant converter` pays only if it can deliver",
+                }
             );
         }
     }

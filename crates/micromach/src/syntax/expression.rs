@@ -121,24 +121,38 @@ impl Parser<'_, '_> {
                 self.at += usize::from(matches!(waiting, Waiting::Call { .. }));
             }
             self.operand(setting != Setting::Plain)?;
-            self.at += usize::from(setting == Setting::Rate && self.is_unit_after_number());
+            if setting == Setting::Rate {
+                self.skip_unit();
+            }
             if !self.after_operand(&mut yard, stops_after_bracket)? {
                 return Ok(());
             }
         }
     }
 
-    /// Only a declared unit counts, so that `2 miners` is not taken for 2.
-    fn is_unit_after_number(&mut self) -> bool {
-        if self.previous().token != Token::Number || self.word_ahead(0).is_empty() {
-            return false;
+    /// Passes over a unit's name after a number. The name of a node or `let` is none, so `2 miners` is not taken for 2.
+    fn skip_unit(&mut self) {
+        let (found, word) = (self.current(), self.word_ahead(0));
+        if !matches!(self.previous().token, Token::Number | Token::Dice) || word.is_empty() {
+            return;
         }
-        let symbol = Symbol(self.current().value);
-        let units = self.units.get_or_insert_with(|| {
-            let declarations = self.lexemes.windows(2).filter(|pair| pair[0].token == Token::Unit);
-            declarations.map(|pair| Symbol(pair[1].value)).collect()
+        let texts = self.report.texts;
+        let declared = self.declared.get_or_insert_with(|| {
+            let declares = |first: Lexeme| match first.token {
+                Token::Name => texts.slice(first.span) == "let",
+                token => token == Token::Unit || token.starts_node(),
+            };
+            let pairs = self.lexemes.windows(2).filter(|pair| declares(pair[0]));
+            pairs.map(|pair| (Symbol(pair[1].value), pair[0].token == Token::Unit)).collect()
         });
-        units.contains(&symbol)
+        let [is_unit, is_value] =
+            [true, false].map(|as_unit| declared.contains(&(Symbol(found.value), as_unit)));
+        if !is_unit && !is_value {
+            let (message, help) =
+                (format!("there is no unit `{word}`"), format!("declare it: `unit {word} : \"…\"`"));
+            report!(self.report, UnknownUnit, found.span, message, help);
+        }
+        self.at += usize::from(is_unit || !is_value);
     }
 
     /// Takes the current token, and lets it wait.

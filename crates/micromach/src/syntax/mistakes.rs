@@ -74,7 +74,7 @@ impl Parser<'_, '_> {
             }
             (Token::Number, Token::Name) if matches!(next.token, Token::Arrow | Token::Bar) => {
                 let name = self.text(found);
-                format!("write `{before} * {name}` to multiply, or declare `unit {name}` if it is a unit")
+                format!("write `{before} * {name}` to multiply")
             }
             (Token::Percent, Token::Number | Token::Name) if !found.starts_line => {
                 "`%` means per cent; a remainder is `a - b * floor(a / b)`".into()

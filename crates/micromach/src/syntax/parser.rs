@@ -26,15 +26,15 @@ pub(super) struct Parser<'a, 'r> {
     pub misused: Set<Symbol>,
     /// Names that some definition may have; made when it is first needed.
     pub headings: Option<Set<Symbol>>,
-    /// The names of the units that are declared; made when it is first needed.
-    pub units: Option<Set<Symbol>>,
+    /// The names that are declared, each with whether as a unit; made when it is first needed.
+    pub declared: Option<Set<(Symbol, bool)>>,
 }
 
 impl<'a, 'r> Parser<'a, 'r> {
     pub fn new(lexed: Lexed, report: &'r mut Report<'a>) -> Self {
         let Lexed { lexemes, words, strings, .. } = lexed;
         let (tree, (open_braces, misused)) = (Tree { words, ..Tree::default() }, Default::default());
-        Self { report, tree, lexemes, strings, at: 0, open_braces, misused, headings: None, units: None }
+        Self { report, tree, lexemes, strings, at: 0, open_braces, misused, headings: None, declared: None }
     }
 
     /// Gives no tree if it is unknown which statements belong to which definition.

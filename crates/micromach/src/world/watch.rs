@@ -1,6 +1,7 @@
 //! Values that the game follows.
 
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::Range;
 
 use super::eval::{Asking, Eval};
 use super::events::Events;
@@ -176,6 +177,7 @@ impl World {
 
     /// Lets the step know who must report acting.
     pub(crate) fn follow_watches(&mut self) -> Result<(), Error> {
+        self.events.fit_watches(self.watches.active.len())?;
         self.fast.follow(self.program.compiled(), &self.watches.nodes, &mut self.state)
     }
 
@@ -224,7 +226,7 @@ impl World {
         if self.events.is_behind() {
             return;
         }
-        self.compare(self.watches.active[place], 0, 0, |events, difference| {
+        self.compare(self.watches.active[place], 0..u32::MAX, 0, |events, difference| {
             if events.take_change(|| difference.accept()) { Continue(()) } else { Break(()) }
         });
     }
@@ -239,10 +241,23 @@ impl World {
             _ => 0,
         };
         let newest = if rows.depth > 1 { watch.newest } else { 0 };
-        self.compare(watch, first as u32, newest, |_, difference| {
+        self.compare(watch, first as u32..u32::MAX, newest, |_, difference| {
             *difference.seen = difference.new;
             Continue::<()>(())
         });
+    }
+
+    /// Takes the watched values of one instance as seen, and hands on those that have changed.
+    pub(super) fn take_changes_of(&mut self, row: Row, mut take: impl FnMut(&mut Events, Event)) {
+        for place in self.watches.top_count..self.watches.active.len() {
+            let watch = self.watches.active[place];
+            if watch.table == row.table {
+                self.compare(watch, row.index..row.index + 1, 0, |events, difference| {
+                    take(events, difference.accept());
+                    Continue::<()>(())
+                });
+            }
+        }
     }
 
     /// The next value that is not what the game heard last.
@@ -253,7 +268,7 @@ impl World {
                 self.watches.search = Search::default();
                 if is_outdated { continue } else { return None }
             };
-            match self.compare(watch, row, 0, |_, it| Break((it.row.index, it.accept()))) {
+            match self.compare(watch, row..u32::MAX, 0, |_, it| Break((it.row.index, it.accept()))) {
                 Some((row, event)) => {
                     self.watches.search.row = row + 1;
                     return Some(event);
@@ -263,12 +278,12 @@ impl World {
         }
     }
 
-    /// Hands `take` each difference from `first_row` on, in the rows with a serial above `newer_than`.
+    /// Hands `take` each difference within `span`, in the rows with a serial above `newer_than`.
     #[inline]
     fn compare<T>(
         &mut self,
         Watch { handle, named, table, column, .. }: Watch,
-        first_row: u32,
+        span: Range<u32>,
         newer_than: u64,
         mut take: impl FnMut(&mut Events, Difference<'_>) -> ControlFlow<T>,
     ) -> Option<T> {
@@ -277,8 +292,8 @@ impl World {
         let (model, state, rows) = (self.program.compiled(), &self.state, &self.state.tables[table]);
         let mut eval = Eval::new(model, state, Asking::BetweenSteps, self.memory.get_mut());
         let plain = model.plain_column(named).map(|column| rows.column(column));
-        let seen = all_seen[column * rows.stride..].iter_mut().skip(first_row as usize);
-        let outcome = (first_row..rows.len).zip(seen).try_for_each(|(index, seen)| {
+        let seen = all_seen[column * rows.stride..].iter_mut().skip(span.start as usize);
+        let outcome = (span.start..span.end.min(rows.len)).zip(seen).try_for_each(|(index, seen)| {
             if newer_than > 0 && rows.cell(TableLayout::SERIAL, index) as u64 <= newer_than {
                 return Continue(());
             }

@@ -236,3 +236,25 @@ fn a_restore_forgets_what_did_not_fit() {
     let heard = events(&mut world);
     assert_eq!((heard.len(), count(&heard, EventKind::Ended)), (1099, 1099));
 }
+
+#[test]
+fn a_game_that_reads_and_sets_an_instance_as_it_hears_of_it_late_ends_up_right() {
+    let mut world = World::new(&compile("C { pool hp at 3 }  pool cs of C"), Options::default()).unwrap();
+    let (pool, hp) = (Node::from_path("cs"), Node::from_path("cs.hp"));
+    world.watch(hp).unwrap();
+    world.set(pool, 1100).unwrap();
+    let last = world.instances(pool).unwrap().last().unwrap();
+    world.set(hp.of(last), 2).unwrap();
+    let mut known = None;
+    while let Some(event) = world.poll_event() {
+        match event.kind {
+            EventKind::Began if event.instance == Some(last) => {
+                known = world.get(hp.of(last)).ok();
+                world.set(hp.of(last), 3).unwrap();
+            }
+            EventKind::Changed { new, .. } => known = Some(new),
+            _ => {}
+        }
+    }
+    assert_eq!(known, Some(3));
+}

@@ -173,7 +173,7 @@ namespace Micromach
         /// </summary>
         internal const uint MM_EVENT_CHANGED = 1;
         /// <summary>
-        ///  A watched node was active and, if its turn has flows, moved something.
+        ///  A watched node was active and, if it has flows, moved something.
         /// </summary>
         internal const uint MM_EVENT_ACTED = 2;
         /// <summary>
@@ -249,13 +249,13 @@ namespace Micromach
         /// </summary>
         internal const uint MM_REASON_NOTHING_TO_MOVE = 6;
         /// <summary>
-        ///  The rate of a flow is undefined, as after a division by zero, so the flow is closed.
-        /// </summary>
-        internal const uint MM_REASON_UNDEFINED = 7;
-        /// <summary>
         ///  A reason that has no number of its own.
         /// </summary>
         internal const uint MM_REASON_OTHER = 7;
+        /// <summary>
+        ///  The rate of a flow is undefined, as after a division by zero, so the flow is closed.
+        /// </summary>
+        internal const uint MM_REASON_UNDEFINED = 8;
         /// <summary>
         ///  As the `memory_budget` or the `event_capacity` of `mm_world_from_save`: you make no choice.
         /// </summary>

@@ -18,8 +18,9 @@ use crate::world::{Row, Rows, State, World};
 pub(super) struct Backlog {
     /// Whether anything may be owed.
     pub(super) is_open: bool,
-    /// Instances that ended in or before a reload, whose tables may be gone.
-    pub(super) inherited: VecDeque<Event>,
+    /// What goes first: instances that ended in or before a reload, whose tables may be gone, and the changes of
+    /// an instance whose beginning has just been told.
+    pub(super) waiting: VecDeque<Event>,
     pub(super) tables: IdVec<TableId, Untold>,
     pub(super) owes_end: bool,
 }
@@ -73,7 +74,7 @@ impl Backlog {
 
     pub(super) fn clear(&mut self) {
         if std::mem::take(&mut self.is_open) {
-            self.inherited.clear();
+            self.waiting.clear();
             self.owes_end = false;
             for untold in self.tables.iter_mut() {
                 untold.ended.clear();
@@ -86,8 +87,8 @@ impl Backlog {
     pub(super) fn copy_from(&mut self, other: &Self) -> Result<(), Error> {
         self.clear();
         (self.is_open, self.owes_end) = (other.is_open, other.owes_end);
-        make_queue_room(&mut self.inherited, other.inherited.len())?;
-        self.inherited.extend(&other.inherited);
+        make_queue_room(&mut self.waiting, other.waiting.len())?;
+        self.waiting.extend(&other.waiting);
         for (untold, other) in self.tables.iter_mut().zip(&other.tables) {
             untold.ended.extend(&other.ended);
             (untold.first_unheard, untold.heard) = (other.first_unheard, other.heard);
@@ -168,7 +169,7 @@ impl World {
 
     fn next_owed_instance(&mut self) -> Option<Event> {
         let (graph, state, backlog) = (&self.program.compiled().graph, &self.state, &mut self.events.backlog);
-        if let Some(event) = backlog.inherited.pop_front() {
+        if let Some(event) = backlog.waiting.pop_front() {
             return Some(Event { step: state.step, ..event });
         }
         let pools = || graph.tables.entries().filter_map(|(id, it)| Some((id, graph.nodes[it.pool?].handle)));
@@ -176,12 +177,15 @@ impl World {
             let (kind, ended) = backlog.tables[table].next_ended()?;
             Some(ended.event(kind, pool, state.step))
         });
-        ended.or_else(|| {
-            pools().find_map(|(table, pool)| {
-                let index = backlog.tables[table].next_begun(&state.tables[table])?;
-                Some(Event::at(EventKind::Began, pool, state, Row { table, index }))
-            })
-        })
+        if ended.is_some() {
+            return ended;
+        }
+        let (pool, row) = pools().find_map(|(table, pool)| {
+            Some((pool, Row { table, index: backlog.tables[table].next_begun(&state.tables[table])? }))
+        })?;
+        // The game may read the new instance now, so what it has been told must catch up with that at once.
+        self.take_changes_of(row, |events, change| events.backlog.waiting.push_back(change));
+        Some(Event::at(EventKind::Began, pool, &self.state, row))
     }
 
     fn owed_end(&mut self) -> Option<Event> {

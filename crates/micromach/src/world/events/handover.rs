@@ -53,11 +53,11 @@ impl World {
     /// Takes the ended instances that `old` owes, and those of the tables that are gone.
     fn inherit_ended(&mut self, old: &Self, is_kept: impl Fn(TableId) -> bool) -> Result<(), Error> {
         let (graph, state, owed) = (&old.program.compiled().graph, &old.state, &old.events.backlog);
-        let inherited = &mut self.events.backlog.inherited;
-        super::make_queue_room(inherited, owed.inherited.len())?;
-        inherited.extend(&owed.inherited);
+        let waiting = &mut self.events.backlog.waiting;
+        super::make_queue_room(waiting, owed.waiting.len())?;
+        waiting.extend(&owed.waiting);
         // Otherwise the list would grow with every reload of a game that never polls.
-        let tells_unheard = inherited.is_empty();
+        let tells_unheard = waiting.is_empty();
         for (id, table) in graph.tables.entries() {
             let Some(pool) = table.pool else { continue };
             let untold = &owed.tables[id];
@@ -73,9 +73,9 @@ impl World {
                     (false, false) => &[],
                 };
                 self.events.dropped += 2 * u64::from(kinds.is_empty());
-                inherited.try_reserve(kinds.len()).map_err(|_| Error::OutOfMemory)?;
+                waiting.try_reserve(kinds.len()).map_err(|_| Error::OutOfMemory)?;
                 let pool = graph.nodes[pool].handle;
-                inherited.extend(kinds.iter().map(|&kind| ended.event(kind, pool, state.step)));
+                waiting.extend(kinds.iter().map(|&kind| ended.event(kind, pool, state.step)));
             }
         }
         Ok(())

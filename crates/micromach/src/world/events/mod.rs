@@ -49,7 +49,7 @@ pub enum EventKind {
         /// The value now.
         new: i64,
     },
-    /// A watched node was active and, if its turn has flows, moved something.
+    /// A watched node was active and, if it has flows, moved something.
     Acted,
     /// An instance began.
     Began,
@@ -95,6 +95,11 @@ impl Events {
     /// Grows the backlog to match the reserves.
     pub(crate) fn fit(&mut self, state: &State) -> Result<(), Error> {
         self.backlog.fit(state)
+    }
+
+    /// Makes room for a change of each watched value to follow a beginning that is told late.
+    pub(super) fn fit_watches(&mut self, count: usize) -> Result<(), Error> {
+        make_queue_room(&mut self.backlog.waiting, count)
     }
 
     pub(crate) fn clear(&mut self) {

@@ -5,3 +5,5 @@ user instant converter safe
 gold --> safe  safe --> bag
 auto converter mill // expect W010: `instant converter`
 gold --> mill  mill --> bag
+auto converter press // expect W010: take from a pool
+gate chute  chute --> press  press --> bag
