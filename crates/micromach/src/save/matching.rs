@@ -7,7 +7,7 @@ use super::moves::{Moves, Part};
 use super::places::{Place, PlaceId, Places, Record, Role};
 use super::portable::{Saved, SavedFlow, TOP};
 use crate::error::Error;
-use crate::graph::{Flow, FlowId, Graph, IdVec, NodeId, ScopeId};
+use crate::graph::{Flow, FlowId, Graph, IdVec, Node, NodeId, ScopeId};
 
 pub(super) struct Matching<'a> {
     /// The old state, once the moves are made.
@@ -65,19 +65,27 @@ impl<'a> Matching<'a> {
         self.places.find(self.scopes[flow.scope]?, flow.label.as_deref()?, Role::Label)
     }
 
-    /// Whether the state holds something, and has not one path of a model that has some.
+    /// Whether the state holds something, and has not one node of a model that has some. The name of a `let`
+    /// or of a declared instance proves nothing, since no state could carry over by it.
     pub fn is_foreign(&self, graph: &Graph) -> bool {
         let places = &self.places;
-        // Paths that are the same start with the same name.
-        let nodes = graph.nodes.iter().map(|node| (node.scope, &node.name));
-        let scopes = graph.scopes.iter().skip(1).map(|scope| (scope.parent, &scope.name));
-        let lets = graph.lets.iter().filter_map(|named| Some((named.scope, named.name.as_ref()?)));
-        let mut names = nodes.chain(scopes).chain(lets).filter(|&(scope, _)| scope == ScopeId::TOP);
-        let is_shared =
-            |name| [Role::Node, Role::Group].iter().any(|&role| places.occupied(TOP, name, role).is_some());
+        // A path is the same whether it leads through a declared instance or an instance pool.
+        let mut scopes: IdVec<ScopeId, Option<PlaceId>> = IdVec::default();
+        for (id, scope) in graph.scopes.entries() {
+            let inner = |parent| {
+                [Role::Group, Role::Node]
+                    .into_iter()
+                    .find_map(|role| places.occupied(parent, &scope.name, role))
+            };
+            scopes.push(if id == ScopeId::TOP { Some(TOP) } else { scopes[scope.parent].and_then(inner) });
+        }
+        let is_shared = |node: &Node| {
+            let mut around = [self.scopes[node.scope], scopes[node.scope]].into_iter().flatten();
+            around.any(|scope| places.occupied(scope, &node.name, Role::Node).is_some())
+        };
         !graph.nodes.is_empty()
             && places.ids().any(|place| places[place].holder.is_some())
-            && !names.any(|(_, name)| is_shared(name))
+            && !graph.nodes.iter().any(is_shared)
     }
 
     /// The index of the saved flow that each flow was: by its label, and failing that by its ends and its
@@ -100,7 +108,44 @@ impl<'a> Matching<'a> {
                 *count += 1;
             }
         }
+        self.follow_moved_ends(graph, saved, &mut matches)?;
         Ok(matches)
+    }
+
+    /// A flow that went with its ends into or out of a declared instance is written in another scope now.
+    /// Those that are left over are therefore matched by their table, their ends and their order.
+    fn follow_moved_ends(
+        &self,
+        graph: &Graph,
+        saved: &Saved,
+        matches: &mut IdVec<FlowId, Option<u32>>,
+    ) -> Result<(), Error> {
+        let mut is_matched = List::filled(false, saved.flows.len())?;
+        matches.iter().flatten().for_each(|&old| is_matched[old as usize] = true);
+        let (mut left, mut counts) = (HashMap::new(), HashMap::new());
+        for (index, flow) in (0..).zip(saved.flows.iter()) {
+            let Some(ends) = flow.ends.filter(|_| !is_matched[index as usize]) else { continue };
+            let course =
+                [flow.table, ends.origin, ends.target].map(|entry| self.places.of_live[entry as usize]);
+            if course[1..].iter().any(|&end| self.places.has_new_path(end)) {
+                let count = room_for_one(&mut counts)?.entry(course).or_insert(0_u32);
+                room_for_one(&mut left)?.insert((course, *count), index);
+                *count += 1;
+            }
+        }
+        counts.values_mut().for_each(|count| *count = 0);
+        for (id, flow) in graph.flows.entries() {
+            let table = self.scopes[graph.tables[flow.table].scope];
+            if let [Some(table), Some(origin), Some(target)] =
+                [table, self.nodes[flow.origin], self.nodes[flow.target]]
+                && matches[id].is_none()
+                && let Some(count) = counts.get_mut(&[table, origin, target])
+            {
+                matches[id] = left.get(&([table, origin, target], *count)).copied();
+                *count += 1;
+            }
+        }
+        Ok(())
     }
 
     /// The saved flows that no label has matched, by their course and their order among those.

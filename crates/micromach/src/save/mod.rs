@@ -21,6 +21,7 @@ mod portable;
 mod reload;
 mod report;
 mod requests;
+mod shells;
 mod snapshot;
 mod soundness;
 mod state_hash;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::list::List;
 use super::places::{Address, PlaceId, Places, Role};
 use super::portable::TOP;
+use super::shells::Shells;
 use crate::error::Error;
 use crate::graph::{Graph, IdVec, Move, ScopeId};
 
@@ -23,6 +24,7 @@ struct Made {
 
 pub(super) struct Moves {
     made: List<Made>,
+    shells: Shells,
     /// The place of each of the model's scopes, if the state has one.
     pub scopes: IdVec<ScopeId, Option<PlaceId>>,
 }
@@ -30,7 +32,7 @@ pub(super) struct Moves {
 impl Moves {
     /// Makes all that apply, but for those in the sorted list `left_out`.
     pub fn make<'a>(graph: &'a Graph, places: &mut Places<'a>, left_out: &[Part]) -> Result<Self, Error> {
-        let mut moves = Self { made: List::new(), scopes: IdVec::default() };
+        let mut moves = Self { made: List::new(), shells: Shells::default(), scopes: IdVec::default() };
         let mut waiting = graph.moves.iter().enumerate().peekable();
         for (id, scope) in graph.scopes.entries() {
             let role = if graph.tables[scope.table].scope == id { Role::Node } else { Role::Group };
@@ -44,11 +46,11 @@ impl Moves {
                     continue;
                 };
                 let is_wanted = |role| left_out.binary_search(&(index, role)).is_err();
-                let cargoes = route.cargo(places, is_wanted).into_iter().flatten();
+                let cargoes = route.cargo(places, &moves.shells, is_wanted).into_iter().flatten();
                 // All leave before any arrives, since the second path may lie within the first.
                 cargoes.clone().for_each(|(_, cargo)| places.detach(cargo));
                 for (role, cargo) in cargoes {
-                    route.deliver(places, cargo, role)?;
+                    route.deliver(places, &mut moves.shells, cargo, role)?;
                     moves.made.push(Made { part: (index, role), cargo, around: route.around.clone() })?;
                 }
             }
@@ -61,6 +63,9 @@ impl Moves {
     /// After `moved a to b  moved b to c`, a new use of `a` would set out on every load, since no state
     /// has `b`. Such a move is left out, so that the old name stays free.
     pub fn stranded(&self, mut is_used: List<bool>) -> Result<List<Part>, Error> {
+        for &(shell, heir) in self.shells.replaced.iter().rev() {
+            is_used[shell as usize] |= is_used[heir as usize];
+        }
         let mut stranded = List::new();
         for made in self.made.iter().rev() {
             if is_used[made.cargo as usize] {
@@ -107,10 +112,22 @@ impl<'a> Route<'a> {
     }
 
     /// What lies at the first path and is free to go. Labels have names of their own, apart from the rest.
-    fn cargo(&self, places: &Places<'a>, is_wanted: impl Fn(Role) -> bool) -> [Option<(Role, PlaceId)>; 3] {
+    fn cargo(
+        &self,
+        places: &Places<'a>,
+        shells: &Shells,
+        is_wanted: impl Fn(Role) -> bool,
+    ) -> [Option<(Role, PlaceId)>; 3] {
         let end = self.groups.iter().try_fold(self.fork, |place, name| places.find(place, name, Role::Group));
         let [node, group, label] =
             ROLES.map(|role| end.and_then(|end| places.occupied(end, self.new_name, role)));
+        let group = group.filter(|&group| !shells.has(group));
+        // After `moved b to farm.b`, `farm` still means the node of that name, and not the shell around `b`.
+        let goes_within =
+            self.source == self.fork && self.groups.first().is_some_and(|it| **it == *self.old_name);
+        let means_node = places
+            .occupied(self.source, self.old_name, Role::Node)
+            .is_some_and(|node| goes_within || places[node].live.is_some());
         // In `moved farm.field to farm`, the instance that a node leaves is not in its way.
         let is_left = group.is_some_and(|group| self.around.contains(&group));
         let is_free = [
@@ -120,15 +137,23 @@ impl<'a> Route<'a> {
         ];
         ROLES.map(|role| {
             let cargo = places.find(self.source, self.old_name, role)?;
-            (is_free[role as usize] && is_wanted(role)).then_some((role, cargo))
+            let stays = means_node && shells.has(cargo);
+            (is_free[role as usize] && is_wanted(role) && !stays).then_some((role, cargo))
         })
     }
 
-    fn deliver(&self, places: &mut Places<'a>, cargo: PlaceId, role: Role) -> Result<(), Error> {
+    fn deliver(
+        &self,
+        places: &mut Places<'a>,
+        shells: &mut Shells,
+        cargo: PlaceId,
+        role: Role,
+    ) -> Result<(), Error> {
         let mut parent = self.fork;
         for name in self.groups {
-            parent = places.find_or_add(Address { parent, name, role: Role::Group })?;
+            parent = shells.enter(places, Address { parent, name, role: Role::Group })?;
         }
-        places.attach(cargo, Address { parent, name: self.new_name, role })
+        let from = places[cargo].address;
+        shells.put(places, cargo, from, Address { parent, name: self.new_name, role })
     }
 }

@@ -158,6 +158,14 @@ impl<'a> Places<'a> {
         }
     }
 
+    /// Whether a place has moved, or one that it lies in.
+    pub fn has_new_path(&self, mut id: PlaceId) -> bool {
+        while id != TOP && !self[id].has_moved() {
+            id = self[id].address.parent;
+        }
+        id != TOP
+    }
+
     /// The place of an entry in the same tree as a record, such as a gate's target.
     pub fn beside(&self, record: Record<'_>, entry: i64) -> PlaceId {
         (if record.is_parked { &self.of_parked } else { &self.of_live })[entry as usize]

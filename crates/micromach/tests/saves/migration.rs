@@ -68,8 +68,16 @@ fn a_save_with_no_path_of_the_model_is_another_games() {
         assert_eq!(world.save() == before, result.is_err());
         result
     };
-    assert_eq!(load("pool wood  Shop mill  Shop { pool till }"), Err(Error::ForeignSave));
-    for text in ["pool gold", "pool coins was gold", "drain mine", "pool cafe", "pool a  let gold = 1", ""] {
+    for text in [
+        "pool wood  Shop mill  Shop { pool till }",
+        "pool a  let gold = 1",
+        "X cafe  X { pool z }",
+        "pool cafe",
+    ] {
+        assert_eq!(load(text), Err(Error::ForeignSave), "{text}");
+    }
+    for text in ["pool gold", "pool coins was gold", "drain mine", "X cafe  X { pool till }", "let a = 1", ""]
+    {
         assert_eq!(load(text), Ok(()), "{text}");
     }
 }

@@ -151,3 +151,48 @@ fn the_fingerprint_sees_moves_however_they_are_written() {
         ["pool b", "pool b was a", "moved a to b  pool b"].map(|it| compile(it).fingerprint());
     assert!(plain != was && was == moved);
 }
+
+#[test]
+fn a_node_goes_into_an_instance_of_its_name_before_or_after_another() {
+    for moves in
+        ["moved b to farm.b  moved farm to farm.field", "moved farm to farm.field  moved b to farm.b"]
+    {
+        let mut world = holding("pool farm  pool b", &["farm", "b"]);
+        let text = format!("F {{ pool field  pool b }}  F farm  {moves}");
+        assert_eq!(under(&mut world, &text, ["farm.field", "farm.b"]), [1, 2], "{moves}");
+        assert_eq!(parked(&world), []);
+    }
+}
+
+#[test]
+fn an_instance_joins_what_earlier_moves_brought_to_its_new_path() {
+    let old = "I { pool y }  D { pool x  I i }  D d  pool f  pool h";
+    for moves in [
+        "moved f to e.g  moved h to e.i.z  moved d to e",
+        "moved d to e  moved f to e.g  moved h to e.i.z",
+        "moved f to c.g  moved c to e  moved h to e.i.z  moved d to e",
+    ] {
+        let mut world = holding(old, &["d.x", "d.i.y", "f", "h"]);
+        let text = format!("I {{ pool y  pool z }}  D {{ pool x  pool g  I i }}  D e  {moves}");
+        assert_eq!(under(&mut world, &text, ["e.x", "e.i.y", "e.g", "e.i.z"]), [1, 2, 3, 4], "{moves}");
+        assert_eq!(parked(&world), []);
+    }
+}
+
+#[test]
+fn a_member_whose_new_path_an_earlier_move_took_is_parked() {
+    let mut world = holding("D { pool x  pool g }  D d  pool f", &["d.x", "d.g", "f"]);
+    let text = "D { pool x  pool g }  D e  moved f to e.g  moved d to e";
+    assert_eq!(under(&mut world, text, ["e.x", "e.g"]), [1, 3]);
+    assert_eq!(parked(&world), [("d.g", 2)]);
+}
+
+#[test]
+fn a_flow_that_goes_with_its_ends_into_or_out_of_an_instance_keeps_its_remainder() {
+    let mine = "pool d  auto source m  m -carry 0.3-> d";
+    let mut world = after(3, mine);
+    change(&mut world, &format!("D {{ {mine} }}  D x  moved d to x.d  moved m to x.m"));
+    assert_eq!(next_values(&mut world, "x.d", 3), [1, 1, 1]);
+    change(&mut world, &format!("{mine}  moved x.d to d  moved x.m to m"));
+    assert_eq!(next_values(&mut world, "d", 1), [2]);
+}
