@@ -39,15 +39,14 @@ test("an editor may remove the file and rename another into its place, in UTF-16
   await bench.holds({ gems: 4 });
 });
 
-test("the state from before a file was saved empty is still in the history", async (t) => {
+test("a file that is saved empty for a moment costs no state", async (t) => {
   const bench = await play(t, { "forge.mm": FORGE });
   await bench.press("s", "s");
   await bench.holds({ gold: 6 });
   bench.write("forge.mm", "");
-  await bench.shows("#report", /dropped gold, which held 6/);
+  await bench.shows("#report", /parked gold, which held 6/);
   bench.write("forge.mm", FORGE);
-  await bench.holds({ gold: 0 });
-  await bench.press("b", "b");
+  await bench.shows("#report", /brought back/);
   await bench.holds({ gold: 6 });
 });
 
