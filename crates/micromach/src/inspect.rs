@@ -6,7 +6,7 @@ use crate::error::{Error, write_handle};
 use crate::graph::{self, Assertion, Graph, Kind, Named, ScopeId, Span, TableId, When};
 use crate::handle::Node;
 use crate::program::Program;
-use crate::world::Refusal;
+use crate::refusal::Refusal;
 
 /// A place in a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -29,31 +29,43 @@
 
 mod compile;
 mod diagnostic;
+mod draw;
 mod error;
+mod eval;
+mod events;
 mod graph;
 mod handle;
 mod hash;
 mod inspect;
+mod memory;
 mod model;
 mod number;
+mod options;
 mod program;
+mod reference;
+mod refusal;
 mod save;
 mod source;
+mod state;
 mod syntax;
 #[doc(hidden)]
 pub mod tooling;
+mod turnover;
 mod world;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use error::Error;
+pub use events::{Event, EventKind};
 pub use graph::{Kind, When};
 pub use handle::{Instance, Node, Target};
 pub use inspect::{AssertionInfo, NodeInfo, Position};
 pub use number::Faults;
+pub use options::{Options, Policy};
 pub use program::{CompileError, Program};
+pub use refusal::{Firing, Reason, Refusal};
 pub use save::{Change, ChangeKind, Parked, Report};
 pub use source::Source;
-pub use world::{Event, EventKind, Firing, Options, Policy, Reason, Refusal, World};
+pub use world::World;
 
 /// The version of this library.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

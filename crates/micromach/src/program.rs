@@ -1,15 +1,13 @@
 //! A compiled model.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use crate::compile::Compiled;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::graph::Graph;
 use crate::model;
 use crate::source::{Source, Texts};
-use crate::world::Policy;
-use crate::world::fast::Plans;
 
 /// A compiled model. It never changes, clones cheaply, and may be shared between threads and worlds.
 #[derive(Clone)]
@@ -20,8 +18,6 @@ struct Parts {
     warnings: Vec<Diagnostic>,
     compiled: Compiled,
     fingerprint: u64,
-    /// The fast step's plans under each policy, made for the first world that needs them.
-    plans: [OnceLock<Arc<Plans>>; 2],
 }
 
 /// A model that does not compile.
@@ -58,13 +54,7 @@ impl Program {
             (Some(mut graph), warnings) => {
                 edit(&mut graph);
                 let fingerprint = crate::save::fingerprint(&graph);
-                Ok(Self(Arc::new(Parts {
-                    plans: Default::default(),
-                    texts,
-                    warnings,
-                    compiled: Compiled::new(graph),
-                    fingerprint,
-                })))
+                Ok(Self(Arc::new(Parts { texts, warnings, compiled: Compiled::new(graph), fingerprint })))
             }
             (None, diagnostics) => Err(CompileError(diagnostics)),
         }
@@ -84,12 +74,6 @@ impl Program {
     #[inline]
     pub(crate) fn compiled(&self) -> &Compiled {
         &self.0.compiled
-    }
-
-    pub(crate) fn plans(&self, policy: Policy) -> Arc<Plans> {
-        self.0.plans[policy as usize]
-            .get_or_init(|| Arc::new(Plans::new(self.compiled(), policy, |_| false)))
-            .clone()
     }
 
     pub(crate) fn texts(&self) -> &Texts {

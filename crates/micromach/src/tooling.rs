@@ -8,17 +8,16 @@ pub use crate::compile::{
     Actor, ActorId, Compiled, Flag, Layout, Lists, NodeColumns, Phase, Reach, TableLayout, Wiring,
 };
 pub use crate::diagnostic::{error_in, suggest};
+pub use crate::draw::{Draws, Site, Stream};
+pub use crate::eval::{Asking, CARRY_UNITS, Eval, Rate};
 pub use crate::hash::PathHash;
 pub use crate::number::{Binary, Number, Ratio, Real, Unary, Value};
-pub use crate::save::checksum as save_checksum;
-pub use crate::source::decode::decode;
-pub use crate::world::draw::{Draws, Site, Stream};
-pub use crate::world::eval::{Asking, CARRY_UNITS, Eval, Rate};
-pub use crate::world::fast::Tier;
-pub use crate::world::reference::{
+pub use crate::reference::{
     Account, Book, Chooser, Ledger, Mover, Observer, Part, Passage, Seeded, Step, Turn,
 };
-pub use crate::world::{Row, Rows, State};
+pub use crate::save::checksum as save_checksum;
+pub use crate::source::decode::decode;
+pub use crate::state::{Row, Rows, State};
 use crate::{CompileError, Error, Firing, Position, Program, Source, Target, World};
 
 /// The checked, flattened model.
@@ -89,21 +88,6 @@ pub fn state(world: &World) -> &State {
 /// As [`World::step`].
 pub fn reference_step(world: &mut World, observer: &mut impl Observer) -> Result<(), Error> {
     world.seeded_reference_step(observer)
-}
-
-/// Makes a world's vector kernels use one instruction set.
-pub fn set_tier(world: &mut World, tier: Tier) {
-    world.fast.tier = tier;
-}
-
-/// Takes a step if the fast step can, and tells whether it could. No `end` may be true.
-///
-/// # Errors
-/// As [`World::step`].
-pub fn fast_step(world: &mut World) -> Result<bool, Error> {
-    world.fit_scratch()?;
-    world.report_member_changes();
-    world.fast_moves().map_or(Ok(false), |plan| world.end_fast_step(plan).map(|()| true))
 }
 
 /// [`World::fire`], with an observer of its waves.

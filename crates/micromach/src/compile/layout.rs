@@ -166,6 +166,14 @@ const CELL_COST: u64 = 8;
 const NODE_COST: u64 = 1;
 const INSTANCE_COST: u64 = 2 * CELL_COST;
 
+/// What a batch in a long delay takes from the budget.
+pub(crate) const BATCH_COST: u64 = 2 * CELL_COST;
+
+/// Whether a delay pays the budget for each batch in transit. A shorter one pays for all its steps with its row.
+pub(crate) fn is_long_delay(node: &Node) -> bool {
+    node.by > 64
+}
+
 impl Layout {
     pub(super) fn new(graph: &Graph, wiring: &Wiring, firing: &Reach) -> Self {
         let mut tables = graph.tables.map(|table| match table.depth {

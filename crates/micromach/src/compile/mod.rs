@@ -6,6 +6,7 @@ mod reach;
 mod wiring;
 
 pub(crate) use layout::HistoryBit;
+pub(crate) use layout::{BATCH_COST, is_long_delay};
 pub use layout::{Flag, Layout, NodeColumns, TableLayout};
 pub use lists::Lists;
 pub use reach::Reach;

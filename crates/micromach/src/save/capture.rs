@@ -10,7 +10,8 @@ use super::requests;
 use crate::compile::{Compiled, NodeColumns, TableLayout};
 use crate::error::Error;
 use crate::graph::{IdVec, Kind, NodeId, TableId};
-use crate::world::{Rows, State, World};
+use crate::state::{Rows, State};
+use crate::world::World;
 
 /// Scopes come first, each under its own id, with an instance pool in the place of its scope.
 pub(super) fn capture(world: &World) -> Result<Saved, Error> {

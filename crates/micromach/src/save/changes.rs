@@ -10,7 +10,8 @@ use super::requests::{self, DELIVERY};
 use crate::compile::TableLayout;
 use crate::error::Error;
 use crate::graph::{Kind, Node, NodeId, TableId};
-use crate::world::{Row, World};
+use crate::state::Row;
+use crate::world::World;
 
 struct Reporter<'m, 'a> {
     migration: &'m Migration<'a>,

@@ -6,7 +6,7 @@ use super::codec::decode;
 use super::list::List;
 use super::portable::{self, Column, Ends, Instances, Name, Saved, SavedFlow};
 use crate::error::Error;
-use crate::world::eval::CARRY_UNITS;
+use crate::eval::CARRY_UNITS;
 
 /// How many of the present units of a remainder make one of format 1.
 const UNIT: i64 = CARRY_UNITS / 705_600_000;

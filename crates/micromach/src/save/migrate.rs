@@ -13,12 +13,15 @@ use super::report::Report;
 use super::requests;
 use crate::compile::{Compiled, TableLayout};
 use crate::error::Error;
+use crate::eval::Eval;
+use crate::events::EventKind;
 use crate::graph::{FlowId, IdVec, Kind, NodeId, TableId};
 use crate::number::Faults;
+use crate::options::Options;
 use crate::program::Program;
-use crate::world::eval::Eval;
-use crate::world::turnover::start_rows;
-use crate::world::{EventKind, Options, Row, Rows, State, World};
+use crate::state::{Row, Rows, State};
+use crate::turnover::start_rows;
+use crate::world::World;
 
 pub(super) struct Migration<'a> {
     program: &'a Program,

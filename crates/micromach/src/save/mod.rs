@@ -35,8 +35,9 @@ pub(crate) use parking::Parking;
 pub use report::{Change, ChangeKind, Report};
 
 use crate::error::Error;
+use crate::options::Options;
 use crate::program::Program;
-use crate::world::{Options, World};
+use crate::world::World;
 use matching::Matching;
 use migrate::Migration;
 use portable::Saved;

@@ -12,7 +12,8 @@ use super::list::List;
 use crate::error::Error;
 use crate::graph::Kind;
 use crate::handle::Instance;
-use crate::world::{Policy, State};
+use crate::options::Policy;
+use crate::state::State;
 
 /// The entry of the top level.
 pub(super) const TOP: u32 = 0;

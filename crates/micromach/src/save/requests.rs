@@ -2,7 +2,7 @@
 
 use crate::compile::{Compiled, Flag};
 use crate::graph::NodeId;
-use crate::world::Rows;
+use crate::state::Rows;
 
 /// A trigger has asked it, or it is a `start` node before its first step.
 pub(super) const ASKED: i64 = 1;

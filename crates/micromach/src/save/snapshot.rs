@@ -9,7 +9,8 @@ use crate::compile::{Compiled, TableLayout};
 use crate::error::Error;
 use crate::graph::{Id, TableId};
 use crate::hash::{PathHash, chain};
-use crate::world::{Rows, World};
+use crate::state::Rows;
+use crate::world::World;
 
 pub(super) type Word = [u8; 8];
 

@@ -7,8 +7,8 @@
 use super::capture::place;
 use super::snapshot::{TableView, View, Word};
 use crate::compile::{Compiled, NodeColumns, TableLayout};
+use crate::eval::CARRY_UNITS;
 use crate::graph::{Kind, NodeId, TableId};
-use crate::world::eval::CARRY_UNITS;
 
 fn require(holds: bool) -> Option<()> {
     holds.then_some(())

@@ -9,7 +9,8 @@ use super::requests;
 use crate::compile::{Compiled, TableLayout};
 use crate::graph::{Kind, NodeId};
 use crate::hash::{chain, mix};
-use crate::world::{State, World};
+use crate::state::State;
+use crate::world::World;
 
 /// What each of a node's series of numbers is called in the hash. A request is called by its bit.
 const AMOUNT: u64 = 0;

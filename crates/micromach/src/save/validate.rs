@@ -6,7 +6,7 @@ use super::portable::{
 };
 use super::requests::{ACTIVATED, ASKED, DELIVERY};
 use crate::error::Error;
-use crate::world::eval::CARRY_UNITS;
+use crate::eval::CARRY_UNITS;
 
 const IMPOSSIBLE_KEYS: &str = "the keys of its instance pools are impossible";
 

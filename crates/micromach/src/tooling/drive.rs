@@ -12,7 +12,7 @@ pub fn bare_copy(world: &World, memory_budget: u64) -> Result<World, Error> {
     let empty = State::empty(world.program.compiled(), &world.options().memory_budget(memory_budget))?;
     let mut copy = World::around(&world.program, empty, 0)?;
     copy.events.muted = true;
-    copy.fit_whole_ledger()?;
+    copy.fit_ledger()?;
     put_state(&mut copy, &world.state)?;
     copy.rebase();
     Ok(copy)

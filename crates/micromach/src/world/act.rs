@@ -1,11 +1,12 @@
 //! What the game does between steps, besides firing.
 
-use super::{Row, World};
+use super::World;
 use crate::compile::ActorId;
 use crate::error::Error;
 use crate::graph::{Named, NodeId, When};
 use crate::handle::{Node, Target};
 use crate::number::narrow;
+use crate::state::Row;
 
 impl World {
     /// Asks a `user` node to act in the next step.

@@ -1,10 +1,11 @@
 //! Assertions and `end`s.
 
-use super::eval::{Asking, Eval};
-use super::{EventKind, Row, World};
-use crate::graph::TableId;
+use super::World;
+use crate::eval::{Asking, Eval};
+use crate::events::EventKind;
 use crate::inspect::AssertionInfo;
 use crate::number::Faults;
+use crate::state::Row;
 
 impl World {
     /// The `end` that is true, if any; of several, the first written.
@@ -37,7 +38,6 @@ impl World {
 
     /// Catches up, in silence, with a state that was put in place from outside.
     pub(crate) fn rebase(&mut self) {
-        self.state.tables[TableId::TOP].has_news = true;
         self.rebase_watches();
         self.find_end();
     }

@@ -1,12 +1,13 @@
 //! Tying a game's entities to instances.
 
-use super::eval::Asking;
-use super::turnover::FirstAmounts;
-use super::{Row, World};
+use super::World;
 use crate::compile::TableLayout;
 use crate::error::Error;
+use crate::eval::Asking;
 use crate::graph::TableId;
 use crate::handle::{Instance, Node, Target};
+use crate::state::Row;
+use crate::turnover::FirstAmounts;
 
 impl World {
     /// Begins one instance at once, with a tag of the game's own.

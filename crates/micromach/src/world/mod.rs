@@ -1,101 +1,30 @@
-//! A program and its state. Nothing here knows of syntax.
+//! A program and its state, as a game calls them.
 
 mod act;
 mod advance;
 mod checks;
-pub(crate) mod draw;
-pub(crate) mod eval;
-mod events;
-pub(crate) mod fast;
 mod fire;
 mod instances;
-mod marks;
-pub(crate) mod memory;
 mod observe;
-pub(crate) mod reference;
-mod rows;
 mod scratch;
-mod state;
 mod step;
-pub(crate) mod turnover;
 mod watch;
 
 use std::cell::RefCell;
 use std::fmt;
 
-pub use events::{Event, EventKind};
-pub use fire::{Firing, Reason, Refusal};
-pub use rows::Rows;
-pub use state::{Row, State};
-
 use crate::error::Error;
+use crate::eval::{Asking, Eval, EvalMemory};
+use crate::events::Events;
 use crate::graph::TableId;
 use crate::number::Faults;
+use crate::options::Options;
 use crate::program::Program;
 use crate::save::Parking;
-use eval::{Asking, Eval, EvalMemory};
-use events::Events;
-use fast::FastStep;
+use crate::state::{Row, State};
+use crate::turnover;
 use scratch::Scratch;
 use watch::Watches;
-
-/// How a world settles competition for resources and room.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Policy {
-    /// By lot.
-    #[default]
-    Fair,
-    /// By the order of the text, and older instances first.
-    Ordered,
-}
-
-/// How to start a world.
-///
-/// ```
-/// # use micromach::{Options, Policy};
-/// let options = Options::default().seed(7).policy(Policy::Ordered);
-/// # assert_eq!(options.seed, 7);
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Options {
-    /// What all randomness depends on. The default is 0.
-    pub seed: u64,
-    /// The default is [`Policy::Fair`].
-    pub policy: Policy,
-    /// The most that the state may take, in bytes that are counted alike on every platform. The default is 1 GiB.
-    pub memory_budget: u64,
-    /// How many events may wait to be polled. The default is 1,024.
-    pub event_capacity: usize,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { seed: 0, policy: Policy::Fair, memory_budget: 1 << 30, event_capacity: 1024 }
-    }
-}
-
-impl Options {
-    /// The same with another seed.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// The same with another policy.
-    pub fn policy(self, policy: Policy) -> Self {
-        Self { policy, ..self }
-    }
-
-    /// The same with another memory budget.
-    pub fn memory_budget(self, memory_budget: u64) -> Self {
-        Self { memory_budget, ..self }
-    }
-
-    /// The same with another event capacity.
-    pub fn event_capacity(self, event_capacity: usize) -> Self {
-        Self { event_capacity, ..self }
-    }
-}
 
 /// A running economy. It may move between threads, and is used by one at a time.
 ///
@@ -111,7 +40,6 @@ pub struct World {
     pub(crate) ended: Option<usize>,
     pub(crate) watches: Watches,
     pub(crate) scratch: Scratch,
-    pub(crate) fast: FastStep,
     /// In a cell, so that reading a value needs only a shared borrow.
     pub(crate) memory: RefCell<EvalMemory>,
 }
@@ -132,11 +60,10 @@ impl World {
     }
 
     /// A world with this state and no watches. Call [`Self::rebase`] once the state is whole.
-    pub(crate) fn around(program: &Program, mut state: State, event_capacity: usize) -> Result<Self, Error> {
+    pub(crate) fn around(program: &Program, state: State, event_capacity: usize) -> Result<Self, Error> {
         let model = program.compiled();
         let mut world = Self {
             program: program.clone(),
-            fast: FastStep::new(model, program.plans(state.policy), &mut state)?,
             state,
             parking: Parking::default(),
             events: Events::new(event_capacity)?,
@@ -193,7 +120,6 @@ impl World {
         copy.events.copy_from(&self.events)?;
         (copy.ended, copy.watches) = (self.ended, self.watches.clone());
         copy.parking = self.parking.try_clone()?;
-        copy.fast.tier = self.fast.tier;
         copy.follow_watches()?;
         Ok(copy)
     }

@@ -1,12 +1,13 @@
 //! Reading values.
 
-use super::{Row, World};
+use super::World;
 use crate::compile::TableLayout;
 use crate::error::Error;
 use crate::graph::{Kind, Named, NodeId, TableId};
 use crate::handle::{Instance, Node, Target};
 use crate::hash::PathHash;
 use crate::number::Faults;
+use crate::state::Row;
 
 impl World {
     /// The value of a node, or the whole part of a `let`.

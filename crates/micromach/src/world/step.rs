@@ -1,9 +1,9 @@
 //! Taking steps.
 
 use super::World;
-use super::eval::{Asking, Eval};
-use super::reference::{Chooser, Commit, Observer, Seeded, Step};
 use crate::error::Error;
+use crate::eval::{Asking, Eval};
+use crate::reference::{Chooser, Commit, Observer, Seeded, Step};
 
 impl World {
     /// Takes one step. While an `end` is true it does nothing.
@@ -12,26 +12,7 @@ impl World {
     /// [`Error::OutOfMemory`] if an instance pool outgrew its reserve and the system refused more.
     /// The instances that did not fit have then not begun.
     pub fn step(&mut self) -> Result<(), Error> {
-        if self.ended.is_some() {
-            return Ok(());
-        }
-        self.fit_scratch()?;
-        self.report_member_changes();
-        match self.fast_moves() {
-            Some(plan) => self.end_fast_step(plan),
-            None => self.seeded_reference_step(&mut ()),
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn end_fast_step(&mut self, plan: usize) -> Result<(), Error> {
-        if self.state.tables.len() == 1 {
-            self.check_state();
-            return Ok(());
-        }
-        let result = self.turn_over(plan);
-        self.check_state();
-        result
+        self.seeded_reference_step(&mut ())
     }
 
     /// How many steps have been taken.
@@ -55,7 +36,7 @@ impl World {
         if self.ended.is_some() {
             return Ok(());
         }
-        self.fit_whole_ledger()?;
+        self.fit_ledger()?;
         self.report_member_changes();
         (self.state.step, self.state.waves) = (self.state.step.wrapping_add(1), 0);
         run(&mut self.begin(Asking::Step, chooser, observer));

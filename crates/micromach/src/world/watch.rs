@@ -3,14 +3,16 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 
-use super::eval::{Asking, Eval};
-use super::events::Events;
-use super::memory::{make_room, zeroed};
-use super::{Event, EventKind, Row, State, World};
+use super::World;
 use crate::compile::{Compiled, TableLayout};
 use crate::error::Error;
+use crate::eval::{Asking, Eval};
+use crate::events::Events;
+use crate::events::{Event, EventKind};
 use crate::graph::{IdVec, Named, NodeId, TableId};
 use crate::handle::{Instance, Node};
+use crate::memory::{make_room, zeroed};
+use crate::state::{Row, State};
 
 #[derive(Clone, Copy, Debug)]
 struct Watch {
@@ -177,8 +179,7 @@ impl World {
 
     /// Lets the step know who must report acting.
     pub(crate) fn follow_watches(&mut self) -> Result<(), Error> {
-        self.events.fit_watches(self.watches.active.len())?;
-        self.fast.follow(self.program.compiled(), &self.watches.nodes, &mut self.state)
+        self.events.fit_watches(self.watches.active.len())
     }
 
     /// Takes every value as seen, in silence.
@@ -248,7 +249,7 @@ impl World {
     }
 
     /// Takes the watched values of one instance as seen, and hands on those that have changed.
-    pub(super) fn take_changes_of(&mut self, row: Row, mut take: impl FnMut(&mut Events, Event)) {
+    pub(crate) fn take_changes_of(&mut self, row: Row, mut take: impl FnMut(&mut Events, Event)) {
         for place in self.watches.top_count..self.watches.active.len() {
             let watch = self.watches.active[place];
             if watch.table == row.table {
@@ -261,7 +262,7 @@ impl World {
     }
 
     /// The next value that is not what the game heard last.
-    pub(super) fn next_untold_change(&mut self) -> Option<Event> {
+    pub(crate) fn next_untold_change(&mut self) -> Option<Event> {
         loop {
             let Search { watch: place, row, is_outdated } = self.watches.search;
             let Some(&watch) = self.watches.active.get(place) else {
@@ -309,7 +310,7 @@ impl World {
     }
 
     /// Has the watches of a reloaded world go on from what `old` told the game. `is_kept` knows a table by its key.
-    pub(super) fn inherit_told_values(
+    pub(crate) fn inherit_told_values(
         &mut self,
         old: &Self,
         is_kept: impl Fn(u32) -> bool,

@@ -5,7 +5,7 @@ use super::stretch::Stretch;
 use crate::compile::ActorId;
 use crate::graph::{Expr, ExprId, NodeId};
 use crate::number::{Binary, Unary};
-use crate::world::Row;
+use crate::state::Row;
 
 /// How many operators of one expression are followed, which also bounds the recursion.
 const PATIENCE: u32 = 200;

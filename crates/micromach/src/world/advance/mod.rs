@@ -7,10 +7,11 @@ mod stretch;
 use stretch::Stretch;
 pub(crate) use stretch::StretchMemory;
 
-use super::eval::{Asking, Eval};
-use super::{EventKind, World};
 use crate::error::Error;
+use crate::eval::{Asking, Eval};
+use crate::events::EventKind;
 use crate::graph::Named;
+use crate::world::World;
 
 /// A shorter stretch costs more to find than to step through.
 const WORTHWHILE: u64 = 32;

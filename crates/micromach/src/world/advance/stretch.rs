@@ -6,13 +6,13 @@
 
 use super::span::Span;
 use crate::compile::{ActorId, Compiled};
+use crate::draw::{Moment, Site};
 use crate::error::Error;
+use crate::eval::{CARRY_UNITS, Eval, Rate};
 use crate::graph::{ExprId, FlowId, IdVec, Kind, NodeId};
-use crate::world::draw::{Moment, Site};
-use crate::world::eval::{CARRY_UNITS, Eval, Rate};
-use crate::world::memory::make_room;
-use crate::world::reference::Mover;
-use crate::world::{Row, State};
+use crate::memory::make_room;
+use crate::reference::Mover;
+use crate::state::{Row, State};
 
 /// Amounts up to this leave room for any rate that is in range.
 const SAFE_AMOUNT: i128 = 1 << 61;

@@ -1,0 +1,189 @@
+//! What one flow can carry, and carrying it.
+
+use super::{Account, Chooser, Mover, Observer, Passage, Step, order};
+use crate::eval::Rate;
+use crate::graph::{FlowId, Kind, NodeId};
+use crate::number::Faults;
+use crate::state::Row;
+
+/// The most that a flow carries at once.
+const MOST: u64 = i64::MAX as u64;
+
+impl<C: Chooser, O: Observer> Step<'_, C, O> {
+    /// The index of a flow's passage. Its expression is evaluated the first time.
+    #[inline]
+    pub fn passage(&mut self, id: FlowId, row: Row) -> usize {
+        self.ledger.passages.find(id, row).unwrap_or_else(|| {
+            let flow = &self.model.graph.flows[id];
+            let is_due =
+                flow.interval == 1 || (!self.is_wave() && self.state.step.is_multiple_of(flow.interval));
+            let (rate, faults) = if is_due { self.rate(id, row) } else { Default::default() };
+            let open = is_due && !faults.contains(Faults::UNDEFINED);
+            self.ledger.passages.add(
+                id,
+                row,
+                Passage { flow: id, row, open, rate, carried: 0, in_turn: false, faults },
+            )
+        })
+    }
+
+    fn rate(&mut self, id: FlowId, row: Row) -> (Rate, Faults) {
+        let site = self.site(self.model.wiring.flow_keys[id], row);
+        self.eval.flow_rate(id, row, || self.chooser.draws(site))
+    }
+
+    /// Adds every copy of some flows that lies in `row` to the batch: by lot if asked, and else by place.
+    pub(super) fn gather(&mut self, flows: &[FlowId], row: Row, by_lot: bool) {
+        let (model, state, first) = (self.model, self.state, self.ledger.batch.len());
+        for &flow in flows {
+            let site = self.site(model.wiring.flow_keys[flow], row);
+            let lot = if by_lot && flows.len() > 1 { self.chooser.lot(site) } else { 0 };
+            for copy in state.inside(row, model.graph.flows[flow].table) {
+                let passage = self.passage(flow, copy);
+                self.ledger.batch.push((lot, passage));
+            }
+        }
+        if flows.len() > 1 {
+            let passages = &self.ledger.passages.entries;
+            let place = |index: usize| (Mover::Flow(passages[index].flow), passages[index].row);
+            self.ledger.batch[first..].sort_unstable_by(|&(lot, index), &(other_lot, other)| {
+                lot.cmp(&other_lot).then_with(|| order::by_place(model, state, place(index), place(other)))
+            });
+        }
+    }
+
+    /// The account of a node that holds an amount, as seen from `row` or a row inside it.
+    #[inline]
+    pub fn account(&mut self, node: NodeId, row: Row) -> Option<&mut Account> {
+        let declared = &self.model.graph.nodes[node];
+        if !declared.holds() {
+            return None;
+        }
+        let (row, accounts) = (self.state.around(row, declared.table), &mut self.ledger.accounts);
+        let index = accounts.find(node, row).unwrap_or_else(|| {
+            let (now, faults) = (self.state.amount(self.model, node, row), Faults::empty());
+            accounts.add(
+                node,
+                row,
+                Account { node, row, now, left: 0, max: None, faults, place: None, round: 0 },
+            )
+        });
+        Some(&mut accounts.entries[index])
+    }
+
+    /// What can be taken from a node: what arrives cannot leave in the same step.
+    #[inline]
+    pub fn takeable(&mut self, node: NodeId, row: Row) -> u64 {
+        match self.account(node, row) {
+            Some(&mut Account { row, left, .. }) => {
+                (self.state.takeable(self.model, node, row) - left).min(MOST)
+            }
+            None => MOST,
+        }
+    }
+
+    /// The room in a node: what has left makes room.
+    #[inline]
+    pub fn room(&mut self, node: NodeId, row: Row) -> u64 {
+        self.room_below_max(node, row).min(self.room_in_budget(node))
+    }
+
+    #[inline]
+    fn room_below_max(&mut self, node: NodeId, row: Row) -> u64 {
+        let Some(&mut Account { row, now, max, .. }) = self.account(node, row) else { return MOST };
+        let max = max.unwrap_or_else(|| {
+            let (max, faults) = self.eval.max(node, row);
+            if let Some(account) = self.account(node, row) {
+                account.max = Some(max);
+                account.faults |= faults;
+            }
+            max
+        });
+        if max > now { max.abs_diff(now).min(MOST) } else { 0 }
+    }
+
+    #[inline]
+    fn room_in_budget(&mut self, node: NodeId) -> u64 {
+        match self.model.graph.nodes[node].instances {
+            Some(table) => *self.budget_left() / self.model.layout.tables[table].birth_cost,
+            None => MOST,
+        }
+    }
+
+    pub(super) fn budget_left(&mut self) -> &mut u64 {
+        self.ledger.budget_left.get_or_insert_with(|| self.state.budget_left(self.model))
+    }
+
+    /// How much of `wanted` fits in a node. Only its own `max` may cut a flow short in silence.
+    #[inline]
+    pub(super) fn admit(&mut self, node: NodeId, row: Row, wanted: u64) -> u64 {
+        let (below_max, in_budget) = (self.room_below_max(node, row), self.room_in_budget(node));
+        let fault = if in_budget < wanted.min(below_max) {
+            Faults::BUDGET
+        } else if below_max < wanted && self.model.graph.nodes[node].max.is_none() {
+            Faults::OVERFLOW
+        } else {
+            return wanted.min(below_max);
+        };
+        if let Some(account) = self.account(node, row) {
+            account.faults |= fault;
+        }
+        below_max.min(in_budget)
+    }
+
+    /// The least of a flow's rate, what can be taken from its origin, and the room in its target.
+    #[inline]
+    pub fn can_carry(&mut self, passage: usize) -> u64 {
+        let Passage { flow, row, rate, .. } = self.ledger.passages.entries[passage];
+        let flow = &self.model.graph.flows[flow];
+        match rate.amount.min(self.takeable(flow.origin, row)) {
+            0 => 0,
+            wanted => self.admit(flow.target, row, wanted),
+        }
+    }
+
+    /// Moves an amount that the flow can carry.
+    #[inline]
+    pub fn carry(&mut self, passage: usize, amount: u64) {
+        self.transfer(passage, amount as i64);
+    }
+
+    /// Takes back the last [`Self::carry`] that has not been taken back.
+    pub(super) fn take_back(&mut self, passage: usize, amount: u64) {
+        self.transfer(passage, -(amount as i64));
+    }
+
+    #[inline]
+    fn transfer(&mut self, passage: usize, amount: i64) {
+        let passage = &mut self.ledger.passages.entries[passage];
+        passage.carried = passage.carried.wrapping_add_signed(amount);
+        let (flow, row) = (&self.model.graph.flows[passage.flow], passage.row);
+        let (origin, target) = (&self.model.graph.nodes[flow.origin], &self.model.graph.nodes[flow.target]);
+        if let Some(account) = self.account(flow.origin, row) {
+            account.now = account.now.wrapping_sub(amount);
+            if origin.kind != Kind::Gate {
+                account.left = account.left.wrapping_add_signed(amount);
+            }
+        }
+        if let Some(account) = self.account(flow.target, row) {
+            account.now = account.now.wrapping_add(amount);
+        }
+        if let Some(table) = origin.instances {
+            let freed = (amount as u64).wrapping_mul(self.model.layout.tables[table].row_cost);
+            *self.budget_left() = self.budget_left().wrapping_add(freed);
+        }
+        if let Some(table) = target.instances {
+            let taken = (amount as u64).wrapping_mul(self.model.layout.tables[table].birth_cost);
+            *self.budget_left() = self.budget_left().wrapping_sub(taken);
+        }
+    }
+
+    /// Tells the observer of a move that stands.
+    #[inline]
+    pub fn announce(&mut self, mover: Mover, passage: usize, amount: u64) {
+        if amount > 0 {
+            let Passage { flow, row, .. } = self.ledger.passages.entries[passage];
+            self.observer.moved(self.state, mover, flow, row, amount);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The two ways into the reference step: choices are asked of a chooser, and an observer is told what happens.
+
+use super::{Ledger, Mover, Turn};
+use crate::compile::ActorId;
+use crate::draw::{Draws, Moment, Site, Stream};
+use crate::graph::{FlowId, TriggerId};
+use crate::options::Policy;
+use crate::state::{Row, State};
+
+/// Settles all that the model leaves open.
+pub trait Chooser {
+    /// The lot of a turn, or of a flow in an `any` turn. The lowest goes first, and equal lots go as under `ordered`.
+    fn lot(&mut self, site: Site) -> u32;
+
+    /// The draws of a flow's expression or of a random gate.
+    fn draws(&mut self, site: Site) -> impl Draws;
+}
+
+/// The chooser of a world's own seed and policy.
+#[derive(Clone, Copy, Debug)]
+pub struct Seeded {
+    moment: Moment,
+    policy: Policy,
+}
+
+impl Seeded {
+    /// For the step or wave that `state` has just counted.
+    pub(crate) fn now(state: &State) -> Self {
+        Self::at(state, state.step, state.waves)
+    }
+
+    /// For a step, or a wave after it.
+    pub fn at(state: &State, step: u64, waves: u64) -> Self {
+        Self { moment: Moment::new(state.seed, step, waves), policy: state.policy }
+    }
+}
+
+impl Chooser for Seeded {
+    #[inline]
+    fn lot(&mut self, site: Site) -> u32 {
+        match self.policy {
+            Policy::Fair => self.moment.lots(site.key).of(site.instance),
+            Policy::Ordered => 0,
+        }
+    }
+
+    #[allow(refining_impl_trait, reason = "the stream borrows nothing")]
+    fn draws(&mut self, site: Site) -> Stream {
+        self.moment.stream(site)
+    }
+}
+
+/// Follows a step or wave. Rows are those of the state before it.
+#[allow(unused_variables, reason = "an observer follows only what it needs")]
+pub trait Observer {
+    /// An actor is active.
+    fn active(&mut self, state: &State, actor: ActorId, row: Row) {}
+
+    /// A flow has carried something, for good.
+    fn moved(&mut self, state: &State, mover: Mover, flow: FlowId, row: Row, amount: u64) {}
+
+    /// A turn is over. It was `full` if each of its flows carried its rate in it.
+    fn turn_taken(&mut self, state: &State, turn: Turn, moved_any: bool, full: bool) {}
+
+    /// One copy of a trigger has fired.
+    fn triggered(&mut self, state: &State, trigger: TriggerId, row: Row) {}
+
+    /// Nothing more will move; the state is about to change.
+    fn settled(&mut self, state: &State, ledger: &Ledger) {}
+}
+
+/// Nobody is watching.
+impl Observer for () {}

@@ -1,0 +1,99 @@
+//! What comes of firing a node.
+
+use std::fmt;
+
+use crate::error::write_handle;
+use crate::graph::{Graph, Named, Span};
+use crate::handle::{Instance, Node};
+use crate::state::{Row, State};
+
+/// What came of firing a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Firing {
+    /// How many times it fired.
+    pub count: u32,
+    /// Why it did not fire as many times as asked.
+    pub refusal: Option<Refusal>,
+}
+
+/// Why a node cannot fire. [`Program::explain_refusal`](crate::Program::explain_refusal) puts it in words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    /// The kind of reason.
+    pub reason: Reason,
+    /// The `end`, the condition's origin, the pool that lacks or has no room, or else the fired node.
+    pub node: Node,
+    /// The spawned instance in which that lies.
+    pub instance: Option<Instance>,
+    /// How much is lacking or does not fit, held to the greatest amount; otherwise 0.
+    pub amount: i64,
+    /// The edge concerned.
+    pub(crate) edge: Option<Span>,
+}
+
+/// The kinds of [`Refusal`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    /// An `end` is true.
+    Ended,
+    /// A condition is false.
+    Condition,
+    /// A pool has too little.
+    Lacking,
+    /// A pool has too little room.
+    NoRoom,
+    /// A flow has an interval, and time stands still during a firing.
+    Closed,
+    /// The rates of its flows are all 0.
+    NothingToMove,
+    /// The rate of a flow is undefined, as after a division by zero, so the flow is closed.
+    Undefined,
+}
+
+impl Refusal {
+    /// A refusal for the sake of a node or `let`, as seen from `row`.
+    pub(crate) fn at(reason: Reason, named: Named, graph: &Graph, state: &State, row: Row) -> Self {
+        let handle = match named {
+            Named::Node(node) => graph.nodes[node].handle,
+            Named::Let(id) => graph.lets[id].handle,
+        };
+        Self::new(reason, handle, state.instance(state.around(row, graph.table_of(named))))
+    }
+
+    pub(crate) fn new(reason: Reason, node: u64, instance: Option<Instance>) -> Self {
+        Self { reason, node: Node(node), instance, amount: 0, edge: None }
+    }
+
+    pub(crate) fn write(
+        &self,
+        out: &mut fmt::Formatter<'_>,
+        node: &dyn fmt::Display,
+        edge: Option<&str>,
+    ) -> fmt::Result {
+        let at_least = if self.amount == i64::MAX { "at least " } else { "" };
+        match (self.reason, edge) {
+            (Reason::Ended, _) => write!(out, "the game has ended at {node}"),
+            (Reason::Condition, Some(edge)) => write!(out, "the condition `{edge}` is false"),
+            (Reason::Condition, None) => write!(out, "a condition on {node} is false"),
+            (Reason::Lacking, _) => write!(out, "{node} lacks {at_least}{}", self.amount),
+            (Reason::NoRoom, _) => write!(out, "{node} has no room for {at_least}{} more", self.amount),
+            (Reason::Closed, Some(edge)) => {
+                write!(out, "the flow `{edge}` has an interval, so it is closed between steps")
+            }
+            (Reason::Closed, None) => {
+                write!(out, "a flow of {node} has an interval, so it is closed between steps")
+            }
+            (Reason::Undefined, Some(edge)) => write!(out, "the rate of `{edge}` is undefined"),
+            (Reason::Undefined, None) => write!(out, "the rate of a flow of {node} is undefined"),
+            (Reason::NothingToMove, _) => write!(out, "{node} has nothing to move"),
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(out, &fmt::from_fn(|out| write_handle(self.node, out)), None)
+    }
+}

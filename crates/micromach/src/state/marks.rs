@@ -1,0 +1,67 @@
+//! A set of rows, one bit each.
+
+use std::ops::Range;
+
+use crate::error::Error;
+use crate::memory::zeroed;
+
+#[derive(Debug, Default)]
+pub(crate) struct Marks {
+    words: Vec<u64>,
+    count: u32,
+}
+
+impl Marks {
+    /// Makes room for `rows`. The set must be empty.
+    pub(crate) fn fit(&mut self, rows: u32) -> Result<(), Error> {
+        let words = rows.div_ceil(u64::BITS) as usize;
+        if words > self.words.len() {
+            self.words = zeroed(words, 1)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    pub(crate) fn contains(&self, row: u32) -> bool {
+        self.count > 0 && self.words[(row / u64::BITS) as usize] >> (row % u64::BITS) & 1 == 1
+    }
+
+    /// Whether the row is new to the set.
+    pub(crate) fn insert(&mut self, row: u32) -> bool {
+        let is_new = !self.contains(row);
+        self.words[(row / u64::BITS) as usize] |= 1 << (row % u64::BITS);
+        self.count += u32::from(is_new);
+        is_new
+    }
+
+    /// Empties a set of rows below `len`.
+    pub(crate) fn clear(&mut self, len: u32) {
+        self.words[..len.div_ceil(u64::BITS) as usize].fill(0);
+        self.count = 0;
+    }
+
+    /// The runs of rows below `len` that are in the set, or that are not.
+    pub(crate) fn runs(&self, len: u32, marked: bool) -> impl Iterator<Item = Range<u32>> {
+        let mut from = 0;
+        std::iter::from_fn(move || {
+            let start = self.next(from, len, marked);
+            from = self.next(start, len, !marked);
+            (start < len).then_some(start..from)
+        })
+    }
+
+    fn next(&self, mut from: u32, len: u32, marked: bool) -> u32 {
+        while from < len {
+            let word = self.words[(from / u64::BITS) as usize];
+            let ahead = (if marked { word } else { !word }) >> (from % u64::BITS);
+            if ahead != 0 {
+                return len.min(from + ahead.trailing_zeros());
+            }
+            from = (from | (u64::BITS - 1)).saturating_add(1);
+        }
+        len
+    }
+}

@@ -1,0 +1,209 @@
+//! One table's state, as a struct of arrays.
+
+use std::ops::Range;
+
+use crate::compile::{Flag, HistoryBit, TableLayout};
+use crate::error::Error;
+use crate::graph::{Table, TableId};
+use crate::memory::zeroed;
+
+/// The rows of one table, in the `ordered` order.
+///
+/// Each column has room for `stride` rows. In an instance table the last of those is spare: a new
+/// instance's `at` values are worked out there.
+#[derive(Debug)]
+pub struct Rows {
+    /// How many rows are alive.
+    pub len: u32,
+    /// How many rows were ever made.
+    pub made: u64,
+    /// What its instances' handles know the table by. It follows the pool through reloads.
+    pub key: u32,
+    pub(crate) parent: TableId,
+    pub(crate) depth: u32,
+    pub(crate) stride: usize,
+    pub(crate) cells: Vec<i64>,
+    pub(crate) flags: Vec<u8>,
+    /// Columns of [`HistoryBit`]s. Saves and snapshots hold them, but play does not depend on them.
+    history: Vec<u8>,
+    /// The last value seen of each watched member. It is not state, but must move with its row.
+    pub(crate) seen: Vec<i64>,
+}
+
+impl Rows {
+    pub(crate) fn new(table: &Table, layout: &TableLayout, key: u32) -> Result<Self, Error> {
+        Ok(Self {
+            len: 0,
+            made: 0,
+            key,
+            parent: table.parent,
+            depth: table.depth,
+            stride: 1,
+            cells: zeroed(layout.columns, 1)?,
+            flags: zeroed(layout.flag_columns, 1)?,
+            history: zeroed(layout.history_columns, 1)?,
+            seen: Vec::new(),
+        })
+    }
+
+    /// How many rows fit without allocating.
+    pub fn capacity(&self) -> u32 {
+        self.stride as u32 - u32::from(self.depth > 0)
+    }
+
+    /// One cell.
+    #[inline]
+    pub fn cell(&self, column: usize, row: u32) -> i64 {
+        self.cells[column * self.stride + row as usize]
+    }
+
+    /// One cell, to change.
+    #[inline]
+    pub fn cell_mut(&mut self, column: usize, row: u32) -> &mut i64 {
+        &mut self.cells[column * self.stride + row as usize]
+    }
+
+    /// The live cells of a column.
+    #[inline]
+    pub fn column(&self, column: usize) -> &[i64] {
+        &self.cells[column * self.stride..][..self.len as usize]
+    }
+
+    /// The live cells of a column, to change.
+    #[inline]
+    pub fn column_mut(&mut self, column: usize) -> &mut [i64] {
+        &mut self.cells[column * self.stride..][..self.len as usize]
+    }
+
+    /// The live bytes of a column of flags.
+    #[inline]
+    pub fn flag_column(&self, column: usize) -> &[u8] {
+        &self.flags[column * self.stride..][..self.len as usize]
+    }
+
+    /// The live bytes of a column of flags, to change.
+    #[inline]
+    pub fn flag_column_mut(&mut self, column: usize) -> &mut [u8] {
+        &mut self.flags[column * self.stride..][..self.len as usize]
+    }
+
+    /// One flag.
+    #[inline]
+    pub fn flag(&self, flag: Flag, row: u32) -> bool {
+        self.flags[flag.column as usize * self.stride + row as usize] & flag.mask != 0
+    }
+
+    /// Sets or clears one flag.
+    #[inline]
+    pub fn set_flag(&mut self, flag: Flag, row: u32, on: bool) {
+        let byte = &mut self.flags[flag.column as usize * self.stride + row as usize];
+        *byte = if on { *byte | flag.mask } else { *byte & !flag.mask };
+    }
+
+    /// The live bytes of a column of history.
+    pub(crate) fn history_column(&self, column: usize) -> &[u8] {
+        &self.history[column * self.stride..][..self.len as usize]
+    }
+
+    /// The live bytes of a column of history, to change.
+    pub(crate) fn history_column_mut(&mut self, column: usize) -> &mut [u8] {
+        &mut self.history[column * self.stride..][..self.len as usize]
+    }
+
+    pub(crate) fn remembers(&self, bit: HistoryBit, row: u32) -> bool {
+        self.history_column(bit.column)[row as usize] & bit.mask != 0
+    }
+
+    pub(crate) fn remember(&mut self, bit: HistoryBit, row: u32) {
+        self.history_column_mut(bit.column)[row as usize] |= bit.mask;
+    }
+
+    /// Clears every flag of every row.
+    pub fn clear_flags(&mut self) {
+        fill(&mut self.flags, self.stride, 0..self.len as usize);
+    }
+
+    /// Makes room for `capacity` rows of an instance table. It never shrinks.
+    pub(crate) fn reserve(&mut self, capacity: u64) -> Result<(), Error> {
+        if capacity <= self.capacity().into() {
+            return Ok(());
+        }
+        let stride = u32::try_from(capacity.saturating_add(1)).map_err(|_| Error::OutOfMemory)?;
+        *self = self.copy(stride as usize)?;
+        Ok(())
+    }
+
+    /// A copy with another stride. It touches only the live rows.
+    pub(crate) fn copy(&self, stride: usize) -> Result<Self, Error> {
+        let (old, len) = (self.stride, self.len as usize);
+        Ok(Self {
+            stride,
+            cells: restrided(&self.cells, old, stride, len)?,
+            flags: restrided(&self.flags, old, stride, len)?,
+            history: restrided(&self.history, old, stride, len)?,
+            seen: restrided(&self.seen, old, stride, len)?,
+            ..*self
+        })
+    }
+
+    /// Replaces its rows by those of the same table in another state. The history stays, as no analysis reads it.
+    #[inline]
+    pub(crate) fn take_rows_of(&mut self, from: &Self) -> Result<(), Error> {
+        self.reserve(from.len.into())?;
+        (self.len, self.made, self.key) = (from.len, from.made, from.key);
+        let (strides, len) = ([from.stride, self.stride], from.len as usize);
+        copy_columns(&from.cells, &mut self.cells, strides, len);
+        copy_columns(&from.flags, &mut self.flags, strides, len);
+        Ok(())
+    }
+
+    /// Copies a run of rows so that it starts at `to`.
+    pub(crate) fn shift(&mut self, rows: Range<u32>, to: u32) {
+        if rows.start != to && !rows.is_empty() {
+            let (rows, to) = (rows.start as usize..rows.end as usize, to as usize);
+            shift(&mut self.cells, self.stride, &rows, to);
+            shift(&mut self.flags, self.stride, &rows, to);
+            shift(&mut self.history, self.stride, &rows, to);
+            shift(&mut self.seen, self.stride, &rows, to);
+        }
+    }
+
+    /// Zeroes a run of rows.
+    pub(crate) fn blank(&mut self, rows: Range<u32>) {
+        let rows = rows.start as usize..rows.end as usize;
+        fill(&mut self.cells, self.stride, rows.clone());
+        fill(&mut self.flags, self.stride, rows.clone());
+        fill(&mut self.history, self.stride, rows);
+    }
+}
+
+fn restrided<T: Copy + Default>(columns: &[T], old: usize, new: usize, len: usize) -> Result<Vec<T>, Error> {
+    let mut copy = zeroed(columns.len() / old, new)?;
+    copy_columns(columns, &mut copy, [old, new], len);
+    Ok(copy)
+}
+
+#[inline]
+fn copy_columns<T: Copy>(from: &[T], to: &mut [T], strides: [usize; 2], len: usize) {
+    if strides == [1, 1] {
+        return to[..from.len()].copy_from_slice(from);
+    }
+    for (from, to) in from.chunks_exact(strides[0]).zip(to.chunks_exact_mut(strides[1])) {
+        to[..len].copy_from_slice(&from[..len]);
+    }
+}
+
+fn shift<T: Copy>(columns: &mut [T], stride: usize, rows: &Range<usize>, to: usize) {
+    for column in columns.chunks_mut(stride) {
+        column.copy_within(rows.clone(), to);
+    }
+}
+
+fn fill<T: Copy + Default>(columns: &mut [T], stride: usize, rows: Range<usize>) {
+    if rows.len() == stride {
+        return columns.fill(T::default());
+    }
+    for column in columns.chunks_mut(stride) {
+        column[rows.clone()].fill(T::default());
+    }
+}

@@ -1,0 +1,365 @@
+//! Instances end and begin. That is planned on the old state, and applied once the amounts are in.
+
+use std::ops::Range;
+
+use crate::compile::{Compiled, TableLayout};
+use crate::error::Error;
+use crate::eval::{Asking, Eval, EvalMemory};
+use crate::events::{EventKind, Events};
+use crate::graph::{IdVec, NodeId, TableId};
+use crate::memory::make_room;
+use crate::number::Faults;
+use crate::state::marks::Marks;
+use crate::state::{Row, State};
+
+/// Some instances that begin in one pool.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Birth {
+    pub(crate) table: TableId,
+    /// The row of the pool.
+    pub(crate) parent: u32,
+    pub(crate) count: u64,
+    /// Where its computed `at` values start in [`Turnover::values`]; those of the tables inside follow.
+    values: usize,
+    /// The first of its new rows, once there is a gap for them.
+    first_row: u32,
+}
+
+/// The instances that are about to end and begin.
+#[derive(Debug, Default)]
+pub(crate) struct Turnover {
+    ending: IdVec<TableId, Marks>,
+    any_ending: bool,
+    pub(crate) births: Vec<Birth>,
+    values: Vec<i64>,
+    /// For each table, how many computed `at` values it and the tables inside it have.
+    computed: IdVec<TableId, usize>,
+    /// Set when a table has outgrown its reserve, until scratch space has grown with it.
+    pub(crate) outgrown: bool,
+}
+
+impl Turnover {
+    pub(crate) fn new(model: &Compiled) -> Self {
+        let mut computed = model.layout.tables.map(|table| table.computed_at.len());
+        for (id, table) in model.graph.tables.entries().rev().filter(|(_, table)| table.depth > 0) {
+            computed[table.parent] += computed[id];
+        }
+        Self { ending: computed.map(|_| Marks::default()), computed, outgrown: true, ..Self::default() }
+    }
+
+    pub(crate) fn fit(&mut self, state: &State) -> Result<(), Error> {
+        let (mut pools, mut values) = (0usize, 0usize);
+        for (table, rows) in state.tables.entries().skip(1) {
+            self.ending[table].fit(rows.capacity())?;
+            let parents = state.tables[rows.parent].capacity() as usize;
+            pools = pools.saturating_add(parents);
+            values = values.saturating_add(parents.saturating_mul(self.computed[table]));
+        }
+        // A pool has a birth for what flowed in, or one for the instances that its own instance begins with.
+        make_room(&mut self.births, pools.saturating_mul(2))?;
+        make_room(&mut self.values, values)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        !self.any_ending && self.births.is_empty()
+    }
+
+    pub(crate) fn end(&mut self, row: Row) -> bool {
+        self.any_ending = true;
+        self.ending[row.table].insert(row.index)
+    }
+
+    /// Ends the oldest of a pool's instances that are not ending already.
+    pub(crate) fn end_oldest(&mut self, state: &State, table: TableId, parent: Row, mut count: u64) {
+        let mut rows = state.inside(parent, table);
+        while count > 0
+            && let Some(row) = rows.next()
+        {
+            count -= u64::from(self.end(row));
+        }
+    }
+
+    /// Plans new instances. [`Self::prepare`] must follow while the state is still the old one.
+    pub(crate) fn begin(&mut self, table: TableId, parent: Row, count: u64) {
+        if count > 0 {
+            self.births.push(Birth { table, parent: parent.index, count, values: 0, first_row: 0 });
+        }
+    }
+
+    /// Works out the `at` values that the planned instances read from their `ref`s.
+    pub(crate) fn prepare(&mut self, first_amounts: &mut FirstAmounts<'_>) {
+        self.values.clear();
+        for birth in &mut self.births {
+            birth.values = self.values.len();
+            if self.computed[birth.table] > 0 {
+                first_amounts.compute(birth.table, birth.parent, &mut self.values);
+            }
+        }
+    }
+
+    /// Ends and begins what was planned. If the system refuses memory, some instances do not begin.
+    pub(crate) fn apply(
+        &mut self,
+        model: &Compiled,
+        state: &mut State,
+        events: &mut Events,
+    ) -> Result<(), Error> {
+        if std::mem::take(&mut self.any_ending) {
+            self.announce_endings(model, state, events);
+        }
+        let ending = &self.ending;
+        self.births.retain(|birth| !ending[state.tables[birth.table].parent].contains(birth.parent));
+        self.births.sort_unstable_by_key(|birth| (birth.table, birth.parent));
+
+        // Inner tables go first, while the rows of the tables around them still stand where they did.
+        let mut result = Ok(());
+        for table in model.graph.tables.ids().rev() {
+            self.remove(model, state, table);
+            let first = self.births.partition_point(|birth| birth.table < table);
+            result = result.and(self.insert(model, state, events, first));
+        }
+        result
+    }
+
+    /// Goes outer tables first, since the instances inside an instance end with it.
+    fn announce_endings(&mut self, model: &Compiled, state: &mut State, events: &mut Events) {
+        for (id, table) in model.graph.tables.entries() {
+            let Some(pool) = table.pool else { continue };
+            if !self.ending[table.parent].is_empty() {
+                for row in state.rows(id) {
+                    if self.ending[table.parent].contains(state.parent(row).index) {
+                        self.ending[id].insert(row.index);
+                    }
+                }
+            }
+            if self.ending[id].is_empty() {
+                continue;
+            }
+            for index in self.ending[id].runs(state.tables[id].len, true).flatten() {
+                let row = Row { table: id, index };
+                events.push(EventKind::Ended, model.graph.nodes[pool].handle, state, row);
+                *state.cell_mut(state.parent(row), model.layout.nodes[pool].amount) -= 1;
+                restart_gates(model, state, id, state.parent(row));
+            }
+        }
+    }
+
+    fn remove(&mut self, model: &Compiled, state: &mut State, table: TableId) {
+        let (ending, len) = (&mut self.ending[table], state.tables[table].len);
+        if ending.is_empty() {
+            return;
+        }
+        let mut kept = 0;
+        for run in ending.runs(len, false) {
+            move_rows(model, state, table, run.clone(), kept);
+            kept += run.len() as u32;
+        }
+        state.tables[table].len = kept;
+        ending.clear(len);
+    }
+
+    /// Carries out and drops the births from `first` on, which are of one table and sorted by their pool's row.
+    fn insert(
+        &mut self,
+        model: &Compiled,
+        state: &mut State,
+        events: &mut Events,
+        first: usize,
+    ) -> Result<(), Error> {
+        let Some(&Birth { table, .. }) = self.births.get(first) else { return Ok(()) };
+        let last = self.births.len();
+        let mut result = self.open_gaps(model, state, events, first);
+        if result.is_ok() {
+            for birth in &self.births[first..] {
+                fill_gap(model, state, events, birth, &self.values);
+            }
+            let mut values = model.layout.tables[table].computed_at.len();
+            for &child in &model.layout.tables[table].children {
+                self.plan_first_instances(model, state, first..last, child, values);
+                values += self.computed[child];
+                result = result.and(self.insert(model, state, events, last));
+            }
+        }
+        self.births.truncate(first);
+        result
+    }
+
+    fn open_gaps(
+        &mut self,
+        model: &Compiled,
+        state: &mut State,
+        events: &mut Events,
+        first: usize,
+    ) -> Result<(), Error> {
+        let births = &mut self.births[first..];
+        let (table, mut total) = (births[0].table, 0);
+        let mut affordable = state.budget_left(model) / model.layout.tables[table].row_cost;
+        for birth in births.iter_mut() {
+            let parent = Row { table: state.tables[table].parent, index: birth.parent };
+            if birth.count > affordable {
+                birth.count = affordable;
+                events.fault(Faults::BUDGET, model.graph.nodes[pool_of(model, table)].handle, state, parent);
+            }
+            affordable -= birth.count;
+            total += birth.count;
+            birth.first_row = state.span(parent, table).end;
+        }
+
+        let rows = &mut state.tables[table];
+        let (mut end, needed) = (rows.len, u64::from(rows.len) + total);
+        if needed > rows.capacity().into() {
+            self.outgrown = true;
+            let roomy = (2 * u64::from(rows.capacity())).clamp(needed, needed + affordable);
+            rows.reserve(roomy).or_else(|_| rows.reserve(needed))?;
+        }
+        for birth in births.iter_mut().rev() {
+            let start = birth.first_row;
+            move_rows(model, state, table, start..end, start + total as u32);
+            total -= birth.count;
+            (birth.first_row, end) = (start + total as u32, start);
+        }
+        state.tables[table].len = needed as u32;
+        Ok(())
+    }
+
+    /// Turns the `at` of an instance pool in new rows into births.
+    fn plan_first_instances(
+        &mut self,
+        model: &Compiled,
+        state: &mut State,
+        births: Range<usize>,
+        table: TableId,
+        values: usize,
+    ) {
+        let column = model.layout.nodes[pool_of(model, table)].amount;
+        for index in births {
+            let outer = self.births[index];
+            for parent in outer.rows() {
+                let count = std::mem::take(state.tables[outer.table].cell_mut(column, parent)).max(0) as u64;
+                if count > 0 {
+                    self.births.push(Birth {
+                        table,
+                        parent,
+                        count,
+                        values: outer.values + values,
+                        first_row: 0,
+                    });
+                }
+            }
+        }
+    }
+}
+
+impl Birth {
+    fn rows(&self) -> Range<u32> {
+        self.first_row..self.first_row + self.count as u32
+    }
+}
+
+fn pool_of(model: &Compiled, table: TableId) -> NodeId {
+    model.graph.tables[table].pool.expect("only instance tables have births")
+}
+
+/// A gate starts its circle again when instances among its targets end or begin in the pool of `parent`.
+fn restart_gates(model: &Compiled, state: &mut State, table: TableId, parent: Row) {
+    for &gate in &model.wiring.gates_over[table] {
+        let (row, columns) = (state.around(parent, model.graph.nodes[gate].table), model.layout.nodes[gate]);
+        for column in [columns.output(), columns.given(), columns.served()] {
+            *state.cell_mut(row, column) = 0;
+        }
+    }
+}
+
+/// Moves a run of rows past none that is kept, and tells the instances inside them.
+fn move_rows(model: &Compiled, state: &mut State, table: TableId, rows: Range<u32>, to: u32) {
+    state.tables[table].shift(rows.clone(), to);
+    for &child in &model.layout.tables[table].children {
+        let parents = state.tables[child].column_mut(TableLayout::PARENT);
+        let [start, end] =
+            [rows.start, rows.end].map(|row| parents.partition_point(|&parent| parent < row.into()));
+        for parent in &mut parents[start..end] {
+            *parent += i64::from(to) - i64::from(rows.start);
+        }
+    }
+}
+
+/// Gives blank rows their constant `at` values and their `start` requests.
+pub(crate) fn start_rows(model: &Compiled, state: &mut State, table: TableId, run: Range<u32>) {
+    let (layout, rows) = (&model.layout.tables[table], &mut state.tables[table]);
+    rows.blank(run.clone());
+    for &node in &layout.holders {
+        if let Some(at) = model.graph.exprs.whole(model.graph.nodes[node].at).filter(|&at| at != 0) {
+            run.clone().for_each(|row| *rows.cell_mut(model.layout.nodes[node].amount, row) = at);
+        }
+    }
+    for &actor in &layout.starters {
+        run.clone().for_each(|row| rows.set_flag(model.layout.requested[actor], row, true));
+    }
+}
+
+fn fill_gap(model: &Compiled, state: &mut State, events: &mut Events, birth: &Birth, values: &[i64]) {
+    let (table, pool) = (birth.table, pool_of(model, birth.table));
+    let (parent, columns) =
+        (Row { table: state.tables[table].parent, index: birth.parent }, model.layout.nodes[pool]);
+    start_rows(model, state, table, birth.rows());
+    *state.cell_mut(parent, columns.amount) += birth.count as i64;
+    if birth.count > 0 {
+        restart_gates(model, state, table, parent);
+    }
+    for index in birth.rows() {
+        *state.cell_mut(parent, columns.made()) += 1;
+        let (number, rows) = (state.cell(parent, columns.made()), &mut state.tables[table]);
+        rows.made += 1;
+        *rows.cell_mut(TableLayout::SERIAL, index) = rows.made as i64;
+        if rows.depth > 1 {
+            *rows.cell_mut(TableLayout::PARENT, index) = parent.index.into();
+            *rows.cell_mut(TableLayout::NUMBER, index) = number;
+        }
+        for (offset, &node) in model.layout.tables[table].computed_at.iter().enumerate() {
+            *rows.cell_mut(model.layout.nodes[node].amount, index) = values[birth.values + offset];
+        }
+        events.push(EventKind::Began, model.graph.nodes[pool].handle, state, Row { table, index });
+    }
+}
+
+/// Works out computed `at` values in the tables' spare rows.
+pub(crate) struct FirstAmounts<'a> {
+    pub(crate) model: &'a Compiled,
+    pub(crate) state: &'a mut State,
+    pub(crate) asking: Asking,
+    pub(crate) memory: &'a mut EvalMemory,
+    pub(crate) events: &'a mut Events,
+}
+
+impl FirstAmounts<'_> {
+    /// Appends the values for a new instance of `table`, then those for the tables inside it.
+    fn compute(&mut self, table: TableId, parent: u32, values: &mut Vec<i64>) {
+        let (model, spare) = (self.model, Row { table, index: self.state.tables[table].capacity() });
+        start_rows(model, self.state, table, spare.index..spare.index + 1);
+        if self.state.tables[table].depth > 1 {
+            *self.state.cell_mut(spare, TableLayout::PARENT) = parent.into();
+        }
+        let computed = &model.layout.tables[table].computed_at;
+        // A `max` may read the other amounts, so all of those come first.
+        for &node in computed {
+            self.set(node, spare, |eval| eval.whole(model.graph.nodes[node].at, spare));
+        }
+        for &node in computed {
+            let at = self.state.amount(model, node, spare);
+            self.set(node, spare, |eval| {
+                let (max, faults) = eval.max(node, spare);
+                (at.min(max), faults)
+            });
+        }
+        values.extend(computed.iter().map(|&node| self.state.amount(model, node, spare)));
+        for &child in &model.layout.tables[table].children {
+            self.compute(child, spare.index, values);
+        }
+    }
+
+    fn set(&mut self, node: NodeId, spare: Row, amount: impl FnOnce(&mut Eval<'_>) -> (i64, Faults)) {
+        let (amount, faults) = amount(&mut Eval::new(self.model, self.state, self.asking, self.memory));
+        self.events.fault(faults, self.model.graph.nodes[node].handle, self.state, Row::TOP);
+        *self.state.cell_mut(spare, self.model.layout.nodes[node].amount) = amount;
+    }
+}
