@@ -37,6 +37,7 @@ impl Moment {
         Lots(hash as u32, (hash >> 32) as u32)
     }
 
+    #[inline]
     pub(crate) fn stream(self, site: Site) -> Stream {
         Stream { base: chain(chain(self.0, site.key), site.instance), drawn: 0 }
     }
@@ -83,10 +84,12 @@ pub trait Draws {
 #[derive(Debug)]
 pub struct Stream {
     base: u64,
-    drawn: u64,
+    /// How many words it has given.
+    pub(crate) drawn: u64,
 }
 
 impl Stream {
+    #[inline]
     fn word(&mut self) -> u64 {
         self.drawn += 1;
         chain(self.base, self.drawn)
@@ -158,6 +161,7 @@ impl Draws for Stream {
         }
     }
 
+    #[inline]
     fn chance(&mut self, probability: f64) -> bool {
         self.unit() < probability
     }

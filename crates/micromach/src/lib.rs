@@ -33,6 +33,8 @@ mod draw;
 mod error;
 mod eval;
 mod events;
+mod exec;
+mod ir;
 mod graph;
 mod handle;
 mod hash;

@@ -31,6 +31,11 @@ impl<I: Id, T: Copy> Lists<I, T> {
         }
         Self { starts, items, ids: PhantomData }
     }
+
+    /// How many lists it has.
+    pub(crate) fn count(&self) -> usize {
+        self.starts.len() - 1
+    }
 }
 
 impl<I: Id, T> Index<I> for Lists<I, T> {

@@ -271,7 +271,7 @@ fn column_sum(rows: &Rows, column: usize, start: u32, end: u32) -> i128 {
 }
 
 /// A node's value, from its amount and its `add`.
-pub(super) fn with_bonus(amount: i64, bonus: Value) -> Value {
+pub(crate) fn with_bonus(amount: i64, bonus: Value) -> Value {
     let (value, faults) = narrow(bonus.cut_wide().saturating_add(amount.into()));
     Value::from(value).with(faults | bonus.faults)
 }
@@ -282,7 +282,7 @@ fn chance(probability: Value, draws: &mut dyn Draws) -> Value {
         .with(probability.faults)
 }
 
-fn roll(dice: Value, sides: Value, draws: &mut dyn Draws) -> Value {
+pub(crate) fn roll(dice: Value, sides: Value, draws: &mut dyn Draws) -> Value {
     let ((dice, dice_faults), (sides, side_faults)) = (dice.cut(), sides.cut());
     let (sum, faults) = match dice {
         0 => (0, Faults::empty()),

@@ -3,6 +3,8 @@
 mod exact;
 mod quick;
 
+pub(crate) use exact::{roll, with_bonus};
+
 use crate::compile::{ActorId, Compiled};
 use crate::draw::Draws;
 use crate::error::Error;
@@ -39,8 +41,18 @@ impl Rate {
     /// More than any flow can carry.
     pub const UNMET: u64 = u64::MAX;
 
+    /// The rate of a whole part and a fraction in the units of a remainder, added to a remainder.
+    #[inline]
+    pub(crate) fn of_parts((whole, units): (i128, i64), remainder: i64, faults: Faults) -> (Rate, Faults) {
+    let units = units + remainder;
+    match i64::try_from(whole.saturating_add((units / CARRY_UNITS).into())) {
+        Ok(amount) => (Rate { amount: amount as u64, remainder: units % CARRY_UNITS }, faults),
+        Err(_) => (Rate { amount: Rate::UNMET, remainder: 0 }, faults | Faults::OVERFLOW),
+    }
+}
+
     /// The weight of a random gate's output keeps its fraction, so it is held as the bits of an inexact number.
-    fn of_weight(weight: Value) -> Self {
+    pub(crate) fn of_weight(weight: Value) -> Self {
         let (amount, remainder) = if weight.sign().is_gt() { weight.to_inexact().to_bits() } else { (0, 0) };
         Self { amount, remainder }
     }
@@ -186,7 +198,7 @@ impl<'a> Eval<'a> {
                 value => (cut(value.cut_wide(), value.sign().is_gt()), value.faults),
             },
         };
-        cut_rate(parts, remainder, faults)
+        Rate::of_parts(parts, remainder, faults)
     }
 
     /// A flow's rate in one of its rows, or the weight of a random gate's output. It is closed if the faults say `UNDEFINED`.
@@ -243,13 +255,5 @@ impl<'a> Eval<'a> {
                     || (asking == Asking::Step && is_set(layout.activated[actor]))
             }
         }
-    }
-}
-
-fn cut_rate((whole, units): (i128, i64), remainder: i64, faults: Faults) -> (Rate, Faults) {
-    let units = units + remainder;
-    match i64::try_from(whole.saturating_add((units / CARRY_UNITS).into())) {
-        Ok(amount) => (Rate { amount: amount as u64, remainder: units % CARRY_UNITS }, faults),
-        Err(_) => (Rate { amount: Rate::UNMET, remainder: 0 }, faults | Faults::OVERFLOW),
     }
 }

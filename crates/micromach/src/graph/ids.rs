@@ -75,6 +75,10 @@ impl<I: Id, T> IdVec<I, T> {
         I::new(self.0.len() - 1)
     }
 
+    pub(crate) fn into_vec(self) -> Vec<T> {
+        self.0
+    }
+
     /// Every id, in order.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = I> + Clone + use<I, T> {
         (0..self.0.len()).map(I::new)

@@ -154,6 +154,25 @@ impl Value {
         Some(Self::inexact(if plain.is_normal() { Real::new(plain) } else { wide() }))
     }
 
+    /// Five words that tell it from every other.
+    pub(crate) fn to_words(self) -> [i64; 5] {
+        let (above, below) = match self.number {
+            Number::Exact(ratio) => (ratio.numerator(), ratio.denominator()),
+            Number::Real(real) => (i128::from(real.to_bits().0) | i128::from(real.to_bits().1) << 64, 0),
+        };
+        [above as i64, (above >> 64) as i64, below as i64, (below >> 64) as i64, self.faults.bits().into()]
+    }
+
+    /// The number that gave these words.
+    pub(crate) fn from_words(words: [i64; 5]) -> Self {
+        let wide = |at: usize| i128::from(words[at] as u64) | i128::from(words[at + 1]) << 64;
+        let number = match wide(2) {
+            0 => Number::Real(Real::from_bits((words[0] as u64, words[1]))),
+            denominator => Number::Exact(Ratio::in_lowest_terms(wide(0), denominator)),
+        };
+        Self { number, faults: Faults::from_bits_retain(words[4] as u32) }
+    }
+
     fn inexact(result: Option<Real>) -> Self {
         result.map_or_else(Self::undefined, Self::from)
     }

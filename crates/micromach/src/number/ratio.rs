@@ -24,12 +24,16 @@ impl Ratio {
         Self { numerator: numerator / common, denominator: denominator / common }
     }
 
-    /// The number above the line, which has the sign.
+    pub(super) fn in_lowest_terms(numerator: i128, denominator: i128) -> Self {
+        Self { numerator, denominator }
+    }
+
+    /// The numerator, which has the sign.
     pub fn numerator(self) -> i128 {
         self.numerator
     }
 
-    /// The number below the line.
+    /// The denominator.
     pub fn denominator(self) -> i128 {
         self.denominator
     }

@@ -1,6 +1,7 @@
 //! What one flow can carry, and carrying it.
 
 use super::{Account, Chooser, Mover, Observer, Passage, Step, order};
+use crate::compile::{BATCH_COST, is_long_delay};
 use crate::eval::Rate;
 use crate::graph::{FlowId, Kind, NodeId};
 use crate::number::Faults;
@@ -8,6 +9,16 @@ use crate::state::Row;
 
 /// The most that a flow carries at once.
 const MOST: u64 = i64::MAX as u64;
+
+/// Why a node has too little room.
+#[derive(Clone, Copy)]
+pub(super) enum Shortage {
+    Max,
+    /// The budget cannot pay for its instances.
+    Budget(Faults),
+    /// It has no `max`, and is full all the same.
+    Unbounded(Faults),
+}
 
 impl<C: Chooser, O: Observer> Step<'_, C, O> {
     /// The index of a flow's passage. Its expression is evaluated the first time.
@@ -39,7 +50,11 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
             let site = self.site(model.wiring.flow_keys[flow], row);
             let lot = if by_lot && flows.len() > 1 { self.chooser.lot(site) } else { 0 };
             for copy in state.inside(row, model.graph.flows[flow].table) {
-                let passage = self.passage(flow, copy);
+                let (passage, target) = (self.passage(flow, copy), model.graph.flows[flow].target);
+                // A `max` that can have a fault reports it for every flow that may move.
+                if model.graph.nodes[target].max.is_some_and(|max| model.graph.exprs.whole(max).is_none()) {
+                    self.max(target, copy);
+                }
                 self.ledger.batch.push((lot, passage));
             }
         }
@@ -90,16 +105,30 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
 
     #[inline]
     fn room_below_max(&mut self, node: NodeId, row: Row) -> u64 {
-        let Some(&mut Account { row, now, max, .. }) = self.account(node, row) else { return MOST };
-        let max = max.unwrap_or_else(|| {
-            let (max, faults) = self.eval.max(node, row);
-            if let Some(account) = self.account(node, row) {
-                account.max = Some(max);
-                account.faults |= faults;
-            }
-            max
-        });
-        if max > now { max.abs_diff(now).min(MOST) } else { 0 }
+        let max = self.max(node, row);
+        match self.account(node, row) {
+            Some(&mut Account { now, .. }) if max > now => max.abs_diff(now).min(MOST),
+            Some(_) => 0,
+            None => MOST,
+        }
+    }
+
+    /// The most that a node can hold. A long delay can hold nothing more if the budget has run out.
+    #[inline]
+    fn max(&mut self, node: NodeId, row: Row) -> i64 {
+        let Some(&mut Account { row, max, .. }) = self.account(node, row) else { return i64::MAX };
+        max.unwrap_or_else(|| {
+            let is_barred = is_long_delay(&self.model.graph.nodes[node]) && self.state.budget_left(self.model) < BATCH_COST;
+            let (max, faults) = if is_barred { (0, Faults::empty()) } else { self.eval.max(node, row) };
+            self.report(node, row, faults);
+            self.account(node, row).map_or(max, |account| *account.max.insert(max))
+        })
+    }
+
+    pub(super) fn report(&mut self, node: NodeId, row: Row, faults: Faults) {
+        if let Some(account) = self.account(node, row) {
+            account.faults |= faults;
+        }
     }
 
     #[inline]
@@ -117,18 +146,27 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
     /// How much of `wanted` fits in a node. Only its own `max` may cut a flow short in silence.
     #[inline]
     pub(super) fn admit(&mut self, node: NodeId, row: Row, wanted: u64) -> u64 {
-        let (below_max, in_budget) = (self.room_below_max(node, row), self.room_in_budget(node));
-        let fault = if in_budget < wanted.min(below_max) {
-            Faults::BUDGET
-        } else if below_max < wanted && self.model.graph.nodes[node].max.is_none() {
-            Faults::OVERFLOW
-        } else {
-            return wanted.min(below_max);
-        };
-        if let Some(account) = self.account(node, row) {
-            account.faults |= fault;
+        let (amount, shortage) = self.fit(node, row, wanted);
+        if let Some(Shortage::Budget(faults) | Shortage::Unbounded(faults)) = shortage {
+            self.report(node, row, faults);
         }
-        below_max.min(in_budget)
+        amount
+    }
+
+    /// How much of `wanted` fits in a node, and why no more.
+    #[inline]
+    pub(super) fn fit(&mut self, node: NodeId, row: Row, wanted: u64) -> (u64, Option<Shortage>) {
+        let (below_max, in_budget) = (self.room_below_max(node, row), self.room_in_budget(node));
+        let shortage = if in_budget < wanted.min(below_max) {
+            Shortage::Budget(Faults::BUDGET)
+        } else if wanted <= below_max {
+            return (wanted, None);
+        } else if self.model.graph.nodes[node].max.is_some() {
+            Shortage::Max
+        } else {
+            Shortage::Unbounded(if self.max(node, row) == i64::MAX { Faults::OVERFLOW } else { Faults::BUDGET })
+        };
+        (below_max.min(in_budget), Some(shortage))
     }
 
     /// The least of a flow's rate, what can be taken from its origin, and the room in its target.

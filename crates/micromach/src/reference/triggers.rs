@@ -39,16 +39,20 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
     /// Whether each worked flow is open and carried at least its rate, whoever moved it.
     fn is_satisfied(&mut self, actor: ActorId, row: Row) -> bool {
         let (model, state) = (self.model, self.state);
-        model.wiring.worked[actor].iter().all(|&id| {
+        // Every rate is worked out, so that its faults are reported whatever the flows before it did.
+        let mut is_satisfied = true;
+        for &id in &model.wiring.worked[actor] {
             let flow = &model.graph.flows[id];
-            state.inside(row, flow.table).all(|copy| {
-                if model.graph.nodes[flow.origin].kind == Kind::Gate {
+            for copy in state.inside(row, flow.table) {
+                is_satisfied &= if model.graph.nodes[flow.origin].kind == Kind::Gate {
                     let passages = &self.ledger.passages;
-                    return passages.find(id, copy).is_some_and(|index| passages.entries[index].carried > 0);
-                }
-                let index = self.passage(id, copy);
-                self.ledger.passages.entries[index].is_met()
-            })
-        })
+                    passages.find(id, copy).is_some_and(|index| passages.entries[index].carried > 0)
+                } else {
+                    let index = self.passage(id, copy);
+                    self.ledger.passages.entries[index].is_met()
+                };
+            }
+        }
+        is_satisfied
     }
 }

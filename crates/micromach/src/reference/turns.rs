@@ -1,5 +1,6 @@
 //! One turn.
 
+use super::flows::Shortage;
 use super::{Chooser, Mover, Observer, Passage, Step, Turn};
 use crate::eval::Rate;
 use crate::graph::{FlowId, NodeId};
@@ -80,9 +81,14 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
 
     /// Each flow carries its rate, or none carries anything.
     fn move_all(&mut self, mover: Mover) -> (bool, bool) {
+        if (0..self.ledger.batch.len()).any(|position| !self.batched(position).1.open) {
+            return (false, false);
+        }
         let moved = self.move_while_met();
         if moved < self.ledger.batch.len() {
+            let shortage = self.shortage(moved).flatten();
             self.take_all_back(moved);
+            self.report_shortage(moved, shortage);
             return (false, false);
         }
         let mut moved_any = false;
@@ -98,17 +104,33 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
     fn move_while_met(&mut self) -> usize {
         let stop = (0..self.ledger.batch.len()).find(|&position| {
             let (index, passage) = self.batched(position);
-            // A flow that lacks supply is not cut short by its target, so it has no such fault to report.
-            let origin = self.model.graph.flows[passage.flow].origin;
-            let is_met = passage.open
-                && self.takeable(origin, passage.row) >= passage.rate.amount
-                && self.can_carry(index) == passage.rate.amount;
+            let is_met = passage.open && self.shortage(position).is_some_and(|shortage| shortage.is_none());
             if is_met {
                 self.carry(index, passage.rate.amount);
             }
             !is_met
         });
         stop.unwrap_or(self.ledger.batch.len())
+    }
+
+    /// Why a flow's target lacks room for its rate, if it does. `None` if it lacks supply, as its target then does not matter.
+    fn shortage(&mut self, position: usize) -> Option<Option<Shortage>> {
+        let Passage { flow, row, rate, .. } = self.batched(position).1;
+        let flow = &self.model.graph.flows[flow];
+        (self.takeable(flow.origin, row) >= rate.amount).then(|| self.fit(flow.target, row, rate.amount).1)
+    }
+
+    /// Reports what stopped an `all` turn. A full node without a `max` counts only if no later flow would fail otherwise.
+    fn report_shortage(&mut self, position: usize, shortage: Option<Shortage>) {
+        let mut later = position + 1..self.ledger.batch.len();
+        let faults = match shortage {
+            Some(Shortage::Budget(faults)) => faults,
+            Some(Shortage::Unbounded(faults))
+                if later.all(|it| matches!(self.shortage(it), Some(None | Some(Shortage::Unbounded(_))))) => faults,
+            _ => return,
+        };
+        let Passage { flow, row, .. } = self.batched(position).1;
+        self.report(self.model.graph.flows[flow].target, row, faults);
     }
 
     fn take_all_back(&mut self, moved: usize) {

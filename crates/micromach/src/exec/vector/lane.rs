@@ -2,12 +2,9 @@
 
 use std::ops::{BitAnd, BitOr, Not};
 
-pub trait Lane:
+pub(in crate::exec) trait Lane:
     Copy + Default + Ord + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self>
 {
-    /// How many rows are worked on at once: enough to pay for a dispatch, and few enough to stay in the caches.
-    const BLOCK: usize = 4096 / size_of::<Self>();
-
     fn narrow(value: i64) -> Self;
     /// The same for a value that fits, in the way that vectors do best.
     fn load(value: i64) -> Self;
@@ -18,8 +15,16 @@ pub trait Lane:
     fn times(self, other: Self) -> Self;
     /// Divides numbers that are not negative by one above 1, with a multiplication and a shift.
     fn divider(divisor: Self) -> impl Fn(Self) -> Self + Copy;
-    /// The sum of those in a block that are not negative.
-    fn total(block: &[Self]) -> u64;
+    fn floor(self, divisor: Self) -> Self;
+    /// The sum of at most 2^32 numbers.
+    fn sum(numbers: impl Iterator<Item = Self>) -> i128;
+
+    /// The same for rates, of which one that is out of range counts for more than any supply.
+    #[inline(always)]
+    fn sum_of_rates(rates: impl Iterator<Item = Self> + Clone) -> i128 {
+        let is_in_range = size_of::<Self>() < size_of::<i64>() || rates.clone().fold(Self::default(), BitOr::bitor) >= Self::default();
+        if is_in_range { Self::sum(rates) } else { i128::MAX }
+    }
 
     #[inline(always)]
     fn truth(holds: bool) -> Self {
@@ -28,7 +33,7 @@ pub trait Lane:
 }
 
 macro_rules! lane {
-    ($lane:ty, $unsigned:ty, $double:ty, $sum:ty) => {
+    ($lane:ty, $unsigned:ty, $double:ty) => {
         impl Lane for $lane {
             #[inline(always)]
             fn narrow(value: i64) -> Self {
@@ -81,16 +86,28 @@ macro_rules! lane {
             }
 
             #[inline(always)]
-            fn total(block: &[Self]) -> u64 {
-                block.iter().fold(0, |sum: $sum, &value| sum.wrapping_add(value.max(0) as $sum)).into()
+            fn floor(self, divisor: Self) -> Self {
+                self.div_euclid(divisor)
+            }
+
+            #[inline(always)]
+            fn sum(numbers: impl Iterator<Item = Self>) -> i128 {
+                if Self::BITS < i64::BITS {
+                    return numbers.fold(0i64, |sum, number| sum.wrapping_add(number.wide())).into();
+                }
+                // The halves are added apart, as no vector adds 128 bits.
+                let add = |(high, low): (i64, u64), it: i64| (high.wrapping_add(it >> 32), low.wrapping_add(it as u32 as u64));
+                let (high, low) = numbers.map(Self::wide).fold((0, 0), add);
+                (i128::from(high) << 32) + i128::from(low)
             }
         }
     };
 }
 
-lane!(i16, u16, u32, u32);
-lane!(i32, u32, u64, u64);
-lane!(i64, u64, u128, u64);
+lane!(i8, u8, u16);
+lane!(i16, u16, u32);
+lane!(i32, u32, u64);
+lane!(i64, u64, u128);
 
 #[cfg(test)]
 mod tests {

@@ -66,7 +66,7 @@ macro_rules! kernel {
         )
     };
 }
-pub(super) use kernel;
+pub(in crate::exec) use kernel;
 
 impl std::fmt::Display for Tier {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

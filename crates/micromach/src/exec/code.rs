@@ -1,0 +1,76 @@
+//! A model's IR, made ready to run. It never changes, and worlds share it.
+
+use super::routine::{Needs, Routine};
+use crate::compile::{ActorId, Compiled, Lists};
+use crate::graph::{Id, IdVec, TableId};
+use crate::hash::Map;
+use crate::ir::lower::{Job, Module, Requests, lower};
+use crate::ir::{Cell, Function, FunctionId};
+use crate::options::Policy;
+use crate::state::State;
+
+#[derive(Debug)]
+pub(crate) struct Code {
+    pub policy: Policy,
+    pub(super) routines: IdVec<FunctionId, Routine>,
+    /// These five are the [`Module`]'s.
+    pub(super) steps: Vec<(FunctionId, IdVec<TableId, Vec<u8>>)>,
+    pub(super) firings: Map<ActorId, FunctionId>,
+    pub(super) any_wave: Option<FunctionId>,
+    pub(super) assertions: Vec<FunctionId>,
+    pub(super) ends: Option<FunctionId>,
+    /// The first value of every register of every routine.
+    pub(super) registers: Vec<i64>,
+    pub(super) needs: Needs,
+    /// The cells that checks read. They are numbered on from the functions.
+    pub(super) cells: Map<(TableId, Cell), u32>,
+    /// The checks that read each function's results, and each of those cells.
+    pub(super) dependents: Lists<FunctionId, u32>,
+}
+
+impl Code {
+    /// `most` is the last kind of step that it needs.
+    pub fn new(model: &Compiled, policy: Policy, most: Requests) -> Self {
+        let Module { functions, steps, firings, any_wave, assertions, ends } = lower(model, policy, most);
+        let (mut routines, mut registers, mut needs) = (IdVec::default(), Vec::new(), Needs::new(model));
+        for (job, function) in functions.into_vec() {
+            routines.push(Routine::new(job, function, &routines, &mut registers, &mut needs));
+        }
+
+        let (count, mut cells, mut readers) = (routines.len() as u32, Map::default(), Vec::new());
+        let is_check = |routine: &Routine| matches!(routine.job, Job::Check { .. });
+        for (check, routine) in (0..).zip(routines.iter_mut()).filter(|(_, routine)| is_check(routine)) {
+            let number = |cell| {
+                let next = count + cells.len() as u32;
+                *cells.entry(cell).or_insert(next)
+            };
+            routine.checked_cells = routine.loaded_cells().map(number).collect();
+            let read = routine.checked_cells.iter().map(|&cell| FunctionId(cell));
+            readers.extend(read.chain(routine.recalls.iter().map(|recall| recall.function)).map(|read| (read, check)));
+        }
+        for routine in routines.iter_mut().filter(|routine| !is_check(routine) && !cells.is_empty()) {
+            routine.checked_cells = routine.stored_cells().filter_map(|cell| cells.get(&cell).copied()).collect();
+        }
+        let dependents = Lists::new(routines.len() + cells.len(), readers);
+        Self { policy, routines, steps, firings, any_wave, assertions, ends, registers, needs, cells, dependents }
+    }
+
+    /// The place of the first step that allows for a state's requests.
+    pub fn first_step_for(&self, state: &State) -> Option<usize> {
+        let allows = |covered: &IdVec<TableId, Vec<u8>>| {
+            state.tables.entries().all(|(table, rows)| {
+                let strays = |(column, &covered): (usize, &u8)| rows.flag_column(column).iter().fold(0, |all, &it| all | it) & !covered;
+                match table.index() {
+                    0 => rows.flags.iter().zip(&covered[table]).fold(0, |all, (&flags, &it)| all | (flags & !it)) == 0,
+                    _ => covered[table].iter().enumerate().all(|column| strays(column) == 0),
+                }
+            })
+        };
+        self.steps.iter().position(|(_, covered)| allows(covered))
+    }
+
+    /// Each function with what it is for.
+    pub fn functions(&self) -> impl Iterator<Item = (&Job, &Function)> {
+        self.routines.iter().map(|routine| (&routine.job, &routine.ir))
+    }
+}

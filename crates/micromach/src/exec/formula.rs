@@ -1,0 +1,230 @@
+//! The cold paths of expressions: exact forms, sums and draws.
+
+use smallvec::SmallVec;
+
+use super::machine::{Machine, Registers};
+use crate::draw::{Draws, Site};
+use crate::eval::{CARRY_UNITS, Rate, roll, with_bonus};
+use crate::graph::TableId;
+use crate::ir::{Dice, Draw, Formula, Function, InstId, POISON, Purpose, Settled, Term, TermId, ValueId};
+use crate::number::{Binary, Faults, Value};
+
+/// A formula with more words of input is not worth remembering.
+const MAX_KEYS: usize = 16;
+/// Past this many words for all memos, further ones are small.
+const MEMO_ALLOWANCE: usize = 1 << 18;
+/// Whether it is filled, three results, and an exact number.
+const ENTRY_WORDS: usize = 9;
+
+/// The results of an exact form for inputs that it has had. So a price is worked out when it changes,
+/// and `1.05 ^ skill` once for each skill.
+#[derive(Debug)]
+pub(super) struct Memo {
+    keys: SmallVec<[ValueId; 4]>,
+    first_word: usize,
+    /// The number of entries, less 1.
+    mask: u64,
+}
+
+impl Memo {
+    pub fn new(ir: &Function, formula: &Formula, words: &mut usize) -> Option<Self> {
+        let mut keys = SmallVec::<[_; 4]>::new();
+        Term::inputs(&ir.terms, formula.exact, &mut |input| keys.extend(ir.words(input).filter(|&it| ir.constant(it).is_none())));
+        keys.sort_unstable();
+        keys.dedup();
+        let entries = match keys.iter().filter(|&&key| ir.table(key) != TableId::TOP).count() {
+            _ if keys.len() > MAX_KEYS => return None,
+            0 => 1,
+            _ if *words > MEMO_ALLOWANCE => 4,
+            1 => 1 << 9,
+            _ => 1 << 13,
+        };
+        let first_word = *words;
+        *words += entries * (ENTRY_WORDS + keys.len());
+        Some(Self { keys, first_word, mask: entries as u64 - 1 })
+    }
+
+    /// Where the entry for the present inputs starts. Small amounts of one input never share one.
+    #[inline(always)]
+    fn entry(&self, registers: &Registers<'_>) -> usize {
+        let hash = self.keys.iter().fold(0u64, |hash, &key| hash.wrapping_mul(0x9e37_79b9).wrapping_add(registers[key] as u64));
+        self.first_word + (hash & self.mask) as usize * (ENTRY_WORDS + self.keys.len())
+    }
+}
+
+fn number(registers: &Registers<'_>, first: ValueId) -> Value {
+    Value::from_words(std::array::from_fn(|word| registers[ValueId(first.0 + word as u32)]))
+}
+
+fn set_words(registers: &mut Registers<'_>, first: ValueId, words: &[i64]) {
+    (first.0..).zip(words).for_each(|(id, &word)| registers[ValueId(id)] = word);
+}
+
+impl Machine<'_, '_> {
+    pub(super) fn settle(&mut self, registers: &mut Registers<'_>, inst: InstId, out: Settled<ValueId>, purpose: Purpose, formula: &Formula) {
+        let mut results = match self.fast_numerator(registers, formula) {
+            Some(numerator) => self.settle_fast(numerator, formula.fast.divisor, purpose),
+            None => self.settle_exactly(registers, self.routine.memos.get(&inst), out, purpose, formula),
+        };
+        if let (Purpose::Carry(remainder), 0..) = (purpose, results.value) {
+            let parts = (results.value.into(), results.extra);
+            let (rate, faults) = Rate::of_parts(parts, registers[remainder], Faults::from_bits_retain(results.faults as u32));
+            results = Settled { value: rate.amount as i64, extra: rate.remainder, faults: faults.bits().into() };
+            self.note(results.value);
+        }
+        self.give_results(registers, out, purpose, results);
+    }
+
+    #[inline(always)]
+    pub(super) fn give_results(&mut self, registers: &mut Registers<'_>, out: Settled<ValueId>, purpose: Purpose, results: Settled<i64>) {
+        registers[out.value] = results.value;
+        if matches!(purpose, Purpose::Carry(_) | Purpose::Weight) {
+            registers[out.extra] = results.extra;
+        }
+        self.set_faults(registers, out.faults, results.faults);
+    }
+
+    #[inline(always)]
+    pub(super) fn set_faults(&mut self, registers: &mut Registers<'_>, out: ValueId, faults: i64) {
+        if out != ValueId::ZERO {
+            registers[out] = faults;
+            self.is_troubled |= faults != 0;
+        }
+    }
+
+    #[inline(always)]
+    fn fast_numerator(&self, registers: &Registers<'_>, formula: &Formula) -> Option<i64> {
+        if registers[formula.doubt] == 0 { formula.fast.numerator(registers) } else { None }
+    }
+
+    #[inline(always)]
+    fn settle_fast(&mut self, numerator: i64, divisor: i64, purpose: Purpose) -> Settled<i64> {
+        let whole = if divisor == 1 { numerator } else { numerator / divisor };
+        let (value, extra) = match purpose {
+            Purpose::Rate => (whole.max(0), 0),
+            Purpose::Price => (whole.max((numerator > 0).into()), 0),
+            Purpose::Carry(_) => {
+                let rest = numerator.max(0) % divisor;
+                (whole.max(0), rest * (CARRY_UNITS / divisor) + (rest * (CARRY_UNITS % divisor) + divisor - 1) / divisor)
+            }
+            Purpose::Truth(test) => (test.apply(numerator), 0),
+            Purpose::Number => (numerator, 0),
+            Purpose::Whole | Purpose::Weight | Purpose::Odds => (whole, 0),
+        };
+        if self.context.trace.is_some() {
+            let is_linear = purpose == Purpose::Number || divisor == 1;
+            [numerator.signum(), if is_linear { 0 } else { value }, extra].into_iter().for_each(|it| self.note(it));
+        }
+        Settled { value, extra, faults: 0 }
+    }
+
+    /// It gives an exact number, if that is a result, straight to its registers.
+    #[inline(always)]
+    pub(super) fn settle_exactly(
+        &mut self,
+        registers: &mut Registers<'_>,
+        memo: Option<&Memo>,
+        out: Settled<ValueId>,
+        purpose: Purpose,
+        formula: &Formula,
+    ) -> Settled<i64> {
+        if self.context.trace.is_some() {
+            self.note_inputs(registers, formula.exact);
+        }
+        let (fresh, words): ([i64; ENTRY_WORDS], &[i64]);
+        match memo {
+            None => {
+                fresh = self.work_out(registers, purpose, formula);
+                words = &fresh;
+            }
+            Some(memo) => {
+                let (start, keys) = (memo.entry(registers), memo.keys.iter().map(|&key| registers[key]));
+                let entry = &self.memory.memos[start..][..ENTRY_WORDS + memo.keys.len()];
+                if entry[0] == 0 || !keys.clone().zip(&entry[ENTRY_WORDS..]).all(|(key, &known)| key == known) {
+                    let fresh = self.work_out(registers, purpose, formula).into_iter().chain(keys);
+                    self.memory.memos[start..].iter_mut().zip(fresh).for_each(|(word, fresh)| *word = fresh);
+                }
+                words = &self.memory.memos[start..][..ENTRY_WORDS];
+            }
+        }
+        if purpose == Purpose::Number {
+            set_words(registers, out.extra, &words[4..]);
+        }
+        Settled { value: words[1], extra: words[2], faults: words[3] }
+    }
+
+    #[inline(never)]
+    fn work_out(&self, registers: &Registers<'_>, purpose: Purpose, formula: &Formula) -> [i64; ENTRY_WORDS] {
+        let exact = self.evaluate(registers, formula.exact);
+        let (Settled { value, extra, faults }, [a, b, c, d, e]) = (purpose.settle(exact, formula.fast.divisor), exact.to_words());
+        [1, value, extra, faults, a, b, c, d, e]
+    }
+
+    /// An exact form is taken for linear only while its inputs stay the same.
+    #[cold]
+    fn note_inputs(&mut self, registers: &Registers<'_>, term: TermId) {
+        let ir = &self.routine.ir;
+        Term::inputs(&ir.terms, term, &mut |input| ir.words(input).for_each(|word| self.note(registers[word])));
+    }
+
+    fn evaluate(&self, registers: &Registers<'_>, term: TermId) -> Value {
+        let (of, with) = (|term| self.evaluate(registers, term), |faults| Faults::from_bits_retain(registers[faults] as u32));
+        match self.routine.ir.terms[term] {
+            Term::Constant(expr) => self.context.model.graph.exprs.constant(expr).expect("it was lowered as a constant"),
+            Term::Whole { value, faults } => Value::from(registers[value]).with(with(faults)),
+            Term::Truth { value, faults } => Value::from(registers[value] != 0).with(with(faults)),
+            Term::Scaled { numerator, exact, .. } if registers[numerator] == POISON => number(registers, exact),
+            Term::Scaled { numerator, divisor, .. } => Term::fraction(registers[numerator], divisor),
+            Term::Unary(op, operand) => of(operand).unary(op),
+            Term::Binary(op, left, right) => of(left).binary(op, of(right)),
+            Term::If(test, then, otherwise) => {
+                let test = of(test);
+                of(if test.is_true() { then } else { otherwise }).with(test.faults)
+            }
+            Term::Bonus(amount, bonus) => with_bonus(registers[amount], of(bonus)),
+        }
+    }
+
+    /// Once a term is not a plain fraction, the rest are added exactly and in their order.
+    pub(super) fn sum(&mut self, registers: &mut Registers<'_>, numerator: ValueId, exact: ValueId, formula: &Formula) {
+        let (so_far, divisor) = (registers[numerator], formula.fast.divisor);
+        let term = self.fast_numerator(registers, formula).filter(|_| so_far != POISON);
+        registers[numerator] = term.and_then(|term| so_far.checked_add(term)).unwrap_or(POISON);
+        if registers[numerator] == POISON {
+            self.spoil();
+            let so_far = if so_far == POISON { number(registers, exact) } else { Term::fraction(so_far, divisor) };
+            let total = so_far.binary(Binary::Add, self.evaluate(registers, formula.exact));
+            registers[numerator] = Purpose::Number.settle(total, divisor).value;
+            set_words(registers, exact, &total.to_words());
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn draw(&mut self, registers: &mut Registers<'_>, draw: &Draw) {
+        let ([first, second], out) = (draw.operands.map(|operand| registers[operand]), draw.out);
+        let instance = self.context.state.identity(self.row);
+        let mut stream = self.moment().stream(Site { key: draw.key, instance });
+        stream.drawn = registers[draw.before] as u64;
+        self.set_faults(registers, out.faults, 0);
+        registers[out.value] = match draw.dice {
+            _ if registers[draw.given] == 0 => 0,
+            Dice::Chance => chance(f64::from_bits(first as u64), &mut stream),
+            Dice::Between => first.wrapping_add_unsigned(stream.up_to(second.abs_diff(first))),
+            Dice::Roll => {
+                let sum = roll(first.into(), second.into(), &mut stream);
+                self.set_faults(registers, out.faults, sum.faults.bits().into());
+                if out.extra != ValueId::ZERO {
+                    set_words(registers, out.extra, &sum.to_words());
+                }
+                sum.as_whole().unwrap_or(POISON)
+            }
+        };
+        registers[draw.after] = stream.drawn as i64;
+    }
+}
+
+/// Odds of never and always draw nothing.
+#[inline(always)]
+pub(super) fn chance(odds: f64, draws: &mut impl Draws) -> i64 {
+    (odds > 1.0 || (odds > 0.0 && draws.chance(odds))).into()
+}

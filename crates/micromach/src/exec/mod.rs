@@ -1,0 +1,234 @@
+//! Runs the IR. A scalar executor runs everything, and vector kernels take the regions that suit them.
+//!
+//! Each value of a function has a register. The top level's cells are copied in before a function
+//! and out after it, and a row's before and after that row; so a refused firing has nothing to undo.
+//! All memory is sized ahead, and no call allocates.
+
+mod code;
+mod contest;
+mod formula;
+mod gate;
+mod lottery;
+mod machine;
+mod moves;
+mod routine;
+mod scalar;
+mod storage;
+mod trial;
+mod vector;
+
+use std::sync::Arc;
+
+pub(crate) use code::Code;
+pub(crate) use machine::{Context, Trace};
+pub use vector::Tier;
+
+use crate::compile::{ActorId, Compiled};
+use crate::error::Error;
+use crate::graph::{Id, NodeId, TableId};
+use crate::ir::lower::Job;
+use crate::ir::{Cell, FunctionId};
+use crate::memory::{make_room, zeroed};
+use crate::refusal::Refusal;
+use crate::state::{Row, State};
+use machine::Machine;
+use storage::Memory;
+
+/// What one world needs to run its program's code.
+#[derive(Debug)]
+pub(crate) struct Engine {
+    pub code: Arc<Code>,
+    registers: Vec<i64>,
+    memory: Memory,
+    /// Whether each check has its results, and each cell that checks read is as they last saw it.
+    is_fresh: Vec<bool>,
+    /// The checks and cells that are about to be refreshed, or made stale.
+    waiting: Vec<u32>,
+    /// Whether a request may wait that the quiet step does not allow for.
+    pub may_be_played: bool,
+    may_be_jammed: bool,
+}
+
+/// How the first wave of a firing ended.
+pub(crate) enum Start {
+    Refused(Refusal),
+    /// It was only tried. This wave can take it.
+    Allowed(Option<FunctionId>),
+    /// This wave is next, if any.
+    Taken(Option<FunctionId>),
+}
+
+impl Engine {
+    /// [`Self::fit`] must follow.
+    pub fn new(code: Arc<Code>) -> Result<Self, Error> {
+        let (mut registers, mut waiting) = (Vec::new(), Vec::new());
+        make_room(&mut registers, code.registers.len())?;
+        registers.extend(&code.registers);
+        make_room(&mut waiting, code.dependents.count() + 1)?;
+        let (memory, is_fresh) = (Memory::new(&code)?, zeroed(code.dependents.count(), 1)?);
+        Ok(Self { code, registers, memory, is_fresh, waiting, may_be_played: true, may_be_jammed: true })
+    }
+
+    /// Grows to match the reserves.
+    pub fn fit(&mut self, state: &State) -> Result<(), Error> {
+        self.memory.fit(&self.code, state)
+    }
+
+    pub fn tier(&mut self) -> &mut Tier {
+        &mut self.memory.tier
+    }
+
+    /// Drops all that it knows of the state, which has changed behind its back.
+    #[inline]
+    pub fn forget(&mut self) {
+        self.is_fresh.fill(false);
+        (self.may_be_played, self.may_be_jammed) = (true, true);
+    }
+
+    /// Notes that a cell has changed in some row.
+    pub fn touch(&mut self, table: TableId, column: usize) {
+        if let Some(&cell) = self.code.cells.get(&(table, Cell::Column(column as u32))) {
+            self.make_stale(cell);
+        }
+    }
+
+    fn make_stale(&mut self, first: u32) {
+        self.waiting.extend(std::mem::take(&mut self.is_fresh[first as usize]).then_some(first));
+        while let Some(stale) = self.waiting.pop() {
+            let dependents = self.code.dependents[FunctionId(stale)].iter();
+            self.waiting.extend(dependents.filter(|&&it| std::mem::take(&mut self.is_fresh[it as usize])));
+        }
+    }
+
+    /// The cheapest step that allows for the waiting requests. There is none if only an earlier model could make them.
+    #[inline]
+    pub fn choose_step(&mut self, state: &State) -> Option<FunctionId> {
+        if !self.may_be_played {
+            return Some(self.code.steps[0].0);
+        }
+        let place = self.code.first_step_for(state)?;
+        // What the quiet step triggers, it also allows for.
+        self.may_be_played = place > 0;
+        Some(self.code.steps[place].0)
+    }
+
+    /// Takes a step whose number the state has already.
+    #[inline]
+    pub fn step(&mut self, function: FunctionId, context: &mut Context<'_>) {
+        self.may_be_jammed = false;
+        self.run(function, Row::TOP, false, context);
+        context.state.ripen_delays(context.model);
+    }
+
+    /// Tries the first wave of a firing, and takes it too unless it `is_dry`.
+    pub fn start_firing(&mut self, actor: ActorId, focus: &mut Row, is_dry: bool, context: &mut Context<'_>) -> Start {
+        let (function, row, model) = (self.code.firings[&actor], *focus, context.model);
+        if self.may_be_jammed && !is_dry {
+            let holds = |&gate: &NodeId| {
+                let amounts = context.state.tables[model.graph.nodes[gate].table].column(model.layout.nodes[gate].amount);
+                amounts.iter().any(|&amount| amount > 0)
+            };
+            self.may_be_jammed = model.wiring.gates.iter().any(holds);
+        }
+        // A jammed gate tries again in every wave, which only the general one allows for.
+        let is_general = self.may_be_jammed || matches!(self.code.routines[function].job, Job::Trial(_));
+        let flag = model.layout.woken[actor].expect("a firing can ask its own node");
+        context.state.set_flag(row, flag, true);
+        *focus = self.code.focus(model, function, row);
+        let refusal = self.run(function, *focus, is_dry || is_general, context);
+        if refusal.is_some() || is_dry {
+            context.state.set_flag(row, flag, false);
+        }
+        match refusal {
+            Some(refusal) => Start::Refused(refusal),
+            None if is_dry || is_general => Start::Allowed(self.code.any_wave),
+            None => Start::Taken(self.next_wave(function)),
+        }
+    }
+
+    /// Takes a later wave, and gives the next if it has triggered anyone.
+    pub fn wave(&mut self, function: FunctionId, focus: &mut Row, context: &mut Context<'_>) -> Option<FunctionId> {
+        *focus = self.code.focus(context.model, function, *focus);
+        self.run(function, *focus, false, context);
+        self.next_wave(function)
+    }
+
+    fn next_wave(&self, function: FunctionId) -> Option<FunctionId> {
+        let Job::Wave(wave) = &self.code.routines[function].job else { return None };
+        let next = wave.next.filter(|_| self.result(function) != 0)?;
+        if self.may_be_jammed { self.code.any_wave } else { Some(next) }
+    }
+
+    /// Reports the assertions that are false.
+    #[inline]
+    pub fn check_assertions(&mut self, context: &mut Context<'_>) {
+        for index in 0..self.code.assertions.len() {
+            self.refresh(self.code.assertions[index], context);
+        }
+    }
+
+    /// The index of the first `end` that is true.
+    #[inline]
+    pub fn find_end(&mut self, context: &mut Context<'_>) -> Option<usize> {
+        let function = self.code.ends?;
+        self.refresh(function, context);
+        (self.result(function) as usize).checked_sub(1)
+    }
+
+    fn result(&self, function: FunctionId) -> i64 {
+        let routine = &self.code.routines[function];
+        self.registers[routine.first_register + routine.ir.results[0].index()]
+    }
+
+    /// Runs a check if it is stale, after those that it reads.
+    fn refresh(&mut self, first: FunctionId, context: &mut Context<'_>) {
+        self.waiting.extend((!self.is_fresh[first.index()]).then_some(first.0));
+        while let Some(&top) = self.waiting.last() {
+            let (function, routine) = (FunctionId(top), &self.code.routines[FunctionId(top)]);
+            if let Some(stale) = routine.recalls.iter().find(|recall| !self.is_fresh[recall.function.index()]) {
+                self.waiting.push(stale.function.0);
+                continue;
+            }
+            self.waiting.pop();
+            routine.checked_cells.iter().for_each(|&cell| self.is_fresh[cell as usize] = true);
+            let is_volatile = matches!(routine.job, Job::Check { is_volatile: true, .. });
+            // One that had something to report must report it again.
+            let has_reported = self.execute(function, Row::TOP, false, context).has_reported;
+            self.is_fresh[function.index()] = !is_volatile && !has_reported;
+        }
+    }
+
+    #[inline(always)]
+    fn run(&mut self, function: FunctionId, focus: Row, is_dry: bool, context: &mut Context<'_>) -> Option<Refusal> {
+        for index in 0..self.code.routines[function].recalls.len() {
+            self.refresh(self.code.routines[function].recalls[index].function, context);
+        }
+        let outcome = self.execute(function, focus, is_dry, context);
+        self.may_be_jammed |= outcome.has_jammed;
+        for index in (0..self.code.routines[function].checked_cells.len()).filter(|_| !outcome.has_stopped) {
+            self.make_stale(self.code.routines[function].checked_cells[index]);
+        }
+        outcome.refusal
+    }
+
+    #[inline(always)]
+    fn execute(&mut self, function: FunctionId, focus: Row, is_dry: bool, context: &mut Context<'_>) -> machine::Outcome {
+        let routine = &self.code.routines[function];
+        for recall in &routine.recalls {
+            self.registers.copy_within(recall.from.clone(), recall.to);
+        }
+        let registers = &mut self.registers[routine.first_register..][..routine.register_count()];
+        Machine::new(routine, &mut self.memory, context, is_dry).run(registers, focus)
+    }
+}
+
+impl Code {
+    /// The fired row, if a wave needs no others than those in and around it; and else the top level.
+    fn focus(&self, model: &Compiled, function: FunctionId, row: Row) -> Row {
+        let spreads = |&(from, over): &(TableId, TableId)| model.graph.common_table(over, row.table) > from;
+        match &self.routines[function].job {
+            Job::Wave(wave) if row == Row::TOP || !wave.spanned.iter().any(spreads) => row,
+            _ => Row::TOP,
+        }
+    }
+}

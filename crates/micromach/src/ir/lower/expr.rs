@@ -1,0 +1,366 @@
+//! Lowers expressions, on the state as it is when the function begins. It keeps its own stacks, as
+//! they may be of any depth.
+
+use super::number::Lowered;
+use super::survey::Survey;
+use super::{Kept, Scope};
+use crate::compile::{ActorId, Compiled, Flag};
+use crate::eval::Asking;
+use crate::graph::{Expr, ExprId, FlowId, NodeId, TableId, When};
+use crate::hash::Map;
+use crate::ir::builder::Builder;
+use crate::ir::{Cell, Dice, Draw, Input, Op, Purpose, Settled, Type, ValueId};
+use crate::number::Binary;
+
+/// What the functions of one model share.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub model: &'a Compiled,
+    pub survey: &'a Survey,
+    /// Those of the survey's kept expressions that have their functions.
+    pub kept: &'a [Kept],
+}
+
+/// An instance that is about to begin, in which an `at` is read.
+#[derive(Default)]
+pub(super) struct Newborn {
+    pub table: TableId,
+    /// The computed amounts so far.
+    pub amounts: Map<NodeId, ValueId>,
+    shared: Map<Expr, Lowered>,
+}
+
+pub(super) struct Reader<'a> {
+    pub context: Context<'a>,
+    pub scope: &'a Scope,
+    pub code: Builder,
+    pub newborn: Newborn,
+    /// As [`super::Wave::spanned`].
+    pub spanned: Vec<(TableId, TableId)>,
+    loads: Map<(TableId, Cell), ValueId>,
+    inputs: Map<Input, ValueId>,
+    /// Without this, shared `let`s could take exponential time.
+    shared: Map<Expr, Lowered>,
+    /// The flow whose rate is being read, and how many words it has drawn.
+    drawing: Option<(FlowId, ValueId)>,
+    tasks: Vec<(Task, Place)>,
+    numbers: Vec<Lowered>,
+}
+
+/// Where an expression is read.
+#[derive(Clone, Copy)]
+struct Place {
+    /// Whether the lazy operators around it need it, which matters only if it draws.
+    given: ValueId,
+    is_newborn: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Task {
+    Enter(ExprId),
+    /// The first operand of this lazy operator is on the stack.
+    Branch(Expr),
+    /// Its operands are on the stack.
+    Apply(Expr),
+    Remember(Expr),
+}
+
+const PLAINLY: Place = Place { given: ValueId::TRUE, is_newborn: false };
+
+impl<'a> Reader<'a> {
+    pub fn new(context: Context<'a>, scope: &'a Scope) -> Self {
+        let (newborn, spanned, loads, inputs, shared, tasks, numbers) = Default::default();
+        Self { context, scope, code: Builder::new(), newborn, spanned, loads, inputs, shared, drawing: None, tasks, numbers }
+    }
+
+    pub fn read(&mut self, expr: ExprId) -> Lowered {
+        self.tasks.push((Task::Enter(expr), PLAINLY));
+        self.finish()
+    }
+
+    pub fn read_rate(&mut self, flow: FlowId, given: ValueId) -> Lowered {
+        self.drawing = Some((flow, ValueId::ZERO));
+        self.tasks.push((Task::Enter(self.context.model.graph.flows[flow].rate), Place { given, ..PLAINLY }));
+        self.finish()
+    }
+
+    pub fn read_in_newborn(&mut self, expr: ExprId) -> Lowered {
+        self.newborn.shared.clear();
+        self.tasks.push((Task::Enter(expr), Place { is_newborn: true, ..PLAINLY }));
+        self.finish()
+    }
+
+    /// Whether an actor is active, and the faults of its conditions.
+    pub fn activity(&mut self, actor: ActorId) -> (ValueId, ValueId) {
+        let wiring = &self.context.model.wiring;
+        if wiring.conditions_of(actor).is_empty() {
+            return (self.is_asked(actor), ValueId::ZERO);
+        }
+        self.enter(Expr::Active(wiring.actors[actor].node), PLAINLY);
+        self.finish().to_truth(&mut self.code)
+    }
+
+    pub fn is_asked(&mut self, id: ActorId) -> ValueId {
+        let (model, scope) = (self.context.model, self.scope);
+        let (actor, layout) = (&model.wiring.actors[id], &model.layout);
+        let flags = match scope.asking {
+            Asking::Wave if scope.fired == Some(id) && actor.table == TableId::TOP => return ValueId::TRUE,
+            Asking::Wave => [layout.woken[id].filter(|_| scope.asked.binary_search(&id).is_ok()), None],
+            _ if actor.auto => return ValueId::TRUE,
+            Asking::BetweenSteps => [Some(layout.requested[id]), None],
+            Asking::Step => scope.requests(model, id),
+        };
+        flags.into_iter().flatten().fold(ValueId::ZERO, |asked, flag: Flag| {
+            let is_set = self.load(actor.table, Cell::Flag(flag));
+            self.code.or(asked, is_set)
+        })
+    }
+
+    pub fn load(&mut self, table: TableId, cell: Cell) -> ValueId {
+        *self.loads.entry((table, cell)).or_insert_with(|| {
+            let out = self.code.result(if matches!(cell, Cell::Flag(_)) { Type::Truth } else { Type::Whole }, table);
+            self.code.push(table, Op::Load { out, cell });
+            out
+        })
+    }
+
+    pub fn input(&mut self, input: Input) -> ValueId {
+        *self.inputs.entry(input).or_insert_with(|| {
+            let out = self.code.result(if input == Input::BudgetLeft { Type::Rate } else { Type::Truth }, TableId::TOP);
+            self.code.push(TableId::TOP, Op::Input { out, input });
+            out
+        })
+    }
+
+    pub fn amount(&mut self, node: NodeId) -> ValueId {
+        let model = self.context.model;
+        self.load(model.graph.nodes[node].table, Cell::Column(model.layout.nodes[node].amount as u32))
+    }
+
+    /// What cannot be taken from a pool or delay.
+    pub fn floor(&mut self, id: NodeId) -> ValueId {
+        let (node, columns) = (&self.context.model.graph.nodes[id], self.context.model.layout.nodes[id]);
+        match node.by {
+            1 => self.code.constant(node.min),
+            _ => self.load(node.table, Cell::Column(columns.unripe() as u32)),
+        }
+    }
+
+    fn finish(&mut self) -> Lowered {
+        while let Some((task, place)) = self.tasks.pop() {
+            match task {
+                Task::Enter(id) => self.enter_id(id, place),
+                Task::Branch(expr) => self.branch(expr, place),
+                Task::Apply(expr) => {
+                    let number = self.apply(expr, place).bounded(&mut self.code);
+                    self.numbers.push(number);
+                }
+                Task::Remember(expr) => {
+                    let number = self.numbers[self.numbers.len() - 1].clone();
+                    self.shared(place).insert(expr, number);
+                }
+            }
+        }
+        self.pop()
+    }
+
+    fn shared(&mut self, place: Place) -> &mut Map<Expr, Lowered> {
+        if place.is_newborn { &mut self.newborn.shared } else { &mut self.shared }
+    }
+
+    fn pop(&mut self) -> Lowered {
+        self.numbers.pop().expect("every task leaves its result")
+    }
+
+    fn enter_id(&mut self, id: ExprId, place: Place) {
+        let Context { model, survey, kept } = self.context;
+        let number = match survey.facts[id].kept.and_then(|index| kept.get(index as usize)) {
+            Some(&Kept { function, divisor, can_fault }) => {
+                let [numerator, exact] = [Type::Whole, Type::Number].map(|ty| self.code.result(ty, TableId::TOP));
+                self.code.push(TableId::TOP, Op::Recall { numerator, exact, function });
+                Some(Lowered::scaled([numerator, exact], divisor, can_fault, &mut self.code))
+            }
+            None => Lowered::of_expr(id, &model.graph.exprs, &mut self.code),
+        };
+        match number {
+            Some(number) => self.numbers.push(number),
+            None => self.enter(model.graph.exprs[id], place),
+        }
+    }
+
+    fn enter(&mut self, expr: Expr, mut place: Place) {
+        let (model, graph) = (self.context.model, &self.context.model.graph);
+        let home = match expr {
+            Expr::Value(node) | Expr::Takeable(node) | Expr::Active(node) => graph.nodes[node].table,
+            Expr::Let(named) => graph.lets[named].table,
+            Expr::Sum { within, .. } => within,
+            Expr::And(first, _) | Expr::Or(first, _) | Expr::If(first, ..) => {
+                return self.tasks.extend([(Task::Branch(expr), place), (Task::Enter(first), place)]);
+            }
+            _ => {
+                self.tasks.push((Task::Apply(expr), place));
+                return self.tasks.extend(expr.operands().rev().map(|operand| (Task::Enter(operand), place)));
+            }
+        };
+        place.is_newborn &= graph.common_table(home, self.newborn.table) == self.newborn.table;
+        if let Some(known) = self.shared(place).get(&expr).cloned() {
+            return self.numbers.push(known);
+        }
+        self.tasks.extend([(Task::Remember(expr), place), (Task::Apply(expr), place)]);
+        let enter = |part| (Task::Enter(part), place);
+        match expr {
+            Expr::Value(node) => self.tasks.extend(graph.nodes[node].add.map(enter)),
+            Expr::Let(named) => self.tasks.push(enter(graph.lets[named].body)),
+            Expr::Sum { body, .. } if !place.is_newborn => self.tasks.push(enter(body)),
+            Expr::Active(node) => {
+                let conditions = model.wiring.conditions[node].iter().map(|&id| &graph.conditions[id]);
+                let have_copies = conditions.filter(|it| !place.is_newborn || it.table == home);
+                self.tasks.extend(have_copies.rev().map(|condition| enter(condition.test)));
+            }
+            _ => {}
+        }
+    }
+
+    fn branch(&mut self, expr: Expr, place: Place) {
+        let (truth, faults) = self.pop().to_truth(&mut self.code);
+        self.numbers.push(Lowered::truth(truth, faults, &mut self.code));
+        self.tasks.push((Task::Apply(expr), place));
+        let later = match expr {
+            Expr::If(_, then, otherwise) => [Some((otherwise, false)), Some((then, true))],
+            Expr::And(_, second) => [Some((second, true)), None],
+            _ => [expr.operands().next_back().map(|second| (second, false)), None],
+        };
+        for (operand, when) in later.into_iter().flatten() {
+            let given = match (self.context.survey.facts[operand].draws, when) {
+                (false, _) => place.given,
+                (true, true) => self.code.and(place.given, truth),
+                (true, false) => self.code.unless(place.given, truth),
+            };
+            self.tasks.push((Task::Enter(operand), Place { given, ..place }));
+        }
+    }
+
+    fn apply(&mut self, expr: Expr, place: Place) -> Lowered {
+        let graph = &self.context.model.graph;
+        match expr {
+            Expr::Value(node) => {
+                let amount = self.amount_at(node, place);
+                match graph.nodes[node].add {
+                    Some(_) => self.pop().as_bonus(amount, &mut self.code),
+                    None => Lowered::whole(amount, ValueId::ZERO, &mut self.code),
+                }
+            }
+            Expr::Takeable(node) => {
+                let parts = [self.amount(node), self.floor(node), ValueId::ZERO];
+                let [amount, floor, zero] = parts.map(|part| Lowered::whole(part, ValueId::ZERO, &mut self.code));
+                amount.binary(Binary::Subtract, floor, &mut self.code).binary(Binary::Max, zero, &mut self.code)
+            }
+            Expr::Active(node) => self.apply_conditions(node, place),
+            Expr::Sum { .. } if place.is_newborn => Lowered::whole(ValueId::ZERO, ValueId::ZERO, &mut self.code),
+            Expr::Sum { within, over, .. } => self.sum(within, over),
+            Expr::Unary(op, _) => self.pop().unary(op, &mut self.code),
+            Expr::Binary(op, ..) => {
+                let (right, left) = (self.pop(), self.pop());
+                left.binary(op, right, &mut self.code)
+            }
+            Expr::And(..) | Expr::Or(..) => {
+                let [second, first] = [self.pop(), self.pop()].map(|operand| operand.to_truth(&mut self.code));
+                let code = &mut self.code;
+                let (truth, met) = match expr {
+                    Expr::And(..) => (code.and(first.0, second.0), code.and(second.1, first.0)),
+                    _ => (code.or(first.0, second.0), code.unless(second.1, first.0)),
+                };
+                let faults = code.or(first.1, met);
+                Lowered::truth(truth, faults, code)
+            }
+            Expr::If(..) => {
+                let (otherwise, then, test) = (self.pop(), self.pop(), self.pop());
+                Lowered::choice(test, then, otherwise, &mut self.code)
+            }
+            Expr::Between(..) | Expr::Chance(_) | Expr::Roll(..) => self.draw(expr, place.given),
+            Expr::Let(_) | Expr::Whole(_) | Expr::Constant(_) => self.pop(),
+        }
+    }
+
+    fn amount_at(&mut self, id: NodeId, place: Place) -> ValueId {
+        let graph = &self.context.model.graph;
+        match self.newborn.amounts.get(&id) {
+            _ if !place.is_newborn => self.amount(id),
+            Some(&computed) => computed,
+            None => self.code.constant(graph.exprs.whole(graph.nodes[id].at).unwrap_or(0)),
+        }
+    }
+
+    /// A condition counts, with its faults, only if the node is asked and those before it hold.
+    fn apply_conditions(&mut self, id: NodeId, place: Place) -> Lowered {
+        let (model, node) = (self.context.model, &self.context.model.graph.nodes[id]);
+        let mut active = match (place.is_newborn, node.when) {
+            (false, _) => self.is_asked(model.wiring.actor_of[id]),
+            (true, When::Auto | When::Start) if self.scope.asking != Asking::Wave => ValueId::TRUE,
+            (true, _) => ValueId::ZERO,
+        };
+        let tables = model.wiring.conditions[id].iter().map(|&condition| model.graph.conditions[condition].table);
+        let tables = tables.filter(|&table| !place.is_newborn || table == node.table);
+        let (tests, mut faults) = (self.numbers.split_off(self.numbers.len() - tables.clone().count()), ValueId::ZERO);
+        for (test, table) in tests.into_iter().zip(tables) {
+            let (truth, own) = test.to_truth(&mut self.code);
+            let (truth, own) = if table == node.table { (truth, own) } else { self.every(node.table, table, truth, own) };
+            let met = self.code.and(own, active);
+            (faults, active) = (self.code.or(faults, met), self.code.and(active, truth));
+        }
+        Lowered::truth(active, faults, &mut self.code)
+    }
+
+    /// Whether a truth holds in all the rows inside, and the faults up to the first in which it does not.
+    fn every(&mut self, table: TableId, over: TableId, truth: ValueId, from_faults: ValueId) -> (ValueId, ValueId) {
+        self.spanned.push((table, over));
+        let code = &mut self.code;
+        if from_faults == ValueId::ZERO {
+            let fails = code.not(truth);
+            let any_fails = code.any(table, over, fails);
+            return (code.not(any_fails), ValueId::ZERO);
+        }
+        let holds = code.variable_from(Type::Truth, table, ValueId::TRUE);
+        let faults = code.variable_from(Type::Whole, table, ValueId::ZERO);
+        code.push(over, Op::Every { holds, faults, truth, from_faults });
+        (holds, faults)
+    }
+
+    fn sum(&mut self, within: TableId, over: TableId) -> Lowered {
+        self.spanned.push((within, over));
+        let (body, code) = (self.pop(), &mut self.code);
+        let (numerator, exact) = (code.variable_from(Type::Whole, within, ValueId::ZERO), code.variable(Type::Number, within, None));
+        let formula = body.formula(Purpose::Number, code);
+        code.push(over, Op::Sum { numerator, exact, formula });
+        Lowered::scaled([numerator, exact], body.divisor(), body.can_fault, code)
+    }
+
+    fn draw(&mut self, expr: Expr, given: ValueId) -> Lowered {
+        let (dice, purpose) = match expr {
+            Expr::Chance(_) => (Dice::Chance, Purpose::Odds),
+            Expr::Between(..) => (Dice::Between, Purpose::Whole),
+            _ => (Dice::Roll, Purpose::Whole),
+        };
+        let (mut operands, mut faults) = ([ValueId::ZERO; 2], ValueId::ZERO);
+        for index in (0..expr.operands().count()).rev() {
+            let operand = self.pop().settle(purpose, &mut self.code);
+            (operands[index], faults) = (operand.value, self.code.or(faults, operand.faults));
+        }
+        let (model, code) = (self.context.model, &mut self.code);
+        let (flow, before) = self.drawing.expect("only rates have random operands");
+        let (table, key) = (model.graph.flows[flow].table, model.wiring.flow_keys[flow]);
+        let is_tame = operands.iter().all(|&it| code.function.constant(it).is_some_and(|it| (1..=10_000).contains(&it)));
+        let mut out = Settled { value: code.result(Type::Whole, table), extra: ValueId::ZERO, faults: ValueId::ZERO };
+        if dice == Dice::Roll && !is_tame {
+            (out.extra, out.faults) = (code.result(Type::Number, table), code.result(Type::Whole, table));
+        }
+        let after = code.result(Type::Whole, table);
+        code.push(table, Op::Draw(Draw { out, dice, operands, given, key, before, after }));
+        self.drawing = Some((flow, after));
+        let faults = code.or(faults, out.faults);
+        match out.extra {
+            ValueId::ZERO => Lowered::whole(out.value, faults, code),
+            exact => Lowered::scaled([out.value, exact], Some(1), false, code).with(faults, code),
+        }
+    }
+}

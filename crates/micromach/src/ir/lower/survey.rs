@@ -1,0 +1,91 @@
+//! What lowering must know of an expression before it goes into it.
+
+use smallvec::SmallVec;
+
+use crate::compile::Compiled;
+use crate::graph::{Expr, ExprId, IdVec, TableId};
+
+/// A top-level `let` with more operators than this gets a function of its own, or each reader would repeat it.
+const MAX_INLINE_SIZE: u8 = 64;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Facts {
+    pub draws: bool,
+    pub draws_in_sum: bool,
+    /// Whether it reads requests or what a delay holds back, which change without a store.
+    pub is_volatile: bool,
+    /// Its place in [`Survey::kept`].
+    pub kept: Option<u32>,
+    size: u8,
+    is_visited: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Survey {
+    pub facts: IdVec<ExprId, Facts>,
+    /// The sums and large `let`s of the top level, whose values are kept while their inputs stay. Each comes after those that it reads.
+    pub kept: Vec<ExprId>,
+}
+
+impl Survey {
+    pub fn new(model: &Compiled) -> Self {
+        let graph = &model.graph;
+        let roots = (graph.flows.iter().map(|flow| flow.rate))
+            .chain(graph.conditions.iter().map(|condition| condition.test))
+            .chain(graph.nodes.iter().flat_map(|node| node.max.into_iter().chain([node.at])))
+            .chain(graph.assertions.iter().chain(&graph.ends).map(|check| check.test));
+        let mut survey = Self { facts: graph.exprs.all().map(|_| Facts::default()), kept: Vec::new() };
+        let mut waiting: Vec<_> = roots.filter(|&root| graph.exprs.whole(root).is_none()).map(|it| (it, false)).collect();
+        while let Some((id, has_parts)) = waiting.pop() {
+            if has_parts {
+                survey.conclude(model, id);
+            } else if !std::mem::replace(&mut survey.facts[id].is_visited, true) {
+                waiting.push((id, true));
+                waiting.extend(parts(model, id).into_iter().map(|part| (part, false)));
+            }
+        }
+        survey
+    }
+
+    fn conclude(&mut self, model: &Compiled, id: ExprId) {
+        let expr = model.graph.exprs[id];
+        if let Expr::Let(named) = expr
+            && let named = &model.graph.lets[named]
+            && named.table == TableId::TOP
+            && self.facts[named.body].size > MAX_INLINE_SIZE
+        {
+            self.keep(named.body);
+        }
+        let is_volatile = matches!(expr, Expr::Active(_) | Expr::Takeable(_));
+        let mut facts = Facts { draws: expr.draws(), is_volatile, size: 1, ..self.facts[id] };
+        for part in parts(model, id).into_iter().map(|part| self.facts[part]) {
+            facts.draws |= part.draws;
+            facts.draws_in_sum |= part.draws_in_sum || (part.draws && matches!(expr, Expr::Sum { .. }));
+            facts.is_volatile |= part.is_volatile;
+            facts.size = facts.size.saturating_add(part.size);
+        }
+        self.facts[id] = facts;
+        if matches!(expr, Expr::Sum { within: TableId::TOP, .. }) {
+            self.keep(id);
+        }
+    }
+
+    fn keep(&mut self, id: ExprId) {
+        let facts = &mut self.facts[id];
+        if !facts.draws && !facts.is_volatile && facts.kept.is_none() {
+            (facts.kept, facts.size) = (Some(self.kept.len() as u32), 1);
+            self.kept.push(id);
+        }
+    }
+}
+
+/// The expressions that one reads directly.
+fn parts(model: &Compiled, id: ExprId) -> SmallVec<[ExprId; 3]> {
+    let graph = &model.graph;
+    match graph.exprs[id] {
+        Expr::Let(named) => [graph.lets[named].body].into_iter().collect(),
+        Expr::Value(node) => graph.nodes[node].add.into_iter().collect(),
+        Expr::Active(node) => model.wiring.conditions[node].iter().map(|&it| graph.conditions[it].test).collect(),
+        other => other.operands().collect(),
+    }
+}
