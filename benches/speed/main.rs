@@ -1,20 +1,23 @@
 //! `cargo bench -p micromach-benches` prints every figure as a ratio to a baseline in the same run.
-//! A word after `--` picks the rows whose names contain it.
+//! A word after `--` picks the rows whose names contain it. Set-up is lazy, so the others cost nothing.
 
 mod baseline;
+mod calls;
+mod edits;
 mod memory;
 mod race;
 mod scenes;
 
+use std::cell::LazyCell;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use micromach::{Node, Options, Policy, Program, Source, World, tooling};
 
 use baseline::Baseline;
-use race::Races;
+use race::{Races, row};
 
-const VILLAGE_STEPS: u64 = 1_000_000;
+const VILLAGE_STEPS: u64 = 400_000;
 const CROWD_STEPS: u64 = 2_000;
 const PEOPLE: u64 = 10_000;
 const MILLION: u64 = 1_000_000;
@@ -25,57 +28,86 @@ fn main() {
     let mut races = Races::new();
     village(&mut races);
     crowd(&mut races);
+    edits::run(&mut races);
+    calls::run(&mut races);
     idle(&mut races);
-    compiling(&mut races);
+    starting(&mut races);
     races.print();
     memory::print();
 }
 
+/// A limit beside C. `fair` draws lots, which the C does not, so it may take half as long again.
+fn limit(policy: Policy, if_ordered: f64) -> f64 {
+    if policy == Policy::Ordered { if_ordered } else { 1.5 * if_ordered }
+}
+
 fn village(races: &mut Races) {
-    let (village, c) = (compile(scenes::VILLAGE), Baseline::c("village"));
+    let village = lazily(scenes::VILLAGE.into());
+    let c = LazyCell::new(|| {
+        let c = Baseline::c("village");
+        c.assert_agrees(world(&village, Policy::Ordered), VILLAGE_STEPS, &[]);
+        c
+    });
     let ours = |policy| time_steps(world(&village, policy), VILLAGE_STEPS);
-    c.assert_agrees(world(&village, Policy::Ordered), VILLAGE_STEPS, &[]);
     for (name, policy) in POLICIES {
         races.run(
-            &format!("village, {name}"),
-            "village.c",
-            VILLAGE_STEPS,
+            row(format!("village, {name}"), "village.c", VILLAGE_STEPS).at_most(limit(policy, 4.0)),
             || ours(policy),
             || c.time(VILLAGE_STEPS, &[]),
         );
     }
     for interpreter in ["luajit", "lua5.4"] {
-        match Baseline::lua(interpreter, "village") {
-            Some(lua) => {
-                let (name, steps) = (format!("village beside {interpreter}"), VILLAGE_STEPS / 4);
-                races.run(
-                    &name,
-                    interpreter,
-                    steps,
-                    || time_steps(world(&village, Policy::Ordered), steps),
-                    || lua.time(steps, &[]),
-                );
-            }
-            None => eprintln!("{interpreter} is not installed, so its row is left out"),
-        }
+        let Some(lua) = Baseline::lua(interpreter, "village") else {
+            eprintln!("{interpreter} is not installed, so its row is left out");
+            continue;
+        };
+        let steps = VILLAGE_STEPS / 4;
+        races.run(
+            row(format!("village beside {interpreter}"), interpreter, steps),
+            || time_steps(world(&village, Policy::Ordered), steps),
+            || lua.time(steps, &[]),
+        );
     }
-    let buttons = compile(&scenes::village_with_buttons(5_000));
-    let with_buttons = || time_steps(world(&buttons, Policy::Ordered), VILLAGE_STEPS);
-    races.run("village with 5,000 buttons", "village", VILLAGE_STEPS, with_buttons, || ours(Policy::Ordered));
+    let buttons = lazily(scenes::village_with_buttons(5_000));
+    races.run(
+        row("village with 5,000 buttons", "village", VILLAGE_STEPS),
+        || time_steps(world(&buttons, Policy::Ordered), VILLAGE_STEPS),
+        || ours(Policy::Ordered),
+    );
 }
 
 fn crowd(races: &mut Races) {
-    let (crowd, million, c) =
-        (compile(scenes::CROWD), compile(&scenes::crowd_of(MILLION)), Baseline::c("crowd"));
-    let (ours, theirs) =
-        (|policy| time_steps(world(&crowd, policy), CROWD_STEPS), || c.time(CROWD_STEPS, &[]));
-    c.assert_agrees(world(&crowd, Policy::Ordered), CROWD_STEPS, &[]);
-    c.assert_agrees(world(&million, Policy::Ordered), 20, &[MILLION]);
+    let crowd = lazily(scenes::CROWD.into());
+    let c = LazyCell::new(|| {
+        let c = Baseline::c("crowd");
+        c.assert_agrees(world(&crowd, Policy::Ordered), CROWD_STEPS, &[]);
+        c
+    });
+    let crowd_of = |people| {
+        let program = compile(&scenes::crowd_of(people));
+        c.assert_agrees(world(&program, Policy::Ordered), 20, &[people]);
+        program
+    };
+    let (few, million) = (LazyCell::new(|| crowd_of(777)), LazyCell::new(|| crowd_of(MILLION)));
+    let ours = |policy| time_steps(world(&crowd, policy), CROWD_STEPS);
+    let theirs = || c.time(CROWD_STEPS, &[]);
     let turns = CROWD_STEPS * PEOPLE;
     for (name, policy) in POLICIES {
-        races.run(&format!("crowd, {name}"), "crowd.c", turns, || ours(policy), theirs);
-        let large = || time_steps(world(&million, policy), 5 * turns / MILLION) / 5;
-        races.run(&format!("crowd of a million, {name}"), "crowd", turns, large, || ours(policy));
+        races.run(
+            row(format!("crowd, {name}"), "crowd.c", turns).at_most(limit(policy, 0.6)),
+            || ours(policy),
+            theirs,
+        );
+        races.run(
+            row(format!("crowd of 777, {name}"), "crowd.c", turns).at_most(limit(policy, 1.0)),
+            || time_steps(world(&few, policy), turns / 777),
+            || c.time(turns / 777, &[777]),
+        );
+        races.run(
+            row(format!("crowd of a million, {name}"), "crowd", turns),
+            || time_steps(world(&million, policy), 5 * turns / MILLION) / 5,
+            || ours(policy),
+        );
     }
     for tier in tooling::Tier::available() {
         let on_tier = || {
@@ -83,55 +115,60 @@ fn crowd(races: &mut Races) {
             tooling::set_tier(&mut world, tier);
             time_steps(world, CROWD_STEPS)
         };
-        races.run(&format!("crowd on {tier}"), "crowd.c", turns, on_tier, theirs);
+        races.run(row(format!("crowd on {tier}"), "crowd.c", turns), on_tier, theirs);
     }
-    let rich = compile(&scenes::rich_crowd());
+    let rich = lazily(scenes::rich_crowd());
     races.run(
-        "crowd in 32-bit lanes",
-        "crowd.c",
-        turns,
+        row("crowd in 32-bit lanes", "crowd.c", turns),
         || time_steps(world(&rich, Policy::Ordered), CROWD_STEPS),
         theirs,
     );
     for (name, model) in
         [("oldest", scenes::crowd_losing_its_oldest()), ("scattered", scenes::crowd_losing_anyone())]
     {
-        let program = compile(&model);
-        let churning = || time_churn(world(&program, Policy::Ordered));
-        races
-            .run(&format!("crowd with 1% churn, {name}"), "crowd", turns, churning, || ours(Policy::Ordered));
+        let program = lazily(model);
+        races.run(
+            row(format!("crowd with 1% churn, {name}"), "crowd", turns),
+            || time_churn(world(&program, Policy::Ordered)),
+            || ours(Policy::Ordered),
+        );
     }
 }
 
 fn idle(races: &mut Races) {
-    let idle = compile(scenes::IDLE);
-    let (mut advanced, mut stepped) = (world(&idle, Policy::Fair), None);
-    let advance = || {
-        advanced = world(&idle, Policy::Fair);
-        timed(|| assert_eq!(advanced.advance(THIRTY_DAYS, u64::MAX), Ok(THIRTY_DAYS)))
-    };
+    let idle = lazily(scenes::IDLE.into());
     // Stepping takes seconds, so it is timed once.
-    let step = || {
-        let (time, _) = stepped.get_or_insert_with(|| {
-            let mut world = world(&idle, Policy::Fair);
-            (timed(|| (0..THIRTY_DAYS).for_each(|_| world.step().unwrap())), world.state_hash())
-        });
-        *time
+    let stepped = LazyCell::new(|| {
+        let mut world = world(&idle, Policy::Fair);
+        (timed(|| (0..THIRTY_DAYS).for_each(|_| world.step().unwrap())), world.state_hash())
+    });
+    let advance = || {
+        let mut world = world(&idle, Policy::Fair);
+        let time = timed(|| assert_eq!(world.advance(THIRTY_DAYS, u64::MAX), Ok(THIRTY_DAYS)));
+        assert_eq!(world.state_hash(), stepped.1, "advancing and stepping differ");
+        time
     };
-    races.run("idle, 30 days by advance", "stepping", 1, advance, step);
-    assert!(stepped.is_none_or(|(_, hash)| hash == advanced.state_hash()), "advancing and stepping differ");
+    races.run(row("idle, 30 days by advance", "stepping", 1), advance, || stepped.0);
 }
 
-fn compiling(races: &mut Races) {
-    let start = |model: &str| timed(|| _ = black_box(world(&compile(model), Policy::Fair)));
-    let (small, large) = (scenes::nodes(10_000), scenes::nodes(100_000));
+/// From the text to the end of the first step, so that no work can be put off.
+fn starting(races: &mut Races) {
+    let start = |model: &str| timed(|| black_box(world(&compile(model), Policy::Fair)).step().unwrap());
+    let mut per_item = |name: &str, baseline: &str, count: u32, scene: fn(u32) -> String| {
+        let (small, large) = (LazyCell::new(|| scene(count / 10)), LazyCell::new(|| scene(count)));
+        races.run(row(name, baseline, count.into()), || start(&large), || start(&small) * 10);
+    };
+    per_item("compiling 100,000 nodes, per node", "10,000 nodes", 100_000, scenes::nodes);
+    per_item("starting 15,000 members, per member", "1,500 members", 15_000, scenes::members);
     races.run(
-        "compiling 100,000 nodes, per node",
-        "10,000 nodes",
-        100_000,
-        || start(&large),
-        || start(&small) * 10,
+        row("starting 10 instances of max 999999", "max 10", 1),
+        || start(&scenes::ten_people_of_at_most(999_999)),
+        || start(&scenes::ten_people_of_at_most(10)),
     );
+}
+
+fn lazily(model: String) -> LazyCell<Program, impl FnOnce() -> Program> {
+    LazyCell::new(move || compile(&model))
 }
 
 fn compile(model: &str) -> Program {

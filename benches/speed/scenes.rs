@@ -13,6 +13,22 @@ pub fn village_with_buttons(count: u32) -> String {
     VILLAGE.to_owned() + &(1..=count).map(button).collect::<String>()
 }
 
+/// Its `mill` is fired by the player, and has grain and room for a billion firings.
+pub fn village_with_a_hand_mill() -> String {
+    let village = replaced(VILLAGE, "auto converter mill", "user converter mill");
+    let village = replaced(&village, "pool grain max 400", "pool grain at 9_000_000_000 max 9_000_000_000");
+    replaced(&village, "pool flour max 60", "pool flour max 9_000_000_000")
+}
+
+pub fn replaced(scene: &str, old: &str, new: &str) -> String {
+    assert!(scene.contains(old), "the scene lacks `{old}`");
+    scene.replacen(old, new, 1)
+}
+
+pub fn ten_people_of_at_most(max: u64) -> String {
+    replaced(CROWD, "of Villager at 10000", &format!("of Villager at 10 max {max}"))
+}
+
 pub fn crowd_of(people: u64) -> String {
     format!("{CROWD} modify pool people of Villager at {people}")
 }
@@ -46,4 +62,9 @@ pub fn nodes(count: u32) -> String {
         )
     };
     "pool p0 at 100\n".to_owned() + &(0..count / 2).map(link).collect::<String>()
+}
+
+/// The same chains inside a definition.
+pub fn members(count: u32) -> String {
+    format!("Large {{ {} }} pool large of Large at 2", nodes(count))
 }
