@@ -104,6 +104,8 @@ impl<'a> Playing<'a> {
             Verb::Activate => self.world.activate(node),
             Verb::Set(amount) => self.world.set(node, amount),
             Verb::Add(change) => self.world.add(node, change),
+            Verb::Fire(times) if self.assertions.is_empty() => self.world.fire(node, times).map(drop),
+            // The queue could not hold the violations of many firings.
             Verb::Fire(times) => {
                 for _ in 0..times {
                     if self.world.fire(node, 1)?.refusal.is_some() {

@@ -2,11 +2,13 @@
 
 mod c_calls;
 mod compile;
+mod engine;
 mod exercise;
 mod load;
 
 pub use c_calls::c_calls;
 pub use compile::compile;
+pub use engine::engine;
 pub use load::load;
 
 /// Small enough that no model can make a step slow.

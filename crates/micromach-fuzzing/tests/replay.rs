@@ -27,3 +27,8 @@ fn load() {
 fn c_calls() {
     replay("c_calls", micromach_fuzzing::c_calls);
 }
+
+#[test]
+fn engine() {
+    replay("engine", micromach_fuzzing::engine);
+}

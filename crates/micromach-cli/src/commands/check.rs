@@ -3,9 +3,10 @@
 use std::io::Write;
 
 use anyhow::Result;
-use micromach::{Diagnostic, Severity};
+use micromach::{Diagnostic, Severity, tooling};
 use serde_json::{Value, json};
 
+use crate::arguments::PolicyName;
 use crate::exit::Exit;
 use crate::input::ModelFiles;
 use crate::messages::{self, counted};
@@ -21,6 +22,12 @@ pub struct Arguments {
     /// Treat a warning as bad input
     #[arg(long)]
     deny_warnings: bool,
+    /// Print the program that the engine runs for the model, in place of the verdict
+    #[arg(long, conflicts_with = "json")]
+    ir: bool,
+    /// The policy for which --ir is printed [default: fair]
+    #[arg(long, requires = "ir")]
+    policy: Option<PolicyName>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
@@ -39,6 +46,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         let report =
             json!({"ok": passes, "errors": errors, "warnings": warnings, "diagnostics": diagnostics});
         writeln!(out, "{report}")
+    } else if let Some(program) = compiled.as_ref().ok().filter(|_| arguments.ir && passes) {
+        messages::diagnostics(diagnostics);
+        writeln!(out, "{}", tooling::ir(program, arguments.policy.unwrap_or_default().into()).trim_end())
     } else {
         messages::diagnostics(diagnostics);
         let verdict = if passes { "ok" } else { "failed" };

@@ -34,6 +34,19 @@ fn json_has_each_diagnostic() {
 }
 
 #[test]
+fn the_ir_is_printed_for_a_policy() {
+    let contest = "pool gold at 1  auto drain tax  auto drain rent  gold --> tax  gold --> rent";
+    let ir =
+        |flags| micromach_with_input(&format!("check - --ir {flags}"), contest).exits(0).shows("gold").stdout;
+    assert_eq!(ir(""), ir("--policy fair"));
+    assert_ne!(ir(""), ir("--policy ordered"));
+    micromach_with_input("check - --ir", UNMOVED).exits(0).says("warning");
+    micromach_with_input("check - --ir", "a --> b").exits(2).prints("failed: 2 errors, 0 warnings\n");
+    micromach("check examples/birds.mm --policy ordered").exits(2).says("--ir");
+    micromach("check examples/birds.mm --ir --json").exits(2).says("--json");
+}
+
+#[test]
 fn files_are_one_text() {
     let folder = Folder::with(&[("a.txt", "pool a at // no line end"), ("b", "3")]);
     folder.micromach("run a.txt b --steps 0 --format csv").exits(0).prints("step,a\n0,3\n");

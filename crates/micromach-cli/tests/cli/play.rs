@@ -79,6 +79,24 @@ fn it_plays_as_run_does_with_the_same_seed() {
 }
 
 #[test]
+fn a_step_that_was_passed_at_speed_shows_what_moved_when_it_is_visited() {
+    let model = "auto source mine  pool gold  mine -1..9-> gold
+        auto source clock  pool time  clock --> time  auto source odd  pool junk  odd -1 / (time - 16)-> junk";
+    let folder = Folder::with(&[("m.mm", model)]);
+    let (slow, fast) = (Server::start(&folder, "m.mm"), Server::start(&folder, "m.mm"));
+    let seen: Vec<_> = (0..20).map(|_| slow.obey(json!({"do": "forward", "count": 1}))).collect();
+    while fast.obey(json!({"do": "forward", "count": 20}))["step"].as_u64() < Some(20) {}
+    let mut gold = 0.0;
+    for (step, seen) in (1..).zip(seen) {
+        let activity = &fast.obey(json!({"do": "goTo", "moment": step}))["activity"];
+        assert_eq!(activity, &seen["activity"], "step {step}");
+        assert_eq!(activity["faults"] != json!([]), step == 17, "step {step}");
+        gold += activity["flows"][0][1].as_f64().unwrap();
+        assert_eq!(seen["values"][0], gold.to_string());
+    }
+}
+
+#[test]
 fn it_refuses_other_hosts_and_origins() {
     let server = Server::start(&forge(), "forge.mm");
     let step = r#"{"command": {"do": "forward", "count": 1}}"#;

@@ -124,6 +124,24 @@ fn players_work_the_user_nodes() {
 }
 
 #[test]
+fn a_billion_firings_are_done_at_once() {
+    let mint = "user source mint  pool gold max 700_000_000  mint --> gold";
+    let outcome = run(mint, "--steps 1 --final --format csv --do '1 fire mint 1000000000'").exits(0);
+    outcome.says("after 700000000 of 1000000000 firings").shows("1,700000000");
+}
+
+#[test]
+fn many_firings_stop_at_the_first_violation() {
+    let mint = "user source mint  pool gold  mint --> gold  assert lucky : gold != 1313 \"unlucky\"";
+    let flags = "--steps 1 --final --format csv --do '1 fire mint 5000'";
+    run(mint, flags).exits(1).shows("0,1313");
+    run(mint, &format!("{flags} --keep-going")).exits(1).shows("1,5000").says("unlucky");
+    run(TOWERS, "--do '1 fire towers[2].sell 3'")
+        .exits(0)
+        .says("after 1 of 3 firings: its instance has ended");
+}
+
+#[test]
 fn players_fire_unless_told_to_activate() {
     // A plain converter delivers at once when fired, and a step later when activated.
     let model = "pool ore at 9  user converter smelt  pool bars  ore --> smelt  smelt --> bars";

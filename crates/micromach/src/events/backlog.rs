@@ -6,14 +6,13 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use super::{Event, EventKind};
+use super::{Event, EventKind, Events};
 use crate::compile::TableLayout;
 use crate::error::Error;
-use crate::graph::{IdVec, TableId};
+use crate::graph::{Graph, IdVec, TableId};
 use crate::handle::{Instance, Node};
 use crate::memory::make_room;
 use crate::state::{Row, Rows, State};
-use crate::world::World;
 
 #[derive(Debug, Default)]
 pub(super) struct Backlog {
@@ -153,45 +152,43 @@ impl Untold {
     }
 }
 
-impl World {
-    /// The next event that did not fit: instances that ended, those that began, values, and the `end`.
-    /// The game may act between two calls, so each starts from the top.
-    pub(crate) fn next_owed_event(&mut self) -> Option<Event> {
-        if !self.events.backlog.is_open {
-            return None;
-        }
-        let event =
-            self.next_owed_instance().or_else(|| self.next_untold_change()).or_else(|| self.owed_end());
-        if event.is_none() {
-            self.events.backlog.clear();
-        }
-        event
-    }
-
-    fn next_owed_instance(&mut self) -> Option<Event> {
-        let (graph, state, backlog) = (&self.program.compiled().graph, &self.state, &mut self.events.backlog);
+impl Events {
+    /// The next owed event of an instance: first those that ended, then those that began. With one that began
+    /// and is alive comes its row.
+    pub(crate) fn next_owed_instance(
+        &mut self,
+        graph: &Graph,
+        state: &State,
+    ) -> Option<(Event, Option<Row>)> {
+        let backlog = &mut self.backlog;
         if let Some(event) = backlog.waiting.pop_front() {
-            return Some(Event { step: state.step, ..event });
+            return Some((Event { step: state.step, ..event }, None));
         }
         let pools = || graph.tables.entries().filter_map(|(id, it)| Some((id, graph.nodes[it.pool?].handle)));
         let ended = pools().find_map(|(table, pool)| {
             let (kind, ended) = backlog.tables[table].next_ended()?;
-            Some(ended.event(kind, pool, state.step))
+            Some((ended.event(kind, pool, state.step), None))
         });
-        if ended.is_some() {
-            return ended;
-        }
-        let (pool, row) = pools().find_map(|(table, pool)| {
-            Some((pool, Row { table, index: backlog.tables[table].next_begun(&state.tables[table])? }))
-        })?;
-        // The game may read the new instance now, so what it has been told must catch up with that at once.
-        self.take_changes_of(row, |events, change| events.backlog.waiting.push_back(change));
-        Some(Event::at(EventKind::Began, pool, &self.state, row))
+        ended.or_else(|| {
+            pools().find_map(|(table, pool)| {
+                let row = Row { table, index: backlog.tables[table].next_begun(&state.tables[table])? };
+                Some((Event::at(EventKind::Began, pool, state, row), Some(row)))
+            })
+        })
     }
 
-    fn owed_end(&mut self) -> Option<Event> {
-        let is_owed = std::mem::take(&mut self.events.backlog.owes_end);
-        let end = self.ended().filter(|_| is_owed)?;
-        Some(Event::at(EventKind::EndReached, end.handle().0, &self.state, Row::TOP))
+    /// Puts an event ahead of all else that is owed.
+    pub(crate) fn owe_first(&mut self, event: Event) {
+        self.backlog.waiting.push_back(event);
+    }
+
+    /// Whether an `end` was still to be told. It no longer is.
+    pub(crate) fn take_owed_end(&mut self) -> bool {
+        std::mem::take(&mut self.backlog.owes_end)
+    }
+
+    /// Goes back to queueing, now that nothing is owed.
+    pub(crate) fn close_backlog(&mut self) {
+        self.backlog.clear();
     }
 }

@@ -3,57 +3,68 @@
 use std::collections::HashMap;
 
 use super::backlog::Ended;
-use super::{Event, EventKind};
+use super::{Event, EventKind, Events};
 use crate::compile::TableLayout;
 use crate::error::Error;
-use crate::graph::TableId;
-use crate::world::World;
+use crate::graph::{Graph, TableId};
+use crate::state::State;
 
-impl World {
-    /// Takes over the watches and the waiting events of the world that this one was carried from, and
-    /// adds the events of what differs. A table that has kept its key has kept its instances.
-    pub(crate) fn take_over_from(&mut self, old: &Self) -> Result<(), Error> {
+/// The parts of the world that a reload replaces.
+#[derive(Clone, Copy)]
+pub(crate) struct Predecessor<'a> {
+    pub(crate) graph: &'a Graph,
+    pub(crate) state: &'a State,
+    pub(crate) events: &'a Events,
+}
+
+impl Events {
+    /// Goes on from the old queue. Gives the faults of the reload itself, for [`Self::append_faults`].
+    pub(crate) fn take_over_queue(&mut self, old: &Self) -> Vec<Event> {
         let is_fault = |event: &Event| matches!(event.kind, EventKind::Fault(_));
-        let faults: Vec<_> = self.events.queue.iter().copied().filter(is_fault).collect();
-        self.events.clear();
-        self.events.queue.extend(&old.events.queue);
-        (self.events.dropped, self.events.muted) = (old.events.dropped, old.events.muted);
-        self.events.report(old.faults());
-        self.watch_all(old.watches.handles())?;
-        if old.events.muted && !old.events.backlog.is_open {
-            return Ok(());
-        }
+        let faults = self.queue.iter().copied().filter(is_fault).collect();
+        self.clear();
+        self.queue.extend(&old.queue);
+        (self.dropped, self.muted) = (old.dropped, old.muted);
+        self.report(old.faults.get());
+        faults
+    }
 
-        let keys = |world: &Self| world.state.tables.entries().map(|(id, rows)| (rows.key, id)).collect();
-        let (old_tables, new_tables): (HashMap<_, _>, HashMap<_, _>) = (keys(old), keys(self));
-        self.events.backlog.is_open = true;
+    /// Owes the game all that differs in `state`. A table that has kept its key has kept its instances.
+    pub(crate) fn owe_difference(
+        &mut self,
+        old: Predecessor<'_>,
+        state: &State,
+        has_another_end: bool,
+    ) -> Result<(), Error> {
+        let keys = |state: &State| state.tables.entries().map(|(id, rows)| (rows.key, id)).collect();
+        let (old_tables, new_tables): (HashMap<_, _>, HashMap<_, _>) = (keys(old.state), keys(state));
+        self.backlog.is_open = true;
         self.inherit_ended(old, |table| new_tables.contains_key(&old.state.tables[table].key))?;
-        for (table, rows) in self.state.tables.entries().skip(1) {
-            self.events.backlog.tables[table].first_unheard = match old_tables.get(&rows.key) {
+        for (table, rows) in state.tables.entries().skip(1) {
+            self.backlog.tables[table].first_unheard = match old_tables.get(&rows.key) {
                 Some(&was) => old.events.backlog.tables[was].first_unheard,
                 None => Some(0),
             };
         }
-        self.inherit_told_values(old, |key| old_tables.contains_key(&key))?;
-        let end = |world: &Self| world.ended().map(|end| end.handle());
-        self.events.backlog.owes_end = old.events.backlog.owes_end || end(self) != end(old);
-
-        while self.events.has_room()
-            && let Some(event) = self.next_owed_event()
-        {
-            self.events.queue.push_back(event);
-        }
-        for fault in faults {
-            // A fault may lie in an instance that the game has yet to hear of.
-            self.events.queue_or_drop(fault, !self.events.backlog.is_open || fault.instance.is_none());
-        }
+        self.backlog.owes_end = old.events.backlog.owes_end || has_another_end;
         Ok(())
     }
 
+    pub(crate) fn append_faults(&mut self, faults: Vec<Event>) {
+        for fault in faults {
+            // A fault may lie in an instance that the game has yet to hear of.
+            self.queue_or_drop(fault, !self.is_behind() || fault.instance.is_none());
+        }
+    }
+
     /// Takes the ended instances that `old` owes, and those of the tables that are gone.
-    fn inherit_ended(&mut self, old: &Self, is_kept: impl Fn(TableId) -> bool) -> Result<(), Error> {
-        let (graph, state, owed) = (&old.program.compiled().graph, &old.state, &old.events.backlog);
-        let waiting = &mut self.events.backlog.waiting;
+    fn inherit_ended(
+        &mut self,
+        old: Predecessor<'_>,
+        is_kept: impl Fn(TableId) -> bool,
+    ) -> Result<(), Error> {
+        let (graph, state, owed) = (old.graph, old.state, &old.events.backlog);
+        let waiting = &mut self.backlog.waiting;
         super::make_queue_room(waiting, owed.waiting.len())?;
         waiting.extend(&owed.waiting);
         // Otherwise the list would grow with every reload of a game that never polls.
@@ -72,7 +83,7 @@ impl World {
                     (false, true) => &[EventKind::Began, EventKind::Ended],
                     (false, false) => &[],
                 };
-                self.events.dropped += 2 * u64::from(kinds.is_empty());
+                self.dropped += 2 * u64::from(kinds.is_empty());
                 waiting.try_reserve(kinds.len()).map_err(|_| Error::OutOfMemory)?;
                 let pool = graph.nodes[pool].handle;
                 waiting.extend(kinds.iter().map(|&kind| ended.event(kind, pool, state.step)));

@@ -11,8 +11,8 @@ use crate::error::Error;
 use crate::handle::{Instance, Node};
 use crate::number::Faults;
 use crate::state::{Row, State};
-use crate::world::World;
 use backlog::{Backlog, Ended, make_queue_room};
+pub(crate) use handover::Predecessor;
 
 /// Something that happened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +73,7 @@ pub(crate) struct Events {
     pub(crate) queue: VecDeque<Event>,
     pub(crate) capacity: usize,
     backlog: Backlog,
-    dropped: u64,
+    pub(crate) dropped: u64,
     pub(crate) muted: bool,
     /// Every fault since they were last cleared. Reading a value can add to them.
     pub(crate) faults: Cell<Faults>,
@@ -118,7 +118,7 @@ impl Events {
     }
 
     #[inline]
-    fn has_room(&self) -> bool {
+    pub(crate) fn has_room(&self) -> bool {
         self.queue.len() < self.capacity
     }
 
@@ -207,39 +207,5 @@ impl Events {
         self.queue
             .back()
             .is_none_or(|last| (last.kind, last.node.0, last.step) != (EventKind::Fault(faults), node, step))
-    }
-}
-
-impl World {
-    /// Takes the oldest waiting event.
-    ///
-    /// However many have come, a game that polls until `None` and applies each has the world's instances,
-    /// watched values and `end`. What did not fit in the queue comes after it, in short: the instances that
-    /// ended, those that began, one change for each value, and the `end`.
-    pub fn poll_event(&mut self) -> Option<Event> {
-        self.report_member_changes();
-        self.events.queue.pop_front().or_else(|| self.next_owed_event())
-    }
-
-    /// How many events a full queue has left out since the world was started, reset, restored or loaded: acts,
-    /// faults, false assertions, and both events of an instance that began and ended between two polls.
-    pub fn dropped_events(&self) -> u64 {
-        self.events.dropped
-    }
-
-    /// Stops or resumes the queueing of events, for frames that are being replayed. Faults still set their flags.
-    pub fn mute_events(&mut self, muted: bool) {
-        self.report_member_changes();
-        self.events.muted = muted;
-    }
-
-    /// Every kind of fault since they were last cleared. A full queue cannot hide these.
-    pub fn faults(&self) -> Faults {
-        self.events.faults.get()
-    }
-
-    /// Forgets the faults so far.
-    pub fn clear_faults(&mut self) {
-        self.events.faults.take();
     }
 }

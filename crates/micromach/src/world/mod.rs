@@ -6,9 +6,11 @@ mod checks;
 mod fire;
 mod instances;
 mod observe;
+mod poll;
 mod scratch;
 mod step;
 mod watch;
+mod watch_inputs;
 
 use std::cell::RefCell;
 use std::fmt;

@@ -4,13 +4,14 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 
 use super::World;
+use super::watch_inputs::inputs;
 use crate::compile::{Compiled, TableLayout};
 use crate::error::Error;
 use crate::eval::{Asking, Eval};
-use crate::events::Events;
-use crate::events::{Event, EventKind};
+use crate::events::{Event, EventKind, Events};
 use crate::graph::{IdVec, Named, NodeId, TableId};
 use crate::handle::{Instance, Node};
+use crate::hash::Map;
 use crate::memory::{make_room, zeroed};
 use crate::state::{Row, State};
 
@@ -51,6 +52,8 @@ pub(crate) struct Watches {
     active: Vec<Watch>,
     top_count: usize,
     dormant: Vec<Dormant>,
+    /// The table and column of each watch that reads a pool. At the top level, a watch's column is its place.
+    readers: Map<NodeId, Vec<(TableId, usize)>>,
     /// The nodes that report when they act.
     pub(crate) nodes: IdVec<NodeId, bool>,
     /// Members are compared only before a step or a poll, so that acting on one instance does not cost a pass over all.
@@ -66,6 +69,7 @@ impl Watches {
             active: Vec::new(),
             top_count: 0,
             dormant: Vec::new(),
+            readers: Map::default(),
             nodes: model.graph.nodes.map(|_| false),
             members_are_stale: false,
             paused: false,
@@ -155,6 +159,9 @@ impl World {
         if let Named::Node(id) = named {
             watches.nodes[id] = true;
         }
+        for pool in inputs(self.program.compiled(), named) {
+            watches.readers.entry(pool).or_default().push((table, column));
+        }
         self.see_first_values(place);
         Ok(())
     }
@@ -172,6 +179,10 @@ impl World {
         rows.seen.drain(column * rows.stride..(column + 1) * rows.stride);
         for later in watches.active.iter_mut().filter(|it| it.table == table && it.column > column) {
             later.column -= 1;
+        }
+        for readers in watches.readers.values_mut() {
+            readers.retain(|&reader| reader != (table, column));
+            readers.iter_mut().filter(|it| it.0 == table && it.1 > column).for_each(|later| later.1 -= 1);
         }
         watches.nodes.fill(false);
         watches.mark_nodes();
@@ -198,15 +209,44 @@ impl World {
         }
     }
 
+    /// [`Self::report_changes`], when the game has changed nothing but this pool, in any one row.
+    #[inline]
+    pub(crate) fn report_changes_of(&mut self, pool: NodeId) {
+        if !self.watches.active.is_empty() {
+            self.follow_change_of(pool);
+        }
+    }
+
     #[inline(never)]
-    fn follow_change(&mut self) {
-        let (top_count, count) = (self.watches.top_count, self.watches.active.len());
-        for place in top_count..count {
+    fn follow_change_of(&mut self, pool: NodeId) {
+        if self.program.compiled().graph.nodes[pool].instances.is_some() {
+            self.see_new_instances();
+            // Rows may have moved under the search.
+            self.watches.search.is_outdated = true;
+        }
+        for nth in 0..self.watches.readers.get(&pool).map_or(0, Vec::len) {
+            self.watches.search.is_outdated = true;
+            match self.watches.readers[&pool][nth] {
+                (TableId::TOP, place) => self.queue_changes(place),
+                _ => self.watches.members_are_stale = true,
+            }
+        }
+    }
+
+    #[inline]
+    fn see_new_instances(&mut self) {
+        for place in self.watches.top_count..self.watches.active.len() {
             let Watch { table, newest, .. } = self.watches.active[place];
             if newest != self.state.tables[table].made {
                 self.see_first_values(place);
             }
         }
+    }
+
+    #[inline(never)]
+    fn follow_change(&mut self) {
+        let (top_count, count) = (self.watches.top_count, self.watches.active.len());
+        self.see_new_instances();
         if !self.watches.paused {
             self.watches.search.is_outdated = true;
             self.watches.members_are_stale = top_count < count;

@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::{Result, anyhow, bail};
 use micromach::tooling::graph::{FlowId, Id, TriggerId};
 use micromach::tooling::{self, ActorId, Compiled, Mover, Observer, Row, State};
-use micromach::{EventKind, Faults, World};
+use micromach::{EventKind, Faults, Firing, World};
 use micromach_balance::numbered_path;
 use micromach_explore::Transition;
 use serde::Serialize;
@@ -38,34 +38,34 @@ pub struct Activity {
 }
 
 impl Deed {
-    /// Does it, and tells `observer` what happens. A refusal is an error, and changes nothing.
-    pub fn perform(&self, world: &mut World, observer: &mut impl Observer) -> Result<()> {
-        let program = world.program().clone();
-        let explain = |error| anyhow!("{}", program.explain(error));
-        match self {
+    /// Does it on the engine. A refusal is an error, and changes nothing.
+    pub fn perform(&self, world: &mut World) -> Result<()> {
+        let done = match self {
             Self::Start | Self::Edit => Ok(()),
-            Self::Step(paths) => activate(world, paths)
-                .and_then(|()| tooling::reference_step(world, observer))
-                .map_err(explain),
-            Self::Fire(path) => {
-                let firing = world.locate(path).and_then(|target| tooling::fire(world, target, 1, observer));
-                match firing.map_err(explain)?.refusal {
-                    Some(refusal) => bail!("`{path}` is refused: {}", program.explain_refusal(refusal)),
-                    None => Ok(()),
+            Self::Step(paths) => activate(world, paths).and_then(|()| world.step()),
+            Self::Fire(path) => match world.locate(path).and_then(|target| world.fire(target, 1)) {
+                Ok(Firing { refusal: Some(refusal), .. }) => {
+                    bail!("`{path}` is refused: {}", world.program().explain_refusal(refusal))
                 }
-            }
-            Self::Set(path, amount) => {
-                world.locate(path).and_then(|pool| world.set(pool, *amount)).map_err(explain)
-            }
-        }
+                firing => firing.map(drop),
+            },
+            Self::Set(path, amount) => world.locate(path).and_then(|pool| world.set(pool, *amount)),
+        };
+        done.map_err(|error| anyhow!("{}", world.program().explain(error)))
     }
 
-    /// Does it again, with nobody watching, which lets a step be the fast one.
-    pub fn repeat(&self, world: &mut World) -> Result<()> {
-        match self {
-            Self::Step(paths) => Ok(activate(world, paths).and_then(|()| world.step())?),
-            _ => self.perform(world, &mut ()),
-        }
+    /// Does it on the reference, which is slow but tells `observer` what happens.
+    fn observe(&self, world: &mut World, observer: &mut impl Observer) -> Result<()> {
+        let done = match self {
+            Self::Step(paths) => {
+                activate(world, paths).and_then(|()| tooling::reference_step(world, observer))
+            }
+            Self::Fire(path) => {
+                world.locate(path).and_then(|target| tooling::fire(world, target, 1, observer)).map(drop)
+            }
+            _ => return self.perform(world),
+        };
+        done.map_err(|error| anyhow!("{}", world.program().explain(error)))
     }
 }
 
@@ -97,13 +97,13 @@ impl fmt::Display for Deed {
 }
 
 impl Activity {
-    /// Does a deed, and notes what it stirs.
-    pub fn of(deed: &Deed, world: &mut World) -> Result<Self> {
+    /// What a deed stirs. It uses up a world, so that the reference's large ledger goes when this is done.
+    pub fn of(deed: &Deed, mut world: World) -> Result<Self> {
         let program = world.program().clone();
         let mut tally = Tally::new(tooling::compiled(&program));
-        take_faults(world);
-        deed.perform(world, &mut tally)?;
-        Ok(Self { faults: take_faults(world), ..tally.into() })
+        take_faults(&mut world);
+        deed.observe(&mut world, &mut tally)?;
+        Ok(Self { faults: take_faults(&mut world), ..tally.into() })
     }
 
     /// What stirs in a transition that an analysis has found from the world `before`.
@@ -111,7 +111,7 @@ impl Activity {
         let mut tally = Tally::new(tooling::compiled(before.program()));
         if let Deed::Step(_) = deed {
             // Who is active in a step depends on neither order nor luck.
-            let active = Self::of(deed, &mut before.try_clone()?)?.active;
+            let active = Self::of(deed, before.try_clone()?)?.active;
             active.into_iter().for_each(|node| tally.active[node as usize] = true);
         }
         for it in &transition.moves {

@@ -21,7 +21,8 @@ pub struct Moment {
     /// The model under which it came about.
     pub edition: Arc<Edition>,
     pub deed: Deed,
-    pub activity: Activity,
+    /// `None` until the moment is shown, if doing its deed again can tell.
+    activity: Option<Activity>,
     pub step: u64,
     /// Of the edition's quantities, for the chart.
     pub values: Box<[f64]>,
@@ -30,7 +31,7 @@ pub struct Moment {
 
 impl Moment {
     /// The moment at which `world` stands, which repeating `deed` gives again.
-    pub fn new(edition: &Arc<Edition>, deed: Deed, activity: Activity, world: &World) -> Self {
+    pub fn new(edition: &Arc<Edition>, deed: Deed, activity: Option<Activity>, world: &World) -> Self {
         let values = edition.readings(world).into_iter().map(Reading::as_real).collect();
         Self { edition: edition.clone(), deed, activity, step: world.step_number(), values, save: None }
     }
@@ -42,7 +43,8 @@ impl Moment {
 
     fn size(&self) -> usize {
         let save = self.save.as_ref().map_or(0, Vec::len);
-        size_of::<Self>() + size_of_val(&*self.values) + self.activity.size() + save
+        let activity = self.activity.as_ref().map_or(0, Activity::size);
+        size_of::<Self>() + size_of_val(&*self.values) + activity + save
     }
 }
 
@@ -59,7 +61,7 @@ pub struct History {
 
 impl History {
     pub fn new(edition: &Arc<Edition>, world: &World) -> Result<Self> {
-        let start = Moment::new(edition, Deed::Start, Activity::default(), world).saved(world)?;
+        let start = Moment::new(edition, Deed::Start, Some(Activity::default()), world).saved(world)?;
         Ok(Self {
             bytes: start.size(),
             moments: [start].into(),
@@ -86,10 +88,27 @@ impl History {
         (self.forgotten..).zip(&self.moments)
     }
 
+    /// Whether a deed that is done under `edition` after this moment can be done again from the history alone.
+    pub fn can_repeat_after(&self, number: usize, edition: &Edition) -> bool {
+        self.get(number).is_some_and(|it| it.edition.number == edition.number)
+    }
+
+    /// What led to a moment. The first call works it out, so that steps which nobody sees cost nothing more.
+    /// It is unknown if the moment before has been forgotten by then.
+    pub fn activity(&mut self, number: usize) -> Result<Option<&Activity>> {
+        let Some(moment) = self.get(number) else { return Ok(None) };
+        if moment.activity.is_none() && number > self.forgotten {
+            let activity = Activity::of(&moment.deed, self.world_at(number - 1)?)?;
+            self.bytes += activity.size();
+            self.moments[number - self.forgotten].activity = Some(activity);
+        }
+        Ok(self.moments[number - self.forgotten].activity.as_ref())
+    }
+
     /// Makes `moment`, at which `world` stands, the one after `previous`. Any later ones are dropped.
     pub fn continue_from(&mut self, previous: usize, mut moment: Moment, world: &World) -> Result<usize> {
         let number = previous + 1;
-        let is_repeatable = self.get(previous).is_some_and(|it| it.edition.number == moment.edition.number);
+        let is_repeatable = self.can_repeat_after(previous, &moment.edition);
         if moment.save.is_none() && (number.is_multiple_of(SAVE_EVERY) || !is_repeatable) {
             moment = moment.saved(world)?;
         }
@@ -113,7 +132,7 @@ impl History {
     /// Brings a world to a moment from the one before.
     pub fn arrive(&self, number: usize, world: &mut World) -> Result<()> {
         match self.get(number).filter(|moment| moment.save.is_none()) {
-            Some(moment) => moment.deed.repeat(world),
+            Some(moment) => moment.deed.perform(world),
             None => self.world_at(number).map(|there| *world = there),
         }
     }
@@ -126,7 +145,7 @@ impl History {
         let (mut world, _) =
             World::from_save(&moment.edition.program, save, Options::default().event_capacity)?;
         for moment in (first + 1..=number).filter_map(|number| self.get(number)) {
-            moment.deed.repeat(&mut world)?;
+            moment.deed.perform(&mut world)?;
         }
         Ok(world)
     }
@@ -146,8 +165,8 @@ mod tests {
         let mut saves = vec![world.save()?];
         for previous in 0..200 {
             let deed = if previous == 150 { Deed::Fire("buyTower".into()) } else { Deed::Step(Vec::new()) };
-            let activity = Activity::of(&deed, &mut world)?;
-            history.continue_from(previous, Moment::new(&edition, deed, activity, &world), &world)?;
+            deed.perform(&mut world)?;
+            history.continue_from(previous, Moment::new(&edition, deed, None, &world), &world)?;
             saves.push(world.save()?);
         }
         assert!(history.bytes <= 40_000 && (1..150).contains(history.numbers().start()));
@@ -155,6 +174,18 @@ mod tests {
         for number in history.numbers() {
             assert_eq!(history.world_at(number)?.save()?, saves[number], "moment {number}");
         }
+        Ok(())
+    }
+
+    #[test]
+    fn only_a_moment_that_is_shown_is_observed() -> Result<()> {
+        let model = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/tower_defence.mm");
+        let edition = Edition::new(&Files::read(&[model.into()], None)?, &Default::default())?;
+        let mut session = super::super::session::Session::new(edition, Options::default())?;
+        (0..40).try_for_each(|_| session.forward(1).map(drop))?;
+        assert!(!session.history.activity(33)?.unwrap().active.is_empty());
+        let observed = session.history.moments().filter(|(_, it)| it.activity.is_some());
+        assert_eq!(observed.map(|(number, _)| number).collect::<Vec<_>>(), [0, 33]);
         Ok(())
     }
 }

@@ -145,7 +145,11 @@ impl Session {
 
     /// Does something new, which replaces whatever followed in the history.
     pub fn perform(&mut self, deed: Deed) -> Result<()> {
-        let activity = Activity::of(&deed, &mut self.world)?;
+        // After an edit in the midst of the history, only the present world can tell what the deed stirs.
+        let is_repeatable = self.history.can_repeat_after(self.cursor, &self.edition);
+        let before = (!is_repeatable).then(|| self.world.try_clone()).transpose()?;
+        deed.perform(&mut self.world)?;
+        let activity = before.map(|before| Activity::of(&deed, before)).transpose()?;
         self.record(Moment::new(&self.edition, deed, activity, &self.world))
     }
 
@@ -153,7 +157,7 @@ impl Session {
     pub fn impose(&mut self, deed: Deed, transition: &Transition, outcome: &World) -> Result<()> {
         let activity = Activity::told_by(&deed, transition, &self.world)?;
         self.world.load(&outcome.save()?)?;
-        self.record(Moment::new(&self.edition, deed, activity, &self.world).saved(&self.world)?)
+        self.record(Moment::new(&self.edition, deed, Some(activity), &self.world).saved(&self.world)?)
     }
 
     /// Adds the moment at which the world now stands.
@@ -196,7 +200,7 @@ impl Session {
         (self.edition, self.verification) = (Arc::new(edition), Verification::NotAsked);
         // In the midst of the history it leaves no moment of its own, which would replace the later ones.
         if self.cursor == *self.history.numbers().end() {
-            self.record(Moment::new(&self.edition, Deed::Edit, Activity::default(), &self.world))
+            self.record(Moment::new(&self.edition, Deed::Edit, Some(Activity::default()), &self.world))
         } else {
             self.activated.clear();
             Ok(())

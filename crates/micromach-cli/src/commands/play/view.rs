@@ -17,6 +17,14 @@ const MOST_LISTED: usize = 100;
 pub fn view(session: &mut Session, wants: &Wants, outcome: &Outcome) -> Value {
     let edition = session.edition.clone();
     let (first, last) = session.history.numbers().into_inner();
+    // An activity's indices mean nothing in another edition.
+    let is_current =
+        session.history.get(session.cursor).is_some_and(|it| it.edition.number == edition.number);
+    let activity = if is_current { session.history.activity(session.cursor) } else { Ok(None) };
+    let (activity, trouble) = match activity {
+        Ok(activity) => (json!(activity), None),
+        Err(error) => (Value::Null, Some(format!("what moved cannot be shown: {error:#}"))),
+    };
     let moment = session.history.get(session.cursor);
     let values: Vec<_> = edition.readings(&session.world).iter().map(ToString::to_string).collect();
     json!({
@@ -27,8 +35,7 @@ pub fn view(session: &mut Session, wants: &Wants, outcome: &Outcome) -> Value {
         "canResume": session.shelved.is_some(),
         "seed": session.world.options().seed.to_string(),
         "deed": moment.map(|it| it.deed.to_string()),
-        // Its indices mean nothing in another edition.
-        "activity": moment.filter(|it| it.edition.number == edition.number).map(|it| &it.activity),
+        "activity": activity,
         "values": values,
         "activated": session.activated,
         "refusals": refusals(&edition, &mut session.world),
@@ -41,7 +48,7 @@ pub fn view(session: &mut Session, wants: &Wants, outcome: &Outcome) -> Value {
         "verification": session.verification.view(),
         "report": session.report.as_deref().map(abridged),
         "failure": session.failure.as_ref().map(failure),
-        "refusal": outcome.refusal,
+        "refusal": outcome.refusal.clone().or(trouble),
         "pauses": outcome.pauses,
     })
 }

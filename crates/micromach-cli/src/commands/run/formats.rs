@@ -41,6 +41,11 @@ pub trait Printer {
         world.activate(node)
     }
 
+    /// Whether every firing must go through [`Self::fire`].
+    fn follows_firings(&self) -> bool {
+        false
+    }
+
     /// Fires a node once.
     fn fire(&mut self, world: &mut World, node: Target) -> Result<Firing, Error> {
         world.fire(node, 1)

@@ -6,6 +6,7 @@ mod incidents;
 mod plan;
 mod runner;
 mod start;
+mod strides;
 mod table;
 mod trace;
 

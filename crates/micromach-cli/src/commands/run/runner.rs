@@ -1,13 +1,14 @@
 //! The loop of a run.
 
 use anyhow::{Context, Result, anyhow};
-use micromach::{Error, Faults, Target, World};
+use micromach::{Error, Target, World};
 use micromach_balance::{Action, Press, Verb};
 
 use super::Arguments;
 use super::formats::{self, Printer};
 use super::incidents::{self, Incidents};
 use super::plan::{Plan, Planned, Stage};
+use super::strides::Strides;
 use crate::exit::Exit;
 use crate::messages;
 
@@ -92,20 +93,11 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    /// `advance` passes over a violated assertion, so a stride that meets one is taken again, halved.
     fn advance_to(&mut self, step: u64) -> Result<(), Error> {
-        let may_fail = self.world.program().assertions().next().is_some();
-        let (mut stride, mut is_closing_in) = (if may_fail { 1 } else { u64::MAX }, false);
+        let mut strides = Strides::new(self.world.program());
         while self.world.step_number() < step && !self.must_stop() {
-            stride = stride.min(step - self.world.step_number());
-            let before = if may_fail && stride > 1 { Some(self.world.try_clone()?) } else { None };
-            self.world.advance(stride, u64::MAX)?;
-            match (self.world.faults().contains(Faults::ASSERTION), before) {
-                (true, Some(before)) => (self.world, stride, is_closing_in) = (before, stride / 2, true),
-                (true, None) => is_closing_in = false,
-                (false, _) if is_closing_in => {}
-                (false, _) => stride = stride.saturating_mul(2),
-            }
+            let left = step - self.world.step_number();
+            strides.take(&mut self.world, left, |world, stride| world.advance(stride, u64::MAX))?;
             self.collect();
         }
         Ok(())
@@ -162,24 +154,30 @@ impl<'a> Runner<'a> {
         Ok(None)
     }
 
-    /// One firing at a time, as each may violate an assertion.
     fn fire(&mut self, node: Target, times: u32) -> Result<Option<String>, Error> {
-        for done in 0..times {
-            let reason = match self.printer.fire(&mut self.world, node) {
-                Err(Error::UnknownInstance(_)) => Some("its instance has ended".into()),
-                firing => firing?.refusal.map(|it| self.world.program().explain_refusal(it).to_string()),
+        let (mut strides, mut done, mut refusal) = (Strides::new(self.world.program()), 0, None);
+        let is_alive = |world: &World| node.instance.is_none_or(|instance| world.tag(instance).is_ok());
+        while done < times && refusal.is_none() && is_alive(&self.world) && !self.stops_at_failure() {
+            let firing = if self.printer.follows_firings() {
+                Some(self.printer.fire(&mut self.world, node)?)
+            } else {
+                let left = (times - done).into();
+                strides.take(&mut self.world, left, |world, stride| world.fire(node, stride as u32))?
             };
-            if let Some(reason) = reason {
-                let after =
-                    if done > 0 { format!(" after {done} of {times} firings") } else { String::new() };
-                return Ok(Some(format!("{after}: {reason}")));
+            if let Some(firing) = firing {
+                (done, refusal) = (done + firing.count, firing.refusal);
             }
             self.collect();
-            if self.stops_at_failure() {
-                break;
-            }
         }
-        Ok(None)
+        if done == times || self.stops_at_failure() {
+            return Ok(None);
+        }
+        let reason = match refusal.filter(|_| is_alive(&self.world)) {
+            Some(refusal) => self.world.program().explain_refusal(refusal).to_string(),
+            None => "its instance has ended".into(),
+        };
+        let after = if done > 0 { format!(" after {done} of {times} firings") } else { String::new() };
+        Ok(Some(format!("{after}: {reason}")))
     }
 
     fn next_stage(&mut self, what: String) -> Result<()> {

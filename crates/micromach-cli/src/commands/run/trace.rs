@@ -54,6 +54,10 @@ impl Printer for Tracer {
         self.recorder.step(world).map(|transition| self.pending.push(transition))
     }
 
+    fn follows_firings(&self) -> bool {
+        true
+    }
+
     fn fire(&mut self, world: &mut World, node: Target) -> Result<Firing, Error> {
         let (firing, transition) = self.recorder.fire(world, node)?;
         self.pending.extend(transition);

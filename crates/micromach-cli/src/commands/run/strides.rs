@@ -1,0 +1,40 @@
+//! Many steps or firings in few calls, without passing over a violated assertion.
+
+use micromach::{Error, Faults, Program, World};
+
+/// A model without assertions goes all the way in one stride. In any other the strides double, and one that
+/// meets a violation is undone and halved, until the step or firing that is to blame stands alone.
+pub struct Strides {
+    may_fail: bool,
+    length: u64,
+    is_closing_in: bool,
+}
+
+impl Strides {
+    pub fn new(program: &Program) -> Self {
+        let may_fail = program.assertions().next().is_some();
+        Self { may_fail, length: if may_fail { 1 } else { u64::MAX }, is_closing_in: false }
+    }
+
+    /// Has `go` take a stride of at most `left`, in a world whose faults are cleared. Gives `None` if it was undone.
+    pub fn take<T>(
+        &mut self,
+        world: &mut World,
+        left: u64,
+        go: impl FnOnce(&mut World, u64) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
+        self.length = self.length.min(left);
+        let before = if self.may_fail && self.length > 1 { Some(world.try_clone()?) } else { None };
+        let outcome = go(world, self.length)?;
+        match (world.faults().contains(Faults::ASSERTION), before) {
+            (true, Some(before)) => {
+                (*world, self.length, self.is_closing_in) = (before, self.length / 2, true);
+                return Ok(None);
+            }
+            (true, None) => self.is_closing_in = false,
+            (false, _) if self.is_closing_in => {}
+            (false, _) => self.length = self.length.saturating_mul(2),
+        }
+        Ok(Some(outcome))
+    }
+}

@@ -1,0 +1,74 @@
+//! Which pools a watched value reads, so that setting any other need not work it out again.
+
+use crate::compile::Compiled;
+use crate::graph::{Expr, Named, NodeId, TableId};
+use crate::hash::Map;
+
+/// Every node whose amount can bear on the value, each once.
+pub(super) fn inputs(model: &Compiled, named: Named) -> Vec<NodeId> {
+    let (graph, mut nodes) = (&model.graph, Vec::new());
+    // Which rows a table has depends on its pool and on every pool around that.
+    let pools_around = |table: TableId| {
+        std::iter::successors(graph.tables[table].pool, |&pool| graph.tables[graph.nodes[pool].table].pool)
+    };
+    let mut pending = vec![match named {
+        Named::Node(node) => Expr::Value(node),
+        Named::Let(id) => Expr::Let(id),
+    }];
+    let mut seen = Map::default();
+    while let Some(expr) = pending.pop() {
+        if seen.insert(expr, ()).is_some() {
+            continue;
+        }
+        let mut follow = |id| pending.push(graph.exprs[id]);
+        expr.operands().for_each(&mut follow);
+        match expr {
+            Expr::Value(node) | Expr::Takeable(node) => {
+                nodes.push(node);
+                graph.nodes[node].add.into_iter().for_each(follow);
+            }
+            Expr::Let(id) => follow(graph.lets[id].body),
+            Expr::Active(node) => {
+                for condition in model.wiring.conditions[node].iter().map(|&id| &graph.conditions[id]) {
+                    follow(condition.test);
+                    nodes.extend(pools_around(condition.table));
+                }
+            }
+            Expr::Sum { over, .. } => nodes.extend(pools_around(over)),
+            _ => {}
+        }
+    }
+    nodes.sort_unstable();
+    nodes.dedup();
+    nodes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Node, Program, Source};
+
+    #[test]
+    fn a_value_reads_through_lets_bonuses_activity_and_sums() {
+        let model = "Item { pool wear }  Hero { pool xp  pool items of Item }  pool heroes of Hero
+            pool a  pool b add (a * 2)  pool c  pool unread  auto source s  s --> unread  c .> 1.> s
+            auto source t  t --> unread  heroes.xp .> 1.> t
+            let twice = b + b  let further = twice + 1  let busy = active s  let all_busy = active t
+            let worn = sum(heroes.items.wear)";
+        let program = Program::compile(&[Source::new("model.mm", model)]).unwrap();
+        let model = program.compiled();
+        for (path, expected) in [
+            ("a", &["a"][..]),
+            ("further", &["a", "b"]),
+            ("busy", &["c"]),
+            ("all_busy", &["heroes", "heroes.xp"]),
+            ("worn", &["heroes", "heroes.items", "heroes.items.wear"]),
+        ] {
+            let named = model.graph.named(Node::from_path(path).0).unwrap();
+            let mut found: Vec<_> =
+                inputs(model, named).iter().map(|&id| model.graph.node_path(id)).collect();
+            found.sort();
+            assert_eq!(found, expected, "{path}");
+        }
+    }
+}
