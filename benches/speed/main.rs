@@ -12,7 +12,8 @@ use std::cell::LazyCell;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use micromach::{Node, Options, Policy, Program, Source, World, tooling};
+use micromach::tooling::engine;
+use micromach::{Node, Options, Policy, Program, Source, World};
 
 use baseline::Baseline;
 use race::{Races, row};
@@ -109,10 +110,10 @@ fn crowd(races: &mut Races) {
             || ours(policy),
         );
     }
-    for tier in tooling::Tier::available() {
+    for tier in engine::Tier::available() {
         let on_tier = || {
             let mut world = world(&crowd, Policy::Ordered);
-            tooling::set_tier(&mut world, tier);
+            engine::set_tier(&mut world, tier);
             time_steps(world, CROWD_STEPS)
         };
         races.run(row(format!("crowd on {tier}"), "crowd.c", turns), on_tier, theirs);

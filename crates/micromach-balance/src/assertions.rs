@@ -1,6 +1,7 @@
 //! Which assertions are false. They are read from the state, because a full queue drops events.
 
-use micromach::{Instance, World, tooling};
+use micromach::tooling::{model, reading};
+use micromach::{Instance, World};
 
 /// An assertion that is false.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,9 +16,9 @@ pub struct Violation {
 
 /// Calls `found` with each assertion that is false now, in the order of the text.
 pub fn violations(world: &World, mut found: impl FnMut(Violation)) {
-    let (graph, state) = (&tooling::compiled(world.program()).graph, tooling::state(world));
+    let (graph, state) = (&model::compiled(world.program()).graph, reading::state(world));
     for (index, assertion) in graph.assertions.iter().enumerate() {
-        let violation = tooling::eval(world, |eval| {
+        let violation = reading::eval(world, |eval| {
             let mut rows = state.rows(assertion.table).filter(|&row| !eval.is_true(assertion.test, row).0);
             rows.next().map(|row| Violation { index, instance: state.instance(row), count: 1 + rows.count() })
         });

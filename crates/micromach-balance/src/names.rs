@@ -1,6 +1,7 @@
 //! Paths as people type them, with the numbers of instances: `towers[2].sell`.
 
-use micromach::{Instance, NodeInfo, Program, When, World, tooling};
+use micromach::tooling::{model, reading};
+use micromach::{Instance, NodeInfo, Program, When, World};
 
 use crate::Error;
 
@@ -47,7 +48,7 @@ pub(crate) fn expect_user(program: &Program, node: NodeInfo<'_>) -> Result<(), E
 
 /// The path of a member with the numbers of its instance: `towers.xp` becomes `towers[2].xp`.
 pub fn numbered_path(world: &World, mut path: String, instance: Option<Instance>) -> String {
-    let (graph, state) = (&tooling::compiled(world.program()).graph, tooling::state(world));
+    let (graph, state) = (&model::compiled(world.program()).graph, reading::state(world));
     let Some(mut row) = instance.and_then(|instance| state.find(instance)) else { return path };
     while let Some(pool) = graph.tables[row.table].pool {
         path = with_number(path, &graph.node_path(pool), state.number(row));

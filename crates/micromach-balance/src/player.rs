@@ -1,7 +1,9 @@
 //! Who works the `user` nodes.
 
 use micromach::tooling::graph::{Expr, ExprId, Graph, IdVec, Named, NodeId};
-use micromach::tooling::{self, Chooser, Draws, Row, Seeded, Site};
+use micromach::tooling::model;
+use micromach::tooling::reading::{self, Row};
+use micromach::tooling::reference::{Chooser, Draws, Seeded, Site};
 use micromach::{Node, Program, Reason, Target, When, World};
 
 use crate::{Error, names};
@@ -45,7 +47,7 @@ impl Player {
 
     /// Picks evenly among waiting and the `user` nodes that could act.
     pub fn random(program: &Program) -> Self {
-        let graph = &tooling::compiled(program).graph;
+        let graph = &model::compiled(program).graph;
         let (users, draws) =
             (graph.nodes.ids().filter(|&id| graph.nodes[id].when == When::User), draws(graph));
         Self {
@@ -60,7 +62,7 @@ impl Player {
     /// # Errors
     /// A path is not that of a `user` node.
     pub fn priority(program: &Program, paths: &[String]) -> Result<Self, Error> {
-        let graph = &tooling::compiled(program).graph;
+        let graph = &model::compiled(program).graph;
         let (mut buttons, draws) = (Vec::new(), draws(graph));
         for path in paths {
             let numbered = path.contains('[').then(|| path.clone());
@@ -105,7 +107,7 @@ impl Player {
     /// Draws again when a node cannot act, which is as even as listing those that can, and cheaper in a crowd.
     fn choose_by_lot(&self, world: &mut World) -> Option<Target> {
         let copies: u64 = self.buttons.iter().map(|button| button.copies(world)).sum();
-        let mut dice = Seeded::at(tooling::state(world), world.step_number(), 0).draws(DICE);
+        let mut dice = Seeded::at(reading::state(world), world.step_number(), 0).draws(DICE);
         loop {
             let mut lot = dice.up_to(copies);
             let button = self
@@ -121,19 +123,19 @@ impl Player {
 
 impl Button {
     fn new(program: &Program, node: NodeId, draws: &IdVec<ExprId, bool>) -> Self {
-        let model = tooling::compiled(program);
+        let model = model::compiled(program);
         let turn = &model.wiring.turn[model.wiring.actor_of[node]];
         Self { node, numbered: None, gambles: turn.iter().any(|&flow| draws[model.graph.flows[flow].rate]) }
     }
 
     fn copies(&self, world: &World) -> u64 {
-        let table = tooling::compiled(world.program()).graph.nodes[self.node].table;
-        tooling::state(world).span(Row::TOP, table).len() as u64
+        let table = model::compiled(world.program()).graph.nodes[self.node].table;
+        reading::state(world).span(Row::TOP, table).len() as u64
     }
 
     fn playable(&self, world: &mut World, copy: u64, press: Press) -> Option<Target> {
-        let node = &tooling::compiled(world.program()).graph.nodes[self.node];
-        let instance = tooling::state(world).instance(Row { table: node.table, index: copy as u32 });
+        let node = &model::compiled(world.program()).graph.nodes[self.node];
+        let instance = reading::state(world).instance(Row { table: node.table, index: copy as u32 });
         let target = Target { node: Node::from_bits(node.handle), instance };
         self.could_act(world, target, press).then_some(target)
     }
@@ -150,7 +152,7 @@ impl Button {
     }
 
     fn has_opening_flow(&self, world: &World) -> bool {
-        let (model, step) = (tooling::compiled(world.program()), world.step_number().wrapping_add(1));
+        let (model, step) = (model::compiled(world.program()), world.step_number().wrapping_add(1));
         let worked = model.wiring.worked[model.wiring.actor_of[self.node]].iter();
         worked
             .map(|&flow| model.graph.flows[flow].interval)

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use micromach::tooling::{self, Value};
+use micromach::tooling::number::{self, Value};
+use micromach::tooling::{model, reading};
 use micromach::{Kind, Node, Program, Source, World};
 
 use crate::{Error, Tuning, names};
@@ -40,7 +41,7 @@ pub enum Reading {
     /// Any other number that binary64 holds.
     Real(f64),
     /// A number beyond that. Statistics take the nearest binary64 for it.
-    Wide(tooling::Real),
+    Wide(number::Real),
 }
 
 impl Setup {
@@ -63,7 +64,7 @@ impl Setup {
             tunings.iter().map(|tuning| tuning.first_amount(&program).map_err(|error| error.at(tuning)));
         let amounts: Vec<_> = amounts.filter_map(Result::transpose).collect::<Result<_, _>>()?;
         if !amounts.is_empty() {
-            program = tooling::with_first_amounts(&program, &amounts)
+            program = model::with_first_amounts(&program, &amounts)
                 .map_err(|cause| Error::new("the model cannot be tuned").caused_by(cause))?;
         }
         Ok(Self { program, gauges })
@@ -101,7 +102,7 @@ impl Setup {
             gauges.push(Gauge { name: name.clone(), source });
         }
         if !probes.is_empty() {
-            program = tooling::with_probes(&program, &probes)
+            program = model::with_probes(&program, &probes)
                 .map_err(|cause| Error::new("a watched expression does not compile").caused_by(cause))?;
         }
         Ok(Self { program, gauges })
@@ -117,7 +118,7 @@ impl Gauge {
     pub fn read(&self, world: &World) -> Option<Reading> {
         match self.source {
             Origin::Node(node) => world.get(node).ok().map(Reading::Whole),
-            Origin::Probe(index) => Some(tooling::probe(world, index).into()),
+            Origin::Probe(index) => Some(reading::probe(world, index).into()),
             Origin::Member => {
                 let member = world.locate(self.name.trim()).ok()?;
                 let real = world.get_real(member).ok()?;

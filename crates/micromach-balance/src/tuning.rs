@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use micromach::tooling::{self, Value};
+use micromach::tooling::number::Value;
+use micromach::tooling::{graph, model};
 use micromach::{Kind, Program, Source};
 
 use crate::{Error, Reading, names};
@@ -70,16 +71,13 @@ impl Tuning {
     }
 
     /// The pool and its first amount; `None` if the name is a `let`'s.
-    pub(crate) fn first_amount(
-        &self,
-        program: &Program,
-    ) -> Result<Option<(tooling::graph::NodeId, i64)>, Error> {
-        let graph = &tooling::compiled(program).graph;
+    pub(crate) fn first_amount(&self, program: &Program) -> Result<Option<(graph::NodeId, i64)>, Error> {
+        let graph = &model::compiled(program).graph;
         if self.name.contains('[') {
             return Err(Error::new("a member is tuned in all instances at once: leave out the number"));
         }
         let named = graph.named(names::find(program, &self.name)?.handle().to_bits());
-        let Some(tooling::graph::Named::Node(id)) = named else { return Ok(None) };
+        let Some(graph::Named::Node(id)) = named else { return Ok(None) };
         let (pool, amount) = (&graph.nodes[id], self.amount()?);
         if let Some(max) = pool.max.and_then(|max| graph.exprs.whole(max)).filter(|&max| amount > max) {
             return Err(Error::new(format!("the pool's max is {max}")));

@@ -78,7 +78,7 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
 /// Reads a script or trace, in any encoding that a model may have. Its lines end in `\n`.
 pub fn read_text(path: &Path) -> Result<String> {
     const LIMIT: u64 = 256 << 20;
-    micromach::tooling::decode(&read(path, LIMIT)?, LIMIT as usize)
+    micromach::tooling::text::decode(&read(path, LIMIT)?, LIMIT as usize)
         .map(|decoded| decoded.text)
         .with_context(|| format!("`{}` is too large: the limit is {} MiB", name(path), LIMIT >> 20))
 }

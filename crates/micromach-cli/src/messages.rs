@@ -7,7 +7,8 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet, Title};
 use anstream::AutoStream;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use micromach::tooling::{self, graph::Span};
+use micromach::tooling::graph::Span;
+use micromach::tooling::text;
 use micromach::{Diagnostic, Faults, Position, Program, Severity};
 
 pub fn error(message: impl Display) {
@@ -35,9 +36,9 @@ pub fn diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
 /// Prints an error about a statement of a model that compiled.
 pub fn error_at(message: &str, program: &Program, statement: Span) {
     const MOST_CHARACTERS: usize = 200;
-    let first_line = tooling::text(program, statement).lines().next().unwrap_or_default();
+    let first_line = text::slice(program, statement).lines().next().unwrap_or_default();
     let text: String = first_line.chars().take(MOST_CHARACTERS).collect();
-    let (title, position) = (Level::ERROR.primary_title(message), tooling::position(program, statement));
+    let (title, position) = (Level::ERROR.primary_title(message), text::position(program, statement));
     print(&with_source(title, position, &text, 0..text.len(), None));
 }
 

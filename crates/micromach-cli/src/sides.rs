@@ -1,7 +1,8 @@
 //! The value of `--opponent`, which `solve` and `play` share.
 
 use anyhow::{Context, Result, bail};
-use micromach::tooling::{self, graph::NodeId};
+use micromach::tooling::graph::NodeId;
+use micromach::tooling::model;
 use micromach::{Program, When};
 use micromach_balance::Player;
 
@@ -10,7 +11,7 @@ pub const HELP: &str =
 
 /// The `user` nodes that these names stand for.
 pub fn opponent(program: &Program, names: &[String]) -> Result<Vec<NodeId>> {
-    let graph = &tooling::compiled(program).graph;
+    let graph = &model::compiled(program).graph;
     let users = graph.nodes.ids().filter(|&id| graph.nodes[id].when == When::User);
     let users: Vec<_> = users.map(|id| (id, graph.node_path(id))).collect();
     let mut nodes = Vec::new();

@@ -70,7 +70,7 @@ pub fn live_svg(program: &Program) -> Result<String, TooLarge> {
 }
 
 fn draw(program: &Program, purpose: Purpose) -> Result<String, TooLarge> {
-    let graph = &micromach::tooling::compiled(program).graph;
+    let graph = &micromach::tooling::model::compiled(program).graph;
     let edges = graph.flows.len() + graph.conditions.len() + graph.triggers.len();
     match graph.scopes.len() - 1 + graph.nodes.len() + graph.lets.len() + edges {
         parts if parts > MOST_PARTS => Err(TooLarge { parts }),

@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 
 use micromach::tooling::graph::{self, Assertion, ExprId, Graph, Id, Let, LetId, Named, Span};
-use micromach::{Kind, Program, When, tooling};
+use micromach::tooling::{model, text};
+use micromach::{Kind, Program, When};
 
 use crate::figure::{Edge, Figure, Frame, Line, Note, Shape, Symbol};
 use crate::text::{shorten, tidy};
 
 /// Symbols have the indices of the graph's nodes, and frames those of its scopes.
 pub fn figure(program: &Program) -> Figure {
-    let graph = &tooling::compiled(program).graph;
-    let written = |span| tidy(tooling::text(program, span));
+    let graph = &model::compiled(program).graph;
+    let written = |span| tidy(text::slice(program, span));
     let symbols = graph.nodes.iter().map(|node| symbol(graph, node)).collect();
     let mut figure = Figure { frames: frames(graph), symbols, edges: Vec::new() };
 
@@ -137,8 +138,8 @@ fn caption(graph: &Graph, node: &graph::Node) -> String {
 }
 
 fn register(program: &Program, named: &Let) -> Symbol {
-    let graph = &tooling::compiled(program).graph;
-    let name = tidy(tooling::text(program, named.span));
+    let graph = &model::compiled(program).graph;
+    let name = tidy(text::slice(program, named.span));
     let path = named.name.as_ref().map_or(String::new(), |name| graph.path(named.scope, name));
     Symbol {
         frame: named.scope.index(),
@@ -153,10 +154,10 @@ fn register(program: &Program, named: &Let) -> Symbol {
 }
 
 fn add_notes(program: &Program, frames: &mut [Frame]) {
-    let graph = &tooling::compiled(program).graph;
+    let graph = &model::compiled(program).graph;
     for named in &graph.lets {
         let Some(name) = &named.name else { continue };
-        let text = format!("{name} = {}", tidy(tooling::text(program, named.body_span)));
+        let text = format!("{name} = {}", tidy(text::slice(program, named.body_span)));
         frames[named.scope.index()].notes.push(Note {
             keyword: "let",
             text,
@@ -173,6 +174,6 @@ fn add_notes(program: &Program, frames: &mut [Frame]) {
 
 /// The expression of `assert name : expression "message"`.
 fn test_of(program: &Program, statement: Span) -> String {
-    let after_name = tooling::text(program, statement).split_once(':').map_or("", |(_, rest)| rest);
+    let after_name = text::slice(program, statement).split_once(':').map_or("", |(_, rest)| rest);
     tidy(after_name.split(['"', '“', '”']).next().unwrap_or_default())
 }

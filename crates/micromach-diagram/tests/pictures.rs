@@ -48,7 +48,7 @@ fn assert_sound(program: &Program) {
         assert_eq!(around.count(), path.matches('.').count(), "{path}");
     }
     let routes = document.descendants().filter(|it| it.attribute("data-kind") == Some("flow"));
-    let flows = &micromach::tooling::compiled(program).graph.flows;
+    let flows = &micromach::tooling::model::compiled(program).graph.flows;
     assert_eq!(routes.clone().count(), flows.len());
     for (route, flow) in routes.zip(flows) {
         let route = numbers(route.attribute("data-route").unwrap());

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use micromach::tooling::graph::{Graph, Named, NodeId, ScopeId};
-use micromach::tooling::{self, Row, State};
+use micromach::tooling::model;
+use micromach::tooling::reading::{self, Row, State};
 use micromach::{Node, Program, Target, World};
 
 use crate::Deed;
@@ -60,7 +61,7 @@ pub struct Label {
 impl Member {
     /// The node that a world knows by a target, if it is one.
     pub(crate) fn of(world: &World, target: Target) -> Option<Self> {
-        let (graph, state) = (&tooling::compiled(world.program()).graph, tooling::state(world));
+        let (graph, state) = (&model::compiled(world.program()).graph, reading::state(world));
         let Named::Node(node) = graph.named(target.node.to_bits())? else { return None };
         let row = target.instance.map_or(Some(Row::TOP), |instance| state.find(instance))?;
         Some(Self { node, row: state.around(row, graph.nodes[node].table) })
@@ -69,20 +70,20 @@ impl Member {
 
     /// Its amount in a world.
     pub(crate) fn amount(self, world: &World) -> i64 {
-        tooling::state(world).amount(tooling::compiled(world.program()), self.node, self.row)
+        reading::state(world).amount(model::compiled(world.program()), self.node, self.row)
     }
 
     /// Its path in this state, with the numbers of its instances: `towers[3].sell`.
     pub fn path(self, program: &Program, state: &State) -> String {
-        let graph = &tooling::compiled(program).graph;
+        let graph = &model::compiled(program).graph;
         let node = &graph.nodes[self.node];
         numbered_path(graph, state, node.scope, &node.name, self.row)
     }
 
     /// What a world in this state knows it by.
     pub fn target(self, world: &World) -> Target {
-        let node = Node::from_bits(tooling::compiled(world.program()).graph.nodes[self.node].handle);
-        Target { node, instance: tooling::state(world).instance(self.row) }
+        let node = Node::from_bits(model::compiled(world.program()).graph.nodes[self.node].handle);
+        Target { node, instance: reading::state(world).instance(self.row) }
     }
 }
 
@@ -130,7 +131,7 @@ impl Action {
     /// `fire buy`, or `towers.sell#2` for the second oldest instance.
     pub fn name<'a>(&'a self, program: &'a Program) -> impl fmt::Display + 'a {
         fmt::from_fn(move |out| {
-            let graph = &tooling::compiled(program).graph;
+            let graph = &model::compiled(program).graph;
             let name = |member: &Member| match member.row {
                 Row::TOP => graph.node_path(member.node),
                 row => format!("{}#{}", graph.node_path(member.node), row.index + 1),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use micromach::World;
-use micromach::tooling::{self, drive};
+use micromach::tooling::{drive, reading};
 
 use crate::step::{Flow, Outcome, Setting, Stepper};
 use crate::{Action, Limit, Limits, Recorder, Rules, Transition};
@@ -90,7 +90,7 @@ impl Explorer {
                 key,
             }]);
         }
-        let (setting, before) = (self.stepper.setting.clone(), tooling::state(world));
+        let (setting, before) = (self.stepper.setting.clone(), reading::state(world));
         let (mut successors, mut seen, mut words, mut result) =
             (Vec::new(), HashSet::new(), Vec::new(), Ok(()));
         // A world's scratch space grows with its model.
@@ -98,7 +98,7 @@ impl Explorer {
         let bytes =
             4096 + 256 * (graph.nodes.len() + graph.flows.len()) as u64 + 16 * before.used(setting.model());
         let mut add = |outcome: Outcome<'_, Recorder>| {
-            setting.packer.pack(tooling::state(outcome.world), &mut words);
+            setting.packer.pack(reading::state(outcome.world), &mut words);
             let (action, key) = (outcome.action.clone(), StateKey(words.as_slice().into()));
             if !seen.insert((action.clone(), key.clone())) {
                 return Ok(());

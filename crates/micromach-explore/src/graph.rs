@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use micromach::tooling::graph::NodeId;
-use micromach::tooling::{self, drive};
+use micromach::tooling::{drive, reading};
 use micromach::{Program, World};
 
 use crate::interner::{Interner, same};
@@ -260,7 +260,7 @@ impl Labeller {
                 let tag = tag_of(&mut self.tags, &label, batch);
                 (label, tag)
             });
-            setting.packer.pack(tooling::state(world), &mut words);
+            setting.packer.pack(reading::state(world), &mut words);
             words.push(u64::from(*tag));
             self.found.intern(&words);
             is_full = self.found.bytes() > setting.limits.memory / 8;

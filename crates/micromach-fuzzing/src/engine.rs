@@ -1,7 +1,8 @@
 //! The engine does what the reference does: the same state, events and faults.
 
 use arbitrary::Unstructured;
-use micromach::{Error, Event, EventKind, Options, Policy, Program, Source, World, tooling};
+use micromach::tooling::reference;
+use micromach::{Error, Event, EventKind, Options, Policy, Program, Source, World};
 use micromach_testkit::{Action, Case, Features, Player, Shape, assert_same_state};
 
 use crate::MEMORY_BUDGET;
@@ -58,7 +59,7 @@ fn play(mut engine: World) {
             act(action, &mut engine, &mut reference);
             assert_alike(&mut engine, &mut reference, &format!("{action:?}"));
         }
-        assert_eq!(engine.step(), tooling::reference_step(&mut reference, &mut ()));
+        assert_eq!(engine.step(), reference::step(&mut reference, &mut ()));
         assert_alike(&mut engine, &mut reference, "a step");
     }
 }
@@ -67,7 +68,7 @@ fn act(action: Action, engine: &mut World, reference: &mut World) {
     let Action::Fire(node, times) = action else {
         return assert_eq!(action.apply(engine), action.apply(reference), "{action:?}");
     };
-    let expected = tooling::fire(reference, node, times, &mut ());
+    let expected = reference::fire(reference, node, times, &mut ());
     let first_refusal = expected.map(|firing| firing.refusal.filter(|_| firing.count == 0));
     assert_eq!(engine.can_fire(node), first_refusal, "asking before {action:?}");
     assert_eq!(engine.fire(node, times), expected, "{action:?}");

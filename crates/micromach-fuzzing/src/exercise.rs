@@ -1,6 +1,7 @@
 //! What every world must stand, however it came about.
 
-use micromach::{World, tooling};
+use micromach::World;
+use micromach::tooling::reference;
 use micromach_testkit::{Player, assert_same_state};
 
 /// Plays a few steps beside a twin that takes the reference step, and is saved and loaded in between.
@@ -14,7 +15,7 @@ pub(crate) fn exercise(world: &mut World, steps: u32) {
             assert_eq!(action.apply(world), action.apply(&mut twin), "{action:?}");
         }
         world.step().unwrap();
-        tooling::reference_step(&mut twin, &mut ()).unwrap();
+        reference::step(&mut twin, &mut ()).unwrap();
         assert_same_state(world, &twin);
         assert_eq!(world.state_hash(), twin.state_hash());
     }

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use micromach::{Options, Program, World, tooling};
+use micromach::tooling::storage;
+use micromach::{Options, Program, World};
 use micromach_testkit::compile;
 
 use crate::exercise::exercise;
@@ -64,6 +65,6 @@ fn repaired(input: &[u8]) -> Option<Vec<u8>> {
         }
     }
     save.get_mut(LENGTH_AT..HEADER_SIZE)?.copy_from_slice(&(input.len() as u64).to_le_bytes());
-    save.extend(tooling::save_checksum(&save).to_le_bytes());
+    save.extend(storage::save_checksum(&save).to_le_bytes());
     Some(save)
 }

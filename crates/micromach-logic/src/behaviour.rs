@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use micromach::tooling::{self, Value};
+use micromach::tooling::number::{self, Value};
+use micromach::tooling::{model, reading};
 use micromach::{CompileError, Program, Source};
 use micromach_explore::{Search, Undecided};
 
@@ -38,7 +39,7 @@ impl From<Value> for Reading {
 
 impl fmt::Display for Reading {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let real = tooling::Real::from_bits(self.real_bits);
+        let real = number::Real::from_bits(self.real_bits);
         if self.whole as f64 == real.to_f64() { self.whole.fmt(out) } else { real.fmt(out) }
     }
 }
@@ -51,7 +52,7 @@ impl Observation {
     pub fn new(program: &Program, expressions: &[impl AsRef<str>]) -> Result<Self, CompileError> {
         let expressions: Vec<_> = expressions.iter().map(|text| text.as_ref().trim().to_owned()).collect();
         let sources: Vec<_> = expressions.iter().map(|text| Source::new("<observe>", text)).collect();
-        Ok(Self { program: tooling::with_probes(program, &sources)?, expressions })
+        Ok(Self { program: model::with_probes(program, &sources)?, expressions })
     }
 
     /// Explores the whole graph.
@@ -65,7 +66,7 @@ impl Observation {
         }
         let probes = 0..self.expressions.len();
         let values = space.read(|_, world, row| {
-            row.extend(probes.clone().map(|probe| Reading::from(tooling::probe(world, probe))));
+            row.extend(probes.clone().map(|probe| Reading::from(reading::probe(world, probe))));
         });
         let values = values.map_err(|limit| space.undecided(limit))?;
         Ok(Behaviour { space, values, expressions: self.expressions.clone() })

@@ -3,7 +3,8 @@
 use std::hash::Hash;
 
 use micromach::tooling::graph::NodeId;
-use micromach::tooling::{self, Row};
+use micromach::tooling::model;
+use micromach::tooling::reading::Row;
 use micromach::{Options, Program, World};
 use micromach_explore::{LabelId, Limit, Limits, Search, StateGraph, StateId, Trace, Undecided};
 
@@ -131,7 +132,7 @@ impl Space {
     /// The values of what holds an amount outside spawned instances. There are none if memory runs out.
     fn values(&self, state: State) -> Vec<(NodeId, i64)> {
         let (program, mut values) = (self.graph.program(), Vec::new());
-        let nodes = &tooling::compiled(program).graph.nodes;
+        let nodes = &model::compiled(program).graph.nodes;
         let shown = nodes.ids().filter(|&id| nodes[id].holds() && nodes[id].table == Row::TOP.table);
         let _ = self.graph.visit([StateId(state)], |_, world| {
             let value = |id: NodeId| world.get(micromach::Node::from_bits(nodes[id].handle)).ok();
@@ -141,7 +142,7 @@ impl Space {
     }
 
     fn list(&self, mut items: impl Iterator<Item = (NodeId, String)>) -> String {
-        let graph = &tooling::compiled(self.graph.program()).graph;
+        let graph = &model::compiled(self.graph.program()).graph;
         let shown =
             items.by_ref().take(MOST_SHOWN).map(|(node, text)| format!("{} {text}", graph.node_path(node)));
         let mut shown: Vec<_> = shown.collect();

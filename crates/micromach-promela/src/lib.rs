@@ -14,7 +14,8 @@ mod translate;
 
 use std::fmt;
 
-use micromach::{Program, tooling};
+use micromach::Program;
+use micromach::tooling::{model, text};
 use translate::{Obstacle, Refusal};
 
 /// Caps on amounts that have no bound of their own. The first under which no expression can
@@ -26,7 +27,7 @@ const CAPS: [i64; 7] = [1_000_000_000, 100_000_000, 10_000_000, 1_000_000, 30_00
 /// # Errors
 /// The first thing in the model that Promela cannot express.
 pub fn export(program: &Program) -> Result<String, Unsupported> {
-    let (model, mut nearest) = (tooling::compiled(program), None);
+    let (model, mut nearest) = (model::compiled(program), None);
     for cap in CAPS {
         match translate::translate(model, cap) {
             Ok(process) => return Ok(process.to_string()),
@@ -51,8 +52,8 @@ impl Unsupported {
         let message = format!("Promela cannot express {obstacle}");
         Self(match span {
             Some(span) => {
-                let text = tooling::text(program, span).lines().next().unwrap_or_default();
-                format!("{}: {message}: `{text:.80}`", tooling::position(program, span))
+                let text = text::slice(program, span).lines().next().unwrap_or_default();
+                format!("{}: {message}: `{text:.80}`", text::position(program, span))
             }
             None => message,
         })

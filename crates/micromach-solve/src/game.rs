@@ -1,7 +1,8 @@
 //! The question, and the order in which answers are sought.
 
 use micromach::tooling::graph::NodeId;
-use micromach::{CompileError, Program, Source, World, tooling};
+use micromach::tooling::{model, reading};
+use micromach::{CompileError, Program, Source, World};
 use micromach_explore::{Limit, Limits, Region, Search, StateId, Undecided};
 
 use crate::arena::Arena;
@@ -53,12 +54,12 @@ impl Game {
     /// # Errors
     /// Those in the expressions.
     pub fn new(program: &Program, goal: &str, score: Option<&str>) -> Result<Self, CompileError> {
-        let first = tooling::compiled(program).graph.probes.len();
+        let first = model::compiled(program).graph.probes.len();
         let any_end = program.ends().fold("false".to_owned(), |test, end| test + " || " + &end.path());
         let goal = if goal.trim() == "final" && program.find("final").is_none() { &any_end } else { goal };
         let mut sources = vec![Source::new("<goal>", goal)];
         sources.extend(score.map(|score| Source::new("<score>", score)));
-        let program = tooling::with_probes(program, &sources)?;
+        let program = model::with_probes(program, &sources)?;
         Ok(Self {
             program,
             goal: first,
@@ -151,6 +152,6 @@ impl Game {
     }
 
     pub(crate) fn is_reached(&self, world: &World) -> bool {
-        tooling::probe(world, self.goal).as_real() != 0.0
+        reading::probe(world, self.goal).as_real() != 0.0
     }
 }

@@ -1,6 +1,7 @@
 //! The best first move by a score, where the goal is out of sight.
 
-use micromach::{World, tooling};
+use micromach::World;
+use micromach::tooling::reading;
 use micromach_explore::{Limit, StateId};
 
 use crate::arena::Arena;
@@ -39,7 +40,7 @@ impl Advice {
             values.push(if arena.is_goal(state) {
                 f64::INFINITY
             } else {
-                tooling::probe(world, score).as_real()
+                reading::probe(world, score).as_real()
             });
         })?;
         let mut depth = arena.region.cut.as_ref().map_or(depth, |cut| depth.min(cut.steps));

@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use micromach::{World, tooling};
+use micromach::World;
+use micromach::tooling::reading;
 use micromach_explore::{Action, Deed, Edge, Limit, Member, Search, StateId};
 
 use crate::Game;
@@ -55,7 +56,7 @@ impl Game {
 
 /// An action in this world, with the numbers that its instances have there.
 pub(crate) fn deed(world: &World, action: &Action) -> Deed {
-    let path = |member: &Member| member.path(world.program(), tooling::state(world));
+    let path = |member: &Member| member.path(world.program(), reading::state(world));
     match action {
         Action::Step(members) => Deed::Step(members.iter().map(path).collect()),
         Action::Fire(member) => Deed::Fire(path(member)),

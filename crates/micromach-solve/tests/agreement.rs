@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use micromach::tooling::{self, graph::NodeId};
+use micromach::tooling::graph::NodeId;
+use micromach::tooling::model;
 use micromach::{Node, Options, Program, Source, World};
 use micromach_explore::{Deed, Search};
 use micromach_solve::{Game, Verdict};
@@ -40,7 +41,7 @@ fn game(moves: &[Move], goal: &str) -> (Game, World, Vec<NodeId>) {
     let model = "pool place min -1\n".to_owned() + &moves.iter().enumerate().map(rule).collect::<String>();
     let game =
         Game::new(&Program::compile(&[Source::new("m", &model)]).unwrap(), goal, Some("place")).unwrap();
-    let graph = &tooling::compiled(game.program()).graph;
+    let graph = &model::compiled(game.program()).graph;
     let is_theirs =
         |index: usize, id| moves[index].is_opponents && graph.node_path(id) == format!("m{index}");
     let theirs = graph.nodes.ids().filter(|&id| (0..moves.len()).any(|index| is_theirs(index, id))).collect();

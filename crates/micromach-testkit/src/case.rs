@@ -3,7 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use fastrand::Rng;
-use micromach::{Options, Policy, Program, Source, World, tooling};
+use micromach::tooling::{self, reading};
+use micromach::{Options, Policy, Program, Source, World};
 
 use crate::{Features, Player, Shape, model};
 
@@ -28,7 +29,7 @@ impl Case {
         let mut options = Options::default().seed(seed).event_capacity(1 << 17);
         if shape.has(Features::TIGHT_BUDGET) {
             let world = World::new(&program, options).expect("the first state is small");
-            let used = tooling::state(&world).used(tooling::compiled(&program));
+            let used = reading::state(&world).used(tooling::model::compiled(&program));
             options = options.memory_budget(used + Rng::with_seed(seed).u64(..=used / 2 + 300));
         }
         Self { seed, text, program, options }

@@ -2,7 +2,9 @@
 
 use micromach::World;
 use micromach::tooling::graph::TableId;
-use micromach::tooling::{self, Compiled, Rows};
+use micromach::tooling::model::{self, Compiled};
+use micromach::tooling::reading;
+use micromach::tooling::storage::{self, Rows};
 
 /// Panics, naming the first difference, unless both worlds have the same state.
 #[track_caller]
@@ -14,8 +16,8 @@ pub fn assert_same_state(left: &World, right: &World) {
 
 /// The first difference between the states of two worlds of one program, in words.
 pub fn first_difference(left: &World, right: &World) -> Option<String> {
-    let model = tooling::compiled(left.program());
-    let (left, right) = (tooling::state(left), tooling::state(right));
+    let model = model::compiled(left.program());
+    let (left, right) = (reading::state(left), reading::state(right));
     let [ours, theirs] = [left, right].map(|it| (it.step, it.waves, it.seed, it.policy, it.budget));
     if ours != theirs {
         return Some(format!("(step, waves, seed, policy, budget) is {ours:?} against {theirs:?}"));
@@ -38,7 +40,7 @@ fn in_table(model: &Compiled, table: TableId, left: &Rows, right: &Rows) -> Opti
         (0..layout.flag_columns).find_map(|column| {
             let (row, ours, theirs) = mismatch(left.flag_column(column), right.flag_column(column))?;
             let mask = 1 << (ours ^ theirs).trailing_zeros();
-            let name = flag_name(model, table, tooling::Flag { column: column as u32, mask });
+            let name = flag_name(model, table, storage::Flag { column: column as u32, mask });
             Some(format!("{name} in row {row} is {} against {}", ours & mask != 0, theirs & mask != 0))
         })
     })
@@ -70,7 +72,7 @@ fn column_name(model: &Compiled, table: TableId, column: usize) -> String {
     }
 }
 
-fn flag_name(model: &Compiled, table: TableId, flag: tooling::Flag) -> String {
+fn flag_name(model: &Compiled, table: TableId, flag: storage::Flag) -> String {
     let layout = &model.layout;
     let name =
         model.wiring.actors.entries().filter(|(_, actor)| actor.table == table).find_map(|(id, actor)| {

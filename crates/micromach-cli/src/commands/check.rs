@@ -3,7 +3,8 @@
 use std::io::Write;
 
 use anyhow::Result;
-use micromach::{Diagnostic, Severity, tooling};
+use micromach::tooling::engine;
+use micromach::{Diagnostic, Severity};
 use serde_json::{Value, json};
 
 use crate::arguments::PolicyName;
@@ -48,7 +49,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         writeln!(out, "{report}")
     } else if let Some(program) = compiled.as_ref().ok().filter(|_| arguments.ir && passes) {
         messages::diagnostics(diagnostics);
-        writeln!(out, "{}", tooling::ir(program, arguments.policy.unwrap_or_default().into()).trim_end())
+        writeln!(out, "{}", engine::ir(program, arguments.policy.unwrap_or_default().into()).trim_end())
     } else {
         messages::diagnostics(diagnostics);
         let verdict = if passes { "ok" } else { "failed" };

@@ -1,7 +1,8 @@
 //! The part of the graph that lies before a goal, which a solver needs even where the whole has no end.
 
 use micromach::World;
-use micromach::tooling::{self, Observer, drive};
+use micromach::tooling::reference::Observer;
+use micromach::tooling::{drive, reading};
 
 use super::{Edges, Labeller, Note, StateGraph, StateId, tag_of};
 use crate::search::{Batch, Collector, Worker};
@@ -129,7 +130,7 @@ impl Scout<'_> {
                 actions.push(action.clone());
                 tag = tag_of(tags, &Label { action: action.clone(), acted: Vec::new() }, batch);
             }
-            setting.packer.pack(tooling::state(world), &mut words);
+            setting.packer.pack(reading::state(world), &mut words);
             words.push(u64::from(tag));
             found.intern(&words);
             is_full = found.bytes() > setting.limits.memory / 8;

@@ -1,7 +1,9 @@
 //! Which parts of a row the future depends on, and the range of each.
 
 use micromach::tooling::graph::{FlowId, IdVec, Kind, NodeId, TableId, When};
-use micromach::tooling::{ActorId, CARRY_UNITS, Compiled, Flag, Row, State, TableLayout};
+use micromach::tooling::model::{ActorId, Compiled};
+use micromach::tooling::reading::{Row, State};
+use micromach::tooling::storage::{CARRY_UNITS, Flag, TableLayout};
 
 /// A delay with a longer wait lists what it holds, and does not have a field for each step.
 pub(super) const LONGEST_SHORT_DELAY: u32 = 16;

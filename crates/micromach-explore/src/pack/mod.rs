@@ -14,7 +14,9 @@ pub(crate) use fields::Owner;
 use fields::{Field, Slot};
 use micromach::Program;
 use micromach::tooling::graph::{IdVec, NodeId, TableId};
-use micromach::tooling::{self, Compiled, Row, State, TableLayout, drive};
+use micromach::tooling::model::{self, Compiled};
+use micromach::tooling::reading::{Row, State};
+use micromach::tooling::storage::{self, TableLayout};
 
 use crate::Limit;
 use bits::{Reader, Writer, trimmed};
@@ -48,7 +50,7 @@ pub(crate) struct Placed {
 impl Packer {
     /// A packer for all that can follow from `start`, or without one, for any state.
     pub(crate) fn new(program: &Program, start: Option<&State>) -> Self {
-        let model = tooling::compiled(program);
+        let model = model::compiled(program);
         let tables = fields::of_tables(model, start);
         let is_long = |&delay: &NodeId| model.graph.nodes[delay].by > fields::LONGEST_SHORT_DELAY;
         let long_delays: Vec<_> = model.wiring.slow_delays.iter().copied().filter(is_long).collect();
@@ -89,7 +91,7 @@ impl Packer {
     pub(crate) fn pack_fields(&self, state: &State, fields: &[Placed], words: &mut Vec<u64>) {
         words.clear();
         if let Some(flat) = &self.flat {
-            flat.pack(tooling::compiled(&self.program), state, fields, words);
+            flat.pack(model::compiled(&self.program), state, fields, words);
         }
     }
 
@@ -101,16 +103,16 @@ impl Packer {
         state: &mut State,
     ) -> Result<(), Limit> {
         (state.step, state.waves) = (bits::get(words, 0, step_bits(self.period)), 0);
-        drive::blank_rows(state, TableId::TOP, 1)?;
+        storage::blank_rows(state, TableId::TOP, 1)?;
         if let Some(flat) = &self.flat {
-            flat.unpack(tooling::compiled(&self.program), trimmed(words), fields, state);
+            flat.unpack(model::compiled(&self.program), trimmed(words), fields, state);
         }
         Ok(())
     }
 
     /// Replaces `words` by a state.
     pub(crate) fn pack(&self, state: &State, words: &mut Vec<u64>) {
-        let model = tooling::compiled(&self.program);
+        let model = model::compiled(&self.program);
         words.clear();
         let mut writer = Writer { words, position: 0 };
         writer.fixed(self.phase(state.step), step_bits(self.period));
@@ -138,12 +140,12 @@ impl Packer {
         if let Some(flat) = &self.flat {
             return self.unpack_fields(words, &flat.fields, state);
         }
-        let (model, mut reader) = (tooling::compiled(&self.program), Reader { words, position: 0 });
+        let (model, mut reader) = (model::compiled(&self.program), Reader { words, position: 0 });
         (state.step, state.waves) = (reader.fixed(step_bits(self.period)), 0);
-        drive::blank_rows(state, TableId::TOP, 1)?;
+        storage::blank_rows(state, TableId::TOP, 1)?;
 
         for table in self.tables.ids().skip(1) {
-            drive::blank_rows(state, table, reader.unbounded() as u32)?;
+            storage::blank_rows(state, table, reader.unbounded() as u32)?;
         }
         let mut served = Vec::new();
         for (table, fields) in self.tables.entries().filter(|(_, fields)| !fields.is_empty()) {

@@ -7,7 +7,7 @@
 use std::collections::HashSet;
 
 use micromach::tooling::graph::{AssertionId, Expr, ExprId, FlowId, Id, Kind, NodeId, When};
-use micromach::tooling::{ActorId, Compiled};
+use micromach::tooling::model::{ActorId, Compiled};
 
 use crate::pack::{Flat, Owner, Placed};
 

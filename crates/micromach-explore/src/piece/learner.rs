@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use micromach::tooling::{self, Row};
+use micromach::tooling::reading::{self, Row};
 
 use super::memo::Memo;
 use super::{Division, Hitch};
@@ -76,7 +76,7 @@ impl Learner {
         self.found.clear();
         let rules = Rules { actions: self.actions, ..Rules::default() };
         stepper.transitions(rules, false, witness, &mut |outcome: Outcome<'_, W>| {
-            setting.packer.pack_fields(tooling::state(outcome.world), &piece.outputs, &mut self.words);
+            setting.packer.pack_fields(reading::state(outcome.world), &piece.outputs, &mut self.words);
             self.found.intern(&self.words);
             widest = widest.max(self.words.len());
             if outcome.action.is_wait() || rules.actions == Actions::Any {

@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use micromach::Program;
 use micromach::tooling::graph::{FlowId, TriggerId};
-use micromach::tooling::{self, Ledger, Mover, Observer, Row, State};
+use micromach::tooling::model;
+use micromach::tooling::reading::{Row, State};
+use micromach::tooling::reference::{Ledger, Mover, Observer};
 
 use super::names::{self, Names};
 use super::parse::{Claim, Name};
@@ -107,13 +109,13 @@ impl Observer for Matcher {
 
     fn triggered(&mut self, state: &State, trigger: TriggerId, row: Row) {
         self.recorder.triggered(state, trigger, row);
-        let node = tooling::compiled(&self.program).graph.triggers[trigger].target;
+        let node = model::compiled(&self.program).graph.triggers[trigger].target;
         self.note_trigger(&Member { node, row }.path(&self.program, state));
     }
 
     fn settled(&mut self, state: &State, ledger: &Ledger) {
         for part in ledger.parts.entries.iter().filter(|part| part.fires) {
-            let actor = tooling::compiled(&self.program).wiring.actors[part.actor];
+            let actor = model::compiled(&self.program).wiring.actors[part.actor];
             if actor.delivery.is_some() {
                 self.note_trigger(&names::delivery(
                     &Member { node: actor.node, row: part.row }.path(&self.program, state),

@@ -10,7 +10,7 @@ mod player;
 
 use std::fmt;
 
-use micromach::tooling::State;
+use micromach::tooling::reading::State;
 use micromach::{Policy, World};
 use names::Names;
 use parse::Entry;

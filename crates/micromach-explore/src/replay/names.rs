@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use micromach::tooling;
 use micromach::tooling::graph::{Kind, Named, TableId, When};
+use micromach::tooling::model;
 use micromach::{Node, Program, World};
 
 use crate::{Breach, Member};
@@ -20,7 +20,7 @@ pub(super) struct Names {
 
 impl Names {
     pub(super) fn new(program: &Program) -> Self {
-        let (graph, mut flattened) = (&tooling::compiled(program).graph, HashMap::new());
+        let (graph, mut flattened) = (&model::compiled(program).graph, HashMap::new());
         for (id, node) in graph.nodes.entries().filter(|(_, node)| node.table == TableId::TOP) {
             let path = graph.node_path(id);
             for half in [DELIVERING_HALF, PAYING_HALF].into_iter().filter(|_| node.kind == Kind::Converter) {
@@ -33,7 +33,7 @@ impl Names {
 
     /// The path that a [`Recorder`](crate::Recorder) would give a node, if the model has it.
     pub(super) fn path(&self, name: &str) -> Option<String> {
-        let graph = &tooling::compiled(&self.program).graph;
+        let graph = &model::compiled(&self.program).graph;
         match graph.named(Node::from_path(&without_numbers(name)).to_bits()) {
             Some(Named::Node(_)) if name.contains('[') => Some(name.to_owned()),
             Some(Named::Node(node)) => Some(graph.node_path(node)),
@@ -52,7 +52,7 @@ impl Names {
         let target = world.locate(&path).map_err(|error| self.program.explain(error).to_string())?;
         let member =
             Member::of(world, target).ok_or_else(|| format!("`{name}` lacks the number of its instance"))?;
-        let is_user = tooling::compiled(&self.program).graph.nodes[member.node].when == When::User;
+        let is_user = model::compiled(&self.program).graph.nodes[member.node].when == When::User;
         is_user.then_some(member).ok_or_else(|| format!("`{name}` is not a `user` node"))
     }
 }
@@ -68,7 +68,7 @@ pub(super) fn delivery(path: &str) -> String {
 
 /// Why an assertion is not violated in a world, unless it is. Without numbers, any instance will do.
 pub(super) fn check_violated(world: &World, name: &str) -> Result<(), String> {
-    let graph = &tooling::compiled(world.program()).graph;
+    let graph = &model::compiled(world.program()).graph;
     let plain = |id| flat(&graph.path(graph.assertions[id].scope, &graph.assertions[id].name));
     if Breach::all(world).iter().any(|breach| breach.path == name || plain(breach.assertion) == flat(name)) {
         Ok(())

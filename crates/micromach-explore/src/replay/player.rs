@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use micromach::tooling::graph::{FlowId, TableId};
-use micromach::tooling::{self, State, drive};
+use micromach::tooling::reading::{self, State};
+use micromach::tooling::{drive, model, reference, storage};
 use micromach::{Policy, World};
 
 use super::matcher::Matcher;
@@ -73,10 +74,10 @@ impl<'a> Player<'a> {
         let begin = || {
             let mut world = drive::bare_copy(start, start.options().memory_budget)?;
             if let Manner::Seeded(seed, policy) = manner {
-                let state = drive::state_mut(&mut world);
+                let state = storage::state_mut(&mut world);
                 (state.seed, state.policy) = (seed, policy);
             }
-            let candidates = vec![Candidate { state: drive::copy_of_state(start)?, link: None }];
+            let candidates = vec![Candidate { state: storage::copy_of_state(start)?, link: None }];
             Ok(Self {
                 names,
                 limits,
@@ -122,14 +123,14 @@ impl<'a> Player<'a> {
     }
 
     fn enter(&mut self, state: &State, link: Option<usize>) -> Result<(), Refusal> {
-        drive::put_state(&mut self.world, state)?;
-        drive::catch_up(&mut self.world);
+        storage::put_state(&mut self.world, state)?;
+        storage::catch_up(&mut self.world);
         if let (Some(states), Some(link)) = (&mut self.states, link) {
-            let size = state.used(tooling::compiled(self.world.program()));
+            let size = state.used(model::compiled(self.world.program()));
             if size.saturating_mul(states.len() as u64) > self.limits.memory {
                 return Err(Limit::Memory.into());
             }
-            states.insert(link, drive::copy_of_state(&self.world)?);
+            states.insert(link, storage::copy_of_state(&self.world)?);
         }
         Ok(())
     }
@@ -175,7 +176,7 @@ impl<'a> Player<'a> {
         result.map_err(|error| Refusal::Because(world.program().explain(error).to_string()))?;
 
         let transition = Transition { deed: Deed::Set(path, amount), ..Transition::default() };
-        self.keep(drive::copy_of_state(&self.world)?, link, transition);
+        self.keep(storage::copy_of_state(&self.world)?, link, transition);
         Ok(())
     }
 
@@ -194,7 +195,7 @@ impl<'a> Player<'a> {
             if claim.fired.is_some() || !matcher.is_match() {
                 return Err(Refusal::Because(format!("the game has ended at `{}`", end.path())));
             }
-            self.keep(drive::copy_of_state(&self.world)?, link, Transition::default());
+            self.keep(storage::copy_of_state(&self.world)?, link, Transition::default());
             return Ok(());
         }
         if let Manner::Seeded(..) = self.manner {
@@ -204,7 +205,7 @@ impl<'a> Player<'a> {
             Some(stepper) => stepper,
             None => Stepper::new(&Setting::unbounded(self.world.program(), self.limits), &self.world)?,
         };
-        stepper.go_to(tooling::state(&self.world))?;
+        stepper.go_to(reading::state(&self.world))?;
         let (setting, mut fits, mut kept) = (stepper.setting.clone(), false, Ok(()));
         let suspects = self.suspects(&stepper, &matcher);
         let (mut chosen, mut tried) = (Vec::new(), action.clone());
@@ -213,9 +214,9 @@ impl<'a> Player<'a> {
                 fits |= outcome.witness.is_match();
                 if outcome.witness.is_match() && seen.insert(setting.packed(outcome.world)) {
                     let transition =
-                        outcome.witness.recorder.transition(tooling::state(&self.world), outcome.action);
+                        outcome.witness.recorder.transition(reading::state(&self.world), outcome.action);
                     kept =
-                        drive::copy_of_state(outcome.world).map(|state| self.keep(state, link, transition));
+                        storage::copy_of_state(outcome.world).map(|state| self.keep(state, link, transition));
                 }
                 if kept.is_ok() && seen.len() <= MOST_CANDIDATES {
                     Flow::Continue(())
@@ -280,23 +281,23 @@ impl<'a> Player<'a> {
         matcher: &mut Matcher,
         link: Option<usize>,
     ) -> Result<(), Refusal> {
-        let (deed, mut is_refused) = (action.deed(self.world.program(), tooling::state(&self.world)), false);
+        let (deed, mut is_refused) = (action.deed(self.world.program(), reading::state(&self.world)), false);
         for member in action.members() {
             let target = member.target(&self.world);
             match action {
                 Action::Step(_) => self.world.activate(target)?,
                 Action::Fire(_) => {
-                    is_refused = tooling::fire(&mut self.world, target, 1, matcher)?.count == 0
+                    is_refused = reference::fire(&mut self.world, target, 1, matcher)?.count == 0
                 }
             }
         }
         if let Action::Step(_) = action {
-            tooling::reference_step(&mut self.world, matcher)?;
+            reference::step(&mut self.world, matcher)?;
         }
         if is_refused || !matcher.is_match() {
             return Err(Refusal::Because(String::new()));
         }
-        self.keep(drive::copy_of_state(&self.world)?, link, matcher.recorder.take(deed));
+        self.keep(storage::copy_of_state(&self.world)?, link, matcher.recorder.take(deed));
         Ok(())
     }
 
@@ -311,7 +312,7 @@ impl<'a> Player<'a> {
         let inferred = Action::Step(self.suspects(stepper, matcher));
         matcher.restart();
         matcher.is_strict = false;
-        stepper.go_to(tooling::state(&self.world))?;
+        stepper.go_to(reading::state(&self.world))?;
         for action in [action].into_iter().chain((!inferred.is_wait()).then_some(&inferred)) {
             // Reaching a limit only leaves the explanation poorer.
             let _ = stepper.outcomes(action, false, matcher, &mut |outcome: Outcome<'_, Matcher>| {

@@ -1,7 +1,8 @@
 //! The player's actions in one state.
 
+use micromach::tooling::drive;
 use micromach::tooling::graph::NodeId;
-use micromach::tooling::{Mover, drive};
+use micromach::tooling::reference::Mover;
 
 use super::{Flow, Outcome, Stepper, Witness};
 use crate::{Action, Actions, Limit, Member, Rules};

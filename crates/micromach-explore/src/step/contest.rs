@@ -4,8 +4,10 @@
 //! has room for. A contender that shares no short node with another does the same whenever it
 //! goes, and changes nothing for the others. Only the rest are permuted.
 
+use micromach::tooling::drive::Step;
 use micromach::tooling::graph::{FlowId, NodeId};
-use micromach::tooling::{Chooser, Observer, Row, Step};
+use micromach::tooling::reading::Row;
+use micromach::tooling::reference::{Chooser, Observer};
 
 /// What one copy of a flow wants.
 #[derive(Clone, Copy, Debug)]

@@ -10,8 +10,12 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use choices::next_subset;
+use micromach::tooling::drive::{self, Asking};
 use micromach::tooling::graph::{AssertionId, IdVec, NodeId};
-use micromach::tooling::{self, Asking, Compiled, Eval, Mover, Observer, Row, State, drive};
+use micromach::tooling::model::{self, Compiled};
+use micromach::tooling::reading::{self, Eval, Row, State};
+use micromach::tooling::reference::{Mover, Observer};
+use micromach::tooling::storage;
 use micromach::{Faults, Program, World};
 pub(crate) use traits::Traits;
 
@@ -57,7 +61,7 @@ pub(crate) struct Setting {
 
 impl Setting {
     pub(crate) fn new(start: &World, limits: Limits, noted: &[NodeId]) -> Arc<Self> {
-        Self::with(Packer::new(start.program(), Some(tooling::state(start))), limits, noted)
+        Self::with(Packer::new(start.program(), Some(reading::state(start))), limits, noted)
     }
 
     /// For any state of a program, at the cost of longer packed states.
@@ -66,7 +70,7 @@ impl Setting {
     }
 
     fn with(packer: Packer, limits: Limits, noted_nodes: &[NodeId]) -> Arc<Self> {
-        let model = tooling::compiled(packer.program());
+        let model = model::compiled(packer.program());
         let mut noted = model.graph.nodes.map(|_| false);
         noted_nodes.iter().for_each(|&node| noted[node] = true);
         Arc::new(Self { traits: Traits::new(model), packer, limits, noted, division: OnceLock::new() })
@@ -85,13 +89,13 @@ impl Setting {
     /// The state of a world, packed.
     pub(crate) fn packed(&self, world: &World) -> Vec<u64> {
         let mut words = Vec::new();
-        self.packer.pack(tooling::state(world), &mut words);
+        self.packer.pack(reading::state(world), &mut words);
         words
     }
 
     #[inline]
     pub(crate) fn model(&self) -> &Compiled {
-        tooling::compiled(self.packer.program())
+        model::compiled(self.packer.program())
     }
 }
 
@@ -128,12 +132,12 @@ impl Stepper {
     pub(crate) fn new(setting: &Arc<Setting>, start: &World) -> Result<Self, Limit> {
         let (own, model) = (start.options().memory_budget, setting.model());
         let budget = own.min((setting.limits.memory / STATE_SHARE).max(1 << 20));
-        if model.graph.tables.len() > 1 && tooling::state(start).used(model) > budget && budget < own {
+        if model.graph.tables.len() > 1 && reading::state(start).used(model) > budget && budget < own {
             return Err(Limit::Memory);
         }
         Ok(Self {
             setting: Arc::clone(setting),
-            here: drive::copy_of_state(start)?,
+            here: storage::copy_of_state(start)?,
             world: drive::bare_copy(start, budget)?,
             is_world_here: true,
             has_lower_budget: budget < own,
@@ -146,7 +150,7 @@ impl Stepper {
     /// Goes to a state, with the numbers of its instances.
     pub(crate) fn go_to(&mut self, state: &State) -> Result<(), Limit> {
         (self.is_world_here, self.space.work, self.focus) = (false, 0, None);
-        Ok(drive::copy_state(state, &mut self.here)?)
+        Ok(storage::copy_state(state, &mut self.here)?)
     }
 
     /// Goes to a packed state.
@@ -169,7 +173,7 @@ impl Stepper {
 
     /// Evaluates expressions in the state that it stands at.
     pub(crate) fn eval(&mut self, read: impl FnOnce(&mut Eval<'_>)) -> Result<(), Limit> {
-        self.rewind().map(|()| tooling::eval(&self.world, read))
+        self.rewind().map(|()| reading::eval(&self.world, read))
     }
 
     /// Withdraws what the game has activated for the next step.
@@ -204,14 +208,14 @@ impl Stepper {
     /// A world in the state that it stands at.
     pub(crate) fn world(&mut self) -> Result<&World, Limit> {
         self.rewind()?;
-        drive::catch_up(&mut self.world);
+        storage::catch_up(&mut self.world);
         Ok(&self.world)
     }
 
     #[inline]
     fn rewind(&mut self) -> Result<(), Limit> {
         if !std::mem::replace(&mut self.is_world_here, true) {
-            drive::put_state(&mut self.world, &self.here)?;
+            storage::put_state(&mut self.world, &self.here)?;
         }
         Ok(())
     }
@@ -288,7 +292,7 @@ impl Stepper {
     /// Activates some nodes, and finds the turns of the next step.
     #[inline]
     fn begin_step<'a, W: Witness>(&'a mut self, members: &[Member], witness: &'a mut W) -> Run<'a, 'a, W> {
-        let (model, state) = (self.setting.model(), drive::state_mut(&mut self.world));
+        let (model, state) = (self.setting.model(), storage::state_mut(&mut self.world));
         (state.step, state.waves) = (state.step.wrapping_add(1), 0);
         for member in members {
             if let Some(flag) = model.layout.activated[model.wiring.actor_of[member.node]] {
@@ -353,7 +357,7 @@ fn enter_wave(
     if !space.merges {
         return Ok(());
     }
-    packer.pack(tooling::state(world), &mut space.key);
+    packer.pack(reading::state(world), &mut space.key);
     let (words, woken) = (space.key.len() as u64, drive::woken(world).len() as u64);
     space.key.splice(..0, [0, wave, words, woken, space.acted.len() as u64]);
     let first_woken = space.key.len();
@@ -371,7 +375,7 @@ fn enter_wave(
 /// Lists the assertions that are false in a world, with their rows.
 pub(crate) fn find_violations(world: &World, found: &mut Vec<(AssertionId, Row)>) {
     found.clear();
-    tooling::eval(world, |eval| {
+    reading::eval(world, |eval| {
         for (id, assertion) in eval.model.graph.assertions.entries() {
             let rows = eval.state.rows(assertion.table);
             found.extend(rows.filter(|&row| !eval.is_true(assertion.test, row).0).map(|row| (id, row)));

@@ -1,7 +1,9 @@
 //! One run through a step or wave, with the choices that the tape gives.
 
+use micromach::tooling::drive::{self, Passage, Step};
 use micromach::tooling::graph::{FlowId, Id, IdVec, Kind, NodeId};
-use micromach::tooling::{Mover, Passage, Row, Step, Turn, drive};
+use micromach::tooling::reading::Row;
+use micromach::tooling::reference::{Mover, Turn};
 
 use super::contest::Contest;
 use super::tape::Tape;

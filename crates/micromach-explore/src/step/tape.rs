@@ -1,6 +1,6 @@
 //! Every way through a step, one run at a time: the choices of a run are counted up like an odometer.
 
-use micromach::tooling::{Chooser, Draws, Site};
+use micromach::tooling::reference::{Chooser, Draws, Site};
 
 #[derive(Clone, Copy, Debug)]
 struct Choice {

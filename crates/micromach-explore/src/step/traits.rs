@@ -1,7 +1,9 @@
 //! What can be said of a model's turns and flows before any state is known.
 
 use micromach::tooling::graph::{Expr, ExprId, FlowId, Graph, Id, IdVec, NodeId, When};
-use micromach::tooling::{ActorId, Binary, Compiled, Mover, Phase};
+use micromach::tooling::model::{ActorId, Compiled, Phase};
+use micromach::tooling::number::Binary;
+use micromach::tooling::reference::Mover;
 
 #[derive(Debug)]
 pub(crate) struct Traits {

@@ -24,7 +24,8 @@ mod tracer;
 use std::fmt;
 
 use micromach::tooling::graph::{AssertionId, FlowId, NodeId, TriggerId};
-use micromach::tooling::{self, Row};
+use micromach::tooling::model;
+use micromach::tooling::reading::{self, Row};
 use micromach::{Target, World};
 pub use record::Recorder;
 pub(crate) use tracer::Tracer;
@@ -120,11 +121,11 @@ impl Breach {
     }
 
     fn new(world: &World, id: AssertionId, row: Row) -> Self {
-        let graph = &tooling::compiled(world.program()).graph;
+        let graph = &model::compiled(world.program()).graph;
         let assertion = &graph.assertions[id];
         Self {
             assertion: id,
-            path: numbered_path(graph, tooling::state(world), assertion.scope, &assertion.name, row),
+            path: numbered_path(graph, reading::state(world), assertion.scope, &assertion.name, row),
             message: assertion.message.to_string(),
             values: story::values_read(world, assertion.test, row),
         }
@@ -135,7 +136,7 @@ impl Transition {
     /// The one in which the game has just given a pool its amount.
     pub fn setting(world: &World, pool: Target) -> Option<Self> {
         let pool = Member::of(world, pool)?;
-        let deed = Deed::Set(pool.path(world.program(), tooling::state(world)), pool.amount(world));
+        let deed = Deed::Set(pool.path(world.program(), reading::state(world)), pool.amount(world));
         Some(Self { deed, ..Self::default() })
     }
 

@@ -1,14 +1,16 @@
 //! Writing down what a step or firing does.
 
 use micromach::tooling::graph::{FlowId, NodeId, TriggerId};
-use micromach::tooling::{self, Mover, Observer, Row, State};
+use micromach::tooling::model;
+use micromach::tooling::reading::{self, Row, State};
+use micromach::tooling::reference::{self, Mover, Observer};
 use micromach::{Error, Firing, Program, Target, World};
 
 use super::{Deed, Fired, Move, Transition};
 use crate::step::Witness;
 use crate::{Action, Member};
 
-/// An observer for [`tooling::reference_step`] and [`tooling::fire`] that makes [`Transition`]s.
+/// An observer for [`reference::step`] and [`reference::fire`] that makes [`Transition`]s.
 #[derive(Debug)]
 pub struct Recorder {
     program: Program,
@@ -27,7 +29,7 @@ impl Recorder {
     /// # Errors
     /// As [`World::step`].
     pub fn step(&mut self, world: &mut World) -> Result<Transition, Error> {
-        let (model, state) = (tooling::compiled(&self.program), tooling::state(world));
+        let (model, state) = (model::compiled(&self.program), reading::state(world));
         let activated = model
             .layout
             .activated
@@ -40,7 +42,7 @@ impl Recorder {
                 .map(move |row| Member { node: actor.node, row })
         });
         let deed = Action::Step(members.collect()).deed(&self.program, state);
-        tooling::reference_step(world, self)?;
+        reference::step(world, self)?;
         Ok(self.take(deed))
     }
 
@@ -50,8 +52,8 @@ impl Recorder {
     /// As [`World::fire`].
     pub fn fire(&mut self, world: &mut World, node: Target) -> Result<(Firing, Option<Transition>), Error> {
         let deed =
-            Member::of(world, node).map(|it| Action::Fire(it).deed(&self.program, tooling::state(world)));
-        let firing = tooling::fire(world, node, 1, self)?;
+            Member::of(world, node).map(|it| Action::Fire(it).deed(&self.program, reading::state(world)));
+        let firing = reference::fire(world, node, 1, self)?;
         Ok((firing, deed.filter(|_| firing.count > 0).map(|deed| self.take(deed))))
     }
 
@@ -81,7 +83,7 @@ impl Recorder {
 
 impl Observer for Recorder {
     fn moved(&mut self, state: &State, mover: Mover, flow: FlowId, row: Row, amount: u64) {
-        let model = tooling::compiled(&self.program);
+        let model = model::compiled(&self.program);
         let (origin, target) = (model.graph.flows[flow].origin, model.graph.flows[flow].target);
         let mover = match mover {
             Mover::Actor(actor) => Some(model.wiring.actors[actor].node),
@@ -98,7 +100,7 @@ impl Observer for Recorder {
     }
 
     fn triggered(&mut self, state: &State, trigger: TriggerId, row: Row) {
-        let edge = &tooling::compiled(&self.program).graph.triggers[trigger];
+        let edge = &model::compiled(&self.program).graph.triggers[trigger];
         let (origin, target) = (self.path(state, edge.origin, row), self.path(state, edge.target, row));
         self.triggers.push(Fired { trigger, origin, target });
     }

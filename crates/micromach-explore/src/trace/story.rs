@@ -4,7 +4,8 @@ use std::fmt;
 
 use micromach::World;
 use micromach::tooling::graph::{Expr, ExprId, Named};
-use micromach::tooling::{self, Row};
+use micromach::tooling::model;
+use micromach::tooling::reading::{self, Row};
 
 use super::{Breach, Deed, Move, Trace, Transition};
 use crate::action::numbered_path;
@@ -111,7 +112,7 @@ impl fmt::Display for Breach {
 /// The nodes and named `let`s that an expression reads outside any `sum`, with their values.
 pub(super) fn values_read(world: &World, expr: ExprId, row: Row) -> Vec<(String, String)> {
     const MOST_VALUES: usize = 12;
-    let (graph, state) = (&tooling::compiled(world.program()).graph, tooling::state(world));
+    let (graph, state) = (&model::compiled(world.program()).graph, reading::state(world));
     let (mut pending, mut values) = (vec![expr], Vec::new());
     while let Some(expr) = pending.pop().filter(|_| values.len() < MOST_VALUES) {
         let (named, scope, name) = match graph.exprs[expr] {
@@ -126,7 +127,7 @@ pub(super) fn values_read(world: &World, expr: ExprId, row: Row) -> Vec<(String,
                 continue;
             }
         };
-        let value = tooling::eval(world, |eval| eval.named(named, state.around(row, graph.table_of(named))));
+        let value = reading::eval(world, |eval| eval.named(named, state.around(row, graph.table_of(named))));
         let text = value.to_string();
         let entry = (numbered_path(graph, state, scope, name, row), text);
         if !values.contains(&entry) {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use micromach::World;
 use micromach::tooling::graph::NodeId;
-use micromach::tooling::{self, State, drive};
+use micromach::tooling::reading::{self, State};
+use micromach::tooling::storage;
 
 use super::{Breach, Recorder, Trace, Transition};
 use crate::step::{Flow, Outcome, Setting, Stepper};
@@ -55,11 +56,11 @@ impl Tracer {
         let (setting, mut words) = (self.stepper.setting.clone(), Vec::new());
         let mut found: Option<(Action, Result<State, _>)> = None;
         list(&mut self.stepper, &mut self.recorder, &mut |outcome| {
-            setting.packer.pack(tooling::state(outcome.world), &mut words);
+            setting.packer.pack(reading::state(outcome.world), &mut words);
             if words != target || acted.is_some_and(|acted| acted != outcome.acted) {
                 return Flow::Continue(());
             }
-            found = Some((outcome.action.clone(), drive::copy_of_state(outcome.world)));
+            found = Some((outcome.action.clone(), storage::copy_of_state(outcome.world)));
             Flow::Break(())
         })?;
         let (action, next) = found.expect("a path has only transitions that the model allows");

@@ -2,7 +2,7 @@
 
 use micromach::World;
 use micromach::tooling::graph::AssertionId;
-use micromach::tooling::{self, Row};
+use micromach::tooling::reading::{self, Row};
 use std::sync::Arc;
 
 use super::findings::Sightings;
@@ -62,7 +62,7 @@ impl Checker {
         };
         let (setting, mut added) = (Arc::clone(&stepper.setting), Ok(()));
         let mut visit = |outcome: Outcome<'_, Sightings>| {
-            setting.packer.pack(tooling::state(outcome.world), words);
+            setting.packer.pack(reading::state(outcome.world), words);
             added = sink.successor(words);
             if added.is_ok() { Flow::Continue(()) } else { Flow::Break(()) }
         };

@@ -4,7 +4,10 @@ use std::fmt;
 
 use micromach::Program;
 use micromach::tooling::graph::{FlowId, Graph, IdVec, NodeId, Span, TriggerId};
-use micromach::tooling::{self, ActorId, Compiled, Mover, Observer, Row, State, Turn};
+use micromach::tooling::model::{self, ActorId, Compiled};
+use micromach::tooling::reading::{Row, State};
+use micromach::tooling::reference::{Mover, Observer, Turn};
+use micromach::tooling::text;
 
 use crate::step::Witness;
 
@@ -87,7 +90,7 @@ impl Sightings {
 
     /// What holds of the first `states` states, by kind and then in the order of the text.
     pub(super) fn findings(&self, program: &Program, states: u32) -> Vec<Finding> {
-        let Compiled { graph, wiring, .. } = tooling::compiled(program);
+        let Compiled { graph, wiring, .. } = model::compiled(program);
         let (could_act, mut findings) = (graph.could_ever_act(), Vec::new());
         for (id, node) in graph.nodes.entries().filter(|&(id, _)| could_act[id]) {
             let actor = wiring.actor_of[id];
@@ -104,7 +107,7 @@ impl Sightings {
             findings.push(Finding { kind, subject: graph.node_path(id), span: node.span });
         }
         for (_, flow) in graph.flows.entries().filter(|&(id, _)| self.carried[id] >= states) {
-            let rate: Vec<_> = tooling::text(program, flow.rate_span).split_whitespace().collect();
+            let rate: Vec<_> = text::slice(program, flow.rate_span).split_whitespace().collect();
             let subject = edge(graph, flow.origin, &format!("-{}->", rate.join(" ")), flow.target);
             findings.push(Finding { kind: FindingKind::Drought, subject, span: flow.span });
         }

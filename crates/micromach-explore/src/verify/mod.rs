@@ -8,7 +8,8 @@ use std::collections::HashSet;
 use checker::Checker;
 pub use findings::{Finding, FindingKind};
 use micromach::tooling::graph::{AssertionId, Graph};
-use micromach::{When, World, tooling};
+use micromach::tooling::model;
+use micromach::{When, World};
 
 use crate::piece::Sink;
 use crate::search::{Collector, Halt};
@@ -88,7 +89,7 @@ pub struct Violation {
 /// # Errors
 /// [`Limit::Memory`], if the first state or a trace does not fit.
 pub fn verify(start: &World, search: &Search, wanted: Wanted) -> Result<Verdict, Limit> {
-    let graph = &tooling::compiled(start.program()).graph;
+    let graph = &model::compiled(start.program()).graph;
     let has_firings = search.rules.fire && graph.nodes.iter().any(|node| node.when == When::User);
     if !has_firings || graph.assertions.is_empty() {
         return search_once(start, search, wanted);

@@ -7,7 +7,8 @@ use std::ops::Range;
 use std::{error, fmt};
 
 use micromach::tooling::graph::NodeId;
-use micromach::{Diagnostic, Program, Severity, Source, tooling};
+use micromach::tooling::{model, text};
+use micromach::{Diagnostic, Program, Severity, Source};
 use micromach_explore::Label;
 
 use crate::graph::Numbering;
@@ -151,7 +152,7 @@ impl Report<'_> {
     fn add(&mut self, code: &'static str, span: Span, message: &str, help: Option<&str>) {
         let name = if self.logic == Logic::Linear { "<ltl>" } else { "<formula>" };
         if self.diagnostics.len() < Self::MOST {
-            self.diagnostics.push(tooling::error_in((name, self.text), code, span, message, help));
+            self.diagnostics.push(text::error_in((name, self.text), code, span, message, help));
         }
     }
 
@@ -174,7 +175,7 @@ impl Report<'_> {
         let names: Numbering<_> = (0..expressions.len()).map(|index| format!("\0{index}")).collect();
         let source = |(name, span): (_, &Span)| Source::new(String::as_str(name), &self.text[span.clone()]);
         let compiled =
-            tooling::with_probes(program, &names.iter().zip(expressions).map(source).collect::<Vec<_>>());
+            model::with_probes(program, &names.iter().zip(expressions).map(source).collect::<Vec<_>>());
         for said in compiled.as_ref().map_or_else(|error| error.diagnostics(), Program::warnings) {
             match names.get_index_of(said.file()) {
                 Some(index) => self.adopt(said, &expressions[index]),

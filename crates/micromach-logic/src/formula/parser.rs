@@ -1,8 +1,9 @@
 //! The grammar of formulas. From loosest to tightest: `->`, `||`, `&&`, LTL's `U`, the prefixes, and
 //! the expressions of the language.
 
+use micromach::Program;
 use micromach::tooling::graph::{Named, NodeId};
-use micromach::{Program, tooling};
+use micromach::tooling::{model, text};
 
 use super::lexer::{self, Token};
 use super::{Atom, Formula, Kind, Logic, Report, Span};
@@ -280,7 +281,7 @@ impl<'a> Parser<'a, '_> {
                 break;
             }
         }
-        let (span, graph) = (self.since(start), &tooling::compiled(self.program).graph);
+        let (span, graph) = (self.since(start), &model::compiled(self.program).graph);
         let path = &self.report.text[span.clone()];
         let named = self.program.find(path).and_then(|node| graph.named(node.to_bits()));
         let (code, message, help) = match (path, named) {
@@ -295,7 +296,7 @@ impl<'a> Parser<'a, '_> {
             }
             (_, None) => {
                 let paths: Vec<_> = graph.nodes.ids().map(|node| graph.node_path(node)).collect();
-                let help = tooling::suggest(path, paths.iter().map(String::as_str).chain(["wait"]));
+                let help = text::suggest(path, paths.iter().map(String::as_str).chain(["wait"]));
                 ("E012", format!("there is no node called `{path}`"), help)
             }
         };

@@ -9,7 +9,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use arena::Side;
-use micromach::{Diagnostic, Program, tooling};
+use micromach::tooling::reading;
+use micromach::{Diagnostic, Program};
 use micromach_explore::{Limit, Limits, Search, StateId, Undecided};
 use solver::Solution;
 use witness::Witness;
@@ -104,7 +105,7 @@ impl Query {
     pub fn explore(&self, search: &Search) -> Result<Explored, Undecided> {
         let space = Space::explore(&self.parsed.program, search, &self.parsed.noted)?;
         let truths = space.read(|state, world, row| {
-            let mut probes = (0..).map(|probe| tooling::probe(world, probe).is_true());
+            let mut probes = (0..).map(|probe| reading::probe(world, probe).is_true());
             row.extend(self.parsed.atoms.iter().map(|atom| match atom {
                 Atom::Final => world.ended().is_some(),
                 Atom::Stuck => space.graph.is_stuck(StateId(state)),

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use micromach::tooling;
+use micromach::tooling::model;
 use micromach::{Options, World};
 use micromach_explore::{Actions, Limits, Rules, Search};
 use micromach_logic::{Observation, Query};
@@ -40,7 +40,7 @@ fn compare(model: &str, formulas: &[String]) -> Option<Vec<bool>> {
         let behaviour = Observation::new(&program, &[path]).unwrap().explore(&search);
         behaviour.is_ok_and(|behaviour| behaviour.view().is_ok_and(|view| view.stages.len() > 2))
     };
-    let graph = &tooling::compiled(&program).graph;
+    let graph = &model::compiled(&program).graph;
     let paths =
         graph.nodes.ids().filter(|&node| graph.nodes[node].add.is_none()).map(|node| graph.node_path(node));
     let pools: Vec<_> =

@@ -1,6 +1,6 @@
 //! The language's exact arithmetic, on pairs of Promela integers.
 
-use micromach::tooling::{Binary, Number, Ratio, Unary, Value};
+use micromach::tooling::number::{Binary, Number, Ratio, Unary, Value};
 
 use super::Obstacle;
 use crate::promela::Int;

@@ -11,7 +11,7 @@ mod step;
 
 use std::collections::BTreeMap;
 
-use micromach::tooling::Compiled;
+use micromach::tooling::model::Compiled;
 use reader::{Reader, Time};
 pub use refusal::{Obstacle, Refusal};
 use state::State;

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use micromach::Faults;
 use micromach::tooling::graph::{Expr, ExprId, Span, When};
-use micromach::tooling::{ActorId, Binary, Compiled};
+use micromach::tooling::model::{ActorId, Compiled};
+use micromach::tooling::number::Binary;
 
 use super::fraction::Fraction;
 use super::refusal::MOST_DEPTH;

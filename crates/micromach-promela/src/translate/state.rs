@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use micromach::tooling::graph::{Graph, IdVec, Kind, NodeId, When};
-use micromach::tooling::{ActorId, Compiled};
+use micromach::tooling::model::{ActorId, Compiled};
 
 use super::{Obstacle, Refusal};
 use crate::promela::{Int, Life, Variables};

@@ -1,7 +1,7 @@
 //! One step, in the order of the language's definition.
 
 use micromach::tooling::graph::{FlowId, IdVec, Kind, NodeId, When};
-use micromach::tooling::{Actor, ActorId, Compiled, Phase};
+use micromach::tooling::model::{Actor, ActorId, Compiled, Phase};
 
 use super::contest::{CHOICES_BETWEEN_MERGES, Claimant};
 use super::flows::{Account, Passage};

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use micromach::tooling::{self, Row};
+use micromach::tooling::model;
+use micromach::tooling::reading::{self, Row};
 use micromach::{Policy, World};
 use micromach_explore::{Actions, Breach, Explorer, Limits, Rules};
 use micromach_promela::export;
@@ -37,7 +38,7 @@ fn compare_many(shape: fn(u64) -> Shape) {
 }
 
 fn compare(case: &Case) -> Option<()> {
-    let (promela, model) = (export(&case.program).ok()?, tooling::compiled(&case.program));
+    let (promela, model) = (export(&case.program).ok()?, model::compiled(&case.program));
     let variable = |node| {
         let name = format!("{:?}_{}", model.graph.nodes[node].kind, identifier(&model.graph.node_path(node)));
         let name = name.to_lowercase();
@@ -47,7 +48,7 @@ fn compare(case: &Case) -> Option<()> {
     let amounts = |world: &World| -> String {
         nodes
             .iter()
-            .map(|&node| format!(" {}", tooling::state(world).amount(model, node, Row::TOP)))
+            .map(|&node| format!(" {}", reading::state(world).amount(model, node, Row::TOP)))
             .collect()
     };
     let levels = levels(case.world(Policy::Ordered), amounts)?;
@@ -91,7 +92,7 @@ fn levels(start: World, see: impl Fn(&World) -> String) -> Option<Vec<BTreeSet<S
 
 /// Whether an amount nears the lowest cap that an export may have.
 fn is_large(world: &World) -> bool {
-    let model = tooling::compiled(world.program());
+    let model = model::compiled(world.program());
     let mut holders = model.graph.nodes.ids().filter(|&node| model.graph.nodes[node].holds());
-    holders.any(|node| tooling::state(world).amount(model, node, Row::TOP) > 150)
+    holders.any(|node| reading::state(world).amount(model, node, Row::TOP) > 150)
 }

@@ -1,6 +1,7 @@
 //! Every way of saving a file gives the same model and the same diagnostics.
 
-use micromach::{Program, Source, tooling};
+use micromach::tooling::model;
+use micromach::{Program, Source};
 
 use crate::diagnose_all;
 
@@ -10,7 +11,7 @@ const MODEL: &str = "// café\npool gold at 5\nassert rich : gold > 1 \"só – 
 fn outcome(sources: &[&[u8]]) -> String {
     let sources: Vec<_> = sources.iter().map(|bytes| Source::new("test.mm", bytes)).collect();
     let program = Program::compile(&sources).unwrap_or_else(|error| panic!("{error}"));
-    let graph = &tooling::compiled(&program).graph;
+    let graph = &model::compiled(&program).graph;
     let warnings: Vec<_> = program.warnings().iter().map(|it| (it.code(), it.line(), it.column())).collect();
     format!(
         "{} {} {:?} {warnings:?}",

@@ -1,13 +1,13 @@
 //! What valid text turns into.
 
 use micromach::tooling::graph::{Expr, Graph, TableId};
-use micromach::tooling::{self, PathHash};
+use micromach::tooling::model::{self};
 use micromach::{Program, Source};
 
 use crate::compile;
 
 fn graph(program: &Program) -> &Graph {
-    &tooling::compiled(program).graph
+    &model::compiled(program).graph
 }
 
 fn node_paths(graph: &Graph) -> String {
@@ -73,7 +73,7 @@ fn a_ref_leads_through_other_refs() {
         "Inner(ref r, ref k) { pool x at k  r --> x }  Outer(ref r, ref k) { Inner i(r, k * 2) }
          pool gold  Outer o(gold, 1.5)",
     );
-    let (graph, handle) = (graph(&program), |path| PathHash::EMPTY.then(path).handle());
+    let (graph, handle) = (graph(&program), |path| micromach::Node::from_path(path).to_bits());
     assert_eq!(flows(graph), ["gold>o.i.x"]);
     assert_eq!(graph.exprs.whole(graph.nodes.first().unwrap().at), Some(3));
     assert_eq!(graph.named(handle("o.i.r")).unwrap(), graph.named(handle("gold")).unwrap());
@@ -101,7 +101,7 @@ fn a_gate_is_as_deep_as_the_longest_chain_above_it() {
 #[test]
 fn a_probe_can_name_an_end_and_has_errors_of_its_own() {
     let program = compile(r#"pool gold  end won : gold > 9 "won""#);
-    let probe = |text| tooling::with_probes(&program, &[Source::new("probe", text)]);
+    let probe = |text| model::with_probes(&program, &[Source::new("probe", text)]);
     let probed = probe("won").unwrap();
     assert_eq!(graph(&probed).probes, [graph(&probed).ends[0].test]);
     for (text, code) in [("glod", "E012"), ("1..2", "E023"), ("gold gold", "E001"), ("", "E001")] {

@@ -1,7 +1,8 @@
 //! Crowds of the usual shapes really take the fast step, and it agrees with the reference on every tier and lane width.
 
 use fastrand::Rng;
-use micromach::{Options, Policy, World, tooling};
+use micromach::tooling::{self, engine};
+use micromach::{Options, Policy, World};
 use micromach_testkit::{compile, first_difference, seeds};
 
 use crate::support::{POLICIES, events, reference_step};
@@ -63,7 +64,7 @@ fn crowd(rng: &mut Rng, scale: u64) -> String {
 
 #[test]
 fn crowds_take_the_fast_step_and_agree_on_every_tier() {
-    let tiers: Vec<_> = tooling::Tier::available().collect();
+    let tiers: Vec<_> = engine::Tier::available().collect();
     for seed in seeds(36) {
         let (mut rng, policy) = (Rng::with_seed(seed), POLICIES[seed as usize % 2]);
         // Amounts for 16, 32 and 64 bits. A lottery's tickets have 32.
@@ -76,7 +77,7 @@ fn crowds_take_the_fast_step_and_agree_on_every_tier() {
                 .unwrap()
         };
         let (mut reference, mut worlds) = (start(), tiers.iter().map(|_| start()).collect::<Vec<_>>());
-        worlds.iter_mut().zip(&tiers).for_each(|(world, &tier)| tooling::set_tier(world, tier));
+        worlds.iter_mut().zip(&tiers).for_each(|(world, &tier)| engine::set_tier(world, tier));
         for step in 1..=12 {
             reference_step(&mut reference);
             let expected = events(&mut reference);

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use micromach::tooling::graph::{FlowId, Graph, NodeId};
-use micromach::tooling::{self, Mover, Observer, Row, State};
+use micromach::tooling::model;
+use micromach::tooling::reading::{self, Row, State};
+use micromach::tooling::reference::{self, Mover, Observer};
 use micromach::{Instance, Kind, World};
 use micromach_testkit::{Case, Features, Shape, assert_same_state, for_each_seed};
 
@@ -116,14 +118,14 @@ fn for_each_step(check: impl Fn(&Graph, Change)) {
     // Between steps, a `max` that reads `active` does not see what the game has activated.
     let shape = |seed| Shape::varied(seed).without(Features::ACTIVE);
     for_each_seed(200, shape, |case| {
-        let (graph, policy) = (&tooling::compiled(&case.program).graph, POLICIES[(case.seed % 2) as usize]);
+        let (graph, policy) = (&model::compiled(&case.program).graph, POLICIES[(case.seed % 2) as usize]);
         let (mut world, mut witness, mut player) = (case.world(policy), case.world(policy), case.player());
         for _ in 0..20 {
             for action in player.actions(&world) {
                 assert_eq!(action.apply(&mut world), action.apply(&mut witness));
             }
             let (before, mut tally) = (holdings(&world), Tally(graph, HashMap::new()));
-            tooling::reference_step(&mut witness, &mut tally).unwrap();
+            reference::step(&mut witness, &mut tally).unwrap();
             fast_step(&mut world);
             for (place, after) in holdings(&world) {
                 if let Some(&before) = before.get(&place) {
@@ -136,12 +138,12 @@ fn for_each_step(check: impl Fn(&Graph, Change)) {
 }
 
 fn holdings(world: &World) -> HashMap<Place, Holding> {
-    let (model, state) = (tooling::compiled(world.program()), tooling::state(world));
+    let (model, state) = (model::compiled(world.program()), reading::state(world));
     let holders = model.graph.nodes.entries().filter(|(_, node)| node.holds());
     let places = holders.flat_map(|(id, node)| state.rows(node.table).map(move |row| (id, row)));
     let holding = |id, row| Holding {
         amount: state.amount(model, id, row),
-        max: tooling::eval(world, |eval| eval.max(id, row).0),
+        max: reading::eval(world, |eval| eval.max(id, row).0),
     };
     places.map(|(id, row)| ((id, state.instance(row)), holding(id, row))).collect()
 }

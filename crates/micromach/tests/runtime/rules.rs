@@ -16,7 +16,8 @@ use std::fs;
 use std::path::Path;
 
 use micromach::tooling::graph::Named;
-use micromach::{Error, EventKind, Faults, Node, Options, Policy, Program, Source, World, tooling};
+use micromach::tooling::{model, reading};
+use micromach::{Error, EventKind, Faults, Node, Options, Policy, Program, Source, World};
 
 use crate::support::{Stepper, events, fast_step, reference_step};
 
@@ -163,12 +164,12 @@ fn repeated(word: &str) -> impl Iterator<Item = &str> {
 }
 
 fn budget_for(program: &Program, count: u64, pool: &str) -> u64 {
-    let model = tooling::compiled(program);
+    let model = model::compiled(program);
     let Some(Named::Node(pool)) = model.graph.named(Node::from_path(pool).to_bits()) else {
         panic!("no `{pool}`")
     };
     let each = model.layout.tables[model.graph.nodes[pool].instances.unwrap()].birth_cost;
-    tooling::state(&World::new(program, Options::default()).unwrap()).used(model) + count * each
+    reading::state(&World::new(program, Options::default()).unwrap()).used(model) + count * each
 }
 
 fn act(world: &mut World, action: &str) -> Result<String, Error> {

@@ -1,6 +1,7 @@
 //! What the modules share.
 
-use micromach::{Event, Policy, World, tooling};
+use micromach::tooling::reference;
+use micromach::{Event, Policy, World};
 
 pub const POLICIES: [Policy; 2] = [Policy::Ordered, Policy::Fair];
 
@@ -12,7 +13,7 @@ pub fn fast_step(world: &mut World) {
 }
 
 pub fn reference_step(world: &mut World) {
-    tooling::reference_step(world, &mut ()).unwrap();
+    reference::step(world, &mut ()).unwrap();
 }
 
 pub fn events(world: &mut World) -> Vec<Event> {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use micromach::{ChangeKind, Error, Policy, Report, World, tooling};
+use micromach::tooling::{graph, model, reading};
+use micromach::{ChangeKind, Error, Policy, Report, World};
 use micromach_testkit::{Case, Features, Player, Shape, assert_same_state, for_each_seed};
 
 use crate::support::*;
@@ -101,7 +102,7 @@ fn any_state_goes_into_any_model_alike_by_load_and_reload() {
 
 /// Every cell of every table, with the remainders left out.
 fn cells(world: &World) -> Vec<Vec<i64>> {
-    let (model, state) = (tooling::compiled(world.program()), tooling::state(world));
+    let (model, state) = (model::compiled(world.program()), reading::state(world));
     let tables = state.tables.iter().zip(&model.layout.tables);
     let columns = tables.flat_map(|(rows, layout)| {
         (0..layout.columns)
@@ -134,9 +135,9 @@ fn what_a_visit_to_any_model_changes_is_reported() {
             let mut world = world_of(case);
             play(&mut case.player(), &mut world);
             let amounts = |world: &World| {
-                let (model, state) = (tooling::compiled(world.program()), tooling::state(world));
+                let (model, state) = (model::compiled(world.program()), reading::state(world));
                 let holders = model.graph.nodes.entries().filter(|(_, node)| node.holds());
-                let column = |(id, node): (_, &tooling::graph::Node)| {
+                let column = |(id, node): (_, &graph::Node)| {
                     (
                         model.graph.node_path(id),
                         state.tables[node.table].column(model.layout.nodes[id].amount).to_vec(),
@@ -162,7 +163,7 @@ fn what_a_visit_to_any_model_changes_is_reported() {
 
 /// A model's text with a prefix on the name of each node and instance, and the moves that say so.
 fn renamed(case: &Case) -> String {
-    let graph = &tooling::compiled(&case.program).graph;
+    let graph = &model::compiled(&case.program).graph;
     let nodes = graph.nodes.iter().map(|node| (node.scope, &*node.name));
     let declared = graph.scopes.entries().filter(|&(id, scope)| graph.tables[scope.table].scope != id);
     let named = nodes

@@ -4,7 +4,9 @@ use std::fmt;
 
 use anyhow::{Result, anyhow, bail};
 use micromach::tooling::graph::{FlowId, Id, TriggerId};
-use micromach::tooling::{self, ActorId, Compiled, Mover, Observer, Row, State};
+use micromach::tooling::model::{self, ActorId, Compiled};
+use micromach::tooling::reading::{Row, State};
+use micromach::tooling::reference::{self, Mover, Observer};
 use micromach::{EventKind, Faults, Firing, World};
 use micromach_balance::numbered_path;
 use micromach_explore::Transition;
@@ -57,11 +59,9 @@ impl Deed {
     /// Does it on the reference, which is slow but tells `observer` what happens.
     fn observe(&self, world: &mut World, observer: &mut impl Observer) -> Result<()> {
         let done = match self {
-            Self::Step(paths) => {
-                activate(world, paths).and_then(|()| tooling::reference_step(world, observer))
-            }
+            Self::Step(paths) => activate(world, paths).and_then(|()| reference::step(world, observer)),
             Self::Fire(path) => {
-                world.locate(path).and_then(|target| tooling::fire(world, target, 1, observer)).map(drop)
+                world.locate(path).and_then(|target| reference::fire(world, target, 1, observer)).map(drop)
             }
             _ => return self.perform(world),
         };
@@ -100,7 +100,7 @@ impl Activity {
     /// What a deed stirs. It uses up a world, so that the reference's large ledger goes when this is done.
     pub fn of(deed: &Deed, mut world: World) -> Result<Self> {
         let program = world.program().clone();
-        let mut tally = Tally::new(tooling::compiled(&program));
+        let mut tally = Tally::new(model::compiled(&program));
         take_faults(&mut world);
         deed.observe(&mut world, &mut tally)?;
         Ok(Self { faults: take_faults(&mut world), ..tally.into() })
@@ -108,7 +108,7 @@ impl Activity {
 
     /// What stirs in a transition that an analysis has found from the world `before`.
     pub fn told_by(deed: &Deed, transition: &Transition, before: &World) -> Result<Self> {
-        let mut tally = Tally::new(tooling::compiled(before.program()));
+        let mut tally = Tally::new(model::compiled(before.program()));
         if let Deed::Step(_) = deed {
             // Who is active in a step depends on neither order nor luck.
             let active = Self::of(deed, before.try_clone()?)?.active;

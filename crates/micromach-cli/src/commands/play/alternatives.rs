@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use micromach::World;
 use micromach::tooling::graph::FlowId;
-use micromach::tooling::{self, Row};
+use micromach::tooling::model;
+use micromach::tooling::reading::{self, Row};
 use micromach_explore::{Action, Explorer, Limit, Limits, Rules, Successor};
 use serde_json::{Value, json};
 
@@ -44,7 +45,7 @@ impl Alternatives {
 }
 
 fn size(world: &World) -> u64 {
-    let (graph, state) = (&tooling::compiled(world.program()).graph, tooling::state(world));
+    let (graph, state) = (&model::compiled(world.program()).graph, reading::state(world));
     let tables = graph.nodes.iter().map(|it| it.table).chain(graph.flows.iter().map(|it| it.table));
     tables.map(|table| state.span(Row::TOP, table).len() as u64).sum::<u64>() + 20
 }

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Result;
 use micromach::tooling::graph::{Graph, Named, TableId};
-use micromach::tooling::{self, Eval, Row};
+use micromach::tooling::model;
+use micromach::tooling::reading::{self, Eval, Row};
 use micromach::{Program, World};
 use micromach_balance::Reading;
 use micromach_diagram::TooLarge;
@@ -40,7 +41,7 @@ impl Edition {
         let mut program = Program::compile(&files.sources())?;
         let skin = files.skin().map(|(name, bytes)| Skin::read(name, bytes, &mut program)).transpose()?;
         let opponent = Opponent::new(sides, &mut program)?;
-        let quantities = quantities(&tooling::compiled(&program).graph);
+        let quantities = quantities(&model::compiled(&program).graph);
         Ok(Self {
             number: MADE.fetch_add(1, Ordering::Relaxed),
             title: files.title(),
@@ -54,7 +55,7 @@ impl Edition {
     }
 
     pub fn graph(&self) -> &Graph {
-        &tooling::compiled(&self.program).graph
+        &model::compiled(&self.program).graph
     }
 
     /// Where a path stands among the quantities.
@@ -64,7 +65,7 @@ impl Edition {
 
     /// The value of each quantity. That of a member of an instance pool is the total of all instances.
     pub fn readings(&self, world: &World) -> Vec<Reading> {
-        tooling::eval(world, |eval| self.quantities.iter().map(|quantity| quantity.total(eval)).collect())
+        reading::eval(world, |eval| self.quantities.iter().map(|quantity| quantity.total(eval)).collect())
     }
 }
 

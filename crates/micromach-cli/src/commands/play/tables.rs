@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use micromach::tooling::graph::TableId;
-use micromach::tooling::{self, Row};
+use micromach::tooling::reading::{self, Row};
 use micromach::{When, World};
 use micromach_balance::numbered_path;
 use serde_json::{Value, json};
@@ -23,7 +23,7 @@ pub fn tables(edition: &Edition, world: &mut World, first_rows: &HashMap<String,
 
 fn table(edition: &Edition, world: &mut World, table: TableId, pool: &str, first: u32) -> Value {
     let graph = edition.graph();
-    let count = tooling::state(world).span(Row::TOP, table).len() as u32;
+    let count = reading::state(world).span(Row::TOP, table).len() as u32;
     let first = first.min(count.saturating_sub(1)) / PAGE * PAGE;
     let columns: Vec<_> = edition.quantities.iter().filter(|it| it.table == table).collect();
     let users = graph.nodes.entries().filter(|(_, node)| node.table == table && node.when == When::User);
@@ -32,9 +32,9 @@ fn table(edition: &Edition, world: &mut World, table: TableId, pool: &str, first
 
     let rows = (first..count.min(first + PAGE)).map(|index| {
         let row = Row { table, index };
-        let with_dot = numbered_path(world, format!("{pool}."), tooling::state(world).instance(row));
+        let with_dot = numbered_path(world, format!("{pool}."), reading::state(world).instance(row));
         let values: Value =
-            tooling::eval(world, |eval| columns.iter().map(|it| it.read(eval, row).to_string()).collect());
+            reading::eval(world, |eval| columns.iter().map(|it| it.read(eval, row).to_string()).collect());
         let refusals: Value =
             buttons.iter().map(|it| refusal(world, &(with_dot.clone() + &member(it)))).collect();
         json!({"path": with_dot.trim_end_matches('.'), "values": values, "refusals": refusals})

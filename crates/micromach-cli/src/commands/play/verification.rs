@@ -6,7 +6,7 @@ use std::thread;
 
 use anyhow::{Context, Result, anyhow};
 use micromach::tooling::graph::{Graph, NodeId, Span};
-use micromach::tooling::{self, drive};
+use micromach::tooling::{model, storage, text};
 use micromach::{Program, World};
 use micromach_explore::{Finding, FindingKind, Limits, Progress, Search, Verdict, Wanted};
 use serde_json::{Value, json};
@@ -47,10 +47,10 @@ impl Verification {
     }
 
     fn of(verdict: &Verdict, program: &Program) -> Self {
-        let graph = &tooling::compiled(program).graph;
+        let graph = &model::compiled(program).graph;
         let violation = verdict.violations.first();
         let findings = verdict.findings.iter().take(MOST_FINDINGS).map(|finding| {
-            let place = tooling::position(program, finding.span).to_string();
+            let place = text::position(program, finding.span).to_string();
             json!({"text": finding.to_string(), "place": place, "parts": parts(graph, finding)})
         });
         let summary = json!({
@@ -133,8 +133,8 @@ pub fn open_trace(session: &mut Session, name: &str, text: &str) -> Result<()> {
         .map_err(|error| anyhow!("{name}:{}: {error}", error.line))?;
     session.restart(world.options().seed)?;
     for (transition, state) in trace.transitions.iter().zip(&states) {
-        drive::put_state(&mut world, state)?;
-        drive::catch_up(&mut world);
+        storage::put_state(&mut world, state)?;
+        storage::catch_up(&mut world);
         session.impose(Deed::from(transition.deed.clone()), transition, &world)?;
     }
     session.history.is_trace = true;

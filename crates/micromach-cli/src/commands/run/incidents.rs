@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use micromach::tooling::{self, graph::Span};
+use micromach::tooling::graph::Span;
+use micromach::tooling::model;
 use micromach::{Change, ChangeKind, EventKind, Faults, Node, Program, Report, World};
 use micromach_balance::{Violation, numbered_path, violations};
 
@@ -68,7 +69,7 @@ impl Incidents {
     }
 
     fn check_assertions(&mut self, world: &World) {
-        let (program, graph) = (world.program(), &tooling::compiled(world.program()).graph);
+        let (program, graph) = (world.program(), &model::compiled(world.program()).graph);
         violations(world, |Violation { index, instance, count }| {
             let Some(assertion) = graph.assertions.get(index) else { return };
             let (path, message) = (graph.path(assertion.scope, &assertion.name), &assertion.message);

@@ -1,15 +1,16 @@
 //! The report for scripts.
 
-use micromach::tooling::{self, graph::Span};
+use micromach::tooling::graph::Span;
+use micromach::tooling::{model, text};
 use micromach_explore::{Deed, Exploit, Finding, Trace, Undecided, Until, Violation};
 use serde_json::{Value, json};
 
 use super::{Hunt, Report};
 
 pub fn of(report: &Report<'_>) -> Value {
-    let (verdict, graph) = (&report.verdict, &tooling::compiled(report.program).graph);
+    let (verdict, graph) = (&report.verdict, &model::compiled(report.program).graph);
     let at = |span: Span, mut object: Value| {
-        let position = tooling::position(report.program, span);
+        let position = text::position(report.program, span);
         (object["file"], object["line"]) = (position.file.into(), position.line.into());
         object
     };

@@ -7,7 +7,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use micromach::tooling::{self, graph::Named, graph::NodeId};
+use micromach::tooling::graph::{Named, NodeId};
+use micromach::tooling::{model, reading};
 use micromach::{Kind, Options, Program, When, World};
 use micromach_balance::{Setup, Tuning, find_node};
 use micromach_explore::{
@@ -166,8 +167,8 @@ fn analyse<'a>(world: &'a World, arguments: &Arguments) -> Result<Report<'a>> {
 }
 
 fn advise(world: &World, search: &Search) {
-    let nodes = tooling::compiled(world.program()).graph.nodes.iter().filter(|node| node.when == When::User);
-    let users: usize = nodes.map(|node| tooling::state(world).rows(node.table).count().max(1)).sum();
+    let nodes = model::compiled(world.program()).graph.nodes.iter().filter(|node| node.when == When::User);
+    let users: usize = nodes.map(|node| reading::state(world).rows(node.table).count().max(1)).sum();
     if users >= MANY_USERS && search.rules.actions == Actions::Any {
         messages::note(format_args!(
             "a step may activate any set of {users} `user` nodes; `--actions one` is far cheaper"
@@ -180,7 +181,7 @@ fn find(program: &Program, name: &str) -> Result<NodeId> {
         !name.contains('['),
         "a member is named for all instances, as in `towers.xp`, and not as `{name}`"
     );
-    match tooling::compiled(program).graph.named(find_node(program, name)?.handle().to_bits()) {
+    match model::compiled(program).graph.named(find_node(program, name)?.handle().to_bits()) {
         Some(Named::Node(node)) => Ok(node),
         _ => bail!("`{name}` is a `let`; name a pool that it reads"),
     }
@@ -188,13 +189,13 @@ fn find(program: &Program, name: &str) -> Result<NodeId> {
 
 fn find_pool(program: &Program, name: &str) -> Result<NodeId> {
     let node = find(program, name)?;
-    ensure!(tooling::compiled(program).graph.nodes[node].kind == Kind::Pool, "`{name}` is not a pool");
+    ensure!(model::compiled(program).graph.nodes[node].kind == Kind::Pool, "`{name}` is not a pool");
     Ok(node)
 }
 
 fn find_ignored(program: &Program, name: &str) -> Result<NodeId> {
     let id = find(program, name)?;
-    let node = &tooling::compiled(program).graph.nodes[id];
+    let node = &model::compiled(program).graph.nodes[id];
     ensure!(node.holds() || node.when == When::User, "`{name}` is neither a pool nor a `user` node");
     Ok(id)
 }

@@ -2,7 +2,7 @@
 
 use std::io::{Result, Write};
 
-use micromach::tooling;
+use micromach::tooling::{model, text};
 use micromach_explore::{Exploit, Trace, Transition, Until, Violation};
 
 use super::Report;
@@ -15,13 +15,13 @@ const MOST_TRACED: usize = 30;
 const MOST_FINDINGS: usize = 100;
 
 pub fn write(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
-    let graph = &tooling::compiled(report.program).graph;
+    let graph = &model::compiled(report.program).graph;
     let pool = report.hunt.as_ref().map(|hunt| graph.node_path(hunt.pool)).unwrap_or_default();
     if let Some(exploit) = report.exploit() {
         write_exploit(&pool, exploit, out)?;
     }
     for Violation { assertion, path, trace } in &report.verdict.violations {
-        let position = tooling::position(report.program, graph.assertions[*assertion].span);
+        let position = text::position(report.program, graph.assertions[*assertion].span);
         match trace.transitions.len() {
             0 => writeln!(out, "{position}: `{path}` fails from the start\n")?,
             _ => writeln!(out, "{position}: `{path}` can fail after {}\n", length(&trace.transitions))?,
@@ -96,7 +96,7 @@ fn write_findings(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
     let caveat = if report.verdict.complete { "" } else { ", which hold only so far as the search went" };
     writeln!(out, "Findings{caveat}:")?;
     for finding in findings.iter().take(MOST_FINDINGS) {
-        writeln!(out, "{}: {finding}", tooling::position(report.program, finding.span))?;
+        writeln!(out, "{}: {finding}", text::position(report.program, finding.span))?;
     }
     if findings.len() > MOST_FINDINGS {
         writeln!(out, "and {} more, which --json lists", findings.len() - MOST_FINDINGS)?;

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use micromach::tooling::graph::{Expr, ExprId, Graph, Named, TableId};
-use micromach::tooling::{self, Row};
+use micromach::tooling::model;
+use micromach::tooling::reading::{self, Row};
 use micromach::{CompileError, Node, Program, Severity, Source, World};
 use micromach_balance::{Gauge, Player, Reading, Setup, numbered_path};
 use serde_json::{Map, Value, json};
@@ -48,9 +49,9 @@ impl Skin {
             probes.extend(probe.map(|text| (reference, text)));
         }
         let sources: Vec<_> = probes.iter().map(|(it, text)| Source::new(&it.place, text)).collect();
-        *program = tooling::with_probes(program, &sources).map_err(|error| first_error(&error))?;
+        *program = model::with_probes(program, &sources).map_err(|error| first_error(&error))?;
 
-        let graph = &tooling::compiled(program).graph;
+        let graph = &model::compiled(program).graph;
         for ((reference, _), &probe) in probes.iter().zip(&graph.probes) {
             let (table, layer) = skin.layer(reference);
             let expression = match graph.exprs.all()[probe] {
@@ -70,7 +71,7 @@ impl Skin {
 
     /// Checks a reference and keeps it, or else gives the expression to compile for it.
     fn add(&mut self, reference: &Reference, program: &Program) -> Result<Option<String>> {
-        let (graph, text) = (&tooling::compiled(program).graph, &reference.text);
+        let (graph, text) = (&model::compiled(program).graph, &reference.text);
         let (table, layer) = self.layer(reference);
         match reference.role {
             Role::Pool => {
@@ -89,7 +90,7 @@ impl Skin {
     pub fn readings(&self, world: &mut World) -> Value {
         let mut instances = Map::new();
         for (pool, (table, layer)) in &self.pools {
-            let rows = tooling::state(world).rows(*table).take(MOST_INSTANCES);
+            let rows = reading::state(world).rows(*table).take(MOST_INSTANCES);
             instances.insert(pool.clone(), rows.map(|row| layer.readings(world, pool, row)).collect());
         }
         json!({"top": self.top.readings(world, "", Row::TOP), "instances": instances})
@@ -98,8 +99,8 @@ impl Skin {
 
 impl Layer {
     fn readings(&self, world: &mut World, pool: &str, row: Row) -> Value {
-        let instance = tooling::state(world).instance(row);
-        let mut values: Map<_, _> = tooling::eval(world, |eval| {
+        let instance = reading::state(world).instance(row);
+        let mut values: Map<_, _> = reading::eval(world, |eval| {
             let mut read = |expression| Reading::from(eval.value(expression, row)).to_string().into();
             self.expressions.iter().map(|(text, expression)| (text.clone(), read(*expression))).collect()
         });
@@ -126,7 +127,7 @@ fn instance_table(graph: &Graph, path: &str) -> Result<TableId> {
 fn checked_button(program: &Program, path: &str, table: TableId) -> Result<String> {
     // A player makes the same demands of a path, and has the messages.
     Player::priority(program, &[path.into()])?;
-    let graph = &tooling::compiled(program).graph;
+    let graph = &model::compiled(program).graph;
     let own = graph.named(Node::from_path(path).to_bits()).map_or(TableId::TOP, |it| graph.table_of(it));
     ensure!(
         graph.common_table(own, table) == own,

@@ -1,7 +1,7 @@
 //! Writes a picture again with only what draws, and lists what it says about the model.
 
 use anyhow::{Context, Result, ensure};
-use micromach::tooling;
+use micromach::tooling::text;
 use roxmltree::{Attribute, Document, Node, ParsingOptions};
 
 const SVG: &str = "http://www.w3.org/2000/svg";
@@ -50,7 +50,7 @@ impl Role {
 
 impl Picture {
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self> {
-        let text = tooling::decode(bytes, usize::MAX).with_context(|| format!("`{name}` is too large"))?.text;
+        let text = text::decode(bytes, usize::MAX).with_context(|| format!("`{name}` is too large"))?.text;
         let options = ParsingOptions { allow_dtd: true, ..Default::default() };
         let document = Document::parse_with_options(&text, options)
             .with_context(|| format!("`{name}` is not an SVG picture"))?;

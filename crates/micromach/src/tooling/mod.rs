@@ -1,0 +1,24 @@
+//! What micromach's own tools may see of a program and a world, in one module for each purpose.
+//!
+//! None of this is covered by the compatibility promise: it may change in any release.
+
+pub mod drive;
+pub mod engine;
+pub mod model;
+pub mod reading;
+pub mod reference;
+pub mod storage;
+pub mod text;
+
+/// The checked, flattened model. It holds no errors, and its ids are valid for as long as its program lives.
+pub mod graph {
+    pub use crate::graph::{
+        Assertion, AssertionId, Expr, ExprId, FlowId, Graph, Id, IdVec, Kind, Let, LetId, Named, Node,
+        NodeId, ScopeId, Span, TableId, TriggerId, When,
+    };
+}
+
+/// The language's arithmetic, which gives the same bits on every platform.
+pub mod number {
+    pub use crate::number::{Binary, Number, Ratio, Real, Unary, Value};
+}

@@ -1,0 +1,26 @@
+//! Whole steps and firings by the reference, with an observer. They leave the state that the engine would.
+
+pub use crate::draw::{Draws, Site};
+pub use crate::reference::{Chooser, Ledger, Mover, Observer, Seeded, Turn};
+use crate::{Error, Firing, Target, World};
+
+/// Takes the step that [`World::step`] would, by the reference.
+///
+/// # Errors
+/// As [`World::step`].
+pub fn step(world: &mut World, observer: &mut impl Observer) -> Result<(), Error> {
+    world.seeded_reference_step(observer)
+}
+
+/// [`World::fire`], with an observer of its waves.
+///
+/// # Errors
+/// As [`World::fire`].
+pub fn fire(
+    world: &mut World,
+    target: Target,
+    times: u32,
+    observer: &mut impl Observer,
+) -> Result<Firing, Error> {
+    world.fire_observed(target, times, observer)
+}

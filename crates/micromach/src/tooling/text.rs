@@ -1,0 +1,16 @@
+//! Sources and diagnostics, decoded and worded just as the compiler does it.
+
+pub use crate::diagnostic::{error_in, suggest};
+use crate::graph::Span;
+pub use crate::source::decode::decode;
+use crate::{Position, Program};
+
+/// The text of a span.
+pub fn slice(program: &Program, span: Span) -> &str {
+    program.texts().slice(span)
+}
+
+/// Where a span starts.
+pub fn position(program: &Program, span: Span) -> Position<'_> {
+    program.position(span)
+}
