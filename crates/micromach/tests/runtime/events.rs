@@ -258,3 +258,27 @@ fn a_game_that_reads_and_sets_an_instance_as_it_hears_of_it_late_ends_up_right()
     }
     assert_eq!(known, Some(3));
 }
+
+#[test]
+fn a_set_tells_of_all_that_reads_the_pool_whatever_was_unwatched_before() {
+    let program = compile(
+        "Creep(ref a) { pool health at 2  let threat = health * a }  pool creeps of Creep(a) at 1
+         pool a  pool b  let both = a + b  let total = sum(creeps.health)",
+    );
+    let mut world = World::new(&program, Options::default()).unwrap();
+    for path in ["creeps.health", "b", "creeps.threat", "a", "both", "total"] {
+        world.watch(Node::from_path(path)).unwrap();
+    }
+    ["b", "creeps.health"].map(Node::from_path).into_iter().for_each(|node| world.unwatch(node));
+    let mut changes_after_setting = |pool, amount| {
+        world.set(Node::from_path(pool), amount).unwrap();
+        let changes = events(&mut world).into_iter().filter_map(|event| match event.kind {
+            EventKind::Changed { new, .. } => Some(format!("{} {new}", program.path(event.node).unwrap())),
+            _ => None,
+        });
+        changes.collect::<Vec<_>>()
+    };
+    assert_eq!(changes_after_setting("a", 3), ["a 3", "both 3", "creeps.threat 6"]);
+    assert_eq!(changes_after_setting("b", 1), ["both 4"]);
+    assert_eq!(changes_after_setting("creeps", 4), ["total 8"]);
+}
