@@ -31,9 +31,9 @@
 // Text. Sources are bytes, as an editor saved them. Other text is UTF-8 with a length in bytes. Text
 // from the library also ends in a zero.
 //
-// Allocation. A call marked "Never allocates" does not, even when it fails. The exceptions are an
-// instance pool that outgrows its reserve, which a constant `max` or `mm_world_reserve` prevents, and the
-// first step in which a world of over 4,096 instances meets huge numbers (see docs/performance.md).
+// Allocation. A call marked "Never allocates" does not, even when it fails. The exception is to outgrow
+// a reserve, which `mm_world_reserve` prevents: an instance pool's, unless it has a constant `max`, or a
+// delay's, where 8 bytes for each step of each delay would come to over a megabyte.
 //
 // Threads. The library has no global state, starts no threads and touches no files. Programs and reports
 // may be shared between threads. A world may move between them, and is used by one at a time.
@@ -391,7 +391,8 @@ mm_status mm_world_options(mm_world *world, mm_options *options, uint32_t size);
 #define MM_UNLIMITED UINT64_MAX
 
 // Takes one step. While an `end` is true it does nothing. After `MM_ERROR_OUT_OF_MEMORY` the step has been
-// taken, but the instances that did not fit have not begun. Never allocates.
+// taken, but the instances that did not fit have not begun, and what a delay could not hold back is ripe.
+// Never allocates.
 mm_status mm_world_step(mm_world *world);
 
 // Catches up by `steps` steps, to the very state that so many calls of `mm_world_step` would give. It stops
@@ -644,8 +645,9 @@ mm_status mm_world_instances(mm_world *world,
                              uint32_t stride,
                              uint32_t *count);
 
-// Makes room for `count` instances, so that the pool does not allocate until it has more. For a nested pool,
-// that counts the instances in all outer ones.
+// Makes room for `count` instances of an instance pool, or `count` batches in transit through a delay, so
+// that it does not allocate until it has more. A batch is what enters in one step. For a member of an
+// instance pool, `count` is the total over all instances.
 mm_status mm_world_reserve(mm_world *world, mm_node pool, uint32_t count);
 
 // An instance's tag, which is 0 until the game sets it. Never allocates.
@@ -732,7 +734,8 @@ mm_status mm_world_forget_all(mm_world *world);
 //
 // A snapshot is a quick copy of the state, for the same program under the same release of the library.
 
-// Copies the state. Its size grows with the instances that are alive. Never allocates.
+// Copies the state. Its size grows with the instances that are alive, and with the batches in delays of over
+// 64 steps. Never allocates.
 mm_status mm_world_snapshot(mm_world *world, void *buffer, uint64_t capacity, uint64_t *size);
 
 // Goes back to a snapshot, or fails and changes nothing. Bytes after its end are ignored. Watches and

@@ -2,7 +2,7 @@
 
 use micromach::World;
 use micromach::tooling::graph::TableId;
-use micromach::tooling::{self, Compiled, Rows};
+use micromach::tooling::{self, Compiled, Rows, State};
 
 /// Panics, naming the first difference, unless both worlds have the same state.
 #[track_caller]
@@ -20,7 +20,24 @@ pub fn first_difference(left: &World, right: &World) -> Option<String> {
     if ours != theirs {
         return Some(format!("(step, waves, seed, policy, budget) is {ours:?} against {theirs:?}"));
     }
-    model.graph.tables.ids().find_map(|id| in_table(model, id, &left.tables[id], &right.tables[id]))
+    let in_tables =
+        model.graph.tables.ids().find_map(|id| in_table(model, id, &left.tables[id], &right.tables[id]));
+    in_tables.or_else(|| in_transit(model, left, right))
+}
+
+fn in_transit(model: &Compiled, left: &State, right: &State) -> Option<String> {
+    for &delay in &model.wiring.slow_delays {
+        for row in left.rows(model.graph.nodes[delay].table) {
+            let batches = || [left, right].map(|state| state.batches(model, delay, row));
+            let [ours, theirs] = batches();
+            if !ours.eq(theirs) {
+                let ([ours, theirs], path) = (batches().map(Vec::from_iter), model.graph.node_path(delay));
+                return Some(format!("`{path}` in row {} holds {ours:?} against {theirs:?}", row.index));
+            }
+        }
+    }
+    let [ours, theirs] = [left, right].map(|state| state.used(model));
+    (ours != theirs).then(|| format!("the budget in use is {ours} against {theirs}"))
 }
 
 fn in_table(model: &Compiled, table: TableId, left: &Rows, right: &Rows) -> Option<String> {

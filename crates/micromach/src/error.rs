@@ -4,6 +4,10 @@ use std::fmt;
 
 use crate::handle::{Instance, Node};
 
+/// The format in which saves are written, and the newest that can be read. It rises only if an older library
+/// would misread a save: a section that one may skip needs no new version.
+pub(crate) const SAVE_FORMAT: u32 = 2;
+
 /// Why a call on a world failed. It never allocates; [`Program::explain`](crate::Program::explain)
 /// shows it with the paths of the nodes concerned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,8 +112,7 @@ impl Error {
             Self::NotSave => out.write_str("the bytes are not a micromach save"),
             Self::NewerSave { version } => write!(
                 out,
-                "the save has the newer format {version}, and this library reads up to format {}",
-                crate::save::FORMAT_VERSION
+                "the save has the newer format {version}, and this library reads up to format {SAVE_FORMAT}"
             ),
             Self::TruncatedSave => out.write_str("the save is cut short"),
             Self::DamagedSave(how) => write!(out, "the save is damaged: {how}"),

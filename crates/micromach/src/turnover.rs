@@ -10,7 +10,7 @@ use crate::graph::{IdVec, NodeId, TableId};
 use crate::memory::make_room;
 use crate::number::Faults;
 use crate::state::marks::Marks;
-use crate::state::{Row, State};
+use crate::state::{Row, Rows, State};
 
 /// Some instances that begin in one pool.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +34,8 @@ pub(crate) struct Turnover {
     values: Vec<i64>,
     /// For each table, how many computed `at` values it and the tables inside it have.
     computed: IdVec<TableId, usize>,
+    /// Set when the system has refused the memory to plan a birth.
+    is_refused: bool,
     /// Set when a table has outgrown its reserve, until scratch space has grown with it.
     pub(crate) outgrown: bool,
 }
@@ -48,20 +50,20 @@ impl Turnover {
     }
 
     pub(crate) fn fit(&mut self, state: &State) -> Result<(), Error> {
-        let (mut pools, mut values) = (0usize, 0usize);
+        let (mut births, mut values) = (0usize, 0usize);
         for (table, rows) in state.tables.entries().skip(1) {
             self.ending[table].fit(rows.capacity())?;
-            let parents = state.tables[rows.parent].capacity() as usize;
-            pools = pools.saturating_add(parents);
-            values = values.saturating_add(parents.saturating_mul(self.computed[table]));
+            // A pool has one birth at a time, and more births than reserved rows outgrow the reserve anyway.
+            let most = state.tables[rows.parent].capacity().min(rows.capacity()).max(1) as usize;
+            births = births.saturating_add(most);
+            values = values.saturating_add(most.saturating_mul(self.computed[table]));
         }
-        // A pool has a birth for what flowed in, or one for the instances that its own instance begins with.
-        make_room(&mut self.births, pools.saturating_mul(2))?;
+        make_room(&mut self.births, births)?;
         make_room(&mut self.values, values)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        !self.any_ending && self.births.is_empty()
+        !self.any_ending && self.births.is_empty() && !self.is_refused
     }
 
     pub(crate) fn end(&mut self, row: Row) -> bool {
@@ -81,14 +83,26 @@ impl Turnover {
 
     /// Plans new instances. [`Self::prepare`] must follow while the state is still the old one.
     pub(crate) fn begin(&mut self, table: TableId, parent: Row, count: u64) {
-        if count > 0 {
-            self.births.push(Birth { table, parent: parent.index, count, values: 0, first_row: 0 });
+        self.plan(Birth { table, parent: parent.index, count, values: 0, first_row: 0 });
+    }
+
+    fn plan(&mut self, birth: Birth) {
+        if birth.count > 0 {
+            match self.births.try_reserve(1) {
+                Ok(()) => self.births.push(birth),
+                Err(_) => self.is_refused = true,
+            }
         }
     }
 
     /// Works out the `at` values that the planned instances read from their `ref`s.
     pub(crate) fn prepare(&mut self, first_amounts: &mut FirstAmounts<'_>) {
         self.values.clear();
+        let count = self.births.iter().map(|birth| self.computed[birth.table]).fold(0, usize::saturating_add);
+        if self.values.try_reserve(count).is_err() {
+            self.births.clear();
+            self.is_refused = true;
+        }
         for birth in &mut self.births {
             birth.values = self.values.len();
             if self.computed[birth.table] > 0 {
@@ -118,7 +132,7 @@ impl Turnover {
             let first = self.births.partition_point(|birth| birth.table < table);
             result = result.and(self.insert(model, state, events, first));
         }
-        result
+        if std::mem::take(&mut self.is_refused) { Err(Error::OutOfMemory) } else { result }
     }
 
     /// Goes outer tables first, since the instances inside an instance end with it.
@@ -148,6 +162,9 @@ impl Turnover {
         let (ending, len) = (&mut self.ending[table], state.tables[table].len);
         if ending.is_empty() {
             return;
+        }
+        if !model.layout.tables[table].delays.is_empty() {
+            ending.runs(len, true).for_each(|run| state.tables[table].release_batches(run));
         }
         let mut kept = 0;
         for run in ending.runs(len, false) {
@@ -193,7 +210,9 @@ impl Turnover {
     ) -> Result<(), Error> {
         let births = &mut self.births[first..];
         let (table, mut total) = (births[0].table, 0);
-        let mut affordable = state.budget_left(model) / model.layout.tables[table].row_cost;
+        // What has entered delays in this step must not take the room that these instances were promised.
+        let mut affordable =
+            state.budget.saturating_sub(state.least_budget(model)) / model.layout.tables[table].row_cost;
         for birth in births.iter_mut() {
             let parent = Row { table: state.tables[table].parent, index: birth.parent };
             if birth.count > affordable {
@@ -236,15 +255,7 @@ impl Turnover {
             let outer = self.births[index];
             for parent in outer.rows() {
                 let count = std::mem::take(state.tables[outer.table].cell_mut(column, parent)).max(0) as u64;
-                if count > 0 {
-                    self.births.push(Birth {
-                        table,
-                        parent,
-                        count,
-                        values: outer.values + values,
-                        first_row: 0,
-                    });
-                }
+                self.plan(Birth { table, parent, count, values: outer.values + values, first_row: 0 });
             }
         }
     }
@@ -285,6 +296,10 @@ fn move_rows(model: &Compiled, state: &mut State, table: TableId, rows: Range<u3
 
 /// Gives blank rows their constant `at` values and their `start` requests.
 pub(crate) fn start_rows(model: &Compiled, state: &mut State, table: TableId, run: Range<u32>) {
+    if table == TableId::TOP {
+        // All instances lie in the top level, so none of their batches outlives it.
+        state.tables.iter_mut().for_each(Rows::clear_batches);
+    }
     let (layout, rows) = (&model.layout.tables[table], &mut state.tables[table]);
     rows.blank(run.clone());
     for &node in &layout.holders {

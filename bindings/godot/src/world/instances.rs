@@ -37,7 +37,7 @@ impl MicromachWorld {
         self.read(|world| Ok(calls::instance(instance).is_ok_and(|instance| world.tag(instance).is_ok())))
     }
 
-    /// Makes room for so many instances, so that the pool does not allocate until it has more.
+    /// Makes room for so many instances of a pool, or batches in a delay, so that it does not allocate until it has more.
     #[func]
     fn reserve(&mut self, pool: String, instances: i64) -> Status {
         self.command(|game| {

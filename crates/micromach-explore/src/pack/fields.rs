@@ -11,7 +11,7 @@ pub(super) const LONGEST_SHORT_DELAY: u32 = 16;
 pub(crate) enum Slot {
     Cell(usize),
     Flag(Flag),
-    /// What a delay frees after so many further steps.
+    /// What a delay frees after so many further steps. A delay's fields are written in the order of their waits.
     Ripening(NodeId, u32),
     /// The rank of the instance that a gate is at.
     Served(NodeId),

@@ -103,7 +103,7 @@ impl Packer {
         (state.step, state.waves) = (bits::get(words, 0, step_bits(self.period)), 0);
         drive::blank_rows(state, TableId::TOP, 1)?;
         if let Some(flat) = &self.flat {
-            flat.unpack(tooling::compiled(&self.program), trimmed(words), fields, state);
+            flat.unpack(tooling::compiled(&self.program), trimmed(words), fields, state)?;
         }
         Ok(())
     }
@@ -128,7 +128,11 @@ impl Packer {
         }
         for &delay in &self.long_delays {
             for row in state.rows(model.graph.nodes[delay].table) {
-                pack_long_delay(model, state, delay, row, &mut writer);
+                for batch in state.batches(model, delay, row) {
+                    writer.unbounded(batch.wait.into());
+                    writer.unbounded(batch.amount as u64);
+                }
+                writer.unbounded(0);
             }
         }
     }
@@ -151,14 +155,14 @@ impl Packer {
                 let value = if let Some(bits) = field.bits { reader.fixed(bits) } else { reader.unbounded() };
                 match field.slot {
                     Slot::Served(gate) => served.push((gate, row, value as u32)),
-                    _ => write(model, state, row, field, value),
+                    _ => write(model, state, row, field, value)?,
                 }
             }
         }
         for &delay in &self.long_delays {
             for row in state.rows(model.graph.nodes[delay].table) {
                 while let wait @ 1.. = reader.unbounded() {
-                    hold_back(model, state, delay, row, wait as u32, reader.unbounded() as i64);
+                    state.hold_back(model, delay, row, wait as u32, reader.unbounded() as i64)?;
                 }
             }
         }
@@ -210,7 +214,13 @@ impl Flat {
         }
     }
 
-    fn unpack(&self, model: &Compiled, words: &[u64], fields: &[Placed], state: &mut State) {
+    fn unpack(
+        &self,
+        model: &Compiled,
+        words: &[u64],
+        fields: &[Placed],
+        state: &mut State,
+    ) -> Result<(), Limit> {
         for Placed { field, position } in fields {
             let mut value = bits::get(words, *position, field.bits.unwrap_or(8));
             if field.bits.is_none() {
@@ -218,8 +228,9 @@ impl Flat {
                     value |= bits::get(words, position + byte * self.plane, 8) << (8 * byte);
                 }
             }
-            write(model, state, Row::TOP, field, value);
+            write(model, state, Row::TOP, field, value)?;
         }
+        Ok(())
     }
 }
 
@@ -240,7 +251,9 @@ fn read(model: &Compiled, state: &State, row: Row, field: &Field) -> u64 {
     let value = match field.slot {
         Slot::Cell(column) => state.cell(row, column),
         Slot::Flag(flag) => state.flag(row, flag).into(),
-        Slot::Ripening(delay, wait) => state.cell(row, ripening(model, state, delay, wait)),
+        Slot::Ripening(delay, wait) => {
+            state.batches(model, delay, row).find(|batch| batch.wait == wait).map_or(0, |batch| batch.amount)
+        }
         Slot::Served(gate) => served_rank(model, state, gate, row).0,
         Slot::Given(gate) => served_rank(model, state, gate, row).1,
     };
@@ -248,40 +261,17 @@ fn read(model: &Compiled, state: &State, row: Row, field: &Field) -> u64 {
 }
 
 #[inline]
-fn write(model: &Compiled, state: &mut State, row: Row, field: &Field, value: u64) {
+fn write(model: &Compiled, state: &mut State, row: Row, field: &Field, value: u64) -> Result<(), Limit> {
     let value = field.least.wrapping_add_unsigned(value);
     match field.slot {
         Slot::Cell(column) => *state.cell_mut(row, column) = value,
         Slot::Flag(flag) => state.set_flag(row, flag, value != 0),
-        Slot::Ripening(delay, wait) => hold_back(model, state, delay, row, wait, value),
+        Slot::Ripening(..) if value == 0 => {}
+        Slot::Ripening(delay, wait) => state.hold_back(model, delay, row, wait, value)?,
         Slot::Given(gate) => *state.cell_mut(row, model.layout.nodes[gate].given()) = value,
         Slot::Served(_) => unreachable!("a rank becomes a serial once the instances are numbered"),
     }
-}
-
-/// The column of what a delay frees after `wait` further steps.
-fn ripening(model: &Compiled, state: &State, delay: NodeId, wait: u32) -> usize {
-    model.layout.nodes[delay].entered(state.step.wrapping_add(wait.into()), model.graph.nodes[delay].by)
-}
-
-fn hold_back(model: &Compiled, state: &mut State, delay: NodeId, row: Row, wait: u32, amount: i64) {
-    *state.cell_mut(row, ripening(model, state, delay, wait)) = amount;
-    *state.cell_mut(row, model.layout.nodes[delay].unripe()) += amount;
-}
-
-fn pack_long_delay(model: &Compiled, state: &State, delay: NodeId, row: Row, writer: &mut Writer<'_>) {
-    let (mut unripe, mut waits) =
-        (state.cell(row, model.layout.nodes[delay].unripe()), 1..model.graph.nodes[delay].by);
-    while unripe > 0
-        && let Some(wait) = waits.next()
-    {
-        if let amount @ 1.. = state.cell(row, ripening(model, state, delay, wait)) {
-            writer.unbounded(wait.into());
-            writer.unbounded(amount as u64);
-            unripe -= amount;
-        }
-    }
-    writer.unbounded(0);
+    Ok(())
 }
 
 /// The table of the output that a gate is at, if that stands for one in each instance.

@@ -46,8 +46,9 @@ pub unsafe extern "C" fn mm_world_instances(
     })
 }
 
-/// Makes room for `count` instances, so that the pool does not allocate until it has more. For a nested pool,
-/// that counts the instances in all outer ones.
+/// Makes room for `count` instances of an instance pool, or `count` batches in transit through a delay, so
+/// that it does not allocate until it has more. A batch is what enters in one step. For a member of an
+/// instance pool, `count` is the total over all instances.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_reserve(world: *mut mm_world, pool: mm_node, count: u32) -> mm_status {
     on_world(world, |world| {

@@ -33,9 +33,9 @@
 //! Text. Sources are bytes, as an editor saved them. Other text is UTF-8 with a length in bytes. Text
 //! from the library also ends in a zero.
 //!
-//! Allocation. A call marked "Never allocates" does not, even when it fails. The exceptions are an
-//! instance pool that outgrows its reserve, which a constant `max` or `mm_world_reserve` prevents, and the
-//! first step in which a world of over 4,096 instances meets huge numbers (see docs/performance.md).
+//! Allocation. A call marked "Never allocates" does not, even when it fails. The exception is to outgrow
+//! a reserve, which `mm_world_reserve` prevents: an instance pool's, unless it has a constant `max`, or a
+//! delay's, where 8 bytes for each step of each delay would come to over a megabyte.
 //!
 //! Threads. The library has no global state, starts no threads and touches no files. Programs and reports
 //! may be shared between threads. A world may move between them, and is used by one at a time.

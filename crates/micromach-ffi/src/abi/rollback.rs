@@ -7,7 +7,8 @@ use std::ffi::c_void;
 use super::*;
 use crate::boundary::{Buffer, Out, bytes, on_any_world, on_world};
 
-/// Copies the state. Its size grows with the instances that are alive. Never allocates.
+/// Copies the state. Its size grows with the instances that are alive, and with the batches in delays of over
+/// 64 steps. Never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_snapshot(
     world: *mut mm_world,

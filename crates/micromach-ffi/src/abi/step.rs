@@ -7,7 +7,8 @@ use crate::boundary::{Count, Out, on_world};
 pub const MM_UNLIMITED: u64 = u64::MAX;
 
 /// Takes one step. While an `end` is true it does nothing. After `MM_ERROR_OUT_OF_MEMORY` the step has been
-/// taken, but the instances that did not fit have not begun. Never allocates.
+/// taken, but the instances that did not fit have not begun, and what a delay could not hold back is ripe.
+/// Never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_step(world: *mut mm_world) -> mm_status {
     on_world(world, |world| Ok(world.core.step()?))

@@ -67,3 +67,27 @@ fn growth_that_the_system_refuses_is_an_error_that_changes_nothing() {
         assert_eq!(mm_world_step(small.world), MM_OK);
     }
 }
+
+#[test]
+fn what_a_delay_cannot_grow_for_is_ripe_at_once() {
+    let text = b"auto source s  delay d by 500000  pool done  s --> d  d --> done";
+    let (game, small) = (Game::start(text, MM_POLICY_FAIR), Game::start(text, MM_POLICY_FAIR));
+    let (mut held, mut out, before) = (0, 0, small.hash());
+    // SAFETY: every pointer is to a local or a live owner.
+    unsafe {
+        (0..64).for_each(|_| assert_eq!(mm_world_step(game.world), MM_OK));
+        let snapshot = copied(&game, mm_world_snapshot);
+        let statuses = refusing_over(1000, || {
+            [
+                mm_world_step(game.world),
+                mm_world_reserve(game.world, node("d"), 1000),
+                mm_world_restore(small.world, snapshot.as_ptr().cast(), snapshot.len() as u64),
+            ]
+        });
+        assert_eq!((statuses, small.hash()), ([MM_ERROR_OUT_OF_MEMORY; 3], before));
+        assert_eq!(mm_world_step(game.world), MM_OK);
+        mm_world_get(game.world, node("d"), MM_NO_INSTANCE, &mut held);
+        mm_world_get(game.world, node("done"), MM_NO_INSTANCE, &mut out);
+    }
+    assert_eq!((held, out), (65, 1));
+}

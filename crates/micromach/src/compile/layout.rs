@@ -17,6 +17,8 @@ pub struct Flag {
 pub struct NodeColumns {
     /// The amount.
     pub amount: usize,
+    /// A delay's place among its table's [`TableLayout::delays`].
+    pub(crate) queue: usize,
 }
 
 impl NodeColumns {
@@ -43,16 +45,6 @@ impl NodeColumns {
     /// How much of its amount a delay `by` more than 1 still holds back.
     pub const fn unripe(self) -> usize {
         self.amount + 1
-    }
-
-    /// The first of such a delay's ring of `by - 1` columns.
-    pub const fn ring(self) -> usize {
-        self.amount + 2
-    }
-
-    /// The column of the ring that has what entered in a step, until it ripens.
-    pub const fn entered(self, step: u64, by: u32) -> usize {
-        self.ring() + (step % (by as u64 - 1)) as usize
     }
 }
 
@@ -83,6 +75,8 @@ pub struct TableLayout {
     pub(crate) history_columns: usize,
     /// Its pools, gates and delays.
     pub holders: Vec<NodeId>,
+    /// Its delays `by` more than 1.
+    pub delays: Vec<NodeId>,
     /// Its pools whose `at` is not constant.
     pub computed_at: Vec<NodeId>,
     /// Its `start` nodes.
@@ -97,6 +91,8 @@ pub struct TableLayout {
     pub row_cost: u64,
     /// The same, with the instances that a new row is sure to begin with.
     pub birth_cost: u64,
+    /// What one batch in each long delay of a row takes from the budget.
+    batch_cost_per_step: u64,
     flags: u32,
     history_bits: usize,
 }
@@ -111,10 +107,16 @@ impl TableLayout {
     /// In a nested instance table, the row's number in its own pool. Elsewhere that is its serial.
     pub const NUMBER: usize = 3;
 
+    /// What so many rows with batches of this cost must have had in their budget. A long delay takes what
+    /// enters in a step if the budget had room for one batch, so the newest of each row may lie beyond it.
+    pub(crate) fn least_budget(&self, len: u64, batch_cost: u64) -> u64 {
+        let older = batch_cost.saturating_sub(self.batch_cost_per_step.saturating_mul(len));
+        self.row_cost.saturating_mul(len).saturating_add(older)
+    }
+
     fn add_columns(&mut self, count: usize, cost: u64) -> usize {
         let first = self.columns;
-        // A model too large for the address space is over every budget, and never gets a state.
-        self.columns = first.saturating_add(count);
+        self.columns += count;
         self.row_cost += cost;
         first
     }
@@ -174,6 +176,11 @@ pub(crate) fn is_long_delay(node: &Node) -> bool {
     node.by > 64
 }
 
+/// What each batch in a delay takes from the budget.
+pub(crate) fn batch_cost(delay: &Node) -> u64 {
+    if is_long_delay(delay) { BATCH_COST } else { 0 }
+}
+
 impl Layout {
     pub(super) fn new(graph: &Graph, wiring: &Wiring, firing: &Reach) -> Self {
         let mut tables = graph.tables.map(|table| match table.depth {
@@ -187,9 +194,13 @@ impl Layout {
         });
         let mut nodes = IdVec::default();
         for (id, node) in graph.nodes.entries() {
-            let (table, width) = (&mut tables[node.table], width(node));
-            nodes
-                .push(NodeColumns { amount: table.add_columns(width, NODE_COST + CELL_COST * width as u64) });
+            let table = &mut tables[node.table];
+            nodes.push(NodeColumns {
+                amount: table.add_columns(width(node), cost(node)),
+                queue: table.delays.len(),
+            });
+            table.delays.extend((node.by > 1).then_some(id));
+            table.batch_cost_per_step += batch_cost(node);
             table.holders.extend(node.holds().then_some(id));
             table.computed_at.extend(graph.exprs.whole(node.at).is_none().then_some(id));
             table.starters.extend((node.when == When::Start).then_some(wiring.actor_of[id]));
@@ -242,9 +253,19 @@ fn width(node: &Node) -> usize {
         Kind::Source | Kind::Drain | Kind::Converter => 0,
         Kind::Pool if node.instances.is_some() => 2,
         Kind::Gate if !node.random => 4,
-        Kind::Delay if node.by > 1 => node.by as usize + 1,
+        Kind::Delay if node.by > 1 => 2,
         Kind::Pool | Kind::Gate | Kind::Delay => 1,
     }
+}
+
+fn cost(node: &Node) -> u64 {
+    let cells = match node.by {
+        // Two cells stand for the row's queue.
+        _ if is_long_delay(node) => 4,
+        by @ 2.. => u64::from(by) + 1,
+        _ => width(node) as u64,
+    };
+    NODE_COST + CELL_COST * cells
 }
 
 fn add_birth_costs(graph: &Graph, tables: &mut IdVec<TableId, TableLayout>) {

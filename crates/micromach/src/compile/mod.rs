@@ -1,12 +1,13 @@
 //! What a step needs to know about a graph, worked out once: where state lives and who moves what.
 
+mod fingerprint;
 mod layout;
 mod lists;
 mod reach;
 mod wiring;
 
-pub(crate) use layout::HistoryBit;
-pub(crate) use layout::{BATCH_COST, is_long_delay};
+pub(crate) use fingerprint::fingerprint;
+pub(crate) use layout::{BATCH_COST, HistoryBit, batch_cost, is_long_delay};
 pub use layout::{Flag, Layout, NodeColumns, TableLayout};
 pub use lists::Lists;
 pub use reach::Reach;

@@ -5,23 +5,25 @@ use std::collections::HashMap;
 use smallvec::SmallVec;
 
 use super::list::{List, room_for_one};
+use super::parking::Parking;
 use super::portable::{Body, Clock, Column, Ends, Entry, Instances, Name, Saved, SavedFlow, TOP};
 use super::requests;
 use crate::compile::{Compiled, NodeColumns, TableLayout};
 use crate::error::Error;
-use crate::graph::{IdVec, Kind, NodeId, TableId};
+use crate::graph::{Graph, IdVec, Kind, NodeId, TableId};
 use crate::state::{Rows, State};
-use crate::world::World;
 
-/// Scopes come first, each under its own id, with an instance pool in the place of its scope.
-pub(super) fn capture(world: &World) -> Result<Saved, Error> {
-    let (model, state) = (world.program.compiled(), &world.state);
-    let graph = &model.graph;
+/// Each node's entry. Scopes come first, each under its own id, with an instance pool in the place of its scope.
+pub(super) fn entry_numbers(graph: &Graph) -> IdVec<NodeId, u32> {
     let mut others = graph.scopes.len() as u32..;
-    let numbers = graph.nodes.map(|node| match node.instances {
+    graph.nodes.map(|node| match node.instances {
         Some(table) => graph.tables[table].scope.0,
         None => others.next().unwrap_or(TOP),
-    });
+    })
+}
+
+pub(crate) fn capture(model: &Compiled, state: &State, parking: &Parking) -> Result<Saved, Error> {
+    let (graph, numbers) = (&model.graph, entry_numbers(&model.graph));
     let capture = Capture { model, state, entries: &numbers };
 
     let mut entries = List::new();
@@ -35,7 +37,7 @@ pub(super) fn capture(world: &World) -> Result<Saved, Error> {
     for node in graph.nodes.ids().filter(|&node| graph.nodes[node].instances.is_none()) {
         entries.push(capture.node(node)?)?;
     }
-    Ok(Saved { clock: Clock::of(state), entries, flows: capture.flows()?, parked: world.parking.capture()? })
+    Ok(Saved { clock: Clock::of(state), entries, flows: capture.flows()?, parked: parking.capture()? })
 }
 
 struct Capture<'a> {
@@ -55,7 +57,7 @@ impl Capture<'_> {
             (Kind::Drain, _) => Body::Drain,
             (Kind::Converter, _) => Body::Converter,
             (Kind::Pool, _) => self.pool(id, rows)?,
-            (Kind::Delay, _) => Body::Delay { transit: self.transit(rows, columns, node.by)? },
+            (Kind::Delay, _) => Body::Delay { transit: self.transit(id)? },
             (Kind::Gate, _) => self.gate(id, rows)?,
         };
         let amounts = if node.holds() { copy(rows, columns.amount)? } else { List::new() };
@@ -92,15 +94,17 @@ impl Capture<'_> {
         })
     }
 
-    fn transit(&self, rows: &Rows, columns: NodeColumns, by: u32) -> Result<Column, Error> {
-        let mut transit = List::new();
-        for wait in 1..by {
-            let amounts = rows.column(waiting(columns, self.state.step, by, wait));
-            for (row, &amount) in (0..).zip(amounts).filter(|&(_, &amount)| amount != 0) {
-                [row, wait.into(), amount].into_iter().try_for_each(|word| transit.push(word))?;
-            }
-        }
-        Ok(transit)
+    /// The batches in the order of their waits, and then of their rows.
+    fn transit(&self, delay: NodeId) -> Result<Column, Error> {
+        let node = &self.model.graph.nodes[delay];
+        let batches = self.state.rows(node.table).filter(|_| node.by > 1).flat_map(|row| {
+            self.state
+                .batches(self.model, delay, row)
+                .map(move |it| [row.index.into(), it.wait.into(), it.amount])
+        });
+        let mut triples = List::of(batches)?;
+        triples.sort_unstable_by_key(|&[row, wait, _]| (wait, row));
+        Ok(List(triples.0.into_flattened()))
     }
 
     fn gate(&self, gate: NodeId, rows: &Rows) -> Result<Body, Error> {
@@ -149,11 +153,6 @@ impl Capture<'_> {
 
 fn copy(rows: &Rows, column: usize) -> Result<Column, Error> {
     List::of(rows.column(column).iter().copied())
-}
-
-/// The column of what a delay frees after `wait` more steps, from 1 to `by - 1`.
-pub(super) fn waiting(columns: NodeColumns, step: u64, by: u32, wait: u32) -> usize {
-    columns.entered(step % u64::from(by - 1) + u64::from(wait), by)
 }
 
 /// The columns of a gate's place in its circle.

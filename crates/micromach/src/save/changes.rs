@@ -9,21 +9,22 @@ use super::report::{Change, Detail, Holding, Report, Sort, total};
 use super::requests::{self, DELIVERY};
 use crate::compile::TableLayout;
 use crate::error::Error;
+use crate::eval::Eval;
 use crate::graph::{Kind, Node, NodeId, TableId};
 use crate::state::Row;
-use crate::world::World;
 
-struct Reporter<'m, 'a> {
+struct Reporter<'m, 'a, 'e> {
     migration: &'m Migration<'a>,
-    world: &'m World,
+    eval: &'m mut Eval<'e>,
     /// Each place's old path, once one is needed.
     old_paths: List<String>,
     changes: List<Change>,
 }
 
 impl Migration<'_> {
-    pub(super) fn report(&self, world: &World) -> Result<Report, Error> {
-        let mut reporter = Reporter { migration: self, world, old_paths: List::new(), changes: List::new() };
+    /// What has changed, given the new state once it is whole.
+    pub(crate) fn report(&self, eval: &mut Eval<'_>) -> Result<Report, Error> {
+        let mut reporter = Reporter { migration: self, eval, old_paths: List::new(), changes: List::new() };
         reporter.what_is_gone()?;
         reporter.lost_remainders()?;
         reporter.renamed_instances_and_labels()?;
@@ -32,7 +33,7 @@ impl Migration<'_> {
     }
 }
 
-impl Reporter<'_, '_> {
+impl Reporter<'_, '_, '_> {
     fn old_path(&mut self, place: PlaceId) -> Result<String, Error> {
         if self.old_paths.is_empty() {
             self.old_paths = self.migration.matching.places.old_paths()?;
@@ -141,8 +142,8 @@ impl Reporter<'_, '_> {
     }
 
     fn node(&mut self, id: NodeId) -> Result<(), Error> {
-        let (Migration { model, matching, kept, .. }, world) = (self.migration, self.world);
-        let (node, rows) = (&model.graph.nodes[id], &world.state.tables[model.graph.nodes[id].table]);
+        let (Migration { model, matching, kept, .. }, state) = (self.migration, self.eval.state);
+        let (node, rows) = (&model.graph.nodes[id], &state.tables[model.graph.nodes[id].table]);
         let amounts = if node.holds() { rows.column(model.layout.nodes[id].amount) } else { &[] };
         let (amount, count) = (total(amounts.iter().copied()), rows.len as usize);
         if let Some(place) = matching.nodes[id]
@@ -206,23 +207,23 @@ impl Reporter<'_, '_> {
 
     /// Tells of amounts that are retuned, or that lie outside their bounds.
     fn amounts(&mut self, id: NodeId, old: &[i64], map: &RowMap) -> Result<(), Error> {
-        let (Migration { model, kept, .. }, world) = (self.migration, self.world);
+        let (Migration { model, kept, .. }, state) = (self.migration, self.eval.state);
         let node = &model.graph.nodes[id];
         // Instances that the migration began may stand among the kept rows of a nested pool.
         let last_kept = kept.tables[node.table].from.map_or(0, |instances| instances.last_serial);
-        let is_kept = |&row: &Row| row == Row::TOP || world.state.cell(row, TableLayout::SERIAL) <= last_kept;
-        let rows = List::of(world.state.rows(node.table).filter(is_kept))?;
-        let now = |row: u32| world.state.amount(model, id, rows[row as usize]);
+        let is_kept = |&row: &Row| row == Row::TOP || state.cell(row, TableLayout::SERIAL) <= last_kept;
+        let rows = List::of(state.rows(node.table).filter(is_kept))?;
+        let now = |row: u32| state.amount(model, id, rows[row as usize]);
         let retuned = map.pairs().map(|(row, new)| (old[row], now(new)));
         let retuned = retuned.filter(|(from, to)| from != to && node.is_plain_pool());
         self.note_first(id, retuned.map(|(from, amount)| (Detail::Retuned { from }, amount)))?;
-        world.eval(|eval| {
-            let above = map.pairs().filter(|_| node.max.is_some()).filter_map(|(_, row)| {
-                let max = eval.max(id, rows[row as usize]).0;
-                (now(row) > max).then(|| (Detail::AboveMax { max }, now(row)))
-            });
-            self.note_first(id, above)
-        })?;
+        let mut above = map.pairs().filter(|_| node.max.is_some()).filter_map(|(_, row)| {
+            let max = self.eval.max(id, rows[row as usize]).0;
+            (now(row) > max).then(|| (Detail::AboveMax { max }, now(row)))
+        });
+        if let (Some((detail, amount)), others) = (above.next(), above.count()) {
+            self.note(id, detail, amount, 1 + others)?;
+        }
         let below = map.pairs().map(|(_, row)| now(row)).filter(|&amount| amount < node.min);
         self.note_first(id, below.map(|amount| (Detail::BelowMin { min: node.min }, amount)))
     }

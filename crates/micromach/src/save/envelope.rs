@@ -6,13 +6,11 @@ use super::codec::{append, decode, encode};
 use super::format_1;
 use super::portable::Saved;
 use super::validate::validate;
-use crate::error::Error;
+use crate::error::{Error, SAVE_FORMAT};
 use crate::hash::chain;
 
 /// As in PNG, the first byte and the line end show up a transfer that took the save for text.
 const MAGIC: [u8; 8] = *b"\x89MMSAV\r\n";
-/// Rises only if an older library would misread a save. A section that it may skip needs no new version.
-pub(crate) const FORMAT_VERSION: u32 = 2;
 
 const LENGTH_AT: usize = MAGIC.len() + size_of::<u32>();
 const HEADER_SIZE: usize = LENGTH_AT + size_of::<u64>();
@@ -24,9 +22,9 @@ const ENTRIES: Tag = *b"NODE";
 const FLOWS: Tag = *b"FLOW";
 const PARKED: Tag = *b"PARK";
 
-pub(super) fn seal(saved: &Saved) -> Result<Vec<u8>, Error> {
+pub(crate) fn seal(saved: &Saved) -> Result<Vec<u8>, Error> {
     let mut out = Vec::new();
-    for field in [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &0u64.to_le_bytes()] {
+    for field in [&MAGIC[..], &SAVE_FORMAT.to_le_bytes(), &0u64.to_le_bytes()] {
         append(&mut out, field)?;
     }
     write_section(CLOCK, &saved.clock, &mut out)?;
@@ -51,7 +49,7 @@ fn write_section(tag: Tag, contents: &impl Serialize, out: &mut Vec<u8>) -> Resu
 }
 
 /// Reads a save. What it gives is valid.
-pub(super) fn open(save: &[u8]) -> Result<Saved, Error> {
+pub(crate) fn open(save: &[u8]) -> Result<Saved, Error> {
     let (version, sections) = unwrap(save)?;
     let section = |tag| section(sections, tag);
     let saved = match version {
@@ -75,7 +73,7 @@ fn unwrap(save: &[u8]) -> Result<(u32, &[u8]), Error> {
     let mut rest = save.get(MAGIC.len()..).unwrap_or_default();
     let version = match take(&mut rest).map(u32::from_le_bytes).ok_or(Error::TruncatedSave)? {
         0 => return Err(Error::DamagedSave("its format version is 0")),
-        version if version > FORMAT_VERSION => return Err(Error::NewerSave { version }),
+        version if version > SAVE_FORMAT => return Err(Error::NewerSave { version }),
         version => version,
     };
     let length = take(&mut rest).map(u64::from_le_bytes).ok_or(Error::TruncatedSave)?;

@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use super::list::{List, room_for_one};
 use super::matching::Matching;
 use super::places::Record;
-use super::portable::{Column, Instances};
-use crate::compile::Compiled;
+use super::portable::{Body, Column, Entry, Instances};
+use crate::compile::{Compiled, batch_cost};
 use crate::error::Error;
 use crate::graph::{IdVec, NodeId, TableId};
 
@@ -70,7 +70,7 @@ pub(super) struct Kept<'a> {
     pub tables: IdVec<TableId, KeptTable<'a>>,
     /// The state that each pool, delay and gate takes over.
     pub holders: IdVec<NodeId, Option<(Record<'a>, RowMap)>>,
-    /// What the rows take from the memory budget.
+    /// The most that the rows and their batches take from the memory budget.
     pub cost: u64,
 }
 
@@ -95,6 +95,9 @@ impl<'a> Kept<'a> {
                 Some(record) => Some((record, kept.row_map(record, node.table)?)),
                 None => None,
             };
+            if let Some((Record { entry: Entry { body: Body::Delay { transit }, .. }, .. }, _)) = holder {
+                kept.cost = kept.cost.saturating_add(transit.len() as u64 / 3 * batch_cost(node));
+            }
             kept.holders.push(holder);
         }
         Ok(kept)

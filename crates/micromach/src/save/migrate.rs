@@ -1,15 +1,14 @@
-//! Builds a world for one model from the state of another.
+//! Builds a state for one model from the state of another.
 
 use std::collections::HashSet;
 
-use super::capture::{place, waiting};
+use super::capture::{entry_numbers, place};
 use super::kept::{Kept, KeptTable, RowMap};
 use super::list::List;
 use super::matching::Matching;
 use super::parking::Parking;
 use super::places::Record;
 use super::portable::{Body, Instances, KEY_LIMIT, Saved};
-use super::report::Report;
 use super::requests;
 use crate::compile::{Compiled, TableLayout};
 use crate::error::Error;
@@ -18,30 +17,43 @@ use crate::events::EventKind;
 use crate::graph::{FlowId, IdVec, Kind, NodeId, TableId};
 use crate::number::Faults;
 use crate::options::Options;
-use crate::program::Program;
 use crate::state::{Row, Rows, State};
-use crate::turnover::start_rows;
-use crate::world::World;
+use crate::turnover::{FirstAmounts, Turnover, start_rows};
 
-pub(super) struct Migration<'a> {
-    program: &'a Program,
-    pub model: &'a Compiled,
-    pub saved: &'a Saved,
-    pub matching: Matching<'a>,
-    pub kept: Kept<'a>,
+pub(crate) struct Migration<'a> {
+    pub(super) model: &'a Compiled,
+    pub(super) saved: &'a Saved,
+    pub(super) matching: Matching<'a>,
+    pub(super) kept: Kept<'a>,
     /// The index of the saved flow whose remainders each flow keeps.
-    pub remainders: IdVec<FlowId, Option<u32>>,
-    pub budget: u64,
+    pub(super) remainders: IdVec<FlowId, Option<u32>>,
+    budget: u64,
 }
 
 impl<'a> Migration<'a> {
-    pub fn new(
-        program: &'a Program,
+    /// For a reload, which takes any program.
+    pub fn of_own_state(model: &'a Compiled, saved: &'a Saved, budget: u64) -> Result<Self, Error> {
+        Self::new(model, saved, Matching::new(&model.graph, saved)?, budget)
+    }
+
+    /// For a load, which refuses another game's save. Without a budget, it has the default beyond what is kept.
+    pub fn of_save(model: &'a Compiled, saved: &'a Saved, budget: Option<u64>) -> Result<Self, Error> {
+        let matching = Matching::new(&model.graph, saved)?;
+        if matching.is_foreign(&model.graph) {
+            return Err(Error::ForeignSave);
+        }
+        let migration = Self::new(model, saved, matching, budget.unwrap_or(u64::MAX))?;
+        // Instances that the model begins are not the save's, and there may be any number of them.
+        let budget = budget.unwrap_or(migration.kept.cost.saturating_add(Options::default().memory_budget));
+        Ok(Self { budget, ..migration })
+    }
+
+    fn new(
+        model: &'a Compiled,
         saved: &'a Saved,
         matching: Matching<'a>,
         budget: u64,
     ) -> Result<Self, Error> {
-        let model = program.compiled();
         let (graph, kept) = (&model.graph, Kept::new(model, &matching, budget)?);
         let mut remainders = matching.flows(graph, saved)?;
         for (id, flow) in graph.flows.entries() {
@@ -51,17 +63,29 @@ impl<'a> Migration<'a> {
                 flow.carry && table == Some(matching.places.of_live[saved.flows[old as usize].table as usize])
             });
         }
-        Ok(Self { program, model, saved, matching, kept, remainders, budget })
+        Ok(Self { model, saved, matching, kept, remainders, budget })
     }
 
-    /// A world with all that is kept, and with the constant `at` of what is new. [`Self::finish`] must follow.
-    pub fn carry(&self, event_capacity: usize, reserve: impl Fn(TableId) -> u32) -> Result<World, Error> {
-        let mut state = self.blank_state(reserve)?;
+    /// The node that takes over from each node of the model under which the state was captured.
+    pub fn heirs(&self, old: &Compiled) -> IdVec<NodeId, Option<NodeId>> {
+        let Matching { places, heirs, .. } = &self.matching;
+        entry_numbers(&old.graph).map(|&entry| heirs[places.of_live[entry as usize] as usize])
+    }
+
+    /// All of the old state that the model does not take over.
+    pub fn parking(&self) -> Result<Parking, Error> {
+        Parking::of_leftovers(&self.model.graph, &self.matching)
+    }
+
+    /// A state with all that is kept, and with the constant `at` of what is new. [`Self::plan_rest`] must follow.
+    pub fn carry(&self) -> Result<State, Error> {
+        let mut state = self.blank_state()?;
         self.carry_instances(&mut state);
         for id in self.model.graph.nodes.ids() {
             self.carry_requests(&mut state, id);
             if let Some((record, map)) = &self.kept.holders[id] {
                 self.carry_amounts(&mut state, id, *record, map);
+                self.carry_batches(&mut state, id, *record, map)?;
             }
         }
         for (id, flow) in self.model.graph.flows.entries() {
@@ -72,50 +96,40 @@ impl<'a> Migration<'a> {
                     .for_each(|(cell, &old)| *cell = old);
             }
         }
-        let mut world = World::around(self.program, state, event_capacity)?;
-        world.parking = Parking::of_leftovers(&self.model.graph, &self.matching)?;
-        Ok(world)
+        if state.least_budget(self.model) > self.budget {
+            return Err(Error::OverBudget { budget: self.budget });
+        }
+        Ok(state)
     }
 
-    /// Works out computed `at` values and begins the instances that are new, with their events and those
-    /// of the instances that return.
-    pub fn finish(&self, world: &mut World) -> Result<Report, Error> {
+    /// Works out computed `at` values, announces the instances that return, and plans those that are new.
+    pub fn plan_rest(&self, new: &mut FirstAmounts<'_>, turnover: &mut Turnover) -> Result<(), Error> {
         let (graph, mut cost) = (&self.model.graph, 0u64);
         for (id, table) in graph.tables.entries().filter(|&(id, _)| self.kept.tables[id].returns) {
             let Some(pool) = table.pool else { continue };
-            for row in world.state.rows(id) {
-                world.events.push(EventKind::Began, graph.nodes[pool].handle, &world.state, row);
+            for row in new.state.rows(id) {
+                new.events.push(EventKind::Began, graph.nodes[pool].handle, new.state, row);
             }
         }
         // An `at` reads the new instances as not yet there, so their constant amounts are taken out first.
-        graph.tables.ids().for_each(|table| self.plan_births(world, table, &mut cost));
+        graph.tables.ids().for_each(|table| self.plan_births(new.state, turnover, table, &mut cost));
         for table in graph.tables.ids() {
-            self.compute_first_amounts(world, table)?;
+            self.compute_first_amounts(new, table)?;
         }
-        graph.tables.ids().for_each(|table| self.plan_births(world, table, &mut cost));
-
-        let over_budget = Error::OverBudget { budget: self.budget };
-        if cost > world.state.budget_left(self.model) {
-            return Err(over_budget);
+        graph.tables.ids().for_each(|table| self.plan_births(new.state, turnover, table, &mut cost));
+        if cost > new.state.budget_left(self.model) {
+            return Err(Error::OverBudget { budget: self.budget });
         }
-        let faults = world.events.faults.take();
-        world.change_instances()?;
-        if world.faults().contains(Faults::BUDGET) {
-            return Err(over_budget);
-        }
-        world.events.report(faults);
-        world.rebase();
-        self.report(world)
+        Ok(())
     }
 
     /// Every row that is kept, as if it had just begun.
-    fn blank_state(&self, reserve: impl Fn(TableId) -> u32) -> Result<State, Error> {
+    fn blank_state(&self) -> Result<State, Error> {
         let mut state = State::empty(self.model, &Options::default().memory_budget(self.budget))?;
         self.saved.clock.set(&mut state);
-        for (table, layout) in self.model.layout.tables.entries() {
+        for table in self.model.graph.tables.ids() {
             let (rows, len) = (&mut state.tables[table], self.kept.len(table));
-            let affordable = self.budget / layout.row_cost.max(1);
-            rows.reserve(affordable.min(reserve(table).into()).max(len.into()))?;
+            rows.reserve(len.into())?;
             rows.len = len;
             start_rows(self.model, &mut state, table, 0..len);
         }
@@ -166,7 +180,7 @@ impl<'a> Migration<'a> {
     }
 
     /// Whether the state has nothing of a node's sort at its path.
-    pub fn is_new(&self, id: NodeId) -> bool {
+    pub(super) fn is_new(&self, id: NodeId) -> bool {
         match self.model.graph.nodes[id].holds() {
             true => self.kept.holders[id].is_none(),
             false => self
@@ -179,7 +193,7 @@ impl<'a> Migration<'a> {
 
     /// Only a plain pool can hold less than nothing. An instance pool's amount waits for [`Self::plan_births`].
     fn carry_amounts(&self, state: &mut State, id: NodeId, record: Record<'_>, map: &RowMap) {
-        let (node, columns, step) = (&self.model.graph.nodes[id], self.model.layout.nodes[id], state.step);
+        let (node, columns) = (&self.model.graph.nodes[id], self.model.layout.nodes[id]);
         let (entry, history) = (record.entry, self.model.layout.history[id]);
         let set = match (&entry.body, history) {
             (Body::Pool { played: false, set }, Some(history)) => Some((set, history.set)),
@@ -207,29 +221,39 @@ impl<'a> Migration<'a> {
                 *rows.cell_mut(columns.amount, row) = entry.amounts[old].max(least);
             }
         }
-        match &entry.body {
-            Body::Delay { transit } if node.by > 1 => {
-                for &[old, wait, amount] in transit.as_chunks().0 {
-                    let Some(row) = map.get(old as usize) else { continue };
-                    let wait = wait.min((node.by - 1).into()) as u32;
-                    for column in [columns.unripe(), waiting(columns, step, node.by, wait)] {
-                        *rows.cell_mut(column, row) += amount;
-                    }
+        if let Body::Gate { places, .. } = &entry.body
+            && self.keeps_its_circle(id, record)
+        {
+            for (old, row) in map.pairs().filter(|_| !places.is_empty()) {
+                for (column, &word) in place(columns).into_iter().zip(&places[3 * old..]) {
+                    *rows.cell_mut(column, row) = word;
                 }
             }
-            Body::Gate { places, .. } if self.keeps_its_circle(id, record) => {
-                for (old, row) in map.pairs().filter(|_| !places.is_empty()) {
-                    for (column, &word) in place(columns).into_iter().zip(&places[3 * old..]) {
-                        *rows.cell_mut(column, row) = word;
-                    }
-                }
-            }
-            _ => {}
         }
     }
 
+    fn carry_batches(
+        &self,
+        state: &mut State,
+        id: NodeId,
+        record: Record<'_>,
+        map: &RowMap,
+    ) -> Result<(), Error> {
+        let node = &self.model.graph.nodes[id];
+        let (Body::Delay { transit }, 2..) = (&record.entry.body, node.by) else { return Ok(()) };
+        // The format lets batches come in any order.
+        let mut triples = List::of(transit.as_chunks::<3>().0.iter().copied())?;
+        triples.sort_unstable_by_key(|&[_, wait, _]| wait);
+        for &[old, wait, amount] in triples.iter() {
+            let Some(index) = map.get(old as usize) else { continue };
+            let wait = wait.min((node.by - 1).into()) as u32;
+            state.hold_back(self.model, id, Row { table: node.table, index }, wait, amount)?;
+        }
+        Ok(())
+    }
+
     /// Whether a node is a gate with a circle, whose outputs have the targets of a record's.
-    pub fn keeps_its_circle(&self, id: NodeId, record: Record<'_>) -> bool {
+    pub(super) fn keeps_its_circle(&self, id: NodeId, record: Record<'_>) -> bool {
         let (graph, Body::Gate { targets, .. }) = (&self.model.graph, &record.entry.body) else {
             return false;
         };
@@ -240,13 +264,13 @@ impl<'a> Migration<'a> {
     }
 
     /// As for a new instance: a `max` may read the other amounts, so all of those come first.
-    fn compute_first_amounts(&self, world: &mut World, table: TableId) -> Result<(), Error> {
+    fn compute_first_amounts(&self, new: &mut FirstAmounts<'_>, table: TableId) -> Result<(), Error> {
         let (model, computed) = (self.model, &self.model.layout.tables[table].computed_at);
         for &node in computed {
-            self.set_afresh(world, node, &|eval, row| eval.whole(model.graph.nodes[node].at, row))?;
+            self.set_afresh(new, node, &|eval, row| eval.whole(model.graph.nodes[node].at, row))?;
         }
         for &node in computed {
-            self.set_afresh(world, node, &|eval, row| {
+            self.set_afresh(new, node, &|eval, row| {
                 let (max, faults) = eval.max(node, row);
                 (eval.state.amount(model, node, row).min(max), faults)
             })?;
@@ -257,30 +281,31 @@ impl<'a> Migration<'a> {
     /// Sets a node's amount in the rows for which the old state has none.
     fn set_afresh(
         &self,
-        world: &mut World,
+        new: &mut FirstAmounts<'_>,
         id: NodeId,
         amount: &dyn Fn(&mut Eval<'_>, Row) -> (i64, Faults),
     ) -> Result<(), Error> {
         let (node, holder) = (&self.model.graph.nodes[id], self.kept.holders[id].as_ref());
         let rows =
-            world.state.rows(node.table).filter(|row| holder.is_none_or(|(_, map)| !map.fills(row.index)));
-        let amounts = world.eval(|eval| List::of(rows.clone().map(|row| amount(eval, row))))?;
+            new.state.rows(node.table).filter(|row| holder.is_none_or(|(_, map)| !map.fills(row.index)));
+        let mut eval = Eval::new(self.model, new.state, new.asking, new.memory);
+        let amounts = List::of(rows.clone().map(|row| amount(&mut eval, row)))?;
         for (row, &(amount, faults)) in rows.zip(amounts.iter()) {
-            world.events.fault(faults, node.handle, &world.state, row);
-            *world.state.cell_mut(row, self.model.layout.nodes[id].amount) = amount;
+            new.events.fault(faults, node.handle, new.state, row);
+            *new.state.cell_mut(row, self.model.layout.nodes[id].amount) = amount;
         }
         Ok(())
     }
 
     /// Turns what an instance pool's amounts have beyond the instances that it keeps into births.
-    fn plan_births(&self, world: &mut World, id: TableId, cost: &mut u64) {
+    fn plan_births(&self, state: &mut State, turnover: &mut Turnover, id: TableId, cost: &mut u64) {
         let (table, layout) = (&self.model.graph.tables[id], &self.model.layout);
         let Some(pool) = table.pool else { return };
-        for parent in world.state.rows(table.parent) {
+        for parent in state.rows(table.parent) {
             let kept = self.kept.tables[id].counts.get(parent.index as usize).copied().unwrap_or(0);
-            let amount = std::mem::replace(world.state.cell_mut(parent, layout.nodes[pool].amount), kept);
+            let amount = std::mem::replace(state.cell_mut(parent, layout.nodes[pool].amount), kept);
             let count = (amount.max(kept) - kept) as u64;
-            world.scratch.turnover.begin(id, parent, count);
+            turnover.begin(id, parent, count);
             *cost = cost.saturating_add(count.saturating_mul(layout.tables[id].birth_cost));
         }
     }

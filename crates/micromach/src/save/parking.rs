@@ -10,7 +10,6 @@ use super::portable::{Body, Entry, Instances, Name, ParkedEntry, TOP, pools_arou
 use super::report::{Holding, total, write_instances};
 use crate::error::Error;
 use crate::graph::Graph;
-use crate::world::World;
 
 /// The state of a node that is gone, kept until a model has its path again or the game forgets it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,37 +42,6 @@ impl fmt::Display for Parked {
             holding => write!(out, "`{}` holds {}", self.path, holding.of(self.amount)),
         }?;
         write_instances(self.instances, out)
-    }
-}
-
-impl World {
-    /// What is parked, in the order of the paths. It has no effect on play, and goes along in saves.
-    ///
-    /// ```
-    /// # use micromach::{Options, Program, Source, World};
-    /// let old = Program::compile(&[Source::new("1.0", "pool gold  pool relics at 2")])?;
-    /// let mut world = World::new(&old, Options::default())?;
-    /// world.reload(&Program::compile(&[Source::new("1.1", "pool gold")])?)?;
-    ///
-    /// let parked: Vec<_> = world.parked().map(|it| (it.path(), it.amount())).collect();
-    /// assert_eq!(parked, [("relics", 2)]);
-    /// assert!(world.forget("relics"));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn parked(&self) -> impl ExactSizeIterator<Item = &Parked> {
-        self.parking.listing.iter()
-    }
-
-    /// Discards what is parked at a path and within it, and tells whether there was any.
-    pub fn forget(&mut self, path: &str) -> bool {
-        let (parking, inner) = (&mut self.parking, format!("{path}."));
-        let within = parking.forget(parking.run_from(&inner, |other| other.starts_with(&inner)));
-        parking.forget(parking.run_from(path, |other| other == path)) || within
-    }
-
-    /// Discards all that is parked.
-    pub fn forget_all(&mut self) {
-        self.parking = Parking::default();
     }
 }
 
@@ -160,13 +128,24 @@ impl Parking {
         Self::new(self.capture()?)
     }
 
+    pub(crate) fn listing(&self) -> &[Parked] {
+        &self.listing
+    }
+
+    /// Discards what lies at a path and within it, and tells whether there was any.
+    pub(crate) fn forget(&mut self, path: &str) -> bool {
+        let inner = format!("{path}.");
+        let within = self.forget_run(self.run_from(&inner, |other| other.starts_with(&inner)));
+        self.forget_run(self.run_from(path, |other| other == path)) || within
+    }
+
     /// The run of the listing that starts at a path and goes on while `belongs` holds.
     fn run_from(&self, path: &str, belongs: impl Fn(&str) -> bool) -> Range<usize> {
         let start = self.listing.partition_point(|parked| parked.path() < path);
         start..start + self.listing[start..].partition_point(|parked| belongs(parked.path()))
     }
 
-    fn forget(&mut self, run: Range<usize>) -> bool {
+    fn forget_run(&mut self, run: Range<usize>) -> bool {
         let is_any = !run.is_empty();
         for parked in self.listing.0.drain(run) {
             let ParkedEntry { entry, owners } = &mut self.entries[parked.entry];

@@ -26,13 +26,13 @@ pub(super) type Column = List<i64>;
 
 /// A whole state.
 #[derive(Debug)]
-pub(super) struct Saved {
-    pub clock: Clock,
+pub(crate) struct Saved {
+    pub(super) clock: Clock,
     /// The top level first; an entry comes after its parent.
-    pub entries: List<Entry>,
-    pub flows: List<SavedFlow>,
+    pub(super) entries: List<Entry>,
+    pub(super) flows: List<SavedFlow>,
     /// A second tree of entries, which is empty if nothing is parked.
-    pub parked: List<ParkedEntry>,
+    pub(super) parked: List<ParkedEntry>,
 }
 
 /// The state that belongs to no node.
@@ -171,7 +171,7 @@ impl Clock {
 
 impl Saved {
     /// The instances of an entry that is a live instance pool.
-    pub fn instances(&self, index: u32) -> Option<&Instances> {
+    pub(super) fn instances(&self, index: u32) -> Option<&Instances> {
         self.entries.get(index as usize)?.body.instances()
     }
 

@@ -1,16 +1,15 @@
 //! Copies of the live rows, for rollback.
 //!
 //! A snapshot is a header, three words for each table, and then each table's columns of cells, of
-//! flags and of history. That follows the layout, so only this version of the library can read it.
+//! flags and of history, and for each of its delays a count of words and those words. That
+//! follows the layout, so only this version of the library can read it.
 
 use super::portable::{Clock, KEY_LIMIT, SERIAL_LIMIT};
-use super::soundness;
-use crate::compile::{Compiled, TableLayout};
+use super::{soundness, transit};
+use crate::compile::{Compiled, TableLayout, batch_cost};
 use crate::error::Error;
-use crate::graph::{Id, TableId};
-use crate::hash::{PathHash, chain};
-use crate::state::Rows;
-use crate::world::World;
+use crate::graph::{Id, NodeId, TableId};
+use crate::state::{Rows, State};
 
 pub(super) type Word = [u8; 8];
 
@@ -21,65 +20,85 @@ const HEADER_WORDS: usize = 7;
 const TABLE_WORDS: usize = 3;
 const WORD: usize = size_of::<Word>();
 
-impl World {
-    /// How many bytes a snapshot takes now. It grows with the instances that are alive.
-    pub fn snapshot_size(&self) -> usize {
-        let tables = self.state.tables.iter().zip(&self.program.compiled().layout.tables);
-        tables.fold(HEADER_WORDS * WORD, |size, (rows, layout)| {
-            let row_size = layout.columns * WORD + layout.flag_columns + layout.history_columns;
-            size + TABLE_WORDS * WORD + rows.len as usize * row_size
-        })
+pub(crate) fn size(model: &Compiled, state: &State) -> usize {
+    state.tables.iter().zip(&model.layout.tables).fold(HEADER_WORDS * WORD, |size, (rows, layout)| {
+        let row_size = layout.columns * WORD + layout.flag_columns + layout.history_columns;
+        let delays = layout.delays.iter().map(|&delay| 1 + transit::word_count(model, state, delay));
+        size + (TABLE_WORDS + delays.sum::<usize>()) * WORD + rows.len as usize * row_size
+    })
+}
+
+/// Writes a snapshot that opens only with the same `stamp`, and gives its size.
+pub(crate) fn write(model: &Compiled, state: &State, stamp: u64, buffer: &mut [u8]) -> Result<usize, Error> {
+    let needed = size(model, state);
+    let mut out = Writer(buffer.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?);
+    let Clock { step, waves, seed, ordered, next_key } = Clock::of(state);
+    out.words([u64::from_le_bytes(MAGIC), stamp, step, waves, seed, ordered.into(), next_key.into()]);
+    for rows in &state.tables {
+        out.words([rows.len.into(), rows.made, rows.key.into()]);
+    }
+    for (rows, layout) in state.tables.iter().zip(&model.layout.tables) {
+        out.table(rows, layout);
+        for &delay in &layout.delays {
+            let count = transit::word_count(model, state, delay);
+            out.words([count as u64]);
+            transit::write(model, state, delay, out.take(count * WORD).as_chunks_mut().0);
+        }
+    }
+    Ok(needed)
+}
+
+/// A snapshot whose tables are sound.
+pub(crate) struct Snapshot<'a> {
+    clock: Clock,
+    view: View<'a>,
+}
+
+impl<'a> Snapshot<'a> {
+    pub(crate) fn open(model: &Compiled, stamp: u64, bytes: &'a [u8]) -> Result<Self, Error> {
+        let (clock, view) = View::open(model, stamp, bytes)?;
+        soundness::check(model, view).ok_or(Error::DamagedSnapshot)?;
+        Ok(Self { clock, view })
     }
 
-    /// Copies the state into `buffer` for [`World::restore`], and gives the size. It never allocates.
-    ///
-    /// # Errors
-    /// [`Error::BufferTooSmall`].
-    pub fn snapshot(&self, buffer: &mut [u8]) -> Result<usize, Error> {
-        let (needed, layouts) = (self.snapshot_size(), &self.program.compiled().layout.tables);
-        let mut out = Writer(buffer.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?);
-        let Clock { step, waves, seed, ordered, next_key } = Clock::of(&self.state);
-        let magic = u64::from_le_bytes(MAGIC);
-        out.words([magic, self.stamp(), step, waves, seed, ordered.into(), next_key.into()]);
-        for rows in &self.state.tables {
-            out.words([rows.len.into(), rows.made, rows.key.into()]);
-        }
-        for (rows, layout) in self.state.tables.iter().zip(layouts) {
-            out.table(rows, layout);
-        }
-        Ok(needed)
+    /// How many rows of a table are alive.
+    pub(crate) fn len(&self, table: TableId) -> u64 {
+        self.view.head(table)[0]
     }
 
-    /// Goes back to a snapshot that was taken under the same program. Bytes after its end are ignored.
-    ///
-    /// Watches, reserves, the memory budget and parked state stay, and the queue of events is emptied.
-    /// It allocates only if the snapshot has more instances than the reserves hold.
-    ///
-    /// # Errors
-    /// [`Error::ForeignSnapshot`], [`Error::DamagedSnapshot`], [`Error::OverBudget`] and
-    /// [`Error::OutOfMemory`]. The world is then as it was.
-    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {
-        let (clock, view) = View::open(self.program.compiled(), self.stamp(), snapshot)?;
-        soundness::check(self.program.compiled(), view).ok_or(Error::DamagedSnapshot)?;
-        if view.cost(self.program.compiled()) > self.state.budget {
-            return Err(Error::OverBudget { budget: self.state.budget });
+    /// Checks the batches and the memory budget, and grows the delays of `state` to hold the batches.
+    pub(crate) fn make_room_for_batches(&self, model: &Compiled, state: &mut State) -> Result<(), Error> {
+        let mut needed = 0u64;
+        for (id, table) in self.view.tables(model) {
+            let (layout, mut cost) = (&model.layout.tables[id], 0);
+            for (delay, words) in table.delays(layout) {
+                let mut count = 0;
+                transit::read(model, delay, table, words, |_, _| count += 1).ok_or(Error::DamagedSnapshot)?;
+                cost += count * batch_cost(&model.graph.nodes[delay]);
+                if needed.saturating_add(layout.least_budget(table.len as u64, cost)) <= state.budget {
+                    state.reserve_batches(model, delay, count)?;
+                }
+            }
+            needed = needed.saturating_add(layout.least_budget(table.len as u64, cost));
         }
-        for table in self.state.tables.ids().skip(1) {
-            self.reserve_rows(table, view.head(table)[0])?;
-        }
-        clock.set(&mut self.state);
-        for (id, table) in view.tables(self.program.compiled()) {
-            table.copy_into(&mut self.state.tables[id]);
-        }
-        self.rebase();
-        self.events.clear();
-        Ok(())
+        if needed > state.budget { Err(Error::OverBudget { budget: state.budget }) } else { Ok(()) }
     }
 
-    /// What tells one program and version of the library from another.
-    fn stamp(&self) -> u64 {
-        let release = const { PathHash::EMPTY.then(crate::VERSION).handle() };
-        chain(chain(self.program.fingerprint(), release), crate::SIMULATION_VERSION.into())
+    /// Replaces a state that has room for the rows and the batches.
+    pub(crate) fn copy_into(&self, model: &Compiled, state: &mut State) {
+        self.clock.set(state);
+        for (id, table) in self.view.tables(model) {
+            table.copy_into(&mut state.tables[id]);
+            state.tables[id].clear_batches();
+            for (delay, words) in table.delays(&model.layout.tables[id]) {
+                state.tables[id].column_mut(model.layout.nodes[delay].unripe()).fill(0);
+                transit::read(model, delay, table, words, |row, batch| {
+                    state
+                        .hold_back(model, delay, row, batch.wait, batch.amount)
+                        .expect("the batches have room");
+                });
+            }
+        }
     }
 }
 
@@ -137,6 +156,8 @@ pub(super) struct TableView<'a> {
     cells: &'a [Word],
     flags: &'a [u8],
     history: &'a [u8],
+    /// The words of its delays, and whatever follows.
+    delays: &'a [u8],
 }
 
 impl<'a> View<'a> {
@@ -166,16 +187,6 @@ impl<'a> View<'a> {
         self.heads[table.index()].map(u64::from_le_bytes)
     }
 
-    /// What its rows take from the memory budget.
-    fn cost(self, model: &Compiled) -> u64 {
-        let costs = model
-            .layout
-            .tables
-            .entries()
-            .map(|(id, layout)| layout.row_cost.saturating_mul(self.head(id)[0]));
-        costs.fold(0, u64::saturating_add)
-    }
-
     /// The tables, up to the first whose head is impossible.
     pub fn tables(self, model: &Compiled) -> impl Iterator<Item = (TableId, TableView<'a>)> + Clone {
         let mut body = self.body;
@@ -189,12 +200,24 @@ impl<'a> View<'a> {
             let cells = body.split_off(..len.checked_mul(layout.columns * WORD)?)?.as_chunks().0;
             let flags = body.split_off(..len.checked_mul(layout.flag_columns)?)?;
             let history = body.split_off(..len.checked_mul(layout.history_columns)?)?;
-            Some((id, TableView { len, made, key: key as u32, cells, flags, history }))
+            let delays = body;
+            layout.delays.iter().try_for_each(|_| counted_words(&mut body).map(drop))?;
+            Some((id, TableView { len, made, key: key as u32, cells, flags, history, delays }))
         })
     }
 }
 
+/// Takes a count and so many words.
+fn counted_words<'a>(bytes: &mut &'a [u8]) -> Option<&'a [Word]> {
+    let count = u64::from_le_bytes(*bytes.split_off(..WORD)?.first_chunk()?);
+    Some(bytes.split_off(..usize::try_from(count).ok()?.checked_mul(WORD)?)?.as_chunks().0)
+}
+
 impl<'a> TableView<'a> {
+    fn delays(mut self, layout: &TableLayout) -> impl Iterator<Item = (NodeId, &'a [Word])> {
+        layout.delays.iter().map_while(move |&delay| Some((delay, counted_words(&mut self.delays)?)))
+    }
+
     pub fn column(self, column: usize) -> &'a [Word] {
         &self.cells[column * self.len..][..self.len]
     }

@@ -6,7 +6,7 @@
 
 use super::capture::place;
 use super::snapshot::{TableView, View, Word};
-use crate::compile::{Compiled, NodeColumns, TableLayout};
+use crate::compile::{Compiled, TableLayout};
 use crate::eval::CARRY_UNITS;
 use crate::graph::{Kind, NodeId, TableId};
 
@@ -55,7 +55,6 @@ fn check_node(model: &Compiled, table: TableView<'_>, id: NodeId) -> Option<()> 
             within(output, model.wiring.outputs[id].len().saturating_sub(1) as i64)
                 && [columns.amount, given, served].into_iter().all(|column| within(column, i64::MAX))
         }
-        Kind::Delay if node.by > 1 => transit_adds_up(table, columns, node.by),
         Kind::Gate | Kind::Delay => within(columns.amount, i64::MAX),
         _ => true,
     })
@@ -64,28 +63,6 @@ fn check_node(model: &Compiled, table: TableView<'_>, id: NodeId) -> Option<()> 
 /// Whether every cell lies from 0 to `most`.
 fn are_within(words: &[Word], most: i64) -> bool {
     cells(words).fold(0, |signs, cell| signs | cell | most.wrapping_sub(cell)) >= 0
-}
-
-/// Whether the ring sums to what is unripe, and that is no more than the amount.
-fn transit_adds_up(table: TableView<'_>, columns: NodeColumns, by: u32) -> bool {
-    const BLOCK: usize = 128;
-    (0..table.len).step_by(BLOCK).all(|first| {
-        let block = |column| cells(&table.column(column)[first..]);
-        let (mut rest, mut signs) = ([0; BLOCK], 0);
-        for ((rest, unripe), amount) in
-            rest.iter_mut().zip(block(columns.unripe())).zip(block(columns.amount))
-        {
-            *rest = unripe;
-            signs |= unripe | amount | amount.wrapping_sub(unripe);
-        }
-        for slot in 0..by - 1 {
-            for (rest, entered) in rest.iter_mut().zip(block(columns.entered(slot.into(), by))) {
-                *rest = rest.wrapping_sub(entered);
-                signs |= entered | *rest;
-            }
-        }
-        signs >= 0 && rest == [0; BLOCK]
-    })
 }
 
 /// Each row of the pool must be followed, in the table of its instances, by as many as its amount.

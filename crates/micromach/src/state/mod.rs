@@ -1,5 +1,6 @@
 //! All that the future of a world depends on.
 
+mod batches;
 pub(crate) mod marks;
 mod rows;
 mod transit;
@@ -7,6 +8,7 @@ mod transit;
 use std::ops::Range;
 
 pub use rows::Rows;
+pub use transit::Batch;
 
 use crate::compile::{Compiled, Flag, TableLayout};
 use crate::error::Error;
@@ -51,8 +53,7 @@ pub struct State {
 impl State {
     /// A state with no rows at all, not even the top level's.
     pub(crate) fn empty(model: &Compiled, options: &Options) -> Result<Self, Error> {
-        let tables =
-            model.graph.tables.entries().map(|(id, table)| Rows::new(table, &model.layout.tables[id], id.0));
+        let tables = model.graph.tables.ids().map(|table| Rows::new(model, table));
         Ok(Self {
             step: 0,
             waves: 0,
@@ -66,7 +67,7 @@ impl State {
 
     /// A copy with the same reserves.
     pub(crate) fn try_clone(&self) -> Result<Self, Error> {
-        let tables = self.tables.iter().map(|rows| rows.copy(rows.stride)).collect::<Result<_, _>>()?;
+        let tables = self.tables.iter().map(Rows::try_clone).collect::<Result<_, _>>()?;
         Ok(Self { tables, ..*self })
     }
 
@@ -198,7 +199,18 @@ impl State {
     /// How much of the memory budget is in use.
     pub fn used(&self, model: &Compiled) -> u64 {
         let costs = self.tables.iter().zip(&model.layout.tables);
-        costs.fold(0, |sum, (rows, table)| sum.saturating_add(table.row_cost.saturating_mul(rows.len.into())))
+        let costs = costs.map(|(rows, table)| {
+            table.row_cost.saturating_mul(rows.len.into()).saturating_add(rows.batch_cost)
+        });
+        costs.fold(0, u64::saturating_add)
+    }
+
+    /// The smallest budget under which this state can be. It is less than [`Self::used`] by one step's batches.
+    pub(crate) fn least_budget(&self, model: &Compiled) -> u64 {
+        let tables = self.tables.iter().zip(&model.layout.tables);
+        tables
+            .map(|(rows, table)| table.least_budget(rows.len.into(), rows.batch_cost))
+            .fold(0, u64::saturating_add)
     }
 
     /// How much of the memory budget is left.

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use crate::compile::{Flag, HistoryBit, TableLayout};
+use super::batches::{Batches, Queue};
+use crate::compile::{Compiled, Flag, HistoryBit, batch_cost};
 use crate::error::Error;
-use crate::graph::{Table, TableId};
+use crate::graph::TableId;
 use crate::memory::zeroed;
 
 /// The rows of one table, in the `ordered` order.
@@ -28,14 +29,21 @@ pub struct Rows {
     history: Vec<u8>,
     /// The last value seen of each watched member. It is not state, but must move with its row.
     pub(crate) seen: Vec<i64>,
+    /// The batches of each delay `by` more than 1.
+    pub(super) delays: Vec<Batches>,
+    /// A column for each of those. Equal states may differ here, as a batch can lie in any slot.
+    pub(super) queues: Vec<Queue>,
+    /// What the batches take from the memory budget.
+    pub(super) batch_cost: u64,
 }
 
 impl Rows {
-    pub(crate) fn new(table: &Table, layout: &TableLayout, key: u32) -> Result<Self, Error> {
+    pub(crate) fn new(model: &Compiled, id: TableId) -> Result<Self, Error> {
+        let (table, layout) = (&model.graph.tables[id], &model.layout.tables[id]);
         Ok(Self {
             len: 0,
             made: 0,
-            key,
+            key: id.0,
             parent: table.parent,
             depth: table.depth,
             stride: 1,
@@ -43,6 +51,13 @@ impl Rows {
             flags: zeroed(layout.flag_columns, 1)?,
             history: zeroed(layout.history_columns, 1)?,
             seen: Vec::new(),
+            delays: layout
+                .delays
+                .iter()
+                .map(|&id| Batches::new(batch_cost(&model.graph.nodes[id])))
+                .collect(),
+            queues: zeroed(layout.delays.len(), 1)?,
+            batch_cost: 0,
         })
     }
 
@@ -129,12 +144,25 @@ impl Rows {
             return Ok(());
         }
         let stride = u32::try_from(capacity.saturating_add(1)).map_err(|_| Error::OutOfMemory)?;
-        *self = self.copy(stride as usize)?;
+        let wider = self.copy_of_columns(stride as usize)?;
+        *self = Self { delays: std::mem::take(&mut self.delays), ..wider };
         Ok(())
     }
 
-    /// A copy with another stride. It touches only the live rows.
-    pub(crate) fn copy(&self, stride: usize) -> Result<Self, Error> {
+    /// A copy with the same reserves.
+    pub(super) fn try_clone(&self) -> Result<Self, Error> {
+        let mut rows = self.copy_of_columns(self.stride)?;
+        for batches in &self.delays {
+            let mut copy = Batches::new(batches.cost);
+            copy.reserve(batches.capacity() as u64)?;
+            copy.copy_from(batches)?;
+            rows.delays.push(copy);
+        }
+        Ok(rows)
+    }
+
+    /// A copy with another stride, which still lacks its batches. It touches only the live rows.
+    fn copy_of_columns(&self, stride: usize) -> Result<Self, Error> {
         let (old, len) = (self.stride, self.len as usize);
         Ok(Self {
             stride,
@@ -142,6 +170,8 @@ impl Rows {
             flags: restrided(&self.flags, old, stride, len)?,
             history: restrided(&self.history, old, stride, len)?,
             seen: restrided(&self.seen, old, stride, len)?,
+            queues: restrided(&self.queues, old, stride, len)?,
+            delays: Vec::new(),
             ..*self
         })
     }
@@ -154,6 +184,11 @@ impl Rows {
         let (strides, len) = ([from.stride, self.stride], from.len as usize);
         copy_columns(&from.cells, &mut self.cells, strides, len);
         copy_columns(&from.flags, &mut self.flags, strides, len);
+        if !self.delays.is_empty() {
+            self.delays.iter_mut().zip(&from.delays).try_for_each(|(to, from)| to.copy_from(from))?;
+            copy_columns(&from.queues, &mut self.queues, strides, len);
+            self.batch_cost = from.batch_cost;
+        }
         Ok(())
     }
 
@@ -165,15 +200,36 @@ impl Rows {
             shift(&mut self.flags, self.stride, &rows, to);
             shift(&mut self.history, self.stride, &rows, to);
             shift(&mut self.seen, self.stride, &rows, to);
+            shift(&mut self.queues, self.stride, &rows, to);
         }
     }
 
-    /// Zeroes a run of rows.
+    /// Zeroes a run of new rows, or all the rows.
     pub(crate) fn blank(&mut self, rows: Range<u32>) {
+        if rows == (0..self.len) {
+            self.clear_batches();
+        }
         let rows = rows.start as usize..rows.end as usize;
         fill(&mut self.cells, self.stride, rows.clone());
         fill(&mut self.flags, self.stride, rows.clone());
+        fill(&mut self.queues, self.stride, rows.clone());
         fill(&mut self.history, self.stride, rows);
+    }
+
+    /// Drops the batches of every row. The caller sees to the unripe amounts.
+    pub(crate) fn clear_batches(&mut self) {
+        self.delays.iter_mut().for_each(Batches::clear);
+        fill(&mut self.queues, self.stride, 0..self.len as usize);
+        self.batch_cost = 0;
+    }
+
+    /// Gives back the batches of rows that end.
+    pub(crate) fn release_batches(&mut self, rows: Range<u32>) {
+        for (batches, queues) in self.delays.iter_mut().zip(self.queues.chunks(self.stride)) {
+            for &queue in &queues[rows.start as usize..rows.end as usize] {
+                self.batch_cost -= u64::from(batches.release(queue)) * batches.cost;
+            }
+        }
     }
 }
 

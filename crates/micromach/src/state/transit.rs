@@ -1,12 +1,26 @@
-//! What is on its way through delays.
+//! What is on its way through delays. Every delay that is named here has a `by` of more than 1.
 
+use super::batches::Batches;
 use super::{Row, State};
 use crate::compile::Compiled;
 use crate::error::Error;
 use crate::graph::NodeId;
 
+/// So many batches are reserved unasked: as many as a megabyte has cells.
+const FREE_RESERVE: u64 = (1 << 20) / 8;
+
+/// What entered one row of a delay in one step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Batch {
+    /// How many steps must pass before the one that can take it, from 1 to `by - 1`.
+    pub wait: u32,
+    /// How much it is, which is more than 0.
+    pub amount: i64,
+}
+
 impl State {
     /// Holds back an amount that has entered a delay in this step. The caller adds it to the delay's amount.
+    #[inline]
     pub(crate) fn enter_delay(
         &mut self,
         model: &Compiled,
@@ -14,20 +28,92 @@ impl State {
         row: Row,
         amount: i64,
     ) -> Result<(), Error> {
-        let (by, columns) = (model.graph.nodes[delay].by, model.layout.nodes[delay]);
-        *self.cell_mut(row, columns.unripe()) += amount;
-        *self.cell_mut(row, columns.entered(self.step, by)) += amount;
+        self.hold_back(model, delay, row, model.graph.nodes[delay].by - 1, amount)
+    }
+
+    /// Holds back an amount above 0 that waits no less than any other in its row.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`]. The amount is then ripe.
+    #[inline(always)]
+    pub fn hold_back(
+        &mut self,
+        model: &Compiled,
+        delay: NodeId,
+        row: Row,
+        wait: u32,
+        amount: i64,
+    ) -> Result<(), Error> {
+        let (columns, rows) = (model.layout.nodes[delay], &mut self.tables[row.table]);
+        let batches = &mut rows.delays[columns.queue];
+        let queue = &mut rows.queues[columns.queue * rows.stride + row.index as usize];
+        if batches.push(queue, (self.step as u32).wrapping_add(wait), amount)? {
+            rows.batch_cost += batches.cost;
+        }
+        *rows.cell_mut(columns.unripe(), row.index) += amount;
         Ok(())
     }
 
     /// Frees what has waited long enough to be taken in the next step.
+    #[inline]
     pub(crate) fn ripen_delays(&mut self, model: &Compiled) {
+        let step = self.step as u32;
         for &delay in &model.wiring.slow_delays {
-            let (node, columns) = (&model.graph.nodes[delay], model.layout.nodes[delay]);
-            let ripening = columns.entered(self.step, node.by);
-            for row in self.rows(node.table) {
-                *self.cell_mut(row, columns.unripe()) -= std::mem::take(self.cell_mut(row, ripening));
+            let (columns, rows) =
+                (model.layout.nodes[delay], &mut self.tables[model.graph.nodes[delay].table]);
+            let batches = &mut rows.delays[columns.queue];
+            if batches.may_be_due(step) {
+                let queues = &mut rows.queues[columns.queue * rows.stride..][..rows.len as usize];
+                let unripe = &mut rows.cells[columns.unripe() * rows.stride..];
+                rows.batch_cost -= u64::from(batches.ripen(queues, unripe, step)) * batches.cost;
             }
         }
+    }
+
+    /// What a delay holds back in one row, oldest first.
+    #[inline]
+    pub fn batches(&self, model: &Compiled, delay: NodeId, row: Row) -> impl Iterator<Item = Batch> {
+        let (index, rows) = (model.layout.nodes[delay].queue, &self.tables[row.table]);
+        let batches = rows.delays[index].of(rows.queues[index * rows.stride + row.index as usize]);
+        batches.map(|(due, amount)| Batch { wait: due.wrapping_sub(self.step as u32), amount })
+    }
+
+    /// How many batches a delay holds in all its rows.
+    pub(crate) fn batch_count(&self, model: &Compiled, delay: NodeId) -> usize {
+        self.delay(model, delay).len()
+    }
+
+    /// How many fit without allocating.
+    pub(crate) fn batch_capacity(&self, model: &Compiled, delay: NodeId) -> usize {
+        self.delay(model, delay).capacity()
+    }
+
+    fn delay(&self, model: &Compiled, delay: NodeId) -> &Batches {
+        &self.tables[model.graph.nodes[delay].table].delays[model.layout.nodes[delay].queue]
+    }
+
+    /// Makes room for so many batches in all the rows of a delay.
+    pub(crate) fn reserve_batches(
+        &mut self,
+        model: &Compiled,
+        delay: NodeId,
+        count: u64,
+    ) -> Result<(), Error> {
+        self.tables[model.graph.nodes[delay].table].delays[model.layout.nodes[delay].queue].reserve(count)
+    }
+
+    /// Gives each delay room for all that its reserved rows can hold, while that is little, and otherwise for
+    /// one batch in each.
+    pub(crate) fn fit_delays(&mut self, model: &Compiled) -> Result<(), Error> {
+        let mut left = FREE_RESERVE;
+        for &delay in &model.wiring.slow_delays {
+            let node = &model.graph.nodes[delay];
+            let (rows, by) = (u64::from(self.tables[node.table].capacity()), u64::from(node.by));
+            // A row holds `by - 1` batches between steps, and one more until a step has ripened its oldest.
+            let rest = left.checked_sub(rows * (by - 1));
+            self.reserve_batches(model, delay, if rest.is_some() { rows * by } else { rows })?;
+            left = rest.unwrap_or(left);
+        }
+        Ok(())
     }
 }

@@ -1,10 +1,10 @@
 //! Tying a game's entities to instances.
 
 use super::World;
-use crate::compile::TableLayout;
+use crate::compile::{BATCH_COST, TableLayout, batch_cost};
 use crate::error::Error;
 use crate::eval::Asking;
-use crate::graph::TableId;
+use crate::graph::{Kind, Named, NodeId, TableId};
 use crate::handle::{Instance, Node, Target};
 use crate::state::Row;
 use crate::turnover::FirstAmounts;
@@ -60,17 +60,40 @@ impl World {
         Ok(serials.iter().map(|&serial| Instance::new(rows.key, serial as u64)))
     }
 
-    /// Makes room for `count` instances, so that the pool does not allocate until it has more. For
-    /// a nested pool, that counts the instances in all outer ones.
+    /// Makes room for `count` instances of an instance pool, or `count` batches in transit through a delay,
+    /// so that it does not allocate until it has more. A batch is what enters in one step. For a member
+    /// of an instance pool, `count` is the total over all instances.
     ///
     /// # Errors
-    /// [`Error::NotInstancePool`], [`Error::OverBudget`] if so many could never be, and [`Error::OutOfMemory`].
-    pub fn reserve(&mut self, pool: Node, count: usize) -> Result<(), Error> {
-        let (_, table) = self.instance_pool(pool)?;
+    /// [`Error::NotInstancePool`] if the node is neither, [`Error::OverBudget`] if so many could never be,
+    /// and [`Error::OutOfMemory`].
+    pub fn reserve(&mut self, node: Node, count: usize) -> Result<(), Error> {
+        let graph = &self.program.compiled().graph;
+        if let Some(Named::Node(delay)) = graph.named(node.0)
+            && graph.nodes[delay].kind == Kind::Delay
+        {
+            return self.reserve_batches(delay, count as u64);
+        }
+        let (_, table) = self.instance_pool(node)?;
         if count as u64 > self.state.budget / self.program.compiled().layout.tables[table].row_cost {
             return Err(Error::OverBudget { budget: self.state.budget });
         }
         self.reserve_rows(table, count as u64)
+    }
+
+    fn reserve_batches(&mut self, delay: NodeId, count: u64) -> Result<(), Error> {
+        let (model, budget) = (self.program.compiled(), self.state.budget);
+        let node = &model.graph.nodes[delay];
+        if node.by == 1 {
+            return Ok(());
+        }
+        // A short delay's row pays one cell for each step, which is half of what a long one's batch costs.
+        if count > budget / batch_cost(node).max(BATCH_COST / 2) {
+            return Err(Error::OverBudget { budget });
+        }
+        // Within a step, a row's new batch may enter before its oldest has left.
+        let entering = if node.table == TableId::TOP { 1 } else { count };
+        self.state.reserve_batches(model, delay, count + entering)
     }
 
     pub(crate) fn reserve_rows(&mut self, table: TableId, count: u64) -> Result<(), Error> {

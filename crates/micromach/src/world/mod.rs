@@ -6,7 +6,9 @@ mod checks;
 mod fire;
 mod instances;
 mod observe;
+mod saves;
 mod scratch;
+mod snapshots;
 mod step;
 mod watch;
 

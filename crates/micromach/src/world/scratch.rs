@@ -50,6 +50,7 @@ impl World {
                 self.state.tables[id].reserve(wanted)?;
             }
         }
+        self.state.fit_delays(model)?;
         if scratch.has_ledger {
             scratch.ledger.fit(model, &self.state)?;
         }

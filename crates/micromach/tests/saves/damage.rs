@@ -99,8 +99,9 @@ fn huge_lengths_under_a_correct_checksum() {
 #[test]
 fn instances_that_the_budget_cannot_hold() {
     let save = start("pool ts of T at 200  T { }").save().unwrap();
-    let mut world = start("pool ts of T  T { delay wide by 1000000 }");
-    assert_eq!(refusal(&mut world, &save), Error::OverBudget { budget: 1 << 30 });
+    let wide = compile("pool ts of T  T { delay wide by 64 }");
+    let mut world = World::new(&wide, Options::default().memory_budget(100_000)).unwrap();
+    assert_eq!(refusal(&mut world, &save), Error::OverBudget { budget: 100_000 });
 }
 
 #[test]

@@ -43,10 +43,11 @@ fn a_world_from_a_save_has_the_default_budget_or_the_one_that_the_game_chooses()
 
 #[test]
 fn a_state_that_needs_more_than_the_default_budget_gets_just_that() {
-    let save = start("pool ts of T at 135  T { }").save().unwrap();
-    let wide = compile("pool ts of T  T { delay wide by 1000000 }  pool more of U at 1  U { }");
+    let save = start("pool ts of T at 21000  T { }").save().unwrap();
+    let delays: String = (0..100).map(|index| format!("delay d{index} by 64 ")).collect();
+    let wide = compile(&format!("pool ts of T  T {{ {delays} }}  pool more of U at 1  U {{ }}"));
     let (mut world, _) = World::from_save(&wide, &save, 0).unwrap();
-    let needed = 2 * 17 + 135 * (16 + 1 + 8 * 1_000_001) + 16;
+    let needed = 2 * 17 + 21_000 * (16 + 100 * (1 + 8 * 65)) + 16;
     assert_eq!(world.options().memory_budget, needed);
     assert_eq!(world.spawn(node("more"), 0), Err(Error::OverBudget { budget: needed }));
 }

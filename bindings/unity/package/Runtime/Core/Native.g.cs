@@ -465,7 +465,8 @@ namespace Micromach
 
         /// <summary>
         ///  Takes one step. While an `end` is true it does nothing. After `MM_ERROR_OUT_OF_MEMORY` the step has been
-        ///  taken, but the instances that did not fit have not begun. Never allocates.
+        ///  taken, but the instances that did not fit have not begun, and what a delay could not hold back is ripe.
+        ///  Never allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_step", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_step(mm_world* world);
@@ -638,8 +639,9 @@ namespace Micromach
         internal static extern int mm_world_instances(mm_world* world, ulong pool, ulong outer, ulong* instances, uint capacity, uint stride, uint* count);
 
         /// <summary>
-        ///  Makes room for `count` instances, so that the pool does not allocate until it has more. For a nested pool,
-        ///  that counts the instances in all outer ones.
+        ///  Makes room for `count` instances of an instance pool, or `count` batches in transit through a delay, so
+        ///  that it does not allocate until it has more. A batch is what enters in one step. For a member of an
+        ///  instance pool, `count` is the total over all instances.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_reserve", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_reserve(mm_world* world, ulong pool, uint count);
@@ -719,7 +721,8 @@ namespace Micromach
         internal static extern int mm_world_forget_all(mm_world* world);
 
         /// <summary>
-        ///  Copies the state. Its size grows with the instances that are alive. Never allocates.
+        ///  Copies the state. Its size grows with the instances that are alive, and with the batches in delays of over
+        ///  64 steps. Never allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_snapshot", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_snapshot(mm_world* world, void* buffer, ulong capacity, ulong* size);

@@ -54,7 +54,7 @@ namespace Micromach
             return (int)count;
         }
 
-        /// <summary>Makes room for so many instances, so that the library need not allocate for them later.</summary>
+        /// <summary>Makes room for so many instances of a pool, or batches in a delay, so that the library need not allocate for them later.</summary>
         public void Reserve(Node pool, uint count)
         {
             using var world = owner.Lease();
