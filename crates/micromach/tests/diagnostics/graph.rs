@@ -1,7 +1,7 @@
 //! What valid text turns into.
 
 use micromach::tooling::graph::{Expr, Graph, TableId};
-use micromach::tooling::model::{self};
+use micromach::tooling::model;
 use micromach::{Program, Source};
 
 use crate::compile;
