@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use allocation_counter::measure;
-use micromach::tooling::{drive, model, reading};
+use micromach::tooling::{model, reading, storage};
 use micromach::{Error, Node, Options, World};
 use micromach_testkit::{assert_same_state, compile};
 
@@ -175,7 +175,7 @@ fn a_wait_passes_the_step_at_which_32_bits_wrap() {
     world
         .restore(&{
             let mut early = world.try_clone().unwrap();
-            drive::state_mut(&mut early).step = (1 << 32) - 50;
+            storage::state_mut(&mut early).step = (1 << 32) - 50;
             snapshot(&early)
         })
         .unwrap();

@@ -75,6 +75,13 @@ impl Quantity {
     }
 
     fn total(&self, eval: &mut Eval<'_>) -> Reading {
+        // The chart needs this after every step, and evaluating each row would cost far more than the step.
+        if let Some(column) = eval.model.plain_column(self.named) {
+            let amounts = eval.state.tables[self.table].column(column);
+            if let Some(sum) = amounts.iter().try_fold(0i64, |sum, &amount| sum.checked_add(amount)) {
+                return Reading::Whole(sum);
+            }
+        }
         eval.state.rows(self.table).map(|row| self.read(eval, row)).fold(Reading::Whole(0), |sum, next| {
             let exact = match (sum, next) {
                 (Reading::Whole(sum), Reading::Whole(next)) => sum.checked_add(next),
