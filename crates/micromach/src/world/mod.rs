@@ -6,9 +6,13 @@ mod checks;
 mod fire;
 mod instances;
 mod observe;
+mod poll;
+mod saves;
 mod scratch;
+mod snapshots;
 mod step;
 mod watch;
+mod watch_inputs;
 
 use std::cell::RefCell;
 use std::fmt;
