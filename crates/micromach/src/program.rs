@@ -1,12 +1,15 @@
 //! A compiled model.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::compile::Compiled;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::exec::Code;
 use crate::graph::Graph;
+use crate::ir::lower::Requests;
 use crate::model;
+use crate::options::Policy;
 use crate::source::{Source, Texts};
 
 /// A compiled model. It never changes, clones cheaply, and may be shared between threads and worlds.
@@ -18,6 +21,8 @@ struct Parts {
     warnings: Vec<Diagnostic>,
     compiled: Compiled,
     fingerprint: u64,
+    /// For each policy, made when a world first needs it.
+    code: [OnceLock<Arc<Code>>; 2],
 }
 
 /// A model that does not compile.
@@ -53,8 +58,9 @@ impl Program {
         match model::build(&texts) {
             (Some(mut graph), warnings) => {
                 edit(&mut graph);
-                let fingerprint = crate::save::fingerprint(&graph);
-                Ok(Self(Arc::new(Parts { texts, warnings, compiled: Compiled::new(graph), fingerprint })))
+                let fingerprint = crate::compile::fingerprint(&graph);
+                let (compiled, code) = (Compiled::new(graph), Default::default());
+                Ok(Self(Arc::new(Parts { texts, warnings, compiled, fingerprint, code })))
             }
             (None, diagnostics) => Err(CompileError(diagnostics)),
         }
@@ -74,6 +80,11 @@ impl Program {
     #[inline]
     pub(crate) fn compiled(&self) -> &Compiled {
         &self.0.compiled
+    }
+
+    pub(crate) fn code(&self, policy: Policy) -> Arc<Code> {
+        let make = || Arc::new(Code::new(self.compiled(), policy, Requests::Played));
+        Arc::clone(self.0.code[usize::from(policy == Policy::Fair)].get_or_init(make))
     }
 
     pub(crate) fn texts(&self) -> &Texts {

@@ -86,6 +86,25 @@ impl Turnover {
         self.plan(Birth { table, parent: parent.index, count, values: 0, first_row: 0 });
     }
 
+    /// Plans new instances whose computed `at` values are known, so that they need no [`Self::prepare`].
+    pub(crate) fn begin_with(
+        &mut self,
+        table: TableId,
+        parent: Row,
+        count: u64,
+        firsts: impl ExactSizeIterator<Item = i64>,
+    ) {
+        if self.births.is_empty() {
+            self.values.clear();
+        }
+        if count > 0 && self.values.try_reserve(firsts.len()).is_err() {
+            self.is_refused = true;
+        } else if count > 0 {
+            self.plan(Birth { table, parent: parent.index, count, values: self.values.len(), first_row: 0 });
+            self.values.extend(firsts);
+        }
+    }
+
     fn plan(&mut self, birth: Birth) {
         if birth.count > 0 {
             match self.births.try_reserve(1) {

@@ -44,12 +44,12 @@ impl Rate {
     /// The rate of a whole part and a fraction in the units of a remainder, added to a remainder.
     #[inline]
     pub(crate) fn of_parts((whole, units): (i128, i64), remainder: i64, faults: Faults) -> (Rate, Faults) {
-    let units = units + remainder;
-    match i64::try_from(whole.saturating_add((units / CARRY_UNITS).into())) {
-        Ok(amount) => (Rate { amount: amount as u64, remainder: units % CARRY_UNITS }, faults),
-        Err(_) => (Rate { amount: Rate::UNMET, remainder: 0 }, faults | Faults::OVERFLOW),
+        let units = units + remainder;
+        match i64::try_from(whole.saturating_add((units / CARRY_UNITS).into())) {
+            Ok(amount) => (Rate { amount: amount as u64, remainder: units % CARRY_UNITS }, faults),
+            Err(_) => (Rate { amount: Rate::UNMET, remainder: 0 }, faults | Faults::OVERFLOW),
+        }
     }
-}
 
     /// The weight of a random gate's output keeps its fraction, so it is held as the bits of an inexact number.
     pub(crate) fn of_weight(weight: Value) -> Self {

@@ -2,16 +2,18 @@
 
 use super::routine::{Needs, Routine};
 use crate::compile::{ActorId, Compiled, Lists};
-use crate::graph::{Id, IdVec, TableId};
+use crate::graph::{Id, IdVec, NodeId, TableId};
 use crate::hash::Map;
 use crate::ir::lower::{Job, Module, Requests, lower};
-use crate::ir::{Cell, Function, FunctionId};
+use crate::ir::{Cell, Function, FunctionId, Op};
 use crate::options::Policy;
 use crate::state::State;
 
 #[derive(Debug)]
 pub(crate) struct Code {
     pub policy: Policy,
+    /// The nodes that can act.
+    pub actors: Vec<NodeId>,
     pub(super) routines: IdVec<FunctionId, Routine>,
     /// These five are the [`Module`]'s.
     pub(super) steps: Vec<(FunctionId, IdVec<TableId, Vec<u8>>)>,
@@ -46,22 +48,52 @@ impl Code {
             };
             routine.checked_cells = routine.loaded_cells().map(number).collect();
             let read = routine.checked_cells.iter().map(|&cell| FunctionId(cell));
-            readers.extend(read.chain(routine.recalls.iter().map(|recall| recall.function)).map(|read| (read, check)));
+            readers.extend(
+                read.chain(routine.recalls.iter().map(|recall| recall.function)).map(|read| (read, check)),
+            );
         }
         for routine in routines.iter_mut().filter(|routine| !is_check(routine) && !cells.is_empty()) {
-            routine.checked_cells = routine.stored_cells().filter_map(|cell| cells.get(&cell).copied()).collect();
+            routine.checked_cells =
+                routine.stored_cells().filter_map(|cell| cells.get(&cell).copied()).collect();
         }
         let dependents = Lists::new(routines.len() + cells.len(), readers);
-        Self { policy, routines, steps, firings, any_wave, assertions, ends, registers, needs, cells, dependents }
+        let insts = routines.iter().flat_map(|routine| routine.ir.insts.iter());
+        let mut actors: Vec<_> = insts
+            .filter_map(|inst| if let Op::Acted { node, .. } = inst.op { Some(node) } else { None })
+            .collect();
+        actors.sort_unstable();
+        actors.dedup();
+        Self {
+            policy,
+            actors,
+            routines,
+            steps,
+            firings,
+            any_wave,
+            assertions,
+            ends,
+            registers,
+            needs,
+            cells,
+            dependents,
+        }
     }
 
     /// The place of the first step that allows for a state's requests.
     pub fn first_step_for(&self, state: &State) -> Option<usize> {
         let allows = |covered: &IdVec<TableId, Vec<u8>>| {
             state.tables.entries().all(|(table, rows)| {
-                let strays = |(column, &covered): (usize, &u8)| rows.flag_column(column).iter().fold(0, |all, &it| all | it) & !covered;
+                let strays = |(column, &covered): (usize, &u8)| {
+                    rows.flag_column(column).iter().fold(0, |all, &it| all | it) & !covered
+                };
                 match table.index() {
-                    0 => rows.flags.iter().zip(&covered[table]).fold(0, |all, (&flags, &it)| all | (flags & !it)) == 0,
+                    0 => {
+                        rows.flags
+                            .iter()
+                            .zip(&covered[table])
+                            .fold(0, |all, (&flags, &it)| all | (flags & !it))
+                            == 0
+                    }
                     _ => covered[table].iter().enumerate().all(|column| strays(column) == 0),
                 }
             })

@@ -41,7 +41,14 @@ impl Machine<'_, '_> {
 
     /// Lists a copy of a move, or gives it its result if it is not made.
     #[inline(always)]
-    pub(super) fn enter(&mut self, registers: &mut Registers<'_>, contest: &Contest, it: &Move, place: u32, row: Row) {
+    pub(super) fn enter(
+        &mut self,
+        registers: &mut Registers<'_>,
+        contest: &Contest,
+        it: &Move,
+        place: u32,
+        row: Row,
+    ) {
         if self.context.trace.is_some() && it.table != self.row.table {
             return;
         }
@@ -55,7 +62,12 @@ impl Machine<'_, '_> {
 
     pub(super) fn make_entries(&mut self, registers: &mut Registers<'_>, contest: &Contest) {
         let mut entries = std::mem::take(&mut self.memory.entries);
-        let of = |entry: &Entry| (&contest.moves[entry.place as usize], Row { table: contest.moves[entry.place as usize].table, index: entry.row });
+        let of = |entry: &Entry| {
+            (
+                &contest.moves[entry.place as usize],
+                Row { table: contest.moves[entry.place as usize].table, index: entry.row },
+            )
+        };
         entries.sort_unstable_by_key(|entry| entry.lot);
         for tied in entries.chunk_by_mut(|first, second| first.lot == second.lot) {
             if tied.len() > 1 {
@@ -76,9 +88,15 @@ impl Machine<'_, '_> {
         let (model, state) = (self.context.model, &*self.context.state);
         let turn = |(it, row): (&Move, Row)| (it.order.mover, state.around(row, it.order.lot.table));
         let flow = |(it, row): (&Move, Row)| (Mover::Flow(it.legs[0].flow), row);
-        let (of_turns, of_flows) = (by_place(model, state, turn(first), turn(second)), by_place(model, state, flow(first), flow(second)));
+        let (of_turns, of_flows) = (
+            by_place(model, state, turn(first), turn(second)),
+            by_place(model, state, flow(first), flow(second)),
+        );
         let mut lot = |(it, row): (&Move, Row)| {
-            it.order.within.filter(|_| contest.is_by_lot).map(|key| self.lot(Lot { key, ..it.order.lot }, row))
+            it.order
+                .within
+                .filter(|_| contest.is_by_lot)
+                .map(|key| self.lot(Lot { key, ..it.order.lot }, row))
         };
         of_turns.then_with(|| lot(first).cmp(&lot(second))).then(of_flows)
     }

@@ -29,7 +29,9 @@ pub(super) struct Memo {
 impl Memo {
     pub fn new(ir: &Function, formula: &Formula, words: &mut usize) -> Option<Self> {
         let mut keys = SmallVec::<[_; 4]>::new();
-        Term::inputs(&ir.terms, formula.exact, &mut |input| keys.extend(ir.words(input).filter(|&it| ir.constant(it).is_none())));
+        Term::inputs(&ir.terms, formula.exact, &mut |input| {
+            keys.extend(ir.words(input).filter(|&it| ir.constant(it).is_none()))
+        });
         keys.sort_unstable();
         keys.dedup();
         let entries = match keys.iter().filter(|&&key| ir.table(key) != TableId::TOP).count() {
@@ -47,7 +49,10 @@ impl Memo {
     /// Where the entry for the present inputs starts. Small amounts of one input never share one.
     #[inline(always)]
     fn entry(&self, registers: &Registers<'_>) -> usize {
-        let hash = self.keys.iter().fold(0u64, |hash, &key| hash.wrapping_mul(0x9e37_79b9).wrapping_add(registers[key] as u64));
+        let hash = self
+            .keys
+            .iter()
+            .fold(0u64, |hash, &key| hash.wrapping_mul(0x9e37_79b9).wrapping_add(registers[key] as u64));
         self.first_word + (hash & self.mask) as usize * (ENTRY_WORDS + self.keys.len())
     }
 }
@@ -61,22 +66,37 @@ fn set_words(registers: &mut Registers<'_>, first: ValueId, words: &[i64]) {
 }
 
 impl Machine<'_, '_> {
-    pub(super) fn settle(&mut self, registers: &mut Registers<'_>, inst: InstId, out: Settled<ValueId>, purpose: Purpose, formula: &Formula) {
+    pub(super) fn settle(
+        &mut self,
+        registers: &mut Registers<'_>,
+        inst: InstId,
+        out: Settled<ValueId>,
+        purpose: Purpose,
+        formula: &Formula,
+    ) {
         let mut results = match self.fast_numerator(registers, formula) {
             Some(numerator) => self.settle_fast(numerator, formula.fast.divisor, purpose),
             None => self.settle_exactly(registers, self.routine.memos.get(&inst), out, purpose, formula),
         };
         if let (Purpose::Carry(remainder), 0..) = (purpose, results.value) {
             let parts = (results.value.into(), results.extra);
-            let (rate, faults) = Rate::of_parts(parts, registers[remainder], Faults::from_bits_retain(results.faults as u32));
-            results = Settled { value: rate.amount as i64, extra: rate.remainder, faults: faults.bits().into() };
+            let (rate, faults) =
+                Rate::of_parts(parts, registers[remainder], Faults::from_bits_retain(results.faults as u32));
+            results =
+                Settled { value: rate.amount as i64, extra: rate.remainder, faults: faults.bits().into() };
             self.note(results.value);
         }
         self.give_results(registers, out, purpose, results);
     }
 
     #[inline(always)]
-    pub(super) fn give_results(&mut self, registers: &mut Registers<'_>, out: Settled<ValueId>, purpose: Purpose, results: Settled<i64>) {
+    pub(super) fn give_results(
+        &mut self,
+        registers: &mut Registers<'_>,
+        out: Settled<ValueId>,
+        purpose: Purpose,
+        results: Settled<i64>,
+    ) {
         registers[out.value] = results.value;
         if matches!(purpose, Purpose::Carry(_) | Purpose::Weight) {
             registers[out.extra] = results.extra;
@@ -105,7 +125,10 @@ impl Machine<'_, '_> {
             Purpose::Price => (whole.max((numerator > 0).into()), 0),
             Purpose::Carry(_) => {
                 let rest = numerator.max(0) % divisor;
-                (whole.max(0), rest * (CARRY_UNITS / divisor) + (rest * (CARRY_UNITS % divisor) + divisor - 1) / divisor)
+                (
+                    whole.max(0),
+                    rest * (CARRY_UNITS / divisor) + (rest * (CARRY_UNITS % divisor) + divisor - 1) / divisor,
+                )
             }
             Purpose::Truth(test) => (test.apply(numerator), 0),
             Purpose::Number => (numerator, 0),
@@ -113,7 +136,9 @@ impl Machine<'_, '_> {
         };
         if self.context.trace.is_some() {
             let is_linear = purpose == Purpose::Number || divisor == 1;
-            [numerator.signum(), if is_linear { 0 } else { value }, extra].into_iter().for_each(|it| self.note(it));
+            [numerator.signum(), if is_linear { 0 } else { value }, extra]
+                .into_iter()
+                .for_each(|it| self.note(it));
         }
         Settled { value, extra, faults: 0 }
     }
@@ -140,7 +165,8 @@ impl Machine<'_, '_> {
             Some(memo) => {
                 let (start, keys) = (memo.entry(registers), memo.keys.iter().map(|&key| registers[key]));
                 let entry = &self.memory.memos[start..][..ENTRY_WORDS + memo.keys.len()];
-                if entry[0] == 0 || !keys.clone().zip(&entry[ENTRY_WORDS..]).all(|(key, &known)| key == known) {
+                if entry[0] == 0 || !keys.clone().zip(&entry[ENTRY_WORDS..]).all(|(key, &known)| key == known)
+                {
                     let fresh = self.work_out(registers, purpose, formula).into_iter().chain(keys);
                     self.memory.memos[start..].iter_mut().zip(fresh).for_each(|(word, fresh)| *word = fresh);
                 }
@@ -156,7 +182,8 @@ impl Machine<'_, '_> {
     #[inline(never)]
     fn work_out(&self, registers: &Registers<'_>, purpose: Purpose, formula: &Formula) -> [i64; ENTRY_WORDS] {
         let exact = self.evaluate(registers, formula.exact);
-        let (Settled { value, extra, faults }, [a, b, c, d, e]) = (purpose.settle(exact, formula.fast.divisor), exact.to_words());
+        let (Settled { value, extra, faults }, [a, b, c, d, e]) =
+            (purpose.settle(exact, formula.fast.divisor), exact.to_words());
         [1, value, extra, faults, a, b, c, d, e]
     }
 
@@ -164,16 +191,25 @@ impl Machine<'_, '_> {
     #[cold]
     fn note_inputs(&mut self, registers: &Registers<'_>, term: TermId) {
         let ir = &self.routine.ir;
-        Term::inputs(&ir.terms, term, &mut |input| ir.words(input).for_each(|word| self.note(registers[word])));
+        Term::inputs(&ir.terms, term, &mut |input| {
+            ir.words(input).for_each(|word| self.note(registers[word]))
+        });
     }
 
     fn evaluate(&self, registers: &Registers<'_>, term: TermId) -> Value {
-        let (of, with) = (|term| self.evaluate(registers, term), |faults| Faults::from_bits_retain(registers[faults] as u32));
+        let (of, with) = (
+            |term| self.evaluate(registers, term),
+            |faults| Faults::from_bits_retain(registers[faults] as u32),
+        );
         match self.routine.ir.terms[term] {
-            Term::Constant(expr) => self.context.model.graph.exprs.constant(expr).expect("it was lowered as a constant"),
+            Term::Constant(expr) => {
+                self.context.model.graph.exprs.constant(expr).expect("it was lowered as a constant")
+            }
             Term::Whole { value, faults } => Value::from(registers[value]).with(with(faults)),
             Term::Truth { value, faults } => Value::from(registers[value] != 0).with(with(faults)),
-            Term::Scaled { numerator, exact, .. } if registers[numerator] == POISON => number(registers, exact),
+            Term::Scaled { numerator, exact, .. } if registers[numerator] == POISON => {
+                number(registers, exact)
+            }
             Term::Scaled { numerator, divisor, .. } => Term::fraction(registers[numerator], divisor),
             Term::Unary(op, operand) => of(operand).unary(op),
             Term::Binary(op, left, right) => of(left).binary(op, of(right)),
@@ -186,13 +222,20 @@ impl Machine<'_, '_> {
     }
 
     /// Once a term is not a plain fraction, the rest are added exactly and in their order.
-    pub(super) fn sum(&mut self, registers: &mut Registers<'_>, numerator: ValueId, exact: ValueId, formula: &Formula) {
+    pub(super) fn sum(
+        &mut self,
+        registers: &mut Registers<'_>,
+        numerator: ValueId,
+        exact: ValueId,
+        formula: &Formula,
+    ) {
         let (so_far, divisor) = (registers[numerator], formula.fast.divisor);
         let term = self.fast_numerator(registers, formula).filter(|_| so_far != POISON);
         registers[numerator] = term.and_then(|term| so_far.checked_add(term)).unwrap_or(POISON);
         if registers[numerator] == POISON {
             self.spoil();
-            let so_far = if so_far == POISON { number(registers, exact) } else { Term::fraction(so_far, divisor) };
+            let so_far =
+                if so_far == POISON { number(registers, exact) } else { Term::fraction(so_far, divisor) };
             let total = so_far.binary(Binary::Add, self.evaluate(registers, formula.exact));
             registers[numerator] = Purpose::Number.settle(total, divisor).value;
             set_words(registers, exact, &total.to_words());

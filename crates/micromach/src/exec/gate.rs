@@ -64,17 +64,32 @@ impl Machine<'_, '_> {
     }
 
     #[inline(always)]
-    fn serve_in_a_circle(&mut self, registers: &mut Registers<'_>, gate: &Gate, place: [ValueId; 3], outputs: &mut [Output]) {
+    fn serve_in_a_circle(
+        &mut self,
+        registers: &mut Registers<'_>,
+        gate: &Gate,
+        place: [ValueId; 3],
+        outputs: &mut [Output],
+    ) {
         let [at, given, served] = place.map(|variable| registers[variable]);
         [at, given, served].into_iter().for_each(|it| self.note(it));
         let place_of = |machine: &Self, output: &Output| {
             let is_own = output.row.table == machine.row.table;
-            (output.leg as i64, if is_own { 0 } else { machine.context.state.cell(output.row, TableLayout::SERIAL) })
+            (
+                output.leg as i64,
+                if is_own { 0 } else { machine.context.state.cell(output.row, TableLayout::SERIAL) },
+            )
         };
         let (mut position, mut given) = match outputs.get(at as usize) {
             Some(output) if place_of(self, output) == (at, served) => (at as usize, given as u64),
             // A place that no output has stands for the next that does.
-            _ => match outputs.iter().map(|it| place_of(self, it)).zip(0..).filter(|it| it.0 >= (at, served)).min() {
+            _ => match outputs
+                .iter()
+                .map(|it| place_of(self, it))
+                .zip(0..)
+                .filter(|it| it.0 >= (at, served))
+                .min()
+            {
                 Some((found, position)) if found == (at, served) => (position, given as u64),
                 next => (next.map_or(0, |(_, position)| position), 0),
             },
@@ -98,7 +113,8 @@ impl Machine<'_, '_> {
         }
         // An output without a limit would count for ever; all that matters is that it was partly served.
         let (graph, output) = (&self.context.model.graph, &outputs[position]);
-        let is_unlimited = output.weight == MOST && graph.exprs.whole(graph.flows[gate.outputs[output.leg].flow].rate).is_some();
+        let is_unlimited = output.weight == MOST
+            && graph.exprs.whole(graph.flows[gate.outputs[output.leg].flow].rate).is_some();
         let (at, served) = place_of(self, output);
         (registers[place[0]], registers[place[2]]) = (at, served);
         registers[place[1]] = if is_unlimited { given.min(1) } else { given } as i64;
@@ -110,7 +126,8 @@ impl Machine<'_, '_> {
     fn skip_rounds(&mut self, registers: &mut Registers<'_>, gate: &Gate, outputs: &mut [Output]) {
         let mut round = 0u64;
         for output in &mut *outputs {
-            output.has_room = self.fit(registers, &gate.outputs[output.leg].target, output.row, output.weight).0 > 0;
+            output.has_room =
+                self.fit(registers, &gate.outputs[output.leg].target, output.row, output.weight).0 > 0;
             round = round.saturating_add(if output.has_room { output.weight } else { 0 });
         }
         let mut rounds = (registers[gate.held] as u64).saturating_sub(1).checked_div(round).unwrap_or(0);
@@ -118,7 +135,8 @@ impl Machine<'_, '_> {
         while rounds > 0 {
             let mut fits = |output: &&Output| {
                 let wanted = rounds * output.weight;
-                let fits = self.fit(registers, &gate.outputs[output.leg].target, output.row, wanted).1.is_none();
+                let fits =
+                    self.fit(registers, &gate.outputs[output.leg].target, output.row, wanted).1.is_none();
                 self.pass(registers, gate, output, if fits { wanted } else { 0 });
                 fits
             };
@@ -126,7 +144,9 @@ impl Machine<'_, '_> {
             if served == open.clone().count() {
                 return;
             }
-            open.clone().take(served).for_each(|output| self.pass(registers, gate, output, (rounds * output.weight).wrapping_neg()));
+            open.clone().take(served).for_each(|output| {
+                self.pass(registers, gate, output, (rounds * output.weight).wrapping_neg())
+            });
             rounds /= 2;
         }
     }
@@ -135,7 +155,8 @@ impl Machine<'_, '_> {
     /// pass fills a target or is the last.
     #[inline(never)]
     fn serve_at_random(&mut self, registers: &mut Registers<'_>, gate: &Gate, outputs: &mut [Output]) {
-        let (key, instance) = (self.context.model.graph.nodes[gate.node].handle, self.context.state.identity(self.row));
+        let (key, instance) =
+            (self.context.model.graph.nodes[gate.node].handle, self.context.state.identity(self.row));
         let weight = |machine: &Self, registers: &Registers<'_>, output: &Output| {
             Real::from_bits((output.weight, machine.get(registers, gate.tallies[output.leg].0, output.row)))
         };
@@ -145,7 +166,8 @@ impl Machine<'_, '_> {
             let mut greatest = Real::default();
             for output in &mut *outputs {
                 let (leg, weight) = (&gate.outputs[output.leg], weight(self, registers, output));
-                let (room, shortage) = self.fit(registers, &leg.target, output.row, weight.sign().is_gt().into());
+                let (room, shortage) =
+                    self.fit(registers, &leg.target, output.row, weight.sign().is_gt().into());
                 self.report_shortage(registers, leg, output.row, shortage);
                 output.has_room = room > 0;
                 greatest = if output.has_room && weight.order(greatest).is_gt() { weight } else { greatest };

@@ -37,14 +37,23 @@ impl Lottery {
     pub fn new(ir: &Function, contest: &Contest) -> Option<Self> {
         let (moves, is_at_top) = (&contest.moves, |value| ir.table(value) == TableId::TOP);
         let suits = |it: &Move| {
-            !it.is_deep() && (it.table == TableId::TOP || it.ticket().is_some()) && it.ends().all(|(end, _)| is_at_top(end.amount))
+            !it.is_deep()
+                && (it.table == TableId::TOP || it.ticket().is_some())
+                && it.ends().all(|(end, _)| is_at_top(end.amount))
         };
         let has_rows = moves.iter().any(|it| it.table != TableId::TOP);
         moves.iter().all(suits).then(|| Self {
             legs: moves.iter().map(|it| it.legs.len()).sum(),
-            has_buckets: has_rows && contest.is_by_lot && moves.iter().all(|it| it.order.lot.table == it.table),
+            has_buckets: has_rows
+                && contest.is_by_lot
+                && moves.iter().all(|it| it.order.lot.table == it.table),
             buckets: Vec::new(),
-            taken: moves.iter().flat_map(Move::ends).filter(|(_, gives)| !gives).map(|(end, _)| end.amount).collect(),
+            taken: moves
+                .iter()
+                .flat_map(Move::ends)
+                .filter(|(_, gives)| !gives)
+                .map(|(end, _)| end.amount)
+                .collect(),
         })
     }
 
@@ -65,11 +74,21 @@ fn bucket_of(lot: u32) -> usize {
 
 impl Machine<'_, '_> {
     /// Moves what each leg wants in all, if that can be done in any order. `demand` takes a leg's place among all.
-    pub(super) fn serve_in_full(&mut self, registers: &mut Registers<'_>, contest: &Contest, demand: impl Fn(&Self, usize) -> u64) -> bool {
+    pub(super) fn serve_in_full(
+        &mut self,
+        registers: &mut Registers<'_>,
+        contest: &Contest,
+        demand: impl Fn(&Self, usize) -> u64,
+    ) -> bool {
         // Arrivals go first, as they may not count on the room that others make.
         let halves = |gives: bool| {
-            let half = move |leg: &Leg| if gives { Leg { origin: None, ..*leg } } else { Leg { target: None, ..*leg } };
-            legs(contest).enumerate().filter(move |(_, leg)| gives == leg.target.is_some() || !gives && leg.origin.is_some()).map(move |(place, leg)| (place, half(leg)))
+            let half = move |leg: &Leg| {
+                if gives { Leg { origin: None, ..*leg } } else { Leg { target: None, ..*leg } }
+            };
+            legs(contest)
+                .enumerate()
+                .filter(move |(_, leg)| gives == leg.target.is_some() || !gives && leg.origin.is_some())
+                .map(move |(place, leg)| (place, half(leg)))
         };
         let halves = halves(true).chain(halves(false));
         for (served, (place, half)) in halves.clone().enumerate() {
@@ -87,13 +106,21 @@ impl Machine<'_, '_> {
 
     /// For each leg of a move, the most that a ticket can want there and still get anything, if that can only fall.
     /// A ticket that wants more has no fault to report either.
-    pub(super) fn most_hopeful(&mut self, registers: &Registers<'_>, lottery: &Lottery, it: &Move, place: usize) -> Option<i64> {
+    pub(super) fn most_hopeful(
+        &mut self,
+        registers: &Registers<'_>,
+        lottery: &Lottery,
+        it: &Move,
+        place: usize,
+    ) -> Option<i64> {
         let leg = &it.legs[place];
         if it.legs[..place].iter().any(|leg| leg.target.is_some_and(|end| end.budget != ValueId::ZERO)) {
             return None;
         }
         let mut most = self.takeable(registers, &leg.origin, Row::TOP);
-        if let Some(target) = leg.target.filter(|end| !end.is_unbounded && !lottery.taken.contains(&end.amount)) {
+        if let Some(target) =
+            leg.target.filter(|end| !end.is_unbounded && !lottery.taken.contains(&end.amount))
+        {
             let (room, _) = self.rooms(registers, &target, Row::TOP);
             most = if target.budget == ValueId::ZERO || room == 0 { most.min(room) } else { most };
         }
@@ -101,14 +128,22 @@ impl Machine<'_, '_> {
     }
 
     /// Tells whether it could settle the contest. If not, nothing has changed.
-    pub(super) fn hold_lottery(&mut self, registers: &mut Registers<'_>, contest: &Contest, lottery: &Lottery) -> bool {
+    pub(super) fn hold_lottery(
+        &mut self,
+        registers: &mut Registers<'_>,
+        contest: &Contest,
+        lottery: &Lottery,
+    ) -> bool {
         let has_rows = contest.moves.iter().any(|it| it.table != TableId::TOP);
         if self.row != Row::TOP || (has_rows && self.context.trace.is_some()) {
             return false;
         }
         // A row whose own pool is full takes nothing, though it may have a fault to report.
         let is_plain = !contest.moves.iter().any(|it| {
-            it.full.is_some_and(|(full, _)| self.goes(registers, it) && self.truths(full, it.table).iter().fold(0, |any, it| any | it) != 0)
+            it.full.is_some_and(|(full, _)| {
+                self.goes(registers, it)
+                    && self.truths(full, it.table).iter().fold(0, |any, it| any | it) != 0
+            })
         });
         if is_plain && self.serve_all(registers, contest) {
             return true;
@@ -137,7 +172,8 @@ impl Machine<'_, '_> {
 
     /// What each row wants at a leg where it has a ticket, and for an `all` turn those tickets.
     fn wishes(&self, registers: &Registers<'_>, it: &Move, leg: &Leg) -> (Amounts<'_, i64>, Option<&[i8]>) {
-        let (scratch, len) = (&self.memory.scratch[it.table], self.context.state.tables[it.table].len as usize);
+        let (scratch, len) =
+            (&self.memory.scratch[it.table], self.context.state.tables[it.table].len as usize);
         let rates = match self.routine.homes[leg.rate] {
             Home::Words(column) => Amounts::Each(&scratch.words[scratch.start(column)..][..len]),
             _ => Amounts::Same(registers[leg.rate]),
@@ -146,7 +182,9 @@ impl Machine<'_, '_> {
     }
 
     fn serve_all(&mut self, registers: &mut Registers<'_>, contest: &Contest) -> bool {
-        for (place, (it, leg)) in contest.moves.iter().flat_map(|it| it.legs.iter().map(move |leg| (it, leg))).enumerate() {
+        for (place, (it, leg)) in
+            contest.moves.iter().flat_map(|it| it.legs.iter().map(move |leg| (it, leg))).enumerate()
+        {
             self.memory.demands[place] = match self.goes(registers, it) {
                 false => 0,
                 true if it.table == TableId::TOP => registers[leg.rate] as u64,
@@ -156,7 +194,8 @@ impl Machine<'_, '_> {
                 }
             };
         }
-        let is_served = self.serve_in_full(registers, contest, |machine, place| machine.memory.demands[place]);
+        let is_served =
+            self.serve_in_full(registers, contest, |machine, place| machine.memory.demands[place]);
         for it in contest.moves.iter().filter(|it| is_served && it.table == TableId::TOP) {
             registers[it.out] = registers[it.go] & if it.is_all { -1 } else { registers[it.legs[0].rate] };
         }
@@ -165,28 +204,54 @@ impl Machine<'_, '_> {
 
     /// Tears up the tickets that can no longer win, but for those in the buckets before `first`, which have had their
     /// turns. Tells whether any that is left wants something.
-    fn refuse_the_hopeless(&mut self, registers: &Registers<'_>, contest: &Contest, lottery: &Lottery, first: Option<usize>) -> bool {
+    fn refuse_the_hopeless(
+        &mut self,
+        registers: &Registers<'_>,
+        contest: &Contest,
+        lottery: &Lottery,
+        first: Option<usize>,
+    ) -> bool {
         let mut has_hope = false;
         for (place, it) in contest.moves.iter().enumerate().filter(|(_, it)| it.table != TableId::TOP) {
             let mut is_hopeless = !self.goes(registers, it);
             for (index, leg) in it.legs.iter().enumerate() {
-                let Some(most) = self.most_hopeful(registers, lottery, it, index).filter(|_| !is_hopeless) else { continue };
-                let (tier, len, homes) = (self.memory.tier, self.context.state.tables[it.table].len as usize, &self.routine.homes);
+                let Some(most) = self.most_hopeful(registers, lottery, it, index).filter(|_| !is_hopeless)
+                else {
+                    continue;
+                };
+                let (tier, len, homes) =
+                    (self.memory.tier, self.context.state.tables[it.table].len as usize, &self.routine.homes);
                 let scratch = &mut self.memory.scratch[it.table];
-                let column = |column: u32| column as usize * scratch.capacity..column as usize * scratch.capacity + len;
-                let (buckets, first) = (first.map(|_| column(lottery.buckets[place])), first.unwrap_or(0) as u8);
+                let column = |column: u32| {
+                    column as usize * scratch.capacity..column as usize * scratch.capacity + len
+                };
+                let (buckets, first) =
+                    (first.map(|_| column(lottery.buckets[place])), first.unwrap_or(0) as u8);
                 let (truths, words) = (&mut scratch.truths[..], &mut scratch.words[..]);
                 match (homes[it.out], homes[leg.rate]) {
                     (Home::Words(tickets), _) => {
-                        vector::tear_up(tier, &mut words[column(tickets)], buckets.map(|it| &truths[it]), first, Amounts::Same(1), 0);
+                        vector::tear_up(
+                            tier,
+                            &mut words[column(tickets)],
+                            buckets.map(|it| &truths[it]),
+                            first,
+                            Amounts::Same(1),
+                            0,
+                        );
                         is_hopeless = true;
                     }
                     (Home::Truths(tickets), rates) => {
-                        let rates = if let Home::Words(rates) = rates { Amounts::Each(&words[column(rates)]) } else { Amounts::Same(registers[leg.rate]) };
+                        let rates = if let Home::Words(rates) = rates {
+                            Amounts::Each(&words[column(rates)])
+                        } else {
+                            Amounts::Same(registers[leg.rate])
+                        };
                         let (tickets, later) = truths.split_at_mut(column(tickets).end);
-                        let buckets = buckets.map(|it| &later[it.start - tickets.len()..it.end - tickets.len()]);
+                        let buckets =
+                            buckets.map(|it| &later[it.start - tickets.len()..it.end - tickets.len()]);
                         let start = tickets.len() - len;
-                        is_hopeless = !vector::tear_up(tier, &mut tickets[start..], buckets, first, rates, most);
+                        is_hopeless =
+                            !vector::tear_up(tier, &mut tickets[start..], buckets, first, rates, most);
                     }
                     _ => unreachable!("a ticket has a scratch column"),
                 }
@@ -196,10 +261,17 @@ impl Machine<'_, '_> {
         has_hope
     }
 
-    fn draw_lots(&mut self, registers: &mut Registers<'_>, contest: &Contest, lottery: &Lottery, is_plain: bool) {
+    fn draw_lots(
+        &mut self,
+        registers: &mut Registers<'_>,
+        contest: &Contest,
+        lottery: &Lottery,
+        is_plain: bool,
+    ) {
         let (mut first, mut width) = (0, 1);
         while first < BUCKETS {
-            let has_hope = !is_plain || self.refuse_the_hopeless(registers, contest, lottery, (first > 0).then_some(first));
+            let has_hope = !is_plain
+                || self.refuse_the_hopeless(registers, contest, lottery, (first > 0).then_some(first));
             let top_moves = contest.moves.iter().filter(|it| it.table == TableId::TOP);
             let buckets = top_moves.map(|it| bucket_of(self.lot(it.order.lot, Row::TOP)));
             let next_top_move = buckets.filter(|&bucket| bucket >= first).min().unwrap_or(BUCKETS);
@@ -210,7 +282,11 @@ impl Machine<'_, '_> {
             }
             if is_plain {
                 self.count_demands(registers, contest, lottery);
-                let demand = |bucket| move |machine: &Self, place| machine.memory.demands[lottery.legs + place * BUCKETS + bucket];
+                let demand = |bucket| {
+                    move |machine: &Self, place| {
+                        machine.memory.demands[lottery.legs + place * BUCKETS + bucket]
+                    }
+                };
                 first = self.serve_buckets(registers, contest, first..next_top_move, demand);
             }
             let window = first..BUCKETS.min(first + width);
@@ -222,7 +298,13 @@ impl Machine<'_, '_> {
 
     /// Serves buckets for as long as each can be in full, and gives the first that is left. The demands are running
     /// totals, so it tries many buckets at once, and half as many when those do not fit.
-    fn serve_buckets<D: Fn(&Self, usize) -> u64>(&mut self, registers: &mut Registers<'_>, contest: &Contest, buckets: Range<usize>, through: impl Fn(usize) -> D) -> usize {
+    fn serve_buckets<D: Fn(&Self, usize) -> u64>(
+        &mut self,
+        registers: &mut Registers<'_>,
+        contest: &Contest,
+        buckets: Range<usize>,
+        through: impl Fn(usize) -> D,
+    ) -> usize {
         let (mut first, mut count) = (buckets.start, BUCKETS / 2);
         while count > 0 && first < buckets.end {
             let end = buckets.end.min(first + count);
@@ -240,14 +322,18 @@ impl Machine<'_, '_> {
             if it.table == TableId::TOP || !self.goes(registers, it) {
                 continue;
             }
-            let (lots, tier, state) = (self.moment().lots(it.order.lot.key), self.memory.tier, &*self.context.state);
+            let (lots, tier, state) =
+                (self.moment().lots(it.order.lot.key), self.memory.tier, &*self.context.state);
             let (rows, scratch) = (&state.tables[it.table], &mut self.memory.scratch[it.table]);
             let buckets = &mut scratch.truths[column as usize * scratch.capacity..][..rows.len as usize];
             if rows.depth == 1 {
                 let serials = rows.column(TableLayout::SERIAL);
                 kernel!(tier, buckets => vector::by_identity(buckets, serials, |row| bucket_of(lots.of_folded(row)) as i8));
             } else {
-                buckets.iter_mut().zip(state.rows(it.table)).for_each(|(it, row)| *it = bucket_of(lots.of(state.identity(row))) as i8);
+                buckets
+                    .iter_mut()
+                    .zip(state.rows(it.table))
+                    .for_each(|(it, row)| *it = bucket_of(lots.of(state.identity(row))) as i8);
             }
         }
     }
@@ -255,18 +341,29 @@ impl Machine<'_, '_> {
     /// Finds what the rows want at each leg, in each bucket and all before it.
     fn count_demands(&mut self, registers: &Registers<'_>, contest: &Contest, lottery: &Lottery) {
         let mut demands = std::mem::take(&mut self.memory.demands);
-        let legs = contest.moves.iter().zip(&lottery.buckets).flat_map(|(it, &column)| it.legs.iter().map(move |leg| (it, leg, column)));
+        let legs = contest
+            .moves
+            .iter()
+            .zip(&lottery.buckets)
+            .flat_map(|(it, &column)| it.legs.iter().map(move |leg| (it, leg, column)));
         for ((it, leg, column), demand) in legs.zip(demands[lottery.legs..].as_chunks_mut::<BUCKETS>().0) {
             demand.fill(0);
             if it.table != TableId::TOP && self.goes(registers, it) {
-                let (scratch, (rates, tickets)) = (&self.memory.scratch[it.table], self.wishes(registers, it, leg));
+                let (scratch, (rates, tickets)) =
+                    (&self.memory.scratch[it.table], self.wishes(registers, it, leg));
                 count_wishes(demand, &scratch.truths[scratch.start(column)..], tickets, rates);
             }
         }
         self.memory.demands = demands;
     }
 
-    fn list_window(&mut self, registers: &mut Registers<'_>, contest: &Contest, lottery: &Lottery, window: Range<usize>) {
+    fn list_window(
+        &mut self,
+        registers: &mut Registers<'_>,
+        contest: &Contest,
+        lottery: &Lottery,
+        window: Range<usize>,
+    ) {
         const RUN: usize = 64;
         let (first, width) = (window.start as u8, window.len() as u8);
         let is_inside = move |bucket: i8| (bucket as u8).wrapping_sub(first) < width;
@@ -278,13 +375,20 @@ impl Machine<'_, '_> {
                 }
                 continue;
             }
-            let len = if self.goes(registers, it) { self.context.state.tables[it.table].len as usize } else { 0 };
+            let len =
+                if self.goes(registers, it) { self.context.state.tables[it.table].len as usize } else { 0 };
             for start in (0..len).step_by(RUN) {
                 let scratch = &self.memory.scratch[it.table];
                 let buckets = &scratch.truths[scratch.start(column)..][start..len.min(start + RUN)];
                 let mut found = vector::matches(buckets, is_inside);
                 while found != 0 {
-                    self.enter(registers, contest, it, place, Row { table: it.table, index: start as u32 + found.trailing_zeros() });
+                    self.enter(
+                        registers,
+                        contest,
+                        it,
+                        place,
+                        Row { table: it.table, index: start as u32 + found.trailing_zeros() },
+                    );
                     found &= found - 1;
                 }
             }
@@ -292,18 +396,36 @@ impl Machine<'_, '_> {
     }
 }
 
-fn count_wishes(demand: &mut [u64; BUCKETS], buckets: &[i8], tickets: Option<&[i8]>, rates: Amounts<'_, i64>) {
-    let mut add = |bucket: i8, wish: i64| demand[usize::from(bucket as u8)] = demand[usize::from(bucket as u8)].saturating_add(wish as u64);
+fn count_wishes(
+    demand: &mut [u64; BUCKETS],
+    buckets: &[i8],
+    tickets: Option<&[i8]>,
+    rates: Amounts<'_, i64>,
+) {
+    let mut add = |bucket: i8, wish: i64| {
+        demand[usize::from(bucket as u8)] = demand[usize::from(bucket as u8)].saturating_add(wish as u64)
+    };
     match (tickets, rates) {
         (Some(tickets), Amounts::Same(rate)) => {
             let mut counts = [0u32; BUCKETS];
-            buckets.iter().zip(tickets).for_each(|(&bucket, &ticket)| counts[usize::from(bucket as u8)] += u32::from(ticket as u8 & 1));
-            demand.iter_mut().zip(counts).for_each(|(demand, count)| *demand = u64::from(count).saturating_mul(rate as u64));
+            buckets.iter().zip(tickets).for_each(|(&bucket, &ticket)| {
+                counts[usize::from(bucket as u8)] += u32::from(ticket as u8 & 1)
+            });
+            demand
+                .iter_mut()
+                .zip(counts)
+                .for_each(|(demand, count)| *demand = u64::from(count).saturating_mul(rate as u64));
         }
         (Some(tickets), Amounts::Each(rates)) => {
-            buckets.iter().zip(tickets).zip(rates).for_each(|((&bucket, &ticket), &rate)| add(bucket, rate & i64::from(ticket)));
+            buckets
+                .iter()
+                .zip(tickets)
+                .zip(rates)
+                .for_each(|((&bucket, &ticket), &rate)| add(bucket, rate & i64::from(ticket)));
         }
-        (None, Amounts::Each(rates)) => buckets.iter().zip(rates).for_each(|(&bucket, &rate)| add(bucket, rate)),
+        (None, Amounts::Each(rates)) => {
+            buckets.iter().zip(rates).for_each(|(&bucket, &rate)| add(bucket, rate))
+        }
         (None, Amounts::Same(_)) => unreachable!("the ticket of an `any` flow is its rate"),
     }
     (1..BUCKETS).for_each(|bucket| demand[bucket] = demand[bucket].saturating_add(demand[bucket - 1]));

@@ -43,6 +43,8 @@ pub(crate) struct Context<'a> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Trace {
     pub hash: u64,
+    /// How often watched nodes have acted.
+    pub acts: u64,
     /// Set if the run drew, reported, or needed more than the rows in and around one instance.
     pub is_spoiled: bool,
 }
@@ -99,8 +101,22 @@ pub(super) struct Machine<'a, 'c> {
 
 impl<'a, 'c> Machine<'a, 'c> {
     #[inline(always)]
-    pub fn new(routine: &'a Routine, memory: &'a mut Memory, context: &'a mut Context<'c>, is_dry: bool) -> Self {
-        Self { routine, memory, context, row: Row::TOP, is_troubled: false, is_dry, outcome: Outcome::default(), moment: None }
+    pub fn new(
+        routine: &'a Routine,
+        memory: &'a mut Memory,
+        context: &'a mut Context<'c>,
+        is_dry: bool,
+    ) -> Self {
+        Self {
+            routine,
+            memory,
+            context,
+            row: Row::TOP,
+            is_troubled: false,
+            is_dry,
+            outcome: Outcome::default(),
+            moment: None,
+        }
     }
 
     /// Runs on the rows in and around `focus`, and on all those of tables that have nothing to do with it.
@@ -110,7 +126,11 @@ impl<'a, 'c> Machine<'a, 'c> {
         let top = &self.context.state.tables[TableId::TOP];
         let (cells, flags) = (&top.cells[..], &top.flags[..]);
         routine.loads.columns.iter().for_each(|&(value, column)| registers[value] = cells[column as usize]);
-        routine.loads.flags.iter().for_each(|&(value, column)| registers[value] = -i64::from(flags[column as usize]));
+        routine
+            .loads
+            .flags
+            .iter()
+            .for_each(|&(value, column)| registers[value] = -i64::from(flags[column as usize]));
         for section in &routine.sections {
             match section.table {
                 TableId::TOP => self.run_code(&mut registers, section),
@@ -123,7 +143,11 @@ impl<'a, 'c> Machine<'a, 'c> {
         let top = &mut self.context.state.tables[TableId::TOP];
         let (cells, flags) = (&mut top.cells[..], &mut top.flags[..]);
         routine.stores.columns.iter().for_each(|&(value, column)| cells[column as usize] = registers[value]);
-        routine.stores.flags.iter().for_each(|&(value, column)| flags[column as usize] = registers[value] as u8 & 1);
+        routine
+            .stores
+            .flags
+            .iter()
+            .for_each(|&(value, column)| flags[column as usize] = registers[value] as u8 & 1);
         self.outcome
     }
 
@@ -137,7 +161,9 @@ impl<'a, 'c> Machine<'a, 'c> {
         let rows = state.span(state.around(focus, common), table);
         match &section.vector {
             _ if self.context.trace.is_some() && common != table => self.spoil(),
-            Some(program) if rows.len() >= MIN_VECTOR_ROWS => self.run_vectors(registers, section, program, rows),
+            Some(program) if rows.len() >= MIN_VECTOR_ROWS => {
+                self.run_vectors(registers, section, program, rows)
+            }
             _ => self.run_one_by_one(registers, section, rows),
         }
         self.row = Row::TOP;
@@ -157,7 +183,11 @@ impl<'a, 'c> Machine<'a, 'c> {
             }
             for &(value, home) in &section.stores {
                 let is_outer = self.routine.ir.is_variable(value) && self.routine.homes[value] == home;
-                let row = if is_outer { self.context.state.around(self.row, values[value].table) } else { self.row };
+                let row = if is_outer {
+                    self.context.state.around(self.row, values[value].table)
+                } else {
+                    self.row
+                };
                 self.memory.write(self.context.state, home, row, registers[value]);
             }
         }
@@ -266,14 +296,18 @@ impl<'a, 'c> Machine<'a, 'c> {
         match self.routine.ir.insts[id].op {
             Op::Input { out, input } => {
                 let left = self.context.state.budget_left(model);
-                registers[out] = if input == Input::BudgetLeft { left as i64 } else { -i64::from(left >= BATCH_COST) };
+                registers[out] =
+                    if input == Input::BudgetLeft { left as i64 } else { -i64::from(left >= BATCH_COST) };
             }
             Op::Settle { out, purpose, ref formula } => self.settle(registers, id, out, purpose, formula),
             Op::Draw(ref draw) => self.draw(registers, draw),
             Op::Evaluate { out, flow } => {
-                let site = Site { key: model.wiring.flow_keys[flow], instance: self.context.state.identity(row) };
-                let asking = if matches!(self.routine.job, Job::Step(_)) { Asking::Step } else { Asking::Wave };
-                let (moment, mut eval) = (self.moment(), Eval::new(model, self.context.state, asking, self.context.eval));
+                let site =
+                    Site { key: model.wiring.flow_keys[flow], instance: self.context.state.identity(row) };
+                let asking =
+                    if matches!(self.routine.job, Job::Step(_)) { Asking::Step } else { Asking::Wave };
+                let (moment, mut eval) =
+                    (self.moment(), Eval::new(model, self.context.state, asking, self.context.eval));
                 let (rate, faults) = eval.flow_rate(flow, row, || moment.stream(site));
                 (registers[out.value], registers[out.extra]) = (rate.amount as i64, rate.remainder);
                 self.set_faults(registers, out.faults, faults.bits().into());
@@ -291,7 +325,9 @@ impl<'a, 'c> Machine<'a, 'c> {
                     let entered = self.context.state.enter_delay(model, delay, row, registers[amount]);
                     self.context.error = self.context.error.or(entered.err());
                 }
-                Some(_) => *self.context.state.cell_mut(row, model.layout.nodes[delay].unripe()) += registers[amount],
+                Some(_) => {
+                    *self.context.state.cell_mut(row, model.layout.nodes[delay].unripe()) += registers[amount]
+                }
             },
             Op::Resize { left, arrived, .. } if registers[left] | registers[arrived] == 0 => {}
             Op::End { .. } | Op::Resize { .. } if self.context.trace.is_some() => self.spoil(),
@@ -303,26 +339,45 @@ impl<'a, 'c> Machine<'a, 'c> {
             }
             Op::Report { faults, given, handle, table } => {
                 if let faults @ 1.. = registers[faults] & registers[given] {
-                    self.report(Faults::from_bits_retain(faults as u32), handle, self.context.state.around(row, table));
+                    self.report(
+                        Faults::from_bits_retain(faults as u32),
+                        handle,
+                        self.context.state.around(row, table),
+                    );
                 }
             }
             Op::Acted { node, given, ref amounts } => {
                 let is_watched = self.context.watched.is_some_and(|watched| watched[node]);
-                if is_watched && amounts.iter().any(|&amount| registers[amount] & registers[given] != 0) {
-                    self.context.events.push(EventKind::Acted, model.graph.nodes[node].handle, self.context.state, row);
+                let has_acted =
+                    is_watched && amounts.iter().any(|&amount| registers[amount] & registers[given] != 0);
+                if let Some(trace) = &mut self.context.trace {
+                    (trace.hash, trace.acts) =
+                        (chain(trace.hash, has_acted.into()), trace.acts + u64::from(has_acted));
+                } else if has_acted {
+                    self.context.events.push(
+                        EventKind::Acted,
+                        model.graph.nodes[node].handle,
+                        self.context.state,
+                        row,
+                    );
                 }
             }
             Op::Fail { assertion, .. } => {
                 self.outcome.has_reported = true;
                 self.spoil();
-                let (kind, events) = (EventKind::AssertionFailed { nth: model.namesakes[assertion] }, &mut self.context.events);
+                let (kind, events) = (
+                    EventKind::AssertionFailed { nth: model.namesakes[assertion] },
+                    &mut self.context.events,
+                );
                 events.report(Faults::ASSERTION);
                 events.push(kind, model.graph.assertions[assertion].handle, self.context.state, row);
             }
             Op::Refuse { condition, .. } => {
                 let condition = &model.graph.conditions[condition];
-                let refusal = Refusal::at(Reason::Condition, condition.origin, &model.graph, self.context.state, row);
-                (self.outcome.refusal, self.outcome.has_stopped) = (Some(Refusal { edge: Some(condition.span), ..refusal }), true);
+                let refusal =
+                    Refusal::at(Reason::Condition, condition.origin, &model.graph, self.context.state, row);
+                (self.outcome.refusal, self.outcome.has_stopped) =
+                    (Some(Refusal { edge: Some(condition.span), ..refusal }), true);
             }
             Op::Try(ref trial) => {
                 self.outcome.refusal = self.try_turn(registers, trial);

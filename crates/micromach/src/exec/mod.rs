@@ -46,7 +46,8 @@ pub(crate) struct Engine {
     waiting: Vec<u32>,
     /// Whether a request may wait that the quiet step does not allow for.
     pub may_be_played: bool,
-    may_be_jammed: bool,
+    /// Whether a gate may hold something that it could not hand on.
+    pub may_be_jammed: bool,
 }
 
 /// How the first wave of a firing ended.
@@ -121,11 +122,18 @@ impl Engine {
     }
 
     /// Tries the first wave of a firing, and takes it too unless it `is_dry`.
-    pub fn start_firing(&mut self, actor: ActorId, focus: &mut Row, is_dry: bool, context: &mut Context<'_>) -> Start {
+    pub fn start_firing(
+        &mut self,
+        actor: ActorId,
+        focus: &mut Row,
+        is_dry: bool,
+        context: &mut Context<'_>,
+    ) -> Start {
         let (function, row, model) = (self.code.firings[&actor], *focus, context.model);
         if self.may_be_jammed && !is_dry {
             let holds = |&gate: &NodeId| {
-                let amounts = context.state.tables[model.graph.nodes[gate].table].column(model.layout.nodes[gate].amount);
+                let amounts = context.state.tables[model.graph.nodes[gate].table]
+                    .column(model.layout.nodes[gate].amount);
                 amounts.iter().any(|&amount| amount > 0)
             };
             self.may_be_jammed = model.wiring.gates.iter().any(holds);
@@ -135,7 +143,12 @@ impl Engine {
         let flag = model.layout.woken[actor].expect("a firing can ask its own node");
         context.state.set_flag(row, flag, true);
         *focus = self.code.focus(model, function, row);
+        let waves = context.state.waves;
+        context.state.waves = waves.wrapping_add(1);
         let refusal = self.run(function, *focus, is_dry || is_general, context);
+        if refusal.is_some() || is_dry || is_general {
+            context.state.waves = waves;
+        }
         if refusal.is_some() || is_dry {
             context.state.set_flag(row, flag, false);
         }
@@ -147,8 +160,14 @@ impl Engine {
     }
 
     /// Takes a later wave, and gives the next if it has triggered anyone.
-    pub fn wave(&mut self, function: FunctionId, focus: &mut Row, context: &mut Context<'_>) -> Option<FunctionId> {
+    pub fn wave(
+        &mut self,
+        function: FunctionId,
+        focus: &mut Row,
+        context: &mut Context<'_>,
+    ) -> Option<FunctionId> {
         *focus = self.code.focus(context.model, function, *focus);
+        context.state.waves = context.state.waves.wrapping_add(1);
         self.run(function, *focus, false, context);
         self.next_wave(function)
     }
@@ -185,7 +204,8 @@ impl Engine {
         self.waiting.extend((!self.is_fresh[first.index()]).then_some(first.0));
         while let Some(&top) = self.waiting.last() {
             let (function, routine) = (FunctionId(top), &self.code.routines[FunctionId(top)]);
-            if let Some(stale) = routine.recalls.iter().find(|recall| !self.is_fresh[recall.function.index()]) {
+            if let Some(stale) = routine.recalls.iter().find(|recall| !self.is_fresh[recall.function.index()])
+            {
                 self.waiting.push(stale.function.0);
                 continue;
             }
@@ -199,7 +219,13 @@ impl Engine {
     }
 
     #[inline(always)]
-    fn run(&mut self, function: FunctionId, focus: Row, is_dry: bool, context: &mut Context<'_>) -> Option<Refusal> {
+    fn run(
+        &mut self,
+        function: FunctionId,
+        focus: Row,
+        is_dry: bool,
+        context: &mut Context<'_>,
+    ) -> Option<Refusal> {
         for index in 0..self.code.routines[function].recalls.len() {
             self.refresh(self.code.routines[function].recalls[index].function, context);
         }
@@ -212,7 +238,13 @@ impl Engine {
     }
 
     #[inline(always)]
-    fn execute(&mut self, function: FunctionId, focus: Row, is_dry: bool, context: &mut Context<'_>) -> machine::Outcome {
+    fn execute(
+        &mut self,
+        function: FunctionId,
+        focus: Row,
+        is_dry: bool,
+        context: &mut Context<'_>,
+    ) -> machine::Outcome {
         let routine = &self.code.routines[function];
         for recall in &routine.recalls {
             self.registers.copy_within(recall.from.clone(), recall.to);

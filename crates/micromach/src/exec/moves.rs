@@ -43,7 +43,8 @@ impl Machine<'_, '_> {
     /// The room below a target's `max`, and in the budget.
     #[inline(always)]
     pub(super) fn rooms(&mut self, registers: &Registers<'_>, target: &End, row: Row) -> (u64, u64) {
-        let below_max = self.noted_gap(self.get(registers, target.limit, row), self.get(registers, target.amount, row));
+        let below_max =
+            self.noted_gap(self.get(registers, target.limit, row), self.get(registers, target.amount, row));
         let in_budget = match target.budget {
             ValueId::ZERO => MOST,
             budget => registers[budget] as u64 / self.cost(target, true),
@@ -60,7 +61,13 @@ impl Machine<'_, '_> {
 
     /// How much of `wanted` fits in a target, and why no more.
     #[inline(always)]
-    pub(super) fn fit(&mut self, registers: &Registers<'_>, target: &Option<End>, row: Row, wanted: u64) -> (u64, Option<Shortage>) {
+    pub(super) fn fit(
+        &mut self,
+        registers: &Registers<'_>,
+        target: &Option<End>,
+        row: Row,
+        wanted: u64,
+    ) -> (u64, Option<Shortage>) {
         let Some(target) = target else { return (self.least(wanted, MOST), None) };
         let (below_max, in_budget) = self.rooms(registers, target, row);
         let within_max = self.least(wanted, below_max);
@@ -74,10 +81,18 @@ impl Machine<'_, '_> {
 
     /// Only a target's own `max` may cut a flow short in silence.
     #[inline(always)]
-    pub(super) fn report_shortage(&mut self, registers: &Registers<'_>, leg: &Leg, row: Row, shortage: Option<Shortage>) {
+    pub(super) fn report_shortage(
+        &mut self,
+        registers: &Registers<'_>,
+        leg: &Leg,
+        row: Row,
+        shortage: Option<Shortage>,
+    ) {
         match (shortage, &leg.target) {
             (Some(Shortage::Budget), Some(target)) => self.fault(Faults::BUDGET, target.node, row),
-            (Some(Shortage::Unbounded), Some(target)) => self.fault_if_full(target.node, self.get(registers, target.limit, row), row),
+            (Some(Shortage::Unbounded), Some(target)) => {
+                self.fault_if_full(target.node, self.get(registers, target.limit, row), row)
+            }
             _ => {}
         }
     }
@@ -90,9 +105,19 @@ impl Machine<'_, '_> {
 
     /// Why a leg cannot carry its whole rate, if it cannot.
     #[inline(always)]
-    pub(super) fn shortage(&mut self, registers: &Registers<'_>, leg: &Leg, row: Row, rate: u64) -> Option<Shortage> {
+    pub(super) fn shortage(
+        &mut self,
+        registers: &Registers<'_>,
+        leg: &Leg,
+        row: Row,
+        rate: u64,
+    ) -> Option<Shortage> {
         let supply = self.takeable(registers, &leg.origin, row);
-        if self.least(rate, supply) < rate { Some(Shortage::Supply) } else { self.fit(registers, &leg.target, row, rate).1 }
+        if self.least(rate, supply) < rate {
+            Some(Shortage::Supply)
+        } else {
+            self.fit(registers, &leg.target, row, rate).1
+        }
     }
 
     /// The negative of an amount takes it back.
@@ -115,13 +140,23 @@ impl Machine<'_, '_> {
         self.add(registers, target.amount, row, amount);
         self.add(registers, target.raised, row, amount);
         if target.budget != ValueId::ZERO {
-            self.add(registers, target.budget, row, amount.wrapping_mul(self.cost(target, true)).wrapping_neg());
+            self.add(
+                registers,
+                target.budget,
+                row,
+                amount.wrapping_mul(self.cost(target, true)).wrapping_neg(),
+            );
         }
     }
 
     /// Calls `visit` for each copy of each leg in `row`, in the `ordered` order, for as long as it gives true.
     #[inline(always)]
-    pub(super) fn each_copy(&mut self, legs: &[Leg], row: Row, visit: &mut impl FnMut(&mut Self, usize, Row) -> bool) -> bool {
+    pub(super) fn each_copy(
+        &mut self,
+        legs: &[Leg],
+        row: Row,
+        visit: &mut impl FnMut(&mut Self, usize, Row) -> bool,
+    ) -> bool {
         match legs.iter().all(|leg| leg.table == row.table) {
             true => (0..legs.len()).all(|index| visit(self, index, row)),
             false => self.each_deep_copy(legs, 0, row, visit),
@@ -130,11 +165,20 @@ impl Machine<'_, '_> {
 
     /// The copies of one written edge go together, by instance.
     #[inline(never)]
-    fn each_deep_copy(&mut self, legs: &[Leg], first: usize, row: Row, visit: &mut impl FnMut(&mut Self, usize, Row) -> bool) -> bool {
+    fn each_deep_copy(
+        &mut self,
+        legs: &[Leg],
+        first: usize,
+        row: Row,
+        visit: &mut impl FnMut(&mut Self, usize, Row) -> bool,
+    ) -> bool {
         let graph = &self.context.model.graph;
         let next_table = |leg: &Leg| {
-            let mut outward = std::iter::successors(Some(leg.table), |&table| Some(graph.tables[table].parent));
-            outward.find(|&table| table == row.table || graph.tables[table].parent == row.table).unwrap_or(leg.table)
+            let mut outward =
+                std::iter::successors(Some(leg.table), |&table| Some(graph.tables[table].parent));
+            outward
+                .find(|&table| table == row.table || graph.tables[table].parent == row.table)
+                .unwrap_or(leg.table)
         };
         let (key, mut index) = (|leg: &Leg| (graph.flows[leg.flow].place, next_table(leg)), first);
         self.spoil();
@@ -151,7 +195,12 @@ impl Machine<'_, '_> {
 
     /// Carries each leg's whole rate until one cannot. Gives how many copies could, and the one that could not.
     #[inline(always)]
-    pub(super) fn carry_while_met(&mut self, registers: &mut Registers<'_>, legs: &[Leg], row: Row) -> (usize, Option<(usize, Row, Shortage)>) {
+    pub(super) fn carry_while_met(
+        &mut self,
+        registers: &mut Registers<'_>,
+        legs: &[Leg],
+        row: Row,
+    ) -> (usize, Option<(usize, Row, Shortage)>) {
         let (mut count, mut stop) = (0, None);
         self.each_copy(legs, row, &mut |machine, index, row| {
             let (leg, rate) = (&legs[index], machine.get(registers, legs[index].rate, row) as u64);
@@ -167,13 +216,25 @@ impl Machine<'_, '_> {
 
     /// Takes back what the first `count` copies carried.
     #[inline(always)]
-    pub(super) fn take_back(&mut self, registers: &mut Registers<'_>, legs: &[Leg], row: Row, mut count: usize) {
+    pub(super) fn take_back(
+        &mut self,
+        registers: &mut Registers<'_>,
+        legs: &[Leg],
+        row: Row,
+        mut count: usize,
+    ) {
+        let is_needed = count > 0;
         let mut undo = |machine: &mut Self, index: usize, row| {
-            machine.carry(registers, &legs[index], row, (machine.get(registers, legs[index].rate, row) as u64).wrapping_neg());
+            machine.carry(
+                registers,
+                &legs[index],
+                row,
+                (machine.get(registers, legs[index].rate, row) as u64).wrapping_neg(),
+            );
             count -= 1;
             count > 0
         };
-        if count > 0 {
+        if is_needed {
             self.each_copy(legs, row, &mut undo);
         }
     }
@@ -231,7 +292,11 @@ impl Machine<'_, '_> {
         self.each_copy(legs, row, &mut |machine, index, row| {
             seen += 1;
             let rate = machine.get(registers, legs[index].rate, row) as u64;
-            seen <= skipped || matches!(machine.shortage(registers, &legs[index], row, rate), None | Some(Shortage::Unbounded))
+            seen <= skipped
+                || matches!(
+                    machine.shortage(registers, &legs[index], row, rate),
+                    None | Some(Shortage::Unbounded)
+                )
         })
     }
 }

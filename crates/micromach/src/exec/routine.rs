@@ -85,15 +85,36 @@ impl TopCells {
 }
 
 impl Routine {
-    pub fn new(job: Job, ir: Function, earlier: &IdVec<FunctionId, Self>, registers: &mut Vec<i64>, needs: &mut Needs) -> Self {
+    pub fn new(
+        job: Job,
+        ir: Function,
+        earlier: &IdVec<FunctionId, Self>,
+        registers: &mut Vec<i64>,
+        needs: &mut Needs,
+    ) -> Self {
         let first_register = registers.len();
         registers.extend(ir.values.ids().map(|value| ir.constant(value).unwrap_or(0)).chain([0]));
         let (loads, stores, recalls, sections, memos, lotteries, checked_cells) = Default::default();
-        let homes = ir.values.map(|it| if let Role::Variable(Some(cell)) = it.role { cell.into() } else { Home::Register });
-        let mut routine = Self { job, ir, first_register, homes, loads, stores, recalls, sections, memos, lotteries, checked_cells };
+        let homes = ir
+            .values
+            .map(|it| if let Role::Variable(Some(cell)) = it.role { cell.into() } else { Home::Register });
+        let mut routine = Self {
+            job,
+            ir,
+            first_register,
+            homes,
+            loads,
+            stores,
+            recalls,
+            sections,
+            memos,
+            lotteries,
+            checked_cells,
+        };
         routine.list_top_cells(earlier);
         routine.plan_extras(needs);
-        routine.sections = routine.ir.regions.iter().map(|region| scalar::assemble(&routine.ir, region)).collect();
+        routine.sections =
+            routine.ir.regions.iter().map(|region| scalar::assemble(&routine.ir, region)).collect();
         if routine.sections.iter().any(|section| section.table != TableId::TOP) {
             routine.plan_rows(needs);
         }
@@ -106,11 +127,16 @@ impl Routine {
     }
 
     pub fn loaded_cells(&self) -> impl Iterator<Item = (TableId, Cell)> {
-        self.ir.insts.iter().filter_map(|inst| if let Op::Load { cell, .. } = inst.op { Some((inst.table, cell)) } else { None })
+        self.ir.insts.iter().filter_map(|inst| {
+            if let Op::Load { cell, .. } = inst.op { Some((inst.table, cell)) } else { None }
+        })
     }
 
     pub fn stored_cells(&self) -> impl Iterator<Item = (TableId, Cell)> {
-        let variables = self.ir.values.iter().filter_map(|it| if let Role::Variable(cell) = it.role { Some((it.table, cell?)) } else { None });
+        let variables =
+            self.ir.values.iter().filter_map(|it| {
+                if let Role::Variable(cell) = it.role { Some((it.table, cell?)) } else { None }
+            });
         variables.chain(self.ir.insts.iter().filter_map(|inst| Some((inst.table, inst.op.stored_cell()?))))
     }
 
@@ -128,8 +154,13 @@ impl Routine {
                 Op::Recall { numerator, exact, function } => {
                     let other = &earlier[function];
                     for (&result, value) in other.ir.results.iter().zip([numerator, exact]) {
-                        let (from, to) = (other.first_register + result.index(), self.first_register + value.index());
-                        self.recalls.push(Recall { function, from: from..from + self.ir.words(value).count(), to });
+                        let (from, to) =
+                            (other.first_register + result.index(), self.first_register + value.index());
+                        self.recalls.push(Recall {
+                            function,
+                            from: from..from + self.ir.words(value).count(),
+                            to,
+                        });
                     }
                 }
                 _ => {}
@@ -141,9 +172,12 @@ impl Routine {
         for (id, inst) in self.ir.insts.entries() {
             match &inst.op {
                 Op::Settle { formula, .. } if formula.doubt != ValueId::ZERO => {
-                    self.memos.extend(Memo::new(&self.ir, formula, &mut needs.memo_words).map(|memo| (id, memo)));
+                    self.memos
+                        .extend(Memo::new(&self.ir, formula, &mut needs.memo_words).map(|memo| (id, memo)));
                 }
-                Op::Contest(contest) => self.lotteries.extend(Lottery::new(&self.ir, contest).map(|it| (id, it))),
+                Op::Contest(contest) => {
+                    self.lotteries.extend(Lottery::new(&self.ir, contest).map(|it| (id, it)))
+                }
                 _ => {}
             }
         }
@@ -168,7 +202,10 @@ impl Routine {
                         life.last_load = number;
                         loaded.extend((table <= region.table).then_some(value));
                     }
-                    if table <= region.table && access != Access::Read && std::mem::replace(&mut life.written, number) != number {
+                    if table <= region.table
+                        && access != Access::Read
+                        && std::mem::replace(&mut life.written, number) != number
+                    {
                         written.push(value);
                     }
                 });
@@ -176,12 +213,17 @@ impl Routine {
             uses.push((loaded, written));
         }
         let mut columns = Columns { free_from: Map::default(), needs };
-        let mut kept: Vec<_> = ir.values.ids().filter(|&id| lifetimes[id].last_load > 0 && self.homes[id] == Home::Register).collect();
+        let mut kept: Vec<_> = ir
+            .values
+            .ids()
+            .filter(|&id| lifetimes[id].last_load > 0 && self.homes[id] == Home::Register)
+            .collect();
         kept.sort_by_key(|&value| lifetimes[value].first);
         for value in kept {
             let (table, life) = (ir.table(value), lifetimes[value]);
             for word in ir.words(value) {
-                self.homes[word] = columns.take(table, ir.values[value].ty == Type::Truth, life.first..life.last_load + 1);
+                self.homes[word] =
+                    columns.take(table, ir.values[value].ty == Type::Truth, life.first..life.last_load + 1);
             }
         }
         // One lottery is over before the next begins, so they share the columns that follow all others.
@@ -189,20 +231,27 @@ impl Routine {
         for (&id, lottery) in self.lotteries.iter_mut().filter(|(_, lottery)| lottery.has_buckets) {
             let mut counts = Map::default();
             for it in ir.insts[id].op.moves() {
-                let column = taken.get(&(it.table, true)).map_or(0, Vec::len) as u32 + count(&mut counts, it.table);
+                let column =
+                    taken.get(&(it.table, true)).map_or(0, Vec::len) as u32 + count(&mut counts, it.table);
                 let needed = &mut columns.needs.columns[it.table][1];
                 *needed = (*needed).max(column + 1);
                 lottery.buckets.push(column);
             }
         }
 
-        for (((region, section), (loaded, written)), number) in ir.regions.iter().zip(&mut self.sections).zip(uses).zip(1..) {
-            let homed = |values: Vec<ValueId>| values.into_iter().flat_map(|it| ir.words(it)).map(|word| (word, self.homes[word]));
+        for (((region, section), (loaded, written)), number) in
+            ir.regions.iter().zip(&mut self.sections).zip(uses).zip(1..)
+        {
+            let homed = |values: Vec<ValueId>| {
+                values.into_iter().flat_map(|it| ir.words(it)).map(|word| (word, self.homes[word]))
+            };
             let is_needed = |&value: &ValueId| match self.homes[value] {
                 Home::Register => false,
                 Home::Column(_) | Home::Flag(_) => true,
                 // A row of an outer table is shared, so its next inner row must find what this one left.
-                Home::Words(_) | Home::Truths(_) => lifetimes[value].last_load > number || ir.table(value) < region.table,
+                Home::Words(_) | Home::Truths(_) => {
+                    lifetimes[value].last_load > number || ir.table(value) < region.table
+                }
             };
             section.stores = homed(written.iter().copied().filter(is_needed).collect()).collect();
             section.loads = homed(loaded).collect();
@@ -243,7 +292,8 @@ impl Columns<'_> {
         let columns = self.free_from.entry((table, is_truth)).or_default();
         // Only the latest are searched, so that a region with thousands of values is not quadratic.
         let recent = columns.len().saturating_sub(64)..columns.len();
-        let column = recent.into_iter().find(|&column| columns[column] <= regions.start).unwrap_or(columns.len());
+        let column =
+            recent.into_iter().find(|&column| columns[column] <= regions.start).unwrap_or(columns.len());
         columns.resize(columns.len().max(column + 1), 0);
         columns[column] = regions.end;
         let needed = &mut self.needs.columns[table][usize::from(is_truth)];

@@ -63,7 +63,8 @@ pub(super) struct Memory {
 impl Memory {
     pub fn new(code: &Code) -> Result<Self, Error> {
         let lotteries = code.routines.iter().flat_map(|routine| routine.lotteries.values());
-        let demands = lotteries.map(|it: &Lottery| it.legs * if it.has_buckets { 1 + BUCKETS } else { 1 }).max();
+        let demands =
+            lotteries.map(|it: &Lottery| it.legs * if it.has_buckets { 1 + BUCKETS } else { 1 }).max();
         Ok(Self {
             tier: Tier::best(),
             scratch: code.needs.columns.map(|_| Scratch::default()),
@@ -79,7 +80,8 @@ impl Memory {
         let capacity = |table: TableId| state.tables[table].capacity() as usize;
         for (table, &[words, truths]) in code.needs.columns.entries().skip(1) {
             if self.scratch[table].capacity < capacity(table) {
-                let (words, truths) = (zeroed(words as usize, capacity(table))?, zeroed(truths as usize, capacity(table))?);
+                let (words, truths) =
+                    (zeroed(words as usize, capacity(table))?, zeroed(truths as usize, capacity(table))?);
                 self.scratch[table] = Scratch { capacity: capacity(table), words, truths };
             }
         }
@@ -87,10 +89,15 @@ impl Memory {
             for (id, inst) in routine.ir.insts.entries() {
                 let copies = |table: TableId| if table == inst.table { 1 } else { capacity(table) };
                 match &inst.op {
-                    Op::Serve(gate) => make_room(&mut self.outputs, gate.outputs.iter().map(|it| copies(it.table)).sum())?,
+                    Op::Serve(gate) => {
+                        make_room(&mut self.outputs, gate.outputs.iter().map(|it| copies(it.table)).sum())?
+                    }
                     Op::Contest(contest) => {
                         let all = contest.moves.iter().map(|it| copies(it.table)).sum();
-                        let at_once = routine.lotteries.get(&id).map_or(all, |it| it.most_entries(all, contest.moves.len()));
+                        let at_once = routine
+                            .lotteries
+                            .get(&id)
+                            .map_or(all, |it| it.most_entries(all, contest.moves.len()));
                         make_room(&mut self.entries, at_once)?;
                     }
                     _ => {}
@@ -98,7 +105,8 @@ impl Memory {
             }
         }
         let sections = code.routines.iter().flat_map(|routine| &routine.sections);
-        self.vectors.fit(sections.filter_map(|section| Some((section.vector.as_ref()?, capacity(section.table)))))
+        self.vectors
+            .fit(sections.filter_map(|section| Some((section.vector.as_ref()?, capacity(section.table)))))
     }
 
     #[inline(always)]

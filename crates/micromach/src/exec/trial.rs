@@ -20,7 +20,9 @@ impl Machine<'_, '_> {
         let (legs, row, mut count, mut stop) = (&trial.legs[..], self.row, 0, None);
         self.each_copy(legs, row, &mut |machine, index, row| {
             let (leg, rate) = (&legs[index], machine.get(registers, legs[index].rate, row) as u64);
-            if machine.get(registers, trial.flows[index].open, row) == 0 || machine.shortage(registers, leg, row, rate).is_some() {
+            if machine.get(registers, trial.flows[index].open, row) == 0
+                || machine.shortage(registers, leg, row, rate).is_some()
+            {
                 stop = Some((index, row));
                 return false;
             }
@@ -38,10 +40,12 @@ impl Machine<'_, '_> {
         let (legs, row, mut has_flows) = (&trial.legs[..], self.row, false);
         let is_stuck = self.each_copy(legs, row, &mut |machine, index, row| {
             has_flows = true;
-            let (leg, flow, rate) = (&legs[index], trial.flows[index], machine.get(registers, legs[index].rate, row) as u64);
+            let (leg, flow, rate) =
+                (&legs[index], trial.flows[index], machine.get(registers, legs[index].rate, row) as u64);
             let supply = machine.takeable(registers, &leg.origin, row);
             let wanted = machine.least(rate, supply);
-            let drifts = machine.get(registers, flow.open, row) & machine.get(registers, flow.drifts, row) != 0;
+            let drifts =
+                machine.get(registers, flow.open, row) & machine.get(registers, flow.drifts, row) != 0;
             machine.note((rate == 0).into());
             machine.fit(registers, &leg.target, row, wanted).0 == 0 && !(rate == 0 && drifts)
         });
@@ -49,7 +53,8 @@ impl Machine<'_, '_> {
             return None;
         }
         // The first in the turn's order that wants something is to blame, or else the first that is closed.
-        let (is_by_lot, mut blamed) = (self.context.state.policy == Policy::Fair && legs.len() > 1, None);
+        let (is_by_lot, mut blamed) =
+            (self.context.state.policy == Policy::Fair && legs.len() > 1, None::<((bool, u32), usize, Row)>);
         self.each_copy(legs, row, &mut |machine, index, at| {
             let wants_nothing = machine.get(registers, legs[index].rate, at) == 0;
             let lot = Lot { key: machine.context.model.wiring.flow_keys[legs[index].flow], table: row.table };
@@ -68,19 +73,34 @@ impl Machine<'_, '_> {
 
     fn refusal_of_node(&self, reason: Reason, trial: &Trial) -> Refusal {
         let model = self.context.model;
-        Refusal::at(reason, Named::Node(model.wiring.actors[trial.actor].node), &model.graph, self.context.state, self.row)
+        Refusal::at(
+            reason,
+            Named::Node(model.wiring.actors[trial.actor].node),
+            &model.graph,
+            self.context.state,
+            self.row,
+        )
     }
 
     /// What stops one copy, counting what the copies after the first `skipped` want from the same node.
-    fn obstacle(&mut self, registers: &Registers<'_>, trial: &Trial, index: usize, row: Row, skipped: usize) -> Refusal {
+    fn obstacle(
+        &mut self,
+        registers: &Registers<'_>,
+        trial: &Trial,
+        index: usize,
+        row: Row,
+        skipped: usize,
+    ) -> Refusal {
         let (graph, leg, flow) = (&self.context.model.graph, &trial.legs[index], trial.flows[index]);
         if self.get(registers, flow.open, row) == 0 {
             let faults = Faults::from_bits_retain(self.get(registers, flow.faults, row) as u32);
             let reason = if faults.contains(Faults::UNDEFINED) { Reason::Undefined } else { Reason::Closed };
             return Refusal { edge: Some(graph.flows[leg.flow].span), ..self.refusal_of_node(reason, trial) };
         }
-        let (supply, room) = (self.takeable(registers, &leg.origin, row), self.fit(registers, &leg.target, row, MOST).0);
-        let lacks = supply < self.get(registers, leg.rate, row) as u64 && supply <= room && leg.origin.is_some();
+        let (supply, room) =
+            (self.takeable(registers, &leg.origin, row), self.fit(registers, &leg.target, row, MOST).0);
+        let lacks =
+            supply < self.get(registers, leg.rate, row) as u64 && supply <= room && leg.origin.is_some();
         let end = |machine: &Self, leg: &Leg, row| {
             let node = if lacks { graph.flows[leg.flow].origin } else { graph.flows[leg.flow].target };
             (node, machine.context.state.around(row, graph.nodes[node].table))

@@ -15,7 +15,8 @@ pub(crate) struct Builder {
 
 impl Builder {
     pub fn new() -> Self {
-        let mut builder = Self { function: Function::default(), span: Span::default(), constants: Map::default() };
+        let mut builder =
+            Self { function: Function::default(), span: Span::default(), constants: Map::default() };
         for constant in [0, -1, 1] {
             builder.value(Type::Whole, TableId::TOP, Role::Constant(constant));
         }
@@ -36,7 +37,11 @@ impl Builder {
             -1 => ValueId::TRUE,
             1 => ValueId::ONE,
             _ => *self.constants.entry(constant).or_insert_with(|| {
-                self.function.values.push(Value { ty: Type::Whole, table: TableId::TOP, role: Role::Constant(constant) })
+                self.function.values.push(Value {
+                    ty: Type::Whole,
+                    table: TableId::TOP,
+                    role: Role::Constant(constant),
+                })
             }),
         }
     }
@@ -70,10 +75,14 @@ impl Builder {
         use Arithmetic::*;
         match (op, self.function.constant(left), self.function.constant(right)) {
             (_, Some(left), Some(right)) => return self.constant(op.apply(left, right)),
-            (And, Some(0), _) | (And, _, Some(0)) | (Unless, Some(0), _) | (Unless, _, Some(-1)) => return ValueId::ZERO,
+            (And, Some(0), _) | (And, _, Some(0)) | (Unless, Some(0), _) | (Unless, _, Some(-1)) => {
+                return ValueId::ZERO;
+            }
             (Or, Some(-1), _) | (Or, _, Some(-1)) => return ValueId::TRUE,
             (And, Some(-1), _) | (Or | Plus, Some(0), _) | (Product, Some(1), _) => return right,
-            (And, _, Some(-1)) | (Or | Unless | Plus | Minus, _, Some(0)) | (Product | Divide, _, Some(1)) => return left,
+            (And, _, Some(-1))
+            | (Or | Unless | Plus | Minus, _, Some(0))
+            | (Product | Divide, _, Some(1)) => return left,
             (Unless | Minus | Differs, ..) if left == right => return ValueId::ZERO,
             _ => {}
         }

@@ -24,10 +24,20 @@ impl Linear {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Term {
     Constant(ExprId),
-    Whole { value: ValueId, faults: ValueId },
-    Truth { value: ValueId, faults: ValueId },
+    Whole {
+        value: ValueId,
+        faults: ValueId,
+    },
+    Truth {
+        value: ValueId,
+        faults: ValueId,
+    },
     /// `numerator / divisor`, unless the numerator is poison: then `exact`.
-    Scaled { numerator: ValueId, divisor: i64, exact: ValueId },
+    Scaled {
+        numerator: ValueId,
+        divisor: i64,
+        exact: ValueId,
+    },
     Unary(Unary, TermId),
     Binary(Binary, TermId, TermId),
     If(TermId, TermId, TermId),
@@ -93,7 +103,9 @@ impl Purpose {
             Self::Rate | Self::Price | Self::Carry(_) => rate((exact.cut_wide().max(0), 0)),
             Self::Whole => (exact.cut().0, 0, exact.cut().1),
             Self::Truth(_) => (-i64::from(exact.is_true()), 0, exact.faults),
-            Self::Weight => (Rate::of_weight(exact).amount as i64, Rate::of_weight(exact).remainder, exact.faults),
+            Self::Weight => {
+                (Rate::of_weight(exact).amount as i64, Rate::of_weight(exact).remainder, exact.faults)
+            }
             Self::Odds => {
                 let odds = match exact.compare(1.into()).is_ge() {
                     true => 2.0,
@@ -124,7 +136,9 @@ impl Term {
             Self::Constant(_) => {}
             Self::Whole { value: first, faults: second }
             | Self::Truth { value: first, faults: second }
-            | Self::Scaled { numerator: first, exact: second, .. } => [first, second].into_iter().for_each(visit),
+            | Self::Scaled { numerator: first, exact: second, .. } => {
+                [first, second].into_iter().for_each(visit)
+            }
             Self::Unary(_, operand) => Self::inputs(terms, operand, visit),
             Self::Binary(_, left, right) => {
                 [left, right].into_iter().for_each(|operand| Self::inputs(terms, operand, visit));

@@ -3,55 +3,133 @@
 use smallvec::SmallVec;
 
 use super::{
-    Cell, Contest, Formula, FunctionId, Gate, Linear, Lot, Move, POISON, Purpose, Settled, Term, TermId, Trial,
-    ValueId,
+    Cell, Contest, Formula, FunctionId, Gate, Linear, Lot, Move, POISON, Purpose, Settled, Term, TermId,
+    Trial, ValueId,
 };
 use crate::graph::{AssertionId, ConditionId, FlowId, IdVec, NodeId, TableId};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Op {
     /// What a cell held when the function began.
-    Load { out: ValueId, cell: Cell },
-    Input { out: ValueId, input: Input },
+    Load {
+        out: ValueId,
+        cell: Cell,
+    },
+    Input {
+        out: ValueId,
+        input: Input,
+    },
     /// The two results of another function, which runs only if something that it reads has changed.
-    Recall { numerator: ValueId, exact: ValueId, function: FunctionId },
-    Copy { out: ValueId, from: ValueId },
-    Binary { out: ValueId, op: Arithmetic, left: ValueId, right: ValueId },
-    Select { out: ValueId, test: ValueId, then: ValueId, otherwise: ValueId },
+    Recall {
+        numerator: ValueId,
+        exact: ValueId,
+        function: FunctionId,
+    },
+    Copy {
+        out: ValueId,
+        from: ValueId,
+    },
+    Binary {
+        out: ValueId,
+        op: Arithmetic,
+        left: ValueId,
+        right: ValueId,
+    },
+    Select {
+        out: ValueId,
+        test: ValueId,
+        then: ValueId,
+        otherwise: ValueId,
+    },
     /// The floor of a linear form.
-    Linear { out: ValueId, sum: Linear },
+    Linear {
+        out: ValueId,
+        sum: Linear,
+    },
     /// Works out a formula, in its exact form if the fast one is in doubt or meets poison.
-    Settle { out: Settled<ValueId>, purpose: Purpose, formula: Formula },
+    Settle {
+        out: Settled<ValueId>,
+        purpose: Purpose,
+        formula: Formula,
+    },
     Draw(Draw),
     /// Whether the first lot is not above the second.
-    Precedes { out: ValueId, first: Lot, second: Lot },
+    Precedes {
+        out: ValueId,
+        first: Lot,
+        second: Lot,
+    },
     /// Has the language's evaluator work out a rate that draws inside a `sum`. It comes before any row changes.
-    Evaluate { out: Settled<ValueId>, flow: FlowId },
+    Evaluate {
+        out: Settled<ValueId>,
+        flow: FlowId,
+    },
 
     /// Sets bits in a variable of an outer table.
-    Any { into: ValueId, from: ValueId },
+    Any {
+        into: ValueId,
+        from: ValueId,
+    },
     /// While `holds` does, adds this row's `from_faults` to `faults` and its `truth` to `holds`.
-    Every { holds: ValueId, faults: ValueId, truth: ValueId, from_faults: ValueId },
+    Every {
+        holds: ValueId,
+        faults: ValueId,
+        truth: ValueId,
+        from_faults: ValueId,
+    },
     /// Adds a formula to two variables of an outer table, which are read as in [`Term::Scaled`].
-    Sum { numerator: ValueId, exact: ValueId, formula: Formula },
-    Store { cell: Cell, from: ValueId },
+    Sum {
+        numerator: ValueId,
+        exact: ValueId,
+        formula: Formula,
+    },
+    Store {
+        cell: Cell,
+        from: ValueId,
+    },
     Move(Box<Move>),
     Contest(Contest),
     Serve(Box<Gate>),
     /// A delay holds back what has arrived, in the cell `unripe`.
-    Enter { delay: NodeId, unripe: Cell, amount: ValueId },
+    Enter {
+        delay: NodeId,
+        unripe: Cell,
+        amount: ValueId,
+    },
     /// The row's instance ends where this holds.
-    End { given: ValueId },
+    End {
+        given: ValueId,
+    },
     /// So many of a pool's oldest instances end, after all `End`s, and so many begin with these computed amounts.
-    Resize { table: TableId, left: ValueId, arrived: ValueId, firsts: Vec<ValueId> },
+    Resize {
+        table: TableId,
+        left: ValueId,
+        arrived: ValueId,
+        firsts: Vec<ValueId>,
+    },
     /// Tells the game of any faults where `given` holds, at the node or check with this handle in this table.
-    Report { faults: ValueId, given: ValueId, handle: u64, table: TableId },
+    Report {
+        faults: ValueId,
+        given: ValueId,
+        handle: u64,
+        table: TableId,
+    },
     /// Tells the game, if it watches the node, where `given` holds and some amount is not 0.
-    Acted { node: NodeId, given: ValueId, amounts: SmallVec<[ValueId; 4]> },
+    Acted {
+        node: NodeId,
+        given: ValueId,
+        amounts: SmallVec<[ValueId; 4]>,
+    },
     /// Tells the game where `given` holds that an assertion is false.
-    Fail { assertion: AssertionId, given: ValueId },
+    Fail {
+        assertion: AssertionId,
+        given: ValueId,
+    },
     /// Refuses the firing where `given` holds, as this condition is false.
-    Refuse { condition: ConditionId, given: ValueId },
+    Refuse {
+        condition: ConditionId,
+        given: ValueId,
+    },
     /// Refuses the firing if this turn would come to nothing.
     Try(Box<Trial>),
 }
@@ -205,19 +283,25 @@ impl Op {
         };
         let three = |out: Settled<ValueId>| [out.value, out.extra, out.faults];
         match *self {
-            Self::Load { out, .. } | Self::Input { out, .. } | Self::Precedes { out, .. } => all(&[], Write, &[out]),
+            Self::Load { out, .. } | Self::Input { out, .. } | Self::Precedes { out, .. } => {
+                all(&[], Write, &[out])
+            }
             Self::Recall { numerator, exact, .. } => all(&[], Write, &[numerator, exact]),
             Self::Copy { out, from } => all(&[from], Write, &[out]),
             Self::Binary { out, left, right, .. } => all(&[left, right], Write, &[out]),
             Self::Select { out, test, then, otherwise } => all(&[test, then, otherwise], Write, &[out]),
             Self::Linear { out, sum } => all(&sum.terms.map(|term| term.0), Write, &[out]),
-            Self::Settle { out, purpose: Purpose::Carry(remainder), .. } => all(&[remainder], Write, &three(out)),
+            Self::Settle { out, purpose: Purpose::Carry(remainder), .. } => {
+                all(&[remainder], Write, &three(out))
+            }
             Self::Settle { out, .. } | Self::Evaluate { out, .. } => all(&[], Write, &three(out)),
             Self::Draw(Draw { out, operands: [first, second], given, before, after, .. }) => {
                 all(&[first, second, given, before], Write, &[out.value, out.extra, out.faults, after]);
             }
             Self::Any { into, from } => all(&[from], Update, &[into]),
-            Self::Every { holds, faults, truth, from_faults } => all(&[truth, from_faults], Update, &[holds, faults]),
+            Self::Every { holds, faults, truth, from_faults } => {
+                all(&[truth, from_faults], Update, &[holds, faults])
+            }
             Self::Sum { numerator, exact, .. } => all(&[], Update, &[numerator, exact]),
             Self::Store { from: value, .. }
             | Self::Enter { amount: value, .. }

@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter, from_fn};
 
 use super::lower::Job;
 use super::{
-    Cell, Draw, End, Formula, Function, Inst, Leg, Linear, Move, Op, Purpose, Role, Settled, Term, TermId, ValueId,
-    is_scalar,
+    Cell, Draw, End, Formula, Function, Inst, Leg, Linear, Move, Op, Purpose, Role, Settled, Term, TermId,
+    ValueId, is_scalar,
 };
 use crate::compile::{Compiled, Flag};
 use crate::graph::{Kind, Span, TableId};
@@ -26,7 +26,11 @@ impl<'a> Listing<'a> {
             let (path, columns) = (graph.node_path(id), layout.nodes[id]);
             let parts = match node.kind {
                 Kind::Gate if !node.random => {
-                    vec![(columns.output(), ":output"), (columns.given(), ":given"), (columns.served(), ":served")]
+                    vec![
+                        (columns.output(), ":output"),
+                        (columns.given(), ":given"),
+                        (columns.served(), ":served"),
+                    ]
                 }
                 _ => Vec::from_iter((node.by > 1).then(|| (columns.unripe(), ":unripe"))),
             };
@@ -34,15 +38,27 @@ impl<'a> Listing<'a> {
                 cells.insert((node.table, Cell::Column(column as u32)), format!("{path}{part}"));
             }
         }
-        for (flow, column) in graph.flows.iter().zip(&layout.remainders).filter_map(|(flow, it)| Some((flow, (*it)?))) {
-            cells.insert((flow.table, Cell::Column(column as u32)), format!("remainder:{}", line_of(flow.span)));
+        for (flow, column) in
+            graph.flows.iter().zip(&layout.remainders).filter_map(|(flow, it)| Some((flow, (*it)?)))
+        {
+            cells.insert(
+                (flow.table, Cell::Column(column as u32)),
+                format!("remainder:{}", line_of(flow.span)),
+            );
         }
         for (id, actor) in model.wiring.actors.entries() {
-            let flags: [(Option<Flag>, _); 3] =
-                [(Some(layout.requested[id]), "requested"), (layout.activated[id], "activated"), (layout.woken[id], "woken")];
+            let flags: [(Option<Flag>, _); 3] = [
+                (Some(layout.requested[id]), "requested"),
+                (layout.activated[id], "activated"),
+                (layout.woken[id], "woken"),
+            ];
             let half = if actor.delivers { ":delivery" } else { "" };
             let name = |what| format!("{}{half}:{what}", graph.node_path(actor.node));
-            cells.extend(flags.into_iter().filter_map(|(flag, what)| Some(((actor.table, Cell::Flag(flag?)), name(what)))));
+            cells.extend(
+                flags
+                    .into_iter()
+                    .filter_map(|(flag, what)| Some(((actor.table, Cell::Flag(flag?)), name(what)))),
+            );
         }
         Self { model, line_of, cells }
     }
@@ -63,7 +79,9 @@ impl<'a> Listing<'a> {
     pub fn body(&self, function: &Function) -> impl Display {
         from_fn(move |out| {
             let page = Page { listing: self, function };
-            let rows = |table: TableId| self.model.graph.tables[table].pool.map(|pool| self.model.graph.node_path(pool));
+            let rows = |table: TableId| {
+                self.model.graph.tables[table].pool.map(|pool| self.model.graph.node_path(pool))
+            };
             for inst in function.insts.iter().filter(|_| function.regions.is_empty()) {
                 let each = rows(inst.table).map(|pool| format!("each {pool}: ")).unwrap_or_default();
                 writeln!(out, "  {each}{}", page.op(inst))?;
@@ -75,7 +93,8 @@ impl<'a> Listing<'a> {
                 }
                 for inst in region.insts.iter().map(|&id| &function.insts[id]) {
                     let reason = is_scalar(function, inst).or_else(|| by_row(inst));
-                    let remark = reason.map(|reason| format!("  ; scalar, line {}: {reason}", (self.line_of)(inst.span)));
+                    let remark = reason
+                        .map(|reason| format!("  ; scalar, line {}: {reason}", (self.line_of)(inst.span)));
                     writeln!(out, "{indent}{}{}", page.op(inst), remark.unwrap_or_default())?;
                 }
             }
@@ -94,7 +113,9 @@ fn by_row(inst: &Inst) -> Option<&'static str> {
         Op::Draw(_) => "it draws",
         Op::Serve(_) => "a gate hands on",
         Op::Enter { .. } => "a delay takes a batch",
-        Op::Contest(contest) if contest.moves.iter().any(|it| it.ticket().is_none()) => "its moves depend on one another",
+        Op::Contest(contest) if contest.moves.iter().any(|it| it.ticket().is_none()) => {
+            "its moves depend on one another"
+        }
         Op::Move(it) if !it.has_distinct_ends() => "it uses one amount twice",
         _ => return None,
     })
@@ -140,7 +161,11 @@ impl Page<'_> {
         };
         let mut parts: Vec<_> = sum.terms.iter().filter(|term| term.0 != ValueId::ZERO).map(term).collect();
         parts.extend((sum.constant != 0 || parts.is_empty()).then(|| sum.constant.to_string()));
-        if sum.divisor == 1 { parts.join(" + ") } else { format!("({}) / {}", parts.join(" + "), sum.divisor) }
+        if sum.divisor == 1 {
+            parts.join(" + ")
+        } else {
+            format!("({}) / {}", parts.join(" + "), sum.divisor)
+        }
     }
 
     fn term(self, id: TermId) -> String {
@@ -149,8 +174,12 @@ impl Page<'_> {
             format!("{}({})", format!("{name:?}").to_lowercase(), operands.join(", "))
         };
         match self.function.terms[id] {
-            Term::Constant(expr) => self.listing.model.graph.exprs.constant(expr).map(|it| it.to_string()).unwrap_or_default(),
-            Term::Whole { value, .. } | Term::Truth { value, .. } | Term::Scaled { numerator: value, .. } => self.value(value).to_string(),
+            Term::Constant(expr) => {
+                self.listing.model.graph.exprs.constant(expr).map(|it| it.to_string()).unwrap_or_default()
+            }
+            Term::Whole { value, .. } | Term::Truth { value, .. } | Term::Scaled { numerator: value, .. } => {
+                self.value(value).to_string()
+            }
             Term::Unary(op, operand) => call(&op, &[operand]),
             Term::Binary(op, left, right) => call(&op, &[left, right]),
             Term::If(test, then, otherwise) => call(&format_args!("if"), &[test, then, otherwise]),
@@ -169,7 +198,9 @@ impl Page<'_> {
     fn leg(self, leg: &Leg) -> String {
         let end = |end: Option<End>, none, bound| match end {
             None => String::from(none),
-            Some(end) if self.function.constant(end.limit) == Some(bound) => self.value(end.amount).to_string(),
+            Some(end) if self.function.constant(end.limit) == Some(bound) => {
+                self.value(end.amount).to_string()
+            }
             Some(end) => format!("{}[{}]", self.value(end.amount), self.value(end.limit)),
         };
         format!("{} -{}-> {}", end(leg.origin, "_", 0), self.value(leg.rate), end(leg.target, "_", i64::MAX))
@@ -197,12 +228,20 @@ impl Page<'_> {
         let (graph, value) = (&self.listing.model.graph, |id| self.value(id));
         let word = |name: &dyn fmt::Debug| format!("{name:?}").to_lowercase();
         match *op {
-            Op::Load { out, cell } => write!(to, "{} = load {}", value(out), self.cell(self.function.table(out), cell)),
+            Op::Load { out, cell } => {
+                write!(to, "{} = load {}", value(out), self.cell(self.function.table(out), cell))
+            }
             Op::Input { out, input } => write!(to, "{} = {}", value(out), word(&input)),
-            Op::Recall { numerator, exact, function } => write!(to, "{} = recall f{}", self.values([numerator, exact]), function.0),
+            Op::Recall { numerator, exact, function } => {
+                write!(to, "{} = recall f{}", self.values([numerator, exact]), function.0)
+            }
             Op::Copy { out, from } => write!(to, "{} = {}", value(out), value(from)),
-            Op::Binary { out, op, left, right } => write!(to, "{} = {} {}", value(out), word(&op), self.values([left, right])),
-            Op::Select { out, test, then, otherwise } => write!(to, "{} = select {}", value(out), self.values([test, then, otherwise])),
+            Op::Binary { out, op, left, right } => {
+                write!(to, "{} = {} {}", value(out), word(&op), self.values([left, right]))
+            }
+            Op::Select { out, test, then, otherwise } => {
+                write!(to, "{} = select {}", value(out), self.values([test, then, otherwise]))
+            }
             Op::Linear { out, sum } => write!(to, "{} = {}", value(out), self.linear(sum)),
             Op::Settle { out, purpose, formula } => {
                 let purpose = match purpose {
@@ -213,15 +252,26 @@ impl Page<'_> {
                 write!(to, "{} = {purpose} {}", self.results(out), self.formula(formula))
             }
             Op::Draw(Draw { out, dice, operands, given, .. }) => {
-                write!(to, "{} = {} {}{}", self.results(out), word(&dice), self.values(operands), self.given(given))
+                write!(
+                    to,
+                    "{} = {} {}{}",
+                    self.results(out),
+                    word(&dice),
+                    self.values(operands),
+                    self.given(given)
+                )
             }
-            Op::Precedes { out, first, second } => write!(to, "{} = precedes {:04x}, {:04x}", value(out), first.key as u16, second.key as u16),
+            Op::Precedes { out, first, second } => {
+                write!(to, "{} = precedes {:04x}, {:04x}", value(out), first.key as u16, second.key as u16)
+            }
             Op::Evaluate { out, .. } => write!(to, "{} = evaluate", self.results(out)),
             Op::Any { into, from } => write!(to, "{} |= {}", value(into), value(from)),
             Op::Every { holds, faults, truth, from_faults } => {
                 write!(to, "{} &= {}", self.values([holds, faults]), self.values([truth, from_faults]))
             }
-            Op::Sum { numerator, formula, .. } => write!(to, "{} += {}", value(numerator), self.formula(formula)),
+            Op::Sum { numerator, formula, .. } => {
+                write!(to, "{} += {}", value(numerator), self.formula(formula))
+            }
             Op::Store { cell, from } => write!(to, "store {} = {}", self.cell(table, cell), value(from)),
             Op::Move(ref it) => to.write_str(&self.turn(it)),
             Op::Contest(ref contest) => {
@@ -229,17 +279,33 @@ impl Page<'_> {
                 contest.moves.iter().try_for_each(|it| write!(to, "\n      {}", self.turn(it)))
             }
             Op::Serve(ref gate) => write!(to, "serve {}: {}", value(gate.held), self.legs(&gate.outputs)),
-            Op::Enter { delay, amount, .. } => write!(to, "enter {} {}", graph.node_path(delay), value(amount)),
+            Op::Enter { delay, amount, .. } => {
+                write!(to, "enter {} {}", graph.node_path(delay), value(amount))
+            }
             Op::End { given } => write!(to, "end{}", self.given(given)),
             Op::Resize { table, left, arrived, ref firsts } => {
                 let pool = graph.tables[table].pool.map(|pool| graph.node_path(pool)).unwrap_or_default();
-                write!(to, "resize {pool} -{} +{} ({})", value(left), value(arrived), self.values(firsts.iter().copied()))
+                write!(
+                    to,
+                    "resize {pool} -{} +{} ({})",
+                    value(left),
+                    value(arrived),
+                    self.values(firsts.iter().copied())
+                )
             }
             Op::Report { faults, given, .. } => write!(to, "report {}{}", value(faults), self.given(given)),
             Op::Acted { node, given, ref amounts } => {
-                write!(to, "acted {} {}{}", graph.node_path(node), self.values(amounts.iter().copied()), self.given(given))
+                write!(
+                    to,
+                    "acted {} {}{}",
+                    graph.node_path(node),
+                    self.values(amounts.iter().copied()),
+                    self.given(given)
+                )
             }
-            Op::Fail { assertion, given } => write!(to, "fail {}{}", graph.assertions[assertion].name, self.given(given)),
+            Op::Fail { assertion, given } => {
+                write!(to, "fail {}{}", graph.assertions[assertion].name, self.given(given))
+            }
             Op::Refuse { given, .. } => write!(to, "refuse{}", self.given(given)),
             Op::Try(ref trial) => write!(to, "try {}{}", self.legs(&trial.legs), self.given(trial.given)),
         }

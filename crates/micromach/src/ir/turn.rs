@@ -132,8 +132,9 @@ impl Move {
 
     /// Whether each end can be checked by itself before any changes. The cost of telling grows with the square.
     pub fn has_distinct_ends(&self) -> bool {
-        let is_repeated =
-            |(index, (end, _)): (usize, (&End, bool))| self.ends().take(index).any(|it| it.0.amount == end.amount);
+        let is_repeated = |(index, (end, _)): (usize, (&End, bool))| {
+            self.ends().take(index).any(|it| it.0.amount == end.amount)
+        };
         self.legs.len() <= 64
             && self.ends().all(|(end, _)| end.budget == ValueId::ZERO)
             && !self.ends().enumerate().any(is_repeated)

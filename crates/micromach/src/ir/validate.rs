@@ -17,7 +17,8 @@ use crate::hash::Set;
 pub(super) fn check(model: &Compiled, function: &Function) -> Result<(), String> {
     let mut is_given = function.values.map(|value| value.role != Role::Result);
     for (id, inst) in function.insts.entries() {
-        check_operands(model, function, inst, &mut is_given, false).map_err(|flaw| format!("{flaw} in {id:?}, {inst:?}"))?;
+        check_operands(model, function, inst, &mut is_given, false)
+            .map_err(|flaw| format!("{flaw} in {id:?}, {inst:?}"))?;
     }
     if function.regions.is_empty() { Ok(()) } else { check_schedule(model, function) }
 }
@@ -34,7 +35,8 @@ fn check_operands(
         let Some(value) = function.values.get(id.index()) else { return flaws.push((id, "is no value")) };
         let (inner, outer) = (value.table.max(inst.table), value.table.min(inst.table));
         let visits_rows = matches!(inst.op, Op::Move(_) | Op::Contest(_) | Op::Serve(_) | Op::Try(_));
-        let takes_numbers = matches!(inst.op, Op::Settle { .. } | Op::Sum { .. } | Op::Recall { .. } | Op::Draw(_));
+        let takes_numbers =
+            matches!(inst.op, Op::Settle { .. } | Op::Sum { .. } | Op::Recall { .. } | Op::Draw(_));
         let flaw = match (access, value.role) {
             _ if function.words(id).any(|word| word.index() >= function.values.len()) => "lacks a word",
             _ if model.graph.common_table(inner, outer) != outer => "lies in an unrelated table",
@@ -43,7 +45,9 @@ fn check_operands(
             (Access::Read, _) if !is_given[id] => "is read before it is written",
             (Access::Write | Access::Update, Role::Constant(_)) if id != ValueId::ZERO => "is a constant",
             (Access::Update, Role::Result) => "is no variable",
-            (Access::Write, Role::Result) if std::mem::replace(&mut is_given[id], true) && !may_repeat => "is written twice",
+            (Access::Write, Role::Result) if std::mem::replace(&mut is_given[id], true) && !may_repeat => {
+                "is written twice"
+            }
             _ => return,
         };
         flaws.push((id, flaw));
@@ -73,8 +77,12 @@ fn check_schedule(model: &Compiled, function: &Function) -> Result<(), String> {
             let flaw = match inst.op {
                 _ if inst.table != region.table => Err("it stands in a region of another table".into()),
                 _ if counts[id] > 1 && !inst.op.is_pure() => Err("it has its effect twice".into()),
-                _ if !region.is_scalar && is_scalar(function, inst).is_some() => Err("it stands in a vector region".into()),
-                Op::Load { cell, .. } if inst.table != TableId::TOP && stored.contains(&(inst.table, cell)) => {
+                _ if !region.is_scalar && is_scalar(function, inst).is_some() => {
+                    Err("it stands in a vector region".into())
+                }
+                Op::Load { cell, .. }
+                    if inst.table != TableId::TOP && stored.contains(&(inst.table, cell)) =>
+                {
                     Err("its cell has changed".into())
                 }
                 _ => check_operands(model, function, inst, &mut is_given, true),
@@ -90,5 +98,8 @@ fn check_schedule(model: &Compiled, function: &Function) -> Result<(), String> {
             });
         }
     }
-    counts.iter().position(|&count| count == 0).map_or(Ok(()), |index| Err(format!("instruction {index} has no region")))
+    counts
+        .iter()
+        .position(|&count| count == 0)
+        .map_or(Ok(()), |index| Err(format!("instruction {index} has no region")))
 }

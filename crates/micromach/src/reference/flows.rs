@@ -118,7 +118,8 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
     fn max(&mut self, node: NodeId, row: Row) -> i64 {
         let Some(&mut Account { row, max, .. }) = self.account(node, row) else { return i64::MAX };
         max.unwrap_or_else(|| {
-            let is_barred = is_long_delay(&self.model.graph.nodes[node]) && self.state.budget_left(self.model) < BATCH_COST;
+            let is_barred = is_long_delay(&self.model.graph.nodes[node])
+                && self.state.budget_left(self.model) < BATCH_COST;
             let (max, faults) = if is_barred { (0, Faults::empty()) } else { self.eval.max(node, row) };
             self.report(node, row, faults);
             self.account(node, row).map_or(max, |account| *account.max.insert(max))
@@ -164,7 +165,11 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         } else if self.model.graph.nodes[node].max.is_some() {
             Shortage::Max
         } else {
-            Shortage::Unbounded(if self.max(node, row) == i64::MAX { Faults::OVERFLOW } else { Faults::BUDGET })
+            Shortage::Unbounded(if self.max(node, row) == i64::MAX {
+                Faults::OVERFLOW
+            } else {
+                Faults::BUDGET
+            })
         };
         (below_max.min(in_budget), Some(shortage))
     }

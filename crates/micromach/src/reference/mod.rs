@@ -15,7 +15,7 @@ mod turns;
 
 pub(crate) use commit::Commit;
 pub use hooks::{Chooser, Observer, Seeded};
-pub use ledger::{Account, Book, Ledger, Part, Passage};
+pub use ledger::{Account, Ledger, Part, Passage};
 pub(crate) use order::by_place;
 pub use order::{Mover, Turn};
 pub(crate) use turns::Setback;

@@ -126,7 +126,10 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         let faults = match shortage {
             Some(Shortage::Budget(faults)) => faults,
             Some(Shortage::Unbounded(faults))
-                if later.all(|it| matches!(self.shortage(it), Some(None | Some(Shortage::Unbounded(_))))) => faults,
+                if later.all(|it| matches!(self.shortage(it), Some(None | Some(Shortage::Unbounded(_))))) =>
+            {
+                faults
+            }
             _ => return,
         };
         let Passage { flow, row, .. } = self.batched(position).1;

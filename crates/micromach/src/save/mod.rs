@@ -34,5 +34,3 @@ pub use parking::Parked;
 pub(crate) use parking::Parking;
 pub use report::{Change, ChangeKind, Report};
 pub(crate) use state_hash::state_hash;
-
-pub(crate) use crate::compile::fingerprint;

@@ -50,7 +50,7 @@ pub fn put_state(world: &mut World, state: &State) -> Result<(), Error> {
     for (table, rows) in state.tables.entries().skip(1) {
         world.reserve_rows(table, rows.len.into())?;
     }
-    copy_state(state, &mut world.state)
+    copy_state(state, state_mut(world))
 }
 
 /// Brings a world's `end`s and watches up to date with its state, in silence.
@@ -61,5 +61,6 @@ pub fn catch_up(world: &mut World) {
 /// A world's state, to change in ways that keep its instances.
 #[inline]
 pub fn state_mut(world: &mut World) -> &mut State {
+    world.engine.forget();
     &mut world.state
 }

@@ -22,6 +22,7 @@ impl World {
     pub(crate) fn activate_actor(&mut self, actor: ActorId, row: Row) {
         if let Some(flag) = self.program.compiled().layout.activated[actor] {
             self.state.set_flag(row, flag, true);
+            self.engine.may_be_played = true;
         }
     }
 
@@ -77,13 +78,15 @@ impl World {
             Some(table) => self.resize_pool(table, row, amount - self.state.amount(model, pool, row)),
             None => {
                 *self.state.cell_mut(row, model.layout.nodes[pool].amount) = amount;
+                self.engine.touch(row.table, model.layout.nodes[pool].amount);
                 if let Some(history) = model.layout.history[pool] {
                     self.state.tables[row.table].remember(history.set, row.index);
                 }
                 Ok(())
             }
         };
-        self.note_change();
+        self.report_changes_of(pool);
+        self.check_ends();
         result
     }
 

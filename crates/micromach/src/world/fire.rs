@@ -1,24 +1,27 @@
 //! Firing a `user` node between steps.
 
 use super::World;
+use super::bulk::Pace;
 use crate::compile::ActorId;
 use crate::error::Error;
-use crate::eval::Asking;
+use crate::exec::Start;
 use crate::handle::Target;
-use crate::reference::{Chooser, Observer, Seeded};
+use crate::ir::FunctionId;
 use crate::refusal::{Firing, Reason, Refusal};
 use crate::state::Row;
 
 /// After so many waves, those still triggered wait for the next step.
-const MOST_WAVES: u32 = 64;
+pub(super) const MOST_WAVES: u32 = 64;
 
 impl World {
     /// Fires a `user` node up to `times` times, at once. A refusal is a result, and changes nothing.
     ///
+    /// Thousands of firings that repeat one another are taken together, with one change for each watched value.
+    ///
     /// # Errors
     /// [`Error::NotUser`], and those of [`World::step`].
     pub fn fire(&mut self, target: impl Into<Target>, times: u32) -> Result<Firing, Error> {
-        self.fire_observed(target.into(), times, &mut ())
+        self.fire_target(target.into(), times)
     }
 
     /// Why firing a `user` node would be refused now, or `None` if it would fire. It changes nothing.
@@ -26,71 +29,117 @@ impl World {
     /// # Errors
     /// [`Error::NotUser`].
     pub fn can_fire(&mut self, target: impl Into<Target>) -> Result<Option<Refusal>, Error> {
-        let (actor, row) = self.resolve_user(target.into())?;
-        self.fit_ledger()?;
-        let mut chooser = Seeded::at(&self.state, self.state.step, self.state.waves.wrapping_add(1));
-        let refusal = self.try_first_turn(actor, row, &mut chooser);
-        self.scratch.ledger.put_to_sleep(self.program.compiled(), &mut self.state);
-        self.scratch.ledger.clear();
-        Ok(refusal)
+        let (actor, mut row) = self.resolve_user(target.into())?;
+        self.fit_scratch()?;
+        Ok(match self.start_firing(actor, &mut row, true) {
+            (Start::Refused(refusal), _) => Some(refusal),
+            _ => None,
+        })
     }
 
-    pub(crate) fn fire_observed(
-        &mut self,
-        target: Target,
-        times: u32,
-        observer: &mut impl Observer,
-    ) -> Result<Firing, Error> {
-        self.resolve_user(target)?;
-        for count in 0..times {
-            let refusal = match self.can_fire(target) {
-                // An earlier firing has ended the instance.
-                Err(Error::UnknownInstance(_)) => {
-                    Some(Refusal::new(Reason::NothingToMove, target.node.0, target.instance))
-                }
-                other => other?,
-            };
-            if refusal.is_some() {
+    fn fire_target(&mut self, target: Target, times: u32) -> Result<Firing, Error> {
+        let (actor, mut row) = self.resolve_user(target)?;
+        self.fit_scratch()?;
+        let (mut count, mut pace) = (0, Pace::default());
+        while count < times {
+            if count > 0 && row != Row::TOP {
+                // An earlier firing may have moved the instance, or ended it.
+                let Ok((_, moved)) = self.resolve_user(target) else {
+                    let refusal = Some(Refusal::new(Reason::NothingToMove, target.node.0, target.instance));
+                    return Ok(Firing { count, refusal });
+                };
+                row = moved;
+            }
+            if pace.is_time_to_look(count, times) {
+                let taken = self.fire_in_bulk(actor, row, times - count)?;
+                count += taken;
+                pace.note(count, taken);
+                continue;
+            }
+            let outcome = self.fire_once(actor, row);
+            if let Ok(refusal @ Some(_)) = outcome {
                 return Ok(Firing { count, refusal });
             }
-            let (actor, row) = self.resolve_user(target)?;
-            self.run_waves(actor, row, |world| {
-                world.begin(Asking::Wave, &mut Seeded::now(&world.state), observer).run();
-            })?;
+            self.check_state();
+            count += outcome.map(|_| 1)?;
         }
-        Ok(Firing { count: times, refusal: None })
+        Ok(Firing { count, refusal: None })
     }
 
-    /// Takes the waves of a firing that is not refused. `run_wave` fills the ledger of each.
-    pub(crate) fn run_waves(
+    /// Takes the waves of one firing, unless it is refused. The checks are left to the caller.
+    #[inline(always)]
+    pub(super) fn fire_once(&mut self, actor: ActorId, row: Row) -> Result<Option<Refusal>, Error> {
+        let mut focus = row;
+        match self.start_firing(actor, &mut focus, false) {
+            (Start::Refused(refusal), _) => Ok(Some(refusal)),
+            (Start::Taken(None), None) if self.scratch.turnover.is_empty() => Ok(None),
+            (Start::Taken(next), error) => self.take_waves(1, next, focus, error).map(|()| None),
+            (Start::Allowed(first), _) => self.take_waves(0, first, Row::TOP, None).map(|()| None),
+        }
+    }
+
+    #[inline(always)]
+    fn start_firing(&mut self, actor: ActorId, focus: &mut Row, is_dry: bool) -> (Start, Option<Error>) {
+        if let Some(refusal) = self.refusal_by_end() {
+            return (Start::Refused(refusal), None);
+        }
+        let (engine, mut context) = self.engine_and_context();
+        (engine.start_firing(actor, focus, is_dry, &mut context), context.error)
+    }
+
+    /// Goes on from the end of wave number `taken`.
+    #[inline(never)]
+    fn take_waves(
         &mut self,
-        actor: ActorId,
-        row: Row,
-        mut run_wave: impl FnMut(&mut Self),
+        mut taken: u32,
+        mut next: Option<FunctionId>,
+        mut focus: Row,
+        mut error: Option<Error>,
     ) -> Result<(), Error> {
-        self.scratch.ledger.wake(self.program.compiled(), &mut self.state, actor, row);
-        let (mut waves, mut result) = (0, Ok(()));
-        while waves < MOST_WAVES && !self.scratch.ledger.woken.is_empty() && result.is_ok() {
-            waves += 1;
-            self.state.waves = self.state.waves.wrapping_add(1);
-            run_wave(self);
-            result = self.commit(Asking::Wave);
+        loop {
+            if !self.scratch.turnover.is_empty() {
+                let instance = self.state.instance(focus);
+                error = error.or(self.apply_turnover().err());
+                focus = instance.and_then(|instance| self.row_of(instance).ok()).unwrap_or(Row::TOP);
+                // Those who were triggered may all have ended.
+                next = next.filter(|_| self.is_anyone_woken());
+            }
+            let Some(wave) = next else { break };
+            if let Some(trace) = self.scratch.trace.as_mut().filter(|it| it.is_spoiled || taken == MOST_WAVES)
+            {
+                trace.is_spoiled = true;
+                break;
+            }
+            if taken == MOST_WAVES || error.is_some() {
+                self.leave_the_woken_to_the_next_step();
+                break;
+            }
+            let (engine, mut context) = self.engine_and_context();
+            (next, error, taken) = (engine.wave(wave, &mut focus, &mut context), context.error, taken + 1);
         }
-        let model = self.program.compiled();
-        for &(actor, row) in &self.scratch.ledger.woken {
-            self.state.set_flag(row, model.layout.requested[actor], true);
-        }
-        self.scratch.ledger.put_to_sleep(model, &mut self.state);
-        self.check_state();
-        result
+        error.map_or(Ok(()), Err)
     }
 
-    fn try_first_turn(&mut self, actor: ActorId, row: Row, chooser: &mut impl Chooser) -> Option<Refusal> {
+    fn is_anyone_woken(&self) -> bool {
         let model = self.program.compiled();
-        if let Some(end) = self.ended {
-            return Some(Refusal::new(Reason::Ended, model.graph.ends[end].handle, None));
+        model.layout.woken.entries().any(|(actor, flag)| {
+            let mut rows = self.state.rows(model.wiring.actors[actor].table);
+            flag.is_some_and(|flag| rows.any(|row| self.state.flag(row, flag)))
+        })
+    }
+
+    #[cold]
+    fn leave_the_woken_to_the_next_step(&mut self) {
+        let (model, state) = (self.program.compiled(), &mut self.state);
+        for (actor, &flag) in model.layout.woken.entries() {
+            let Some(flag) = flag else { continue };
+            for row in state.rows(model.wiring.actors[actor].table) {
+                if state.flag(row, flag) {
+                    state.set_flag(row, flag, false);
+                    state.set_flag(row, model.layout.requested[actor], true);
+                }
+            }
         }
-        self.scratch.ledger.wake(model, &mut self.state, actor, row);
-        self.begin(Asking::Wave, chooser, &mut ()).refusal(actor, row)
+        self.engine.may_be_played = true;
     }
 }

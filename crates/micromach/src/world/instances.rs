@@ -39,7 +39,8 @@ impl World {
         self.fit_scratch()?;
         self.scratch.turnover.end(row);
         let result = self.change_instances();
-        self.note_change();
+        self.report_changes();
+        self.check_ends();
         result
     }
 
@@ -143,6 +144,6 @@ impl World {
         let (model, state, events) = (self.program.compiled(), &mut self.state, &mut self.events);
         let (turnover, memory) = (&mut self.scratch.turnover, self.memory.get_mut());
         turnover.prepare(&mut FirstAmounts { model, state, asking: Asking::BetweenSteps, memory, events });
-        turnover.apply(model, state, events).and(self.fit_scratch())
+        self.apply_turnover()
     }
 }

@@ -2,11 +2,13 @@
 
 mod act;
 mod advance;
+mod bulk;
 mod checks;
 mod fire;
 mod instances;
 mod observe;
 mod poll;
+mod reference;
 mod saves;
 mod scratch;
 mod snapshots;
@@ -20,6 +22,7 @@ use std::fmt;
 use crate::error::Error;
 use crate::eval::{Asking, Eval, EvalMemory};
 use crate::events::Events;
+use crate::exec::Engine;
 use crate::graph::TableId;
 use crate::number::Faults;
 use crate::options::Options;
@@ -32,12 +35,12 @@ use watch::Watches;
 
 /// A running economy. It may move between threads, and is used by one at a time.
 ///
-/// Stepping, reading, acting and polling never allocate, unless an instance pool outgrows its
-/// reserve, which a constant `max` or [`World::reserve`] prevents, or a world of over 4,096 instances
-/// first meets numbers near the limit of 64 bits.
+/// Stepping, reading, acting and polling never allocate, unless an instance pool or a delay outgrows its
+/// reserve, which [`World::reserve`] prevents, as does an instance pool's constant `max`.
 pub struct World {
     pub(crate) program: Program,
     pub(crate) state: State,
+    pub(crate) engine: Engine,
     pub(crate) parking: Parking,
     pub(crate) events: Events,
     /// The index of the first `end` that is true.
@@ -68,6 +71,7 @@ impl World {
         let model = program.compiled();
         let mut world = Self {
             program: program.clone(),
+            engine: Engine::new(program.code(state.policy))?,
             state,
             parking: Parking::default(),
             events: Events::new(event_capacity)?,

@@ -2,8 +2,10 @@
 
 use super::World;
 use super::advance::StretchMemory;
+use super::bulk::Courses;
 use crate::compile::Compiled;
 use crate::error::Error;
+use crate::exec::Trace;
 use crate::reference::Ledger;
 use crate::turnover::Turnover;
 
@@ -12,6 +14,9 @@ pub(crate) struct Scratch {
     pub(crate) ledger: Ledger,
     pub(crate) turnover: Turnover,
     pub(crate) stretch: Option<StretchMemory>,
+    pub(super) courses: Courses,
+    /// Present while firings are only an experiment.
+    pub(super) trace: Option<Trace>,
     /// The reference step needs many times the memory of the state, so only a world that takes one has a ledger.
     has_ledger: bool,
 }
@@ -22,6 +27,8 @@ impl Scratch {
             stretch: StretchMemory::new(model)?,
             ledger: Ledger::default(),
             turnover: Turnover::new(model),
+            courses: Courses::default(),
+            trace: None,
             has_ledger: false,
         })
     }
@@ -56,7 +63,9 @@ impl World {
         }
         scratch.turnover.fit(&self.state)?;
         self.events.fit(&self.state)?;
-        scratch.turnover.outgrown = false;
+        scratch.courses.fit(model, &self.state)?;
+        self.fit_engine()?;
+        self.scratch.turnover.outgrown = false;
         Ok(())
     }
 

@@ -1,18 +1,35 @@
 //! Taking steps.
 
+use std::sync::Arc;
+
 use super::World;
 use crate::error::Error;
-use crate::eval::{Asking, Eval};
-use crate::reference::{Chooser, Commit, Observer, Seeded, Step};
+use crate::exec::{Code, Context, Engine};
+use crate::ir::FunctionId;
+use crate::ir::lower::Requests;
 
 impl World {
     /// Takes one step. While an `end` is true it does nothing.
     ///
     /// # Errors
-    /// [`Error::OutOfMemory`] if an instance pool outgrew its reserve and the system refused more.
-    /// The instances that did not fit have then not begun.
+    /// [`Error::OutOfMemory`] if an instance pool or a delay outgrew its reserve and the system refused more.
+    /// The instances that did not fit have then not begun, and what the delay could not hold back is ripe.
     pub fn step(&mut self) -> Result<(), Error> {
-        self.seeded_reference_step(&mut ())
+        if self.ended.is_some() {
+            return Ok(());
+        }
+        self.fit_scratch()?;
+        self.report_member_changes();
+        let function = match self.engine.choose_step(&self.state) {
+            Some(function) => function,
+            None => self.allow_for_any_request()?,
+        };
+        (self.state.step, self.state.waves) = (self.state.step.wrapping_add(1), 0);
+        let (engine, mut context) = self.engine_and_context();
+        engine.step(function, &mut context);
+        let result = context.error.map_or(Ok(()), Err).and(self.apply_turnover());
+        self.check_state();
+        result
     }
 
     /// How many steps have been taken.
@@ -20,52 +37,55 @@ impl World {
         self.state.step
     }
 
-    #[inline(never)]
-    pub(crate) fn seeded_reference_step(&mut self, observer: &mut impl Observer) -> Result<(), Error> {
-        let mut chooser = Seeded::at(&self.state, self.state.step.wrapping_add(1), 0);
-        self.reference_step(&mut chooser, observer, |step| step.run())
-    }
-
-    /// Takes a step whose turns `run` drives.
-    pub(crate) fn reference_step<C: Chooser, O: Observer>(
-        &mut self,
-        chooser: &mut C,
-        observer: &mut O,
-        run: impl FnOnce(&mut Step<'_, C, O>),
-    ) -> Result<(), Error> {
-        if self.ended.is_some() {
-            return Ok(());
-        }
-        self.fit_ledger()?;
-        self.report_member_changes();
-        (self.state.step, self.state.waves) = (self.state.step.wrapping_add(1), 0);
-        run(&mut self.begin(Asking::Step, chooser, observer));
-        let result = self.commit(Asking::Step);
-        self.check_state();
-        result
-    }
-
-    pub(crate) fn begin<'a, C: Chooser, O: Observer>(
-        &'a mut self,
-        asking: Asking,
-        chooser: &'a mut C,
-        observer: &'a mut O,
-    ) -> Step<'a, C, O> {
-        let eval = Eval::new(self.program.compiled(), &self.state, asking, self.memory.get_mut());
-        Step::new(eval, &mut self.scratch.ledger, chooser, observer)
-    }
-
-    pub(crate) fn commit(&mut self, asking: Asking) -> Result<(), Error> {
-        let commit = Commit {
+    #[inline(always)]
+    pub(super) fn engine_and_context(&mut self) -> (&mut Engine, Context<'_>) {
+        let context = Context {
             model: self.program.compiled(),
             state: &mut self.state,
-            ledger: &mut self.scratch.ledger,
-            turnover: &mut self.scratch.turnover,
-            memory: self.memory.get_mut(),
             events: &mut self.events,
-            watched: &self.watches.nodes,
-            asking,
+            turnover: &mut self.scratch.turnover,
+            eval: self.memory.get_mut(),
+            watched: self.watches.actors(),
+            trace: self.scratch.trace.as_mut(),
+            error: None,
         };
-        commit.run().and(self.fit_scratch())
+        (&mut self.engine, context)
+    }
+
+    /// Ends and begins the instances that have been planned.
+    #[inline(always)]
+    pub(super) fn apply_turnover(&mut self) -> Result<(), Error> {
+        if self.scratch.turnover.is_empty() {
+            return Ok(());
+        }
+        self.engine.forget();
+        self.scratch
+            .turnover
+            .apply(self.program.compiled(), &mut self.state, &mut self.events)
+            .and(self.fit_scratch())
+    }
+
+    #[cold]
+    fn allow_for_any_request(&mut self) -> Result<FunctionId, Error> {
+        self.fit_engine()?;
+        Ok(self.engine.choose_step(&self.state).expect("the engine now allows for every request"))
+    }
+
+    /// Gives the engine code that suits the state, and room for the reserves.
+    pub(super) fn fit_engine(&mut self) -> Result<(), Error> {
+        let suits =
+            |code: &Code| code.policy == self.state.policy && code.first_step_for(&self.state).is_some();
+        if suits(&self.engine.code) {
+            return self.engine.fit(&self.state);
+        }
+        // A request that only an earlier model could make is too rare to compile for beforehand.
+        let code =
+            Some(self.program.code(self.state.policy)).filter(|code| suits(code)).unwrap_or_else(|| {
+                Arc::new(Code::new(self.program.compiled(), self.state.policy, Requests::Any))
+            });
+        let mut engine = Engine::new(code)?;
+        engine.fit(&self.state)?;
+        self.engine = engine;
+        self.follow_watches()
     }
 }

@@ -56,6 +56,8 @@ pub(crate) struct Watches {
     readers: Map<NodeId, Vec<(TableId, usize)>>,
     /// The nodes that report when they act.
     pub(crate) nodes: IdVec<NodeId, bool>,
+    /// Whether any of those can act.
+    has_actor: bool,
     /// Members are compared only before a step or a poll, so that acting on one instance does not cost a pass over all.
     members_are_stale: bool,
     /// Set while `advance` merges changes.
@@ -71,10 +73,16 @@ impl Watches {
             dormant: Vec::new(),
             readers: Map::default(),
             nodes: model.graph.nodes.map(|_| false),
+            has_actor: false,
             members_are_stale: false,
             paused: false,
             search: Search::default(),
         }
+    }
+
+    #[inline]
+    pub(crate) fn actors(&self) -> Option<&IdVec<NodeId, bool>> {
+        self.has_actor.then_some(&self.nodes)
     }
 
     /// Ends a pause, in which nodes that had acted were hushed.
@@ -190,6 +198,7 @@ impl World {
 
     /// Lets the step know who must report acting.
     pub(crate) fn follow_watches(&mut self) -> Result<(), Error> {
+        self.watches.has_actor = self.engine.code.actors.iter().any(|&node| self.watches.nodes[node]);
         self.events.fit_watches(self.watches.active.len())
     }
 

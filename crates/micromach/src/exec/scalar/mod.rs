@@ -21,14 +21,43 @@ pub(super) enum Instruction {
     AtMost(Operands),
     Least(Operands),
     Binary(Arithmetic, Operands),
-    Select { out: ValueId, test: ValueId, then: ValueId, otherwise: ValueId },
-    Linear { out: ValueId, sum: Linear },
+    Select {
+        out: ValueId,
+        test: ValueId,
+        then: ValueId,
+        otherwise: ValueId,
+    },
+    Linear {
+        out: ValueId,
+        sum: Linear,
+    },
     /// A rate, which is at least `least` if its numerator is above 0. It leaves a number near the limit to `inst`.
-    Rate { out: ValueId, faults: ValueId, sum: Linear, inverse: u64, least: i8, inst: InstId },
-    Test { out: ValueId, sum: Linear, test: Test, inst: InstId },
+    Rate {
+        out: ValueId,
+        faults: ValueId,
+        sum: Linear,
+        inverse: u64,
+        least: i8,
+        inst: InstId,
+    },
+    Test {
+        out: ValueId,
+        sum: Linear,
+        test: Test,
+        inst: InstId,
+    },
     /// The step's number times `inverse`, rotated, is at most `most` just if the interval divides it.
-    Due { out: ValueId, inverse: u64, twos: u32, most: u64 },
-    Precedes { out: ValueId, first: Lot, second: Lot },
+    Due {
+        out: ValueId,
+        inverse: u64,
+        twos: u32,
+        most: u64,
+    },
+    Precedes {
+        out: ValueId,
+        first: Lot,
+        second: Lot,
+    },
     /// `out` is whether `given` holds and all of the rate can be taken, in which case it is.
     TakeAll(Transfer),
     GiveAll(Transfer),
@@ -36,10 +65,22 @@ pub(super) enum Instruction {
     TakeAny(Transfer),
     GiveAny(Transfer),
     /// Takes a rate that is known to be there, where `given` holds.
-    Take { given: ValueId, rate: ValueId, amount: ValueId },
-    Give { given: ValueId, rate: ValueId, amount: ValueId, raised: ValueId },
+    Take {
+        given: ValueId,
+        rate: ValueId,
+        amount: ValueId,
+    },
+    Give {
+        given: ValueId,
+        rate: ValueId,
+        amount: ValueId,
+        raised: ValueId,
+    },
     /// Executes `inst` as the IR has it, unless `guard` is 0.
-    General { guard: ValueId, inst: InstId },
+    General {
+        guard: ValueId,
+        inst: InstId,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +101,8 @@ impl Linear {
     /// `None` if it does not fit, or meets poison.
     #[inline(always)]
     pub(super) fn numerator(&self, registers: &Registers<'_>) -> Option<i64> {
-        let [(first, first_factor), (second, second_factor)] = self.terms.map(|(value, factor)| (registers[value], factor));
+        let [(first, first_factor), (second, second_factor)] =
+            self.terms.map(|(value, factor)| (registers[value], factor));
         let sum = first.checked_mul(first_factor)?.checked_add(second.checked_mul(second_factor)?)?;
         sum.checked_add(self.constant).filter(|&sum| first != POISON && second != POISON && sum != POISON)
     }
@@ -79,7 +121,11 @@ impl Test {
 
 impl Machine<'_, '_> {
     #[inline(never)]
-    pub(super) fn run_instructions<const IS_TRACED: bool>(&mut self, registers: &mut Registers<'_>, code: &[Instruction]) {
+    pub(super) fn run_instructions<const IS_TRACED: bool>(
+        &mut self,
+        registers: &mut Registers<'_>,
+        code: &[Instruction],
+    ) {
         let mut r = registers.reborrow();
         macro_rules! note {
             ($($decision:expr),*) => {
@@ -110,9 +156,13 @@ impl Machine<'_, '_> {
                         _ => note!(left.cmp(&right) as i8, left < 0, right < 0, r[out] < 0, r[out] == POISON),
                     }
                 }
-                Instruction::Select { out, test, then, otherwise } => r[out] = (r[then] & r[test]) | (r[otherwise] & !r[test]),
+                Instruction::Select { out, test, then, otherwise } => {
+                    r[out] = (r[then] & r[test]) | (r[otherwise] & !r[test])
+                }
                 Instruction::Linear { out, ref sum } => {
-                    let floor = |numerator: i64| if sum.divisor == 1 { numerator } else { numerator.div_euclid(sum.divisor) };
+                    let floor = |numerator: i64| {
+                        if sum.divisor == 1 { numerator } else { numerator.div_euclid(sum.divisor) }
+                    };
                     r[out] = sum.numerator(&r).map_or(POISON, floor);
                     note!(if sum.divisor == 1 { (r[out] == POISON).into() } else { r[out] });
                 }
@@ -128,7 +178,8 @@ impl Machine<'_, '_> {
                     _ => self.execute(&mut r.reborrow(), inst),
                 },
                 Instruction::Due { out, inverse, twos, most } => {
-                    r[out] = -i64::from(self.context.state.step.wrapping_mul(inverse).rotate_right(twos) <= most);
+                    r[out] =
+                        -i64::from(self.context.state.step.wrapping_mul(inverse).rotate_right(twos) <= most);
                 }
                 Instruction::Precedes { out, first, second } => {
                     r[out] = -i64::from(self.lot(first, self.row) <= self.lot(second, self.row));

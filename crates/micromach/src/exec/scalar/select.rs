@@ -7,7 +7,8 @@ use crate::exec::routine::Section;
 use crate::ir::{Arithmetic, End, Function, Input, InstId, Move, Op, Purpose, Region, ValueId};
 
 pub(in crate::exec) fn assemble(ir: &Function, region: &Region) -> Section {
-    let mut section = Section { table: region.table, code: Vec::with_capacity(region.insts.len()), ..Section::default() };
+    let mut section =
+        Section { table: region.table, code: Vec::with_capacity(region.insts.len()), ..Section::default() };
     // The register after the function's own takes what nothing will read.
     let sink = ValueId(ir.values.len() as u32);
     for &inst in &region.insts {
@@ -16,7 +17,9 @@ pub(in crate::exec) fn assemble(ir: &Function, region: &Region) -> Section {
             Op::Acted { .. } => section.acts.push(inst),
             Op::Report { faults, .. } if is_from_formulas(ir, *faults) => section.reports.push(inst),
             Op::Move(it) if it.has_distinct_ends() && it.is_all => all_move(it, sink, &mut section.code),
-            Op::Move(it) if it.has_distinct_ends() && it.ends().next().is_some() => any_move(it, sink, &mut section.code),
+            Op::Move(it) if it.has_distinct_ends() && it.ends().next().is_some() => {
+                any_move(it, sink, &mut section.code)
+            }
             op => section.code.push(single(op, inst)),
         }
     }
@@ -42,19 +45,34 @@ fn single(op: &Op, inst: InstId) -> Instruction {
         },
         Op::Select { out, test, then, otherwise } => Instruction::Select { out, test, then, otherwise },
         Op::Linear { out, sum } => Instruction::Linear { out, sum },
-        Op::Settle { out, purpose: purpose @ (Purpose::Rate | Purpose::Price), formula } if formula.doubt == ValueId::ZERO => {
+        Op::Settle { out, purpose: purpose @ (Purpose::Rate | Purpose::Price), formula }
+            if formula.doubt == ValueId::ZERO =>
+        {
             // This is exact for numerators below 2^31, of which a divisor as large leaves nothing.
             let divisor = formula.fast.divisor as u64;
-            let (inverse, least) = (if divisor < 1 << 31 { (1u64 << 63).div_ceil(divisor) } else { 0 }, purpose == Purpose::Price);
-            Instruction::Rate { out: out.value, faults: out.faults, sum: formula.fast, inverse, least: least.into(), inst }
+            let (inverse, least) = (
+                if divisor < 1 << 31 { (1u64 << 63).div_ceil(divisor) } else { 0 },
+                purpose == Purpose::Price,
+            );
+            Instruction::Rate {
+                out: out.value,
+                faults: out.faults,
+                sum: formula.fast,
+                inverse,
+                least: least.into(),
+                inst,
+            }
         }
-        Op::Settle { out, purpose: Purpose::Truth(test), formula } if formula.doubt == ValueId::ZERO && out.faults == ValueId::ZERO => {
+        Op::Settle { out, purpose: Purpose::Truth(test), formula }
+            if formula.doubt == ValueId::ZERO && out.faults == ValueId::ZERO =>
+        {
             Instruction::Test { out: out.value, sum: formula.fast, test, inst }
         }
         Op::Input { out, input: Input::Due(interval) } => {
             let (twos, odd) = (interval.trailing_zeros(), interval >> interval.trailing_zeros());
             // Each of Newton's steps doubles the correct bits of the inverse modulo 2^64.
-            let inverse = (0..5).fold(odd, |inverse, _| inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse))));
+            let inverse = (0..5)
+                .fold(odd, |inverse, _| inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse))));
             Instruction::Due { out, inverse, twos, most: u64::MAX / interval }
         }
         Op::Precedes { out, first, second } => Instruction::Precedes { out, first, second },
@@ -65,7 +83,16 @@ fn single(op: &Op, inst: InstId) -> Instruction {
 /// A check of one end, which changes nothing.
 fn check(it: &Move, end: &End, given: ValueId, rate: ValueId, sink: ValueId) -> Transfer {
     let unbounded = (end.is_unbounded && !it.is_dry).then_some(end.node);
-    Transfer { out: it.out, given, rate, amount: end.amount, limit: end.limit, into: sink, raised: sink, unbounded }
+    Transfer {
+        out: it.out,
+        given,
+        rate,
+        amount: end.amount,
+        limit: end.limit,
+        into: sink,
+        raised: sink,
+        unbounded,
+    }
 }
 
 impl Transfer {
@@ -80,10 +107,14 @@ impl Transfer {
 fn all_move(it: &Move, sink: ValueId, code: &mut Vec<Instruction>) {
     let mut given = it.go;
     for leg in it.legs.iter().filter(|leg| leg.ends().next().is_none()) {
-        code.extend([Instruction::Binary(Arithmetic::IsMetBy, [sink, leg.rate, leg.rate]), Instruction::And([it.out, given, sink])]);
+        code.extend([
+            Instruction::Binary(Arithmetic::IsMetBy, [sink, leg.rate, leg.rate]),
+            Instruction::And([it.out, given, sink]),
+        ]);
         given = it.out;
     }
-    let mut ends: SmallVec<[_; 4]> = it.legs.iter().flat_map(|leg| leg.ends().map(|(end, gives)| (end, gives, leg.rate))).collect();
+    let mut ends: SmallVec<[_; 4]> =
+        it.legs.iter().flat_map(|leg| leg.ends().map(|(end, gives)| (end, gives, leg.rate))).collect();
     ends.sort_by_key(|(end, ..)| end.is_unbounded);
     for (index, &(end, gives, rate)) in ends.iter().enumerate() {
         let transfer = check(it, end, std::mem::replace(&mut given, it.out), rate, sink);
@@ -93,19 +124,31 @@ fn all_move(it: &Move, sink: ValueId, code: &mut Vec<Instruction>) {
     code.extend((given != it.out).then_some(Instruction::Or([it.out, given, given])));
     for &(end, gives, rate) in ends.iter().rev().skip(1).filter(|_| !it.is_dry) {
         let (amount, raised) = (end.amount, if end.raised == ValueId::ZERO { sink } else { end.raised });
-        code.push(if gives { Instruction::Give { given, rate, amount, raised } } else { Instruction::Take { given, rate, amount } });
+        code.push(if gives {
+            Instruction::Give { given, rate, amount, raised }
+        } else {
+            Instruction::Take { given, rate, amount }
+        });
     }
 }
 
 fn any_move(it: &Move, sink: ValueId, code: &mut Vec<Instruction>) {
     let (leg, always) = (&it.legs[0], ValueId::TRUE);
     match (&leg.origin, &leg.target) {
-        (Some(origin), None) => code.push(Instruction::TakeAny(check(it, origin, it.go, leg.rate, sink).applied(it, origin))),
-        (None, Some(target)) => code.push(Instruction::GiveAny(check(it, target, it.go, leg.rate, sink).applied(it, target))),
+        (Some(origin), None) => {
+            code.push(Instruction::TakeAny(check(it, origin, it.go, leg.rate, sink).applied(it, origin)))
+        }
+        (None, Some(target)) => {
+            code.push(Instruction::GiveAny(check(it, target, it.go, leg.rate, sink).applied(it, target)))
+        }
         (Some(origin), Some(target)) => {
             code.push(Instruction::TakeAny(check(it, origin, it.go, leg.rate, sink)));
             code.push(Instruction::GiveAny(check(it, target, always, it.out, sink).applied(it, target)));
-            code.extend((!it.is_dry).then_some(Instruction::Take { given: always, rate: it.out, amount: origin.amount }));
+            code.extend((!it.is_dry).then_some(Instruction::Take {
+                given: always,
+                rate: it.out,
+                amount: origin.amount,
+            }));
         }
         (None, None) => unreachable!("a flow without ends is a general move"),
     }

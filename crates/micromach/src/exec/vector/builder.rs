@@ -69,10 +69,18 @@ impl Builder {
             return self.two(mirrored, y, x);
         }
         match (kind, x.constant(), y.constant()) {
-            (Two::Add | Two::Subtract | Two::Or, _, Some(0)) | (Two::Multiply, _, Some(1)) | (Two::And, _, Some(-1)) => x,
-            (Two::And | Two::Unless, _, Some(0)) | (Two::Unless, Some(-1), _) | (Two::And, Some(0), _) => Operand::ZERO,
-            (Two::Or, _, Some(-1)) | (Two::And, Some(-1), _) | (Two::Unless | Two::Add | Two::Or, Some(0), _) => y,
-            (Two::AtMost, Some(x), Some(y)) | (Two::AtLeast, Some(y), Some(x)) => Operand::Constant(-i64::from(x <= y)),
+            (Two::Add | Two::Subtract | Two::Or, _, Some(0))
+            | (Two::Multiply, _, Some(1))
+            | (Two::And, _, Some(-1)) => x,
+            (Two::And | Two::Unless, _, Some(0)) | (Two::Unless, Some(-1), _) | (Two::And, Some(0), _) => {
+                Operand::ZERO
+            }
+            (Two::Or, _, Some(-1))
+            | (Two::And, Some(-1), _)
+            | (Two::Unless | Two::Add | Two::Or, Some(0), _) => y,
+            (Two::AtMost, Some(x), Some(y)) | (Two::AtLeast, Some(y), Some(x)) => {
+                Operand::Constant(-i64::from(x <= y))
+            }
             (Two::Differs, Some(x), Some(y)) => Operand::Constant(-i64::from(x != y)),
             (Two::Unless | Two::Subtract, ..) if x == y => Operand::ZERO,
             _ => {
@@ -94,8 +102,12 @@ impl Builder {
     /// `given && low <= high`.
     pub fn at_most(&mut self, given: Operand, low: Operand, high: Operand) -> Operand {
         match (given, low, high) {
-            (Operand::Slot(given), Operand::Slot(low), _) => self.push(Kernel::Three(Three::AndAtMost, given, low, high)),
-            (Operand::Slot(given), _, Operand::Slot(high)) => self.push(Kernel::Three(Three::AndAtLeast, given, high, low)),
+            (Operand::Slot(given), Operand::Slot(low), _) => {
+                self.push(Kernel::Three(Three::AndAtMost, given, low, high))
+            }
+            (Operand::Slot(given), _, Operand::Slot(high)) => {
+                self.push(Kernel::Three(Three::AndAtLeast, given, high, low))
+            }
             _ => {
                 let holds = self.two(Two::AtMost, low, high);
                 self.and(given, holds)
@@ -115,14 +127,17 @@ impl Builder {
 
     /// The sum of a constant and of operands times their factors.
     pub fn numerator(&mut self, terms: &[(Operand, i64)], constant: i64) -> Operand {
-        let of_sign = |is_subtracted| terms.iter().filter(move |term| (term.1 == -1) == is_subtracted && term.0 != Operand::ZERO);
-        let sum = of_sign(false).chain(of_sign(true)).fold(Operand::ZERO, |sum, &(value, factor)| match factor {
-            -1 if sum != Operand::ZERO => self.two(Two::Subtract, sum, value),
-            _ => {
-                let term = self.two(Two::Multiply, value, Operand::Constant(factor));
-                self.two(Two::Add, sum, term)
-            }
-        });
+        let of_sign = |is_subtracted| {
+            terms.iter().filter(move |term| (term.1 == -1) == is_subtracted && term.0 != Operand::ZERO)
+        };
+        let sum =
+            of_sign(false).chain(of_sign(true)).fold(Operand::ZERO, |sum, &(value, factor)| match factor {
+                -1 if sum != Operand::ZERO => self.two(Two::Subtract, sum, value),
+                _ => {
+                    let term = self.two(Two::Multiply, value, Operand::Constant(factor));
+                    self.two(Two::Add, sum, term)
+                }
+            });
         self.two(Two::Add, sum, Operand::Constant(constant))
     }
 
@@ -132,7 +147,9 @@ impl Builder {
             [term] | [term, (Operand::ZERO, _)] => term,
             _ => (self.numerator(terms, 0), 1),
         };
-        if let Some(known) = value.constant().and_then(|value| value.checked_mul(factor)?.checked_add(constant)) {
+        if let Some(known) =
+            value.constant().and_then(|value| value.checked_mul(factor)?.checked_add(constant))
+        {
             return Operand::Constant(known.max(0) / divisor);
         } else if (factor, constant, divisor) == (1, 0, 1) {
             return self.two(Two::Greatest, value, Operand::ZERO);
@@ -154,8 +171,12 @@ impl Builder {
     pub fn spans(&mut self, given: Operand, wanted: Operand, high: Operand, low: Operand) -> Operand {
         match (wanted.constant(), high.constant(), low.constant()) {
             (Some(0), ..) => given,
-            (Some(wanted), Some(high), _) if high.checked_sub(wanted).is_some() => self.at_most(given, low, Operand::Constant(high - wanted)),
-            (Some(wanted), _, Some(low)) if low.checked_add(wanted).is_some() => self.at_most(given, Operand::Constant(low + wanted), high),
+            (Some(wanted), Some(high), _) if high.checked_sub(wanted).is_some() => {
+                self.at_most(given, low, Operand::Constant(high - wanted))
+            }
+            (Some(wanted), _, Some(low)) if low.checked_add(wanted).is_some() => {
+                self.at_most(given, Operand::Constant(low + wanted), high)
+            }
             _ => {
                 let gap = self.gap(high, low);
                 self.at_most(given, wanted, gap)
@@ -164,7 +185,8 @@ impl Builder {
     }
 
     pub fn finish(mut self, ir: &Function, index: usize) -> Program {
-        let (mut kernels, mut escapes) = (std::mem::take(&mut self.kernels), std::mem::take(&mut self.escapes));
+        let (mut kernels, mut escapes) =
+            (std::mem::take(&mut self.kernels), std::mem::take(&mut self.escapes));
         let mut each_slot = |kernel: &mut Kernel, change: &mut dyn FnMut(&mut Slot)| match *kernel {
             Kernel::Escape(escape) => escapes[escape as usize].each_slot(&mut |slot| change(slot)),
             _ => kernel.each_slot(&mut |slot| change(slot)),
@@ -177,7 +199,11 @@ impl Builder {
             uses[place] = uses[place].or((has_effect || is_check).then_some((place, None)));
             let guard = match (*kernel, uses[place]) {
                 (_, None) => continue,
-                (Kernel::Two(Two::And, _, Operand::Uniform(truth, _)), _) if ir.values[truth].ty == Type::Truth => Some(truth),
+                (Kernel::Two(Two::And, _, Operand::Uniform(truth, _)), _)
+                    if ir.values[truth].ty == Type::Truth =>
+                {
+                    Some(truth)
+                }
                 (_, Some((_, guard))) => guard,
             };
             each_slot(kernel, &mut |slot| {
@@ -187,10 +213,14 @@ impl Builder {
             });
         }
 
-        let (mut slots, mut free, mut count, mut code) = (vec![Slot(0); kernels.len()], Vec::new(), 0, Vec::new());
+        let (mut slots, mut free, mut count, mut code) =
+            (vec![Slot(0); kernels.len()], Vec::new(), 0, Vec::new());
         for (place, mut kernel) in kernels.into_iter().enumerate() {
             let Some((last_use, guard)) = uses[place] else { continue };
-            let out = free.pop().unwrap_or_else(|| { count += 1; Slot(count - 1) });
+            let out = free.pop().unwrap_or_else(|| {
+                count += 1;
+                Slot(count - 1)
+            });
             slots[place] = out;
             each_slot(&mut kernel, &mut |slot| {
                 let giver = slot.0 as usize;
@@ -198,10 +228,22 @@ impl Builder {
                 free.extend(uses[giver].take_if(|it| it.0 == place).map(|_| *slot));
             });
             free.extend((last_use == place).then_some(out));
-            code.push(Instruction { kernel, out, guard: guard.filter(|_| !matches!(kernel, Kernel::Load(..))) });
+            code.push(Instruction {
+                kernel,
+                out,
+                guard: guard.filter(|_| !matches!(kernel, Kernel::Load(..))),
+            });
         }
         let mut uniforms = Vec::from_iter(self.uniforms);
         uniforms.sort_unstable();
-        Program { index, code, escapes, uniforms, unlimited: self.unlimited, slots: count as usize, inputs: self.inputs as usize }
+        Program {
+            index,
+            code,
+            escapes,
+            uniforms,
+            unlimited: self.unlimited,
+            slots: count as usize,
+            inputs: self.inputs as usize,
+        }
     }
 }

@@ -30,7 +30,13 @@ impl Escape {
 }
 
 impl Machine<'_, '_> {
-    pub(super) fn escape<L: Lane>(&mut self, registers: &mut Registers<'_>, escape: &Escape, assumed: &mut Assumptions, block: &mut Block<'_, L>) {
+    pub(super) fn escape<L: Lane>(
+        &mut self,
+        registers: &mut Registers<'_>,
+        escape: &Escape,
+        assumed: &mut Assumptions,
+        block: &mut Block<'_, L>,
+    ) {
         let (routine, lanes) = (self.routine, 0..block.rows.len());
         match routine.ir.insts[escape.inst].op {
             Op::Acted { node, .. } if self.context.watched.is_none_or(|watched| !watched[node]) => {}
@@ -52,8 +58,17 @@ impl Machine<'_, '_> {
     }
 
     #[inline(never)]
-    fn execute_lanes<L: Lane>(&mut self, registers: &mut Registers<'_>, escape: &Escape, assumed: &mut Assumptions, block: &mut Block<'_, L>, lanes: Range<usize>) {
-        self.each_lane(registers, escape, assumed, block, lanes, |machine, registers| machine.execute(registers, escape.inst));
+    fn execute_lanes<L: Lane>(
+        &mut self,
+        registers: &mut Registers<'_>,
+        escape: &Escape,
+        assumed: &mut Assumptions,
+        block: &mut Block<'_, L>,
+        lanes: Range<usize>,
+    ) {
+        self.each_lane(registers, escape, assumed, block, lanes, |machine, registers| {
+            machine.execute(registers, escape.inst)
+        });
     }
 
     #[inline(always)]
@@ -72,14 +87,18 @@ impl Machine<'_, '_> {
             Operand::Uniform(value, _) if registers[value] == 0 => return,
             _ => None,
         };
-        if mask.map(|mask| block.slot(mask)).is_some_and(|mask| !kernel!(self.memory.tier, kernels::any(mask))) {
+        if mask
+            .map(|mask| block.slot(mask))
+            .is_some_and(|mask| !kernel!(self.memory.tier, kernels::any(mask)))
+        {
             return;
         }
         let (inputs, outputs, stride) = (&escape.inputs[..], &escape.outputs[..], block.stride);
         for start in lanes.clone().step_by(RUN) {
             let end = lanes.end.min(start + RUN);
             let all = u64::MAX >> (RUN - (end - start));
-            let mut waiting = mask.map_or(all, |mask| kernels::matches(&block.slot(mask)[start..end], |it| it != L::default()));
+            let mut waiting = mask
+                .map_or(all, |mask| kernels::matches(&block.slot(mask)[start..end], |it| it != L::default()));
             while waiting != 0 {
                 let lane = start + waiting.trailing_zeros() as usize;
                 waiting &= waiting - 1;
@@ -103,7 +122,13 @@ impl Machine<'_, '_> {
     }
 
     /// Adds a block's terms to a sum at once. Tells whether it could.
-    fn add_terms<L: Lane>(&self, registers: &mut Registers<'_>, escape: &Escape, numerator: ValueId, block: &Block<'_, L>) -> bool {
+    fn add_terms<L: Lane>(
+        &self,
+        registers: &mut Registers<'_>,
+        escape: &Escape,
+        numerator: ValueId,
+        block: &Block<'_, L>,
+    ) -> bool {
         let (tier, Some((terms, doubt))) = (self.memory.tier, escape.terms) else { return false };
         let is_doubted = match doubt {
             Operand::Slot(doubt) => kernels::any(block.slot(doubt)),
@@ -114,19 +139,33 @@ impl Machine<'_, '_> {
             return false;
         }
         let terms = block.slot(terms);
-        let total = i64::try_from(kernel!(tier, L::sum(terms.iter().copied())) + i128::from(registers[numerator]));
+        let total =
+            i64::try_from(kernel!(tier, L::sum(terms.iter().copied())) + i128::from(registers[numerator]));
         total.ok().filter(|&total| total != POISON).map(|total| registers[numerator] = total).is_some()
     }
 
     /// Draws a flow's first chance, if its odds are the same for all rows. Tells whether it could.
-    fn draw_chances<L: Lane>(&mut self, registers: &Registers<'_>, escape: &Escape, draw: &Draw, assumed: &mut Assumptions, block: &mut Block<'_, L>) -> bool {
-        let is_first = draw.dice == Dice::Chance && self.context.state.tables[block.table].depth == 1 && escape.inputs.is_empty();
-        let (true, &[(_, results, Bound::Assumed(result)), (_, counts, Bound::Assumed(count))]) = (is_first, &escape.outputs[..]) else {
+    fn draw_chances<L: Lane>(
+        &mut self,
+        registers: &Registers<'_>,
+        escape: &Escape,
+        draw: &Draw,
+        assumed: &mut Assumptions,
+        block: &mut Block<'_, L>,
+    ) -> bool {
+        let is_first = draw.dice == Dice::Chance
+            && self.context.state.tables[block.table].depth == 1
+            && escape.inputs.is_empty();
+        let (true, &[(_, results, Bound::Assumed(result)), (_, counts, Bound::Assumed(count))]) =
+            (is_first, &escape.outputs[..])
+        else {
             return false;
         };
         if registers[draw.given] != 0 {
-            let (moment, key, odds) = (self.moment(), draw.key, f64::from_bits(registers[draw.operands[0]] as u64));
-            let serials = &self.context.state.tables[block.table].column(TableLayout::SERIAL)[block.rows.clone()];
+            let (moment, key, odds) =
+                (self.moment(), draw.key, f64::from_bits(registers[draw.operands[0]] as u64));
+            let serials =
+                &self.context.state.tables[block.table].column(TableLayout::SERIAL)[block.rows.clone()];
             let drawn = i64::from(odds > 0.0 && odds <= 1.0);
             block.with_operand(counts, Operand::ZERO, registers).0.fill(L::narrow(drawn));
             let out = block.with_operand(results, Operand::ZERO, registers).0;
@@ -152,20 +191,37 @@ impl Machine<'_, '_> {
         lanes: Range<usize>,
     ) {
         self.row = Row::TOP;
-        let is_plain = contest.moves.iter().all(|it| it.full.is_none_or(|(full, _)| escape.operand(full, registers) == Operand::ZERO));
+        let is_plain = contest
+            .moves
+            .iter()
+            .all(|it| it.full.is_none_or(|(full, _)| escape.operand(full, registers) == Operand::ZERO));
         if is_plain && self.serve_lanes(registers, escape, contest, block, lanes.clone()) {
             return;
         }
         let mut has_torn = false;
-        for (it, place) in contest.moves.iter().flat_map(|it| (0..it.legs.len()).map(move |place| (it, place))).filter(|_| is_plain) {
-            if let (Some(most), Operand::Slot(tickets)) = (self.most_hopeful(registers, lottery, it, place), escape.operand(it.out, registers)) {
+        for (it, place) in contest
+            .moves
+            .iter()
+            .flat_map(|it| (0..it.legs.len()).map(move |place| (it, place)))
+            .filter(|_| is_plain)
+        {
+            if let (Some(most), Operand::Slot(tickets)) =
+                (self.most_hopeful(registers, lottery, it, place), escape.operand(it.out, registers))
+            {
                 let (tickets, rates) = match escape.operand(it.legs[place].rate, registers) {
                     // A rate of the top level need not fit in a lane.
                     Operand::Constant(rate) if rate <= most => continue,
-                    Operand::Constant(_) => (block.with_operand(tickets, Operand::ZERO, registers).0, Amounts::Same(L::truth(true))),
+                    Operand::Constant(_) => (
+                        block.with_operand(tickets, Operand::ZERO, registers).0,
+                        Amounts::Same(L::truth(true)),
+                    ),
                     rates => block.with_operand(tickets, rates, registers),
                 };
-                let rates = if let Amounts::Each(rates) = rates { Amounts::Each(&rates[lanes.clone()]) } else { rates };
+                let rates = if let Amounts::Each(rates) = rates {
+                    Amounts::Each(&rates[lanes.clone()])
+                } else {
+                    rates
+                };
                 kernels::tear_up(self.memory.tier, &mut tickets[lanes.clone()], None, 0, rates, most);
                 has_torn = true;
             }
@@ -181,16 +237,32 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn serve_lanes<L: Lane>(&mut self, registers: &mut Registers<'_>, escape: &Escape, contest: &Contest, block: &Block<'_, L>, lanes: Range<usize>) -> bool {
+    fn serve_lanes<L: Lane>(
+        &mut self,
+        registers: &mut Registers<'_>,
+        escape: &Escape,
+        contest: &Contest,
+        block: &Block<'_, L>,
+        lanes: Range<usize>,
+    ) -> bool {
         let tier = self.memory.tier;
-        for (place, (it, leg)) in contest.moves.iter().flat_map(|it| it.legs.iter().map(move |leg| (it, leg))).enumerate() {
+        for (place, (it, leg)) in
+            contest.moves.iter().flat_map(|it| it.legs.iter().map(move |leg| (it, leg))).enumerate()
+        {
             let of = |slot| &block.slot(slot)[lanes.clone()];
-            self.memory.demands[place] = match (escape.operand(it.go, registers), escape.operand(leg.rate, registers)) {
-                (Operand::Slot(tickets), Operand::Slot(rates)) => kernels::total_wish(tier, Some(of(tickets)), Amounts::Each(of(rates))),
-                (Operand::Slot(tickets), Operand::Constant(rate)) => kernels::total_wish(tier, Some(of(tickets)), Amounts::Same(rate)),
-                (Operand::TRUE, Operand::Slot(rates)) => kernels::total_wish::<L, L>(tier, None, Amounts::Each(of(rates))),
-                _ => 0,
-            };
+            self.memory.demands[place] =
+                match (escape.operand(it.go, registers), escape.operand(leg.rate, registers)) {
+                    (Operand::Slot(tickets), Operand::Slot(rates)) => {
+                        kernels::total_wish(tier, Some(of(tickets)), Amounts::Each(of(rates)))
+                    }
+                    (Operand::Slot(tickets), Operand::Constant(rate)) => {
+                        kernels::total_wish(tier, Some(of(tickets)), Amounts::Same(rate))
+                    }
+                    (Operand::TRUE, Operand::Slot(rates)) => {
+                        kernels::total_wish::<L, L>(tier, None, Amounts::Each(of(rates)))
+                    }
+                    _ => 0,
+                };
         }
         self.serve_in_full(registers, contest, |machine, place| machine.memory.demands[place])
     }

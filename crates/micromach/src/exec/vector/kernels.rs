@@ -123,14 +123,23 @@ pub(in crate::exec) fn matches<T: Copy>(items: &[T], test: impl Fn(T) -> bool) -
 }
 
 /// What the rows want in all, or more than any supply if that does not fit. Without tickets, all have one.
-pub(in crate::exec) fn total_wish<T: Lane, L: Lane>(tier: Tier, tickets: Option<&[T]>, rates: Amounts<'_, L>) -> u64 {
+pub(in crate::exec) fn total_wish<T: Lane, L: Lane>(
+    tier: Tier,
+    tickets: Option<&[T]>,
+    rates: Amounts<'_, L>,
+) -> u64 {
     let total = match (tickets, rates) {
         (Some(tickets), Amounts::Same(rate)) => {
             let count = -kernel!(tier, T::sum(tickets.iter().copied()));
             return (count as u64).saturating_mul(rate.wide() as u64);
         }
         (Some(tickets), Amounts::Each(rates)) => {
-            kernel!(tier, L::sum_of_rates(tickets.iter().zip(rates).map(|(ticket, &rate)| L::narrow(ticket.wide()) & rate)))
+            kernel!(
+                tier,
+                L::sum_of_rates(
+                    tickets.iter().zip(rates).map(|(ticket, &rate)| L::narrow(ticket.wide()) & rate)
+                )
+            )
         }
         (None, Amounts::Each(rates)) => kernel!(tier, L::sum_of_rates(rates.iter().copied())),
         (None, Amounts::Same(_)) => unreachable!("the ticket of an `any` flow is its rate"),
@@ -149,7 +158,11 @@ pub(in crate::exec) fn tear_up<T: Lane, L: Lane>(
     most: i64,
 ) -> bool {
     #[inline(always)]
-    fn sift<T: Lane>(tickets: &mut [T], is_past: impl Iterator<Item = bool>, may_win: impl Iterator<Item = bool>) -> bool {
+    fn sift<T: Lane>(
+        tickets: &mut [T],
+        is_past: impl Iterator<Item = bool>,
+        may_win: impl Iterator<Item = bool>,
+    ) -> bool {
         let mut left = T::default();
         for ((ticket, is_past), may_win) in tickets.iter_mut().zip(is_past).zip(may_win) {
             *ticket = *ticket & T::truth(is_past | may_win);
@@ -165,8 +178,14 @@ pub(in crate::exec) fn tear_up<T: Lane, L: Lane>(
             tickets.fill(T::default());
             false
         }
-        (None, Amounts::Each(rates)) => kernel!(tier, tickets => sift(tickets, (0..len).map(|_| false), rates.iter().map(may_win))),
-        (Some(buckets), Amounts::Same(_)) => kernel!(tier, tickets => sift(tickets, buckets.iter().map(is_past), (0..len).map(|_| false))),
-        (Some(buckets), Amounts::Each(rates)) => kernel!(tier, tickets => sift(tickets, buckets.iter().map(is_past), rates.iter().map(may_win))),
+        (None, Amounts::Each(rates)) => {
+            kernel!(tier, tickets => sift(tickets, (0..len).map(|_| false), rates.iter().map(may_win)))
+        }
+        (Some(buckets), Amounts::Same(_)) => {
+            kernel!(tier, tickets => sift(tickets, buckets.iter().map(is_past), (0..len).map(|_| false)))
+        }
+        (Some(buckets), Amounts::Each(rates)) => {
+            kernel!(tier, tickets => sift(tickets, buckets.iter().map(is_past), rates.iter().map(may_win)))
+        }
     }
 }

@@ -22,7 +22,8 @@ pub(in crate::exec) trait Lane:
     /// The same for rates, of which one that is out of range counts for more than any supply.
     #[inline(always)]
     fn sum_of_rates(rates: impl Iterator<Item = Self> + Clone) -> i128 {
-        let is_in_range = size_of::<Self>() < size_of::<i64>() || rates.clone().fold(Self::default(), BitOr::bitor) >= Self::default();
+        let is_in_range = size_of::<Self>() < size_of::<i64>()
+            || rates.clone().fold(Self::default(), BitOr::bitor) >= Self::default();
         if is_in_range { Self::sum(rates) } else { i128::MAX }
     }
 
@@ -96,7 +97,9 @@ macro_rules! lane {
                     return numbers.fold(0i64, |sum, number| sum.wrapping_add(number.wide())).into();
                 }
                 // The halves are added apart, as no vector adds 128 bits.
-                let add = |(high, low): (i64, u64), it: i64| (high.wrapping_add(it >> 32), low.wrapping_add(it as u32 as u64));
+                let add = |(high, low): (i64, u64), it: i64| {
+                    (high.wrapping_add(it >> 32), low.wrapping_add(it as u32 as u64))
+                };
                 let (high, low) = numbers.map(Self::wide).fold((0, 0), add);
                 (i128::from(high) << 32) + i128::from(low)
             }

@@ -49,7 +49,10 @@ struct Assumptions {
 
 impl Memory {
     /// Each program comes in its order, with the reserve of its table.
-    pub fn fit<'a>(&mut self, programs: impl Iterator<Item = (&'a Program, usize)> + Clone) -> Result<(), Error> {
+    pub fn fit<'a>(
+        &mut self,
+        programs: impl Iterator<Item = (&'a Program, usize)> + Clone,
+    ) -> Result<(), Error> {
         fn grow<L: Lane>(lanes: &mut Vec<L>, needed: impl Iterator<Item = usize>) -> Result<(), Error> {
             if let Some(needed) = needed.max().map(|it| it + ALIGNMENT).filter(|&it| it > lanes.len()) {
                 *lanes = zeroed(needed, 1)?;

@@ -156,7 +156,11 @@ impl Kernel {
             Self::Fits(x, y) => ([None, None], [Some(x), Some(y)]),
             Self::Load(..) | Self::Precedes(..) | Self::Escape(_) => return,
         };
-        slots.into_iter().flatten().chain(operands.into_iter().flatten().filter_map(slot_of)).for_each(change);
+        slots
+            .into_iter()
+            .flatten()
+            .chain(operands.into_iter().flatten().filter_map(slot_of))
+            .for_each(change);
     }
 }
 

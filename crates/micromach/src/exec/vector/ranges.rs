@@ -25,11 +25,12 @@ impl Range {
     /// Widens it to hold a number, and tells whether it had to. Its bounds are powers of two, so that this is rare.
     #[inline]
     pub fn admit(&mut self, value: i64) -> bool {
-        if (self.0..=self.1).contains(&value.into()) {
+        if (self.0..=self.1).contains(&i128::from(value)) {
             return false;
         }
         let ones = |value: i64| (1i128 << (i64::BITS - value.leading_zeros())) - 1;
-        *self = if value < 0 { Self(!ones(!value), self.1.max(ones(!value))) } else { Self(self.0, ones(value)) };
+        *self =
+            if value < 0 { Self(!ones(!value), self.1.max(ones(!value))) } else { Self(self.0, ones(value)) };
         self.0 = if self.0 < 0 { !self.1 } else { 0 };
         true
     }
@@ -52,7 +53,10 @@ impl Range {
 
     fn times(self, other: Self) -> Self {
         let corners = [(self.0, other.0), (self.0, other.1), (self.1, other.0), (self.1, other.1)];
-        corners.into_iter().map(|(a, b)| a.saturating_mul(b)).fold(Self(i128::MAX, i128::MIN), |all, it| all.hull(Self(it, it)))
+        corners
+            .into_iter()
+            .map(|(a, b)| a.saturating_mul(b))
+            .fold(Self(i128::MAX, i128::MIN), |all, it| all.hull(Self(it, it)))
     }
 
     /// The least number of each width is left out, as that of 64 bits is poison.
@@ -64,7 +68,11 @@ impl Range {
     fn of_bits(self, other: Self) -> Self {
         let both = self.hull(other).or_zero();
         let ones = (1 << (i128::BITS - (both.1 | !both.0.min(-1)).leading_zeros()).min(100)) - 1;
-        if [self, other].iter().any(|it| it.hull(Self::TRUTH) == Self::TRUTH) { both } else { Self(if both.0 < 0 { !ones } else { 0 }, ones) }
+        if [self, other].iter().any(|it| it.hull(Self::TRUTH) == Self::TRUTH) {
+            both
+        } else {
+            Self(if both.0 < 0 { !ones } else { 0 }, ones)
+        }
     }
 }
 
@@ -127,7 +135,10 @@ pub(super) fn judge(program: &Program, inputs: &[Range], ranges: &mut [Range]) -
         ranges[instruction.out.0 as usize] = in_lanes(range);
     }
     let widths = [(Width::Short, i16::BITS), (Width::Int, i32::BITS), (Width::Long, i64::BITS)];
-    widths.into_iter().find(|&(_, bits)| is_sound && widest.fits(bits)).map_or(Width::TooWide, |(width, _)| width)
+    widths
+        .into_iter()
+        .find(|&(_, bits)| is_sound && widest.fits(bits))
+        .map_or(Width::TooWide, |(width, _)| width)
 }
 
 fn two(kind: Two, x: Range, y: Range) -> Range {

@@ -49,9 +49,21 @@ impl<L: Lane> Block<'_, L> {
     }
 
     /// The lanes of one slot to change, and an operand that is not that slot, or else 1 in each lane.
-    pub fn with_operand(&mut self, out: Slot, operand: Operand, registers: &Registers<'_>) -> (&mut [L], Amounts<'_, L>) {
+    pub fn with_operand(
+        &mut self,
+        out: Slot,
+        operand: Operand,
+        registers: &Registers<'_>,
+    ) -> (&mut [L], Amounts<'_, L>) {
         let (lanes, inputs) = self.split(out);
-        (lanes, if operand == Operand::Slot(out) { Amounts::Same(L::narrow(1)) } else { inputs.operand(operand, registers) })
+        (
+            lanes,
+            if operand == Operand::Slot(out) {
+                Amounts::Same(L::narrow(1))
+            } else {
+                inputs.operand(operand, registers)
+            },
+        )
     }
 }
 
@@ -59,7 +71,9 @@ impl<'a, L: Lane> Inputs<'a, L> {
     #[inline(always)]
     fn slot(&self, slot: Slot) -> &'a [L] {
         let start = slot.0 as usize * self.stride;
-        let from = start.checked_sub(self.before.len() + self.stride).map_or_else(|| &self.before[start..], |it| &self.after[it..]);
+        let from = start
+            .checked_sub(self.before.len() + self.stride)
+            .map_or_else(|| &self.before[start..], |it| &self.after[it..]);
         &from[..self.len]
     }
 
@@ -74,12 +88,19 @@ impl<'a, L: Lane> Inputs<'a, L> {
 }
 
 impl Machine<'_, '_> {
-    pub(in crate::exec) fn run_vectors(&mut self, registers: &mut Registers<'_>, section: &Section, program: &Program, rows: Range<u32>) {
+    pub(in crate::exec) fn run_vectors(
+        &mut self,
+        registers: &mut Registers<'_>,
+        section: &Section,
+        program: &Program,
+        rows: Range<u32>,
+    ) {
         if program.unlimited.iter().any(|&limit| registers[limit] != i64::MAX) {
             return self.run_one_by_one(registers, section, rows);
         }
         let mut memory = std::mem::take(&mut self.memory.vectors);
-        let (assumed, capacity) = (&mut memory.assumptions[program.index], self.memory.scratch[section.table].capacity);
+        let (assumed, capacity) =
+            (&mut memory.assumptions[program.index], self.memory.scratch[section.table].capacity);
         assumed.runs += u32::from(assumed.width != Some(Width::Short));
         if assumed.runs > RUNS_BEFORE_NARROWING || assumed.width == Some(Width::TooWide) {
             assumed.inputs.fill(ranges::Range::default());
@@ -90,12 +111,29 @@ impl Machine<'_, '_> {
             for &(value, input) in &program.uniforms {
                 assumed.admit(input, registers[value]);
             }
-            let width = *assumed.width.get_or_insert_with(|| ranges::judge(program, &assumed.inputs, &mut memory.ranges));
+            let width = *assumed
+                .width
+                .get_or_insert_with(|| ranges::judge(program, &assumed.inputs, &mut memory.ranges));
             let lanes = &mut memory.lanes;
             rows.start += match width {
-                Width::Short => self.run_block(registers, program, assumed, block(&mut lanes.0, program, capacity, table, &rows)),
-                Width::Int => self.run_block(registers, program, assumed, block(&mut lanes.1, program, capacity, table, &rows)),
-                Width::Long => self.run_block(registers, program, assumed, block(&mut lanes.2, program, capacity, table, &rows)),
+                Width::Short => self.run_block(
+                    registers,
+                    program,
+                    assumed,
+                    block(&mut lanes.0, program, capacity, table, &rows),
+                ),
+                Width::Int => self.run_block(
+                    registers,
+                    program,
+                    assumed,
+                    block(&mut lanes.1, program, capacity, table, &rows),
+                ),
+                Width::Long => self.run_block(
+                    registers,
+                    program,
+                    assumed,
+                    block(&mut lanes.2, program, capacity, table, &rows),
+                ),
                 Width::TooWide => {
                     // Only the rows near a huge number need to go one by one.
                     let len = rows.len().min(program.stride(size_of::<i16>(), capacity));
@@ -110,7 +148,13 @@ impl Machine<'_, '_> {
     }
 
     /// Gives how many rows it has done, which is none if an assumption failed.
-    fn run_block<L: Lane>(&mut self, registers: &mut Registers<'_>, program: &Program, assumed: &mut Assumptions, mut block: Block<'_, L>) -> usize {
+    fn run_block<L: Lane>(
+        &mut self,
+        registers: &mut Registers<'_>,
+        program: &Program,
+        assumed: &mut Assumptions,
+        mut block: Block<'_, L>,
+    ) -> usize {
         for &Instruction { ref kernel, out, guard } in &program.code {
             if guard.is_some_and(|guard| registers[guard] == 0) {
                 continue;
@@ -119,7 +163,9 @@ impl Machine<'_, '_> {
             let (out, inputs) = block.split(out);
             match *kernel {
                 // All loads are checked before it starts again, so that it does so only once for them.
-                Kernel::Load(home, from, input) => self.load(out, home, (from, table), rows, input.map(|it| (it, &mut *assumed))),
+                Kernel::Load(home, from, input) => {
+                    self.load(out, home, (from, table), rows, input.map(|it| (it, &mut *assumed)))
+                }
                 _ if assumed.width.is_none() => return 0,
                 Kernel::Copy(x) => match inputs.operand(x, registers) {
                     Amounts::Each(x) => out.copy_from_slice(x),
@@ -144,19 +190,29 @@ impl Machine<'_, '_> {
                     let x = inputs.slot(x);
                     registers[into] |= -i64::from(kernel!(tier, kernels::any(x)));
                 }
-                Kernel::Escape(escape) => self.escape(registers, &program.escapes[escape as usize], assumed, &mut block),
+                Kernel::Escape(escape) => {
+                    self.escape(registers, &program.escapes[escape as usize], assumed, &mut block)
+                }
             }
         }
         if assumed.width.is_some() { block.rows.len() } else { 0 }
     }
 
     /// Loads a value of the table `from`, which is the block's own or lies around it.
-    fn load<L: Lane>(&self, out: &mut [L], home: Home, (from, table): (TableId, TableId), rows: Range<usize>, mut input: Option<(u32, &mut Assumptions)>) {
+    fn load<L: Lane>(
+        &self,
+        out: &mut [L],
+        home: Home,
+        (from, table): (TableId, TableId),
+        rows: Range<usize>,
+        mut input: Option<(u32, &mut Assumptions)>,
+    ) {
         let (tier, state, scratch) = (self.memory.tier, &*self.context.state, &self.memory.scratch[table]);
         let cells = match home {
             _ if from != table => {
                 for (out, index) in out.iter_mut().zip(rows) {
-                    let value = self.memory.read(state, home, state.around(Row { table, index: index as u32 }, from));
+                    let value =
+                        self.memory.read(state, home, state.around(Row { table, index: index as u32 }, from));
                     input.iter_mut().for_each(|(input, assumed)| assumed.admit(*input, value));
                     *out = L::narrow(value);
                 }
@@ -182,7 +238,8 @@ impl Machine<'_, '_> {
     }
 
     fn store<L: Lane>(&mut self, x: &[L], home: Home, table: TableId, rows: Range<usize>) {
-        let (tier, own, scratch) = (self.memory.tier, &mut self.context.state.tables[table], &mut self.memory.scratch[table]);
+        let (tier, own, scratch) =
+            (self.memory.tier, &mut self.context.state.tables[table], &mut self.memory.scratch[table]);
         let cells = match home {
             Home::Flag(flag) => {
                 let (flags, mask) = (&mut own.flag_column_mut(flag.column as usize)[rows], flag.mask);
@@ -208,7 +265,8 @@ impl Machine<'_, '_> {
             return;
         }
         // A lot of the top level is the same for all rows.
-        let [(first, first_mask), (second, second_mask)] = lots.map(|lot| (self.moment().lots(lot.key), if lot.table == table { u32::MAX } else { 0 }));
+        let [(first, first_mask), (second, second_mask)] =
+            lots.map(|lot| (self.moment().lots(lot.key), if lot.table == table { u32::MAX } else { 0 }));
         let serials = &self.context.state.tables[table].column(TableLayout::SERIAL)[rows];
         kernel!(self.memory.tier, out => kernels::by_identity(
             out,
@@ -220,8 +278,17 @@ impl Machine<'_, '_> {
 }
 
 /// The first block of some rows.
-fn block<'a, L: Lane>(lanes: &'a mut [L], program: &Program, capacity: usize, table: TableId, rows: &Range<usize>) -> Block<'a, L> {
-    let (skipped, stride) = (lanes.as_ptr().addr().wrapping_neg() % ALIGNMENT / size_of::<L>(), program.stride(size_of::<L>(), capacity));
+fn block<'a, L: Lane>(
+    lanes: &'a mut [L],
+    program: &Program,
+    capacity: usize,
+    table: TableId,
+    rows: &Range<usize>,
+) -> Block<'a, L> {
+    let (skipped, stride) = (
+        lanes.as_ptr().addr().wrapping_neg() % ALIGNMENT / size_of::<L>(),
+        program.stride(size_of::<L>(), capacity),
+    );
     Block { lanes: &mut lanes[skipped..], stride, table, rows: rows.start..rows.end.min(rows.start + stride) }
 }
 

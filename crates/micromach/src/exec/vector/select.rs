@@ -9,7 +9,10 @@ use crate::exec::routine::Section;
 use crate::exec::storage::Home;
 use crate::graph::TableId;
 use crate::hash::{Map, Set};
-use crate::ir::{Access, Arithmetic, End, Formula, Function, InstId, Linear, Move, Op, Purpose, Region, Settled, Test, Type, ValueId};
+use crate::ir::{
+    Access, Arithmetic, End, Formula, Function, InstId, Linear, Move, Op, Purpose, Region, Settled, Test,
+    Type, ValueId,
+};
 
 struct Selector<'a> {
     ir: &'a Function,
@@ -22,7 +25,11 @@ impl Program {
     pub(in crate::exec) fn new(ir: &Function, region: &Region, section: &Section, index: usize) -> Self {
         let mut selector = Selector { ir, code: Builder::default(), operands: Map::default() };
         // An exact number is read only beside poison, which no lane holds.
-        let is_exact = |value: ValueId| (0..5).any(|back| value.0.checked_sub(back).is_some_and(|it| ir.values[ValueId(it)].ty == Type::Number));
+        let is_exact = |value: ValueId| {
+            (0..5).any(|back| {
+                value.0.checked_sub(back).is_some_and(|it| ir.values[ValueId(it)].ty == Type::Number)
+            })
+        };
         let mut loads = Map::default();
         for &(value, home) in section.loads.iter().filter(|(value, _)| !is_exact(*value)) {
             let (code, table) = (&mut selector.code, ir.table(value));
@@ -99,7 +106,8 @@ impl Selector<'_> {
             Op::Any { into, from } => {
                 let from = self.get(from);
                 let from = self.code.slot(from);
-                return _ = self.code.push_anew(Kernel::Any(from, into));
+                self.code.push_anew(Kernel::Any(from, into));
+                return;
             }
             Op::Move(ref it) if it.has_distinct_ends() => (it.out, self.make(it)),
             _ => return self.escape(inst),
@@ -145,13 +153,16 @@ impl Selector<'_> {
             ValueId::TRUE => (Operand::ZERO, Operand::ZERO),
             _ => self.settle_fast(purpose, &formula.fast),
         };
-        [(out.value, value), (out.extra, extra), (out.faults, Operand::ZERO)].into_iter().for_each(|(id, it)| self.set(id, it));
+        [(out.value, value), (out.extra, extra), (out.faults, Operand::ZERO)]
+            .into_iter()
+            .for_each(|(id, it)| self.set(id, it));
         self.escape(inst);
     }
 
     fn settle_fast(&mut self, purpose: Purpose, sum: &Linear) -> (Operand, Operand) {
         let (terms, Linear { constant, divisor, .. }) = (self.terms(sum, 1), *sum);
-        let (numerator, rate) = (self.code.numerator(&terms, constant), self.code.quotient(&terms, constant, divisor));
+        let (numerator, rate) =
+            (self.code.numerator(&terms, constant), self.code.quotient(&terms, constant, divisor));
         let value = match purpose {
             Purpose::Price if divisor > 1 => {
                 let least = self.code.two(Two::Least, numerator, Operand::Constant(1));
@@ -162,7 +173,11 @@ impl Selector<'_> {
             Purpose::Truth(Test::AtMostZero) => self.code.two(Two::AtMost, numerator, Operand::ZERO),
             Purpose::Truth(test) => {
                 let differs = self.code.two(Two::Differs, numerator, Operand::ZERO);
-                if test == Test::NotZero { differs } else { self.code.two(Two::Unless, differs, Operand::TRUE) }
+                if test == Test::NotZero {
+                    differs
+                } else {
+                    self.code.two(Two::Unless, differs, Operand::TRUE)
+                }
             }
             Purpose::Number => numerator,
             Purpose::Whole | Purpose::Weight | Purpose::Odds => self.floor(sum, 0),
@@ -171,7 +186,13 @@ impl Selector<'_> {
     }
 
     /// The rate of a `carry` flow, and its next remainder.
-    fn carry(&mut self, numerator: Operand, whole: Operand, divisor: i64, remainder: ValueId) -> (Operand, Operand) {
+    fn carry(
+        &mut self,
+        numerator: Operand,
+        whole: Operand,
+        divisor: i64,
+        remainder: ValueId,
+    ) -> (Operand, Operand) {
         let (remainder, code, unit) = (self.get(remainder), &mut self.code, Operand::Constant(CARRY_UNITS));
         let rest = code.quotient(&[(numerator, 1), (whole, -divisor)], 0, 1);
         // It is below the divisor already, but the ranges do not show that.
@@ -201,7 +222,8 @@ impl Selector<'_> {
             outcome = if it.is_all { outcome } else { self.code.and(outcome, most) };
         }
         for leg in it.legs.iter().filter(|_| !it.is_dry) {
-            let (truth, amount) = if it.is_all { (outcome, self.get(leg.rate)) } else { (Operand::TRUE, outcome) };
+            let (truth, amount) =
+                if it.is_all { (outcome, self.get(leg.rate)) } else { (Operand::TRUE, outcome) };
             for (end, gives) in leg.ends() {
                 for variable in [end.amount, end.raised].into_iter().filter(|&it| it != ValueId::ZERO) {
                     let before = self.get(variable);
@@ -272,14 +294,23 @@ impl Selector<'_> {
         if mask == Operand::ZERO {
             return;
         }
-        let mut escape = Escape { inst, mask, inputs: SmallVec::new(), outputs: SmallVec::new(), reach: SmallVec::new(), terms: None };
+        let mut escape = Escape {
+            inst,
+            mask,
+            inputs: SmallVec::new(),
+            outputs: SmallVec::new(),
+            reach: SmallVec::new(),
+            terms: None,
+        };
         match op {
             Op::Sum { formula, .. } => {
                 let terms = self.terms(&formula.fast, 1);
                 let terms = self.code.numerator(&terms, formula.fast.constant);
                 escape.terms = Some((self.code.slot(terms), self.get(formula.doubt)));
             }
-            Op::Serve(gate) => escape.reach.extend([self.get(gate.held), Operand::Constant(gate.outputs.len() as i64)]),
+            Op::Serve(gate) => {
+                escape.reach.extend([self.get(gate.held), Operand::Constant(gate.outputs.len() as i64)])
+            }
             _ => escape.reach.extend(op.moves().iter().flat_map(|it| &it.legs).map(|leg| self.get(leg.rate))),
         }
         for value in written {

@@ -104,7 +104,8 @@ impl<'a> Accounts<'a> {
             let value = reader.code.constant(whole.max(0));
             return (Settled { value, extra: ValueId::ZERO, faults: ValueId::ZERO }, false);
         } else if reader.context.survey.facts[flow.rate].draws_in_sum {
-            let [value, extra, faults] = [Type::Rate, Type::Whole, Type::Whole].map(|ty| reader.code.result(ty, flow.table));
+            let [value, extra, faults] =
+                [Type::Rate, Type::Whole, Type::Whole].map(|ty| reader.code.result(ty, flow.table));
             let out = Settled { value, extra, faults };
             reader.code.push(flow.table, Op::Evaluate { out, flow: id });
             return (out, true);
@@ -156,7 +157,8 @@ impl<'a> Accounts<'a> {
                     reader.code.variable(Type::Whole, node.table, Some(cell))
                 }
             };
-            let mut account = Account { node: id, amount, floor: reader.floor(id), first_floor: ValueId::ZERO, max: None };
+            let mut account =
+                Account { node: id, amount, floor: reader.floor(id), first_floor: ValueId::ZERO, max: None };
             account.first_floor = account.floor;
             if self.refilled.contains(&id) {
                 // The floor is never above the amount, so that arrivals cannot make it overflow.
@@ -182,8 +184,10 @@ impl<'a> Accounts<'a> {
         let max = match node.max.filter(|&max| exprs.whole(max).is_none()) {
             Some(max) => reader.read(max).settle(Purpose::Whole, &mut reader.code),
             None => {
-                let most = reader.code.constant(node.max.and_then(|max| exprs.whole(max)).unwrap_or(i64::MAX));
-                let has_room = if is_long_delay(node) { reader.input(Input::AffordsBatch) } else { ValueId::TRUE };
+                let most =
+                    reader.code.constant(node.max.and_then(|max| exprs.whole(max)).unwrap_or(i64::MAX));
+                let has_room =
+                    if is_long_delay(node) { reader.input(Input::AffordsBatch) } else { ValueId::TRUE };
                 Settled { value: reader.code.and(has_room, most), extra: zero, faults: zero }
             }
         };
@@ -204,7 +208,11 @@ impl<'a> Accounts<'a> {
             node: id,
             amount,
             limit: if is_target { self.max(id).value } else { floor },
-            raised: if is_target && self.reader.code.function.is_variable(floor) { floor } else { ValueId::ZERO },
+            raised: if is_target && self.reader.code.function.is_variable(floor) {
+                floor
+            } else {
+                ValueId::ZERO
+            },
             is_unbounded: is_target && node.max.is_none(),
             budget: self.budget.filter(|_| node.instances.is_some()).unwrap_or(ValueId::ZERO),
         })
@@ -212,7 +220,13 @@ impl<'a> Accounts<'a> {
 
     pub fn leg(&mut self, id: FlowId) -> Leg {
         let (flow, rate) = (&self.reader.context.model.graph.flows[id], self.rate(id).rate.value);
-        Leg { flow: id, table: flow.table, rate, origin: self.end(flow.origin, false), target: self.end(flow.target, true) }
+        Leg {
+            flow: id,
+            table: flow.table,
+            rate,
+            origin: self.end(flow.origin, false),
+            target: self.end(flow.target, true),
+        }
     }
 
     /// Reports the faults of a flow's rate where `given` holds, and if it may move, those of its target's `max`.
@@ -225,7 +239,9 @@ impl<'a> Accounts<'a> {
             faults = self.reader.code.or(faults, of_max);
         }
         if faults != ValueId::ZERO && given != ValueId::ZERO {
-            self.reader.code.push(flow.table, Op::Report { faults, given, handle: target.handle, table: target.table });
+            self.reader
+                .code
+                .push(flow.table, Op::Report { faults, given, handle: target.handle, table: target.table });
         }
     }
 }

@@ -20,7 +20,8 @@ pub(super) fn store_remainders(accounts: &mut Accounts<'_>) {
         let (flow, in_turn) = (accounts.flows[index].flow, accounts.flows[index].in_turn);
         let Some(column) = model.layout.remainders[flow] else { continue };
         let (table, cell) = (model.graph.flows[flow].table, Cell::Column(column as u32));
-        let (is_met, next, reader) = (accounts.is_met(flow), accounts.rate(flow).rate.extra, &mut accounts.reader);
+        let (is_met, next, reader) =
+            (accounts.is_met(flow), accounts.rate(flow).rate.extra, &mut accounts.reader);
         let (moves_on, remainder) = (reader.code.and(in_turn, is_met), reader.load(table, cell));
         let from = reader.code.select(moves_on, next, remainder);
         reader.code.push(table, Op::Store { cell, from });
@@ -34,7 +35,8 @@ pub(super) fn fire_triggers(accounts: &mut Accounts<'_>, turns: &[Turn]) -> BTre
     let of_actor = |turn: &Turn| if let Mover::Actor(actor) = turn.mover { Some(actor) } else { None };
     let turn_of: Map<_, _> = turns.iter().filter_map(|turn| Some((of_actor(turn)?, turn))).collect();
     let stirred = accounts.flows.iter().flat_map(|state| wiring.workers[state.flow]).flatten();
-    let mut actors: Vec<_> = turns.iter().filter_map(of_actor).chain(stirred).filter(|&it| wiring.triggers_anything(it)).collect();
+    let mut actors: Vec<_> =
+        turns.iter().filter_map(of_actor).chain(stirred).filter(|&it| wiring.triggers_anything(it)).collect();
     actors.sort_unstable();
     actors.dedup();
 
@@ -46,10 +48,12 @@ pub(super) fn fire_triggers(accounts: &mut Accounts<'_>, turns: &[Turn]) -> BTre
         let (fires, asks_delivery) = fires(accounts, id, turn, at_once);
         let triggers = wiring.triggers_of(id).iter().map(|&trigger| &graph.triggers[trigger]);
         let targets = triggers.map(|trigger| (wiring.actor_of[trigger.target], trigger.table, fires));
-        for (target, over, truth) in targets.chain(actor.delivery.map(|it| (it, actor.table, asks_delivery))) {
+        for (target, over, truth) in targets.chain(actor.delivery.map(|it| (it, actor.table, asks_delivery)))
+        {
             let reader = &mut accounts.reader;
             reader.spanned.extend((over != actor.table).then_some((actor.table, over)));
-            let (asks, request) = (reader.code.any(wiring.actors[target].table, over, truth), requests.entry(target));
+            let (asks, request) =
+                (reader.code.any(wiring.actors[target].table, over, truth), requests.entry(target));
             let request = request.or_insert(ValueId::ZERO);
             *request = reader.code.or(*request, asks);
         }
@@ -59,7 +63,12 @@ pub(super) fn fire_triggers(accounts: &mut Accounts<'_>, turns: &[Turn]) -> BTre
 }
 
 /// Whether an actor fires its triggers, and whether it asks for its delivery. One `at_once` was part of its turn.
-fn fires(accounts: &mut Accounts<'_>, id: ActorId, turn: Option<&Turn>, at_once: Option<ActorId>) -> (ValueId, ValueId) {
+fn fires(
+    accounts: &mut Accounts<'_>,
+    id: ActorId,
+    turn: Option<&Turn>,
+    at_once: Option<ActorId>,
+) -> (ValueId, ValueId) {
     let wiring = &accounts.reader.context.model.wiring;
     if let Some(Turn { succeeded: Some(succeeded), flows, .. }) = turn
         && wiring.turn[id].len() == wiring.worked[id].len()
@@ -69,10 +78,11 @@ fn fires(accounts: &mut Accounts<'_>, id: ActorId, turn: Option<&Turn>, at_once:
         return (*succeeded, if at_once.is_some() { ValueId::ZERO } else { *succeeded });
     }
     let (table, active) = (wiring.actors[id].table, turn.map_or(ValueId::ZERO, |turn| turn.active));
-    let stirred = has_carried(accounts, table, &wiring.worked[id]).into_iter().fold(active, |stirred, carried| {
-        let carried = accounts.reader.code.is_not_zero(carried);
-        accounts.reader.code.or(stirred, carried)
-    });
+    let stirred =
+        has_carried(accounts, table, &wiring.worked[id]).into_iter().fold(active, |stirred, carried| {
+            let carried = accounts.reader.code.is_not_zero(carried);
+            accounts.reader.code.or(stirred, carried)
+        });
     let mut fires = is_satisfied(accounts, id, stirred);
     let Some(delivery) = at_once else { return (fires, fires) };
     let (has_delivered, code) = (is_satisfied(accounts, delivery, active), &mut accounts.reader.code);
@@ -87,7 +97,12 @@ fn has_carried(accounts: &mut Accounts<'_>, table: TableId, flows: &[FlowId]) ->
     any_copy(&mut accounts.reader, table, flows, &amounts)
 }
 
-fn any_copy(reader: &mut Reader<'_>, table: TableId, flows: &[FlowId], amounts: &[ValueId]) -> SmallVec<[ValueId; 4]> {
+fn any_copy(
+    reader: &mut Reader<'_>,
+    table: TableId,
+    flows: &[FlowId],
+    amounts: &[ValueId],
+) -> SmallVec<[ValueId; 4]> {
     let any = |(&flow, &amount): (&FlowId, &ValueId)| match reader.context.model.graph.flows[flow].table {
         over if over == table => amount,
         over => {
@@ -151,9 +166,10 @@ pub(super) fn report_acts(accounts: &mut Accounts<'_>, turns: &[Turn]) {
             _ if actor.delivers => continue,
             ([], []) => (turn.active, smallvec::smallvec![ValueId::ONE]),
             ([], _) => (turn.active, has_carried(accounts, actor.table, worked)),
-            (flows, _) => {
-                (turn.succeeded.unwrap_or(ValueId::TRUE), any_copy(&mut accounts.reader, actor.table, flows, &turn.amounts))
-            }
+            (flows, _) => (
+                turn.succeeded.unwrap_or(ValueId::TRUE),
+                any_copy(&mut accounts.reader, actor.table, flows, &turn.amounts),
+            ),
         };
         accounts.reader.code.push(actor.table, Op::Acted { node: actor.node, given, amounts });
     }
@@ -170,7 +186,10 @@ pub(super) fn follow_amounts(accounts: &mut Accounts<'_>) {
         }
         reader.code.span = node.span;
         let (first, code) = (reader.amount(id), &mut reader.code);
-        let (arrived, change) = (code.binary(Arithmetic::Minus, floor, first_floor), code.binary(Arithmetic::Minus, amount, first));
+        let (arrived, change) = (
+            code.binary(Arithmetic::Minus, floor, first_floor),
+            code.binary(Arithmetic::Minus, amount, first),
+        );
         if node.by > 1 && arrived != ValueId::ZERO {
             let unripe = Cell::Column(model.layout.nodes[id].unripe() as u32);
             code.push(node.table, Op::Enter { delay: id, unripe, amount: arrived });
@@ -201,19 +220,29 @@ pub(super) fn follow_amounts(accounts: &mut Accounts<'_>) {
 
 /// Appends the computed `at` values of a new instance, then those of the tables inside it. Their faults
 /// count in the rows in which an instance `begins`.
-fn first_amounts(reader: &mut Reader<'_>, table: TableId, begins: (TableId, ValueId), firsts: &mut Vec<ValueId>) {
+fn first_amounts(
+    reader: &mut Reader<'_>,
+    table: TableId,
+    begins: (TableId, ValueId),
+    firsts: &mut Vec<ValueId>,
+) {
     let (graph, layout) = (&reader.context.model.graph, &reader.context.model.layout.tables[table]);
     // A `max` may read the other amounts, so all of those come first.
     let ats = layout.computed_at.iter().map(|&id| (id, Some(graph.nodes[id].at), false));
-    for (id, expr, is_max) in ats.chain(layout.computed_at.iter().map(|&id| (id, graph.nodes[id].max, true))) {
+    for (id, expr, is_max) in ats.chain(layout.computed_at.iter().map(|&id| (id, graph.nodes[id].max, true)))
+    {
         let Some(expr) = expr else { continue };
-        let (mut out, code) = (reader.read_in_newborn(expr).settle(Purpose::Whole, &mut reader.code), &mut reader.code);
+        let (mut out, code) =
+            (reader.read_in_newborn(expr).settle(Purpose::Whole, &mut reader.code), &mut reader.code);
         if is_max {
             out.value = code.binary(Arithmetic::Least, reader.newborn.amounts[&id], out.value);
         }
         if out.faults != ValueId::ZERO {
             let handle = graph.nodes[id].handle;
-            code.push(begins.0, Op::Report { faults: out.faults, given: begins.1, handle, table: TableId::TOP });
+            code.push(
+                begins.0,
+                Op::Report { faults: out.faults, given: begins.1, handle, table: TableId::TOP },
+            );
         }
         reader.newborn.amounts.insert(id, out.value);
     }

@@ -70,7 +70,19 @@ const PLAINLY: Place = Place { given: ValueId::TRUE, is_newborn: false };
 impl<'a> Reader<'a> {
     pub fn new(context: Context<'a>, scope: &'a Scope) -> Self {
         let (newborn, spanned, loads, inputs, shared, tasks, numbers) = Default::default();
-        Self { context, scope, code: Builder::new(), newborn, spanned, loads, inputs, shared, drawing: None, tasks, numbers }
+        Self {
+            context,
+            scope,
+            code: Builder::new(),
+            newborn,
+            spanned,
+            loads,
+            inputs,
+            shared,
+            drawing: None,
+            tasks,
+            numbers,
+        }
     }
 
     pub fn read(&mut self, expr: ExprId) -> Lowered {
@@ -118,7 +130,9 @@ impl<'a> Reader<'a> {
 
     pub fn load(&mut self, table: TableId, cell: Cell) -> ValueId {
         *self.loads.entry((table, cell)).or_insert_with(|| {
-            let out = self.code.result(if matches!(cell, Cell::Flag(_)) { Type::Truth } else { Type::Whole }, table);
+            let out = self
+                .code
+                .result(if matches!(cell, Cell::Flag(_)) { Type::Truth } else { Type::Whole }, table);
             self.code.push(table, Op::Load { out, cell });
             out
         })
@@ -126,7 +140,9 @@ impl<'a> Reader<'a> {
 
     pub fn input(&mut self, input: Input) -> ValueId {
         *self.inputs.entry(input).or_insert_with(|| {
-            let out = self.code.result(if input == Input::BudgetLeft { Type::Rate } else { Type::Truth }, TableId::TOP);
+            let out = self
+                .code
+                .result(if input == Input::BudgetLeft { Type::Rate } else { Type::Truth }, TableId::TOP);
             self.code.push(TableId::TOP, Op::Input { out, input });
             out
         })
@@ -176,7 +192,8 @@ impl<'a> Reader<'a> {
         let Context { model, survey, kept } = self.context;
         let number = match survey.facts[id].kept.and_then(|index| kept.get(index as usize)) {
             Some(&Kept { function, divisor, can_fault }) => {
-                let [numerator, exact] = [Type::Whole, Type::Number].map(|ty| self.code.result(ty, TableId::TOP));
+                let [numerator, exact] =
+                    [Type::Whole, Type::Number].map(|ty| self.code.result(ty, TableId::TOP));
                 self.code.push(TableId::TOP, Op::Recall { numerator, exact, function });
                 Some(Lowered::scaled([numerator, exact], divisor, can_fault, &mut self.code))
             }
@@ -252,11 +269,18 @@ impl<'a> Reader<'a> {
             }
             Expr::Takeable(node) => {
                 let parts = [self.amount(node), self.floor(node), ValueId::ZERO];
-                let [amount, floor, zero] = parts.map(|part| Lowered::whole(part, ValueId::ZERO, &mut self.code));
-                amount.binary(Binary::Subtract, floor, &mut self.code).binary(Binary::Max, zero, &mut self.code)
+                let [amount, floor, zero] =
+                    parts.map(|part| Lowered::whole(part, ValueId::ZERO, &mut self.code));
+                amount.binary(Binary::Subtract, floor, &mut self.code).binary(
+                    Binary::Max,
+                    zero,
+                    &mut self.code,
+                )
             }
             Expr::Active(node) => self.apply_conditions(node, place),
-            Expr::Sum { .. } if place.is_newborn => Lowered::whole(ValueId::ZERO, ValueId::ZERO, &mut self.code),
+            Expr::Sum { .. } if place.is_newborn => {
+                Lowered::whole(ValueId::ZERO, ValueId::ZERO, &mut self.code)
+            }
             Expr::Sum { within, over, .. } => self.sum(within, over),
             Expr::Unary(op, _) => self.pop().unary(op, &mut self.code),
             Expr::Binary(op, ..) => {
@@ -264,7 +288,8 @@ impl<'a> Reader<'a> {
                 left.binary(op, right, &mut self.code)
             }
             Expr::And(..) | Expr::Or(..) => {
-                let [second, first] = [self.pop(), self.pop()].map(|operand| operand.to_truth(&mut self.code));
+                let [second, first] =
+                    [self.pop(), self.pop()].map(|operand| operand.to_truth(&mut self.code));
                 let code = &mut self.code;
                 let (truth, met) = match expr {
                     Expr::And(..) => (code.and(first.0, second.0), code.and(second.1, first.0)),
@@ -299,12 +324,15 @@ impl<'a> Reader<'a> {
             (true, When::Auto | When::Start) if self.scope.asking != Asking::Wave => ValueId::TRUE,
             (true, _) => ValueId::ZERO,
         };
-        let tables = model.wiring.conditions[id].iter().map(|&condition| model.graph.conditions[condition].table);
+        let tables =
+            model.wiring.conditions[id].iter().map(|&condition| model.graph.conditions[condition].table);
         let tables = tables.filter(|&table| !place.is_newborn || table == node.table);
-        let (tests, mut faults) = (self.numbers.split_off(self.numbers.len() - tables.clone().count()), ValueId::ZERO);
+        let (tests, mut faults) =
+            (self.numbers.split_off(self.numbers.len() - tables.clone().count()), ValueId::ZERO);
         for (test, table) in tests.into_iter().zip(tables) {
             let (truth, own) = test.to_truth(&mut self.code);
-            let (truth, own) = if table == node.table { (truth, own) } else { self.every(node.table, table, truth, own) };
+            let (truth, own) =
+                if table == node.table { (truth, own) } else { self.every(node.table, table, truth, own) };
             let met = self.code.and(own, active);
             (faults, active) = (self.code.or(faults, met), self.code.and(active, truth));
         }
@@ -312,7 +340,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether a truth holds in all the rows inside, and the faults up to the first in which it does not.
-    fn every(&mut self, table: TableId, over: TableId, truth: ValueId, from_faults: ValueId) -> (ValueId, ValueId) {
+    fn every(
+        &mut self,
+        table: TableId,
+        over: TableId,
+        truth: ValueId,
+        from_faults: ValueId,
+    ) -> (ValueId, ValueId) {
         self.spanned.push((table, over));
         let code = &mut self.code;
         if from_faults == ValueId::ZERO {
@@ -329,7 +363,10 @@ impl<'a> Reader<'a> {
     fn sum(&mut self, within: TableId, over: TableId) -> Lowered {
         self.spanned.push((within, over));
         let (body, code) = (self.pop(), &mut self.code);
-        let (numerator, exact) = (code.variable_from(Type::Whole, within, ValueId::ZERO), code.variable(Type::Number, within, None));
+        let (numerator, exact) = (
+            code.variable_from(Type::Whole, within, ValueId::ZERO),
+            code.variable(Type::Number, within, None),
+        );
         let formula = body.formula(Purpose::Number, code);
         code.push(over, Op::Sum { numerator, exact, formula });
         Lowered::scaled([numerator, exact], body.divisor(), body.can_fault, code)
@@ -349,8 +386,11 @@ impl<'a> Reader<'a> {
         let (model, code) = (self.context.model, &mut self.code);
         let (flow, before) = self.drawing.expect("only rates have random operands");
         let (table, key) = (model.graph.flows[flow].table, model.wiring.flow_keys[flow]);
-        let is_tame = operands.iter().all(|&it| code.function.constant(it).is_some_and(|it| (1..=10_000).contains(&it)));
-        let mut out = Settled { value: code.result(Type::Whole, table), extra: ValueId::ZERO, faults: ValueId::ZERO };
+        let is_tame = operands
+            .iter()
+            .all(|&it| code.function.constant(it).is_some_and(|it| (1..=10_000).contains(&it)));
+        let mut out =
+            Settled { value: code.result(Type::Whole, table), extra: ValueId::ZERO, faults: ValueId::ZERO };
         if dice == Dice::Roll && !is_tame {
             (out.extra, out.faults) = (code.result(Type::Number, table), code.result(Type::Whole, table));
         }

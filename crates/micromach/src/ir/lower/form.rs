@@ -50,10 +50,12 @@ impl Form {
     }
 
     fn divided(self, by: i64) -> Option<Self> {
-        let mut form = Self { divisor: self.divisor.checked_mul(by).filter(|&it| it < FACTOR_LIMIT)?, ..self };
+        let mut form =
+            Self { divisor: self.divisor.checked_mul(by).filter(|&it| it < FACTOR_LIMIT)?, ..self };
         if form.divisor > 1 {
             let numbers = form.terms.iter().map(|term| term.1).chain([form.constant]);
-            let common = numbers.fold(form.divisor as u128, |common, it| gcd(common, it.unsigned_abs().into())) as i64;
+            let common =
+                numbers.fold(form.divisor as u128, |common, it| gcd(common, it.unsigned_abs().into())) as i64;
             form.terms.iter_mut().for_each(|term| term.1 /= common);
             (form.constant, form.divisor) = (form.constant / common, form.divisor / common);
         }
@@ -82,7 +84,10 @@ impl Form {
         if self.over != other.over {
             let (mine, theirs) = (self.over, other.over);
             let over = code.binary(Arithmetic::Product, mine, theirs);
-            (self, other) = (Self { over, ..self.times_value(theirs, code)? }, Self { over, ..other.times_value(mine, code)? });
+            (self, other) = (
+                Self { over, ..self.times_value(theirs, code)? },
+                Self { over, ..other.times_value(mine, code)? },
+            );
         }
         if self.divisor == other.divisor {
             return Some((self, other));
@@ -123,7 +128,8 @@ impl Form {
 
     pub fn floor(&self, code: &mut Builder) -> Option<Self> {
         let floor = if self.over != ValueId::ONE {
-            let (numerator, divisor) = (self.numerator(code), Self::of(self.over, self.divisor, code).numerator(code));
+            let (numerator, divisor) =
+                (self.numerator(code), Self::of(self.over, self.divisor, code).numerator(code));
             code.binary(Arithmetic::Divide, numerator, divisor)
         } else if self.divisor > 1 {
             let linear = self.linear(code);
@@ -172,7 +178,8 @@ impl Form {
             Binary::Multiply if right.is_constant() => self.times(right.constant)?.divided(right.divisor),
             Binary::Multiply if self.is_constant() => right.binary(op, self, code),
             Binary::Multiply => {
-                let (factor, over) = (right.numerator(code), code.binary(Arithmetic::Product, self.over, right.over));
+                let (factor, over) =
+                    (right.numerator(code), code.binary(Arithmetic::Product, self.over, right.over));
                 Self { over, ..self.times_value(factor, code)? }.divided(right.divisor)
             }
             Binary::Divide if right.is_constant() => {
@@ -188,8 +195,11 @@ impl Form {
                 let choice = if op == Binary::Min { Arithmetic::Least } else { Arithmetic::Greatest };
                 self.merged(right, code, |left, right, code| code.binary(choice, left, right))
             }
-            Binary::Power if right.is_constant() && right.divisor == 1 && (1..=4).contains(&right.constant) => {
-                (1..right.constant).try_fold(self.clone(), |power, _| power.binary(Binary::Multiply, self.clone(), code))
+            Binary::Power
+                if right.is_constant() && right.divisor == 1 && (1..=4).contains(&right.constant) =>
+            {
+                (1..right.constant)
+                    .try_fold(self.clone(), |power, _| power.binary(Binary::Multiply, self.clone(), code))
             }
             _ => None,
         }
@@ -210,7 +220,9 @@ impl Form {
 
 fn push_linear(sum: Linear, code: &mut Builder) -> ValueId {
     match sum {
-        Linear { terms: [(ValueId::ZERO, _), (ValueId::ZERO, _)], .. } => code.constant(sum.constant.div_euclid(sum.divisor)),
+        Linear { terms: [(ValueId::ZERO, _), (ValueId::ZERO, _)], .. } => {
+            code.constant(sum.constant.div_euclid(sum.divisor))
+        }
         Linear { terms: [(value, 1), (ValueId::ZERO, _)], constant: 0, divisor: 1 } => value,
         _ => {
             let table: TableId = code.deepest(&sum.terms.map(|term| term.0));

@@ -47,7 +47,10 @@ pub(crate) enum Job {
     /// It only tells whether a firing is refused. [`Module::any_wave`] then takes it.
     Trial(ActorId),
     /// It has no effect but for its results and reports, which stay the same while the cells that it loads do, unless it is volatile.
-    Check { name: &'static str, is_volatile: bool },
+    Check {
+        name: &'static str,
+        is_volatile: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -95,7 +98,14 @@ struct Kept {
 
 impl Scope {
     fn new(asking: Asking, asked: Vec<ActorId>) -> Self {
-        Self { asking, asked, requested: IdVec::default(), is_played: false, fired: None, has_all_gates: false }
+        Self {
+            asking,
+            asked,
+            requested: IdVec::default(),
+            is_played: false,
+            fired: None,
+            has_all_gates: false,
+        }
     }
 
     fn of_step(model: &Compiled, requests: Requests) -> Self {
@@ -107,18 +117,31 @@ impl Scope {
             Requests::Any => true,
         };
         let may_carry = |flow: FlowId| {
-            graph.nodes[graph.flows[flow].origin].kind == Kind::Gate || wiring.self_moving.binary_search(&flow).is_ok()
+            graph.nodes[graph.flows[flow].origin].kind == Kind::Gate
+                || wiring.self_moving.binary_search(&flow).is_ok()
         };
-        let (reach, is_played) = (Reach::new(graph, wiring, is_asked, may_carry), requests != Requests::Quiet);
-        let may_wait = |(id, actor)| requests == Requests::Any || reach.triggered[id] || (is_played && when(actor) == When::Start);
-        let (asked, requested) = (wiring.actors.ids().filter(|&id| reach.asked[id]), wiring.actors.entries().map(may_wait));
-        Self { requested: requested.collect(), is_played, has_all_gates: true, ..Self::new(Asking::Step, asked.collect()) }
+        let (reach, is_played) =
+            (Reach::new(graph, wiring, is_asked, may_carry), requests != Requests::Quiet);
+        let may_wait = |(id, actor)| {
+            requests == Requests::Any || reach.triggered[id] || (is_played && when(actor) == When::Start)
+        };
+        let (asked, requested) =
+            (wiring.actors.ids().filter(|&id| reach.asked[id]), wiring.actors.entries().map(may_wait));
+        Self {
+            requested: requested.collect(),
+            is_played,
+            has_all_gates: true,
+            ..Self::new(Asking::Step, asked.collect())
+        }
     }
 
     /// The flags that may ask an actor in a step: that of a request, and that of the game's activation.
     fn requests(&self, model: &Compiled, actor: ActorId) -> [Option<Flag>; 2] {
         let layout = &model.layout;
-        [self.requested[actor].then_some(layout.requested[actor]), layout.activated[actor].filter(|_| self.is_played)]
+        [
+            self.requested[actor].then_some(layout.requested[actor]),
+            layout.activated[actor].filter(|_| self.is_played),
+        ]
     }
 }
 
@@ -131,7 +154,11 @@ pub(crate) fn lower(model: &Compiled, policy: Policy, most: Requests) -> Module 
     }
     let context = Context { model, survey: &survey, kept: &kept };
     let is_playable = model.graph.nodes.iter().any(|node| matches!(node.when, When::User | When::Start));
-    let kinds = [Some(Requests::Quiet), is_playable.then_some(Requests::Played), Some(most).filter(|&it| it == Requests::Any)];
+    let kinds = [
+        Some(Requests::Quiet),
+        is_playable.then_some(Requests::Played),
+        Some(most).filter(|&it| it == Requests::Any),
+    ];
     for requests in kinds.into_iter().flatten() {
         let scope = Scope::of_step(model, requests);
         let mut covered = model.layout.tables.map(|table| vec![0; table.flag_columns]);
@@ -191,11 +218,20 @@ fn lower_firings(context: Context<'_>, policy: Policy, module: &mut Module) {
     let asked = model.wiring.actors.ids().filter(|&id| model.firing.asked[id]).collect();
     let scope = Scope { has_all_gates: true, ..Scope::new(Asking::Wave, asked) };
     let any_wave = FunctionId(module.functions.len() as u32);
-    let wave = Wave { fired: None, next: Some(any_wave), spanned: graph.tables.ids().skip(1).map(|table| (TableId::TOP, table)).collect() };
-    module.any_wave = Some(module.functions.push((Job::Wave(wave), passes::run(model, lower_rules(context, &scope, policy).0.code))));
+    let wave = Wave {
+        fired: None,
+        next: Some(any_wave),
+        spanned: graph.tables.ids().skip(1).map(|table| (TableId::TOP, table)).collect(),
+    };
+    module.any_wave = Some(
+        module
+            .functions
+            .push((Job::Wave(wave), passes::run(model, lower_rules(context, &scope, policy).0.code))),
+    );
 
     // Many buttons may each set off much the same, so the waves of their own get only so many instructions.
-    let mut allowance = 4096 + 32 * (graph.nodes.len() + graph.flows.len() + graph.triggers.len() + graph.conditions.len());
+    let mut allowance =
+        4096 + 32 * (graph.nodes.len() + graph.flows.len() + graph.triggers.len() + graph.conditions.len());
     let mut later_waves: Map<Vec<ActorId>, FunctionId> = Map::default();
     for button in buttons {
         let mut scope = Scope { fired: Some(button), ..Scope::new(Asking::Wave, vec![button]) };
@@ -216,7 +252,9 @@ fn lower_firings(context: Context<'_>, policy: Policy, module: &mut Module) {
                 0 => any_wave,
                 _ => *later_waves.entry(triggered.clone()).or_insert(following),
             });
-            module.functions.push((Job::Wave(Wave { fired: scope.fired, next, spanned }), passes::run(model, code)));
+            module
+                .functions
+                .push((Job::Wave(Wave { fired: scope.fired, next, spanned }), passes::run(model, code)));
             if next != Some(following) {
                 break;
             }
@@ -250,7 +288,8 @@ fn lower_checks(context: Context<'_>, module: &mut Module) {
         module.assertions.push(function);
     }
     if !graph.ends.is_empty() {
-        let (mut reader, mut goes_on, mut first) = (Reader::new(context, &scope), ValueId::TRUE, ValueId::ZERO);
+        let (mut reader, mut goes_on, mut first) =
+            (Reader::new(context, &scope), ValueId::TRUE, ValueId::ZERO);
         for (end, number) in graph.ends.iter().zip(1..) {
             let (holds, code) = (check(&mut reader, end, goes_on), &mut reader.code);
             let (is_first, number) = (code.and(goes_on, holds), code.constant(number));
@@ -271,7 +310,14 @@ fn check(reader: &mut Reader<'_>, check: &Assertion, given: ValueId) -> ValueId 
     holds
 }
 
-fn add_check(model: &Compiled, name: &'static str, mut code: Builder, results: &[ValueId], is_volatile: bool, module: &mut Module) -> FunctionId {
+fn add_check(
+    model: &Compiled,
+    name: &'static str,
+    mut code: Builder,
+    results: &[ValueId],
+    is_volatile: bool,
+    module: &mut Module,
+) -> FunctionId {
     code.function.results = results.to_vec();
     module.functions.push((Job::Check { name, is_volatile }, passes::run(model, code)))
 }

@@ -31,7 +31,8 @@ impl Lowered {
     pub fn constant(id: ExprId, value: Value, code: &mut Builder) -> Self {
         let form = || match value.number {
             Number::Exact(ratio) if value.faults.is_empty() => {
-                let divisor = u32::try_from(ratio.denominator() >> 24).ok().map(|_| ratio.denominator() as i64)?;
+                let divisor =
+                    u32::try_from(ratio.denominator() >> 24).ok().map(|_| ratio.denominator() as i64)?;
                 Some(Form::fraction(ratio.numerator().try_into().ok()?, divisor))
             }
             _ => None,
@@ -55,9 +56,17 @@ impl Lowered {
     }
 
     /// As [`Term::Scaled`]. Without a divisor the numerator is seldom of use, so there is no form.
-    pub fn scaled([numerator, exact]: [ValueId; 2], divisor: Option<i64>, can_fault: bool, code: &mut Builder) -> Self {
+    pub fn scaled(
+        [numerator, exact]: [ValueId; 2],
+        divisor: Option<i64>,
+        can_fault: bool,
+        code: &mut Builder,
+    ) -> Self {
         let form = divisor.map(|divisor| Form { divisor, ..Form::of(numerator, 1, code) });
-        let (term, table) = (Term::Scaled { numerator, divisor: divisor.unwrap_or(1), exact }, code.function.table(numerator));
+        let (term, table) = (
+            Term::Scaled { numerator, divisor: divisor.unwrap_or(1), exact },
+            code.function.table(numerator),
+        );
         Self { can_fault, ..Self::leaf(term, form, table, code) }
     }
 
@@ -127,7 +136,8 @@ impl Lowered {
             let is_not_positive = code.binary(Arithmetic::AtMost, numerator, ValueId::ZERO);
             right.doubt = code.or(right.doubt, is_not_positive);
         }
-        let form = self.form.clone().zip(right.form.clone()).and_then(|(left, right)| left.binary(op, right, code));
+        let form =
+            self.form.clone().zip(right.form.clone()).and_then(|(left, right)| left.binary(op, right, code));
         let mut result = Self::join(Term::Binary(op, self.term, right.term), form, &[&self, &right], code);
         result.can_fault |= divides_by_value || result.form.is_none();
         result
@@ -136,12 +146,18 @@ impl Lowered {
     fn compare(self, op: Binary, right: Self, code: &mut Builder) -> Self {
         if let (Some(left), Some(right)) = (self.plain(code), right.plain(code)) {
             let (test, left, right, is_inverted) = match op {
-                Binary::LessOrEqual | Binary::Greater => (Arithmetic::AtMost, left, right, op == Binary::Greater),
-                Binary::GreaterOrEqual | Binary::Less => (Arithmetic::AtMost, right, left, op == Binary::Less),
+                Binary::LessOrEqual | Binary::Greater => {
+                    (Arithmetic::AtMost, left, right, op == Binary::Greater)
+                }
+                Binary::GreaterOrEqual | Binary::Less => {
+                    (Arithmetic::AtMost, right, left, op == Binary::Less)
+                }
                 _ => (Arithmetic::Differs, left, right, op == Binary::Equal),
             };
             // `a > 3` is `4 <= a`, which saves the negation.
-            let beside = |value, by, code: &mut Builder| Some(code.constant(code.function.constant(value)?.checked_add(by)?));
+            let beside = |value, by, code: &mut Builder| {
+                Some(code.constant(code.function.constant(value)?.checked_add(by)?))
+            };
             let is_strict = is_inverted && test == Arithmetic::AtMost;
             let truth = if is_strict && let Some(above) = beside(right, 1, code) {
                 code.binary(test, above, left)
@@ -180,9 +196,16 @@ impl Lowered {
     pub fn choice(test: Self, then: Self, otherwise: Self, code: &mut Builder) -> Self {
         let (truth, faults) = test.to_truth(code);
         let forms = then.form.clone().zip(otherwise.form.clone());
-        let form = forms.and_then(|(then, otherwise)| then.merged(otherwise, code, |a, b, code| code.select(truth, a, b)));
+        let form = forms.and_then(|(then, otherwise)| {
+            then.merged(otherwise, code, |a, b, code| code.select(truth, a, b))
+        });
         let doubt = code.select(truth, then.doubt, otherwise.doubt);
-        let joined = Self::join(Term::If(test.term, then.term, otherwise.term), form, &[&test, &then, &otherwise], code);
+        let joined = Self::join(
+            Term::If(test.term, then.term, otherwise.term),
+            form,
+            &[&test, &then, &otherwise],
+            code,
+        );
         // A denominator that is shared is wrong if either part of it is.
         let shares_denominator = joined.form.as_ref().is_some_and(|form| form.over != ValueId::ONE);
         if shares_denominator { joined } else { Self { doubt: code.or(doubt, faults), ..joined } }
@@ -190,7 +213,10 @@ impl Lowered {
 
     /// A node's value, with this number as its `add`.
     pub fn as_bonus(self, amount: ValueId, code: &mut Builder) -> Self {
-        let form = self.form.clone().and_then(|form| form.cut(code)?.binary(Binary::Add, Form::of(amount, 1, code), code));
+        let form = self
+            .form
+            .clone()
+            .and_then(|form| form.cut(code)?.binary(Binary::Add, Form::of(amount, 1, code), code));
         let mut value = Self::join(Term::Bonus(amount, self.term), form, &[&self], code);
         value.table = value.table.max(code.function.table(amount));
         let out = value.settle(Purpose::Whole, code);
@@ -217,7 +243,11 @@ impl Lowered {
             _ if form.over == ValueId::ONE => Some(form),
             Purpose::Rate => form.floor(code),
             Purpose::Price => {
-                let least = Form::of(form.numerator(code), 1, code).binary(Binary::Min, Form::fraction(1, 1), code)?;
+                let least = Form::of(form.numerator(code), 1, code).binary(
+                    Binary::Min,
+                    Form::fraction(1, 1),
+                    code,
+                )?;
                 form.floor(code)?.binary(Binary::Max, least, code)
             }
             _ => None,
@@ -229,11 +259,18 @@ impl Lowered {
     }
 
     pub fn settle(&self, purpose: Purpose, code: &mut Builder) -> Settled<ValueId> {
-        if let Some(value) = self.constant.filter(|_| !matches!(purpose, Purpose::Carry(_) | Purpose::Number)) {
+        if let Some(value) = self.constant.filter(|_| !matches!(purpose, Purpose::Carry(_) | Purpose::Number))
+        {
             let Settled { value, extra, faults } = purpose.settle(value, 1);
             code.function.has_constant_faults |= faults != 0;
-            return Settled { value: code.constant(value), extra: code.constant(extra), faults: code.constant(faults) };
-        } else if let (Term::Whole { value, faults }, Purpose::Whole) = (code.function.terms[self.term], purpose) {
+            return Settled {
+                value: code.constant(value),
+                extra: code.constant(extra),
+                faults: code.constant(faults),
+            };
+        } else if let (Term::Whole { value, faults }, Purpose::Whole) =
+            (code.function.terms[self.term], purpose)
+        {
             return Settled { value, extra: ValueId::ZERO, faults };
         }
         let (ty, extra, can_fault) = match purpose {
@@ -251,7 +288,11 @@ impl Lowered {
         };
         let formula = self.formula(purpose, code);
         let mut result = |ty: Option<Type>| ty.map_or(ValueId::ZERO, |ty| code.result(ty, table));
-        let out = Settled { value: result(Some(ty)), extra: result(extra), faults: result(can_fault.then_some(Type::Whole)) };
+        let out = Settled {
+            value: result(Some(ty)),
+            extra: result(extra),
+            faults: result(can_fault.then_some(Type::Whole)),
+        };
         code.push(table, Op::Settle { out, purpose, formula });
         out
     }

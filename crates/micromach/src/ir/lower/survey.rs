@@ -35,7 +35,8 @@ impl Survey {
             .chain(graph.nodes.iter().flat_map(|node| node.max.into_iter().chain([node.at])))
             .chain(graph.assertions.iter().chain(&graph.ends).map(|check| check.test));
         let mut survey = Self { facts: graph.exprs.all().map(|_| Facts::default()), kept: Vec::new() };
-        let mut waiting: Vec<_> = roots.filter(|&root| graph.exprs.whole(root).is_none()).map(|it| (it, false)).collect();
+        let mut waiting: Vec<_> =
+            roots.filter(|&root| graph.exprs.whole(root).is_none()).map(|it| (it, false)).collect();
         while let Some((id, has_parts)) = waiting.pop() {
             if has_parts {
                 survey.conclude(model, id);
@@ -85,7 +86,9 @@ fn parts(model: &Compiled, id: ExprId) -> SmallVec<[ExprId; 3]> {
     match graph.exprs[id] {
         Expr::Let(named) => [graph.lets[named].body].into_iter().collect(),
         Expr::Value(node) => graph.nodes[node].add.into_iter().collect(),
-        Expr::Active(node) => model.wiring.conditions[node].iter().map(|&it| graph.conditions[it].test).collect(),
+        Expr::Active(node) => {
+            model.wiring.conditions[node].iter().map(|&it| graph.conditions[it].test).collect()
+        }
         other => other.operands().collect(),
     }
 }

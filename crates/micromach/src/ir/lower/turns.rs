@@ -10,7 +10,9 @@ use crate::compile::{ActorId, Compiled, Phase};
 use crate::eval::Asking;
 use crate::graph::{FlowId, Kind, NodeId, TableId};
 use crate::hash::{Map, Set};
-use crate::ir::{Arithmetic, Cell, Contest, Gate, Leg, Lot, Move, Op, Order, Trial, TrialFlow, Type, ValueId};
+use crate::ir::{
+    Arithmetic, Cell, Contest, Gate, Leg, Lot, Move, Op, Order, Trial, TrialFlow, Type, ValueId,
+};
 use crate::reference::Mover;
 
 /// A turn that may be taken.
@@ -28,13 +30,26 @@ pub(super) struct Turn {
 /// The turns of a scope, in the `ordered` order.
 pub(super) fn list(model: &Compiled, scope: &Scope) -> Vec<Turn> {
     let (wiring, is_wave) = (&model.wiring, scope.asking == Asking::Wave);
-    let turn = |mover, phase, flows| Turn { mover, phase, flows, active: ValueId::TRUE, succeeded: None, amounts: SmallVec::new() };
+    let turn = |mover, phase, flows| Turn {
+        mover,
+        phase,
+        flows,
+        active: ValueId::TRUE,
+        succeeded: None,
+        amounts: SmallVec::new(),
+    };
     let of_actors = scope.asked.iter().map(|&actor| {
-        let delivered = wiring.delivery_at_once(actor).filter(|_| is_wave).map_or(&[][..], |it| &wiring.turn[it]);
-        turn(Mover::Actor(actor), wiring.actors[actor].phase, wiring.turn[actor].iter().chain(delivered).copied().collect())
+        let delivered =
+            wiring.delivery_at_once(actor).filter(|_| is_wave).map_or(&[][..], |it| &wiring.turn[it]);
+        turn(
+            Mover::Actor(actor),
+            wiring.actors[actor].phase,
+            wiring.turn[actor].iter().chain(delivered).copied().collect(),
+        )
     });
     let self_moving = wiring.self_moving.iter().take_while(|_| !is_wave);
-    let of_flows = self_moving.map(|&flow| turn(Mover::Flow(flow), Phase::PushAny, smallvec::smallvec![flow]));
+    let of_flows =
+        self_moving.map(|&flow| turn(Mover::Flow(flow), Phase::PushAny, smallvec::smallvec![flow]));
     let mut turns: Vec<_> = of_actors.chain(of_flows).collect();
     turns.sort_by_key(|turn| turn.phase);
     turns
@@ -50,7 +65,8 @@ pub(super) fn gates(model: &Compiled, scope: &Scope, turns: &[Turn]) -> Vec<Node
         let (id, target) = (graph.flows[*flow].target, &graph.nodes[graph.flows[*flow].target]);
         (target.kind == Kind::Gate).then_some((target.gate_depth, id))
     };
-    let (mut waiting, mut gates): (BTreeSet<_>, _) = (turns.iter().flat_map(|turn| &turn.flows).filter_map(fed).collect(), Vec::new());
+    let (mut waiting, mut gates): (BTreeSet<_>, _) =
+        (turns.iter().flat_map(|turn| &turn.flows).filter_map(fed).collect(), Vec::new());
     while let Some((_, gate)) = waiting.pop_first() {
         waiting.extend(model.wiring.outputs[gate].iter().filter_map(fed));
         gates.push(gate);
@@ -61,15 +77,24 @@ pub(super) fn gates(model: &Compiled, scope: &Scope, turns: &[Turn]) -> Vec<Node
 /// The nodes at which it matters what has arrived: something may be taken later, or instances or batches follow from it.
 pub(super) fn refilled(model: &Compiled, turns: &[Turn], gates: &[NodeId]) -> Set<NodeId> {
     let graph = &model.graph;
-    let in_turns = turns.iter().flat_map(|turn| turn.flows.iter().map(|&flow| (&graph.flows[flow], turn.phase as u8)));
-    let at_gates = gates.iter().flat_map(|&gate| &model.wiring.outputs[gate]).map(|&flow| (&graph.flows[flow], u8::MAX));
+    let in_turns =
+        turns.iter().flat_map(|turn| turn.flows.iter().map(|&flow| (&graph.flows[flow], turn.phase as u8)));
+    let at_gates =
+        gates.iter().flat_map(|&gate| &model.wiring.outputs[gate]).map(|&flow| (&graph.flows[flow], u8::MAX));
     let last_takes: Map<_, _> = in_turns.clone().map(|(flow, phase)| (flow.origin, phase)).collect();
     let matters = |&(id, phase): &(NodeId, u8)| {
         let node = &graph.nodes[id];
         let is_self = graph.tables[node.table].self_pool == Some(id);
-        node.by > 1 || node.instances.is_some() || last_takes.get(&id).is_some_and(|&last| is_self || phase <= last)
+        node.by > 1
+            || node.instances.is_some()
+            || last_takes.get(&id).is_some_and(|&last| is_self || phase <= last)
     };
-    in_turns.chain(at_gates).map(|(flow, phase)| (flow.target, phase)).filter(matters).map(|(id, _)| id).collect()
+    in_turns
+        .chain(at_gates)
+        .map(|(flow, phase)| (flow.target, phase))
+        .filter(matters)
+        .map(|(id, _)| id)
+        .collect()
 }
 
 /// Refuses a firing whose conditions are false, or whose turn would come to nothing.
@@ -85,7 +110,8 @@ pub(super) fn try_firing(accounts: &mut Accounts<'_>, actor: ActorId, flows: &[F
     let is_all = model.wiring.actors[actor].phase.is_all();
     let mut trial = Trial { actor, given, is_all, legs: Vec::new(), flows: Vec::new() };
     for &flow in flows {
-        let (leg, FlowRate { open, rate }, reader) = (accounts.leg(flow), accounts.rate(flow), &mut accounts.reader);
+        let (leg, FlowRate { open, rate }, reader) =
+            (accounts.leg(flow), accounts.rate(flow), &mut accounts.reader);
         let drifts = model.layout.remainders[flow].map_or(ValueId::ZERO, |column| {
             let remainder = reader.load(leg.table, Cell::Column(column as u32));
             reader.code.binary(Arithmetic::Differs, remainder, rate.extra)
@@ -138,7 +164,16 @@ fn add_moves(accounts: &mut Accounts<'_>, turn: &mut Turn, moves: &mut Vec<Move>
         let (leg, open, code) = (accounts.leg(flow), accounts.rate(flow).open, &mut accounts.reader.code);
         let (go, out) = (code.and(turn.active, open), code.result(Type::Rate, leg.table));
         let order = Order { within: (turn.flows.len() > 1).then_some(model.wiring.flow_keys[flow]), ..order };
-        moves.push(Move { order, table: leg.table, is_all: false, is_dry: false, go, legs: [leg].into(), full: None, out });
+        moves.push(Move {
+            order,
+            table: leg.table,
+            is_all: false,
+            is_dry: false,
+            go,
+            legs: [leg].into(),
+            full: None,
+            out,
+        });
         accounts.flow(flow).carried.push(Carried { given: ValueId::TRUE, amount: out });
         turn.amounts.push(out);
     }
@@ -157,8 +192,17 @@ fn all_move(accounts: &mut Accounts<'_>, turn: &mut Turn, order: Order) -> Optio
             code.unless(go, any_is_closed)
         };
         // Two payments from one pool are one payment of their sum.
-        let payer = |leg: &Leg| leg.origin.filter(|it| leg.target.is_none() && graph.nodes[it.node].min >= 0).map(|it| (it.node, leg.table));
-        match legs.iter_mut().rev().take(8).find(|other| payer(other).is_some() && payer(other) == payer(&leg)) {
+        let payer = |leg: &Leg| {
+            leg.origin
+                .filter(|it| leg.target.is_none() && graph.nodes[it.node].min >= 0)
+                .map(|it| (it.node, leg.table))
+        };
+        match legs
+            .iter_mut()
+            .rev()
+            .take(8)
+            .find(|other| payer(other).is_some() && payer(other) == payer(&leg))
+        {
             Some(other) => other.rate = code.binary(Arithmetic::Plus, other.rate, leg.rate),
             None => legs.push(leg),
         }
@@ -169,7 +213,16 @@ fn all_move(accounts: &mut Accounts<'_>, turn: &mut Turn, order: Order) -> Optio
         accounts.flow(flow).carried.push(Carried { given: out, amount });
     }
     turn.succeeded = Some(out);
-    (!legs.is_empty()).then_some(Move { order, table, is_all: true, is_dry: false, go, legs, full: None, out })
+    (!legs.is_empty()).then_some(Move {
+        order,
+        table,
+        is_all: true,
+        is_dry: false,
+        go,
+        legs,
+        full: None,
+        out,
+    })
 }
 
 pub(super) fn serve(accounts: &mut Accounts<'_>, id: NodeId) {
@@ -177,7 +230,8 @@ pub(super) fn serve(accounts: &mut Accounts<'_>, id: NodeId) {
     let (node, columns, held) = (&model.graph.nodes[id], model.layout.nodes[id], accounts.account(id).amount);
     let (holds, code) = (accounts.reader.code.is_not_zero(held), &mut accounts.reader.code);
     let place = (!node.random).then(|| {
-        let cells = [columns.output(), columns.given(), columns.served()].map(|column| Cell::Column(column as u32));
+        let cells =
+            [columns.output(), columns.given(), columns.served()].map(|column| Cell::Column(column as u32));
         cells.map(|cell| code.variable(Type::Whole, node.table, Some(cell)))
     });
     let mut gate = Gate { node: id, held, place, outputs: Vec::new(), tallies: Vec::new() };
@@ -185,12 +239,15 @@ pub(super) fn serve(accounts: &mut Accounts<'_>, id: NodeId) {
         let table = model.graph.flows[flow].table;
         accounts.reader.spanned.extend((table != node.table).then_some((node.table, table)));
         accounts.report_faults(flow, holds, true);
-        let (leg, FlowRate { open, rate }, code) = (accounts.leg(flow), accounts.rate(flow), &mut accounts.reader.code);
+        let (leg, FlowRate { open, rate }, code) =
+            (accounts.leg(flow), accounts.rate(flow), &mut accounts.reader.code);
         let is_counted = model.wiring.workers[flow][0].is_some_and(|worker| {
-            let is_bystander = model.wiring.turn[worker].is_empty() && accounts.reader.scope.asked.binary_search(&worker).is_ok();
+            let is_bystander = model.wiring.turn[worker].is_empty()
+                && accounts.reader.scope.asked.binary_search(&worker).is_ok();
             is_bystander || model.wiring.triggers_anything(worker)
         });
-        let tally = if is_counted { code.variable_from(Type::Rate, leg.table, ValueId::ZERO) } else { ValueId::ZERO };
+        let tally =
+            if is_counted { code.variable_from(Type::Rate, leg.table, ValueId::ZERO) } else { ValueId::ZERO };
         gate.outputs.push(Leg { rate: code.and(open, leg.rate), origin: None, ..leg });
         gate.tallies.push((code.and(open, rate.extra), tally));
         accounts.flow(flow).carried.push(Carried { given: ValueId::TRUE, amount: tally });

@@ -43,8 +43,13 @@ fn by_lot(model: &Compiled, code: &mut Builder, moves: Vec<Move>, users: &mut Ma
     users.clear();
     for (it, number) in moves.iter().zip(1..) {
         for (variable, gives) in uses(it) {
-            let (users, copies) = (users.entry(variable).or_default(), 1 + u32::from(it.order.lot.table > code.function.table(variable)));
-            let mut count = |kind: usize| if std::mem::replace(&mut users.counted[kind], number) == number { 0 } else { copies };
+            let (users, copies) = (
+                users.entry(variable).or_default(),
+                1 + u32::from(it.order.lot.table > code.function.table(variable)),
+            );
+            let mut count = |kind: usize| {
+                if std::mem::replace(&mut users.counted[kind], number) == number { 0 } else { copies }
+            };
             let (as_any, as_this) = (count(2), count(gives.into()));
             users.all += as_any;
             *(if gives { &mut users.givers } else { &mut users.takers }) += as_this;
@@ -54,7 +59,8 @@ fn by_lot(model: &Compiled, code: &mut Builder, moves: Vec<Move>, users: &mut Ma
         let users = users[variable];
         users.takers > 1 || (users.givers > 0 && users.all > 1)
     };
-    let contested = |it: &Move| uses(it).map(|(variable, _)| variable).filter(is_contested).collect::<SmallVec<[_; 4]>>();
+    let contested =
+        |it: &Move| uses(it).map(|(variable, _)| variable).filter(is_contested).collect::<SmallVec<[_; 4]>>();
     let mut groups: Vec<_> = (groups(moves, contested).into_iter())
         .map(|group| {
             let outermost = group.iter().flat_map(contested).map(|variable| code.function.table(variable));
@@ -75,7 +81,9 @@ fn by_place(model: &Compiled, code: &mut Builder, moves: Vec<Move>) {
     let graph = &model.graph;
     let declaration = |it: &Move| match it.order.mover {
         Mover::Flow(flow) => (None, 0, graph.flows[flow].place),
-        Mover::Actor(actor) if it.order.lot.table == TableId::TOP => (Some(actor), 1, graph.flows[it.legs[0].flow].place),
+        Mover::Actor(actor) if it.order.lot.table == TableId::TOP => {
+            (Some(actor), 1, graph.flows[it.legs[0].flow].place)
+        }
         Mover::Actor(actor) => (None, 2, graph.nodes[model.wiring.actors[actor].node].place),
     };
     let mut moves = moves.into_iter().peekable();
@@ -86,7 +94,9 @@ fn by_place(model: &Compiled, code: &mut Builder, moves: Vec<Move>) {
         let variables = |it: &Move| uses(it).map(|(variable, _)| variable).collect::<SmallVec<[_; 4]>>();
         for group in groups(copies, variables) {
             if group.iter().filter(|it| reaches_out(&code.function, it)).count() < 2 {
-                group.into_iter().for_each(|it| push(model, code, it.table, Contest { is_by_lot: false, moves: vec![it] }));
+                group.into_iter().for_each(|it| {
+                    push(model, code, it.table, Contest { is_by_lot: false, moves: vec![it] })
+                });
                 continue;
             }
             // The copies of one instance's flows come together only in the row of that instance.
@@ -108,7 +118,8 @@ fn common_table(model: &Compiled, tables: impl Iterator<Item = TableId>) -> Tabl
 
 fn push(model: &Compiled, code: &mut Builder, table: TableId, mut contest: Contest) {
     code.span = span_of(model, &contest.moves[0]);
-    let is_lone = !contest.is_by_lot && contest.moves.len() == 1 && !reaches_out(&code.function, &contest.moves[0]);
+    let is_lone =
+        !contest.is_by_lot && contest.moves.len() == 1 && !reaches_out(&code.function, &contest.moves[0]);
     match contest.moves.pop_if(|it| is_lone && !it.is_deep()) {
         Some(lone) => code.push(table, Op::Move(Box::new(lone))),
         None => code.push(table, Op::Contest(contest)),
@@ -120,7 +131,10 @@ fn span_of(model: &Compiled, it: &Move) -> Span {
 }
 
 /// Splits moves into the groups that share a variable, directly or through others. Groups and their members keep their order.
-pub(super) fn groups(moves: Vec<Move>, variables: impl Fn(&Move) -> SmallVec<[ValueId; 4]>) -> Vec<Vec<Move>> {
+pub(super) fn groups(
+    moves: Vec<Move>,
+    variables: impl Fn(&Move) -> SmallVec<[ValueId; 4]>,
+) -> Vec<Vec<Move>> {
     fn leader(leaders: &mut [usize], mut item: usize) -> usize {
         while leaders[item] != item {
             leaders[item] = leaders[leaders[item]];
@@ -134,7 +148,10 @@ pub(super) fn groups(moves: Vec<Move>, variables: impl Fn(&Move) -> SmallVec<[Va
     let (mut leaders, mut first_users): (Vec<_>, Map<_, _>) = ((0..moves.len()).collect(), Map::default());
     for (index, it) in moves.iter().enumerate() {
         for variable in variables(it) {
-            let (first, second) = (leader(&mut leaders, *first_users.entry(variable).or_insert(index)), leader(&mut leaders, index));
+            let (first, second) = (
+                leader(&mut leaders, *first_users.entry(variable).or_insert(index)),
+                leader(&mut leaders, index),
+            );
             leaders[first.max(second)] = first.min(second);
         }
     }

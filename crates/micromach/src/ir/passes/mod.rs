@@ -14,13 +14,19 @@ use crate::compile::Compiled;
 
 type Pass = fn(&Compiled, &mut Builder);
 
-const PASSES: [(&str, Pass); 4] =
-    [("conflicts", conflicts::run), ("split", split::run), ("prune", prune::run), ("schedule", schedule::run)];
+const PASSES: [(&str, Pass); 4] = [
+    ("conflicts", conflicts::run),
+    ("split", split::run),
+    ("prune", prune::run),
+    ("schedule", schedule::run),
+];
 
 pub(super) fn run(model: &Compiled, mut code: Builder) -> Function {
     for (name, pass) in PASSES {
         pass(model, &mut code);
-        if cfg!(debug_assertions) && let Err(flaw) = validate::check(model, &code.function) {
+        if cfg!(debug_assertions)
+            && let Err(flaw) = validate::check(model, &code.function)
+        {
             panic!("after the pass `{name}`: {flaw}");
         }
     }

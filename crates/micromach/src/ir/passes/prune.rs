@@ -6,7 +6,8 @@ use crate::ir::{Access, Op, ValueId};
 
 pub(super) fn run(_: &Compiled, code: &mut Builder) {
     let function = &mut code.function;
-    let (mut is_used, mut insts) = (function.values.map(|_| false), std::mem::take(&mut function.insts).into_vec());
+    let (mut is_used, mut insts) =
+        (function.values.map(|_| false), std::mem::take(&mut function.insts).into_vec());
     function.results.iter().for_each(|&result| is_used[result] = true);
     let mut is_kept = vec![false; insts.len()];
     for (inst, is_kept) in insts.iter_mut().zip(&mut is_kept).rev() {
@@ -15,7 +16,8 @@ pub(super) fn run(_: &Compiled, code: &mut Builder) {
         {
             inst.op = Op::Copy { out: it.out, from: ValueId::ZERO };
         }
-        *is_kept = !inst.op.is_pure() && !matches!(inst.op, Op::Any { .. } | Op::Every { .. } | Op::Sum { .. });
+        *is_kept =
+            !inst.op.is_pure() && !matches!(inst.op, Op::Any { .. } | Op::Every { .. } | Op::Sum { .. });
         if !*is_kept {
             function.accesses(&inst.op, |value, access| *is_kept |= access != Access::Read && is_used[value]);
         }

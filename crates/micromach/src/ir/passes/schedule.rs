@@ -24,7 +24,8 @@ impl Position {
     /// Moves it to a later round if it must follow `other`, or may be that very region.
     fn follow(&mut self, other: Self, may_share: bool) {
         let beside = Self { round: other.round, ..*self };
-        self.round = self.round.max(other.round + u32::from(beside < other || (beside == other && !may_share)));
+        self.round =
+            self.round.max(other.round + u32::from(beside < other || (beside == other && !may_share)));
     }
 }
 
@@ -33,7 +34,9 @@ pub(crate) fn is_scalar(function: &Function, inst: &Inst) -> Option<&'static str
     let mut reason = match inst.op {
         _ if inst.table == TableId::TOP => return None,
         Op::Evaluate { .. } => Some("it draws inside a sum"),
-        Op::Every { .. } => Some("the faults of a condition count only up to the first row in which it is false"),
+        Op::Every { .. } => {
+            Some("the faults of a condition count only up to the first row in which it is false")
+        }
         Op::Refuse { .. } | Op::Try(_) => Some("it may refuse the firing"),
         _ => None,
     };
@@ -60,7 +63,8 @@ fn goes_deeper(inst: &Inst) -> bool {
 pub(super) fn run(model: &Compiled, code: &mut Builder) {
     let function = &mut code.function;
     if function.insts.iter().all(|inst| inst.table == TableId::TOP) {
-        function.regions = vec![Region { table: TableId::TOP, is_scalar: true, insts: function.insts.ids().collect() }];
+        function.regions =
+            vec![Region { table: TableId::TOP, is_scalar: true, insts: function.insts.ids().collect() }];
         return;
     }
     let mut placed = place(function, &earliest(model, function));
@@ -82,16 +86,26 @@ struct Earliest {
 }
 
 fn earliest(model: &Compiled, function: &Function) -> Earliest {
-    let mut found = Earliest { positions: IdVec::default(), movable: function.values.map(|_| None), first_stores: Map::default() };
-    let (mut written, mut read) = (function.values.map(|_| None::<Position>), function.values.map(|_| None::<Position>));
+    let mut found = Earliest {
+        positions: IdVec::default(),
+        movable: function.values.map(|_| None),
+        first_stores: Map::default(),
+    };
+    let (mut written, mut read) =
+        (function.values.map(|_| None::<Position>), function.values.map(|_| None::<Position>));
     // Until a table has changed, its effects wait for the answers to what it has asked further out, so that asking stores nothing.
-    let (mut answered, mut has_changed) = (model.graph.tables.map(|_| None), model.graph.tables.map(|_| false));
+    let (mut answered, mut has_changed) =
+        (model.graph.tables.map(|_| None), model.graph.tables.map(|_| false));
     let (mut refusal, mut last_end) = (None, None);
     let evaluates = function.insts.iter().any(|inst| matches!(inst.op, Op::Evaluate { .. }));
 
     for (id, inst) in function.insts.entries() {
         let (table, op) = (inst.table, &inst.op);
-        let mut position = Position { round: 0, table, is_scalar: table == TableId::TOP || is_scalar(function, inst).is_some() };
+        let mut position = Position {
+            round: 0,
+            table,
+            is_scalar: table == TableId::TOP || is_scalar(function, inst).is_some(),
+        };
         let mut is_movable = op.is_pure() && !position.is_scalar;
         function.accesses(op, |value, access| {
             let may_share = function.table(value) >= table;
@@ -120,7 +134,9 @@ fn earliest(model: &Compiled, function: &Function) -> Earliest {
         };
         op.stored_cell().inspect(|&cell| store(table, cell));
         function.accesses(op, |value, access| {
-            if let (Role::Variable(Some(cell)), Access::Write | Access::Update) = (function.values[value].role, access) {
+            if let (Role::Variable(Some(cell)), Access::Write | Access::Update) =
+                (function.values[value].role, access)
+            {
                 store(function.table(value), cell);
             }
         });
@@ -175,9 +191,11 @@ fn place(function: &Function, earliest: &Earliest) -> Vec<(Position, InstId)> {
 /// Whether it costs less to do it again than to keep its result.
 fn is_cheap(function: &Function, op: &Op) -> bool {
     match *op {
-        Op::Load { out, .. } | Op::Copy { out, .. } | Op::Binary { out, .. } | Op::Select { out, .. } | Op::Linear { out, .. } => {
-            !function.is_variable(out)
-        }
+        Op::Load { out, .. }
+        | Op::Copy { out, .. }
+        | Op::Binary { out, .. }
+        | Op::Select { out, .. }
+        | Op::Linear { out, .. } => !function.is_variable(out),
         Op::Settle { formula, .. } => formula.doubt == ValueId::ZERO,
         _ => false,
     }

@@ -30,9 +30,11 @@ pub(super) fn run(model: &Compiled, code: &mut Builder) {
             continue;
         };
         let (moves, is_by_lot) = (&contest.moves, contest.is_by_lot);
-        let is_local = |it: &Move| !it.is_deep() && !reaches_out(&code.function, it) && it.has_distinct_ends();
+        let is_local =
+            |it: &Move| !it.is_deep() && !reaches_out(&code.function, it) && it.has_distinct_ends();
         let most = if inst.table == TableId::TOP { MAX_RIVALS_AT_TOP } else { MAX_RIVALS };
-        let unsplit = if moves.len() <= most && moves.iter().all(|it| it.table == inst.table && is_local(it)) {
+        let unsplit = if moves.len() <= most && moves.iter().all(|it| it.table == inst.table && is_local(it))
+        {
             make_in_order(code, contest.moves, is_by_lot);
             None
         } else if let Some(place) = moves.iter().position(Move::is_deep) {
@@ -54,7 +56,8 @@ fn push(code: &mut Builder, it: Move) -> ValueId {
 
 /// The same move with a result of its own, made only where `given` holds.
 fn copy_of(code: &mut Builder, it: &Move, given: ValueId) -> Move {
-    let (go, out) = (code.and(it.go, given), code.result(if it.is_all { Type::Truth } else { Type::Rate }, it.table));
+    let (go, out) =
+        (code.and(it.go, given), code.result(if it.is_all { Type::Truth } else { Type::Rate }, it.table));
     Move { go, out, ..it.clone() }
 }
 
@@ -67,7 +70,10 @@ fn precedes(code: &mut Builder, first: &Move, second: &Move, is_earlier: bool, i
         return code.not(follows);
     }
     let in_one_turn = first.order.mover == second.order.mover;
-    let lot = |it: &Move| Lot { key: it.order.within.filter(|_| in_one_turn).unwrap_or(it.order.lot.key), ..it.order.lot };
+    let lot = |it: &Move| Lot {
+        key: it.order.within.filter(|_| in_one_turn).unwrap_or(it.order.lot.key),
+        ..it.order.lot
+    };
     let (first, second) = (lot(first), lot(second));
     let table = first.table.max(second.table);
     let out = code.result(Type::Truth, table);
@@ -87,13 +93,17 @@ fn make_in_order(code: &mut Builder, moves: Vec<Move>, is_by_lot: bool) {
     } else {
         // A truth is -1, so each place counts down from the number of later moves.
         let mut places: Vec<_> = (0..moves.len()).rev().map(|later| code.constant(-(later as i64))).collect();
-        for (first, second) in (0..moves.len()).flat_map(|first| (first + 1..moves.len()).map(move |it| (first, it))) {
+        for (first, second) in
+            (0..moves.len()).flat_map(|first| (first + 1..moves.len()).map(move |it| (first, it)))
+        {
             let leads = precedes(code, &moves[first], &moves[second], true, true);
             let negated = code.binary(Arithmetic::Minus, ValueId::ZERO, leads);
             places[first] = code.binary(Arithmetic::Minus, places[first], leads);
             places[second] = code.binary(Arithmetic::Minus, places[second], negated);
         }
-        for (place, index) in (0..moves.len()).flat_map(|place| (0..moves.len()).map(move |index| (place, index))) {
+        for (place, index) in
+            (0..moves.len()).flat_map(|place| (0..moves.len()).map(move |index| (place, index)))
+        {
             let place = code.constant(-(place as i64));
             let is_elsewhere = code.binary(Arithmetic::Differs, places[index], place);
             tries.push((index, code.not(is_elsewhere)));
@@ -110,7 +120,11 @@ fn make_in_order(code: &mut Builder, moves: Vec<Move>, is_by_lot: bool) {
 
 /// The same move with only those ends that `keep` allows.
 fn with_ends(it: &Move, keep: impl Fn(&End, bool) -> bool) -> Move {
-    let trimmed = |leg: &Leg| Leg { origin: leg.origin.filter(|end| keep(end, false)), target: leg.target.filter(|end| keep(end, true)), ..*leg };
+    let trimmed = |leg: &Leg| Leg {
+        origin: leg.origin.filter(|end| keep(end, false)),
+        target: leg.target.filter(|end| keep(end, true)),
+        ..*leg
+    };
     let mut legs: SmallVec<_> = it.legs.iter().map(trimmed).collect();
     // A flow without ends still fails an `all` turn if its rate is out of range, but the part that has its ends sees that.
     let mut had_ends = it.legs.iter().map(|leg| leg.ends().next().is_some());
@@ -126,7 +140,9 @@ fn rehearse(code: &mut Builder, rivals: &[Move], place: usize, is_by_lot: bool) 
         for end in it.legs.iter_mut().flat_map(|leg| leg.origin.iter_mut().chain(&mut leg.target)) {
             for value in [&mut end.amount, &mut end.limit, &mut end.raised] {
                 if rivals.len() > 1 && code.function.is_variable(*value) {
-                    *value = *copies.entry(*value).or_insert_with(|| code.variable_from(Type::Whole, it.table, *value));
+                    *value = *copies
+                        .entry(*value)
+                        .or_insert_with(|| code.variable_from(Type::Whole, it.table, *value));
                 }
             }
         }
@@ -143,7 +159,10 @@ fn rehearse(code: &mut Builder, rivals: &[Move], place: usize, is_by_lot: bool) 
 
     let wish = if dry.is_all { with_ends(&dry, |end, _| !end.is_unbounded) } else { dry.clone() };
     let wish = copy_of(code, &wish, ValueId::TRUE);
-    let (wish, unbounded) = (push(code, wish), Move { is_all: true, go: ValueId::TRUE, ..with_ends(&dry, |end, _| end.is_unbounded) });
+    let (wish, unbounded) = (
+        push(code, wish),
+        Move { is_all: true, go: ValueId::TRUE, ..with_ends(&dry, |end, _| end.is_unbounded) },
+    );
     if unbounded.ends().next().is_none() {
         return (wish, ValueId::ZERO);
     }
@@ -155,7 +174,8 @@ fn rehearse(code: &mut Builder, rivals: &[Move], place: usize, is_by_lot: bool) 
 /// Makes rivals, of which the one at `place` is known to go through.
 fn replay(code: &mut Builder, mut rivals: Vec<Move>, place: usize, is_by_lot: bool) {
     let ends = || rivals.iter().flat_map(Move::ends);
-    let goes_one_way = ends().all(|(end, gives)| ends().all(|(other, also)| end.amount != other.amount || gives == also));
+    let goes_one_way =
+        ends().all(|(end, gives)| ends().all(|(other, also)| end.amount != other.amount || gives == also));
     // What it won was there after all that came before it, so it may as well go first.
     if goes_one_way {
         push(code, rivals.remove(place));
@@ -169,7 +189,8 @@ fn first_unbounded(it: &Move) -> Option<&End> {
 
 /// Whether the part of a move that lies in its own row can be rehearsed. A long delay's lack of room is another fault.
 fn can_rehearse(model: &Compiled, own: &Move) -> bool {
-    own.has_distinct_ends() && own.ends().all(|(end, gives)| !gives || !is_long_delay(&model.graph.nodes[end.node]))
+    own.has_distinct_ends()
+        && own.ends().all(|(end, gives)| !gives || !is_long_delay(&model.graph.nodes[end.node]))
 }
 
 /// Gives the contest back if it cannot be split.
@@ -180,7 +201,8 @@ fn claim_from_top(model: &Compiled, code: &mut Builder, table: TableId, contest:
     let can_split = |it: &Move| {
         let own = own_part(function, it);
         // The budget's fault counts only if the flows before it are met, so the row's own ends must all come before.
-        let mut from_budget_on = it.ends().skip_while(|&(end, gives)| !gives || end.budget == ValueId::ZERO).peekable();
+        let mut from_budget_on =
+            it.ends().skip_while(|&(end, gives)| !gives || end.budget == ValueId::ZERO).peekable();
         let hides_no_fault = from_budget_on.peek().is_none()
             || (first_unbounded(&own).is_none() && from_budget_on.all(|(end, _)| is_at_top(function, end)));
         let is_in_own_row = own.ends().all(|(end, _)| function.table(end.amount) == it.table);
@@ -189,10 +211,15 @@ fn claim_from_top(model: &Compiled, code: &mut Builder, table: TableId, contest:
     if contest.moves.iter().all(|it| it.table == TableId::TOP) || !contest.moves.iter().all(can_split) {
         return Some(contest);
     }
-    let own_amounts = |it: &Move| it.ends().filter(|(end, _)| !is_at_top(function, end)).map(|(end, _)| end.amount).collect();
+    let own_amounts = |it: &Move| {
+        it.ends().filter(|(end, _)| !is_at_top(function, end)).map(|(end, _)| end.amount).collect()
+    };
     let claims = |it: &Move| it.table == TableId::TOP || reaches_out(function, it);
     let groups = groups(contest.moves.clone(), own_amounts);
-    if groups.iter().any(|rivals| rivals.len() > MAX_RIVALS || rivals.iter().filter(|it| claims(it)).count() > 1) {
+    if groups
+        .iter()
+        .any(|rivals| rivals.len() > MAX_RIVALS || rivals.iter().filter(|it| claims(it)).count() > 1)
+    {
         return Some(contest);
     }
 
@@ -200,15 +227,21 @@ fn claim_from_top(model: &Compiled, code: &mut Builder, table: TableId, contest:
     let (is_by_lot, mut claims, mut replays) = (contest.is_by_lot, Vec::new(), Vec::new());
     for (mut rivals, place) in groups.into_iter().zip(places) {
         let Some(place) = place.filter(|&place| rivals[place].table != TableId::TOP) else {
-            if place.is_some() { claims.append(&mut rivals) } else { make_in_order(code, rivals, is_by_lot) }
+            if place.is_some() {
+                claims.append(&mut rivals)
+            } else {
+                make_in_order(code, rivals, is_by_lot)
+            }
             continue;
         };
         let whole = rivals[place].clone();
         rivals[place] = own_part(&code.function, &whole);
         let (wish, full) = rehearse(code, &rivals, place, is_by_lot);
-        let ticket = code.variable_from(if whole.is_all { Type::Truth } else { Type::Rate }, whole.table, wish);
+        let ticket =
+            code.variable_from(if whole.is_all { Type::Truth } else { Type::Rate }, whole.table, wish);
         let full = first_unbounded(&rivals[place]).map(|end| (full, end.node));
-        let mut claim = Move { full, out: ticket, ..with_ends(&whole, |end, _| is_at_top(&code.function, end)) };
+        let mut claim =
+            Move { full, out: ticket, ..with_ends(&whole, |end, _| is_at_top(&code.function, end)) };
         for part in [&mut claim, &mut rivals[place]] {
             match whole.is_all {
                 true => part.go = ticket,
@@ -231,7 +264,9 @@ fn ask_every_row(model: &Compiled, code: &mut Builder, contest: Contest, place: 
     let (turn, mut rivals) = (&contest.moves[place], contest.moves.clone());
     let table = turn.legs[0].table;
     rivals[place].table = table;
-    let is_local = |it: &Move| it.table == table && !it.is_deep() && !reaches_out(&code.function, it) && can_rehearse(model, it);
+    let is_local = |it: &Move| {
+        it.table == table && !it.is_deep() && !reaches_out(&code.function, it) && can_rehearse(model, it)
+    };
     if rivals.len() > MAX_RIVALS || !rivals.iter().all(is_local) {
         return Some(contest);
     }
@@ -243,7 +278,10 @@ fn ask_every_row(model: &Compiled, code: &mut Builder, contest: Contest, place: 
     code.push(turn.table, Op::Copy { out: turn.out, from });
     if let Some(end) = first_unbounded(turn) {
         let (faults, given) = (code.constant(Faults::OVERFLOW.bits().into()), code.and(would, any_is_full));
-        code.push(turn.table, Op::Report { faults, given, handle: model.graph.nodes[end.node].handle, table: turn.table });
+        code.push(
+            turn.table,
+            Op::Report { faults, given, handle: model.graph.nodes[end.node].handle, table: turn.table },
+        );
     }
     rivals[place] = Move { go: turn.out, out: code.result(Type::Truth, table), ..rivals[place].clone() };
     replay(code, rivals, place, contest.is_by_lot);

@@ -68,6 +68,7 @@ impl World {
         let steps = Stretch::find(eval, memory, |node| is_heard && self.watches.nodes[node], most);
         if steps > 0 {
             memory.skip(model, &mut self.state, steps);
+            self.engine.forget();
         }
         steps
     }
