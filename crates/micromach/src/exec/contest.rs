@@ -29,11 +29,19 @@ impl Machine<'_, '_> {
         }
         self.memory.entries.clear();
         for (it, place) in contest.moves.iter().zip(0..) {
-            if it.table != self.row.table {
+            // The rows that a firing passes over have no wishes.
+            let common = self.context.model.graph.common_table(it.table, self.focus.table);
+            let outer = if common > self.row.table {
+                self.context.state.around(self.focus, common)
+            } else {
+                self.row
+            };
+            if self.context.trace.is_some() && outer.table != it.table {
                 self.spoil();
+                continue;
             }
-            for row in self.context.state.inside(self.row, it.table) {
-                self.enter(registers, contest, it, place, row);
+            for row in self.context.state.inside(outer, it.table) {
+                self.enter(registers, it, place, row);
             }
         }
         self.make_entries(registers, contest);
@@ -41,23 +49,14 @@ impl Machine<'_, '_> {
 
     /// Lists a copy of a move, or gives it its result if it is not made.
     #[inline(always)]
-    pub(super) fn enter(
-        &mut self,
-        registers: &mut Registers<'_>,
-        contest: &Contest,
-        it: &Move,
-        place: u32,
-        row: Row,
-    ) {
-        if self.context.trace.is_some() && it.table != self.row.table {
-            return;
-        }
+    pub(super) fn enter(&mut self, registers: &mut Registers<'_>, it: &Move, place: u32, row: Row) {
         let wants_nothing = !it.is_all && it.full.is_none() && self.get(registers, it.legs[0].rate, row) == 0;
-        if wants_nothing || self.get(registers, it.go, row) == 0 {
+        let stays_out = wants_nothing || self.get(registers, it.go, row) == 0;
+        self.note(stays_out.into());
+        if stays_out {
             return self.set(registers, it.out, row, 0);
         }
-        let lot = if contest.is_by_lot { self.lot(it.order.lot, row) } else { 0 };
-        self.memory.entries.push(Entry { lot, place, row: row.index });
+        self.memory.entries.push(Entry { lot: 0, place, row: row.index });
     }
 
     pub(super) fn make_entries(&mut self, registers: &mut Registers<'_>, contest: &Contest) {
@@ -68,6 +67,12 @@ impl Machine<'_, '_> {
                 Row { table: contest.moves[entry.place as usize].table, index: entry.row },
             )
         };
+        if contest.is_by_lot && entries.len() > 1 {
+            for entry in &mut entries {
+                let (it, row) = of(entry);
+                entry.lot = self.lot(it.order.lot, row);
+            }
+        }
         entries.sort_unstable_by_key(|entry| entry.lot);
         for tied in entries.chunk_by_mut(|first, second| first.lot == second.lot) {
             if tied.len() > 1 {

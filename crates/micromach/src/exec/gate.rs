@@ -121,7 +121,7 @@ impl Machine<'_, '_> {
     }
 
     /// Hands on whole rounds at once, so that the cost does not grow with the amount. It halves their number
-    /// until all fit, and always leaves something, as the last round decides the gate's place.
+    /// until all fit, and takes one back, as the last round decides the gate's place.
     #[inline(never)]
     fn skip_rounds(&mut self, registers: &mut Registers<'_>, gate: &Gate, outputs: &mut [Output]) {
         let mut round = 0u64;
@@ -130,9 +130,9 @@ impl Machine<'_, '_> {
                 self.fit(registers, &gate.outputs[output.leg].target, output.row, output.weight).0 > 0;
             round = round.saturating_add(if output.has_room { output.weight } else { 0 });
         }
-        let mut rounds = (registers[gate.held] as u64).saturating_sub(1).checked_div(round).unwrap_or(0);
+        let mut rounds = (registers[gate.held] as u64).checked_div(round).unwrap_or(0);
         let open = outputs.iter().filter(|output| output.has_room);
-        while rounds > 0 {
+        while rounds > 1 {
             let mut fits = |output: &&Output| {
                 let wanted = rounds * output.weight;
                 let fits =
@@ -141,12 +141,13 @@ impl Machine<'_, '_> {
                 fits
             };
             let served = open.clone().take_while(&mut fits).count();
-            if served == open.clone().count() {
+            let undone = if served == open.clone().count() { 1 } else { rounds };
+            for output in open.clone().take(served) {
+                self.pass(registers, gate, output, (undone * output.weight).wrapping_neg());
+            }
+            if undone == 1 {
                 return;
             }
-            open.clone().take(served).for_each(|output| {
-                self.pass(registers, gate, output, (rounds * output.weight).wrapping_neg())
-            });
             rounds /= 2;
         }
     }

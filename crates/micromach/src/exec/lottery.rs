@@ -40,6 +40,7 @@ impl Lottery {
             !it.is_deep()
                 && (it.table == TableId::TOP || it.ticket().is_some())
                 && it.ends().all(|(end, _)| is_at_top(end.amount))
+                && it.legs.iter().all(|leg| is_at_top(leg.rate) || ir.table(leg.rate) == it.table)
         };
         let has_rows = moves.iter().any(|it| it.table != TableId::TOP);
         moves.iter().all(suits).then(|| Self {
@@ -135,7 +136,10 @@ impl Machine<'_, '_> {
         lottery: &Lottery,
     ) -> bool {
         let has_rows = contest.moves.iter().any(|it| it.table != TableId::TOP);
-        if self.row != Row::TOP || (has_rows && self.context.trace.is_some()) {
+        let graph = &self.context.model.graph;
+        let is_narrowed =
+            contest.moves.iter().any(|it| graph.common_table(it.table, self.focus.table) != TableId::TOP);
+        if self.row != Row::TOP || is_narrowed || (has_rows && self.context.trace.is_some()) {
             return false;
         }
         // A row whose own pool is full takes nothing, though it may have a fault to report.
@@ -371,7 +375,7 @@ impl Machine<'_, '_> {
         for ((it, &column), place) in contest.moves.iter().zip(&lottery.buckets).zip(0..) {
             if it.table == TableId::TOP {
                 if window.contains(&bucket_of(self.lot(it.order.lot, Row::TOP))) {
-                    self.enter(registers, contest, it, place, Row::TOP);
+                    self.enter(registers, it, place, Row::TOP);
                 }
                 continue;
             }
@@ -384,7 +388,6 @@ impl Machine<'_, '_> {
                 while found != 0 {
                     self.enter(
                         registers,
-                        contest,
                         it,
                         place,
                         Row { table: it.table, index: start as u32 + found.trailing_zeros() },

@@ -91,6 +91,8 @@ pub(super) struct Machine<'a, 'c> {
     pub context: &'a mut Context<'c>,
     /// The row whose values are in the registers.
     pub row: Row,
+    /// It runs on the rows in and around this, and on all those of tables that have nothing to do with it.
+    pub focus: Row,
     /// Whether any formula has had a fault.
     pub is_troubled: bool,
     /// Whether it stops once it knows that a firing is not refused.
@@ -112,6 +114,7 @@ impl<'a, 'c> Machine<'a, 'c> {
             memory,
             context,
             row: Row::TOP,
+            focus: Row::TOP,
             is_troubled: false,
             is_dry,
             outcome: Outcome::default(),
@@ -119,10 +122,10 @@ impl<'a, 'c> Machine<'a, 'c> {
         }
     }
 
-    /// Runs on the rows in and around `focus`, and on all those of tables that have nothing to do with it.
     #[inline(always)]
     pub fn run(mut self, registers: &mut [i64], focus: Row) -> Outcome {
         let (routine, mut registers) = (self.routine, Registers(registers));
+        self.focus = focus;
         let top = &self.context.state.tables[TableId::TOP];
         let (cells, flags) = (&top.cells[..], &top.flags[..]);
         routine.loads.columns.iter().for_each(|&(value, column)| registers[value] = cells[column as usize]);
@@ -134,7 +137,7 @@ impl<'a, 'c> Machine<'a, 'c> {
         for section in &routine.sections {
             match section.table {
                 TableId::TOP => self.run_code(&mut registers, section),
-                _ => self.run_rows(&mut registers, section, focus),
+                _ => self.run_rows(&mut registers, section),
             }
             if self.outcome.has_stopped {
                 return self.outcome;
@@ -152,8 +155,8 @@ impl<'a, 'c> Machine<'a, 'c> {
     }
 
     #[inline(never)]
-    fn run_rows(&mut self, registers: &mut Registers<'_>, section: &Section, focus: Row) {
-        let (state, table) = (&*self.context.state, section.table);
+    fn run_rows(&mut self, registers: &mut Registers<'_>, section: &Section) {
+        let (state, table, focus) = (&*self.context.state, section.table, self.focus);
         if state.tables[table].len == 0 || section.guard.is_some_and(|guard| registers[guard] == 0) {
             return;
         }

@@ -181,7 +181,10 @@ impl Machine<'_, '_> {
                 .unwrap_or(leg.table)
         };
         let (key, mut index) = (|leg: &Leg| (graph.flows[leg.flow].place, next_table(leg)), first);
-        self.spoil();
+        if self.context.trace.is_some() {
+            self.spoil();
+            return false;
+        }
         legs.chunk_by(|first, second| key(first) == key(second)).all(|run| {
             let (start, table) = (index, next_table(&run[0]));
             index += run.len();

@@ -8,6 +8,7 @@ use super::vector::{self, Tier};
 use crate::compile::Flag;
 use crate::error::Error;
 use crate::graph::{IdVec, TableId};
+use crate::ir::lower::Job;
 use crate::ir::{Cell, Op};
 use crate::memory::{make_room, zeroed};
 use crate::state::{Row, State};
@@ -94,10 +95,17 @@ impl Memory {
                     }
                     Op::Contest(contest) => {
                         let all = contest.moves.iter().map(|it| copies(it.table)).sum();
-                        let at_once = routine
+                        // A firing in an instance lists its moves without a lottery, which may leave many rows.
+                        let mut tables =
+                            contest.moves.iter().map(|it| it.table).filter(|&it| it != TableId::TOP);
+                        let is_one_crowd = tables.next().is_none_or(|first| {
+                            state.tables[first].depth == 1 && tables.all(|it| it == first)
+                        });
+                        let lottery = routine
                             .lotteries
                             .get(&id)
-                            .map_or(all, |it| it.most_entries(all, contest.moves.len()));
+                            .filter(|_| is_one_crowd || matches!(routine.job, Job::Step(_)));
+                        let at_once = lottery.map_or(all, |it| it.most_entries(all, contest.moves.len()));
                         make_room(&mut self.entries, at_once)?;
                     }
                     _ => {}

@@ -274,7 +274,9 @@ impl Op {
     pub(super) fn accesses(&self, terms: &IdVec<TermId, Term>, visit: &mut impl FnMut(ValueId, Access)) {
         use Access::{Read, Update, Write};
         if let Self::Settle { formula, .. } | Self::Sum { formula, .. } = self {
-            [formula.fast.terms[0].0, formula.fast.terms[1].0, formula.doubt].map(|value| visit(value, Read));
+            [formula.fast.terms[0].0, formula.fast.terms[1].0, formula.doubt]
+                .into_iter()
+                .for_each(|value| visit(value, Read));
             Term::inputs(terms, formula.exact, &mut |value| visit(value, Read));
         }
         let mut all = |reads: &[ValueId], access: Access, others: &[ValueId]| {

@@ -1,4 +1,4 @@
-//! The reference step, which reads like the language's definition. It judges the fast step, runs
+//! The reference step, which reads like the language's definition. It judges the engine, runs
 //! firings, and is what the analyses explore.
 //!
 //! Its work follows what is asked and what moves, so a firing costs little in a large world.

@@ -81,6 +81,10 @@ impl World {
             memory: RefCell::new(EvalMemory::new(model)?),
         };
         world.fit_scratch()?;
+        if world.engine.choose_step(&world.state).is_none() {
+            world.allow_for_any_request()?;
+        }
+        world.engine.forget();
         Ok(world)
     }
 

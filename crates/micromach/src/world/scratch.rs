@@ -64,7 +64,11 @@ impl World {
         scratch.turnover.fit(&self.state)?;
         self.events.fit(&self.state)?;
         scratch.courses.fit(model, &self.state)?;
-        self.fit_engine()?;
+        if self.engine.code.policy == self.state.policy {
+            self.engine.fit(&self.state)?;
+        } else {
+            self.use_code(self.program.code(self.state.policy))?;
+        }
         self.scratch.turnover.outgrown = false;
         Ok(())
     }

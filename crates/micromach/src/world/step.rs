@@ -65,24 +65,14 @@ impl World {
             .and(self.fit_scratch())
     }
 
+    /// A request that only an earlier model could make is too rare to compile for beforehand.
     #[cold]
-    fn allow_for_any_request(&mut self) -> Result<FunctionId, Error> {
-        self.fit_engine()?;
+    pub(super) fn allow_for_any_request(&mut self) -> Result<FunctionId, Error> {
+        self.use_code(Arc::new(Code::new(self.program.compiled(), self.state.policy, Requests::Any)))?;
         Ok(self.engine.choose_step(&self.state).expect("the engine now allows for every request"))
     }
 
-    /// Gives the engine code that suits the state, and room for the reserves.
-    pub(super) fn fit_engine(&mut self) -> Result<(), Error> {
-        let suits =
-            |code: &Code| code.policy == self.state.policy && code.first_step_for(&self.state).is_some();
-        if suits(&self.engine.code) {
-            return self.engine.fit(&self.state);
-        }
-        // A request that only an earlier model could make is too rare to compile for beforehand.
-        let code =
-            Some(self.program.code(self.state.policy)).filter(|code| suits(code)).unwrap_or_else(|| {
-                Arc::new(Code::new(self.program.compiled(), self.state.policy, Requests::Any))
-            });
+    pub(super) fn use_code(&mut self, code: Arc<Code>) -> Result<(), Error> {
         let mut engine = Engine::new(code)?;
         engine.fit(&self.state)?;
         self.engine = engine;

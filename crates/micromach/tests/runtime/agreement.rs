@@ -1,9 +1,9 @@
-//! The fast step does what the reference does, on random models with a random player.
+//! The engine does what the reference does, on random models with a random player.
 
 use micromach::{Event, EventKind, Faults, Options, World};
-use micromach_testkit::{Case, Features, Shape, compile, first_difference, for_each_seed};
+use micromach_testkit::{Action, Case, Features, Shape, compile, first_difference, for_each_seed};
 
-use crate::support::{POLICIES, events, fast_step, reference_step};
+use crate::support::{POLICIES, apply_by_reference, engine_step, events, reference_step};
 
 #[test]
 fn on_small_models_with_some_features() {
@@ -50,7 +50,9 @@ fn on_a_full_pool_before_a_closed_flow() {
     let program =
         compile("auto source s  pool full at 9223372036854775807  pool other  s --> full  s -1|3-> other");
     let mut world = World::new(&program, Options::default()).unwrap();
-    fast_step(&mut world);
+    engine_step(&mut world);
+    assert_eq!(world.faults(), Faults::empty(), "a closed flow stops the turn, wherever it stands");
+    (0..2).for_each(|_| engine_step(&mut world));
     assert_eq!(world.faults(), Faults::OVERFLOW);
 }
 
@@ -62,7 +64,7 @@ fn on_a_turn_that_both_the_budget_and_its_own_pool_stop() {
     );
     let start = |budget| World::new(&program, Options::default().memory_budget(budget)).ok();
     let mut world = (0..).find_map(start).unwrap();
-    fast_step(&mut world);
+    engine_step(&mut world);
     assert_eq!(world.faults(), Faults::BUDGET);
 }
 
@@ -70,15 +72,22 @@ fn steps_agree(case: &Case, steps: u64) {
     for policy in POLICIES {
         let mut worlds = [case.world(policy), case.world(policy)];
         worlds.iter_mut().for_each(|world| watch_some(world, case.seed));
-        let ([fast, reference], mut player) = (&mut worlds, case.player());
+        let ([engine, reference], mut player) = (&mut worlds, case.player());
         for step in 1..=steps {
             for action in player.actions(reference) {
-                assert_eq!(action.apply(fast), action.apply(reference), "{action:?} before step {step}");
+                let when = format!("{action:?} before step {step}, {policy:?}");
+                let foreseen =
+                    if let Action::Fire(target, _) = action { engine.can_fire(target).ok() } else { None };
+                let (outcome, expected) = (action.apply(engine), apply_by_reference(action, reference));
+                assert_eq!(outcome, expected, "{when}");
+                if let Ok(Some(firing)) = expected {
+                    assert_eq!(foreseen, Some(firing.refusal.filter(|_| firing.count == 0)), "{when}");
+                }
             }
-            assert_alike(fast, reference, &format!("before step {step}, {policy:?}"));
-            fast_step(fast);
+            assert_alike(engine, reference, &format!("before step {step}, {policy:?}"));
+            engine_step(engine);
             reference_step(reference);
-            assert_alike(fast, reference, &format!("after step {step}, {policy:?}"));
+            assert_alike(engine, reference, &format!("after step {step}, {policy:?}"));
         }
     }
 }
@@ -95,19 +104,21 @@ fn watch_some(world: &mut World, seed: u64) {
     }
 }
 
-fn assert_alike(fast: &mut World, reference: &mut World, when: &str) {
-    assert_eq!(first_difference(fast, reference), None, "fast against reference, {when}");
-    assert_eq!(fast.faults(), reference.faults(), "the faults of fast and reference, {when}");
-    let (ours, theirs) = (sorted_events(fast), sorted_events(reference));
+fn assert_alike(engine: &mut World, reference: &mut World, when: &str) {
+    assert_eq!(first_difference(engine, reference), None, "engine against reference, {when}");
+    assert_eq!(engine.faults(), reference.faults(), "the faults of engine and reference, {when}");
+    let (ours, theirs) = (sorted_events(engine), sorted_events(reference));
     if let Some(index) = (0..ours.len().max(theirs.len())).find(|&index| ours.get(index) != theirs.get(index))
     {
         let [ours, theirs] = [ours, theirs].map(|events| {
-            events.get(index).map(|&event| (fast.program().path(event.node).map(|it| it.to_string()), event))
+            events
+                .get(index)
+                .map(|&event| (engine.program().path(event.node).map(|it| it.to_string()), event))
         });
-        panic!("the events differ {when}:\n     fast: {ours:?}\nreference: {theirs:?}");
+        panic!("the events differ {when}:\n   engine: {ours:?}\nreference: {theirs:?}");
     }
-    assert_eq!((fast.dropped_events(), reference.dropped_events()), (0, 0));
-    fast.clear_faults();
+    assert_eq!((engine.dropped_events(), reference.dropped_events()), (0, 0));
+    engine.clear_faults();
     reference.clear_faults();
 }
 

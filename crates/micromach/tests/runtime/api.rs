@@ -274,7 +274,7 @@ fn a_node_with_flows_has_acted_only_if_something_moved() {
          auto source feed  feed --> strays.xp
          auto source tap  gate g  auto drain sink  tap -1|3-> g  g --> sink",
     );
-    for stepper in [crate::support::fast_step, crate::support::reference_step] {
+    for stepper in [crate::support::engine_step, crate::support::reference_step] {
         for (path, expected) in [
             ("drip", &[4][..]),
             ("dry", &[]),

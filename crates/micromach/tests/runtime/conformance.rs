@@ -4,13 +4,13 @@ use micromach::{Node, Options, Policy, World};
 use micromach_testkit::compile;
 use serde_json::Value;
 
-use crate::support::{Stepper, fast_step, reference_step};
+use crate::support::{Stepper, engine_step, reference_step};
 
 const CASES: &str = include_str!("conformance.jsonl");
 
 #[test]
-fn on_the_fast_step() {
-    run_all(fast_step);
+fn on_the_engine_step() {
+    run_all(engine_step);
 }
 
 #[test]

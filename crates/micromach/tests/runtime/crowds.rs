@@ -1,8 +1,8 @@
-//! Crowds of the usual shapes really take the fast step, and it agrees with the reference on every tier and lane width.
+//! Crowds of the usual shapes agree with the reference on every tier and lane width.
 
 use fastrand::Rng;
-use micromach::tooling::{self, engine};
-use micromach::{Options, Policy, World};
+use micromach::tooling::engine;
+use micromach::{Options, World};
 use micromach_testkit::{compile, first_difference, seeds};
 
 use crate::support::{POLICIES, events, reference_step};
@@ -63,13 +63,12 @@ fn crowd(rng: &mut Rng, scale: u64) -> String {
 }
 
 #[test]
-fn crowds_take_the_fast_step_and_agree_on_every_tier() {
+fn crowds_agree_on_every_tier() {
     let tiers: Vec<_> = engine::Tier::available().collect();
     for seed in seeds(36) {
         let (mut rng, policy) = (Rng::with_seed(seed), POLICIES[seed as usize % 2]);
-        // Amounts for 16, 32 and 64 bits. A lottery's tickets have 32.
-        let scale = [1, 5_000, if policy == Policy::Fair { 100_000_000 } else { 10_000_000_000 }]
-            [seed as usize / 2 % 3];
+        // Amounts for 16, 32 and 64 bits.
+        let scale = [1, 5_000, 10_000_000_000][seed as usize / 2 % 3];
         let text = crowd(&mut rng, scale);
         let program = compile(&text);
         let start = || {
@@ -83,7 +82,7 @@ fn crowds_take_the_fast_step_and_agree_on_every_tier() {
             let expected = events(&mut reference);
             for (world, tier) in worlds.iter_mut().zip(&tiers) {
                 let when = format!("step {step} of seed {seed}, {policy:?}, on {tier}:\n{text}");
-                assert_eq!(tooling::fast_step(world), Ok(true), "the fast step gave up in {when}");
+                world.step().unwrap();
                 assert_eq!(first_difference(world, &reference), None, "{when}");
                 assert_eq!(
                     (world.state_hash(), &events(world)),

@@ -9,7 +9,7 @@ use micromach::tooling::reference::{self, Mover, Observer};
 use micromach::{Instance, Kind, World};
 use micromach_testkit::{Case, Features, Shape, assert_same_state, for_each_seed};
 
-use crate::support::{POLICIES, fast_step, reference_step};
+use crate::support::{POLICIES, engine_step, reference_step};
 
 #[test]
 fn amounts_change_only_by_what_flows() {
@@ -95,7 +95,7 @@ struct Traffic {
     left: i128,
 }
 
-/// What the fast step made of a node that outlived it, beside the moves that the reference announced.
+/// What the engine made of a node that outlived it, beside the moves that the reference announced.
 struct Change {
     id: NodeId,
     before: Holding,
@@ -126,7 +126,7 @@ fn for_each_step(check: impl Fn(&Graph, Change)) {
             }
             let (before, mut tally) = (holdings(&world), Tally(graph, HashMap::new()));
             reference::step(&mut witness, &mut tally).unwrap();
-            fast_step(&mut world);
+            engine_step(&mut world);
             for (place, after) in holdings(&world) {
                 if let Some(&before) = before.get(&place) {
                     let traffic = tally.1.get(&place).copied().unwrap_or_default();

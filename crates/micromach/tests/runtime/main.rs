@@ -1,7 +1,8 @@
-//! What a running model does: each rule of the language, on the fast step and on the reference.
+//! What a running model does: each rule of the language, on the engine and on the reference.
 
 mod agreement;
 mod api;
+mod bulk;
 mod conformance;
 mod crowds;
 mod delays;

@@ -19,11 +19,11 @@ use micromach::tooling::graph::Named;
 use micromach::tooling::{model, reading};
 use micromach::{Error, EventKind, Faults, Node, Options, Policy, Program, Source, World};
 
-use crate::support::{Stepper, events, fast_step, reference_step};
+use crate::support::{Stepper, engine_step, events, reference_step};
 
 #[test]
-fn on_the_fast_step() {
-    check_all(Mode { stepper: fast_step, interrupt: |_| {} });
+fn on_the_engine_step() {
+    check_all(Mode { stepper: engine_step, interrupt: |_| {} });
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn with_a_save_and_load_after_each_step() {
         *world =
             World::from_save_with_budget(world.program(), &save, event_capacity, memory_budget).unwrap().0;
     };
-    check_all(Mode { stepper: fast_step, interrupt });
+    check_all(Mode { stepper: engine_step, interrupt });
 }
 
 #[test]
@@ -46,10 +46,10 @@ fn with_a_rewind_and_replay_of_each_step() {
     let interrupt = |world: &mut World| {
         let mut snapshot = vec![0; world.snapshot_size()];
         world.snapshot(&mut snapshot).unwrap();
-        fast_step(world);
+        engine_step(world);
         world.restore(&snapshot).unwrap();
     };
-    check_all(Mode { stepper: fast_step, interrupt });
+    check_all(Mode { stepper: engine_step, interrupt });
 }
 
 #[derive(Clone, Copy)]
