@@ -487,7 +487,7 @@ mm_status mm_world_get_all(mm_world *world,
 // A gate could not hand on all that it held.
 #define MM_FAULT_JAM 4
 
-// An instance pool had no room within the memory budget.
+// An instance pool or a long delay had no room within the memory budget.
 #define MM_FAULT_BUDGET 8
 
 // `roll` was asked for more than 10,000 dice.

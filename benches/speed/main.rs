@@ -18,7 +18,7 @@ use micromach::{Node, Options, Policy, Program, Source, World};
 use baseline::Baseline;
 use race::{Races, row};
 
-const VILLAGE_STEPS: u64 = 400_000;
+const VILLAGE_STEPS: u64 = 1_000_000;
 const CROWD_STEPS: u64 = 2_000;
 const PEOPLE: u64 = 10_000;
 const MILLION: u64 = 1_000_000;
@@ -120,7 +120,7 @@ fn crowd(races: &mut Races) {
     }
     let rich = lazily(scenes::rich_crowd());
     races.run(
-        row("crowd in 32-bit lanes", "crowd.c", turns),
+        row("crowd in 32-bit lanes", "crowd.c", turns).at_most(1.0),
         || time_steps(world(&rich, Policy::Ordered), CROWD_STEPS),
         theirs,
     );

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use micromach::{Error, EventKind, Faults, Node, Options, World};
 
+use crate::strides::Strides;
 use crate::tally::{Names, Tally};
 use crate::{Action, Cue, Press, Scenario, Verb, violations};
 
@@ -104,12 +105,12 @@ impl<'a> Playing<'a> {
             Verb::Activate => self.world.activate(node),
             Verb::Set(amount) => self.world.set(node, amount),
             Verb::Add(change) => self.world.add(node, change),
-            Verb::Fire(times) if self.assertions.is_empty() => self.world.fire(node, times).map(drop),
-            // The queue could not hold the violations of many firings.
             Verb::Fire(times) => {
-                for _ in 0..times {
-                    if self.world.fire(node, 1)?.refusal.is_some() {
-                        break;
+                let (mut strides, mut left) = (Strides::new(self.world.program()), times);
+                while left > 0 {
+                    let fire = |world: &mut World, stride| world.fire(node, stride as u32);
+                    if let Some(firing) = strides.take(&mut self.world, left.into(), fire)? {
+                        left = if firing.refusal.is_some() { 0 } else { left - firing.count };
                     }
                     self.collect();
                 }

@@ -76,7 +76,7 @@ pub fn fault(fault: Faults) -> &'static str {
         Faults::OVERFLOW => "overflow: a value does not fit in 64 bits",
         Faults::UNDEFINED => "a division by zero or another undefined result gave 0",
         Faults::JAM => "a gate is jammed: its outputs cannot take all that it holds",
-        Faults::BUDGET => "an instance pool has no room within the memory budget",
+        Faults::BUDGET => "there is no room within the memory budget",
         Faults::DICE => "`roll` throws at most 10,000 dice",
         _ => "an assertion is violated",
     }

@@ -73,7 +73,7 @@ impl MicromachWorld {
     /// A gate could not hand on all that it held.
     #[constant]
     const FAULT_JAM: u32 = Faults::JAM.bits();
-    /// An instance pool had no room within the memory budget.
+    /// An instance pool or a long delay had no room within the memory budget.
     #[constant]
     const FAULT_BUDGET: u32 = Faults::BUDGET.bits();
     /// `roll` was asked for too many dice.

@@ -32,7 +32,7 @@ pub const MM_FAULT_OVERFLOW: u32 = 1;
 pub const MM_FAULT_UNDEFINED: u32 = 2;
 /// A gate could not hand on all that it held.
 pub const MM_FAULT_JAM: u32 = 4;
-/// An instance pool had no room within the memory budget.
+/// An instance pool or a long delay had no room within the memory budget.
 pub const MM_FAULT_BUDGET: u32 = 8;
 /// `roll` was asked for more than 10,000 dice.
 pub const MM_FAULT_DICE: u32 = 16;

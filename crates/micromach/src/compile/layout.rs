@@ -169,11 +169,13 @@ const NODE_COST: u64 = 1;
 const INSTANCE_COST: u64 = 2 * CELL_COST;
 
 /// What a batch in a long delay takes from the budget.
-pub(crate) const BATCH_COST: u64 = 2 * CELL_COST;
+pub(crate) const BATCH_COST: u64 = CELL_COST;
+
+const LONGEST_SHORT_DELAY: u32 = 64;
 
 /// Whether a delay pays the budget for each batch in transit. A shorter one pays for all its steps with its row.
 pub(crate) fn is_long_delay(node: &Node) -> bool {
-    node.by > 64
+    node.by > LONGEST_SHORT_DELAY
 }
 
 /// What each batch in a delay takes from the budget.
@@ -260,8 +262,8 @@ fn width(node: &Node) -> usize {
 
 fn cost(node: &Node) -> u64 {
     let cells = match node.by {
-        // Two cells stand for the row's queue.
-        _ if is_long_delay(node) => 4,
+        // So a long delay that is full costs what a short one's rule would ask.
+        _ if is_long_delay(node) => 2,
         by @ 2.. => u64::from(by) + 1,
         _ => width(node) as u64,
     };

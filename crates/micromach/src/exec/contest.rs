@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::machine::{Machine, Registers};
+use super::machine::Machine;
+use super::registers::Registers;
 use crate::ir::{Contest, InstId, Lot, Move};
 use crate::reference::{Mover, by_place};
 use crate::state::Row;

@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::machine::{Machine, Registers};
+use super::machine::Machine;
+use super::registers::Registers;
 use crate::draw::{Draws, Site};
 use crate::eval::{CARRY_UNITS, Rate, roll, with_bonus};
 use crate::graph::TableId;

@@ -1,12 +1,16 @@
 //! A gate hands on what it holds.
 
-use super::machine::{Machine, Registers};
-use super::moves::MOST;
+use super::machine::Machine;
+use super::moves::{MOST, gap};
+use super::registers::Registers;
 use crate::compile::TableLayout;
 use crate::draw::{Draws, Site};
 use crate::ir::{Gate, ValueId};
 use crate::number::{Faults, Real};
 use crate::state::Row;
+
+/// A gate that needs more visits than this is better served by skipping rounds.
+const MAX_PLAIN_VISITS: usize = 16;
 
 /// One copy of one of a gate's outputs.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +23,16 @@ pub(super) struct Output {
 }
 
 impl Machine<'_, '_> {
+    #[inline(always)]
     pub(super) fn serve(&mut self, registers: &mut Registers<'_>, gate: &Gate) {
+        let place = gate.place.filter(|_| gate.is_plain && self.context.trace.is_none());
+        if !place.is_some_and(|place| self.serve_few(&mut registers.reborrow(), gate, place)) {
+            self.serve_any(registers, gate);
+        }
+    }
+
+    #[inline(never)]
+    fn serve_any(&mut self, registers: &mut Registers<'_>, gate: &Gate) {
         if gate.outputs.is_empty() {
             return registers[gate.held] = 0;
         }
@@ -42,6 +55,45 @@ impl Machine<'_, '_> {
             self.outcome.has_jammed = true;
             self.fault(Faults::JAM, gate.node, self.row);
         }
+    }
+
+    /// The start of a circle, for as long as each output has a weight and room for its share. Tells whether
+    /// that was all; if not, the circle goes on from the place that it leaves.
+    #[inline(always)]
+    fn serve_few(
+        &mut self,
+        registers: &mut Registers<'_>,
+        gate: &Gate,
+        [at, given, served]: [ValueId; 3],
+    ) -> bool {
+        let (mut position, mut had, mut held) =
+            (registers[at] as usize, registers[given], registers[gate.held]);
+        for _ in 0..if registers[served] == 0 { MAX_PLAIN_VISITS } else { 0 } {
+            let Some(leg) = gate.outputs.get(position) else { break };
+            let weight = registers[leg.rate];
+            if held <= 0 || had < 0 || weight <= had || weight == i64::MAX {
+                break;
+            }
+            let amount = held.min(weight - had);
+            if let Some(target) = &leg.target {
+                if gap(registers[target.limit], registers[target.amount]) < amount as u64 {
+                    break;
+                }
+                registers[target.amount] += amount;
+                if target.raised != ValueId::ZERO {
+                    registers[target.raised] += amount;
+                }
+            }
+            if gate.tallies[position].1 != ValueId::ZERO {
+                registers[gate.tallies[position].1] += amount;
+            }
+            (held, had) = (held - amount, had + amount);
+            if had == weight {
+                (position, had) = (if position + 1 == gate.outputs.len() { 0 } else { position + 1 }, 0);
+            }
+        }
+        (registers[at], registers[given], registers[gate.held]) = (position as i64, had, held);
+        held == 0
     }
 
     /// Gives an output as much of `wanted` as it has room for.

@@ -6,8 +6,9 @@
 
 use std::ops::Range;
 
-use super::machine::{Machine, Registers};
+use super::machine::Machine;
 use super::moves::MOST;
+use super::registers::Registers;
 use super::storage::Home;
 use super::vector::{self, Amounts, kernel};
 use crate::compile::TableLayout;

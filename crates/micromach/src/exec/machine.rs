@@ -1,7 +1,8 @@
 //! One run of a routine: its regions in order, and the operations that tell the world of something.
 
-use std::ops::{Index, IndexMut, Range};
+use std::ops::Range;
 
+use super::registers::Registers;
 use super::routine::{Routine, Section};
 use super::storage::Memory;
 use crate::compile::{BATCH_COST, Compiled};
@@ -9,7 +10,7 @@ use crate::draw::{Moment, Site};
 use crate::error::Error;
 use crate::eval::{Asking, Eval, EvalMemory};
 use crate::events::{EventKind, Events};
-use crate::graph::{Id, IdVec, NodeId, TableId};
+use crate::graph::{IdVec, NodeId, TableId};
 use crate::hash::chain;
 use crate::ir::lower::Job;
 use crate::ir::{Input, InstId, Lot, Op, ValueId};
@@ -58,33 +59,6 @@ pub(super) struct Outcome {
     pub has_reported: bool,
 }
 
-/// A routine's registers.
-pub(super) struct Registers<'a>(&'a mut [i64]);
-
-impl Registers<'_> {
-    /// The same registers, in a local that the compiler can keep in the processor's own.
-    #[inline(always)]
-    pub fn reborrow(&mut self) -> Registers<'_> {
-        Registers(self.0)
-    }
-}
-
-impl Index<ValueId> for Registers<'_> {
-    type Output = i64;
-
-    #[inline(always)]
-    fn index(&self, id: ValueId) -> &i64 {
-        &self.0[id.index()]
-    }
-}
-
-impl IndexMut<ValueId> for Registers<'_> {
-    #[inline(always)]
-    fn index_mut(&mut self, id: ValueId) -> &mut i64 {
-        &mut self.0[id.index()]
-    }
-}
-
 pub(super) struct Machine<'a, 'c> {
     pub routine: &'a Routine,
     pub memory: &'a mut Memory,
@@ -124,16 +98,9 @@ impl<'a, 'c> Machine<'a, 'c> {
 
     #[inline(always)]
     pub fn run(mut self, registers: &mut [i64], focus: Row) -> Outcome {
-        let (routine, mut registers) = (self.routine, Registers(registers));
+        let (routine, mut registers) = (self.routine, Registers::of(self.routine, registers));
         self.focus = focus;
-        let top = &self.context.state.tables[TableId::TOP];
-        let (cells, flags) = (&top.cells[..], &top.flags[..]);
-        routine.loads.columns.iter().for_each(|&(value, column)| registers[value] = cells[column as usize]);
-        routine
-            .loads
-            .flags
-            .iter()
-            .for_each(|&(value, column)| registers[value] = -i64::from(flags[column as usize]));
+        routine.loads.load(registers.reborrow(), &self.context.state.tables[TableId::TOP]);
         for section in &routine.sections {
             match section.table {
                 TableId::TOP => self.run_code(&mut registers, section),
@@ -143,14 +110,7 @@ impl<'a, 'c> Machine<'a, 'c> {
                 return self.outcome;
             }
         }
-        let top = &mut self.context.state.tables[TableId::TOP];
-        let (cells, flags) = (&mut top.cells[..], &mut top.flags[..]);
-        routine.stores.columns.iter().for_each(|&(value, column)| cells[column as usize] = registers[value]);
-        routine
-            .stores
-            .flags
-            .iter()
-            .for_each(|&(value, column)| flags[column as usize] = registers[value] as u8 & 1);
+        routine.stores.store(registers.reborrow(), &mut self.context.state.tables[TableId::TOP]);
         self.outcome
     }
 
@@ -266,17 +226,17 @@ impl<'a, 'c> Machine<'a, 'c> {
     }
 
     /// What the draws of this step or wave depend on.
-    #[inline]
+    #[inline(always)]
     pub fn moment(&mut self) -> Moment {
         self.spoil();
         let state = &*self.context.state;
         *self.moment.get_or_insert_with(|| Moment::new(state.seed, state.step, state.waves))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn lot(&mut self, Lot { key, table }: Lot, row: Row) -> u32 {
         let state = &*self.context.state;
-        let identity = state.identity(state.around(row, table));
+        let identity = if table == TableId::TOP { 0 } else { state.identity(state.around(row, table)) };
         self.moment().lots(key).of(identity)
     }
 

@@ -11,6 +11,7 @@ mod gate;
 mod lottery;
 mod machine;
 mod moves;
+mod registers;
 mod routine;
 mod scalar;
 mod storage;
@@ -65,7 +66,10 @@ impl Engine {
         let (mut registers, mut waiting) = (Vec::new(), Vec::new());
         make_room(&mut registers, code.registers.len())?;
         registers.extend(&code.registers);
-        make_room(&mut waiting, code.dependents.count() + 1)?;
+        make_room(
+            &mut waiting,
+            code.dependents.count() + code.routines.iter().map(|it| it.recalls.len()).sum::<usize>() + 1,
+        )?;
         let (memory, is_fresh) = (Memory::new(&code)?, zeroed(code.dependents.count(), 1)?);
         Ok(Self { code, registers, memory, is_fresh, waiting, may_be_played: true, may_be_jammed: true })
     }
@@ -139,7 +143,7 @@ impl Engine {
             self.may_be_jammed = model.wiring.gates.iter().any(holds);
         }
         // A jammed gate tries again in every wave, which only the general one allows for.
-        let is_general = self.may_be_jammed || matches!(self.code.routines[function].job, Job::Trial(_));
+        let is_general = self.may_be_jammed || matches!(self.code.routines[function].job, Job::Trial);
         let flag = model.layout.woken[actor].expect("a firing can ask its own node");
         context.state.set_flag(row, flag, true);
         *focus = self.code.focus(model, function, row);
@@ -204,9 +208,14 @@ impl Engine {
         self.waiting.extend((!self.is_fresh[first.index()]).then_some(first.0));
         while let Some(&top) = self.waiting.last() {
             let (function, routine) = (FunctionId(top), &self.code.routines[FunctionId(top)]);
-            if let Some(stale) = routine.recalls.iter().find(|recall| !self.is_fresh[recall.function.index()])
-            {
-                self.waiting.push(stale.function.0);
+            if self.is_fresh[function.index()] {
+                self.waiting.pop();
+                continue;
+            }
+            let (depth, recalled) =
+                (self.waiting.len(), routine.recalls.iter().map(|recall| recall.function));
+            self.waiting.extend(recalled.filter(|it| !self.is_fresh[it.index()]).map(|it| it.0));
+            if self.waiting.len() > depth {
                 continue;
             }
             self.waiting.pop();
@@ -249,8 +258,7 @@ impl Engine {
         for recall in &routine.recalls {
             self.registers.copy_within(recall.from.clone(), recall.to);
         }
-        let registers = &mut self.registers[routine.first_register..][..routine.register_count()];
-        Machine::new(routine, &mut self.memory, context, is_dry).run(registers, focus)
+        Machine::new(routine, &mut self.memory, context, is_dry).run(&mut self.registers, focus)
     }
 }
 

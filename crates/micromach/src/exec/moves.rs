@@ -1,6 +1,7 @@
 //! Moves of any shape.
 
-use super::machine::{Machine, Registers};
+use super::machine::Machine;
+use super::registers::Registers;
 use crate::graph::{NodeId, TableId};
 use crate::ir::{End, Leg, Move, ValueId};
 use crate::number::Faults;
@@ -123,8 +124,12 @@ impl Machine<'_, '_> {
     /// The negative of an amount takes it back.
     #[inline(always)]
     pub(super) fn carry(&mut self, registers: &mut Registers<'_>, leg: &Leg, row: Row, amount: u64) {
-        leg.origin.as_ref().inspect(|origin| self.take(registers, origin, row, amount));
-        leg.target.as_ref().inspect(|target| self.give(registers, target, row, amount));
+        if let Some(origin) = &leg.origin {
+            self.take(registers, origin, row, amount);
+        }
+        if let Some(target) = &leg.target {
+            self.give(registers, target, row, amount);
+        }
     }
 
     #[inline(always)]

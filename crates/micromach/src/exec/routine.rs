@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::formula::Memo;
 use super::lottery::Lottery;
+use super::registers::TopCells;
 use super::scalar::{self, Instruction};
 use super::storage::Home;
 use super::vector::Program;
@@ -28,12 +29,6 @@ pub(super) struct Routine {
     pub lotteries: Map<InstId, Lottery>,
     /// Of the cells that checks read: those that it loads if it is a check, and else those that it stores.
     pub checked_cells: Vec<u32>,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct TopCells {
-    pub columns: Vec<(ValueId, u32)>,
-    pub flags: Vec<(ValueId, u32)>,
 }
 
 /// Registers that are copied from another routine's results.
@@ -75,15 +70,6 @@ impl Needs {
     }
 }
 
-impl TopCells {
-    fn push(&mut self, value: ValueId, cell: Cell) {
-        match cell {
-            Cell::Column(column) => self.columns.push((value, column)),
-            Cell::Flag(flag) => self.flags.push((value, flag.column)),
-        }
-    }
-}
-
 impl Routine {
     pub fn new(
         job: Job,
@@ -112,6 +98,8 @@ impl Routine {
             checked_cells,
         };
         routine.list_top_cells(earlier);
+        routine.loads.join_neighbours();
+        routine.stores.join_neighbours();
         routine.plan_extras(needs);
         routine.sections =
             routine.ir.regions.iter().map(|region| scalar::assemble(&routine.ir, region)).collect();

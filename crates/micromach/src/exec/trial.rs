@@ -1,7 +1,8 @@
 //! Tries a fired node's turn, and finds why it would come to nothing.
 
-use super::machine::{Machine, Registers};
+use super::machine::Machine;
 use super::moves::MOST;
+use super::registers::Registers;
 use crate::eval::Rate;
 use crate::graph::Named;
 use crate::ir::{Leg, Lot, Trial};

@@ -1,6 +1,8 @@
 //! Adds instructions to a function. It folds what is constant, and puts each result in the outermost
 //! table that its operands allow, so that what is the same for all rows is worked out once.
 
+use std::ops::Range;
+
 use super::{Arithmetic, Cell, Function, Inst, NUMBER_WORDS, Op, Role, Type, Value, ValueId};
 use crate::graph::{Span, TableId};
 use crate::hash::Map;
@@ -11,16 +13,29 @@ pub(crate) struct Builder {
     /// The place in the model that new instructions stand for.
     pub span: Span,
     constants: Map<i64, ValueId>,
+    /// The values that are set aside for the variables of the top level's columns.
+    columns: Range<u32>,
 }
 
 impl Builder {
     pub fn new() -> Self {
-        let mut builder =
-            Self { function: Function::default(), span: Span::default(), constants: Map::default() };
+        let mut builder = Self {
+            function: Function::default(),
+            span: Span::default(),
+            constants: Map::default(),
+            columns: 0..0,
+        };
         for constant in [0, -1, 1] {
             builder.value(Type::Whole, TableId::TOP, Role::Constant(constant));
         }
         builder
+    }
+
+    /// Numbers the variables of the top level in the order of their columns, so that they can be copied together.
+    pub fn keep_order_of_columns(&mut self, count: usize) {
+        let first = self.function.values.len() as u32;
+        (0..count).for_each(|_| _ = self.value(Type::Whole, TableId::TOP, Role::Constant(0)));
+        self.columns = first..first + count as u32;
     }
 
     fn value(&mut self, ty: Type, table: TableId, role: Role) -> ValueId {
@@ -53,7 +68,14 @@ impl Builder {
 
     /// A variable that lives in a cell, or that an instruction has yet to give its first value.
     pub fn variable(&mut self, ty: Type, table: TableId, cell: Option<Cell>) -> ValueId {
-        self.value(ty, table, Role::Variable(cell))
+        let role = Role::Variable(cell);
+        if let (TableId::TOP, Some(Cell::Column(column))) = (table, cell)
+            && let Some(id) = self.columns.clone().nth(column as usize).map(ValueId)
+        {
+            self.function.values[id] = Value { ty, table, role };
+            return id;
+        }
+        self.value(ty, table, role)
     }
 
     pub fn variable_from(&mut self, ty: Type, table: TableId, from: ValueId) -> ValueId {

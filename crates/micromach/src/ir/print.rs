@@ -71,7 +71,7 @@ impl<'a> Listing<'a> {
                 let next = wave.next.map(|next| format!(", then f{}", next.0)).unwrap_or_default();
                 wave.fired.map_or("wave".into(), |actor| format!("firing of {}", path(actor))) + &next
             }
-            Job::Trial(actor) => format!("trial of {}", path(*actor)),
+            Job::Trial => "trial".into(),
             Job::Check { name, .. } => (*name).into(),
         }
     }

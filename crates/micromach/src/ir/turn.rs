@@ -76,6 +76,8 @@ pub(crate) struct Contest {
 /// A gate hands on what it holds.
 #[derive(Clone, Debug)]
 pub(crate) struct Gate {
+    /// Whether each output has one copy, and makes no instances.
+    pub is_plain: bool,
     pub node: NodeId,
     pub held: ValueId,
     /// The variables of its place in the circle: the output, what that was given, and its instance. A random gate has none.

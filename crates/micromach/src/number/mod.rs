@@ -24,7 +24,7 @@ bitflags::bitflags! {
         const UNDEFINED = 2;
         /// A gate could not hand on all that it held.
         const JAM = 4;
-        /// An instance pool had no room within the memory budget.
+        /// An instance pool or a long delay had no room within the memory budget.
         const BUDGET = 8;
         /// `roll` was asked for more than 10,000 dice.
         const DICE = 16;

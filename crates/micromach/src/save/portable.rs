@@ -157,6 +157,10 @@ impl<'de> Deserialize<'de> for Name {
 }
 
 impl Clock {
+    pub fn policy(&self) -> Policy {
+        if self.ordered { Policy::Ordered } else { Policy::Fair }
+    }
+
     pub fn of(state: &State) -> Self {
         let State { step, waves, seed, next_key, .. } = *state;
         Self { step, waves, seed, ordered: state.policy == Policy::Ordered, next_key }
@@ -165,7 +169,7 @@ impl Clock {
     pub fn set(self, state: &mut State) {
         (state.step, state.waves, state.seed, state.next_key) =
             (self.step, self.waves, self.seed, self.next_key);
-        state.policy = if self.ordered { Policy::Ordered } else { Policy::Fair };
+        state.policy = self.policy();
     }
 }
 

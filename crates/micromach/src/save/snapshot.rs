@@ -9,6 +9,7 @@ use super::{soundness, transit};
 use crate::compile::{Compiled, TableLayout, batch_cost};
 use crate::error::Error;
 use crate::graph::{Id, NodeId, TableId};
+use crate::options::Policy;
 use crate::state::{Rows, State};
 
 pub(super) type Word = [u8; 8];
@@ -59,6 +60,10 @@ impl<'a> Snapshot<'a> {
         let (clock, view) = View::open(model, stamp, bytes)?;
         soundness::check(model, view).ok_or(Error::DamagedSnapshot)?;
         Ok(Self { clock, view })
+    }
+
+    pub(crate) fn policy(&self) -> Policy {
+        self.clock.policy()
     }
 
     /// How many rows of a table are alive.

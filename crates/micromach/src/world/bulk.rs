@@ -103,6 +103,8 @@ impl World {
         let found = experiment.find_rounds(most, is_heard);
         experiment.put(found.map_or(0, |(_, count)| count));
         (self.events, self.state.waves, self.scratch.trace) = (events, waves, None);
+        // A spoiled experiment leaves results that are wrong.
+        self.engine.forget();
 
         let result = found.map_or(Ok(0), |(round, count)| self.take_rounds(round, count, row, &courses));
         self.scratch.courses.0 = courses;

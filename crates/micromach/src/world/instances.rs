@@ -1,7 +1,7 @@
 //! Tying a game's entities to instances.
 
 use super::World;
-use crate::compile::{BATCH_COST, TableLayout, batch_cost};
+use crate::compile::{BATCH_COST, TableLayout};
 use crate::error::Error;
 use crate::eval::Asking;
 use crate::graph::{Kind, Named, NodeId, TableId};
@@ -88,8 +88,8 @@ impl World {
         if node.by == 1 {
             return Ok(());
         }
-        // A short delay's row pays one cell for each step, which is half of what a long one's batch costs.
-        if count > budget / batch_cost(node).max(BATCH_COST / 2) {
+        // A short delay's row pays as much for each of its steps.
+        if count > budget / BATCH_COST {
             return Err(Error::OverBudget { budget });
         }
         // Within a step, a row's new batch may enter before its oldest has left.

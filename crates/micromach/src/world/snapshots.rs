@@ -24,7 +24,7 @@ impl World {
     /// Goes back to a snapshot that was taken under the same program. Bytes after its end are ignored.
     ///
     /// Watches, reserves, the memory budget and parked state stay, and the queue of events is emptied.
-    /// It allocates only if the snapshot has more instances or batches than the reserves hold.
+    /// It allocates only if the snapshot has more instances or batches than the reserves hold, or the other policy.
     ///
     /// # Errors
     /// [`Error::ForeignSnapshot`], [`Error::DamagedSnapshot`], [`Error::OverBudget`] and
@@ -34,6 +34,9 @@ impl World {
         snapshot.make_room_for_batches(self.program.compiled(), &mut self.state)?;
         for table in self.state.tables.ids().skip(1) {
             self.reserve_rows(table, snapshot.len(table))?;
+        }
+        if snapshot.policy() != self.state.policy {
+            self.use_code(self.program.code(snapshot.policy()))?;
         }
         snapshot.copy_into(self.program.compiled(), &mut self.state);
         self.rebase();

@@ -75,6 +75,7 @@ impl World {
     pub(super) fn use_code(&mut self, code: Arc<Code>) -> Result<(), Error> {
         let mut engine = Engine::new(code)?;
         engine.fit(&self.state)?;
+        *engine.tier() = *self.engine.tier();
         self.engine = engine;
         self.follow_watches()
     }

@@ -1,6 +1,8 @@
 //! The engine does what the reference does, on random models with a random player.
 
-use micromach::{Event, EventKind, Faults, Options, World};
+use std::collections::HashMap;
+
+use micromach::{Event, EventKind, Faults, Node, Options, World};
 use micromach_testkit::{Action, Case, Features, Shape, compile, first_difference, for_each_seed};
 
 use crate::support::{POLICIES, apply_by_reference, engine_step, events, reference_step};
@@ -49,11 +51,13 @@ fn on_crowds_with_more_features() {
 fn on_a_full_pool_before_a_closed_flow() {
     let program =
         compile("auto source s  pool full at 9223372036854775807  pool other  s --> full  s -1|3-> other");
-    let mut world = World::new(&program, Options::default()).unwrap();
-    engine_step(&mut world);
-    assert_eq!(world.faults(), Faults::empty(), "a closed flow stops the turn, wherever it stands");
-    (0..2).for_each(|_| engine_step(&mut world));
-    assert_eq!(world.faults(), Faults::OVERFLOW);
+    for step in [engine_step, reference_step] {
+        let mut world = World::new(&program, Options::default()).unwrap();
+        step(&mut world);
+        assert_eq!(world.faults(), Faults::empty(), "a closed flow stops the turn, wherever it stands");
+        (0..2).for_each(|_| step(&mut world));
+        assert_eq!(world.faults(), Faults::OVERFLOW);
+    }
 }
 
 #[test]
@@ -63,9 +67,27 @@ fn on_a_turn_that_both_the_budget_and_its_own_pool_stop() {
          pool cells of Cell(cells) at 1",
     );
     let start = |budget| World::new(&program, Options::default().memory_budget(budget)).ok();
-    let mut world = (0..).find_map(start).unwrap();
-    engine_step(&mut world);
-    assert_eq!(world.faults(), Faults::BUDGET);
+    for step in [engine_step, reference_step] {
+        let mut world = (0..).find_map(start).unwrap();
+        step(&mut world);
+        assert_eq!(world.faults(), Faults::BUDGET);
+    }
+}
+
+#[test]
+fn on_more_buttons_than_get_waves_of_their_own() {
+    let lets: String = (1..60).map(|n| format!("let l{n} = max(l{}, xp) + 1\n", n - 1)).collect();
+    let buttons: String = (0..200).map(|n| format!("user all drain b{n}  gold -l59-> b{n}\n")).collect();
+    let program = compile(&format!(
+        "T(ref gold) {{ pool xp at 1  let l0 = xp\n{lets}{buttons} }}  pool gold at 130  pool ts of T(gold) at 2"
+    ));
+    assert!(micromach::tooling::engine::ir(&program, POLICIES[0]).contains(": trial\n"));
+    let [mut engine, mut reference] = [(); 2].map(|()| World::new(&program, Options::default()).unwrap());
+    let action = Action::Fire(engine.locate("ts[2].b199").unwrap(), 3);
+    let firing = action.apply(&mut engine);
+    assert_eq!(firing.map(|it| it.map(|it| it.count)), Ok(Some(2)));
+    assert_eq!(firing, apply_by_reference(action, &mut reference));
+    assert_alike(&mut engine, &mut reference, "after the firing");
 }
 
 fn steps_agree(case: &Case, steps: u64) {
@@ -79,7 +101,7 @@ fn steps_agree(case: &Case, steps: u64) {
                 let foreseen =
                     if let Action::Fire(target, _) = action { engine.can_fire(target).ok() } else { None };
                 let (outcome, expected) = (action.apply(engine), apply_by_reference(action, reference));
-                assert_eq!(outcome, expected, "{when}");
+                assert_eq!((outcome, engine.faults()), (expected, reference.faults()), "{when}");
                 if let Ok(Some(firing)) = expected {
                     assert_eq!(foreseen, Some(firing.refusal.filter(|_| firing.count == 0)), "{when}");
                 }
@@ -107,7 +129,8 @@ fn watch_some(world: &mut World, seed: u64) {
 fn assert_alike(engine: &mut World, reference: &mut World, when: &str) {
     assert_eq!(first_difference(engine, reference), None, "engine against reference, {when}");
     assert_eq!(engine.faults(), reference.faults(), "the faults of engine and reference, {when}");
-    let (ours, theirs) = (sorted_events(engine), sorted_events(reference));
+    let ((ours, our_faults), (theirs, their_faults)) = (sorted_events(engine), sorted_events(reference));
+    assert_eq!(our_faults, their_faults, "the nodes to blame, {when}");
     if let Some(index) = (0..ours.len().max(theirs.len())).find(|&index| ours.get(index) != theirs.get(index))
     {
         let [ours, theirs] = [ours, theirs].map(|events| {
@@ -123,9 +146,13 @@ fn assert_alike(engine: &mut World, reference: &mut World, when: &str) {
 }
 
 /// The order of events within a step is not promised, and neither is how often a fault is repeated.
-fn sorted_events(world: &mut World) -> Vec<Event> {
-    let mut events = events(world);
-    events.retain(|event| !matches!(event.kind, EventKind::Fault(_)));
+fn sorted_events(world: &mut World) -> (Vec<Event>, HashMap<Node, Faults>) {
+    let (mut events, mut blamed) = (events(world), HashMap::<_, Faults>::new());
+    events.retain(|event| {
+        let EventKind::Fault(faults) = event.kind else { return true };
+        *blamed.entry(event.node).or_default() |= faults;
+        false
+    });
     events.sort_by_key(|event| {
         let kind = match event.kind {
             EventKind::Changed { old, new } => (0, old, new),
@@ -136,5 +163,5 @@ fn sorted_events(world: &mut World) -> Vec<Event> {
         };
         (event.node, event.instance, kind)
     });
-    events
+    (events, blamed)
 }

@@ -41,7 +41,7 @@ fn a_thousand_plots_that_grow_for_an_hour_are_small() {
         let mut world = start(text);
         let (size, cost) = (world.snapshot_size(), used(&world));
         run(&mut world, 10);
-        assert_eq!((world.snapshot_size() - size, used(&world) - cost), (16_000, 16_000));
+        assert_eq!((world.snapshot_size() - size, used(&world) - cost), (16_000, 8_000));
         assert!(size < 50_000 && cost < 70_000 && world.save().unwrap().len() < 20_000);
     });
     assert!(counted.bytes_max < 4 << 20, "{counted:?}");
@@ -94,7 +94,7 @@ fn a_reserve_stays_through_all_that_replaces_the_state() {
 #[test]
 fn a_reserve_that_could_never_be_filled_is_refused() {
     let mut world = start(STREAM);
-    assert_eq!(world.reserve(node("d"), 1 << 27), Err(Error::OverBudget { budget: 1 << 30 }));
+    assert_eq!(world.reserve(node("d"), 1 << 28), Err(Error::OverBudget { budget: 1 << 30 }));
     assert_eq!(world.reserve(node("done"), 1), Err(Error::NotInstancePool(node("done"))));
     assert_eq!(start("delay d").reserve(node("d"), 9), Ok(()));
 }
@@ -132,13 +132,13 @@ fn a_short_delay_costs_the_same_and_has_snapshots_of_one_size_whatever_it_holds(
 fn a_state_may_be_over_its_budget_by_the_batches_of_one_step() {
     let program = compile("pool ts of T at 3  T { auto source s  delay d by 100  s --> d }");
     let mut large = World::new(&program, Options::default()).unwrap();
-    let budget = used(&large) + 16;
+    let budget = used(&large) + 8;
     let mut small = World::new(&program, Options::default().memory_budget(budget)).unwrap();
     run(&mut large, 1);
     small.restore(&snapshot(&large)).unwrap();
     small.load(&large.save().unwrap()).unwrap();
     small.reload(&program).unwrap();
-    assert_eq!(used(&small), budget + 32);
+    assert_eq!(used(&small), budget + 16);
 
     run(&mut large, 1);
     assert_eq!(small.restore(&snapshot(&large)), Err(Error::OverBudget { budget }));
@@ -162,7 +162,7 @@ fn a_shorter_by_merges_the_batches_that_would_wait_too_long() {
     run(&mut world, 5);
     let before = used(&world);
     world.reload(&compile("delay d by 70  pool done  d -all-> done  source s")).unwrap();
-    assert_eq!(before - used(&world), 4 * 16);
+    assert_eq!(before - used(&world), 4 * 8);
     run(&mut world, 69);
     assert_eq!(world.get(node("done")), Ok(0));
     run(&mut world, 1);

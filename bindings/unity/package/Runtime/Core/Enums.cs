@@ -102,7 +102,7 @@ namespace Micromach
         Undefined = (int)Native.MM_FAULT_UNDEFINED,
         /// <summary>A gate could not hand on all that it held.</summary>
         Jam = (int)Native.MM_FAULT_JAM,
-        /// <summary>An instance pool had no room within the memory budget.</summary>
+        /// <summary>An instance pool or a long delay had no room within the memory budget.</summary>
         Budget = (int)Native.MM_FAULT_BUDGET,
         /// <summary><c>roll</c> was asked for more than 10,000 dice.</summary>
         Dice = (int)Native.MM_FAULT_DICE,

@@ -209,7 +209,7 @@ namespace Micromach
         /// </summary>
         internal const uint MM_FAULT_JAM = 4;
         /// <summary>
-        ///  An instance pool had no room within the memory budget.
+        ///  An instance pool or a long delay had no room within the memory budget.
         /// </summary>
         internal const uint MM_FAULT_BUDGET = 8;
         /// <summary>

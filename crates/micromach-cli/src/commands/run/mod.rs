@@ -6,7 +6,6 @@ mod incidents;
 mod plan;
 mod runner;
 mod start;
-mod strides;
 mod table;
 mod trace;
 

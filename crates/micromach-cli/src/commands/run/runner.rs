@@ -2,13 +2,12 @@
 
 use anyhow::{Context, Result, anyhow};
 use micromach::{Error, Target, World};
-use micromach_balance::{Action, Press, Verb};
+use micromach_balance::{Action, Press, Strides, Verb};
 
 use super::Arguments;
 use super::formats::{self, Printer};
 use super::incidents::{self, Incidents};
 use super::plan::{Plan, Planned, Stage};
-use super::strides::Strides;
 use crate::exit::Exit;
 use crate::messages;
 

@@ -5,10 +5,11 @@ mod select;
 
 pub(super) use select::assemble;
 
-use super::machine::{Machine, Registers};
+use super::machine::Machine;
 use super::moves::{MOST, gap};
+use super::registers::Registers;
 use crate::graph::NodeId;
-use crate::ir::{Arithmetic, InstId, Linear, Lot, POISON, Test, ValueId};
+use crate::ir::{Arithmetic, InstId, Linear, Lot, Op, POISON, Test, ValueId};
 
 /// `out = op(left, right)`.
 type Operands = [ValueId; 3];
@@ -31,18 +32,18 @@ pub(super) enum Instruction {
         out: ValueId,
         sum: Linear,
     },
-    /// A rate, which is at least `least` if its numerator is above 0. It leaves a number near the limit to `inst`.
+    /// A rate, which is at least `least` if its numerator is above 0. It leaves large numbers to `inst`.
     Rate {
         out: ValueId,
         faults: ValueId,
-        sum: Linear,
+        sum: SmallSum,
         inverse: u64,
         least: i8,
         inst: InstId,
     },
     Test {
         out: ValueId,
-        sum: Linear,
+        sum: SmallSum,
         test: Test,
         inst: InstId,
     },
@@ -57,6 +58,17 @@ pub(super) enum Instruction {
         out: ValueId,
         first: Lot,
         second: Lot,
+    },
+    /// An `all` move with constant rates and limits. `out` is whether `given` holds and it can be made.
+    Shift {
+        out: ValueId,
+        given: ValueId,
+        end: Shift,
+    },
+    ShiftTwo {
+        out: ValueId,
+        given: ValueId,
+        ends: [Shift; 2],
     },
     /// `out` is whether `given` holds and all of the rate can be taken, in which case it is.
     TakeAll(Transfer),
@@ -75,6 +87,11 @@ pub(super) enum Instruction {
         rate: ValueId,
         amount: ValueId,
         raised: ValueId,
+    },
+    /// Has the gate of `inst` hand on what it holds, if anything.
+    Serve {
+        held: ValueId,
+        inst: InstId,
     },
     /// Executes `inst` as the IR has it, unless `guard` is 0.
     General {
@@ -95,6 +112,43 @@ pub(super) struct Transfer {
     raised: ValueId,
     /// The node at which a lack of room is a fault.
     unbounded: Option<NodeId>,
+}
+
+/// A constant change of an amount, which it can take if it lies at most `span` above `lowest`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shift {
+    amount: ValueId,
+    change: i32,
+    lowest: i64,
+    span: u64,
+}
+
+impl Shift {
+    #[inline(always)]
+    fn fits(&self, amount: i64) -> bool {
+        amount.wrapping_sub(self.lowest) as u64 <= self.span
+    }
+}
+
+/// A numerator whose factors have 32 bits.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SmallSum {
+    terms: [(ValueId, i32); 2],
+    constant: i32,
+}
+
+impl SmallSum {
+    /// `None` unless the values have 30 bits and a sign, with which nothing can overflow.
+    #[inline(always)]
+    fn numerator(&self, registers: &Registers<'_>) -> Option<i64> {
+        const HALF: i64 = 1 << 30;
+        let [(first, first_factor), (second, second_factor)] = self.terms;
+        let (first, second) = (registers[first], registers[second]);
+        let is_small = ((first.wrapping_add(HALF) | second.wrapping_add(HALF)) as u64) < 2 * HALF as u64;
+        is_small.then(|| {
+            first * i64::from(first_factor) + second * i64::from(second_factor) + i64::from(self.constant)
+        })
+    }
 }
 
 impl Linear {
@@ -167,10 +221,12 @@ impl Machine<'_, '_> {
                     note!(if sum.divisor == 1 { (r[out] == POISON).into() } else { r[out] });
                 }
                 Instruction::Rate { out, faults, ref sum, inverse, least, inst } => match sum.numerator(&r) {
-                    Some(numerator @ ..0x8000_0000) if !IS_TRACED => {
-                        let quotient = ((numerator.max(0) as u128 * 2 * u128::from(inverse)) >> 64) as i64;
+                    Some(numerator @ 0..0x8000_0000) if !IS_TRACED => {
+                        let quotient =
+                            ((u128::from(2 * numerator as u64) * u128::from(inverse)) >> 64) as i64;
                         (r[out], r[faults]) = (quotient.max(numerator.min(least.into())), 0);
                     }
+                    Some(..0) if !IS_TRACED => (r[out], r[faults]) = (0, 0),
                     _ => self.execute(&mut r.reborrow(), inst),
                 },
                 Instruction::Test { out, ref sum, test, inst } => match sum.numerator(&r) {
@@ -183,6 +239,19 @@ impl Machine<'_, '_> {
                 }
                 Instruction::Precedes { out, first, second } => {
                     r[out] = -i64::from(self.lot(first, self.row) <= self.lot(second, self.row));
+                }
+                Instruction::Shift { out, given, ref end } => {
+                    let amount = r[end.amount];
+                    note!(end.fits(amount));
+                    let goes = r[given] & -i64::from(end.fits(amount));
+                    (r[out], r[end.amount]) = (goes, amount + (i64::from(end.change) & goes));
+                }
+                Instruction::ShiftTwo { out, given, ends: [ref first, ref second] } => {
+                    let amounts = (r[first.amount], r[second.amount]);
+                    note!(first.fits(amounts.0), second.fits(amounts.1));
+                    let goes = r[given] & -i64::from(first.fits(amounts.0) & second.fits(amounts.1));
+                    r[first.amount] = amounts.0 + (i64::from(first.change) & goes);
+                    (r[out], r[second.amount]) = (goes, amounts.1 + (i64::from(second.change) & goes));
                 }
                 Instruction::TakeAll(ref it) => {
                     let (amount, rate) = (r[it.amount], r[it.rate]);
@@ -231,6 +300,14 @@ impl Machine<'_, '_> {
                     let arrived = r[rate] & r[given];
                     r[amount] += arrived;
                     r[raised] = r[raised].wrapping_add(arrived);
+                }
+                Instruction::Serve { held, inst } => {
+                    note!(r[held] == 0);
+                    if r[held] != 0
+                        && let Op::Serve(gate) = &self.routine.ir.insts[inst].op
+                    {
+                        self.serve(&mut r.reborrow(), gate);
+                    }
                 }
                 Instruction::General { guard, inst } => {
                     note!(r[guard] == 0);

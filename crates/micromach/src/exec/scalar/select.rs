@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::{Instruction, Transfer};
+use super::{Instruction, Shift, SmallSum, Transfer};
 use crate::exec::routine::Section;
-use crate::ir::{Arithmetic, End, Function, Input, InstId, Move, Op, Purpose, Region, ValueId};
+use crate::ir::{Arithmetic, End, Function, Input, InstId, Linear, Move, Op, Purpose, Region, ValueId};
 
 pub(in crate::exec) fn assemble(ir: &Function, region: &Region) -> Section {
     let mut section =
@@ -16,7 +16,10 @@ pub(in crate::exec) fn assemble(ir: &Function, region: &Region) -> Section {
             Op::Load { .. } | Op::Store { .. } | Op::Recall { .. } => {}
             Op::Acted { .. } => section.acts.push(inst),
             Op::Report { faults, .. } if is_from_formulas(ir, *faults) => section.reports.push(inst),
-            Op::Move(it) if it.has_distinct_ends() && it.is_all => all_move(it, sink, &mut section.code),
+            Op::Move(it) if it.has_distinct_ends() && it.is_all => match constant_move(ir, it) {
+                Some(shift) => section.code.push(shift),
+                None => all_move(it, sink, &mut section.code),
+            },
             Op::Move(it) if it.has_distinct_ends() && it.ends().next().is_some() => {
                 any_move(it, sink, &mut section.code)
             }
@@ -31,7 +34,55 @@ fn is_from_formulas(ir: &Function, faults: ValueId) -> bool {
     ir.constant(faults).is_none() && !ir.has_constant_faults
 }
 
+/// The numerator of a formula that has no doubt, if its factors are small.
+fn small_sum(op: &Op) -> Option<SmallSum> {
+    let Op::Settle { formula, .. } = op else { return None };
+    let Linear { terms: [first, second], constant, .. } = formula.fast;
+    let terms = [(first.0, first.1.try_into().ok()?), (second.0, second.1.try_into().ok()?)];
+    (formula.doubt == ValueId::ZERO).then_some(SmallSum { terms, constant: constant.try_into().ok()? })
+}
+
+/// One instruction for an `all` move with one or two ends, if its rates and limits are constants and it has no fault to report.
+fn constant_move(ir: &Function, it: &Move) -> Option<Instruction> {
+    let shift = |end: &End, gives: bool, rate| {
+        let (rate, limit) =
+            (i32::try_from(ir.constant(rate)?).ok().filter(|&rate| rate > 0)?, ir.constant(end.limit)?);
+        let (change, lowest, highest) = match gives {
+            true => (rate, i64::MIN, limit.checked_sub(rate.into())?),
+            false => (-rate, limit.checked_add(rate.into())?, i64::MAX),
+        };
+        let is_plain = !end.is_unbounded && end.raised == ValueId::ZERO;
+        is_plain.then_some(Shift { amount: end.amount, change, lowest, span: highest.abs_diff(lowest) })
+    };
+    let ends = it.legs.iter().flat_map(|leg| leg.ends().map(|(end, gives)| shift(end, gives, leg.rate)));
+    let (out, given) = (it.out, it.go);
+    match ends.take(3).collect::<Option<SmallVec<[_; 3]>>>()?[..] {
+        _ if it.is_dry || it.legs.iter().any(|leg| leg.ends().next().is_none()) => None,
+        [end] => Some(Instruction::Shift { out, given, end }),
+        [first, second] => Some(Instruction::ShiftTwo { out, given, ends: [first, second] }),
+        _ => None,
+    }
+}
+
 fn single(op: &Op, inst: InstId) -> Instruction {
+    match (op, small_sum(op)) {
+        (&Op::Settle { out, purpose: purpose @ (Purpose::Rate | Purpose::Price), formula }, Some(sum)) => {
+            // This is exact for numerators below 2^31, of which a divisor as large leaves nothing.
+            let divisor = formula.fast.divisor as u64;
+            let inverse = if divisor < 1 << 31 { (1u64 << 63).div_ceil(divisor) } else { 0 };
+            let least = (purpose == Purpose::Price).into();
+            Instruction::Rate { out: out.value, faults: out.faults, sum, inverse, least, inst }
+        }
+        (&Op::Settle { out, purpose: Purpose::Truth(test), .. }, Some(sum))
+            if out.faults == ValueId::ZERO =>
+        {
+            Instruction::Test { out: out.value, sum, test, inst }
+        }
+        _ => plain(op, inst),
+    }
+}
+
+fn plain(op: &Op, inst: InstId) -> Instruction {
     match *op {
         Op::Copy { out, from } => Instruction::Or([out, from, from]),
         Op::Any { into, from } => Instruction::Or([into, into, from]),
@@ -45,29 +96,6 @@ fn single(op: &Op, inst: InstId) -> Instruction {
         },
         Op::Select { out, test, then, otherwise } => Instruction::Select { out, test, then, otherwise },
         Op::Linear { out, sum } => Instruction::Linear { out, sum },
-        Op::Settle { out, purpose: purpose @ (Purpose::Rate | Purpose::Price), formula }
-            if formula.doubt == ValueId::ZERO =>
-        {
-            // This is exact for numerators below 2^31, of which a divisor as large leaves nothing.
-            let divisor = formula.fast.divisor as u64;
-            let (inverse, least) = (
-                if divisor < 1 << 31 { (1u64 << 63).div_ceil(divisor) } else { 0 },
-                purpose == Purpose::Price,
-            );
-            Instruction::Rate {
-                out: out.value,
-                faults: out.faults,
-                sum: formula.fast,
-                inverse,
-                least: least.into(),
-                inst,
-            }
-        }
-        Op::Settle { out, purpose: Purpose::Truth(test), formula }
-            if formula.doubt == ValueId::ZERO && out.faults == ValueId::ZERO =>
-        {
-            Instruction::Test { out: out.value, sum: formula.fast, test, inst }
-        }
         Op::Input { out, input: Input::Due(interval) } => {
             let (twos, odd) = (interval.trailing_zeros(), interval >> interval.trailing_zeros());
             // Each of Newton's steps doubles the correct bits of the inverse modulo 2^64.
@@ -76,6 +104,7 @@ fn single(op: &Op, inst: InstId) -> Instruction {
             Instruction::Due { out, inverse, twos, most: u64::MAX / interval }
         }
         Op::Precedes { out, first, second } => Instruction::Precedes { out, first, second },
+        Op::Serve(ref gate) => Instruction::Serve { held: gate.held, inst },
         _ => Instruction::General { guard: op.guard(), inst },
     }
 }

@@ -12,7 +12,8 @@ use crate::compile::TableLayout;
 use crate::draw::Site;
 use crate::exec::formula::chance;
 use crate::exec::lottery::Lottery;
-use crate::exec::machine::{Machine, Registers};
+use crate::exec::machine::Machine;
+use crate::exec::registers::Registers;
 use crate::ir::{Contest, Dice, Draw, Op, POISON, Purpose, ValueId};
 use crate::state::Row;
 

@@ -22,6 +22,7 @@ use crate::eval::Asking;
 use crate::graph::{Assertion, ExprId, FlowId, IdVec, Kind, TableId, When};
 use crate::hash::Map;
 use crate::options::Policy;
+use crate::reference::Mover;
 
 /// All functions of a model, under one policy.
 #[derive(Debug, Default)]
@@ -44,8 +45,8 @@ pub(crate) enum Job {
     Step(Requests),
     /// Its result tells whether it has triggered anyone.
     Wave(Wave),
-    /// It only tells whether a firing is refused. [`Module::any_wave`] then takes it.
-    Trial(ActorId),
+    /// It only tells whether the firing of a node without a wave of its own is refused. [`Module::any_wave`] then takes it.
+    Trial,
     /// It has no effect but for its results and reports, which stay the same while the cells that it loads do, unless it is volatile.
     Check {
         name: &'static str,
@@ -187,6 +188,9 @@ fn lower_rules<'a>(context: Context<'a>, scope: &'a Scope, policy: Policy) -> (R
     let (model, mut turns) = (context.model, turns::list(context.model, scope));
     let gates = turns::gates(model, scope, &turns);
     let mut accounts = Accounts::new(Reader::new(context, scope), turns::refilled(model, &turns, &gates));
+    if scope.asking == Asking::Step {
+        accounts.reader.code.keep_order_of_columns(model.layout.tables[TableId::TOP].columns);
+    }
     if let Some(fired) = scope.fired {
         turns::try_firing(&mut accounts, fired, &turns[0].flows);
     }
@@ -233,15 +237,12 @@ fn lower_firings(context: Context<'_>, policy: Policy, module: &mut Module) {
     let mut allowance =
         4096 + 32 * (graph.nodes.len() + graph.flows.len() + graph.triggers.len() + graph.conditions.len());
     let mut later_waves: Map<Vec<ActorId>, FunctionId> = Map::default();
-    for button in buttons {
+    let mut buttons = buttons.into_iter();
+    while allowance > 0
+        && let Some(button) = buttons.next()
+    {
         let mut scope = Scope { fired: Some(button), ..Scope::new(Asking::Wave, vec![button]) };
         module.firings.insert(button, FunctionId(module.functions.len() as u32));
-        if allowance == 0 {
-            let mut accounts = Accounts::new(Reader::new(context, &scope), Default::default());
-            turns::try_firing(&mut accounts, button, &turns::list(model, &scope)[0].flows);
-            module.functions.push((Job::Trial(button), passes::run(model, accounts.reader.code)));
-            continue;
-        }
         loop {
             let (Reader { code, mut spanned, .. }, triggered) = lower_rules(context, &scope, policy);
             allowance = allowance.saturating_sub(code.function.values.len() + code.function.insts.len());
@@ -261,6 +262,21 @@ fn lower_firings(context: Context<'_>, policy: Policy, module: &mut Module) {
             scope = Scope::new(Asking::Wave, triggered);
         }
     }
+    if buttons.len() > 0 {
+        lower_trial(context, buttons.collect(), module);
+    }
+}
+
+fn lower_trial(context: Context<'_>, buttons: Vec<ActorId>, module: &mut Module) {
+    let scope = Scope::new(Asking::Wave, buttons);
+    let mut accounts = Accounts::new(Reader::new(context, &scope), Default::default());
+    for turn in turns::list(context.model, &scope) {
+        if let Mover::Actor(button) = turn.mover {
+            turns::try_firing(&mut accounts, button, &turn.flows);
+        }
+    }
+    let trial = module.functions.push((Job::Trial, passes::run(context.model, accounts.reader.code)));
+    module.firings.extend(scope.asked.iter().map(|&button| (button, trial)));
 }
 
 fn lower_kept(context: Context<'_>, expr: ExprId, module: &mut Module) -> Kept {

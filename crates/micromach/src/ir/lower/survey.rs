@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::compile::Compiled;
 use crate::graph::{Expr, ExprId, IdVec, TableId};
 
-/// A top-level `let` with more operators than this gets a function of its own, or each reader would repeat it.
+/// A top-level `let` or `add` with more operators than this gets a function of its own, or each reader would repeat it.
 const MAX_INLINE_SIZE: u8 = 64;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,7 +23,7 @@ pub(super) struct Facts {
 #[derive(Debug)]
 pub(super) struct Survey {
     pub facts: IdVec<ExprId, Facts>,
-    /// The sums and large `let`s of the top level, whose values are kept while their inputs stay. Each comes after those that it reads.
+    /// The sums and large `let`s and `add`s of the top level, whose values are kept while their inputs stay. Each comes after those that it reads.
     pub kept: Vec<ExprId>,
 }
 
@@ -50,12 +50,16 @@ impl Survey {
 
     fn conclude(&mut self, model: &Compiled, id: ExprId) {
         let expr = model.graph.exprs[id];
-        if let Expr::Let(named) = expr
-            && let named = &model.graph.lets[named]
-            && named.table == TableId::TOP
-            && self.facts[named.body].size > MAX_INLINE_SIZE
+        let graph = &model.graph;
+        let body = match expr {
+            Expr::Let(named) => Some((graph.lets[named].table, graph.lets[named].body)),
+            Expr::Value(node) => graph.nodes[node].add.map(|add| (graph.nodes[node].table, add)),
+            _ => None,
+        };
+        if let Some((TableId::TOP, body)) = body
+            && self.facts[body].size > MAX_INLINE_SIZE
         {
-            self.keep(named.body);
+            self.keep(body);
         }
         let is_volatile = matches!(expr, Expr::Active(_) | Expr::Takeable(_));
         let mut facts = Facts { draws: expr.draws(), is_volatile, size: 1, ..self.facts[id] };

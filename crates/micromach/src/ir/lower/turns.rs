@@ -234,7 +234,7 @@ pub(super) fn serve(accounts: &mut Accounts<'_>, id: NodeId) {
             [columns.output(), columns.given(), columns.served()].map(|column| Cell::Column(column as u32));
         cells.map(|cell| code.variable(Type::Whole, node.table, Some(cell)))
     });
-    let mut gate = Gate { node: id, held, place, outputs: Vec::new(), tallies: Vec::new() };
+    let mut gate = Gate { node: id, held, place, outputs: Vec::new(), tallies: Vec::new(), is_plain: false };
     for &flow in &model.wiring.outputs[id] {
         let table = model.graph.flows[flow].table;
         accounts.reader.spanned.extend((table != node.table).then_some((node.table, table)));
@@ -252,6 +252,10 @@ pub(super) fn serve(accounts: &mut Accounts<'_>, id: NodeId) {
         gate.tallies.push((code.and(open, rate.extra), tally));
         accounts.flow(flow).carried.push(Carried { given: ValueId::TRUE, amount: tally });
     }
+    gate.is_plain = gate
+        .outputs
+        .iter()
+        .all(|leg| leg.table == node.table && leg.target.is_none_or(|end| end.budget == ValueId::ZERO));
     accounts.reader.code.span = node.span;
     accounts.reader.code.push(node.table, Op::Serve(Box::new(gate)));
 }
