@@ -282,10 +282,13 @@ impl Machine<'_, '_> {
             self.take_back(registers, &it.legs, row, count);
         }
         match (stop, full) {
-            (Some((index, at, shortage @ (Shortage::Budget | Shortage::Unbounded))), _) if !it.is_dry => {
-                if shortage == Shortage::Budget || self.could_go_on(registers, &it.legs, row, count + 1) {
-                    self.report_shortage(registers, &it.legs[index], at, Some(shortage));
-                }
+            (Some(_), _) if it.is_dry => {}
+            (Some((index, at, shortage)), _)
+                if shortage == Shortage::Budget
+                    || (shortage == Shortage::Unbounded
+                        && self.could_go_on(registers, &it.legs, row, count + 1)) =>
+            {
+                self.report_shortage(registers, &it.legs[index], at, Some(shortage));
             }
             (None, Some(node)) => self.fault(Faults::OVERFLOW, node, row),
             _ => {}

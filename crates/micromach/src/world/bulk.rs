@@ -114,7 +114,7 @@ impl World {
     /// Adds the rest to the cells, which are in place already.
     fn take_rounds(&mut self, round: Round, count: u32, row: Row, courses: &[Course]) -> Result<u32, Error> {
         let (model, mut result) = (self.program.compiled(), Ok(count * round.firings));
-        self.state.waves = self.state.waves.wrapping_add((round.waves * u64::from(count)) as _);
+        self.state.waves = self.state.waves.wrapping_add(round.waves * u64::from(count));
         self.events.dropped += if self.events.muted { 0 } else { round.trace.acts * u64::from(count) };
         let mut around = Some(row);
         while let Some(row) = around {
@@ -220,7 +220,7 @@ impl Experiment<'_> {
                 return None;
             }
         }
-        Some(Round { firings, waves: world.state.waves.into(), trace: world.scratch.trace? })
+        Some(Round { firings, waves: world.state.waves, trace: world.scratch.trace? })
     }
 }
 

@@ -75,6 +75,19 @@ fn on_a_turn_that_both_the_budget_and_its_own_pool_stop() {
 }
 
 #[test]
+fn on_an_overflow_in_a_rate_that_only_a_trigger_asks_about() {
+    let program = compile(
+        "user source s  pool a  pool b  converter shut  s --> a  shut -3|2-> a  pool ts of T(a, b) at 24
+         T(ref a, ref b) { pool big at 9007199254740997  converter c  c -big * big-> a  a .*.> b }",
+    );
+    let [mut engine, mut reference] = [(); 2].map(|()| World::new(&program, Options::default()).unwrap());
+    let action = Action::Fire(engine.locate("s").unwrap(), 1);
+    assert_eq!(action.apply(&mut engine), apply_by_reference(action, &mut reference));
+    assert_eq!(reference.faults(), Faults::OVERFLOW);
+    assert_alike(&mut engine, &mut reference, "after the firing");
+}
+
+#[test]
 fn on_more_buttons_than_get_waves_of_their_own() {
     let lets: String = (1..60).map(|n| format!("let l{n} = max(l{}, xp) + 1\n", n - 1)).collect();
     let buttons: String = (0..200).map(|n| format!("user all drain b{n}  gold -l59-> b{n}\n")).collect();

@@ -153,6 +153,10 @@ impl Selector<'_> {
             ValueId::TRUE => (Operand::ZERO, Operand::ZERO),
             _ => self.settle_fast(purpose, &formula.fast),
         };
+        // Only its range shows that it has no overflow to report, so it stays even if nothing reads it.
+        if out.faults != ValueId::ZERO && matches!(value, Operand::Slot(_)) {
+            self.code.push(Kernel::Fits(value, Operand::ZERO));
+        }
         [(out.value, value), (out.extra, extra), (out.faults, Operand::ZERO)]
             .into_iter()
             .for_each(|(id, it)| self.set(id, it));

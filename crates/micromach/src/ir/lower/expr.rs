@@ -263,7 +263,7 @@ impl<'a> Reader<'a> {
             Expr::Value(node) => {
                 let amount = self.amount_at(node, place);
                 match graph.nodes[node].add {
-                    Some(_) => self.pop().as_bonus(amount, &mut self.code),
+                    Some(_) => self.pop().added_to(amount, &mut self.code),
                     None => Lowered::whole(amount, ValueId::ZERO, &mut self.code),
                 }
             }

@@ -212,7 +212,7 @@ impl Lowered {
     }
 
     /// A node's value, with this number as its `add`.
-    pub fn as_bonus(self, amount: ValueId, code: &mut Builder) -> Self {
+    pub fn added_to(self, amount: ValueId, code: &mut Builder) -> Self {
         let form = self
             .form
             .clone()
