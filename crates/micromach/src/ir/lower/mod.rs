@@ -162,7 +162,13 @@ pub(crate) fn lower(model: &Compiled, policy: Policy, most: Requests) -> Module 
     ];
     for requests in kinds.into_iter().flatten() {
         let scope = Scope::of_step(model, requests);
-        let mut covered = model.layout.tables.map(|table| vec![0; table.flag_columns]);
+        // A bit that is no request asks for nothing.
+        let mut covered = model.layout.tables.map(|table| vec![u8::MAX; table.flag_columns]);
+        for (id, actor) in model.wiring.actors.entries() {
+            for flag in model.layout.activated[id].into_iter().chain([model.layout.requested[id]]) {
+                covered[actor.table][flag.column as usize] &= !flag.mask;
+            }
+        }
         for &actor in &scope.asked {
             for flag in scope.requests(model, actor).into_iter().flatten() {
                 covered[model.wiring.actors[actor].table][flag.column as usize] |= flag.mask;
