@@ -1,12 +1,14 @@
 //! A gate hands on what it holds.
 
+use super::contest::Entry;
 use super::machine::Machine;
 use super::moves::{MOST, gap};
 use super::registers::Registers;
 use crate::compile::TableLayout;
 use crate::draw::{Draws, Site};
-use crate::ir::{Gate, ValueId};
+use crate::ir::{Access, Gate, ValueId};
 use crate::number::{Faults, Real};
+use crate::reference::{Mover, by_place};
 use crate::state::Row;
 
 /// A gate that needs more visits than this is better served by skipping rounds.
@@ -29,6 +31,48 @@ impl Machine<'_, '_> {
         if !place.is_some_and(|place| self.serve_few(&mut registers.reborrow(), gate, place)) {
             self.serve_any(registers, gate);
         }
+    }
+
+    /// Serves the rows in this one that hold something, each with its own values in the registers for the while.
+    pub(super) fn serve_copies(&mut self, registers: &mut Registers<'_>, gates: &[Gate]) {
+        let (model, ir, outer) = (self.context.model, &self.routine.ir, self.row);
+        let table = |gate: &Gate| ir.table(gate.held);
+        if self.context.trace.is_some() && gates.iter().any(|gate| table(gate) != outer.table) {
+            return self.spoil();
+        }
+        let mut entries = std::mem::take(&mut self.memory.entries);
+        entries.clear();
+        for (gate, place) in gates.iter().zip(0..) {
+            let rows = self.context.state.inside(outer, table(gate));
+            let holding = rows.filter(|&row| self.get(registers, gate.held, row) > 0);
+            entries.extend(holding.map(|row| Entry { lot: 0, place, row: row.index }));
+        }
+        let of = |entry: &Entry| {
+            let gate = &gates[entry.place as usize];
+            (gate, Row { table: table(gate), index: entry.row })
+        };
+        let turn = |(gate, row): (&Gate, Row)| (Mover::Actor(model.wiring.actor_of[gate.node]), row);
+        entries.sort_unstable_by(|first, second| {
+            by_place(model, self.context.state, turn(of(first)), turn(of(second)))
+        });
+        self.note(entries.len() as i64);
+        for (gate, row) in entries.iter().map(of) {
+            let is_own = |value| ir.table(value) > outer.table && ir.table(value) <= row.table;
+            gate.accesses(&mut |value, _| {
+                if is_own(value) {
+                    registers[value] = self.get(registers, value, row);
+                }
+            });
+            self.row = row;
+            self.serve_any(registers, gate);
+            self.row = outer;
+            gate.accesses(&mut |value, access| {
+                if is_own(value) && access != Access::Read {
+                    self.set(registers, value, row, registers[value]);
+                }
+            });
+        }
+        self.memory.entries = entries;
     }
 
     #[inline(never)]
@@ -198,6 +242,10 @@ impl Machine<'_, '_> {
                 self.pass(registers, gate, output, (undone * output.weight).wrapping_neg());
             }
             if undone == 1 {
+                // Those rounds would have reported each lack of room.
+                for output in outputs.iter().filter(|output| !output.has_room && output.weight > 0) {
+                    self.hand(registers, gate, output, 1);
+                }
                 return;
             }
             rounds /= 2;

@@ -283,6 +283,7 @@ impl<'a, 'c> Machine<'a, 'c> {
             Op::Move(ref it) => self.make(registers, it, row),
             Op::Contest(ref contest) => self.hold(registers, id, contest),
             Op::Serve(ref gate) => self.serve(registers, gate),
+            Op::ServeCopies(ref gates) => self.serve_copies(registers, gates),
             Op::Enter { delay, amount, .. } => match self.context.trace {
                 None => {
                     let entered = self.context.state.enter_delay(model, delay, row, registers[amount]);

@@ -90,8 +90,18 @@ impl Memory {
             for (id, inst) in routine.ir.insts.entries() {
                 let copies = |table: TableId| if table == inst.table { 1 } else { capacity(table) };
                 match &inst.op {
-                    Op::Serve(gate) => {
-                        make_room(&mut self.outputs, gate.outputs.iter().map(|it| copies(it.table)).sum())?
+                    Op::Serve(_) | Op::ServeCopies(_) => {
+                        let gates = inst.op.gates().iter();
+                        make_room(
+                            &mut self.entries,
+                            gates.clone().map(|it| copies(routine.ir.table(it.held))).sum(),
+                        )?;
+                        for gate in gates {
+                            make_room(
+                                &mut self.outputs,
+                                gate.outputs.iter().map(|it| copies(it.table)).sum(),
+                            )?;
+                        }
                     }
                     Op::Contest(contest) => {
                         let all = contest.moves.iter().map(|it| copies(it.table)).sum();

@@ -90,6 +90,8 @@ pub(crate) enum Op {
     Move(Box<Move>),
     Contest(Contest),
     Serve(Box<Gate>),
+    /// Copies of one written gate that share a target hand on instance by instance.
+    ServeCopies(Vec<Gate>),
     /// A delay holds back what has arrived, in the cell `unripe`.
     Enter {
         delay: NodeId,
@@ -253,6 +255,15 @@ impl Op {
         }
     }
 
+    /// The gates that it serves.
+    pub fn gates(&self) -> &[Gate] {
+        match self {
+            Self::Serve(gate) => std::slice::from_ref(gate),
+            Self::ServeCopies(gates) => gates,
+            _ => &[],
+        }
+    }
+
     /// The moves that it makes.
     pub fn moves(&self) -> &[Move] {
         match self {
@@ -314,11 +325,8 @@ impl Op {
             Self::Report { faults, given, .. } => all(&[faults, given], Read, &[]),
             Self::Acted { given, ref amounts, .. } => all(&[given], Read, amounts),
             Self::Move(_) | Self::Contest(_) => self.moves().iter().for_each(|it| it.accesses(visit)),
-            Self::Serve(ref gate) => {
-                gate.tallies.iter().for_each(|&(weight, tally)| all(&[weight], Update, &[tally]));
-                gate.place.inspect(|place| all(&[], Update, place));
-                visit(gate.held, Update);
-                gate.outputs.iter().for_each(|leg| leg.accesses(Update, visit));
+            Self::Serve(_) | Self::ServeCopies(_) => {
+                self.gates().iter().for_each(|gate| gate.accesses(visit))
             }
             Self::Try(ref trial) => {
                 trial.flows.iter().for_each(|flow| all(&[flow.open, flow.faults, flow.drifts], Read, &[]));

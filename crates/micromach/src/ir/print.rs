@@ -278,6 +278,12 @@ impl Page<'_> {
                 write!(to, "contest by {}", if contest.is_by_lot { "lot" } else { "place" })?;
                 contest.moves.iter().try_for_each(|it| write!(to, "\n      {}", self.turn(it)))
             }
+            Op::ServeCopies(ref gates) => {
+                to.write_str("serve by place")?;
+                gates.iter().try_for_each(|gate| {
+                    write!(to, "\n      {}: {}", value(gate.held), self.legs(&gate.outputs))
+                })
+            }
             Op::Serve(ref gate) => write!(to, "serve {}: {}", value(gate.held), self.legs(&gate.outputs)),
             Op::Enter { delay, amount, .. } => {
                 write!(to, "enter {} {}", graph.node_path(delay), value(amount))

@@ -156,3 +156,14 @@ impl Move {
         visit(self.out, Access::Write);
     }
 }
+
+impl Gate {
+    pub fn accesses(&self, visit: &mut impl FnMut(ValueId, Access)) {
+        self.tallies.iter().for_each(|&(weight, _)| visit(weight, Access::Read));
+        let tallies = self.tallies.iter().map(|&(_, tally)| tally);
+        for variable in tallies.chain(self.place.into_iter().flatten()).chain([self.held]) {
+            visit(variable, Access::Update);
+        }
+        self.outputs.iter().for_each(|leg| leg.accesses(Access::Update, visit));
+    }
+}

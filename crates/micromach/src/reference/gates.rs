@@ -118,6 +118,9 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
                 if let Some(account) = self.account(graph.flows[passage.flow].target, passage.row) {
                     account.round = 0;
                 }
+            } else if rounds > 0 && passage.rate.amount > 0 {
+                // Those rounds would have reported its lack of room.
+                self.hand(position, 1);
             }
         }
     }

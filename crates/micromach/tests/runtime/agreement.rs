@@ -88,6 +88,39 @@ fn on_an_overflow_in_a_rate_that_only_a_trigger_asks_about() {
 }
 
 #[test]
+fn on_a_pool_that_fills_just_before_a_gate_skips_rounds() {
+    for room in 1..=3 {
+        let program = compile(&format!(
+            "auto source s  gate g  pool a  pool full at {}  s -{}-> g  g -6-> a  g -1-> full",
+            i64::MAX - room,
+            600 + room
+        ));
+        for step in [engine_step, reference_step] {
+            let mut world = World::new(&program, Options::default()).unwrap();
+            step(&mut world);
+            assert_eq!(world.faults(), Faults::OVERFLOW, "with room for {room}");
+        }
+    }
+}
+
+#[test]
+fn on_copies_of_a_gate_that_share_a_pool() {
+    for (inner, max) in ["G one(bank)  G two(bank)", "G one(bank)  pool gs of G(bank) at 2  G two(bank)"]
+        .into_iter()
+        .flat_map(|inner| (1..12).map(move |max| (inner, max)))
+    {
+        let program = compile(&format!(
+            "G(ref bank) {{ auto source s  gate g  s -2-> g  g --> bank }}  T(ref bank) {{ {inner} }}
+             pool bank max {max}  pool ts of T(bank) at 9  G last(bank)"
+        ));
+        let [mut engine, mut reference] = [(); 2].map(|()| World::new(&program, Options::default()).unwrap());
+        engine_step(&mut engine);
+        reference_step(&mut reference);
+        assert_alike(&mut engine, &mut reference, &format!("with `{inner}` and a max of {max}"));
+    }
+}
+
+#[test]
 fn on_more_buttons_than_get_waves_of_their_own() {
     let lets: String = (1..60).map(|n| format!("let l{n} = max(l{}, xp) + 1\n", n - 1)).collect();
     let buttons: String = (0..200).map(|n| format!("user all drain b{n}  gold -l59-> b{n}\n")).collect();

@@ -201,7 +201,7 @@ fn lower_rules<'a>(context: Context<'a>, scope: &'a Scope, policy: Policy) -> (R
         turns::try_firing(&mut accounts, fired, &turns[0].flows);
     }
     turns::take(&mut accounts, &mut turns, policy == Policy::Fair);
-    gates.iter().for_each(|&gate| turns::serve(&mut accounts, gate));
+    turns::serve(&mut accounts, &gates);
     aftermath::store_remainders(&mut accounts);
     let requests = aftermath::fire_triggers(&mut accounts, &turns);
     aftermath::store_requests(&mut accounts.reader, &requests);

@@ -59,15 +59,17 @@ pub(super) fn list(model: &Compiled, scope: &Scope) -> Vec<Turn> {
 pub(super) fn gates(model: &Compiled, scope: &Scope, turns: &[Turn]) -> Vec<NodeId> {
     let graph = &model.graph;
     if scope.has_all_gates {
-        return model.wiring.gates.clone();
+        let mut gates = model.wiring.gates.clone();
+        gates.sort_by_key(|&gate| (graph.nodes[gate].gate_depth, model.wiring.actor_of[gate]));
+        return gates;
     }
     let fed = |flow: &FlowId| {
         let (id, target) = (graph.flows[*flow].target, &graph.nodes[graph.flows[*flow].target]);
-        (target.kind == Kind::Gate).then_some((target.gate_depth, id))
+        (target.kind == Kind::Gate).then_some((target.gate_depth, model.wiring.actor_of[id], id))
     };
     let (mut waiting, mut gates): (BTreeSet<_>, _) =
         (turns.iter().flat_map(|turn| &turn.flows).filter_map(fed).collect(), Vec::new());
-    while let Some((_, gate)) = waiting.pop_first() {
+    while let Some((.., gate)) = waiting.pop_first() {
         waiting.extend(model.wiring.outputs[gate].iter().filter_map(fed));
         gates.push(gate);
     }
@@ -225,7 +227,36 @@ fn all_move(accounts: &mut Accounts<'_>, turn: &mut Turn, order: Order) -> Optio
     })
 }
 
-pub(super) fn serve(accounts: &mut Accounts<'_>, id: NodeId) {
+/// Each gate hands on in all its rows before the next, but for the copies of one declaration that share a target.
+pub(super) fn serve(accounts: &mut Accounts<'_>, gates: &[NodeId]) {
+    let (graph, outputs) =
+        (&accounts.reader.context.model.graph, &accounts.reader.context.model.wiring.outputs);
+    let declaration = |&id: &NodeId| {
+        let node = &graph.nodes[id];
+        let mut outward = std::iter::successors(Some(node.table), |&table| Some(graph.tables[table].parent));
+        (node.gate_depth, node.place, outward.find(|&table| graph.tables[table].depth <= 1))
+    };
+    let reaches_out = |&&id: &&NodeId| {
+        let mut targets = outputs[id].iter().map(|&flow| &graph.nodes[graph.flows[flow].target]);
+        let table = graph.nodes[id].table;
+        table != TableId::TOP && targets.any(|it| it.holds() && (it.table < table || it.instances.is_some()))
+    };
+    for copies in gates.chunk_by(|first, second| declaration(first) == declaration(second)) {
+        if copies.iter().filter(reaches_out).count() < 2 {
+            for &id in copies {
+                let gate = lower_gate(accounts, id);
+                accounts.reader.code.push(graph.nodes[id].table, Op::Serve(Box::new(gate)));
+            }
+            continue;
+        }
+        let tables = copies.iter().map(|&id| graph.nodes[id].table);
+        let table = tables.reduce(|first, second| graph.common_table(first, second)).unwrap_or(TableId::TOP);
+        let gates = copies.iter().map(|&id| lower_gate(accounts, id)).collect();
+        accounts.reader.code.push(table, Op::ServeCopies(gates));
+    }
+}
+
+fn lower_gate(accounts: &mut Accounts<'_>, id: NodeId) -> Gate {
     let model = accounts.reader.context.model;
     let (node, columns, held) = (&model.graph.nodes[id], model.layout.nodes[id], accounts.account(id).amount);
     let (holds, code) = (accounts.reader.code.is_not_zero(held), &mut accounts.reader.code);
@@ -257,5 +288,5 @@ pub(super) fn serve(accounts: &mut Accounts<'_>, id: NodeId) {
         .iter()
         .all(|leg| leg.table == node.table && leg.target.is_none_or(|end| end.budget == ValueId::ZERO));
     accounts.reader.code.span = node.span;
-    accounts.reader.code.push(node.table, Op::Serve(Box::new(gate)));
+    gate
 }

@@ -33,6 +33,7 @@ impl Position {
 pub(crate) fn is_scalar(function: &Function, inst: &Inst) -> Option<&'static str> {
     let mut reason = match inst.op {
         _ if inst.table == TableId::TOP => return None,
+        Op::ServeCopies(_) => Some("copies of its gate share a target"),
         Op::Evaluate { .. } => Some("it draws inside a sum"),
         Op::Every { .. } => {
             Some("the faults of a condition count only up to the first row in which it is false")
@@ -52,12 +53,10 @@ pub(crate) fn is_scalar(function: &Function, inst: &Inst) -> Option<&'static str
 
 /// Whether it visits the rows of deeper tables, even if it has no operand there.
 fn goes_deeper(inst: &Inst) -> bool {
-    let legs = match &inst.op {
-        Op::Serve(gate) => &gate.outputs[..],
-        Op::Try(trial) => &trial.legs,
-        _ => &[],
-    };
-    legs.iter().chain(inst.op.moves().iter().flat_map(|it| &it.legs)).any(|leg| leg.table != inst.table)
+    let tried = if let Op::Try(trial) = &inst.op { &trial.legs[..] } else { &[] };
+    let (moved, served) =
+        (inst.op.moves().iter().map(|it| &it.legs[..]), inst.op.gates().iter().map(|it| &it.outputs[..]));
+    moved.chain(served).flatten().chain(tried).any(|leg| leg.table != inst.table)
 }
 
 pub(super) fn run(model: &Compiled, code: &mut Builder) {
