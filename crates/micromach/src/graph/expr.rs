@@ -14,7 +14,7 @@ use crate::number::{Binary, Faults, Unary, Value};
 pub enum Expr {
     /// A constant whole number.
     Whole(i64),
-    /// Any other constant; see [`Exprs::constant`].
+    /// Any other constant, by its place among them.
     Constant(u32),
     /// A node's value.
     Value(NodeId),
