@@ -246,3 +246,16 @@ fn damage_to_the_batches_of_a_snapshot_is_refused() {
     }
     assert_eq!(snapshot(&world), frame);
 }
+
+#[test]
+fn a_long_delay_has_no_room_once_the_budget_is_used_up() {
+    let program = compile("auto source s  delay d by 100  s --> d");
+    let budget = used(&World::new(&program, Options::default()).unwrap()) + 3 * 8;
+    for step in [crate::support::engine_step, crate::support::reference_step] {
+        let mut world = World::new(&program, Options::default().memory_budget(budget)).unwrap();
+        (0..3).for_each(|_| step(&mut world));
+        assert!(world.faults().is_empty());
+        step(&mut world);
+        assert_eq!((world.get(node("d")), world.faults()), (Ok(3), micromach::Faults::BUDGET));
+    }
+}
