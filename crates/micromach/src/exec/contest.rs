@@ -51,7 +51,8 @@ impl Machine<'_, '_> {
     /// Lists a copy of a move, or gives it its result if it is not made.
     #[inline(always)]
     pub(super) fn enter(&mut self, registers: &mut Registers<'_>, it: &Move, place: u32, row: Row) {
-        let wants_nothing = !it.is_all && it.full.is_none() && self.get(registers, it.legs[0].rate, row) == 0;
+        let wants_nothing =
+            !it.is_all && it.full.is_empty() && self.get(registers, it.legs[0].rate, row) == 0;
         let stays_out = wants_nothing || self.get(registers, it.go, row) == 0;
         self.note(stays_out.into());
         if stays_out {

@@ -2,7 +2,7 @@
 
 use super::contest::Entry;
 use super::machine::Machine;
-use super::moves::{MOST, gap};
+use super::moves::MOST;
 use super::registers::Registers;
 use crate::compile::TableLayout;
 use crate::draw::{Draws, Site};
@@ -10,9 +10,6 @@ use crate::ir::{Access, Gate, ValueId};
 use crate::number::{Faults, Real};
 use crate::reference::{Mover, by_place};
 use crate::state::Row;
-
-/// A gate that needs more visits than this is better served by skipping rounds.
-const MAX_PLAIN_VISITS: usize = 16;
 
 /// One copy of one of a gate's outputs.
 #[derive(Clone, Copy, Debug)]
@@ -22,17 +19,11 @@ pub(super) struct Output {
     weight: u64,
     /// Whether it takes part in the rounds or draws at hand.
     has_room: bool,
+    /// At a random gate, its weight beside the greatest.
+    share: f64,
 }
 
 impl Machine<'_, '_> {
-    #[inline(always)]
-    pub(super) fn serve(&mut self, registers: &mut Registers<'_>, gate: &Gate) {
-        let place = gate.place.filter(|_| gate.is_plain && self.context.trace.is_none());
-        if !place.is_some_and(|place| self.serve_few(&mut registers.reborrow(), gate, place)) {
-            self.serve_any(registers, gate);
-        }
-    }
-
     /// Serves the rows in this one that hold something, each with its own values in the registers for the while.
     pub(super) fn serve_copies(&mut self, registers: &mut Registers<'_>, gates: &[Gate]) {
         let (model, ir, outer) = (self.context.model, &self.routine.ir, self.row);
@@ -64,7 +55,7 @@ impl Machine<'_, '_> {
                 }
             });
             self.row = row;
-            self.serve_any(registers, gate);
+            self.serve(registers, gate);
             self.row = outer;
             gate.accesses(&mut |value, access| {
                 if is_own(value) && access != Access::Read {
@@ -76,7 +67,7 @@ impl Machine<'_, '_> {
     }
 
     #[inline(never)]
-    fn serve_any(&mut self, registers: &mut Registers<'_>, gate: &Gate) {
+    pub(super) fn serve(&mut self, registers: &mut Registers<'_>, gate: &Gate) {
         if gate.outputs.is_empty() {
             return registers[gate.held] = 0;
         }
@@ -85,7 +76,7 @@ impl Machine<'_, '_> {
         self.each_copy(&gate.outputs, self.row, &mut |machine, leg, row| {
             let weight = machine.get(registers, gate.outputs[leg].rate, row);
             machine.note(weight);
-            outputs.push(Output { leg, row, weight: weight as u64, has_room: false });
+            outputs.push(Output { leg, row, weight: weight as u64, has_room: false, share: 0.0 });
             true
         });
         self.note(registers[gate.held]);
@@ -99,45 +90,6 @@ impl Machine<'_, '_> {
             self.outcome.has_jammed = true;
             self.fault(Faults::JAM, gate.node, self.row);
         }
-    }
-
-    /// The start of a circle, for as long as each output has a weight and room for its share. Tells whether
-    /// that was all; if not, the circle goes on from the place that it leaves.
-    #[inline(always)]
-    fn serve_few(
-        &mut self,
-        registers: &mut Registers<'_>,
-        gate: &Gate,
-        [at, given, served]: [ValueId; 3],
-    ) -> bool {
-        let (mut position, mut had, mut held) =
-            (registers[at] as usize, registers[given], registers[gate.held]);
-        for _ in 0..if registers[served] == 0 { MAX_PLAIN_VISITS } else { 0 } {
-            let Some(leg) = gate.outputs.get(position) else { break };
-            let weight = registers[leg.rate];
-            if held <= 0 || had < 0 || weight <= had || weight == i64::MAX {
-                break;
-            }
-            let amount = held.min(weight - had);
-            if let Some(target) = &leg.target {
-                if gap(registers[target.limit], registers[target.amount]) < amount as u64 {
-                    break;
-                }
-                registers[target.amount] += amount;
-                if target.raised != ValueId::ZERO {
-                    registers[target.raised] += amount;
-                }
-            }
-            if gate.tallies[position].1 != ValueId::ZERO {
-                registers[gate.tallies[position].1] += amount;
-            }
-            (held, had) = (held - amount, had + amount);
-            if had == weight {
-                (position, had) = (if position + 1 == gate.outputs.len() { 0 } else { position + 1 }, 0);
-            }
-        }
-        (registers[at], registers[given], registers[gate.held]) = (position as i64, had, held);
-        held == 0
     }
 
     /// Gives an output as much of `wanted` as it has room for.
@@ -274,13 +226,12 @@ impl Machine<'_, '_> {
                 greatest = if output.has_room && weight.order(greatest).is_gt() { weight } else { greatest };
             }
             let Some(last) = outputs.iter().rposition(|output| output.has_room) else { return };
-            let share = |machine: &Self, registers: &Registers<'_>, output: &Output| match output.has_room {
-                true => weight(machine, registers, output).divide(greatest).map_or(0.0, Real::to_f64),
-                false => 0.0,
-            };
-            let mut rest: f64 = outputs.iter().map(|output| share(self, registers, output)).sum();
-            for (position, output) in outputs[..=last].iter().enumerate() {
-                let share = share(self, registers, output);
+            for output in &mut *outputs {
+                let share = || weight(self, registers, output).divide(greatest).map_or(0.0, Real::to_f64);
+                output.share = if output.has_room { share() } else { 0.0 };
+            }
+            let mut rest: f64 = outputs.iter().map(|output| output.share).sum();
+            for (position, output @ &Output { share, .. }) in outputs[..=last].iter().enumerate() {
                 let count = if position == last || (share > 0.0 && share >= rest) {
                     undecided
                 } else if share > 0.0 && undecided > 0 {

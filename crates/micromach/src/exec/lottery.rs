@@ -60,9 +60,12 @@ impl Lottery {
     }
 
     /// Enough for the entries of the widest window, but for luck that is beyond belief.
-    pub fn most_entries(&self, copies: usize, moves: usize) -> usize {
-        let expected = copies * MAX_WINDOW / BUCKETS;
-        if self.has_buckets { copies.min(expected + 16 * expected.isqrt() + 64 + moves) } else { copies }
+    pub fn most_entries(&self, copies: usize, contest: &Contest) -> usize {
+        // The flows of one turn share its lot, so they come into a window together.
+        let turns = contest.moves.chunk_by(|first, second| first.order.lot == second.order.lot);
+        let (together, expected) = (turns.map(<[_]>::len).max().unwrap_or(1), copies * MAX_WINDOW / BUCKETS);
+        let spread = 16 * expected.saturating_mul(together).isqrt() + 64 * together + contest.moves.len();
+        if self.has_buckets { copies.min(expected + spread) } else { copies }
     }
 }
 
@@ -108,7 +111,7 @@ impl Machine<'_, '_> {
 
     /// For each leg of a move, the most that a ticket can want there and still get anything, if that can only fall.
     /// A ticket that wants more has no fault to report either.
-    pub(super) fn most_hopeful(
+    pub(super) fn largest_servable(
         &mut self,
         registers: &Registers<'_>,
         lottery: &Lottery,
@@ -145,7 +148,7 @@ impl Machine<'_, '_> {
         }
         // A row whose own pool is full takes nothing, though it may have a fault to report.
         let is_plain = !contest.moves.iter().any(|it| {
-            it.full.is_some_and(|(full, _)| {
+            it.full.iter().any(|&(full, _)| {
                 self.goes(registers, it)
                     && self.truths(full, it.table).iter().fold(0, |any, it| any | it) != 0
             })
@@ -157,7 +160,7 @@ impl Machine<'_, '_> {
             return true;
         }
         if is_plain && has_rows {
-            self.refuse_the_hopeless(registers, contest, lottery, None);
+            self.refuse_unservable(registers, contest, lottery, None);
             return self.serve_all(registers, contest);
         }
         false
@@ -207,20 +210,20 @@ impl Machine<'_, '_> {
         is_served
     }
 
-    /// Tears up the tickets that can no longer win, but for those in the buckets before `first`, which have had their
+    /// Clears the tickets that can no longer win, but for those in the buckets before `first`, which have had their
     /// turns. Tells whether any that is left wants something.
-    fn refuse_the_hopeless(
+    fn refuse_unservable(
         &mut self,
         registers: &Registers<'_>,
         contest: &Contest,
         lottery: &Lottery,
         first: Option<usize>,
     ) -> bool {
-        let mut has_hope = false;
+        let mut has_claims = false;
         for (place, it) in contest.moves.iter().enumerate().filter(|(_, it)| it.table != TableId::TOP) {
-            let mut is_hopeless = !self.goes(registers, it);
+            let mut is_settled = !self.goes(registers, it);
             for (index, leg) in it.legs.iter().enumerate() {
-                let Some(most) = self.most_hopeful(registers, lottery, it, index).filter(|_| !is_hopeless)
+                let Some(most) = self.largest_servable(registers, lottery, it, index).filter(|_| !is_settled)
                 else {
                     continue;
                 };
@@ -235,7 +238,7 @@ impl Machine<'_, '_> {
                 let (truths, words) = (&mut scratch.truths[..], &mut scratch.words[..]);
                 match (homes[it.out], homes[leg.rate]) {
                     (Home::Words(tickets), _) => {
-                        vector::tear_up(
+                        vector::clear_unservable(
                             tier,
                             &mut words[column(tickets)],
                             buckets.map(|it| &truths[it]),
@@ -243,7 +246,7 @@ impl Machine<'_, '_> {
                             Amounts::Same(1),
                             0,
                         );
-                        is_hopeless = true;
+                        is_settled = true;
                     }
                     (Home::Truths(tickets), rates) => {
                         let rates = if let Home::Words(rates) = rates {
@@ -255,15 +258,21 @@ impl Machine<'_, '_> {
                         let buckets =
                             buckets.map(|it| &later[it.start - tickets.len()..it.end - tickets.len()]);
                         let start = tickets.len() - len;
-                        is_hopeless =
-                            !vector::tear_up(tier, &mut tickets[start..], buckets, first, rates, most);
+                        is_settled = !vector::clear_unservable(
+                            tier,
+                            &mut tickets[start..],
+                            buckets,
+                            first,
+                            rates,
+                            most,
+                        );
                     }
                     _ => unreachable!("a ticket has a scratch column"),
                 }
             }
-            has_hope |= !is_hopeless;
+            has_claims |= !is_settled;
         }
-        has_hope
+        has_claims
     }
 
     fn draw_lots(
@@ -275,12 +284,12 @@ impl Machine<'_, '_> {
     ) {
         let (mut first, mut width) = (0, 1);
         while first < BUCKETS {
-            let has_hope = !is_plain
-                || self.refuse_the_hopeless(registers, contest, lottery, (first > 0).then_some(first));
+            let has_claims = !is_plain
+                || self.refuse_unservable(registers, contest, lottery, (first > 0).then_some(first));
             let top_moves = contest.moves.iter().filter(|it| it.table == TableId::TOP);
             let buckets = top_moves.map(|it| bucket_of(self.lot(it.order.lot, Row::TOP)));
             let next_top_move = buckets.filter(|&bucket| bucket >= first).min().unwrap_or(BUCKETS);
-            if !has_hope && next_top_move == BUCKETS {
+            if !has_claims && next_top_move == BUCKETS {
                 return;
             } else if first == 0 {
                 self.draw_buckets(registers, contest, lottery);

@@ -75,6 +75,16 @@ pub(super) struct Machine<'a, 'c> {
     moment: Option<Moment>,
 }
 
+impl Lot {
+    /// The lot of the row that is or encloses this one.
+    #[inline(always)]
+    pub(super) fn draw(self, moment: Moment, state: &State, row: Row) -> u32 {
+        let identity =
+            if self.table == TableId::TOP { 0 } else { state.identity(state.around(row, self.table)) };
+        moment.lots(self.key).of(identity)
+    }
+}
+
 impl<'a, 'c> Machine<'a, 'c> {
     #[inline(always)]
     pub fn new(
@@ -159,8 +169,8 @@ impl<'a, 'c> Machine<'a, 'c> {
     #[inline(always)]
     fn run_code(&mut self, registers: &mut Registers<'_>, section: &Section) {
         match self.context.trace {
-            None => self.run_instructions::<false>(registers, &section.code),
-            Some(_) => self.run_instructions::<true>(registers, &section.code),
+            None => self.run_batches::<false>(registers.reborrow(), &section.code),
+            Some(_) => self.run_batches::<true>(registers.reborrow(), &section.code),
         }
         if self.is_troubled && !self.outcome.has_stopped {
             section.reports.iter().for_each(|&inst| self.execute(registers, inst));
@@ -234,10 +244,8 @@ impl<'a, 'c> Machine<'a, 'c> {
     }
 
     #[inline(always)]
-    pub fn lot(&mut self, Lot { key, table }: Lot, row: Row) -> u32 {
-        let state = &*self.context.state;
-        let identity = if table == TableId::TOP { 0 } else { state.identity(state.around(row, table)) };
-        self.moment().lots(key).of(identity)
+    pub fn lot(&mut self, lot: Lot, row: Row) -> u32 {
+        lot.draw(self.moment(), self.context.state, row)
     }
 
     #[cold]

@@ -4,6 +4,7 @@
 //! and out after it, and a row's before and after that row; so a refused firing has nothing to undo.
 //! All memory is sized ahead, and no call allocates.
 
+mod circle;
 mod code;
 mod contest;
 mod formula;
@@ -13,6 +14,7 @@ mod machine;
 mod moves;
 mod registers;
 mod routine;
+mod runner;
 mod scalar;
 mod storage;
 mod trial;
@@ -26,25 +28,18 @@ pub use vector::Tier;
 
 use crate::compile::{ActorId, Compiled};
 use crate::error::Error;
-use crate::graph::{Id, NodeId, TableId};
+use crate::graph::{NodeId, TableId};
 use crate::ir::lower::Job;
 use crate::ir::{Cell, FunctionId};
-use crate::memory::{make_room, zeroed};
 use crate::refusal::Refusal;
 use crate::state::{Row, State};
-use machine::Machine;
-use storage::Memory;
+use runner::Runner;
 
 /// What one world needs to run its program's code.
 #[derive(Debug)]
 pub(crate) struct Engine {
     pub code: Arc<Code>,
-    registers: Vec<i64>,
-    memory: Memory,
-    /// Whether each check has its results, and each cell that checks read is as they last saw it.
-    is_fresh: Vec<bool>,
-    /// The checks and cells that are about to be refreshed, or made stale.
-    waiting: Vec<u32>,
+    runner: Runner,
     /// Whether a request may wait that the quiet step does not allow for.
     pub may_be_played: bool,
     /// Whether a gate may hold something that it could not hand on.
@@ -63,45 +58,29 @@ pub(crate) enum Start {
 impl Engine {
     /// [`Self::fit`] must follow.
     pub fn new(code: Arc<Code>) -> Result<Self, Error> {
-        let (mut registers, mut waiting) = (Vec::new(), Vec::new());
-        make_room(&mut registers, code.registers.len())?;
-        registers.extend(&code.registers);
-        make_room(
-            &mut waiting,
-            code.dependents.count() + code.routines.iter().map(|it| it.recalls.len()).sum::<usize>() + 1,
-        )?;
-        let (memory, is_fresh) = (Memory::new(&code)?, zeroed(code.dependents.count(), 1)?);
-        Ok(Self { code, registers, memory, is_fresh, waiting, may_be_played: true, may_be_jammed: true })
+        Ok(Self { runner: Runner::new(&code)?, code, may_be_played: true, may_be_jammed: true })
     }
 
     /// Grows to match the reserves.
     pub fn fit(&mut self, state: &State) -> Result<(), Error> {
-        self.memory.fit(&self.code, state)
+        self.runner.memory.fit(&self.code, state)
     }
 
     pub fn tier(&mut self) -> &mut Tier {
-        &mut self.memory.tier
+        &mut self.runner.memory.tier
     }
 
     /// Drops all that it knows of the state, which has changed behind its back.
     #[inline]
     pub fn forget(&mut self) {
-        self.is_fresh.fill(false);
+        self.runner.forget();
         (self.may_be_played, self.may_be_jammed) = (true, true);
     }
 
     /// Notes that a cell has changed in some row.
     pub fn touch(&mut self, table: TableId, column: usize) {
         if let Some(&cell) = self.code.cells.get(&(table, Cell::Column(column as u32))) {
-            self.make_stale(cell);
-        }
-    }
-
-    fn make_stale(&mut self, first: u32) {
-        self.waiting.extend(std::mem::take(&mut self.is_fresh[first as usize]).then_some(first));
-        while let Some(stale) = self.waiting.pop() {
-            let dependents = self.code.dependents[FunctionId(stale)].iter();
-            self.waiting.extend(dependents.filter(|&&it| std::mem::take(&mut self.is_fresh[it as usize])));
+            self.runner.make_stale(&self.code, cell);
         }
     }
 
@@ -185,8 +164,8 @@ impl Engine {
     /// Reports the assertions that are false.
     #[inline]
     pub fn check_assertions(&mut self, context: &mut Context<'_>) {
-        for index in 0..self.code.assertions.len() {
-            self.refresh(self.code.assertions[index], context);
+        for &function in &self.code.assertions {
+            self.runner.refresh(&self.code, function, context);
         }
     }
 
@@ -194,37 +173,12 @@ impl Engine {
     #[inline]
     pub fn find_end(&mut self, context: &mut Context<'_>) -> Option<usize> {
         let function = self.code.ends?;
-        self.refresh(function, context);
+        self.runner.refresh(&self.code, function, context);
         (self.result(function) as usize).checked_sub(1)
     }
 
     fn result(&self, function: FunctionId) -> i64 {
-        let routine = &self.code.routines[function];
-        self.registers[routine.first_register + routine.ir.results[0].index()]
-    }
-
-    /// Runs a check if it is stale, after those that it reads.
-    fn refresh(&mut self, first: FunctionId, context: &mut Context<'_>) {
-        self.waiting.extend((!self.is_fresh[first.index()]).then_some(first.0));
-        while let Some(&top) = self.waiting.last() {
-            let (function, routine) = (FunctionId(top), &self.code.routines[FunctionId(top)]);
-            if self.is_fresh[function.index()] {
-                self.waiting.pop();
-                continue;
-            }
-            let (depth, recalled) =
-                (self.waiting.len(), routine.recalls.iter().map(|recall| recall.function));
-            self.waiting.extend(recalled.filter(|it| !self.is_fresh[it.index()]).map(|it| it.0));
-            if self.waiting.len() > depth {
-                continue;
-            }
-            self.waiting.pop();
-            routine.checked_cells.iter().for_each(|&cell| self.is_fresh[cell as usize] = true);
-            let is_volatile = matches!(routine.job, Job::Check { is_volatile: true, .. });
-            // One that had something to report must report it again.
-            let has_reported = self.execute(function, Row::TOP, false, context).has_reported;
-            self.is_fresh[function.index()] = !is_volatile && !has_reported;
-        }
+        self.runner.result(&self.code.routines[function])
     }
 
     #[inline(always)]
@@ -235,30 +189,9 @@ impl Engine {
         is_dry: bool,
         context: &mut Context<'_>,
     ) -> Option<Refusal> {
-        for index in 0..self.code.routines[function].recalls.len() {
-            self.refresh(self.code.routines[function].recalls[index].function, context);
-        }
-        let outcome = self.execute(function, focus, is_dry, context);
+        let outcome = self.runner.run(&self.code, function, focus, is_dry, context);
         self.may_be_jammed |= outcome.has_jammed;
-        for index in (0..self.code.routines[function].checked_cells.len()).filter(|_| !outcome.has_stopped) {
-            self.make_stale(self.code.routines[function].checked_cells[index]);
-        }
         outcome.refusal
-    }
-
-    #[inline(always)]
-    fn execute(
-        &mut self,
-        function: FunctionId,
-        focus: Row,
-        is_dry: bool,
-        context: &mut Context<'_>,
-    ) -> machine::Outcome {
-        let routine = &self.code.routines[function];
-        for recall in &routine.recalls {
-            self.registers.copy_within(recall.from.clone(), recall.to);
-        }
-        Machine::new(routine, &mut self.memory, context, is_dry).run(&mut self.registers, focus)
     }
 }
 

@@ -10,10 +10,19 @@ use crate::state::Row;
 /// The most that a flow carries at once.
 pub(super) const MOST: u64 = i64::MAX as u64;
 
-/// How far `high` lies above `low`.
+/// How far `high` lies above `low`, up to the most that a flow carries.
 #[inline(always)]
 pub(super) fn gap(high: i64, low: i64) -> u64 {
-    high.max(low).wrapping_sub(low) as u64
+    // A call keeps the compiler from working out both cases every time.
+    #[cold]
+    #[inline(never)]
+    fn unusual(high: i64, low: i64) -> u64 {
+        high.saturating_sub(low).max(0) as u64
+    }
+    match high.checked_sub(low) {
+        Some(gap @ 0..) => gap as u64,
+        _ => unusual(high, low),
+    }
 }
 
 /// Why a flow cannot carry all that it wants.
@@ -37,8 +46,8 @@ impl Machine<'_, '_> {
     #[inline(always)]
     fn noted_gap(&mut self, high: i64, low: i64) -> u64 {
         let gap = gap(high, low);
-        self.note(i64::from(gap == 0) - i64::from(gap > MOST));
-        gap.min(MOST)
+        self.note(i64::from(gap == 0) - i64::from(gap == MOST));
+        gap
     }
 
     /// The room below a target's `max`, and in the budget.
@@ -249,7 +258,7 @@ impl Machine<'_, '_> {
 
     /// Makes a move in one of its rows.
     pub(super) fn make(&mut self, registers: &mut Registers<'_>, it: &Move, row: Row) {
-        let full = it.full.filter(|&(full, _)| self.get(registers, full, row) != 0).map(|(_, node)| node);
+        let full = it.full.iter().find(|it| self.get(registers, it.0, row) != 0).map(|&(_, node)| node);
         let outcome = match self.get(registers, it.go, row) {
             0 => 0,
             _ if it.is_all => -i64::from(self.make_all(registers, it, row, full)),

@@ -6,17 +6,23 @@ use std::ops::{Index, IndexMut};
 
 use super::routine::Routine;
 use crate::graph::Id;
-use crate::ir::{Cell, ValueId};
+use crate::ir::{Cell, Function, ValueId};
 use crate::state::Rows;
 
 /// There is one for each of the routine's values. Only that routine's code runs while they are borrowed,
-/// and the builder numbers a function's values itself, so no index is out of range.
+/// and [`assert_operands_have_registers`] has seen its operands, so no index is out of range.
 pub(super) struct Registers<'a>(&'a mut [i64]);
+
+pub(super) fn assert_operands_have_registers(ir: &Function) {
+    for inst in &ir.insts {
+        ir.accesses(&inst.op, |value, _| assert!(ir.words(value).all(|word| word.index() < ir.values.len())));
+    }
+}
 
 impl<'a> Registers<'a> {
     #[inline(always)]
     pub fn of(routine: &Routine, all: &'a mut [i64]) -> Self {
-        Self(&mut all[routine.first_register..][..routine.register_count()])
+        Self(&mut all[routine.first_register..][..routine.ir.values.len()])
     }
 
     /// The same registers, in a local that the compiler can keep in the processor's own.
@@ -44,61 +50,79 @@ impl IndexMut<ValueId> for Registers<'_> {
     }
 }
 
+/// So many cells are copied by one or two machine instructions.
+const RUN: usize = 4;
+
 /// Cells of the top level, each with its register.
 #[derive(Debug, Default)]
 pub(super) struct TopCells {
-    /// Neighbouring columns that have neighbouring registers: the first of each, and their number.
-    runs: Vec<(usize, usize, usize)>,
+    /// The first of each [`RUN`] of neighbouring columns that have neighbouring registers.
+    runs: Vec<(ValueId, u32)>,
     columns: Vec<(ValueId, u32)>,
     flags: Vec<(ValueId, u32)>,
+    /// How many columns of cells and of flags there must be for these.
+    needed: [usize; 2],
 }
 
 impl TopCells {
-    /// Fewer cells than this are quicker to copy one by one.
-    const MIN_RUN: usize = 4;
-
     pub fn push(&mut self, value: ValueId, cell: Cell) {
-        match cell {
-            Cell::Column(column) => self.columns.push((value, column)),
-            Cell::Flag(flag) => self.flags.push((value, flag.column)),
-        }
+        let (list, needed, column) = match cell {
+            Cell::Column(column) => (&mut self.columns, &mut self.needed[0], column),
+            Cell::Flag(flag) => (&mut self.flags, &mut self.needed[1], flag.column),
+        };
+        list.push((value, column));
+        *needed = (*needed).max(column as usize + 1);
     }
 
     pub fn join_neighbours(&mut self) {
         let columns = std::mem::take(&mut self.columns);
         for run in columns.chunk_by(|before, next| (before.0.0 + 1, before.1 + 1) == (next.0.0, next.1)) {
-            match run.len() {
-                Self::MIN_RUN.. => self.runs.push((run[0].0.index(), run[0].1 as usize, run.len())),
-                _ => self.columns.extend(run),
-            }
+            let (whole, rest) = run.as_chunks::<RUN>();
+            self.runs.extend(whole.iter().map(|run| run[0]));
+            self.columns.extend(rest);
         }
     }
 
     #[inline(always)]
     pub fn load(&self, mut registers: Registers<'_>, top: &Rows) {
-        let (cells, flags) = (&top.cells[..], &top.flags[..]);
-        for &(first, column, len) in &self.runs {
-            registers.0[first..][..len].copy_from_slice(&cells[column..][..len]);
-        }
+        let (cells, flags) = (&top.cells[..self.needed[0]], &top.flags[..self.needed[1]]);
         for &(value, column) in &self.columns {
-            registers[value] = cells[column as usize];
+            // SAFETY: `push` has counted the column in `needed`.
+            registers[value] = unsafe { *cells.get_unchecked(column as usize) };
         }
         for &(value, column) in &self.flags {
-            registers[value] = -i64::from(flags[column as usize]);
+            // SAFETY: as above.
+            registers[value] = -i64::from(unsafe { *flags.get_unchecked(column as usize) });
+        }
+        for &(first, column) in &self.runs {
+            // SAFETY: as above, for each value and column of the run.
+            unsafe { copy_run(cells, column, registers.0, first.0) };
         }
     }
 
     #[inline(always)]
     pub fn store(&self, registers: Registers<'_>, top: &mut Rows) {
-        let (cells, flags) = (&mut top.cells[..], &mut top.flags[..]);
-        for &(first, column, len) in &self.runs {
-            cells[column..][..len].copy_from_slice(&registers.0[first..][..len]);
-        }
+        let (cells, flags) = (&mut top.cells[..self.needed[0]], &mut top.flags[..self.needed[1]]);
         for &(value, column) in &self.columns {
-            cells[column as usize] = registers[value];
+            // SAFETY: `push` has counted the column in `needed`.
+            unsafe { *cells.get_unchecked_mut(column as usize) = registers[value] };
         }
         for &(value, column) in &self.flags {
-            flags[column as usize] = registers[value] as u8 & 1;
+            // SAFETY: as above.
+            unsafe { *flags.get_unchecked_mut(column as usize) = registers[value] as u8 & 1 };
+        }
+        for &(first, column) in &self.runs {
+            // SAFETY: as above, for each value and column of the run.
+            unsafe { copy_run(registers.0, first.0, cells, column) };
         }
     }
+}
+
+/// # Safety
+/// Both slices must have [`RUN`] numbers from their starts on.
+#[inline(always)]
+unsafe fn copy_run(from: &[i64], from_start: u32, to: &mut [i64], to_start: u32) {
+    let run = |start: u32| start as usize..start as usize + RUN;
+    // SAFETY: the caller sees to the ranges.
+    unsafe { to.get_unchecked_mut(run(to_start)).copy_from_slice(from.get_unchecked(run(from_start))) }
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::formula::Memo;
 use super::lottery::Lottery;
-use super::registers::TopCells;
-use super::scalar::{self, Instruction};
+use super::registers::{TopCells, assert_operands_have_registers};
+use super::scalar::{self, Batch, Batcher};
 use super::storage::Home;
 use super::vector::Program;
 use crate::compile::Compiled;
@@ -48,7 +48,7 @@ pub(super) struct Section {
     /// What each row brings to the registers, and takes from them.
     pub loads: Vec<(ValueId, Home)>,
     pub stores: Vec<(ValueId, Home)>,
-    pub code: Vec<Instruction>,
+    pub code: Vec<Batch>,
     /// These are run last, and only after a fault or if the game watches.
     pub reports: Vec<InstId>,
     pub acts: Vec<InstId>,
@@ -78,8 +78,9 @@ impl Routine {
         registers: &mut Vec<i64>,
         needs: &mut Needs,
     ) -> Self {
+        assert_operands_have_registers(&ir);
         let first_register = registers.len();
-        registers.extend(ir.values.ids().map(|value| ir.constant(value).unwrap_or(0)).chain([0]));
+        registers.extend(ir.values.ids().map(|value| ir.constant(value).unwrap_or(0)));
         let (loads, stores, recalls, sections, memos, lotteries, checked_cells) = Default::default();
         let homes = ir
             .values
@@ -101,17 +102,13 @@ impl Routine {
         routine.loads.join_neighbours();
         routine.stores.join_neighbours();
         routine.plan_extras(needs);
+        let (ir, mut batcher) = (&routine.ir, Batcher::new(&routine.ir));
         routine.sections =
-            routine.ir.regions.iter().map(|region| scalar::assemble(&routine.ir, region)).collect();
+            ir.regions.iter().map(|region| scalar::assemble(ir, region, &mut batcher)).collect();
         if routine.sections.iter().any(|section| section.table != TableId::TOP) {
             routine.plan_rows(needs);
         }
         routine
-    }
-
-    /// The last register takes what nothing will read.
-    pub fn register_count(&self) -> usize {
-        self.ir.values.len() + 1
     }
 
     pub fn loaded_cells(&self) -> impl Iterator<Item = (TableId, Cell)> {

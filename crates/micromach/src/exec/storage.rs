@@ -115,7 +115,7 @@ impl Memory {
                             .lotteries
                             .get(&id)
                             .filter(|_| is_one_crowd || matches!(routine.job, Job::Step(_)));
-                        let at_once = lottery.map_or(all, |it| it.most_entries(all, contest.moves.len()));
+                        let at_once = lottery.map_or(all, |it| it.most_entries(all, contest));
                         make_room(&mut self.entries, at_once)?;
                     }
                     _ => {}

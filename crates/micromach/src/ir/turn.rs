@@ -60,8 +60,8 @@ pub(crate) struct Move {
     /// It is made where this holds: its node is active, and its flows are open.
     pub go: ValueId,
     pub legs: SmallVec<[Leg; 1]>,
-    /// Where this holds, a target without a `max` that is not among its legs lacks room, with that node.
-    pub full: Option<(ValueId, NodeId)>,
+    /// The targets without a `max` that are not among its legs, each with whether it lacks room.
+    pub full: Box<[(ValueId, NodeId)]>,
     /// Whether an `all` turn went through, or what a flow of an `any` turn carried.
     pub out: ValueId,
 }
@@ -150,7 +150,7 @@ impl Move {
 
     pub(super) fn accesses(&self, visit: &mut impl FnMut(ValueId, Access)) {
         visit(self.go, Access::Read);
-        self.full.inspect(|&(full, _)| visit(full, Access::Read));
+        self.full.iter().for_each(|&(full, _)| visit(full, Access::Read));
         let access = if self.is_dry { Access::Read } else { Access::Update };
         self.legs.iter().for_each(|leg| leg.accesses(access, visit));
         visit(self.out, Access::Write);

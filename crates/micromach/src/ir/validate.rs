@@ -2,7 +2,8 @@
 //!
 //! - Every operand is a value of the function, and a number has all its words.
 //! - An instruction uses only values of its own table and of those around it, or within it if it visits those rows.
-//! - A result is written by one instruction, before any reads it. A constant is never written.
+//! - A result is written by one instruction, and it or a temporary before any reads it.
+//! - No constant is written, but for `ZERO`, which stands for a result or variable that is not there.
 //! - What an instruction updates is a variable.
 //! - A condition is a truth, and a number is used only where a formula expects one.
 //! - In a schedule, each instruction stands only in regions of its own table, and in at least one.
@@ -15,12 +16,21 @@ use crate::graph::{Id, IdVec, TableId};
 use crate::hash::Set;
 
 pub(super) fn check(model: &Compiled, function: &Function) -> Result<(), String> {
-    let mut is_given = function.values.map(|value| value.role != Role::Result);
+    let mut is_given = given_at_first(function);
     for (id, inst) in function.insts.entries() {
         check_operands(model, function, inst, &mut is_given, false)
             .map_err(|flaw| format!("{flaw} in {id:?}, {inst:?}"))?;
     }
     if function.regions.is_empty() { Ok(()) } else { check_schedule(model, function) }
+}
+
+/// An exact number is read only where its numerator says that it has been written.
+fn given_at_first(function: &Function) -> IdVec<ValueId, bool> {
+    function.values.map(|value| match value.role {
+        Role::Result => false,
+        Role::Variable(None) => value.ty == Type::Number,
+        Role::Variable(Some(_)) | Role::Constant(_) => true,
+    })
 }
 
 fn check_operands(
@@ -43,12 +53,13 @@ fn check_operands(
             _ if model.graph.common_table(inner, outer) != outer => "lies in an unrelated table",
             _ if value.table > inst.table && !visits_rows => "lies in a deeper table",
             _ if value.ty == Type::Number && !takes_numbers => "is a number",
-            (Access::Read, _) if !is_given[id] => "is read before it is written",
+            (Access::Read | Access::Update, _) if !is_given[id] => "is read before it is written",
             (Access::Write | Access::Update, Role::Constant(_)) if id != ValueId::ZERO => "is a constant",
             (Access::Update, Role::Result) => "is no variable",
             (Access::Write, Role::Result) if std::mem::replace(&mut is_given[id], true) && !may_repeat => {
                 "is written twice"
             }
+            (Access::Write, _) => return is_given[id] = true,
             _ => return,
         };
         flaws.push((id, flaw));
@@ -63,13 +74,15 @@ fn check_operands(
         | Op::Store { cell: Cell::Flag(_), from: given } => vec![given],
         _ => inst.op.moves().iter().map(|it| it.go).collect(),
     };
-    let is_no_truth = |&value: &ValueId| value > ValueId::TRUE && function.values[value].ty != Type::Truth;
+    let is_no_truth = |&value: &ValueId| {
+        value > ValueId::TRUE && function.values.get(value.index()).is_some_and(|it| it.ty != Type::Truth)
+    };
     flaws.extend(conditions.into_iter().filter(is_no_truth).map(|value| (value, "is no truth")));
     flaws.first().map_or(Ok(()), |(value, flaw)| Err(format!("v{} {flaw}", value.0)))
 }
 
 fn check_schedule(model: &Compiled, function: &Function) -> Result<(), String> {
-    let mut is_given = function.values.map(|value| value.role != Role::Result);
+    let mut is_given = given_at_first(function);
     let (mut counts, mut stored) = (function.insts.map(|_| 0), Set::default());
     for region in &function.regions {
         for &id in &region.insts {

@@ -27,6 +27,10 @@ impl World {
         (self.state.step, self.state.waves) = (self.state.step.wrapping_add(1), 0);
         let (engine, mut context) = self.engine_and_context();
         engine.step(function, &mut context);
+        if context.error.is_none() && context.turnover.is_empty() {
+            self.check_state();
+            return Ok(());
+        }
         let result = context.error.map_or(Ok(()), Err).and(self.apply_turnover());
         self.check_state();
         result

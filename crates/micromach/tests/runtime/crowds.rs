@@ -1,14 +1,14 @@
-//! Crowds of the usual shapes agree with the reference on every tier and lane width.
+//! Crowds of the usual shapes agree with the reference on every tier, with amounts of every size.
 
 use fastrand::Rng;
 use micromach::tooling::engine;
-use micromach::{Options, World};
+use micromach::{Node, Options, World};
 use micromach_testkit::{compile, first_difference, seeds};
 
 use crate::support::{POLICIES, events, reference_step};
 
 /// What an instance may do. `#` is a random amount, and `?` a small number.
-const HABITS: [&str; 17] = [
+const HABITS: [&str; 22] = [
     "water -#|2-> store",
     "auto converter eat  energy .<#.> eat  food -#-> eat  coins -#-> eat  eat -#-> energy",
     "auto all drain nibble  food -# + skill-> nibble  nibble .*.> cheer",
@@ -25,6 +25,11 @@ const HABITS: [&str; 17] = [
     "auto any source luck  luck -0..?-> skill  drain forget  skill -25%|4-> forget",
     "auto source sow  delay crop by 3  sow -#-> crop  crop -all-> treasury",
     "pool self at ?0  auto drain age  self -skill / ?-> age",
+    "pool debt min -#0  auto drain borrow  debt -# - debt / ?-> borrow",
+    "auto source find  find -if(chance(0.?), #, 0)-> coins",
+    "gate split  coins -#|2-> split  split -?-> energy  split -1-> treasury",
+    "random gate toss  energy -?|3-> toss  toss -?-> coins  toss -1-> mood",
+    "pool hoard at 4_000_000_000_000_000_000  auto source pile  pile -skill-> hoard  hoard -1|2-> mood",
     "auto source breed  skill .==?.> breed  breed -1|5-> kin",
 ];
 
@@ -40,8 +45,11 @@ const SETTINGS: [&str; 6] = [
 
 fn crowd(rng: &mut Rng, scale: u64) -> String {
     let people = [3, 70, 70, 1100][rng.usize(..4)];
-    let mut some =
-        |parts: &[&str]| parts.iter().filter(|_| rng.bool()).copied().collect::<Vec<_>>().join("\n");
+    // A crowd of narrow lanes needs few habits, as some make any lanes wide.
+    let share = rng.usize(2..6);
+    let mut some = |parts: &[&str]| {
+        parts.iter().filter(|_| rng.usize(..share) == 0).copied().collect::<Vec<_>>().join("\n")
+    };
     let (habits, settings, [plenty, most]) =
         (some(&HABITS), some(&SETTINGS), [people * 3 * scale, 40 * scale]);
     let text = format!(
@@ -91,5 +99,25 @@ fn crowds_agree_on_every_tier() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn the_target_that_is_full_is_blamed() {
+    let member = "in pool a  in pool b at 9223372036854775807";
+    for text in [
+        format!(
+            "T(ref food) {{ {member}  auto instant converter c  food --> c  c --> a  c --> b }}
+            pool food at 100  pool ts of T(food) at 1"
+        ),
+        format!("T {{ {member} }}  pool ts of T at 1  auto source s  s --> ts.a  s --> ts.b"),
+    ] {
+        let start = || World::new(&compile(&text), Options::default()).unwrap();
+        let (mut world, mut reference) = (start(), start());
+        world.step().unwrap();
+        reference_step(&mut reference);
+        let found = events(&mut world);
+        assert_eq!(found.last().unwrap().node, Node::from_path("ts.b"));
+        assert_eq!(found, events(&mut reference));
     }
 }

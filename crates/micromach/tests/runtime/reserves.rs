@@ -34,3 +34,13 @@ fn births_in_every_nested_pool_at_once_fit_the_reserve() {
     });
     assert_eq!((counted.count_total, world.instances(Node::from_path("ts.us")).unwrap().len()), (0, 100));
 }
+
+#[test]
+fn the_flows_of_one_turn_fit_the_lottery_together() {
+    let text = format!(
+        "T(ref g) {{ auto drain d  {} }}  pool g  auto source s  s -3000-> g  pool ts of T(g) at 32 max 32",
+        "g --> d  ".repeat(200)
+    );
+    let mut world = World::new(&compile(&text), Options::default()).unwrap();
+    assert_eq!(measure(|| (0..300).for_each(|_| world.step().unwrap())).count_total, 0);
+}

@@ -1,152 +1,24 @@
-//! The scalar executor. The usual operations have instructions without branches, so that a
-//! processor can predict a whole step whatever the economy does.
+//! The scalar executor. The usual operations have instructions of their own, which run in batches of one shape.
 
+mod batches;
+mod instruction;
 mod select;
 
+pub(super) use batches::Batcher;
+pub(super) use instruction::Batch;
 pub(super) use select::assemble;
 
 use super::machine::Machine;
 use super::moves::{MOST, gap};
 use super::registers::Registers;
-use crate::graph::NodeId;
-use crate::ir::{Arithmetic, InstId, Linear, Lot, Op, POISON, Test, ValueId};
+use crate::ir::{Arithmetic, InstId, Linear, POISON, Test};
+use instruction::{Binary, Floor, General, Rate, Shift, SmallSum, Transfer};
 
-/// `out = op(left, right)`.
-type Operands = [ValueId; 3];
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Instruction {
-    And(Operands),
-    Or(Operands),
-    Unless(Operands),
-    AtMost(Operands),
-    Least(Operands),
-    Binary(Arithmetic, Operands),
-    Select {
-        out: ValueId,
-        test: ValueId,
-        then: ValueId,
-        otherwise: ValueId,
-    },
-    Linear {
-        out: ValueId,
-        sum: Linear,
-    },
-    /// A rate, which is at least `least` if its numerator is above 0. It leaves large numbers to `inst`.
-    Rate {
-        out: ValueId,
-        faults: ValueId,
-        sum: SmallSum,
-        inverse: u64,
-        least: i8,
-        inst: InstId,
-    },
-    Test {
-        out: ValueId,
-        sum: SmallSum,
-        test: Test,
-        inst: InstId,
-    },
-    /// The step's number times `inverse`, rotated, is at most `most` just if the interval divides it.
-    Due {
-        out: ValueId,
-        inverse: u64,
-        twos: u32,
-        most: u64,
-    },
-    Precedes {
-        out: ValueId,
-        first: Lot,
-        second: Lot,
-    },
-    /// An `all` move with constant rates and limits. `out` is whether `given` holds and it can be made.
-    Shift {
-        out: ValueId,
-        given: ValueId,
-        end: Shift,
-    },
-    ShiftTwo {
-        out: ValueId,
-        given: ValueId,
-        ends: [Shift; 2],
-    },
-    /// `out` is whether `given` holds and all of the rate can be taken, in which case it is.
-    TakeAll(Transfer),
-    GiveAll(Transfer),
-    /// `out` is what is taken where `given` holds: as much of the rate as can be.
-    TakeAny(Transfer),
-    GiveAny(Transfer),
-    /// Takes a rate that is known to be there, where `given` holds.
-    Take {
-        given: ValueId,
-        rate: ValueId,
-        amount: ValueId,
-    },
-    Give {
-        given: ValueId,
-        rate: ValueId,
-        amount: ValueId,
-        raised: ValueId,
-    },
-    /// Has the gate of `inst` hand on what it holds, if anything.
-    Serve {
-        held: ValueId,
-        inst: InstId,
-    },
-    /// Executes `inst` as the IR has it, unless `guard` is 0.
-    General {
-        guard: ValueId,
-        inst: InstId,
-    },
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Transfer {
-    out: ValueId,
-    given: ValueId,
-    rate: ValueId,
-    amount: ValueId,
-    limit: ValueId,
-    /// Where the new amount goes: to `amount`, or nowhere if this is only a check.
-    into: ValueId,
-    raised: ValueId,
-    /// The node at which a lack of room is a fault.
-    unbounded: Option<NodeId>,
-}
-
-/// A constant change of an amount, which it can take if it lies at most `span` above `lowest`.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Shift {
-    amount: ValueId,
-    change: i32,
-    lowest: i64,
-    span: u64,
-}
-
-impl Shift {
+impl<const TERMS: usize> SmallSum<TERMS> {
     #[inline(always)]
-    fn fits(&self, amount: i64) -> bool {
-        amount.wrapping_sub(self.lowest) as u64 <= self.span
-    }
-}
-
-/// A numerator whose factors have 32 bits.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct SmallSum {
-    terms: [(ValueId, i32); 2],
-    constant: i32,
-}
-
-impl SmallSum {
-    /// `None` unless the values have 30 bits and a sign, with which nothing can overflow.
-    #[inline(always)]
-    fn numerator(&self, registers: &Registers<'_>) -> Option<i64> {
-        const HALF: i64 = 1 << 30;
-        let [(first, first_factor), (second, second_factor)] = self.terms;
-        let (first, second) = (registers[first], registers[second]);
-        let is_small = ((first.wrapping_add(HALF) | second.wrapping_add(HALF)) as u64) < 2 * HALF as u64;
-        is_small.then(|| {
-            first * i64::from(first_factor) + second * i64::from(second_factor) + i64::from(self.constant)
+    fn total(&self, registers: &Registers<'_>) -> Option<i64> {
+        self.values.iter().zip(self.factors).try_fold(self.constant, |total, (&value, factor)| {
+            self.small.has(registers[value]).then(|| total + registers[value] * factor)
         })
     }
 }
@@ -174,151 +46,167 @@ impl Test {
 }
 
 impl Machine<'_, '_> {
+    /// A traced run also notes each decision.
     #[inline(never)]
-    pub(super) fn run_instructions<const IS_TRACED: bool>(
-        &mut self,
-        registers: &mut Registers<'_>,
-        code: &[Instruction],
-    ) {
-        let mut r = registers.reborrow();
-        macro_rules! note {
-            ($($decision:expr),*) => {
-                if IS_TRACED {
-                    $(self.note(i64::from($decision));)*
+    pub(super) fn run_batches<const IS_TRACED: bool>(&mut self, mut r: Registers<'_>, code: &[Batch]) {
+        let r = &mut r;
+        macro_rules! each {
+            ($it:pat in $batch:expr => $body:expr) => {
+                for $it in $batch {
+                    $body;
                 }
             };
         }
-        for instruction in code {
-            match *instruction {
-                Instruction::And([out, left, right]) => r[out] = r[left] & r[right],
-                Instruction::Or([out, left, right]) => r[out] = r[left] | r[right],
-                Instruction::Unless([out, left, right]) => r[out] = r[left] & !r[right],
-                Instruction::AtMost([out, left, right]) => {
-                    r[out] = Arithmetic::AtMost.apply(r[left], r[right]);
-                    note!(r[out]);
+        for batch in code {
+            match batch {
+                Batch::Select(batch) => {
+                    each!(it in batch => r[it.out] = (r[it.then] & r[it.test]) | (r[it.otherwise] & !r[it.test]))
                 }
-                Instruction::Least([out, left, right]) => {
-                    note!(r[left] <= r[right]);
-                    r[out] = r[left].min(r[right]);
+                Batch::Binary(batch) => each!(it in batch => self.binary::<IS_TRACED>(r, it)),
+                Batch::Linear(batch) => each!(it in batch => self.floor::<IS_TRACED>(r, it)),
+                Batch::Rate(batch) => each!(it in batch => self.rate::<IS_TRACED, 1>(r, it)),
+                Batch::RateOfTwo(batch) => each!(it in batch => self.rate::<IS_TRACED, 2>(r, it)),
+                Batch::Test(batch) => each!(it in batch => match it.sum.total(r) {
+                    Some(total) if !IS_TRACED => r[it.out] = -i64::from(it.holds.has(total)),
+                    _ => self.execute_rarely(r.reborrow(), it.inst),
+                }),
+                Batch::Due(batch) => {
+                    let step = self.context.state.step;
+                    each!(it in batch => r[it.out] = -i64::from(step.wrapping_mul(it.inverse).rotate_right(it.twos) <= it.most))
                 }
-                Instruction::Binary(op, [out, left, right]) => {
-                    let (left, right) = (r[left], r[right]);
-                    r[out] = op.apply(left, right);
-                    match op {
-                        Arithmetic::Minus => {}
-                        Arithmetic::Product | Arithmetic::Divide => note!(left, right),
-                        _ => note!(left.cmp(&right) as i8, left < 0, right < 0, r[out] < 0, r[out] == POISON),
+                Batch::Precedes(batch) => {
+                    let (moment, state, row) = (self.moment(), &*self.context.state, self.row);
+                    each!(it in batch => r[it.out] = -i64::from(it.first.draw(moment, state, row) <= it.second.draw(moment, state, row)))
+                }
+                Batch::Shift(batch) => each!(it in batch => self.shift::<IS_TRACED, 1>(r, it)),
+                Batch::ShiftTwo(batch) => each!(it in batch => self.shift::<IS_TRACED, 2>(r, it)),
+                Batch::ShiftThree(batch) => each!(it in batch => self.shift::<IS_TRACED, 3>(r, it)),
+                Batch::All(batch) => each!(it in batch => self.transfer_all::<IS_TRACED>(r, it)),
+                Batch::Any(batch) => each!(it in batch => self.transfer_any::<IS_TRACED>(r, it)),
+                Batch::Add(batch) => {
+                    each!(it in batch => r[it.amount] = r[it.amount].wrapping_add((r[it.rate] & r[it.given]) * it.sign))
+                }
+                Batch::Circle(batch) => each!(it in batch => {
+                    self.note_if::<IS_TRACED>(&[r[it.held] == 0]);
+                    if r[it.held] != 0 && (IS_TRACED || !it.serve(r.reborrow())) {
+                        self.execute_rarely(r.reborrow(), it.inst);
                     }
-                }
-                Instruction::Select { out, test, then, otherwise } => {
-                    r[out] = (r[then] & r[test]) | (r[otherwise] & !r[test])
-                }
-                Instruction::Linear { out, ref sum } => {
-                    let floor = |numerator: i64| {
-                        if sum.divisor == 1 { numerator } else { numerator.div_euclid(sum.divisor) }
-                    };
-                    r[out] = sum.numerator(&r).map_or(POISON, floor);
-                    note!(if sum.divisor == 1 { (r[out] == POISON).into() } else { r[out] });
-                }
-                Instruction::Rate { out, faults, ref sum, inverse, least, inst } => match sum.numerator(&r) {
-                    Some(numerator @ 0..0x8000_0000) if !IS_TRACED => {
-                        let quotient =
-                            ((u128::from(2 * numerator as u64) * u128::from(inverse)) >> 64) as i64;
-                        (r[out], r[faults]) = (quotient.max(numerator.min(least.into())), 0);
-                    }
-                    Some(..0) if !IS_TRACED => (r[out], r[faults]) = (0, 0),
-                    _ => self.execute(&mut r.reborrow(), inst),
-                },
-                Instruction::Test { out, ref sum, test, inst } => match sum.numerator(&r) {
-                    Some(numerator) if !IS_TRACED => r[out] = test.apply(numerator),
-                    _ => self.execute(&mut r.reborrow(), inst),
-                },
-                Instruction::Due { out, inverse, twos, most } => {
-                    r[out] =
-                        -i64::from(self.context.state.step.wrapping_mul(inverse).rotate_right(twos) <= most);
-                }
-                Instruction::Precedes { out, first, second } => {
-                    r[out] = -i64::from(self.lot(first, self.row) <= self.lot(second, self.row));
-                }
-                Instruction::Shift { out, given, ref end } => {
-                    let amount = r[end.amount];
-                    note!(end.fits(amount));
-                    let goes = r[given] & -i64::from(end.fits(amount));
-                    (r[out], r[end.amount]) = (goes, amount + (i64::from(end.change) & goes));
-                }
-                Instruction::ShiftTwo { out, given, ends: [ref first, ref second] } => {
-                    let amounts = (r[first.amount], r[second.amount]);
-                    note!(first.fits(amounts.0), second.fits(amounts.1));
-                    let goes = r[given] & -i64::from(first.fits(amounts.0) & second.fits(amounts.1));
-                    r[first.amount] = amounts.0 + (i64::from(first.change) & goes);
-                    (r[out], r[second.amount]) = (goes, amounts.1 + (i64::from(second.change) & goes));
-                }
-                Instruction::TakeAll(ref it) => {
-                    let (amount, rate) = (r[it.amount], r[it.rate]);
-                    let fits = (rate >= 0) & (rate as u64 <= gap(amount, r[it.limit]));
-                    note!(fits, rate == 0, rate < 0);
-                    let goes = r[it.given] & -i64::from(fits);
-                    (r[it.out], r[it.into]) = (goes, amount.wrapping_sub(rate & goes));
-                }
-                Instruction::GiveAll(ref it) => {
-                    let (amount, rate, given) = (r[it.amount], r[it.rate], r[it.given]);
-                    let fits = (rate >= 0) & (rate as u64 <= gap(r[it.limit], amount));
-                    note!(fits, rate == 0, rate < 0);
-                    if let Some(node) = it.unbounded
-                        && !fits
-                        && given != 0
-                        && rate >= 0
-                    {
-                        self.fault_if_full(node, r[it.limit], self.row);
-                    }
-                    let goes = given & -i64::from(fits);
-                    (r[it.out], r[it.into]) = (goes, amount.wrapping_add(rate & goes));
-                    r[it.raised] = r[it.raised].wrapping_add(rate & goes);
-                }
-                Instruction::TakeAny(ref it) => {
-                    let (amount, wanted) = (r[it.amount], ((r[it.rate] & r[it.given]) as u64).min(MOST));
-                    let supply = gap(amount, r[it.limit]);
-                    note!(wanted <= supply, supply == 0, wanted == MOST);
-                    let taken = wanted.min(supply) as i64;
-                    (r[it.out], r[it.into]) = (taken, amount - taken);
-                }
-                Instruction::GiveAny(ref it) => {
-                    let (amount, wanted) = (r[it.amount], ((r[it.rate] & r[it.given]) as u64).min(MOST));
-                    let room = gap(r[it.limit], amount);
-                    note!(wanted <= room, room == 0, wanted == MOST);
-                    if let Some(node) = it.unbounded
-                        && room < wanted
-                    {
-                        self.fault_if_full(node, r[it.limit], self.row);
-                    }
-                    let given = wanted.min(room) as i64;
-                    (r[it.out], r[it.into]) = (given, amount + given);
-                    r[it.raised] = r[it.raised].wrapping_add(given);
-                }
-                Instruction::Take { given, rate, amount } => r[amount] -= r[rate] & r[given],
-                Instruction::Give { given, rate, amount, raised } => {
-                    let arrived = r[rate] & r[given];
-                    r[amount] += arrived;
-                    r[raised] = r[raised].wrapping_add(arrived);
-                }
-                Instruction::Serve { held, inst } => {
-                    note!(r[held] == 0);
-                    if r[held] != 0
-                        && let Op::Serve(gate) = &self.routine.ir.insts[inst].op
-                    {
-                        self.serve(&mut r.reborrow(), gate);
-                    }
-                }
-                Instruction::General { guard, inst } => {
-                    note!(r[guard] == 0);
+                }),
+                Batch::General(batch) => each!(&General { guard, inst } in batch => {
+                    self.note_if::<IS_TRACED>(&[r[guard] == 0]);
                     if r[guard] != 0 {
                         self.execute(&mut r.reborrow(), inst);
                         if self.outcome.has_stopped {
                             return;
                         }
                     }
-                }
+                }),
             }
         }
+    }
+
+    #[inline(always)]
+    fn note_if<const IS_TRACED: bool>(&mut self, decisions: &[bool]) {
+        if IS_TRACED {
+            self.note(decisions.iter().fold(0, |all, &it| all << 1 | i64::from(it)));
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn execute_rarely(&mut self, mut registers: Registers<'_>, inst: InstId) {
+        self.execute(&mut registers, inst);
+    }
+
+    #[inline(always)]
+    fn binary<const IS_TRACED: bool>(&mut self, r: &mut Registers<'_>, it: &Binary) {
+        let (left, right) = (r[it.left], r[it.right]);
+        let out = it.op.apply(left, right);
+        r[it.out] = out;
+        match it.op {
+            Arithmetic::Minus => {}
+            Arithmetic::Product | Arithmetic::Divide if IS_TRACED => {
+                [left, right].into_iter().for_each(|it| self.note(it))
+            }
+            Arithmetic::AtMost | Arithmetic::Least => self.note_if::<IS_TRACED>(&[left <= right]),
+            _ => self.note_if::<IS_TRACED>(&[
+                left < right,
+                left > right,
+                left < 0,
+                right < 0,
+                out < 0,
+                out == POISON,
+            ]),
+        }
+    }
+
+    #[inline(always)]
+    fn floor<const IS_TRACED: bool>(&mut self, r: &mut Registers<'_>, &Floor { out, ref sum }: &Floor) {
+        let floor =
+            |numerator: i64| if sum.divisor == 1 { numerator } else { numerator.div_euclid(sum.divisor) };
+        r[out] = sum.numerator(r).map_or(POISON, floor);
+        if IS_TRACED {
+            self.note(if sum.divisor == 1 { (r[out] == POISON).into() } else { r[out] });
+        }
+    }
+
+    #[inline(always)]
+    fn rate<const IS_TRACED: bool, const TERMS: usize>(&mut self, r: &mut Registers<'_>, it: &Rate<TERMS>) {
+        let Some(total) = it.sum.total(r).filter(|_| !IS_TRACED) else {
+            return self.execute_rarely(r.reborrow(), it.inst);
+        };
+        r[it.faults] = 0;
+        r[it.out] = total >> it.shift;
+        if r[it.out] <= 0 {
+            r[it.out] = (it.is_price && total > 0).into();
+        }
+    }
+
+    #[inline(always)]
+    fn shift<const IS_TRACED: bool, const ENDS: usize>(&mut self, r: &mut Registers<'_>, it: &Shift<ENDS>) {
+        let (amounts, given) = (it.amounts.map(|amount| r[amount]), r[it.given]);
+        let fits: [bool; ENDS] = std::array::from_fn(|end| it.fits[end].has(amounts[end]));
+        self.note_if::<IS_TRACED>(&fits);
+        if fits.iter().all(|&fits| fits) {
+            (0..ENDS).for_each(|end| r[it.amounts[end]] = amounts[end].wrapping_add(it.changes[end] & given));
+            r[it.out] = given;
+        } else if let Some(inst) = it.unbounded.filter(|_| given != 0) {
+            self.execute_rarely(r.reborrow(), inst);
+        } else {
+            r[it.out] = 0;
+        }
+    }
+
+    #[inline(always)]
+    fn transfer_all<const IS_TRACED: bool>(&mut self, r: &mut Registers<'_>, it: &Transfer) {
+        let (rate, given, most) = (r[it.rate], r[it.given], gap(r[it.high], r[it.low]));
+        self.note_if::<IS_TRACED>(&[rate as u64 <= most, rate == 0, rate < 0]);
+        if rate as u64 <= most {
+            r[it.amount] += (rate & given) * it.sign;
+            r[it.out] = given;
+            return;
+        }
+        if let Some(node) = it.unbounded.filter(|_| given != 0 && rate >= 0) {
+            self.fault_if_full(node, r[it.high], self.row);
+        }
+        r[it.out] = 0;
+    }
+
+    #[inline(always)]
+    fn transfer_any<const IS_TRACED: bool>(&mut self, r: &mut Registers<'_>, it: &Transfer) {
+        let mut carried = (r[it.rate] & r[it.given]) as u64;
+        self.note_if::<IS_TRACED>(&[carried == 0]);
+        if carried != 0 {
+            let most = gap(r[it.high], r[it.low]);
+            self.note_if::<IS_TRACED>(&[carried <= most, most == 0, most == MOST]);
+            if carried > most {
+                if let Some(node) = it.unbounded.filter(|_| most < MOST) {
+                    self.fault_if_full(node, r[it.high], self.row);
+                }
+                carried = most;
+            }
+            r[it.amount] += carried as i64 * it.sign;
+        }
+        r[it.out] = carried as i64;
     }
 }

@@ -2,31 +2,37 @@
 
 use smallvec::SmallVec;
 
-use super::{Instruction, Shift, SmallSum, Transfer};
+use super::batches::Batcher;
+use super::instruction::{
+    Add, Binary, Due, Floor, General, Instruction, Interval, Precedes, Rate, Select, Shift, SmallSum, Test,
+    Transfer,
+};
+use crate::exec::circle::Circle;
 use crate::exec::routine::Section;
-use crate::ir::{Arithmetic, End, Function, Input, InstId, Linear, Move, Op, Purpose, Region, ValueId};
+use crate::ir::{self, Arithmetic, End, Function, Input, InstId, Linear, Move, Op, Purpose, Region, ValueId};
 
-pub(in crate::exec) fn assemble(ir: &Function, region: &Region) -> Section {
-    let mut section =
-        Section { table: region.table, code: Vec::with_capacity(region.insts.len()), ..Section::default() };
-    // The register after the function's own takes what nothing will read.
-    let sink = ValueId(ir.values.len() as u32);
+pub(in crate::exec) fn assemble(ir: &Function, region: &Region, batcher: &mut Batcher) -> Section {
+    let (mut section, mut code) = (Section { table: region.table, ..Section::default() }, Vec::new());
     for &inst in &region.insts {
-        match &ir.insts[inst].op {
+        let op = &ir.insts[inst].op;
+        match op {
             Op::Load { .. } | Op::Store { .. } | Op::Recall { .. } => {}
             Op::Acted { .. } => section.acts.push(inst),
             Op::Report { faults, .. } if is_from_formulas(ir, *faults) => section.reports.push(inst),
-            Op::Move(it) if it.has_distinct_ends() && it.is_all => match constant_move(ir, it) {
-                Some(shift) => section.code.push(shift),
-                None => all_move(it, sink, &mut section.code),
+            Op::Move(it) if is_plain(it) && it.is_all => match constant_move(ir, it, inst) {
+                Some(shift) => code.push(shift),
+                None => all_move(it, &mut code),
             },
-            Op::Move(it) if it.has_distinct_ends() && it.ends().next().is_some() => {
-                any_move(it, sink, &mut section.code)
-            }
-            op => section.code.push(single(op, inst)),
+            Op::Move(it) if is_plain(it) => any_move(it, &mut code),
+            _ => code.push(
+                single(ir, op, inst).unwrap_or(Instruction::General(General { guard: op.guard(), inst })),
+            ),
+        }
+        if !code.is_empty() {
+            batcher.add(ir, op, code.drain(..));
         }
     }
-    section
+    Section { code: batcher.finish(), ..section }
 }
 
 /// Whether faults can only come from a formula that has run, and not from a constant.
@@ -34,151 +40,167 @@ fn is_from_formulas(ir: &Function, faults: ValueId) -> bool {
     ir.constant(faults).is_none() && !ir.has_constant_faults
 }
 
-/// The numerator of a formula that has no doubt, if its factors are small.
-fn small_sum(op: &Op) -> Option<SmallSum> {
-    let Op::Settle { formula, .. } = op else { return None };
-    let Linear { terms: [first, second], constant, .. } = formula.fast;
-    let terms = [(first.0, first.1.try_into().ok()?), (second.0, second.1.try_into().ok()?)];
-    (formula.doubt == ValueId::ZERO).then_some(SmallSum { terms, constant: constant.try_into().ok()? })
+/// Whether a move is no more than its ends, each of which can be checked by itself.
+fn is_plain(it: &Move) -> bool {
+    !it.legs.is_empty() && it.legs.iter().all(|leg| leg.ends().next().is_some()) && it.has_distinct_ends()
 }
 
-/// One instruction for an `all` move with one or two ends, if its rates and limits are constants and it has no fault to report.
-fn constant_move(ir: &Function, it: &Move) -> Option<Instruction> {
-    let shift = |end: &End, gives: bool, rate| {
-        let (rate, limit) =
-            (i32::try_from(ir.constant(rate)?).ok().filter(|&rate| rate > 0)?, ir.constant(end.limit)?);
-        let (change, lowest, highest) = match gives {
-            true => (rate, i64::MIN, limit.checked_sub(rate.into())?),
-            false => (-rate, limit.checked_add(rate.into())?, i64::MAX),
-        };
-        let is_plain = !end.is_unbounded && end.raised == ValueId::ZERO;
-        is_plain.then_some(Shift { amount: end.amount, change, lowest, span: highest.abs_diff(lowest) })
-    };
-    let ends = it.legs.iter().flat_map(|leg| leg.ends().map(|(end, gives)| shift(end, gives, leg.rate)));
-    let (out, given) = (it.out, it.go);
-    match ends.take(3).collect::<Option<SmallVec<[_; 3]>>>()?[..] {
-        _ if it.is_dry || it.legs.iter().any(|leg| leg.ends().next().is_none()) => None,
-        [end] => Some(Instruction::Shift { out, given, end }),
-        [first, second] => Some(Instruction::ShiftTwo { out, given, ends: [first, second] }),
-        _ => None,
-    }
-}
-
-fn single(op: &Op, inst: InstId) -> Instruction {
-    match (op, small_sum(op)) {
-        (&Op::Settle { out, purpose: purpose @ (Purpose::Rate | Purpose::Price), formula }, Some(sum)) => {
-            // This is exact for numerators below 2^31, of which a divisor as large leaves nothing.
-            let divisor = formula.fast.divisor as u64;
-            let inverse = if divisor < 1 << 31 { (1u64 << 63).div_ceil(divisor) } else { 0 };
-            let least = (purpose == Purpose::Price).into();
-            Instruction::Rate { out: out.value, faults: out.faults, sum, inverse, least, inst }
+fn single(ir: &Function, op: &Op, inst: InstId) -> Option<Instruction> {
+    let select = |out, test, then, otherwise| Instruction::Select(Select { out, test, then, otherwise });
+    Some(match *op {
+        Op::Copy { out, from } => select(out, ValueId::TRUE, from, from),
+        Op::Any { into, from } => select(into, from, from, into),
+        Op::Binary { out, op: Arithmetic::And, left, right } => select(out, left, right, ValueId::ZERO),
+        Op::Binary { out, op: Arithmetic::Or, left, right } => select(out, left, left, right),
+        Op::Binary { out, op: Arithmetic::Unless, left, right } => select(out, right, ValueId::ZERO, left),
+        Op::Select { out, test, then, otherwise } => select(out, test, then, otherwise),
+        Op::Binary { out, op, left, right } => {
+            let (value, fits) = match (op, ir.constant(left), ir.constant(right)) {
+                (Arithmetic::AtMost, Some(lowest), None) => (right, Interval::between(lowest, i64::MAX)),
+                (Arithmetic::AtMost, None, Some(highest)) => (left, Interval::between(i64::MIN, highest)),
+                _ => return Some(Instruction::Binary(Binary { out, op, left, right })),
+            };
+            Instruction::Shift(shift(out, ValueId::TRUE, [(value, 0, fits)], None))
         }
-        (&Op::Settle { out, purpose: Purpose::Truth(test), .. }, Some(sum))
-            if out.faults == ValueId::ZERO =>
-        {
-            Instruction::Test { out: out.value, sum, test, inst }
-        }
-        _ => plain(op, inst),
-    }
-}
-
-fn plain(op: &Op, inst: InstId) -> Instruction {
-    match *op {
-        Op::Copy { out, from } => Instruction::Or([out, from, from]),
-        Op::Any { into, from } => Instruction::Or([into, into, from]),
-        Op::Binary { out, op, left, right } => match op {
-            Arithmetic::And => Instruction::And([out, left, right]),
-            Arithmetic::Or => Instruction::Or([out, left, right]),
-            Arithmetic::Unless => Instruction::Unless([out, left, right]),
-            Arithmetic::AtMost => Instruction::AtMost([out, left, right]),
-            Arithmetic::Least => Instruction::Least([out, left, right]),
-            _ => Instruction::Binary(op, [out, left, right]),
+        Op::Linear { out, sum } => Instruction::Linear(Floor { out, sum }),
+        Op::Settle { out, purpose, formula } if formula.doubt == ValueId::ZERO => match purpose {
+            Purpose::Rate | Purpose::Price if formula.fast.terms[1].0 == ValueId::ZERO => {
+                Instruction::Rate(rate(out, purpose, &formula.fast, inst)?)
+            }
+            Purpose::Rate | Purpose::Price => {
+                Instruction::RateOfTwo(rate(out, purpose, &formula.fast, inst)?)
+            }
+            Purpose::Truth(test) if out.faults == ValueId::ZERO => {
+                let holds = match test {
+                    ir::Test::AtMostZero => Interval::between(i64::MIN, 0),
+                    ir::Test::Zero => Interval::between(0, 0),
+                    ir::Test::NotZero => Interval::between(1, -1),
+                };
+                Instruction::Test(Test { out: out.value, sum: small_sum(&formula.fast, 1, 62)?, holds, inst })
+            }
+            _ => return None,
         },
-        Op::Select { out, test, then, otherwise } => Instruction::Select { out, test, then, otherwise },
-        Op::Linear { out, sum } => Instruction::Linear { out, sum },
         Op::Input { out, input: Input::Due(interval) } => {
             let (twos, odd) = (interval.trailing_zeros(), interval >> interval.trailing_zeros());
             // Each of Newton's steps doubles the correct bits of the inverse modulo 2^64.
             let inverse = (0..5)
                 .fold(odd, |inverse, _| inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse))));
-            Instruction::Due { out, inverse, twos, most: u64::MAX / interval }
+            Instruction::Due(Due { out, inverse, twos, most: u64::MAX / interval })
         }
-        Op::Precedes { out, first, second } => Instruction::Precedes { out, first, second },
-        Op::Serve(ref gate) => Instruction::Serve { held: gate.held, inst },
-        _ => Instruction::General { guard: op.guard(), inst },
+        Op::Precedes { out, first, second } => Instruction::Precedes(Precedes { out, first, second }),
+        Op::Serve(ref gate) => Instruction::Circle(Circle::new(gate, inst)?),
+        _ => return None,
+    })
+}
+
+/// A numerator times `scale`, for the values that keep the numerator within so many bits.
+fn small_sum<const TERMS: usize>(sum: &Linear, scale: i64, bits: u32) -> Option<SmallSum<TERMS>> {
+    let weight = sum.terms.iter().fold(0u64, |weight, term| weight.saturating_add(term.1.unsigned_abs()));
+    let most = (((1u64 << bits) - 1).checked_sub(sum.constant.unsigned_abs())? / weight.max(1)) as i64;
+    (most > 0).then(|| SmallSum {
+        values: std::array::from_fn(|term| sum.terms[term].0),
+        factors: std::array::from_fn(|term| sum.terms[term].1 * scale),
+        constant: sum.constant * scale,
+        small: Interval::between(-most, most),
+    })
+}
+
+fn rate<const TERMS: usize>(
+    out: ir::Settled<ValueId>,
+    purpose: Purpose,
+    sum: &Linear,
+    inst: InstId,
+) -> Option<Rate<TERMS>> {
+    let divisor = sum.divisor as u64;
+    // The rounded-up inverse has 32 bits, and is exact for numerators of 31 (Granlund and Montgomery).
+    let (shift, bits) = match divisor.is_power_of_two() {
+        true => (divisor.ilog2(), 62),
+        false => (Some(32 + divisor.ilog2()).filter(|&shift| shift < 63)?, 31),
+    };
+    let sum = small_sum(sum, (1u64 << shift).div_ceil(divisor) as i64, bits)?;
+    let is_price = purpose == Purpose::Price;
+    Some(Rate { out: out.value, faults: out.faults, sum, shift: shift as u8, is_price, inst })
+}
+
+fn shift<const ENDS: usize>(
+    out: ValueId,
+    given: ValueId,
+    ends: [(ValueId, i64, Interval); ENDS],
+    unbounded: Option<InstId>,
+) -> Shift<ENDS> {
+    let (amounts, changes, fits) = (ends.map(|end| end.0), ends.map(|end| end.1), ends.map(|end| end.2));
+    Shift { out, given, amounts, changes, fits, unbounded }
+}
+
+/// One instruction for an `all` move with few ends, if its rates and limits are constants.
+fn constant_move(ir: &Function, it: &Move, inst: InstId) -> Option<Instruction> {
+    let mut ends = SmallVec::<[_; 4]>::new();
+    for leg in &it.legs {
+        let rate = ir.constant(leg.rate).filter(|&rate| rate > 0)?;
+        let change = if it.is_dry { 0 } else { rate };
+        for (end, gives) in leg.ends() {
+            let limit = ir.constant(end.limit)?;
+            ends.push(match gives {
+                true => (end.amount, change, Interval::between(i64::MIN, limit.checked_sub(rate)?)),
+                false => (end.amount, -change, Interval::between(limit.checked_add(rate)?, i64::MAX)),
+            });
+            ends.extend((end.raised != ValueId::ZERO).then_some((end.raised, change, Interval::ALL)));
+        }
+    }
+    let unbounded = (!it.is_dry && it.ends().any(|(end, _)| end.is_unbounded)).then_some(inst);
+    match ends[..] {
+        [a] => Some(Instruction::Shift(shift(it.out, it.go, [a], unbounded))),
+        [a, b] => Some(Instruction::ShiftTwo(shift(it.out, it.go, [a, b], unbounded))),
+        [a, b, c] => Some(Instruction::ShiftThree(shift(it.out, it.go, [a, b, c], unbounded))),
+        _ => None,
     }
 }
 
-/// A check of one end, which changes nothing.
-fn check(it: &Move, end: &End, given: ValueId, rate: ValueId, sink: ValueId) -> Transfer {
+/// The check of one end of a move, which also makes the change there if it `is_last`.
+fn transfer(it: &Move, (end, gives): (&End, bool), given: ValueId, rate: ValueId, is_last: bool) -> Transfer {
+    let (high, low, sign) = if gives { (end.limit, end.amount, 1) } else { (end.amount, end.limit, -1) };
+    let sign = if is_last && !it.is_dry { sign } else { 0 };
     let unbounded = (end.is_unbounded && !it.is_dry).then_some(end.node);
-    Transfer {
-        out: it.out,
-        given,
-        rate,
-        amount: end.amount,
-        limit: end.limit,
-        into: sink,
-        raised: sink,
-        unbounded,
-    }
+    Transfer { out: it.out, given, rate, high, low, amount: end.amount, sign, unbounded }
 }
 
-impl Transfer {
-    /// The same check, followed by the change unless the move is dry.
-    fn applied(self, it: &Move, end: &End) -> Self {
-        let raised = if end.raised == ValueId::ZERO { self.raised } else { end.raised };
-        if it.is_dry { self } else { Self { into: end.amount, raised, ..self } }
-    }
+/// The changes at one end that its check has not made.
+fn changes(
+    (end, gives): (&End, bool),
+    given: ValueId,
+    rate: ValueId,
+    is_last: bool,
+    code: &mut Vec<Instruction>,
+) {
+    let amounts = [(!is_last).then_some(end.amount), (end.raised != ValueId::ZERO).then_some(end.raised)];
+    let sign = if gives { 1 } else { -1 };
+    code.extend(
+        amounts.into_iter().flatten().map(|amount| Instruction::Add(Add { given, rate, amount, sign })),
+    );
 }
 
-/// Every end is checked, and the last check also makes its change. Those that may report a fault come last.
-fn all_move(it: &Move, sink: ValueId, code: &mut Vec<Instruction>) {
-    let mut given = it.go;
-    for leg in it.legs.iter().filter(|leg| leg.ends().next().is_none()) {
-        code.extend([
-            Instruction::Binary(Arithmetic::IsMetBy, [sink, leg.rate, leg.rate]),
-            Instruction::And([it.out, given, sink]),
-        ]);
-        given = it.out;
-    }
+/// Every end is checked before any changes. Those that may report a fault come last.
+fn all_move(it: &Move, code: &mut Vec<Instruction>) {
     let mut ends: SmallVec<[_; 4]> =
-        it.legs.iter().flat_map(|leg| leg.ends().map(|(end, gives)| (end, gives, leg.rate))).collect();
-    ends.sort_by_key(|(end, ..)| end.is_unbounded);
-    for (index, &(end, gives, rate)) in ends.iter().enumerate() {
-        let transfer = check(it, end, std::mem::replace(&mut given, it.out), rate, sink);
-        let transfer = if index + 1 == ends.len() { transfer.applied(it, end) } else { transfer };
-        code.push(if gives { Instruction::GiveAll(transfer) } else { Instruction::TakeAll(transfer) });
+        it.legs.iter().flat_map(|leg| leg.ends().map(|end| (end, leg.rate))).collect();
+    ends.sort_by_key(|((end, _), _)| end.is_unbounded);
+    for (index, &(end, rate)) in ends.iter().enumerate() {
+        let given = if index == 0 { it.go } else { it.out };
+        code.push(Instruction::All(transfer(it, end, given, rate, index + 1 == ends.len())));
     }
-    code.extend((given != it.out).then_some(Instruction::Or([it.out, given, given])));
-    for &(end, gives, rate) in ends.iter().rev().skip(1).filter(|_| !it.is_dry) {
-        let (amount, raised) = (end.amount, if end.raised == ValueId::ZERO { sink } else { end.raised });
-        code.push(if gives {
-            Instruction::Give { given, rate, amount, raised }
-        } else {
-            Instruction::Take { given, rate, amount }
-        });
+    for (index, &(end, rate)) in ends.iter().enumerate().filter(|_| !it.is_dry) {
+        changes(end, it.out, rate, index + 1 == ends.len(), code);
     }
 }
 
-fn any_move(it: &Move, sink: ValueId, code: &mut Vec<Instruction>) {
-    let (leg, always) = (&it.legs[0], ValueId::TRUE);
-    match (&leg.origin, &leg.target) {
-        (Some(origin), None) => {
-            code.push(Instruction::TakeAny(check(it, origin, it.go, leg.rate, sink).applied(it, origin)))
-        }
-        (None, Some(target)) => {
-            code.push(Instruction::GiveAny(check(it, target, it.go, leg.rate, sink).applied(it, target)))
-        }
-        (Some(origin), Some(target)) => {
-            code.push(Instruction::TakeAny(check(it, origin, it.go, leg.rate, sink)));
-            code.push(Instruction::GiveAny(check(it, target, always, it.out, sink).applied(it, target)));
-            code.extend((!it.is_dry).then_some(Instruction::Take {
-                given: always,
-                rate: it.out,
-                amount: origin.amount,
-            }));
-        }
-        (None, None) => unreachable!("a flow without ends is a general move"),
+/// The origin cuts the rate, and the target cuts what is left.
+fn any_move(it: &Move, code: &mut Vec<Instruction>) {
+    let (leg, count) = (&it.legs[0], it.ends().count());
+    for (index, end) in leg.ends().enumerate() {
+        let (given, rate) = if index == 0 { (it.go, leg.rate) } else { (ValueId::TRUE, it.out) };
+        code.push(Instruction::Any(transfer(it, end, given, rate, index + 1 == count)));
+    }
+    for (index, end) in leg.ends().enumerate().filter(|_| !it.is_dry) {
+        changes(end, ValueId::TRUE, it.out, index + 1 == count, code);
     }
 }

@@ -1,6 +1,6 @@
 //! Builds a vector program. Each value is made once, what nothing uses is dropped, and slots are used again.
 
-use super::program::{Escape, Instruction, Kernel, Operand, Program, Slope, Slot, Three, Two};
+use super::program::{Binary, Bound, Escape, Instruction, Kernel, Operand, Program, Slope, Slot, Ternary};
 use crate::hash::Map;
 use crate::ir::{Function, Type, ValueId};
 
@@ -49,6 +49,11 @@ impl Builder {
         }
     }
 
+    /// Stands for a value that no lane can hold, so that every block goes to the scalar executor.
+    pub fn leave_to_scalar(&mut self) -> Operand {
+        self.rate(Operand::Constant(-1))
+    }
+
     /// Asks that a rate is in range, and gives it.
     pub fn rate(&mut self, rate: Operand) -> Operand {
         if rate.constant().is_none_or(i64::is_negative) {
@@ -57,59 +62,59 @@ impl Builder {
         rate
     }
 
-    pub fn two(&mut self, kind: Two, x: Operand, y: Operand) -> Operand {
+    pub fn binary(&mut self, kind: Binary, x: Operand, y: Operand) -> Operand {
         let mirrored = match kind {
-            Two::AtMost => Some(Two::AtLeast),
-            Two::AtLeast => Some(Two::AtMost),
-            Two::Subtract | Two::Divide | Two::Unless => None,
+            Binary::AtMost => Some(Binary::AtLeast),
+            Binary::AtLeast => Some(Binary::AtMost),
+            Binary::Subtract | Binary::Divide | Binary::Unless => None,
             _ => Some(kind),
         };
         let rank = |operand| matches!(operand, Operand::Slot(_)) as i8 - operand.constant().is_some() as i8;
         if let Some(mirrored) = mirrored.filter(|_| rank(x) < rank(y)) {
-            return self.two(mirrored, y, x);
+            return self.binary(mirrored, y, x);
         }
         match (kind, x.constant(), y.constant()) {
-            (Two::Add | Two::Subtract | Two::Or, _, Some(0))
-            | (Two::Multiply, _, Some(1))
-            | (Two::And, _, Some(-1)) => x,
-            (Two::And | Two::Unless, _, Some(0)) | (Two::Unless, Some(-1), _) | (Two::And, Some(0), _) => {
-                Operand::ZERO
-            }
-            (Two::Or, _, Some(-1))
-            | (Two::And, Some(-1), _)
-            | (Two::Unless | Two::Add | Two::Or, Some(0), _) => y,
-            (Two::AtMost, Some(x), Some(y)) | (Two::AtLeast, Some(y), Some(x)) => {
+            (Binary::Add | Binary::Subtract | Binary::Or, _, Some(0))
+            | (Binary::Multiply, _, Some(1))
+            | (Binary::And, _, Some(-1)) => x,
+            (Binary::And | Binary::Unless, _, Some(0))
+            | (Binary::Unless, Some(-1), _)
+            | (Binary::And, Some(0), _) => Operand::ZERO,
+            (Binary::Or, _, Some(-1))
+            | (Binary::And, Some(-1), _)
+            | (Binary::Unless | Binary::Add | Binary::Or, Some(0), _) => y,
+            (Binary::AtMost, Some(x), Some(y)) | (Binary::AtLeast, Some(y), Some(x)) => {
                 Operand::Constant(-i64::from(x <= y))
             }
-            (Two::Differs, Some(x), Some(y)) => Operand::Constant(-i64::from(x != y)),
-            (Two::Unless | Two::Subtract, ..) if x == y => Operand::ZERO,
+            (Binary::Differs, Some(x), Some(y)) => Operand::Constant(-i64::from(x != y)),
+            (Binary::Unless | Binary::Subtract, ..) if x == y => Operand::ZERO,
             _ => {
                 let x = self.slot(x);
-                self.push(Kernel::Two(kind, x, y))
+                self.push(Kernel::Binary(kind, x, y))
             }
         }
     }
 
     pub fn and(&mut self, truth: Operand, value: Operand) -> Operand {
-        self.two(Two::And, truth, value)
+        self.binary(Binary::And, truth, value)
     }
 
     pub fn choose(&mut self, test: Operand, then: Operand, otherwise: Operand) -> Operand {
         let (otherwise, test) = (self.slot(otherwise), self.slot(test));
-        self.push(Kernel::Three(Three::Choose, otherwise, test, then))
+        self.push(Kernel::Ternary(Ternary::Choose, otherwise, test, then))
     }
 
     /// `given && low <= high`.
     pub fn at_most(&mut self, given: Operand, low: Operand, high: Operand) -> Operand {
         match (given, low, high) {
             (Operand::Slot(given), Operand::Slot(low), _) => {
-                self.push(Kernel::Three(Three::AndAtMost, given, low, high))
+                self.push(Kernel::Ternary(Ternary::AndAtMost, given, low, high))
             }
             (Operand::Slot(given), _, Operand::Slot(high)) => {
-                self.push(Kernel::Three(Three::AndAtLeast, given, high, low))
+                self.push(Kernel::Ternary(Ternary::AndAtLeast, given, high, low))
             }
             _ => {
-                let holds = self.two(Two::AtMost, low, high);
+                let holds = self.binary(Binary::AtMost, low, high);
                 self.and(given, holds)
             }
         }
@@ -117,12 +122,13 @@ impl Builder {
 
     /// Adds or subtracts where a truth holds.
     pub fn shift_if(&mut self, adds: bool, value: Operand, truth: Operand, change: Operand) -> Operand {
-        let (plain, fused) = if adds { (Two::Add, Three::AddIf) } else { (Two::Subtract, Three::SubtractIf) };
+        let (plain, fused) =
+            if adds { (Binary::Add, Ternary::AddIf) } else { (Binary::Subtract, Ternary::SubtractIf) };
         if let (Operand::Slot(value), Operand::Slot(truth), false) = (value, truth, change == Operand::ZERO) {
-            return self.push(Kernel::Three(fused, value, truth, change));
+            return self.push(Kernel::Ternary(fused, value, truth, change));
         }
         let change = self.and(truth, change);
-        self.two(plain, value, change)
+        self.binary(plain, value, change)
     }
 
     /// The sum of a constant and of operands times their factors.
@@ -132,13 +138,13 @@ impl Builder {
         };
         let sum =
             of_sign(false).chain(of_sign(true)).fold(Operand::ZERO, |sum, &(value, factor)| match factor {
-                -1 if sum != Operand::ZERO => self.two(Two::Subtract, sum, value),
+                -1 if sum != Operand::ZERO => self.binary(Binary::Subtract, sum, value),
                 _ => {
-                    let term = self.two(Two::Multiply, value, Operand::Constant(factor));
-                    self.two(Two::Add, sum, term)
+                    let term = self.binary(Binary::Multiply, value, Operand::Constant(factor));
+                    self.binary(Binary::Add, sum, term)
                 }
             });
-        self.two(Two::Add, sum, Operand::Constant(constant))
+        self.binary(Binary::Add, sum, Operand::Constant(constant))
     }
 
     /// The same sum, raised to 0 and divided.
@@ -152,7 +158,7 @@ impl Builder {
         {
             return Operand::Constant(known.max(0) / divisor);
         } else if (factor, constant, divisor) == (1, 0, 1) {
-            return self.two(Two::Greatest, value, Operand::ZERO);
+            return self.binary(Binary::Greatest, value, Operand::ZERO);
         }
         let value = self.slot(value);
         self.push(Kernel::Quotient(value, Slope { factor, constant, divisor }))
@@ -199,7 +205,7 @@ impl Builder {
             uses[place] = uses[place].or((has_effect || is_check).then_some((place, None)));
             let guard = match (*kernel, uses[place]) {
                 (_, None) => continue,
-                (Kernel::Two(Two::And, _, Operand::Uniform(truth, _)), _)
+                (Kernel::Binary(Binary::And, _, Operand::Uniform(truth, _)), _)
                     if ir.values[truth].ty == Type::Truth =>
                 {
                     Some(truth)
@@ -236,8 +242,15 @@ impl Builder {
         }
         let mut uniforms = Vec::from_iter(self.uniforms);
         uniforms.sort_unstable();
+        let assumes = |it: &Instruction| match it.kernel {
+            Kernel::Escape(escape) => {
+                escapes[escape as usize].outputs.iter().any(|output| matches!(output.2, Bound::Assumed(_)))
+            }
+            kernel => matches!(kernel, Kernel::Load(..)),
+        };
         Program {
             index,
+            assuming: code.iter().rposition(assumes).map_or(0, |last| last + 1),
             code,
             escapes,
             uniforms,

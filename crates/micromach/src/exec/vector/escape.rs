@@ -46,6 +46,13 @@ impl Machine<'_, '_> {
                 Some(lottery) => self.claim(registers, escape, (contest, lottery), assumed, block, lanes),
                 None => self.execute_lanes(registers, escape, assumed, block, lanes),
             },
+            Op::Serve(ref gate) => {
+                self.each_lane(registers, escape, assumed, block, lanes, |machine, registers| {
+                    if !escape.circle.as_ref().is_some_and(|circle| circle.serve(registers.reborrow())) {
+                        machine.serve(registers, gate);
+                    }
+                })
+            }
             Op::Draw(ref draw) if self.draw_chances(registers, escape, draw, assumed, block) => {}
             Op::Settle { out, purpose, ref formula } if !matches!(purpose, Purpose::Carry(_)) => {
                 let memo = routine.memos.get(&escape.inst);
@@ -195,11 +202,11 @@ impl Machine<'_, '_> {
         let is_plain = contest
             .moves
             .iter()
-            .all(|it| it.full.is_none_or(|(full, _)| escape.operand(full, registers) == Operand::ZERO));
+            .all(|it| it.full.iter().all(|&(full, _)| escape.operand(full, registers) == Operand::ZERO));
         if is_plain && self.serve_lanes(registers, escape, contest, block, lanes.clone()) {
             return;
         }
-        let mut has_torn = false;
+        let mut has_cleared = false;
         for (it, place) in contest
             .moves
             .iter()
@@ -207,7 +214,7 @@ impl Machine<'_, '_> {
             .filter(|_| is_plain)
         {
             if let (Some(most), Operand::Slot(tickets)) =
-                (self.most_hopeful(registers, lottery, it, place), escape.operand(it.out, registers))
+                (self.largest_servable(registers, lottery, it, place), escape.operand(it.out, registers))
             {
                 let (tickets, rates) = match escape.operand(it.legs[place].rate, registers) {
                     // A rate of the top level need not fit in a lane.
@@ -216,6 +223,10 @@ impl Machine<'_, '_> {
                         block.with_operand(tickets, Operand::ZERO, registers).0,
                         Amounts::Same(L::truth(true)),
                     ),
+                    // The ticket of an `any` flow is its rate, and it can use any amount from 1 on.
+                    Operand::Slot(rates) if rates == tickets => {
+                        block.with_operand(tickets, Operand::Constant(1), registers)
+                    }
                     rates => block.with_operand(tickets, rates, registers),
                 };
                 let rates = if let Amounts::Each(rates) = rates {
@@ -223,11 +234,18 @@ impl Machine<'_, '_> {
                 } else {
                     rates
                 };
-                kernels::tear_up(self.memory.tier, &mut tickets[lanes.clone()], None, 0, rates, most);
-                has_torn = true;
+                kernels::clear_unservable(
+                    self.memory.tier,
+                    &mut tickets[lanes.clone()],
+                    None,
+                    0,
+                    rates,
+                    most,
+                );
+                has_cleared = true;
             }
         }
-        if has_torn && self.serve_lanes(registers, escape, contest, block, lanes.clone()) {
+        if has_cleared && self.serve_lanes(registers, escape, contest, block, lanes.clone()) {
             return;
         } else if lanes.len() <= MAX_SCALAR_CLAIM || !is_plain {
             return self.execute_lanes(registers, escape, assumed, block, lanes);

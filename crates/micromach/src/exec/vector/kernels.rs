@@ -1,7 +1,7 @@
 //! Plain loops over a block of lanes, which the compiler turns into vectors.
 
 use super::lane::Lane;
-use super::program::{Slope, Three, Two};
+use super::program::{Binary, Slope, Ternary};
 use super::tier::{Tier, kernel};
 use crate::draw::Lots;
 
@@ -66,31 +66,31 @@ fn zip_three<L: Lane>(out: &mut [L], x: &[L], y: &[L], z: Amounts<'_, L>, functi
 }
 
 #[inline(always)]
-pub(super) fn two<L: Lane>(kind: Two, out: &mut [L], x: &[L], y: Amounts<'_, L>) {
+pub(super) fn binary<L: Lane>(kind: Binary, out: &mut [L], x: &[L], y: Amounts<'_, L>) {
     match kind {
-        Two::Add => zip_two(out, x, y, L::plus),
-        Two::Subtract => zip_two(out, x, y, L::minus),
-        Two::Multiply => zip_two(out, x, y, L::times),
-        Two::Divide => zip_two(out, x, y, |x, y| L::floor(x, y.max(L::narrow(1)))),
-        Two::Least => zip_two(out, x, y, L::min),
-        Two::Greatest => zip_two(out, x, y, L::max),
-        Two::And => zip_two(out, x, y, |x, y| x & y),
-        Two::Or => zip_two(out, x, y, |x, y| x | y),
-        Two::Unless => zip_two(out, x, y, |x, y| !x & y),
-        Two::AtMost => zip_two(out, x, y, |x, y| L::truth(x <= y)),
-        Two::AtLeast => zip_two(out, x, y, |x, y| L::truth(x >= y)),
-        Two::Differs => zip_two(out, x, y, |x, y| L::truth(x != y)),
+        Binary::Add => zip_two(out, x, y, L::plus),
+        Binary::Subtract => zip_two(out, x, y, L::minus),
+        Binary::Multiply => zip_two(out, x, y, L::times),
+        Binary::Divide => zip_two(out, x, y, |x, y| L::floor(x, y.max(L::narrow(1)))),
+        Binary::Least => zip_two(out, x, y, L::min),
+        Binary::Greatest => zip_two(out, x, y, L::max),
+        Binary::And => zip_two(out, x, y, |x, y| x & y),
+        Binary::Or => zip_two(out, x, y, |x, y| x | y),
+        Binary::Unless => zip_two(out, x, y, |x, y| !x & y),
+        Binary::AtMost => zip_two(out, x, y, |x, y| L::truth(x <= y)),
+        Binary::AtLeast => zip_two(out, x, y, |x, y| L::truth(x >= y)),
+        Binary::Differs => zip_two(out, x, y, |x, y| L::truth(x != y)),
     }
 }
 
 #[inline(always)]
-pub(super) fn three<L: Lane>(kind: Three, out: &mut [L], x: &[L], y: &[L], z: Amounts<'_, L>) {
+pub(super) fn ternary<L: Lane>(kind: Ternary, out: &mut [L], x: &[L], y: &[L], z: Amounts<'_, L>) {
     match kind {
-        Three::AndAtMost => zip_three(out, x, y, z, |x, y, z| x & L::truth(y <= z)),
-        Three::AndAtLeast => zip_three(out, x, y, z, |x, y, z| x & L::truth(y >= z)),
-        Three::AddIf => zip_three(out, x, y, z, |x, y, z| x.plus(y & z)),
-        Three::SubtractIf => zip_three(out, x, y, z, |x, y, z| x.minus(y & z)),
-        Three::Choose => zip_three(out, x, y, z, |x, y, z| (x & !y) | (z & y)),
+        Ternary::AndAtMost => zip_three(out, x, y, z, |x, y, z| x & L::truth(y <= z)),
+        Ternary::AndAtLeast => zip_three(out, x, y, z, |x, y, z| x & L::truth(y >= z)),
+        Ternary::AddIf => zip_three(out, x, y, z, |x, y, z| x.plus(y & z)),
+        Ternary::SubtractIf => zip_three(out, x, y, z, |x, y, z| x.minus(y & z)),
+        Ternary::Choose => zip_three(out, x, y, z, |x, y, z| (x & !y) | (z & y)),
     }
 }
 
@@ -149,7 +149,7 @@ pub(in crate::exec) fn total_wish<T: Lane, L: Lane>(
 
 /// Clears the tickets that want more than `most`, but for those whose buckets come before `first`.
 /// Tells whether any other is left.
-pub(in crate::exec) fn tear_up<T: Lane, L: Lane>(
+pub(in crate::exec) fn clear_unservable<T: Lane, L: Lane>(
     tier: Tier,
     tickets: &mut [T],
     buckets: Option<&[i8]>,
@@ -160,18 +160,18 @@ pub(in crate::exec) fn tear_up<T: Lane, L: Lane>(
     #[inline(always)]
     fn sift<T: Lane>(
         tickets: &mut [T],
-        is_past: impl Iterator<Item = bool>,
+        is_served: impl Iterator<Item = bool>,
         may_win: impl Iterator<Item = bool>,
     ) -> bool {
         let mut left = T::default();
-        for ((ticket, is_past), may_win) in tickets.iter_mut().zip(is_past).zip(may_win) {
-            *ticket = *ticket & T::truth(is_past | may_win);
-            left = left | (*ticket & T::truth(!is_past));
+        for ((ticket, is_served), may_win) in tickets.iter_mut().zip(is_served).zip(may_win) {
+            *ticket = *ticket & T::truth(is_served | may_win);
+            left = left | (*ticket & T::truth(!is_served));
         }
         left != T::default()
     }
     let (may_win, len) = (move |rate: &L| rate.wide() as u64 <= most as u64, tickets.len());
-    let is_past = move |bucket: &i8| (*bucket as u8) < first;
+    let is_served = move |bucket: &i8| (*bucket as u8) < first;
     match (buckets, rates) {
         (_, Amounts::Same(rate)) if may_win(&rate) => true,
         (None, Amounts::Same(_)) => {
@@ -182,10 +182,10 @@ pub(in crate::exec) fn tear_up<T: Lane, L: Lane>(
             kernel!(tier, tickets => sift(tickets, (0..len).map(|_| false), rates.iter().map(may_win)))
         }
         (Some(buckets), Amounts::Same(_)) => {
-            kernel!(tier, tickets => sift(tickets, buckets.iter().map(is_past), (0..len).map(|_| false)))
+            kernel!(tier, tickets => sift(tickets, buckets.iter().map(is_served), (0..len).map(|_| false)))
         }
         (Some(buckets), Amounts::Each(rates)) => {
-            kernel!(tier, tickets => sift(tickets, buckets.iter().map(is_past), rates.iter().map(may_win)))
+            kernel!(tier, tickets => sift(tickets, buckets.iter().map(is_served), rates.iter().map(may_win)))
         }
     }
 }

@@ -16,7 +16,7 @@ mod run;
 mod select;
 mod tier;
 
-pub(super) use kernels::{Amounts, by_identity, matches, tear_up, total_wish};
+pub(super) use kernels::{Amounts, by_identity, clear_unservable, matches, total_wish};
 pub(super) use program::Program;
 pub use tier::Tier;
 pub(super) use tier::kernel;

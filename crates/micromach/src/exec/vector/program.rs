@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::exec::circle::Circle;
 use crate::exec::storage::Home;
 use crate::graph::TableId;
 use crate::ir::{InstId, Lot, ValueId};
@@ -29,7 +30,7 @@ impl Operand {
 
 /// A function of `x` and `y`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Two {
+pub(super) enum Binary {
     Add,
     Subtract,
     Multiply,
@@ -48,7 +49,7 @@ pub(super) enum Two {
 
 /// A function of `x`, `y` and `z`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Three {
+pub(super) enum Ternary {
     /// `x && y <= z`.
     AndAtMost,
     /// `x && y >= z`.
@@ -74,8 +75,8 @@ pub(super) enum Kernel {
     /// A number comes with the index of its range among the program's inputs. The table may be an outer one.
     Load(Home, TableId, Option<u32>),
     Copy(Operand),
-    Two(Two, Slot, Operand),
-    Three(Three, Slot, Slot, Operand),
+    Binary(Binary, Slot, Operand),
+    Ternary(Ternary, Slot, Slot, Operand),
     Quotient(Slot, Slope),
     Precedes(Lot, Lot),
     /// These do no work: they only ask that a rate is in range, and that the sum of two numbers fits in 64 bits.
@@ -101,6 +102,8 @@ pub(super) struct Escape {
     pub reach: SmallVec<[Operand; 2]>,
     /// For a sum, the numerators that it can add without the scalar executor, and where they are in doubt.
     pub terms: Option<(Slot, Operand)>,
+    /// For a gate, the quick way to serve it.
+    pub circle: Option<Circle>,
 }
 
 /// What is known of an escape's output before it runs.
@@ -129,6 +132,8 @@ pub(in crate::exec) struct Program {
     pub(super) index: usize,
     /// Loads and formulas come first, so that a block can start again if an assumption fails.
     pub(super) code: Vec<Instruction>,
+    /// How many instructions it takes to check every assumption.
+    pub(super) assuming: usize,
     pub(super) escapes: Vec<Escape>,
     pub(super) uniforms: Vec<(ValueId, u32)>,
     /// The limits of long delays, for which it is right only while they are the greatest amount.
@@ -149,8 +154,8 @@ impl Kernel {
     /// Calls `change` for each slot that it reads, but for those of an escape.
     pub fn each_slot(&mut self, change: &mut impl FnMut(&mut Slot)) {
         let (slots, operands): ([Option<&mut Slot>; 2], [Option<&mut Operand>; 2]) = match self {
-            Self::Two(_, x, y) => ([Some(x), None], [Some(y), None]),
-            Self::Three(_, x, y, z) => ([Some(x), Some(y)], [Some(z), None]),
+            Self::Binary(_, x, y) => ([Some(x), None], [Some(y), None]),
+            Self::Ternary(_, x, y, z) => ([Some(x), Some(y)], [Some(z), None]),
             Self::Quotient(x, _) | Self::Store(_, x) | Self::Any(x, _) => ([Some(x), None], [None, None]),
             Self::Copy(x) | Self::IsRate(x) => ([None, None], [Some(x), None]),
             Self::Fits(x, y) => ([None, None], [Some(x), Some(y)]),

@@ -1,6 +1,6 @@
 //! Bounds every value of a vector program from the ranges of its inputs.
 
-use super::program::{Bound, Kernel, Operand, Program, Slope, Slot, Three, Two};
+use super::program::{Binary, Bound, Kernel, Operand, Program, Slope, Slot, Ternary};
 
 /// The least and greatest that a value can be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -78,7 +78,7 @@ impl Range {
 
 /// The narrowest lanes that every value fits. `ranges` has room for those of the program's slots.
 pub(super) fn judge(program: &Program, inputs: &[Range], ranges: &mut [Range]) -> Width {
-    let (mut widest, mut is_sound) = (Range::TRUTH, true);
+    let (mut widest, mut all_fit) = (Range::TRUTH, true);
     for instruction in &program.code {
         let of = |slot: Slot| ranges[slot.0 as usize];
         let any = |operand| match operand {
@@ -94,11 +94,11 @@ pub(super) fn judge(program: &Program, inputs: &[Range], ranges: &mut [Range]) -
         let range = match instruction.kernel {
             Kernel::Load(.., Some(input)) => inputs[input as usize],
             Kernel::Copy(x) => any(x),
-            Kernel::Two(kind, x, y) => two(kind, of(x), in_lanes(any(y))),
-            Kernel::Three(kind, x, _, z) => match (kind, in_lanes(any(z))) {
-                (Three::AddIf, z) => of(x).plus(z.or_zero()),
-                (Three::SubtractIf, z) => of(x).plus(z.or_zero().negated()),
-                (Three::Choose, z) => of(x).hull(z),
+            Kernel::Binary(kind, x, y) => binary(kind, of(x), in_lanes(any(y))),
+            Kernel::Ternary(kind, x, _, z) => match (kind, in_lanes(any(z))) {
+                (Ternary::AddIf, z) => of(x).plus(z.or_zero()),
+                (Ternary::SubtractIf, z) => of(x).plus(z.or_zero().negated()),
+                (Ternary::Choose, z) => of(x).hull(z),
                 _ => Range::TRUTH,
             },
             Kernel::Quotient(x, Slope { factor, constant, divisor }) => {
@@ -108,16 +108,16 @@ pub(super) fn judge(program: &Program, inputs: &[Range], ranges: &mut [Range]) -
                 Range(sum.0.max(0) / i128::from(divisor), sum.1.max(0) / i128::from(divisor))
             }
             Kernel::IsRate(x) => {
-                is_sound &= any(x).0 >= 0;
+                all_fit &= any(x).0 >= 0;
                 Range::TRUTH
             }
             Kernel::Fits(x, y) => {
-                is_sound &= any(x).plus(any(y)).fits(i64::BITS);
+                all_fit &= any(x).plus(any(y)).fits(i64::BITS);
                 Range::TRUTH
             }
             Kernel::Escape(escape) => {
                 let escape = &program.escapes[escape as usize];
-                is_sound &= escape.reach.iter().all(|&it| any(it).0 >= 0);
+                all_fit &= escape.reach.iter().all(|&it| any(it).0 >= 0);
                 let reach = escape.reach.iter().fold(0i128, |sum, &it| sum.saturating_add(any(it).1));
                 for &(_, slot, bound) in &escape.outputs {
                     let before = &mut ranges[slot.0 as usize];
@@ -137,23 +137,23 @@ pub(super) fn judge(program: &Program, inputs: &[Range], ranges: &mut [Range]) -
     let widths = [(Width::Short, i16::BITS), (Width::Int, i32::BITS), (Width::Long, i64::BITS)];
     widths
         .into_iter()
-        .find(|&(_, bits)| is_sound && widest.fits(bits))
+        .find(|&(_, bits)| all_fit && widest.fits(bits))
         .map_or(Width::TooWide, |(width, _)| width)
 }
 
-fn two(kind: Two, x: Range, y: Range) -> Range {
+fn binary(kind: Binary, x: Range, y: Range) -> Range {
     let is_truth = |range: Range| range.hull(Range::TRUTH) == Range::TRUTH;
     match kind {
-        Two::Add => x.plus(y),
-        Two::Subtract => x.plus(y.negated()),
-        Two::Multiply => x.times(y),
-        Two::Divide => x.or_zero(),
-        Two::Least => Range(x.0.min(y.0), x.1.min(y.1)),
-        Two::Greatest => Range(x.0.max(y.0), x.1.max(y.1)),
+        Binary::Add => x.plus(y),
+        Binary::Subtract => x.plus(y.negated()),
+        Binary::Multiply => x.times(y),
+        Binary::Divide => x.or_zero(),
+        Binary::Least => Range(x.0.min(y.0), x.1.min(y.1)),
+        Binary::Greatest => Range(x.0.max(y.0), x.1.max(y.1)),
         // A truth that masks a number leaves it, or 0.
-        Two::And | Two::Unless if is_truth(x) => y.or_zero(),
-        Two::And if is_truth(y) => x.or_zero(),
-        Two::And | Two::Or | Two::Unless => x.of_bits(y),
-        Two::AtMost | Two::AtLeast | Two::Differs => Range::TRUTH,
+        Binary::And | Binary::Unless if is_truth(x) => y.or_zero(),
+        Binary::And if is_truth(y) => x.or_zero(),
+        Binary::And | Binary::Or | Binary::Unless => x.of_bits(y),
+        Binary::AtMost | Binary::AtLeast | Binary::Differs => Range::TRUTH,
     }
 }

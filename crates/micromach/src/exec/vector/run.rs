@@ -49,7 +49,7 @@ impl<L: Lane> Block<'_, L> {
         (&mut out[..self.rows.len()], Inputs { before, after, stride: self.stride, len: self.rows.len() })
     }
 
-    /// The lanes of one slot to change, and an operand that is not that slot, or else 1 in each lane.
+    /// The lanes of one slot to change, and an operand that is not that slot.
     pub fn with_operand(
         &mut self,
         out: Slot,
@@ -57,14 +57,7 @@ impl<L: Lane> Block<'_, L> {
         registers: &Registers<'_>,
     ) -> (&mut [L], Amounts<'_, L>) {
         let (lanes, inputs) = self.split(out);
-        (
-            lanes,
-            if operand == Operand::Slot(out) {
-                Amounts::Same(L::narrow(1))
-            } else {
-                inputs.operand(operand, registers)
-            },
-        )
+        (lanes, inputs.operand(operand, registers))
     }
 }
 
@@ -156,29 +149,29 @@ impl Machine<'_, '_> {
         assumed: &mut Assumptions,
         mut block: Block<'_, L>,
     ) -> usize {
-        for &Instruction { ref kernel, out, guard } in &program.code {
+        for (place, &Instruction { ref kernel, out, guard }) in program.code.iter().enumerate() {
             if guard.is_some_and(|guard| registers[guard] == 0) {
                 continue;
             }
             let (tier, table, rows) = (self.memory.tier, block.table, block.rows.clone());
             let (out, inputs) = block.split(out);
             match *kernel {
-                // All loads are checked before it starts again, so that it does so only once for them.
+                // All assumptions are checked before it starts again, so that it need not for each of them.
+                _ if assumed.width.is_none() && place >= program.assuming => return 0,
                 Kernel::Load(home, from, input) => {
                     self.load(out, home, (from, table), rows, input.map(|it| (it, &mut *assumed)))
                 }
-                _ if assumed.width.is_none() => return 0,
                 Kernel::Copy(x) => match inputs.operand(x, registers) {
                     Amounts::Each(x) => out.copy_from_slice(x),
                     Amounts::Same(x) => kernel!(tier, out => out.fill(x)),
                 },
-                Kernel::Two(kind, x, y) => {
+                Kernel::Binary(kind, x, y) => {
                     let (x, y) = (inputs.slot(x), inputs.operand(y, registers));
-                    kernel!(tier, out => kernels::two(kind, out, x, y));
+                    kernel!(tier, out => kernels::binary(kind, out, x, y));
                 }
-                Kernel::Three(kind, x, y, z) => {
+                Kernel::Ternary(kind, x, y, z) => {
                     let (x, y, z) = (inputs.slot(x), inputs.slot(y), inputs.operand(z, registers));
-                    kernel!(tier, out => kernels::three(kind, out, x, y, z));
+                    kernel!(tier, out => kernels::ternary(kind, out, x, y, z));
                 }
                 Kernel::Quotient(x, slope) => {
                     let x = inputs.slot(x);

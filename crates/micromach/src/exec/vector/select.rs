@@ -3,15 +3,16 @@
 use smallvec::SmallVec;
 
 use super::builder::Builder;
-use super::program::{Bound, Escape, Kernel, Operand, Program, Two};
+use super::program::{Binary, Bound, Escape, Kernel, Operand, Program};
 use crate::eval::CARRY_UNITS;
+use crate::exec::circle::Circle;
 use crate::exec::routine::Section;
 use crate::exec::storage::Home;
 use crate::graph::TableId;
 use crate::hash::{Map, Set};
 use crate::ir::{
-    Access, Arithmetic, End, Formula, Function, InstId, Linear, Move, Op, Purpose, Region, Settled, Test,
-    Type, ValueId,
+    Access, Arithmetic, End, Formula, Function, InstId, Linear, Move, NUMBER_WORDS, Op, Purpose, Region,
+    Settled, Test, Type, ValueId,
 };
 
 struct Selector<'a> {
@@ -26,7 +27,7 @@ impl Program {
         let mut selector = Selector { ir, code: Builder::default(), operands: Map::default() };
         // An exact number is read only beside poison, which no lane holds.
         let is_exact = |value: ValueId| {
-            (0..5).any(|back| {
+            (0..NUMBER_WORDS).any(|back| {
                 value.0.checked_sub(back).is_some_and(|it| ir.values[ValueId(it)].ty == Type::Number)
             })
         };
@@ -118,20 +119,20 @@ impl Selector<'_> {
     fn binary(&mut self, op: Arithmetic, left: ValueId, right: ValueId) -> Operand {
         let (left, right, code) = (self.get(left), self.get(right), &mut self.code);
         let (kind, left, right) = match op {
-            Arithmetic::And => (Two::And, left, right),
-            Arithmetic::Or => (Two::Or, left, right),
-            Arithmetic::Unless => (Two::Unless, right, left),
-            Arithmetic::AtMost => (Two::AtMost, left, right),
-            Arithmetic::Differs => (Two::Differs, left, right),
-            Arithmetic::IsMetBy => (Two::AtMost, code.rate(left), code.rate(right)),
-            Arithmetic::Minus => (Two::Subtract, left, right),
-            Arithmetic::Plus => (Two::Add, code.rate(left), code.rate(right)),
-            Arithmetic::Least => (Two::Least, left, right),
-            Arithmetic::Greatest => (Two::Greatest, left, right),
-            Arithmetic::Product => (Two::Multiply, left, right),
-            Arithmetic::Divide => (Two::Divide, left, right),
+            Arithmetic::And => (Binary::And, left, right),
+            Arithmetic::Or => (Binary::Or, left, right),
+            Arithmetic::Unless => (Binary::Unless, right, left),
+            Arithmetic::AtMost => (Binary::AtMost, left, right),
+            Arithmetic::Differs => (Binary::Differs, left, right),
+            Arithmetic::IsMetBy => (Binary::AtMost, code.rate(left), code.rate(right)),
+            Arithmetic::Minus => (Binary::Subtract, left, right),
+            Arithmetic::Plus => (Binary::Add, code.rate(left), code.rate(right)),
+            Arithmetic::Least => (Binary::Least, left, right),
+            Arithmetic::Greatest => (Binary::Greatest, left, right),
+            Arithmetic::Product => (Binary::Multiply, left, right),
+            Arithmetic::Divide => (Binary::Divide, left, right),
         };
-        code.two(kind, left, right)
+        code.binary(kind, left, right)
     }
 
     /// A quotient is never negative, so one that may be is the difference of two. `nudge` rounds the negative one.
@@ -143,9 +144,9 @@ impl Selector<'_> {
         let above = self.code.quotient(&terms, sum.constant, sum.divisor);
         let below = match nudge.checked_sub(sum.constant) {
             Some(constant) => self.code.quotient(&negated, constant, sum.divisor),
-            None => self.code.rate(Operand::TRUE),
+            None => self.code.leave_to_scalar(),
         };
-        self.code.two(Two::Subtract, above, below)
+        self.code.binary(Binary::Subtract, above, below)
     }
 
     fn settle(&mut self, inst: InstId, out: Settled<ValueId>, purpose: Purpose, formula: &Formula) {
@@ -169,18 +170,18 @@ impl Selector<'_> {
             (self.code.numerator(&terms, constant), self.code.quotient(&terms, constant, divisor));
         let value = match purpose {
             Purpose::Price if divisor > 1 => {
-                let least = self.code.two(Two::Least, numerator, Operand::Constant(1));
-                self.code.two(Two::Greatest, rate, least)
+                let least = self.code.binary(Binary::Least, numerator, Operand::Constant(1));
+                self.code.binary(Binary::Greatest, rate, least)
             }
             Purpose::Rate | Purpose::Price => rate,
             Purpose::Carry(remainder) => return self.carry(numerator, rate, divisor, remainder),
-            Purpose::Truth(Test::AtMostZero) => self.code.two(Two::AtMost, numerator, Operand::ZERO),
+            Purpose::Truth(Test::AtMostZero) => self.code.binary(Binary::AtMost, numerator, Operand::ZERO),
             Purpose::Truth(test) => {
-                let differs = self.code.two(Two::Differs, numerator, Operand::ZERO);
+                let differs = self.code.binary(Binary::Differs, numerator, Operand::ZERO);
                 if test == Test::NotZero {
                     differs
                 } else {
-                    self.code.two(Two::Unless, differs, Operand::TRUE)
+                    self.code.binary(Binary::Unless, differs, Operand::TRUE)
                 }
             }
             Purpose::Number => numerator,
@@ -200,11 +201,11 @@ impl Selector<'_> {
         let (remainder, code, unit) = (self.get(remainder), &mut self.code, Operand::Constant(CARRY_UNITS));
         let rest = code.quotient(&[(numerator, 1), (whole, -divisor)], 0, 1);
         // It is below the divisor already, but the ranges do not show that.
-        let rest = code.two(Two::Least, rest, Operand::Constant(divisor - 1));
+        let rest = code.binary(Binary::Least, rest, Operand::Constant(divisor - 1));
         let odd = code.quotient(&[(rest, CARRY_UNITS % divisor)], divisor - 1, divisor);
         let units = code.numerator(&[(rest, CARRY_UNITS / divisor), (odd, 1), (remainder, 1)], 0);
-        let spills = code.two(Two::AtLeast, units, unit);
-        (code.two(Two::Subtract, whole, spills), code.shift_if(false, units, spills, unit))
+        let spills = code.binary(Binary::AtLeast, units, unit);
+        (code.binary(Binary::Subtract, whole, spills), code.shift_if(false, units, spills, unit))
     }
 
     /// A move whose ends all lie in its own row.
@@ -218,7 +219,7 @@ impl Selector<'_> {
                     Some((high, low)) if it.is_all => outcome = self.code.spans(outcome, rate, high, low),
                     Some((high, low)) => {
                         let gap = self.code.gap(high, low);
-                        most = self.code.two(Two::Least, most, gap);
+                        most = self.code.binary(Binary::Least, most, gap);
                     }
                     None => {}
                 }
@@ -256,8 +257,8 @@ impl Selector<'_> {
         let any = |selector: &mut Self, values: &mut dyn Iterator<Item = ValueId>| {
             values.fold(Operand::ZERO, |any, value| {
                 let value = selector.get(value);
-                let is_some = selector.code.two(Two::Differs, value, Operand::ZERO);
-                selector.code.two(Two::Or, any, is_some)
+                let is_some = selector.code.binary(Binary::Differs, value, Operand::ZERO);
+                selector.code.binary(Binary::Or, any, is_some)
             })
         };
         match *op {
@@ -305,6 +306,7 @@ impl Selector<'_> {
             outputs: SmallVec::new(),
             reach: SmallVec::new(),
             terms: None,
+            circle: op.gates().first().and_then(|gate| Circle::new(gate, inst)),
         };
         match op {
             Op::Sum { formula, .. } => {

@@ -12,6 +12,8 @@ enum Set {
     Sse42,
     #[cfg(target_arch = "x86_64")]
     Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
 }
 
 impl Tier {
@@ -23,6 +25,8 @@ impl Tier {
             is_x86_feature_detected!("sse4.2").then_some(Set::Sse42),
             #[cfg(target_arch = "x86_64")]
             is_x86_feature_detected!("avx2").then_some(Set::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            has_avx512().then_some(Set::Avx512),
         ];
         sets.into_iter().flatten().map(Self)
     }
@@ -45,6 +49,9 @@ impl Tier {
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 => unsafe { avx2(cells, kernel) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx512 => unsafe { avx512(cells, kernel) },
         }
     }
 }
@@ -76,6 +83,8 @@ impl std::fmt::Display for Tier {
             Set::Sse42 => "SSE4.2",
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 => "AVX2",
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx512 => "AVX-512",
         })
     }
 }
@@ -94,5 +103,20 @@ fn sse42<Cells, T>(cells: Cells, kernel: impl FnOnce(Cells) -> T) -> T {
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
 fn avx2<Cells, T>(cells: Cells, kernel: impl FnOnce(Cells) -> T) -> T {
+    kernel(cells)
+}
+
+/// The processors that slow their clocks for AVX-512 are those without VBMI2.
+#[cfg(target_arch = "x86_64")]
+fn has_avx512() -> bool {
+    is_x86_feature_detected!("avx512bw")
+        && is_x86_feature_detected!("avx512dq")
+        && is_x86_feature_detected!("avx512vl")
+        && is_x86_feature_detected!("avx512vbmi2")
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vbmi2")]
+fn avx512<Cells, T>(cells: Cells, kernel: impl FnOnce(Cells) -> T) -> T {
     kernel(cells)
 }

@@ -173,7 +173,7 @@ fn add_moves(accounts: &mut Accounts<'_>, turn: &mut Turn, moves: &mut Vec<Move>
             is_dry: false,
             go,
             legs: [leg].into(),
-            full: None,
+            full: Box::default(),
             out,
         });
         accounts.flow(flow).carried.push(Carried { given: ValueId::TRUE, amount: out });
@@ -222,7 +222,7 @@ fn all_move(accounts: &mut Accounts<'_>, turn: &mut Turn, order: Order) -> Optio
         is_dry: false,
         go,
         legs,
-        full: None,
+        full: Box::default(),
         out,
     })
 }

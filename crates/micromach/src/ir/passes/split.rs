@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::conflicts::{groups, reaches_out};
 use crate::compile::{Compiled, is_long_delay};
-use crate::graph::TableId;
+use crate::graph::{NodeId, TableId};
 use crate::hash::Map;
 use crate::ir::builder::Builder;
 use crate::ir::{Arithmetic, Contest, End, Function, Leg, Lot, Move, Op, Type, ValueId};
@@ -109,13 +109,20 @@ fn make_in_order(code: &mut Builder, moves: Vec<Move>, is_by_lot: bool) {
             tries.push((index, code.not(is_elsewhere)));
         }
     }
-    let mut outcomes = vec![ValueId::ZERO; moves.len()];
+    let mut outcomes = vec![SmallVec::<[ValueId; 2]>::new(); moves.len()];
     for (index, given) in tries {
-        let attempt = copy_of(code, &moves[index], given);
-        let outcome = push(code, attempt);
-        outcomes[index] = code.or(outcomes[index], outcome);
+        if given == ValueId::TRUE {
+            push(code, moves[index].clone());
+        } else {
+            let attempt = copy_of(code, &moves[index], given);
+            outcomes[index].push(push(code, attempt));
+        }
     }
-    moves.iter().zip(outcomes).for_each(|(it, from)| code.push(it.table, Op::Copy { out: it.out, from }));
+    for (it, outcomes) in moves.iter().zip(outcomes) {
+        let Some((&right, others)) = outcomes.split_last() else { continue };
+        let left = others.iter().fold(ValueId::ZERO, |any, &it| code.or(any, it));
+        code.push(it.table, Op::Binary { out: it.out, op: Arithmetic::Or, left, right });
+    }
 }
 
 /// The same move with only those ends that `keep` allows.
@@ -132,9 +139,14 @@ fn with_ends(it: &Move, keep: impl Fn(&End, bool) -> bool) -> Move {
     Move { legs, ..it.clone() }
 }
 
-/// What the rival at `place` would do when its turn came; and where a target without a `max` would lack room for it.
+/// What the rival at `place` would do when its turn came; and whether each target without a `max` would lack room for it.
 /// An `all` turn's wish takes no heed of those targets.
-fn rehearse(code: &mut Builder, rivals: &[Move], place: usize, is_by_lot: bool) -> (ValueId, ValueId) {
+fn rehearse(
+    code: &mut Builder,
+    rivals: &[Move],
+    place: usize,
+    is_by_lot: bool,
+) -> (ValueId, Box<[(ValueId, NodeId)]>) {
     let mut copies: Map<ValueId, ValueId> = Map::default();
     let mut on_copies = |code: &mut Builder, mut it: Move| {
         for end in it.legs.iter_mut().flat_map(|leg| leg.origin.iter_mut().chain(&mut leg.target)) {
@@ -159,16 +171,14 @@ fn rehearse(code: &mut Builder, rivals: &[Move], place: usize, is_by_lot: bool) 
 
     let wish = if dry.is_all { with_ends(&dry, |end, _| !end.is_unbounded) } else { dry.clone() };
     let wish = copy_of(code, &wish, ValueId::TRUE);
-    let (wish, unbounded) = (
-        push(code, wish),
-        Move { is_all: true, go: ValueId::TRUE, ..with_ends(&dry, |end, _| end.is_unbounded) },
-    );
-    if unbounded.ends().next().is_none() {
-        return (wish, ValueId::ZERO);
-    }
-    let unbounded = copy_of(code, &unbounded, ValueId::TRUE);
-    let has_room = push(code, unbounded);
-    (wish, code.unless(dry.go, has_room))
+    let wish = push(code, wish);
+    let full = dry.ends().filter(|(end, _)| end.is_unbounded).map(|(target, _)| {
+        let check = with_ends(&dry, |end, _| end.amount == target.amount);
+        let check = copy_of(code, &Move { is_all: true, go: ValueId::TRUE, ..check }, ValueId::TRUE);
+        let has_room = push(code, check);
+        (code.unless(dry.go, has_room), target.node)
+    });
+    (wish, full.collect())
 }
 
 /// Makes rivals, of which the one at `place` is known to go through.
@@ -181,10 +191,6 @@ fn replay(code: &mut Builder, mut rivals: Vec<Move>, place: usize, is_by_lot: bo
         push(code, rivals.remove(place));
     }
     make_in_order(code, rivals, is_by_lot);
-}
-
-fn first_unbounded(it: &Move) -> Option<&End> {
-    it.ends().map(|(end, _)| end).find(|end| end.is_unbounded)
 }
 
 /// Whether the part of a move that lies in its own row can be rehearsed. A long delay's lack of room is another fault.
@@ -204,7 +210,8 @@ fn claim_from_top(model: &Compiled, code: &mut Builder, table: TableId, contest:
         let mut from_budget_on =
             it.ends().skip_while(|&(end, gives)| !gives || end.budget == ValueId::ZERO).peekable();
         let hides_no_fault = from_budget_on.peek().is_none()
-            || (first_unbounded(&own).is_none() && from_budget_on.all(|(end, _)| is_at_top(function, end)));
+            || (own.ends().all(|(end, _)| !end.is_unbounded)
+                && from_budget_on.all(|(end, _)| is_at_top(function, end)));
         let is_in_own_row = own.ends().all(|(end, _)| function.table(end.amount) == it.table);
         it.table == TableId::TOP || (is_in_own_row && can_rehearse(model, &own) && hides_no_fault)
     };
@@ -239,7 +246,6 @@ fn claim_from_top(model: &Compiled, code: &mut Builder, table: TableId, contest:
         let (wish, full) = rehearse(code, &rivals, place, is_by_lot);
         let ticket =
             code.variable_from(if whole.is_all { Type::Truth } else { Type::Rate }, whole.table, wish);
-        let full = first_unbounded(&rivals[place]).map(|end| (full, end.node));
         let mut claim =
             Move { full, out: ticket, ..with_ends(&whole, |end, _| is_at_top(&code.function, end)) };
         for part in [&mut claim, &mut rivals[place]] {
@@ -272,17 +278,17 @@ fn ask_every_row(model: &Compiled, code: &mut Builder, contest: Contest, place: 
     }
     let (could, full) = rehearse(code, &rivals, place, contest.is_by_lot);
     let cannot = code.unless(turn.go, could);
-    let (any_cannot, any_is_full) = (code.any(turn.table, table, cannot), code.any(turn.table, table, full));
-    let would = code.unless(turn.go, any_cannot);
+    let any_cannot = code.any(turn.table, table, cannot);
+    let (would, mut is_full) = (code.unless(turn.go, any_cannot), ValueId::ZERO);
+    for (lacks_room, node) in full {
+        let is_first = code.unless(lacks_room, is_full);
+        let (faults, given) = (code.constant(Faults::OVERFLOW.bits().into()), code.and(would, is_first));
+        code.push(table, Op::Report { faults, given, handle: model.graph.nodes[node].handle, table });
+        is_full = code.or(is_full, lacks_room);
+    }
+    let any_is_full = code.any(turn.table, table, is_full);
     let from = code.unless(would, any_is_full);
     code.push(turn.table, Op::Copy { out: turn.out, from });
-    if let Some(end) = first_unbounded(turn) {
-        let (faults, given) = (code.constant(Faults::OVERFLOW.bits().into()), code.and(would, any_is_full));
-        code.push(
-            turn.table,
-            Op::Report { faults, given, handle: model.graph.nodes[end.node].handle, table: turn.table },
-        );
-    }
     rivals[place] = Move { go: turn.out, out: code.result(Type::Truth, table), ..rivals[place].clone() };
     replay(code, rivals, place, contest.is_by_lot);
     None

@@ -1,8 +1,9 @@
 //! The IR of a small model before and after each pass.
 
 use super::PASSES;
+use crate::graph::TableId;
 use crate::ir::lower::raw_step;
-use crate::ir::{Listing, Op, ValueId, validate};
+use crate::ir::{Function, Inst, Listing, Op, Region, ValueId, validate};
 use crate::{Policy, Program, Source};
 
 fn compile(model: &str) -> Program {
@@ -58,11 +59,9 @@ fn split_tries_two_rivals_in_either_order() {
         v6 = precedes 1707, 1554
         v7 = unless -1, v6
         v8 = x move all $a -1-> _ if v6
-        v9 = y move all $a -1-> _
-        v10 = x move all $a -1-> _ if v7
-        v11 = or v8, v10
-        v4 = v11
-        v5 = v9";
+        v5 = y move all $a -1-> _
+        v9 = x move all $a -1-> _ if v7
+        v4 = or v8, v9";
     assert_pass("split", Policy::Fair, model, [before, after]);
 }
 
@@ -116,11 +115,50 @@ fn schedule_works_out_once_what_all_rows_share() {
 }
 
 #[test]
-fn the_validator_finds_a_flaw() {
-    let program = compile("pool a  auto source s  s -a / 2-> a");
-    let (model, mut code) = (program.compiled(), raw_step(program.compiled(), Policy::Fair));
-    assert_eq!(validate::check(model, &code.function), Ok(()));
-    let load = code.function.insts.iter_mut().find(|inst| matches!(inst.op, Op::Load { .. })).unwrap();
-    load.op = Op::Copy { out: ValueId::ONE, from: ValueId::ZERO };
-    assert!(validate::check(model, &code.function).unwrap_err().starts_with("v2 is a constant"));
+fn split_asks_every_row_before_a_turn_of_the_top_level_goes() {
+    let model = "T { in pool own max 9 }  pool ts of T  auto source s  s --> ts.own";
+    let before = "
+        contest by place
+            v7 = s move all _ -1-> $ts.own[9]
+        $8 = 0
+        each ts: $8 |= -1";
+    let after = "
+        each ts: v9 = s would move all _ -1-> $ts.own[9]
+        each ts: v10 = unless -1, v9
+        $11 = 0
+        each ts: $11 |= v10
+        v12 = unless -1, $11
+        v7 = v12
+        each ts: v13 = s move all _ -1-> $ts.own[9] if v7
+        $8 = 0
+        each ts: $8 |= -1";
+    assert_pass("split", Policy::Ordered, model, [before, after]);
+}
+
+#[test]
+fn the_validator_finds_each_kind_of_flaw() {
+    fn load(function: &mut Function) -> &mut Inst {
+        function.insts.iter_mut().find(|inst| matches!(inst.op, Op::Load { .. })).unwrap()
+    }
+    fn crowd(function: &mut Function) -> &mut Region {
+        function.regions.iter_mut().find(|region| region.table != TableId::TOP).unwrap()
+    }
+    let flaws: [(&str, fn(&mut Function)); 7] = [
+        ("is a constant", |it| load(it).op = Op::Copy { out: ValueId::ONE, from: ValueId::ZERO }),
+        ("is no value", |it| load(it).op = Op::End { given: ValueId(9999) }),
+        ("is read before it is written", |it| load(it).op = Op::End { given: ValueId::TRUE }),
+        ("is no truth", |it| load(it).op = Op::End { given: ValueId::ONE }),
+        ("a region of another table", |it| crowd(it).table = TableId::TOP),
+        ("has its effect twice", |it| crowd(it).insts.extend_from_within(..)),
+        ("has no region", |it| crowd(it).insts.clear()),
+    ];
+    let program = compile("T(ref a) { pool own  auto source s  s -a / 2-> own }  pool a  pool ts of T(a)");
+    let model = program.compiled();
+    for (expected, spoil) in flaws {
+        let mut function = super::run(model, raw_step(model, Policy::Fair));
+        assert_eq!(validate::check(model, &function), Ok(()));
+        spoil(&mut function);
+        let flaw = validate::check(model, &function).unwrap_err();
+        assert!(flaw.contains(expected), "{flaw}");
+    }
 }

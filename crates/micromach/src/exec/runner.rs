@@ -1,0 +1,121 @@
+//! Runs routines, and keeps the results of checks for as long as what they read stays the same.
+
+use super::Code;
+use super::machine::{Context, Machine, Outcome};
+use super::routine::Routine;
+use super::storage::Memory;
+use crate::error::Error;
+use crate::graph::Id;
+use crate::ir::FunctionId;
+use crate::ir::lower::Job;
+use crate::memory::{make_room, zeroed};
+use crate::state::Row;
+
+#[derive(Debug)]
+pub(super) struct Runner {
+    registers: Vec<i64>,
+    pub memory: Memory,
+    /// Whether each check has its results, and each cell that checks read is as they last saw it.
+    is_fresh: Vec<bool>,
+    /// The checks and cells that are about to be refreshed, or made stale.
+    waiting: Vec<u32>,
+}
+
+impl Runner {
+    pub fn new(code: &Code) -> Result<Self, Error> {
+        let (mut registers, mut waiting) = (Vec::new(), Vec::new());
+        make_room(&mut registers, code.registers.len())?;
+        registers.extend(&code.registers);
+        let recalls: usize = code.routines.iter().map(|it| it.recalls.len()).sum();
+        make_room(&mut waiting, code.dependents.count() + recalls + 1)?;
+        Ok(Self {
+            registers,
+            memory: Memory::new(code)?,
+            is_fresh: zeroed(code.dependents.count(), 1)?,
+            waiting,
+        })
+    }
+
+    #[inline]
+    pub fn forget(&mut self) {
+        self.is_fresh.fill(false);
+    }
+
+    #[inline(always)]
+    pub fn make_stale(&mut self, code: &Code, cell: u32) {
+        if std::mem::take(&mut self.is_fresh[cell as usize]) {
+            self.spread_staleness(code, cell);
+        }
+    }
+
+    fn spread_staleness(&mut self, code: &Code, first: u32) {
+        self.waiting.push(first);
+        while let Some(stale) = self.waiting.pop() {
+            let dependents = code.dependents[FunctionId(stale)].iter();
+            self.waiting.extend(dependents.filter(|&&it| std::mem::take(&mut self.is_fresh[it as usize])));
+        }
+    }
+
+    pub fn result(&self, routine: &Routine) -> i64 {
+        self.registers[routine.first_register + routine.ir.results[0].index()]
+    }
+
+    /// Runs a check if it is stale, after those that it reads.
+    #[inline(always)]
+    pub fn refresh(&mut self, code: &Code, check: FunctionId, context: &mut Context<'_>) {
+        if !self.is_fresh[check.index()] {
+            self.run_checks(code, check, context);
+        }
+    }
+
+    #[inline(never)]
+    fn run_checks(&mut self, code: &Code, first: FunctionId, context: &mut Context<'_>) {
+        self.waiting.push(first.0);
+        while let Some(&top) = self.waiting.last() {
+            let (function, routine) = (FunctionId(top), &code.routines[FunctionId(top)]);
+            if self.is_fresh[function.index()] {
+                self.waiting.pop();
+                continue;
+            }
+            let (depth, recalled) =
+                (self.waiting.len(), routine.recalls.iter().map(|recall| recall.function));
+            self.waiting.extend(recalled.filter(|it| !self.is_fresh[it.index()]).map(|it| it.0));
+            if self.waiting.len() > depth {
+                continue;
+            }
+            self.waiting.pop();
+            routine.checked_cells.iter().for_each(|&cell| self.is_fresh[cell as usize] = true);
+            for recall in &routine.recalls {
+                self.registers.copy_within(recall.from.clone(), recall.to);
+            }
+            let outcome =
+                Machine::new(routine, &mut self.memory, context, false).run(&mut self.registers, Row::TOP);
+            // One that had something to report must report it again.
+            self.is_fresh[function.index()] =
+                !matches!(routine.job, Job::Check { is_volatile: true, .. }) && !outcome.has_reported;
+        }
+    }
+
+    /// Runs a step or a wave.
+    #[inline(always)]
+    pub fn run(
+        &mut self,
+        code: &Code,
+        function: FunctionId,
+        focus: Row,
+        is_dry: bool,
+        context: &mut Context<'_>,
+    ) -> Outcome {
+        let routine = &code.routines[function];
+        for recall in &routine.recalls {
+            self.refresh(code, recall.function, context);
+            self.registers.copy_within(recall.from.clone(), recall.to);
+        }
+        let outcome =
+            Machine::new(routine, &mut self.memory, context, is_dry).run(&mut self.registers, focus);
+        if !outcome.has_stopped {
+            routine.checked_cells.iter().for_each(|&cell| self.make_stale(code, cell));
+        }
+        outcome
+    }
+}
