@@ -95,7 +95,7 @@ impl TopCells {
             registers[value] = -i64::from(unsafe { *flags.get_unchecked(column as usize) });
         }
         for &(first, column) in &self.runs {
-            // SAFETY: as above, for each value and column of the run.
+            // SAFETY: `push` has had each column of the run, and each value, which is one of this routine.
             unsafe { copy_run(cells, column, registers.0, first.0) };
         }
     }
@@ -112,7 +112,7 @@ impl TopCells {
             unsafe { *flags.get_unchecked_mut(column as usize) = registers[value] as u8 & 1 };
         }
         for &(first, column) in &self.runs {
-            // SAFETY: as above, for each value and column of the run.
+            // SAFETY: `push` has had each column of the run, and each value, which is one of this routine.
             unsafe { copy_run(registers.0, first.0, cells, column) };
         }
     }

@@ -5,7 +5,7 @@ use micromach::tooling::engine;
 use micromach::{Node, Options, World};
 use micromach_testkit::{compile, first_difference, seeds};
 
-use crate::support::{POLICIES, events, reference_step};
+use crate::support::{POLICIES, Stepper, engine_step, events, reference_step};
 
 /// What an instance may do. `#` is a random amount, and `?` a small number.
 const HABITS: [&str; 22] = [
@@ -103,21 +103,27 @@ fn crowds_agree_on_every_tier() {
 }
 
 #[test]
-fn the_target_that_is_full_is_blamed() {
-    let member = "in pool a  in pool b at 9223372036854775807";
-    for text in [
-        format!(
-            "T(ref food) {{ {member}  auto instant converter c  food --> c  c --> a  c --> b }}
-            pool food at 100  pool ts of T(food) at 1"
-        ),
-        format!("T {{ {member} }}  pool ts of T at 1  auto source s  s --> ts.a  s --> ts.b"),
-    ] {
-        let start = || World::new(&compile(&text), Options::default()).unwrap();
-        let (mut world, mut reference) = (start(), start());
-        world.step().unwrap();
-        reference_step(&mut reference);
-        let found = events(&mut world);
-        assert_eq!(found.last().unwrap().node, Node::from_path("ts.b"));
-        assert_eq!(found, events(&mut reference));
+fn the_first_target_that_is_full_is_blamed() {
+    let members = "in pool a  in pool b at 9223372036854775807";
+    for (count, policy) in [1, 70].into_iter().flat_map(|count| POLICIES.map(|policy| (count, policy))) {
+        let shared = format!(
+            "T(ref food) {{ {members}  auto instant converter c  food --> c  c --> a  c --> b }}
+            pool food at 100  pool ts of T(food) at {count}"
+        );
+        let fed =
+            format!("T {{ {members} }}  pool ts of T at {count}  auto source s  s --> ts.a  s --> ts.b");
+        for (text, fills_a) in [(&shared, false), (&fed, false), (&fed, true)] {
+            let blamed = |step: Stepper| {
+                let mut world = World::new(&compile(text), Options::default().policy(policy)).unwrap();
+                let last = events(&mut world).last().unwrap().instance.unwrap();
+                world.set(Node::from_path("ts.a").of(last), if fills_a { i64::MAX } else { 0 }).unwrap();
+                step(&mut world);
+                let mut nodes: Vec<_> = events(&mut world).iter().map(|event| event.node).collect();
+                nodes.dedup();
+                nodes
+            };
+            let expected = [Node::from_path(if fills_a { "ts.a" } else { "ts.b" })];
+            assert_eq!([blamed(engine_step), blamed(reference_step)], [expected, expected], "{text}");
+        }
     }
 }

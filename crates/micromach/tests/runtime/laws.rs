@@ -152,3 +152,28 @@ fn holdings(world: &World) -> HashMap<Place, Holding> {
 fn ends_its_own(graph: &Graph, node: NodeId) -> bool {
     graph.nodes[node].instances.is_some_and(|table| graph.tables[table].self_pool.is_some())
 }
+
+/// The engine divides by a multiplication while amounts are small, and its limit depends on the divisor.
+#[test]
+fn rates_and_prices_are_exact_at_every_size() {
+    let powers =
+        |bits: std::ops::Range<u32>| bits.flat_map(|bit| [(1i64 << bit) - 1, 1 << bit, (1 << bit) + 1]);
+    for divisor in powers(1..5).chain(powers(29..34)).chain([10, 1000, 1 << 55]) {
+        let text = format!(
+            "pool x min -9e18  pool got  auto source s  s -x / {divisor}-> got
+            pool purse at 9e18  auto converter c  purse -x / {divisor}-> c"
+        );
+        let mut world = World::new(&compile(&text), Options::default()).unwrap();
+        let near = |size: i64| [size, size / divisor * divisor, size / divisor * divisor - 1, -size];
+        for x in powers(0..63).flat_map(near) {
+            let [size, got, purse] = ["x", "got", "purse"].map(Node::from_path);
+            [(size, x), (got, 0), (purse, i64::MAX)]
+                .into_iter()
+                .for_each(|(pool, to)| world.set(pool, to).unwrap());
+            world.step().unwrap();
+            let rate = (x / divisor).max(0);
+            let found = (world.get(got).unwrap(), i64::MAX - world.get(purse).unwrap());
+            assert_eq!(found, (rate, rate.max((x > 0).into())), "{x} / {divisor}");
+        }
+    }
+}

@@ -35,7 +35,7 @@ impl Batcher {
         for &(value, writes) in &accesses {
             place = place.max(self.last_uses[value][usize::from(writes)]);
         }
-        // Whatever reaches beyond the registers keeps its order.
+        // Effects beyond the registers keep their order, but for the faults of moves, whose order is not promised.
         if !op.is_pure() && !matches!(op, Op::Move(_) | Op::Any { .. }) {
             place = place.max((self.first + self.batches.len() as u32).saturating_sub(1));
         }

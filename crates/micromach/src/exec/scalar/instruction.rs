@@ -36,15 +36,15 @@ macro_rules! shapes {
 shapes! {
     Select(Select),
     Binary(Binary),
-    Linear(Floor),
+    Floor(Floor),
     Rate(Rate<1>),
     RateOfTwo(Rate<2>),
     Test(Test),
     Due(Due),
     Precedes(Precedes),
-    Shift(Shift<1>),
-    ShiftTwo(Shift<2>),
-    ShiftThree(Shift<3>),
+    Fixed(FixedMove<1>),
+    FixedTwo(FixedMove<2>),
+    FixedThree(FixedMove<3>),
     All(Transfer),
     Any(Transfer),
     Add(Add),
@@ -132,7 +132,7 @@ pub(in crate::exec) struct Precedes {
 /// Changes some amounts by constants, if `given` holds and each lies in its interval; `out` tells whether it did.
 /// That is an `all` move with constant rates and limits, or with no change a comparison.
 #[derive(Debug)]
-pub(in crate::exec) struct Shift<const ENDS: usize> {
+pub(in crate::exec) struct FixedMove<const ENDS: usize> {
     pub out: ValueId,
     pub given: ValueId,
     pub amounts: [ValueId; ENDS],

@@ -12,7 +12,7 @@ use super::machine::Machine;
 use super::moves::{MOST, gap};
 use super::registers::Registers;
 use crate::ir::{Arithmetic, InstId, Linear, POISON, Test};
-use instruction::{Binary, Floor, General, Rate, Shift, SmallSum, Transfer};
+use instruction::{Binary, FixedMove, Floor, General, Rate, SmallSum, Transfer};
 
 impl<const TERMS: usize> SmallSum<TERMS> {
     #[inline(always)]
@@ -63,7 +63,7 @@ impl Machine<'_, '_> {
                     each!(it in batch => r[it.out] = (r[it.then] & r[it.test]) | (r[it.otherwise] & !r[it.test]))
                 }
                 Batch::Binary(batch) => each!(it in batch => self.binary::<IS_TRACED>(r, it)),
-                Batch::Linear(batch) => each!(it in batch => self.floor::<IS_TRACED>(r, it)),
+                Batch::Floor(batch) => each!(it in batch => self.floor::<IS_TRACED>(r, it)),
                 Batch::Rate(batch) => each!(it in batch => self.rate::<IS_TRACED, 1>(r, it)),
                 Batch::RateOfTwo(batch) => each!(it in batch => self.rate::<IS_TRACED, 2>(r, it)),
                 Batch::Test(batch) => each!(it in batch => match it.sum.total(r) {
@@ -78,9 +78,9 @@ impl Machine<'_, '_> {
                     let (moment, state, row) = (self.moment(), &*self.context.state, self.row);
                     each!(it in batch => r[it.out] = -i64::from(it.first.draw(moment, state, row) <= it.second.draw(moment, state, row)))
                 }
-                Batch::Shift(batch) => each!(it in batch => self.shift::<IS_TRACED, 1>(r, it)),
-                Batch::ShiftTwo(batch) => each!(it in batch => self.shift::<IS_TRACED, 2>(r, it)),
-                Batch::ShiftThree(batch) => each!(it in batch => self.shift::<IS_TRACED, 3>(r, it)),
+                Batch::Fixed(batch) => each!(it in batch => self.fixed_move::<IS_TRACED, 1>(r, it)),
+                Batch::FixedTwo(batch) => each!(it in batch => self.fixed_move::<IS_TRACED, 2>(r, it)),
+                Batch::FixedThree(batch) => each!(it in batch => self.fixed_move::<IS_TRACED, 3>(r, it)),
                 Batch::All(batch) => each!(it in batch => self.transfer_all::<IS_TRACED>(r, it)),
                 Batch::Any(batch) => each!(it in batch => self.transfer_any::<IS_TRACED>(r, it)),
                 Batch::Add(batch) => {
@@ -163,7 +163,11 @@ impl Machine<'_, '_> {
     }
 
     #[inline(always)]
-    fn shift<const IS_TRACED: bool, const ENDS: usize>(&mut self, r: &mut Registers<'_>, it: &Shift<ENDS>) {
+    fn fixed_move<const IS_TRACED: bool, const ENDS: usize>(
+        &mut self,
+        r: &mut Registers<'_>,
+        it: &FixedMove<ENDS>,
+    ) {
         let (amounts, given) = (it.amounts.map(|amount| r[amount]), r[it.given]);
         let fits: [bool; ENDS] = std::array::from_fn(|end| it.fits[end].has(amounts[end]));
         self.note_if::<IS_TRACED>(&fits);

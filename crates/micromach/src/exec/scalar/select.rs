@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::batches::Batcher;
 use super::instruction::{
-    Add, Binary, Due, Floor, General, Instruction, Interval, Precedes, Rate, Select, Shift, SmallSum, Test,
-    Transfer,
+    Add, Binary, Due, FixedMove, Floor, General, Instruction, Interval, Precedes, Rate, Select, SmallSum,
+    Test, Transfer,
 };
 use crate::exec::circle::Circle;
 use crate::exec::routine::Section;
@@ -60,9 +60,9 @@ fn single(ir: &Function, op: &Op, inst: InstId) -> Option<Instruction> {
                 (Arithmetic::AtMost, None, Some(highest)) => (left, Interval::between(i64::MIN, highest)),
                 _ => return Some(Instruction::Binary(Binary { out, op, left, right })),
             };
-            Instruction::Shift(shift(out, ValueId::TRUE, [(value, 0, fits)], None))
+            Instruction::Fixed(fixed_move(out, ValueId::TRUE, [(value, 0, fits)], None))
         }
-        Op::Linear { out, sum } => Instruction::Linear(Floor { out, sum }),
+        Op::Linear { out, sum } => Instruction::Floor(Floor { out, sum }),
         Op::Settle { out, purpose, formula } if formula.doubt == ValueId::ZERO => match purpose {
             Purpose::Rate | Purpose::Price if formula.fast.terms[1].0 == ValueId::ZERO => {
                 Instruction::Rate(rate(out, purpose, &formula.fast, inst)?)
@@ -122,14 +122,14 @@ fn rate<const TERMS: usize>(
     Some(Rate { out: out.value, faults: out.faults, sum, shift: shift as u8, is_price, inst })
 }
 
-fn shift<const ENDS: usize>(
+fn fixed_move<const ENDS: usize>(
     out: ValueId,
     given: ValueId,
     ends: [(ValueId, i64, Interval); ENDS],
     unbounded: Option<InstId>,
-) -> Shift<ENDS> {
+) -> FixedMove<ENDS> {
     let (amounts, changes, fits) = (ends.map(|end| end.0), ends.map(|end| end.1), ends.map(|end| end.2));
-    Shift { out, given, amounts, changes, fits, unbounded }
+    FixedMove { out, given, amounts, changes, fits, unbounded }
 }
 
 /// One instruction for an `all` move with few ends, if its rates and limits are constants.
@@ -149,9 +149,9 @@ fn constant_move(ir: &Function, it: &Move, inst: InstId) -> Option<Instruction> 
     }
     let unbounded = (!it.is_dry && it.ends().any(|(end, _)| end.is_unbounded)).then_some(inst);
     match ends[..] {
-        [a] => Some(Instruction::Shift(shift(it.out, it.go, [a], unbounded))),
-        [a, b] => Some(Instruction::ShiftTwo(shift(it.out, it.go, [a, b], unbounded))),
-        [a, b, c] => Some(Instruction::ShiftThree(shift(it.out, it.go, [a, b, c], unbounded))),
+        [a] => Some(Instruction::Fixed(fixed_move(it.out, it.go, [a], unbounded))),
+        [a, b] => Some(Instruction::FixedTwo(fixed_move(it.out, it.go, [a, b], unbounded))),
+        [a, b, c] => Some(Instruction::FixedThree(fixed_move(it.out, it.go, [a, b, c], unbounded))),
         _ => None,
     }
 }

@@ -250,6 +250,7 @@ impl Builder {
         };
         Program {
             index,
+            loads: code.iter().take_while(|it| matches!(it.kernel, Kernel::Load(..))).count(),
             assuming: code.iter().rposition(assumes).map_or(0, |last| last + 1),
             code,
             escapes,

@@ -132,7 +132,8 @@ pub(in crate::exec) struct Program {
     pub(super) index: usize,
     /// Loads and formulas come first, so that a block can start again if an assumption fails.
     pub(super) code: Vec<Instruction>,
-    /// How many instructions it takes to check every assumption.
+    /// How many instructions are loads, and how many it takes to check every assumption.
+    pub(super) loads: usize,
     pub(super) assuming: usize,
     pub(super) escapes: Vec<Escape>,
     pub(super) uniforms: Vec<(ValueId, u32)>,

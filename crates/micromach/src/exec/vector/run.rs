@@ -150,14 +150,15 @@ impl Machine<'_, '_> {
         mut block: Block<'_, L>,
     ) -> usize {
         for (place, &Instruction { ref kernel, out, guard }) in program.code.iter().enumerate() {
-            if guard.is_some_and(|guard| registers[guard] == 0) {
+            // It checks all loads, or all other assumptions, before it starts again, and does not for each.
+            if assumed.width.is_none() && (place == program.loads || place >= program.assuming) {
+                return 0;
+            } else if guard.is_some_and(|guard| registers[guard] == 0) {
                 continue;
             }
             let (tier, table, rows) = (self.memory.tier, block.table, block.rows.clone());
             let (out, inputs) = block.split(out);
             match *kernel {
-                // All assumptions are checked before it starts again, so that it need not for each of them.
-                _ if assumed.width.is_none() && place >= program.assuming => return 0,
                 Kernel::Load(home, from, input) => {
                     self.load(out, home, (from, table), rows, input.map(|it| (it, &mut *assumed)))
                 }

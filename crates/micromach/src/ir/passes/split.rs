@@ -279,14 +279,14 @@ fn ask_every_row(model: &Compiled, code: &mut Builder, contest: Contest, place: 
     let (could, full) = rehearse(code, &rivals, place, contest.is_by_lot);
     let cannot = code.unless(turn.go, could);
     let any_cannot = code.any(turn.table, table, cannot);
-    let (would, mut is_full) = (code.unless(turn.go, any_cannot), ValueId::ZERO);
+    let (would, mut any_is_full) = (code.unless(turn.go, any_cannot), ValueId::ZERO);
     for (lacks_room, node) in full {
-        let is_first = code.unless(lacks_room, is_full);
-        let (faults, given) = (code.constant(Faults::OVERFLOW.bits().into()), code.and(would, is_first));
+        let is_first = code.unless(would, any_is_full);
+        let (faults, given) = (code.constant(Faults::OVERFLOW.bits().into()), code.and(is_first, lacks_room));
         code.push(table, Op::Report { faults, given, handle: model.graph.nodes[node].handle, table });
-        is_full = code.or(is_full, lacks_room);
+        let is_full = code.any(turn.table, table, lacks_room);
+        any_is_full = code.or(any_is_full, is_full);
     }
-    let any_is_full = code.any(turn.table, table, is_full);
     let from = code.unless(would, any_is_full);
     code.push(turn.table, Op::Copy { out: turn.out, from });
     rivals[place] = Move { go: turn.out, out: code.result(Type::Truth, table), ..rivals[place].clone() };
