@@ -7,6 +7,11 @@ pub(crate) type Map<K, V> = fxhash::FxHashMap<K, V>;
 /// A set for lookups, likewise.
 pub(crate) type Set<K> = fxhash::FxHashSet<K>;
 
+/// A map with room for so many keys.
+pub(crate) fn map_for<K, V>(capacity: usize) -> Map<K, V> {
+    Map::with_capacity_and_hasher(capacity, Default::default())
+}
+
 /// Counts a key, and gives how often it had been counted before.
 pub(crate) fn count<K: std::hash::Hash + Eq>(counts: &mut Map<K, u32>, key: K) -> u32 {
     let count = counts.entry(key).or_default();

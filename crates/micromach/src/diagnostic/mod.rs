@@ -4,6 +4,7 @@ mod code;
 mod report;
 mod speller;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
@@ -56,8 +57,8 @@ impl Diagnostic {
     ) -> Self {
         let (line, column) = texts.position(span);
         let (source_line, highlight) = excerpt(texts.text(span.source), span);
-        let (file, message) = (texts.name(span.source).into(), printable(message).collect::<String>().into());
-        let help = help.map(|help| printable(help).collect::<String>().into());
+        let (file, message) = (texts.name(span.source).into(), printable(message).into());
+        let help = help.map(|help| printable(help).into());
         Self { code, file, line, column, message, help, source_line: source_line.into(), highlight }
     }
 
@@ -156,18 +157,20 @@ fn excerpt(text: &str, span: Span) -> (String, Range<usize>) {
         Some(line_end) => (false, start + line_end),
         None => (to < text.len(), to),
     };
-    let mut line = String::from(if cut_before { "…" } else { "" });
-    line.extend(printable(&text[from..start]));
-    let highlight_start = line.len();
     let end = to.min(span.end as usize);
-    line.extend(printable(&text[start..end]));
-    let highlight = highlight_start..line.len();
-    line.extend(printable(&text[end..to]).chain(cut_after.then_some('…')));
+    let [before, within, after] = [from..start, start..end, end..to].map(|part| printable(&text[part]));
+    let [opening, closing] = [cut_before, cut_after].map(|is_cut| if is_cut { "…" } else { "" });
+    let highlight_start = opening.len() + before.len();
+    let highlight = highlight_start..highlight_start + within.len();
+    let line = [opening, &before, &within, &after, closing].concat();
     (line, highlight)
 }
 
 /// Control characters would upset a terminal, and a zero would end a C string.
-fn printable(text: &str) -> impl Iterator<Item = char> {
-    text.chars()
-        .map(|character| if character.is_control() && character != '\t' { '\u{fffd}' } else { character })
+fn printable(text: &str) -> Cow<'_, str> {
+    // Most text is plain ASCII, which a loop with no early exit can tell many bytes at a time.
+    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) {
+        return text.into();
+    }
+    text.replace(|character: char| character.is_control() && character != '\t', "\u{fffd}").into()
 }

@@ -34,7 +34,8 @@ impl Code {
     /// `most` is the last kind of step that it needs.
     pub fn new(model: &Compiled, policy: Policy, most: Requests) -> Self {
         let Module { functions, steps, firings, any_wave, assertions, ends } = lower(model, policy, most);
-        let (mut routines, mut registers, mut needs) = (IdVec::default(), Vec::new(), Needs::new(model));
+        let mut registers = Vec::with_capacity(functions.iter().map(|(_, it)| it.values.len() + 1).sum());
+        let (mut routines, mut needs) = (IdVec::with_capacity(functions.len()), Needs::new(model));
         for (job, function) in functions.into_vec() {
             routines.push(Routine::new(job, function, &routines, &mut registers, &mut needs));
         }
@@ -57,12 +58,13 @@ impl Code {
                 routine.stored_cells().filter_map(|cell| cells.get(&cell).copied()).collect();
         }
         let dependents = Lists::new(routines.len() + cells.len(), readers);
-        let insts = routines.iter().flat_map(|routine| routine.ir.insts.iter());
-        let mut actors: Vec<_> = insts
-            .filter_map(|inst| if let Op::Acted { node, .. } = inst.op { Some(node) } else { None })
-            .collect();
-        actors.sort_unstable();
-        actors.dedup();
+        let mut can_act = model.graph.nodes.map(|_| false);
+        for inst in routines.iter().flat_map(|routine| &routine.ir.insts) {
+            if let Op::Acted { node, .. } = inst.op {
+                can_act[node] = true;
+            }
+        }
+        let actors = can_act.ids().filter(|&node| can_act[node]).collect();
         Self {
             policy,
             actors,

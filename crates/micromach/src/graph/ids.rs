@@ -75,6 +75,14 @@ impl<I: Id, T> IdVec<I, T> {
         I::new(self.0.len() - 1)
     }
 
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
+        Self(Vec::with_capacity(capacity), PhantomData)
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.0.shrink_to_fit();
+    }
+
     pub(crate) fn into_vec(self) -> Vec<T> {
         self.0
     }

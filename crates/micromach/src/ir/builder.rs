@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::{Arithmetic, Cell, Function, Inst, NUMBER_WORDS, Op, Role, Type, Value, ValueId};
-use crate::graph::{Span, TableId};
+use crate::graph::{IdVec, Span, TableId};
 use crate::hash::Map;
 
 #[derive(Debug)]
@@ -18,9 +18,16 @@ pub(crate) struct Builder {
 }
 
 impl Builder {
-    pub fn new() -> Self {
+    /// It has room for what so many flows usually need.
+    pub fn new(flows: usize) -> Self {
+        let (values, terms) = (IdVec::with_capacity(16 + 8 * flows), IdVec::with_capacity(8 + 2 * flows));
         let mut builder = Self {
-            function: Function::default(),
+            function: Function {
+                values,
+                terms,
+                insts: IdVec::with_capacity(8 + 3 * flows),
+                ..Function::default()
+            },
             span: Span::default(),
             constants: Map::default(),
             columns: 0..0,
@@ -88,26 +95,49 @@ impl Builder {
         self.function.insts.push(Inst { op, table, span: self.span });
     }
 
+    /// Takes out all instructions for a pass to add again, and leaves room for those and some `more`.
+    pub fn take_insts(&mut self, more: usize) -> Vec<Inst> {
+        let room = IdVec::with_capacity(self.function.insts.len() + more);
+        std::mem::replace(&mut self.function.insts, room).into_vec()
+    }
+
+    pub fn finish(mut self) -> Function {
+        self.function.values.shrink_to_fit();
+        self.function.terms.shrink_to_fit();
+        self.function.insts.shrink_to_fit();
+        self.function
+    }
+
     /// The deepest of the values' tables, of which each encloses the next.
     pub fn deepest(&self, values: &[ValueId]) -> TableId {
         values.iter().map(|&value| self.function.table(value)).max().unwrap_or(TableId::TOP)
     }
 
     pub fn binary(&mut self, op: Arithmetic, left: ValueId, right: ValueId) -> ValueId {
+        self.fold(op, left, right).unwrap_or_else(|| self.push_binary(op, left, right))
+    }
+
+    /// The result, if it needs no instruction. Where `op` is known, little of this is left.
+    #[inline(always)]
+    fn fold(&mut self, op: Arithmetic, left: ValueId, right: ValueId) -> Option<ValueId> {
         use Arithmetic::*;
-        match (op, self.function.constant(left), self.function.constant(right)) {
-            (_, Some(left), Some(right)) => return self.constant(op.apply(left, right)),
+        Some(match (op, self.function.constant(left), self.function.constant(right)) {
+            (_, Some(left), Some(right)) => self.constant(op.apply(left, right)),
             (And, Some(0), _) | (And, _, Some(0)) | (Unless, Some(0), _) | (Unless, _, Some(-1)) => {
-                return ValueId::ZERO;
+                ValueId::ZERO
             }
-            (Or, Some(-1), _) | (Or, _, Some(-1)) => return ValueId::TRUE,
-            (And, Some(-1), _) | (Or | Plus, Some(0), _) | (Product, Some(1), _) => return right,
+            (Or, Some(-1), _) | (Or, _, Some(-1)) => ValueId::TRUE,
+            (And, Some(-1), _) | (Or | Plus, Some(0), _) | (Product, Some(1), _) => right,
             (And, _, Some(-1))
             | (Or | Unless | Plus | Minus, _, Some(0))
-            | (Product | Divide, _, Some(1)) => return left,
-            (Unless | Minus | Differs, ..) if left == right => return ValueId::ZERO,
-            _ => {}
-        }
+            | (Product | Divide, _, Some(1)) => left,
+            (Unless | Minus | Differs, ..) if left == right => ValueId::ZERO,
+            _ => return None,
+        })
+    }
+
+    fn push_binary(&mut self, op: Arithmetic, left: ValueId, right: ValueId) -> ValueId {
+        use Arithmetic::*;
         let ty = match op {
             AtMost | Differs | IsMetBy => Type::Truth,
             And | Or | Unless => self.either_type(left, right),
@@ -127,15 +157,18 @@ impl Builder {
     }
 
     pub fn and(&mut self, left: ValueId, right: ValueId) -> ValueId {
-        self.binary(Arithmetic::And, left, right)
+        self.fold(Arithmetic::And, left, right)
+            .unwrap_or_else(|| self.push_binary(Arithmetic::And, left, right))
     }
 
     pub fn or(&mut self, left: ValueId, right: ValueId) -> ValueId {
-        self.binary(Arithmetic::Or, left, right)
+        self.fold(Arithmetic::Or, left, right)
+            .unwrap_or_else(|| self.push_binary(Arithmetic::Or, left, right))
     }
 
     pub fn unless(&mut self, left: ValueId, right: ValueId) -> ValueId {
-        self.binary(Arithmetic::Unless, left, right)
+        self.fold(Arithmetic::Unless, left, right)
+            .unwrap_or_else(|| self.push_binary(Arithmetic::Unless, left, right))
     }
 
     pub fn not(&mut self, truth: ValueId) -> ValueId {

@@ -11,6 +11,7 @@ use super::requests;
 use crate::compile::{Compiled, NodeColumns, TableLayout};
 use crate::error::Error;
 use crate::graph::{Graph, IdVec, Kind, NodeId, TableId};
+use crate::memory::make_room;
 use crate::state::{Rows, State};
 
 /// Each node's entry. Scopes come first, each under its own id, with an instance pool in the place of its scope.
@@ -27,6 +28,7 @@ pub(crate) fn capture(model: &Compiled, state: &State, parking: &Parking) -> Res
     let capture = Capture { model, state, entries: &numbers };
 
     let mut entries = List::new();
+    make_room(&mut entries.0, graph.scopes.len() + graph.nodes.len())?;
     for (id, scope) in graph.scopes.entries() {
         let table = &graph.tables[scope.table];
         entries.push(match table.pool.filter(|_| table.scope == id) {
@@ -131,10 +133,13 @@ impl Capture<'_> {
 
     fn flows(&self) -> Result<List<SavedFlow>, Error> {
         let (graph, mut flows, mut counts) = (&self.model.graph, List::new(), HashMap::new());
+        // Few flows are saved, and this spares the rest a lookup.
+        let mut is_origin = graph.nodes.map(|_| false);
         for flow in graph.flows.iter().filter(|flow| flow.carry || flow.label.is_some()) {
+            is_origin[flow.origin] = true;
             room_for_one(&mut counts)?.insert((flow.scope, flow.origin, flow.target), 0);
         }
-        for (id, flow) in graph.flows.entries() {
+        for (id, flow) in graph.flows.entries().filter(|(_, flow)| is_origin[flow.origin]) {
             let Some(count) = counts.get_mut(&(flow.scope, flow.origin, flow.target)) else { continue };
             let ends =
                 Ends { origin: self.entries[flow.origin], target: self.entries[flow.target], rank: *count };

@@ -93,15 +93,19 @@ impl<'a> Matching<'a> {
     pub fn flows(&self, graph: &Graph, saved: &Saved) -> Result<IdVec<FlowId, Option<u32>>, Error> {
         let mut matches = graph.flows.map(|flow| self.places[self.label(flow)?].flow);
         let unmatched = self.unmatched_flows(saved, &matches)?;
-        let mut counts = HashMap::new();
-        for (id, flow) in graph.flows.entries().filter(|_| !unmatched.is_empty()) {
+        // Few flows are saved, and this spares the rest a lookup.
+        let (mut is_origin, mut counts) = (List::filled(false, self.heirs.len())?, HashMap::new());
+        unmatched.keys().for_each(|&([_, origin, _], _)| is_origin[origin as usize] = true);
+        for (id, flow) in graph.flows.entries() {
             let [Some(scope), Some(origin), Some(target)] =
                 [self.scopes[flow.scope], self.nodes[flow.origin], self.nodes[flow.target]]
             else {
                 continue;
             };
             // A label without ends was not taken out of the old order, so it counts in the new one too.
-            if matches[id].is_none_or(|old| saved.flows[old as usize].ends.is_none()) {
+            if is_origin[origin as usize]
+                && matches[id].is_none_or(|old| saved.flows[old as usize].ends.is_none())
+            {
                 let course = [scope, origin, target];
                 let count = room_for_one(&mut counts)?.entry(course).or_insert(0);
                 matches[id] = matches[id].or(unmatched.get(&(course, *count)).copied());

@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 use super::list::{List, room_for_one};
 use super::portable::{Body, Entry, Instances, Saved, TOP, pools_around};
 use crate::error::Error;
+use crate::memory::make_room;
 
 /// A save chooses its own names, so the paths that are shown are cut after so many bytes.
 const LONGEST_PATH: usize = 1024;
@@ -68,6 +69,9 @@ impl<'a> Places<'a> {
         let top = Place::empty(Address { parent: TOP, name: "", role: Role::Group });
         let (list, of_live, of_parked) = (List::of([top])?, List::of([TOP])?, List::of([TOP])?);
         let mut places = Self { list, by_address: HashMap::new(), of_live, of_parked };
+        let count = saved.entries.len();
+        places.by_address.try_reserve(count).map_err(|_| Error::OutOfMemory)?;
+        make_room(&mut places.list.0, count)?;
 
         for (entry, &pool) in saved.entries.iter().zip(pools_around(saved.entries.iter())?.iter()).skip(1) {
             let owners = saved.instances(pool).map(|instances| &instances.serials[..]);

@@ -24,11 +24,20 @@ pub(super) struct Lexed {
 
 /// Hashes well whatever the names: the map's own hasher clusters `node1001`, `node1002`, ….
 #[derive(PartialEq, Eq)]
-struct Word<'a>(&'a str);
+struct Word<'a> {
+    hash: u64,
+    text: &'a str,
+}
+
+impl<'a> Word<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { hash: mix(PathHash::EMPTY.then(text).handle()), text }
+    }
+}
 
 impl Hash for Word<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(mix(PathHash::EMPTY.then(self.0).handle()));
+        state.write_u64(self.hash);
     }
 }
 
@@ -172,7 +181,7 @@ impl<'a, 'r> Lexer<'a, 'r> {
 
     fn word(&mut self, token: Token, word: &'a str) {
         let words = &mut self.lexed.words;
-        let symbol = *self.symbols.entry(Word(word)).or_insert_with(|| {
+        let symbol = *self.symbols.entry(Word::new(word)).or_insert_with(|| {
             words.push(word.into());
             words.len() as u32 - 1
         });
@@ -290,7 +299,10 @@ fn word_at(text: &str) -> &str {
     if !text.starts_with(|first| unicode_ident::is_xid_start(first) || is_sign(first)) {
         return "";
     }
-    &text[..text.find(|next| !unicode_ident::is_xid_continue(next) && !is_sign(next)).unwrap_or(text.len())]
+    // Decoding is slow, and most words are ASCII throughout.
+    let plain = text.bytes().take_while(|&byte| byte.is_ascii_alphanumeric()).count();
+    let rest = text[plain..].find(|next| !unicode_ident::is_xid_continue(next) && !is_sign(next));
+    &text[..rest.map_or(text.len(), |length| plain + length)]
 }
 
 fn number_length(text: &[u8]) -> usize {

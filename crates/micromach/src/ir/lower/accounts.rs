@@ -2,11 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::expr::Reader;
+use super::Scope;
+use super::expr::{Context, Reader};
 use crate::compile::is_long_delay;
 use crate::eval::Asking;
 use crate::graph::{FlowId, NodeId, TableId};
-use crate::hash::{Map, Set};
+use crate::hash::{Map, Set, map_for};
 use crate::ir::{Arithmetic, Cell, End, Input, Leg, Op, Purpose, Settled, Type, ValueId};
 use crate::number::Faults;
 
@@ -59,9 +60,18 @@ pub(super) struct Accounts<'a> {
 }
 
 impl<'a> Accounts<'a> {
-    pub fn new(reader: Reader<'a>, refilled: Set<NodeId>) -> Self {
-        let (accounts, flows, account_places, flow_places, rates) = Default::default();
-        Self { reader, accounts, flows, refilled, account_places, flow_places, rates, budget: None }
+    /// It has room for so many flows.
+    pub fn new(context: Context<'a>, scope: &'a Scope, flows: usize, refilled: Set<NodeId>) -> Self {
+        Self {
+            reader: Reader::new(context, scope, flows),
+            accounts: Vec::with_capacity(flows),
+            flows: Vec::with_capacity(flows),
+            refilled,
+            account_places: map_for(flows),
+            flow_places: map_for(flows),
+            rates: map_for(flows),
+            budget: None,
+        }
     }
 
     pub fn rate(&mut self, id: FlowId) -> FlowRate {
@@ -80,12 +90,15 @@ impl<'a> Accounts<'a> {
             ValueId::ZERO => (Settled { value: zero, extra: zero, faults: zero }, false),
             _ => self.evaluate(id, due),
         };
-        let code = &mut self.reader.code;
+        let (code, mut open) = (&mut self.reader.code, due);
         rate.faults = code.and(rate.faults, due);
-        let mask = code.constant(if can_be_undefined { Faults::UNDEFINED.bits().into() } else { 0 });
-        let undefined = code.and(rate.faults, mask);
-        let is_undefined = code.is_not_zero(undefined);
-        let rate = FlowRate { open: code.unless(due, is_undefined), rate };
+        if can_be_undefined {
+            let mask = code.constant(Faults::UNDEFINED.bits().into());
+            let undefined = code.and(rate.faults, mask);
+            let is_undefined = code.is_not_zero(undefined);
+            open = code.unless(due, is_undefined);
+        }
+        let rate = FlowRate { open, rate };
         self.rates.insert(id, rate);
         rate
     }
@@ -199,7 +212,7 @@ impl<'a> Accounts<'a> {
         if !node.holds() {
             return None;
         }
-        let Account { amount, floor, .. } = *self.account(id);
+        let Account { amount, floor, max, .. } = *self.account(id);
         if node.instances.is_some() && self.budget.is_none() {
             let left = self.reader.input(Input::BudgetLeft);
             self.budget = Some(self.reader.code.variable_from(Type::Rate, TableId::TOP, left));
@@ -207,7 +220,7 @@ impl<'a> Accounts<'a> {
         Some(End {
             node: id,
             amount,
-            limit: if is_target { self.max(id).value } else { floor },
+            limit: if is_target { max.unwrap_or_else(|| self.max(id)).value } else { floor },
             raised: if is_target && self.reader.code.function.is_variable(floor) {
                 floor
             } else {

@@ -33,7 +33,8 @@ pub(super) fn fire_triggers(accounts: &mut Accounts<'_>, turns: &[Turn]) -> BTre
     let (model, is_wave) = (accounts.reader.context.model, accounts.reader.scope.asking == Asking::Wave);
     let (graph, wiring) = (&model.graph, &model.wiring);
     let of_actor = |turn: &Turn| if let Mover::Actor(actor) = turn.mover { Some(actor) } else { None };
-    let turn_of: Map<_, _> = turns.iter().filter_map(|turn| Some((of_actor(turn)?, turn))).collect();
+    let triggering = turns.iter().filter_map(|turn| Some((of_actor(turn)?, turn)));
+    let turn_of: Map<_, _> = triggering.filter(|&(actor, _)| wiring.triggers_anything(actor)).collect();
     let stirred = accounts.flows.iter().flat_map(|state| wiring.workers[state.flow]).flatten();
     let mut actors: Vec<_> =
         turns.iter().filter_map(of_actor).chain(stirred).filter(|&it| wiring.triggers_anything(it)).collect();

@@ -7,7 +7,7 @@ use super::{Kept, Scope};
 use crate::compile::{ActorId, Compiled, Flag};
 use crate::eval::Asking;
 use crate::graph::{Expr, ExprId, FlowId, NodeId, TableId, When};
-use crate::hash::Map;
+use crate::hash::{Map, map_for};
 use crate::ir::builder::Builder;
 use crate::ir::{Cell, Dice, Draw, Input, Op, Purpose, Settled, Type, ValueId};
 use crate::number::Binary;
@@ -68,17 +68,18 @@ enum Task {
 const PLAINLY: Place = Place { given: ValueId::TRUE, is_newborn: false };
 
 impl<'a> Reader<'a> {
-    pub fn new(context: Context<'a>, scope: &'a Scope) -> Self {
-        let (newborn, spanned, loads, inputs, shared, tasks, numbers) = Default::default();
+    /// It has room for what so many flows usually need.
+    pub fn new(context: Context<'a>, scope: &'a Scope, flows: usize) -> Self {
+        let (newborn, spanned, inputs, tasks, numbers) = Default::default();
         Self {
             context,
             scope,
-            code: Builder::new(),
+            code: Builder::new(flows),
             newborn,
             spanned,
-            loads,
+            loads: map_for(flows),
             inputs,
-            shared,
+            shared: map_for(flows / 2),
             drawing: None,
             tasks,
             numbers,

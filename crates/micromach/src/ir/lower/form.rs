@@ -12,12 +12,19 @@ use crate::number::{Binary, Unary, gcd};
 const FACTOR_LIMIT: i64 = 1 << 56;
 
 /// `(constant + each value times its factor) / (divisor * over)`. Both of those are above 0.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Form {
     pub terms: SmallVec<[(ValueId, i64); 2]>,
     pub constant: i64,
     pub divisor: i64,
     pub over: ValueId,
+}
+
+/// The derived one would copy the terms one by one.
+impl Clone for Form {
+    fn clone(&self) -> Self {
+        Self { terms: SmallVec::from_slice(&self.terms), ..*self }
+    }
 }
 
 impl Form {
@@ -111,7 +118,7 @@ impl Form {
 
     /// It has at most two terms. The others are added up first, those of outer tables before the rest.
     pub fn linear(&self, code: &mut Builder) -> Linear {
-        let mut terms = self.terms.clone();
+        let mut terms = self.clone().terms;
         terms.sort_by_key(|term| std::cmp::Reverse(code.function.table(term.0)));
         while let [_, .., first, second] = terms[..] {
             terms.truncate(terms.len() - 2);

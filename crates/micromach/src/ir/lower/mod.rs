@@ -193,7 +193,9 @@ pub(super) fn raw_step(model: &Compiled, policy: Policy) -> Builder {
 fn lower_rules<'a>(context: Context<'a>, scope: &'a Scope, policy: Policy) -> (Reader<'a>, Vec<ActorId>) {
     let (model, mut turns) = (context.model, turns::list(context.model, scope));
     let gates = turns::gates(model, scope, &turns);
-    let mut accounts = Accounts::new(Reader::new(context, scope), turns::refilled(model, &turns, &gates));
+    let outputs = gates.iter().map(|&gate| model.wiring.outputs[gate].len());
+    let flows = turns.iter().map(|turn| turn.flows.len()).chain(outputs).sum();
+    let mut accounts = Accounts::new(context, scope, flows, turns::refilled(model, &turns, &gates));
     if scope.asking == Asking::Step {
         accounts.reader.code.keep_order_of_columns(model.layout.tables[TableId::TOP].columns);
     }
@@ -275,7 +277,7 @@ fn lower_firings(context: Context<'_>, policy: Policy, module: &mut Module) {
 
 fn lower_trial(context: Context<'_>, buttons: Vec<ActorId>, module: &mut Module) {
     let scope = Scope::new(Asking::Wave, buttons);
-    let mut accounts = Accounts::new(Reader::new(context, &scope), Default::default());
+    let mut accounts = Accounts::new(context, &scope, scope.asked.len(), Default::default());
     for turn in turns::list(context.model, &scope) {
         if let Mover::Actor(button) = turn.mover {
             turns::try_firing(&mut accounts, button, &turn.flows);
@@ -287,7 +289,7 @@ fn lower_trial(context: Context<'_>, buttons: Vec<ActorId>, module: &mut Module)
 
 fn lower_kept(context: Context<'_>, expr: ExprId, module: &mut Module) -> Kept {
     let scope = Scope::new(Asking::BetweenSteps, Vec::new());
-    let mut reader = Reader::new(context, &scope);
+    let mut reader = Reader::new(context, &scope, 0);
     let number = reader.read(expr);
     let out = number.settle(Purpose::Number, &mut reader.code);
     let function = add_check(context.model, "value", reader.code, &[out.value, out.extra], false, module);
@@ -299,7 +301,7 @@ fn lower_checks(context: Context<'_>, module: &mut Module) {
     let is_volatile = |test: ExprId| context.survey.facts[test].is_volatile;
     let by_table = Lists::new(graph.tables.len(), graph.assertions.entries().map(|(id, it)| (it.table, id)));
     for table in graph.tables.ids().filter(|&table| !by_table[table].is_empty()) {
-        let mut reader = Reader::new(context, &scope);
+        let mut reader = Reader::new(context, &scope, 0);
         for &id in &by_table[table] {
             let holds = check(&mut reader, &graph.assertions[id], ValueId::TRUE);
             let given = reader.code.not(holds);
@@ -311,7 +313,7 @@ fn lower_checks(context: Context<'_>, module: &mut Module) {
     }
     if !graph.ends.is_empty() {
         let (mut reader, mut goes_on, mut first) =
-            (Reader::new(context, &scope), ValueId::TRUE, ValueId::ZERO);
+            (Reader::new(context, &scope, 0), ValueId::TRUE, ValueId::ZERO);
         for (end, number) in graph.ends.iter().zip(1..) {
             let (holds, code) = (check(&mut reader, end, goes_on), &mut reader.code);
             let (is_first, number) = (code.and(goes_on, holds), code.constant(number));

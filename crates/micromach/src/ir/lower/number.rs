@@ -108,13 +108,13 @@ impl Lowered {
         Self::scaled([out.value, out.extra], divisor, self.can_fault, code)
     }
 
-    pub fn unary(self, op: Unary, code: &mut Builder) -> Self {
+    pub fn unary(mut self, op: Unary, code: &mut Builder) -> Self {
         if op == Unary::Not {
             let (truth, faults) = self.to_truth(code);
             let not = code.not(truth);
             return Self::truth(not, faults, code);
         }
-        let form = self.form.clone().and_then(|form| form.unary(op, code));
+        let form = self.form.take().and_then(|form| form.unary(op, code));
         let mut result = Self::join(Term::Unary(op, self.term), form, &[&self], code);
         result.can_fault |= matches!(op, Unary::Sqrt | Unary::Ln);
         // A rounded price is remembered by its own few inputs, and what is made of it is fast again.
@@ -125,7 +125,7 @@ impl Lowered {
         result
     }
 
-    pub fn binary(self, op: Binary, mut right: Self, code: &mut Builder) -> Self {
+    pub fn binary(mut self, op: Binary, mut right: Self, code: &mut Builder) -> Self {
         if op.compares(std::cmp::Ordering::Equal).is_some() {
             return self.compare(op, right, code);
         }
@@ -137,7 +137,7 @@ impl Lowered {
             right.doubt = code.or(right.doubt, is_not_positive);
         }
         let form =
-            self.form.clone().zip(right.form.clone()).and_then(|(left, right)| left.binary(op, right, code));
+            self.form.take().zip(right.form.take()).and_then(|(left, right)| left.binary(op, right, code));
         let mut result = Self::join(Term::Binary(op, self.term, right.term), form, &[&self, &right], code);
         result.can_fault |= divides_by_value || result.form.is_none();
         result

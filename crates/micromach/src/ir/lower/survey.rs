@@ -1,7 +1,5 @@
 //! What lowering must know of an expression before it goes into it.
 
-use smallvec::SmallVec;
-
 use crate::compile::Compiled;
 use crate::graph::{Expr, ExprId, IdVec, TableId};
 
@@ -42,7 +40,7 @@ impl Survey {
                 survey.conclude(model, id);
             } else if !std::mem::replace(&mut survey.facts[id].is_visited, true) {
                 waiting.push((id, true));
-                waiting.extend(parts(model, id).into_iter().map(|part| (part, false)));
+                for_each_part(model, id, |part| waiting.push((part, false)));
             }
         }
         survey
@@ -63,12 +61,13 @@ impl Survey {
         }
         let is_volatile = matches!(expr, Expr::Active(_) | Expr::Takeable(_));
         let mut facts = Facts { draws: expr.draws(), is_volatile, size: 1, ..self.facts[id] };
-        for part in parts(model, id).into_iter().map(|part| self.facts[part]) {
+        for_each_part(model, id, |part| {
+            let part = self.facts[part];
             facts.draws |= part.draws;
             facts.draws_in_sum |= part.draws_in_sum || (part.draws && matches!(expr, Expr::Sum { .. }));
             facts.is_volatile |= part.is_volatile;
             facts.size = facts.size.saturating_add(part.size);
-        }
+        });
         self.facts[id] = facts;
         if matches!(expr, Expr::Sum { within: TableId::TOP, .. }) {
             self.keep(id);
@@ -84,15 +83,15 @@ impl Survey {
     }
 }
 
-/// The expressions that one reads directly.
-fn parts(model: &Compiled, id: ExprId) -> SmallVec<[ExprId; 3]> {
+/// Calls `visit` for each expression that one reads directly.
+fn for_each_part(model: &Compiled, id: ExprId, mut visit: impl FnMut(ExprId)) {
     let graph = &model.graph;
     match graph.exprs[id] {
-        Expr::Let(named) => [graph.lets[named].body].into_iter().collect(),
-        Expr::Value(node) => graph.nodes[node].add.into_iter().collect(),
+        Expr::Let(named) => visit(graph.lets[named].body),
+        Expr::Value(node) => graph.nodes[node].add.into_iter().for_each(visit),
         Expr::Active(node) => {
-            model.wiring.conditions[node].iter().map(|&it| graph.conditions[it].test).collect()
+            model.wiring.conditions[node].iter().for_each(|&it| visit(graph.conditions[it].test))
         }
-        other => other.operands().collect(),
+        other => other.operands().for_each(visit),
     }
 }

@@ -9,7 +9,7 @@ use super::accounts::{Accounts, Carried, FlowRate};
 use crate::compile::{ActorId, Compiled, Phase};
 use crate::eval::Asking;
 use crate::graph::{FlowId, Kind, NodeId, TableId};
-use crate::hash::{Map, Set};
+use crate::hash::{Set, map_for};
 use crate::ir::{
     Arithmetic, Cell, Contest, Gate, Leg, Lot, Move, Op, Order, Trial, TrialFlow, Type, ValueId,
 };
@@ -27,6 +27,12 @@ pub(super) struct Turn {
     pub amounts: SmallVec<[ValueId; 4]>,
 }
 
+impl Turn {
+    fn most_moves(&self) -> usize {
+        if self.phase.is_all() { 1 } else { self.flows.len() }
+    }
+}
+
 /// The turns of a scope, in the `ordered` order.
 pub(super) fn list(model: &Compiled, scope: &Scope) -> Vec<Turn> {
     let (wiring, is_wave) = (&model.wiring, scope.asking == Asking::Wave);
@@ -41,17 +47,15 @@ pub(super) fn list(model: &Compiled, scope: &Scope) -> Vec<Turn> {
     let of_actors = scope.asked.iter().map(|&actor| {
         let delivered =
             wiring.delivery_at_once(actor).filter(|_| is_wave).map_or(&[][..], |it| &wiring.turn[it]);
-        turn(
-            Mover::Actor(actor),
-            wiring.actors[actor].phase,
-            wiring.turn[actor].iter().chain(delivered).copied().collect(),
-        )
+        let mut flows = SmallVec::from_slice(&wiring.turn[actor]);
+        flows.extend_from_slice(delivered);
+        turn(Mover::Actor(actor), wiring.actors[actor].phase, flows)
     });
     let self_moving = wiring.self_moving.iter().take_while(|_| !is_wave);
     let of_flows =
         self_moving.map(|&flow| turn(Mover::Flow(flow), Phase::PushAny, smallvec::smallvec![flow]));
     let mut turns: Vec<_> = of_actors.chain(of_flows).collect();
-    turns.sort_by_key(|turn| turn.phase);
+    turns.sort_by_cached_key(|turn| turn.phase);
     turns
 }
 
@@ -83,7 +87,8 @@ pub(super) fn refilled(model: &Compiled, turns: &[Turn], gates: &[NodeId]) -> Se
         turns.iter().flat_map(|turn| turn.flows.iter().map(|&flow| (&graph.flows[flow], turn.phase as u8)));
     let at_gates =
         gates.iter().flat_map(|&gate| &model.wiring.outputs[gate]).map(|&flow| (&graph.flows[flow], u8::MAX));
-    let last_takes: Map<_, _> = in_turns.clone().map(|(flow, phase)| (flow.origin, phase)).collect();
+    let mut last_takes = map_for(turns.len());
+    last_takes.extend(in_turns.clone().map(|(flow, phase)| (flow.origin, phase)));
     let matters = |&(id, phase): &(NodeId, u8)| {
         let node = &graph.nodes[id];
         let is_self = graph.tables[node.table].self_pool == Some(id);
@@ -110,7 +115,8 @@ pub(super) fn try_firing(accounts: &mut Accounts<'_>, actor: ActorId, flows: &[F
         reader.code.push(condition.table, Op::Refuse { condition: id, given });
     }
     let is_all = model.wiring.actors[actor].phase.is_all();
-    let mut trial = Trial { actor, given, is_all, legs: Vec::new(), flows: Vec::new() };
+    let (legs, tried) = (Vec::with_capacity(flows.len()), Vec::with_capacity(flows.len()));
+    let mut trial = Trial { actor, given, is_all, legs, flows: tried };
     for &flow in flows {
         let (leg, FlowRate { open, rate }, reader) =
             (accounts.leg(flow), accounts.rate(flow), &mut accounts.reader);
@@ -127,7 +133,7 @@ pub(super) fn try_firing(accounts: &mut Accounts<'_>, actor: ActorId, flows: &[F
 /// Each phase becomes one contest of all its moves. The passes find out which of those really compete.
 pub(super) fn take(accounts: &mut Accounts<'_>, turns: &mut [Turn], is_by_lot: bool) {
     for phase in turns.chunk_by_mut(|first, second| first.phase == second.phase) {
-        let mut moves = Vec::with_capacity(phase.len());
+        let mut moves = Vec::with_capacity(phase.iter().map(Turn::most_moves).sum());
         phase.iter_mut().for_each(|turn| add_moves(accounts, turn, &mut moves));
         accounts.reader.code.push(TableId::TOP, Op::Contest(Contest { is_by_lot, moves }));
     }
@@ -265,7 +271,9 @@ fn lower_gate(accounts: &mut Accounts<'_>, id: NodeId) -> Gate {
             [columns.output(), columns.given(), columns.served()].map(|column| Cell::Column(column as u32));
         cells.map(|cell| code.variable(Type::Whole, node.table, Some(cell)))
     });
-    let mut gate = Gate { node: id, held, place, outputs: Vec::new(), tallies: Vec::new(), is_plain: false };
+    let count = model.wiring.outputs[id].len();
+    let (outputs, tallies) = (Vec::with_capacity(count), Vec::with_capacity(count));
+    let mut gate = Gate { node: id, held, place, outputs, tallies, is_plain: false };
     for &flow in &model.wiring.outputs[id] {
         let table = model.graph.flows[flow].table;
         accounts.reader.spanned.extend((table != node.table).then_some((node.table, table)));

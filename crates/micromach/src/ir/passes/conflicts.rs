@@ -7,14 +7,15 @@ use smallvec::SmallVec;
 
 use crate::compile::Compiled;
 use crate::graph::{Span, TableId};
-use crate::hash::Map;
+use crate::hash::{Map, map_for};
 use crate::ir::builder::Builder;
 use crate::ir::{Contest, Function, Move, Op, ValueId};
 use crate::reference::Mover;
 
 pub(super) fn run(model: &Compiled, code: &mut Builder) {
-    let mut users = Map::default();
-    for inst in std::mem::take(&mut code.function.insts).into_vec() {
+    let moves = code.function.insts.iter().map(|inst| inst.op.moves().len()).sum();
+    let mut users = map_for(moves);
+    for inst in code.take_insts(moves) {
         match inst.op {
             Op::Contest(Contest { is_by_lot: true, moves }) => by_lot(model, code, moves, &mut users),
             Op::Contest(Contest { is_by_lot: false, moves }) => by_place(model, code, moves),
@@ -33,16 +34,31 @@ struct Users {
     counted: [u32; 3],
 }
 
-/// The variables that a move takes from, and gives to. The budget is one that instances fill.
-fn uses(it: &Move) -> impl Iterator<Item = (ValueId, bool)> + Clone {
-    let uses = it.ends().flat_map(|(end, gives)| [(end.amount, gives), (end.budget, gives)]);
-    uses.filter(|&(variable, _)| variable != ValueId::ZERO)
+/// Calls `visit` for each variable that a move uses, with whether it gives to that. The budget is one that instances fill.
+fn for_each_use(it: &Move, mut visit: impl FnMut(ValueId, bool)) {
+    it.ends().for_each(|(end, gives)| {
+        visit(end.amount, gives);
+        if end.budget != ValueId::ZERO {
+            visit(end.budget, gives);
+        }
+    });
+}
+
+/// Those of a move's variables that `keep` allows.
+fn variables(it: &Move, keep: impl Fn(ValueId) -> bool) -> SmallVec<[ValueId; 4]> {
+    let mut kept = SmallVec::new();
+    for_each_use(it, |variable, _| {
+        if keep(variable) {
+            kept.push(variable);
+        }
+    });
+    kept
 }
 
 fn by_lot(model: &Compiled, code: &mut Builder, moves: Vec<Move>, users: &mut Map<ValueId, Users>) {
     users.clear();
     for (it, number) in moves.iter().zip(1..) {
-        for (variable, gives) in uses(it) {
+        for_each_use(it, |variable, gives| {
             let (users, copies) = (
                 users.entry(variable).or_default(),
                 1 + u32::from(it.order.lot.table > code.function.table(variable)),
@@ -53,18 +69,20 @@ fn by_lot(model: &Compiled, code: &mut Builder, moves: Vec<Move>, users: &mut Ma
             let (as_any, as_this) = (count(2), count(gives.into()));
             users.all += as_any;
             *(if gives { &mut users.givers } else { &mut users.takers }) += as_this;
-        }
+        });
     }
-    let is_contested = |variable: &ValueId| {
-        let users = users[variable];
+    let is_contested = |variable| {
+        let users = users[&variable];
         users.takers > 1 || (users.givers > 0 && users.all > 1)
     };
-    let contested =
-        |it: &Move| uses(it).map(|(variable, _)| variable).filter(is_contested).collect::<SmallVec<[_; 4]>>();
+    let contested = |it: &Move| variables(it, is_contested);
     let mut groups: Vec<_> = (groups(moves, contested).into_iter())
         .map(|group| {
-            let outermost = group.iter().flat_map(contested).map(|variable| code.function.table(variable));
-            let table = common_table(model, outermost.chain(group.iter().map(|it| it.table)));
+            let mut table = common_table(model, group.iter().map(|it| it.table));
+            if table != TableId::TOP {
+                let outer = group.iter().flat_map(contested).map(|variable| code.function.table(variable));
+                table = common_table(model, outer.chain([table]));
+            }
             (group.iter().all(|it| it.table == table && !it.is_deep()), table, group)
         })
         .collect();
@@ -91,8 +109,7 @@ fn by_place(model: &Compiled, code: &mut Builder, moves: Vec<Move>) {
         let key = declaration(&first);
         let mut copies = vec![first];
         copies.extend(std::iter::from_fn(|| moves.next_if(|it| declaration(it) == key)));
-        let variables = |it: &Move| uses(it).map(|(variable, _)| variable).collect::<SmallVec<[_; 4]>>();
-        for group in groups(copies, variables) {
+        for group in groups(copies, |it| variables(it, |_| true)) {
             if group.iter().filter(|it| reaches_out(&code.function, it)).count() < 2 {
                 group.into_iter().for_each(|it| {
                     push(model, code, it.table, Contest { is_by_lot: false, moves: vec![it] })
@@ -109,7 +126,7 @@ fn by_place(model: &Compiled, code: &mut Builder, moves: Vec<Move>) {
 
 /// Whether a move uses an amount that lies outside its own row.
 pub(super) fn reaches_out(function: &Function, it: &Move) -> bool {
-    uses(it).any(|(variable, _)| function.table(variable) < it.table)
+    it.table != TableId::TOP && !variables(it, |variable| function.table(variable) < it.table).is_empty()
 }
 
 fn common_table(model: &Compiled, tables: impl Iterator<Item = TableId>) -> TableId {
@@ -145,7 +162,8 @@ pub(super) fn groups(
     if moves.len() == 1 {
         return vec![moves];
     }
-    let (mut leaders, mut first_users): (Vec<_>, Map<_, _>) = ((0..moves.len()).collect(), Map::default());
+    let (mut leaders, mut first_users): (Vec<_>, Map<_, _>) =
+        ((0..moves.len()).collect(), map_for(moves.len()));
     for (index, it) in moves.iter().enumerate() {
         for variable in variables(it) {
             let (first, second) = (
@@ -155,11 +173,14 @@ pub(super) fn groups(
             leaders[first.max(second)] = first.min(second);
         }
     }
-    let mut groups = vec![Vec::new(); moves.len()];
+    let mut sizes = vec![0; moves.len()];
+    (0..moves.len()).for_each(|index| sizes[leader(&mut leaders, index)] += 1);
+    if sizes.first() == Some(&moves.len()) {
+        return vec![moves];
+    }
+    let mut groups: Vec<_> = sizes.into_iter().map(Vec::with_capacity).collect();
     for (index, it) in moves.into_iter().enumerate() {
-        let group = &mut groups[leader(&mut leaders, index)];
-        group.reserve_exact(usize::from(group.is_empty()));
-        group.push(it);
+        groups[leader(&mut leaders, index)].push(it);
     }
     groups.retain(|group| !group.is_empty());
     groups

@@ -30,5 +30,5 @@ pub(super) fn run(model: &Compiled, mut code: Builder) -> Function {
             panic!("after the pass `{name}`: {flaw}");
         }
     }
-    code.function
+    code.finish()
 }
