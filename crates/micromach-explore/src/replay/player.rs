@@ -74,8 +74,8 @@ impl<'a> Player<'a> {
         let begin = || {
             let mut world = drive::bare_copy(start, start.options().memory_budget)?;
             if let Manner::Seeded(seed, policy) = manner {
-                let state = storage::state_mut(&mut world);
-                (state.seed, state.policy) = (seed, policy);
+                storage::state_mut(&mut world).seed = seed;
+                storage::set_policy(&mut world, policy)?;
             }
             let candidates = vec![Candidate { state: storage::copy_of_state(start)?, link: None }];
             Ok(Self {

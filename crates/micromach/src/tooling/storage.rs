@@ -7,7 +7,7 @@ use crate::graph::TableId;
 pub use crate::save::checksum as save_checksum;
 pub use crate::state::Rows;
 use crate::state::State;
-use crate::{Error, World};
+use crate::{Error, Policy, World};
 
 /// A copy of a world's state, without its reserves.
 ///
@@ -58,7 +58,15 @@ pub fn catch_up(world: &mut World) {
     world.rebase();
 }
 
-/// A world's state, to change in ways that keep its instances.
+/// Lets a world go on under another policy.
+///
+/// # Errors
+/// [`Error::OutOfMemory`].
+pub fn set_policy(world: &mut World, policy: Policy) -> Result<(), Error> {
+    world.set_policy(policy)
+}
+
+/// A world's state, to change in ways that keep its instances and its policy.
 #[inline]
 pub fn state_mut(world: &mut World) -> &mut State {
     world.engine.forget();

@@ -60,7 +60,6 @@ impl World {
     /// Catches up, in silence, with a state that was put in place from outside.
     pub(crate) fn rebase(&mut self) {
         self.engine.forget();
-        self.scratch.turnover.outgrown |= self.engine.code.policy != self.state.policy;
         self.rebase_watches();
         self.ended = self.find_end_by_reference();
     }

@@ -25,7 +25,7 @@ use crate::events::Events;
 use crate::exec::Engine;
 use crate::graph::TableId;
 use crate::number::Faults;
-use crate::options::Options;
+use crate::options::{Options, Policy};
 use crate::program::Program;
 use crate::save::Parking;
 use crate::state::{Row, State};
@@ -81,11 +81,19 @@ impl World {
             memory: RefCell::new(EvalMemory::new(model)?),
         };
         world.fit_scratch()?;
-        if world.engine.choose_step(&world.state).is_none() {
+        if world.engine.code.first_step_for(&world.state).is_none() {
             world.allow_for_any_request()?;
         }
-        world.engine.forget();
         Ok(world)
+    }
+
+    /// The engine's code is for one policy, so the state's changes only through this.
+    pub(crate) fn set_policy(&mut self, policy: Policy) -> Result<(), Error> {
+        if policy != self.engine.code.policy {
+            self.use_code(self.program.code(policy))?;
+        }
+        self.state.policy = policy;
+        Ok(())
     }
 
     /// Goes back to the first state, with this seed. Watches and reserves stay; events, faults and

@@ -64,11 +64,7 @@ impl World {
         scratch.turnover.fit(&self.state)?;
         self.events.fit(&self.state)?;
         scratch.courses.fit(model, &self.state)?;
-        if self.engine.code.policy == self.state.policy {
-            self.engine.fit(&self.state)?;
-        } else {
-            self.use_code(self.program.code(self.state.policy))?;
-        }
+        self.engine.fit(&self.state)?;
         self.scratch.turnover.outgrown = false;
         Ok(())
     }

@@ -35,9 +35,7 @@ impl World {
         for table in self.state.tables.ids().skip(1) {
             self.reserve_rows(table, snapshot.len(table))?;
         }
-        if snapshot.policy() != self.state.policy {
-            self.use_code(self.program.code(snapshot.policy()))?;
-        }
+        self.set_policy(snapshot.policy())?;
         snapshot.copy_into(self.program.compiled(), &mut self.state);
         self.rebase();
         self.events.clear();
