@@ -13,7 +13,7 @@ pub use lists::Lists;
 pub use reach::Reach;
 pub use wiring::{Actor, ActorId, Phase, Wiring};
 
-use crate::graph::{AssertionId, Graph, IdVec, Kind, Named, When};
+use crate::graph::{AssertionId, Graph, IdVec, Kind, Named, TableId, When};
 use crate::hash::{Map, count};
 
 /// A graph that is ready to run.
@@ -44,6 +44,12 @@ impl Compiled {
         let mut counts = Map::default();
         let namesakes = graph.assertions.map(|it| count(&mut counts, it.handle));
         Self { graph, wiring, layout, firing, namesakes }
+    }
+
+    /// The actors that a wave can ask, each with its table and the flag that asks it.
+    pub(crate) fn wakeable(&self) -> impl Iterator<Item = (ActorId, TableId, Flag)> {
+        let flags = self.layout.woken.entries();
+        flags.filter_map(|(actor, &flag)| Some((actor, self.wiring.actors[actor].table, flag?)))
     }
 
     /// The column that is a node's value, if it has no bonus.

@@ -177,7 +177,7 @@ impl Events {
         })
     }
 
-    /// Puts an event ahead of all else that is owed.
+    /// Adds an event to those that wait in line. They go before all that the state itself says is owed.
     pub(crate) fn owe_first(&mut self, event: Event) {
         self.backlog.waiting.push_back(event);
     }

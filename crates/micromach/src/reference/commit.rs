@@ -175,11 +175,7 @@ impl Commit<'_> {
     /// The flags have moved with their rows, and the list has not.
     fn find_woken(&mut self) {
         self.ledger.woken.clear();
-        for (actor, &flag) in self.model.layout.woken.entries() {
-            let Some(flag) = flag else { continue };
-            let rows = self.state.rows(self.model.wiring.actors[actor].table);
-            self.ledger.woken.extend(rows.filter(|&row| self.state.flag(row, flag)).map(|row| (actor, row)));
-        }
+        self.ledger.woken.extend(self.state.woken(self.model));
     }
 }
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 pub use rows::Rows;
 pub use transit::Batch;
 
-use crate::compile::{Compiled, Flag, TableLayout};
+use crate::compile::{ActorId, Compiled, Flag, TableLayout};
 use crate::error::Error;
 use crate::graph::{IdVec, NodeId, TableId};
 use crate::handle::Instance;
@@ -93,6 +93,13 @@ impl State {
     #[inline]
     pub fn set_flag(&mut self, row: Row, flag: Flag, on: bool) {
         self.tables[row.table].set_flag(flag, row.index, on);
+    }
+
+    /// Who is asked for the next wave, and in which row.
+    pub(crate) fn woken(&self, model: &Compiled) -> impl Iterator<Item = (ActorId, Row)> {
+        model.wakeable().flat_map(move |(actor, table, flag)| {
+            self.rows(table).filter(move |&row| self.flag(row, flag)).map(move |row| (actor, row))
+        })
     }
 
     /// The amount of a pool, gate or delay in a row of its own table.

@@ -64,7 +64,7 @@ pub(super) struct Courses(Vec<Course>);
 
 impl Courses {
     pub fn fit(&mut self, model: &Compiled, state: &State) -> Result<(), Error> {
-        if model.layout.woken.iter().all(Option::is_none) {
+        if model.wakeable().next().is_none() {
             return Ok(());
         }
         make_room(&mut self.0, state.tables.iter().map(|rows| rows.cells.len() / rows.stride).sum())
@@ -198,10 +198,9 @@ impl Experiment<'_> {
             }
         }
         // An experiment that was given up may have left some triggered.
-        let model = program.compiled();
-        for (actor, &flag) in model.layout.woken.entries() {
-            let row = outwards(state, self.row).find(|row| row.table == model.wiring.actors[actor].table);
-            flag.zip(row).into_iter().for_each(|(flag, row)| state.set_flag(row, flag, false));
+        for (_, table, flag) in program.compiled().wakeable() {
+            let row = outwards(state, self.row).find(|row| row.table == table);
+            row.into_iter().for_each(|row| state.set_flag(row, flag, false));
         }
         engine.may_be_jammed = true;
     }

@@ -13,6 +13,11 @@ use crate::state::Row;
 /// After so many waves, those still triggered wait for the next step.
 pub(super) const MOST_WAVES: u32 = 64;
 
+/// The result of firing a node whose instance has ended after `count` firings.
+pub(super) fn cut_short_by_ending(target: Target, count: u32) -> Firing {
+    Firing { count, refusal: Some(Refusal::new(Reason::NothingToMove, target.node.0, target.instance)) }
+}
+
 impl World {
     /// Fires a `user` node up to `times` times, at once. A refusal is a result, and changes nothing.
     ///
@@ -45,8 +50,7 @@ impl World {
             if count > 0 && row != Row::TOP {
                 // An earlier firing may have moved the instance, or ended it.
                 let Ok((_, moved)) = self.resolve_user(target) else {
-                    let refusal = Some(Refusal::new(Reason::NothingToMove, target.node.0, target.instance));
-                    return Ok(Firing { count, refusal });
+                    return Ok(cut_short_by_ending(target, count));
                 };
                 row = moved;
             }
@@ -102,7 +106,7 @@ impl World {
                 error = error.or(self.apply_turnover().err());
                 focus = instance.and_then(|instance| self.row_of(instance).ok()).unwrap_or(Row::TOP);
                 // Those who were triggered may all have ended.
-                next = next.filter(|_| self.is_anyone_woken());
+                next = next.filter(|_| self.state.woken(self.program.compiled()).next().is_some());
             }
             let Some(wave) = next else { break };
             if let Some(trace) = self.scratch.trace.as_mut().filter(|it| it.is_spoiled || taken == MOST_WAVES)
@@ -120,20 +124,11 @@ impl World {
         error.map_or(Ok(()), Err)
     }
 
-    fn is_anyone_woken(&self) -> bool {
-        let model = self.program.compiled();
-        model.layout.woken.entries().any(|(actor, flag)| {
-            let mut rows = self.state.rows(model.wiring.actors[actor].table);
-            flag.is_some_and(|flag| rows.any(|row| self.state.flag(row, flag)))
-        })
-    }
-
     #[cold]
     fn leave_the_woken_to_the_next_step(&mut self) {
         let (model, state) = (self.program.compiled(), &mut self.state);
-        for (actor, &flag) in model.layout.woken.entries() {
-            let Some(flag) = flag else { continue };
-            for row in state.rows(model.wiring.actors[actor].table) {
+        for (actor, table, flag) in model.wakeable() {
+            for row in state.rows(table) {
                 if state.flag(row, flag) {
                     state.set_flag(row, flag, false);
                     state.set_flag(row, model.layout.requested[actor], true);

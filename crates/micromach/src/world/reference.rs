@@ -1,7 +1,7 @@
 //! Steps, firings and checks by the reference, for the tools that watch or steer them and for the engine's tests.
 
 use super::World;
-use super::fire::MOST_WAVES;
+use super::fire::{MOST_WAVES, cut_short_by_ending};
 use crate::compile::ActorId;
 use crate::error::Error;
 use crate::eval::{Asking, Eval};
@@ -9,7 +9,7 @@ use crate::events::EventKind;
 use crate::handle::Target;
 use crate::number::Faults;
 use crate::reference::{Chooser, Commit, Observer, Seeded, Step};
-use crate::refusal::{Firing, Reason, Refusal};
+use crate::refusal::{Firing, Refusal};
 use crate::state::Row;
 
 impl World {
@@ -73,8 +73,7 @@ impl World {
         for count in 0..times {
             // An earlier firing may have ended the instance.
             let Ok((actor, row)) = self.resolve_user(target) else {
-                let refusal = Some(Refusal::new(Reason::NothingToMove, target.node.0, target.instance));
-                return Ok(Firing { count, refusal });
+                return Ok(cut_short_by_ending(target, count));
             };
             if let refusal @ Some(_) = self.refusal_by_end().or_else(|| self.try_first_turn(actor, row)) {
                 return Ok(Firing { count, refusal });
