@@ -9,7 +9,8 @@ use crate::support::{Folder, Outcome, repository};
 /// A folder with copies of the cases.
 fn folder() -> Folder {
     let folder = Folder::with(&[]);
-    for entry in repository().join("crates/micromach-cli/tests/cli/cases").read_dir().unwrap() {
+    let sources = ["crates/micromach-cli/tests/cli/cases", "crates/micromach/tests/saves/patches"];
+    for entry in sources.into_iter().flat_map(|source| repository().join(source).read_dir().unwrap()) {
         let entry = entry.unwrap();
         folder.write(entry.file_name().to_str().unwrap(), fs::read(entry.path()).unwrap());
     }
