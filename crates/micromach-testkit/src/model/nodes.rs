@@ -73,7 +73,12 @@ impl Writer {
             && self.sometimes(Features::COMPUTED_AT, 40)
             && let Some(outer) = self.pick(scope, |name| name.is_ref)
         {
-            options = format!(" at ({} + {} / {})", self.rng.i32(0..10), outer.path, self.rng.i32(1..9));
+            let mut amount = format!("{} + {} / {}", self.rng.i32(0..10), outer.path, self.rng.i32(1..9));
+            if outer.kind == Kind::Let {
+                // It may be a constant, and a constant `at` out of bounds is an error. The first `ref` is a pool.
+                amount += &format!(" + {} / 9", scope.names[0].path);
+            }
+            options = format!(" at ({amount})");
         }
         if self.sometimes(Features::MIN, 30) {
             let min = if self.sometimes(Features::HUGE, 25) { -self.huge() } else { self.rng.i64(-6..4) };
