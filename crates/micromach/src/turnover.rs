@@ -174,6 +174,10 @@ impl Turnover {
                 *state.cell_mut(state.parent(row), model.layout.nodes[pool].amount) -= 1;
                 restart_gates(model, state, id, state.parent(row));
             }
+            if !model.layout.tables[id].delays.is_empty() {
+                let rows = &mut state.tables[id];
+                self.ending[id].runs(rows.len, true).for_each(|run| rows.release_batches(run));
+            }
         }
     }
 
@@ -181,9 +185,6 @@ impl Turnover {
         let (ending, len) = (&mut self.ending[table], state.tables[table].len);
         if ending.is_empty() {
             return;
-        }
-        if !model.layout.tables[table].delays.is_empty() {
-            ending.runs(len, true).for_each(|run| state.tables[table].release_batches(run));
         }
         let mut kept = 0;
         for run in ending.runs(len, false) {
@@ -229,9 +230,10 @@ impl Turnover {
     ) -> Result<(), Error> {
         let births = &mut self.births[first..];
         let (table, mut total) = (births[0].table, 0);
-        // What has entered delays in this step must not take the room that these instances were promised.
-        let mut affordable =
-            state.budget.saturating_sub(state.least_budget(model)) / model.layout.tables[table].row_cost;
+        // These instances were promised room. Neither what has entered delays in this step may take that,
+        // nor the instances that have ended in tables whose turn is still to come.
+        let taken = state.least_budget_without(model, |table| self.ending[table].len());
+        let mut affordable = state.budget.saturating_sub(taken) / model.layout.tables[table].row_cost;
         for birth in births.iter_mut() {
             let parent = Row { table: state.tables[table].parent, index: birth.parent };
             if birth.count > affordable {

@@ -214,10 +214,15 @@ impl State {
 
     /// The smallest budget under which this state can be. It is less than [`Self::used`] by one step's batches.
     pub(crate) fn least_budget(&self, model: &Compiled) -> u64 {
-        let tables = self.tables.iter().zip(&model.layout.tables);
-        tables
-            .map(|(rows, table)| table.least_budget(rows.len.into(), rows.batch_cost))
-            .fold(0, u64::saturating_add)
+        self.least_budget_without(model, |_| 0)
+    }
+
+    /// The same, once so many rows of each table have gone. Their batches have been released.
+    pub(crate) fn least_budget_without(&self, model: &Compiled, gone: impl Fn(TableId) -> u32) -> u64 {
+        let cost = |(id, rows): (TableId, &Rows)| {
+            model.layout.tables[id].least_budget((rows.len - gone(id)).into(), rows.batch_cost)
+        };
+        self.tables.entries().map(cost).fold(0, u64::saturating_add)
     }
 
     /// How much of the memory budget is left.

@@ -222,6 +222,21 @@ fn a_full_or_muted_queue_hides_no_fault() {
 }
 
 #[test]
+fn an_instance_that_ends_makes_room_in_the_budget_for_one_of_any_pool() {
+    for pools in ["pool old at 3 of T  pool young of T", "pool young of T  pool old at 3 of T"] {
+        let flows = "auto drain d  auto source s  old --> d  s --> young";
+        let program = compile(&format!("T() {{ pool p }}  {pools}  {flows}"));
+        let first = World::new(&program, Options::default()).unwrap();
+        let full =
+            micromach::tooling::reading::state(&first).used(micromach::tooling::model::compiled(&program));
+        let mut world = World::new(&program, Options::default().memory_budget(full)).unwrap();
+        world.step().unwrap();
+        assert_eq!(["old", "young"].map(|pool| world.get(Node::from_path(pool))), [Ok(2), Ok(1)]);
+        assert!(world.faults().is_empty());
+    }
+}
+
+#[test]
 fn the_memory_budget_refuses_early() {
     let (options, refused) = (Options::default().memory_budget(4096), Error::OverBudget { budget: 4096 });
     let crowd = |count: &str| compile(&format!("Tower {{ pool xp }}  pool towers of Tower at {count}"));
