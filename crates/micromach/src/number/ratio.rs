@@ -40,6 +40,9 @@ impl Ratio {
 
     /// `digits` times a power of ten.
     pub(super) fn decimal(digits: i128, exponent: i128) -> Option<Self> {
+        if let Ok(places @ 0..=18) = u32::try_from(exponent.saturating_neg()) {
+            return Some(Self::new(digits, 10_i128.pow(places)));
+        }
         // The fives and twos go one after the other, as either may cancel where their product would not fit.
         let power = |base| Self::whole(base).power(Self::whole(exponent));
         Self::whole(digits).multiply(power(5)?)?.multiply(power(2)?)

@@ -13,7 +13,7 @@ use decode::Decoded;
 pub(crate) const MAX_TEXT: usize = 16 << 20;
 
 /// Characters are counted ahead in blocks of this many bytes, so that a column is cheap on any line.
-const BLOCK: usize = 256;
+const BLOCK: usize = 64;
 
 /// One file of a model, as an editor saved it.
 #[derive(Clone, Copy, Debug)]
