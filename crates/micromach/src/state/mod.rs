@@ -10,7 +10,7 @@ use std::ops::Range;
 pub use rows::Rows;
 pub use transit::Batch;
 
-use crate::compile::{Compiled, Flag, TableLayout};
+use crate::compile::{ActorId, Compiled, Flag, TableLayout};
 use crate::error::Error;
 use crate::graph::{IdVec, NodeId, TableId};
 use crate::handle::Instance;
@@ -93,6 +93,13 @@ impl State {
     #[inline]
     pub fn set_flag(&mut self, row: Row, flag: Flag, on: bool) {
         self.tables[row.table].set_flag(flag, row.index, on);
+    }
+
+    /// Who is asked for the next wave, and in which row.
+    pub(crate) fn woken(&self, model: &Compiled) -> impl Iterator<Item = (ActorId, Row)> {
+        model.wakeable().flat_map(move |(actor, table, flag)| {
+            self.rows(table).filter(move |&row| self.flag(row, flag)).map(move |row| (actor, row))
+        })
     }
 
     /// The amount of a pool, gate or delay in a row of its own table.
@@ -207,10 +214,15 @@ impl State {
 
     /// The smallest budget under which this state can be. It is less than [`Self::used`] by one step's batches.
     pub(crate) fn least_budget(&self, model: &Compiled) -> u64 {
-        let tables = self.tables.iter().zip(&model.layout.tables);
-        tables
-            .map(|(rows, table)| table.least_budget(rows.len.into(), rows.batch_cost))
-            .fold(0, u64::saturating_add)
+        self.least_budget_without(model, |_| 0)
+    }
+
+    /// The same, once so many rows of each table have gone. Their batches have been released.
+    pub(crate) fn least_budget_without(&self, model: &Compiled, gone: impl Fn(TableId) -> u32) -> u64 {
+        let cost = |(id, rows): (TableId, &Rows)| {
+            model.layout.tables[id].least_budget((rows.len - gone(id)).into(), rows.batch_cost)
+        };
+        self.tables.entries().map(cost).fold(0, u64::saturating_add)
     }
 
     /// How much of the memory budget is left.

@@ -72,6 +72,7 @@ fn a_wrong_call_names_its_cause_and_changes_nothing() {
         (world.add(GOLD, -13).err(), "`gold` cannot hold -1: its min is 0"),
         (world.set(TOWERS, 4).err(), "`towers` cannot hold 4: its max is 3"),
         (world.spawn(GOLD, 0).err(), "`gold` is not an instance pool"),
+        (world.reserve(GOLD, 1).err(), "`gold` is neither an instance pool nor a delay"),
         (world.get(XP).err(), "`towers.xp` lies in an instance pool: name one of its instances"),
         (world.locate("towers[1].xp").err(), "`towers` has no live instance 1"),
     ];
@@ -218,6 +219,21 @@ fn a_full_or_muted_queue_hides_no_fault() {
     world.mute_events(true);
     world.step().unwrap();
     assert_eq!((kinds(&mut world), world.faults(), world.dropped_events()), (vec![], Faults::ASSERTION, 3));
+}
+
+#[test]
+fn an_instance_that_ends_makes_room_in_the_budget_for_one_of_any_pool() {
+    for pools in ["pool old at 3 of T  pool young of T", "pool young of T  pool old at 3 of T"] {
+        let flows = "auto drain d  auto source s  old --> d  s --> young";
+        let program = compile(&format!("T() {{ pool p }}  {pools}  {flows}"));
+        let first = World::new(&program, Options::default()).unwrap();
+        let full =
+            micromach::tooling::reading::state(&first).used(micromach::tooling::model::compiled(&program));
+        let mut world = World::new(&program, Options::default().memory_budget(full)).unwrap();
+        world.step().unwrap();
+        assert_eq!(["old", "young"].map(|pool| world.get(Node::from_path(pool))), [Ok(2), Ok(1)]);
+        assert!(world.faults().is_empty());
+    }
 }
 
 #[test]
