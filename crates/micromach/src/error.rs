@@ -32,8 +32,6 @@ pub enum Error {
     NotPool(Node),
     /// The call needs an instance pool.
     NotInstancePool(Node),
-    /// Only an instance pool or a delay has a reserve.
-    NoReserve(Node),
     /// The amount would lie outside the pool's bounds.
     OutOfBounds {
         /// The pool.
@@ -97,7 +95,6 @@ impl Error {
             Self::NotUser(node) => write!(out, "{} is not a `user` node", name(node)),
             Self::NotPool(node) => write!(out, "{} is not a pool", name(node)),
             Self::NotInstancePool(node) => write!(out, "{} is not an instance pool", name(node)),
-            Self::NoReserve(node) => write!(out, "{} is neither an instance pool nor a delay", name(node)),
             Self::OutOfBounds { pool, amount, min, .. } if amount < min => {
                 write!(out, "{} cannot hold {amount}: its min is {min}", name(pool))
             }

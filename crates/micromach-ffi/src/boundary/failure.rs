@@ -51,7 +51,7 @@ fn core_status(error: &Error) -> mm_status {
         Error::NeedsInstance(_) => MM_ERROR_NEEDS_INSTANCE,
         Error::NotUser(_) => MM_ERROR_NOT_USER,
         Error::NotPool(_) => MM_ERROR_NOT_POOL,
-        Error::NotInstancePool(_) | Error::NoReserve(_) => MM_ERROR_NOT_INSTANCE_POOL,
+        Error::NotInstancePool(_) => MM_ERROR_NOT_INSTANCE_POOL,
         Error::OutOfBounds { .. } => MM_ERROR_OUT_OF_BOUNDS,
         Error::OverBudget { .. } => MM_ERROR_OVER_BUDGET,
         Error::BufferTooSmall { .. } => MM_ERROR_BUFFER_TOO_SMALL,

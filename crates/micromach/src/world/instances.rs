@@ -66,7 +66,7 @@ impl World {
     /// of an instance pool, `count` is the total over all instances.
     ///
     /// # Errors
-    /// [`Error::NoReserve`] if the node is neither, [`Error::OverBudget`] if so many could never be,
+    /// [`Error::NotInstancePool`] if the node is neither, [`Error::OverBudget`] if so many could never be,
     /// and [`Error::OutOfMemory`].
     pub fn reserve(&mut self, node: Node, count: usize) -> Result<(), Error> {
         let graph = &self.program.compiled().graph;
@@ -75,10 +75,7 @@ impl World {
         {
             return self.reserve_batches(delay, count as u64);
         }
-        let (_, table) = self.instance_pool(node).map_err(|error| match error {
-            Error::NotInstancePool(node) => Error::NoReserve(node),
-            other => other,
-        })?;
+        let (_, table) = self.instance_pool(node)?;
         if count as u64 > self.state.budget / self.program.compiled().layout.tables[table].row_cost {
             return Err(Error::OverBudget { budget: self.state.budget });
         }

@@ -72,7 +72,6 @@ fn a_wrong_call_names_its_cause_and_changes_nothing() {
         (world.add(GOLD, -13).err(), "`gold` cannot hold -1: its min is 0"),
         (world.set(TOWERS, 4).err(), "`towers` cannot hold 4: its max is 3"),
         (world.spawn(GOLD, 0).err(), "`gold` is not an instance pool"),
-        (world.reserve(GOLD, 1).err(), "`gold` is neither an instance pool nor a delay"),
         (world.get(XP).err(), "`towers.xp` lies in an instance pool: name one of its instances"),
         (world.locate("towers[1].xp").err(), "`towers` has no live instance 1"),
     ];

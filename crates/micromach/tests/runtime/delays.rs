@@ -95,7 +95,7 @@ fn a_reserve_stays_through_all_that_replaces_the_state() {
 fn a_reserve_that_could_never_be_filled_is_refused() {
     let mut world = start(STREAM);
     assert_eq!(world.reserve(node("d"), 1 << 28), Err(Error::OverBudget { budget: 1 << 30 }));
-    assert_eq!(world.reserve(node("done"), 1), Err(Error::NoReserve(node("done"))));
+    assert_eq!(world.reserve(node("done"), 1), Err(Error::NotInstancePool(node("done"))));
     assert_eq!(start("delay d").reserve(node("d"), 9), Ok(()));
 }
 
