@@ -18,6 +18,7 @@ impl World {
         if self.ended.is_some() {
             return Ok(());
         }
+        debug_assert_eq!(self.engine.code.policy, self.state.policy);
         self.fit_scratch()?;
         self.report_member_changes();
         let function = match self.engine.choose_step(&self.state) {

@@ -6,8 +6,8 @@ use micromach::tooling::graph::{FlowId, Graph, NodeId};
 use micromach::tooling::model;
 use micromach::tooling::reading::{self, Row, State};
 use micromach::tooling::reference::{self, Mover, Observer};
-use micromach::{Instance, Kind, World};
-use micromach_testkit::{Case, Features, Shape, assert_same_state, for_each_seed};
+use micromach::{Instance, Kind, Node, Options, World};
+use micromach_testkit::{Case, Features, Shape, assert_same_state, compile, for_each_seed};
 
 use crate::support::{POLICIES, engine_step, reference_step};
 

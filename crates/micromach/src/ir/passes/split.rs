@@ -15,7 +15,7 @@ use crate::compile::{Compiled, is_long_delay};
 use crate::graph::{NodeId, TableId};
 use crate::hash::Map;
 use crate::ir::builder::Builder;
-use crate::ir::{Arithmetic, Contest, End, Function, Leg, Lot, Move, Op, Type, ValueId};
+use crate::ir::{Arithmetic, Contest, End, Function, Inst, Leg, Lot, Move, Op, Type, ValueId};
 use crate::number::Faults;
 
 /// The code for rivals in one row grows with the square of their number. At the top level, sorting soon costs less.
@@ -23,7 +23,14 @@ const MAX_RIVALS: usize = 8;
 const MAX_RIVALS_AT_TOP: usize = 2;
 
 pub(super) fn run(model: &Compiled, code: &mut Builder) {
-    for inst in std::mem::take(&mut code.function.insts).into_vec() {
+    let is_contest = |inst: &&Inst| matches!(inst.op, Op::Contest(_));
+    let contests = code.function.insts.iter().filter(is_contest);
+    // Two rivals become about ten instructions, and a large contest seldom splits.
+    let more = contests.map(|inst| 5 * inst.op.moves().len().min(MAX_RIVALS)).sum();
+    if more == 0 {
+        return;
+    }
+    for inst in code.take_insts(more) {
         code.span = inst.span;
         let Op::Contest(contest) = inst.op else {
             code.function.insts.push(inst);
