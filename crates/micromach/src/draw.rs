@@ -102,13 +102,19 @@ impl Stream {
 
     /// Counts successes by the gaps between them, which is quick when few are expected.
     fn rare_successes(&mut self, trials: f64, probability: f64) -> u64 {
+        // One trial needs no logarithm, unless the draw is so near the edge that its rounding decides.
+        let mut unit = self.unit();
+        let margin = unit - (1.0 - probability);
+        if trials == 1.0 && margin.abs() > 1e-9 {
+            return (margin > 0.0).into();
+        }
         let (mut successes, mut tried, log_of_failure) = (0, 0.0, libm::log1p(-probability));
         loop {
-            tried += libm::ceil(libm::log(self.unit()) / log_of_failure);
+            tried += libm::ceil(libm::log(unit) / log_of_failure);
             if tried > trials {
                 return successes;
             }
-            successes += 1;
+            (successes, unit) = (successes + 1, self.unit());
         }
     }
 

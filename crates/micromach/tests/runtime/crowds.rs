@@ -8,7 +8,7 @@ use micromach_testkit::{compile, first_difference, seeds};
 use crate::support::{POLICIES, Stepper, engine_step, events, reference_step};
 
 /// What an instance may do. `#` is a random amount, and `?` a small number.
-const HABITS: [&str; 22] = [
+const HABITS: [&str; 23] = [
     "water -#|2-> store",
     "auto converter eat  energy .<#.> eat  food -#-> eat  coins -#-> eat  eat -#-> energy",
     "auto all drain nibble  food -# + skill-> nibble  nibble .*.> cheer",
@@ -30,6 +30,7 @@ const HABITS: [&str; 22] = [
     "gate split  coins -#|2-> split  split -?-> energy  split -1-> treasury",
     "random gate toss  energy -?|3-> toss  toss -?-> coins  toss -1-> mood",
     "pool hoard at 4_000_000_000_000_000_000  auto source pile  pile -skill-> hoard  hoard -1|2-> mood",
+    "auto source grow  grow -1.0? ^ (coins / #)-> treasury",
     "auto source breed  skill .==?.> breed  breed -1|5-> kin",
 ];
 

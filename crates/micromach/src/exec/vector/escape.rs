@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Assumptions;
 use super::kernels::{self, Amounts};
 use super::lane::Lane;
-use super::program::{Bound, Escape, Operand};
+use super::program::{Bound, Escape, Operand, Slot};
 use super::run::Block;
 use super::tier::kernel;
 use crate::compile::TableLayout;
@@ -21,6 +21,15 @@ use crate::state::Row;
 const MAX_SCALAR_CLAIM: usize = 16;
 
 impl Escape {
+    /// The one slot that it reads, if it has work in every lane.
+    fn only_input(&self) -> Option<Slot> {
+        let mut slots = self
+            .inputs
+            .iter()
+            .filter_map(|it| if let Operand::Slot(slot) = it.1 { Some(slot) } else { None });
+        slots.next().filter(|&first| self.mask == Operand::TRUE && slots.all(|slot| slot == first))
+    }
+
     /// What stands for a value. One that is the same for all rows is a constant.
     fn operand(&self, value: ValueId, registers: &Registers<'_>) -> Operand {
         match self.inputs.iter().find(|it| it.0 == value).map(|it| it.1) {
@@ -56,10 +65,14 @@ impl Machine<'_, '_> {
             Op::Draw(ref draw) if self.draw_chances(registers, escape, draw, assumed, block) => {}
             Op::Settle { out, purpose, ref formula } if !matches!(purpose, Purpose::Carry(_)) => {
                 let memo = routine.memos.get(&escape.inst);
-                self.each_lane(registers, escape, assumed, block, lanes, |machine, registers| {
+                let settle = |machine: &mut Self, registers: &mut Registers<'_>| {
                     let results = machine.settle_exactly(registers, memo, out, purpose, formula);
                     machine.give_results(registers, out, purpose, results);
-                });
+                };
+                match escape.only_input() {
+                    Some(key) => self.each_key(registers, escape, assumed, block, key, settle),
+                    None => self.each_lane(registers, escape, assumed, block, lanes, settle),
+                }
             }
             _ => self.execute_lanes(registers, escape, assumed, block, lanes),
         }
@@ -101,7 +114,6 @@ impl Machine<'_, '_> {
         {
             return;
         }
-        let (inputs, outputs, stride) = (&escape.inputs[..], &escape.outputs[..], block.stride);
         for start in lanes.clone().step_by(RUN) {
             let end = lanes.end.min(start + RUN);
             let all = u64::MAX >> (RUN - (end - start));
@@ -110,22 +122,61 @@ impl Machine<'_, '_> {
             while waiting != 0 {
                 let lane = start + waiting.trailing_zeros() as usize;
                 waiting &= waiting - 1;
-                for &(value, operand) in inputs {
-                    registers[value] = match operand {
-                        Operand::Slot(slot) => block.lanes[slot.0 as usize * stride + lane].wide(),
-                        Operand::Constant(constant) => constant,
-                        Operand::Uniform(uniform, _) => registers[uniform],
-                    };
-                }
-                self.row = Row { table: block.table, index: (block.rows.start + lane) as u32 };
-                run(self, registers);
-                for &(value, slot, bound) in outputs {
-                    if let Bound::Assumed(input) = bound {
-                        assumed.admit(input, registers[value]);
-                    }
-                    block.lanes[slot.0 as usize * stride + lane] = L::narrow(registers[value]);
-                }
+                self.run_lane(registers, escape, assumed, block, lane, &mut run);
             }
+        }
+    }
+
+    /// Runs a function of one slot in one lane that has each number, and copies its results to the others.
+    #[inline(always)]
+    fn each_key<L: Lane>(
+        &mut self,
+        registers: &mut Registers<'_>,
+        escape: &Escape,
+        assumed: &mut Assumptions,
+        block: &mut Block<'_, L>,
+        keys: Slot,
+        mut run: impl FnMut(&mut Self, &mut Registers<'_>),
+    ) {
+        let (mut last_lanes, stride) = ([u16::MAX; 256], block.stride);
+        for lane in 0..block.rows.len() {
+            let keys = block.slot(keys);
+            let known = &mut last_lanes[usize::from(keys[lane].wide() as u8)];
+            if keys.get(usize::from(*known)) != Some(&keys[lane]) {
+                *known = lane as u16;
+                self.run_lane(registers, escape, assumed, block, lane, &mut run);
+                continue;
+            }
+            for start in escape.outputs.iter().map(|&(_, slot, _)| slot.0 as usize * stride) {
+                block.lanes[start + lane] = block.lanes[start + usize::from(*known)];
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn run_lane<L: Lane>(
+        &mut self,
+        registers: &mut Registers<'_>,
+        escape: &Escape,
+        assumed: &mut Assumptions,
+        block: &mut Block<'_, L>,
+        lane: usize,
+        run: &mut impl FnMut(&mut Self, &mut Registers<'_>),
+    ) {
+        for &(value, operand) in &escape.inputs {
+            registers[value] = match operand {
+                Operand::Slot(slot) => block.lanes[slot.0 as usize * block.stride + lane].wide(),
+                Operand::Constant(constant) => constant,
+                Operand::Uniform(uniform, _) => registers[uniform],
+            };
+        }
+        self.row = Row { table: block.table, index: (block.rows.start + lane) as u32 };
+        run(self, registers);
+        for &(value, slot, bound) in &escape.outputs {
+            if let Bound::Assumed(input) = bound {
+                assumed.admit(input, registers[value]);
+            }
+            block.lanes[slot.0 as usize * block.stride + lane] = L::narrow(registers[value]);
         }
     }
 
