@@ -28,6 +28,20 @@ pub enum Error {
     NeedsInstance(Node),
     /// Only a `user` node can be activated or fired.
     NotUser(Node),
+    /// An action was given too many or too few arguments. One with parameters cannot be activated.
+    ArgumentCount {
+        /// The node.
+        node: Node,
+        /// How many parameters it has.
+        expected: usize,
+    },
+    /// An argument is not a number within its parameter's bounds, or not an instance of its pool.
+    BadArgument {
+        /// The action.
+        node: Node,
+        /// The argument's place, from 0.
+        index: usize,
+    },
     /// The call needs a pool.
     NotPool(Node),
     /// The call needs an instance pool.
@@ -93,6 +107,18 @@ impl Error {
                 write!(out, "{} lies in an instance pool: name one of its instances", name(node))
             }
             Self::NotUser(node) => write!(out, "{} is not a `user` node", name(node)),
+            Self::ArgumentCount { node, expected: 0 } => write!(out, "{} takes no arguments", name(node)),
+            Self::ArgumentCount { node, expected } => {
+                write!(
+                    out,
+                    "{} must be fired with {expected} argument{}",
+                    name(node),
+                    if expected == 1 { "" } else { "s" }
+                )
+            }
+            Self::BadArgument { node, index } => {
+                write!(out, "argument {} of {} is not one that its parameter allows", index + 1, name(node))
+            }
             Self::NotPool(node) => write!(out, "{} is not a pool", name(node)),
             Self::NotInstancePool(node) => write!(out, "{} is not an instance pool", name(node)),
             Self::OutOfBounds { pool, amount, min, .. } if amount < min => {

@@ -79,3 +79,24 @@ impl From<Node> for Target {
         Self { node, instance: None }
     }
 }
+
+/// What an action is fired with, for one of its parameters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Argument {
+    /// For a parameter such as `n in 1..100`.
+    Whole(i64),
+    /// For a parameter such as `hero in heroes`.
+    Instance(Instance),
+}
+
+impl From<i64> for Argument {
+    fn from(whole: i64) -> Self {
+        Self::Whole(whole)
+    }
+}
+
+impl From<Instance> for Argument {
+    fn from(instance: Instance) -> Self {
+        Self::Instance(instance)
+    }
+}

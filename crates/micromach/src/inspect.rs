@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::error::{Error, write_handle};
-use crate::graph::{self, Assertion, Graph, Kind, Named, ScopeId, Span, TableId, When};
+use crate::graph::{self, Assertion, Command, Graph, Kind, Named, ScopeId, Span, TableId, When};
 use crate::handle::Node;
 use crate::program::Program;
 use crate::refusal::Refusal;
@@ -97,13 +97,24 @@ impl Program {
     /// A refusal in words, such as "`gold` lacks 5". Showing it does not allocate.
     pub fn explain_refusal(&self, refusal: Refusal) -> impl fmt::Display {
         // The refusal may have come from another program.
-        let edges = self.compiled().graph.conditions.iter().map(|it| it.span);
-        let mut edges = edges.chain(self.compiled().graph.flows.iter().map(|it| it.span));
-        let edge =
-            refusal.edge.filter(|&edge| edges.any(|span| span == edge)).map(|edge| self.texts().slice(edge));
-        fmt::from_fn(move |out| {
-            refusal.write(out, &fmt::from_fn(|out| self.write_name(refusal.node, out)), edge)
+        let graph = &self.compiled().graph;
+        let (conditions, flows) =
+            (graph.conditions.iter().map(|it| it.span), graph.flows.iter().map(|it| it.span));
+        let is_known = |edge: &Span| {
+            conditions.chain(flows).any(|span| span == *edge)
+                || graph.actions.iter().any(|it| has_command(&it.body, *edge))
+        };
+        let edge = refusal.edge.filter(is_known).map(|edge| self.texts().slice(edge));
+        fmt::from_fn(move |out| match self.refusal_message(refusal) {
+            Some(message) => out.write_str(message),
+            None => refusal.write(out, &fmt::from_fn(|out| self.write_name(refusal.node, out)), edge),
         })
+    }
+
+    /// The words of the `require` that refused an action of this program, if it has any.
+    pub fn refusal_message(&self, refusal: Refusal) -> Option<&str> {
+        let (text, span) = self.compiled().graph.messages.get(refusal.message? as usize)?;
+        (refusal.edge == Some(*span)).then_some(text)
     }
 
     fn write_name(&self, node: Node, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -247,4 +258,8 @@ impl<'a> AssertionInfo<'a> {
     pub fn position(&self) -> Position<'a> {
         self.program.position(self.assertion.span)
     }
+}
+
+fn has_command(block: &[Command], span: Span) -> bool {
+    block.iter().any(|it| it.span == span || it.blocks().into_iter().any(|inner| has_command(inner, span)))
 }

@@ -59,7 +59,7 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use error::Error;
 pub use events::{Event, EventKind};
 pub use graph::{Kind, When};
-pub use handle::{Instance, Node, Target};
+pub use handle::{Argument, Instance, Node, Target};
 pub use inspect::{AssertionInfo, NodeInfo, Position};
 pub use number::Faults;
 pub use options::{Options, Policy};

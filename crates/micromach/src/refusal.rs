@@ -28,8 +28,10 @@ pub struct Refusal {
     pub instance: Option<Instance>,
     /// How much is lacking or does not fit, held to the greatest amount; otherwise 0.
     pub amount: i64,
-    /// The edge concerned.
+    /// The edge or command concerned.
     pub(crate) edge: Option<Span>,
+    /// The index of what a `require` says.
+    pub(crate) message: Option<u32>,
 }
 
 /// The kinds of [`Refusal`].
@@ -48,8 +50,18 @@ pub enum Reason {
     Closed,
     /// The rates of its flows are all 0.
     NothingToMove,
-    /// The rate of a flow is undefined, as after a division by zero, so the flow is closed.
+    /// A flow's rate, or a command or condition of an action, is undefined, as after a division by zero.
     Undefined,
+    /// A `require` is false. [`Program::refusal_message`](crate::Program::refusal_message) gives its words.
+    Required,
+    /// A `set` would leave a pool below its `min` or above its `max`, or give a choice a word that is no key.
+    OutOfBounds,
+    /// A command names an instance that has ended.
+    InstanceEnded,
+    /// A subscript names no member of its family.
+    NoMember,
+    /// A `do` has an argument that its parameter does not allow.
+    BadArgument,
 }
 
 impl Refusal {
@@ -63,7 +75,7 @@ impl Refusal {
     }
 
     pub(crate) fn new(reason: Reason, node: u64, instance: Option<Instance>) -> Self {
-        Self { reason, node: Node(node), instance, amount: 0, edge: None }
+        Self { reason, node: Node(node), instance, amount: 0, edge: None, message: None }
     }
 
     pub(crate) fn write(
@@ -88,6 +100,18 @@ impl Refusal {
             (Reason::Undefined, Some(edge)) => write!(out, "the rate of `{edge}` is undefined"),
             (Reason::Undefined, None) => write!(out, "the rate of a flow of {node} is undefined"),
             (Reason::NothingToMove, _) => write!(out, "{node} has nothing to move"),
+            (Reason::Required, Some(command)) => write!(out, "`{command}` is not met"),
+            (Reason::Required, None) => write!(out, "a `require` of {node} is not met"),
+            (Reason::OutOfBounds, _) => write!(out, "{node} cannot be set to that"),
+            (Reason::InstanceEnded, Some(command)) => {
+                write!(out, "`{command}` names an instance that has ended")
+            }
+            (Reason::InstanceEnded, None) => write!(out, "{node} names an instance that has ended"),
+            (Reason::NoMember, Some(command)) => {
+                write!(out, "`{command}` names a member that its family lacks")
+            }
+            (Reason::NoMember, None) => write!(out, "{node} names a member that its family lacks"),
+            (Reason::BadArgument, _) => write!(out, "an argument for {node} is not one that it allows"),
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::eval::{Asking, Eval, EvalMemory};
 use crate::events::{EventKind, Events};
 use crate::graph::{IdVec, NodeId, TableId};
 use crate::memory::make_room;
-use crate::number::Faults;
+use crate::number::{Binary, Faults, Value};
 use crate::state::marks::Marks;
 use crate::state::{Row, Rows, State};
 
@@ -42,7 +42,7 @@ pub(crate) struct Turnover {
 
 impl Turnover {
     pub(crate) fn new(model: &Compiled) -> Self {
-        let mut computed = model.layout.tables.map(|table| table.computed_at.len());
+        let mut computed = model.layout.tables.map(|table| table.computed_columns.len());
         for (id, table) in model.graph.tables.entries().rev().filter(|(_, table)| table.depth > 0) {
             computed[table.parent] += computed[id];
         }
@@ -210,7 +210,7 @@ impl Turnover {
             for birth in &self.births[first..] {
                 fill_gap(model, state, events, birth, &self.values);
             }
-            let mut values = model.layout.tables[table].computed_at.len();
+            let mut values = model.layout.tables[table].computed_columns.len();
             for &child in &model.layout.tables[table].children {
                 self.plan_first_instances(model, state, first..last, child, values);
                 values += self.computed[child];
@@ -315,6 +315,16 @@ fn move_rows(model: &Compiled, state: &mut State, table: TableId, rows: Range<u3
     }
 }
 
+/// The columns of a node's amount, each with its word of the node's `at` if that is constant.
+pub(crate) fn first_words(model: &Compiled, id: NodeId) -> impl Iterator<Item = (usize, i64)> + use<> {
+    let (node, columns) = (&model.graph.nodes[id], model.layout.nodes[id]);
+    let words = match model.graph.exprs.constant(node.at).filter(|_| node.is_real()) {
+        Some(at) => [Some(at.to_inexact().to_bits().0 as i64), Some(at.to_inexact().to_bits().1)],
+        None => [model.graph.exprs.whole(node.at), None],
+    };
+    (columns.amount..).zip(words.into_iter().flatten())
+}
+
 /// Gives blank rows their constant `at` values and their `start` requests.
 pub(crate) fn start_rows(model: &Compiled, state: &mut State, table: TableId, run: Range<u32>) {
     if table == TableId::TOP {
@@ -324,8 +334,8 @@ pub(crate) fn start_rows(model: &Compiled, state: &mut State, table: TableId, ru
     let (layout, rows) = (&model.layout.tables[table], &mut state.tables[table]);
     rows.blank(run.clone());
     for &node in &layout.holders {
-        if let Some(at) = model.graph.exprs.whole(model.graph.nodes[node].at).filter(|&at| at != 0) {
-            run.clone().for_each(|row| *rows.cell_mut(model.layout.nodes[node].amount, row) = at);
+        for (column, word) in first_words(model, node).filter(|&(_, word)| word != 0) {
+            run.clone().for_each(|row| *rows.cell_mut(column, row) = word);
         }
     }
     for &actor in &layout.starters {
@@ -351,8 +361,10 @@ fn fill_gap(model: &Compiled, state: &mut State, events: &mut Events, birth: &Bi
             *rows.cell_mut(TableLayout::PARENT, index) = parent.index.into();
             *rows.cell_mut(TableLayout::NUMBER, index) = number;
         }
-        for (offset, &node) in model.layout.tables[table].computed_at.iter().enumerate() {
-            *rows.cell_mut(model.layout.nodes[node].amount, index) = values[birth.values + offset];
+        for (&column, &value) in
+            model.layout.tables[table].computed_columns.iter().zip(&values[birth.values..])
+        {
+            *rows.cell_mut(column, index) = value;
         }
         events.push(EventKind::Began, model.graph.nodes[pool].handle, state, Row { table, index });
     }
@@ -375,27 +387,34 @@ impl FirstAmounts<'_> {
         if self.state.tables[table].depth > 1 {
             *self.state.cell_mut(spare, TableLayout::PARENT) = parent.into();
         }
-        let computed = &model.layout.tables[table].computed_at;
+        let layout = &model.layout.tables[table];
         // A `max` may read the other amounts, so all of those come first.
-        for &node in computed {
-            self.set(node, spare, |eval| eval.whole(model.graph.nodes[node].at, spare));
+        for &node in &layout.computed_at {
+            self.set(node, spare, |eval| eval.value(model.graph.nodes[node].at, spare));
         }
-        for &node in computed {
-            let at = self.state.amount(model, node, spare);
-            self.set(node, spare, |eval| {
-                let (max, faults) = eval.max(node, spare);
-                (at.min(max), faults)
-            });
+        for &node in &layout.computed_at {
+            let (Some(max), at) = (model.graph.nodes[node].max, self.state.number_in(model, node, spare))
+            else {
+                continue;
+            };
+            self.set(node, spare, |eval| at.binary(Binary::Min, eval.bound(node, max, spare)));
         }
-        values.extend(computed.iter().map(|&node| self.state.amount(model, node, spare)));
-        for &child in &model.layout.tables[table].children {
+        values.extend(layout.computed_columns.iter().map(|&column| self.state.cell(spare, column)));
+        for &child in &layout.children {
             self.compute(child, spare.index, values);
         }
     }
 
-    fn set(&mut self, node: NodeId, spare: Row, amount: impl FnOnce(&mut Eval<'_>) -> (i64, Faults)) {
-        let (amount, faults) = amount(&mut Eval::new(self.model, self.state, self.asking, self.memory));
-        self.events.fault(faults, self.model.graph.nodes[node].handle, self.state, Row::TOP);
-        *self.state.cell_mut(spare, self.model.layout.nodes[node].amount) = amount;
+    fn set(&mut self, node: NodeId, spare: Row, amount: impl FnOnce(&mut Eval<'_>) -> Value) {
+        let (model, amount) =
+            (self.model, amount(&mut Eval::new(self.model, self.state, self.asking, self.memory)));
+        let faults = if model.graph.nodes[node].is_real() {
+            self.state.set_real(model, node, spare, amount.to_inexact());
+            amount.faults
+        } else {
+            *self.state.cell_mut(spare, model.layout.nodes[node].amount) = amount.cut().0;
+            amount.cut().1
+        };
+        self.events.fault(faults, model.graph.nodes[node].handle, self.state, Row::TOP);
     }
 }

@@ -71,6 +71,10 @@ fn text(text: Option<&str>) -> u64 {
 
 /// Each expression's hash, which does not depend on where in the arena it lies.
 fn expression_hashes(graph: &Graph) -> IdVec<ExprId, u64> {
+    let lookups = graph.exprs.lookups.map(|lookup| {
+        let entries = lookup.keys.iter().zip(&lookup.values);
+        entries.fold(0, |hash, (&key, &value)| chain(chain(hash, key as u64), constant(value)))
+    });
     let mut hashes = IdVec::default();
     for (id, &expr) in graph.exprs.all().entries() {
         let own = match expr {
@@ -86,7 +90,15 @@ fn expression_hashes(graph: &Graph) -> IdVec<ExprId, u64> {
             Expr::And(..) => [8, 0],
             Expr::Or(..) => [9, 0],
             Expr::If(..) => [10, 0],
-            Expr::Sum { within, over, .. } => [11, u64::from(within.0) << 32 | u64::from(over.0)],
+            Expr::Fold { op, within, over, .. } => {
+                [11 | (op as u64) << 8, u64::from(within.0) << 32 | u64::from(over.0)]
+            }
+            Expr::Now => [15, 0],
+            Expr::Lookup(lookup, _) => [16, lookups[lookup]],
+            Expr::Local(local) => [17, local.0.into()],
+            Expr::Bind(local, ..) => [18, local.0.into()],
+            Expr::Row(table) => [19, table.0.into()],
+            Expr::Inside(local, _) => [20, local.0.into()],
             Expr::Between(..) => [12, 0],
             Expr::Chance(_) => [13, 0],
             Expr::Roll(..) => [14, 0],

@@ -22,6 +22,16 @@ pub struct NodeColumns {
 }
 
 impl NodeColumns {
+    /// The second word of a real amount, whose first is in `amount`. See [`crate::number::Real::to_bits`].
+    pub const fn scale(self) -> usize {
+        self.amount + 1
+    }
+
+    /// How many times an action has succeeded.
+    pub const fn successes(self) -> usize {
+        self.amount
+    }
+
     /// How many instances an instance pool has ever made.
     pub const fn made(self) -> usize {
         self.amount + 1
@@ -79,6 +89,8 @@ pub struct TableLayout {
     pub delays: Vec<NodeId>,
     /// Its pools whose `at` is not constant.
     pub computed_at: Vec<NodeId>,
+    /// The columns of their amounts.
+    pub computed_columns: Vec<usize>,
     /// Its `start` nodes.
     pub starters: Vec<ActorId>,
     /// The tables of its instance pools.
@@ -194,7 +206,7 @@ impl Layout {
                 ..Default::default()
             },
         });
-        let mut nodes = IdVec::default();
+        let mut nodes = IdVec::<NodeId, NodeColumns>::default();
         for (id, node) in graph.nodes.entries() {
             let table = &mut tables[node.table];
             nodes.push(NodeColumns {
@@ -204,7 +216,10 @@ impl Layout {
             table.delays.extend((node.by > 1).then_some(id));
             table.batch_cost_per_step += batch_cost(node);
             table.holders.extend(node.holds().then_some(id));
-            table.computed_at.extend(graph.exprs.whole(node.at).is_none().then_some(id));
+            table.computed_at.extend(graph.exprs.constant(node.at).is_none().then_some(id));
+            if table.computed_at.last() == Some(&id) {
+                table.computed_columns.extend((nodes[id].amount..).take(1 + usize::from(node.is_real())));
+            }
             table.starters.extend((node.when == When::Start).then_some(wiring.actor_of[id]));
             table.children.extend(node.instances);
         }
@@ -239,13 +254,11 @@ fn add_history(
     graph: &Graph,
     tables: &mut IdVec<TableId, TableLayout>,
 ) -> IdVec<NodeId, Option<PoolHistory>> {
-    let mut untouched = graph.nodes.map(Node::is_plain_pool);
-    for flow in &graph.flows {
-        (untouched[flow.origin], untouched[flow.target]) = (false, false);
-    }
+    let touched = graph.touched();
     let mut add = |table: TableId| tables[table].add_history_bit();
     let history = |(id, node): (NodeId, &Node)| {
-        untouched[id].then(|| PoolHistory { played: add(TableId::TOP), set: add(node.table) })
+        (node.is_plain_pool() && !touched[id])
+            .then(|| PoolHistory { played: add(TableId::TOP), set: add(node.table) })
     };
     graph.nodes.entries().map(history).collect()
 }
@@ -253,10 +266,10 @@ fn add_history(
 fn width(node: &Node) -> usize {
     match node.kind {
         Kind::Source | Kind::Drain | Kind::Converter => 0,
-        Kind::Pool if node.instances.is_some() => 2,
+        Kind::Pool if node.instances.is_some() || node.is_real() => 2,
         Kind::Gate if !node.random => 4,
         Kind::Delay if node.by > 1 => 2,
-        Kind::Pool | Kind::Gate | Kind::Delay => 1,
+        Kind::Pool | Kind::Gate | Kind::Delay | Kind::Choice | Kind::Action => 1,
     }
 }
 

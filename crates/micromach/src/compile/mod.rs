@@ -3,6 +3,7 @@
 mod fingerprint;
 mod layout;
 mod lists;
+mod locals;
 mod reach;
 mod wiring;
 
@@ -13,7 +14,7 @@ pub use lists::Lists;
 pub use reach::Reach;
 pub use wiring::{Actor, ActorId, Phase, Wiring};
 
-use crate::graph::{AssertionId, Graph, IdVec, Kind, Named, TableId, When};
+use crate::graph::{AssertionId, ExprId, Graph, Id, IdVec, Kind, LocalId, Named, TableId, When};
 use crate::hash::{Map, count};
 
 /// A graph that is ready to run.
@@ -29,6 +30,7 @@ pub struct Compiled {
     pub(crate) firing: Reach,
     /// For each assertion, how many before it have the same path.
     pub(crate) namesakes: IdVec<AssertionId, u32>,
+    free_locals: locals::FreeLocals,
 }
 
 impl Compiled {
@@ -43,7 +45,12 @@ impl Compiled {
         let layout = Layout::new(&graph, &wiring, &firing);
         let mut counts = Map::default();
         let namesakes = graph.assertions.map(|it| count(&mut counts, it.handle));
-        Self { graph, wiring, layout, firing, namesakes }
+        Self { free_locals: locals::free_locals(&graph), graph, wiring, layout, firing, namesakes }
+    }
+
+    /// The local names that an expression reads and does not bind itself.
+    pub fn free_locals(&self, expr: ExprId) -> &[LocalId] {
+        self.free_locals.get(expr.index()).map_or(&[], |locals| locals)
     }
 
     /// The actors that a wave can ask, each with its table and the flag that asks it.
@@ -52,11 +59,11 @@ impl Compiled {
         flags.filter_map(|(actor, &flag)| Some((actor, self.wiring.actors[actor].table, flag?)))
     }
 
-    /// The column that is a node's value, if it has no bonus.
+    /// The column that is a node's value, if it is whole and has no bonus.
     #[inline]
     pub fn plain_column(&self, named: Named) -> Option<usize> {
         let Named::Node(id) = named else { return None };
         let node = &self.graph.nodes[id];
-        (node.holds() && node.add.is_none()).then(|| self.layout.nodes[id].amount)
+        (node.holds() && node.add.is_none() && !node.is_real()).then(|| self.layout.nodes[id].amount)
     }
 }

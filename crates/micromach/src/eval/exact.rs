@@ -2,9 +2,9 @@
 
 use super::{Eval, Known};
 use crate::draw::Draws;
-use crate::graph::{Expr, ExprId, Id, Named, NodeId};
-use crate::number::{Binary, Faults, Number, Ratio, Value, narrow};
-use crate::state::{Row, Rows};
+use crate::graph::{Expr, ExprId, Id, LocalId, Named, NodeId, TableId};
+use crate::number::{Binary, Faults, Number, Ratio, Real, Value, narrow};
+use crate::state::{Members, Row, Rows};
 
 const MOST_DICE: i64 = 10_000;
 
@@ -28,20 +28,23 @@ pub(super) enum Task {
         as_truth: bool,
         faults: Faults,
     },
-    /// The top value is the sum of the rows before `next`.
-    Sum {
-        body: ExprId,
-        next: Row,
-        end: u32,
+    /// The top value is what a fold gives for the rows so far, of which none has counted if it `is_first`.
+    Fold {
+        fold: ExprId,
+        rows: Members,
+        is_first: bool,
     },
-    /// The top two values are a sum so far and its next term.
-    Add,
+    /// The top value is the filter of the row that the task below has just taken.
+    Filter(Row),
+    /// The top two values are a fold so far and its next term, for the task below.
+    Term,
     /// The top value is the last that was checked of a node's conditions.
     Conditions {
         node: NodeId,
         row: Row,
         checked: u32,
-        copies: u32,
+        /// The rows of that condition that are left.
+        copies: Option<Members>,
         faults: Faults,
     },
 }
@@ -71,8 +74,21 @@ impl Eval<'_> {
                     let value = self.pop().with(faults);
                     self.give(if as_truth { value.truth() } else { value });
                 }
-                Task::Sum { body, next, end } => self.continue_sum(body, next, end),
-                Task::Add => self.combine(Binary::Add),
+                Task::Fold { fold, rows, is_first } => self.continue_fold(fold, rows, is_first),
+                Task::Filter(row) => {
+                    let (filter, so_far) = (self.pop(), self.pop());
+                    self.give(so_far.with(filter.faults));
+                    if filter.is_true() {
+                        let (_, body, _) = self.fold_under_way();
+                        self.memory.tasks.extend([Task::Term, Task::Evaluate(body, row)]);
+                    }
+                }
+                Task::Term => {
+                    let (term, so_far) = (self.pop(), self.pop());
+                    let (op, _, is_first) = self.fold_under_way();
+                    let is_first = std::mem::take(is_first);
+                    self.give(if is_first { term.with(so_far.faults) } else { so_far.binary(op, term) });
+                }
                 Task::Conditions { node, row, checked, copies, faults } => {
                     self.continue_conditions(node, row, checked, copies, faults, draws);
                 }
@@ -86,11 +102,20 @@ impl Eval<'_> {
         let row_of = |node: NodeId| state.around(row, graph.nodes[node].table);
         match graph.exprs[id] {
             Expr::Whole(_) | Expr::Constant(_) => self.memory.values.extend(graph.exprs.constant(id)),
-            Expr::Takeable(node) => {
-                self.give(Ratio::whole(state.takeable(self.model, node, row_of(node)).into()).into())
-            }
+            Expr::Takeable(node) => self.give(match graph.nodes[node].real_min {
+                None => Ratio::whole(state.takeable(self.model, node, row_of(node)).into()).into(),
+                Some(min) => {
+                    let above =
+                        state.number_in(self.model, node, row_of(node)).binary(Binary::Subtract, min.into());
+                    above.binary(Binary::Max, Real::default().into())
+                }
+            }),
+            Expr::Now => self.give(Ratio::whole(state.step.into()).into()),
+            Expr::Local(local) => self.give(self.memory.locals[local]),
+            Expr::Row(table) => self.give(i64::from(state.around(row, table).index).into()),
+            Expr::Inside(local, body) => self.later(Task::Evaluate(body, self.row_named(local))),
             Expr::Value(node) => match graph.nodes[node].add {
-                None => self.give(state.amount(self.model, node, row_of(node)).into()),
+                None => self.give(state.number_in(self.model, node, row_of(node))),
                 Some(add) => {
                     self.later(Task::Apply(id, row_of(node)));
                     self.start_shared(add, row_of(node), draws);
@@ -105,23 +130,18 @@ impl Eval<'_> {
                     node,
                     row: row_of(node),
                     checked: 0,
-                    copies: 0,
+                    copies: None,
                     faults: Faults::empty(),
                 });
             }
-            Expr::Sum { within, over, body } => {
+            Expr::Fold { op, within, over, .. } => {
                 let scope = state.around(row, within);
                 if !self.recall(id, scope, draws) {
-                    let rows = state.span(scope, over);
-                    self.give(0.into());
-                    self.later(Task::Sum {
-                        body,
-                        next: Row { table: over, index: rows.start },
-                        end: rows.end,
-                    });
+                    self.give((op == Binary::Multiply).into());
+                    self.later(Task::Fold { fold: id, rows: state.members(scope, over), is_first: true });
                 }
             }
-            Expr::And(first, _) | Expr::Or(first, _) | Expr::If(first, ..) => {
+            Expr::And(first, _) | Expr::Or(first, _) | Expr::If(first, ..) | Expr::Bind(_, first, _) => {
                 self.later(Task::Apply(id, row));
                 self.later(Task::Evaluate(first, row));
             }
@@ -135,9 +155,9 @@ impl Eval<'_> {
     }
 
     fn start_shared(&mut self, expr: ExprId, row: Row, draws: u32) {
-        // A sum remembers itself, by the row that it ranges over.
-        let is_sum = matches!(self.model.graph.exprs[expr], Expr::Sum { .. });
-        if is_sum || !self.recall(expr, row, draws) {
+        // A fold remembers itself, by the row that it ranges over.
+        let is_fold = matches!(self.model.graph.exprs[expr], Expr::Fold { .. });
+        if is_fold || !self.recall(expr, row, draws) {
             self.later(Task::Evaluate(expr, row));
         }
     }
@@ -162,13 +182,18 @@ impl Eval<'_> {
         let (as_truth, next) = match operator {
             Expr::Unary(op, _) => return self.give(first.unary(op)),
             Expr::Value(node) => {
-                return self.give(with_bonus(self.state.amount(self.model, node, row), first));
+                return self.give(with_bonus(self.state.number_in(self.model, node, row), first));
+            }
+            Expr::Lookup(lookup, _) => return self.give(self.model.graph.exprs.lookups[lookup].get(first)),
+            Expr::Bind(local, _, body) => {
+                self.memory.locals[local] = first;
+                return self.later(Task::Evaluate(body, row));
             }
             Expr::And(_, second) if first.is_true() => (true, second),
             Expr::Or(_, second) if !first.is_true() => (true, second),
             Expr::And(..) | Expr::Or(..) => return self.give(first.truth()),
             Expr::If(_, then, otherwise) => (false, if first.is_true() { then } else { otherwise }),
-            _ => unreachable!("only rates have random operands, and they are given draws"),
+            _ => unreachable!("only rates and actions have random operands, and they are given draws"),
         };
         self.later(Task::Conclude { as_truth, faults: first.faults });
         self.later(Task::Evaluate(next, row));
@@ -192,35 +217,54 @@ impl Eval<'_> {
         self.give(value);
     }
 
-    fn continue_sum(&mut self, body: ExprId, mut next: Row, end: u32) {
-        let mut sum = self.pop();
-        let mut wholes = 0i128;
+    fn continue_fold(&mut self, fold: ExprId, mut rows: Members, mut is_first: bool) {
+        let exprs = &self.model.graph.exprs;
+        let Expr::Fold { op, over, filter, body, .. } = exprs[fold] else { unreachable!("it is a fold") };
+        let (mut so_far, is_filtered) = (self.pop(), exprs.whole(filter) != Some(1));
         // Adding whole numbers out of order is the same only while the sum is exact.
-        if matches!(sum.number, Number::Exact(_)) {
-            if let Some(column) = self.plain_column(body, next) {
-                wholes = column_sum(&self.state.tables[next.table], column, next.index, end);
-                next.index = end;
-            }
-            while next.index < end
-                && let Some(term) = self.quick(body, next).and_then(|term| Value::from(term).as_whole())
+        if op == Binary::Add && !is_filtered && matches!(so_far.number, Number::Exact(_)) {
+            let mut wholes = 0i128;
+            if let Some(column) = self.plain_column(body, over)
+                && let Some(run) = rows.take_all(self.state)
             {
-                wholes += i128::from(term);
-                next.index += 1;
+                wholes = column_sum(&self.state.tables[over], column, run.start, run.end);
             }
-            sum = sum.binary(Binary::Add, Ratio::whole(wholes).into());
+            let mut ahead = rows;
+            while let Some(term) =
+                ahead.next(self.state).and_then(|row| Value::from(self.quick(body, row)?).as_whole())
+            {
+                (wholes, rows) = (wholes + i128::from(term), ahead);
+            }
+            (so_far, is_first) = (so_far.binary(op, Ratio::whole(wholes).into()), false);
         }
-        self.give(sum);
-        if next.index < end {
-            self.later(Task::Sum { body, next: Row { index: next.index + 1, ..next }, end });
-            self.later(Task::Add);
-            self.later(Task::Evaluate(body, next));
-        }
+        self.give(so_far);
+        let Some(row) = rows.next(self.state) else { return };
+        self.later(Task::Fold { fold, rows, is_first });
+        self.memory.tasks.extend(match is_filtered {
+            true => [Task::Filter(row), Task::Evaluate(filter, row)],
+            false => [Task::Term, Task::Evaluate(body, row)],
+        });
     }
 
-    /// The column that an expression merely reads in this row's table.
-    fn plain_column(&self, expr: ExprId, row: Row) -> Option<usize> {
+    /// The operator and the body of the fold whose task is next, and whether no row has counted yet.
+    fn fold_under_way(&mut self) -> (Binary, ExprId, &mut bool) {
+        let Some(Task::Fold { fold, is_first, .. }) = self.memory.tasks.last_mut() else {
+            unreachable!("a fold's task lies below those of its rows")
+        };
+        let Expr::Fold { op, body, .. } = self.model.graph.exprs[*fold] else { unreachable!("it is a fold") };
+        (op, body, is_first)
+    }
+
+    /// The row that a local name stands for.
+    pub(super) fn row_named(&self, local: LocalId) -> Row {
+        let table = self.model.graph.locals[local].table.expect("it names an instance");
+        Row { table, index: self.memory.locals[local].cut_wide() as u32 }
+    }
+
+    /// The column that an expression merely reads in this table.
+    fn plain_column(&self, expr: ExprId, table: TableId) -> Option<usize> {
         let Expr::Value(id) = self.model.graph.exprs[expr] else { return None };
-        self.model.plain_column(Named::Node(id)).filter(|_| self.model.graph.nodes[id].table == row.table)
+        self.model.plain_column(Named::Node(id)).filter(|_| self.model.graph.nodes[id].table == table)
     }
 
     /// Goes on to the next copy of the next condition, unless the last was false.
@@ -229,7 +273,7 @@ impl Eval<'_> {
         node: NodeId,
         row: Row,
         checked: u32,
-        copies: u32,
+        copies: Option<Members>,
         faults: Faults,
         draws: u32,
     ) {
@@ -239,16 +283,12 @@ impl Eval<'_> {
             return self.give(last);
         };
         let (condition, faults) = (&self.model.graph.conditions[id], last.faults);
-        let rows = self.state.span(row, condition.table);
-        if rows.start + copies < rows.end {
-            self.later(Task::Conditions { node, row, checked, copies: copies + 1, faults });
-            self.start_shared(
-                condition.test,
-                Row { table: condition.table, index: rows.start + copies },
-                draws,
-            );
+        let mut copies = copies.unwrap_or_else(|| self.state.members(row, condition.table));
+        if let Some(copy) = copies.next(self.state) {
+            self.later(Task::Conditions { node, row, checked, copies: Some(copies), faults });
+            self.start_shared(condition.test, copy, draws);
         } else {
-            self.later(Task::Conditions { node, row, checked: checked + 1, copies: 0, faults });
+            self.later(Task::Conditions { node, row, checked: checked + 1, copies: None, faults });
             self.give(last);
         }
     }
@@ -271,8 +311,9 @@ fn column_sum(rows: &Rows, column: usize, start: u32, end: u32) -> i128 {
 }
 
 /// A node's value, from its amount and its `add`.
-pub(crate) fn with_bonus(amount: i64, bonus: Value) -> Value {
-    let (value, faults) = narrow(bonus.cut_wide().saturating_add(amount.into()));
+pub(crate) fn with_bonus(amount: Value, bonus: Value) -> Value {
+    let Number::Exact(amount) = amount.number else { return amount.binary(Binary::Add, bonus) };
+    let (value, faults) = narrow(bonus.cut_wide().saturating_add(amount.numerator()));
     Value::from(value).with(faults | bonus.faults)
 }
 

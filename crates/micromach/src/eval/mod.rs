@@ -8,7 +8,7 @@ pub(crate) use exact::{roll, with_bonus};
 use crate::compile::{ActorId, Compiled};
 use crate::draw::Draws;
 use crate::error::Error;
-use crate::graph::{Expr, ExprId, FlowId, Id, Named, NodeId};
+use crate::graph::{Expr, ExprId, FlowId, Id, IdVec, LocalId, Named, NodeId};
 use crate::memory::make_room;
 use crate::number::{Faults, Real, Value};
 use crate::state::{Row, State};
@@ -71,6 +71,8 @@ pub(crate) struct EvalMemory {
     slots: Vec<u32>,
     known: Vec<Known>,
     era: u64,
+    /// What each local name stands for.
+    pub(crate) locals: IdVec<LocalId, Value>,
 }
 
 /// A result that holds until the state changes. Without it, shared `let`s could take exponential time.
@@ -85,12 +87,14 @@ impl EvalMemory {
     pub(crate) fn new(model: &Compiled) -> Result<Self, Error> {
         let (graph, mut memory) = (&model.graph, Self::default());
         let exprs = graph.exprs.all();
-        let sums = exprs.ids().filter(|&id| matches!(exprs[id], Expr::Sum { .. }));
+        let sums = exprs
+            .ids()
+            .filter(|&id| matches!(exprs[id], Expr::Fold { .. }) && model.free_locals(id).is_empty());
         let shared = (graph.lets.iter().map(|named| named.body))
             .chain(graph.nodes.iter().filter_map(|node| node.add))
             .chain(graph.conditions.iter().map(|condition| condition.test))
             .chain(sums);
-        memory.slots = vec![0; exprs.len()];
+        (memory.slots, memory.locals) = (vec![0; exprs.len()], graph.locals.map(|_| 0.into()));
         for id in shared.filter(|&id| graph.exprs.constant(id).is_none()) {
             memory.slots[id.index()] = memory.known.len() as u32 + 1;
             memory.known.push(Known { era: 0, row: 0, value: 0.into() });
@@ -98,7 +102,7 @@ impl EvalMemory {
         // Nothing depends on itself, so no expression is under way twice.
         let depth = exprs.ids().filter(|&id| graph.exprs.constant(id).is_none()).count() + 2;
         make_room(&mut memory.tasks, exact::TASKS_PER_EXPR * depth)?;
-        make_room(&mut memory.values, depth)?;
+        make_room(&mut memory.values, 2 * depth)?;
         Ok(memory)
     }
 
@@ -226,14 +230,23 @@ impl<'a> Eval<'a> {
         match named {
             Named::Let(id) => self.value(graph.lets[id].body, row),
             Named::Node(id) => match graph.nodes[id].add {
-                Some(add) => exact::with_bonus(self.state.amount(self.model, id, row), self.value(add, row)),
-                None if graph.nodes[id].holds() => self.state.amount(self.model, id, row).into(),
+                Some(add) => with_bonus(self.state.number_in(self.model, id, row), self.value(add, row)),
+                None if graph.nodes[id].holds() => self.state.number_in(self.model, id, row),
                 None => 0.into(),
             },
         }
     }
 
-    /// The greatest amount of a pool, gate or delay.
+    /// A node's `max`, which is cut unless the node is real.
+    pub fn bound(&mut self, node: NodeId, max: ExprId, row: Row) -> Value {
+        let max = self.value(max, row);
+        match self.model.graph.nodes[node].is_real() {
+            true => Value::from(max.to_inexact()).with(max.faults),
+            false => Value::from(max.cut().0).with(max.cut().1),
+        }
+    }
+
+    /// The greatest amount of a pool, gate or delay that is not real.
     #[inline]
     pub fn max(&mut self, node: NodeId, row: Row) -> (i64, Faults) {
         match self.model.graph.nodes[node].max {

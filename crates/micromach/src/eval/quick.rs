@@ -83,6 +83,7 @@ impl Fraction {
             Binary::Subtract => Self(a.checked_sub(b)?, below),
             Binary::Divide if b > 0 => Self(a, b),
             Binary::Divide if b < 0 => Self(a.checked_neg()?, b.checked_neg()?),
+            Binary::Mod if b > 0 => Self(a.rem_euclid(b), below),
             Binary::Min => Self(a.min(b), below),
             Binary::Max => Self(a.max(b), below),
             _ => op.compares(a.cmp(&b))?.into(),
@@ -101,6 +102,7 @@ impl Eval<'_> {
         let graph = &self.model.graph;
         match graph.exprs[expr] {
             Expr::Whole(whole) => Some(Fraction(whole, 1)),
+            Expr::Value(node) | Expr::Takeable(node) if graph.nodes[node].is_real() => None,
             Expr::Value(node) if graph.nodes[node].add.is_none() => Some(Fraction(
                 self.state.amount(self.model, node, self.state.around(row, graph.nodes[node].table)),
                 1,
@@ -128,6 +130,7 @@ impl Eval<'_> {
                 let takeable = state.takeable(self.model, node, state.around(row, graph.nodes[node].table));
                 Some(Fraction(takeable.try_into().ok()?, 1))
             }
+            Expr::Now => Some(Fraction(state.step.try_into().ok()?, 1)),
             Expr::Let(id) => operand(graph.lets[id].body),
             Expr::Unary(op, a) => operand(a)?.unary(op),
             Expr::Binary(op, a, b) => operand(a)?.binary(op, operand(b)?),

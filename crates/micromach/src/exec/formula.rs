@@ -218,7 +218,7 @@ impl Machine<'_, '_> {
                 let test = of(test);
                 of(if test.is_true() { then } else { otherwise }).with(test.faults)
             }
-            Term::Bonus(amount, bonus) => with_bonus(registers[amount], of(bonus)),
+            Term::Bonus(amount, bonus) => with_bonus(registers[amount].into(), of(bonus)),
         }
     }
 

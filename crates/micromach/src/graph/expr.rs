@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use super::{ExprId, IdVec, LetId, NodeId, TableId};
+use super::{ExprId, IdVec, LetId, LocalId, LookupId, NodeId, TableId};
 use crate::number::{Binary, Faults, Unary, Value};
 
 /// An expression. It is evaluated in a row of some table, and reads only nodes and `let`s of that
@@ -34,15 +34,31 @@ pub enum Expr {
     Or(ExprId, ExprId),
     /// `if(c, a, b)`.
     If(ExprId, ExprId, ExprId),
-    /// The sum of `body` over the rows of `over` that lie in the current row of `within`.
-    Sum {
+    /// `sum`, `product`, `least` or `greatest`, over the rows of `over` that lie in the current row of `within`.
+    Fold {
+        /// `Add`, `Multiply`, `Min` or `Max`. Without rows a product is 1, and the others are 0.
+        op: Binary,
         /// The current table or one that encloses it; it encloses `over`.
         within: TableId,
-        /// The table in whose rows `body` is evaluated.
+        /// The table in whose rows `filter` and `body` are evaluated.
         over: TableId,
-        /// What is summed.
+        /// Which rows count: a constant 1 if all do.
+        filter: ExprId,
+        /// What each gives.
         body: ExprId,
     },
+    /// `now`.
+    Now,
+    /// The constant that a lookup has for a key.
+    Lookup(LookupId, ExprId),
+    /// The number that a local name stands for. That of an instance is the index of its row.
+    Local(LocalId),
+    /// The second operand, with the local name standing for the first. That is evaluated once, and its faults go with it.
+    Bind(LocalId, ExprId, ExprId),
+    /// The index of the row of this table that is or encloses the current one.
+    Row(TableId),
+    /// The operand, evaluated in the row that a local name stands for.
+    Inside(LocalId, ExprId),
     /// `a..b` or `n dice`: both operands are [`Expr::Whole`], and the first is not the greater.
     Between(ExprId, ExprId),
     /// `chance(p)`.
@@ -55,11 +71,15 @@ impl Expr {
     /// Its operands, left to right.
     pub fn operands(self) -> impl DoubleEndedIterator<Item = ExprId> {
         let operands = match self {
-            Self::Unary(_, a) | Self::Chance(a) | Self::Sum { body: a, .. } => [Some(a), None, None],
+            Self::Unary(_, a) | Self::Chance(a) | Self::Lookup(_, a) | Self::Inside(_, a) => {
+                [Some(a), None, None]
+            }
             Self::Binary(_, a, b)
             | Self::And(a, b)
             | Self::Or(a, b)
             | Self::Between(a, b)
+            | Self::Bind(_, a, b)
+            | Self::Fold { filter: a, body: b, .. }
             | Self::Roll(a, b) => [Some(a), Some(b), None],
             Self::If(a, b, c) => [Some(a), Some(b), Some(c)],
             _ => [None; 3],
@@ -73,11 +93,42 @@ impl Expr {
     }
 }
 
+/// A column of a table whose keys are numbers, or a list of constants.
+#[derive(Debug)]
+pub struct Lookup {
+    /// They ascend.
+    pub keys: Box<[i64]>,
+    /// One for each key.
+    pub values: Box<[Value]>,
+}
+
+impl Lookup {
+    /// The place of the greatest key that is not above this one.
+    #[inline]
+    pub fn place(&self, key: i64) -> Option<usize> {
+        // Keys most often count up by 1.
+        let guess = key.wrapping_sub(*self.keys.first()?) as usize;
+        if self.keys.get(guess) == Some(&key) {
+            return Some(guess);
+        }
+        self.keys.partition_point(|&other| other <= key).checked_sub(1)
+    }
+
+    /// The value for a key, which is undefined below the first.
+    pub fn get(&self, key: Value) -> Value {
+        let floor = key.unary(Unary::Floor).cut_wide();
+        let place = i64::try_from(floor.min(i64::MAX.into())).ok().and_then(|floor| self.place(floor));
+        place.map_or_else(Value::undefined, |place| self.values[place]).with(key.faults)
+    }
+}
+
 /// The expressions of one graph.
 #[derive(Debug, Default)]
 pub struct Exprs {
     exprs: IdVec<ExprId, Expr>,
     constants: Vec<Value>,
+    /// What [`Expr::Lookup`] refers to.
+    pub lookups: IdVec<LookupId, Lookup>,
 }
 
 impl Exprs {
@@ -127,6 +178,7 @@ impl Exprs {
         let known = |id| self.constant(id);
         Some(match expr {
             Expr::Unary(op, a) => known(a)?.unary(op),
+            Expr::Lookup(lookup, key) => self.lookups[lookup].get(known(key)?),
             Expr::Binary(op, a, b) => known(a)?.binary(op, known(b)?),
             Expr::And(a, b) | Expr::Or(a, b) => {
                 let (a, b) = (known(a)?, known(b)?);

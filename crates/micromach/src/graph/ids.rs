@@ -52,6 +52,12 @@ ids! {
     AssertionId,
     /// An expression.
     ExprId,
+    /// An action.
+    ActionId,
+    /// A local name.
+    LocalId,
+    /// A lookup.
+    LookupId,
 }
 
 impl TableId {

@@ -4,19 +4,23 @@
 //! remains is one [`Table`] for the top level and one for each instance pool. A node or edge of a
 //! table stands for one copy in each of that table's rows.
 
+mod action;
 mod expr;
 mod ids;
 
 use std::sync::Arc;
 
-pub use expr::{Expr, Exprs};
+pub use action::{Action, Command, CommandKind, Domain, Local, Parameter, Path, Place};
+pub use expr::{Expr, Exprs, Lookup};
 pub use ids::{
-    AssertionId, ConditionId, ExprId, FlowId, Id, IdVec, LetId, NodeId, ScopeId, TableId, TriggerId,
+    ActionId, AssertionId, ConditionId, ExprId, FlowId, Id, IdVec, LetId, LocalId, LookupId, NodeId, ScopeId,
+    TableId, TriggerId,
 };
 
 pub(crate) use ids::ids;
 
 use crate::hash::Map;
+use crate::number::Real;
 
 /// A range of bytes in the decoded text of one source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,6 +54,14 @@ pub struct Graph {
     pub assertions: IdVec<AssertionId, Assertion>,
     /// In the order of the text, all at the top level.
     pub ends: Vec<Assertion>,
+    /// In the order of their nodes.
+    pub actions: IdVec<ActionId, Action>,
+    /// The local names of all actions and expressions.
+    pub locals: IdVec<LocalId, Local>,
+    /// What `require`s say, each with the span of its command.
+    pub messages: Vec<(Arc<str>, Span)>,
+    /// The families of every scope, but for those of labels.
+    pub families: Vec<Family>,
     /// In the order in which they apply: by scope, and then as written.
     pub moves: Vec<Move>,
     /// Expressions that a tool asked to have compiled at the top level, in the order it gave them.
@@ -116,6 +128,10 @@ pub enum Kind {
     Converter,
     /// Holds what it gets for some steps.
     Delay,
+    /// Holds one row of a table.
+    Choice,
+    /// Runs commands as one transaction.
+    Action,
 }
 
 /// When a node asks to act, besides being triggered.
@@ -134,7 +150,7 @@ pub enum When {
 /// A node. Its modifiers are the ones in force, after its kind has overruled any.
 #[derive(Debug)]
 pub struct Node {
-    /// The last name of its path.
+    /// The last name of its path, with its subscripts: `gold`, `stock.iron` or `cell[3]`. The drain of a timer has none.
     pub name: Arc<str>,
     /// The instance that declares it.
     pub scope: ScopeId,
@@ -156,11 +172,17 @@ pub struct Node {
     pub instant: bool,
     /// A `random gate`.
     pub random: bool,
-    /// Its first amount: an [`Expr::Whole`], unless it reads the `ref`s of a spawned instance.
+    /// Its first amount: a constant, unless it reads the `ref`s of a spawned instance. It is whole unless the pool is real.
     pub at: ExprId,
     /// Its least amount; 0 for all but pools.
     pub min: i64,
-    /// Its greatest amount: an [`Expr::Whole`] if it is constant.
+    /// Present for a `real pool`, whose least amount it is. `min` is then 0.
+    pub real_min: Option<Real>,
+    /// The keys of a choice's table. Its amount is the place of its row, and its `max` that of the last.
+    pub keys: Option<Arc<[Arc<str>]>>,
+    /// An action's commands.
+    pub action: Option<ActionId>,
+    /// Its greatest amount: an [`Expr::Whole`] if it is constant, unless the pool is real.
     pub max: Option<ExprId>,
     /// The bonus in its value.
     pub add: Option<ExprId>,
@@ -271,6 +293,19 @@ pub struct Assertion {
     pub span: Span,
 }
 
+/// What is declared with subscripts under one name.
+#[derive(Debug)]
+pub struct Family {
+    /// The instance that declares it.
+    pub scope: ScopeId,
+    /// Its name, without subscripts.
+    pub name: Arc<str>,
+    /// The handle of its path.
+    pub handle: u64,
+    /// The name of each member, such as `stock.iron`, in the order of the text.
+    pub members: Arc<[Arc<str>]>,
+}
+
 /// A `moved` statement or a `was`: the state of one path now belongs to another.
 #[derive(Debug)]
 pub struct Move {
@@ -341,6 +376,23 @@ impl Graph {
         self.nodes[flow.target].kind == Kind::Converter && self.nodes[flow.origin].kind != Kind::Gate
     }
 
+    /// Whether the flow's rate keeps its fraction: one end is a real pool, and the other is one too or holds nothing.
+    pub fn is_real(&self, flow: &Flow) -> bool {
+        let ends = [flow.origin, flow.target].map(|end| &self.nodes[end]);
+        ends.iter().any(|end| end.is_real()) && ends.iter().all(|end| end.is_real() || !end.holds())
+    }
+
+    /// For each node, whether a flow has an end there, or an action may set or reset it.
+    pub fn touched(&self) -> IdVec<NodeId, bool> {
+        let mut touched = self.nodes.map(|_| false);
+        let commands = self.actions.iter().flat_map(Action::commands);
+        let by_actions = commands.flat_map(Command::paths).flat_map(Path::places).map(|place| place.node);
+        by_actions
+            .chain(self.flows.iter().flat_map(|flow| [flow.origin, flow.target]))
+            .for_each(|node| touched[node] = true);
+        touched
+    }
+
     /// For each node, whether it is not `passive` or some trigger points to it.
     pub fn could_ever_act(&self) -> IdVec<NodeId, bool> {
         let mut could = self.nodes.map(|node| node.when != When::Passive);
@@ -366,8 +418,13 @@ impl Node {
         self.kind == Kind::Pool && self.instances.is_none()
     }
 
+    /// Whether it is a `real pool`.
+    pub fn is_real(&self) -> bool {
+        self.real_min.is_some()
+    }
+
     /// Whether it has an amount between steps.
     pub fn holds(&self) -> bool {
-        matches!(self.kind, Kind::Pool | Kind::Delay | Kind::Gate)
+        matches!(self.kind, Kind::Pool | Kind::Delay | Kind::Gate | Kind::Choice)
     }
 }

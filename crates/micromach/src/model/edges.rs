@@ -114,7 +114,7 @@ impl Builder<'_, '_> {
                 let product = self.graph.exprs.push(Expr::Binary(Binary::Multiply, value, percent));
                 Some(self.hundredth(product))
             }
-            Kind::Source | Kind::Converter => {
+            Kind::Source | Kind::Converter | Kind::Choice | Kind::Action => {
                 let message =
                     format!("`{}` has no amount to take a percentage of", self.graph.nodes[origin].name);
                 let help =

@@ -119,7 +119,7 @@ impl Builder<'_, '_> {
                 let (body, over) = (state.pop(), state.sums.pop()??);
                 state.varies(span, false);
                 let within = self.graph.common_table(state.table()?, self.graph.tables[over].parent);
-                Expr::Sum { within, over, body }
+                Expr::Fold { op: Binary::Add, within, over, filter: self.one, body }
             }
         };
         if expr.draws() && !state.site.is_rate {
@@ -201,7 +201,7 @@ impl Builder<'_, '_> {
         match self.graph.nodes[origin].kind {
             Kind::Pool | Kind::Delay | Kind::Drain => Some(Expr::Takeable(origin)),
             Kind::Gate => Some(Expr::Whole(i64::MAX)),
-            Kind::Source | Kind::Converter => {
+            Kind::Source | Kind::Converter | Kind::Choice | Kind::Action => {
                 let message = format!("`{}` has no amount to take `all` of", self.graph.nodes[origin].name);
                 report!(self.report, ShareOfNothing, span, message, "give the flow a number as its rate");
                 None

@@ -64,6 +64,7 @@ pub enum Binary {
     GreaterOrEqual,
     Equal,
     NotEqual,
+    Mod,
 }
 
 impl Binary {
@@ -182,7 +183,8 @@ impl Value {
         whole.to_whole().map_or(whole.into(), |whole| Ratio::whole(whole).into())
     }
 
-    fn undefined() -> Self {
+    /// What a division by zero gives.
+    pub fn undefined() -> Self {
         Self::from(0).with(Faults::UNDEFINED)
     }
 
@@ -297,6 +299,11 @@ impl Value {
             Binary::Multiply => self.arithmetic(right, Ratio::multiply, Real::multiply),
             Binary::Divide if !right.is_true() => Self::undefined(),
             Binary::Divide => self.arithmetic(right, Ratio::divide, Real::divide),
+            Binary::Mod => {
+                let times = self.binary(Binary::Divide, right).unary(Unary::Floor);
+                let rest = self.binary(Binary::Subtract, right.binary(Binary::Multiply, times));
+                if times.faults.contains(Faults::UNDEFINED) { Self::undefined() } else { rest }
+            }
             Binary::Power if !self.is_true() && right.sign().is_lt() => Self::undefined(),
             Binary::Power => self.arithmetic(right, Ratio::power, Real::power),
             Binary::Min if right.order(self, Real::order).is_lt() => right,

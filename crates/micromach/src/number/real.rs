@@ -105,7 +105,7 @@ impl Real {
     }
 
     /// The language's order, in which numbers that differ only by rounding are equal.
-    pub(super) fn compare(self, other: Self) -> Ordering {
+    pub(crate) fn compare(self, other: Self) -> Ordering {
         let (left, right, _) = self.aligned(other);
         let are_equal = (left - right).abs() <= TOLERANCE * left.abs().max(right.abs());
         if are_equal { Ordering::Equal } else { left.total_cmp(&right) }
@@ -126,17 +126,17 @@ impl Real {
         (at_scale(self), at_scale(other), scale)
     }
 
-    pub(super) fn add(self, other: Self) -> Option<Self> {
+    pub(crate) fn add(self, other: Self) -> Option<Self> {
         let (left, right, scale) = self.aligned(other);
         Self::scaled(left + right, scale)
     }
 
-    pub(super) fn subtract(self, other: Self) -> Option<Self> {
+    pub(crate) fn subtract(self, other: Self) -> Option<Self> {
         let (left, right, scale) = self.aligned(other);
         Self::scaled(left - right, scale)
     }
 
-    pub(super) fn multiply(self, other: Self) -> Option<Self> {
+    pub(crate) fn multiply(self, other: Self) -> Option<Self> {
         Self::scaled(self.significand * other.significand, self.scale + other.scale)
     }
 
@@ -144,7 +144,7 @@ impl Real {
         Self::scaled(self.significand / other.significand, self.scale - other.scale)
     }
 
-    pub(super) fn sqrt(self) -> Option<Self> {
+    pub(crate) fn sqrt(self) -> Option<Self> {
         let odd = if self.scale % 2 == 0 { 1.0 } else { SCALE_UP };
         Self::scaled(libm::sqrt(self.significand * odd), self.scale.div_euclid(2))
     }

@@ -61,6 +61,7 @@ impl Capture<'_> {
             (Kind::Pool, _) => self.pool(id, rows)?,
             (Kind::Delay, _) => Body::Delay { transit: self.transit(id)? },
             (Kind::Gate, _) => self.gate(id, rows)?,
+            (Kind::Choice | Kind::Action, _) => todo!(),
         };
         let amounts = if node.holds() { copy(rows, columns.amount)? } else { List::new() };
         Ok(Entry {

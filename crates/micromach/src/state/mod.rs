@@ -2,11 +2,13 @@
 
 mod batches;
 pub(crate) mod marks;
+mod members;
 mod rows;
 mod transit;
 
 use std::ops::Range;
 
+pub use members::Members;
 pub use rows::Rows;
 pub use transit::Batch;
 
@@ -15,6 +17,7 @@ use crate::error::Error;
 use crate::graph::{IdVec, NodeId, TableId};
 use crate::handle::Instance;
 use crate::hash::mix;
+use crate::number::{Real, Value};
 use crate::options::{Options, Policy};
 
 /// The top level, or one spawned instance. It holds until instances next end or begin.
@@ -108,7 +111,31 @@ impl State {
         self.cell(row, model.layout.nodes[node].amount)
     }
 
-    /// What can be taken from a pool or delay. It may exceed the greatest amount, as `min` may be negative.
+    /// The amount of a real pool in a row of its own table.
+    #[inline]
+    pub fn real(&self, model: &Compiled, node: NodeId, row: Row) -> Real {
+        let columns = model.layout.nodes[node];
+        Real::from_bits((self.cell(row, columns.amount) as u64, self.cell(row, columns.scale())))
+    }
+
+    /// Changes that.
+    #[inline]
+    pub fn set_real(&mut self, model: &Compiled, node: NodeId, row: Row, amount: Real) {
+        let (columns, (significand, scale)) = (model.layout.nodes[node], amount.to_bits());
+        *self.cell_mut(row, columns.amount) = significand as i64;
+        *self.cell_mut(row, columns.scale()) = scale;
+    }
+
+    /// The amount of any node that holds one, real or whole.
+    #[inline]
+    pub fn number_in(&self, model: &Compiled, node: NodeId, row: Row) -> Value {
+        match model.graph.nodes[node].is_real() {
+            true => self.real(model, node, row).into(),
+            false => self.amount(model, node, row).into(),
+        }
+    }
+
+    /// What can be taken from a pool or delay that is not real. It may exceed the greatest amount, as `min` may be negative.
     #[inline]
     pub fn takeable(&self, model: &Compiled, id: NodeId, row: Row) -> u64 {
         let (node, amount) = (&model.graph.nodes[id], self.amount(model, id, row));

@@ -20,7 +20,7 @@ const AMOUNT: Modifiers = Modifiers::ANY.union(Modifiers::ALL);
 /// The modifiers that a kind overrules, and why. A `ref` has no kind.
 fn overruled(kind: Option<Kind>) -> (Modifiers, &'static str) {
     match kind {
-        Some(Kind::Pool) => (Modifiers::empty(), ""),
+        Some(Kind::Pool | Kind::Choice | Kind::Action) => (Modifiers::empty(), ""),
         Some(Kind::Source) => (Modifiers::PULL, "a source always pushes"),
         Some(Kind::Drain) => (Modifiers::PUSH, "a drain always pulls"),
         Some(Kind::Gate) => (Modifiers::PUSH, "a gate always pulls"),

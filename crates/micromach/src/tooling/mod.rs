@@ -13,8 +13,9 @@ pub mod text;
 /// The checked, flattened model. It holds no errors, and its ids are valid for as long as its program lives.
 pub mod graph {
     pub use crate::graph::{
-        Assertion, AssertionId, Expr, ExprId, FlowId, Graph, Id, IdVec, Kind, Let, LetId, Named, Node,
-        NodeId, ScopeId, Span, TableId, TriggerId, When,
+        Action, ActionId, Assertion, AssertionId, Command, CommandKind, Domain, Expr, ExprId, Family, FlowId,
+        Graph, Id, IdVec, Kind, Let, LetId, LocalId, Lookup, LookupId, Named, Node, NodeId, Parameter, Path,
+        Place, ScopeId, Span, TableId, TriggerId, When,
     };
 }
 

@@ -34,7 +34,7 @@ pub(super) fn inputs(model: &Compiled, named: Named) -> Vec<NodeId> {
                     nodes.extend(pools_around(condition.table));
                 }
             }
-            Expr::Sum { over, .. } => nodes.extend(pools_around(over)),
+            Expr::Fold { over, .. } => nodes.extend(pools_around(over)),
             _ => {}
         }
     }

@@ -86,7 +86,7 @@ fn a_sum_ranges_within_the_instance_that_it_is_read_in() {
          let a = sum(towers.guns.ammo)  let b = sum(towers.xp * sum(towers.guns.ammo))",
     );
     let sums = graph(&program).exprs.all().iter().filter_map(|&expr| match expr {
-        Expr::Sum { within: TableId(within), over: TableId(over), .. } => Some((within, over)),
+        Expr::Fold { within: TableId(within), over: TableId(over), .. } => Some((within, over)),
         _ => None,
     });
     assert_eq!(sums.collect::<Vec<_>>(), [(0, 2), (1, 2), (0, 1)]);

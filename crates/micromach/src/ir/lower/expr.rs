@@ -211,7 +211,7 @@ impl<'a> Reader<'a> {
         let home = match expr {
             Expr::Value(node) | Expr::Takeable(node) | Expr::Active(node) => graph.nodes[node].table,
             Expr::Let(named) => graph.lets[named].table,
-            Expr::Sum { within, .. } => within,
+            Expr::Fold { within, .. } => within,
             Expr::And(first, _) | Expr::Or(first, _) | Expr::If(first, ..) => {
                 return self.tasks.extend([(Task::Branch(expr), place), (Task::Enter(first), place)]);
             }
@@ -229,7 +229,7 @@ impl<'a> Reader<'a> {
         match expr {
             Expr::Value(node) => self.tasks.extend(graph.nodes[node].add.map(enter)),
             Expr::Let(named) => self.tasks.push(enter(graph.lets[named].body)),
-            Expr::Sum { body, .. } if !place.is_newborn => self.tasks.push(enter(body)),
+            Expr::Fold { body, .. } if !place.is_newborn => self.tasks.push(enter(body)),
             Expr::Active(node) => {
                 let conditions = model.wiring.conditions[node].iter().map(|&id| &graph.conditions[id]);
                 let have_copies = conditions.filter(|it| !place.is_newborn || it.table == home);
@@ -279,10 +279,10 @@ impl<'a> Reader<'a> {
                 )
             }
             Expr::Active(node) => self.apply_conditions(node, place),
-            Expr::Sum { .. } if place.is_newborn => {
+            Expr::Fold { .. } if place.is_newborn => {
                 Lowered::whole(ValueId::ZERO, ValueId::ZERO, &mut self.code)
             }
-            Expr::Sum { within, over, .. } => self.sum(within, over),
+            Expr::Fold { within, over, .. } => self.sum(within, over),
             Expr::Unary(op, _) => self.pop().unary(op, &mut self.code),
             Expr::Binary(op, ..) => {
                 let (right, left) = (self.pop(), self.pop());
@@ -305,6 +305,12 @@ impl<'a> Reader<'a> {
             }
             Expr::Between(..) | Expr::Chance(_) | Expr::Roll(..) => self.draw(expr, place.given),
             Expr::Let(_) | Expr::Whole(_) | Expr::Constant(_) => self.pop(),
+            Expr::Now
+            | Expr::Lookup(..)
+            | Expr::Local(_)
+            | Expr::Bind(..)
+            | Expr::Row(_)
+            | Expr::Inside(..) => todo!(),
         }
     }
 

@@ -64,12 +64,12 @@ impl Survey {
         for_each_part(model, id, |part| {
             let part = self.facts[part];
             facts.draws |= part.draws;
-            facts.draws_in_sum |= part.draws_in_sum || (part.draws && matches!(expr, Expr::Sum { .. }));
+            facts.draws_in_sum |= part.draws_in_sum || (part.draws && matches!(expr, Expr::Fold { .. }));
             facts.is_volatile |= part.is_volatile;
             facts.size = facts.size.saturating_add(part.size);
         });
         self.facts[id] = facts;
-        if matches!(expr, Expr::Sum { within: TableId::TOP, .. }) {
+        if matches!(expr, Expr::Fold { within: TableId::TOP, .. }) {
             self.keep(id);
         }
     }

@@ -78,7 +78,13 @@ impl Stretch<'_> {
             },
             Expr::Between(low, high) => Some(self.bound(low, patience)?.hull(self.bound(high, patience)?)),
             Expr::Chance(probability) => self.bound(probability, patience).map(|_| Span::truth(true, true)),
-            Expr::Whole(_) | Expr::Constant(_) | Expr::Sum { .. } | Expr::Roll(..) => None,
+            Expr::Whole(_) | Expr::Constant(_) | Expr::Fold { .. } | Expr::Roll(..) => None,
+            Expr::Now
+            | Expr::Lookup(..)
+            | Expr::Local(_)
+            | Expr::Bind(..)
+            | Expr::Row(_)
+            | Expr::Inside(..) => None,
         }
     }
 
