@@ -99,6 +99,8 @@ pub struct TableLayout {
     pub remainders: Vec<usize>,
     /// Its flags that only a firing sets.
     pub woken: Vec<Flag>,
+    /// Its flags for requests to nodes that nothing can ask.
+    pub(crate) never_set: Vec<Flag>,
     /// What a row takes from the memory budget.
     pub row_cost: u64,
     /// The same, with the instances that a new row is sure to begin with.
@@ -237,13 +239,16 @@ impl Layout {
         for (id, actor) in busy.into_iter().chain(idle) {
             requested[id] = flag(actor.table);
         }
-        let activated = wiring.actors.map(|actor| {
+        let activated: IdVec<_, _> = wiring.actors.map(|actor| {
             (!actor.delivers && graph.nodes[actor.node].when == When::User).then(|| flag(actor.table))
         });
         let woken: IdVec<_, _> =
             wiring.actors.entries().map(|(id, actor)| firing.asked[id].then(|| flag(actor.table))).collect();
         for (actor, &flag) in woken.entries() {
             tables[wiring.actors[actor].table].woken.extend(flag);
+        }
+        for (id, actor) in wiring.actors.entries().filter(|(_, actor)| !graph.can_be_asked(actor.node)) {
+            tables[actor.table].never_set.extend(activated[id].into_iter().chain([requested[id]]));
         }
         let history = add_history(graph, &mut tables);
         Self { tables, nodes, remainders, requested, activated, woken, history }

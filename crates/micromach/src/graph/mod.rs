@@ -393,6 +393,14 @@ impl Graph {
         touched
     }
 
+    /// Whether a request can wait for the node: it is no choice, action with parameters or drain of a timer.
+    pub fn can_be_asked(&self, node: NodeId) -> bool {
+        let node = &self.nodes[node];
+        node.kind != Kind::Choice
+            && !node.name.is_empty()
+            && node.action.is_none_or(|action| self.actions[action].parameters.is_empty())
+    }
+
     /// For each node, whether it is not `passive` or some trigger points to it.
     pub fn could_ever_act(&self) -> IdVec<NodeId, bool> {
         let mut could = self.nodes.map(|node| node.when != When::Passive);

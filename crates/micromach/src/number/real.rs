@@ -74,6 +74,12 @@ impl Real {
         Self { significand: f64::from_bits(significand), scale }
     }
 
+    /// Whether some number gives these words. Those from outside the library may be any.
+    pub(crate) fn has_bits(bits: (u64, i64)) -> bool {
+        (-MAX_SCALE..=MAX_SCALE).contains(&bits.1)
+            && Self::scaled(f64::from_bits(bits.0), bits.1).is_some_and(|real| real.to_bits() == bits)
+    }
+
     /// The nearest binary64, which may be infinite.
     pub fn to_f64(self) -> f64 {
         match self.scale {
