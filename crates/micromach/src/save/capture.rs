@@ -1,12 +1,13 @@
 //! Puts a state in its portable form.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::list::{List, room_for_one};
 use super::parking::Parking;
-use super::portable::{Body, Clock, Column, Ends, Entry, Instances, Name, Saved, SavedFlow, TOP};
+use super::portable::{Body, Clock, Column, Ends, Entry, Instances, Name, Saved, SavedFlow, Store, TOP};
 use super::requests;
 use crate::compile::{Compiled, NodeColumns, TableLayout};
 use crate::error::Error;
@@ -15,10 +16,12 @@ use crate::memory::make_room;
 use crate::state::{Rows, State};
 
 /// Each node's entry. Scopes come first, each under its own id, with an instance pool in the place of its scope.
+/// The drain of a timer has no path and no state, and so no entry.
 pub(super) fn entry_numbers(graph: &Graph) -> IdVec<NodeId, u32> {
     let mut others = graph.scopes.len() as u32..;
     graph.nodes.map(|node| match node.instances {
         Some(table) => graph.tables[table].scope.0,
+        None if node.name.is_empty() => TOP,
         None => others.next().unwrap_or(TOP),
     })
 }
@@ -36,8 +39,9 @@ pub(crate) fn capture(model: &Compiled, state: &State, parking: &Parking) -> Res
             None => Entry::bare(scope.parent.0, Name(scope.name.clone()), Body::Group),
         })?;
     }
-    for node in graph.nodes.ids().filter(|&node| graph.nodes[node].instances.is_none()) {
-        entries.push(capture.node(node)?)?;
+    for (id, _) in graph.nodes.entries().filter(|(_, node)| node.instances.is_none() && !node.name.is_empty())
+    {
+        entries.push(capture.node(id)?)?;
     }
     Ok(Saved { clock: Clock::of(state), entries, flows: capture.flows()?, parked: parking.capture()? })
 }
@@ -53,6 +57,7 @@ impl Capture<'_> {
     fn node(&self, id: NodeId) -> Result<Entry, Error> {
         let (node, columns) = (&self.model.graph.nodes[id], self.model.layout.nodes[id]);
         let rows = &self.state.tables[node.table];
+        let mut amounts = if Store::of(node).is_some() { copy(rows, columns.amount)? } else { List::new() };
         let body = match (node.kind, node.instances) {
             (_, Some(table)) => Body::InstancePool(self.instances(table, copy(rows, columns.made())?)?),
             (Kind::Source, _) => Body::Source,
@@ -61,9 +66,9 @@ impl Capture<'_> {
             (Kind::Pool, _) => self.pool(id, rows)?,
             (Kind::Delay, _) => Body::Delay { transit: self.transit(id)? },
             (Kind::Gate, _) => self.gate(id, rows)?,
-            (Kind::Choice | Kind::Action, _) => todo!(),
+            (Kind::Choice, _) => choice(node.keys.as_deref().unwrap_or_default(), &mut amounts)?,
+            (Kind::Action, _) => Body::Action,
         };
-        let amounts = if node.holds() { copy(rows, columns.amount)? } else { List::new() };
         Ok(Entry {
             parent: node.scope.0,
             name: Name(node.name.clone()),
@@ -88,12 +93,18 @@ impl Capture<'_> {
 
     fn pool(&self, pool: NodeId, rows: &Rows) -> Result<Body, Error> {
         let top = &self.state.tables[TableId::TOP];
-        Ok(match self.model.layout.history[pool].filter(|history| !top.remembers(history.played, 0)) {
+        let (played, set) = match self.model.layout.history[pool].filter(|it| !top.remembers(it.played, 0)) {
             Some(history) => {
                 let set = (0..rows.len).filter(|&row| rows.remembers(history.set, row));
-                Body::Pool { played: false, set: List::of(set.map(i64::from))? }
+                (false, List::of(set.map(i64::from))?)
             }
-            None => Body::Pool { played: true, set: List::new() },
+            None => (true, List::new()),
+        };
+        Ok(match self.model.graph.nodes[pool].is_real() {
+            true => {
+                Body::RealPool { played, set, scales: copy(rows, self.model.layout.nodes[pool].scale())? }
+            }
+            false => Body::Pool { played, set },
         })
     }
 
@@ -155,6 +166,19 @@ impl Capture<'_> {
         }
         Ok(flows)
     }
+}
+
+/// Lists the keys that are held, and turns their places into indices among those.
+fn choice(keys: &[Arc<str>], places: &mut Column) -> Result<Body, Error> {
+    let (mut held, mut indices) = (List::new(), HashMap::new());
+    for place in places.iter_mut() {
+        let index = *room_for_one(&mut indices)?.entry(*place).or_insert(held.len());
+        if index == held.len() {
+            held.push(Name(keys[*place as usize].clone()))?;
+        }
+        *place = index as i64;
+    }
+    Ok(Body::Choice { keys: held })
 }
 
 fn copy(rows: &Rows, column: usize) -> Result<Column, Error> {

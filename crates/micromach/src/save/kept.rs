@@ -68,7 +68,7 @@ pub(super) struct KeptTable<'a> {
 
 pub(super) struct Kept<'a> {
     pub tables: IdVec<TableId, KeptTable<'a>>,
-    /// The state that each pool, delay and gate takes over.
+    /// The state that each pool, delay, gate and action takes over.
     pub holders: IdVec<NodeId, Option<(Record<'a>, RowMap)>>,
     /// The most that the rows and their batches take from the memory budget.
     pub cost: u64,
@@ -120,7 +120,7 @@ impl<'a> Kept<'a> {
         let mut wanted = List::filled(0, parents)?;
         if let Some(holder) = place.holder {
             for (old, new) in self.row_map(holder, outer)?.pairs() {
-                wanted[new as usize] = holder.entry.amounts[old].max(0);
+                wanted[new as usize] = holder.entry.amount(old).whole().max(0);
             }
         }
 
@@ -159,7 +159,8 @@ impl<'a> Kept<'a> {
 }
 
 impl KeptTable<'_> {
-    fn by_serial(&self) -> Result<&HashMap<i64, u32>, Error> {
+    /// The row of each instance.
+    pub fn by_serial(&self) -> Result<&HashMap<i64, u32>, Error> {
         if let Some(rows) = self.by_serial.get() {
             return Ok(rows);
         }

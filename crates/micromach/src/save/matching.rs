@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::list::{List, room_for_one};
 use super::moves::{Moves, Part};
 use super::places::{Place, PlaceId, Places, Record, Role};
-use super::portable::{Saved, SavedFlow, TOP};
+use super::portable::{Saved, SavedFlow, Store, TOP};
 use crate::error::Error;
 use crate::graph::{Flow, FlowId, Graph, IdVec, Node, NodeId, ScopeId};
 
@@ -32,7 +32,10 @@ impl<'a> Matching<'a> {
     fn attempt(graph: &'a Graph, saved: &'a Saved, left_out: &[Part]) -> Result<(Self, List<Part>), Error> {
         let mut places = Places::new(saved)?;
         let moves = Moves::make(graph, &mut places, left_out)?;
-        let nodes = graph.nodes.map(|node| places.find(moves.scopes[node.scope]?, &node.name, Role::Node));
+        let nodes = graph.nodes.map(|node| {
+            let scope = moves.scopes[node.scope].filter(|_| !node.name.is_empty())?;
+            places.find(scope, &node.name, Role::Node)
+        });
         let mut heirs = List::filled(None, places.ids().len())?;
         for (id, place) in nodes.entries().filter_map(|(id, &place)| Some((id, place?))) {
             heirs[place as usize] = Some(id);
@@ -47,6 +50,7 @@ impl<'a> Matching<'a> {
             .copied()
             .chain(labels)
             .flatten()
+            .chain(matching.families(graph).map(|(place, ..)| place))
             .for_each(|place| is_used[place as usize] = true);
         Ok((matching, moves.stranded(is_used)?))
     }
@@ -55,9 +59,25 @@ impl<'a> Matching<'a> {
         self.nodes[node].map(|place| &self.places[place])
     }
 
-    /// The state that a pool, delay or gate takes over.
+    /// The state that a pool, delay, gate or action takes over.
     pub fn holder(&self, graph: &Graph, node: NodeId) -> Option<Record<'a>> {
-        self.place(node)?.holder.filter(|_| graph.nodes[node].holds())
+        match Store::of(&graph.nodes[node])? {
+            Store::Resources => self.place(node)?.holder,
+            Store::Successes => self.place(node)?.successes,
+            Store::Key => None,
+        }
+    }
+
+    /// The places of the model's families, once for each member, with the scope and the name of each.
+    pub fn families<'g>(&self, graph: &'g Graph) -> impl Iterator<Item = (PlaceId, ScopeId, &'g str)> {
+        let nodes = graph.nodes.iter().map(|node| (node.scope, &node.name));
+        let scopes = graph.scopes.iter().map(|scope| (scope.parent, &scope.name));
+        let labels = graph.flows.iter().filter_map(|flow| Some((flow.scope, flow.label.as_ref()?)));
+        nodes.chain(scopes).chain(labels).flat_map(move |(scope, name)| {
+            let around =
+                self.scopes[scope].into_iter().flat_map(move |place| self.places.families(place, name));
+            around.map(move |(place, name)| (place, scope, name))
+        })
     }
 
     /// The place with a flow's label.
@@ -84,7 +104,7 @@ impl<'a> Matching<'a> {
             around.any(|scope| places.occupied(scope, &node.name, Role::Node).is_some())
         };
         !graph.nodes.is_empty()
-            && places.ids().any(|place| places[place].holder.is_some())
+            && places.ids().any(|place| places[place].has_state())
             && !graph.nodes.iter().any(is_shared)
     }
 

@@ -2,20 +2,22 @@
 
 use std::collections::HashSet;
 
+use super::amount::Amount;
 use super::capture::{entry_numbers, place};
+use super::choices::Choices;
 use super::kept::{Kept, KeptTable, RowMap};
 use super::list::List;
 use super::matching::Matching;
 use super::parking::Parking;
 use super::places::Record;
-use super::portable::{Body, Instances, KEY_LIMIT, Saved};
+use super::portable::{Body, Instances, KEY_LIMIT, Saved, Store};
 use super::requests;
 use crate::compile::{Compiled, TableLayout};
 use crate::error::Error;
 use crate::eval::Eval;
 use crate::events::EventKind;
 use crate::graph::{FlowId, IdVec, Kind, NodeId, TableId};
-use crate::number::Faults;
+use crate::number::{Binary, Value};
 use crate::options::Options;
 use crate::state::{Row, Rows, State};
 use crate::turnover::{FirstAmounts, Turnover, start_rows};
@@ -25,6 +27,7 @@ pub(crate) struct Migration<'a> {
     pub(super) saved: &'a Saved,
     pub(super) matching: Matching<'a>,
     pub(super) kept: Kept<'a>,
+    pub(super) choices: Choices<'a>,
     /// The index of the saved flow whose remainders each flow keeps.
     pub(super) remainders: IdVec<FlowId, Option<u32>>,
     budget: u64,
@@ -63,7 +66,8 @@ impl<'a> Migration<'a> {
                 flow.carry && table == Some(matching.places.of_live[saved.flows[old as usize].table as usize])
             });
         }
-        Ok(Self { model, saved, matching, kept, remainders, budget })
+        let choices = Choices::new(graph, &matching, &kept)?;
+        Ok(Self { model, saved, matching, kept, choices, remainders, budget })
     }
 
     /// The node that takes over from each node of the model under which the state was captured.
@@ -74,7 +78,7 @@ impl<'a> Migration<'a> {
 
     /// All of the old state that the model does not take over.
     pub fn parking(&self) -> Result<Parking, Error> {
-        Parking::of_leftovers(&self.model.graph, &self.matching)
+        Parking::of_leftovers(&self.model.graph, &self.matching, &self.choices)
     }
 
     /// A state with all that is kept, and with the constant `at` of what is new. [`Self::plan_rest`] must follow.
@@ -86,6 +90,9 @@ impl<'a> Migration<'a> {
             if let Some((record, map)) = &self.kept.holders[id] {
                 self.carry_amounts(&mut state, id, *record, map);
                 self.carry_batches(&mut state, id, *record, map)?;
+            }
+            if self.model.graph.nodes[id].kind == Kind::Choice {
+                self.carry_keys(&mut state, id);
             }
         }
         for (id, flow) in self.model.graph.flows.entries() {
@@ -181,24 +188,41 @@ impl<'a> Migration<'a> {
 
     /// Whether the state has nothing of a node's sort at its path.
     pub(super) fn is_new(&self, id: NodeId) -> bool {
-        match self.model.graph.nodes[id].holds() {
-            true => self.kept.holders[id].is_none(),
-            false => self
-                .matching
-                .place(id)
-                .and_then(|place| place.live)
-                .is_none_or(|live| live.entry.body.holds()),
+        let live = self.matching.place(id).and_then(|place| place.live);
+        match Store::of(&self.model.graph.nodes[id]) {
+            Some(Store::Resources) => self.kept.holders[id].is_none(),
+            Some(Store::Key) => self.choices.taken(id).is_none(),
+            // A converter that is rewritten as an action has had its start.
+            Some(Store::Successes) | None => {
+                self.kept.holders[id].is_none()
+                    && live
+                        .is_none_or(|it| matches!(it.entry.body.store(), Some(Store::Resources | Store::Key)))
+            }
         }
     }
 
-    /// Only a plain pool can hold less than nothing. An instance pool's amount waits for [`Self::plan_births`].
+    /// Whether a pool of the new state takes its new `at` in a row.
+    pub(super) fn is_tuning(&self, state: &State, id: NodeId, row: Row) -> bool {
+        self.model.layout.history[id].is_some_and(|history| {
+            self.model.graph.exprs.constant(self.model.graph.nodes[id].at).is_some()
+                && !state.tables[TableId::TOP].remembers(history.played, 0)
+                && !state.tables[row.table].remembers(history.set, row.index)
+        })
+    }
+
+    fn carry_keys(&self, state: &mut State, id: NodeId) {
+        let rows = &mut state.tables[self.model.graph.nodes[id].table];
+        let cells = rows.column_mut(self.model.layout.nodes[id].amount).iter_mut();
+        for (cell, place) in cells.zip(self.choices.taken(id).unwrap_or_default()) {
+            *cell = place.map_or(*cell, i64::from);
+        }
+    }
+
+    /// An instance pool's amount waits for [`Self::plan_births`].
     fn carry_amounts(&self, state: &mut State, id: NodeId, record: Record<'_>, map: &RowMap) {
         let (node, columns) = (&self.model.graph.nodes[id], self.model.layout.nodes[id]);
         let (entry, history) = (record.entry, self.model.layout.history[id]);
-        let set = match (&entry.body, history) {
-            (Body::Pool { played: false, set }, Some(history)) => Some((set, history.set)),
-            _ => None,
-        };
+        let set = entry.body.set_rows().zip(history.map(|history| history.set));
         if let (None, Some(history)) = (set, history) {
             state.tables[TableId::TOP].remember(history.played, 0);
         }
@@ -206,21 +230,24 @@ impl<'a> Migration<'a> {
         if let Some((set, bit)) = set {
             set.iter().filter_map(|&old| map.get(old as usize)).for_each(|row| rows.remember(bit, row));
         }
-        let tuning = set.filter(|_| self.model.graph.exprs.whole(node.at).is_some());
-        let least = if node.is_plain_pool() { i64::MIN } else { 0 };
-        for (old, row) in map.pairs() {
+        let starts_empty = self.model.graph.exprs.constant(node.at).is_some_and(|at| !at.is_true());
+        for (old, index) in map.pairs() {
+            let (amount, row) = (entry.amount(old), Row { table: node.table, index });
             // A pool that is declared again without an amount is there to get back what was parked.
-            if let Some((_, bit)) = tuning
+            if let Some((_, bit)) = set
                 && record.is_parked
-                && entry.amounts[old] != 0
-                && self.model.graph.exprs.whole(node.at) == Some(0)
+                && starts_empty
+                && !amount.is_zero()
             {
-                rows.remember(bit, row);
+                state.tables[node.table].remember(bit, index);
             }
-            if tuning.is_none_or(|(_, bit)| rows.remembers(bit, row)) {
-                *rows.cell_mut(columns.amount, row) = entry.amounts[old].max(least);
+            if node.kind == Kind::Action {
+                *state.cell_mut(row, columns.successes()) = entry.amounts[old];
+            } else if !self.is_tuning(state, id, row) {
+                amount.kept_by(node).put(self.model, state, id, row);
             }
         }
+        let rows = &mut state.tables[node.table];
         if let Body::Gate { places, .. } = &entry.body
             && self.keeps_its_circle(id, record)
         {
@@ -267,12 +294,12 @@ impl<'a> Migration<'a> {
     fn compute_first_amounts(&self, new: &mut FirstAmounts<'_>, table: TableId) -> Result<(), Error> {
         let (model, computed) = (self.model, &self.model.layout.tables[table].computed_at);
         for &node in computed {
-            self.set_afresh(new, node, &|eval, row| eval.whole(model.graph.nodes[node].at, row))?;
+            self.set_afresh(new, node, &|eval, row| eval.value(model.graph.nodes[node].at, row))?;
         }
         for &node in computed {
+            let Some(max) = model.graph.nodes[node].max else { continue };
             self.set_afresh(new, node, &|eval, row| {
-                let (max, faults) = eval.max(node, row);
-                (eval.state.amount(model, node, row).min(max), faults)
+                eval.state.number_in(model, node, row).binary(Binary::Min, eval.bound(node, max, row))
             })?;
         }
         Ok(())
@@ -283,16 +310,17 @@ impl<'a> Migration<'a> {
         &self,
         new: &mut FirstAmounts<'_>,
         id: NodeId,
-        amount: &dyn Fn(&mut Eval<'_>, Row) -> (i64, Faults),
+        amount: &dyn Fn(&mut Eval<'_>, Row) -> Value,
     ) -> Result<(), Error> {
         let (node, holder) = (&self.model.graph.nodes[id], self.kept.holders[id].as_ref());
         let rows =
             new.state.rows(node.table).filter(|row| holder.is_none_or(|(_, map)| !map.fills(row.index)));
         let mut eval = Eval::new(self.model, new.state, new.asking, new.memory);
         let amounts = List::of(rows.clone().map(|row| amount(&mut eval, row)))?;
-        for (row, &(amount, faults)) in rows.zip(amounts.iter()) {
+        for (row, &amount) in rows.zip(amounts.iter()) {
+            let faults = if node.is_real() { amount.faults } else { amount.cut().1 };
             new.events.fault(faults, node.handle, new.state, row);
-            *new.state.cell_mut(row, self.model.layout.nodes[id].amount) = amount;
+            Amount::fitted(amount, node).put(self.model, new.state, id, row);
         }
         Ok(())
     }

@@ -4,8 +4,10 @@
 //! laid out as [`places`], where the model's [`moves`] are made. A new state is built from what
 //! matches, and the rest goes to its [`parking`]. The old world gives way only once the new one is whole.
 
+mod amount;
 mod capture;
 mod changes;
+mod choices;
 mod codec;
 mod envelope;
 mod format_1;

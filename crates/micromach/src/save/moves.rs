@@ -1,9 +1,7 @@
 //! Makes a model's moves in an old state.
 
-use std::sync::Arc;
-
 use super::list::List;
-use super::places::{Address, PlaceId, Places, Role};
+use super::places::{Address, PlaceId, Places, Role, parts};
 use super::portable::TOP;
 use super::shells::Shells;
 use crate::error::Error;
@@ -87,13 +85,15 @@ struct Route<'a> {
     source: PlaceId,
     old_name: &'a str,
     /// The instances on the second path after the fork.
-    groups: &'a [Arc<str>],
+    groups: Vec<&'a str>,
     new_name: &'a str,
 }
 
 impl<'a> Route<'a> {
     fn find(places: &Places<'a>, scope: PlaceId, written: &'a Move) -> Option<Self> {
-        let ((old_name, from), (new_name, to)) = (written.from.split_last()?, written.to.split_last()?);
+        let [from, to]: [Vec<_>; 2] =
+            [&written.from, &written.to].map(|names| names.iter().flat_map(|name| parts(name)).collect());
+        let ((old_name, from), (new_name, to)) = (from.split_last()?, to.split_last()?);
         let shared = from.iter().zip(to).take_while(|(from, to)| from == to).count();
         let (mut fork, mut source, mut around) = (scope, scope, Vec::new());
         for (depth, name) in from.iter().enumerate() {
@@ -108,7 +108,7 @@ impl<'a> Route<'a> {
                 fork = source;
             }
         }
-        Some(Self { fork, around, source, old_name, groups: &to[shared..], new_name })
+        Some(Self { fork, around, source, old_name, groups: to[shared..].to_vec(), new_name })
     }
 
     /// What lies at the first path and is free to go. Labels have names of their own, apart from the rest.
@@ -150,7 +150,7 @@ impl<'a> Route<'a> {
         role: Role,
     ) -> Result<(), Error> {
         let mut parent = self.fork;
-        for name in self.groups {
+        for &name in &self.groups {
             parent = shells.enter(places, Address { parent, name, role: Role::Group })?;
         }
         let from = places[cargo].address;

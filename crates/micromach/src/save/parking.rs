@@ -3,19 +3,23 @@
 use std::fmt;
 use std::ops::Range;
 
+use super::amount::Amount;
+use super::choices::{Choices, HeldKey};
 use super::list::List;
 use super::matching::Matching;
 use super::places::{PlaceId, Record, Role, longer_path};
-use super::portable::{Body, Entry, Instances, Name, ParkedEntry, TOP, pools_around};
-use super::report::{Holding, total, write_instances};
+use super::portable::{Body, Entry, Instances, Name, ParkedEntry, Store, TOP, pools_around};
+use super::report::{Holding, write_instances};
 use crate::error::Error;
 use crate::graph::Graph;
 
-/// The state of a node that is gone, kept until a model has its path again or the game forgets it.
+/// The state of a node that is gone, or the key of a row that is gone. It is kept until a model has
+/// that path or row again, or the game forgets it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parked {
     path: String,
-    amount: i64,
+    amount: Amount,
+    key: Option<String>,
     holding: Holding,
     instances: Option<u64>,
     entry: usize,
@@ -28,18 +32,30 @@ impl Parked {
     }
 
     /// What it holds in all: its resources or instances, summed over the instances that it lay in.
+    /// A real amount is cut, an action holds its count of successes, and a choice holds 0.
     pub fn amount(&self) -> i64 {
-        self.amount
+        self.amount.whole()
+    }
+
+    /// The same with its fraction, as the nearest finite number.
+    pub fn real_amount(&self) -> f64 {
+        self.amount.value().as_real()
+    }
+
+    /// The key, if it is a choice's.
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
     }
 }
 
 impl fmt::Display for Parked {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.holding {
-            Holding::Nothing => {
+        match (&self.key, self.holding) {
+            (Some(key), _) => write!(out, "`{}` holds `{key}`", self.path),
+            (_, Holding::Nothing) => {
                 write!(out, "`{}` holds the numbers and tags of its former instances", self.path)
             }
-            holding => write!(out, "`{}` holds {}", self.path, holding.of(self.amount)),
+            (_, holding) => write!(out, "`{}` holds {}", self.path, holding.of(self.amount)),
         }?;
         write_instances(self.instances, out)
     }
@@ -62,9 +78,13 @@ impl Parking {
             if entry.body.has_amounts() {
                 let (path, holding) = (longer_path(outer, &entry.name)?, Holding::in_body(&entry.body));
                 // The count of former instances lives on in the node that their pool has become.
-                let amount = if entry.body.holds() { total(entry.amounts.iter().copied()) } else { 0 };
+                let amount = if holding == Holding::Nothing { Amount::ZERO } else { entry.total() };
+                let key = match &entry.body {
+                    Body::Choice { keys } => Some(longer_path("", &keys[0])?),
+                    _ => None,
+                };
                 let instances = (pools[index] != TOP).then_some(owners.len() as u64);
-                listing.push(Parked { path, amount, holding, instances, entry: index })?;
+                listing.push(Parked { path, amount, key, holding, instances, entry: index })?;
             }
             paths.push(longer_path(outer, &entry.name)?)?;
         }
@@ -73,16 +93,22 @@ impl Parking {
     }
 
     /// All of an old state that a model does not take over.
-    pub(super) fn of_leftovers(graph: &Graph, matching: &Matching<'_>) -> Result<Self, Error> {
+    pub(super) fn of_leftovers(
+        graph: &Graph,
+        matching: &Matching<'_>,
+        choices: &Choices<'_>,
+    ) -> Result<Self, Error> {
         let places = &matching.places;
-        if places.ids().all(|place| leftovers(graph, matching, place).next().is_none()) {
+        let keys = |place| choices.at(place).iter().filter(|held| held.is_parked());
+        let count_at = |place| leftovers(graph, matching, place).count() + keys(place).count();
+        if places.ids().all(|place| count_at(place) == 0) {
             return Ok(Self::default());
         }
         let order = places.in_order()?;
         let (mut entry_of, mut count) = (List::filled(TOP, order.len())?, 0);
         for &place in order.iter() {
             entry_of[place as usize] = count;
-            count += leftovers(graph, matching, place).count().max(1) as u32;
+            count += count_at(place).max(1) as u32;
         }
         let mut entries = List::new();
         for &place in order.iter() {
@@ -104,6 +130,7 @@ impl Parking {
                     owners: List::of(record.owners.into_iter().flatten().copied())?,
                 })?;
             }
+            keys(place).try_for_each(|held| entries.push(parked_key(parent, name.clone(), held)?))?;
             if entries.len() == first {
                 let body = if address.role == Role::Group { Body::Group } else { Body::Mention };
                 entries.push(ParkedEntry { entry: Entry::bare(parent, name, body), owners: List::new() })?;
@@ -134,9 +161,11 @@ impl Parking {
 
     /// Discards what lies at a path and within it, and tells whether there was any.
     pub(crate) fn forget(&mut self, path: &str) -> bool {
-        let inner = format!("{path}.");
-        let within = self.forget_run(self.run_from(&inner, |other| other.starts_with(&inner)));
-        self.forget_run(self.run_from(path, |other| other == path)) || within
+        let mut is_any = self.forget_run(self.run_from(path, |other| other == path));
+        for inner in [format!("{path}."), format!("{path}[")] {
+            is_any |= self.forget_run(self.run_from(&inner, |other| other.starts_with(&inner)));
+        }
+        is_any
     }
 
     /// The run of the listing that starts at a path and goes on while `belongs` holds.
@@ -155,7 +184,14 @@ impl Parking {
     }
 }
 
-/// What a place has that the model does not take over.
+fn parked_key(parent: u32, name: Name, held: &HeldKey<'_>) -> Result<ParkedEntry, Error> {
+    let body = Body::Choice { keys: List::of([Name(held.key.into())])? };
+    let amounts = List::filled(0, held.owners.as_ref().map_or(1, |owners| owners.len()))?;
+    let owners = held.owners.as_ref().map_or(Ok(List::new()), List::try_clone)?;
+    Ok(ParkedEntry { entry: Entry { amounts, ..Entry::bare(parent, name, body) }, owners })
+}
+
+/// What a place has that the model does not take over, apart from keys.
 enum Leftover<'a> {
     Holder(Record<'a>),
     /// The instances of a pool whose count is held apart from them.
@@ -173,11 +209,14 @@ impl<'a> Leftover<'a> {
 
 fn leftovers<'a>(graph: &Graph, matching: &Matching<'a>, id: PlaceId) -> impl Iterator<Item = Leftover<'a>> {
     let (place, heir) = (&matching.places[id], matching.heirs[id as usize].map(|node| &graph.nodes[node]));
-    let holder = place.holder.filter(|_| heir.is_none_or(|node| !node.holds()));
+    let is_left = |record: &Record<'_>| {
+        record.entry.body.store() != heir.and_then(Store::of) && record.entry.is_worth_parking()
+    };
+    let (holder, successes) = (place.holder.filter(is_left), place.successes.filter(is_left));
     let go_with_holder = holder.is_some_and(|record| record.entry.body.instances().is_some());
     let instances =
         place.instance_rows().filter(|_| !go_with_holder && heir.is_none_or(|node| node.instances.is_none()));
-    holder.map(Leftover::Holder).into_iter().chain(instances.map(Leftover::Instances))
+    holder.into_iter().chain(successes).map(Leftover::Holder).chain(instances.map(Leftover::Instances))
 }
 
 /// A tree without the entries that neither have state nor serve one that has.

@@ -1,10 +1,13 @@
 //! An old state as one tree of paths, live and parked alike, in which moves can be made.
+//!
+//! A family is a place like a declared instance, with its members within it. So `stock.iron` is one path,
+//! whichever of the two `stock` is, and a move of the family takes all its members along.
 
 use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
 
 use super::list::{List, room_for_one};
-use super::portable::{Body, Entry, Instances, Saved, TOP, pools_around};
+use super::portable::{Body, Entry, Instances, Saved, Store, TOP, pools_around};
 use crate::error::Error;
 use crate::memory::make_room;
 
@@ -19,7 +22,7 @@ pub(super) type PlaceId = u32;
 pub(super) enum Role {
     /// What lies within a node are the members of its instances.
     Node,
-    /// A declared instance.
+    /// A declared instance or a family.
     Group,
     Label,
 }
@@ -50,6 +53,10 @@ pub(super) struct Place<'a> {
     pub holder: Option<Record<'a>>,
     /// The state of an instance pool's instances. It is the holder too, unless the pool has changed kind.
     pub instances: Option<Record<'a>>,
+    /// An action's counts of successes.
+    pub successes: Option<Record<'a>>,
+    /// A choice's keys: the live ones, and those that are parked, oldest first.
+    pub choices: List<Record<'a>>,
     /// For a label, its index among the saved flows.
     pub flow: Option<u32>,
     /// How many entries and labels lie here and within. The state has the path unless that is 0.
@@ -89,7 +96,7 @@ impl<'a> Places<'a> {
         for (index, flow) in (0..).zip(saved.flows.iter()) {
             let Some(name) = flow.label.as_deref() else { continue };
             let parent = places.of_live[flow.scope as usize];
-            let place = places.find_or_add(Address { parent, name, role: Role::Label })?;
+            let place = places.add_path(parent, name, Role::Label)?;
             fill(&mut places[place].flow, index)?;
             places[place].population += 1;
         }
@@ -103,27 +110,49 @@ impl<'a> Places<'a> {
     fn add(&mut self, parent: PlaceId, record: Record<'a>) -> Result<PlaceId, Error> {
         let body = &record.entry.body;
         let role = if matches!(body, Body::Group) { Role::Group } else { Role::Node };
-        let id = self.find_or_add(Address { parent, name: &record.entry.name, role })?;
+        let id = self.add_path(parent, &record.entry.name, role)?;
         let place = &mut self[id];
         for (slot, applies) in [
             (&mut place.live, !record.is_parked),
-            (&mut place.holder, body.holds()),
+            (&mut place.holder, body.store() == Some(Store::Resources)),
+            (&mut place.successes, body.store() == Some(Store::Successes)),
             (&mut place.instances, body.instances().is_some()),
         ] {
             if applies {
                 fill(slot, record)?;
             }
         }
+        if body.store() == Some(Store::Key) {
+            place.choices.push(record)?;
+        }
         place.population += u64::from(!record.is_parked || body.has_amounts());
         Ok(id)
+    }
+
+    fn add_path(&mut self, parent: PlaceId, name: &'a str, role: Role) -> Result<PlaceId, Error> {
+        steps(name, role)
+            .try_fold(parent, |parent, (name, role)| self.find_or_add(Address { parent, name, role }))
     }
 
     pub fn ids(&self) -> std::ops::Range<PlaceId> {
         0..self.list.len() as PlaceId
     }
 
+    /// The place of a name, which may have subscripts.
     pub fn find(&self, parent: PlaceId, name: &str, role: Role) -> Option<PlaceId> {
-        self.by_address.get(&Address { parent, name, role }).copied()
+        steps(name, role).try_fold(parent, |parent, (name, role)| {
+            self.by_address.get(&Address { parent, name, role }).copied()
+        })
+    }
+
+    /// The families around a name with subscripts, as far as the state has them, each with its start of the name.
+    pub fn families<'n>(&self, parent: PlaceId, name: &'n str) -> impl Iterator<Item = (PlaceId, &'n str)> {
+        let outer = steps(name, Role::Node).take_while(|&(_, role)| role == Role::Group);
+        outer.scan((parent, 0), move |(place, end), (part, role)| {
+            *place = self.find(*place, part, role)?;
+            *end += usize::from(name[*end..].starts_with('.')) + part.len();
+            Some((*place, name.get(..*end)?))
+        })
     }
 
     /// As [`Self::find`], if the state has anything there.
@@ -199,9 +228,28 @@ impl<'a> Places<'a> {
     }
 }
 
+/// The parts of a name with subscripts: `grid`, `[3]` and `north` for `grid[3].north`.
+pub(super) fn parts(name: &str) -> impl Iterator<Item = &str> {
+    steps(name, Role::Node).map(|(part, _)| part)
+}
+
+/// Those parts, of which the last has `role` and the others are families.
+fn steps(name: &str, role: Role) -> impl Iterator<Item = (&str, Role)> {
+    let mut rest = Some(name);
+    std::iter::from_fn(move || {
+        let name = rest.take()?;
+        let Some(last) = name.bytes().skip(1).position(|byte| matches!(byte, b'.' | b'[')) else {
+            return Some((name, role));
+        };
+        let (part, after) = name.split_at(last + 1);
+        rest = Some(after.strip_prefix('.').unwrap_or(after));
+        Some((part, Role::Group))
+    })
+}
+
 /// The path of a name within another path, to be shown.
 pub(super) fn longer_path(outer: &str, name: &str) -> Result<String, Error> {
-    let dot = if outer.is_empty() { "" } else { "." };
+    let dot = if outer.is_empty() || name.starts_with('[') { "" } else { "." };
     let parts = match LONGEST_PATH.checked_sub(outer.len() + dot.len()) {
         None if outer.ends_with('…') => [outer, "", "", ""],
         None => [outer, "", "", "…"],
@@ -226,6 +274,8 @@ impl<'a> Place<'a> {
             live: None,
             holder: None,
             instances: None,
+            successes: None,
+            choices: List::new(),
             flow: None,
             population: 0,
         }
@@ -233,6 +283,13 @@ impl<'a> Place<'a> {
 
     pub fn has_moved(&self) -> bool {
         self.address != self.origin
+    }
+
+    /// Whether it has anything that a model could take over or park.
+    pub fn has_state(&self) -> bool {
+        self.holder.is_some()
+            || !self.choices.is_empty()
+            || self.successes.is_some_and(|it| it.entry.is_worth_parking())
     }
 
     /// The record of its instances, and those.

@@ -8,10 +8,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::amount::Amount;
 use super::list::List;
 use crate::error::Error;
-use crate::graph::Kind;
+use crate::graph::{Kind, Node};
 use crate::handle::Instance;
+use crate::number::Real;
 use crate::options::Policy;
 use crate::state::State;
 
@@ -53,7 +55,7 @@ pub(super) struct Entry {
     pub name: Name,
     /// Pairs: a row, and the bits of the requests that wait there.
     pub requests: Column,
-    /// One for each row, if it holds anything.
+    /// One for each row, if it has a [`Store`].
     pub amounts: Column,
     pub body: Body,
 }
@@ -94,6 +96,43 @@ pub(super) enum Body {
     FormerInstances(Instances),
     /// Parked only: a node that is there for its path, as a gate's target or around parked members.
     Mention,
+    /// A plain pool whose amounts are the first words of [`Real::to_bits`].
+    RealPool {
+        played: bool,
+        set: Column,
+        /// The second words.
+        scales: Column,
+    },
+    /// Its amounts are indices into `keys`. A parked one has one key, and several may have one path.
+    Choice {
+        keys: List<Name>,
+    },
+    /// Its amounts are its counts of successes.
+    Action,
+}
+
+/// What a node keeps in each row. Only a node with the same store can take that over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Store {
+    /// The amount of a pool, delay or gate.
+    Resources,
+    Key,
+    Successes,
+}
+
+impl Store {
+    fn of_kind(kind: Kind) -> Option<Self> {
+        match kind {
+            Kind::Pool | Kind::Delay | Kind::Gate => Some(Self::Resources),
+            Kind::Choice => Some(Self::Key),
+            Kind::Action => Some(Self::Successes),
+            Kind::Source | Kind::Drain | Kind::Converter => None,
+        }
+    }
+
+    pub fn of(node: &Node) -> Option<Self> {
+        Self::of_kind(node.kind)
+    }
 }
 
 /// The instances of an instance pool: those of its first row, oldest first, then the next row's.
@@ -201,6 +240,27 @@ impl Entry {
     pub fn bare(parent: u32, name: Name, body: Body) -> Self {
         Self { parent, name, requests: List::new(), amounts: List::new(), body }
     }
+
+    pub fn amount(&self, row: usize) -> Amount {
+        match &self.body {
+            Body::RealPool { scales, .. } => {
+                Amount::Real(Real::from_bits((self.amounts[row] as u64, scales[row])))
+            }
+            _ => Amount::Whole(self.amounts[row]),
+        }
+    }
+
+    pub fn total(&self) -> Amount {
+        Amount::total((0..self.amounts.len()).map(|row| self.amount(row)))
+    }
+
+    /// Whether it has state to park. An action that has never succeeded is as good as new.
+    pub fn is_worth_parking(&self) -> bool {
+        match self.body {
+            Body::Action => self.amounts.iter().any(|&count| count != 0),
+            _ => self.body.has_amounts(),
+        }
+    }
 }
 
 impl Body {
@@ -210,14 +270,24 @@ impl Body {
             Self::Source => Kind::Source,
             Self::Drain => Kind::Drain,
             Self::Converter => Kind::Converter,
-            Self::Pool { .. } | Self::InstancePool(_) => Kind::Pool,
+            Self::Pool { .. } | Self::RealPool { .. } | Self::InstancePool(_) => Kind::Pool,
+            Self::Choice { .. } => Kind::Choice,
+            Self::Action => Kind::Action,
             Self::Delay { .. } => Kind::Delay,
             Self::Gate { .. } => Kind::Gate,
         })
     }
 
-    pub fn holds(&self) -> bool {
-        matches!(self.kind(), Some(Kind::Pool | Kind::Delay | Kind::Gate))
+    pub fn store(&self) -> Option<Store> {
+        self.kind().and_then(Store::of_kind)
+    }
+
+    /// For a plain pool that is not played, the rows in which the game has set it.
+    pub fn set_rows(&self) -> Option<&Column> {
+        match self {
+            Self::Pool { played: false, set } | Self::RealPool { played: false, set, .. } => Some(set),
+            _ => None,
+        }
     }
 
     pub fn instances(&self) -> Option<&Instances> {
@@ -228,7 +298,7 @@ impl Body {
     }
 
     pub fn has_amounts(&self) -> bool {
-        self.holds() || self.instances().is_some()
+        self.store().is_some() || self.instances().is_some()
     }
 
     pub fn try_clone(&self) -> Result<Self, Error> {
@@ -245,6 +315,11 @@ impl Body {
             Self::InstancePool(instances) => Self::InstancePool(instances.try_clone()?),
             Self::FormerInstances(instances) => Self::FormerInstances(instances.try_clone()?),
             Self::Mention => Self::Mention,
+            Self::RealPool { played, set, scales } => {
+                Self::RealPool { played: *played, set: set.try_clone()?, scales: scales.try_clone()? }
+            }
+            Self::Choice { keys } => Self::Choice { keys: keys.try_clone()? },
+            Self::Action => Self::Action,
         })
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::amount::Amount;
+
 /// What a load or reload changed. It shows as a line for each change.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report(pub(super) Vec<Change>);
@@ -10,7 +12,7 @@ pub struct Report(pub(super) Vec<Change>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {
     pub(super) path: String,
-    pub(super) amount: i64,
+    pub(super) amount: Amount,
     pub(super) instances: Option<u64>,
     pub(super) detail: Detail,
 }
@@ -22,7 +24,7 @@ pub enum ChangeKind {
     /// The node is new. The amount is what it starts with.
     Added,
     /// Something that cannot be parked is lost: a node that held nothing, waiting requests or deliveries,
-    /// a remainder, a gate's place in its circle, a debt, or what belonged to instances that have ended.
+    /// a remainder, a gate's place in its circle, a debt, what is cut from a real amount, or what belonged to instances that have ended.
     /// The amount is how much or how many, and 0 for a remainder or a place.
     Dropped,
     /// The node, instance or label has the state of another path. The amount is what a node holds.
@@ -33,11 +35,11 @@ pub enum ChangeKind {
     AboveMax,
     /// The pool keeps an amount that is below its `min`.
     BelowMin,
-    /// The node is gone or holds nothing now, and its state is parked. The amount is what it held.
+    /// The node is gone or holds nothing now, or a choice's row is gone, and its state is parked. The amount is what it held.
     Parked,
     /// The node has its parked state back. The amount is what came back.
     Returned,
-    /// The node has become another kind of pool, delay or gate. The amount is what it holds.
+    /// The node has become another kind of pool, delay or gate, or a pool has become real or whole. The amount is what it holds.
     Converted,
 }
 
@@ -50,12 +52,17 @@ pub(super) enum Detail {
     DroppedRemainder { target: Option<String> },
     DroppedCircle,
     DroppedDebt,
+    DroppedByCut,
+    AddedKey(String),
+    ParkedKey(String),
+    ReturnedKey(String),
+    DroppedKey(String),
     DroppedWithInstances,
     Renamed { from: String },
     Converted { from: Sort, to: Sort },
-    Retuned { from: i64 },
-    AboveMax { max: i64 },
-    BelowMin { min: i64 },
+    Retuned { from: Amount },
+    AboveMax { max: Amount },
+    BelowMin { min: Amount },
 }
 
 /// What an amount counts.
@@ -66,12 +73,14 @@ pub(super) enum Holding {
     Instances,
     Deliveries,
     Requests,
+    Successes,
 }
 
 /// The nodes that can take over one another's amounts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Sort {
     Pool,
+    RealPool,
     InstancePool,
     Delay,
     Gate,
@@ -93,13 +102,15 @@ impl Change {
     /// What happened.
     pub fn kind(&self) -> ChangeKind {
         match self.detail {
-            Detail::Added(_) => ChangeKind::Added,
-            Detail::Parked(_) => ChangeKind::Parked,
-            Detail::Returned(_) => ChangeKind::Returned,
+            Detail::Added(_) | Detail::AddedKey(_) => ChangeKind::Added,
+            Detail::Parked(_) | Detail::ParkedKey(_) => ChangeKind::Parked,
+            Detail::Returned(_) | Detail::ReturnedKey(_) => ChangeKind::Returned,
             Detail::Dropped(_)
             | Detail::DroppedRemainder { .. }
             | Detail::DroppedCircle
             | Detail::DroppedDebt
+            | Detail::DroppedByCut
+            | Detail::DroppedKey(_)
             | Detail::DroppedWithInstances => ChangeKind::Dropped,
             Detail::Converted { .. } => ChangeKind::Converted,
             Detail::BelowMin { .. } => ChangeKind::BelowMin,
@@ -125,8 +136,25 @@ impl Change {
 
     /// The amount that its kind describes. For a member of an instance pool it is the sum over the
     /// instances, or, if it is retuned or outside its bounds, that of the first instance concerned.
+    /// A real amount is cut, an action's is its count of successes, and a choice's is 0.
     pub fn amount(&self) -> i64 {
-        self.amount
+        self.amount.whole()
+    }
+
+    /// The same with its fraction, as the nearest finite number.
+    pub fn real_amount(&self) -> f64 {
+        self.amount.value().as_real()
+    }
+
+    /// The key that a choice starts with, or that is parked, brought back or dropped.
+    pub fn key(&self) -> Option<&str> {
+        match &self.detail {
+            Detail::AddedKey(key)
+            | Detail::ParkedKey(key)
+            | Detail::ReturnedKey(key)
+            | Detail::DroppedKey(key) => Some(key),
+            _ => None,
+        }
     }
 
     /// How many instances it concerns, if the node is a member of an instance pool.
@@ -161,6 +189,13 @@ impl fmt::Display for Change {
             }
             Detail::DroppedCircle => write!(out, "dropped the place of `{path}` in its circle"),
             Detail::DroppedDebt => write!(out, "dropped {amount} of `{path}`, which cannot hold less than 0"),
+            Detail::DroppedByCut => {
+                write!(out, "dropped {amount} of `{path}`, which holds only whole numbers of 64 bits")
+            }
+            Detail::AddedKey(key) => write!(out, "added `{path}`, which holds `{key}`"),
+            Detail::ParkedKey(key) => write!(out, "parked `{path}`, which held `{key}`"),
+            Detail::ReturnedKey(key) => write!(out, "brought back `{path}`, with `{key}`"),
+            Detail::DroppedKey(key) => write!(out, "dropped the parked key `{key}` of `{path}`"),
             Detail::DroppedWithInstances => {
                 write!(out, "dropped {amount} of `{path}`, whose instances have ended")
             }
@@ -175,12 +210,12 @@ impl fmt::Display for Change {
 
 /// Ends a line about a member of an instance pool.
 pub(super) fn write_instances(count: Option<u64>, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-    count.map_or(Ok(()), |count| write!(out, " (in {})", Holding::Instances.of(count as i64)))
+    count.map_or(Ok(()), |count| write!(out, " (in {})", Holding::Instances.of(Amount::Whole(count as i64))))
 }
 
 impl Holding {
-    pub fn of(self, amount: i64) -> impl fmt::Display {
-        let unit = match (self, amount) {
+    pub fn of(self, amount: Amount) -> impl fmt::Display {
+        let unit = match (self, amount.whole()) {
             (Self::Nothing | Self::Resources, _) => "",
             (Self::Instances, 1) => " instance",
             (Self::Instances, _) => " instances",
@@ -188,6 +223,8 @@ impl Holding {
             (Self::Deliveries, _) => " waiting deliveries",
             (Self::Requests, 1) => " waiting request",
             (Self::Requests, _) => " waiting requests",
+            (Self::Successes, 1) => " success",
+            (Self::Successes, _) => " successes",
         };
         fmt::from_fn(move |out| write!(out, "{amount}{unit}"))
     }
@@ -197,14 +234,10 @@ impl fmt::Display for Sort {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
             Self::Pool => "a pool",
+            Self::RealPool => "a real pool",
             Self::InstancePool => "an instance pool",
             Self::Delay => "a delay",
             Self::Gate => "a gate",
         })
     }
-}
-
-/// The sum of amounts, or the nearest in range.
-pub(super) fn total(amounts: impl Iterator<Item = i64>) -> i64 {
-    amounts.map(i128::from).sum::<i128>().clamp(i64::MIN.into(), i64::MAX.into()) as i64
 }

@@ -15,9 +15,10 @@ pub(super) const DELIVERY: i64 = 4;
 pub(super) fn flags(model: &Compiled, node: NodeId) -> impl Iterator<Item = (i64, Flag)> + use<> {
     let (layout, actor) = (&model.layout, model.wiring.actor_of[node]);
     let delivery = model.wiring.actors[actor].delivery.map(|delivery| layout.requested[delivery]);
+    let can_wait = model.graph.can_be_asked(node);
     [(ASKED, Some(layout.requested[actor])), (ACTIVATED, layout.activated[actor]), (DELIVERY, delivery)]
         .into_iter()
-        .filter_map(|(request, flag)| Some((request, flag?)))
+        .filter_map(move |(request, flag)| Some((request, flag.filter(|_| can_wait)?)))
 }
 
 /// Those that wait in at least one of the node's rows.

@@ -9,6 +9,7 @@ use super::snapshot::{TableView, View, Word};
 use crate::compile::{Compiled, TableLayout};
 use crate::eval::CARRY_UNITS;
 use crate::graph::{Kind, NodeId, TableId};
+use crate::number::Real;
 
 fn require(holds: bool) -> Option<()> {
     holds.then_some(())
@@ -41,7 +42,7 @@ fn check_flows_and_flags(model: &Compiled, id: TableId, table: TableView<'_>) ->
     // The top level's flags are whole bytes, which a step may take for 0 or 1.
     let stray = if id == TableId::TOP { !1 } else { 0 };
     require((0..layout.flag_columns).all(|column| stray == 0 || table.flag_column(column)[0] & stray == 0))?;
-    require(layout.woken.iter().all(|flag| {
+    require(layout.woken.iter().chain(&layout.never_set).all(|flag| {
         table.flag_column(flag.column as usize).iter().fold(0, |bits, byte| bits | byte) & flag.mask == 0
     }))
 }
@@ -56,6 +57,11 @@ fn check_node(model: &Compiled, table: TableView<'_>, id: NodeId) -> Option<()> 
                 && [columns.amount, given, served].into_iter().all(|column| within(column, i64::MAX))
         }
         Kind::Gate | Kind::Delay => within(columns.amount, i64::MAX),
+        Kind::Choice => within(columns.amount, node.keys.as_ref().map_or(0, |keys| keys.len() as i64 - 1)),
+        Kind::Pool if node.is_real() => {
+            let mut words = cells(table.column(columns.amount)).zip(cells(table.column(columns.scale())));
+            words.all(|(first, scale)| Real::has_bits((first as u64, scale)))
+        }
         _ => true,
     })
 }

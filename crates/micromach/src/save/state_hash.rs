@@ -8,7 +8,7 @@ use super::portable::Clock;
 use super::requests;
 use crate::compile::{Compiled, TableLayout};
 use crate::graph::{Kind, NodeId};
-use crate::hash::{chain, mix};
+use crate::hash::{PathHash, chain, mix};
 use crate::state::{Batch, State};
 
 /// What each of a node's series of numbers is called in the hash. A request is called by its bit.
@@ -18,6 +18,9 @@ const LAST_NUMBER: u64 = 8;
 const LAST_SERIAL: u64 = 9;
 const SERIAL: u64 = 10;
 const NUMBER: u64 = 11;
+const SCALE: u64 = 12;
+const KEY: u64 = 13;
+const SUCCESSES: u64 = 14;
 /// Plus the wait.
 const TRANSIT: u64 = 16;
 /// What sets each number of a series apart from the one before it.
@@ -42,11 +45,23 @@ fn node_terms(model: &Compiled, state: &State, id: NodeId) -> u64 {
         let numbers = bytes.map(|byte| i64::from(byte & flag.mask != 0));
         sum = sum.wrapping_add(terms(chain(node.handle, bit as u64), numbers));
     }
+    // A key stays the same wherever its row stands.
+    if let Some(keys) = &node.keys {
+        let places = rows.column(columns.amount).iter();
+        let hashes = places.map(|&place| PathHash::EMPTY.then(&keys[place as usize]).handle() as i64);
+        return terms(chain(node.handle, KEY), hashes);
+    }
     let mut add = |series, numbers: &[i64]| {
         sum = sum.wrapping_add(terms(chain(node.handle, series), numbers.iter().copied()));
     };
     if node.holds() {
         add(AMOUNT, rows.column(columns.amount));
+    }
+    if node.is_real() {
+        add(SCALE, rows.column(columns.scale()));
+    }
+    if node.kind == Kind::Action {
+        add(SUCCESSES, rows.column(columns.successes()));
     }
     if node.kind == Kind::Gate && !node.random {
         PLACE.into_iter().zip(place(columns)).for_each(|(series, column)| add(series, rows.column(column)));

@@ -7,6 +7,7 @@ use super::portable::{
 use super::requests::{ACTIVATED, ASKED, DELIVERY};
 use crate::error::Error;
 use crate::eval::CARRY_UNITS;
+use crate::number::Real;
 
 const IMPOSSIBLE_KEYS: &str = "the keys of its instance pools are impossible";
 
@@ -54,7 +55,8 @@ fn check_parked(parked: &[ParkedEntry]) -> Result<(), Error> {
         parked.iter().zip(pools_around(entries.iter().copied())?.iter())
     {
         let valid = entry.requests.is_empty()
-            && (entry.body.kind().is_none() || entry.body.holds())
+            && (entry.body.kind().is_none() || entry.body.store().is_some())
+            && !matches!(&entry.body, Body::Choice { keys } if keys.len() != 1)
             && (owners.is_empty() || (pool != TOP && entry.body.has_amounts()));
         require(valid, "what is parked is impossible")?;
         check_entry(entry, if pool == TOP { 1 } else { owners.len() }, pool != TOP, parked.len())?;
@@ -67,8 +69,10 @@ fn check_entry(entry: &Entry, rows: usize, in_pool: bool, tree_size: usize) -> R
     require(entry.amounts.len() == amounts, "a node has not one amount for each instance")?;
     check_requests(entry, rows)?;
     match &entry.body {
-        Body::Pool { set, .. } => {
-            require(set.iter().all(|&row| is_below(row, rows)), "a pool is set in an instance that it lacks")
+        Body::Pool { set, .. } => check_set(set, rows),
+        Body::RealPool { set, scales, .. } => check_set(set, rows).and(check_reals(&entry.amounts, scales)),
+        Body::Choice { keys } => {
+            require(entry.amounts.iter().all(|&key| is_below(key, keys.len())), "a choice has no key")
         }
         Body::Delay { transit } => check_delay(&entry.amounts, transit),
         Body::Gate { targets, places } => check_gate(&entry.amounts, targets, places, tree_size),
@@ -77,6 +81,15 @@ fn check_entry(entry: &Entry, rows: usize, in_pool: bool, tree_size: usize) -> R
         }
         _ => Ok(()),
     }
+}
+
+fn check_set(set: &[i64], rows: usize) -> Result<(), Error> {
+    require(set.iter().all(|&row| is_below(row, rows)), "a pool is set in an instance that it lacks")
+}
+
+fn check_reals(amounts: &[i64], scales: &[i64]) -> Result<(), Error> {
+    let valid = amounts.iter().zip(scales).all(|(&first, &scale)| Real::has_bits((first as u64, scale)));
+    require(valid && scales.len() == amounts.len(), "a real amount is no number")
 }
 
 fn check_requests(entry: &Entry, rows: usize) -> Result<(), Error> {
