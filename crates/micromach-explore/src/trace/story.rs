@@ -121,7 +121,7 @@ pub(super) fn values_read(world: &World, expr: ExprId, row: Row) -> Vec<(String,
                 Some(name) => (Named::Let(id), graph.lets[id].scope, name),
                 None => continue,
             },
-            Expr::Sum { .. } => continue,
+            Expr::Fold { .. } => continue,
             operator => {
                 pending.extend(operator.operands().rev());
                 continue;

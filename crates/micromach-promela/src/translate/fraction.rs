@@ -68,6 +68,7 @@ impl Fraction {
             Binary::Max => Self { above: left.max(right), below },
             Binary::Multiply => self.times(other),
             Binary::Divide => self.times(&other.inverse()),
+            Binary::Mod => return Err(Obstacle::Inexact),
             Binary::Power => return self.power(other),
             Binary::Less => left.below(right).into(),
             Binary::LessOrEqual => left.at_most(right).into(),

@@ -187,7 +187,8 @@ impl<'a> Reader<'a> {
             Expr::And(left, right) => self.value(left)?.above.and(&self.value(right)?.above),
             Expr::Or(left, right) => self.value(left)?.above.or(&self.value(right)?.above),
             Expr::Between(..) | Expr::Chance(_) | Expr::Roll(..) => self.draw(graph.exprs[expr])?,
-            Expr::Sum { .. } => return Err(Obstacle::InstancePool),
+            Expr::Fold { .. } | Expr::Row(_) | Expr::Inside(..) => return Err(Obstacle::InstancePool),
+            Expr::Now | Expr::Lookup(..) | Expr::Local(_) | Expr::Bind(..) => return Err(Obstacle::Inexact),
             Expr::Whole(_) | Expr::Constant(_) => unreachable!("constants are done"),
         };
         Ok(whole.into())
