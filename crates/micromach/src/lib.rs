@@ -47,6 +47,7 @@ mod program;
 mod reference;
 mod refusal;
 mod save;
+mod sheet;
 mod source;
 mod state;
 mod syntax;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const ORDER: &str = "hash handle error memory options number graph source diagnostic syntax model compile state \
-    draw events eval refusal turnover reference ir exec program inspect save world tooling";
+const ORDER: &str = "hash handle error memory options number graph source diagnostic sheet syntax model compile \
+    state draw events eval refusal turnover reference ir exec program inspect save world tooling";
 
 #[test]
 fn no_module_names_a_later_one() {

@@ -65,6 +65,8 @@ codes! {
     MoveCycle "E046"
     MovedToNothing "E047"
     MoveAcrossPool "E048"
+    NotATable "E080"
+    RepeatedColumn "E081"
 
     MoreWarnings "W000"
     IgnoredModifier "W001"
