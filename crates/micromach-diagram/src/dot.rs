@@ -67,6 +67,8 @@ fn attributes(symbol: &Symbol) -> String {
     let (shape, sign) = match symbol.shape {
         Shape::Pool => ("circle", symbol.amount.as_str()),
         Shape::Delay => ("circle", "⧗"),
+        Shape::Choice => ("hexagon", symbol.amount.as_str()),
+        Shape::Action => ("box, style=rounded", "▶"),
         Shape::Source => ("triangle", ""),
         Shape::Drain => ("invtriangle", ""),
         Shape::Gate => ("diamond", if symbol.random { "⚄" } else { "" }),

@@ -44,6 +44,8 @@ pub enum Shape {
     Gate,
     Converter,
     Delay,
+    Choice,
+    Action,
     /// A `let` from which a condition starts.
     Register,
     /// A box with its name inside.
@@ -127,6 +129,8 @@ impl Symbol {
             Shape::Drain => (RADIUS - below) * 0.54,
             Shape::Gate => RADIUS - below.abs(),
             Shape::Converter | Shape::Register => RADIUS - 4.0,
+            Shape::Choice => RADIUS - below.abs() * 0.58,
+            Shape::Action => RADIUS,
             Shape::State => self.outline().width / 2.0,
         }
     }

@@ -88,6 +88,8 @@ fn symbol(graph: &Graph, node: &graph::Node) -> Symbol {
         Kind::Gate => (Shape::Gate, "gate"),
         Kind::Converter => (Shape::Converter, "converter"),
         Kind::Delay => (Shape::Delay, "delay"),
+        Kind::Choice => (Shape::Choice, "choice"),
+        Kind::Action => (Shape::Action, "action"),
     };
     // What a kind always does is not marked.
     let pushes = node.pushes && node.kind != Kind::Source;

@@ -197,10 +197,14 @@ fn arrowhead(out: &mut Formatter<'_>, from: Point, tip: Point) -> fmt::Result {
 fn sign(out: &mut Formatter<'_>, symbol: &Symbol) -> fmt::Result {
     const CIRCLE: &str = "M-21 0a21 21 0 1 0 42 0a21 21 0 1 0-42 0Z";
     const INNER_CIRCLE: &str = "M-17.5 0a17.5 17.5 0 1 0 35 0a17.5 17.5 0 1 0-35 0Z";
+    const BUTTON: &str = "M-13-18H13q8 0 8 8V10q0 8-8 8H-13q-8 0-8-8V-10q0-8 8-8Z";
+    const INNER_BUTTON: &str = "M-12.5-14.5H12.5q5 0 5 5V9.5q0 5-5 5H-12.5q-5 0-5-5V-9.5q0-5 5-5Z";
     const DIE: &str = "M-6-6H6V6H-6ZM-3.6-3h1.2M-.6 0h1.2M2.4 3h1.2";
     let (outline, inner, detail) = match symbol.shape {
         Shape::Pool => (CIRCLE, INNER_CIRCLE, ""),
         Shape::Delay => (CIRCLE, INNER_CIRCLE, "M-7-10H7L-7 10H7Z"),
+        Shape::Choice => ("M-21 0L-10.5-18H10.5L21 0L10.5 18H-10.5Z", "", ""),
+        Shape::Action => (BUTTON, INNER_BUTTON, "M2-10L-6 2H0L-2 10L6-2H0Z"),
         Shape::Source => ("M0-21L21 18H-21Z", "M0-13.5L15 14.5H-15Z", ""),
         Shape::Drain => ("M0 21L21-18H-21Z", "M0 13.5L15-14.5H-15Z", ""),
         Shape::Gate => {

@@ -56,7 +56,7 @@ impl Skin {
             let (table, layer) = skin.layer(reference);
             let expression = match graph.exprs.all()[probe] {
                 _ if table == TableId::TOP => probe,
-                Expr::Sum { over, body, .. } if over == table => body,
+                Expr::Fold { over, body, .. } if over == table => body,
                 _ => bail!("{}: it reads the instances of another pool, which needs `sum`", reference.place),
             };
             layer.expressions.push((reference.text.clone(), expression));
