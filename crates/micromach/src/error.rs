@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::handle::{Instance, Node};
+use crate::number::BigNumber;
 
 /// The format in which saves are written, and the newest that can be read. It rises only if an older library
 /// would misread a save: a section that one may skip needs no new version.
@@ -46,7 +47,9 @@ pub enum Error {
     NotPool(Node),
     /// The call needs an instance pool.
     NotInstancePool(Node),
-    /// The amount would lie outside the pool's bounds.
+    /// The call needs a choice.
+    NotChoice(Node),
+    /// The amount would lie outside the bounds of a pool that is not real.
     OutOfBounds {
         /// The pool.
         pool: Node,
@@ -56,6 +59,15 @@ pub enum Error {
         min: i64,
         /// The pool's `max` at present.
         max: i64,
+    },
+    /// The amount would lie outside a real pool's bounds.
+    RealOutOfBounds {
+        /// The pool.
+        pool: Node,
+        /// The bound that it would pass. Where the sum is too large for any number, it is the amount at present.
+        bound: BigNumber,
+        /// Whether it would lie above that, and not below.
+        is_above: bool,
     },
     /// The state would need more than the memory budget.
     OverBudget {
@@ -121,6 +133,15 @@ impl Error {
             }
             Self::NotPool(node) => write!(out, "{} is not a pool", name(node)),
             Self::NotInstancePool(node) => write!(out, "{} is not an instance pool", name(node)),
+            Self::NotChoice(node) => write!(out, "{} is not a choice", name(node)),
+            Self::RealOutOfBounds { pool, bound, is_above } => {
+                write!(
+                    out,
+                    "{} cannot hold {} than {bound}",
+                    name(pool),
+                    if is_above { "more" } else { "less" }
+                )
+            }
             Self::OutOfBounds { pool, amount, min, .. } if amount < min => {
                 write!(out, "{} cannot hold {amount}: its min is {min}", name(pool))
             }

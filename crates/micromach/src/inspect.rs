@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::error::{Error, write_handle};
-use crate::graph::{self, Assertion, Command, Graph, Kind, Named, ScopeId, Span, TableId, When};
+use crate::graph::{self, Assertion, Command, Family, Graph, Kind, Named, ScopeId, Span, TableId, When};
 use crate::handle::Node;
 use crate::program::Program;
 use crate::refusal::Refusal;
@@ -32,6 +32,30 @@ pub struct NodeInfo<'a> {
     named: Named,
 }
 
+/// A parameter of an action.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Parameter<'a> {
+    /// Its name.
+    pub name: &'a str,
+    /// What its [`Argument`](crate::Argument) may be.
+    pub domain: Domain,
+}
+
+/// What an argument may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Domain {
+    /// A whole number between two bounds.
+    Whole {
+        /// The least.
+        min: i64,
+        /// The greatest.
+        max: i64,
+    },
+    /// An instance of this pool.
+    Instance(Node),
+}
+
 /// An assertion or an `end`.
 #[derive(Clone, Copy, Debug)]
 pub struct AssertionInfo<'a> {
@@ -58,9 +82,22 @@ impl Program {
         graph
             .nodes
             .ids()
+            // The drain of a timer has no name.
+            .filter(|&id| !graph.nodes[id].name.is_empty())
             .map(Named::Node)
             .chain(lets.map(Named::Let))
             .map(|named| NodeInfo { program: self, named })
+    }
+
+    /// The paths of a family's members in the order of the text, such as `stock.iron` or `cell[3]`.
+    /// `None` if the model has no such family. Showing them does not allocate.
+    pub fn members(&self, family: Node) -> Option<impl ExactSizeIterator<Item = impl fmt::Display>> {
+        let (graph, family) = (&self.compiled().graph, self.family(family)?);
+        Some(family.members.iter().map(move |name| Path { graph, scope: family.scope, name }))
+    }
+
+    fn family(&self, node: Node) -> Option<&Family> {
+        self.compiled().graph.families.iter().find(|family| family.handle == node.0)
     }
 
     /// The assertion of an [`EventKind::AssertionFailed`](crate::EventKind::AssertionFailed).
@@ -91,7 +128,16 @@ impl Program {
 
     /// An error in words, with the paths of the nodes concerned. Showing it does not allocate.
     pub fn explain(&self, error: Error) -> impl fmt::Display {
-        fmt::from_fn(move |out| error.write(out, &|node, out| self.write_name(node, out)))
+        let graph = &self.compiled().graph;
+        fmt::from_fn(move |out| {
+            if let Error::UnknownNode(node) = error
+                && let Some(Family { scope, name, .. }) = self.family(node)
+            {
+                let path = Path { graph, scope: *scope, name };
+                return write!(out, "`{path}` is a family: name one of its members");
+            }
+            error.write(out, &|node, out| self.write_name(node, out))
+        })
     }
 
     /// A refusal in words, such as "`gold` lacks 5". Showing it does not allocate.
@@ -206,6 +252,29 @@ impl<'a> NodeInfo<'a> {
     /// Whether it is a `random gate`.
     pub fn is_random(&self) -> bool {
         self.declared().is_some_and(|node| node.random)
+    }
+
+    /// Whether it is a `real pool`.
+    pub fn is_real(&self) -> bool {
+        self.declared().is_some_and(graph::Node::is_real)
+    }
+
+    /// A choice's keys, in the order of its table. Other nodes have none.
+    pub fn keys(&self) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
+        self.declared().and_then(|node| node.keys.as_deref()).unwrap_or_default().iter().map(|key| &**key)
+    }
+
+    /// An action's parameters, in order. Other nodes have none.
+    pub fn parameters(&self) -> impl ExactSizeIterator<Item = Parameter<'a>> + use<'a> {
+        let graph = self.graph();
+        let action = self.declared().and_then(|node| node.action);
+        action.map_or(&[][..], |id| &graph.actions[id].parameters).iter().map(|parameter| Parameter {
+            name: &graph.locals[parameter.local].name,
+            domain: match parameter.domain {
+                graph::Domain::Whole(min, max) => Domain::Whole { min, max },
+                graph::Domain::Instance(pool) => Domain::Instance(Node(graph.nodes[pool.node].handle)),
+            },
+        })
     }
 
     /// Its units, as written.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const ORDER: &str = "hash handle error memory options number graph source diagnostic syntax model compile state \
+const ORDER: &str = "hash handle number error memory options graph source diagnostic syntax model compile state \
     draw events eval refusal turnover reference ir exec program inspect save world tooling";
 
 #[test]

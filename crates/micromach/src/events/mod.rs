@@ -43,14 +43,15 @@ impl Event {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EventKind {
-    /// A watched value changed.
+    /// A watched value changed. The two whole parts are equal if only a real pool's fraction changed, or if both are out of
+    /// range; [`World::get_big`](crate::World::get_big) then gives the value.
     Changed {
         /// The value before.
         old: i64,
         /// The value now.
         new: i64,
     },
-    /// A watched node was active and, if it has flows, moved something.
+    /// A watched node was active and, if it has flows, moved something; or a watched action succeeded.
     Acted,
     /// An instance began.
     Began,

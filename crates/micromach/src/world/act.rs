@@ -5,16 +5,21 @@ use crate::compile::ActorId;
 use crate::error::Error;
 use crate::graph::{Named, NodeId, When};
 use crate::handle::{Node, Target};
-use crate::number::narrow;
+use crate::number::{BigNumber, Real, Value, narrow};
 use crate::state::Row;
 
 impl World {
     /// Asks a `user` node to act in the next step.
     ///
     /// # Errors
-    /// [`Error::NotUser`].
+    /// [`Error::NotUser`], and [`Error::ArgumentCount`] for an action with parameters, which can only be fired.
     pub fn activate(&mut self, target: impl Into<Target>) -> Result<(), Error> {
-        let (actor, row) = self.resolve_user(target.into())?;
+        let target = target.into();
+        let (actor, row) = self.resolve_user(target)?;
+        let expected = self.program.node(target.node).map_or(0, |node| node.parameters().len());
+        if expected > 0 {
+            return Err(Error::ArgumentCount { node: target.node, expected });
+        }
         self.activate_actor(actor, row);
         Ok(())
     }
@@ -31,13 +36,23 @@ impl World {
     /// A pool that the game has set or added to is no tuning pool: it keeps its amount when its `at` changes.
     ///
     /// # Errors
-    /// [`Error::NotPool`], [`Error::OutOfBounds`] and [`Error::OverBudget`]; nothing has then changed.
+    /// [`Error::NotPool`], [`Error::OutOfBounds`] or [`Error::RealOutOfBounds`], and [`Error::OverBudget`].
+    /// Nothing has then changed.
     pub fn set(&mut self, target: impl Into<Target>, amount: i64) -> Result<(), Error> {
         let (pool, row) = self.resolve_pool(target.into())?;
-        if amount != self.state.amount(self.program.compiled(), pool, row) {
-            self.check_bounds(pool, row, amount.into(), true, true)?;
+        match self.program.compiled().graph.nodes[pool].real_min {
+            Some(min) => self.set_real(pool, row, min, BigNumber::from(amount).0),
+            None => self.set_whole(pool, row, amount.into()),
         }
-        self.put(pool, row, amount)
+    }
+
+    /// [`World::set`], with the fraction and the size that a real pool may hold. Any other pool gets the whole part.
+    pub fn set_big(&mut self, target: impl Into<Target>, amount: BigNumber) -> Result<(), Error> {
+        let (pool, row) = self.resolve_pool(target.into())?;
+        match self.program.compiled().graph.nodes[pool].real_min {
+            Some(min) => self.set_real(pool, row, min, amount.0),
+            None => self.set_whole(pool, row, Value::from(amount.0).cut_wide()),
+        }
     }
 
     /// Adds to a pool's amount, or takes from it. A pool that lies outside its bounds may move towards them.
@@ -46,13 +61,85 @@ impl World {
     /// As [`World::set`].
     pub fn add(&mut self, target: impl Into<Target>, change: i64) -> Result<(), Error> {
         let (pool, row) = self.resolve_pool(target.into())?;
-        let amount = self.changed(pool, row, change)?;
-        self.put(pool, row, amount)
+        match self.program.compiled().graph.nodes[pool].real_min {
+            Some(min) => self.add_real(pool, row, min, change.into()),
+            None => self.put(pool, row, self.changed(pool, row, change.into())?),
+        }
+    }
+
+    /// [`World::add`], with the fraction and the size that a real pool may hold. Any other pool gets the whole part.
+    pub fn add_big(&mut self, target: impl Into<Target>, change: BigNumber) -> Result<(), Error> {
+        let (pool, row) = self.resolve_pool(target.into())?;
+        match self.program.compiled().graph.nodes[pool].real_min {
+            Some(min) => self.add_real(pool, row, min, change),
+            None => self.put(pool, row, self.changed(pool, row, Value::from(change.0).cut_wide())?),
+        }
+    }
+
+    fn set_whole(&mut self, pool: NodeId, row: Row, amount: i128) -> Result<(), Error> {
+        if amount != i128::from(self.state.amount(self.program.compiled(), pool, row)) {
+            self.check_bounds(pool, row, amount, true, true)?;
+        }
+        self.put(pool, row, amount as i64)
+    }
+
+    fn set_real(&mut self, pool: NodeId, row: Row, min: Real, amount: Real) -> Result<(), Error> {
+        if amount != self.state.real(self.program.compiled(), pool, row) {
+            if amount.compare(min).is_lt() {
+                return Err(self.beyond(pool, min, false));
+            }
+            if let Some(max) = self.real_max(pool, row).filter(|&max| amount.compare(max).is_gt()) {
+                return Err(self.beyond(pool, max, true));
+            }
+        }
+        self.put_real(pool, row, amount);
+        Ok(())
+    }
+
+    fn add_real(&mut self, pool: NodeId, row: Row, min: Real, change: BigNumber) -> Result<(), Error> {
+        let old = self.state.real(self.program.compiled(), pool, row);
+        let rises = change.0.sign().is_gt();
+        let bound =
+            if rises { self.real_max(pool, row) } else { Some(min).filter(|_| change.0.sign().is_lt()) };
+        let mut new = old.add(change.0).ok_or(self.beyond(pool, old, rises))?;
+        if let Some(bound) = bound {
+            let order = bound.subtract(old).map_or(change.0.sign(), |left| left.compare(change.0));
+            if order.is_eq() {
+                new = bound;
+            } else if order != change.0.sign() {
+                return Err(self.beyond(pool, bound, rises));
+            }
+        }
+        self.put_real(pool, row, new);
+        Ok(())
+    }
+
+    fn beyond(&self, pool: NodeId, bound: Real, is_above: bool) -> Error {
+        let pool = Node(self.program.compiled().graph.nodes[pool].handle);
+        Error::RealOutOfBounds { pool, bound: BigNumber(bound), is_above }
+    }
+
+    fn put_real(&mut self, pool: NodeId, row: Row, amount: Real) {
+        let model = self.program.compiled();
+        self.state.set_real(model, pool, row, amount);
+        self.engine.touch(row.table, model.layout.nodes[pool].scale());
+        self.note_setting(pool, row);
+        self.report_changes_of(pool);
+        self.check_ends();
+    }
+
+    #[inline]
+    fn note_setting(&mut self, pool: NodeId, row: Row) {
+        let layout = &self.program.compiled().layout;
+        self.engine.touch(row.table, layout.nodes[pool].amount);
+        if let Some(history) = layout.history[pool] {
+            self.state.tables[row.table].remember(history.set, row.index);
+        }
     }
 
     /// A pool's amount after a change that its bounds allow.
-    pub(super) fn changed(&self, pool: NodeId, row: Row, change: i64) -> Result<i64, Error> {
-        let amount = i128::from(self.state.amount(self.program.compiled(), pool, row)) + i128::from(change);
+    pub(super) fn changed(&self, pool: NodeId, row: Row, change: i128) -> Result<i64, Error> {
+        let amount = i128::from(self.state.amount(self.program.compiled(), pool, row)).saturating_add(change);
         self.check_bounds(pool, row, amount, change < 0, change > 0).map(|()| amount as i64)
     }
 
@@ -78,10 +165,7 @@ impl World {
             Some(table) => self.resize_pool(table, row, amount - self.state.amount(model, pool, row)),
             None => {
                 *self.state.cell_mut(row, model.layout.nodes[pool].amount) = amount;
-                self.engine.touch(row.table, model.layout.nodes[pool].amount);
-                if let Some(history) = model.layout.history[pool] {
-                    self.state.tables[row.table].remember(history.set, row.index);
-                }
+                self.note_setting(pool, row);
                 Ok(())
             }
         };

@@ -11,6 +11,7 @@ mod poll;
 mod reference;
 mod saves;
 mod scratch;
+mod seen;
 mod snapshots;
 mod step;
 mod watch;

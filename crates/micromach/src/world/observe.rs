@@ -6,11 +6,11 @@ use crate::error::Error;
 use crate::graph::{Kind, Named, NodeId, TableId};
 use crate::handle::{Instance, Node, Target};
 use crate::hash::PathHash;
-use crate::number::Faults;
+use crate::number::{BigNumber, Faults, Real};
 use crate::state::Row;
 
 impl World {
-    /// The value of a node, or the whole part of a `let`.
+    /// The value of a node, or the whole part of a real pool or `let`. That of a choice is its row's place, from 0.
     ///
     /// # Errors
     /// [`Error::UnknownNode`], [`Error::UnknownInstance`] and [`Error::NeedsInstance`], as every
@@ -30,11 +30,44 @@ impl World {
         Ok(self.reported(value.to_f64()))
     }
 
-    /// A pool's `max` at present, if it has one.
+    /// The value of a node or `let`, however large. A whole number keeps 53 significant bits.
+    pub fn get_big(&self, target: impl Into<Target>) -> Result<BigNumber, Error> {
+        let (named, row) = self.resolve(target.into())?;
+        let value = self.eval(|eval| eval.named(named, row));
+        Ok(BigNumber(self.reported((value.to_inexact(), value.faults))))
+    }
+
+    /// The key of the row that a choice holds. Only an action changes it.
+    ///
+    /// # Errors
+    /// [`Error::NotChoice`].
+    pub fn choice(&self, target: impl Into<Target>) -> Result<&str, Error> {
+        let (model, target) = (self.program.compiled(), target.into());
+        if let (Named::Node(id), row) = self.resolve(target)?
+            && let Some(keys) = &model.graph.nodes[id].keys
+        {
+            return Ok(&keys[self.state.amount(model, id, row) as usize]);
+        }
+        Err(Error::NotChoice(target.node))
+    }
+
+    /// The whole part of a pool's `max` at present, if it has one.
     pub fn capacity(&self, target: impl Into<Target>) -> Result<Option<i64>, Error> {
         let (pool, row) = self.resolve_pool(target.into())?;
         let max = self.program.compiled().graph.nodes[pool].max;
         Ok(max.map(|max| self.reported(self.eval(|eval| eval.whole(max, row)))))
+    }
+
+    /// [`World::capacity`], with the fraction and the size that a real pool's may have.
+    pub fn capacity_big(&self, target: impl Into<Target>) -> Result<Option<BigNumber>, Error> {
+        let (pool, row) = self.resolve_pool(target.into())?;
+        Ok(self.real_max(pool, row).map(BigNumber))
+    }
+
+    pub(super) fn real_max(&self, pool: NodeId, row: Row) -> Option<Real> {
+        let max = self.program.compiled().graph.nodes[pool].max?;
+        let max = self.eval(|eval| eval.bound(pool, max, row));
+        Some(self.reported((max.to_inexact(), max.faults)))
     }
 
     /// Writes one member of every instance, in the order of [`World::instances`], and gives how many
@@ -77,18 +110,25 @@ impl World {
     }
 
     /// Finds a path that may name instances by their numbers, such as `towers[2].sell`. A path that
-    /// ends in a number, `towers[2]`, gives the pool with that instance.
+    /// ends in a number, `towers[2]`, gives the pool with that instance. A family's subscripts are
+    /// written alike: `cell[3]`, or `camps[3][2]` for instance 2 of the pool `camps[3]`.
     ///
     /// # Errors
     /// [`Error::UnknownNode`] and [`Error::UnknownNumber`].
     pub fn locate(&self, path: &str) -> Result<Target, Error> {
         let (mut hash, mut instance, mut rest) = (PathHash::EMPTY, None, path);
+        let unknown = Error::UnknownNode(Node::from_path(path));
         while let Some((names, after)) = rest.split_once('[') {
             hash = hash.then(names);
-            let numbered =
-                after.split_once(']').and_then(|(number, after)| Some((number.parse().ok()?, after)));
-            let (number, after) = numbered.ok_or(Error::UnknownNode(Node::from_path(path)))?;
-            instance = Some(self.numbered(Target { node: Node(hash.handle()), instance }, number)?);
+            let (number, after) = after.split_once(']').ok_or(unknown)?;
+            let node = Node(hash.handle());
+            // A family's own name is no node, so a number after a node can only be an instance's.
+            if self.named(node).is_ok() {
+                let number = number.parse().map_err(|_| unknown)?;
+                instance = Some(self.numbered(Target { node, instance }, number)?);
+            } else {
+                hash = hash.then("[").then(number).then("]");
+            }
             rest = after;
         }
         let node = Node(hash.then(rest).handle());

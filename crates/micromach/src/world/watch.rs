@@ -4,6 +4,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 
 use super::World;
+use super::seen::Seen;
 use super::watch_inputs::inputs;
 use crate::compile::{Compiled, TableLayout};
 use crate::error::Error;
@@ -21,7 +22,7 @@ struct Watch {
     handle: Node,
     named: Named,
     table: TableId,
-    /// Its column among the table's last seen values.
+    /// Its pair of columns among the table's last seen values.
     column: usize,
     /// The last serial whose first value has been seen.
     newest: u64,
@@ -35,7 +36,7 @@ struct Dormant {
 }
 
 /// The values that the game heard last, sorted by their instances.
-type Told = Vec<(Option<Instance>, i64)>;
+type Told = Vec<(Option<Instance>, Seen)>;
 
 /// How far polling has got in its search for changes that did not fit in the queue.
 #[derive(Clone, Copy, Debug, Default)]
@@ -110,21 +111,25 @@ struct Difference<'a> {
     handle: Node,
     state: &'a State,
     row: Row,
-    seen: &'a mut i64,
-    new: i64,
+    seen: [&'a mut i64; 2],
+    new: Seen,
 }
 
 impl Difference<'_> {
-    /// Takes the new value as seen.
-    fn accept(self) -> Event {
-        let old = std::mem::replace(self.seen, self.new);
-        Event::at(EventKind::Changed { old, new: self.new }, self.handle.0, self.state, self.row)
+    /// Takes the new value as seen, and gives the old.
+    fn see(&mut self) -> Seen {
+        Seen([0, 1].map(|word| std::mem::replace(self.seen[word], self.new.0[word])))
+    }
+
+    fn accept(mut self) -> Event {
+        let (old, new) = (self.see().whole(), self.new.whole());
+        Event::at(EventKind::Changed { old, new }, self.handle.0, self.state, self.row)
     }
 }
 
 impl World {
-    /// Reports from now on when the whole part of this value changes, and when the node acts. A
-    /// member is watched in every instance, from the value that the instance begins with.
+    /// Reports from now on when the whole part of this value changes, or a real pool's by any amount, and when
+    /// the node acts. A member is watched in every instance, from the value that the instance begins with.
     ///
     /// # Errors
     /// [`Error::UnknownNode`] and [`Error::OutOfMemory`].
@@ -153,8 +158,8 @@ impl World {
         let table = self.program.compiled().graph.table_of(named);
         let (rows, watches) = (&mut self.state.tables[table], &mut self.watches);
         let column = watches.active.iter().filter(|watch| watch.table == table).count();
-        if rows.seen.len() <= column * rows.stride {
-            let mut seen = zeroed(column + 1, rows.stride)?;
+        if rows.seen.len() <= 2 * column * rows.stride {
+            let mut seen = zeroed(2 * (column + 1), rows.stride)?;
             for (from, to) in rows.seen.chunks(rows.stride).zip(seen.chunks_mut(rows.stride)) {
                 to[..rows.len as usize].copy_from_slice(&from[..rows.len as usize]);
             }
@@ -184,7 +189,7 @@ impl World {
         watches.top_count -= usize::from(table == TableId::TOP);
         watches.search = Search::default();
         let rows = &mut self.state.tables[table];
-        rows.seen.drain(column * rows.stride..(column + 1) * rows.stride);
+        rows.seen.drain(2 * column * rows.stride..2 * (column + 1) * rows.stride);
         for later in watches.active.iter_mut().filter(|it| it.table == table && it.column > column) {
             later.column -= 1;
         }
@@ -291,8 +296,8 @@ impl World {
             _ => 0,
         };
         let newest = if rows.depth > 1 { watch.newest } else { 0 };
-        self.compare(watch, first as u32..u32::MAX, newest, |_, difference| {
-            *difference.seen = difference.new;
+        self.compare(watch, first as u32..u32::MAX, newest, |_, mut difference| {
+            difference.see();
             Continue::<()>(())
         });
     }
@@ -342,18 +347,24 @@ impl World {
         let (model, state, rows) = (self.program.compiled(), &self.state, &self.state.tables[table]);
         let mut eval = Eval::new(model, state, Asking::BetweenSteps, self.memory.get_mut());
         let plain = model.plain_column(named).map(|column| rows.column(column));
-        let seen = all_seen[column * rows.stride..].iter_mut().skip(span.start as usize);
-        let outcome = (span.start..span.end.min(rows.len)).zip(seen).try_for_each(|(index, seen)| {
-            if newer_than > 0 && rows.cell(TableLayout::SERIAL, index) as u64 <= newer_than {
-                return Continue(());
-            }
-            let row = Row { table, index };
-            let new = plain.map_or_else(|| eval.named(named, row).cut().0, |column| column[index as usize]);
-            if new == *seen {
-                return Continue(());
-            }
-            take(&mut self.events, Difference { handle, state, row, seen, new })
-        });
+        let is_real = matches!(named, Named::Node(id) if model.graph.nodes[id].is_real());
+        let (firsts, seconds) = all_seen[2 * column * rows.stride..].split_at_mut(rows.stride);
+        let seen = firsts.iter_mut().zip(seconds).skip(span.start as usize);
+        let outcome =
+            (span.start..span.end.min(rows.len)).zip(seen).try_for_each(|(index, (first, second))| {
+                if newer_than > 0 && rows.cell(TableLayout::SERIAL, index) as u64 <= newer_than {
+                    return Continue(());
+                }
+                let row = Row { table, index };
+                let new = match plain {
+                    Some(column) => Seen::from(column[index as usize]),
+                    None => Seen::of(eval.named(named, row), is_real),
+                };
+                if new.0 == [*first, *second] {
+                    return Continue(());
+                }
+                take(&mut self.events, Difference { handle, state, row, seen: [first, second], new })
+            });
         self.state.tables[table].seen = all_seen;
         outcome.break_value()
     }
@@ -369,10 +380,11 @@ impl World {
             if !is_kept(rows.key) {
                 continue;
             }
-            let (told, start) = (old.told(watch.handle)?, watch.column * rows.stride);
+            let (told, stride) = (old.told(watch.handle)?, rows.stride);
             for row in self.state.rows(watch.table) {
                 if let Ok(place) = told.binary_search_by_key(&self.state.instance(row), |it| it.0) {
-                    self.state.tables[watch.table].seen[start + row.index as usize] = told[place].1;
+                    let seen = &mut self.state.tables[watch.table].seen[2 * watch.column * stride..];
+                    [seen[row.index as usize], seen[stride + row.index as usize]] = told[place].1.0;
                 }
             }
         }
@@ -388,8 +400,11 @@ impl World {
             let rows = &self.state.tables[watch.table];
             make_room(&mut told, rows.len as usize)?;
             let instances = self.state.rows(watch.table).map(|row| self.state.instance(row));
-            told.extend(instances.zip(rows.seen[watch.column * rows.stride..].iter().copied()));
-            told.sort_unstable();
+            let (firsts, seconds) = rows.seen[2 * watch.column * rows.stride..].split_at(rows.stride);
+            told.extend(
+                instances.zip(firsts.iter().zip(seconds).map(|(&first, &second)| Seen([first, second]))),
+            );
+            told.sort_unstable_by_key(|it| it.0);
         } else if let Some(dormant) = self.watches.dormant.iter().find(|watch| watch.handle == handle) {
             make_room(&mut told, dormant.told.len())?;
             told.extend(&dormant.told);
