@@ -27,6 +27,7 @@
 //!
 //! The crate has no global state, starts no threads and touches no files.
 
+mod action;
 mod compile;
 mod diagnostic;
 mod draw;

@@ -33,7 +33,7 @@ pub(crate) struct Turnover {
     pub(crate) births: Vec<Birth>,
     values: Vec<i64>,
     /// For each table, how many computed `at` values it and the tables inside it have.
-    computed: IdVec<TableId, usize>,
+    pub(crate) computed: IdVec<TableId, usize>,
     /// Set when the system has refused the memory to plan a birth.
     is_refused: bool,
     /// Set when a table has outgrown its reserve, until scratch space has grown with it.
@@ -147,7 +147,7 @@ impl Turnover {
         // Inner tables go first, while the rows of the tables around them still stand where they did.
         let mut result = Ok(());
         for table in model.graph.tables.ids().rev() {
-            self.remove(model, state, table);
+            remove_rows(model, state, table, &mut self.ending[table]);
             let first = self.births.partition_point(|birth| birth.table < table);
             result = result.and(self.insert(model, state, events, first));
         }
@@ -179,20 +179,6 @@ impl Turnover {
                 self.ending[id].runs(rows.len, true).for_each(|run| rows.release_batches(run));
             }
         }
-    }
-
-    fn remove(&mut self, model: &Compiled, state: &mut State, table: TableId) {
-        let (ending, len) = (&mut self.ending[table], state.tables[table].len);
-        if ending.is_empty() {
-            return;
-        }
-        let mut kept = 0;
-        for run in ending.runs(len, false) {
-            move_rows(model, state, table, run.clone(), kept);
-            kept += run.len() as u32;
-        }
-        state.tables[table].len = kept;
-        ending.clear(len);
     }
 
     /// Carries out and drops the births from `first` on, which are of one table and sorted by their pool's row.
@@ -288,7 +274,7 @@ impl Birth {
     }
 }
 
-fn pool_of(model: &Compiled, table: TableId) -> NodeId {
+pub(crate) fn pool_of(model: &Compiled, table: TableId) -> NodeId {
     model.graph.tables[table].pool.expect("only instance tables have births")
 }
 
@@ -302,10 +288,24 @@ fn restart_gates(model: &Compiled, state: &mut State, table: TableId, parent: Ro
     }
 }
 
+/// Closes the gaps of the rows that have ended. The instances inside them are gone already.
+pub(crate) fn remove_rows(model: &Compiled, state: &mut State, table: TableId, ended: &mut Marks) {
+    if ended.is_empty() {
+        return;
+    }
+    let (len, mut kept) = (state.tables[table].len, 0);
+    for run in ended.runs(len, false) {
+        move_rows(model, state, table, run.clone(), kept);
+        kept += run.len() as u32;
+    }
+    state.tables[table].len = kept;
+    ended.clear(len);
+}
+
 /// Moves a run of rows past none that is kept, and tells the instances inside them.
 fn move_rows(model: &Compiled, state: &mut State, table: TableId, rows: Range<u32>, to: u32) {
     state.tables[table].shift(rows.clone(), to);
-    for &child in &model.layout.tables[table].children {
+    for &child in model.layout.tables[table].children.iter().filter(|_| rows.start != to) {
         let parents = state.tables[child].column_mut(TableLayout::PARENT);
         let [start, end] =
             [rows.start, rows.end].map(|row| parents.partition_point(|&parent| parent < row.into()));
@@ -343,6 +343,21 @@ pub(crate) fn start_rows(model: &Compiled, state: &mut State, table: TableId, ru
     }
 }
 
+/// Gives a new row its numbers and its computed `at` values. Its pool has counted it as made.
+pub(crate) fn name_row(model: &Compiled, state: &mut State, row: Row, parent: Row, firsts: &[i64]) {
+    let number = state.cell(parent, model.layout.nodes[pool_of(model, row.table)].made());
+    let rows = &mut state.tables[row.table];
+    rows.made += 1;
+    *rows.cell_mut(TableLayout::SERIAL, row.index) = rows.made as i64;
+    if rows.depth > 1 {
+        *rows.cell_mut(TableLayout::PARENT, row.index) = parent.index.into();
+        *rows.cell_mut(TableLayout::NUMBER, row.index) = number;
+    }
+    for (&column, &value) in model.layout.tables[row.table].computed_columns.iter().zip(firsts) {
+        *rows.cell_mut(column, row.index) = value;
+    }
+}
+
 fn fill_gap(model: &Compiled, state: &mut State, events: &mut Events, birth: &Birth, values: &[i64]) {
     let (table, pool) = (birth.table, pool_of(model, birth.table));
     let (parent, columns) =
@@ -354,18 +369,7 @@ fn fill_gap(model: &Compiled, state: &mut State, events: &mut Events, birth: &Bi
     }
     for index in birth.rows() {
         *state.cell_mut(parent, columns.made()) += 1;
-        let (number, rows) = (state.cell(parent, columns.made()), &mut state.tables[table]);
-        rows.made += 1;
-        *rows.cell_mut(TableLayout::SERIAL, index) = rows.made as i64;
-        if rows.depth > 1 {
-            *rows.cell_mut(TableLayout::PARENT, index) = parent.index.into();
-            *rows.cell_mut(TableLayout::NUMBER, index) = number;
-        }
-        for (&column, &value) in
-            model.layout.tables[table].computed_columns.iter().zip(&values[birth.values..])
-        {
-            *rows.cell_mut(column, index) = value;
-        }
+        name_row(model, state, Row { table, index }, parent, &values[birth.values..]);
         events.push(EventKind::Began, model.graph.nodes[pool].handle, state, Row { table, index });
     }
 }
@@ -381,31 +385,33 @@ pub(crate) struct FirstAmounts<'a> {
 
 impl FirstAmounts<'_> {
     /// Appends the values for a new instance of `table`, then those for the tables inside it.
-    fn compute(&mut self, table: TableId, parent: u32, values: &mut Vec<i64>) {
+    /// Gives their faults, which it has reported.
+    pub(crate) fn compute(&mut self, table: TableId, parent: u32, values: &mut Vec<i64>) -> Faults {
         let (model, spare) = (self.model, Row { table, index: self.state.tables[table].capacity() });
         start_rows(model, self.state, table, spare.index..spare.index + 1);
         if self.state.tables[table].depth > 1 {
             *self.state.cell_mut(spare, TableLayout::PARENT) = parent.into();
         }
-        let layout = &model.layout.tables[table];
+        let (layout, mut faults) = (&model.layout.tables[table], Faults::empty());
         // A `max` may read the other amounts, so all of those come first.
         for &node in &layout.computed_at {
-            self.set(node, spare, |eval| eval.value(model.graph.nodes[node].at, spare));
+            faults |= self.set(node, spare, |eval| eval.value(model.graph.nodes[node].at, spare));
         }
         for &node in &layout.computed_at {
             let (Some(max), at) = (model.graph.nodes[node].max, self.state.number_in(model, node, spare))
             else {
                 continue;
             };
-            self.set(node, spare, |eval| at.binary(Binary::Min, eval.bound(node, max, spare)));
+            faults |= self.set(node, spare, |eval| at.binary(Binary::Min, eval.bound(node, max, spare)));
         }
         values.extend(layout.computed_columns.iter().map(|&column| self.state.cell(spare, column)));
         for &child in &layout.children {
-            self.compute(child, spare.index, values);
+            faults |= self.compute(child, spare.index, values);
         }
+        faults
     }
 
-    fn set(&mut self, node: NodeId, spare: Row, amount: impl FnOnce(&mut Eval<'_>) -> Value) {
+    fn set(&mut self, node: NodeId, spare: Row, amount: impl FnOnce(&mut Eval<'_>) -> Value) -> Faults {
         let (model, amount) =
             (self.model, amount(&mut Eval::new(self.model, self.state, self.asking, self.memory)));
         let faults = if model.graph.nodes[node].is_real() {
@@ -416,5 +422,6 @@ impl FirstAmounts<'_> {
             amount.cut().1
         };
         self.events.fault(faults, model.graph.nodes[node].handle, self.state, Row::TOP);
+        faults
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const ORDER: &str = "hash handle error memory options number graph source diagnostic syntax model compile state \
-    draw events eval refusal turnover reference ir exec program inspect save world tooling";
+    draw events eval refusal turnover reference action ir exec program inspect save world tooling";
 
 #[test]
 fn no_module_names_a_later_one() {

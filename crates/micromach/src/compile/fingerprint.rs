@@ -1,6 +1,6 @@
 //! A hash of what a model does. Comments, spacing, messages, units and file names have no part in it.
 
-use crate::graph::{Expr, ExprId, Graph, IdVec, NodeId};
+use crate::graph::{CommandKind, Domain, Expr, ExprId, Graph, IdVec, NodeId, Path, Place};
 use crate::hash::{PathHash, chain};
 use crate::number::{Number, Value};
 
@@ -21,6 +21,8 @@ pub(crate) fn fingerprint(graph: &Graph) -> u64 {
         let modifiers = modifiers.into_iter().fold(0, |bits, on| bits << 1 | u64::from(on));
         let traits = node.kind as u64 | (node.when as u64) << 8 | modifiers << 16 | u64::from(node.by) << 32;
         add(&[node.handle, traits, exprs[node.at], node.min as u64, optional(node.max), optional(node.add)]);
+        node.real_min.inspect(|&min| add(&[7, constant(min.into())]));
+        node.keys.iter().flat_map(|keys| keys.iter()).for_each(|key| add(&[8, text(Some(key))]));
     }
     let mut places = Places::default();
     for flow in &graph.flows {
@@ -45,11 +47,52 @@ pub(crate) fn fingerprint(graph: &Graph) -> u64 {
     graph.lets.iter().for_each(|named| add(&[3, named.handle, exprs[named.body]]));
     graph.assertions.iter().for_each(|assertion| add(&[4, assertion.handle, exprs[assertion.test]]));
     graph.ends.iter().for_each(|end| add(&[5, end.handle, exprs[end.test]]));
+    let place = |it: Place| chain(handle(it.node), it.within.0.into());
+    for action in &graph.actions {
+        add(&[9, handle(action.node), action.every, action.body.len() as u64]);
+        for parameter in &action.parameters {
+            match parameter.domain {
+                Domain::Whole(low, high) => add(&[10, parameter.local.0.into(), low as u64, high as u64]),
+                Domain::Instance(pool) => add(&[10, parameter.local.0.into(), place(pool)]),
+            }
+        }
+        for command in action.commands() {
+            let members = command.paths().flat_map(|path| match path {
+                Path::Fixed(it) => vec![place(*it)],
+                Path::Chosen { members, .. } => members.iter().map(|it| it.map_or(0, place)).collect(),
+            });
+            let parts =
+                command.exprs().map(|expr| exprs[expr]).chain(members).chain(command.pool().map(place));
+            let sizes = command.blocks().map(|block| block.len() as u64);
+            add(&shape(&command.kind).into_iter().chain(sizes).chain(parts).collect::<Vec<_>>());
+        }
+    }
     for moved in &graph.moves {
         let [from, to] = [&moved.from, &moved.to].map(|names| text(Some(&names.join("."))));
         add(&[6, graph.scopes[moved.scope].handle, from, to]);
     }
     hash
+}
+
+/// All of a command but its paths, expressions and blocks.
+fn shape(command: &CommandKind) -> [u64; 2] {
+    match *command {
+        CommandKind::Require { .. } => [0, 0],
+        CommandKind::Flow { ref origin, is_any, label, .. } => [
+            1 | u64::from(origin.is_some()) << 8 | u64::from(is_any) << 9,
+            label.map_or(u64::MAX, |it| it.0.into()),
+        ],
+        CommandKind::Let { local, .. } => [2, local.0.into()],
+        CommandKind::If { .. } => [3, 0],
+        CommandKind::Try { .. } => [4, 0],
+        CommandKind::Set { .. } => [5, 0],
+        CommandKind::Reset { .. } => [6, 0],
+        CommandKind::New { local, .. } => [7, local.0.into()],
+        CommandKind::Remove { local } => [8, local.0.into()],
+        CommandKind::For { local, .. } => [9, local.0.into()],
+        CommandKind::Pick { local, .. } => [10, local.0.into()],
+        CommandKind::Do { .. } => [11, 0],
+    }
 }
 
 #[derive(Default)]

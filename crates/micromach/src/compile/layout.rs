@@ -1,5 +1,7 @@
 //! Where state lives: each table has columns of 64-bit cells, and columns of flag bytes.
 
+use std::ops::Range;
+
 use super::{ActorId, Reach, Wiring};
 use crate::graph::{FlowId, Graph, IdVec, Kind, Node, NodeId, TableId, When};
 
@@ -19,6 +21,8 @@ pub struct NodeColumns {
     pub amount: usize,
     /// A delay's place among its table's [`TableLayout::delays`].
     pub(crate) queue: usize,
+    /// Whether it has [`Self::unripe`].
+    pub(crate) holds_back: bool,
 }
 
 impl NodeColumns {
@@ -52,7 +56,8 @@ impl NodeColumns {
         self.amount + 3
     }
 
-    /// How much of its amount a delay `by` more than 1 still holds back.
+    /// How much of its amount a delay still holds back. One `by` 1 has this only if actions take from it, and it
+    /// is 0 between steps.
     pub const fn unripe(self) -> usize {
         self.amount + 1
     }
@@ -99,13 +104,16 @@ pub struct TableLayout {
     pub remainders: Vec<usize>,
     /// Its flags that only a firing sets.
     pub woken: Vec<Flag>,
+    /// The columns of the flags that ask its actions. Only those of [`Layout::due`] follow.
+    pub(crate) asking_columns: Range<usize>,
     /// What a row takes from the memory budget.
     pub row_cost: u64,
     /// The same, with the instances that a new row is sure to begin with.
     pub birth_cost: u64,
     /// What one batch in each long delay of a row takes from the budget.
     batch_cost_per_step: u64,
-    flags: u32,
+    /// How many flags the last column has.
+    last_flags: u32,
     history_bits: usize,
 }
 
@@ -148,10 +156,17 @@ impl TableLayout {
 
     fn add_flag(&mut self, table: TableId) -> Flag {
         let per_byte = if table == TableId::TOP { 1 } else { u8::BITS };
-        let flag = Flag { column: self.flags / per_byte, mask: 1 << (self.flags % per_byte) };
-        self.flags += 1;
-        self.flag_columns = flag.column as usize + 1;
-        flag
+        if self.last_flags.is_multiple_of(per_byte) {
+            (self.flag_columns, self.last_flags) = (self.flag_columns + 1, 0);
+        }
+        self.last_flags += 1;
+        Flag { column: self.flag_columns as u32 - 1, mask: 1 << (self.last_flags - 1) }
+    }
+
+    /// Has the next flag start a column, and gives that.
+    fn start_flag_column(&mut self) -> usize {
+        self.last_flags = 0;
+        self.flag_columns
     }
 }
 
@@ -171,6 +186,8 @@ pub struct Layout {
     pub activated: IdVec<ActorId, Option<Flag>>,
     /// Set while a firing asks an actor for a wave, so clear between calls.
     pub woken: IdVec<ActorId, Option<Flag>>,
+    /// Set from the start of a step or wave that asks an action until its turn, so clear between calls.
+    pub(crate) due: IdVec<ActorId, Option<Flag>>,
     /// The history of each plain pool that no flow touches. No other node can ever be a tuning pool.
     pub(crate) history: IdVec<NodeId, Option<PoolHistory>>,
 }
@@ -209,8 +226,10 @@ impl Layout {
         let mut nodes = IdVec::<NodeId, NodeColumns>::default();
         for (id, node) in graph.nodes.entries() {
             let table = &mut tables[node.table];
+            let is_tapped = node.by == 1 && wiring.tapped_delays.binary_search(&id).is_ok();
             nodes.push(NodeColumns {
-                amount: table.add_columns(width(node), cost(node)),
+                amount: table.add_columns(width(node) + usize::from(is_tapped), cost(node)),
+                holds_back: node.by > 1 || is_tapped,
                 queue: table.delays.len(),
             });
             table.delays.extend((node.by > 1).then_some(id));
@@ -228,25 +247,33 @@ impl Layout {
 
         // Flags that change from step to step come first, so that they share bytes.
         let could_act = graph.could_ever_act();
-        let (busy, idle): (Vec<_>, Vec<_>) = wiring
-            .actors
-            .entries()
-            .partition(|(_, actor)| actor.delivers || (could_act[actor.node] && !actor.auto));
-        let mut flag = |table: TableId| tables[table].add_flag(table);
+        let (actions, others): (Vec<_>, Vec<_>) =
+            wiring.actors.entries().partition(|(_, actor)| actor.is_action);
+        let (busy, idle): (Vec<_>, Vec<_>) =
+            others.iter().partition(|(_, actor)| actor.delivers || (could_act[actor.node] && !actor.auto));
         let mut requested = wiring.actors.map(|_| Flag::default());
-        for (id, actor) in busy.into_iter().chain(idle) {
-            requested[id] = flag(actor.table);
+        let [mut activated, mut woken, mut due] = [(); 3].map(|()| wiring.actors.map(|_| None));
+        // The flags of actions have columns of their own, so that one look tells whether any is asked.
+        for (group, by_use) in [(&others, [busy, idle].concat()), (&actions, actions.clone())] {
+            tables.iter_mut().for_each(|table| table.asking_columns.start = table.start_flag_column());
+            let mut flag = |table: TableId| tables[table].add_flag(table);
+            by_use.into_iter().for_each(|(id, actor)| requested[id] = flag(actor.table));
+            for &(id, actor) in group {
+                activated[id] = (!actor.delivers && graph.nodes[actor.node].when == When::User)
+                    .then(|| flag(actor.table));
+            }
+            for &(id, actor) in group {
+                let can_wake = if actor.is_action { firing.triggered[id] } else { firing.asked[id] };
+                woken[id] = can_wake.then(|| flag(actor.table));
+            }
         }
-        let activated = wiring.actors.map(|actor| {
-            (!actor.delivers && graph.nodes[actor.node].when == When::User).then(|| flag(actor.table))
-        });
-        let woken: IdVec<_, _> =
-            wiring.actors.entries().map(|(id, actor)| firing.asked[id].then(|| flag(actor.table))).collect();
+        tables.iter_mut().for_each(|table| table.asking_columns.end = table.start_flag_column());
+        actions.iter().for_each(|&(id, actor)| due[id] = Some(tables[actor.table].add_flag(actor.table)));
         for (actor, &flag) in woken.entries() {
             tables[wiring.actors[actor].table].woken.extend(flag);
         }
         let history = add_history(graph, &mut tables);
-        Self { tables, nodes, remainders, requested, activated, woken, history }
+        Self { tables, nodes, remainders, requested, activated, woken, due, history }
     }
 }
 

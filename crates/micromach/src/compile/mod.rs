@@ -1,5 +1,6 @@
 //! What a step needs to know about a graph, worked out once: where state lives and who moves what.
 
+mod agenda;
 mod fingerprint;
 mod layout;
 mod lists;
@@ -7,6 +8,7 @@ mod locals;
 mod reach;
 mod wiring;
 
+pub(crate) use agenda::{Agenda, Declaration};
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use layout::{BATCH_COST, HistoryBit, batch_cost, is_long_delay};
 pub use layout::{Flag, Layout, NodeColumns, TableLayout};
@@ -30,6 +32,7 @@ pub struct Compiled {
     pub(crate) firing: Reach,
     /// For each assertion, how many before it have the same path.
     pub(crate) namesakes: IdVec<AssertionId, u32>,
+    pub(crate) agenda: Agenda,
     free_locals: locals::FreeLocals,
 }
 
@@ -45,7 +48,15 @@ impl Compiled {
         let layout = Layout::new(&graph, &wiring, &firing);
         let mut counts = Map::default();
         let namesakes = graph.assertions.map(|it| count(&mut counts, it.handle));
-        Self { free_locals: locals::free_locals(&graph), graph, wiring, layout, firing, namesakes }
+        Self {
+            agenda: Agenda::new(&graph),
+            free_locals: locals::free_locals(&graph),
+            graph,
+            wiring,
+            layout,
+            firing,
+            namesakes,
+        }
     }
 
     /// The local names that an expression reads and does not bind itself.

@@ -45,6 +45,8 @@ impl Reach {
                     found.extend(wiring.turn[actor].iter().copied().map(Found::Carries));
                 }
                 Found::Fires(actor) if is_news(&mut reach.fires[actor]) => {
+                    let callees = &wiring.callees[wiring.actors[actor].node];
+                    found.extend(callees.iter().map(|&callee| Found::Fires(wiring.actor_of[callee])));
                     let targets = wiring
                         .triggers_of(actor)
                         .iter()

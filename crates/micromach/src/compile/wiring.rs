@@ -2,7 +2,7 @@
 
 use super::Lists;
 use crate::graph::{
-    ConditionId, Flow, FlowId, Graph, IdVec, Kind, Node, NodeId, TableId, TriggerId, When, ids,
+    CommandKind, ConditionId, Flow, FlowId, Graph, IdVec, Kind, Node, NodeId, TableId, TriggerId, When, ids,
 };
 use crate::hash::{Map, PathHash, chain, count};
 
@@ -37,6 +37,8 @@ pub struct Actor {
     pub table: TableId,
     /// Whether it is the half of a converter that delivers.
     pub delivers: bool,
+    /// Whether it is an action, which takes no turn.
+    pub is_action: bool,
     /// Whether it is asked in every step.
     pub auto: bool,
     /// When it takes its turn.
@@ -66,7 +68,7 @@ pub struct Wiring {
     pub conditions: Lists<NodeId, ConditionId>,
     /// The triggers that start at each node.
     pub triggers: Lists<NodeId, TriggerId>,
-    /// The actors, by phase.
+    /// The actors that take turns, by phase.
     pub by_phase: Vec<ActorId>,
     /// The flows that take turns of their own.
     pub self_moving: Vec<FlowId>,
@@ -76,6 +78,10 @@ pub struct Wiring {
     pub gates_over: Lists<TableId, NodeId>,
     /// The delays that hold anything back beyond the step in which it entered.
     pub slow_delays: Vec<NodeId>,
+    /// The delays from which actions take, in order. If there are any, delays advance after the actions of a step.
+    pub tapped_delays: Vec<NodeId>,
+    /// The actions that each action may run by `do`.
+    pub callees: Lists<NodeId, NodeId>,
     /// What each flow is known by across versions of a model; its draws depend on it.
     pub flow_keys: IdVec<FlowId, u64>,
 }
@@ -94,7 +100,7 @@ impl Wiring {
             .filter(|&(_, flow)| graph.target_moves(&graph.flows[flow]))
             .chain(worked_at(1).filter(|&(_, flow)| graph.origin_moves(&graph.flows[flow])));
 
-        let mut by_phase: Vec<_> = actors.ids().collect();
+        let mut by_phase: Vec<_> = actors.ids().filter(|&id| !actors[id].is_action).collect();
         by_phase.sort_unstable_by_key(|&actor| (actors[actor].phase, actor));
         let mut gates: Vec<_> = graph.nodes.ids().filter(|&id| graph.nodes[id].kind == Kind::Gate).collect();
         gates.sort_unstable_by_key(|&gate| (graph.nodes[gate].gate_depth, gate));
@@ -106,7 +112,27 @@ impl Wiring {
         };
         let gates_over = graph.flows.iter().filter(fans_out).map(|flow| (flow.table, flow.origin));
 
+        let (mut tapped_delays, mut callees) = (Vec::new(), Vec::new());
+        for action in &graph.actions {
+            for command in action.commands() {
+                match &command.kind {
+                    CommandKind::Flow { origin: Some(path), .. } => {
+                        tapped_delays.extend(path.places().map(|it| it.node))
+                    }
+                    CommandKind::Do { action: path, .. } => {
+                        callees.extend(path.places().map(|it| (action.node, it.node)))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        tapped_delays.retain(|&node| graph.nodes[node].kind == Kind::Delay);
+        tapped_delays.sort_unstable();
+        tapped_delays.dedup();
+
         Self {
+            tapped_delays,
+            callees: Lists::new(nodes, callees),
             worked: Lists::new(actors.len(), worked_at(0).chain(worked_at(1))),
             turn: Lists::new(actors.len(), in_turn),
             outputs: Lists::new(nodes, graph.flows.entries().map(|(id, flow)| (flow.origin, id))),
@@ -159,6 +185,7 @@ fn actors(graph: &Graph) -> (IdVec<ActorId, Actor>, IdVec<NodeId, ActorId>) {
             node: id,
             table: node.table,
             delivers: false,
+            is_action: node.kind == Kind::Action,
             auto: node.when == When::Auto,
             phase: phase(node),
             key: node.handle,

@@ -2,7 +2,7 @@
 
 use super::{Eval, Known};
 use crate::draw::Draws;
-use crate::graph::{Expr, ExprId, Id, LocalId, Named, NodeId, TableId};
+use crate::graph::{Expr, ExprId, Id, Named, NodeId, TableId};
 use crate::number::{Binary, Faults, Number, Ratio, Real, Value, narrow};
 use crate::state::{Members, Row, Rows};
 
@@ -111,9 +111,11 @@ impl Eval<'_> {
                 }
             }),
             Expr::Now => self.give(Ratio::whole(state.step.into()).into()),
-            Expr::Local(local) => self.give(self.memory.locals[local]),
+            Expr::Local(local) => self.give(self.memory.locals.get(local)),
             Expr::Row(table) => self.give(i64::from(state.around(row, table).index).into()),
-            Expr::Inside(local, body) => self.later(Task::Evaluate(body, self.row_named(local))),
+            Expr::Inside(local, body) => {
+                self.later(Task::Evaluate(body, self.memory.locals.row(local, graph)))
+            }
             Expr::Value(node) => match graph.nodes[node].add {
                 None => self.give(state.number_in(self.model, node, row_of(node))),
                 Some(add) => {
@@ -186,7 +188,7 @@ impl Eval<'_> {
             }
             Expr::Lookup(lookup, _) => return self.give(self.model.graph.exprs.lookups[lookup].get(first)),
             Expr::Bind(local, _, body) => {
-                self.memory.locals[local] = first;
+                self.memory.locals.set(local, first);
                 return self.later(Task::Evaluate(body, row));
             }
             Expr::And(_, second) if first.is_true() => (true, second),
@@ -253,12 +255,6 @@ impl Eval<'_> {
         };
         let Expr::Fold { op, body, .. } = self.model.graph.exprs[*fold] else { unreachable!("it is a fold") };
         (op, body, is_first)
-    }
-
-    /// The row that a local name stands for.
-    pub(super) fn row_named(&self, local: LocalId) -> Row {
-        let table = self.model.graph.locals[local].table.expect("it names an instance");
-        Row { table, index: self.memory.locals[local].cut_wide() as u32 }
     }
 
     /// The column that an expression merely reads in this table.

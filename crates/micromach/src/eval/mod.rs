@@ -1,14 +1,17 @@
 //! Evaluates expressions on a state that stands still.
 
 mod exact;
+mod locals;
 mod quick;
 
 pub(crate) use exact::{roll, with_bonus};
+pub(crate) use locals::Locals;
+pub(crate) use quick::Fraction;
 
 use crate::compile::{ActorId, Compiled};
 use crate::draw::Draws;
 use crate::error::Error;
-use crate::graph::{Expr, ExprId, FlowId, Id, IdVec, LocalId, Named, NodeId};
+use crate::graph::{Expr, ExprId, FlowId, Id, Named, NodeId};
 use crate::memory::make_room;
 use crate::number::{Faults, Real, Value};
 use crate::state::{Row, State};
@@ -71,8 +74,7 @@ pub(crate) struct EvalMemory {
     slots: Vec<u32>,
     known: Vec<Known>,
     era: u64,
-    /// What each local name stands for.
-    pub(crate) locals: IdVec<LocalId, Value>,
+    pub(crate) locals: Locals,
 }
 
 /// A result that holds until the state changes. Without it, shared `let`s could take exponential time.
@@ -94,7 +96,7 @@ impl EvalMemory {
             .chain(graph.nodes.iter().filter_map(|node| node.add))
             .chain(graph.conditions.iter().map(|condition| condition.test))
             .chain(sums);
-        (memory.slots, memory.locals) = (vec![0; exprs.len()], graph.locals.map(|_| 0.into()));
+        (memory.slots, memory.locals) = (vec![0; exprs.len()], Locals::new(graph));
         for id in shared.filter(|&id| graph.exprs.constant(id).is_none()) {
             memory.slots[id.index()] = memory.known.len() as u32 + 1;
             memory.known.push(Known { era: 0, row: 0, value: 0.into() });

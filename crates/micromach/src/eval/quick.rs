@@ -6,11 +6,11 @@ use crate::number::{Binary, Number, Ratio, Unary, Value};
 use crate::state::Row;
 
 /// How many operators it tries, which also bounds its recursion.
-const PATIENCE: u32 = 48;
+const MAX_OPERATORS: u32 = 48;
 
 /// A fraction that is not reduced. Its denominator is above 0.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Fraction(i64, i64);
+pub(crate) struct Fraction(pub i64, pub i64);
 
 impl From<bool> for Fraction {
     fn from(truth: bool) -> Self {
@@ -25,6 +25,12 @@ impl From<Fraction> for Value {
 }
 
 impl Fraction {
+    /// `None` if the number is inexact or too large, or has faults.
+    pub(crate) fn of(value: Value) -> Option<Self> {
+        let (Number::Exact(ratio), true) = (value.number, value.faults.is_empty()) else { return None };
+        Some(Self(ratio.numerator().try_into().ok()?, ratio.denominator().try_into().ok()?))
+    }
+
     #[inline]
     pub(super) fn cut(self) -> i64 {
         if self.1 == 1 { self.0 } else { self.0 / self.1 }
@@ -47,7 +53,8 @@ impl Fraction {
         )
     }
 
-    fn unary(self, op: Unary) -> Option<Self> {
+    #[inline]
+    pub(crate) fn unary(self, op: Unary) -> Option<Self> {
         let Self(above, below) = self;
         Some(match op {
             Unary::Negate => Self(above.checked_neg()?, below),
@@ -61,7 +68,7 @@ impl Fraction {
     }
 
     #[inline]
-    fn binary(self, op: Binary, right: Self) -> Option<Self> {
+    pub(crate) fn binary(self, op: Binary, right: Self) -> Option<Self> {
         match op {
             Binary::Multiply => {
                 return Some(Self(self.0.checked_mul(right.0)?, self.1.checked_mul(right.1)?));
@@ -94,11 +101,11 @@ impl Fraction {
 impl Eval<'_> {
     #[inline]
     pub(super) fn quick(&self, expr: ExprId, row: Row) -> Option<Fraction> {
-        self.operand(expr, row, &mut { PATIENCE })
+        self.operand(expr, row, &mut { MAX_OPERATORS })
     }
 
     #[inline(always)]
-    fn operand(&self, expr: ExprId, row: Row, patience: &mut u32) -> Option<Fraction> {
+    fn operand(&self, expr: ExprId, row: Row, allowance: &mut u32) -> Option<Fraction> {
         let graph = &self.model.graph;
         match graph.exprs[expr] {
             Expr::Whole(whole) => Some(Fraction(whole, 1)),
@@ -107,21 +114,16 @@ impl Eval<'_> {
                 self.state.amount(self.model, node, self.state.around(row, graph.nodes[node].table)),
                 1,
             )),
-            _ => self.operator(expr, row, patience),
+            _ => self.operator(expr, row, allowance),
         }
     }
 
-    fn operator(&self, expr: ExprId, row: Row, patience: &mut u32) -> Option<Fraction> {
-        *patience = patience.checked_sub(1)?;
+    fn operator(&self, expr: ExprId, row: Row, allowance: &mut u32) -> Option<Fraction> {
+        *allowance = allowance.checked_sub(1)?;
         let (graph, state) = (&self.model.graph, self.state);
-        let mut operand = |expr| self.operand(expr, row, patience);
+        let mut operand = |expr| self.operand(expr, row, allowance);
         match graph.exprs[expr] {
-            Expr::Constant(_) => match graph.exprs.constant(expr)? {
-                Value { number: Number::Exact(ratio), faults } if faults.is_empty() => {
-                    Some(Fraction(ratio.numerator().try_into().ok()?, ratio.denominator().try_into().ok()?))
-                }
-                _ => None,
-            },
+            Expr::Constant(_) => Fraction::of(graph.exprs.constant(expr)?),
             Expr::Value(node) => {
                 let amount = state.amount(self.model, node, state.around(row, graph.nodes[node].table));
                 Some(Fraction(amount.checked_add(operand(graph.nodes[node].add?)?.cut())?, 1))
@@ -130,6 +132,7 @@ impl Eval<'_> {
                 let takeable = state.takeable(self.model, node, state.around(row, graph.nodes[node].table));
                 Some(Fraction(takeable.try_into().ok()?, 1))
             }
+            Expr::Local(local) => Some(Fraction(self.memory.locals.whole(local)?, 1)),
             Expr::Now => Some(Fraction(state.step.try_into().ok()?, 1)),
             Expr::Let(id) => operand(graph.lets[id].body),
             Expr::Unary(op, a) => operand(a)?.unary(op),

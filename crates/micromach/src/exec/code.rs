@@ -1,5 +1,6 @@
 //! A model's IR, made ready to run. It never changes, and worlds share it.
 
+use super::action::Trees;
 use super::routine::{Needs, Routine};
 use crate::compile::{ActorId, Compiled, Lists};
 use crate::graph::{Id, IdVec, NodeId, TableId};
@@ -21,6 +22,7 @@ pub(crate) struct Code {
     pub(super) any_wave: Option<FunctionId>,
     pub(super) assertions: Vec<FunctionId>,
     pub(super) ends: Option<FunctionId>,
+    pub(super) actions: Trees,
     /// The first value of every register of every routine.
     pub(super) registers: Vec<i64>,
     pub(super) needs: Needs,
@@ -67,6 +69,7 @@ impl Code {
         let actors = can_act.ids().filter(|&node| can_act[node]).collect();
         Self {
             policy,
+            actions: Trees::new(model),
             actors,
             routines,
             steps,

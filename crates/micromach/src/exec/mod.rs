@@ -4,6 +4,7 @@
 //! and out after it, and a row's before and after that row; so a refused firing has nothing to undo.
 //! All memory is sized ahead, and no call allocates.
 
+mod action;
 mod circle;
 mod code;
 mod contest;
@@ -26,11 +27,12 @@ pub(crate) use code::Code;
 pub(crate) use machine::{Context, Trace};
 pub use vector::Tier;
 
+use crate::action::Formulas;
 use crate::compile::{ActorId, Compiled};
 use crate::error::Error;
 use crate::graph::{NodeId, TableId};
+use crate::ir::FunctionId;
 use crate::ir::lower::Job;
-use crate::ir::{Cell, FunctionId};
 use crate::refusal::Refusal;
 use crate::state::{Row, State};
 use runner::Runner;
@@ -40,6 +42,7 @@ use runner::Runner;
 pub(crate) struct Engine {
     pub code: Arc<Code>,
     runner: Runner,
+    memos: action::Memos,
     /// Whether a request may wait that the quiet step does not allow for.
     pub may_be_played: bool,
     /// Whether a gate may hold something that it could not hand on.
@@ -58,7 +61,13 @@ pub(crate) enum Start {
 impl Engine {
     /// [`Self::fit`] must follow.
     pub fn new(code: Arc<Code>) -> Result<Self, Error> {
-        Ok(Self { runner: Runner::new(&code)?, code, may_be_played: true, may_be_jammed: true })
+        Ok(Self {
+            runner: Runner::new(&code)?,
+            memos: action::Memos::new(&code.actions)?,
+            code,
+            may_be_played: true,
+            may_be_jammed: true,
+        })
     }
 
     /// Grows to match the reserves.
@@ -79,9 +88,18 @@ impl Engine {
 
     /// Notes that a cell has changed in some row.
     pub fn touch(&mut self, table: TableId, column: usize) {
-        if let Some(&cell) = self.code.cells.get(&(table, Cell::Column(column as u32))) {
-            self.runner.make_stale(&self.code, cell);
-        }
+        self.runner.touch(&self.code, table, column as u32);
+    }
+
+    /// The short cuts with which it runs actions.
+    #[inline(always)]
+    pub fn formulas(&mut self) -> impl Formulas {
+        action::Quickly { code: &self.code, runner: &mut self.runner, memos: &mut self.memos }
+    }
+
+    /// The wave that allows for all that a firing can ask.
+    pub fn any_wave(&self) -> Option<FunctionId> {
+        self.code.any_wave
     }
 
     /// The cheapest step that allows for the waiting requests. There is none if only an earlier model could make them.
@@ -101,7 +119,9 @@ impl Engine {
     pub fn step(&mut self, function: FunctionId, context: &mut Context<'_>) {
         self.may_be_jammed = false;
         self.run(function, Row::TOP, false, context);
-        context.state.ripen_delays(context.model);
+        if context.model.wiring.tapped_delays.is_empty() {
+            context.state.ripen_delays(context.model);
+        }
     }
 
     /// Tries the first wave of a firing, and takes it too unless it `is_dry`.

@@ -5,9 +5,9 @@ use super::machine::{Context, Machine, Outcome};
 use super::routine::Routine;
 use super::storage::Memory;
 use crate::error::Error;
-use crate::graph::Id;
-use crate::ir::FunctionId;
+use crate::graph::{Id, TableId};
 use crate::ir::lower::Job;
+use crate::ir::{Cell, FunctionId};
 use crate::memory::{make_room, zeroed};
 use crate::state::Row;
 
@@ -41,8 +41,16 @@ impl Runner {
         self.is_fresh.fill(false);
     }
 
+    /// Notes that a cell has changed in some row.
     #[inline(always)]
-    pub fn make_stale(&mut self, code: &Code, cell: u32) {
+    pub fn touch(&mut self, code: &Code, table: TableId, column: u32) {
+        if let Some(&cell) = code.cells.get(&(table, Cell::Column(column))) {
+            self.make_stale(code, cell);
+        }
+    }
+
+    #[inline(always)]
+    fn make_stale(&mut self, code: &Code, cell: u32) {
         if std::mem::take(&mut self.is_fresh[cell as usize]) {
             self.spread_staleness(code, cell);
         }

@@ -106,12 +106,7 @@ impl Lookup {
     /// The place of the greatest key that is not above this one.
     #[inline]
     pub fn place(&self, key: i64) -> Option<usize> {
-        // Keys most often count up by 1.
-        let guess = key.wrapping_sub(*self.keys.first()?) as usize;
-        if self.keys.get(guess) == Some(&key) {
-            return Some(guess);
-        }
-        self.keys.partition_point(|&other| other <= key).checked_sub(1)
+        place_of_key(&self.keys, key)
     }
 
     /// The value for a key, which is undefined below the first.
@@ -120,6 +115,16 @@ impl Lookup {
         let place = i64::try_from(floor.min(i64::MAX.into())).ok().and_then(|floor| self.place(floor));
         place.map_or_else(Value::undefined, |place| self.values[place]).with(key.faults)
     }
+}
+
+#[inline]
+pub(crate) fn place_of_key(keys: &[i64], key: i64) -> Option<usize> {
+    // Keys most often count up by 1.
+    let guess = key.wrapping_sub(*keys.first()?) as usize;
+    if keys.get(guess) == Some(&key) {
+        return Some(guess);
+    }
+    keys.partition_point(|&other| other <= key).checked_sub(1)
 }
 
 /// The expressions of one graph.

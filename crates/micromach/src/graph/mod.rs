@@ -17,6 +17,7 @@ pub use ids::{
     TableId, TriggerId,
 };
 
+pub(crate) use expr::place_of_key;
 pub(crate) use ids::ids;
 
 use crate::hash::Map;
@@ -380,6 +381,19 @@ impl Graph {
     pub fn is_real(&self, flow: &Flow) -> bool {
         let ends = [flow.origin, flow.target].map(|end| &self.nodes[end]);
         ends.iter().any(|end| end.is_real()) && ends.iter().all(|end| end.is_real() || !end.holds())
+    }
+
+    /// What an action's node does.
+    #[inline]
+    pub fn action_of(&self, node: NodeId) -> &Action {
+        &self.actions[self.nodes[node].action.expect("the node is an action")]
+    }
+
+    /// The name that an expression is, if that stands for an instance.
+    #[inline]
+    pub fn instance_named(&self, expr: ExprId) -> Option<LocalId> {
+        let Expr::Local(local) = self.exprs[expr] else { return None };
+        self.locals[local].table.map(|_| local)
     }
 
     /// For each node, whether a flow has an end there, or an action may set or reset it.

@@ -219,6 +219,12 @@ impl Value {
         }
     }
 
+    /// The whole number in range that it equals, exactly or not.
+    #[inline]
+    pub(crate) fn nearly_whole(self) -> Option<i64> {
+        self.as_whole().or_else(|| Some(self.cut().0).filter(|&whole| self.compare(whole.into()).is_eq()))
+    }
+
     /// The nearest inexact number.
     pub fn to_inexact(self) -> Real {
         match self.number {

@@ -25,7 +25,7 @@ impl Commit<'_> {
     pub(crate) fn run(mut self) -> Result<(), Error> {
         self.report();
         self.plan_instances();
-        if self.asking == Asking::Step {
+        if self.asking == Asking::Step && self.model.wiring.tapped_delays.is_empty() {
             self.state.ripen_delays(self.model);
         }
         let entered = self.write_amounts();
@@ -116,6 +116,9 @@ impl Commit<'_> {
             if let (2.., arrived @ 1..) = (node.by, self.arrived(account)) {
                 result = result.and(self.state.enter_delay(self.model, account.node, account.row, arrived));
             }
+            if node.by == 1 && columns.holds_back && self.asking == Asking::Step {
+                *self.state.cell_mut(account.row, columns.unripe()) = self.arrived(account);
+            }
             if let Some(place) = account.place {
                 for (column, value) in
                     [columns.output(), columns.given(), columns.served()].into_iter().zip(place)
@@ -143,7 +146,8 @@ impl Commit<'_> {
     fn write_requests(&mut self) {
         let (graph, wiring) = (&self.model.graph, &self.model.wiring);
         if self.asking == Asking::Step {
-            self.state.tables.iter_mut().for_each(|rows| rows.clear_flags());
+            let tables = self.state.tables.iter_mut().zip(&self.model.layout.tables);
+            tables.for_each(|(rows, layout)| rows.clear_flags(layout.asking_columns.end));
         }
         self.ledger.put_to_sleep(self.model, self.state);
         for index in 0..self.ledger.parts.entries.len() {

@@ -3,7 +3,8 @@
 use super::{Ledger, Mover, Turn};
 use crate::compile::ActorId;
 use crate::draw::{Draws, Moment, Site, Stream};
-use crate::graph::{FlowId, TriggerId};
+use crate::graph::{FlowId, NodeId, TriggerId};
+use crate::number::Value;
 use crate::options::Policy;
 use crate::state::{Row, State};
 
@@ -14,12 +15,18 @@ pub trait Chooser {
 
     /// The draws of a flow's expression or of a random gate.
     fn draws(&mut self, site: Site) -> impl Draws;
+
+    /// One draw of an action, which does not depend on the step.
+    fn action_draws(&mut self, site: Site) -> impl Draws {
+        self.draws(site)
+    }
 }
 
 /// The chooser of a world's own seed and policy.
 #[derive(Clone, Copy, Debug)]
 pub struct Seeded {
     moment: Moment,
+    seed: u64,
     policy: Policy,
 }
 
@@ -31,7 +38,7 @@ impl Seeded {
 
     /// For a step, or a wave after it.
     pub fn at(state: &State, step: u64, waves: u64) -> Self {
-        Self { moment: Moment::new(state.seed, step, waves), policy: state.policy }
+        Self { moment: Moment::new(state.seed, step, waves), seed: state.seed, policy: state.policy }
     }
 }
 
@@ -47,6 +54,25 @@ impl Chooser for Seeded {
     #[allow(refining_impl_trait, reason = "the stream borrows nothing")]
     fn draws(&mut self, site: Site) -> Stream {
         self.moment.stream(site)
+    }
+
+    fn action_draws(&mut self, site: Site) -> impl Draws {
+        Timeless(self.seed).draws(site)
+    }
+}
+
+/// The chooser of a world's actions, which need only its seed.
+pub(crate) struct Timeless(pub u64);
+
+impl Chooser for Timeless {
+    fn lot(&mut self, _: Site) -> u32 {
+        0
+    }
+
+    #[allow(refining_impl_trait, reason = "the stream borrows nothing")]
+    fn draws(&mut self, site: Site) -> Stream {
+        // No step has this many waves.
+        Moment::new(self.0, 0, u64::MAX).stream(site)
     }
 }
 
@@ -64,6 +90,20 @@ pub trait Observer {
 
     /// One copy of a trigger has fired.
     fn triggered(&mut self, state: &State, trigger: TriggerId, row: Row) {}
+
+    /// An action has succeeded, for good, whether it was asked, fired or run by `do`. The state is the one after the outermost.
+    fn action_succeeded(&mut self, state: &State, action: NodeId, row: Row) {}
+
+    /// A flow in an action has carried something, for good. An end that is `None` is a source or a drain.
+    fn action_moved(
+        &mut self,
+        state: &State,
+        action: NodeId,
+        origin: Option<(NodeId, Row)>,
+        target: Option<(NodeId, Row)>,
+        amount: Value,
+    ) {
+    }
 
     /// Nothing more will move; the state is about to change.
     fn settled(&mut self, state: &State, ledger: &Ledger) {}

@@ -14,6 +14,7 @@ mod triggers;
 mod turns;
 
 pub(crate) use commit::Commit;
+pub(crate) use hooks::Timeless;
 pub use hooks::{Chooser, Observer, Seeded};
 pub use ledger::{Account, Ledger, Part, Passage};
 pub(crate) use order::by_place;
@@ -73,7 +74,9 @@ impl<'a, C: Chooser, O: Observer> Step<'a, C, O> {
         }
         for index in 0..self.ledger.woken.len() {
             let (actor, row) = self.ledger.woken[index];
-            self.ask(actor, row);
+            if !self.model.wiring.actors[actor].is_action {
+                self.ask(actor, row);
+            }
         }
         order::sort_turns(self.model, self.state, &mut self.ledger.turns);
         &self.ledger.turns

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::error::Error;
-use crate::memory::zeroed;
+use crate::memory::make_room;
 
 #[derive(Debug, Default)]
 pub(crate) struct Marks {
@@ -12,23 +12,19 @@ pub(crate) struct Marks {
 }
 
 impl Marks {
-    /// Makes room for `rows`. The set must be empty.
+    /// Makes room for `rows`.
     pub(crate) fn fit(&mut self, rows: u32) -> Result<(), Error> {
-        let words = rows.div_ceil(u64::BITS) as usize;
-        if words > self.words.len() {
-            self.words = zeroed(words, 1)?;
-        }
+        let words = self.words.len().max(rows.div_ceil(u64::BITS) as usize);
+        make_room(&mut self.words, words)?;
+        self.words.resize(words, 0);
         Ok(())
-    }
-
-    pub(crate) fn len(&self) -> u32 {
-        self.count
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.count == 0
     }
 
+    #[inline]
     pub(crate) fn contains(&self, row: u32) -> bool {
         self.count > 0 && self.words[(row / u64::BITS) as usize] >> (row % u64::BITS) & 1 == 1
     }
@@ -39,6 +35,12 @@ impl Marks {
         self.words[(row / u64::BITS) as usize] |= 1 << (row % u64::BITS);
         self.count += u32::from(is_new);
         is_new
+    }
+
+    /// Takes out a row that is in the set.
+    pub(crate) fn remove(&mut self, row: u32) {
+        self.words[(row / u64::BITS) as usize] &= !(1 << (row % u64::BITS));
+        self.count -= 1;
     }
 
     /// Empties a set of rows below `len`.

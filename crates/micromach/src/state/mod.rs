@@ -5,6 +5,7 @@ pub(crate) mod marks;
 mod members;
 mod rows;
 mod transit;
+pub(crate) mod unsettled;
 
 use std::ops::Range;
 
@@ -139,7 +140,8 @@ impl State {
     #[inline]
     pub fn takeable(&self, model: &Compiled, id: NodeId, row: Row) -> u64 {
         let (node, amount) = (&model.graph.nodes[id], self.amount(model, id, row));
-        let kept = if node.by > 1 { self.cell(row, model.layout.nodes[id].unripe()) } else { node.min };
+        let columns = model.layout.nodes[id];
+        let kept = if columns.holds_back { self.cell(row, columns.unripe()) } else { node.min };
         if amount > kept { amount.abs_diff(kept) } else { 0 }
     }
 
@@ -177,9 +179,14 @@ impl State {
 
     fn nested_span(&self, row: Row, table: TableId) -> Range<u32> {
         let parents = self.span(row, self.tables[table].parent);
-        let column = self.tables[table].column(TableLayout::PARENT);
-        let first_at = |parent: u32| column.partition_point(|&other| other < parent.into()) as u32;
-        first_at(parents.start)..first_at(parents.end)
+        let rows = &self.tables[table];
+        let column = &rows.column(TableLayout::PARENT)[..(rows.len - rows.unsettled.appended) as usize];
+        let start = column.partition_point(|&parent| parent < parents.start.into());
+        // Most pools are small, so their end is near their start.
+        let is_inside = |&parent: &i64| parent < parents.end.into();
+        let near = column[start..].first_chunk::<16>().filter(|near| !is_inside(&near[15]));
+        let count = near.map_or(&column[start..], |near| near).partition_point(is_inside);
+        start as u32..(start + count) as u32
     }
 
     /// The rows of `table` that are or lie in `row`.
@@ -234,7 +241,10 @@ impl State {
     pub fn used(&self, model: &Compiled) -> u64 {
         let costs = self.tables.iter().zip(&model.layout.tables);
         let costs = costs.map(|(rows, table)| {
-            table.row_cost.saturating_mul(rows.len.into()).saturating_add(rows.batch_cost)
+            table
+                .row_cost
+                .saturating_mul((rows.len - rows.unsettled.ended.len()).into())
+                .saturating_add(rows.batch_cost)
         });
         costs.fold(0, u64::saturating_add)
     }

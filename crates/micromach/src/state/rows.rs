@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::batches::{Batches, Queue};
+use super::unsettled::Unsettled;
 use crate::compile::{Compiled, Flag, HistoryBit, batch_cost};
 use crate::error::Error;
 use crate::graph::TableId;
@@ -35,6 +36,8 @@ pub struct Rows {
     pub(super) queues: Vec<Queue>,
     /// What the batches take from the memory budget.
     pub(super) batch_cost: u64,
+    /// It is empty between calls.
+    pub(crate) unsettled: Unsettled,
 }
 
 impl Rows {
@@ -58,6 +61,7 @@ impl Rows {
                 .collect(),
             queues: zeroed(layout.delays.len(), 1)?,
             batch_cost: 0,
+            unsettled: Unsettled::default(),
         })
     }
 
@@ -133,9 +137,9 @@ impl Rows {
         self.history_column_mut(bit.column)[row as usize] |= bit.mask;
     }
 
-    /// Clears every flag of every row.
-    pub fn clear_flags(&mut self) {
-        fill(&mut self.flags, self.stride, 0..self.len as usize);
+    /// Clears so many columns of flags, in every row.
+    pub(crate) fn clear_flags(&mut self, columns: usize) {
+        fill(&mut self.flags[..columns * self.stride], self.stride, 0..self.len as usize);
     }
 
     /// Makes room for `capacity` rows of an instance table. It never shrinks.
@@ -145,7 +149,11 @@ impl Rows {
         }
         let stride = u32::try_from(capacity.saturating_add(1)).map_err(|_| Error::OutOfMemory)?;
         let wider = self.copy_of_columns(stride as usize)?;
-        *self = Self { delays: std::mem::take(&mut self.delays), ..wider };
+        *self = Self {
+            delays: std::mem::take(&mut self.delays),
+            unsettled: std::mem::take(&mut self.unsettled),
+            ..wider
+        };
         Ok(())
     }
 
@@ -172,6 +180,7 @@ impl Rows {
             seen: restrided(&self.seen, old, stride, len)?,
             queues: restrided(&self.queues, old, stride, len)?,
             delays: Vec::new(),
+            unsettled: Unsettled::default(),
             ..*self
         })
     }
@@ -221,6 +230,13 @@ impl Rows {
         self.delays.iter_mut().for_each(Batches::clear);
         fill(&mut self.queues, self.stride, 0..self.len as usize);
         self.batch_cost = 0;
+    }
+
+    /// Drops the batches of one row of a delay. The caller sees to the unripe amount.
+    pub(crate) fn empty_delay(&mut self, queue: usize, row: u32) {
+        let (batches, queue) =
+            (&mut self.delays[queue], std::mem::take(&mut self.queues[queue * self.stride + row as usize]));
+        self.batch_cost -= u64::from(batches.release(queue)) * batches.cost;
     }
 
     /// Gives back the batches of rows that end.

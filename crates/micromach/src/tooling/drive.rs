@@ -1,12 +1,14 @@
 //! Driving the reference one choice at a time, as the analyses do. Any choices give a step that the language allows.
 
 use super::storage::put_state;
+use crate::action::Errand;
 use crate::compile::ActorId;
 pub use crate::eval::Asking;
 use crate::reference::{Chooser, Observer, Turn};
 pub use crate::reference::{Passage, Step};
 use crate::state::{Row, State};
-use crate::{Error, World};
+pub use crate::world::Stage;
+use crate::{Argument, Error, Refusal, World};
 
 /// A copy of a world without its watches and events, and with another memory budget.
 ///
@@ -49,17 +51,47 @@ pub fn abandon(world: &mut World) {
     world.scratch.ledger.clear();
 }
 
-/// Takes the waves of a firing. `run_wave` takes each from [`begin`] to [`Step::finish`].
+/// Runs the actions of the step or wave that has just been committed.
+///
+/// # Errors
+/// As [`World::step`].
+#[inline]
+pub fn run_actions(
+    world: &mut World,
+    asking: Asking,
+    chooser: &mut impl Chooser,
+    observer: &mut impl Observer,
+) -> Result<(), Error> {
+    world.run_actions_by_reference(Errand::Due(asking), chooser, observer).map(drop)
+}
+
+/// Runs a fired action alone, with an argument for each parameter. Those whom it triggers are then [`woken`].
+///
+/// # Errors
+/// As [`World::fire_with`].
+pub fn fire_action(
+    world: &mut World,
+    actor: ActorId,
+    row: Row,
+    arguments: &[Argument],
+    chooser: &mut impl Chooser,
+    observer: &mut impl Observer,
+) -> Result<Option<Refusal>, Error> {
+    let node = world.program.compiled().wiring.actors[actor].node;
+    world.run_actions_by_reference(Errand::Fire(node, row, arguments), chooser, observer)
+}
+
+/// Takes the waves of a firing. `first` is the fired node, or `None` after [`fire_action`]. For each wave, `run` goes
+/// from [`begin`] to [`Step::finish`], and then calls [`run_actions`].
 ///
 /// # Errors
 /// As [`World::step`].
 pub fn run_waves(
     world: &mut World,
-    actor: ActorId,
-    row: Row,
-    run_wave: impl FnMut(&mut World),
+    first: Option<(ActorId, Row)>,
+    run: impl FnMut(&mut World, Stage),
 ) -> Result<(), Error> {
-    world.run_waves(actor, row, run_wave)
+    world.run_waves(first, run)
 }
 
 /// The actors that the next wave asks.

@@ -2,7 +2,7 @@
 
 pub use crate::draw::{Draws, Site};
 pub use crate::reference::{Chooser, Ledger, Mover, Observer, Seeded, Turn};
-use crate::{Error, Firing, Target, World};
+use crate::{Argument, Error, Firing, Target, World};
 
 /// Takes the step that [`World::step`] would, by the reference.
 ///
@@ -12,15 +12,16 @@ pub fn step(world: &mut World, observer: &mut impl Observer) -> Result<(), Error
     world.seeded_reference_step(observer)
 }
 
-/// [`World::fire`], with an observer of its waves.
+/// [`World::fire_with`], with an observer of its waves.
 ///
 /// # Errors
 /// As [`World::fire`].
 pub fn fire(
     world: &mut World,
     target: Target,
+    arguments: &[Argument],
     times: u32,
     observer: &mut impl Observer,
 ) -> Result<Firing, Error> {
-    world.fire_observed(target, times, observer)
+    world.fire_observed(target, arguments, times, observer)
 }

@@ -2,10 +2,13 @@
 
 use super::World;
 use super::bulk::Pace;
+use crate::action::Errand;
 use crate::compile::ActorId;
 use crate::error::Error;
+use crate::eval::Asking;
 use crate::exec::Start;
-use crate::handle::Target;
+use crate::graph::NodeId;
+use crate::handle::{Argument, Target};
 use crate::ir::FunctionId;
 use crate::refusal::{Firing, Reason, Refusal};
 use crate::state::Row;
@@ -13,61 +16,154 @@ use crate::state::Row;
 /// After so many waves, those still triggered wait for the next step.
 pub(super) const MOST_WAVES: u32 = 64;
 
-/// The result of firing a node whose instance has ended after `count` firings.
-pub(super) fn cut_short_by_ending(target: Target, count: u32) -> Firing {
-    Firing { count, refusal: Some(Refusal::new(Reason::NothingToMove, target.node.0, target.instance)) }
-}
-
 impl World {
     /// Fires a `user` node up to `times` times, at once. A refusal is a result, and changes nothing.
     ///
     /// Thousands of firings that repeat one another are taken together, with one change for each watched value.
     ///
     /// # Errors
-    /// [`Error::NotUser`], and those of [`World::step`].
+    /// [`Error::NotUser`], [`Error::ArgumentCount`] for an action that has parameters, and those of [`World::step`].
     pub fn fire(&mut self, target: impl Into<Target>, times: u32) -> Result<Firing, Error> {
-        self.fire_target(target.into(), times)
+        self.fire_target(target.into(), &[], times)
+    }
+
+    /// Fires an action up to `times` times, with an argument for each of its parameters.
+    ///
+    /// # Errors
+    /// [`Error::BadArgument`], and those of [`World::fire`]. An instance that an earlier one of these firings
+    /// has ended is no error, but a refusal.
+    pub fn fire_with(
+        &mut self,
+        target: impl Into<Target>,
+        arguments: &[Argument],
+        times: u32,
+    ) -> Result<Firing, Error> {
+        self.fire_target(target.into(), arguments, times)
     }
 
     /// Why firing a `user` node would be refused now, or `None` if it would fire. It changes nothing.
     ///
     /// # Errors
-    /// [`Error::NotUser`].
+    /// [`Error::NotUser`] and [`Error::ArgumentCount`].
     pub fn can_fire(&mut self, target: impl Into<Target>) -> Result<Option<Refusal>, Error> {
-        let (actor, mut row) = self.resolve_user(target.into())?;
+        self.can_fire_with(target, &[])
+    }
+
+    /// The same for an action with its arguments.
+    ///
+    /// # Errors
+    /// [`Error::BadArgument`], and those of [`World::can_fire`].
+    pub fn can_fire_with(
+        &mut self,
+        target: impl Into<Target>,
+        arguments: &[Argument],
+    ) -> Result<Option<Refusal>, Error> {
+        let (actor, mut row) = self.resolve_fired(target.into(), arguments)?;
         self.fit_scratch()?;
+        if let Some(action) = self.action_of(actor).filter(|_| self.ended.is_none()) {
+            return Ok(self.run_actions(Errand::Try(action, row, arguments))?.refusal);
+        }
         Ok(match self.start_firing(actor, &mut row, true) {
             (Start::Refused(refusal), _) => Some(refusal),
             _ => None,
         })
     }
 
-    fn fire_target(&mut self, target: Target, times: u32) -> Result<Firing, Error> {
-        let (actor, mut row) = self.resolve_user(target)?;
-        self.fit_scratch()?;
-        let (mut count, mut pace) = (0, Pace::default());
-        while count < times {
-            if count > 0 && row != Row::TOP {
-                // An earlier firing may have moved the instance, or ended it.
-                let Ok((_, moved)) = self.resolve_user(target) else {
-                    return Ok(cut_short_by_ending(target, count));
-                };
-                row = moved;
+    #[inline(always)]
+    pub(super) fn action_of(&self, actor: ActorId) -> Option<NodeId> {
+        let actor = &self.program.compiled().wiring.actors[actor];
+        actor.is_action.then_some(actor.node)
+    }
+
+    /// A `user` node that takes so many arguments.
+    #[inline(always)]
+    pub(super) fn resolve_fired(
+        &self,
+        target: Target,
+        arguments: &[Argument],
+    ) -> Result<(ActorId, Row), Error> {
+        let (actor, row) = self.resolve_user(target)?;
+        let expected = self
+            .action_of(actor)
+            .map_or(0, |node| self.program.compiled().graph.action_of(node).parameters.len());
+        if arguments.len() == expected {
+            Ok((actor, row))
+        } else {
+            Err(Error::ArgumentCount { node: target.node, expected })
+        }
+    }
+
+    /// Where a firing after the first finds its node, unless an earlier one has ended an instance that it needs.
+    #[inline(always)]
+    pub(super) fn resolve_again(
+        &self,
+        target: Target,
+        arguments: &[Argument],
+        count: u32,
+    ) -> Result<Row, Firing> {
+        let refused =
+            |reason, instance| Firing { count, refusal: Some(Refusal::new(reason, target.node.0, instance)) };
+        for &argument in arguments {
+            if let Argument::Instance(instance) = argument
+                && self.row_of(instance).is_err()
+            {
+                return Err(refused(Reason::InstanceEnded, target.instance));
             }
-            if pace.is_time_to_look(count, times) {
+        }
+        let row = target.instance.map_or(Ok(Row::TOP), |_| self.resolve_user(target).map(|(_, row)| row));
+        row.map_err(|_| refused(Reason::NothingToMove, target.instance))
+    }
+
+    fn fire_target(&mut self, target: Target, arguments: &[Argument], times: u32) -> Result<Firing, Error> {
+        let (actor, mut row) = self.resolve_fired(target, arguments)?;
+        self.fit_scratch()?;
+        let (mut count, mut pace, action) = (0, Pace::default(), self.action_of(actor));
+        while count < times {
+            if count > 0 {
+                row = match self.resolve_again(target, arguments, count) {
+                    Ok(row) => row,
+                    Err(refused) => return Ok(refused),
+                };
+            }
+            if action.is_none() && pace.is_time_to_look(count, times) {
                 let taken = self.fire_in_bulk(actor, row, times - count)?;
                 count += taken;
                 pace.note(count, taken);
                 continue;
             }
-            let outcome = self.fire_once(actor, row);
-            if let Ok(refusal @ Some(_)) = outcome {
-                return Ok(Firing { count, refusal });
+            let outcome = match action {
+                Some(action) => self.fire_action(action, row, arguments),
+                None => self.fire_once(actor, row),
+            };
+            match outcome {
+                Ok(refusal @ Some(_)) => return Ok(Firing { count, refusal }),
+                Err(Error::BadArgument { .. }) => {}
+                _ => self.check_state(),
             }
-            self.check_state();
             count += outcome.map(|_| 1)?;
         }
         Ok(Firing { count, refusal: None })
+    }
+
+    /// Runs an action alone, and then the waves of its triggers.
+    fn fire_action(
+        &mut self,
+        action: NodeId,
+        row: Row,
+        arguments: &[Argument],
+    ) -> Result<Option<Refusal>, Error> {
+        if let refusal @ Some(_) = self.refusal_by_end() {
+            return Ok(refusal);
+        }
+        match self.run_actions(Errand::Fire(action, row, arguments)) {
+            Ok(done) if !done.has_asked => Ok(done.refusal),
+            Err(error @ Error::BadArgument { .. }) => Err(error),
+            done => self.take_waves(0, self.wave_for_the_woken(), Row::TOP, done.err()).map(|()| None),
+        }
+    }
+
+    fn wave_for_the_woken(&self) -> Option<FunctionId> {
+        self.engine.any_wave().filter(|_| self.state.woken(self.program.compiled()).next().is_some())
     }
 
     /// Takes the waves of one firing, unless it is refused. The checks are left to the caller.
@@ -108,8 +204,17 @@ impl World {
                 // Those who were triggered may all have ended.
                 next = next.filter(|_| self.state.woken(self.program.compiled()).next().is_some());
             }
+            if self.scratch.actions.any_is_due() {
+                let done = self.run_actions(Errand::Due(Asking::Wave));
+                (focus, error) = (Row::TOP, error.or(done.err()));
+                // They may have asked anyone, and ended or reset those who were asked.
+                next = self.wave_for_the_woken();
+            }
             let Some(wave) = next else { break };
-            if let Some(trace) = self.scratch.trace.as_mut().filter(|it| it.is_spoiled || taken == MOST_WAVES)
+            let (model, state) = (self.program.compiled(), &self.state);
+            let asks_action = || state.woken(model).any(|(actor, _)| model.wiring.actors[actor].is_action);
+            if let Some(trace) =
+                self.scratch.trace.as_mut().filter(|it| it.is_spoiled || taken == MOST_WAVES || asks_action())
             {
                 trace.is_spoiled = true;
                 break;
@@ -118,6 +223,7 @@ impl World {
                 self.leave_the_woken_to_the_next_step();
                 break;
             }
+            self.take_requests_for_actions(Asking::Wave);
             let (engine, mut context) = self.engine_and_context();
             (next, error, taken) = (engine.wave(wave, &mut focus, &mut context), context.error, taken + 1);
         }

@@ -79,7 +79,7 @@ impl World {
         if count as u64 > self.state.budget / self.program.compiled().layout.tables[table].row_cost {
             return Err(Error::OverBudget { budget: self.state.budget });
         }
-        self.reserve_rows(table, count as u64)
+        self.reserve_rows(table, self.program.compiled().agenda.rows_for(table, count as u64))
     }
 
     fn reserve_batches(&mut self, delay: NodeId, count: u64) -> Result<(), Error> {

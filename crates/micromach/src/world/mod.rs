@@ -1,6 +1,7 @@
 //! A program and its state, as a game calls them.
 
 mod act;
+mod actions;
 mod advance;
 mod bulk;
 mod checks;
@@ -30,6 +31,7 @@ use crate::program::Program;
 use crate::save::Parking;
 use crate::state::{Row, State};
 use crate::turnover;
+pub use reference::Stage;
 use scratch::Scratch;
 use watch::Watches;
 

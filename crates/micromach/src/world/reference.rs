@@ -1,16 +1,26 @@
 //! Steps, firings and checks by the reference, for the tools that watch or steer them and for the engine's tests.
 
 use super::World;
-use super::fire::{MOST_WAVES, cut_short_by_ending};
+use super::fire::MOST_WAVES;
+use crate::action::Errand;
 use crate::compile::ActorId;
 use crate::error::Error;
 use crate::eval::{Asking, Eval};
 use crate::events::EventKind;
-use crate::handle::Target;
+use crate::handle::{Argument, Target};
 use crate::number::Faults;
 use crate::reference::{Chooser, Commit, Observer, Seeded, Step};
 use crate::refusal::{Firing, Refusal};
 use crate::state::Row;
+
+/// The two parts of a wave that need a chooser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// From the turns to the triggers, which fill the ledger.
+    Turns,
+    /// The actions, if any is asked.
+    Actions,
+}
 
 impl World {
     pub(crate) fn seeded_reference_step(&mut self, observer: &mut impl Observer) -> Result<(), Error> {
@@ -33,6 +43,8 @@ impl World {
         (self.state.step, self.state.waves) = (self.state.step.wrapping_add(1), 0);
         run(&mut self.begin(Asking::Step, chooser, observer));
         let result = self.commit(Asking::Step);
+        let result =
+            result.and(self.run_actions_by_reference(Errand::Due(Asking::Step), chooser, observer).map(drop));
         self.check_by_reference();
         result
     }
@@ -49,6 +61,7 @@ impl World {
 
     pub(crate) fn commit(&mut self, asking: Asking) -> Result<(), Error> {
         self.engine.forget();
+        self.take_requests_for_actions(asking);
         let commit = Commit {
             model: self.program.compiled(),
             state: &mut self.state,
@@ -65,21 +78,40 @@ impl World {
     pub(crate) fn fire_observed(
         &mut self,
         target: Target,
+        arguments: &[Argument],
         times: u32,
         observer: &mut impl Observer,
     ) -> Result<Firing, Error> {
-        self.resolve_user(target)?;
+        let (actor, mut row) = self.resolve_fired(target, arguments)?;
         self.fit_ledger()?;
         for count in 0..times {
-            // An earlier firing may have ended the instance.
-            let Ok((actor, row)) = self.resolve_user(target) else {
-                return Ok(cut_short_by_ending(target, count));
+            if count > 0 {
+                row = match self.resolve_again(target, arguments, count) {
+                    Ok(row) => row,
+                    Err(refused) => return Ok(refused),
+                };
+            }
+            let (action, mut chooser) = (self.action_of(actor), Seeded::now(&self.state));
+            let refusal = match (self.refusal_by_end(), action) {
+                (None, Some(action)) => self.run_actions_by_reference(
+                    Errand::Fire(action, row, arguments),
+                    &mut chooser,
+                    observer,
+                )?,
+                (None, None) => self.try_first_turn(actor, row),
+                (ended, _) => ended,
             };
-            if let refusal @ Some(_) = self.refusal_by_end().or_else(|| self.try_first_turn(actor, row)) {
+            if refusal.is_some() {
                 return Ok(Firing { count, refusal });
             }
-            self.run_waves(actor, row, |world| {
-                world.begin(Asking::Wave, &mut Seeded::now(&world.state), observer).run();
+            self.run_waves(action.is_none().then_some((actor, row)), |world, stage| {
+                let mut chooser = Seeded::now(&world.state);
+                match stage {
+                    Stage::Turns => world.begin(Asking::Wave, &mut chooser, observer).run(),
+                    Stage::Actions => {
+                        _ = world.run_actions_by_reference(Errand::Due(Asking::Wave), &mut chooser, observer)
+                    }
+                }
             })?;
         }
         Ok(Firing { count: times, refusal: None })
@@ -94,20 +126,24 @@ impl World {
         refusal
     }
 
-    /// Takes the waves of a firing that is not refused. `run_wave` fills the ledger of each.
+    /// Takes the waves of a firing that is not refused. `first` is the fired node, unless that is an action and has run.
     pub(crate) fn run_waves(
         &mut self,
-        actor: ActorId,
-        row: Row,
-        mut run_wave: impl FnMut(&mut Self),
+        first: Option<(ActorId, Row)>,
+        mut run: impl FnMut(&mut Self, Stage),
     ) -> Result<(), Error> {
-        self.scratch.ledger.wake(self.program.compiled(), &mut self.state, actor, row);
+        if let Some((actor, row)) = first {
+            self.scratch.ledger.wake(self.program.compiled(), &mut self.state, actor, row);
+        }
         let (mut waves, mut result) = (0, Ok(()));
         while waves < MOST_WAVES && !self.scratch.ledger.woken.is_empty() && result.is_ok() {
             waves += 1;
             self.state.waves = self.state.waves.wrapping_add(1);
-            run_wave(self);
+            run(self, Stage::Turns);
             result = self.commit(Asking::Wave);
+            if self.scratch.actions.any_is_due() {
+                run(self, Stage::Actions);
+            }
         }
         let model = self.program.compiled();
         for &(actor, row) in &self.scratch.ledger.woken {

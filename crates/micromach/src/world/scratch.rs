@@ -3,6 +3,7 @@
 use super::World;
 use super::advance::StretchMemory;
 use super::bulk::Courses;
+use crate::action::ActionMemory;
 use crate::compile::Compiled;
 use crate::error::Error;
 use crate::exec::Trace;
@@ -13,6 +14,7 @@ use crate::turnover::Turnover;
 pub(crate) struct Scratch {
     pub(crate) ledger: Ledger,
     pub(crate) turnover: Turnover,
+    pub(super) actions: ActionMemory,
     pub(crate) stretch: Option<StretchMemory>,
     pub(super) courses: Courses,
     /// Present while firings are only an experiment.
@@ -27,6 +29,7 @@ impl Scratch {
             stretch: StretchMemory::new(model)?,
             ledger: Ledger::default(),
             turnover: Turnover::new(model),
+            actions: ActionMemory::new(model),
             courses: Courses::default(),
             trace: None,
             has_ledger: false,
@@ -54,7 +57,7 @@ impl World {
             let affordable = self.state.budget / model.layout.tables[id].row_cost.max(1);
             // A `max` that the budget cannot pay for only says "very many"; such a pool grows as it fills.
             if wanted <= affordable {
-                self.state.tables[id].reserve(wanted)?;
+                self.state.tables[id].reserve(model.agenda.rows_for(id, wanted))?;
             }
         }
         self.state.fit_delays(model)?;
@@ -62,6 +65,7 @@ impl World {
             scratch.ledger.fit(model, &self.state)?;
         }
         scratch.turnover.fit(&self.state)?;
+        scratch.actions.fit(model, &mut self.state, &scratch.turnover)?;
         self.events.fit(&self.state)?;
         scratch.courses.fit(model, &self.state)?;
         self.engine.fit(&self.state)?;

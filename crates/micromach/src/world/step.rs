@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::World;
+use crate::action::Errand;
 use crate::error::Error;
+use crate::eval::Asking;
 use crate::exec::{Code, Context, Engine};
 use crate::ir::FunctionId;
 use crate::ir::lower::Requests;
@@ -21,6 +23,7 @@ impl World {
         debug_assert_eq!(self.engine.code.policy, self.state.policy);
         self.fit_scratch()?;
         self.report_member_changes();
+        self.take_requests_for_actions(Asking::Step);
         let function = match self.engine.choose_step(&self.state) {
             Some(function) => function,
             None => self.allow_for_any_request()?,
@@ -28,11 +31,14 @@ impl World {
         (self.state.step, self.state.waves) = (self.state.step.wrapping_add(1), 0);
         let (engine, mut context) = self.engine_and_context();
         engine.step(function, &mut context);
-        if context.error.is_none() && context.turnover.is_empty() {
+        if context.error.is_none() && context.turnover.is_empty() && context.model.graph.actions.is_empty() {
             self.check_state();
             return Ok(());
         }
-        let result = context.error.map_or(Ok(()), Err).and(self.apply_turnover());
+        let mut result = context.error.map_or(Ok(()), Err).and(self.apply_turnover());
+        if self.has_actions() {
+            result = result.and(self.run_actions(Errand::Due(Asking::Step)).map(drop));
+        }
         self.check_state();
         result
     }

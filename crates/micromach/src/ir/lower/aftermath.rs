@@ -182,7 +182,8 @@ pub(super) fn follow_amounts(accounts: &mut Accounts<'_>) {
     for &Account { node: id, amount, floor, first_floor, .. } in &accounts.accounts {
         let node = &graph.nodes[id];
         let is_self = graph.tables[node.table].self_pool == Some(id);
-        if node.by == 1 && node.instances.is_none() && !is_self {
+        let columns = model.layout.nodes[id];
+        if !columns.holds_back && node.instances.is_none() && !is_self {
             continue;
         }
         reader.code.span = node.span;
@@ -191,9 +192,13 @@ pub(super) fn follow_amounts(accounts: &mut Accounts<'_>) {
             code.binary(Arithmetic::Minus, floor, first_floor),
             code.binary(Arithmetic::Minus, amount, first),
         );
-        if node.by > 1 && arrived != ValueId::ZERO {
-            let unripe = Cell::Column(model.layout.nodes[id].unripe() as u32);
-            code.push(node.table, Op::Enter { delay: id, unripe, amount: arrived });
+        if columns.holds_back && arrived != ValueId::ZERO {
+            let unripe = Cell::Column(columns.unripe() as u32);
+            match node.by {
+                1 if reader.scope.asking == Asking::Wave => {}
+                1 => code.push(node.table, Op::Store { cell: unripe, from: arrived }),
+                _ => code.push(node.table, Op::Enter { delay: id, unripe, amount: arrived }),
+            }
         }
         let left = code.binary(Arithmetic::Minus, arrived, change);
         if is_self {

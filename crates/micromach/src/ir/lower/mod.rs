@@ -126,8 +126,10 @@ impl Scope {
         let may_wait = |(id, actor)| {
             requests == Requests::Any || reach.triggered[id] || (is_played && when(actor) == When::Start)
         };
-        let (asked, requested) =
-            (wiring.actors.ids().filter(|&id| reach.asked[id]), wiring.actors.entries().map(may_wait));
+        let (asked, requested) = (
+            wiring.actors.ids().filter(|&id| reach.asked[id] && !wiring.actors[id].is_action),
+            wiring.actors.entries().map(may_wait),
+        );
         Self {
             requested: requested.collect(),
             is_played,
@@ -222,12 +224,13 @@ fn lower_rules<'a>(context: Context<'a>, scope: &'a Scope, policy: Policy) -> (R
 
 fn lower_firings(context: Context<'_>, policy: Policy, module: &mut Module) {
     let (model, graph) = (context.model, &context.model.graph);
-    let is_button = |&id: &ActorId| model.layout.activated[id].is_some();
+    let is_button =
+        |&id: &ActorId| model.layout.activated[id].is_some() && !model.wiring.actors[id].is_action;
     let buttons: Vec<_> = model.wiring.actors.ids().filter(is_button).collect();
-    if buttons.is_empty() {
+    if model.wakeable().next().is_none() {
         return;
     }
-    let asked = model.wiring.actors.ids().filter(|&id| model.firing.asked[id]).collect();
+    let asked = model.wakeable().map(|(actor, ..)| actor).collect();
     let scope = Scope { has_all_gates: true, ..Scope::new(Asking::Wave, asked) };
     let any_wave = FunctionId(module.functions.len() as u32);
     let wave = Wave {

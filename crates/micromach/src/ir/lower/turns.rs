@@ -44,7 +44,7 @@ pub(super) fn list(model: &Compiled, scope: &Scope) -> Vec<Turn> {
         succeeded: None,
         amounts: SmallVec::new(),
     };
-    let of_actors = scope.asked.iter().map(|&actor| {
+    let of_actors = scope.asked.iter().filter(|&&actor| !wiring.actors[actor].is_action).map(|&actor| {
         let delivered =
             wiring.delivery_at_once(actor).filter(|_| is_wave).map_or(&[][..], |it| &wiring.turn[it]);
         let mut flows = SmallVec::from_slice(&wiring.turn[actor]);
@@ -92,7 +92,7 @@ pub(super) fn refilled(model: &Compiled, turns: &[Turn], gates: &[NodeId]) -> Se
     let matters = |&(id, phase): &(NodeId, u8)| {
         let node = &graph.nodes[id];
         let is_self = graph.tables[node.table].self_pool == Some(id);
-        node.by > 1
+        model.layout.nodes[id].holds_back
             || node.instances.is_some()
             || last_takes.get(&id).is_some_and(|&last| is_self || phase <= last)
     };

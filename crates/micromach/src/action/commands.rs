@@ -1,0 +1,226 @@
+//! An action, and each of its commands but for those that move amounts.
+
+use super::journal::Entry;
+use super::{Formulas, Outcome, Runner, Stop};
+use crate::eval::Asking;
+use crate::graph::{Action, Command, CommandKind, Domain, ExprId, LocalId, NodeId, Path, Place};
+use crate::number::Value;
+use crate::refusal::{Reason, Refusal};
+use crate::state::{Members, Row};
+
+impl<F: Formulas> Runner<'_, F> {
+    /// Runs an action whose parameters have their values. If it stops, the caller undoes it.
+    pub(super) fn perform(&mut self, action: &Action, row: Row) -> Outcome {
+        let (model, node) = (self.model, action.node);
+        let successes = model.layout.nodes[node].successes();
+        (self.progress.action, self.progress.draws) = ((node, row), (0, self.state.cell(row, successes)));
+        self.eval.locals.set_row(action.this, row);
+        for &id in &model.wiring.conditions[node] {
+            let condition = &model.graph.conditions[id];
+            let mut copies = self.state.members(row, condition.table);
+            self.progress.command = condition.span;
+            while let Some(copy) = copies.next(self.state) {
+                if !self.truth(condition.test, copy)? {
+                    let refusal =
+                        Refusal::at(Reason::Condition, condition.origin, &model.graph, self.state, copy);
+                    self.progress.done.refusal = Some(Refusal { edge: Some(condition.span), ..refusal });
+                    return Err(Stop);
+                }
+            }
+        }
+        self.block(&action.body, row)?;
+        self.add(row, successes, 1)?;
+        if self.watched.is_some() || self.observer.is_some() {
+            self.note(Entry::Succeeded(node, row))?;
+        }
+        self.fire_triggers(node, row)
+    }
+
+    #[inline(always)]
+    fn fire_triggers(&mut self, node: NodeId, row: Row) -> Outcome {
+        let model = self.model;
+        for &id in &model.wiring.triggers[node] {
+            let (trigger, target) =
+                (&model.graph.triggers[id], model.wiring.actor_of[model.graph.triggers[id].target]);
+            let flag = match self.asking {
+                Asking::Step => model.layout.requested[target],
+                _ => model.layout.woken[target].expect("a firing asks only what it can reach"),
+            };
+            // An instance that has ended has no members, and is not among its own.
+            let mut copies = self.state.members(row, trigger.table);
+            while let Some(copy) = copies.next(self.state) {
+                self.write_flag(self.state.around(copy, model.wiring.actors[target].table), flag, true)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, block: &[Command], row: Row) -> Outcome {
+        for command in block {
+            self.progress.command = command.span;
+            if self.progress.has_endings {
+                self.check_mentions(command)?;
+            }
+            match command.kind {
+                CommandKind::Require { test, message } => self.require(test, message, row)?,
+                CommandKind::If { test, ref then, ref otherwise } => {
+                    let chosen = if self.truth(test, row)? { then } else { otherwise };
+                    if !chosen.is_empty() {
+                        self.block(chosen, row)?;
+                    }
+                }
+                CommandKind::Let { local, value } => {
+                    let value = self.value(value, row)?;
+                    self.eval.locals.set(local, value);
+                }
+                CommandKind::Flow { ref origin, ref target, rate, is_any, label } => {
+                    self.flow([origin.as_ref(), target.as_ref()], rate, is_any, label)?;
+                }
+                CommandKind::Set { ref target, value } => self.set(target, value)?,
+                CommandKind::Try { ref first, ref second } => self.attempt(first, second, row)?,
+                CommandKind::Reset { ref nodes } => self.reset(nodes)?,
+                CommandKind::New { local, pool } => {
+                    let newborn = self.begin_one(self.place(pool))?;
+                    self.eval.locals.set_row(local, newborn);
+                }
+                CommandKind::Remove { local } => self.end(self.eval.locals.row(local, &self.model.graph))?,
+                CommandKind::For { local, pool, filter, ref body } => {
+                    let mut members = self.members_of(pool);
+                    while self.next_that_passes(command, local, filter, &mut members)?.is_some() {
+                        self.block(body, row)?;
+                    }
+                }
+                CommandKind::Pick { local, pool, filter, by, ref then, ref otherwise } => {
+                    let picked = self.pick(command, local, pool, filter, by)?;
+                    picked.inspect(|&picked| self.eval.locals.set_row(local, picked));
+                    self.block(if picked.is_some() { then } else { otherwise }, row)?;
+                }
+                CommandKind::Do { ref action, ref arguments } => self.call(action, arguments, row)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a command that names an instance that has ended, whether or not it would read it.
+    #[inline(never)]
+    fn check_mentions(&mut self, command: &Command) -> Outcome {
+        let (model, this) = (self.model, self.running().this);
+        let (own, removed) = match command.kind {
+            CommandKind::For { local, .. } | CommandKind::Pick { local, .. } => (Some(local), None),
+            CommandKind::Remove { local } => (None, Some(local)),
+            _ => (None, None),
+        };
+        let places = command.paths().filter_map(|path| path.places().next()).chain(command.pool());
+        let mut mentioned = (command.exprs().flat_map(|expr| model.free_locals(expr)).copied())
+            .chain(places.map(|place| place.within))
+            .chain(removed)
+            .filter(|&local| {
+                local != this && Some(local) != own && model.graph.locals[local].table.is_some()
+            });
+        match mentioned.any(|local| self.state.has_ended(self.eval.locals.row(local, &model.graph))) {
+            true => Err(self.refuse(Reason::InstanceEnded)),
+            false => Ok(()),
+        }
+    }
+
+    fn running(&self) -> &Action {
+        self.model.graph.action_of(self.progress.action.0)
+    }
+
+    #[inline(always)]
+    fn require(&mut self, test: ExprId, message: Option<u32>, row: Row) -> Outcome {
+        if self.truth(test, row)? {
+            return Ok(());
+        }
+        let stop = self.refuse(Reason::Required);
+        self.progress.done.refusal.iter_mut().for_each(|refusal| refusal.message = message);
+        Err(stop)
+    }
+
+    fn attempt(&mut self, first: &[Command], second: &[Command], row: Row) -> Outcome {
+        let mark = self.mark();
+        match self.block(first, row) {
+            Err(Stop) if self.progress.done.error.is_none() => {
+                self.undo(mark);
+                self.block(second, row)
+            }
+            outcome => outcome,
+        }
+    }
+
+    #[inline(always)]
+    fn members_of(&self, pool: Place) -> Members {
+        let (pool, row) = self.place(pool);
+        self.state.members(row, self.table_of(pool))
+    }
+
+    /// Has `local` name the next instance for which the filter is true.
+    #[inline(always)]
+    fn next_that_passes(
+        &mut self,
+        command: &Command,
+        local: LocalId,
+        filter: ExprId,
+        members: &mut Members,
+    ) -> Outcome<Option<Row>> {
+        self.progress.command = command.span;
+        while let Some(member) = members.next(self.state) {
+            self.eval.locals.set_row(local, member);
+            if self.truth(filter, self.progress.action.1)? {
+                return Ok(Some(member));
+            }
+        }
+        Ok(None)
+    }
+
+    fn pick(
+        &mut self,
+        command: &Command,
+        local: LocalId,
+        pool: Place,
+        filter: ExprId,
+        by: Option<ExprId>,
+    ) -> Outcome<Option<Row>> {
+        let (mut members, mut best) = (self.members_of(pool), None::<(Row, Value)>);
+        while let Some(member) = self.next_that_passes(command, local, filter, &mut members)? {
+            let Some(by) = by else { return Ok(Some(member)) };
+            let rank = self.value(by, self.progress.action.1)?;
+            if best.is_none_or(|(_, least)| rank.compare(least).is_lt()) {
+                best = Some((member, rank));
+            }
+        }
+        Ok(best.map(|(member, _)| member))
+    }
+
+    fn call(&mut self, path: &Path, arguments: &[ExprId], row: Row) -> Outcome {
+        let (graph, (node, own_row)) = (&self.model.graph, self.follow(path)?);
+        let callee = graph.action_of(node);
+        self.eval.locals.set_row(callee.this, own_row);
+        for (parameter, &argument) in callee.parameters.iter().zip(arguments) {
+            let is_allowed = match parameter.domain {
+                Domain::Whole(low, high) => {
+                    let whole =
+                        self.value(argument, row)?.nearly_whole().filter(|it| (low..=high).contains(it));
+                    whole.map(|whole| self.eval.locals.set(parameter.local, whole.into())).is_some()
+                }
+                Domain::Instance(pool) => graph.instance_named(argument).is_some_and(|local| {
+                    self.admit(parameter.local, pool, self.eval.locals.row(local, graph))
+                }),
+            };
+            if !is_allowed {
+                return Err(self.refuse_at(Reason::BadArgument, (node, own_row), 0));
+            }
+        }
+        let caller = (self.progress.action, self.progress.draws);
+        let outcome = self.perform(callee, own_row);
+        (self.progress.action, self.progress.draws) = caller;
+        outcome
+    }
+
+    /// Has a parameter name an instance, if that is one of this pool.
+    pub(super) fn admit(&mut self, parameter: LocalId, pool: Place, instance: Row) -> bool {
+        let (pool, row) = self.place(pool);
+        self.eval.locals.set_row(parameter, instance);
+        instance.table == self.table_of(pool) && self.state.parent(instance) == row
+    }
+}

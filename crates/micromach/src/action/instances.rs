@@ -1,0 +1,126 @@
+//! Instances that an action begins and ends.
+
+use super::journal::Entry;
+use super::{Formulas, Outcome, Runner};
+use crate::error::Error;
+use crate::eval::Asking;
+use crate::events::Events;
+use crate::graph::{NodeId, TableId};
+use crate::memory::make_room;
+use crate::number::Faults;
+use crate::refusal::Reason;
+use crate::state::Row;
+use crate::turnover::{FirstAmounts, name_row, pool_of, start_rows};
+
+impl<F: Formulas> Runner<'_, F> {
+    #[inline(always)]
+    pub(super) fn table_of(&self, pool: NodeId) -> TableId {
+        self.model.graph.nodes[pool].instances.expect("the node is an instance pool")
+    }
+
+    pub(super) fn begin_one(&mut self, place @ (pool, row): (NodeId, Row)) -> Outcome<Row> {
+        let max = self.max(place)?;
+        if self.fit(place, max, 1) == 0 {
+            return Err(self.refuse_at(Reason::NoRoom, place, 1));
+        }
+        self.memory.firsts.clear();
+        self.work_out_firsts(place)?;
+        self.begin(self.table_of(pool), row, 0)
+    }
+
+    /// Appends the computed `at` values of a new instance of a pool, and of those inside it.
+    pub(super) fn work_out_firsts(&mut self, (pool, row): (NodeId, Row)) -> Outcome {
+        let table = self.table_of(pool);
+        if self.turnover.computed[table] == 0 {
+            return Ok(());
+        }
+        let (model, state, memory, mut unheard) =
+            (self.model, &mut *self.state, &mut *self.eval, Events::none());
+        let events = if self.progress.is_dry { &mut unheard } else { &mut *self.events };
+        let mut amounts = FirstAmounts { model, state, asking: Asking::BetweenSteps, memory, events };
+        let faults = amounts.compute(table, row.index, &mut self.memory.firsts);
+        self.unless_undefined(faults)
+    }
+
+    /// Begins an instance with the computed values from `first` on, and those that it starts with.
+    pub(super) fn begin(&mut self, table: TableId, parent: Row, mut first: usize) -> Outcome<Row> {
+        let (model, pool) = (self.model, pool_of(self.model, table));
+        if self.state.budget_left(model) < model.layout.tables[table].row_cost {
+            self.report_at(Faults::BUDGET, (pool, parent));
+            return Err(self.refuse_at(Reason::NoRoom, (pool, parent), 1));
+        }
+        // Putting the appended rows in order takes as many rows again.
+        let rows = &self.state.tables[table];
+        let to_merge =
+            rows.len - rows.unsettled.ended.len() + rows.unsettled.appended + u32::from(rows.depth > 1);
+        if rows.len.max(to_merge) >= rows.capacity() {
+            let grown = self.grow(table);
+            self.unless_out_of_memory(grown)?;
+        }
+        self.count_members(table, parent, 1)?;
+        self.add(parent, model.layout.nodes[pool].made(), 1)?;
+        self.lengthen_journal()?;
+        let (row, before) = self.state.push_row(table, parent);
+        self.memory.journal.push(Entry::Began(row, before));
+        self.progress.has_births = true;
+        start_rows(model, self.state, table, row.index..row.index + 1);
+        name_row(model, self.state, row, parent, &self.memory.firsts[first..]);
+
+        first += model.layout.tables[table].computed_columns.len();
+        for &child in &model.layout.tables[table].children {
+            let count =
+                std::mem::take(self.state.cell_mut(row, model.layout.nodes[pool_of(model, child)].amount));
+            (0..count).try_for_each(|_| self.begin(child, row, first).map(drop))?;
+            first += self.turnover.computed[child];
+        }
+        Ok(row)
+    }
+
+    #[cold]
+    fn grow(&mut self, table: TableId) -> Result<(), Error> {
+        self.turnover.outgrown = true;
+        let rows = &mut self.state.tables[table];
+        rows.reserve(2 * u64::from(rows.capacity()) + 2)?;
+        make_room(&mut self.memory.places, rows.stride)?;
+        self.state.fit_unsettled(table)?;
+        self.model.layout.tables[table]
+            .children
+            .iter()
+            .try_for_each(|&child| self.state.fit_unsettled(child))?;
+        self.events.fit(self.state)
+    }
+
+    /// Ends an instance that is alive, with those inside it.
+    pub(super) fn end(&mut self, row: Row) -> Outcome {
+        self.count_members(row.table, self.state.parent(row), -1)?;
+        self.note(Entry::Ended(row))?;
+        self.state.tables[row.table].unsettled.ended.insert(row.index);
+        self.progress.has_endings = true;
+        self.model.layout.tables[row.table]
+            .children
+            .iter()
+            .try_for_each(|&child| self.end_oldest(child, row, u64::MAX))
+    }
+
+    pub(super) fn end_oldest(&mut self, table: TableId, parent: Row, count: u64) -> Outcome {
+        let mut members = self.state.members(parent, table);
+        for _ in 0..count {
+            let Some(member) = members.next(self.state) else { break };
+            self.end(member)?;
+        }
+        Ok(())
+    }
+
+    /// Changes a pool's amount. A gate starts its circle again when instances among its targets end or begin.
+    fn count_members(&mut self, table: TableId, parent: Row, change: i64) -> Outcome {
+        let model = self.model;
+        for &gate in &model.wiring.gates_over[table] {
+            let (row, columns) =
+                (self.state.around(parent, model.graph.nodes[gate].table), model.layout.nodes[gate]);
+            [columns.output(), columns.given(), columns.served()]
+                .into_iter()
+                .try_for_each(|it| self.write(row, it, 0))?;
+        }
+        self.add(parent, model.layout.nodes[pool_of(model, table)].amount, change)
+    }
+}

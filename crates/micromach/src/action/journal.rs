@@ -1,0 +1,161 @@
+//! Every change that an action makes, to be undone or made to stand.
+
+use super::{Formulas, Outcome, Runner};
+use crate::compile::Flag;
+use crate::error::Error;
+use crate::events::EventKind;
+use crate::graph::NodeId;
+use crate::number::{Real, Value};
+use crate::state::Row;
+use crate::state::unsettled::Link;
+use crate::turnover::pool_of;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Entry {
+    /// These two have what was there before.
+    Cell(Row, u32, i64),
+    Flag(Row, Flag, bool),
+    Began(Row, Link),
+    Ended(Row),
+    /// The row's `self` was lowered.
+    Lowered(Row),
+    /// A delay's batches change only once the action stands; its amounts do at once.
+    Entered(NodeId, Row, i64),
+    Emptied(NodeId, Row),
+    Succeeded(NodeId, Row),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Told {
+    pub action: NodeId,
+    pub origin: Option<(NodeId, Row)>,
+    pub target: Option<(NodeId, Row)>,
+    pub amount: Value,
+}
+
+/// How long the journal is, and the list for the observer.
+pub(super) type Mark = (usize, usize);
+
+impl<F: Formulas> Runner<'_, F> {
+    /// Call it before the change that it notes.
+    #[inline(always)]
+    pub(super) fn note(&mut self, entry: Entry) -> Outcome {
+        if self.memory.journal.len() == self.memory.journal.capacity() {
+            self.lengthen_journal()?;
+        }
+        self.memory.journal.push(entry);
+        Ok(())
+    }
+
+    #[cold]
+    pub(super) fn lengthen_journal(&mut self) -> Outcome {
+        let reserved = self.memory.journal.try_reserve(1).map_err(|_| Error::OutOfMemory);
+        self.unless_out_of_memory(reserved)
+    }
+
+    #[inline(always)]
+    pub(super) fn write(&mut self, row: Row, column: usize, value: i64) -> Outcome {
+        self.note(Entry::Cell(row, column as u32, self.state.cell(row, column)))?;
+        *self.state.cell_mut(row, column) = value;
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, row: Row, column: usize, change: i64) -> Outcome {
+        self.write(row, column, self.state.cell(row, column).wrapping_add(change))
+    }
+
+    pub(super) fn write_real(&mut self, node: NodeId, row: Row, amount: Real) -> Outcome {
+        let (columns, (significand, scale)) = (self.model.layout.nodes[node], amount.to_bits());
+        self.write(row, columns.amount, significand as i64)?;
+        self.write(row, columns.scale(), scale)
+    }
+
+    #[inline]
+    pub(super) fn write_flag(&mut self, row: Row, flag: Flag, on: bool) -> Outcome {
+        if self.state.flag(row, flag) != on {
+            self.note(Entry::Flag(row, flag, !on))?;
+            self.state.set_flag(row, flag, on);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn mark(&self) -> Mark {
+        (self.memory.journal.len(), self.memory.told.len())
+    }
+
+    #[inline]
+    pub(super) fn undo(&mut self, (entries, told): Mark) {
+        self.memory.told.truncate(told);
+        while self.memory.journal.len() > entries {
+            match self.memory.journal.pop() {
+                Some(Entry::Cell(row, column, old)) => *self.state.cell_mut(row, column as usize) = old,
+                Some(Entry::Flag(row, flag, old)) => self.state.set_flag(row, flag, old),
+                Some(Entry::Began(row, before)) => self.state.pop_row(row, before),
+                Some(Entry::Ended(row)) => self.state.tables[row.table].unsettled.ended.remove(row.index),
+                _ => {}
+            }
+        }
+    }
+
+    /// Ends each instance whose `self` has been lowered to its `min`.
+    #[inline]
+    pub(super) fn end_the_spent(&mut self) -> Outcome {
+        for index in 0..self.memory.journal.len() {
+            if let Entry::Lowered(row) = self.memory.journal[index]
+                && let Some(pool) = self.model.graph.tables[row.table].self_pool
+                && !self.state.has_ended(row)
+            {
+                let node = &self.model.graph.nodes[pool];
+                let min = node.real_min.map_or(node.min.into(), Value::from);
+                if self.state.number_in(self.model, pool, row).compare(min).is_le() {
+                    self.end(row)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes all that is in the journal stand.
+    pub(super) fn commit(&mut self) {
+        let (model, state) = (self.model, &mut *self.state);
+        let handle_of_pool = |row: Row| model.graph.nodes[pool_of(model, row.table)].handle;
+        for &entry in &self.memory.journal {
+            match entry {
+                Entry::Cell(row, column, _) => self.formulas.changed(row.table, column),
+                Entry::Flag(..) => self.progress.done.has_asked = true,
+                Entry::Began(row, _) => self.events.push(EventKind::Began, handle_of_pool(row), state, row),
+                Entry::Ended(_) | Entry::Lowered(_) => {}
+                Entry::Entered(delay, row, amount) => {
+                    let entered = state.enter_delay(model, delay, row, amount);
+                    *state.cell_mut(row, model.layout.nodes[delay].unripe()) -= amount;
+                    self.progress.done.error = self.progress.done.error.or(entered.err());
+                }
+                Entry::Emptied(delay, row) => {
+                    state.tables[row.table].empty_delay(model.layout.nodes[delay].queue, row.index)
+                }
+                Entry::Succeeded(action, row) => {
+                    self.observer
+                        .iter_mut()
+                        .for_each(|observer| observer.action_succeeded(state, action, row));
+                    if self.watched.is_some_and(|watched| watched[action]) {
+                        self.events.push(EventKind::Acted, model.graph.nodes[action].handle, state, row);
+                    }
+                }
+            }
+        }
+        // The game hears of nothing that an instance does after it has ended.
+        for &entry in self.memory.journal.iter().take_while(|_| self.progress.has_endings) {
+            if let Entry::Ended(row) = entry {
+                self.events.push(EventKind::Ended, handle_of_pool(row), state, row);
+            }
+        }
+        self.memory.journal.clear();
+        if let Some(observer) = &mut self.observer {
+            for Told { action, origin, target, amount } in self.memory.told.drain(..) {
+                observer.action_moved(state, action, origin, target, amount);
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Runs actions. The reference and the engine share these rules, and differ in how they work out expressions.
+//!
+//! An action changes the state as it goes, and keeps a journal by which a refusal undoes that. What cannot be
+//! undone, such as an event, waits in the journal until the outermost action has succeeded.
+
+mod commands;
+mod flows;
+mod instances;
+mod journal;
+mod memory;
+mod phase;
+mod reset;
+mod settle;
+mod values;
+
+pub(crate) use memory::ActionMemory;
+pub(crate) use values::{Dice, Exactly, Formulas, Scene};
+
+use crate::compile::Compiled;
+use crate::error::Error;
+use crate::eval::{Asking, EvalMemory};
+use crate::events::Events;
+use crate::graph::{IdVec, Named, NodeId, Span};
+use crate::handle::Argument;
+use crate::reference::Observer;
+use crate::refusal::{Reason, Refusal};
+use crate::state::{Row, State};
+use crate::turnover::Turnover;
+
+/// The parts of a world that actions work on.
+pub(crate) struct Runner<'a, F> {
+    pub model: &'a Compiled,
+    pub state: &'a mut State,
+    pub events: &'a mut Events,
+    pub eval: &'a mut EvalMemory,
+    pub turnover: &'a mut Turnover,
+    pub memory: &'a mut ActionMemory,
+    /// The nodes that report when they act, if any do.
+    pub watched: Option<&'a IdVec<NodeId, bool>>,
+    pub formulas: F,
+    pub dice: &'a mut dyn Dice,
+    pub observer: Option<&'a mut dyn Observer>,
+    /// Whether they run in a step, or between steps.
+    pub asking: Asking,
+    pub progress: Progress,
+}
+
+/// What a runner is to do.
+#[derive(Clone, Copy)]
+pub(crate) enum Errand<'a> {
+    /// The actions that a step or wave has asked, once its instances have ended and begun.
+    Due(Asking),
+    /// One action alone, with an argument for each parameter.
+    Fire(NodeId, Row, &'a [Argument]),
+    /// The same, but it is undone, and the game hears of no fault.
+    Try(NodeId, Row, &'a [Argument]),
+}
+
+/// What has come of an errand.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Done {
+    /// Why the last command that was refused was.
+    pub refusal: Option<Refusal>,
+    /// Whether an action has asked anyone, and whether instances may have begun or ended.
+    pub has_asked: bool,
+    pub has_moved_rows: bool,
+    pub error: Option<Error>,
+}
+
+/// What a runner is at, and what has come of its actions.
+#[derive(Default)]
+pub(crate) struct Progress {
+    /// The action whose commands run, with its row.
+    action: (NodeId, Row),
+    /// How many draws it has made, and its successes before this run.
+    draws: (u64, i64),
+    command: Span,
+    /// Whether an instance that has ended may still have a row, and whether any row may be out of order.
+    has_endings: bool,
+    has_births: bool,
+    is_dry: bool,
+    done: Done,
+}
+
+/// A command is refused, for the reason in [`Done`], or the system has refused memory.
+struct Stop;
+
+type Outcome<T = ()> = Result<T, Stop>;
+
+impl<'a, F: Formulas> Runner<'a, F> {
+    #[inline(always)]
+    pub fn with<G>(self, formulas: G) -> Runner<'a, G> {
+        let Self {
+            model,
+            state,
+            events,
+            eval,
+            turnover,
+            memory,
+            watched,
+            dice,
+            observer,
+            asking,
+            progress,
+            ..
+        } = self;
+        Runner {
+            model,
+            state,
+            events,
+            eval,
+            turnover,
+            memory,
+            watched,
+            formulas,
+            dice,
+            observer,
+            asking,
+            progress,
+        }
+    }
+
+    #[inline(always)]
+    pub fn run(mut self, errand: Errand<'_>) -> Done {
+        match errand {
+            Errand::Due(asking) => {
+                self.asking = asking;
+                self.run_due();
+            }
+            Errand::Fire(node, row, arguments) | Errand::Try(node, row, arguments) => {
+                self.progress.is_dry = matches!(errand, Errand::Try(..));
+                self.fire(node, row, arguments);
+            }
+        }
+        self.progress.done
+    }
+
+    /// Refuses the command for the sake of a node.
+    #[cold]
+    fn refuse_at(&mut self, reason: Reason, (node, row): (NodeId, Row), amount: i64) -> Stop {
+        let refusal = Refusal::at(reason, Named::Node(node), &self.model.graph, self.state, row);
+        self.progress.done.refusal = Some(Refusal { amount, edge: Some(self.progress.command), ..refusal });
+        Stop
+    }
+
+    /// Refuses the command for its own sake.
+    fn refuse(&mut self, reason: Reason) -> Stop {
+        self.refuse_at(reason, self.progress.action, 0)
+    }
+
+    fn unless_out_of_memory(&mut self, result: Result<(), Error>) -> Outcome {
+        result.map_err(|error| {
+            self.progress.done.error = Some(error);
+            Stop
+        })
+    }
+}

@@ -1,0 +1,204 @@
+//! Which actions run, and when: those of a step or wave, and one that is fired.
+
+use super::{ActionMemory, Formulas, Runner};
+use crate::compile::{Compiled, Declaration, Flag, TableLayout};
+use crate::error::Error;
+use crate::eval::Asking;
+use crate::graph::{Action, ActionId, Domain, NodeId, TableId};
+use crate::handle::{Argument, Node};
+use crate::reference::{Mover, by_place};
+use crate::state::{Row, State};
+
+impl ActionMemory {
+    /// Takes the requests that ask actions, before those of the next step or wave are made.
+    #[inline]
+    pub fn take_requests(&mut self, model: &Compiled, state: &mut State, asking: Asking) {
+        for ((table, layout), made) in model.layout.tables.entries().zip(self.made.iter_mut()) {
+            let rows = &state.tables[table];
+            *made = rows.made;
+            let is_set = |flags: &[u8]| flags.iter().fold(0, |any, flags| any | flags) != 0;
+            let is_any_asked = match table {
+                TableId::TOP => is_set(&rows.flags[layout.asking_columns.clone()]),
+                _ => layout.asking_columns.clone().any(|column| is_set(rows.flag_column(column))),
+            };
+            if is_any_asked {
+                for &action in &model.agenda.by_table[table] {
+                    self.is_due[action] = make_due(model, state, &model.graph.actions[action], asking);
+                    self.any_is_due |= self.is_due[action];
+                }
+            }
+        }
+    }
+
+    /// Whether the step or wave under way has asked an action, other than by `auto`.
+    pub fn any_is_due(&self) -> bool {
+        self.any_is_due
+    }
+}
+
+fn due_flag(model: &Compiled, action: &Action) -> Flag {
+    model.layout.due[model.wiring.actor_of[action.node]].expect("an action has that flag")
+}
+
+/// Tells whether it is due in any row.
+#[inline(always)]
+fn make_due(model: &Compiled, state: &mut State, action: &Action, asking: Asking) -> bool {
+    let (layout, actor) = (&model.layout, model.wiring.actor_of[action.node]);
+    let flags = match asking {
+        Asking::Wave => [layout.woken[actor], None],
+        _ => [Some(layout.requested[actor]), layout.activated[actor]],
+    };
+    let (rows, mut is_due) = (&mut state.tables[model.wiring.actors[actor].table], false);
+    for flag in flags.into_iter().flatten() {
+        for row in 0..rows.len {
+            if rows.flag(flag, row) {
+                rows.set_flag(flag, row, false);
+                // An earlier version of the model may have asked one that has parameters now.
+                rows.set_flag(due_flag(model, action), row, action.parameters.is_empty());
+                is_due = true;
+            }
+        }
+    }
+    is_due
+}
+
+impl<F: Formulas> Runner<'_, F> {
+    pub(super) fn run_due(&mut self) {
+        let agenda = &self.model.agenda;
+        if std::mem::take(&mut self.memory.any_is_due) {
+            agenda.declarations.iter().for_each(|declaration| self.run_copies(declaration));
+        } else if self.asking == Asking::Step {
+            agenda.automatic.iter().for_each(|&place| self.run_copies(&agenda.declarations[place]));
+        }
+        if self.asking == Asking::Step && !self.model.wiring.tapped_delays.is_empty() {
+            self.state.ripen_delays(self.model);
+            for &delay in
+                self.model.wiring.tapped_delays.iter().filter(|&&it| self.model.graph.nodes[it].by == 1)
+            {
+                self.state.tables[self.model.graph.nodes[delay].table]
+                    .column_mut(self.model.layout.nodes[delay].unripe())
+                    .fill(0);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn run_copies(&mut self, declaration: &Declaration) {
+        let step = self.state.step;
+        let is_auto = self.asking == Asking::Step
+            && declaration.every.is_some_and(|every| every == 1 || step.is_multiple_of(every));
+        if declaration.is_mixed {
+            self.run_mixed(declaration, is_auto);
+        } else {
+            for id in declaration.copies.clone().map(ActionId) {
+                match std::mem::take(&mut self.memory.is_due[id]) {
+                    true => self.run_rows(id, is_auto),
+                    false if is_auto => self.run_hopeful_rows(id),
+                    false => {}
+                }
+            }
+        }
+        self.settle();
+    }
+
+    fn rows_of(&self, id: ActionId) -> (TableId, u32) {
+        let table = self.model.graph.nodes[self.model.graph.actions[id].node].table;
+        (table, self.state.tables[table].len)
+    }
+
+    /// For an `auto` action that nothing else has asked. Most of those are refused by their first command.
+    #[inline(always)]
+    fn run_hopeful_rows(&mut self, id: ActionId) {
+        let ((table, len), mut next) = (self.rows_of(id), 0);
+        while next < len {
+            let index = self.short_cut(|formulas, scene| formulas.first_hopeful(id, next..len, scene));
+            if index < len && self.is_old(Row { table, index }) {
+                self.run_alone(id, Row { table, index });
+            }
+            next = index + 1;
+        }
+    }
+
+    #[inline(never)]
+    fn run_rows(&mut self, id: ActionId, is_auto: bool) {
+        let (table, len) = self.rows_of(id);
+        (0..len).for_each(|index| self.run_if_asked(id, Row { table, index }, is_auto));
+    }
+
+    #[inline(never)]
+    fn run_mixed(&mut self, declaration: &Declaration, is_auto: bool) {
+        let (model, mut turns) = (self.model, std::mem::take(&mut self.memory.turns));
+        turns.clear();
+        for id in declaration.copies.clone().map(ActionId) {
+            if std::mem::take(&mut self.memory.is_due[id]) || is_auto {
+                turns.extend(self.state.rows(self.rows_of(id).0).map(|row| (id, row)));
+            }
+        }
+        let mover = |&(id, row): &(ActionId, Row)| {
+            (Mover::Actor(model.wiring.actor_of[model.graph.actions[id].node]), row)
+        };
+        turns.sort_unstable_by(|first, second| by_place(model, self.state, mover(first), mover(second)));
+        turns.iter().for_each(|&(id, row)| self.run_if_asked(id, row, is_auto));
+        self.memory.turns = turns;
+    }
+
+    #[inline(always)]
+    fn run_if_asked(&mut self, id: ActionId, row: Row, is_auto: bool) {
+        let due = due_flag(self.model, &self.model.graph.actions[id]);
+        if self.state.flag(row, due) || (is_auto && self.is_old(row)) {
+            self.state.set_flag(row, due, false);
+            self.run_alone(id, row);
+        }
+    }
+
+    /// Whether its instance was alive when the step began.
+    #[inline(always)]
+    fn is_old(&self, row: Row) -> bool {
+        row == Row::TOP || self.state.cell(row, TableLayout::SERIAL) as u64 <= self.memory.made[row.table]
+    }
+
+    #[inline(never)]
+    fn run_alone(&mut self, id: ActionId, row: Row) {
+        if !self.state.has_ended(row) {
+            self.transact(&self.model.graph.actions[id], row);
+        }
+    }
+
+    /// Runs an outermost action, and tells whether it succeeded. A dry run is undone even so.
+    #[inline(always)]
+    fn transact(&mut self, action: &Action, row: Row) -> bool {
+        let outcome = self.perform(action, row).and_then(|()| self.end_the_spent());
+        if outcome.is_err() || self.progress.is_dry {
+            self.undo((0, 0))
+        } else {
+            self.commit()
+        }
+        outcome.is_ok()
+    }
+
+    pub(super) fn fire(&mut self, node: NodeId, row: Row, arguments: &[Argument]) {
+        let action = self.model.graph.action_of(node);
+        self.eval.locals.set_row(action.this, row);
+        for (index, (parameter, &argument)) in action.parameters.iter().zip(arguments).enumerate() {
+            let is_allowed = match (&parameter.domain, argument) {
+                (&Domain::Whole(low, high), Argument::Whole(whole)) => {
+                    self.eval.locals.set(parameter.local, whole.into());
+                    (low..=high).contains(&whole)
+                }
+                (&Domain::Instance(pool), Argument::Instance(instance)) => self
+                    .state
+                    .find(instance)
+                    .is_some_and(|instance| self.admit(parameter.local, pool, instance)),
+                _ => false,
+            };
+            if !is_allowed {
+                let node = Node(self.model.graph.nodes[node].handle);
+                return self.progress.done.error = Some(Error::BadArgument { node, index });
+            }
+        }
+        if self.transact(action, row) {
+            self.progress.done.refusal = None;
+        }
+        self.settle();
+    }
+}

@@ -1,0 +1,86 @@
+//! Puts the rows in order again, after actions have begun and ended instances.
+
+use super::{Formulas, Runner};
+use crate::compile::{Compiled, TableLayout};
+use crate::graph::TableId;
+use crate::state::State;
+use crate::turnover::remove_rows;
+
+impl<F: Formulas> Runner<'_, F> {
+    #[inline]
+    pub(super) fn settle(&mut self) {
+        if std::mem::take(&mut self.progress.has_births) | std::mem::take(&mut self.progress.has_endings) {
+            self.progress.done.has_moved_rows = true;
+            settle(self.model, self.state, &mut self.memory.places);
+        }
+    }
+}
+
+/// Inner tables go first, so that the instances inside a row are in order when it moves.
+fn settle(model: &Compiled, state: &mut State, places: &mut Vec<(u32, u32)>) {
+    for table in model.graph.tables.ids().rev().filter(|&table| model.agenda.churns[table]) {
+        let rows = &mut state.tables[table];
+        let (mut ended, appended) =
+            (std::mem::take(&mut rows.unsettled.ended), std::mem::take(&mut rows.unsettled.appended));
+        rows.unsettled.clear_chains();
+        let kept = (rows.len - appended..rows.len).filter(|&row| !ended.contains(row)).count() as u32;
+        if !ended.is_empty() && !model.layout.tables[table].delays.is_empty() {
+            ended.runs(rows.len, true).for_each(|run| rows.release_batches(run));
+        }
+        remove_rows(model, state, table, &mut ended);
+        state.tables[table].unsettled.ended = ended;
+        merge(model, state, table, kept, places);
+    }
+}
+
+/// Moves each of the last `count` rows to the end of its own pool.
+fn merge(model: &Compiled, state: &mut State, table: TableId, count: u32, places: &mut Vec<(u32, u32)>) {
+    if count == 0 {
+        return;
+    }
+    let rows = &mut state.tables[table];
+    let (len, sorted) = (rows.len, rows.len - count);
+    // Each row, with first its pool's row and then the number of sorted rows that come before it.
+    places.clear();
+    places.extend((sorted..len).map(|row| (rows.cell(TableLayout::PARENT, row) as u32, row)));
+    places.sort_unstable();
+    let parents = &rows.column(TableLayout::PARENT)[..sorted as usize];
+    places
+        .iter_mut()
+        .for_each(|(place, _)| *place = parents.partition_point(|&it| it <= (*place).into()) as u32);
+
+    rows.shift(sorted..len, len);
+    let mut end = sorted;
+    for (earlier, &(place, row)) in places.iter().enumerate().rev() {
+        rows.shift(place..end, place + earlier as u32 + 1);
+        rows.shift(row + count..row + count + 1, place + earlier as u32);
+        end = place;
+    }
+
+    let children = &model.layout.tables[table].children;
+    for &child in children {
+        let rows = &mut state.tables[child];
+        let parents = rows.column_mut(TableLayout::PARENT);
+        let (staying, following) =
+            parents.split_at_mut(parents.partition_point(|&parent| parent < sorted.into()));
+        let mut earlier = 0;
+        for parent in staying {
+            earlier += places[earlier..].iter().take_while(|it| i64::from(it.0) <= *parent).count();
+            *parent += earlier as i64;
+        }
+        rows.unsettled.appended = following.len() as u32;
+    }
+    places.iter_mut().zip(0..).for_each(|((place, _), earlier)| *place += earlier);
+    places.sort_unstable_by_key(|&(_, row)| row);
+    for &child in children {
+        let rows = &mut state.tables[child];
+        let first = (rows.len - rows.unsettled.appended) as usize;
+        for parent in &mut rows.column_mut(TableLayout::PARENT)[first..] {
+            *parent = places[*parent as usize - sorted as usize].0.into();
+        }
+    }
+    for &child in children {
+        let count = std::mem::take(&mut state.tables[child].unsettled.appended);
+        merge(model, state, child, count, places);
+    }
+}

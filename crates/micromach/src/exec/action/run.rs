@@ -1,0 +1,203 @@
+//! Works out a tree. It is written once for all kinds of number.
+
+use std::ops::Range;
+
+use super::numbers::Kind;
+use super::tree::{Cell, Constant, Fold, Memo, Node, Tree, Trees, Type};
+use crate::action::Scene;
+use crate::error::Error;
+use crate::eval::{Fraction, Locals};
+use crate::graph::{LocalId, TableId, place_of_key};
+use crate::memory::make_room;
+use crate::number::{Binary, Real, Value};
+use crate::state::{Row, State};
+
+/// The most numbers by which a result is remembered.
+pub(super) const MAX_KEYS: usize = 4;
+
+#[derive(Debug)]
+pub(in crate::exec) struct Memos(Vec<Option<([i64; MAX_KEYS], Constant)>>);
+
+impl Memos {
+    pub fn new(trees: &Trees) -> Result<Self, Error> {
+        let mut entries = Vec::new();
+        make_room(&mut entries, trees.memo_entries)?;
+        entries.resize_with(trees.memo_entries, || None);
+        Ok(Self(entries))
+    }
+}
+
+pub(super) struct Walk<'a> {
+    state: &'a State,
+    locals: &'a mut Locals,
+    memos: &'a mut Memos,
+}
+
+impl<'a> Walk<'a> {
+    #[inline(always)]
+    pub fn new(Scene { state, locals }: Scene<'a>, memos: &'a mut Memos) -> Self {
+        Self { state, locals, memos }
+    }
+
+    /// The first row in which a guard is not known to be 0.
+    #[inline(always)]
+    pub fn first_true(&mut self, (this, guard): &(LocalId, Node), mut rows: Range<u32>) -> Option<u32> {
+        if let Node::Within(None, Cell { table, column, mask: u32::MAX }, lowest, span) = *guard {
+            let cells =
+                &self.state.tables[table].column(column as usize)[rows.start as usize..rows.end as usize];
+            return cells
+                .iter()
+                .position(|cell| cell.wrapping_sub(lowest) as u64 <= span)
+                .map(|it| rows.start + it as u32);
+        }
+        rows.find(|&row| {
+            self.locals.set_index(*this, row);
+            self.eval::<i64>(guard, row) != Some(0)
+        })
+    }
+
+    #[inline(always)]
+    fn cell(&self, Cell { table, column, mask }: Cell, row: u32) -> i64 {
+        self.state.tables[table].cell(column as usize, row & mask)
+    }
+
+    /// The commonest operands need no call.
+    #[inline(always)]
+    pub fn operand<N: Kind>(&mut self, node: &Node, row: u32) -> Option<N> {
+        match *node {
+            Node::Whole(whole) => Some(N::of_whole(whole)),
+            Node::Cell(cell) => Some(N::of_whole(self.cell(cell, row))),
+            _ => self.eval(node, row),
+        }
+    }
+
+    /// A tree's number in another kind.
+    #[inline(always)]
+    pub fn convert<N: Kind>(&mut self, tree: &Tree, row: u32) -> Option<N> {
+        match (tree.ty, &tree.node) {
+            (Type::Whole, node) => self.eval(node, row).map(N::of_whole),
+            (Type::Fraction, node) => N::of_fraction(self.eval(node, row)?),
+            (Type::Real, node) => N::of_real(self.eval(node, row)?),
+            (Type::Any, Node::Memo(memo)) => N::of_constant(self.recall(memo, row)?),
+            (Type::Any, node) => N::of_value(self.eval(node, row)?),
+        }
+    }
+
+    pub fn eval<N: Kind>(&mut self, node: &Node, row: u32) -> Option<N> {
+        let truth = |holds: bool| Some(N::of_whole(holds.into()));
+        match node {
+            &Node::Whole(whole) => Some(N::of_whole(whole)),
+            &Node::Cell(cell) => Some(N::of_whole(self.cell(cell, row))),
+            &Node::CellOf(local, cell) => Some(N::of_whole(self.cell(cell, self.locals.index(local)))),
+            &Node::Within(local, cell, lowest, span) => {
+                let row = local.map_or(row, |local| self.locals.index(local));
+                truth(self.cell(cell, row).wrapping_sub(lowest) as u64 <= span)
+            }
+            &Node::Local(local) => match self.locals.whole(local) {
+                Some(whole) => Some(N::of_whole(whole)),
+                None => self.other_local(local),
+            },
+            Node::Constant(constant) => N::of_constant(constant),
+            &Node::RealCell(cell) => {
+                let scale = self.cell(Cell { column: cell.column + 1, ..cell }, row);
+                N::of_real(Real::from_bits((self.cell(cell, row) as u64, scale)))
+            }
+            Node::Now => self.state.step.try_into().ok().map(N::of_whole),
+            Node::Row => Some(N::of_whole(row.into())),
+            Node::Convert(tree) => self.converted(tree, row),
+            Node::Unary(op, operand) => self.eval::<N>(operand, row)?.unary(*op),
+            Node::Binary(op, operands) => {
+                self.operand::<N>(&operands[0], row)?.binary(*op, self.operand(&operands[1], row)?)
+            }
+            Node::Compare(op, Type::Whole, operands) => truth(self.compare::<i64>(*op, operands, row)?),
+            Node::Compare(op, ty, operands) => truth(self.compare_others(*op, *ty, operands, row)?),
+            Node::And(operands) => {
+                truth(self.is_true(&operands[0], row)? && self.is_true(&operands[1], row)?)
+            }
+            Node::Or(operands) => truth(self.is_true(&operands[0], row)? || self.is_true(&operands[1], row)?),
+            Node::If(parts) => {
+                let chosen = &parts[if self.is_true(&parts[0], row)? { 1 } else { 2 }];
+                self.operand(chosen, row)
+            }
+            Node::Lookup(column, key) => {
+                N::of_constant(&column.values[place_of_key(&column.keys, self.operand(key, row)?)?])
+            }
+            Node::Outer(table, operand) => {
+                self.eval(operand, self.state.parent(Row { table: *table, index: row }).index)
+            }
+            Node::Inside(local, operand) => self.eval(operand, self.locals.index(*local)),
+            Node::Bind(local, parts) => {
+                self.bind(*local, &parts.0, row)?;
+                self.eval(&parts.1, row)
+            }
+            Node::Fold(fold) => self.fold(fold, row),
+            Node::Memo(memo) => N::of_constant(self.recall(memo, row)?),
+        }
+    }
+
+    // What follows is kept out of `eval`, so that its frame stays small.
+
+    #[inline(never)]
+    fn other_local<N: Kind>(&self, local: LocalId) -> Option<N> {
+        N::of_value(self.locals.get(local))
+    }
+
+    #[inline(never)]
+    fn converted<N: Kind>(&mut self, tree: &Tree, row: u32) -> Option<N> {
+        self.convert(tree, row)
+    }
+
+    #[inline(never)]
+    fn bind(&mut self, local: LocalId, tree: &Tree, row: u32) -> Option<()> {
+        let value = self.convert(tree, row)?;
+        self.locals.set(local, value);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn is_true(&mut self, node: &Node, row: u32) -> Option<bool> {
+        Some(self.eval::<i64>(node, row)? != 0)
+    }
+
+    #[inline(always)]
+    fn compare<N: Kind>(&mut self, op: Binary, [left, right]: &[Node; 2], row: u32) -> Option<bool> {
+        op.compares(self.operand::<N>(left, row)?.compare(self.operand(right, row)?))
+    }
+
+    #[inline(never)]
+    fn compare_others(&mut self, op: Binary, ty: Type, operands: &[Node; 2], row: u32) -> Option<bool> {
+        match ty {
+            Type::Whole | Type::Fraction => self.compare::<Fraction>(op, operands, row),
+            Type::Real => self.compare::<Real>(op, operands, row),
+            Type::Any => self.compare::<Value>(op, operands, row),
+        }
+    }
+
+    #[inline(never)]
+    fn fold<N: Kind>(&mut self, fold: &Fold, row: u32) -> Option<N> {
+        let outer =
+            if fold.within == TableId::TOP { Row::TOP } else { Row { table: fold.within, index: row } };
+        let (mut members, mut so_far) = (self.state.members(outer, fold.over), None::<N>);
+        while let Some(Row { index, .. }) = members.next(self.state) {
+            if fold.filter.as_ref().map_or(Some(true), |filter| self.is_true(filter, index))? {
+                let term = self.operand(&fold.body, index)?;
+                so_far = Some(so_far.map_or(Some(term), |so_far| so_far.binary(fold.op, term))?);
+            }
+        }
+        so_far.or(Some(N::of_whole((fold.op == Binary::Multiply).into())))
+    }
+
+    #[inline(never)]
+    fn recall(&mut self, memo: &Memo, row: u32) -> Option<&Constant> {
+        let (mut keys, mut hash) = ([0; MAX_KEYS], 0usize);
+        for (key, node) in keys.iter_mut().zip(&memo.keys) {
+            *key = self.operand(node, row)?;
+            hash = hash.wrapping_mul(0x9e37_79b9).wrapping_add(*key as usize);
+        }
+        let entry = memo.first_entry + (hash & memo.mask);
+        if self.memos.0[entry].as_ref().is_none_or(|(known, _)| *known != keys) {
+            self.memos.0[entry] = Some((keys, Constant::new(self.eval(&memo.body, row)?)));
+        }
+        self.memos.0[entry].as_ref().map(|(_, result)| result)
+    }
+}

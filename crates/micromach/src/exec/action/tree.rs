@@ -1,0 +1,126 @@
+//! An expression of an action, with a type for each part.
+
+use std::sync::Arc;
+
+use crate::eval::Fraction;
+use crate::graph::{ActionId, ExprId, Id, IdVec, LocalId, TableId};
+use crate::number::{Binary, Real, Unary, Value};
+
+/// What a part is sure to give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Type {
+    Whole,
+    /// An exact number.
+    Fraction,
+    /// An inexact number.
+    Real,
+    /// Either, or one that is too large for the others.
+    Any,
+}
+
+#[derive(Debug)]
+pub(super) struct Tree {
+    pub ty: Type,
+    pub node: Node,
+}
+
+/// The operands of a node have its own type, unless they are trees or it says otherwise.
+#[derive(Debug)]
+pub(super) enum Node {
+    Whole(i64),
+    /// A whole amount in the current row, or in that of a local name.
+    Cell(Cell),
+    CellOf(LocalId, Cell),
+    Local(LocalId),
+    Constant(Box<Constant>),
+    RealCell(Cell),
+    Now,
+    /// The index of the current row.
+    Row,
+    Convert(Box<Tree>),
+    Unary(Unary, Box<Node>),
+    Binary(Binary, Box<[Node; 2]>),
+    /// Its operands have the type given.
+    Compare(Binary, Type, Box<[Node; 2]>),
+    /// Whether a whole cell lies from the first number to so much above it.
+    Within(Option<LocalId>, Cell, i64, u64),
+    /// Their operands are whole, and so is the test of an `If`.
+    And(Box<[Node; 2]>),
+    Or(Box<[Node; 2]>),
+    If(Box<[Node; 3]>),
+    /// Its key is whole.
+    Lookup(Arc<Column>, Box<Node>),
+    /// Its operand is read in the row around the current one, which is of the table given, or in that of a local name.
+    Outer(TableId, Box<Node>),
+    Inside(LocalId, Box<Node>),
+    Bind(LocalId, Box<(Tree, Node)>),
+    Fold(Box<Fold>),
+    Memo(Box<Memo>),
+}
+
+/// A column of a table. `mask` clears the index of the current row if that is of another table than the top level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Cell {
+    pub table: TableId,
+    pub column: u32,
+    pub mask: u32,
+}
+
+/// A number in each of the forms that it may be needed in.
+#[derive(Debug)]
+pub(super) struct Constant {
+    pub value: Value,
+    pub fraction: Option<Fraction>,
+    pub real: Real,
+}
+
+#[derive(Debug)]
+pub(super) struct Column {
+    pub ty: Type,
+    pub keys: Box<[i64]>,
+    pub values: Box<[Constant]>,
+}
+
+#[derive(Debug)]
+pub(super) struct Fold {
+    pub op: Binary,
+    /// The table of the current row.
+    pub within: TableId,
+    pub over: TableId,
+    pub filter: Option<Node>,
+    pub body: Node,
+}
+
+/// A costly part that reads only a few whole numbers, whose results are remembered by those.
+#[derive(Debug)]
+pub(super) struct Memo {
+    pub keys: Vec<Node>,
+    pub body: Node,
+    pub first_entry: usize,
+    /// The number of entries, less 1.
+    pub mask: usize,
+}
+
+/// The trees of all of a model's actions.
+#[derive(Debug, Default)]
+pub(in crate::exec) struct Trees {
+    /// By the index of the expression.
+    pub(super) roots: Vec<Option<Box<Tree>>>,
+    /// For an `auto` action, a whole number that is 0 only where it would be refused in silence. It reads
+    /// the local name of the action's row.
+    pub(super) guards: IdVec<ActionId, Option<(LocalId, Node)>>,
+    pub(super) memo_entries: usize,
+}
+
+impl Trees {
+    #[inline(always)]
+    pub(super) fn of(&self, expr: ExprId) -> Option<&Tree> {
+        self.roots.get(expr.index())?.as_deref()
+    }
+}
+
+impl Constant {
+    pub fn new(value: Value) -> Self {
+        Self { value, fraction: Fraction::of(value), real: value.to_inexact() }
+    }
+}

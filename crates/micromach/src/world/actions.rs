@@ -1,0 +1,85 @@
+//! Runs actions for a step, a wave or a firing.
+
+use super::World;
+use crate::action::{Dice, Done, Errand, Exactly, Progress, Runner};
+use crate::error::Error;
+use crate::eval::Asking;
+use crate::exec::Engine;
+use crate::reference::{Chooser, Observer, Timeless};
+use crate::refusal::Refusal;
+
+impl World {
+    #[inline(always)]
+    pub(super) fn has_actions(&self) -> bool {
+        !self.program.compiled().graph.actions.is_empty()
+    }
+
+    /// Call it before a step or wave makes its requests for the next.
+    #[inline(always)]
+    pub(super) fn take_requests_for_actions(&mut self, asking: Asking) {
+        if self.has_actions() {
+            self.scratch.actions.take_requests(self.program.compiled(), &mut self.state, asking);
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn run_actions(&mut self, errand: Errand<'_>) -> Result<Done, Error> {
+        let mut dice = Timeless(self.state.seed);
+        let (engine, runner) = self.engine_and_runner(&mut dice, None);
+        let outcome = runner.with(engine.formulas()).run(errand);
+        self.follow_actions(outcome)
+    }
+
+    /// Afterwards the ledger lists those who are asked for the next wave.
+    pub(crate) fn run_actions_by_reference(
+        &mut self,
+        errand: Errand<'_>,
+        chooser: &mut impl Chooser,
+        observer: &mut impl Observer,
+    ) -> Result<Option<Refusal>, Error> {
+        if !self.has_actions() {
+            return Ok(None);
+        }
+        let outcome = self.engine_and_runner(chooser, Some(observer)).1.run(errand);
+        let done = self.follow_actions(outcome);
+        self.engine.forget();
+        if !matches!(errand, Errand::Due(Asking::Step)) {
+            self.scratch.ledger.woken.clear();
+            self.scratch.ledger.woken.extend(self.state.woken(self.program.compiled()));
+        }
+        Ok(done?.refusal)
+    }
+
+    #[inline(always)]
+    fn engine_and_runner<'a>(
+        &'a mut self,
+        dice: &'a mut dyn Dice,
+        observer: Option<&'a mut dyn Observer>,
+    ) -> (&'a mut Engine, Runner<'a, Exactly>) {
+        let runner = Runner {
+            model: self.program.compiled(),
+            state: &mut self.state,
+            events: &mut self.events,
+            eval: self.memory.get_mut(),
+            turnover: &mut self.scratch.turnover,
+            memory: &mut self.scratch.actions,
+            watched: self.watches.actors(),
+            formulas: Exactly,
+            dice,
+            observer,
+            asking: Asking::Wave,
+            progress: Progress::default(),
+        };
+        (&mut self.engine, runner)
+    }
+
+    #[inline(always)]
+    fn follow_actions(&mut self, done: Done) -> Result<Done, Error> {
+        self.engine.may_be_played |= done.has_asked;
+        if done.has_moved_rows {
+            self.engine.forget();
+        }
+        self.fit_scratch()?;
+        done.error.map_or(Ok(done), Err)
+    }
+}
