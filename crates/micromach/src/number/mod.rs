@@ -1,5 +1,6 @@
 //! The language's arithmetic: exact fractions, and inexact numbers where those cannot serve.
 
+mod figures;
 mod precise;
 mod ratio;
 mod real;
@@ -9,6 +10,7 @@ mod tests;
 use std::cmp::Ordering;
 use std::fmt;
 
+pub use figures::Figures;
 use precise::Precise;
 pub use ratio::Ratio;
 pub(crate) use ratio::gcd;

@@ -6,6 +6,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use super::precise::Precise;
 
@@ -30,6 +31,22 @@ pub struct Real {
     /// It is 0, or its magnitude is at least 2^-256 and below 2^256.
     significand: f64,
     scale: i64,
+}
+
+/// It is never a NaN.
+impl Eq for Real {}
+
+impl Hash for Real {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.to_bits().hash(hasher);
+    }
+}
+
+/// The nearest inexact number.
+impl From<u64> for Real {
+    fn from(whole: u64) -> Self {
+        Self { significand: whole as f64, scale: 0 }
+    }
 }
 
 impl Real {
@@ -72,6 +89,17 @@ impl Real {
     /// The number that gave these words.
     pub fn from_bits((significand, scale): (u64, i64)) -> Self {
         Self { significand: f64::from_bits(significand), scale }
+    }
+
+    /// The same two words, as cells and registers hold them.
+    #[inline]
+    pub(crate) fn to_words(self) -> [i64; 2] {
+        [self.significand.to_bits() as i64, self.scale]
+    }
+
+    #[inline]
+    pub(crate) fn from_words([significand, scale]: [i64; 2]) -> Self {
+        Self::from_bits((significand as u64, scale))
     }
 
     /// The nearest binary64, which may be infinite.
@@ -134,6 +162,38 @@ impl Real {
     pub(crate) fn subtract(self, other: Self) -> Option<Self> {
         let (left, right, scale) = self.aligned(other);
         Self::scaled(left - right, scale)
+    }
+
+    /// The sum of two amounts. One beyond the exponent's room stops at its edge, so that a pool loses nothing.
+    #[inline]
+    pub fn plus(self, other: Self) -> Self {
+        self.add(other).unwrap_or_else(|| self.at_the_edge(other))
+    }
+
+    /// The difference of two amounts, likewise.
+    #[inline]
+    pub fn minus(self, other: Self) -> Self {
+        self.plus(Self { significand: 0.0 - other.significand, ..other })
+    }
+
+    /// The nearest number to a sum that is too large or too small.
+    #[cold]
+    fn at_the_edge(self, other: Self) -> Self {
+        match self.aligned(other) {
+            (left, right, 1..) => {
+                Self { significand: SIGNIFICAND_LIMIT.next_down().copysign(left + right), scale: MAX_SCALE }
+            }
+            _ => Self::default(),
+        }
+    }
+
+    /// The lesser of two, by the strict order.
+    pub fn least(self, other: Self) -> Self {
+        if other.order(self).is_lt() { other } else { self }
+    }
+
+    pub(super) fn at_least_zero(self) -> Self {
+        if self.sign().is_gt() { self } else { Self::default() }
     }
 
     pub(crate) fn multiply(self, other: Self) -> Option<Self> {

@@ -4,6 +4,7 @@ use super::{Ledger, Mover, Turn};
 use crate::compile::ActorId;
 use crate::draw::{Draws, Moment, Site, Stream};
 use crate::graph::{FlowId, TriggerId};
+use crate::number::Real;
 use crate::options::Policy;
 use crate::state::{Row, State};
 
@@ -58,6 +59,9 @@ pub trait Observer {
 
     /// A flow has carried something, for good.
     fn moved(&mut self, state: &State, mover: Mover, flow: FlowId, row: Row, amount: u64) {}
+
+    /// The same for a real flow, in place of [`Self::moved`].
+    fn moved_real(&mut self, state: &State, mover: Mover, flow: FlowId, row: Row, amount: Real) {}
 
     /// A turn is over. It was `full` if each of its flows carried its rate in it.
     fn turn_taken(&mut self, state: &State, turn: Turn, moved_any: bool, full: bool) {}
