@@ -1,5 +1,6 @@
 //! The language's arithmetic: exact fractions, and inexact numbers where those cannot serve.
 
+mod big;
 mod figures;
 mod precise;
 mod ratio;
@@ -10,6 +11,7 @@ mod tests;
 use std::cmp::Ordering;
 use std::fmt;
 
+pub use big::BigNumber;
 pub use figures::Figures;
 use precise::Precise;
 pub use ratio::Ratio;

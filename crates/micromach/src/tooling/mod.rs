@@ -21,5 +21,5 @@ pub mod graph {
 
 /// The language's arithmetic, which gives the same bits on every platform.
 pub mod number {
-    pub use crate::number::{Binary, Number, Ratio, Real, Unary, Value};
+    pub use crate::number::{Binary, Figures, Number, Ratio, Real, Unary, Value};
 }
