@@ -106,6 +106,8 @@ pub struct TableLayout {
     pub woken: Vec<Flag>,
     /// The columns of the flags that ask its actions. Only those of [`Layout::due`] follow.
     pub(crate) asking_columns: Range<usize>,
+    /// Its flags for requests to nodes that nothing can ask.
+    pub(crate) never_set: Vec<Flag>,
     /// What a row takes from the memory budget.
     pub row_cost: u64,
     /// The same, with the instances that a new row is sure to begin with.
@@ -271,6 +273,9 @@ impl Layout {
         actions.iter().for_each(|&(id, actor)| due[id] = Some(tables[actor.table].add_flag(actor.table)));
         for (actor, &flag) in woken.entries() {
             tables[wiring.actors[actor].table].woken.extend(flag);
+        }
+        for (id, actor) in wiring.actors.entries().filter(|(_, actor)| !graph.can_be_asked(actor.node)) {
+            tables[actor.table].never_set.extend(activated[id].into_iter().chain([requested[id]]));
         }
         let history = add_history(graph, &mut tables);
         Self { tables, nodes, remainders, requested, activated, woken, due, history }

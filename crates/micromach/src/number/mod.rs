@@ -1,5 +1,7 @@
 //! The language's arithmetic: exact fractions, and inexact numbers where those cannot serve.
 
+mod big;
+mod figures;
 mod precise;
 mod ratio;
 mod real;
@@ -9,6 +11,8 @@ mod tests;
 use std::cmp::Ordering;
 use std::fmt;
 
+pub use big::BigNumber;
+pub use figures::Figures;
 use precise::Precise;
 pub use ratio::Ratio;
 pub(crate) use ratio::gcd;

@@ -12,6 +12,7 @@ mod poll;
 mod reference;
 mod saves;
 mod scratch;
+mod seen;
 mod snapshots;
 mod step;
 mod watch;

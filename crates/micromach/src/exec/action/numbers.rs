@@ -140,6 +140,8 @@ impl Kind for Real {
             Binary::Subtract => self.subtract(right),
             Binary::Multiply => self.multiply(right),
             Binary::Divide => self.divide(right),
+            Binary::Min => Some(if right.order(self).is_lt() { right } else { self }),
+            Binary::Max => Some(if right.order(self).is_gt() { right } else { self }),
             _ => Self::of_value(Value::from(self).binary(op, right.into())),
         }
     }
