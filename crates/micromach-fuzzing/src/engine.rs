@@ -68,7 +68,7 @@ fn act(action: Action, engine: &mut World, reference: &mut World) {
     let Action::Fire(node, times) = action else {
         return assert_eq!(action.apply(engine), action.apply(reference), "{action:?}");
     };
-    let expected = reference::fire(reference, node, times, &mut ());
+    let expected = reference::fire(reference, node, &[], times, &mut ());
     let first_refusal = expected.map(|firing| firing.refusal.filter(|_| firing.count == 0));
     assert_eq!(engine.can_fire(node), first_refusal, "asking before {action:?}");
     assert_eq!(engine.fire(node, times), expected, "{action:?}");

@@ -28,8 +28,6 @@ pub struct Compiled {
     pub wiring: Wiring,
     /// Where state lives.
     pub layout: Layout,
-    /// What a firing can come to touch.
-    pub(crate) firing: Reach,
     /// For each assertion, how many before it have the same path.
     pub(crate) namesakes: IdVec<AssertionId, u32>,
     pub(crate) agenda: Agenda,
@@ -54,7 +52,6 @@ impl Compiled {
             graph,
             wiring,
             layout,
-            firing,
             namesakes,
         }
     }

@@ -3,7 +3,7 @@
 use super::action::Trees;
 use super::routine::{Needs, Routine};
 use crate::compile::{ActorId, Compiled, Lists};
-use crate::graph::{Id, IdVec, NodeId, TableId};
+use crate::graph::{Id, IdVec, NodeId, Span, TableId};
 use crate::hash::Map;
 use crate::ir::lower::{Job, Module, Requests, lower};
 use crate::ir::{Cell, Function, FunctionId, Op};
@@ -104,6 +104,11 @@ impl Code {
             })
         };
         self.steps.iter().position(|(_, covered)| allows(covered))
+    }
+
+    /// How the expressions of each action are worked out.
+    pub fn list_actions(&self, model: &Compiled, line_of: &dyn Fn(Span) -> u32) -> String {
+        self.actions.listing(model, line_of)
     }
 
     /// Each function with what it is for.

@@ -198,7 +198,7 @@ impl Real {
         if other.order(self).is_lt() { other } else { self }
     }
 
-    pub(super) fn at_least_zero(self) -> Self {
+    pub(crate) fn at_least_zero(self) -> Self {
         if self.sign().is_gt() { self } else { Self::default() }
     }
 

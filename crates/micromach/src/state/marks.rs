@@ -20,6 +20,10 @@ impl Marks {
         Ok(())
     }
 
+    pub(crate) fn len(&self) -> u32 {
+        self.count
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.count == 0
     }

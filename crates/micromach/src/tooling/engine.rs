@@ -12,7 +12,7 @@ pub fn ir(program: &Program, policy: Policy) -> String {
     let print = |(index, (job, function))| {
         format!("f{index}: {}\n{}\n", listing.heading(job), listing.body(function))
     };
-    code.functions().enumerate().map(print).collect()
+    code.functions().enumerate().map(print).chain([code.list_actions(program.compiled(), &line_of)]).collect()
 }
 
 /// Has a world's vector kernels use this tier, and not the best.

@@ -19,7 +19,7 @@ pub fn reference_step(world: &mut World) {
 
 pub fn apply_by_reference(action: Action, world: &mut World) -> Result<Option<Firing>, Error> {
     match action {
-        Action::Fire(target, times) => reference::fire(world, target, times, &mut ()).map(Some),
+        Action::Fire(target, times) => reference::fire(world, target, &[], times, &mut ()).map(Some),
         _ => action.apply(world),
     }
 }

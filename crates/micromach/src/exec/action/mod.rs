@@ -7,6 +7,7 @@
 mod build;
 mod guard;
 mod numbers;
+mod print;
 mod run;
 mod tree;
 
