@@ -1,6 +1,7 @@
 //! The language's arithmetic: exact fractions, and inexact numbers where those cannot serve.
 
 mod big;
+mod figures;
 mod precise;
 mod ratio;
 mod real;
@@ -11,6 +12,7 @@ use std::cmp::Ordering;
 use std::fmt;
 
 pub use big::BigNumber;
+pub use figures::Figures;
 use precise::Precise;
 pub use ratio::Ratio;
 pub(crate) use ratio::gcd;
@@ -219,6 +221,12 @@ impl Value {
             Number::Exact(ratio) if ratio.denominator() == 1 => ratio.numerator().try_into().ok(),
             _ => None,
         }
+    }
+
+    /// The whole number in range that it equals, exactly or not.
+    #[inline]
+    pub(crate) fn nearly_whole(self) -> Option<i64> {
+        self.as_whole().or_else(|| Some(self.cut().0).filter(|&whole| self.compare(whole.into()).is_eq()))
     }
 
     /// The nearest inexact number.
