@@ -4,9 +4,19 @@
 //! their last bits share one. How many bits that takes depends on the set of values alone, so the
 //! result is the same in whatever order they come and are merged.
 
+use std::cmp::Ordering;
+
+use micromach::tooling::number::{Binary, Real, Value};
+
+use crate::Reading;
+
+const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+/// Added to a power of two, it gives binary64's exponent field with room for any inexact number below it.
+const BIAS: i128 = (1 << 60) + 1023 + FRACTION_BITS as i128;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Histogram {
-    /// Ascending, with a different key each.
+    /// Ascending. Their ranks differ in the bits that are not dropped.
     buckets: Vec<Bucket>,
     most_buckets: usize,
     dropped_bits: u32,
@@ -14,9 +24,9 @@ pub(crate) struct Histogram {
 
 #[derive(Clone, Copy, Debug)]
 struct Bucket {
-    key: i64,
-    low: f64,
-    high: f64,
+    /// The ranks of its least and greatest value.
+    low: i128,
+    high: i128,
     count: u64,
 }
 
@@ -26,17 +36,16 @@ impl Histogram {
     }
 
     #[inline]
-    pub(crate) fn add(&mut self, value: f64) {
-        self.insert(Bucket { key: rank(value) >> self.dropped_bits, low: value, high: value, count: 1 });
+    pub(crate) fn add(&mut self, reading: Reading) {
+        let rank = rank(reading);
+        self.insert(Bucket { low: rank, high: rank, count: 1 });
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {
         while self.dropped_bits < other.dropped_bits {
             self.drop_a_bit();
         }
-        for bucket in &other.buckets {
-            self.insert(Bucket { key: rank(bucket.low) >> self.dropped_bits, ..*bucket });
-        }
+        other.buckets.iter().for_each(|&bucket| self.insert(bucket));
     }
 
     pub(crate) fn count(&self) -> u64 {
@@ -49,21 +58,25 @@ impl Histogram {
     }
 
     /// The least value that so many percent do not exceed. Within a bucket, values are taken to lie evenly.
-    pub(crate) fn percentile(&self, percent: u8) -> f64 {
+    pub(crate) fn percentile(&self, percent: u8) -> Real {
         let mut below =
             ((u128::from(self.count()) * u128::from(percent)).div_ceil(100) as u64).saturating_sub(1);
-        for &Bucket { low, high, count, .. } in &self.buckets {
+        for &Bucket { low, high, count } in &self.buckets {
             if below < count {
-                return low + (high - low) * (below as f64 / (count - 1).max(1) as f64);
+                let [low, high] = [low, high].map(|rank| Value::from(of_rank(rank)));
+                let share = Value::from(below as f64 / (count - 1).max(1) as f64);
+                let rise = high.binary(Binary::Subtract, low).binary(Binary::Multiply, share);
+                return low.binary(Binary::Add, rise).to_inexact();
             }
             below -= count;
         }
-        0.0
+        Real::default()
     }
 
     #[inline]
     fn insert(&mut self, bucket: Bucket) {
-        match self.buckets.binary_search_by_key(&bucket.key, |it| it.key) {
+        let key = |it: &Bucket| it.low >> self.dropped_bits;
+        match self.buckets.binary_search_by_key(&key(&bucket), key) {
             Ok(index) => self.buckets[index].absorb(&bucket),
             Err(index) => {
                 self.buckets.insert(index, bucket);
@@ -76,8 +89,8 @@ impl Histogram {
 
     fn drop_a_bit(&mut self) {
         self.dropped_bits += 1;
-        self.buckets.iter_mut().for_each(|bucket| bucket.key >>= 1);
-        self.buckets.dedup_by(|next, kept| (next.key == kept.key).then(|| kept.absorb(next)).is_some());
+        let key = |it: &Bucket| it.low >> self.dropped_bits;
+        self.buckets.dedup_by(|next, kept| (key(next) == key(kept)).then(|| kept.absorb(next)).is_some());
     }
 }
 
@@ -89,9 +102,25 @@ impl Bucket {
     }
 }
 
-/// A whole number that sorts as the value does.
+/// A whole number that sorts as the value does, once that is rounded to 53 bits.
 #[inline]
-fn rank(value: f64) -> i64 {
-    let magnitude = value.abs().to_bits() as i64;
-    if value < 0.0 { !magnitude } else { magnitude }
+pub(crate) fn rank(reading: Reading) -> i128 {
+    let real = match reading {
+        Reading::Wide(wide) => wide,
+        _ => Real::new(reading.as_real()).unwrap_or_default(),
+    };
+    let (digits, exponent) = real.to_parts();
+    let magnitude =
+        (BIAS + i128::from(exponent)) << FRACTION_BITS | i128::from(digits) & !(1 << FRACTION_BITS);
+    match real.sign() {
+        Ordering::Less => !magnitude,
+        Ordering::Equal => 0,
+        Ordering::Greater => magnitude,
+    }
+}
+
+fn of_rank(rank: i128) -> Real {
+    let magnitude = if rank < 0 { !rank } else { rank };
+    let digits = (magnitude % (1 << FRACTION_BITS) + (1 << FRACTION_BITS)) * rank.signum();
+    Real::times_power_of_two(digits as f64, (magnitude >> FRACTION_BITS) - BIAS).unwrap_or_default()
 }

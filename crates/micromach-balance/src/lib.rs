@@ -3,7 +3,9 @@
 //! `micromach run` takes its [`Setup`], [`Player`] and [`Script`] from here too, so that it replays
 //! any one of those runs exactly.
 
+mod amount;
 mod assertions;
+mod call;
 mod error;
 mod histogram;
 mod literal;
@@ -11,6 +13,7 @@ mod moments;
 mod names;
 mod player;
 mod playing;
+mod reading;
 mod script;
 mod setup;
 mod statistics;
@@ -20,13 +23,16 @@ mod sweep;
 mod tally;
 mod tuning;
 
+pub use amount::Amount;
 pub use assertions::{Violation, violations};
+pub use call::Call;
 pub use error::Error;
 pub use literal::whole_number;
-pub use names::{find as find_node, numbered_path};
+pub use names::{find as find_node, names_instance, numbered_path};
 pub use player::{Player, Press};
+pub use reading::Reading;
 pub use script::{Action, Cue, Script, Verb};
-pub use setup::{Gauge, Reading, Setup};
+pub use setup::{Gauge, Setup};
 pub use statistics::{PERCENTS, Share, Summary};
 pub use strides::Strides;
 pub use study::{Scenario, Study};

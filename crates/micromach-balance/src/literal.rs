@@ -1,5 +1,15 @@
 //! Numbers as a model writes them, for flags and scripts.
 
+use micromach::tooling::number::{Binary, Value};
+
+/// The value of `12`, `-0.5` or `1e400`.
+pub(crate) fn value(text: &str) -> Option<Value> {
+    let digits = text.strip_prefix(['-', '+']).unwrap_or(text).replace('_', "");
+    let value = digits.starts_with(|it: char| it.is_ascii_digit()).then(|| Value::parse(&digits))??;
+    let value = if text.starts_with('-') { Value::from(0).binary(Binary::Subtract, value) } else { value };
+    value.faults.is_empty().then_some(value)
+}
+
 /// The exact value of `1000`, `-1_000` or `2.5e3`; `None` if it is no whole number.
 pub fn whole_number(text: &str) -> Option<i128> {
     match decimal(text)? {

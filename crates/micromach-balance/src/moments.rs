@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 
 use ethnum::U256;
+use micromach::tooling::number::Real;
 
 use crate::Reading;
+
+/// Times 2 to this power, any sum is 0 in binary64.
+const VANISHING: i64 = -2000;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Moments {
     wholes: Sums,
     /// The mantissas of the other numbers, by their power of two.
-    reals: BTreeMap<i32, Sums>,
+    reals: BTreeMap<i64, Sums>,
 }
 
 /// These cannot overflow before the count does.
@@ -27,9 +31,9 @@ impl Moments {
         match reading {
             Reading::Whole(whole) => self.wholes.add(whole),
             _ => {
-                let (fraction, exponent) = libm::frexp(reading.as_real());
-                let digits = f64::MANTISSA_DIGITS as i32;
-                self.reals.entry(exponent - digits).or_default().add(libm::ldexp(fraction, digits) as i64);
+                let real = reading.value().to_inexact();
+                let (digits, exponent) = real.to_parts();
+                self.reals.entry(exponent).or_default().add(digits as i64 * real.sign() as i64);
             }
         }
     }
@@ -44,21 +48,23 @@ impl Moments {
     }
 
     /// The mean, and the sample's standard deviation.
-    pub(crate) fn mean_and_deviation(&self) -> (f64, f64) {
+    pub(crate) fn mean_and_deviation(&self) -> (Reading, Reading) {
         let wholes = Some((&0, &self.wholes)).filter(|(_, sums)| sums.count > 0);
         let groups = || wholes.into_iter().chain(&self.reals);
         // Everything is scaled to the greatest power of two, so that no square overflows.
-        let top = groups().map(|(&exponent, _)| exponent).max().unwrap_or(0);
+        let not_zeros = groups().filter(|(_, sums)| sums.squares != 0);
+        let top = not_zeros.map(|(&exponent, _)| exponent).max().unwrap_or(0);
         let (mut count, mut mean, mut scatter) = (0.0, 0.0, 0.0);
         for (exponent, sums) in groups() {
-            let (added, scale) = (sums.count as f64, exponent - top);
+            let (added, scale) = (sums.count as f64, (exponent - top).clamp(VANISHING, 0) as i32);
             let gap = libm::ldexp(sums.sum as f64 / added, scale) - mean;
             let weight = added / (count + added);
             scatter += libm::ldexp(sums.scatter(), 2 * scale) + gap * gap * count * weight;
             (count, mean) = (count + added, mean + gap * weight);
         }
         let deviation = if count > 1.0 { (scatter / (count - 1.0)).sqrt() } else { 0.0 };
-        (libm::ldexp(mean, top), libm::ldexp(deviation, top).min(f64::MAX))
+        let unscaled = |it| Reading::inexact(Real::times_power_of_two(it, top.into()).unwrap_or_default());
+        (unscaled(mean), unscaled(deviation))
     }
 }
 

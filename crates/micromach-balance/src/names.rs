@@ -1,7 +1,9 @@
 //! Paths as people type them, with the numbers of instances: `towers[2].sell`.
+//!
+//! A number after a node is an instance's. Any other is a family's subscript, and part of the name: `cell[3]`.
 
 use micromach::tooling::{model, reading};
-use micromach::{Instance, NodeInfo, Program, When, World};
+use micromach::{Instance, Node, NodeInfo, Program, When, World};
 
 use crate::Error;
 
@@ -10,7 +12,8 @@ use crate::Error;
 /// # Errors
 /// The model has no such path.
 pub fn find<'a>(program: &'a Program, path: &str) -> Result<NodeInfo<'a>, Error> {
-    let (plain, numbered) = without_numbers(path)
+    let (plain, numbered) = without_numbers(program, path)
+        .filter(|(plain, numbered)| numbered.last() != Some(&plain.len()))
         .ok_or_else(|| Error::new(format!("`{path}` is not a path such as `gold` or `towers[2].xp`")))?;
     for pool in numbered.iter().map(|&length| &plain[..length]) {
         if find_plain(program, pool)?.definition().is_none() {
@@ -23,13 +26,33 @@ pub fn find<'a>(program: &'a Program, path: &str) -> Result<NodeInfo<'a>, Error>
 /// As [`find`], for a path that must single out one instance of every pool that it enters.
 pub(crate) fn find_one<'a>(program: &'a Program, path: &str) -> Result<NodeInfo<'a>, Error> {
     let node = find(program, path)?;
-    let pools: Vec<_> = pools_around(program, node).collect();
-    if path.matches('[').count() < pools.len() {
-        let example = pools.iter().fold(node.path(), |path, pool| with_number(path, &pool.path(), 1));
+    let numbers = without_numbers(program, path).map_or(0, |(_, numbered)| numbered.len());
+    if numbers < pools_around(program, node).count() {
+        let example = example(program, node);
         let message = format!("`{path}` lies in an instance pool: name one instance, as in `{example}`");
         return Err(Error::new(message));
     }
     Ok(node)
+}
+
+/// Whether a path or expression has a `[` after a node, as `towers[2].xp` has and `cell[3]` has not.
+pub fn names_instance(program: &Program, text: &str) -> bool {
+    let is_in_path = |it: char| it.is_alphanumeric() || "_$.[]".contains(it);
+    text.match_indices('[').any(|(at, _)| {
+        let path = text[..at].rsplit(|it| !is_in_path(it)).next().unwrap_or_default();
+        program.find(path).is_some()
+    })
+}
+
+/// The pool of the one instance that a path such as `heroes[2].buffs[1]` names.
+pub(crate) fn pool_of_instance(program: &Program, path: &str) -> Option<Node> {
+    let (pool, number) = path.strip_suffix(']')?.rsplit_once('[')?;
+    number.parse::<u64>().ok().and(find_one(program, pool).ok()).map(|pool| pool.handle())
+}
+
+/// A node's path in the first instance of each pool around it.
+pub(crate) fn example(program: &Program, node: NodeInfo<'_>) -> String {
+    pools_around(program, node).fold(node.path(), |path, pool| with_number(path, &pool.path(), 1))
 }
 
 pub(crate) fn expect_user(program: &Program, node: NodeInfo<'_>) -> Result<(), Error> {
@@ -69,14 +92,18 @@ fn pools_around<'a>(program: &'a Program, node: NodeInfo<'a>) -> impl Iterator<I
     std::iter::successors(Some(node), |node| program.node(node.instance_pool()?)).skip(1)
 }
 
-/// The plain path, and the lengths of those of its beginnings that had a number.
-fn without_numbers(path: &str) -> Option<(String, Vec<usize>)> {
+/// The plain path, and the lengths of those of its beginnings that had an instance's number.
+fn without_numbers(program: &Program, path: &str) -> Option<(String, Vec<usize>)> {
     let (mut plain, mut numbered, mut rest) = (String::new(), Vec::new(), path);
     while let Some((names, after)) = rest.split_once('[') {
         let (number, after) = after.split_once(']')?;
-        number.parse::<u64>().ok().filter(|_| after.starts_with('.'))?;
         plain += names;
-        numbered.push(plain.len());
+        if program.find(&plain).is_some() {
+            number.parse::<u64>().ok().filter(|_| after.is_empty() || after.starts_with('.'))?;
+            numbered.push(plain.len());
+        } else {
+            plain.extend(["[", number, "]"]);
+        }
         rest = after;
     }
     Some((plain + rest, numbered))
@@ -84,6 +111,9 @@ fn without_numbers(path: &str) -> Option<(String, Vec<usize>)> {
 
 fn find_plain<'a>(program: &'a Program, path: &str) -> Result<NodeInfo<'a>, Error> {
     program.find(path).and_then(|node| program.node(node)).ok_or_else(|| {
+        if let Some(first) = program.members(Node::from_path(path)).and_then(|mut members| members.next()) {
+            return Error::new(format!("`{path}` is a family: name one member, as in `{first}`"));
+        }
         let hint = nearest(program, path).map(|near| format!("; did you mean `{near}`?"));
         Error::new(format!("the model has no `{path}`{}", hint.unwrap_or_default()))
     })

@@ -6,7 +6,7 @@ use micromach::{Error, EventKind, Faults, Node, Options, World};
 
 use crate::strides::Strides;
 use crate::tally::{Names, Tally};
-use crate::{Action, Cue, Press, Scenario, Verb, violations};
+use crate::{Action, Call, Cue, Press, Scenario, Verb, violations};
 
 pub(crate) struct Playing<'a> {
     scenario: &'a Scenario,
@@ -72,11 +72,11 @@ impl<'a> Playing<'a> {
                 self.follow_cues(self.world.step_number() + 1)?;
             }
             if !player.is_idle()
-                && let Some(node) = player.choose(&mut self.world)
+                && let Some((call, press)) = player.choose(&mut self.world)
             {
-                match player.press() {
-                    Press::Fire => self.world.fire(node, 1).map(|_| self.collect())?,
-                    Press::Activate => self.world.activate(node)?,
+                match press {
+                    Press::Fire => call.fire(&mut self.world, 1).map(|_| self.collect())?,
+                    Press::Activate => self.world.activate(call.target)?,
                 }
             }
             self.world.step()?;
@@ -100,15 +100,15 @@ impl<'a> Playing<'a> {
     }
 
     fn act(&mut self, path: &str, verb: Verb) -> Result<(), Error> {
-        let node = self.world.locate(path)?;
+        let call = Call::locate(&self.world, path)?;
         match verb {
-            Verb::Activate => self.world.activate(node),
-            Verb::Set(amount) => self.world.set(node, amount),
-            Verb::Add(change) => self.world.add(node, change),
+            Verb::Activate => self.world.activate(call.target),
+            Verb::Set(amount) => amount.set(&mut self.world, call.target),
+            Verb::Add(change) => change.add(&mut self.world, call.target),
             Verb::Fire(times) => {
                 let (mut strides, mut left) = (Strides::new(self.world.program()), times);
                 while left > 0 {
-                    let fire = |world: &mut World, stride| world.fire(node, stride as u32);
+                    let fire = |world: &mut World, stride| call.fire(world, stride as u32);
                     if let Some(firing) = strides.take(&mut self.world, left.into(), fire)? {
                         left = if firing.refusal.is_some() { 0 } else { left - firing.count };
                     }

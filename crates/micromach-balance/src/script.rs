@@ -2,7 +2,7 @@
 
 use micromach::{Kind, Program};
 
-use crate::{Error, names};
+use crate::{Amount, Call, Error, names};
 
 const VERBS: [&str; 7] = ["activate", "fire", "set", "add", "reload", "amend", "forget"];
 
@@ -26,7 +26,7 @@ pub struct Cue {
 /// What a script can do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
-    /// Something done to the node of this path.
+    /// Something done to the node of this path. A firing has its arguments there too, as a [`Call`] reads them.
     Node(String, Verb),
     /// This file is the whole new model.
     Reload(String),
@@ -44,9 +44,9 @@ pub enum Verb {
     /// Fires a `user` node so many times.
     Fire(u32),
     /// Sets a pool's amount.
-    Set(i64),
+    Set(Amount),
     /// Adds to a pool's amount.
-    Add(i64),
+    Add(Amount),
 }
 
 impl Script {
@@ -98,9 +98,15 @@ impl Cue {
     /// The node is unknown, or of the wrong kind.
     pub fn check(&self, program: &Program) -> Result<(), Error> {
         let Action::Node(path, verb) = &self.action else { return Ok(()) };
-        let checked = names::find_one(program, path).and_then(|node| match verb {
-            Verb::Activate | Verb::Fire(_) => names::expect_user(program, node),
-            _ if node.kind() == Some(Kind::Pool) => Ok(()),
+        let of_node = if matches!(verb, Verb::Fire(_)) { Call::path(path) } else { path };
+        let checked = names::find_one(program, of_node).and_then(|node| match verb {
+            Verb::Activate | Verb::Fire(_) => {
+                names::expect_user(program, node).and_then(|()| Call::check_arguments(program, node, path))
+            }
+            Verb::Set(amount) | Verb::Add(amount) if node.kind() == Some(Kind::Pool) => amount.check(node),
+            _ if node.kind() == Some(Kind::Choice) => {
+                Err(Error::new(format!("`{path}` is a choice, which only an action changes")))
+            }
             _ => Err(Error::new(format!("`{path}` is not a pool"))),
         });
         checked.map_err(|error| error.at(&self.place))
@@ -110,17 +116,21 @@ impl Cue {
 impl Action {
     fn parse(text: &str) -> Result<Self, Error> {
         let (word, rest) = first_word(text);
-        let (path, count) = first_word(rest);
+        let (path, count) = match rest.split_once(')').filter(|_| word == "fire") {
+            Some((call, count)) => (&rest[..=call.len()], count.trim_start()),
+            None => first_word(rest),
+        };
         let file = rest.strip_prefix('"').and_then(|quoted| quoted.strip_suffix('"')).unwrap_or(rest);
         let on_node = |verb: Option<Verb>| verb.map(|verb| Self::Node(path.into(), verb));
         let (action, form) = match word {
             "activate" => (on_node(count.is_empty().then_some(Verb::Activate)), "activate NODE"),
             "fire" if count.is_empty() => (on_node(Some(Verb::Fire(1))), "fire NODE [TIMES]"),
+            "fire" if rest.contains('(') && !rest.contains(')') => (None, "fire NODE(ARGUMENTS) [TIMES]"),
             "fire" => {
                 (on_node(number(count).map(Verb::Fire)), "fire NODE [TIMES], with TIMES from 0 to 4294967295")
             }
-            "set" => (on_node(number(count).map(Verb::Set)), "set POOL N, with a whole N of 64 bits"),
-            "add" => (on_node(number(count).map(Verb::Add)), "add POOL N, with a whole N of 64 bits"),
+            "set" => (on_node(count.parse().ok().map(Verb::Set)), "set POOL N, with an N such as 12 or 0.5"),
+            "add" => (on_node(count.parse().ok().map(Verb::Add)), "add POOL N, with an N such as 12 or 0.5"),
             "reload" => (Some(Self::Reload(file.into())), "reload FILE"),
             "amend" => (Some(Self::Amend(file.into())), "amend FILE"),
             "forget" => (rest.is_empty().then_some(Self::Forget), "forget, with nothing after it"),

@@ -1,12 +1,9 @@
 //! A model as it is played: tuned, and with the values that are watched.
 
-use std::fmt;
-
-use micromach::tooling::number::{self, Value};
 use micromach::tooling::{model, reading};
-use micromach::{Kind, Node, Program, Source, World};
+use micromach::{Kind, Node, NodeInfo, Program, Source, World};
 
-use crate::{Error, Tuning, names};
+use crate::{Error, Reading, Tuning, names};
 
 /// A program, and what to read from its worlds.
 #[derive(Clone, Debug)]
@@ -22,26 +19,18 @@ pub struct Setup {
 pub struct Gauge {
     /// The path or expression, as it was written.
     pub name: String,
+    /// The kind of the node that it reads; `None` for a `let` or an expression.
+    pub kind: Option<Kind>,
     source: Origin,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Origin {
-    Node(Node),
+    Whole(Node),
+    Real(Node),
     Probe(usize),
     /// The name has an instance's number, so it is looked up at each reading.
     Member,
-}
-
-/// What a gauge shows.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reading {
-    /// A whole number.
-    Whole(i64),
-    /// Any other number that binary64 holds.
-    Real(f64),
-    /// A number beyond that. Statistics take the nearest binary64 for it.
-    Wide(number::Real),
 }
 
 impl Setup {
@@ -73,7 +62,7 @@ impl Setup {
     fn of_pools(program: Program) -> Self {
         let pools =
             program.nodes().filter(|it| it.kind() == Some(Kind::Pool) && it.instance_pool().is_none());
-        let gauges = pools.map(|it| Gauge { name: it.path(), source: Origin::Node(it.handle()) }).collect();
+        let gauges = pools.map(|it| Gauge::of_node(it.path(), it)).collect();
         Self { program, gauges }
     }
 
@@ -83,23 +72,26 @@ impl Setup {
             if gauges.iter().any(|gauge| gauge.name == *name) {
                 continue;
             }
-            let source = match names::find_one(&program, name.trim()) {
-                Ok(_) if name.contains('[') => Origin::Member,
-                Ok(node) if node.kind().is_some() => Origin::Node(node.handle()),
-                Err(_) if name.contains('[') && name.contains(is_operator) => {
+            let is_member = names::names_instance(&program, name);
+            gauges.push(match names::find_one(&program, name.trim()) {
+                Ok(node) if node.kind() == Some(Kind::Action) => {
+                    return Err(Error::new(format!("cannot watch `{name}`: an action has no value")));
+                }
+                Ok(node) if is_member => {
+                    Gauge { name: name.clone(), kind: node.kind(), source: Origin::Member }
+                }
+                Ok(node) if node.kind().is_some() => Gauge::of_node(name.clone(), node),
+                Err(_) if is_member && name.contains(is_operator) => {
                     let hint =
                         "an instance's member is watched by itself; an expression reads members with `sum`";
                     return Err(Error::new(format!("cannot watch `{name}`: {hint}")));
                 }
-                Err(error) if name.contains('[') => {
-                    return Err(error.at(format_args!("cannot watch `{name}`")));
-                }
+                Err(error) if is_member => return Err(error.at(format_args!("cannot watch `{name}`"))),
                 _ => {
                     probes.push(Source::new("<watch>", name));
-                    Origin::Probe(probes.len() - 1)
+                    Gauge { name: name.clone(), kind: None, source: Origin::Probe(probes.len() - 1) }
                 }
-            };
-            gauges.push(Gauge { name: name.clone(), source });
+            });
         }
         if !probes.is_empty() {
             program = model::with_probes(&program, &probes)
@@ -114,60 +106,25 @@ fn is_operator(character: char) -> bool {
 }
 
 impl Gauge {
+    fn of_node(name: String, node: NodeInfo<'_>) -> Self {
+        let origin = if node.is_real() { Origin::Real } else { Origin::Whole };
+        Self { name, kind: node.kind(), source: origin(node.handle()) }
+    }
+
     /// The value in a world of this gauge's [`Setup`]; `None` if its instance is not alive.
     pub fn read(&self, world: &World) -> Option<Reading> {
-        match self.source {
-            Origin::Node(node) => world.get(node).ok().map(Reading::Whole),
-            Origin::Probe(index) => Some(reading::probe(world, index).into()),
-            Origin::Member => {
-                let member = world.locate(self.name.trim()).ok()?;
-                let real = world.get_real(member).ok()?;
-                if real.fract() == 0.0 && real.abs() <= i64::MAX as f64 {
-                    world.get(member).ok().map(Reading::Whole)
-                } else {
-                    Some(Reading::Real(real))
-                }
-            }
-        }
+        let target = match self.source {
+            Origin::Whole(node) => return world.get(node).ok().map(Reading::Whole),
+            Origin::Probe(index) => return Some(reading::probe(world, index).into()),
+            Origin::Real(node) => node.into(),
+            Origin::Member => world.locate(self.name.trim()).ok()?,
+        };
+        reading::value(world, target).ok().map(Reading::from)
     }
-}
 
-impl Reading {
-    /// The nearest binary64.
-    #[inline]
-    pub fn as_real(self) -> f64 {
-        match self {
-            Self::Whole(whole) => whole as f64,
-            Self::Real(real) => real,
-            Self::Wide(wide) => Value::from(wide).as_real(),
-        }
-    }
-}
-
-impl From<Value> for Reading {
-    fn from(value: Value) -> Self {
-        let inexact = || value.to_inexact().to_plain().map_or(Self::Wide(value.to_inexact()), Self::from);
-        value.as_whole().map_or_else(inexact, Self::Whole)
-    }
-}
-
-impl From<f64> for Reading {
-    fn from(real: f64) -> Self {
-        if real.fract() == 0.0 && real.abs() < i64::MAX as f64 {
-            Self::Whole(real as i64)
-        } else {
-            Self::Real(real)
-        }
-    }
-}
-
-/// A number that spreadsheets read, and JSON too unless it is wide.
-impl fmt::Display for Reading {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Whole(whole) => whole.fmt(out),
-            Self::Real(real) => write!(out, "{real:?}"),
-            Self::Wide(wide) => wide.fmt(out),
-        }
+    /// The key of the row that it holds, if it reads a choice.
+    pub fn key<'a>(&self, world: &'a World) -> Option<&'a str> {
+        self.kind.filter(|&kind| kind == Kind::Choice)?;
+        world.choice(world.locate(self.name.trim()).ok()?).ok()
     }
 }

@@ -2,8 +2,10 @@
 
 use std::cmp::Ordering;
 
+use micromach::tooling::number::Value;
+
 use crate::Reading;
-use crate::histogram::Histogram;
+use crate::histogram::{Histogram, rank};
 use crate::moments::Moments;
 
 /// The percentiles that a [`Summary`] has.
@@ -15,9 +17,9 @@ pub struct Summary {
     /// How many runs had the number.
     pub runs: u64,
     /// Their mean.
-    pub mean: f64,
+    pub mean: Reading,
     /// The sample's standard deviation.
-    pub deviation: f64,
+    pub deviation: Reading,
     /// The least.
     pub min: Reading,
     /// The greatest.
@@ -72,7 +74,7 @@ impl Sample {
     #[inline]
     pub(crate) fn add(&mut self, reading: Reading) {
         self.moments.add(reading);
-        self.histogram.add(reading.as_real());
+        self.histogram.add(reading);
         self.widen(reading, reading);
     }
 
@@ -89,10 +91,10 @@ impl Sample {
         let (mean, deviation) = self.moments.mean_and_deviation();
         // The histogram rounds what is above 2^53, and the extremes do not.
         let percentiles = PERCENTS.map(|percent| match self.histogram.percentile(percent) {
-            value if value <= min.as_real() => min,
-            value if value >= max.as_real() => max,
-            value if self.moments.are_all_whole() => value.round().into(),
-            value => value.into(),
+            value if rank(Reading::Wide(value)) <= rank(min) => min,
+            value if rank(Reading::Wide(value)) >= rank(max) => max,
+            value if self.moments.are_all_whole() => value.to_f64().round().into(),
+            value => Value::from(value).into(),
         });
         let (runs, is_exact) = (self.histogram.count(), self.histogram.is_exact());
         Some(Summary { runs, mean, deviation, min, max, percentiles, is_exact })
@@ -114,8 +116,7 @@ fn compare(left: &Reading, right: &Reading) -> Ordering {
     };
     match (left, right) {
         (Reading::Whole(left), Reading::Whole(right)) => left.cmp(right),
-        (Reading::Wide(left), Reading::Wide(right)) => left.order(*right),
-        _ => left.as_real().total_cmp(&right.as_real()).then_with(|| exact(left).cmp(&exact(right))),
+        _ => rank(*left).cmp(&rank(*right)).then_with(|| exact(left).cmp(&exact(right))),
     }
 }
 
@@ -138,18 +139,45 @@ mod tests {
     fn few_values_give_exact_figures() {
         let summary = sample(256, (1..=100).map(Reading::Whole)).summary().unwrap();
         assert_eq!(summary.percentiles, [5, 25, 50, 75, 95].map(Reading::Whole));
-        assert_eq!((summary.runs, summary.mean, summary.is_exact), (100, 50.5, true));
-        assert!((summary.deviation - 29.011_491_975_882).abs() < 1e-9);
+        assert_eq!((summary.runs, summary.mean.as_real(), summary.is_exact), (100, 50.5, true));
+        assert!((summary.deviation.as_real() - 29.011_491_975_882).abs() < 1e-9);
     }
 
     #[test]
     fn great_numbers_keep_their_small_differences() {
         let summary = sample(256, [0, 1, 2].map(|less| Reading::Whole(i64::MAX - less))).summary().unwrap();
-        assert_eq!((summary.deviation, summary.min), (1.0, Reading::Whole(i64::MAX - 2)));
+        assert_eq!((summary.deviation.as_real(), summary.min), (1.0, Reading::Whole(i64::MAX - 2)));
         let summary = sample(256, [1e300, 2e300, 3e300].map(Reading::Real)).summary().unwrap();
         assert!(
-            (summary.mean / 2e300 - 1.0).abs() < 1e-12 && (summary.deviation / 1e300 - 1.0).abs() < 1e-12
+            (summary.mean.as_real() / 2e300 - 1.0).abs() < 1e-12
+                && (summary.deviation.as_real() / 1e300 - 1.0).abs() < 1e-12
         );
+    }
+
+    #[test]
+    fn numbers_beyond_binary64_keep_their_size() {
+        let number = |text: &str| Reading::from(crate::literal::value(text).unwrap());
+        let is_near = |found: Reading, text: &str| {
+            let ratio =
+                found.value().binary(micromach::tooling::number::Binary::Divide, number(text).value());
+            (ratio.as_real() - 1.0).abs() < 1e-12
+        };
+        for power in [400, -400, 1_000_000_000] {
+            let [one, two, three] = [1, 2, 3].map(|digit| format!("{digit}e{power}"));
+            let summary = sample(256, [&three, &one, &two].map(|it| number(it))).summary().unwrap();
+            assert_eq!(
+                [summary.min, summary.median(), summary.max],
+                [&one, &two, &three].map(|it| number(it))
+            );
+            assert!(
+                is_near(summary.mean, two.as_str()) && is_near(summary.deviation, one.as_str()),
+                "{summary:?}"
+            );
+        }
+        let mixed = ["-4e400", "0", "-1e-400", "7", "0.5"].map(number);
+        let summary = sample(256, mixed).summary().unwrap();
+        assert_eq!(summary.percentiles, ["-4e400", "-1e-400", "0", "0.5", "7"].map(number));
+        assert!(is_near(summary.mean, "-8e399"));
     }
 
     #[test]
@@ -165,7 +193,8 @@ mod tests {
         let mean = sorted.iter().sum::<f64>() / 5000.0;
         let deviation = (sorted.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / 4999.0).sqrt();
         assert!(
-            (summary.mean / mean - 1.0).abs() < 1e-9 && (summary.deviation / deviation - 1.0).abs() < 1e-9
+            (summary.mean.as_real() / mean - 1.0).abs() < 1e-9
+                && (summary.deviation.as_real() / deviation - 1.0).abs() < 1e-9
         );
     }
 

@@ -7,7 +7,7 @@ use micromach::tooling::number::Value;
 use micromach::tooling::{graph, model};
 use micromach::{Kind, Program, Source};
 
-use crate::{Error, Reading, names};
+use crate::{Amount, Error, Reading, literal, names};
 
 /// `NAME=NUMBER`: a top-level `let` becomes that number, or a pool starts at it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ impl FromStr for Tuning {
     fn from_str(text: &str) -> Result<Self, Error> {
         let (name, value) = text.split_once('=').ok_or(Error::new("write NAME=NUMBER, as in `price=12`"))?;
         let tuning = Self { name: name.trim().into(), value: value.trim().into() };
-        tuning.magnitude().map(|_| tuning)
+        tuning.exact().map(|_| tuning)
     }
 }
 
@@ -37,20 +37,12 @@ impl fmt::Display for Tuning {
 impl Tuning {
     /// Its value as a number; 0 if that is none.
     pub fn number(&self) -> Reading {
-        let real = || self.value.replace('_', "").parse::<f64>().unwrap_or(0.0).into();
-        self.amount().map_or_else(|_| real(), Reading::Whole)
+        self.exact().map_or(Reading::Whole(0), Reading::from)
     }
 
-    fn magnitude(&self) -> Result<Value, Error> {
-        let digits = self.value.strip_prefix('-').unwrap_or(&self.value).replace('_', "");
-        let value = Value::parse(&digits).filter(|_| digits.starts_with(|it: char| it.is_ascii_digit()));
-        value.ok_or_else(|| Error::new(format!("`{}` is not a number such as 12 or 0.5", self.value)))
-    }
-
-    fn amount(&self) -> Result<i64, Error> {
-        let amount =
-            self.magnitude()?.as_whole().ok_or(Error::new("a pool holds a whole number of 64 bits"))?;
-        Ok(if self.value.starts_with('-') { -amount } else { amount })
+    fn exact(&self) -> Result<Value, Error> {
+        literal::value(&self.value)
+            .ok_or_else(|| Error::new(format!("`{}` is not a number such as 12 or 0.5", self.value)))
     }
 
     /// The program with this `let` replaced; the same program if the name is a pool's.
@@ -60,7 +52,10 @@ impl Tuning {
             Some(Kind::Pool) => Ok(program),
             Some(_) => Err(Error::new("only a pool or a `let` can be tuned")),
             None if self.name.contains('.') => {
-                Err(Error::new("only a `let` at the top level can be tuned; bind a `ref` to one"))
+                let hint = "have this one read it, or bind a `ref` to it";
+                Err(Error::new(format!(
+                    "only a `let` at the top level with a plain name can be tuned; {hint}"
+                )))
             }
             None => {
                 let section = format!("let {} = {}", self.name, self.value);
@@ -71,18 +66,21 @@ impl Tuning {
     }
 
     /// The pool and its first amount; `None` if the name is a `let`'s.
-    pub(crate) fn first_amount(&self, program: &Program) -> Result<Option<(graph::NodeId, i64)>, Error> {
+    pub(crate) fn first_amount(&self, program: &Program) -> Result<Option<(graph::NodeId, Value)>, Error> {
         let graph = &model::compiled(program).graph;
-        if self.name.contains('[') {
+        if names::names_instance(program, &self.name) {
             return Err(Error::new("a member is tuned in all instances at once: leave out the number"));
         }
-        let named = graph.named(names::find(program, &self.name)?.handle().to_bits());
-        let Some(graph::Named::Node(id)) = named else { return Ok(None) };
-        let (pool, amount) = (&graph.nodes[id], self.amount()?);
-        if let Some(max) = pool.max.and_then(|max| graph.exprs.whole(max)).filter(|&max| amount > max) {
-            return Err(Error::new(format!("the pool's max is {max}")));
+        let found = names::find(program, &self.name)?;
+        let Some(graph::Named::Node(id)) = graph.named(found.handle().to_bits()) else { return Ok(None) };
+        self.value.parse::<Amount>()?.check(found)?;
+        let (pool, exact) = (&graph.nodes[id], self.exact()?);
+        let amount = if pool.is_real() { exact.to_inexact().into() } else { exact };
+        let max = pool.max.and_then(|max| graph.exprs.constant(max));
+        if let Some(max) = max.filter(|&max| amount.compare(max).is_gt()) {
+            return Err(Error::new(format!("the pool's max is {}", Reading::from(max))));
         }
-        if pool.instances.is_some() && amount < 0 {
+        if pool.instances.is_some() && amount.sign().is_lt() {
             return Err(Error::new("an instance pool cannot start below 0"));
         }
         Ok(Some((id, amount)))

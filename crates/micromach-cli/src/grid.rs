@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use micromach::tooling::number;
+use micromach_balance::Reading;
 use unicode_width::UnicodeWidthStr;
 
 const GAP: usize = 2;
@@ -47,6 +49,21 @@ impl Grid {
             line.extend(std::iter::repeat_n(' ', padding - before + GAP));
         }
         writeln!(out, "{}", line.trim_end())
+    }
+}
+
+/// As [`rounded`], for a number of any size.
+pub fn rounded_reading(reading: Reading, digits: usize) -> String {
+    match reading {
+        Reading::Whole(whole) => whole.to_string(),
+        Reading::Real(real) => rounded(real, digits),
+        Reading::Wide(wide) => {
+            let (mantissa, exponent) = number::big(wide).parts();
+            // The mantissa may round up to 10.
+            let text = format!("{mantissa:.*e}", digits - 1);
+            let (mantissa, carry) = text.split_once('e').unwrap_or((&text, "0"));
+            format!("{}e{}", without_zeros(mantissa), exponent + i64::from(carry == "1"))
+        }
     }
 }
 

@@ -1,12 +1,13 @@
 //! Reading files and standard input, and compiling models.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
-use micromach::{CompileError, Program, Source};
+use micromach::{CompileError, Diagnostic, Program, Source};
 
 use crate::messages;
 
@@ -55,18 +56,58 @@ impl ModelText {
         Ok(Self(texts))
     }
 
-    pub fn sources(&self) -> Vec<Source<'_>> {
+    fn sources(&self) -> Vec<Source<'_>> {
         self.0.iter().map(|(name, bytes)| Source::new(name, bytes)).collect()
     }
 
     pub fn compile(&self) -> Result<Program, CompileError> {
-        Program::compile(&self.sources())
+        fetching(&self.sources(), Program::compile).result
+    }
+
+    /// The program with these files as a further section.
+    pub fn amend(&self, program: &Program) -> Result<Program, CompileError> {
+        fetching(&self.sources(), |sources| program.amend(sources)).result
     }
 }
 
-/// What messages call a file.
+/// What came of compiling a model with the files and tables that it names.
+pub struct Fetched {
+    pub result: Result<Program, CompileError>,
+    /// Each of those by its name, with its bytes or why they could not be read.
+    pub files: Vec<(String, Result<Vec<u8>, String>)>,
+}
+
+/// Compiles, and again with the files that were missing, until no more can be had.
+pub fn fetching(
+    given: &[Source<'_>],
+    compile: impl Fn(&[Source<'_>]) -> Result<Program, CompileError>,
+) -> Fetched {
+    let (mut files, mut asked, mut left) =
+        (Vec::<(String, Result<Vec<u8>, _>)>::new(), HashSet::new(), MODEL_BYTES);
+    loop {
+        let fetched = files.iter().filter_map(|(name, bytes)| Some(Source::new(name, bytes.as_ref().ok()?)));
+        let result = compile(&given.iter().copied().chain(fetched).collect::<Vec<_>>());
+        let diagnostics = result.as_ref().err().map_or(&[][..], CompileError::diagnostics);
+        let known = files.len();
+        for name in diagnostics.iter().filter_map(Diagnostic::missing_source) {
+            if asked.insert(name.to_owned()) {
+                let bytes = read(Path::new(name), left).map_err(|error| format!("{error:#}"));
+                left -= bytes.as_ref().map_or(0, Vec::len) as u64;
+                files.push((name.to_owned(), bytes));
+            }
+        }
+        if files[known..].iter().all(|(_, bytes)| bytes.is_err()) {
+            // The compiler has said where a file is missing, but cannot know why one that is there was not passed.
+            let unread = files.iter().filter(|(name, _)| Path::new(name).exists());
+            unread.filter_map(|(_, bytes)| bytes.as_ref().err()).for_each(messages::error);
+            return Fetched { result, files };
+        }
+    }
+}
+
+/// What messages call a file. The compiler finds its folder by the `/`.
 pub fn name(path: &Path) -> String {
-    if path == "-" { "<stdin>".into() } else { path.display().to_string() }
+    if path == "-" { "<stdin>".into() } else { path.display().to_string().replace(MAIN_SEPARATOR, "/") }
 }
 
 /// Reads a file, or standard input for `-`, of at most `limit` bytes.

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use micromach::Program;
 
 /// As many links as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -43,9 +44,11 @@ pub fn check_writable(path: &Path) -> Result<()> {
     check().with_context(|| format!("cannot write `{}`", path.display()))
 }
 
-/// Refuses to write a result over one of the model's files.
-pub fn check_spares(path: &Path, model: &[PathBuf]) -> Result<()> {
-    let is_model = |file: PathBuf| model.iter().any(|it| it.canonicalize().is_ok_and(|it| it == file));
+/// Refuses to write a result over one of the model's files or tables.
+pub fn check_spares(path: &Path, model: &Program) -> Result<()> {
+    let is_model = |file: PathBuf| {
+        model.source_names().any(|it| Path::new(it).canonicalize().is_ok_and(|it| it == file))
+    };
     let is_lost = path.is_file() && path.canonicalize().is_ok_and(is_model);
     ensure!(!is_lost, "cannot write `{}`: it is the model", path.display());
     Ok(())

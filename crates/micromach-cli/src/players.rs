@@ -66,13 +66,23 @@ impl FromStr for PlayerName {
         match text.split_once(':').unwrap_or((text, "")) {
             ("idle", "") => Ok(Self::Idle),
             ("random", "") => Ok(Self::Random),
-            ("priority", paths) if paths.split(',').all(|path| !path.trim().is_empty()) => {
-                Ok(Self::Priority(paths.split(',').map(|path| path.trim().into()).collect()))
+            ("priority", list) if calls(list).all(|call| !call.is_empty()) => {
+                Ok(Self::Priority(calls(list).map(Into::into).collect()))
             }
             ("script", file) if !file.is_empty() => Ok(Self::Script(file.into())),
             _ => Err("a player is `idle`, `random`, `priority:A,B` or `script:FILE`"),
         }
     }
+}
+
+/// Splits a list at the commas that are not between an action's arguments.
+fn calls(list: &str) -> impl Iterator<Item = &str> {
+    let mut is_inside = false;
+    let parts = list.split(move |it| {
+        is_inside = it == '(' || is_inside && it != ')';
+        it == ',' && !is_inside
+    });
+    parts.map(str::trim)
 }
 
 impl fmt::Display for PlayerName {

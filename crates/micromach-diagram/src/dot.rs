@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use crate::figure::{Figure, Line, Shape, Symbol};
+use crate::figure::{Figure, Shape, Symbol};
 
 pub fn write(figure: &Figure) -> String {
     fmt::from_fn(|out| write_graph(out, figure)).to_string()
@@ -21,7 +21,7 @@ fn write_graph(out: &mut impl Write, figure: &Figure) -> fmt::Result {
     write_frame(out, figure, &contents, 0)?;
 
     for edge in &figure.edges {
-        let style = if edge.line == Line::Flow { "solid" } else { "dashed" };
+        let style = if edge.line.carries() { "solid" } else { "dashed" };
         writeln!(out, "  n{} -> n{} [label={}, style={style}];", edge.from, edge.to, quoted(&edge.label))?;
     }
     for (index, frame) in figure.frames.iter().enumerate() {
@@ -75,7 +75,7 @@ fn attributes(symbol: &Symbol) -> String {
         Shape::Converter => ("triangle, orientation=270", "|"),
         Shape::Register | Shape::State => ("box", symbol.amount.as_str()),
     };
-    let name = format!("{} {}\n{}", symbol.name, symbol.marks, symbol.caption);
+    let name = format!("{} {}\n{}", symbol.name, symbol.marks, symbol.small_print());
     format!(
         "shape={shape}, fixedsize=shape, width=0.5, height=0.5, label={}, xlabel={}, tooltip={}{}",
         quoted(sign),

@@ -24,6 +24,8 @@ pub struct Frame {
     pub definition: String,
     /// The instance pool whose instances the box stands for.
     pub pool: Option<usize>,
+    /// How many declared instances or instance pools it stands for.
+    pub copies: usize,
     pub notes: Vec<Note>,
 }
 
@@ -58,6 +60,8 @@ pub struct Symbol {
     pub shape: Shape,
     pub name: String,
     pub path: String,
+    /// The paths of the nodes that it stands for: its own, or those of a family.
+    pub members: Vec<String>,
     /// The declaration in words, for a tooltip.
     pub description: String,
     /// The first amount.
@@ -78,6 +82,10 @@ pub enum Line {
     Flow,
     Condition,
     Trigger,
+    /// What an action takes or gives.
+    Command,
+    /// What an action sets, resets or runs.
+    Effect,
     /// From an instance pool to the box of its instances.
     Instances,
 }
@@ -88,8 +96,8 @@ pub struct Edge {
     pub to: usize,
     pub line: Line,
     pub label: String,
-    /// Its index among the model's edges of its kind.
-    pub index: usize,
+    /// For each edge that it stands for, the index among those of its kind; for a command, those of its two nodes.
+    pub keys: Vec<String>,
     pub written_at: (u32, u32),
 }
 
@@ -99,8 +107,15 @@ impl Line {
             Self::Flow => "flow",
             Self::Condition => "condition",
             Self::Trigger => "trigger",
+            Self::Command => "command",
+            Self::Effect => "effect",
             Self::Instances => "instances",
         }
+    }
+
+    /// Whether resources travel along it.
+    pub fn carries(self) -> bool {
+        matches!(self, Self::Flow | Self::Command)
     }
 }
 
@@ -112,6 +127,13 @@ impl Symbol {
         }
         let text = text::NAME.size(&self.name_lines());
         Size { width: text.width.max(16.0) + 24.0, height: text.height.max(16.0) + 18.0 }
+    }
+
+    /// The small print, with the size of its family.
+    pub fn small_print(&self) -> String {
+        let size =
+            if self.name.ends_with("[…]") { format!("×{} ", self.members.len()) } else { String::new() };
+        (size + &self.caption).trim_end().into()
     }
 
     pub fn name_lines(&self) -> Vec<String> {
@@ -153,6 +175,10 @@ impl Frame {
     /// What follows the name in its heading.
     pub fn subtitle(&self) -> String {
         let definition = text::shorten(&self.definition, 28);
-        if self.pool.is_some() { format!("each {definition}") } else { definition }
+        match self.pool {
+            Some(_) => format!("each {definition}"),
+            None if self.copies > 1 => format!("{definition} ×{}", self.copies),
+            None => definition,
+        }
     }
 }

@@ -10,7 +10,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod commands;
 mod dot;
+mod families;
 mod figure;
 mod geometry;
 mod layout;
@@ -60,8 +62,9 @@ pub fn svg(program: &Program) -> Result<String, TooLarge> {
 /// A model as an SVG element for a page to animate, without its style sheet.
 ///
 /// Groups carry `data-path` (a node, `let` or assertion), `data-flows`, `data-conditions` or
-/// `data-triggers` (indices in the program's graph). An element with `data-route` holds the whole way
-/// of one flow or trigger, as eight numbers for each cubic curve.
+/// `data-triggers` (indices in the program's graph), or `data-commands` or `data-effects` (the indices of
+/// two nodes, as `3-7`). The sign of a large family lists their paths in `data-members`. An element with
+/// `data-route` holds the whole way of the edges in its `data-index`, as eight numbers for each cubic curve.
 ///
 /// # Errors
 /// As [`svg`].
@@ -70,11 +73,11 @@ pub fn live_svg(program: &Program) -> Result<String, TooLarge> {
 }
 
 fn draw(program: &Program, purpose: Purpose) -> Result<String, TooLarge> {
-    let graph = &micromach::tooling::model::compiled(program).graph;
-    let edges = graph.flows.len() + graph.conditions.len() + graph.triggers.len();
-    match graph.scopes.len() - 1 + graph.nodes.len() + graph.lets.len() + edges {
+    let figure = model::figure(program);
+    let notes: usize = figure.frames.iter().map(|frame| frame.notes.len()).sum();
+    match figure.frames.len() - 1 + figure.symbols.len() + notes + figure.edges.len() {
         parts if parts > MOST_PARTS => Err(TooLarge { parts }),
-        _ => Ok(svg::write(&model::figure(program), purpose)),
+        _ => Ok(svg::write(&figure, purpose)),
     }
 }
 
@@ -122,7 +125,7 @@ pub fn digraph_svg(states: &[State], transitions: &[Transition]) -> String {
         to: transition.to,
         line: Line::Flow,
         label: transition.label.clone(),
-        index,
+        keys: vec![index.to_string()],
         written_at: (0, 0),
     });
     let figure =

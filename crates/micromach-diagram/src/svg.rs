@@ -108,10 +108,9 @@ impl Svg<'_> {
 
     fn wire(&self, out: &mut Formatter<'_>, wire: &Wire) -> fmt::Result {
         let Some(&[.., before_tip, tip]) = wire.curves.last() else { return Ok(()) };
-        let indices: Vec<_> =
-            wire.edges.iter().map(|&edge| self.figure.edges[edge].index.to_string()).collect();
+        let keys: Vec<_> = wire.edges.iter().map(|&edge| self.figure.edges[edge].keys.join(" ")).collect();
         let (kind, plural) = (wire.line.name(), format!("{}s", wire.line.name()));
-        write!(out, r#"<g class="edge {kind}"{}>"#, self.data(&plural, indices.join(" ")))?;
+        write!(out, r#"<g class="edge {kind}"{}>"#, self.data(&plural, keys.join(" ")))?;
         write!(out, r#"<path class="wire" d="M{}"#, wire.curves[0][0])?;
         wire.curves.iter().try_for_each(|[_, first, second, end]| write!(out, "C{first} {second} {end}"))?;
         write!(out, r#""/>"#)?;
@@ -146,7 +145,11 @@ impl Svg<'_> {
         let (heavy, double) =
             (if symbol.heavy { " heavy" } else { "" }, if symbol.double { " double" } else { "" });
         let path = self.data("path", xml(&symbol.path));
-        write!(out, r#"<g class="node{heavy}{double}" transform="translate({centre})"{path}>"#)?;
+        write!(out, r#"<g class="node{heavy}{double}" transform="translate({centre})"{path}"#)?;
+        if symbol.members.iter().any(|member| *member != symbol.path) {
+            write!(out, "{}", self.data("members", xml(&symbol.members.join(" "))))?;
+        }
+        write!(out, ">")?;
         if symbol.shape == Shape::State {
             state(out, symbol)?;
         } else {
@@ -158,7 +161,8 @@ impl Svg<'_> {
     }
 
     fn lettering(&self, out: &mut Formatter<'_>, symbol: &Symbol) -> fmt::Result {
-        let may_hold = matches!(symbol.shape, Shape::Delay | Shape::Gate) && self.purpose == Purpose::Page;
+        let may_hold = matches!(symbol.shape, Shape::Delay | Shape::Gate | Shape::Choice)
+            && self.purpose == Purpose::Page;
         if may_hold || !symbol.amount.is_empty() {
             let size = (58 / symbol.amount.chars().count().max(1)).clamp(6, 14);
             let y = if may_hold { -RADIUS - 4.0 } else { (size as f64 * 0.36).round() };
@@ -169,15 +173,21 @@ impl Svg<'_> {
             write!(out, r#"<text class="marks" x="{x}" y="{}">{}</text>"#, 3.0 - RADIUS, xml(&symbol.marks))?;
         }
         write!(out, r#"<text class="name" y="{}">{}</text>"#, RADIUS + 15.0, xml(&symbol.name_lines()[0]))?;
-        if !symbol.caption.is_empty() {
-            write!(out, r#"<text class="caption" y="{}">{}</text>"#, RADIUS + 28.0, xml(&symbol.caption))?;
+        let caption = symbol.small_print();
+        if !caption.is_empty() {
+            write!(out, r#"<text class="caption" y="{}">{}</text>"#, RADIUS + 28.0, xml(&caption))?;
         }
         Ok(())
     }
 
     fn routes(&self, out: &mut Formatter<'_>) -> fmt::Result {
         for (edge, wires) in self.figure.edges.iter().zip(&self.drawing.routes) {
-            write!(out, r#"<g data-kind="{}" data-index="{}" data-route=""#, edge.line.name(), edge.index)?;
+            write!(
+                out,
+                r#"<g data-kind="{}" data-index="{}" data-route=""#,
+                edge.line.name(),
+                edge.keys.join(" ")
+            )?;
             let curves = wires.iter().flat_map(|&wire| &self.drawing.wires[wire].curves);
             curves.flat_map(|curve: &Curve| curve.iter()).try_for_each(|place| write!(out, "{place} "))?;
             writeln!(out, r#""/>"#)?;

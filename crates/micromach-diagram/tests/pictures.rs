@@ -87,6 +87,39 @@ fn modifiers_have_their_marks() {
 }
 
 #[test]
+fn an_action_points_at_what_it_changes_and_a_timer_is_one_sign() {
+    let program = compile(
+        "real pool dust at 0.5  timer wait at 9  for n in 1..2 { pool cell[n] }  action rest { reset dust }
+         user action dig(n in 1..3) { dust -n / 2-> drain  cell[2 - 1] -n - 1-> cell[2]  set wait = 5  do rest }",
+    );
+    let picture = svg(&program).unwrap();
+    let document = Document::parse(&picture).unwrap();
+    assert_eq!(texts(&document, "name"), ["dust", "wait", "cell[1]", "cell[2]", "rest", "dig"]);
+    assert_eq!(texts(&document, "amount"), ["0.5", "9", "0", "0"]);
+    assert_eq!(texts(&document, "caption"), ["real", "timer", "(n)"]);
+    assert_eq!(texts(&document, "label"), ["reset", "n / 2", "n - 1", "n - 1", "set", "do"]);
+    assert_eq!(["flow", "command", "effect"].map(|it| of_class(&document, it).count()), [0, 3, 3]);
+    assert!(dot(&program).contains(r#"n0 -> n5 [label="n / 2", style=solid];"#));
+}
+
+#[test]
+fn a_large_family_is_drawn_once() {
+    let program = compile(
+        "pool gold  Mine(ref gold) { auto source dig  dig --> gold  let worth = 2 * gold }
+         for n in 1..20000 { Mine mine[n](gold)  pool bin[n] max 5  gold -n-> bin[n]  let half[n] = bin[n] / 2 }",
+    );
+    let picture = svg(&program).unwrap();
+    let document = Document::parse(&picture).unwrap();
+    let mut names = texts(&document, "name");
+    names.sort();
+    assert_eq!(names, ["bin[…]", "dig", "gold"]);
+    assert_eq!(texts(&document, "caption"), ["×20000 max 5"]);
+    assert_eq!(texts(&document, "definition"), ["Mine ×20000"]);
+    assert_eq!(of_class(&document, "note").count(), 2);
+    assert!(picture.len() < 10_000);
+}
+
+#[test]
 fn text_stays_text() {
     let program = compile("pool a  auto pool b  a -1 /*<script>\"\\N&lt;\u{1}*/ + 1-> b");
     let picture = svg(&program).unwrap();

@@ -31,6 +31,7 @@ enum Format {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let program = arguments.model.compile()?;
+    arguments.output.iter().try_for_each(|path| output::check_spares(path, &program))?;
     let text = match arguments.format {
         Format::Svg => micromach_diagram::svg(&program)?,
         Format::Dot => micromach_diagram::dot(&program),

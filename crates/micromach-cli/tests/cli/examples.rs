@@ -15,7 +15,8 @@ fn none_draws_a_warning() {
     let models: Vec<_> =
         names.filter_map(|name| name.into_string().ok()).filter(|it| it.ends_with(".mm")).collect();
     assert!(models.len() >= 5);
-    for model in models {
+    let games = ["battle", "clicker", "factory", "live"].map(|game| format!("{game}/{game}.mm"));
+    for model in models.into_iter().chain(games) {
         micromach(&format!("check --deny-warnings examples/{model}")).exits(0);
     }
 }
@@ -81,4 +82,26 @@ fn the_idle_game_can_be_finished() {
         "priority:foundCamp,camps.hire,camps.miners.train,openChest,dredge.buy,drill.buy,shovel.buy,dig";
     let (_, notes) = run("idle", &format!("--steps 5000 --final --player {player}"), &[]);
     assert!(notes.contains("`retired`"), "{notes}");
+}
+
+/// Each file in `games/` is what the same game, written by hand in C, prints after that many steps.
+#[test]
+fn the_four_games_reach_the_values_of_their_twins_in_c() {
+    for (game, expected) in [
+        ("battle", include_str!("games/battle.csv")),
+        ("clicker", include_str!("games/clicker.csv")),
+        ("factory", include_str!("games/factory.csv")),
+        ("live", include_str!("games/live.csv")),
+    ] {
+        let (header, values) = expected.trim().split_once('\n').unwrap();
+        let watches: String = header.split(',').skip(1).flat_map(|it| [" --watch '", it, "'"]).collect();
+        let steps = values.split(',').next().unwrap();
+        let flags = format!("--policy ordered --final --steps {steps}{watches}");
+        let (row, notes) = run(&format!("{game}/{game}"), &flags, &[]);
+        assert_eq!((row.split(',').count(), &*notes), (values.split(',').count(), ""), "{game}");
+        for (found, wanted) in row.split(',').zip(values.split(',')) {
+            let [found, wanted] = [found, wanted].map(|it| it.parse::<f64>().unwrap());
+            assert!((found - wanted).abs() <= wanted.abs() * 1e-9, "{game}:\n{header}\n{row}\n{values}");
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! The `micromach` command, run as a user would run it. Each command has a module.
 
+mod actions;
 mod balance;
 mod cases;
 mod check;
@@ -11,5 +12,6 @@ mod questions;
 mod run;
 mod run_saves;
 mod solve;
+mod sources;
 mod support;
 mod verify;

@@ -141,7 +141,8 @@ fn a_bad_command_changes_nothing_and_says_why() {
     for (command, reason) in [
         (json!({"do": "fire", "path": "gold"}), "`gold` is not a `user` node"),
         (json!({"do": "toggle", "path": "towers[9].raise"}), "`towers` has no live instance 9"),
-        (json!({"do": "set", "path": "gold", "amount": "1,5"}), "`1,5` is not a whole number"),
+        (json!({"do": "set", "path": "gold", "amount": "1,5"}), "`1,5` is not a number"),
+        (json!({"do": "set", "path": "gold", "amount": "1.5"}), "`gold` is no `real pool`"),
         (json!({"do": "restart", "seed": "-1"}), "`-1` may not be so low"),
         (json!({"do": "choose", "index": 0, "revision": 0}), "the alternatives have changed"),
         (json!({"do": "resume"}), "there is no earlier play"),
@@ -196,4 +197,26 @@ fn a_skin_reads_the_top_level_and_each_instance() {
     assert_eq!(second["values"], json!({"towers.level / 2": "0.5", "towers": "2", "1": "1"}));
     assert_eq!(second["buttons"]["towers.raise"], json!({"refusal": null, "path": "towers[2].raise"}));
     assert_eq!(view["model"]["warnings"], json!([]));
+}
+
+#[test]
+fn an_action_is_fired_with_arguments_and_shows_what_it_moved() {
+    let model = r#"table moods = "moods.csv"  choice mood of moods  real pool dust at 2.5  pool gems
+        user action buy(n in 1..9) { require n < 5 "Too many"  dust -n / 2-> drain  source -n-> gems }"#;
+    let folder = Folder::with(&[("m.mm", model), ("moods.csv", "Mood\nGlum\nGlad")]);
+    let server = Server::start(&folder, "m.mm");
+    assert_eq!(
+        server.obey(json!({"do": "fire", "path": "buy(7)"}))["refusal"],
+        "`buy(7)` is refused: Too many"
+    );
+    let view = server.obey(json!({"do": "fire", "path": "buy(3)"}));
+    assert_eq!(view["model"]["nodes"][3]["parameters"], json!([{"name": "n", "min": "1", "max": "9"}]));
+    assert_eq!(view["values"], json!(["glum", "1", "3"]));
+    assert_eq!(view["activity"]["commands"], json!([[1, 3, 1.5], [3, 2, 3.0]]));
+    assert_eq!(view["activity"]["active"], json!([3]));
+    assert_eq!(
+        server.obey(json!({"do": "set", "path": "dust", "amount": "1.5e400"}))["values"][1],
+        "1.5e400"
+    );
+    assert_eq!(server.obey(json!({"do": "back"}))["values"][1], "1");
 }

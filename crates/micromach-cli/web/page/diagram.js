@@ -4,7 +4,7 @@
 
 import { find, parseSvg } from "./dom.js";
 import { Gauges } from "./gauges.js";
-import { brief } from "./numbers.js";
+import { brief, total } from "./numbers.js";
 import { Tokens } from "./tokens.js";
 import { Viewport } from "./viewport.js";
 
@@ -51,7 +51,8 @@ export class Diagram {
             ?.split(" ")
             .map((index) => `${kind} ${index}`) ?? [],
       );
-      for (const key of edges.length ? edges : [part.getAttribute("data-path") ?? ""]) {
+      const paths = (part.getAttribute("data-members") ?? part.getAttribute("data-path") ?? "").split(" ");
+      for (const key of edges.length ? edges : paths) {
         this.#parts.set(key, [...(this.#parts.get(key) ?? []), part]);
       }
     }
@@ -71,18 +72,14 @@ export class Diagram {
    * @param {number} milliseconds until the next step
    */
   show(model, view, members, milliseconds) {
-    model.quantities.forEach(({ path, kind, within }, index) => {
-      const own = members.values.get(path);
-      const isEmpty = kind === "transit" && view.values[index] === "0";
-      const text = isEmpty ? "" : (within && own === undefined ? "Σ" : "") + brief(own ?? view.values[index]);
-      this.#parts.get(path)?.forEach((part) => part.setAttribute("data-amount", text));
-    });
+    this.#showAmounts(model, view, members.values);
     this.mark("active", view.activity?.active.map((index) => model.nodes[index].path) ?? []);
-    this.mark(
-      "activated",
-      view.activated.map((path) => path.replace(/\[\d+\]/g, "")),
-    );
-    this.mark("refused", [...Object.keys(view.refusals), ...members.refused]);
+    this.mark("activated", view.activatedNodes);
+    // The sign of a family is not refused just because one member is.
+    const isOwnSign = (/** @type {string} */ path) =>
+      !this.#parts.get(path)?.[0].hasAttribute("data-members");
+    const refused = Object.keys(view.refusals).map((call) => call.split("(")[0]);
+    this.mark("refused", [...refused, ...members.refused].filter(isOwnSign));
     this.mark(
       "failing",
       view.violations.map(({ path }) => path),
@@ -94,6 +91,29 @@ export class Diagram {
     const activity = JSON.stringify([model.edition, view.history.cursor, view.activity]);
     if (activity !== this.#shownActivity) this.#tokens.show(view.activity, milliseconds);
     this.#shownActivity = activity;
+  }
+
+  /**
+   * @param {Model} model
+   * @param {View} view
+   * @param {Map<string, string>} selected the values of the selected instances
+   */
+  #showAmounts(model, view, selected) {
+    /** @type {Map<Element, {values: string[], isTotal: boolean, hidesZero: boolean}>} */
+    const signs = new Map();
+    model.quantities.forEach(({ path, kind, within }, index) => {
+      for (const part of this.#parts.get(path) ?? []) {
+        const sign = signs.get(part) ?? { values: [], isTotal: false, hidesZero: kind === "transit" };
+        sign.values.push(selected.get(path) ?? view.values[index]);
+        sign.isTotal ||= sign.values.length > 1 || (within !== null && !selected.has(path));
+        signs.set(part, sign);
+      }
+    });
+    for (const [part, { values, isTotal, hidesZero }] of signs) {
+      const value = values.length > 1 ? total(values) : values[0];
+      const isEmpty = value === "" || (hidesZero && value === "0");
+      part.setAttribute("data-amount", isEmpty ? "" : (isTotal ? "Σ" : "") + brief(value));
+    }
   }
 
   /**

@@ -59,7 +59,8 @@ export class Gauges {
     if (scale < LEAST_READABLE_SCALE) return;
     Object.assign(context, { fillStyle: "#1f2937", font: `700 14px ${this.#font}`, textAlign: "center" });
     for (const { node, x, y, isAbove } of visible) {
-      if (node.dataset.amount) context.fillText(node.dataset.amount, x, y + (isAbove ? -25 : 5), 36);
+      if (node.dataset.amount)
+        context.fillText(node.dataset.amount, x, y + (isAbove ? -25 : 5), isAbove ? 76 : 36);
     }
   }
 }

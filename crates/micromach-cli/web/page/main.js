@@ -24,6 +24,7 @@ const connection = new Connection({
     edition: model?.edition,
     alternatives: !runner.isRunning,
     chart: [...chart.colours.keys()],
+    calls: actions.calls,
     rows: tables.firstRows,
   }),
   show,
@@ -76,7 +77,7 @@ function load(edition, view) {
   find("#title", HTMLElement).textContent = model.title;
   for (const part of [notices, actions, skin, diagram, values]) part.load(model);
   tables.load(view);
-  if (chart.load(model)) refresh();
+  if (chart.load(model) || actions.calls.length) refresh();
 }
 
 /**
@@ -85,7 +86,11 @@ function load(edition, view) {
  */
 function clickOnDiagram(path, event) {
   const node = model?.nodes.find((it) => it.path === path);
-  if (node?.isUser) {
+  if (path.includes("[…]")) {
+    values.filter(path);
+  } else if (node?.isUser && node.parameters.length) {
+    actions.rows.find((row) => row.node === node)?.fire.click();
+  } else if (node?.isUser) {
     const numbered = tables.numbered(node);
     if (numbered) press(numbered, event);
     else notices.toast(`\`${path}\` is refused: \`${node.within}\` has no instances`);

@@ -16,6 +16,7 @@ export interface Wants {
   edition?: number;
   alternatives: boolean;
   chart: string[];
+  calls: string[];
   rows: Record<string, number>;
 }
 
@@ -26,15 +27,30 @@ export interface Model {
   diagram: string | null;
   whyNoDiagram: string | null;
   skin: string | null;
-  /** `within` is the path of the innermost instance pool around it. */
-  nodes: { path: string; isUser: boolean; within: string | null }[];
+  nodes: ModelNode[];
   quantities: Quantity[];
   warnings: Diagnostic[];
 }
 
+export interface ModelNode {
+  path: string;
+  isUser: boolean;
+  /** The path of the innermost instance pool around it. */
+  within: string | null;
+  parameters: Parameter[];
+}
+
+/** A whole number from `min` to `max`, or an instance of `pool`. */
+export interface Parameter {
+  name: string;
+  min?: string;
+  max?: string;
+  pool?: string;
+}
+
 export interface Quantity {
   path: string;
-  kind: "pool" | "transit" | "let";
+  kind: "pool" | "transit" | "choice" | "let";
   within: string | null;
 }
 
@@ -51,6 +67,8 @@ export interface View {
   /** One for each of the model's quantities. */
   values: string[];
   activated: string[];
+  /** The same without the numbers of instances. */
+  activatedNodes: string[];
   refusals: Record<string, string>;
   ended: { path: string; message: string } | null;
   violations: { path: string; name: string; count: number; message: string }[];
@@ -72,6 +90,7 @@ export interface View {
 export interface Activity {
   active: number[];
   flows: [index: number, amount: number][];
+  commands: [from: number, to: number, amount: number][];
   triggers: number[];
   faults: string[];
   story: string[];

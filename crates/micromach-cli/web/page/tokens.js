@@ -3,6 +3,7 @@
 /** @import { Activity } from "./protocol.js" */
 /** @import { Viewport } from "./viewport.js" */
 /** @typedef {{x: number, y: number}} Point */
+/** @typedef {{curves: string, points?: Point[]}} Route */
 
 import { find, freshContext } from "./dom.js";
 import { brief } from "./numbers.js";
@@ -15,7 +16,7 @@ const SHORTEST_TRIP_MILLISECONDS = 400;
 
 export class Tokens {
   #canvas = find("#tokens", HTMLCanvasElement);
-  /** The numbers of each edge's curves, until its points are first needed. @type {Map<string, string | Point[]>} */
+  /** The edges of a large family share a route. Its points are worked out when first needed. @type {Map<string, Route>} */
   #routes = new Map();
   /** @type {{points: Point[], label: string}[]} */
   #travellers = [];
@@ -42,7 +43,8 @@ export class Tokens {
       const [kind, index, curves] = ["kind", "index", "route"].map((name) =>
         route.getAttribute(`data-${name}`),
       );
-      this.#routes.set(`${kind} ${index}`, curves ?? "");
+      const shared = { curves: curves ?? "" };
+      for (const key of index?.split(" ") ?? []) this.#routes.set(`${kind} ${key}`, shared);
       route.remove();
     }
   }
@@ -52,15 +54,20 @@ export class Tokens {
    * @param {number} milliseconds until the next step
    */
   show(activity, milliseconds) {
-    const flows = (activity?.flows ?? []).map(([index, amount]) => ({
-      points: this.#route(`flow ${index}`),
-      label: brief(amount),
+    /** @type {Map<Route, number>} */
+    const amounts = new Map();
+    const carry = (/** @type {string} */ key, /** @type {number} */ amount) => {
+      const route = this.#routes.get(key);
+      if (route) amounts.set(route, (amounts.get(route) ?? 0) + amount);
+    };
+    for (const index of activity?.triggers ?? []) carry(`trigger ${index}`, 0);
+    for (const [index, amount] of activity?.flows ?? []) carry(`flow ${index}`, amount);
+    for (const [from, to, amount] of activity?.commands ?? []) carry(`command ${from}-${to}`, amount);
+    const travellers = [...amounts].map(([route, amount]) => ({
+      points: (route.points ??= evenlySpaced(flattened(route.curves.trim().split(" ").map(Number)))),
+      label: amount >= Number.MAX_VALUE ? ">1e308" : amount ? brief(amount) : "",
     }));
-    const triggers = (activity?.triggers ?? []).map((index) => ({
-      points: this.#route(`trigger ${index}`),
-      label: "",
-    }));
-    this.#travellers = [...triggers, ...flows].filter(({ points }) => points.length);
+    this.#travellers = travellers.filter(({ points }) => points.length);
     const now = performance.now();
     // Steps that come faster than the eye can follow share one trip.
     if (milliseconds >= SHORTEST_TRIP_MILLISECONDS || now > this.#end) this.#start = now;
@@ -76,15 +83,6 @@ export class Tokens {
       this.#paint(((now - this.#start) / this.#trip) % 1);
       if (now < this.#end && this.#travellers.length) this.draw();
     });
-  }
-
-  /** @param {string} key */
-  #route(key) {
-    const known = this.#routes.get(key) ?? [];
-    if (typeof known !== "string") return known;
-    const points = evenlySpaced(flattened(known.trim().split(" ").map(Number)));
-    this.#routes.set(key, points);
-    return points;
   }
 
   /** @param {number} share of the trip */

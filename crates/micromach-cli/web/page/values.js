@@ -35,6 +35,15 @@ export class Values {
     this.#list();
   }
 
+  /**
+   * Lists the members of a family.
+   * @param {string} path such as `stock[…]`
+   */
+  filter(path) {
+    this.#filter.value = path.slice(0, path.indexOf("[…]"));
+    this.#filter.dispatchEvent(new Event("input"));
+  }
+
   #list() {
     const wanted = this.#filter.value.trim().toLowerCase();
     const found = [...this.#quantities.entries()].filter(([, { path }]) =>
@@ -69,11 +78,12 @@ export class Values {
       field.blur();
     };
     this.#rows.push({ index, box, field });
-    const title = within ? `${path}: the total of all instances` : path;
+    const isTotal = within && kind !== "choice";
+    const title = isTotal ? `${path}: the total of all instances` : path;
     return make(
       "li",
       { className: kind },
-      make("label", { title }, box, ` ${within ? "Σ " : ""}${path}`),
+      make("label", { title }, box, ` ${isTotal ? "Σ " : ""}${path}`),
       field,
     );
   }

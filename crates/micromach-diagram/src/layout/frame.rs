@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::layers::{Attachment, Connection, Extent, Layers};
 use super::plan::{End, Item, Link, Plan};
 use super::{Drawing, PADDING, Side};
-use crate::figure::{Figure, Line, Shape};
+use crate::figure::{Figure, Shape};
 use crate::geometry::{Point, Size, point, through};
 use crate::text;
 
@@ -115,7 +115,7 @@ impl Arranger<'_> {
             left: self.attachment(link.left),
             right: self.attachment(link.right),
             label: self.label_size(link.wire),
-            strong: self.drawing.wires[link.wire].line == Line::Flow,
+            strong: self.drawing.wires[link.wire].line.carries(),
         });
         Layers::new(&extents, &items.map(side).collect::<Vec<_>>(), &connections.collect::<Vec<_>>())
     }
@@ -147,9 +147,9 @@ impl Arranger<'_> {
             Extent { width: outline.width, above: outline.height / 2.0, below: outline.height / 2.0 };
         if symbol.shape != Shape::State {
             let name = text::NAME.size(&symbol.name_lines());
-            extent.width = extent.width.max(name.width).max(text::LABEL.width(&symbol.caption));
+            extent.width = extent.width.max(name.width).max(text::LABEL.width(&symbol.small_print()));
             extent.above += 8.0;
-            extent.below += if symbol.caption.is_empty() { 18.0 } else { 31.0 };
+            extent.below += if symbol.small_print().is_empty() { 18.0 } else { 31.0 };
         }
         for &wire in self.plan.loops.get(&index).into_iter().flatten() {
             let label = self.label_size(wire);

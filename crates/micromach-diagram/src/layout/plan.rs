@@ -160,7 +160,7 @@ impl Planner<'_> {
     }
 
     fn arc(&self, [from, to]: [Item; 2], line: Line) -> Arc {
-        Arc { from: self.indices[&from], to: self.indices[&to], strong: line == Line::Flow }
+        Arc { from: self.indices[&from], to: self.indices[&to], strong: line.carries() }
     }
 
     /// The item of this frame at which a strand starts (0) or ends (1).

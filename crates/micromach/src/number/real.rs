@@ -58,7 +58,7 @@ impl Real {
     }
 
     /// `value` times 2 to the power of `exponent`.
-    pub(super) fn times_power_of_two(value: f64, exponent: i128) -> Option<Self> {
+    pub fn times_power_of_two(value: f64, exponent: i128) -> Option<Self> {
         let (value, own) = libm::frexp(value);
         let exponent = exponent.checked_add(own.into())?;
         let (scale, rest) = (exponent.div_euclid(SCALE_BITS.into()), exponent.rem_euclid(SCALE_BITS.into()));
@@ -122,7 +122,7 @@ impl Real {
     }
 
     /// Its magnitude as a whole number of 53 bits, and the power of two to multiply that by.
-    pub(super) fn to_parts(self) -> (u64, i64) {
+    pub fn to_parts(self) -> (u64, i64) {
         let (fraction, exponent) = libm::frexp(self.significand.abs());
         ((fraction * power_of_two(53)) as u64, i64::from(exponent) - 53 + self.scale * i64::from(SCALE_BITS))
     }

@@ -2,6 +2,7 @@
 
 pub use crate::compile::{Actor, ActorId, Compiled, Phase};
 use crate::graph::NodeId;
+use crate::number::Value;
 use crate::{CompileError, Program, Source};
 
 /// A program's graph, wiring and layout.
@@ -24,10 +25,10 @@ pub fn with_probes(program: &Program, expressions: &[Source<'_>]) -> Result<Prog
 ///
 /// # Errors
 /// None in practice: the text has compiled before.
-pub fn with_first_amounts(program: &Program, amounts: &[(NodeId, i64)]) -> Result<Program, CompileError> {
+pub fn with_first_amounts(program: &Program, amounts: &[(NodeId, Value)]) -> Result<Program, CompileError> {
     Program::from_edited(program.texts().clone(), |graph| {
         for &(pool, amount) in amounts {
-            graph.nodes[pool].at = graph.exprs.push_constant(amount.into());
+            graph.nodes[pool].at = graph.exprs.push_constant(amount);
         }
     })
 }

@@ -49,9 +49,14 @@ fn cells(summary: Option<&Summary>) -> Vec<String> {
     let Some(it) = summary else {
         return [vec!["0".into()], vec![String::new(); 4 + PERCENTS.len()]].concat();
     };
-    let mut cells = vec![it.runs.to_string(), number(it.mean), number(it.deviation)];
+    let mut cells = vec![it.runs.to_string(), moment(it.mean), moment(it.deviation)];
     cells.extend([&[it.min][..], &it.percentiles, &[it.max]].concat().iter().map(Reading::to_string));
     cells
+}
+
+/// A mean or deviation, without the `.0` of a whole number.
+fn moment(reading: Reading) -> String {
+    if let Reading::Real(real) = reading { number(real) } else { reading.to_string() }
 }
 
 fn number(real: f64) -> String {

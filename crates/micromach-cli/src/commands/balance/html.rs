@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use micromach_balance::Summary;
+use micromach::tooling::number;
+use micromach_balance::{Reading, Summary};
 
 use super::chart::{self, COLOURS, Point};
 use super::report::{Case, Report};
@@ -69,9 +70,10 @@ fn over_time(page: &mut String, report: &Report<'_>) -> Result<()> {
     explain_bands(page, cases.len(), report.cases.len())?;
     legend(page, cases.iter().map(|case| label(report, case, usize::MAX)))?;
     charts(page, &value_names(report), "step", |place| {
+        let is_vast = is_vast(report, place);
         let line = |case: &&Case| {
             let summaries = first.steps.iter().zip(&case.results.values[place].summaries);
-            summaries.filter_map(|(&step, it)| Some(point(step as f64, it.as_ref()?))).collect()
+            summaries.filter_map(|(&step, it)| Some(point(step as f64, it.as_ref()?, is_vast))).collect()
         };
         cases.iter().map(line).collect()
     })
@@ -82,8 +84,10 @@ fn last_values(page: &mut String, report: &Report<'_>) -> Result<()> {
     *page += "<h2>Last values</h2>\n";
     if !report.arguments.sweeps.is_empty() {
         explain_bands(page, 0, 0)?;
-        sweep_charts(page, report, &value_names(report), |case, place, x| {
-            Some(point(x, case.results.values[place].summaries.last()?.as_ref()?))
+        let names = value_names(report);
+        let are_vast: Vec<_> = (0..names.len()).map(|place| is_vast(report, place)).collect();
+        sweep_charts(page, report, &names, |case, place, x| {
+            Some(point(x, case.results.values[place].summaries.last()?.as_ref()?, are_vast[place]))
         })?;
     }
     write_table(page, &table)
@@ -132,8 +136,21 @@ fn spread<T>(all: &[T]) -> Vec<&T> {
     (0..count).map(|index| &all[index * (all.len() - 1) / (count - 1).max(1)]).collect()
 }
 
-fn point(x: f64, summary: &Summary) -> Point {
-    let [p5, p25, median, p75, p95] = summary.percentiles.map(|it| it.as_real());
+/// Whether a value outgrows 64 bits by so much that only its powers of ten can be charted.
+fn is_vast(report: &Report<'_>, place: usize) -> bool {
+    let mut summaries = report.cases.iter().flat_map(|case| &case.results.values[place].summaries).flatten();
+    summaries.any(|it| it.max.as_real().max(-it.min.as_real()) > 1e30)
+}
+
+/// The logarithm, with the number's sign. It is 0 between -1 and 1.
+fn power_of_ten(reading: Reading) -> f64 {
+    let (mantissa, exponent) = number::big(reading.value().to_inexact()).parts();
+    (mantissa.abs().log10() + exponent as f64).max(0.0).copysign(mantissa)
+}
+
+fn point(x: f64, summary: &Summary, is_vast: bool) -> Point {
+    let height = if is_vast { power_of_ten } else { Reading::as_real };
+    let [p5, p25, median, p75, p95] = summary.percentiles.map(height);
     Point { x, y: median, bands: vec![[p5, p95], [p25, p75]] }
 }
 
@@ -146,7 +163,15 @@ fn explain_bands(page: &mut String, drawn: usize, cases: usize) -> Result<()> {
 }
 
 fn value_names(report: &Report<'_>) -> Vec<String> {
-    report.first().results.values.iter().map(|series| series.name.clone()).collect()
+    let scale = |place| if is_vast(report, place) { ", in powers of ten" } else { "" };
+    report
+        .first()
+        .results
+        .values
+        .iter()
+        .enumerate()
+        .map(|(place, it)| it.name.clone() + scale(place))
+        .collect()
 }
 
 /// A case's place on the first so many axes.

@@ -72,7 +72,8 @@ fn series(steps: &[u64], series: &Series) -> Value {
 }
 
 fn summary(it: &Summary) -> Value {
-    let mut fields = json!({"runs": it.runs, "mean": it.mean, "sd": it.deviation, "min": reading(it.min)});
+    let [mean, deviation, min] = [it.mean, it.deviation, it.min].map(reading);
+    let mut fields = json!({"runs": it.runs, "mean": mean, "sd": deviation, "min": min});
     for (percent, value) in PERCENTS.into_iter().zip(it.percentiles) {
         fields[format!("p{percent}")] = reading(value);
     }

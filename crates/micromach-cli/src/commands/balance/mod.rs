@@ -113,7 +113,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let model = arguments.model.compile()?;
     if let Some(path) = &arguments.html {
         output::check_writable(path)?;
-        output::check_spares(path, &arguments.model.files)?;
+        output::check_spares(path, &model)?;
     }
     let variants = variants::all(&model, arguments)?;
     let study = arguments.study();

@@ -43,7 +43,7 @@ pub fn last_values(report: &Report<'_>) -> Option<Table> {
     let mut header = ["mean", "sd", "min"].map(String::from).to_vec();
     header.extend(PERCENTS.iter().map(|percent| format!("{percent}%")).chain(["max".into()]));
     let cells = |it: &Summary| {
-        let moments = [it.mean, it.deviation].map(|number| grid::rounded(number, DIGITS));
+        let moments = [it.mean, it.deviation].map(shown);
         moments.into_iter().chain([&[it.min][..], &it.percentiles, &[it.max]].concat().into_iter().map(shown))
     };
     side_by_side(report, &format!("at step {}", report.arguments.steps), header, |case| {
@@ -59,8 +59,7 @@ fn means(report: &Report<'_>) -> Option<Table> {
     let mut places: Vec<_> = (0..=LATER_STEPS).map(|part| part * (steps.len() - 1) / LATER_STEPS).collect();
     places.dedup();
     let header = places.iter().map(|&place| steps[place].to_string()).collect();
-    let mean =
-        |summary: &Option<Summary>| summary.as_ref().map_or("-".into(), |it| grid::rounded(it.mean, DIGITS));
+    let mean = |summary: &Option<Summary>| summary.as_ref().map_or("-".into(), |it| shown(it.mean));
     side_by_side(report, "mean at step", header, |case| {
         let values = case.results.values.iter();
         values
@@ -92,11 +91,7 @@ fn side_by_side(
 }
 
 fn shown(reading: Reading) -> String {
-    match reading {
-        Reading::Whole(whole) => whole.to_string(),
-        Reading::Real(real) => grid::rounded(real, DIGITS),
-        Reading::Wide(wide) => wide.to_string(),
-    }
+    grid::rounded_reading(reading, DIGITS)
 }
 
 /// With as many places as it takes to tell a rare thing from never, and a common one from always.

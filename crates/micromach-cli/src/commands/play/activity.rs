@@ -1,14 +1,16 @@
 //! What the designer does, and what the diagram shows of the result.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use anyhow::{Result, anyhow, bail};
-use micromach::tooling::graph::{FlowId, Id, TriggerId};
+use micromach::tooling::graph::{FlowId, Id, NodeId, TriggerId};
 use micromach::tooling::model::{self, ActorId, Compiled};
+use micromach::tooling::number::{Real, Value};
 use micromach::tooling::reading::{Row, State};
 use micromach::tooling::reference::{self, Mover, Observer};
 use micromach::{EventKind, Faults, Firing, World};
-use micromach_balance::numbered_path;
+use micromach_balance::{Amount, Call, numbered_path};
 use micromach_explore::Transition;
 use serde::Serialize;
 
@@ -22,8 +24,9 @@ pub enum Deed {
     Start,
     /// A step for which these nodes were activated.
     Step(Vec<String>),
+    /// The path of an action has its arguments after it.
     Fire(String),
-    Set(String, i64),
+    Set(String, Amount),
     Edit,
 }
 
@@ -33,6 +36,8 @@ pub struct Activity {
     pub active: Vec<u32>,
     /// Each flow that carried something, and how much.
     pub flows: Vec<(u32, f64)>,
+    /// What actions moved: the node that it left and the one that it entered, of which one is the action, and how much.
+    pub commands: Vec<(u32, u32, f64)>,
     pub triggers: Vec<u32>,
     pub faults: Vec<String>,
     /// What happened in words, if an analysis has told.
@@ -45,13 +50,13 @@ impl Deed {
         let done = match self {
             Self::Start | Self::Edit => Ok(()),
             Self::Step(paths) => activate(world, paths).and_then(|()| world.step()),
-            Self::Fire(path) => match world.locate(path).and_then(|target| world.fire(target, 1)) {
+            Self::Fire(path) => match Call::locate(world, path).and_then(|call| call.fire(world, 1)) {
                 Ok(Firing { refusal: Some(refusal), .. }) => {
                     bail!("`{path}` is refused: {}", world.program().explain_refusal(refusal))
                 }
                 firing => firing.map(drop),
             },
-            Self::Set(path, amount) => world.locate(path).and_then(|pool| world.set(pool, *amount)),
+            Self::Set(path, amount) => world.locate(path).and_then(|pool| amount.set(world, pool)),
         };
         done.map_err(|error| anyhow!("{}", world.program().explain(error)))
     }
@@ -60,9 +65,9 @@ impl Deed {
     fn observe(&self, world: &mut World, observer: &mut impl Observer) -> Result<()> {
         let done = match self {
             Self::Step(paths) => activate(world, paths).and_then(|()| reference::step(world, observer)),
-            Self::Fire(path) => {
-                world.locate(path).and_then(|target| reference::fire(world, target, 1, observer)).map(drop)
-            }
+            Self::Fire(path) => Call::locate(world, path)
+                .and_then(|call| reference::fire(world, call.target, &call.arguments, 1, observer))
+                .map(drop),
             _ => return self.perform(world),
         };
         done.map_err(|error| anyhow!("{}", world.program().explain(error)))
@@ -131,7 +136,8 @@ impl Activity {
     /// Roughly how many bytes it takes.
     pub fn size(&self) -> usize {
         let words: usize = self.faults.iter().chain(&self.story).map(String::len).sum();
-        size_of_val(&*self.active) + size_of_val(&*self.flows) + size_of_val(&*self.triggers) + words
+        let moves = size_of_val(&*self.flows) + size_of_val(&*self.commands);
+        size_of_val(&*self.active) + moves + size_of_val(&*self.triggers) + words
     }
 }
 
@@ -156,6 +162,7 @@ struct Tally<'a> {
     model: &'a Compiled,
     active: Vec<bool>,
     carried: Vec<f64>,
+    by_commands: BTreeMap<[NodeId; 2], f64>,
     triggered: Vec<bool>,
 }
 
@@ -165,6 +172,7 @@ impl<'a> Tally<'a> {
             model,
             active: vec![false; model.graph.nodes.len()],
             carried: vec![0.0; model.graph.flows.len()],
+            by_commands: BTreeMap::new(),
             triggered: vec![false; model.graph.triggers.len()],
         }
     }
@@ -172,10 +180,20 @@ impl<'a> Tally<'a> {
 
 impl From<Tally<'_>> for Activity {
     fn from(tally: Tally<'_>) -> Self {
+        // JSON has no infinity.
+        let finite = |amount: f64| amount.min(f64::MAX);
         let indices = |flags: Vec<bool>| (0..).zip(flags).filter(|it| it.1).map(|it| it.0).collect();
         Self {
             active: indices(tally.active),
-            flows: (0..).zip(tally.carried).filter(|(_, amount)| *amount > 0.0).collect(),
+            flows: (0..)
+                .zip(tally.carried.into_iter().map(finite))
+                .filter(|(_, amount)| *amount > 0.0)
+                .collect(),
+            commands: tally
+                .by_commands
+                .into_iter()
+                .map(|([from, to], it)| (from.0, to.0, finite(it)))
+                .collect(),
             triggers: indices(tally.triggered),
             ..Self::default()
         }
@@ -189,6 +207,28 @@ impl Observer for Tally<'_> {
 
     fn moved(&mut self, _: &State, _: Mover, flow: FlowId, _: Row, amount: u64) {
         self.carried[flow.index()] += amount as f64;
+    }
+
+    fn moved_real(&mut self, _: &State, _: Mover, flow: FlowId, _: Row, amount: Real) {
+        self.carried[flow.index()] += amount.to_f64();
+    }
+
+    fn action_succeeded(&mut self, _: &State, action: NodeId, _: Row) {
+        self.active[action.index()] = true;
+    }
+
+    fn action_moved(
+        &mut self,
+        _: &State,
+        action: NodeId,
+        origin: Option<(NodeId, Row)>,
+        target: Option<(NodeId, Row)>,
+        amount: Value,
+    ) {
+        let legs = [origin.map(|(origin, _)| [origin, action]), target.map(|(target, _)| [action, target])];
+        for leg in legs.into_iter().flatten().filter(|_| amount.sign().is_gt()) {
+            *self.by_commands.entry(leg).or_default() += amount.as_real();
+        }
     }
 
     fn triggered(&mut self, _: &State, trigger: TriggerId, _: Row) {

@@ -9,6 +9,9 @@ const STRETCHES: usize = 400;
 
 const TICKS: u64 = 8;
 
+/// Beyond this, the page could not divide an axis.
+const FURTHEST: f64 = 1e300;
+
 /// A moment's number, and the value then.
 type Point = (usize, f64);
 
@@ -44,7 +47,7 @@ fn points(history: &History, path: &str) -> impl Iterator<Item = Point> {
         if edition.replace(moment.edition.number) != edition {
             index = moment.edition.index_of(path);
         }
-        Some((number, moment.values[index?]))
+        Some((number, moment.values[index?].clamp(-FURTHEST, FURTHEST)))
     })
 }
 

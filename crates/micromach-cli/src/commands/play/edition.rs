@@ -1,11 +1,13 @@
 //! The model and its skin as they were saved at one time.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Result;
 use micromach::tooling::graph::{Graph, Named, TableId};
 use micromach::tooling::model;
+use micromach::tooling::number::{Binary, Value};
 use micromach::tooling::reading::{self, Eval, Row};
 use micromach::{Program, World};
 use micromach_balance::Reading;
@@ -24,7 +26,7 @@ pub struct Edition {
     pub diagram: Result<String, TooLarge>,
     pub skin: Option<Skin>,
     pub opponent: Option<Opponent>,
-    /// Everything that has a value: pools, gates, delays and named `let`s.
+    /// Everything that has a value: pools, gates, delays, choices and named `let`s.
     pub quantities: Vec<Quantity>,
     indices: HashMap<String, usize>,
 }
@@ -33,12 +35,14 @@ pub struct Quantity {
     pub path: String,
     pub named: Named,
     pub table: TableId,
+    /// Those of a choice.
+    pub keys: Option<Arc<[Arc<str>]>>,
 }
 
 impl Edition {
-    pub fn new(files: &Files, sides: &OpponentFlags) -> Result<Self> {
+    pub fn new(files: &mut Files, sides: &OpponentFlags) -> Result<Self> {
         static MADE: AtomicU64 = AtomicU64::new(0);
-        let mut program = Program::compile(&files.sources())?;
+        let mut program = files.compile()?;
         let skin = files.skin().map(|(name, bytes)| Skin::read(name, bytes, &mut program)).transpose()?;
         let opponent = Opponent::new(sides, &mut program)?;
         let quantities = quantities(&model::compiled(&program).graph);
@@ -67,11 +71,24 @@ impl Edition {
     pub fn readings(&self, world: &World) -> Vec<Reading> {
         reading::eval(world, |eval| self.quantities.iter().map(|quantity| quantity.total(eval)).collect())
     }
+
+    /// The same as text. A choice has its key, or nothing in an instance pool, as keys have no total.
+    pub fn texts(&self, world: &World) -> Vec<String> {
+        let text = |eval: &mut Eval<'_>, quantity: &Quantity| match (&quantity.keys, quantity.table) {
+            (None, _) => quantity.total(eval).to_string(),
+            (Some(_), TableId::TOP) => quantity.text(eval, Row::TOP),
+            (Some(_), _) => String::new(),
+        };
+        reading::eval(world, |eval| self.quantities.iter().map(|quantity| text(eval, quantity)).collect())
+    }
 }
 
 impl Quantity {
-    pub fn read(&self, eval: &mut Eval<'_>, row: Row) -> Reading {
-        eval.named(self.named, row).into()
+    /// Its value in one row, or a choice's key.
+    pub fn text(&self, eval: &mut Eval<'_>, row: Row) -> String {
+        let value = eval.named(self.named, row);
+        let key = || self.keys.as_ref()?.get(usize::try_from(value.as_whole()?).ok()?);
+        key().map_or_else(|| Reading::from(value).to_string(), ToString::to_string)
     }
 
     fn total(&self, eval: &mut Eval<'_>) -> Reading {
@@ -82,13 +99,8 @@ impl Quantity {
                 return Reading::Whole(sum);
             }
         }
-        eval.state.rows(self.table).map(|row| self.read(eval, row)).fold(Reading::Whole(0), |sum, next| {
-            let exact = match (sum, next) {
-                (Reading::Whole(sum), Reading::Whole(next)) => sum.checked_add(next),
-                _ => None,
-            };
-            exact.map_or_else(|| (sum.as_real() + next.as_real()).into(), Reading::Whole)
-        })
+        let values = eval.state.rows(self.table).map(|row| eval.named(self.named, row));
+        values.fold(Value::from(0), |sum, next| sum.binary(Binary::Add, next)).into()
     }
 }
 
@@ -97,5 +109,7 @@ fn quantities(graph: &Graph) -> Vec<Quantity> {
     let nodes = nodes.map(|(id, _)| (graph.node_path(id), Named::Node(id)));
     let lets = graph.lets.entries();
     let lets = lets.filter_map(|(id, it)| Some((graph.path(it.scope, it.name.as_ref()?), Named::Let(id))));
-    nodes.chain(lets).map(|(path, named)| Quantity { path, named, table: graph.table_of(named) }).collect()
+    let keys = |named| if let Named::Node(id) = named { graph.nodes[id].keys.clone() } else { None };
+    let quantity = |(path, named)| Quantity { path, named, table: graph.table_of(named), keys: keys(named) };
+    nodes.chain(lets).map(quantity).collect()
 }

@@ -1,4 +1,4 @@
-//! Notices that the model or the skin was saved.
+//! Notices that the model, a file or table that it names, or the skin was saved.
 //!
 //! It compares contents, as that works alike for editors that overwrite, rename or swap a link, and
 //! on network drives that send no notice.
@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
-use micromach::Source;
+use micromach::{CompileError, Program, Source};
 
 use crate::input;
 
@@ -18,6 +18,8 @@ const MOST_BYTES: u64 = 64 << 20;
 
 pub struct Files {
     model: Vec<File>,
+    /// What the model named when it was last compiled, whether or not that could be read.
+    used: Vec<File>,
     skin: Option<File>,
     /// Whether something has changed that has not been told yet.
     unsettled: bool,
@@ -55,13 +57,13 @@ impl Files {
             bail!("`{0}` is a picture, not a model; give it as `--skin {0}`", picture.display());
         }
         let model = model.iter().map(|path| File::read(path)).collect::<Result<_>>()?;
-        Ok(Self { model, skin: skin.map(File::read).transpose()?, unsettled: false })
+        Ok(Self { model, used: Vec::new(), skin: skin.map(File::read).transpose()?, unsettled: false })
     }
 
     /// Reads the files again. Once a change has settled, it gives whether they could all be read.
     pub fn look_for_change(&mut self) -> Option<Result<()>> {
         let mut changed = false;
-        for file in self.model.iter_mut().chain(&mut self.skin) {
+        for file in self.model.iter_mut().chain(&mut self.used).chain(&mut self.skin) {
             changed |= file.has_changed();
         }
         let has_settled = std::mem::replace(&mut self.unsettled, changed) && !changed;
@@ -69,8 +71,13 @@ impl Files {
         has_settled.then(|| failure.map_or(Ok(()), |message| Err(anyhow!("{message}"))))
     }
 
-    pub fn sources(&self) -> Vec<Source<'_>> {
-        self.model.iter().map(|file| Source::new(&file.name, file.bytes())).collect()
+    /// Compiles the model. From then on, the files and tables that it names are watched.
+    pub fn compile(&mut self) -> Result<Program, CompileError> {
+        let sources: Vec<_> = self.model.iter().map(|file| Source::new(&file.name, file.bytes())).collect();
+        let input::Fetched { result, files } = input::fetching(&sources, Program::compile);
+        let watched = |(name, content)| File { path: PathBuf::from(&name), name, is_watched: true, content };
+        self.used = files.into_iter().map(watched).collect();
+        result
     }
 
     /// The names of the model's files.

@@ -159,7 +159,7 @@ mod tests {
     #[test]
     fn a_full_history_forgets_the_oldest_and_still_reaches_the_rest() -> Result<()> {
         let model = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/tower_defence.mm");
-        let edition = Arc::new(Edition::new(&Files::read(&[model.into()], None)?, &Default::default())?);
+        let edition = Arc::new(Edition::new(&mut Files::read(&[model.into()], None)?, &Default::default())?);
         let mut world = World::new(&edition.program, Options::default())?;
         let mut history = History { most_bytes: 40_000, ..History::new(&edition, &world)? };
         let mut saves = vec![world.save()?];
@@ -180,7 +180,7 @@ mod tests {
     #[test]
     fn only_a_moment_that_is_shown_is_observed() -> Result<()> {
         let model = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/tower_defence.mm");
-        let edition = Edition::new(&Files::read(&[model.into()], None)?, &Default::default())?;
+        let edition = Edition::new(&mut Files::read(&[model.into()], None)?, &Default::default())?;
         let mut session = super::super::session::Session::new(edition, Options::default())?;
         (0..40).try_for_each(|_| session.forward(1).map(drop))?;
         assert!(!session.history.activity(33)?.unwrap().active.is_empty());

@@ -63,7 +63,7 @@ impl Shared {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let mut files = Files::read(&arguments.model.files, arguments.skin.as_deref())?;
-    let edition = Edition::new(&files, &arguments.sides)?;
+    let edition = Edition::new(&mut files, &arguments.sides)?;
     messages::diagnostics(edition.program.warnings());
     let options = Options::default().seed(arguments.seed).policy(arguments.policy.into());
     let session = Session::new(edition, options).context("the model cannot start")?;
@@ -78,7 +78,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         thread::sleep(files::PAUSE);
         if let Some(read) = files.look_for_change() {
             // A large model takes a while to lay out, and play goes on meanwhile.
-            let edition = read.and_then(|()| Edition::new(&files, &arguments.sides));
+            let edition = read.and_then(|()| Edition::new(&mut files, &arguments.sides));
             shared.lock().reload(edition);
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, anyhow, ensure};
+use micromach_balance::{Amount, Call, find_node};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -45,6 +46,7 @@ enum Command {
     Restart {
         seed: String,
     },
+    /// The path of an action has its arguments after it.
     Fire {
         path: String,
     },
@@ -71,6 +73,8 @@ pub struct Wants {
     pub alternatives: bool,
     /// The paths to chart.
     pub chart: Vec<String>,
+    /// The actions whose refusals to tell, with the arguments that are filled in.
+    pub calls: Vec<String>,
     /// For each instance pool's path, the first row to show.
     pub rows: HashMap<String, u32>,
 }
@@ -114,7 +118,11 @@ impl Command {
                 alternatives::choose(session, index)?;
             }
             Self::Restart { seed } => session.restart(typed(&seed)?)?,
-            Self::Fire { path } => session.make_move(Deed::Fire(path))?,
+            Self::Fire { path } => {
+                let program = &session.edition.program;
+                Call::check_arguments(program, find_node(program, Call::path(&path))?, &path)?;
+                session.make_move(Deed::Fire(path))?;
+            }
             Self::Toggle { path } => session.toggle(&path)?,
             Self::Move { path } => {
                 if !session.activated.contains(&path) {
@@ -122,7 +130,11 @@ impl Command {
                 }
                 return session.forward(1);
             }
-            Self::Set { path, amount } => session.perform(Deed::Set(path, typed(&amount)?))?,
+            Self::Set { path, amount } => {
+                let amount: Amount = amount.parse()?;
+                amount.check(find_node(&session.edition.program, &path)?)?;
+                session.perform(Deed::Set(path, amount))?;
+            }
         }
         Ok(false)
     }

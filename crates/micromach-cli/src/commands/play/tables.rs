@@ -9,7 +9,7 @@ use micromach_balance::numbered_path;
 use serde_json::{Value, json};
 
 use super::edition::Edition;
-use super::view::refusal;
+use super::view::{has_parameters, refusal};
 
 const PAGE: u32 = 20;
 
@@ -27,6 +27,8 @@ fn table(edition: &Edition, world: &mut World, table: TableId, pool: &str, first
     let first = first.min(count.saturating_sub(1)) / PAGE * PAGE;
     let columns: Vec<_> = edition.quantities.iter().filter(|it| it.table == table).collect();
     let users = graph.nodes.entries().filter(|(_, node)| node.table == table && node.when == When::User);
+    // An action with parameters has its button beside the fields for them.
+    let users = users.filter(|(_, node)| !has_parameters(graph, node));
     let buttons: Vec<_> = users.map(|(id, _)| graph.node_path(id)).collect();
     let member = |path: &str| path[pool.len() + 1..].to_owned();
 
@@ -34,7 +36,7 @@ fn table(edition: &Edition, world: &mut World, table: TableId, pool: &str, first
         let row = Row { table, index };
         let with_dot = numbered_path(world, format!("{pool}."), reading::state(world).instance(row));
         let values: Value =
-            reading::eval(world, |eval| columns.iter().map(|it| it.read(eval, row).to_string()).collect());
+            reading::eval(world, |eval| columns.iter().map(|it| it.text(eval, row)).collect());
         let refusals: Value =
             buttons.iter().map(|it| refusal(world, &(with_dot.clone() + &member(it)))).collect();
         json!({"path": with_dot.trim_end_matches('.'), "values": values, "refusals": refusals})

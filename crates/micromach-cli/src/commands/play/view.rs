@@ -1,8 +1,8 @@
 //! A session as the page sees it. Values are text, because JavaScript's numbers lack 64 bits.
 
-use micromach::tooling::graph::{Id, Named, NodeId, TableId};
-use micromach::{CompileError, Diagnostic, Kind, When, World};
-use micromach_balance::{Violation, numbered_path, violations};
+use micromach::tooling::graph::{Graph, Id, Named, Node, NodeId, TableId};
+use micromach::{CompileError, Diagnostic, Domain, Kind, Parameter, When, World};
+use micromach_balance::{Call, Violation, find_node, numbered_path, violations};
 use serde_json::{Map, Value, json};
 
 use super::edition::Edition;
@@ -26,7 +26,8 @@ pub fn view(session: &mut Session, wants: &Wants, outcome: &Outcome) -> Value {
         Err(error) => (Value::Null, Some(format!("what moved cannot be shown: {error:#}"))),
     };
     let moment = session.history.get(session.cursor);
-    let values: Vec<_> = edition.readings(&session.world).iter().map(ToString::to_string).collect();
+    let activated_nodes = session.activated.iter().filter_map(|path| find_node(&edition.program, path).ok());
+    let activated_nodes: Vec<_> = activated_nodes.map(|node| node.path()).collect();
     json!({
         "revision": session.revision,
         "model": (wants.edition != Some(edition.number)).then(|| model(&edition)),
@@ -36,9 +37,10 @@ pub fn view(session: &mut Session, wants: &Wants, outcome: &Outcome) -> Value {
         "seed": session.world.options().seed.to_string(),
         "deed": moment.map(|it| it.deed.to_string()),
         "activity": activity,
-        "values": values,
+        "values": edition.texts(&session.world),
         "activated": session.activated,
-        "refusals": refusals(&edition, &mut session.world),
+        "activatedNodes": activated_nodes,
+        "refusals": refusals(&edition, &mut session.world, &wants.calls),
         "ended": session.world.ended().map(|end| json!({"path": end.path(), "message": end.message()})),
         "violations": false_assertions(&edition, &session.world),
         "alternatives": if wants.alternatives { alternatives::list(session) } else { json!([]) },
@@ -57,12 +59,27 @@ pub fn view(session: &mut Session, wants: &Wants, outcome: &Outcome) -> Value {
 fn model(edition: &Edition) -> Value {
     let graph = edition.graph();
     let pool_around = |table: TableId| graph.tables[table].pool.map(|pool| graph.node_path(pool));
+    let parameter = |it: Parameter<'_>| match it.domain {
+        Domain::Whole { min, max } => {
+            json!({"name": it.name, "min": min.to_string(), "max": max.to_string()})
+        }
+        Domain::Instance(pool) => {
+            json!({"name": it.name, "pool": edition.program.node(pool).map(|it| it.path())})
+        }
+    };
     let nodes = graph.nodes.entries().map(|(id, node)| {
-        json!({"path": graph.node_path(id), "isUser": node.when == When::User, "within": pool_around(node.table)})
+        let info = edition.program.node(micromach::Node::from_bits(node.handle));
+        json!({
+            "path": graph.node_path(id),
+            "isUser": node.when == When::User,
+            "within": pool_around(node.table),
+            "parameters": info.iter().flat_map(|it| it.parameters()).map(parameter).collect::<Value>(),
+        })
     });
     let quantities = edition.quantities.iter().map(|it| {
         let kind = match it.named {
             Named::Node(id) if graph.nodes[id].kind == Kind::Pool => "pool",
+            Named::Node(_) if it.keys.is_some() => "choice",
             Named::Node(_) => "transit",
             Named::Let(_) => "let",
         };
@@ -80,17 +97,25 @@ fn model(edition: &Edition) -> Value {
     })
 }
 
-/// Why each top-level `user` node that cannot fire cannot.
-fn refusals(edition: &Edition, world: &mut World) -> Map<String, Value> {
+/// Why each of these calls, and each top-level `user` node without parameters, cannot fire, if it cannot.
+fn refusals(edition: &Edition, world: &mut World, calls: &[String]) -> Map<String, Value> {
     let graph = edition.graph();
-    let is_button = |&id: &NodeId| graph.nodes[id].when == When::User && graph.nodes[id].table.index() == 0;
-    let paths = graph.nodes.ids().filter(is_button).map(|id| graph.node_path(id));
-    paths.filter_map(|path| refusal(world, &path).map(|reason| (path, reason.into()))).collect()
+    let is_button = |&id: &NodeId| {
+        let node = &graph.nodes[id];
+        node.when == When::User && node.table.index() == 0 && !has_parameters(graph, node)
+    };
+    let calls =
+        graph.nodes.ids().filter(is_button).map(|id| graph.node_path(id)).chain(calls.iter().cloned());
+    calls.filter_map(|call| refusal(world, &call).map(|reason| (call, reason.into()))).collect()
 }
 
-/// Why a `user` node would not fire now.
-pub fn refusal(world: &mut World, path: &str) -> Option<String> {
-    match world.locate(path).and_then(|node| world.can_fire(node)) {
+pub fn has_parameters(graph: &Graph, node: &Node) -> bool {
+    node.action.is_some_and(|id| !graph.actions[id].parameters.is_empty())
+}
+
+/// Why a `user` node would not fire now. An action's path has its arguments after it.
+pub fn refusal(world: &mut World, call: &str) -> Option<String> {
+    match Call::locate(world, call).and_then(|call| call.refusal(world)) {
         Ok(refusal) => refusal.map(|refusal| world.program().explain_refusal(refusal).to_string()),
         Err(error) => Some(world.program().explain(error).to_string()),
     }

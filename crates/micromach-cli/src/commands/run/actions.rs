@@ -16,7 +16,7 @@ pub struct Actions(pub Vec<Given>);
 #[derive(Args)]
 struct Flags {
     /// Do this just before that step (repeatable). The actions: activate NODE, fire NODE [TIMES],
-    /// set POOL N, add POOL N, reload FILE, amend FILE, forget
+    /// fire NODE(ARGUMENTS) [TIMES], set POOL N, add POOL N, reload FILE, amend FILE, forget
     #[arg(long = "do", value_name = "STEP ACTION")]
     #[allow(rustdoc::broken_intra_doc_links, reason = "this is the text of --help")]
     lines: Vec<String>,

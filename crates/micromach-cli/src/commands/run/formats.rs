@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use micromach::{Error, Firing, Target, World};
-use micromach_balance::Reading;
+use micromach_balance::{Amount, Call, Gauge, Reading};
 
 use super::Arguments;
 use super::plan::{Plan, Stage};
@@ -47,16 +47,16 @@ pub trait Printer {
     }
 
     /// Fires a node once.
-    fn fire(&mut self, world: &mut World, node: Target) -> Result<Firing, Error> {
-        world.fire(node, 1)
+    fn fire(&mut self, world: &mut World, call: &Call) -> Result<Firing, Error> {
+        call.fire(world, 1)
     }
 
-    fn set(&mut self, world: &mut World, pool: Target, amount: i64) -> Result<(), Error> {
-        world.set(pool, amount)
+    fn set(&mut self, world: &mut World, pool: Target, amount: Amount) -> Result<(), Error> {
+        amount.set(world, pool)
     }
 
-    fn add(&mut self, world: &mut World, pool: Target, change: i64) -> Result<(), Error> {
-        world.add(pool, change)
+    fn add(&mut self, world: &mut World, pool: Target, change: Amount) -> Result<(), Error> {
+        change.add(world, pool)
     }
 }
 
@@ -112,8 +112,8 @@ impl Columns {
     }
 
     /// A cell is empty where the model has no such value at present.
-    pub fn cells(&self, world: &World, stage: &Stage) -> Vec<Option<Reading>> {
-        let readings = stage.setup.gauges.iter().map(|gauge| gauge.read(world));
+    pub fn cells<T: Clone>(&self, stage: &Stage, read: impl Fn(&Gauge) -> Option<T>) -> Vec<Option<T>> {
+        let readings = stage.setup.gauges.iter().map(read);
         let Some(names) = &self.of_all_stages else { return readings.collect() };
         let mut cells = vec![None; names.len()];
         stage.columns.iter().zip(readings).for_each(|(&column, reading)| cells[column] = reading);
@@ -135,7 +135,7 @@ impl Printer for Csv {
             self.out.write_all(&header.into_inner()?)?;
         }
         write!(self.out, "{}", world.step_number())?;
-        for cell in self.columns.cells(world, stage) {
+        for cell in self.columns.cells(stage, |gauge| gauge.read(world)) {
             match cell {
                 Some(reading) => write!(self.out, ",{reading}")?,
                 None => self.out.write_all(b",")?,
@@ -176,7 +176,13 @@ impl Printer for Json {
                 None => out.write_all(b":null")?,
             }
         }
-        Ok(out.write_all(b"}}\n")?)
+        out.write_all(b"}")?;
+        let keys = stage.setup.gauges.iter().filter_map(|it| Some((it.name.clone(), it.key(world)?.into())));
+        let keys: serde_json::Map<_, _> = keys.collect();
+        if !keys.is_empty() {
+            write!(out, r#","keys":{}"#, serde_json::Value::from(keys))?;
+        }
+        Ok(out.write_all(b"}\n")?)
     }
 
     fn finish(&mut self) -> Result<()> {

@@ -88,7 +88,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     if let Some(path) = &arguments.save {
         ensure!(path != "-", "--save needs a file: standard output has the states");
         output::check_writable(path)?;
-        output::check_spares(path, &arguments.model.files)?;
+        output::check_spares(path, &model)?;
     }
     let (world, plan) = start::start(&model, arguments)?;
     let mut runner = Runner::new(world, &plan, arguments)?;

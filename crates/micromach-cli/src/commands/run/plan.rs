@@ -95,7 +95,7 @@ fn models(first: &Program, cues: &[Planned]) -> Result<Vec<Program>> {
         let (Action::Reload(file) | Action::Amend(file)) = &cue.action else { continue };
         let text = ModelText::read(&[locate(file, folder.as_deref())]).context(cue.place.clone())?;
         let is_whole = matches!(cue.action, Action::Reload(_));
-        let next = if is_whole { text.compile() } else { current.amend(&text.sources()) };
+        let next = if is_whole { text.compile() } else { text.amend(&current) };
         let next =
             next.with_context(|| format!("{}: the model does not compile with `{file}`", cue.place))?;
         let said = |warning: &Diagnostic| (warning.code(), warning.message().to_owned());

@@ -1,8 +1,8 @@
 //! The loop of a run.
 
 use anyhow::{Context, Result, anyhow};
-use micromach::{Error, Target, World};
-use micromach_balance::{Action, Press, Strides, Verb};
+use micromach::{Error, World};
+use micromach_balance::{Action, Call, Press, Strides, Verb};
 
 use super::Arguments;
 use super::formats::{self, Printer};
@@ -65,10 +65,10 @@ impl<'a> Runner<'a> {
     fn take_steps(&mut self) -> Result<(), Error> {
         let player = &self.stages[0].player;
         if self.arguments.shows_every_state() || !player.is_idle() {
-            if let Some(node) = player.choose(&mut self.world) {
-                match player.press() {
-                    Press::Fire => self.printer.fire(&mut self.world, node).map(|_| self.collect())?,
-                    Press::Activate => self.printer.activate(&mut self.world, node)?,
+            if let Some((call, press)) = player.choose(&mut self.world) {
+                match press {
+                    Press::Fire => self.printer.fire(&mut self.world, &call).map(|_| self.collect())?,
+                    Press::Activate => self.printer.activate(&mut self.world, call.target)?,
                 }
             }
             if !self.must_stop() {
@@ -129,7 +129,7 @@ impl<'a> Runner<'a> {
                 return Ok(());
             }
         };
-        let refusal = match self.world.locate(path).and_then(|node| self.act(node, verb)) {
+        let refusal = match Call::locate(&self.world, path).and_then(|call| self.act(&call, verb)) {
             Ok(refusal) => refusal,
             Err(error) if *is_players && error != Error::OutOfMemory => {
                 Some(format!(": {}", self.explained(error)))
@@ -143,25 +143,24 @@ impl<'a> Runner<'a> {
     }
 
     /// Gives the words of a refusal, to follow "is refused".
-    fn act(&mut self, node: Target, verb: Verb) -> Result<Option<String>, Error> {
+    fn act(&mut self, call: &Call, verb: Verb) -> Result<Option<String>, Error> {
         match verb {
-            Verb::Activate => self.printer.activate(&mut self.world, node)?,
-            Verb::Set(amount) => self.printer.set(&mut self.world, node, amount)?,
-            Verb::Add(change) => self.printer.add(&mut self.world, node, change)?,
-            Verb::Fire(times) => return self.fire(node, times),
+            Verb::Activate => self.printer.activate(&mut self.world, call.target)?,
+            Verb::Set(amount) => self.printer.set(&mut self.world, call.target, amount)?,
+            Verb::Add(change) => self.printer.add(&mut self.world, call.target, change)?,
+            Verb::Fire(times) => return self.fire(call, times),
         }
         Ok(None)
     }
 
-    fn fire(&mut self, node: Target, times: u32) -> Result<Option<String>, Error> {
+    fn fire(&mut self, call: &Call, times: u32) -> Result<Option<String>, Error> {
         let (mut strides, mut done, mut refusal) = (Strides::new(self.world.program()), 0, None);
-        let is_alive = |world: &World| node.instance.is_none_or(|instance| world.tag(instance).is_ok());
-        while done < times && refusal.is_none() && is_alive(&self.world) && !self.stops_at_failure() {
+        while done < times && refusal.is_none() && call.is_alive(&self.world) && !self.stops_at_failure() {
             let firing = if self.printer.follows_firings() {
-                Some(self.printer.fire(&mut self.world, node)?)
+                Some(self.printer.fire(&mut self.world, call)?)
             } else {
                 let left = (times - done).into();
-                strides.take(&mut self.world, left, |world, stride| world.fire(node, stride as u32))?
+                strides.take(&mut self.world, left, |world, stride| call.fire(world, stride as u32))?
             };
             if let Some(firing) = firing {
                 (done, refusal) = (done + firing.count, firing.refusal);
@@ -171,9 +170,10 @@ impl<'a> Runner<'a> {
         if done == times || self.stops_at_failure() {
             return Ok(None);
         }
-        let reason = match refusal.filter(|_| is_alive(&self.world)) {
+        let reason = match refusal.filter(|_| call.is_alive(&self.world)) {
             Some(refusal) => self.world.program().explain_refusal(refusal).to_string(),
-            None => "its instance has ended".into(),
+            None if call.arguments.is_empty() => "its instance has ended".into(),
+            None => "an instance that it names has ended".into(),
         };
         let after = if done > 0 { format!(" after {done} of {times} firings") } else { String::new() };
         Ok(Some(format!("{after}: {reason}")))

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use micromach::World;
+use micromach::{Kind, World};
 use micromach_balance::Reading;
 
 use super::formats::{Columns, Out, Printer};
@@ -49,12 +49,13 @@ impl Printer for Table {
         if self.header.is_empty() {
             self.header = self.columns.header(stage);
         }
-        let cells = self.columns.cells(world, stage).into_iter().map(|cell| match cell {
-            Some(Reading::Whole(whole)) => whole.to_string(),
-            Some(Reading::Real(real)) => grid::rounded(real, 6),
-            Some(Reading::Wide(wide)) => wide.to_string(),
-            None => "-".into(),
+        let cells = self.columns.cells(stage, |gauge| match gauge.read(world)? {
+            _ if gauge.kind == Some(Kind::Choice) => gauge.key(world).map(Into::into),
+            // An amount is shown in full, so that it can be typed in again.
+            Reading::Real(real) if gauge.kind.is_none() => Some(grid::rounded(real, 6)),
+            reading => Some(reading.to_string()),
         });
+        let cells = cells.into_iter().map(|cell| cell.unwrap_or_else(|| "-".into()));
         self.held.push([world.step_number().to_string()].into_iter().chain(cells).collect());
         if self.held.len() * self.header.len() >= HELD_CELLS { self.write_held() } else { Ok(()) }
     }

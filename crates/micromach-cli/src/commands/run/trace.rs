@@ -4,6 +4,7 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 use micromach::{Error, Firing, Target, World};
+use micromach_balance::{Amount, Call};
 use micromach_explore::{Breach, Recorder, Transition};
 
 use super::Arguments;
@@ -58,17 +59,17 @@ impl Printer for Tracer {
         true
     }
 
-    fn fire(&mut self, world: &mut World, node: Target) -> Result<Firing, Error> {
-        let (firing, transition) = self.recorder.fire(world, node)?;
+    fn fire(&mut self, world: &mut World, call: &Call) -> Result<Firing, Error> {
+        let (firing, transition) = self.recorder.fire(world, call.target, &call.arguments)?;
         self.pending.extend(transition);
         Ok(firing)
     }
 
-    fn set(&mut self, world: &mut World, pool: Target, amount: i64) -> Result<(), Error> {
-        world.set(pool, amount).map(|()| self.pending.extend(Transition::setting(world, pool)))
+    fn set(&mut self, world: &mut World, pool: Target, amount: Amount) -> Result<(), Error> {
+        amount.set(world, pool).map(|()| self.pending.extend(Transition::setting(world, pool)))
     }
 
-    fn add(&mut self, world: &mut World, pool: Target, change: i64) -> Result<(), Error> {
-        world.add(pool, change).map(|()| self.pending.extend(Transition::setting(world, pool)))
+    fn add(&mut self, world: &mut World, pool: Target, change: Amount) -> Result<(), Error> {
+        change.add(world, pool).map(|()| self.pending.extend(Transition::setting(world, pool)))
     }
 }

@@ -115,7 +115,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let world = arguments.model.start()?;
     if let Some(path) = &arguments.trace {
         output::check_writable(path)?;
-        output::check_spares(path, &arguments.model.files.files)?;
+        output::check_spares(path, world.program())?;
     }
     let report = analyse(&world, arguments)?;
 

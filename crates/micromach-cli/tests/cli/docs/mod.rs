@@ -5,7 +5,7 @@
 //!
 //! | after the fence | what is checked |
 //! |---|---|
-//! | `mm` | it compiles |
+//! | `mm` | it compiles, with the files and tables that earlier blocks wrote |
 //! | `mm error` | it does not compile |
 //! | `mm file=NAME`, `mm append=NAME` | it is written to that file, or added to it, and the file compiles |
 //! | any other language with `file=NAME` | nothing, but it is written for later commands |
@@ -23,7 +23,6 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use markdown::{Block, blocks, commands, matches};
-use micromach::{Program, Source};
 use tempfile::TempDir;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
@@ -86,11 +85,14 @@ fn check_block(block: &Block, folder: &Path) -> Result<(), String> {
         fs::write(folder.join(name), &text).unwrap();
     }
     match block.language() {
-        "mm" => match (Program::compile(&[Source::new("block", &text)]), block.attribute("error")) {
-            (Err(errors), None) => Err(errors.to_string()),
-            (Ok(_), Some(_)) => Err("this model should have an error".into()),
-            _ => Ok(()),
-        },
+        "mm" => {
+            fs::write(folder.join(".block.mm"), &text).unwrap();
+            match (shell("micromach check .block.mm", folder)?, block.attribute("error")) {
+                ((0, _), None) | ((2, _), Some(_)) => Ok(()),
+                ((0, _), Some(_)) => Err("this model should have an error".into()),
+                ((_, printed), _) => Err(printed),
+            }
+        }
         "console" => check_console(&text, folder),
         _ => Ok(()),
     }

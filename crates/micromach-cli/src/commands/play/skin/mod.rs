@@ -9,7 +9,7 @@ use micromach::tooling::graph::{Expr, ExprId, Graph, Named, TableId};
 use micromach::tooling::model;
 use micromach::tooling::reading::{self, Row};
 use micromach::{CompileError, Node, Program, Severity, Source, World};
-use micromach_balance::{Gauge, Player, Reading, Setup, numbered_path};
+use micromach_balance::{Call, Gauge, Player, Reading, Setup, find_node, names_instance, numbered_path};
 use serde_json::{Map, Value, json};
 
 use super::view::refusal;
@@ -78,7 +78,7 @@ impl Skin {
                 drop(self.pools.insert(text.clone(), (instance_table(graph, text)?, Layer::default())))
             }
             Role::Button => layer.buttons.push(checked_button(program, text, table)?),
-            Role::Expression if text.contains('[') => {
+            Role::Expression if names_instance(program, text) => {
                 layer.members.extend(Setup::new(program, &[], std::slice::from_ref(text))?.gauges);
             }
             Role::Expression => return Ok(Some(for_each_row(graph, table, text))),
@@ -124,16 +124,18 @@ fn instance_table(graph: &Graph, path: &str) -> Result<TableId> {
     .with_context(|| format!("the model has no instance pool `{path}`"))
 }
 
-fn checked_button(program: &Program, path: &str, table: TableId) -> Result<String> {
+fn checked_button(program: &Program, call: &str, table: TableId) -> Result<String> {
     // A player makes the same demands of a path, and has the messages.
-    Player::priority(program, &[path.into()])?;
+    Player::priority(program, &[call.into()])?;
+    let path = Call::path(call);
+    Call::check_arguments(program, find_node(program, path)?, call)?;
     let graph = &model::compiled(program).graph;
     let own = graph.named(Node::from_path(path).to_bits()).map_or(TableId::TOP, |it| graph.table_of(it));
     ensure!(
         graph.common_table(own, table) == own,
         "it lies in an instance pool, so it needs a `data-each` around it"
     );
-    Ok(path.into())
+    Ok(call.into())
 }
 
 /// Only a `sum` can read members, so the expression is compiled as the body of one. The branch

@@ -1,12 +1,15 @@
 //! Who works the `user` nodes.
 
+mod arguments;
+
 use micromach::tooling::graph::{Expr, ExprId, Graph, IdVec, Named, NodeId};
 use micromach::tooling::model;
 use micromach::tooling::reading::{self, Row};
 use micromach::tooling::reference::{Chooser, Draws, Seeded, Site};
 use micromach::{Node, Program, Reason, Target, When, World};
 
-use crate::{Error, names};
+use crate::{Call, Error, names};
+use arguments::Arguments;
 
 /// The player's dice are drawn under a key that no path has, so they leave the model's as they are.
 const DICE: Site = Site { key: Node::from_path("(the random player)").to_bits(), instance: 0 };
@@ -35,6 +38,8 @@ struct Button {
     node: NodeId,
     /// Its path, if that names an instance.
     numbered: Option<String>,
+    /// Its path with its arguments, if they are given.
+    call: Option<String>,
     /// Whether a flow of its turn has a random rate.
     gambles: bool,
 }
@@ -58,19 +63,20 @@ impl Player {
     }
 
     /// Picks the first of these `user` nodes that could act; of a member, that of the oldest instance.
+    /// A family stands for its members. An action that is given no arguments gets the first that it takes.
     ///
     /// # Errors
-    /// A path is not that of a `user` node.
-    pub fn priority(program: &Program, paths: &[String]) -> Result<Self, Error> {
-        let graph = &model::compiled(program).graph;
-        let (mut buttons, draws) = (Vec::new(), draws(graph));
-        for path in paths {
-            let numbered = path.contains('[').then(|| path.clone());
-            let found =
-                if numbered.is_some() { names::find_one(program, path) } else { names::find(program, path) }?;
-            names::expect_user(program, found)?;
-            if let Some(Named::Node(node)) = graph.named(found.handle().to_bits()) {
-                buttons.push(Button { numbered, ..Button::new(program, node, &draws) });
+    /// A path is not that of a `user` node, or its arguments do not fit.
+    pub fn priority(program: &Program, calls: &[String]) -> Result<Self, Error> {
+        let (mut buttons, draws) = (Vec::new(), draws(&model::compiled(program).graph));
+        for call in calls {
+            let path = Call::path(call);
+            let paths = match program.members(Node::from_path(path)) {
+                Some(members) => members.map(|member| member.to_string()).collect(),
+                None => vec![path.to_owned()],
+            };
+            for member in paths {
+                buttons.extend(Button::named(program, member + &call[path.len()..], &draws)?);
             }
         }
         Ok(Self { buttons, is_random: false, press: Press::default() })
@@ -86,26 +92,27 @@ impl Player {
         self.buttons.is_empty()
     }
 
-    /// What to do with the node that it chooses.
-    pub fn press(&self) -> Press {
-        self.press
+    /// What to press before the coming step, and how, in a world of the program that it was made for.
+    pub fn choose(&self, world: &mut World) -> Option<(Call, Press)> {
+        let call = if self.is_random { self.choose_by_lot(world) } else { self.choose_first(world) }?;
+        // An action with parameters cannot be activated.
+        let press = if call.arguments.is_empty() { self.press } else { Press::Fire };
+        Some((call, press))
     }
 
-    /// The node to press before the coming step, in a world of the program that it was made for.
-    pub fn choose(&self, world: &mut World) -> Option<Target> {
-        if self.is_random {
-            return self.choose_by_lot(world);
-        }
-        self.buttons.iter().find_map(|button| match &button.numbered {
-            Some(path) => {
-                world.locate(path).ok().filter(|&target| button.could_act(world, target, self.press))
+    fn choose_first(&self, world: &mut World) -> Option<Call> {
+        self.buttons.iter().find_map(|button| {
+            let playable =
+                |world: &mut World, target| button.playable(world, target, self.press, |it| it.first());
+            match &button.numbered {
+                Some(path) => playable(world, world.locate(path).ok()?),
+                None => (0..button.copies(world)).find_map(|copy| playable(world, button.copy(world, copy))),
             }
-            None => (0..button.copies(world)).find_map(|copy| button.playable(world, copy, self.press)),
         })
     }
 
     /// Draws again when a node cannot act, which is as even as listing those that can, and cheaper in a crowd.
-    fn choose_by_lot(&self, world: &mut World) -> Option<Target> {
+    fn choose_by_lot(&self, world: &mut World) -> Option<Call> {
         let copies: u64 = self.buttons.iter().map(|button| button.copies(world)).sum();
         let mut dice = Seeded::at(reading::state(world), world.step_number(), 0).draws(DICE);
         loop {
@@ -114,8 +121,9 @@ impl Player {
                 .buttons
                 .iter()
                 .find(|button| lot.checked_sub(button.copies(world)).map(|rest| lot = rest).is_none())?;
-            if let Some(target) = button.playable(world, lot, self.press) {
-                return Some(target);
+            let target = button.copy(world, lot);
+            if let Some(call) = button.playable(world, target, self.press, |it| it.drawn(&mut dice)) {
+                return Some(call);
             }
         }
     }
@@ -125,7 +133,32 @@ impl Button {
     fn new(program: &Program, node: NodeId, draws: &IdVec<ExprId, bool>) -> Self {
         let model = model::compiled(program);
         let turn = &model.wiring.turn[model.wiring.actor_of[node]];
-        Self { node, numbered: None, gambles: turn.iter().any(|&flow| draws[model.graph.flows[flow].rate]) }
+        Self {
+            node,
+            numbered: None,
+            call: None,
+            gambles: turn.iter().any(|&flow| draws[model.graph.flows[flow].rate]),
+        }
+    }
+
+    fn named(program: &Program, text: String, draws: &IdVec<ExprId, bool>) -> Result<Option<Self>, Error> {
+        let path = Call::path(&text);
+        let numbered = names::names_instance(program, path).then(|| path.to_owned());
+        let found =
+            if numbered.is_some() { names::find_one(program, path) } else { names::find(program, path) }?;
+        names::expect_user(program, found)?;
+        let has_arguments = path != text;
+        if has_arguments {
+            Call::check_arguments(program, found, &text)?;
+        }
+        Ok(match model::compiled(program).graph.named(found.handle().to_bits()) {
+            Some(Named::Node(node)) => Some(Self {
+                numbered,
+                call: has_arguments.then_some(text),
+                ..Self::new(program, node, draws)
+            }),
+            _ => None,
+        })
     }
 
     fn copies(&self, world: &World) -> u64 {
@@ -133,11 +166,30 @@ impl Button {
         reading::state(world).span(Row::TOP, table).len() as u64
     }
 
-    fn playable(&self, world: &mut World, copy: u64, press: Press) -> Option<Target> {
+    fn copy(&self, world: &World, copy: u64) -> Target {
         let node = &model::compiled(world.program()).graph.nodes[self.node];
         let instance = reading::state(world).instance(Row { table: node.table, index: copy as u32 });
-        let target = Target { node: Node::from_bits(node.handle), instance };
-        self.could_act(world, target, press).then_some(target)
+        Target { node: Node::from_bits(node.handle), instance }
+    }
+
+    /// How one copy could act. `search` is for an action that needs arguments and was given none.
+    fn playable(
+        &self,
+        world: &mut World,
+        target: Target,
+        press: Press,
+        search: impl FnOnce(Arguments<'_>) -> Option<Call>,
+    ) -> Option<Call> {
+        let graph = &model::compiled(world.program()).graph;
+        let action = graph.nodes[self.node].action.filter(|&id| !graph.actions[id].parameters.is_empty());
+        match (action, &self.call) {
+            (None, _) => self.could_act(world, target, press).then(|| Call { target, arguments: Vec::new() }),
+            (Some(_), Some(text)) => {
+                let call = Call { target, arguments: Call::arguments(world, target.node, text).ok()? };
+                (call.refusal(world) == Ok(None)).then_some(call)
+            }
+            (Some(action), None) => search(Arguments::new(world, action, target)),
+        }
     }
 
     /// A firing is the test for an activation too, though it has other dice than the step, and its intervals are closed.
