@@ -1,11 +1,13 @@
 //! What the game does between steps, besides firing.
 
+use std::cmp::Ordering;
+
 use super::World;
 use crate::compile::ActorId;
 use crate::error::Error;
 use crate::graph::{Named, NodeId, When};
 use crate::handle::{Node, Target};
-use crate::number::{BigNumber, Real, Value, narrow};
+use crate::number::{BigNumber, Figures, Real, Value, narrow};
 use crate::state::Row;
 
 impl World {
@@ -98,18 +100,27 @@ impl World {
 
     fn add_real(&mut self, pool: NodeId, row: Row, min: Real, change: BigNumber) -> Result<(), Error> {
         let old = self.state.real(self.program.compiled(), pool, row);
-        let rises = change.0.sign().is_gt();
-        let bound =
-            if rises { self.real_max(pool, row) } else { Some(min).filter(|_| change.0.sign().is_lt()) };
-        let mut new = old.add(change.0).ok_or(self.beyond(pool, old, rises))?;
-        if let Some(bound) = bound {
-            let order = bound.subtract(old).map_or(change.0.sign(), |left| left.compare(change.0));
-            if order.is_eq() {
-                new = bound;
-            } else if order != change.0.sign() {
-                return Err(self.beyond(pool, bound, rises));
+        let max = self.real_max(pool, row);
+        let mut figures = Figures::new(old, min, max);
+        let sum = old.add(change.0).ok_or_else(|| self.beyond(pool, old, change.0.sign().is_gt()))?;
+        let new = match change.0.sign() {
+            Ordering::Equal => old,
+            Ordering::Less => {
+                let rate = (-change).0;
+                if figures.supply_for(rate) != rate {
+                    return Err(self.beyond(pool, min, false));
+                }
+                figures.take(rate, rate);
+                figures.drained(sum, min)
             }
-        }
+            Ordering::Greater => {
+                if let Some(max) = max.filter(|_| figures.room_for(change.0) != change.0) {
+                    return Err(self.beyond(pool, max, true));
+                }
+                figures.give(change.0, change.0);
+                figures.filled(sum, max)
+            }
+        };
         self.put_real(pool, row, new);
         Ok(())
     }
