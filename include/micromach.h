@@ -171,6 +171,15 @@ typedef int32_t mm_status;
 // The save is another game's: it has state, and not one path in common with the model.
 #define MM_ERROR_FOREIGN_SAVE 20
 
+// The node was given too many or too few arguments. An action with parameters cannot be activated.
+#define MM_ERROR_ARGUMENT_COUNT 21
+
+// An argument is not a number within its parameter's bounds, or not an instance of its pool.
+#define MM_ERROR_BAD_ARGUMENT 22
+
+// The node is not a choice.
+#define MM_ERROR_NOT_CHOICE 23
+
 // A status in a few words of static text. `mm_world_error` and `mm_report_text` name the cause.
 const char *mm_status_text(mm_status status);
 
@@ -281,13 +290,16 @@ void mm_report_free(mm_report *report);
 
 // ===========================================================================================================
 // Programs
+//
+// The library reads no files, so a file that a model uses, or a table, is passed among the sources. If one is not
+// there, compiling fails, and a diagnostic's `missing_source` gives the name to pass it under.
 
 // A compiled model. It never changes, and may serve many worlds. Free it with `mm_program_free`.
 typedef struct mm_program mm_program;
 
 // One file of a model. This struct will not grow.
 typedef struct {
-  // What diagnostics call it.
+  // What diagnostics call it, with `/` between folders. One that ends in `.csv` or `.tsv` is a table.
   const char *name;
   // Its contents: UTF-8, or UTF-16 with a byte order mark.
   const void *bytes;
@@ -413,19 +425,30 @@ mm_status mm_world_ended(mm_world *world, mm_node *end);
 //
 // Here and below, a node comes with the instance that it lies in, or else with `MM_NO_INSTANCE`.
 
-// Finds a node or `let` by its path, which may name instances by their numbers: `towers[2].sell`.
-// `instance` is optional, and gets the last one named, or `MM_NO_INSTANCE`. Never allocates.
+// Finds a node or `let` by its path, which may name instances by their numbers: `towers[2].sell`. A
+// family's members are `stock.iron` and `cell[3]`. `instance` is optional, and gets the last one named, or
+// `MM_NO_INSTANCE`. Never allocates.
 mm_status mm_world_find(mm_world *world,
                         const char *path,
                         uint64_t length,
                         mm_node *node,
                         mm_instance *instance);
 
-// A node's value, which is its amount plus its `add`; or the whole part of a `let`. Never allocates.
+// A node's value, which is its amount plus its `add`; or the whole part of a real pool or `let`. That of a
+// choice is its row's place, from 0. Never allocates.
 mm_status mm_world_get(mm_world *world, mm_node node, mm_instance instance, int64_t *value);
 
-// The same, but a `let` keeps its fraction. Never allocates.
+// The same, but a real pool or `let` keeps its fraction. Never allocates.
 mm_status mm_world_get_real(mm_world *world, mm_node node, mm_instance instance, double *value);
+
+// Copies the key of the row that a choice holds. `size` is optional, and counts the zero at its end. Only an
+// action changes a choice. Never allocates.
+mm_status mm_world_get_choice(mm_world *world,
+                              mm_node choice,
+                              mm_instance instance,
+                              char *buffer,
+                              uint64_t capacity,
+                              uint64_t *size);
 
 // A pool's `max` at present, or `INT64_MAX` if it has none. Never allocates.
 mm_status mm_world_get_capacity(mm_world *world, mm_node pool, mm_instance instance, int64_t *capacity);
@@ -457,10 +480,11 @@ mm_status mm_world_get_all(mm_world *world,
 // and `end`. What did not fit in the queue comes after it, in short: the instances that ended, those that
 // began, one change for each value, and the `end`.
 
-// A watched value went from `old_value` to `new_value`.
+// A watched value went from `old_value` to `new_value`. These are equal if only a real pool's fraction changed, or
+// if both are out of range: `mm_world_get_big` then gives the value.
 #define MM_EVENT_CHANGED 1
 
-// A watched node was active and, if it has flows, moved something.
+// A watched node was active and, if it has flows, moved something; or a watched action succeeded.
 #define MM_EVENT_ACTED 2
 
 // `instance` began in the pool `node`.
@@ -516,9 +540,9 @@ typedef struct {
   int64_t new_value;
 } mm_event;
 
-// Reports from now on when the whole part of this value changes, and when the node acts. A member is
-// watched in every instance, from the value that the instance begins with. The other kinds of event need no
-// watch.
+// Reports from now on when the whole part of this value changes, or a real pool's by any amount, and when
+// the node acts. A member is watched in every instance, from the value that the instance begins with. The
+// other kinds of event need no watch.
 mm_status mm_world_watch(mm_world *world, mm_node node);
 
 // Stops watching. It is no failure if the node was not watched.
@@ -562,6 +586,35 @@ mm_status mm_world_set(mm_world *world, mm_node pool, mm_instance instance, int6
 mm_status mm_world_add(mm_world *world, mm_node pool, mm_instance instance, int64_t change);
 
 // ===========================================================================================================
+// Real amounts
+//
+// A `real pool` holds a fraction, or a number far beyond a `double`. The calls above give its whole part, and
+// take whole numbers. These serve any pool or value, and keep 53 significant bits.
+
+// The number `(mantissa + rest)` times ten to the power of `exponent`. One that is read and set again is the
+// same to the last bit. This struct will not grow.
+typedef struct {
+  // From the library it is 0, or its magnitude is at least 1 and below 10. You may pass any that is finite.
+  double mantissa;
+  // Up to about 10^15 either way.
+  int64_t exponent;
+  // The last bit, where `mantissa` has rounded that away. Pass 0 in a number of your own.
+  double rest;
+} mm_big;
+
+// The value of a node or `let`, however large. Never allocates.
+mm_status mm_world_get_big(mm_world *world, mm_node node, mm_instance instance, mm_big *value);
+
+// A pool's `max` at present. If it has none, the mantissa is infinite. Never allocates.
+mm_status mm_world_get_capacity_big(mm_world *world, mm_node pool, mm_instance instance, mm_big *capacity);
+
+// As `mm_world_set`. A pool that is not real gets the whole part. Never allocates.
+mm_status mm_world_set_big(mm_world *world, mm_node pool, mm_instance instance, const mm_big *amount);
+
+// As `mm_world_add`. A pool that is not real gets the whole part. Never allocates.
+mm_status mm_world_add_big(mm_world *world, mm_node pool, mm_instance instance, const mm_big *change);
+
+// ===========================================================================================================
 // Firing
 //
 // A `user` node that is fired acts at once, between steps. A refusal changes nothing, and is a result
@@ -591,8 +644,31 @@ mm_status mm_world_add(mm_world *world, mm_node pool, mm_instance instance, int6
 // A reason that has no number of its own.
 #define MM_REASON_OTHER 7
 
-// The rate of a flow is undefined, as after a division by zero, so the flow is closed.
+// A flow's rate, or a command or condition of an action, is undefined, as after a division by zero.
 #define MM_REASON_UNDEFINED 8
+
+// A `require` is false. If it has words of its own, they are the `text`.
+#define MM_REASON_REQUIRED 9
+
+// A `set` would leave the pool `node` outside its bounds, or give the choice `node` a word that is no key.
+#define MM_REASON_OUT_OF_BOUNDS 10
+
+// A command names an instance that has ended.
+#define MM_REASON_INSTANCE_ENDED 11
+
+// A subscript names no member of its family.
+#define MM_REASON_NO_MEMBER 12
+
+// A `do` has an argument that its parameter does not allow.
+#define MM_REASON_BAD_ARGUMENT 13
+
+// What an action is fired with, for one of its parameters. This struct will not grow.
+typedef struct {
+  // For a parameter such as `n in 1..100`.
+  int64_t number;
+  // For a parameter such as `hero in heroes`; otherwise `MM_NO_INSTANCE`.
+  mm_instance instance;
+} mm_argument;
 
 // Why a node cannot fire.
 typedef struct {
@@ -617,7 +693,24 @@ mm_status mm_world_fire(mm_world *world, mm_node node, mm_instance instance, uin
 // Gives 1 if a `user` node would fire now, and 0 if it would be refused. Never allocates.
 mm_status mm_world_can_fire(mm_world *world, mm_node node, mm_instance instance, uint32_t *can);
 
-// Why the last `mm_world_fire` or `mm_world_can_fire` was refused, or `MM_REASON_NONE`. Never allocates.
+// `mm_world_fire`, with one argument for each of an action's parameters. Never allocates, for up to 32 of them.
+mm_status mm_world_fire_with(mm_world *world,
+                             mm_node node,
+                             mm_instance instance,
+                             const mm_argument *arguments,
+                             uint32_t count,
+                             uint32_t times,
+                             uint32_t *fired);
+
+// `mm_world_can_fire`, with arguments. Never allocates, for up to 32 of them.
+mm_status mm_world_can_fire_with(mm_world *world,
+                                 mm_node node,
+                                 mm_instance instance,
+                                 const mm_argument *arguments,
+                                 uint32_t count,
+                                 uint32_t *can);
+
+// Why the last of the four calls above was refused, or `MM_REASON_NONE`. Never allocates.
 mm_status mm_world_refusal(mm_world *world, mm_refusal *refusal, uint32_t size);
 
 // ===========================================================================================================
@@ -752,7 +845,7 @@ mm_status mm_world_hash(mm_world *world, uint64_t *hash);
 // Text in an `mm_node_info` lasts as long as its program. Where text is copied to a buffer of yours,
 // `size` is optional, and counts the zero at its end.
 
-// A `pool`, which may be an instance pool.
+// A `pool`, which may be an instance pool or a `timer`.
 #define MM_KIND_POOL 1
 
 // A `source`.
@@ -772,6 +865,12 @@ mm_status mm_world_hash(mm_world *world, uint64_t *hash);
 
 // A `let`.
 #define MM_KIND_LET 7
+
+// A `choice`.
+#define MM_KIND_CHOICE 8
+
+// An `action`.
+#define MM_KIND_ACTION 9
 
 // `user`. A node without this flag or the next two is `passive`.
 #define MM_MODIFIER_USER 1
@@ -793,6 +892,9 @@ mm_status mm_world_hash(mm_world *world, uint64_t *hash);
 
 // `random`.
 #define MM_MODIFIER_RANDOM 64
+
+// `real`.
+#define MM_MODIFIER_REAL 128
 
 // A node or a `let`.
 typedef struct {
@@ -843,6 +945,48 @@ mm_status mm_program_message(const mm_program *program,
                              char *buffer,
                              uint64_t capacity,
                              uint64_t *size);
+
+// ===========================================================================================================
+// Families, choices and parameters
+//
+// The text in these lists lasts as long as its program.
+
+// A parameter of an action.
+typedef struct {
+  // The instance pool of which the argument must be an instance, or `MM_NO_NODE` if it is a number.
+  mm_node pool;
+  // The least number, or 0.
+  int64_t min;
+  // The greatest number, or 0.
+  int64_t max;
+  // Its name.
+  mm_text name;
+} mm_parameter;
+
+// Lists the paths of a family's members, such as `stock.iron` or `cell[3]`, in the order of the text. `family`
+// is the handle of its path, such as `stock`.
+mm_status mm_program_members(const mm_program *program,
+                             mm_node family,
+                             mm_text *paths,
+                             uint32_t capacity,
+                             uint32_t stride,
+                             uint32_t *count);
+
+// Lists a choice's keys in the order of its table. Its value is an index into these.
+mm_status mm_program_keys(const mm_program *program,
+                          mm_node choice,
+                          mm_text *keys,
+                          uint32_t capacity,
+                          uint32_t stride,
+                          uint32_t *count);
+
+// Lists an action's parameters in order. Any other node has none.
+mm_status mm_program_parameters(const mm_program *program,
+                                mm_node node,
+                                mm_parameter *parameters,
+                                uint32_t capacity,
+                                uint32_t stride,
+                                uint32_t *count);
 
 #ifdef __cplusplus
 }

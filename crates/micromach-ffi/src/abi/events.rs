@@ -11,9 +11,10 @@ use micromach::{Event, EventKind, Instance, Node};
 use super::*;
 use crate::boundary::{Array, Out, on_world};
 
-/// A watched value went from `old_value` to `new_value`.
+/// A watched value went from `old_value` to `new_value`. These are equal if only a real pool's fraction changed, or
+/// if both are out of range: `mm_world_get_big` then gives the value.
 pub const MM_EVENT_CHANGED: u32 = 1;
-/// A watched node was active and, if it has flows, moved something.
+/// A watched node was active and, if it has flows, moved something; or a watched action succeeded.
 pub const MM_EVENT_ACTED: u32 = 2;
 /// `instance` began in the pool `node`.
 pub const MM_EVENT_BEGAN: u32 = 3;
@@ -79,9 +80,9 @@ fn describe(event: Event) -> mm_event {
     }
 }
 
-/// Reports from now on when the whole part of this value changes, and when the node acts. A member is
-/// watched in every instance, from the value that the instance begins with. The other kinds of event need no
-/// watch.
+/// Reports from now on when the whole part of this value changes, or a real pool's by any amount, and when
+/// the node acts. A member is watched in every instance, from the value that the instance begins with. The
+/// other kinds of event need no watch.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_watch(world: *mut mm_world, node: mm_node) -> mm_status {
     on_world(world, |world| Ok(world.core.watch(Node::from_bits(node))?))

@@ -3,10 +3,11 @@
 //! A `user` node that is fired acts at once, between steps. A refusal changes nothing, and is a result
 //! rather than a failure: the call returns `MM_OK`.
 
-use micromach::{Instance, Reason};
+use micromach::{Argument, Instance, Reason};
+use smallvec::SmallVec;
 
 use super::*;
-use crate::boundary::{Count, Out, Record, on_world, target};
+use crate::boundary::{Count, Failure, Out, Record, array, on_world, target};
 
 /// The firing was not refused.
 pub const MM_REASON_NONE: u32 = 0;
@@ -24,8 +25,28 @@ pub const MM_REASON_CLOSED: u32 = 5;
 pub const MM_REASON_NOTHING_TO_MOVE: u32 = 6;
 /// A reason that has no number of its own.
 pub const MM_REASON_OTHER: u32 = 7;
-/// The rate of a flow is undefined, as after a division by zero, so the flow is closed.
+/// A flow's rate, or a command or condition of an action, is undefined, as after a division by zero.
 pub const MM_REASON_UNDEFINED: u32 = 8;
+/// A `require` is false. If it has words of its own, they are the `text`.
+pub const MM_REASON_REQUIRED: u32 = 9;
+/// A `set` would leave the pool `node` outside its bounds, or give the choice `node` a word that is no key.
+pub const MM_REASON_OUT_OF_BOUNDS: u32 = 10;
+/// A command names an instance that has ended.
+pub const MM_REASON_INSTANCE_ENDED: u32 = 11;
+/// A subscript names no member of its family.
+pub const MM_REASON_NO_MEMBER: u32 = 12;
+/// A `do` has an argument that its parameter does not allow.
+pub const MM_REASON_BAD_ARGUMENT: u32 = 13;
+
+/// What an action is fired with, for one of its parameters. This struct will not grow.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct mm_argument {
+    /// For a parameter such as `n in 1..100`.
+    pub number: i64,
+    /// For a parameter such as `hero in heroes`; otherwise `MM_NO_INSTANCE`.
+    pub instance: mm_instance,
+}
 
 /// Why a node cannot fire.
 #[repr(C)]
@@ -86,7 +107,53 @@ pub unsafe extern "C" fn mm_world_can_fire(
     })
 }
 
-/// Why the last `mm_world_fire` or `mm_world_can_fire` was refused, or `MM_REASON_NONE`. Never allocates.
+/// `mm_world_fire`, with one argument for each of an action's parameters. Never allocates, for up to 32 of them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_fire_with(
+    world: *mut mm_world,
+    node: mm_node,
+    instance: mm_instance,
+    arguments: *const mm_argument,
+    count: u32,
+    times: u32,
+    fired: *mut u32,
+) -> mm_status {
+    on_world(world, |world| {
+        let (arguments, times) = (read(arguments, count)?, times.unless_negative("times")?);
+        let firing = world.core.fire_with(target(node, instance), &arguments, times)?;
+        world.refusal = firing.refusal;
+        Out::optional(fired).put(firing.count)
+    })
+}
+
+/// `mm_world_can_fire`, with arguments. Never allocates, for up to 32 of them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_can_fire_with(
+    world: *mut mm_world,
+    node: mm_node,
+    instance: mm_instance,
+    arguments: *const mm_argument,
+    count: u32,
+    can: *mut u32,
+) -> mm_status {
+    on_world(world, |world| {
+        let can = Out::required(can, "can")?;
+        world.refusal = world.core.can_fire_with(target(node, instance), &read(arguments, count)?)?;
+        can.put(world.refusal.is_none().into())
+    })
+}
+
+unsafe fn read(
+    arguments: *const mm_argument,
+    count: u32,
+) -> Result<SmallVec<[Argument; 32]>, Failure<'static>> {
+    let read_one = |it: mm_argument| {
+        Instance::from_bits(it.instance).map_or(Argument::Whole(it.number), Argument::Instance)
+    };
+    Ok(array(arguments, count, "arguments")?.map(read_one).collect())
+}
+
+/// Why the last of the four calls above was refused, or `MM_REASON_NONE`. Never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_refusal(
     world: *mut mm_world,
@@ -117,6 +184,11 @@ fn number(reason: Reason) -> u32 {
         Reason::Closed => MM_REASON_CLOSED,
         Reason::Undefined => MM_REASON_UNDEFINED,
         Reason::NothingToMove => MM_REASON_NOTHING_TO_MOVE,
+        Reason::Required => MM_REASON_REQUIRED,
+        Reason::OutOfBounds => MM_REASON_OUT_OF_BOUNDS,
+        Reason::InstanceEnded => MM_REASON_INSTANCE_ENDED,
+        Reason::NoMember => MM_REASON_NO_MEMBER,
+        Reason::BadArgument => MM_REASON_BAD_ARGUMENT,
         _ => MM_REASON_OTHER,
     }
 }

@@ -11,7 +11,7 @@ use micromach::{Error, Kind, Node, NodeInfo, Program, When};
 use super::*;
 use crate::boundary::{Array, Buffer, Count, Out, Record, Strings, borrow, status_of};
 
-/// A `pool`, which may be an instance pool.
+/// A `pool`, which may be an instance pool or a `timer`.
 pub const MM_KIND_POOL: u32 = 1;
 /// A `source`.
 pub const MM_KIND_SOURCE: u32 = 2;
@@ -25,6 +25,10 @@ pub const MM_KIND_CONVERTER: u32 = 5;
 pub const MM_KIND_DELAY: u32 = 6;
 /// A `let`.
 pub const MM_KIND_LET: u32 = 7;
+/// A `choice`.
+pub const MM_KIND_CHOICE: u32 = 8;
+/// An `action`.
+pub const MM_KIND_ACTION: u32 = 9;
 
 /// `user`. A node without this flag or the next two is `passive`.
 pub const MM_MODIFIER_USER: u32 = 1;
@@ -40,6 +44,8 @@ pub const MM_MODIFIER_ALL: u32 = 16;
 pub const MM_MODIFIER_INSTANT: u32 = 32;
 /// `random`.
 pub const MM_MODIFIER_RANDOM: u32 = 64;
+/// `real`.
+pub const MM_MODIFIER_REAL: u32 = 128;
 
 /// A node or a `let`.
 #[repr(C)]
@@ -102,6 +108,8 @@ fn describe(node: &NodeInfo<'_>, strings: &mut Strings) -> mm_node_info {
             Some(Kind::Gate) => MM_KIND_GATE,
             Some(Kind::Converter) => MM_KIND_CONVERTER,
             Some(Kind::Delay) => MM_KIND_DELAY,
+            Some(Kind::Choice) => MM_KIND_CHOICE,
+            Some(Kind::Action) => MM_KIND_ACTION,
             None => MM_KIND_LET,
         },
         modifiers: modifiers(node),
@@ -123,6 +131,7 @@ fn modifiers(node: &NodeInfo<'_>) -> u32 {
         (node.takes_all(), MM_MODIFIER_ALL),
         (node.is_instant(), MM_MODIFIER_INSTANT),
         (node.is_random(), MM_MODIFIER_RANDOM),
+        (node.is_real(), MM_MODIFIER_REAL),
     ];
     flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).sum()
 }

@@ -45,10 +45,12 @@
 
 mod act;
 mod basics;
+mod big;
 mod events;
 mod fire;
 mod inspect;
 mod instances;
+mod lists;
 mod observe;
 mod options;
 mod parked;
@@ -81,6 +83,8 @@ pub use events::*;
 
 pub use act::*;
 
+pub use big::*;
+
 pub use fire::*;
 
 pub use instances::*;
@@ -92,3 +96,5 @@ pub use parked::*;
 pub use rollback::*;
 
 pub use inspect::*;
+
+pub use lists::*;

@@ -7,10 +7,11 @@ use std::ffi::c_char;
 use micromach::{Error, Instance, Node};
 
 use super::*;
-use crate::boundary::{Array, Count, Failure, Out, array, on_world, target, text};
+use crate::boundary::{Array, Buffer, Count, Failure, Out, array, on_world, target, text};
 
-/// Finds a node or `let` by its path, which may name instances by their numbers: `towers[2].sell`.
-/// `instance` is optional, and gets the last one named, or `MM_NO_INSTANCE`. Never allocates.
+/// Finds a node or `let` by its path, which may name instances by their numbers: `towers[2].sell`. A
+/// family's members are `stock.iron` and `cell[3]`. `instance` is optional, and gets the last one named, or
+/// `MM_NO_INSTANCE`. Never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_find(
     world: *mut mm_world,
@@ -22,7 +23,9 @@ pub unsafe extern "C" fn mm_world_find(
     on_world(world, |world| {
         let (path, node) = (text(path, length, ["path", "length"])?, Out::required(node, "node")?);
         let found = world.core.locate(path).map_err(|error| match error {
-            Error::UnknownNode(_) => Failure::UnknownPath(path),
+            Error::UnknownNode(node) if world.core.program().members(node).is_none() => {
+                Failure::UnknownPath(path)
+            }
             _ => error.into(),
         })?;
         Out::optional(instance).put(found.instance.map_or(MM_NO_INSTANCE, Instance::to_bits))?;
@@ -30,7 +33,8 @@ pub unsafe extern "C" fn mm_world_find(
     })
 }
 
-/// A node's value, which is its amount plus its `add`; or the whole part of a `let`. Never allocates.
+/// A node's value, which is its amount plus its `add`; or the whole part of a real pool or `let`. That of a
+/// choice is its row's place, from 0. Never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_get(
     world: *mut mm_world,
@@ -41,7 +45,7 @@ pub unsafe extern "C" fn mm_world_get(
     on_world(world, |world| Out::required(value, "value")?.put(world.core.get(target(node, instance))?))
 }
 
-/// The same, but a `let` keeps its fraction. Never allocates.
+/// The same, but a real pool or `let` keeps its fraction. Never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_get_real(
     world: *mut mm_world,
@@ -50,6 +54,23 @@ pub unsafe extern "C" fn mm_world_get_real(
     value: *mut f64,
 ) -> mm_status {
     on_world(world, |world| Out::required(value, "value")?.put(world.core.get_real(target(node, instance))?))
+}
+
+/// Copies the key of the row that a choice holds. `size` is optional, and counts the zero at its end. Only an
+/// action changes a choice. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_get_choice(
+    world: *mut mm_world,
+    choice: mm_node,
+    instance: mm_instance,
+    buffer: *mut c_char,
+    capacity: u64,
+    size: *mut u64,
+) -> mm_status {
+    on_world(world, |world| {
+        let mut out = Buffer::new(buffer.cast(), capacity, Out::optional(size))?;
+        out.put_text(&world.core.choice(target(choice, instance))?)
+    })
 }
 
 /// A pool's `max` at present, or `INT64_MAX` if it has none. Never allocates.

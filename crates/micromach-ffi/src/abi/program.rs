@@ -1,11 +1,15 @@
 //! Programs
+//!
+//! The library reads no files, so a file that a model uses, or a table, is passed among the sources. If one is not
+//! there, compiling fails, and a diagnostic's `missing_source` gives the name to pass it under.
 
 use std::ffi::{c_char, c_void};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use micromach::{CompileError, Program, Source};
 
 use super::inspect::Listing;
+use super::lists::Lists;
 use super::*;
 use crate::boundary::{Failure, Out, array, borrow, bytes, free, making, text};
 
@@ -14,13 +18,14 @@ pub struct mm_program {
     pub(crate) core: Program,
     /// Made when an inspector first asks.
     pub(super) listing: OnceLock<Listing>,
+    pub(super) lists: Mutex<Lists>,
 }
 
 /// One file of a model. This struct will not grow.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct mm_source {
-    /// What diagnostics call it.
+    /// What diagnostics call it, with `/` between folders. One that ends in `.csv` or `.tsv` is a table.
     pub name: *const c_char,
     /// Its contents: UTF-8, or UTF-16 with a byte order mark.
     pub bytes: *const c_void,
@@ -104,6 +109,9 @@ fn hand_over(
 ) -> Result<mm_report, Failure<'static>> {
     let core = compiled.map_err(Failure::Compile)?;
     let report = mm_report::of_diagnostics(core.warnings());
-    out.put(Arc::into_raw(Arc::new(mm_program { core, listing: OnceLock::new() })).cast_mut())?;
+    out.put(
+        Arc::into_raw(Arc::new(mm_program { core, listing: OnceLock::new(), lists: Mutex::default() }))
+            .cast_mut(),
+    )?;
     Ok(report)
 }

@@ -44,6 +44,12 @@ pub const MM_ERROR_BAD_SNAPSHOT: mm_status = 18;
 pub const MM_ERROR_OTHER: mm_status = 19;
 /// The save is another game's: it has state, and not one path in common with the model.
 pub const MM_ERROR_FOREIGN_SAVE: mm_status = 20;
+/// The node was given too many or too few arguments. An action with parameters cannot be activated.
+pub const MM_ERROR_ARGUMENT_COUNT: mm_status = 21;
+/// An argument is not a number within its parameter's bounds, or not an instance of its pool.
+pub const MM_ERROR_BAD_ARGUMENT: mm_status = 22;
+/// The node is not a choice.
+pub const MM_ERROR_NOT_CHOICE: mm_status = 23;
 
 /// `MM_OK`, or one of `MM_ERROR_*`.
 pub type mm_status = i32;
@@ -72,6 +78,9 @@ pub extern "C" fn mm_status_text(status: mm_status) -> *const c_char {
         MM_ERROR_NEWER_SAVE => c"a save from a later release",
         MM_ERROR_BAD_SNAPSHOT => c"not a snapshot of this program",
         MM_ERROR_FOREIGN_SAVE => c"another game's save",
+        MM_ERROR_ARGUMENT_COUNT => c"too many or too few arguments",
+        MM_ERROR_BAD_ARGUMENT => c"an argument that its parameter does not allow",
+        MM_ERROR_NOT_CHOICE => c"not a choice",
         _ => c"a failure",
     };
     text.as_ptr()

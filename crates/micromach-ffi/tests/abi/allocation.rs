@@ -13,6 +13,10 @@ use crate::game::{Game, node};
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const FRAMES: u64 = 400;
 const RESERVE: usize = 256;
+const SHOP: &str = r#"table items = "items.csv"  choice last of items  real pool gold at 1e400 max 1e500
+    Hero { real pool xp }  pool heroes of Hero at 2 max 9
+    for item in items { user action buy[item](n in 1..9) { gold -n * 1e397-> drain  set last = item } }
+    user action hire(n in 1..9) { new hero in heroes  source -n / 3-> hero.xp  require heroes < 5 "Enough" }"#;
 
 /// Plays a model, and keeps for each call whether it has ever succeeded.
 struct Player {
@@ -73,6 +77,9 @@ impl Player {
         call!(self, mm_world_get(world, node, instance, values));
         call!(self, mm_world_get_real(world, node, instance, &mut 0.0));
         call!(self, mm_world_get_capacity(world, node, instance, values));
+        call!(self, mm_world_get_big(world, node, instance, &mut zeroed()));
+        call!(self, mm_world_get_capacity_big(world, node, instance, &mut zeroed()));
+        call!(self, mm_world_get_choice(world, node, instance, text.as_mut_ptr(), 200, &mut word));
         call!(self, mm_world_get_many(world, &node, &instance, 1, values, 8));
         call!(self, mm_world_get_all(world, node, values, RESERVE as u32, 8, &mut count));
         call!(self, mm_world_get_all(world, node, values, RESERVE as u32 / 2, 16, &mut count));
@@ -101,9 +108,16 @@ impl Player {
         call!(self, mm_world_can_fire(world, node, instance, &mut count));
         call!(self, mm_world_activate(world, node, instance));
         call!(self, mm_world_fire(world, node, instance, 3, &mut count));
+        let argument = mm_argument { number: frame as i64 % 11, instance: MM_NO_INSTANCE };
+        call!(self, mm_world_can_fire_with(world, node, instance, &argument, 1, &mut count));
+        call!(self, mm_world_fire_with(world, node, instance, &argument, 1, 3, &mut count));
         call!(self, mm_world_refusal(world, &mut zeroed(), size_of::<mm_refusal>() as u32));
         call!(self, mm_world_add(world, node, instance, 2));
         call!(self, mm_world_set(world, node, instance, if frame.is_multiple_of(5) { 3 } else { i64::MIN }));
+        let amount =
+            mm_big { mantissa: 2.5, exponent: if frame.is_multiple_of(5) { 0 } else { 450 }, rest: 0.0 };
+        call!(self, mm_world_set_big(world, node, instance, &amount));
+        call!(self, mm_world_add_big(world, node, instance, &amount));
         call!(self, mm_world_spawn(world, node, instance, frame, &mut spawned));
         call!(self, mm_world_set_tag(world, instance, frame));
         if frame.is_multiple_of(3) {
@@ -139,11 +153,13 @@ fn promised() -> Vec<String> {
 fn no_call_that_promises_so_allocates_on_any_example() {
     let mut player = Player { model: String::new(), succeeded: BTreeMap::new() };
     let files = fs::read_dir(Path::new(ROOT).join("examples")).unwrap().map(|entry| entry.unwrap().path());
-    for path in files.filter(|path| path.extension().is_some_and(|extension| extension == "mm")) {
+    let examples = files.filter(|path| path.extension().is_some_and(|extension| extension == "mm"));
+    let examples = examples.map(|path| (path.display().to_string(), fs::read(path).unwrap()));
+    for (name, model) in examples.chain([("the shop".into(), SHOP.into())]) {
         for policy in [MM_POLICY_FAIR, MM_POLICY_ORDERED] {
-            player.model = format!("{} under policy {policy}", path.display());
+            player.model = format!("{name} under policy {policy}");
             // SAFETY: every pointer is to a local or a live owner.
-            unsafe { player.play(&Game::start(&fs::read(&path).unwrap(), policy)) };
+            unsafe { player.play(&Game::start(&model, policy)) };
         }
     }
     let succeeded: Vec<_> = player.succeeded.iter().filter_map(|(&name, &has)| has.then_some(name)).collect();

@@ -5,6 +5,9 @@ use std::ptr::null_mut;
 
 use micromach_ffi::*;
 
+/// A table that any model may name.
+const ITEMS: &[u8] = b"item,price\nore,2\nrope,4";
+
 pub struct Game {
     pub world: *mut mm_world,
     pub nodes: Vec<mm_node_info>,
@@ -12,15 +15,19 @@ pub struct Game {
 
 impl Game {
     pub fn start(model: &[u8], policy: u32) -> Self {
-        let (name, size) = (c"test.mm".as_ptr(), model.len() as u64);
-        let source = mm_source { name, bytes: model.as_ptr().cast(), name_length: MM_NUL_TERMINATED, size };
+        let sources = [(c"test.mm", model), (c"items.csv", ITEMS)].map(|(name, bytes)| mm_source {
+            name: name.as_ptr(),
+            bytes: bytes.as_ptr().cast(),
+            name_length: MM_NUL_TERMINATED,
+            size: bytes.len() as u64,
+        });
         let (mut program, mut world, mut count) = (null_mut(), null_mut(), 0);
         // SAFETY: every pointer is to a local or a live owner, and zeros are valid in these structs.
         unsafe {
             let mut options: mm_options = std::mem::zeroed();
             assert_eq!(mm_options_init(&mut options, size_of::<mm_options>() as u32), MM_OK);
             options.policy = policy;
-            assert_eq!(mm_program_compile(&source, 1, &mut program, null_mut()), MM_OK);
+            assert_eq!(mm_program_compile(sources.as_ptr(), 2, &mut program, null_mut()), MM_OK);
             assert_eq!(mm_world_new(program, &options, &mut world, null_mut()), MM_OK);
             mm_program_nodes(program, null_mut(), 0, 0, &mut count);
             let (mut nodes, stride) = (vec![std::mem::zeroed(); count as usize], size_of::<mm_node_info>());

@@ -116,6 +116,18 @@ namespace Micromach
         /// </summary>
         internal const int MM_ERROR_FOREIGN_SAVE = 20;
         /// <summary>
+        ///  The node was given too many or too few arguments. An action with parameters cannot be activated.
+        /// </summary>
+        internal const int MM_ERROR_ARGUMENT_COUNT = 21;
+        /// <summary>
+        ///  An argument is not a number within its parameter's bounds, or not an instance of its pool.
+        /// </summary>
+        internal const int MM_ERROR_BAD_ARGUMENT = 22;
+        /// <summary>
+        ///  The node is not a choice.
+        /// </summary>
+        internal const int MM_ERROR_NOT_CHOICE = 23;
+        /// <summary>
         ///  The model does not compile.
         /// </summary>
         internal const uint MM_SEVERITY_ERROR = 1;
@@ -169,11 +181,12 @@ namespace Micromach
         /// </summary>
         internal const uint MM_POLICY_ORDERED = 1;
         /// <summary>
-        ///  A watched value went from `old_value` to `new_value`.
+        ///  A watched value went from `old_value` to `new_value`. These are equal if only a real pool's fraction changed, or
+        ///  if both are out of range: `mm_world_get_big` then gives the value.
         /// </summary>
         internal const uint MM_EVENT_CHANGED = 1;
         /// <summary>
-        ///  A watched node was active and, if it has flows, moved something.
+        ///  A watched node was active and, if it has flows, moved something; or a watched action succeeded.
         /// </summary>
         internal const uint MM_EVENT_ACTED = 2;
         /// <summary>
@@ -253,15 +266,35 @@ namespace Micromach
         /// </summary>
         internal const uint MM_REASON_OTHER = 7;
         /// <summary>
-        ///  The rate of a flow is undefined, as after a division by zero, so the flow is closed.
+        ///  A flow's rate, or a command or condition of an action, is undefined, as after a division by zero.
         /// </summary>
         internal const uint MM_REASON_UNDEFINED = 8;
+        /// <summary>
+        ///  A `require` is false. If it has words of its own, they are the `text`.
+        /// </summary>
+        internal const uint MM_REASON_REQUIRED = 9;
+        /// <summary>
+        ///  A `set` would leave the pool `node` outside its bounds, or give the choice `node` a word that is no key.
+        /// </summary>
+        internal const uint MM_REASON_OUT_OF_BOUNDS = 10;
+        /// <summary>
+        ///  A command names an instance that has ended.
+        /// </summary>
+        internal const uint MM_REASON_INSTANCE_ENDED = 11;
+        /// <summary>
+        ///  A subscript names no member of its family.
+        /// </summary>
+        internal const uint MM_REASON_NO_MEMBER = 12;
+        /// <summary>
+        ///  A `do` has an argument that its parameter does not allow.
+        /// </summary>
+        internal const uint MM_REASON_BAD_ARGUMENT = 13;
         /// <summary>
         ///  As the `memory_budget` or the `event_capacity` of `mm_world_from_save`: you make no choice.
         /// </summary>
         internal const uint MM_DEFAULT = 0;
         /// <summary>
-        ///  A `pool`, which may be an instance pool.
+        ///  A `pool`, which may be an instance pool or a `timer`.
         /// </summary>
         internal const uint MM_KIND_POOL = 1;
         /// <summary>
@@ -288,6 +321,14 @@ namespace Micromach
         ///  A `let`.
         /// </summary>
         internal const uint MM_KIND_LET = 7;
+        /// <summary>
+        ///  A `choice`.
+        /// </summary>
+        internal const uint MM_KIND_CHOICE = 8;
+        /// <summary>
+        ///  An `action`.
+        /// </summary>
+        internal const uint MM_KIND_ACTION = 9;
         /// <summary>
         ///  `user`. A node without this flag or the next two is `passive`.
         /// </summary>
@@ -316,6 +357,10 @@ namespace Micromach
         ///  `random`.
         /// </summary>
         internal const uint MM_MODIFIER_RANDOM = 64;
+        /// <summary>
+        ///  `real`.
+        /// </summary>
+        internal const uint MM_MODIFIER_REAL = 128;
 
 
 
@@ -494,23 +539,32 @@ namespace Micromach
         internal static extern int mm_world_ended(mm_world* world, ulong* end);
 
         /// <summary>
-        ///  Finds a node or `let` by its path, which may name instances by their numbers: `towers[2].sell`.
-        ///  `instance` is optional, and gets the last one named, or `MM_NO_INSTANCE`. Never allocates.
+        ///  Finds a node or `let` by its path, which may name instances by their numbers: `towers[2].sell`. A
+        ///  family's members are `stock.iron` and `cell[3]`. `instance` is optional, and gets the last one named, or
+        ///  `MM_NO_INSTANCE`. Never allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_find(mm_world* world, byte* path, ulong length, ulong* node, ulong* instance);
 
         /// <summary>
-        ///  A node's value, which is its amount plus its `add`; or the whole part of a `let`. Never allocates.
+        ///  A node's value, which is its amount plus its `add`; or the whole part of a real pool or `let`. That of a
+        ///  choice is its row's place, from 0. Never allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_get", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_get(mm_world* world, ulong node, ulong instance, long* value);
 
         /// <summary>
-        ///  The same, but a `let` keeps its fraction. Never allocates.
+        ///  The same, but a real pool or `let` keeps its fraction. Never allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_get_real", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_get_real(mm_world* world, ulong node, ulong instance, double* value);
+
+        /// <summary>
+        ///  Copies the key of the row that a choice holds. `size` is optional, and counts the zero at its end. Only an
+        ///  action changes a choice. Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_get_choice", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_get_choice(mm_world* world, ulong choice, ulong instance, byte* buffer, ulong capacity, ulong* size);
 
         /// <summary>
         ///  A pool's `max` at present, or `INT64_MAX` if it has none. Never allocates.
@@ -533,9 +587,9 @@ namespace Micromach
         internal static extern int mm_world_get_all(mm_world* world, ulong member, long* values, uint capacity, uint stride, uint* count);
 
         /// <summary>
-        ///  Reports from now on when the whole part of this value changes, and when the node acts. A member is
-        ///  watched in every instance, from the value that the instance begins with. The other kinds of event need no
-        ///  watch.
+        ///  Reports from now on when the whole part of this value changes, or a real pool's by any amount, and when
+        ///  the node acts. A member is watched in every instance, from the value that the instance begins with. The
+        ///  other kinds of event need no watch.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_watch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_watch(mm_world* world, ulong node);
@@ -601,6 +655,30 @@ namespace Micromach
         internal static extern int mm_world_add(mm_world* world, ulong pool, ulong instance, long change);
 
         /// <summary>
+        ///  The value of a node or `let`, however large. Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_get_big", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_get_big(mm_world* world, ulong node, ulong instance, mm_big* value);
+
+        /// <summary>
+        ///  A pool's `max` at present. If it has none, the mantissa is infinite. Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_get_capacity_big", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_get_capacity_big(mm_world* world, ulong pool, ulong instance, mm_big* capacity);
+
+        /// <summary>
+        ///  As `mm_world_set`. A pool that is not real gets the whole part. Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_set_big", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_set_big(mm_world* world, ulong pool, ulong instance, mm_big* amount);
+
+        /// <summary>
+        ///  As `mm_world_add`. A pool that is not real gets the whole part. Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_add_big", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_add_big(mm_world* world, ulong pool, ulong instance, mm_big* change);
+
+        /// <summary>
         ///  Fires a `user` node up to `times` times, and stops at a refusal. `fired`, how many succeeded, is optional.
         ///  Never allocates.
         /// </summary>
@@ -614,7 +692,19 @@ namespace Micromach
         internal static extern int mm_world_can_fire(mm_world* world, ulong node, ulong instance, uint* can);
 
         /// <summary>
-        ///  Why the last `mm_world_fire` or `mm_world_can_fire` was refused, or `MM_REASON_NONE`. Never allocates.
+        ///  `mm_world_fire`, with one argument for each of an action's parameters. Never allocates, for up to 32 of them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_fire_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_fire_with(mm_world* world, ulong node, ulong instance, mm_argument* arguments, uint count, uint times, uint* fired);
+
+        /// <summary>
+        ///  `mm_world_can_fire`, with arguments. Never allocates, for up to 32 of them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_can_fire_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_can_fire_with(mm_world* world, ulong node, ulong instance, mm_argument* arguments, uint count, uint* can);
+
+        /// <summary>
+        ///  Why the last of the four calls above was refused, or `MM_REASON_NONE`. Never allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_refusal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_refusal(mm_world* world, mm_refusal* refusal, uint size);
@@ -766,6 +856,25 @@ namespace Micromach
         [DllImport(__DllName, EntryPoint = "mm_program_message", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_program_message(mm_program* program, ulong node, uint nth, byte* buffer, ulong capacity, ulong* size);
 
+        /// <summary>
+        ///  Lists the paths of a family's members, such as `stock.iron` or `cell[3]`, in the order of the text. `family`
+        ///  is the handle of its path, such as `stock`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_program_members", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_program_members(mm_program* program, ulong family, mm_text* paths, uint capacity, uint stride, uint* count);
+
+        /// <summary>
+        ///  Lists a choice's keys in the order of its table. Its value is an index into these.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_program_keys", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_program_keys(mm_program* program, ulong choice, mm_text* keys, uint capacity, uint stride, uint* count);
+
+        /// <summary>
+        ///  Lists an action's parameters in order. Any other node has none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_program_parameters", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_program_parameters(mm_program* program, ulong node, mm_parameter* parameters, uint capacity, uint stride, uint* count);
+
 
     }
 
@@ -893,7 +1002,7 @@ namespace Micromach
     internal unsafe partial struct mm_source
     {
         /// <summary>
-        ///  What diagnostics call it.
+        ///  What diagnostics call it, with `/` between folders. One that ends in `.csv` or `.tsv` is a table.
         /// </summary>
         public byte* name;
         /// <summary>
@@ -988,6 +1097,43 @@ namespace Micromach
         ///  The value after it.
         /// </summary>
         public long new_value;
+    }
+
+    /// <summary>
+    ///  The number `(mantissa + rest)` times ten to the power of `exponent`. One that is read and set again is the
+    ///  same to the last bit. This struct will not grow.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct mm_big
+    {
+        /// <summary>
+        ///  From the library it is 0, or its magnitude is at least 1 and below 10. You may pass any that is finite.
+        /// </summary>
+        public double mantissa;
+        /// <summary>
+        ///  Up to about 10^15 either way.
+        /// </summary>
+        public long exponent;
+        /// <summary>
+        ///  The last bit, where `mantissa` has rounded that away. Pass 0 in a number of your own.
+        /// </summary>
+        public double rest;
+    }
+
+    /// <summary>
+    ///  What an action is fired with, for one of its parameters. This struct will not grow.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct mm_argument
+    {
+        /// <summary>
+        ///  For a parameter such as `n in 1..100`.
+        /// </summary>
+        public long number;
+        /// <summary>
+        ///  For a parameter such as `hero in heroes`; otherwise `MM_NO_INSTANCE`.
+        /// </summary>
+        public ulong instance;
     }
 
     /// <summary>
@@ -1088,6 +1234,30 @@ namespace Micromach
         ///  The definition of an instance pool's instances; empty for every other node.
         /// </summary>
         public mm_text definition;
+    }
+
+    /// <summary>
+    ///  A parameter of an action.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct mm_parameter
+    {
+        /// <summary>
+        ///  The instance pool of which the argument must be an instance, or `MM_NO_NODE` if it is a number.
+        /// </summary>
+        public ulong pool;
+        /// <summary>
+        ///  The least number, or 0.
+        /// </summary>
+        public long min;
+        /// <summary>
+        ///  The greatest number, or 0.
+        /// </summary>
+        public long max;
+        /// <summary>
+        ///  Its name.
+        /// </summary>
+        public mm_text name;
     }
 
 

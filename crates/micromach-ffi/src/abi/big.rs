@@ -1,0 +1,94 @@
+//! Real amounts
+//!
+//! A `real pool` holds a fraction, or a number far beyond a `double`. The calls above give its whole part, and
+//! take whole numbers. These serve any pool or value, and keep 53 significant bits.
+
+use micromach::BigNumber;
+
+use super::*;
+use crate::boundary::{Failure, Out, on_world, target};
+
+/// The number `(mantissa + rest)` times ten to the power of `exponent`. One that is read and set again is the
+/// same to the last bit. This struct will not grow.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct mm_big {
+    /// From the library it is 0, or its magnitude is at least 1 and below 10. You may pass any that is finite.
+    pub mantissa: f64,
+    /// Up to about 10^15 either way.
+    pub exponent: i64,
+    /// The last bit, where `mantissa` has rounded that away. Pass 0 in a number of your own.
+    pub rest: f64,
+}
+
+impl mm_big {
+    fn of(number: BigNumber) -> Self {
+        let (mantissa, exponent, rest) = number.exact_parts();
+        Self { mantissa, exponent, rest }
+    }
+
+    unsafe fn read(pointer: *const Self, name: &'static str) -> Result<BigNumber, Failure<'static>> {
+        if pointer.is_null() {
+            return Err(Failure::Null(name));
+        }
+        let Self { mantissa, exponent, rest } = pointer.read_unaligned();
+        BigNumber::from_exact_parts(mantissa, exponent, rest)
+            .ok_or(Failure::Invalid(name, "is not finite, or has an exponent out of range"))
+    }
+}
+
+/// The value of a node or `let`, however large. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_get_big(
+    world: *mut mm_world,
+    node: mm_node,
+    instance: mm_instance,
+    value: *mut mm_big,
+) -> mm_status {
+    on_world(world, |world| {
+        Out::required(value, "value")?.put(mm_big::of(world.core.get_big(target(node, instance))?))
+    })
+}
+
+/// A pool's `max` at present. If it has none, the mantissa is infinite. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_get_capacity_big(
+    world: *mut mm_world,
+    pool: mm_node,
+    instance: mm_instance,
+    capacity: *mut mm_big,
+) -> mm_status {
+    on_world(world, |world| {
+        let (out, none) = (
+            Out::required(capacity, "capacity")?,
+            mm_big { mantissa: f64::INFINITY, exponent: 0, rest: 0.0 },
+        );
+        out.put(world.core.capacity_big(target(pool, instance))?.map_or(none, mm_big::of))
+    })
+}
+
+/// As `mm_world_set`. A pool that is not real gets the whole part. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_set_big(
+    world: *mut mm_world,
+    pool: mm_node,
+    instance: mm_instance,
+    amount: *const mm_big,
+) -> mm_status {
+    on_world(world, |world| {
+        Ok(world.core.set_big(target(pool, instance), mm_big::read(amount, "amount")?)?)
+    })
+}
+
+/// As `mm_world_add`. A pool that is not real gets the whole part. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_add_big(
+    world: *mut mm_world,
+    pool: mm_node,
+    instance: mm_instance,
+    change: *const mm_big,
+) -> mm_status {
+    on_world(world, |world| {
+        Ok(world.core.add_big(target(pool, instance), mm_big::read(change, "change")?)?)
+    })
+}
