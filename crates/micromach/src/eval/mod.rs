@@ -51,14 +51,26 @@ impl Rate {
         }
     }
 
-    /// The weight of a random gate's output keeps its fraction, so it is held as the bits of an inexact number.
+    /// The weight of a random gate's output and the rate of a real flow keep their fractions, so they are held as
+    /// the bits of an inexact number.
     pub(crate) fn of_weight(weight: Value) -> Self {
         let (amount, remainder) = if weight.sign().is_gt() { weight.to_inexact().to_bits() } else { (0, 0) };
         Self { amount, remainder }
     }
 
-    pub(crate) fn weight(self) -> Real {
+    /// The weight of a random gate's output, or the rate of a real flow.
+    pub fn weight(self) -> Real {
         Real::from_bits((self.amount, self.remainder))
+    }
+
+    /// The nearest inexact number to the rate of a flow that `is_real`, or is not.
+    pub(crate) fn to_real(self, is_real: bool) -> Real {
+        if is_real { self.weight() } else { self.amount.into() }
+    }
+
+    /// The same, unless it is out of range.
+    pub(crate) fn to_real_in_range(self, is_real: bool) -> Option<Real> {
+        (self.amount != Self::UNMET).then(|| self.to_real(is_real))
     }
 }
 
@@ -214,7 +226,7 @@ impl<'a> Eval<'a> {
         draws: impl FnOnce() -> D,
     ) -> (Rate, Faults) {
         let flow = &self.model.graph.flows[id];
-        let (rate, faults) = if self.model.graph.nodes[flow.origin].random {
+        let (rate, faults) = if self.model.graph.nodes[flow.origin].random || self.model.graph.is_real(flow) {
             let weight = self.drawn(flow.rate, row, &mut draws());
             (Rate::of_weight(weight), weight.faults)
         } else {

@@ -56,7 +56,7 @@ impl Machine<'_, '_> {
         let stays_out = wants_nothing || self.get(registers, it.go, row) == 0;
         self.note(stays_out.into());
         if stays_out {
-            return self.set(registers, it.out, row, 0);
+            return self.conclude(registers, it, row, [0, 0]);
         }
         self.memory.entries.push(Entry { lot: 0, place, row: row.index });
     }

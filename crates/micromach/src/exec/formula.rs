@@ -1,14 +1,17 @@
-//! The cold paths of expressions: exact forms, sums and draws.
+//! The cold paths of expressions: exact forms, folds, draws and what is left to the evaluator.
 
 use smallvec::SmallVec;
 
 use super::machine::Machine;
 use super::registers::Registers;
 use crate::draw::{Draws, Site};
-use crate::eval::{CARRY_UNITS, Rate, roll, with_bonus};
-use crate::graph::TableId;
-use crate::ir::{Dice, Draw, Formula, Function, InstId, POISON, Purpose, Settled, Term, TermId, ValueId};
-use crate::number::{Binary, Faults, Value};
+use crate::eval::{Asking, CARRY_UNITS, Eval, Rate, roll, with_bonus};
+use crate::graph::{ExprId, FlowId, TableId};
+use crate::ir::lower::Job;
+use crate::ir::{
+    Dice, Draw, Fold, Formula, Function, InstId, POISON, Purpose, Settled, Term, TermId, ValueId,
+};
+use crate::number::{Binary, Faults, Ratio, Real, Value};
 
 /// A formula with more words of input is not worth remembering.
 const MAX_KEYS: usize = 16;
@@ -33,10 +36,12 @@ impl Memo {
         Term::inputs(&ir.terms, formula.exact, &mut |input| {
             keys.extend(ir.words(input).filter(|&it| ir.constant(it).is_none()))
         });
+        let mut reads_now = false;
+        Term::walk(&ir.terms, formula.exact, &mut |term| reads_now |= matches!(term, Term::Now));
         keys.sort_unstable();
         keys.dedup();
         let entries = match keys.iter().filter(|&&key| ir.table(key) != TableId::TOP).count() {
-            _ if keys.len() > MAX_KEYS => return None,
+            _ if reads_now || keys.len() > MAX_KEYS => return None,
             0 => 1,
             _ if *words > MEMO_ALLOWANCE => 4,
             1 => 1 << 9,
@@ -58,8 +63,17 @@ impl Memo {
     }
 }
 
-fn number(registers: &Registers<'_>, first: ValueId) -> Value {
-    Value::from_words(std::array::from_fn(|word| registers[ValueId(first.0 + word as u32)]))
+/// As [`Term::Scaled`].
+fn scaled(registers: &Registers<'_>, numerator: i64, divisor: i64, exact: ValueId) -> Value {
+    match numerator {
+        POISON => Value::from_words(std::array::from_fn(|word| registers[ValueId(exact.0 + word as u32)])),
+        _ => Term::fraction(numerator, divisor),
+    }
+}
+
+fn set_scaled(registers: &mut Registers<'_>, [numerator, exact]: [ValueId; 2], divisor: i64, number: Value) {
+    registers[numerator] = Purpose::Number.settle(number, divisor).value;
+    set_words(registers, exact, &number.to_words());
 }
 
 fn set_words(registers: &mut Registers<'_>, first: ValueId, words: &[i64]) {
@@ -99,7 +113,7 @@ impl Machine<'_, '_> {
         results: Settled<i64>,
     ) {
         registers[out.value] = results.value;
-        if matches!(purpose, Purpose::Carry(_) | Purpose::Weight) {
+        if matches!(purpose, Purpose::Carry(_) | Purpose::Weight | Purpose::Inexact) {
             registers[out.extra] = results.extra;
         }
         self.set_faults(registers, out.faults, results.faults);
@@ -133,7 +147,7 @@ impl Machine<'_, '_> {
             }
             Purpose::Truth(test) => (test.apply(numerator), 0),
             Purpose::Number => (numerator, 0),
-            Purpose::Whole | Purpose::Weight | Purpose::Odds => (whole, 0),
+            Purpose::Whole | Purpose::Weight | Purpose::Inexact | Purpose::Odds => (whole, 0),
         };
         if self.context.trace.is_some() {
             let is_linear = purpose == Purpose::Number || divisor == 1;
@@ -208,10 +222,12 @@ impl Machine<'_, '_> {
             }
             Term::Whole { value, faults } => Value::from(registers[value]).with(with(faults)),
             Term::Truth { value, faults } => Value::from(registers[value] != 0).with(with(faults)),
-            Term::Scaled { numerator, exact, .. } if registers[numerator] == POISON => {
-                number(registers, exact)
+            Term::Scaled { numerator, divisor, exact } => {
+                scaled(registers, registers[numerator], divisor, exact)
             }
-            Term::Scaled { numerator, divisor, .. } => Term::fraction(registers[numerator], divisor),
+            Term::Real(words) => Real::from_words(words.map(|word| registers[word])).into(),
+            Term::Now => Ratio::whole(self.context.state.step.into()).into(),
+            Term::Lookup(lookup, key) => self.context.model.graph.exprs.lookups[lookup].get(of(key)),
             Term::Unary(op, operand) => of(operand).unary(op),
             Term::Binary(op, left, right) => of(left).binary(op, of(right)),
             Term::If(test, then, otherwise) => {
@@ -235,12 +251,82 @@ impl Machine<'_, '_> {
         registers[numerator] = term.and_then(|term| so_far.checked_add(term)).unwrap_or(POISON);
         if registers[numerator] == POISON {
             self.spoil();
-            let so_far =
-                if so_far == POISON { number(registers, exact) } else { Term::fraction(so_far, divisor) };
+            let so_far = scaled(registers, so_far, divisor, exact);
             let total = so_far.binary(Binary::Add, self.evaluate(registers, formula.exact));
-            registers[numerator] = Purpose::Number.settle(total, divisor).value;
-            set_words(registers, exact, &total.to_words());
+            set_scaled(registers, [numerator, exact], divisor, total);
         }
+    }
+
+    pub(super) fn fold(&mut self, registers: &mut Registers<'_>, it: &Fold) {
+        self.spoil();
+        let (so_far, counts, faults) =
+            (registers[it.numerator], registers[it.counts] != 0, registers[it.faults]);
+        let is_first = counts && std::mem::take(&mut registers[it.is_first]) != 0;
+        let divisor = if it.op == Binary::Multiply { 1 } else { it.formula.fast.divisor };
+        let is_plain = faults == 0 && so_far != POISON && divisor == it.formula.fast.divisor;
+        let fast =
+            self.fast_numerator(registers, &it.formula).filter(|_| is_plain).and_then(|term| match it.op {
+                _ if is_first => Some(term),
+                Binary::Min => Some(so_far.min(term)),
+                Binary::Max => Some(so_far.max(term)),
+                _ => so_far.checked_mul(term).filter(|&product| product != POISON),
+            });
+        match fast {
+            _ if !counts && faults == 0 => {}
+            Some(result) => registers[it.numerator] = result,
+            None => {
+                let so_far = scaled(registers, so_far, divisor, it.exact)
+                    .with(Faults::from_bits_retain(faults as u32));
+                let result = match counts.then(|| self.evaluate(registers, it.formula.exact)) {
+                    Some(term) if is_first => term.with(so_far.faults),
+                    Some(term) => so_far.binary(it.op, term),
+                    None => so_far,
+                };
+                set_scaled(registers, [it.numerator, it.exact], divisor, result);
+            }
+        }
+    }
+
+    /// The evaluator runs before anything has changed, so what it remembers holds for the whole function.
+    fn evaluator(&mut self) -> Eval<'_> {
+        self.spoil();
+        let asking = match self.routine.job {
+            Job::Step(_) => Asking::Step,
+            Job::Wave(_) | Job::Trial => Asking::Wave,
+            Job::Check { .. } => Asking::BetweenSteps,
+        };
+        if !std::mem::replace(&mut self.has_evaluated, true) {
+            self.context.eval.forget();
+        }
+        Eval::resume(self.context.model, self.context.state, asking, self.context.eval)
+    }
+
+    pub(super) fn evaluate_rate(
+        &mut self,
+        registers: &mut Registers<'_>,
+        out: Settled<ValueId>,
+        flow: FlowId,
+    ) {
+        let (row, moment) = (self.row, self.moment());
+        let site = Site {
+            key: self.context.model.wiring.flow_keys[flow],
+            instance: self.context.state.identity(row),
+        };
+        let (rate, faults) = self.evaluator().flow_rate(flow, row, || moment.stream(site));
+        (registers[out.value], registers[out.extra]) = (rate.amount as i64, rate.remainder);
+        self.set_faults(registers, out.faults, faults.bits().into());
+    }
+
+    pub(super) fn evaluate_part(
+        &mut self,
+        registers: &mut Registers<'_>,
+        numerator: ValueId,
+        exact: ValueId,
+        expr: ExprId,
+    ) {
+        let row = self.row;
+        let value = self.evaluator().value(expr, row);
+        set_scaled(registers, [numerator, exact], 1, value);
     }
 
     #[inline(always)]

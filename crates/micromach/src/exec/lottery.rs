@@ -39,6 +39,7 @@ impl Lottery {
         let (moves, is_at_top) = (&contest.moves, |value| ir.table(value) == TableId::TOP);
         let suits = |it: &Move| {
             !it.is_deep()
+                && !it.has_figures()
                 && (it.table == TableId::TOP || it.ticket().is_some())
                 && it.ends().all(|(end, _)| is_at_top(end.amount))
                 && it.legs.iter().all(|leg| is_at_top(leg.rate) || ir.table(leg.rate) == it.table)

@@ -6,13 +6,12 @@ use super::registers::Registers;
 use super::routine::{Routine, Section};
 use super::storage::Memory;
 use crate::compile::{BATCH_COST, Compiled};
-use crate::draw::{Moment, Site};
+use crate::draw::Moment;
 use crate::error::Error;
-use crate::eval::{Asking, Eval, EvalMemory};
+use crate::eval::EvalMemory;
 use crate::events::{EventKind, Events};
 use crate::graph::{IdVec, NodeId, TableId};
 use crate::hash::chain;
-use crate::ir::lower::Job;
 use crate::ir::{Input, InstId, Lot, Op, ValueId};
 use crate::number::Faults;
 use crate::refusal::{Reason, Refusal};
@@ -71,6 +70,8 @@ pub(super) struct Machine<'a, 'c> {
     pub is_troubled: bool,
     /// Whether it stops once it knows that a firing is not refused.
     pub is_dry: bool,
+    /// Whether the evaluator has run, so that what it remembers is of this state.
+    pub has_evaluated: bool,
     pub outcome: Outcome,
     moment: Option<Moment>,
 }
@@ -101,6 +102,7 @@ impl<'a, 'c> Machine<'a, 'c> {
             focus: Row::TOP,
             is_troubled: false,
             is_dry,
+            has_evaluated: false,
             outcome: Outcome::default(),
             moment: None,
         }
@@ -272,22 +274,16 @@ impl<'a, 'c> Machine<'a, 'c> {
             }
             Op::Settle { out, purpose, ref formula } => self.settle(registers, id, out, purpose, formula),
             Op::Draw(ref draw) => self.draw(registers, draw),
-            Op::Evaluate { out, flow } => {
-                let site =
-                    Site { key: model.wiring.flow_keys[flow], instance: self.context.state.identity(row) };
-                let asking =
-                    if matches!(self.routine.job, Job::Step(_)) { Asking::Step } else { Asking::Wave };
-                let (moment, mut eval) =
-                    (self.moment(), Eval::new(model, self.context.state, asking, self.context.eval));
-                let (rate, faults) = eval.flow_rate(flow, row, || moment.stream(site));
-                (registers[out.value], registers[out.extra]) = (rate.amount as i64, rate.remainder);
-                self.set_faults(registers, out.faults, faults.bits().into());
-            }
+            Op::EvaluateRate { out, flow } => self.evaluate_rate(registers, out, flow),
+            Op::Evaluate { numerator, exact, expr } => self.evaluate_part(registers, numerator, exact, expr),
+            Op::StartFigures(ref pool) => self.start_figures(registers, pool),
+            Op::Recount(ref recount) => self.recount(registers, recount),
+            Op::Fold(ref fold) => self.fold(registers, fold),
             Op::Every { holds, faults, truth, from_faults } => {
                 registers[faults] |= registers[from_faults] & registers[holds];
                 registers[holds] &= registers[truth];
             }
-            Op::Sum { numerator, exact, ref formula } => self.sum(registers, numerator, exact, formula),
+            Op::Sum { numerator, exact, ref formula, .. } => self.sum(registers, numerator, exact, formula),
             Op::Move(ref it) => self.make(registers, it, row),
             Op::Contest(ref contest) => self.hold(registers, id, contest),
             Op::Serve(ref gate) => self.serve(registers, gate),

@@ -12,6 +12,7 @@ mod gate;
 mod lottery;
 mod machine;
 mod moves;
+mod reals;
 mod registers;
 mod routine;
 mod runner;

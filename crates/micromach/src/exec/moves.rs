@@ -40,6 +40,9 @@ impl Machine<'_, '_> {
     #[inline(always)]
     pub(super) fn takeable(&mut self, registers: &Registers<'_>, origin: &Option<End>, row: Row) -> u64 {
         let Some(origin) = origin else { return MOST };
+        if origin.is_real {
+            return self.figures(registers, origin, row).whole_supply();
+        }
         self.noted_gap(self.get(registers, origin.amount, row), self.get(registers, origin.limit, row))
     }
 
@@ -53,6 +56,9 @@ impl Machine<'_, '_> {
     /// The room below a target's `max`, and in the budget.
     #[inline(always)]
     pub(super) fn rooms(&mut self, registers: &Registers<'_>, target: &End, row: Row) -> (u64, u64) {
+        if target.is_real {
+            return (self.figures(registers, target, row).whole_room(), MOST);
+        }
         let below_max =
             self.noted_gap(self.get(registers, target.limit, row), self.get(registers, target.amount, row));
         let in_budget = match target.budget {
@@ -122,6 +128,9 @@ impl Machine<'_, '_> {
         row: Row,
         rate: u64,
     ) -> Option<Shortage> {
+        if leg.is_real {
+            return self.real_shortage(registers, leg, row);
+        }
         let supply = self.takeable(registers, &leg.origin, row);
         if self.least(rate, supply) < rate {
             Some(Shortage::Supply)
@@ -130,14 +139,23 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// The negative of an amount takes it back.
+    /// The negative of an amount takes it back. It leaves the figures of real pools alone.
     #[inline(always)]
     pub(super) fn carry(&mut self, registers: &mut Registers<'_>, leg: &Leg, row: Row, amount: u64) {
-        if let Some(origin) = &leg.origin {
+        if let Some(origin) = leg.origin.as_ref().filter(|end| !end.is_real) {
             self.take(registers, origin, row, amount);
         }
-        if let Some(target) = &leg.target {
+        if let Some(target) = leg.target.as_ref().filter(|end| !end.is_real) {
             self.give(registers, target, row, amount);
+        }
+    }
+
+    /// Carries a leg's whole rate, of which `rate` is the first word.
+    #[inline(always)]
+    pub(super) fn carry_rate(&mut self, registers: &mut Registers<'_>, leg: &Leg, row: Row, rate: u64) {
+        self.carry(registers, leg, row, rate);
+        if leg.has_figures() {
+            self.move_figures(registers, leg, row, None);
         }
     }
 
@@ -202,7 +220,10 @@ impl Machine<'_, '_> {
         legs.chunk_by(|first, second| key(first) == key(second)).all(|run| {
             let (start, table) = (index, next_table(&run[0]));
             index += run.len();
-            let mut rows = self.context.state.inside(row, table);
+            // A firing passes over the other rows of its instance's table, and nothing moves in those.
+            let is_around_focus = graph.common_table(table, self.focus.table) == table;
+            let outer = if is_around_focus { self.context.state.around(self.focus, table) } else { row };
+            let mut rows = self.context.state.inside(outer, table);
             match run.iter().all(|leg| leg.table == table) {
                 true => rows.all(|row| (start..index).all(|index| visit(self, index, row))),
                 false => rows.all(|row| self.each_deep_copy(run, start, row, visit)),
@@ -223,7 +244,7 @@ impl Machine<'_, '_> {
             let (leg, rate) = (&legs[index], machine.get(registers, legs[index].rate, row) as u64);
             stop = machine.shortage(registers, leg, row, rate).map(|shortage| (index, row, shortage));
             if stop.is_none() {
-                machine.carry(registers, leg, row, rate);
+                machine.carry_rate(registers, leg, row, rate);
                 count += 1;
             }
             stop.is_none()
@@ -253,6 +274,9 @@ impl Machine<'_, '_> {
         };
         if is_needed {
             self.each_copy(legs, row, &mut undo);
+            if !self.memory.saved_figures.is_empty() {
+                self.restore_figures(registers);
+            }
         }
     }
 
@@ -260,11 +284,22 @@ impl Machine<'_, '_> {
     pub(super) fn make(&mut self, registers: &mut Registers<'_>, it: &Move, row: Row) {
         let full = it.full.iter().find(|it| self.get(registers, it.0, row) != 0).map(|&(_, node)| node);
         let outcome = match self.get(registers, it.go, row) {
-            0 => 0,
-            _ if it.is_all => -i64::from(self.make_all(registers, it, row, full)),
-            _ => self.make_any(registers, it, row, full) as i64,
+            0 => [0, 0],
+            _ if it.is_all => [-i64::from(self.make_all(registers, it, row, full)), 0],
+            _ if it.legs[0].is_real => self.make_any_real(registers, it, row).to_words(),
+            _ => [self.make_any(registers, it, row, full) as i64, 0],
         };
-        self.set(registers, it.out, row, outcome);
+        self.memory.saved_figures.clear();
+        self.conclude(registers, it, row, outcome);
+    }
+
+    /// Gives a move its result. Only that of a real flow has a second word.
+    #[inline(always)]
+    pub(super) fn conclude(&mut self, registers: &mut Registers<'_>, it: &Move, row: Row, outcome: [i64; 2]) {
+        self.set(registers, it.out, row, outcome[0]);
+        if let Some(scale) = it.out_scale() {
+            self.set(registers, scale, row, outcome[1]);
+        }
     }
 
     #[inline(always)]
@@ -280,6 +315,9 @@ impl Machine<'_, '_> {
         if !it.is_dry {
             self.report_shortage(registers, leg, row, shortage);
             self.carry(registers, leg, row, amount);
+            if leg.has_figures() {
+                self.move_figures(registers, leg, row, Some(amount.into()));
+            }
         }
         amount
     }

@@ -12,7 +12,9 @@ use crate::compile::Compiled;
 use crate::graph::{Id, IdVec, TableId};
 use crate::hash::{Map, count};
 use crate::ir::lower::Job;
-use crate::ir::{Access, Cell, Function, FunctionId, InstId, Op, Region, Role, Type, ValueId};
+use crate::ir::{
+    Access, Cell, Function, FunctionId, InstId, NUMBER_WORDS, Op, POISON, Region, Role, Type, ValueId,
+};
 
 #[derive(Debug)]
 pub(super) struct Routine {
@@ -31,12 +33,22 @@ pub(super) struct Routine {
     pub checked_cells: Vec<u32>,
 }
 
-/// Registers that are copied from another routine's results.
+/// Registers that are copied from another routine's results: a numerator, and the first of an exact number.
 #[derive(Debug)]
 pub(super) struct Recall {
     pub function: FunctionId,
-    pub from: Range<usize>,
-    pub to: usize,
+    from: [usize; 2],
+    to: [usize; 2],
+}
+
+impl Recall {
+    #[inline(always)]
+    pub fn copy(&self, registers: &mut [i64]) {
+        registers[self.to[0]] = registers[self.from[0]];
+        if registers[self.to[0]] == POISON {
+            registers.copy_within(self.from[1]..self.from[1] + NUMBER_WORDS as usize, self.to[1]);
+        }
+    }
 }
 
 /// The code of a region.
@@ -138,15 +150,11 @@ impl Routine {
                 Op::Store { cell, from } => self.stores.push(from, cell),
                 Op::Recall { numerator, exact, function } => {
                     let other = &earlier[function];
-                    for (&result, value) in other.ir.results.iter().zip([numerator, exact]) {
-                        let (from, to) =
-                            (other.first_register + result.index(), self.first_register + value.index());
-                        self.recalls.push(Recall {
-                            function,
-                            from: from..from + self.ir.words(value).count(),
-                            to,
-                        });
-                    }
+                    self.recalls.push(Recall {
+                        function,
+                        from: [0, 1].map(|result| other.first_register + other.ir.results[result].index()),
+                        to: [numerator, exact].map(|value| self.first_register + value.index()),
+                    });
                 }
                 _ => {}
             }
@@ -287,9 +295,15 @@ impl Columns<'_> {
     }
 }
 
-/// The top-level truth on which all of a region's moves depend, if they are all that it does.
+/// The top-level truth on which all of a region's moves and folds depend, if they are all that it does.
 fn guard(ir: &Function, region: &Region, is_used_later: impl Fn(ValueId) -> bool) -> Option<ValueId> {
-    let mut gos = region.insts.iter().map(|&inst| match &ir.insts[inst].op {
+    let matters = |op: &&Op| {
+        let mut matters = !op.is_pure();
+        ir.accesses(op, |value, access| matters |= access != Access::Read && is_used_later(value));
+        matters
+    };
+    let mut gos = region.insts.iter().map(|&inst| &ir.insts[inst].op).filter(matters).map(|op| match op {
+        Op::Sum { .. } | Op::Fold(_) => Some(op.guard()),
         Op::Move(it) if ir.table(it.go) == TableId::TOP && !is_used_later(it.out) => Some(it.go),
         _ => None,
     });

@@ -86,7 +86,7 @@ impl Runner {
             self.waiting.pop();
             routine.checked_cells.iter().for_each(|&cell| self.is_fresh[cell as usize] = true);
             for recall in &routine.recalls {
-                self.registers.copy_within(recall.from.clone(), recall.to);
+                recall.copy(&mut self.registers);
             }
             let outcome =
                 Machine::new(routine, &mut self.memory, context, false).run(&mut self.registers, Row::TOP);
@@ -109,7 +109,7 @@ impl Runner {
         let routine = &code.routines[function];
         for recall in &routine.recalls {
             self.refresh(code, recall.function, context);
-            self.registers.copy_within(recall.from.clone(), recall.to);
+            recall.copy(&mut self.registers);
         }
         let outcome =
             Machine::new(routine, &mut self.memory, context, is_dry).run(&mut self.registers, focus);

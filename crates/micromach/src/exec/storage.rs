@@ -4,6 +4,7 @@ use super::Code;
 use super::contest::Entry;
 use super::gate::Output;
 use super::lottery::{BUCKETS, Lottery};
+use super::reals::SavedFigures;
 use super::vector::{self, Tier};
 use crate::compile::Flag;
 use crate::error::Error;
@@ -58,6 +59,8 @@ pub(super) struct Memory {
     pub demands: Vec<u64>,
     /// The outputs of the gate at hand.
     pub outputs: Vec<Output>,
+    /// What the move at hand has changed at real pools.
+    pub saved_figures: Vec<SavedFigures>,
     pub vectors: vector::Memory,
 }
 
@@ -73,6 +76,7 @@ impl Memory {
             entries: Vec::new(),
             demands: zeroed(demands.unwrap_or(0), 1)?,
             outputs: Vec::new(),
+            saved_figures: Vec::new(),
             vectors: vector::Memory::default(),
         })
     }
@@ -89,6 +93,11 @@ impl Memory {
         for routine in &code.routines {
             for (id, inst) in routine.ir.insts.entries() {
                 let copies = |table: TableId| if table == inst.table { 1 } else { capacity(table) };
+                let tried = if let Op::Try(trial) = &inst.op { Some(&trial.legs[..]) } else { None };
+                for legs in inst.op.moves().iter().map(|it| &it.legs[..]).chain(tried) {
+                    let ends = legs.iter().filter(|leg| leg.has_figures()).map(|leg| 2 * copies(leg.table));
+                    make_room(&mut self.saved_figures, ends.sum())?;
+                }
                 match &inst.op {
                     Op::Serve(_) | Op::ServeCopies(_) => {
                         let gates = inst.op.gates().iter();

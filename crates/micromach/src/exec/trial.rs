@@ -6,7 +6,7 @@ use super::registers::Registers;
 use crate::eval::Rate;
 use crate::graph::Named;
 use crate::ir::{Leg, Lot, Trial};
-use crate::number::Faults;
+use crate::number::{Faults, Figures, Real};
 use crate::options::Policy;
 use crate::refusal::{Reason, Refusal};
 use crate::state::Row;
@@ -27,7 +27,7 @@ impl Machine<'_, '_> {
                 stop = Some((index, row));
                 return false;
             }
-            machine.carry(registers, leg, row, rate);
+            machine.carry_rate(registers, leg, row, rate);
             count += 1;
             true
         });
@@ -43,6 +43,10 @@ impl Machine<'_, '_> {
             has_flows = true;
             let (leg, flow, rate) =
                 (&legs[index], trial.flows[index], machine.get(registers, legs[index].rate, row) as u64);
+            if leg.is_real {
+                let [_, supply, room] = machine.real_limits(registers, leg, row);
+                return supply.least(room).sign().is_eq();
+            }
             let supply = machine.takeable(registers, &leg.origin, row);
             let wanted = machine.least(rate, supply);
             let drifts =
@@ -100,22 +104,40 @@ impl Machine<'_, '_> {
         }
         let (supply, room) =
             (self.takeable(registers, &leg.origin, row), self.fit(registers, &leg.target, row, MOST).0);
-        let lacks =
-            supply < self.get(registers, leg.rate, row) as u64 && supply <= room && leg.origin.is_some();
+        let lacks = if leg.is_real {
+            let [rate, supply, room] = self.real_limits(registers, leg, row);
+            supply != rate && supply.order(room).is_le()
+        } else {
+            supply < self.get(registers, leg.rate, row) as u64 && supply <= room && leg.origin.is_some()
+        };
         let end = |machine: &Self, leg: &Leg, row| {
             let node = if lacks { graph.flows[leg.flow].origin } else { graph.flows[leg.flow].target };
             (node, machine.context.state.around(row, graph.nodes[node].table))
         };
         let (blamed, mut seen, mut wanted) = (end(self, leg, row), 0, 0u64);
+        let mut real_wanted = Some(Real::default());
         self.each_copy(&trial.legs, self.row, &mut |machine, index, row| {
+            let leg = &trial.legs[index];
             seen += 1;
-            if seen > skipped && end(machine, &trial.legs[index], row) == blamed {
-                wanted = wanted.saturating_add(machine.get(registers, trial.legs[index].rate, row) as u64);
+            if seen > skipped && end(machine, leg, row) == blamed {
+                let rate = machine.rate_of(registers, leg, row);
+                wanted = wanted.saturating_add(rate.amount);
+                real_wanted =
+                    real_wanted.zip(rate.to_real_in_range(leg.is_real)).map(|(sum, it)| sum.plus(it));
             }
             true
         });
         let (reason, there) = if lacks { (Reason::Lacking, supply) } else { (Reason::NoRoom, room) };
-        let amount = if wanted == Rate::UNMET { i64::MAX } else { (wanted - there).min(MOST) as i64 };
+        let amount = if graph.nodes[blamed.0].is_real() {
+            let figures =
+                (if lacks { leg.origin } else { leg.target }).map(|end| self.figures(registers, &end, row));
+            let there = figures.and_then(|it| if lacks { Some(it.can_take()) } else { it.room() });
+            real_wanted.map_or(i64::MAX, |wanted| Figures::shortfall(wanted, there.unwrap_or_default()))
+        } else if wanted == Rate::UNMET {
+            i64::MAX
+        } else {
+            (wanted - there).min(MOST) as i64
+        };
         Refusal { amount, ..Refusal::at(reason, Named::Node(blamed.0), graph, self.context.state, blamed.1) }
     }
 }

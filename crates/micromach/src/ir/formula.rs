@@ -1,8 +1,8 @@
 //! Expressions. Each has a fast form in whole numbers, and an exact form for when that will not do.
 
-use super::{TermId, ValueId};
+use super::{TermId, ValueId, Words};
 use crate::eval::{CARRY_UNITS, Rate};
-use crate::graph::{ExprId, IdVec};
+use crate::graph::{ExprId, IdVec, LookupId};
 use crate::number::{Binary, Faults, Number, Ratio, Unary, Value};
 
 /// What arithmetic gives if its result does not fit, or an operand is this. A formula then takes its exact form.
@@ -38,6 +38,10 @@ pub(crate) enum Term {
         divisor: i64,
         exact: ValueId,
     },
+    Real(Words),
+    /// The step's number, which is no value's as it may not fit.
+    Now,
+    Lookup(LookupId, TermId),
     Unary(Unary, TermId),
     Binary(Binary, TermId, TermId),
     If(TermId, TermId, TermId),
@@ -65,8 +69,10 @@ pub(crate) enum Purpose {
     Whole,
     /// Whether it is true, which its fast form tells in this way.
     Truth(Test),
-    /// The two words of a random gate's weight.
+    /// The two words of a random gate's weight or of a real flow's rate, which are not below 0.
     Weight,
+    /// The two words of the nearest inexact number.
+    Inexact,
     /// The bits of a binary64: 0 for never, 2 for always, and else a probability.
     Odds,
     /// The numerator over the fast form's divisor, or else poison and the exact number.
@@ -106,6 +112,10 @@ impl Purpose {
             Self::Weight => {
                 (Rate::of_weight(exact).amount as i64, Rate::of_weight(exact).remainder, exact.faults)
             }
+            Self::Inexact => {
+                let [significand, scale] = exact.to_inexact().to_words();
+                (significand, scale, exact.faults)
+            }
             Self::Odds => {
                 let odds = match exact.compare(1.into()).is_ge() {
                     true => 2.0,
@@ -132,24 +142,35 @@ impl Term {
 
     /// Calls `visit` for each value that a term reads.
     pub fn inputs(terms: &IdVec<TermId, Self>, term: TermId, visit: &mut impl FnMut(ValueId)) {
-        match terms[term] {
-            Self::Constant(_) => {}
+        Self::walk(terms, term, &mut |term| match term {
             Self::Whole { value: first, faults: second }
             | Self::Truth { value: first, faults: second }
-            | Self::Scaled { numerator: first, exact: second, .. } => {
-                [first, second].into_iter().for_each(visit)
+            | Self::Scaled { numerator: first, exact: second, .. }
+            | Self::Real([first, second]) => [first, second].into_iter().for_each(&mut *visit),
+            Self::Bonus(amount, _) => visit(amount),
+            _ => {}
+        });
+    }
+
+    /// Calls `visit` for a term, and then for each within it.
+    pub fn walk(terms: &IdVec<TermId, Self>, term: TermId, visit: &mut impl FnMut(Self)) {
+        visit(terms[term]);
+        match terms[term] {
+            Self::Unary(_, operand) | Self::Lookup(_, operand) | Self::Bonus(_, operand) => {
+                Self::walk(terms, operand, visit)
             }
-            Self::Unary(_, operand) => Self::inputs(terms, operand, visit),
             Self::Binary(_, left, right) => {
-                [left, right].into_iter().for_each(|operand| Self::inputs(terms, operand, visit));
+                [left, right].into_iter().for_each(|operand| Self::walk(terms, operand, visit));
             }
             Self::If(test, then, otherwise) => {
-                [test, then, otherwise].into_iter().for_each(|operand| Self::inputs(terms, operand, visit));
+                [test, then, otherwise].into_iter().for_each(|operand| Self::walk(terms, operand, visit));
             }
-            Self::Bonus(amount, bonus) => {
-                visit(amount);
-                Self::inputs(terms, bonus, visit);
-            }
+            Self::Constant(_)
+            | Self::Whole { .. }
+            | Self::Truth { .. }
+            | Self::Scaled { .. }
+            | Self::Real(_)
+            | Self::Now => {}
         }
     }
 }

@@ -10,16 +10,20 @@
 mod builder;
 mod formula;
 pub(crate) mod lower;
+mod numerators;
 mod op;
 mod passes;
 mod print;
+mod real;
 mod turn;
 mod validate;
 
 pub(crate) use formula::{Formula, Linear, POISON, Purpose, Settled, Term, Test};
-pub(crate) use op::{Access, Arithmetic, Dice, Draw, Input, Op};
+pub(crate) use numerators::Numerators;
+pub(crate) use op::{Access, Arithmetic, Dice, Draw, Fold, Input, Op};
 pub(crate) use passes::schedule::is_scalar;
 pub(crate) use print::Listing;
+pub(crate) use real::{RealPool, Recount, Words, figure_words};
 pub(crate) use turn::{Contest, End, Gate, Leg, Lot, Move, Order, Trial, TrialFlow};
 
 use crate::compile::Flag;

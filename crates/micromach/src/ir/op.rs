@@ -1,12 +1,15 @@
 //! The operations, and what each reads and writes.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::{
-    Cell, Contest, Formula, FunctionId, Gate, Linear, Lot, Move, POISON, Purpose, Settled, Term, TermId,
-    Trial, ValueId,
+    Cell, Contest, Formula, FunctionId, Gate, Linear, Lot, Move, Numerators, POISON, Purpose, RealPool,
+    Recount, Settled, Term, TermId, Trial, ValueId,
 };
-use crate::graph::{AssertionId, ConditionId, FlowId, IdVec, NodeId, TableId};
+use crate::graph::{AssertionId, ConditionId, ExprId, FlowId, IdVec, NodeId, TableId};
+use crate::number::Binary;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Op {
@@ -46,6 +49,12 @@ pub(crate) enum Op {
         out: ValueId,
         sum: Linear,
     },
+    /// The numerator for a key, or poison.
+    Lookup {
+        out: ValueId,
+        key: ValueId,
+        numerators: Arc<Numerators>,
+    },
     /// Works out a formula, in its exact form if the fast one is in doubt or meets poison.
     Settle {
         out: Settled<ValueId>,
@@ -59,11 +68,19 @@ pub(crate) enum Op {
         first: Lot,
         second: Lot,
     },
-    /// Has the language's evaluator work out a rate that draws inside a `sum`. It comes before any row changes.
-    Evaluate {
+    /// Has the language's evaluator work out a rate that draws where no instruction can. It comes before any row changes.
+    EvaluateRate {
         out: Settled<ValueId>,
         flow: FlowId,
     },
+    /// The same for an expression that draws nothing. Its results are read as in [`Term::Scaled`].
+    Evaluate {
+        numerator: ValueId,
+        exact: ValueId,
+        expr: ExprId,
+    },
+    /// Gives a real pool's figures their first values.
+    StartFigures(RealPool),
 
     /// Sets bits in a variable of an outer table.
     Any {
@@ -82,7 +99,10 @@ pub(crate) enum Op {
         numerator: ValueId,
         exact: ValueId,
         formula: Formula,
+        /// Unless this truth of the top level holds, the sum is not needed.
+        given: ValueId,
     },
+    Fold(Box<Fold>),
     Store {
         cell: Cell,
         from: ValueId,
@@ -92,6 +112,7 @@ pub(crate) enum Op {
     Serve(Box<Gate>),
     /// Copies of one written gate that share a target hand on instance by instance.
     ServeCopies(Vec<Gate>),
+    Recount(Box<Recount>),
     /// A delay holds back what has arrived, in the cell `unripe`.
     Enter {
         delay: NodeId,
@@ -136,11 +157,29 @@ pub(crate) enum Op {
     Try(Box<Trial>),
 }
 
+/// As [`Op::Sum`], for a product, the least or the greatest.
+#[derive(Clone, Debug)]
+pub(crate) struct Fold {
+    pub op: Binary,
+    /// That of a product has the divisor 1, and the others have that of the formula.
+    pub numerator: ValueId,
+    pub exact: ValueId,
+    /// The variable that holds until a row has counted.
+    pub is_first: ValueId,
+    /// Whether this row counts, and the faults of its filter.
+    pub counts: ValueId,
+    pub faults: ValueId,
+    pub formula: Formula,
+    pub given: ValueId,
+}
+
 /// What is the same for all rows, and not in a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Input {
     /// Whether this divides the step's number.
     Due(u64),
+    /// The step's number, or poison.
+    Now,
     BudgetLeft,
     /// Whether the budget can pay for another batch in a long delay.
     AffordsBatch,
@@ -234,7 +273,10 @@ impl Op {
             | Self::Settle { .. }
             | Self::Draw(_)
             | Self::Precedes { .. }
-            | Self::Evaluate { .. } => true,
+            | Self::Lookup { .. }
+            | Self::EvaluateRate { .. }
+            | Self::Evaluate { .. }
+            | Self::StartFigures(_) => true,
             Self::Move(it) => it.is_dry,
             _ => false,
         }
@@ -248,10 +290,25 @@ impl Op {
             | Self::Report { given: guard, .. }
             | Self::Acted { given: guard, .. }
             | Self::Fail { given: guard, .. }
+            | Self::Sum { given: guard, .. }
             | Self::Refuse { given: guard, .. } => guard,
             Self::Serve(ref gate) => gate.held,
             Self::Try(ref trial) => trial.given,
+            Self::Fold(ref fold) => fold.given,
             _ => ValueId::TRUE,
+        }
+    }
+
+    /// Whether the language's evaluator runs it, which reads the state itself.
+    pub fn evaluates(&self) -> bool {
+        matches!(self, Self::Evaluate { .. } | Self::EvaluateRate { .. })
+    }
+
+    fn formula(&self) -> Option<&Formula> {
+        match self {
+            Self::Settle { formula, .. } | Self::Sum { formula, .. } => Some(formula),
+            Self::Fold(fold) => Some(&fold.formula),
+            _ => None,
         }
     }
 
@@ -284,7 +341,7 @@ impl Op {
     /// This is the one list of operands, from which all passes learn what depends on what. Reads come before writes.
     pub(super) fn accesses(&self, terms: &IdVec<TermId, Term>, visit: &mut impl FnMut(ValueId, Access)) {
         use Access::{Read, Update, Write};
-        if let Self::Settle { formula, .. } | Self::Sum { formula, .. } = self {
+        if let Some(formula) = self.formula() {
             [formula.fast.terms[0].0, formula.fast.terms[1].0, formula.doubt]
                 .into_iter()
                 .for_each(|value| visit(value, Read));
@@ -299,15 +356,17 @@ impl Op {
             Self::Load { out, .. } | Self::Input { out, .. } | Self::Precedes { out, .. } => {
                 all(&[], Write, &[out])
             }
-            Self::Recall { numerator, exact, .. } => all(&[], Write, &[numerator, exact]),
-            Self::Copy { out, from } => all(&[from], Write, &[out]),
+            Self::Recall { numerator, exact, .. } | Self::Evaluate { numerator, exact, .. } => {
+                all(&[], Write, &[numerator, exact])
+            }
+            Self::Copy { out, from } | Self::Lookup { out, key: from, .. } => all(&[from], Write, &[out]),
             Self::Binary { out, left, right, .. } => all(&[left, right], Write, &[out]),
             Self::Select { out, test, then, otherwise } => all(&[test, then, otherwise], Write, &[out]),
             Self::Linear { out, sum } => all(&sum.terms.map(|term| term.0), Write, &[out]),
             Self::Settle { out, purpose: Purpose::Carry(remainder), .. } => {
                 all(&[remainder], Write, &three(out))
             }
-            Self::Settle { out, .. } | Self::Evaluate { out, .. } => all(&[], Write, &three(out)),
+            Self::Settle { out, .. } | Self::EvaluateRate { out, .. } => all(&[], Write, &three(out)),
             Self::Draw(Draw { out, operands: [first, second], given, before, after, .. }) => {
                 all(&[first, second, given, before], Write, &[out.value, out.extra, out.faults, after]);
             }
@@ -315,7 +374,12 @@ impl Op {
             Self::Every { holds, faults, truth, from_faults } => {
                 all(&[truth, from_faults], Update, &[holds, faults])
             }
-            Self::Sum { numerator, exact, .. } => all(&[], Update, &[numerator, exact]),
+            Self::Sum { numerator, exact, given, .. } => all(&[given], Update, &[numerator, exact]),
+            Self::Fold(ref it) => {
+                all(&[it.counts, it.faults, it.given], Update, &[it.numerator, it.exact, it.is_first])
+            }
+            Self::StartFigures(ref pool) => pool.accesses(Read, Write, visit),
+            Self::Recount(ref recount) => recount.accesses(visit),
             Self::Store { from: value, .. }
             | Self::Enter { amount: value, .. }
             | Self::End { given: value }

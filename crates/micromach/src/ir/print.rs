@@ -32,6 +32,7 @@ impl<'a> Listing<'a> {
                         (columns.served(), ":served"),
                     ]
                 }
+                _ if node.is_real() => vec![(columns.scale(), ":scale")],
                 _ => Vec::from_iter((node.by > 1).then(|| (columns.unripe(), ":unripe"))),
             };
             for (column, part) in parts.into_iter().chain([(columns.amount, "")]) {
@@ -180,6 +181,9 @@ impl Page<'_> {
             Term::Whole { value, .. } | Term::Truth { value, .. } | Term::Scaled { numerator: value, .. } => {
                 self.value(value).to_string()
             }
+            Term::Real(words) => format!("real({})", self.values(words)),
+            Term::Now => "now".into(),
+            Term::Lookup(lookup, key) => format!("lookup{}({})", lookup.0, self.term(key)),
             Term::Unary(op, operand) => call(&op, &[operand]),
             Term::Binary(op, left, right) => call(&op, &[left, right]),
             Term::If(test, then, otherwise) => call(&format_args!("if"), &[test, then, otherwise]),
@@ -198,12 +202,17 @@ impl Page<'_> {
     fn leg(self, leg: &Leg) -> String {
         let end = |end: Option<End>, none, bound| match end {
             None => String::from(none),
+            Some(end) if end.is_real => format!("figures {}", self.value(end.amount)),
             Some(end) if self.function.constant(end.limit) == Some(bound) => {
                 self.value(end.amount).to_string()
             }
             Some(end) => format!("{}[{}]", self.value(end.amount), self.value(end.limit)),
         };
-        format!("{} -{}-> {}", end(leg.origin, "_", 0), self.value(leg.rate), end(leg.target, "_", i64::MAX))
+        let rate = match leg.is_real {
+            true => format!("real({})", self.values([leg.rate, leg.scale])),
+            false => self.value(leg.rate).to_string(),
+        };
+        format!("{} -{rate}-> {}", end(leg.origin, "_", 0), end(leg.target, "_", i64::MAX))
     }
 
     fn legs(self, legs: &[Leg]) -> String {
@@ -264,13 +273,37 @@ impl Page<'_> {
             Op::Precedes { out, first, second } => {
                 write!(to, "{} = precedes {:04x}, {:04x}", value(out), first.key as u16, second.key as u16)
             }
-            Op::Evaluate { out, .. } => write!(to, "{} = evaluate", self.results(out)),
+            Op::Lookup { out, key, ref numerators } => {
+                write!(to, "{} = lookup{} {}", value(out), numerators.lookup.0, value(key))
+            }
+            Op::EvaluateRate { out, .. } => write!(to, "{} = evaluate", self.results(out)),
+            Op::Evaluate { numerator, exact, .. } => {
+                write!(to, "{} = evaluate", self.values([numerator, exact]))
+            }
+            Op::StartFigures(pool) => {
+                write!(to, "{} = figures of {}", value(pool.figures), value(pool.amount[0]))
+            }
+            Op::Recount(ref it) => {
+                let (amount, outputs, inputs) =
+                    (value(it.pool.amount[0]), self.legs(&it.outputs), self.legs(&it.inputs));
+                write!(to, "recount {amount} out ({outputs}) in ({inputs})")
+            }
+            Op::Fold(ref it) => {
+                let (so_far, term) = (value(it.numerator), self.formula(it.formula));
+                write!(
+                    to,
+                    "{so_far} = {} {so_far}, {term}{}{}",
+                    word(&it.op),
+                    self.given(it.counts),
+                    self.given(it.given)
+                )
+            }
             Op::Any { into, from } => write!(to, "{} |= {}", value(into), value(from)),
             Op::Every { holds, faults, truth, from_faults } => {
                 write!(to, "{} &= {}", self.values([holds, faults]), self.values([truth, from_faults]))
             }
-            Op::Sum { numerator, formula, .. } => {
-                write!(to, "{} += {}", value(numerator), self.formula(formula))
+            Op::Sum { numerator, formula, given, .. } => {
+                write!(to, "{} += {}{}", value(numerator), self.formula(formula), self.given(given))
             }
             Op::Store { cell, from } => write!(to, "store {} = {}", self.cell(table, cell), value(from)),
             Op::Move(ref it) => to.write_str(&self.turn(it)),

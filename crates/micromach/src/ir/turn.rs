@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Access, ValueId};
+use super::{Access, ValueId, figure_words};
 use crate::compile::ActorId;
 use crate::graph::{FlowId, NodeId, TableId};
 use crate::reference::Mover;
@@ -11,7 +11,7 @@ use crate::reference::Mover;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct End {
     pub node: NodeId,
-    /// The variable of its amount.
+    /// The variable of its amount, or the first of its figures if it `is_real`.
     pub amount: ValueId,
     /// At an origin, what cannot be taken. At a target, the most that it can hold.
     pub limit: ValueId,
@@ -19,6 +19,8 @@ pub(crate) struct End {
     pub raised: ValueId,
     /// Whether it is a target without a `max`, so that a lack of room is a fault.
     pub is_unbounded: bool,
+    /// Whether it has the running figures of a real pool, in place of an amount and a limit.
+    pub is_real: bool,
     /// At an instance pool, the variable of what is left of the memory budget; otherwise `ZERO`.
     pub budget: ValueId,
 }
@@ -29,6 +31,9 @@ pub(crate) struct Leg {
     pub flow: FlowId,
     pub table: TableId,
     pub rate: ValueId,
+    /// The second word of a real flow's rate; otherwise `ZERO`.
+    pub scale: ValueId,
+    pub is_real: bool,
     pub origin: Option<End>,
     pub target: Option<End>,
 }
@@ -62,7 +67,7 @@ pub(crate) struct Move {
     pub legs: SmallVec<[Leg; 1]>,
     /// The targets without a `max` that are not among its legs, each with whether it lacks room.
     pub full: Box<[(ValueId, NodeId)]>,
-    /// Whether an `all` turn went through, or what a flow of an `any` turn carried.
+    /// Whether an `all` turn went through, or what a flow of an `any` turn carried. See [`Self::out_scale`].
     pub out: ValueId,
 }
 
@@ -113,9 +118,22 @@ impl Leg {
         self.origin.iter().map(|end| (end, false)).chain(self.target.iter().map(|end| (end, true)))
     }
 
+    /// Whether it has the figures of a real pool at either end.
+    #[inline(always)]
+    pub fn has_figures(&self) -> bool {
+        self.origin.is_some_and(|end| end.is_real) || self.target.is_some_and(|end| end.is_real)
+    }
+
     pub(super) fn accesses(&self, access: Access, visit: &mut impl FnMut(ValueId, Access)) {
         visit(self.rate, Access::Read);
+        if self.is_real {
+            visit(self.scale, Access::Read);
+        }
         for (end, _) in self.ends() {
+            if end.is_real {
+                figure_words(end.amount).into_iter().for_each(|word| visit(word, access));
+                continue;
+            }
             visit(end.limit, Access::Read);
             [end.amount, end.raised, end.budget].into_iter().for_each(|value| visit(value, access));
         }
@@ -125,6 +143,17 @@ impl Leg {
 impl Move {
     pub fn ends(&self) -> impl Iterator<Item = (&End, bool)> + Clone {
         self.legs.iter().flat_map(Leg::ends)
+    }
+
+    /// Whether it changes the figures of a real pool, which only the general executor can.
+    pub fn has_figures(&self) -> bool {
+        self.legs.iter().any(Leg::has_figures)
+    }
+
+    /// For a real flow of an `any` turn, the second word of what it carried.
+    #[inline(always)]
+    pub fn out_scale(&self) -> Option<ValueId> {
+        (!self.is_all && self.legs[0].is_real).then(|| ValueId(self.out.0 + 1))
     }
 
     /// Whether it has a leg for each row of a deeper table.
@@ -154,6 +183,7 @@ impl Move {
         let access = if self.is_dry { Access::Read } else { Access::Update };
         self.legs.iter().for_each(|leg| leg.accesses(access, visit));
         visit(self.out, Access::Write);
+        self.out_scale().inspect(|&scale| visit(scale, Access::Write));
     }
 }
 

@@ -44,10 +44,19 @@ fn check_operands(
     inst.op.accesses(&function.terms, &mut |id, access| {
         let Some(value) = function.values.get(id.index()) else { return flaws.push((id, "is no value")) };
         let (inner, outer) = (value.table.max(inst.table), value.table.min(inst.table));
-        let visits_rows =
-            matches!(inst.op, Op::Move(_) | Op::Contest(_) | Op::Serve(_) | Op::ServeCopies(_) | Op::Try(_));
-        let takes_numbers =
-            matches!(inst.op, Op::Settle { .. } | Op::Sum { .. } | Op::Recall { .. } | Op::Draw(_));
+        let visits_rows = matches!(
+            inst.op,
+            Op::Move(_) | Op::Contest(_) | Op::Serve(_) | Op::ServeCopies(_) | Op::Try(_) | Op::Recount(_)
+        );
+        let takes_numbers = matches!(
+            inst.op,
+            Op::Settle { .. }
+                | Op::Sum { .. }
+                | Op::Fold(_)
+                | Op::Evaluate { .. }
+                | Op::Recall { .. }
+                | Op::Draw(_)
+        );
         let flaw = match (access, value.role) {
             _ if function.words(id).any(|word| word.index() >= function.values.len()) => "lacks a word",
             _ if model.graph.common_table(inner, outer) != outer => "lies in an unrelated table",

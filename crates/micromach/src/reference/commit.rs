@@ -80,8 +80,12 @@ impl Commit<'_> {
         if graph.tables.len() == 1 {
             return;
         }
-        for &Account { node, row, now, left, .. } in accounts {
-            if graph.tables[row.table].self_pool == Some(node) && left > 0 && now <= graph.nodes[node].min {
+        for &Account { node, row, now, left, real, .. } in accounts {
+            let is_spent = || match real.zip(graph.nodes[node].real_min) {
+                Some((real, min)) => real.amount.compare(min).is_le(),
+                None => now <= graph.nodes[node].min,
+            };
+            if graph.tables[row.table].self_pool == Some(node) && left > 0 && is_spent() {
                 self.turnover.end(row);
             }
         }
@@ -111,6 +115,10 @@ impl Commit<'_> {
     fn write_amounts(&mut self) -> Result<(), Error> {
         let mut result = Ok(());
         for account in &self.ledger.accounts.entries {
+            if let Some(real) = account.real {
+                self.state.set_real(self.model, account.node, account.row, real.amount);
+                continue;
+            }
             let (node, columns) =
                 (&self.model.graph.nodes[account.node], self.model.layout.nodes[account.node]);
             if let (2.., arrived @ 1..) = (node.by, self.arrived(account)) {

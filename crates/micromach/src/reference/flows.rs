@@ -30,10 +30,25 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
                 flow.interval == 1 || (!self.is_wave() && self.state.step.is_multiple_of(flow.interval));
             let (rate, faults) = if is_due { self.rate(id, row) } else { Default::default() };
             let open = is_due && !faults.contains(Faults::UNDEFINED);
+            let has_real_end =
+                [flow.origin, flow.target].iter().any(|&end| self.model.graph.nodes[end].is_real());
+            let is_real = has_real_end && self.model.graph.is_real(flow);
+            let (carried, carried_scale, in_turn) = Default::default();
             self.ledger.passages.add(
                 id,
                 row,
-                Passage { flow: id, row, open, rate, carried: 0, in_turn: false, faults },
+                Passage {
+                    flow: id,
+                    row,
+                    open,
+                    is_real,
+                    has_real_end,
+                    rate,
+                    carried,
+                    carried_scale,
+                    in_turn,
+                    faults,
+                },
             )
         })
     }
@@ -53,7 +68,7 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
                 let (passage, target) = (self.passage(flow, copy), model.graph.flows[flow].target);
                 // A `max` that can have a fault reports it for every flow that may move.
                 if model.graph.nodes[target].max.is_some_and(|max| model.graph.exprs.whole(max).is_none()) {
-                    self.max(target, copy);
+                    self.report_max(target, copy);
                 }
                 self.ledger.batch.push((lot, passage));
             }
@@ -67,6 +82,15 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         }
     }
 
+    fn report_max(&mut self, node: NodeId, row: Row) {
+        if self.model.graph.nodes[node].is_real() {
+            let faults = self.real_max(node, row).1;
+            self.report(node, row, faults);
+        } else {
+            self.max(node, row);
+        }
+    }
+
     /// The account of a node that holds an amount, as seen from `row` or a row inside it.
     #[inline]
     pub fn account(&mut self, node: NodeId, row: Row) -> Option<&mut Account> {
@@ -74,22 +98,25 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         if !declared.holds() {
             return None;
         }
-        let (row, accounts) = (self.state.around(row, declared.table), &mut self.ledger.accounts);
-        let index = accounts.find(node, row).unwrap_or_else(|| {
-            let (now, faults) = (self.state.amount(self.model, node, row), Faults::empty());
-            accounts.add(
+        let row = self.state.around(row, declared.table);
+        let index = self.ledger.accounts.find(node, row).unwrap_or_else(|| {
+            let (real, faults) =
+                (declared.real_min.map(|min| self.open_real(node, row, min)), Faults::empty());
+            let now = if real.is_some() { 0 } else { self.state.amount(self.model, node, row) };
+            self.ledger.accounts.add(
                 node,
                 row,
-                Account { node, row, now, left: 0, max: None, faults, place: None, round: 0 },
+                Account { node, row, now, left: 0, max: None, real, faults, place: None, round: 0 },
             )
         });
-        Some(&mut accounts.entries[index])
+        Some(&mut self.ledger.accounts.entries[index])
     }
 
-    /// What can be taken from a node: what arrives cannot leave in the same step.
+    /// What can be taken from a node, in whole numbers: what arrives cannot leave in the same step.
     #[inline]
     pub fn takeable(&mut self, node: NodeId, row: Row) -> u64 {
         match self.account(node, row) {
+            Some(Account { real: Some(real), .. }) => real.figures.whole_supply(),
             Some(&mut Account { row, left, .. }) => {
                 (self.state.takeable(self.model, node, row) - left).min(MOST)
             }
@@ -97,7 +124,7 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         }
     }
 
-    /// The room in a node: what has left makes room.
+    /// The room in a node, in whole numbers: what has left makes room.
     #[inline]
     pub fn room(&mut self, node: NodeId, row: Row) -> u64 {
         self.room_below_max(node, row).min(self.room_in_budget(node))
@@ -105,6 +132,11 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
 
     #[inline]
     fn room_below_max(&mut self, node: NodeId, row: Row) -> u64 {
+        if self.model.graph.nodes[node].is_real()
+            && let Some(Account { real: Some(real), max: None, .. }) = self.account(node, row)
+        {
+            return real.figures.whole_room();
+        }
         let max = self.max(node, row);
         match self.account(node, row) {
             Some(&mut Account { now, .. }) if max > now => max.abs_diff(now).min(MOST),
@@ -174,7 +206,20 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         (below_max.min(in_budget), Some(shortage))
     }
 
-    /// The least of a flow's rate, what can be taken from its origin, and the room in its target.
+    /// Has one flow of an `any` turn carry what it can. Gives whether it moved anything, and whether it was met.
+    #[inline]
+    pub fn move_one(&mut self, mover: Mover, passage: usize) -> (bool, bool) {
+        let Passage { open, is_real, rate, .. } = self.ledger.passages.entries[passage];
+        if is_real {
+            return self.move_one_real(mover, passage);
+        }
+        let amount = self.can_carry(passage);
+        self.carry(passage, amount);
+        self.announce(mover, passage, amount);
+        (amount > 0, open && amount == rate.amount)
+    }
+
+    /// The least of a flow's rate, what can be taken from its origin, and the room in its target. The flow is not real.
     #[inline]
     pub fn can_carry(&mut self, passage: usize) -> u64 {
         let Passage { flow, row, rate, .. } = self.ledger.passages.entries[passage];
@@ -185,13 +230,18 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         }
     }
 
-    /// Moves an amount that the flow can carry.
+    /// Moves an amount that the flow can carry. The flow is not real.
     #[inline]
     pub fn carry(&mut self, passage: usize, amount: u64) {
         self.transfer(passage, amount as i64);
+        let Passage { flow, has_real_end, .. } = self.ledger.passages.entries[passage];
+        let graph = &self.model.graph;
+        if has_real_end && graph.nodes[graph.flows[flow].origin].kind != Kind::Gate {
+            self.move_figures(passage, amount.into());
+        }
     }
 
-    /// Takes back the last [`Self::carry`] that has not been taken back.
+    /// Takes back the last [`Self::carry`] that has not been taken back, but for what it did to figures.
     pub(super) fn take_back(&mut self, passage: usize, amount: u64) {
         self.transfer(passage, -(amount as i64));
     }
@@ -202,13 +252,14 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         passage.carried = passage.carried.wrapping_add_signed(amount);
         let (flow, row) = (&self.model.graph.flows[passage.flow], passage.row);
         let (origin, target) = (&self.model.graph.nodes[flow.origin], &self.model.graph.nodes[flow.target]);
-        if let Some(account) = self.account(flow.origin, row) {
+        if let Some(account) = self.account(flow.origin, row).filter(|_| !origin.is_real()) {
             account.now = account.now.wrapping_sub(amount);
             if origin.kind != Kind::Gate {
                 account.left = account.left.wrapping_add_signed(amount);
             }
         }
-        if let Some(account) = self.account(flow.target, row) {
+        let counts = !target.is_real() || (origin.kind == Kind::Gate && target.max.is_some());
+        if let Some(account) = self.account(flow.target, row).filter(|_| counts) {
             account.now = account.now.wrapping_add(amount);
         }
         if let Some(table) = origin.instances {

@@ -1,6 +1,6 @@
 //! Gates hand on what they hold.
 
-use super::{Chooser, Mover, Observer, Step, Turn, order};
+use super::{Account, Chooser, Mover, Observer, Step, Turn, order};
 use crate::compile::{Phase, TableLayout};
 use crate::draw::Draws;
 use crate::graph::NodeId;
@@ -36,6 +36,7 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         let outputs = &self.model.wiring.outputs[gate];
         self.ledger.batch.clear();
         self.gather(outputs, row, false);
+        self.cut_real_rooms();
         if self.model.graph.nodes[gate].random {
             self.serve_at_random(gate, row);
         } else if !self.ledger.batch.is_empty() {
@@ -49,6 +50,19 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
             Some(account) if outputs.is_empty() => account.now = 0,
             Some(account) if account.now > 0 => account.faults |= Faults::JAM,
             _ => {}
+        }
+    }
+
+    /// The room that the turns have left in a real pool is cut once, and the gates share it out as a whole number.
+    fn cut_real_rooms(&mut self) {
+        for position in 0..self.ledger.batch.len() {
+            let passage = self.batched(position).1;
+            if passage.has_real_end
+                && let Some(Account { real: Some(real), max, .. }) =
+                    self.account(self.model.graph.flows[passage.flow].target, passage.row)
+            {
+                max.get_or_insert(real.figures.whole_room() as i64);
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::eval::Rate;
 use crate::graph::{FlowId, Id, IdVec, NodeId, TableId};
 use crate::memory::{make_room, zeroed};
-use crate::number::Faults;
+use crate::number::{Faults, Figures, Real};
 use crate::state::{Row, State};
 
 /// A pool, gate or delay that the step has looked at.
@@ -17,18 +17,30 @@ pub struct Account {
     pub node: NodeId,
     /// Its row.
     pub row: Row,
-    /// Its amount now.
+    /// Its amount now. A real pool counts only what gates have given it here.
     pub now: i64,
-    /// What has left in this step.
+    /// What has left in this step. At a real pool it is 1 after the gates if anything has.
     pub left: u64,
-    /// Its `max`, once its room has mattered.
+    /// Its `max`, once its room has mattered. At a real pool it is the room that the turns have left to the gates.
     pub max: Option<i64>,
+    /// Present for a real pool.
+    pub real: Option<RealAccount>,
     /// What went wrong at it.
     pub faults: Faults,
     /// A gate's new place in its circle.
     pub place: Option<[i64; 3]>,
     /// What one round of the gate being served would bring it.
     pub(super) round: u64,
+}
+
+/// What only a real pool's account has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RealAccount {
+    /// Its running figures.
+    pub figures: Figures,
+    /// Its old amount, and after the gates its new one.
+    pub amount: Real,
+    pub(super) has_arrived: bool,
 }
 
 /// A flow whose rate the step has needed.
@@ -40,10 +52,16 @@ pub struct Passage {
     pub row: Row,
     /// Whether it is open: its interval is due, and its expression is defined. A closed flow has the rate 0.
     pub open: bool,
-    /// Its rate or weight.
+    /// Whether it is a real flow.
+    pub is_real: bool,
+    /// Whether a real pool is at either end.
+    pub has_real_end: bool,
+    /// Its rate or weight. That of a real flow is [`Rate::weight`].
     pub rate: Rate,
-    /// What it has carried.
+    /// What it has carried; for a real flow the first word of that, which is 0 only for 0.
     pub carried: u64,
+    /// The second word of what a real flow has carried.
+    pub carried_scale: i64,
     /// Whether it was in a turn.
     pub in_turn: bool,
     /// What went wrong in its expression.
@@ -53,7 +71,16 @@ pub struct Passage {
 impl Passage {
     /// Whether it is open and has carried at least its rate.
     pub fn is_met(&self) -> bool {
-        self.open && self.rate.amount != Rate::UNMET && self.carried >= self.rate.amount
+        self.open
+            && match self.is_real {
+                true => self.carried_real().compare(self.rate.weight()).is_ge(),
+                false => self.rate.amount != Rate::UNMET && self.carried >= self.rate.amount,
+            }
+    }
+
+    /// What it has carried, as an inexact number.
+    pub fn carried_real(&self) -> Real {
+        Rate { amount: self.carried, remainder: self.carried_scale }.to_real(self.is_real)
     }
 }
 
@@ -151,6 +178,8 @@ pub struct Ledger {
     pub(super) turns: Vec<Turn>,
     /// The flows of the turn or gate at hand, each with its lot, as indices of passages.
     pub(super) batch: Vec<(u32, usize)>,
+    /// The figures that the `all` turn at hand has changed, as they were before.
+    pub(super) saved_figures: Vec<(NodeId, Row, Figures)>,
     /// The actors that the next wave asks.
     pub(crate) woken: Vec<(ActorId, Row)>,
 }
@@ -166,6 +195,11 @@ impl Ledger {
         make_room(&mut self.turns, actors + flows)?;
         // A flow from an instant converter to itself is an error, so no turn has a flow twice.
         make_room(&mut self.batch, flows)?;
+        let real_ends = model.graph.flows.iter().flat_map(|flow| {
+            let ends = [flow.origin, flow.target].into_iter();
+            ends.filter(|&end| model.graph.nodes[end].is_real()).map(|_| rows(flow.table))
+        });
+        make_room(&mut self.saved_figures, real_ends.sum())?;
         make_room(&mut self.woken, actors)
     }
 

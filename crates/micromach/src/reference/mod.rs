@@ -9,13 +9,14 @@ mod gates;
 mod hooks;
 mod ledger;
 mod order;
+mod reals;
 mod refusal;
 mod triggers;
 mod turns;
 
 pub(crate) use commit::Commit;
 pub use hooks::{Chooser, Observer, Seeded};
-pub use ledger::{Account, Ledger, Part, Passage};
+pub use ledger::{Account, Ledger, Part, Passage, RealAccount};
 pub(crate) use order::by_place;
 pub use order::{Mover, Turn};
 pub(crate) use turns::Setback;
@@ -101,6 +102,7 @@ impl<'a, C: Chooser, O: Observer> Step<'a, C, O> {
     /// What follows the turns: gates hand on, and triggers fire.
     pub fn finish(&mut self) {
         self.serve_gates();
+        self.recount_reals();
         self.fire_triggers();
         self.observer.settled(self.state, self.ledger);
     }

@@ -4,7 +4,7 @@ use super::flows::Shortage;
 use super::{Chooser, Mover, Observer, Passage, Step, Turn};
 use crate::eval::Rate;
 use crate::graph::{FlowId, NodeId};
-use crate::number::Faults;
+use crate::number::{Faults, Real};
 use crate::state::Row;
 
 /// Why a turn came to nothing.
@@ -69,12 +69,8 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
     fn move_any(&mut self, mover: Mover) -> (bool, bool) {
         let (mut moved_any, mut full) = (false, true);
         for position in 0..self.ledger.batch.len() {
-            let (index, passage) = self.batched(position);
-            let amount = self.can_carry(index);
-            self.carry(index, amount);
-            self.announce(mover, index, amount);
-            moved_any |= amount > 0;
-            full &= passage.open && amount == passage.rate.amount;
+            let (moved, is_met) = self.move_one(mover, self.ledger.batch[position].1);
+            (moved_any, full) = (moved_any | moved, full & is_met);
         }
         (moved_any, full)
     }
@@ -94,7 +90,10 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         let mut moved_any = false;
         for position in 0..moved {
             let (index, passage) = self.batched(position);
-            self.announce(mover, index, passage.rate.amount);
+            match passage.is_real {
+                true => self.count_real(mover, index, passage.rate.weight()),
+                false => self.announce(mover, index, passage.rate.amount),
+            }
             moved_any |= passage.rate.amount > 0;
         }
         (moved_any, true)
@@ -102,11 +101,17 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
 
     /// Gives how many flows of the batch carried their rate before one could not.
     fn move_while_met(&mut self) -> usize {
+        self.ledger.saved_figures.clear();
         let stop = (0..self.ledger.batch.len()).find(|&position| {
             let (index, passage) = self.batched(position);
             let is_met = passage.open && self.shortage(position).is_some_and(|shortage| shortage.is_none());
-            if is_met {
-                self.carry(index, passage.rate.amount);
+            if is_met && passage.has_real_end {
+                self.save_figures(index);
+            }
+            match (is_met, passage.is_real) {
+                (true, true) => self.move_figures(index, passage.rate.weight()),
+                (true, false) => self.carry(index, passage.rate.amount),
+                (false, _) => {}
             }
             !is_met
         });
@@ -115,7 +120,10 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
 
     /// Why a flow's target lacks room for its rate, if it does. `None` if it lacks supply, as its target then does not matter.
     fn shortage(&mut self, position: usize) -> Option<Option<Shortage>> {
-        let Passage { flow, row, rate, .. } = self.batched(position).1;
+        let (index, Passage { flow, row, is_real, rate, .. }) = self.batched(position);
+        if is_real {
+            return self.real_shortage(index);
+        }
         let flow = &self.model.graph.flows[flow];
         (self.takeable(flow.origin, row) >= rate.amount).then(|| self.fit(flow.target, row, rate.amount).1)
     }
@@ -139,8 +147,11 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
     fn take_all_back(&mut self, moved: usize) {
         for position in (0..moved).rev() {
             let (index, passage) = self.batched(position);
-            self.take_back(index, passage.rate.amount);
+            if !passage.is_real {
+                self.take_back(index, passage.rate.amount);
+            }
         }
+        self.restore_figures();
     }
 
     pub(super) fn batched(&self, position: usize) -> (usize, Passage) {
@@ -174,20 +185,28 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
 
     /// What stops a flow of the batch, counting what the flows after it want from the same node.
     fn obstacle(&mut self, position: usize) -> Setback {
-        let (graph, Passage { flow: id, row, open, rate, faults, .. }) =
-            (&self.model.graph, self.batched(position).1);
+        let (graph, (index, Passage { flow: id, row, open, is_real, rate, faults, .. })) =
+            (&self.model.graph, self.batched(position));
         let flow = &graph.flows[id];
         let (takeable, room) = (self.takeable(flow.origin, row), self.room(flow.target, row));
+        let state = self.state;
         let end = |flow: FlowId, row: Row, at_origin: bool| {
             let node = if at_origin { graph.flows[flow].origin } else { graph.flows[flow].target };
-            (node, self.state.around(row, graph.nodes[node].table))
+            (node, state.around(row, graph.nodes[node].table))
         };
-        let lacks = takeable < rate.amount && takeable <= room && graph.nodes[flow.origin].holds();
+        let lacks = match is_real {
+            true => self.real_flow_lacks(index),
+            false => takeable < rate.amount && takeable <= room && graph.nodes[flow.origin].holds(),
+        };
         let (node, node_row) = end(id, row, lacks);
         let later = (position..self.ledger.batch.len()).map(|position| self.batched(position).1);
-        let wanted = later
-            .filter(|other| end(other.flow, other.row, lacks) == (node, node_row))
-            .fold(0u64, |sum, other| sum.saturating_add(other.rate.amount));
+        let mut later = later.filter(|other| end(other.flow, other.row, lacks) == (node, node_row));
+        if open && graph.nodes[node].is_real() {
+            let add = |sum: Real, other: Passage| Some(sum.plus(other.rate.to_real_in_range(other.is_real)?));
+            let wanted = later.try_fold(Real::default(), add);
+            return self.real_setback(node, node_row, lacks, wanted);
+        }
+        let wanted = later.fold(0u64, |sum, other| sum.saturating_add(other.rate.amount));
         match (open, lacks) {
             (false, _) if faults.contains(Faults::UNDEFINED) => Setback::Undefined(id),
             (false, _) => Setback::Closed(id),

@@ -1,8 +1,10 @@
 //! The scalar instructions. Each shape is wide enough to stand for several operations, so that batches are long.
 
+use std::sync::Arc;
+
 use crate::exec::circle::Circle;
 use crate::graph::NodeId;
-use crate::ir::{Arithmetic, InstId, Linear, Lot, ValueId};
+use crate::ir::{Arithmetic, InstId, Linear, Lot, Numerators, ValueId};
 
 macro_rules! shapes {
     ($($name:ident($operands:ty),)*) => {
@@ -40,6 +42,8 @@ shapes! {
     Rate(Rate<1>),
     RateOfTwo(Rate<2>),
     Test(Test),
+    Lookup(Lookup),
+    Now(ValueId),
     Due(Due),
     Precedes(Precedes),
     Fixed(FixedMove<1>),
@@ -108,9 +112,17 @@ pub(in crate::exec) struct Rate<const TERMS: usize> {
 #[derive(Debug)]
 pub(in crate::exec) struct Test {
     pub out: ValueId,
+    pub faults: ValueId,
     pub sum: SmallSum<2>,
     pub holds: Interval,
     pub inst: InstId,
+}
+
+#[derive(Debug)]
+pub(in crate::exec) struct Lookup {
+    pub out: ValueId,
+    pub key: ValueId,
+    pub numerators: Arc<Numerators>,
 }
 
 /// The step's number times `inverse`, rotated, is at most `most` just if the interval divides it.

@@ -12,7 +12,7 @@ use super::machine::Machine;
 use super::moves::{MOST, gap};
 use super::registers::Registers;
 use crate::ir::{Arithmetic, InstId, Linear, POISON, Test};
-use instruction::{Binary, FixedMove, Floor, General, Rate, SmallSum, Transfer};
+use instruction::{Binary, FixedMove, Floor, General, Lookup, Rate, SmallSum, Transfer};
 
 impl<const TERMS: usize> SmallSum<TERMS> {
     #[inline(always)]
@@ -67,9 +67,13 @@ impl Machine<'_, '_> {
                 Batch::Rate(batch) => each!(it in batch => self.rate::<IS_TRACED, 1>(r, it)),
                 Batch::RateOfTwo(batch) => each!(it in batch => self.rate::<IS_TRACED, 2>(r, it)),
                 Batch::Test(batch) => each!(it in batch => match it.sum.total(r) {
-                    Some(total) if !IS_TRACED => r[it.out] = -i64::from(it.holds.has(total)),
+                    Some(total) if !IS_TRACED => (r[it.faults], r[it.out]) = (0, -i64::from(it.holds.has(total))),
                     _ => self.execute_rarely(r.reborrow(), it.inst),
                 }),
+                Batch::Lookup(batch) => each!(it in batch => self.look_up::<IS_TRACED>(r, it)),
+                Batch::Now(batch) => {
+                    each!(&out in batch => r[out] = self.context.state.step.try_into().unwrap_or(POISON))
+                }
                 Batch::Due(batch) => {
                     let step = self.context.state.step;
                     each!(it in batch => r[it.out] = -i64::from(step.wrapping_mul(it.inverse).rotate_right(it.twos) <= it.most))
@@ -147,6 +151,15 @@ impl Machine<'_, '_> {
         r[out] = sum.numerator(r).map_or(POISON, floor);
         if IS_TRACED {
             self.note(if sum.divisor == 1 { (r[out] == POISON).into() } else { r[out] });
+        }
+    }
+
+    #[inline(always)]
+    fn look_up<const IS_TRACED: bool>(&mut self, r: &mut Registers<'_>, it: &Lookup) {
+        let (exprs, key) = (&self.context.model.graph.exprs, r[it.key]);
+        r[it.out] = it.numerators.get(exprs, key);
+        if IS_TRACED {
+            self.note(it.numerators.place(exprs, key).map_or(-1, |place| place as i64));
         }
     }
 

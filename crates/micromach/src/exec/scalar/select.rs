@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::batches::Batcher;
 use super::instruction::{
-    Add, Binary, Due, FixedMove, Floor, General, Instruction, Interval, Precedes, Rate, Select, SmallSum,
-    Test, Transfer,
+    Add, Binary, Due, FixedMove, Floor, General, Instruction, Interval, Lookup, Precedes, Rate, Select,
+    SmallSum, Test, Transfer,
 };
 use crate::exec::circle::Circle;
 use crate::exec::routine::Section;
@@ -42,7 +42,10 @@ fn is_from_formulas(ir: &Function, faults: ValueId) -> bool {
 
 /// Whether a move is no more than its ends, each of which can be checked by itself.
 fn is_plain(it: &Move) -> bool {
-    !it.legs.is_empty() && it.legs.iter().all(|leg| leg.ends().next().is_some()) && it.has_distinct_ends()
+    !it.legs.is_empty()
+        && it.legs.iter().all(|leg| leg.ends().next().is_some())
+        && it.has_distinct_ends()
+        && !it.has_figures()
 }
 
 fn single(ir: &Function, op: &Op, inst: InstId) -> Option<Instruction> {
@@ -70,16 +73,26 @@ fn single(ir: &Function, op: &Op, inst: InstId) -> Option<Instruction> {
             Purpose::Rate | Purpose::Price => {
                 Instruction::RateOfTwo(rate(out, purpose, &formula.fast, inst)?)
             }
-            Purpose::Truth(test) if out.faults == ValueId::ZERO => {
+            Purpose::Truth(test) => {
                 let holds = match test {
                     ir::Test::AtMostZero => Interval::between(i64::MIN, 0),
                     ir::Test::Zero => Interval::between(0, 0),
                     ir::Test::NotZero => Interval::between(1, -1),
                 };
-                Instruction::Test(Test { out: out.value, sum: small_sum(&formula.fast, 1, 62)?, holds, inst })
+                Instruction::Test(Test {
+                    out: out.value,
+                    faults: out.faults,
+                    sum: small_sum(&formula.fast, 1, 62)?,
+                    holds,
+                    inst,
+                })
             }
             _ => return None,
         },
+        Op::Lookup { out, key, ref numerators } => {
+            Instruction::Lookup(Lookup { out, key, numerators: numerators.clone() })
+        }
+        Op::Input { out, input: Input::Now } => Instruction::Now(out),
         Op::Input { out, input: Input::Due(interval) } => {
             let (twos, odd) = (interval.trailing_zeros(), interval >> interval.trailing_zeros());
             // Each of Newton's steps doubles the correct bits of the inverse modulo 2^64.

@@ -14,7 +14,7 @@ use crate::exec::formula::chance;
 use crate::exec::lottery::Lottery;
 use crate::exec::machine::Machine;
 use crate::exec::registers::Registers;
-use crate::ir::{Contest, Dice, Draw, Op, POISON, Purpose, ValueId};
+use crate::ir::{Contest, Dice, Draw, Numerators, Op, POISON, Purpose, ValueId};
 use crate::state::Row;
 
 /// A claim that cannot be served in full is halved until it has no more lanes than this.
@@ -61,6 +61,9 @@ impl Machine<'_, '_> {
                         machine.serve(registers, gate);
                     }
                 })
+            }
+            Op::Lookup { key, ref numerators, .. } => {
+                self.look_up_lanes(registers, escape, (key, numerators), assumed, block)
             }
             Op::Draw(ref draw) if self.draw_chances(registers, escape, draw, assumed, block) => {}
             Op::Settle { out, purpose, ref formula } if !matches!(purpose, Purpose::Carry(_)) => {
@@ -178,6 +181,35 @@ impl Machine<'_, '_> {
             }
             block.lanes[slot.0 as usize * block.stride + lane] = L::narrow(registers[value]);
         }
+    }
+
+    fn look_up_lanes<L: Lane>(
+        &self,
+        registers: &Registers<'_>,
+        escape: &Escape,
+        (key, numerators): (ValueId, &Numerators),
+        assumed: &mut Assumptions,
+        block: &mut Block<'_, L>,
+    ) {
+        let &[(_, out, Bound::Assumed(input))] = &escape.outputs[..] else {
+            unreachable!("a lookup has one result, whose range is assumed")
+        };
+        let (exprs, mut least, mut greatest) = (&self.context.model.graph.exprs, 0, 0);
+        let mut get = |key: i64| {
+            let numerator = numerators.get(exprs, key);
+            (least, greatest) = (numerator.min(least), numerator.max(greatest));
+            L::narrow(numerator)
+        };
+        match escape.operand(key, registers) {
+            Operand::Constant(key) => block.with_operand(out, Operand::ZERO, registers).0.fill(get(key)),
+            keys => match block.with_operand(out, keys, registers) {
+                (out, Amounts::Each(keys)) => {
+                    out.iter_mut().zip(keys).for_each(|(out, key)| *out = get(key.wide()))
+                }
+                (out, Amounts::Same(key)) => out.fill(get(key.wide())),
+            },
+        }
+        [least, greatest].into_iter().for_each(|numerator| assumed.admit(input, numerator));
     }
 
     /// Adds a block's terms to a sum at once. Tells whether it could.

@@ -54,7 +54,8 @@ impl Program {
 
 /// Whether the range of an instruction's results must be assumed.
 fn is_assumed(op: &Op) -> bool {
-    matches!(op, Op::Draw(_)) || matches!(op, Op::Settle { formula, .. } if formula.doubt != ValueId::ZERO)
+    matches!(op, Op::Draw(_) | Op::Lookup { .. })
+        || matches!(op, Op::Settle { formula, .. } if formula.doubt != ValueId::ZERO)
 }
 
 /// Those whose results are assumed come before any effect. They depend on nothing that the region changes.
@@ -185,7 +186,7 @@ impl Selector<'_> {
                 }
             }
             Purpose::Number => numerator,
-            Purpose::Whole | Purpose::Weight | Purpose::Odds => self.floor(sum, 0),
+            Purpose::Whole | Purpose::Weight | Purpose::Inexact | Purpose::Odds => self.floor(sum, 0),
         };
         (value, Operand::ZERO)
     }

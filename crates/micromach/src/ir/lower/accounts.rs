@@ -4,9 +4,10 @@ use smallvec::SmallVec;
 
 use super::Scope;
 use super::expr::{Context, Reader};
+use super::reals::Reals;
 use crate::compile::is_long_delay;
 use crate::eval::Asking;
-use crate::graph::{FlowId, NodeId, TableId};
+use crate::graph::{Expr, FlowId, Kind, NodeId, TableId};
 use crate::hash::{Map, Set, map_for};
 use crate::ir::{Arithmetic, Cell, End, Input, Leg, Op, Purpose, Settled, Type, ValueId};
 use crate::number::Faults;
@@ -35,6 +36,8 @@ pub(super) struct Account {
 pub(super) struct Carried {
     pub given: ValueId,
     pub amount: ValueId,
+    /// The second word of a real amount; otherwise `ZERO`.
+    pub scale: ValueId,
 }
 
 /// What has become of a flow.
@@ -51,11 +54,14 @@ pub(super) struct Accounts<'a> {
     /// In the order in which they were first needed, like `flows`.
     pub accounts: Vec<Account>,
     pub flows: Vec<FlowState>,
+    pub reals: Reals,
     /// The pools that may get something before something is taken from them.
     refilled: Set<NodeId>,
     account_places: Map<NodeId, usize>,
     flow_places: Map<FlowId, usize>,
     rates: Map<FlowId, FlowRate>,
+    /// Real rates are costly, so flows with the same expression and interval share one.
+    real_rates: Map<(Expr, ValueId), (Settled<ValueId>, bool)>,
     budget: Option<ValueId>,
 }
 
@@ -70,6 +76,8 @@ impl<'a> Accounts<'a> {
             account_places: map_for(flows),
             flow_places: map_for(flows),
             rates: map_for(flows),
+            reals: Reals::default(),
+            real_rates: Map::default(),
             budget: None,
         }
     }
@@ -107,24 +115,31 @@ impl<'a> Accounts<'a> {
     fn evaluate(&mut self, id: FlowId, due: ValueId) -> (Settled<ValueId>, bool) {
         let (model, reader) = (self.reader.context.model, &mut self.reader);
         let (graph, flow) = (&model.graph, &model.graph.flows[id]);
+        let (is_real, facts) = (graph.is_real(flow), reader.context.survey.facts[flow.rate]);
         let purpose = match model.layout.remainders[id] {
             Some(column) => Purpose::Carry(reader.load(flow.table, Cell::Column(column as u32))),
-            None if graph.nodes[flow.origin].random => Purpose::Weight,
+            None if is_real || graph.nodes[flow.origin].random => Purpose::Weight,
             None if graph.is_price(flow) => Purpose::Price,
             None => Purpose::Rate,
         };
         if let (Some(whole), Purpose::Rate | Purpose::Price) = (graph.exprs.whole(flow.rate), purpose) {
             let value = reader.code.constant(whole.max(0));
             return (Settled { value, extra: ValueId::ZERO, faults: ValueId::ZERO }, false);
-        } else if reader.context.survey.facts[flow.rate].draws_in_sum {
+        } else if facts.draws_in_sum {
             let [value, extra, faults] =
                 [Type::Rate, Type::Whole, Type::Whole].map(|ty| reader.code.result(ty, flow.table));
             let out = Settled { value, extra, faults };
-            reader.code.push(flow.table, Op::Evaluate { out, flow: id });
+            reader.code.push(flow.table, Op::EvaluateRate { out, flow: id });
             return (out, true);
         }
-        let number = reader.read_rate(id, due);
-        (number.settle(purpose, &mut reader.code), number.can_fault)
+        let mut read = || {
+            let number = reader.read_rate(id, due);
+            (number.settle(purpose, &mut reader.code), number.can_fault)
+        };
+        match is_real && !facts.draws {
+            true => *self.real_rates.entry((graph.exprs[flow.rate], due)).or_insert_with(read),
+            false => read(),
+        }
     }
 
     pub fn flow(&mut self, flow: FlowId) -> &mut FlowState {
@@ -139,10 +154,10 @@ impl<'a> Accounts<'a> {
         self.flow_places.get(&flow).map_or(&[], |&place| &self.flows[place].carried)
     }
 
-    /// What a flow has carried in all.
+    /// What a flow has carried in all. Of a real flow it tells only whether that is 0.
     pub fn carried(&mut self, flow: FlowId) -> ValueId {
         let parts: SmallVec<[_; 2]> = self.parts_carried(flow).into();
-        parts.into_iter().fold(ValueId::ZERO, |total, Carried { given, amount }| {
+        parts.into_iter().fold(ValueId::ZERO, |total, Carried { given, amount, .. }| {
             let part = self.reader.code.and(given, amount);
             self.reader.code.binary(Arithmetic::Plus, total, part)
         })
@@ -150,8 +165,13 @@ impl<'a> Accounts<'a> {
 
     /// Whether a flow is open and has carried at least its rate.
     pub fn is_met(&mut self, flow: FlowId) -> ValueId {
-        let (FlowRate { open, rate }, carried) = (self.rate(flow), self.carried(flow));
-        let is_enough = self.reader.code.binary(Arithmetic::IsMetBy, rate.value, carried);
+        let (graph, FlowRate { open, rate }) = (&self.reader.context.model.graph, self.rate(flow));
+        let is_enough = if graph.is_real(&graph.flows[flow]) {
+            self.has_carried_real_rate(flow)
+        } else {
+            let carried = self.carried(flow);
+            self.reader.code.binary(Arithmetic::IsMetBy, rate.value, carried)
+        };
         self.reader.code.and(open, is_enough)
     }
 
@@ -207,10 +227,12 @@ impl<'a> Accounts<'a> {
         *self.account(id).max.insert(max)
     }
 
-    fn end(&mut self, id: NodeId, is_target: bool) -> Option<End> {
+    fn end(&mut self, id: NodeId, is_target: bool, is_from_gate: bool) -> Option<End> {
         let node = &self.reader.context.model.graph.nodes[id];
         if !node.holds() {
             return None;
+        } else if node.is_real() {
+            return self.real_end(id, is_target, is_from_gate);
         }
         let Account { amount, floor, max, .. } = *self.account(id);
         if node.instances.is_some() && self.budget.is_none() {
@@ -227,18 +249,23 @@ impl<'a> Accounts<'a> {
                 ValueId::ZERO
             },
             is_unbounded: is_target && node.max.is_none(),
+            is_real: false,
             budget: self.budget.filter(|_| node.instances.is_some()).unwrap_or(ValueId::ZERO),
         })
     }
 
     pub fn leg(&mut self, id: FlowId) -> Leg {
-        let (flow, rate) = (&self.reader.context.model.graph.flows[id], self.rate(id).rate.value);
+        let (graph, rate) = (&self.reader.context.model.graph, self.rate(id).rate);
+        let flow = &graph.flows[id];
+        let (is_real, is_from_gate) = (graph.is_real(flow), graph.nodes[flow.origin].kind == Kind::Gate);
         Leg {
             flow: id,
             table: flow.table,
-            rate,
-            origin: self.end(flow.origin, false),
-            target: self.end(flow.target, true),
+            rate: rate.value,
+            scale: if is_real { rate.extra } else { ValueId::ZERO },
+            is_real,
+            origin: self.end(flow.origin, false, is_from_gate),
+            target: self.end(flow.target, true, is_from_gate),
         }
     }
 
@@ -248,7 +275,11 @@ impl<'a> Accounts<'a> {
         let (flow, target) = (&graph.flows[id], &graph.nodes[graph.flows[id].target]);
         let mut faults = self.rate(id).rate.faults;
         if may_move && target.holds() {
-            let of_max = self.max(flow.target).faults;
+            let of_max = if target.is_real() {
+                self.faults_of_real_max(flow.target)
+            } else {
+                self.max(flow.target).faults
+            };
             faults = self.reader.code.or(faults, of_max);
         }
         if faults != ValueId::ZERO && given != ValueId::ZERO {

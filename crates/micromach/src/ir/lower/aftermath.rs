@@ -6,12 +6,14 @@ use smallvec::SmallVec;
 
 use super::accounts::{Account, Accounts};
 use super::expr::Reader;
+use super::number::Lowered;
 use super::turns::Turn;
 use crate::compile::ActorId;
 use crate::eval::Asking;
 use crate::graph::{FlowId, Kind, TableId};
 use crate::hash::Map;
-use crate::ir::{Arithmetic, Cell, Op, Purpose, ValueId};
+use crate::ir::{Arithmetic, Cell, Op, Purpose, Settled, ValueId};
+use crate::number::Binary;
 use crate::reference::Mover;
 
 pub(super) fn store_remainders(accounts: &mut Accounts<'_>) {
@@ -233,10 +235,16 @@ fn first_amounts(
     for (id, expr, is_max) in ats.chain(layout.computed_at.iter().map(|&id| (id, graph.nodes[id].max, true)))
     {
         let Some(expr) = expr else { continue };
+        let is_real = graph.nodes[id].is_real();
+        let purpose = if is_real { Purpose::Inexact } else { Purpose::Whole };
         let (mut out, code) =
-            (reader.read_in_newborn(expr).settle(Purpose::Whole, &mut reader.code), &mut reader.code);
-        if is_max {
-            out.value = code.binary(Arithmetic::Least, reader.newborn.amounts[&id], out.value);
+            (reader.read_in_newborn(expr).settle(purpose, &mut reader.code), &mut reader.code);
+        if is_max && is_real {
+            let [at, max] =
+                [reader.newborn.amounts[&id], [out.value, out.extra]].map(|it| Lowered::real(it, code));
+            out = Settled { faults: out.faults, ..at.binary(Binary::Min, max, code).settle(purpose, code) };
+        } else if is_max {
+            out.value = code.binary(Arithmetic::Least, reader.newborn.amounts[&id][0], out.value);
         }
         if out.faults != ValueId::ZERO {
             let handle = graph.nodes[id].handle;
@@ -245,8 +253,10 @@ fn first_amounts(
                 Op::Report { faults: out.faults, given: begins.1, handle, table: TableId::TOP },
             );
         }
-        reader.newborn.amounts.insert(id, out.value);
+        reader.newborn.amounts.insert(id, [out.value, out.extra]);
     }
-    firsts.extend(layout.computed_at.iter().map(|id| reader.newborn.amounts[id]));
+    for id in &layout.computed_at {
+        firsts.extend(&reader.newborn.amounts[id][..1 + usize::from(graph.nodes[*id].is_real())]);
+    }
     layout.children.iter().for_each(|&child| first_amounts(reader, child, begins, firsts));
 }

@@ -2,15 +2,15 @@
 //! they may be of any depth.
 
 use super::number::Lowered;
-use super::survey::Survey;
+use super::survey::{Survey, home};
 use super::{Kept, Scope};
 use crate::compile::{ActorId, Compiled, Flag};
 use crate::eval::Asking;
-use crate::graph::{Expr, ExprId, FlowId, NodeId, TableId, When};
+use crate::graph::{Expr, ExprId, FlowId, Kind, LocalId, NodeId, TableId, When};
 use crate::hash::{Map, map_for};
 use crate::ir::builder::Builder;
-use crate::ir::{Cell, Dice, Draw, Input, Op, Purpose, Settled, Type, ValueId};
-use crate::number::Binary;
+use crate::ir::{Cell, Dice, Draw, Fold, Input, Op, Purpose, Settled, Type, ValueId, Words};
+use crate::number::{Binary, Real};
 
 /// What the functions of one model share.
 #[derive(Clone, Copy)]
@@ -25,10 +25,13 @@ pub(super) struct Context<'a> {
 #[derive(Default)]
 pub(super) struct Newborn {
     pub table: TableId,
-    /// The computed amounts so far.
-    pub amounts: Map<NodeId, ValueId>,
-    shared: Map<Expr, Lowered>,
+    /// The computed amounts so far. Only a real one has a second word.
+    pub amounts: Map<NodeId, Words>,
+    shared: Shared,
 }
+
+/// Each expression that has been read, with the truth where it is [needed](Place::needed).
+type Shared = Map<(Expr, ValueId), Lowered>;
 
 pub(super) struct Reader<'a> {
     pub context: Context<'a>,
@@ -40,7 +43,8 @@ pub(super) struct Reader<'a> {
     loads: Map<(TableId, Cell), ValueId>,
     inputs: Map<Input, ValueId>,
     /// Without this, shared `let`s could take exponential time.
-    shared: Map<Expr, Lowered>,
+    shared: Shared,
+    locals: Map<LocalId, Lowered>,
     /// The flow whose rate is being read, and how many words it has drawn.
     drawing: Option<(FlowId, ValueId)>,
     tasks: Vec<(Task, Place)>,
@@ -52,6 +56,8 @@ pub(super) struct Reader<'a> {
 struct Place {
     /// Whether the lazy operators around it need it, which matters only if it draws.
     given: ValueId,
+    /// Unless this truth of the top level holds, its value is not used and its folds need not run.
+    needed: ValueId,
     is_newborn: bool,
 }
 
@@ -60,12 +66,14 @@ enum Task {
     Enter(ExprId),
     /// The first operand of this lazy operator is on the stack.
     Branch(Expr),
+    /// What this local name stands for is on the stack.
+    Bind(LocalId),
     /// Its operands are on the stack.
     Apply(Expr),
     Remember(Expr),
 }
 
-const PLAINLY: Place = Place { given: ValueId::TRUE, is_newborn: false };
+const PLAINLY: Place = Place { given: ValueId::TRUE, needed: ValueId::TRUE, is_newborn: false };
 
 impl<'a> Reader<'a> {
     /// It has room for what so many flows usually need.
@@ -80,6 +88,7 @@ impl<'a> Reader<'a> {
             loads: map_for(flows),
             inputs,
             shared: map_for(flows / 2),
+            locals: Map::default(),
             drawing: None,
             tasks,
             numbers,
@@ -91,9 +100,13 @@ impl<'a> Reader<'a> {
         self.finish()
     }
 
-    pub fn read_rate(&mut self, flow: FlowId, given: ValueId) -> Lowered {
+    /// It means nothing unless the flow is `due`.
+    pub fn read_rate(&mut self, flow: FlowId, due: ValueId) -> Lowered {
         self.drawing = Some((flow, ValueId::ZERO));
-        self.tasks.push((Task::Enter(self.context.model.graph.flows[flow].rate), Place { given, ..PLAINLY }));
+        self.tasks.push((
+            Task::Enter(self.context.model.graph.flows[flow].rate),
+            Place { given: due, needed: due, ..PLAINLY },
+        ));
         self.finish()
     }
 
@@ -141,9 +154,12 @@ impl<'a> Reader<'a> {
 
     pub fn input(&mut self, input: Input) -> ValueId {
         *self.inputs.entry(input).or_insert_with(|| {
-            let out = self
-                .code
-                .result(if input == Input::BudgetLeft { Type::Rate } else { Type::Truth }, TableId::TOP);
+            let ty = match input {
+                Input::BudgetLeft => Type::Rate,
+                Input::Now => Type::Whole,
+                Input::Due(_) | Input::AffordsBatch => Type::Truth,
+            };
+            let out = self.code.result(ty, TableId::TOP);
             self.code.push(TableId::TOP, Op::Input { out, input });
             out
         })
@@ -168,20 +184,24 @@ impl<'a> Reader<'a> {
             match task {
                 Task::Enter(id) => self.enter_id(id, place),
                 Task::Branch(expr) => self.branch(expr, place),
+                Task::Bind(local) => {
+                    let number = self.pop();
+                    self.locals.insert(local, number);
+                }
                 Task::Apply(expr) => {
                     let number = self.apply(expr, place).bounded(&mut self.code);
                     self.numbers.push(number);
                 }
                 Task::Remember(expr) => {
                     let number = self.numbers[self.numbers.len() - 1].clone();
-                    self.shared(place).insert(expr, number);
+                    self.shared(place).insert((expr, place.needed), number);
                 }
             }
         }
         self.pop()
     }
 
-    fn shared(&mut self, place: Place) -> &mut Map<Expr, Lowered> {
+    fn shared(&mut self, place: Place) -> &mut Shared {
         if place.is_newborn { &mut self.newborn.shared } else { &mut self.shared }
     }
 
@@ -189,14 +209,29 @@ impl<'a> Reader<'a> {
         self.numbers.pop().expect("every task leaves its result")
     }
 
-    fn enter_id(&mut self, id: ExprId, place: Place) {
+    /// Whether the rows of a table are those of the instance that is about to begin.
+    fn is_newborn(&self, table: TableId, place: Place) -> bool {
+        place.is_newborn
+            && self.context.model.graph.common_table(table, self.newborn.table) == self.newborn.table
+    }
+
+    fn enter_id(&mut self, id: ExprId, mut place: Place) {
         let Context { model, survey, kept } = self.context;
-        let number = match survey.facts[id].kept.and_then(|index| kept.get(index as usize)) {
+        let facts = &survey.facts[id];
+        place.needed = if facts.folds { place.needed } else { ValueId::TRUE };
+        let number = match facts.kept.and_then(|index| kept.get(index as usize)) {
             Some(&Kept { function, divisor, can_fault }) => {
                 let [numerator, exact] =
                     [Type::Whole, Type::Number].map(|ty| self.code.result(ty, TableId::TOP));
                 self.code.push(TableId::TOP, Op::Recall { numerator, exact, function });
                 Some(Lowered::scaled([numerator, exact], divisor, can_fault, &mut self.code))
+            }
+            // A new instance has none inside it, so its folds have no rows to join.
+            None if facts.is_evaluated && !self.is_newborn(facts.table, place) => {
+                let [numerator, exact] =
+                    [Type::Whole, Type::Number].map(|ty| self.code.result(ty, facts.table));
+                self.code.push(facts.table, Op::Evaluate { numerator, exact, expr: id });
+                Some(Lowered::scaled([numerator, exact], None, true, &mut self.code))
             }
             None => Lowered::of_expr(id, &model.graph.exprs, &mut self.code),
         };
@@ -208,20 +243,24 @@ impl<'a> Reader<'a> {
 
     fn enter(&mut self, expr: Expr, mut place: Place) {
         let (model, graph) = (self.context.model, &self.context.model.graph);
-        let home = match expr {
-            Expr::Value(node) | Expr::Takeable(node) | Expr::Active(node) => graph.nodes[node].table,
-            Expr::Let(named) => graph.lets[named].table,
-            Expr::Fold { within, .. } => within,
-            Expr::And(first, _) | Expr::Or(first, _) | Expr::If(first, ..) => {
+        let home = match (home(model, expr), expr) {
+            (Some(home), _) => home,
+            (_, Expr::And(first, _) | Expr::Or(first, _) | Expr::If(first, ..)) => {
                 return self.tasks.extend([(Task::Branch(expr), place), (Task::Enter(first), place)]);
+            }
+            (_, Expr::Bind(local, value, body)) => {
+                let tasks = [Task::Enter(body), Task::Bind(local), Task::Enter(value)];
+                return self.tasks.extend(tasks.map(|task| (task, place)));
             }
             _ => {
                 self.tasks.push((Task::Apply(expr), place));
                 return self.tasks.extend(expr.operands().rev().map(|operand| (Task::Enter(operand), place)));
             }
         };
-        place.is_newborn &= graph.common_table(home, self.newborn.table) == self.newborn.table;
-        if let Some(known) = self.shared(place).get(&expr).cloned() {
+        place.is_newborn = self.is_newborn(home, place);
+        let shared = self.shared(place);
+        let if_needed = || shared.get(&(expr, place.needed)).filter(|_| place.needed != ValueId::TRUE);
+        if let Some(known) = shared.get(&(expr, ValueId::TRUE)).or_else(if_needed).cloned() {
             return self.numbers.push(known);
         }
         self.tasks.extend([(Task::Remember(expr), place), (Task::Apply(expr), place)]);
@@ -229,7 +268,9 @@ impl<'a> Reader<'a> {
         match expr {
             Expr::Value(node) => self.tasks.extend(graph.nodes[node].add.map(enter)),
             Expr::Let(named) => self.tasks.push(enter(graph.lets[named].body)),
-            Expr::Fold { body, .. } if !place.is_newborn => self.tasks.push(enter(body)),
+            Expr::Fold { filter, body, .. } if !place.is_newborn => {
+                self.tasks.extend([body, filter].map(enter))
+            }
             Expr::Active(node) => {
                 let conditions = model.wiring.conditions[node].iter().map(|&id| &graph.conditions[id]);
                 let have_copies = conditions.filter(|it| !place.is_newborn || it.table == home);
@@ -261,6 +302,18 @@ impl<'a> Reader<'a> {
     fn apply(&mut self, expr: Expr, place: Place) -> Lowered {
         let graph = &self.context.model.graph;
         match expr {
+            Expr::Value(node) if graph.nodes[node].is_real() => {
+                let amount = self.real_at(node, place);
+                match graph.nodes[node].add {
+                    Some(_) => amount.binary(Binary::Add, self.pop(), &mut self.code),
+                    None => amount,
+                }
+            }
+            Expr::Takeable(node) if let Some(min) = graph.nodes[node].real_min => {
+                let (amount, min, zero) =
+                    (self.real_at(node, place), self.real_constant(min), self.real_constant(Real::default()));
+                amount.binary(Binary::Subtract, min, &mut self.code).binary(Binary::Max, zero, &mut self.code)
+            }
             Expr::Value(node) => {
                 let amount = self.amount_at(node, place);
                 match graph.nodes[node].add {
@@ -279,10 +332,21 @@ impl<'a> Reader<'a> {
                 )
             }
             Expr::Active(node) => self.apply_conditions(node, place),
-            Expr::Fold { .. } if place.is_newborn => {
-                Lowered::whole(ValueId::ZERO, ValueId::ZERO, &mut self.code)
+            Expr::Fold { op, .. } if place.is_newborn => {
+                Lowered::whole(without_rows(op), ValueId::ZERO, &mut self.code)
             }
-            Expr::Fold { within, over, .. } => self.sum(within, over),
+            Expr::Fold { op, within, over, .. } => self.fold(op, within, over, place.needed),
+            Expr::Now => {
+                let step = self.input(Input::Now);
+                Lowered::now(step, &mut self.code)
+            }
+            Expr::Lookup(lookup, key) => {
+                let is_choice =
+                    matches!(graph.exprs[key], Expr::Value(node) if graph.nodes[node].kind == Kind::Choice);
+                let is_in_range = is_choice && graph.exprs.lookups[lookup].place(0).is_some();
+                self.pop().looked_up(&self.context.survey.numerators[&lookup], is_in_range, &mut self.code)
+            }
+            Expr::Local(local) => self.locals[&local].clone(),
             Expr::Unary(op, _) => self.pop().unary(op, &mut self.code),
             Expr::Binary(op, ..) => {
                 let (right, left) = (self.pop(), self.pop());
@@ -304,13 +368,10 @@ impl<'a> Reader<'a> {
                 Lowered::choice(test, then, otherwise, &mut self.code)
             }
             Expr::Between(..) | Expr::Chance(_) | Expr::Roll(..) => self.draw(expr, place.given),
-            Expr::Let(_) | Expr::Whole(_) | Expr::Constant(_) => self.pop(),
-            Expr::Now
-            | Expr::Lookup(..)
-            | Expr::Local(_)
-            | Expr::Bind(..)
-            | Expr::Row(_)
-            | Expr::Inside(..) => todo!(),
+            Expr::Let(_) | Expr::Whole(_) | Expr::Constant(_) | Expr::Bind(..) => self.pop(),
+            Expr::Row(_) | Expr::Inside(..) => {
+                unreachable!("they stand in folds, and are left to the evaluator")
+            }
         }
     }
 
@@ -318,9 +379,27 @@ impl<'a> Reader<'a> {
         let graph = &self.context.model.graph;
         match self.newborn.amounts.get(&id) {
             _ if !place.is_newborn => self.amount(id),
-            Some(&computed) => computed,
+            Some(&[computed, _]) => computed,
             None => self.code.constant(graph.exprs.whole(graph.nodes[id].at).unwrap_or(0)),
         }
+    }
+
+    fn real_at(&mut self, id: NodeId, place: Place) -> Lowered {
+        let (graph, columns) = (&self.context.model.graph, self.context.model.layout.nodes[id]);
+        let words = match self.newborn.amounts.get(&id) {
+            _ if !place.is_newborn => [columns.amount, columns.scale()]
+                .map(|column| self.load(graph.nodes[id].table, Cell::Column(column as u32))),
+            Some(&computed) => computed,
+            None => {
+                let at = graph.exprs.constant(graph.nodes[id].at);
+                return self.real_constant(at.map(|at| at.to_inexact()).unwrap_or_default());
+            }
+        };
+        Lowered::real(words, &mut self.code)
+    }
+
+    fn real_constant(&mut self, real: Real) -> Lowered {
+        Lowered::real(real.to_words().map(|word| self.code.constant(word)), &mut self.code)
     }
 
     /// A condition counts, with its faults, only if the node is asked and those before it hold.
@@ -367,16 +446,32 @@ impl<'a> Reader<'a> {
         (holds, faults)
     }
 
-    fn sum(&mut self, within: TableId, over: TableId) -> Lowered {
+    fn fold(&mut self, op: Binary, within: TableId, over: TableId, given: ValueId) -> Lowered {
         self.spanned.push((within, over));
-        let (body, code) = (self.pop(), &mut self.code);
+        let (mut body, filter, code) = (self.pop(), self.pop(), &mut self.code);
+        let (counts, faults) = filter.to_truth(code);
+        if op == Binary::Add && (counts, faults) != (ValueId::TRUE, ValueId::ZERO) {
+            let (test, zero) =
+                (Lowered::truth(counts, faults, code), Lowered::whole(ValueId::ZERO, ValueId::ZERO, code));
+            body = Lowered::choice(test, body, zero, code);
+        }
         let (numerator, exact) = (
-            code.variable_from(Type::Whole, within, ValueId::ZERO),
+            code.variable_from(Type::Whole, within, without_rows(op)),
             code.variable(Type::Number, within, None),
         );
         let formula = body.formula(Purpose::Number, code);
-        code.push(over, Op::Sum { numerator, exact, formula });
-        Lowered::scaled([numerator, exact], body.divisor(), body.can_fault, code)
+        if op == Binary::Add {
+            code.push(over, Op::Sum { numerator, exact, formula, given });
+        } else {
+            let is_first = code.variable_from(Type::Truth, within, ValueId::TRUE);
+            let fold = Fold { op, numerator, exact, is_first, counts, faults, formula, given };
+            code.push(over, Op::Fold(Box::new(fold)));
+        }
+        let divisor = body.divisor().filter(|&divisor| op != Binary::Multiply || divisor == 1);
+        // An inexact total may lie beyond the exponent's room.
+        let can_fault =
+            body.can_fault || faults != ValueId::ZERO || op == Binary::Multiply || body.form.is_none();
+        Lowered::scaled([numerator, exact], divisor, can_fault, code)
     }
 
     fn draw(&mut self, expr: Expr, given: ValueId) -> Lowered {
@@ -410,4 +505,9 @@ impl<'a> Reader<'a> {
             exact => Lowered::scaled([out.value, exact], Some(1), false, code).with(faults, code),
         }
     }
+}
+
+/// What a fold gives if no row counts.
+fn without_rows(op: Binary) -> ValueId {
+    if op == Binary::Multiply { ValueId::ONE } else { ValueId::ZERO }
 }

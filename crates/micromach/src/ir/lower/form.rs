@@ -177,7 +177,7 @@ impl Form {
         }
     }
 
-    /// A quotient by a value is right only where that value's numerator is above 0.
+    /// A quotient or remainder by a value is right only where that value's numerator is above 0.
     pub fn binary(self, op: Binary, right: Self, code: &mut Builder) -> Option<Self> {
         match op {
             Binary::Add => self.plus(right, code),
@@ -197,6 +197,10 @@ impl Form {
                 let divisor = right.numerator(code);
                 let over = code.binary(Arithmetic::Product, self.over, divisor);
                 Self { over, ..self.times_value(right.over, code)? }.times(right.divisor)?.divided(1)
+            }
+            Binary::Mod => {
+                let times = self.clone().binary(Binary::Divide, right.clone(), code)?.floor(code)?;
+                self.binary(Binary::Subtract, right.binary(Binary::Multiply, times, code)?, code)
             }
             Binary::Min | Binary::Max => {
                 let choice = if op == Binary::Min { Arithmetic::Least } else { Arithmetic::Greatest };

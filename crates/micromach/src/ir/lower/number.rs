@@ -1,9 +1,14 @@
 //! The language's operators, on numbers that are known only when the function runs.
 
+use std::sync::Arc;
+
 use super::form::Form;
 use crate::graph::{ExprId, Exprs, TableId};
 use crate::ir::builder::Builder;
-use crate::ir::{Arithmetic, Formula, Linear, Op, Purpose, Settled, Term, TermId, Test, Type, ValueId};
+use crate::ir::{
+    Arithmetic, Formula, Linear, Numerators, Op, POISON, Purpose, Settled, Term, TermId, Test, Type, ValueId,
+    Words,
+};
 use crate::number::{Binary, Number, Unary, Value};
 
 /// A formula with more terms is worked out by itself, which bounds the recursion and the cost of sharing.
@@ -53,6 +58,15 @@ impl Lowered {
     pub fn truth(value: ValueId, faults: ValueId, code: &mut Builder) -> Self {
         let (form, table) = (Form::of(value, -1, code), code.deepest(&[value, faults]));
         Self::leaf(Term::Truth { value, faults }, Some(form), table, code).doubted_by(faults)
+    }
+
+    pub fn real(words: Words, code: &mut Builder) -> Self {
+        Self::leaf(Term::Real(words), None, code.deepest(&words), code)
+    }
+
+    /// `step` is the step's number, or poison.
+    pub fn now(step: ValueId, code: &mut Builder) -> Self {
+        Self::leaf(Term::Now, Some(Form::of(step, 1, code)), TableId::TOP, code)
     }
 
     /// As [`Term::Scaled`]. Without a divisor the numerator is seldom of use, so there is no form.
@@ -125,11 +139,26 @@ impl Lowered {
         result
     }
 
+    /// What a lookup has for this key, which may be known to be no less than the first.
+    pub fn looked_up(mut self, numerators: &Arc<Numerators>, is_in_range: bool, code: &mut Builder) -> Self {
+        let has_form = numerators.values.iter().any(|&numerator| numerator != POISON);
+        let form = self.form.take().filter(|_| has_form).and_then(|key| {
+            let key = key.floor(code)?.numerator(code);
+            let table = code.function.table(key);
+            let out = code.result(Type::Whole, table);
+            code.push(table, Op::Lookup { out, key, numerators: numerators.clone() });
+            Some(Form { divisor: numerators.divisor, ..Form::of(out, 1, code) })
+        });
+        let mut result = Self::join(Term::Lookup(numerators.lookup, self.term), form, &[&self], code);
+        result.can_fault |= numerators.has_faults || !is_in_range;
+        result
+    }
+
     pub fn binary(mut self, op: Binary, mut right: Self, code: &mut Builder) -> Self {
         if op.compares(std::cmp::Ordering::Equal).is_some() {
             return self.compare(op, right, code);
         }
-        let divides_by_value = op == Binary::Divide && right.constant.is_none();
+        let divides_by_value = matches!(op, Binary::Divide | Binary::Mod) && right.constant.is_none();
         if let Some(form) = right.form.as_mut().filter(|_| divides_by_value) {
             let numerator = form.numerator(code);
             *form = Form { divisor: form.divisor, over: form.over, ..Form::of(numerator, 1, code) };
@@ -237,7 +266,7 @@ impl Lowered {
 
     pub fn formula(&self, purpose: Purpose, code: &mut Builder) -> Formula {
         let form = self.form.clone().and_then(|form| match purpose {
-            Purpose::Weight | Purpose::Odds => None,
+            Purpose::Weight | Purpose::Inexact | Purpose::Odds => None,
             Purpose::Truth(_) => Some(Form { divisor: 1, ..form }),
             Purpose::Carry(_) if form.divisor >= 1 << 31 => None,
             _ if form.over == ValueId::ONE => Some(form),
@@ -278,7 +307,7 @@ impl Lowered {
             Purpose::Carry(_) => (Type::Rate, Some(Type::Whole), true),
             Purpose::Whole => (Type::Whole, None, true),
             Purpose::Truth(_) => (Type::Truth, None, self.can_fault),
-            Purpose::Weight => (Type::Whole, Some(Type::Whole), self.can_fault),
+            Purpose::Weight | Purpose::Inexact => (Type::Whole, Some(Type::Whole), self.can_fault),
             Purpose::Odds => (Type::Whole, None, self.can_fault),
             Purpose::Number => (Type::Whole, Some(Type::Number), false),
         };

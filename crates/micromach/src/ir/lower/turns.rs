@@ -124,7 +124,11 @@ pub(super) fn try_firing(accounts: &mut Accounts<'_>, actor: ActorId, flows: &[F
             let remainder = reader.load(leg.table, Cell::Column(column as u32));
             reader.code.binary(Arithmetic::Differs, remainder, rate.extra)
         });
-        trial.legs.push(Leg { rate: reader.code.and(open, leg.rate), ..leg });
+        trial.legs.push(Leg {
+            rate: reader.code.and(open, leg.rate),
+            scale: reader.code.and(open, leg.scale),
+            ..leg
+        });
         trial.flows.push(TrialFlow { open, faults: rate.faults, drifts });
     }
     accounts.reader.code.push(model.wiring.actors[actor].table, Op::Try(Box::new(trial)));
@@ -170,7 +174,14 @@ fn add_moves(accounts: &mut Accounts<'_>, turn: &mut Turn, moves: &mut Vec<Move>
     }
     for &flow in &turn.flows {
         let (leg, open, code) = (accounts.leg(flow), accounts.rate(flow).open, &mut accounts.reader.code);
-        let (go, out) = (code.and(turn.active, open), code.result(Type::Rate, leg.table));
+        let go = code.and(turn.active, open);
+        if is_always_met(&leg) {
+            turn.amounts.push(code.and(go, leg.rate));
+            accounts.flow(flow).carried.push(Carried { given: go, amount: leg.rate, scale: leg.scale });
+            continue;
+        }
+        let out = code.result(Type::Rate, leg.table);
+        let scale = if leg.is_real { code.result(Type::Whole, leg.table) } else { ValueId::ZERO };
         let order = Order { within: (turn.flows.len() > 1).then_some(model.wiring.flow_keys[flow]), ..order };
         moves.push(Move {
             order,
@@ -182,9 +193,14 @@ fn add_moves(accounts: &mut Accounts<'_>, turn: &mut Turn, moves: &mut Vec<Move>
             full: Box::default(),
             out,
         });
-        accounts.flow(flow).carried.push(Carried { given: ValueId::TRUE, amount: out });
+        accounts.flow(flow).carried.push(Carried { given: ValueId::TRUE, amount: out, scale });
         turn.amounts.push(out);
     }
+}
+
+/// A real rate is never out of range, so a real flow without ends needs no move.
+fn is_always_met(leg: &Leg) -> bool {
+    leg.is_real && leg.ends().next().is_none()
 }
 
 fn all_move(accounts: &mut Accounts<'_>, turn: &mut Turn, order: Order) -> Option<Move> {
@@ -199,10 +215,14 @@ fn all_move(accounts: &mut Accounts<'_>, turn: &mut Turn, order: Order) -> Optio
             let any_is_closed = code.any(table, leg.table, is_closed);
             code.unless(go, any_is_closed)
         };
+        turn.amounts.push(leg.rate);
+        if is_always_met(&leg) {
+            continue;
+        }
         // Two payments from one pool are one payment of their sum.
         let payer = |leg: &Leg| {
             leg.origin
-                .filter(|it| leg.target.is_none() && graph.nodes[it.node].min >= 0)
+                .filter(|it| leg.target.is_none() && !it.is_real && graph.nodes[it.node].min >= 0)
                 .map(|it| (it.node, leg.table))
         };
         match legs
@@ -214,11 +234,12 @@ fn all_move(accounts: &mut Accounts<'_>, turn: &mut Turn, order: Order) -> Optio
             Some(other) => other.rate = code.binary(Arithmetic::Plus, other.rate, leg.rate),
             None => legs.push(leg),
         }
-        turn.amounts.push(leg.rate);
     }
     let out = if legs.is_empty() { go } else { accounts.reader.code.result(Type::Truth, table) };
     for (&flow, &amount) in turn.flows.iter().zip(&turn.amounts) {
-        accounts.flow(flow).carried.push(Carried { given: out, amount });
+        let scale =
+            if graph.is_real(&graph.flows[flow]) { accounts.rate(flow).rate.extra } else { ValueId::ZERO };
+        accounts.flow(flow).carried.push(Carried { given: out, amount, scale });
     }
     turn.succeeded = Some(out);
     (!legs.is_empty()).then_some(Move {
@@ -280,16 +301,21 @@ fn lower_gate(accounts: &mut Accounts<'_>, id: NodeId) -> Gate {
         accounts.report_faults(flow, holds, true);
         let (leg, FlowRate { open, rate }, code) =
             (accounts.leg(flow), accounts.rate(flow), &mut accounts.reader.code);
-        let is_counted = model.wiring.workers[flow][0].is_some_and(|worker| {
-            let is_bystander = model.wiring.turn[worker].is_empty()
-                && accounts.reader.scope.asked.binary_search(&worker).is_ok();
-            is_bystander || model.wiring.triggers_anything(worker)
-        });
+        let is_counted = model.graph.nodes[model.graph.flows[flow].target].is_real()
+            || model.wiring.workers[flow][0].is_some_and(|worker| {
+                let is_bystander = model.wiring.turn[worker].is_empty()
+                    && accounts.reader.scope.asked.binary_search(&worker).is_ok();
+                is_bystander || model.wiring.triggers_anything(worker)
+            });
         let tally =
             if is_counted { code.variable_from(Type::Rate, leg.table, ValueId::ZERO) } else { ValueId::ZERO };
         gate.outputs.push(Leg { rate: code.and(open, leg.rate), origin: None, ..leg });
         gate.tallies.push((code.and(open, rate.extra), tally));
-        accounts.flow(flow).carried.push(Carried { given: ValueId::TRUE, amount: tally });
+        accounts.flow(flow).carried.push(Carried {
+            given: ValueId::TRUE,
+            amount: tally,
+            scale: ValueId::ZERO,
+        });
     }
     gate.is_plain = gate
         .outputs

@@ -13,11 +13,12 @@ pub(super) fn run(_: &Compiled, code: &mut Builder) {
     for (inst, is_kept) in insts.iter_mut().zip(&mut is_kept).rev() {
         if let Op::Move(it) = &inst.op
             && it.go == ValueId::ZERO
+            && it.out_scale().is_none()
         {
             inst.op = Op::Copy { out: it.out, from: ValueId::ZERO };
         }
-        *is_kept =
-            !inst.op.is_pure() && !matches!(inst.op, Op::Any { .. } | Op::Every { .. } | Op::Sum { .. });
+        *is_kept = !inst.op.is_pure()
+            && !matches!(inst.op, Op::Any { .. } | Op::Every { .. } | Op::Sum { .. } | Op::Fold(_));
         if !*is_kept {
             function.accesses(&inst.op, |value, access| *is_kept |= access != Access::Read && is_used[value]);
         }

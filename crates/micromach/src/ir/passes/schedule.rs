@@ -11,7 +11,7 @@ use crate::compile::Compiled;
 use crate::graph::{IdVec, TableId};
 use crate::hash::Map;
 use crate::ir::builder::Builder;
-use crate::ir::{Access, Cell, Function, Inst, InstId, Op, Region, Role, ValueId};
+use crate::ir::{Access, Cell, Function, Inst, InstId, Move, Op, Region, Role, ValueId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Position {
@@ -34,7 +34,11 @@ pub(crate) fn is_scalar(function: &Function, inst: &Inst) -> Option<&'static str
     let mut reason = match inst.op {
         _ if inst.table == TableId::TOP => return None,
         Op::ServeCopies(_) => Some("copies of its gate share a target"),
-        Op::Evaluate { .. } => Some("it draws inside a sum"),
+        Op::EvaluateRate { .. } => Some("it draws inside a sum"),
+        Op::Evaluate { .. } => Some("its sum reads an argument or another instance"),
+        Op::Fold(_) => Some("it finds a product, the least or the greatest"),
+        Op::StartFigures(_) | Op::Recount(_) => Some("its pool is real"),
+        ref op if op.moves().iter().any(Move::has_figures) => Some("its pool is real"),
         Op::Every { .. } => {
             Some("the faults of a condition count only up to the first row in which it is false")
         }
@@ -61,7 +65,7 @@ fn goes_deeper(inst: &Inst) -> bool {
 
 pub(super) fn run(model: &Compiled, code: &mut Builder) {
     let function = &mut code.function;
-    if function.insts.iter().all(|inst| inst.table == TableId::TOP) {
+    if function.insts.iter().all(|inst| inst.table == TableId::TOP && !inst.op.evaluates()) {
         function.regions =
             vec![Region { table: TableId::TOP, is_scalar: true, insts: function.insts.ids().collect() }];
         return;
@@ -96,7 +100,7 @@ fn earliest(model: &Compiled, function: &Function) -> Earliest {
     let (mut answered, mut has_changed) =
         (model.graph.tables.map(|_| None), model.graph.tables.map(|_| false));
     let (mut refusal, mut last_end) = (None, None);
-    let evaluates = function.insts.iter().any(|inst| matches!(inst.op, Op::Evaluate { .. }));
+    let evaluates = function.insts.iter().any(|inst| inst.op.evaluates());
 
     for (id, inst) in function.insts.entries() {
         let (table, op) = (inst.table, &inst.op);

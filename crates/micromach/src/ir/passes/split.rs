@@ -6,7 +6,7 @@
 //! - A turn of the top level with a flow for each row is rehearsed likewise, and made if every row can.
 //!
 //! A rehearsal is right if nothing before it in its row waits for an answer, so rivals may include only
-//! one such move. Any other contest stays as it is.
+//! one such move. Any other contest stays as it is, and so does one over the figures of a real pool.
 
 use smallvec::SmallVec;
 
@@ -40,8 +40,9 @@ pub(super) fn run(model: &Compiled, code: &mut Builder) {
         let is_local =
             |it: &Move| !it.is_deep() && !reaches_out(&code.function, it) && it.has_distinct_ends();
         let most = if inst.table == TableId::TOP { MAX_RIVALS_AT_TOP } else { MAX_RIVALS };
-        let unsplit = if moves.len() <= most && moves.iter().all(|it| it.table == inst.table && is_local(it))
-        {
+        let unsplit = if moves.iter().any(Move::has_figures) {
+            Some(contest)
+        } else if moves.len() <= most && moves.iter().all(|it| it.table == inst.table && is_local(it)) {
             make_in_order(code, contest.moves, is_by_lot);
             None
         } else if let Some(place) = moves.iter().position(Move::is_deep) {

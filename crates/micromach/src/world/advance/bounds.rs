@@ -36,6 +36,7 @@ impl Stretch<'_> {
             Expr::Takeable(node) => !self.memory.pools[node].drifts(),
             Expr::Let(id) => stays(graph.lets[id].body),
             Expr::Active(node) => wiring.conditions[node].iter().all(|&id| stays(graph.conditions[id].test)),
+            Expr::Now => false,
             operator => !operator.draws() && operator.operands().all(stays),
         }
     }
@@ -51,6 +52,7 @@ impl Stretch<'_> {
             return known.1;
         }
         match graph.exprs[expr] {
+            Expr::Value(node) if graph.nodes[node].is_real() => None,
             Expr::Value(node) => {
                 let bonus =
                     graph.nodes[node].add.map_or(Some(Span::whole(0, 0)), |add| self.bound(add, patience))?;
@@ -79,12 +81,12 @@ impl Stretch<'_> {
             Expr::Between(low, high) => Some(self.bound(low, patience)?.hull(self.bound(high, patience)?)),
             Expr::Chance(probability) => self.bound(probability, patience).map(|_| Span::truth(true, true)),
             Expr::Whole(_) | Expr::Constant(_) | Expr::Fold { .. } | Expr::Roll(..) => None,
-            Expr::Now
-            | Expr::Lookup(..)
-            | Expr::Local(_)
-            | Expr::Bind(..)
-            | Expr::Row(_)
-            | Expr::Inside(..) => None,
+            Expr::Now => {
+                let last = i128::from(self.eval.state.step);
+                Some(Span::whole(last + 1, last + i128::from(self.memory.steps.max(1))))
+            }
+            Expr::Lookup(lookup, key) => self.bound(key, patience)?.looked_up(&graph.exprs.lookups[lookup]),
+            Expr::Local(_) | Expr::Bind(..) | Expr::Row(_) | Expr::Inside(..) => None,
         }
     }
 

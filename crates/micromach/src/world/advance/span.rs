@@ -1,11 +1,14 @@
 //! Bounds on a value over a stretch of steps. They hold whether it is worked out exactly or in binary64.
 
+use crate::graph::Lookup;
 use crate::number::{Binary, Unary, Value};
 
 /// Beyond this, a value may be out of range, and must be met step by step.
 pub const LIMIT: f64 = (1u64 << 61) as f64;
 /// Binary64 holds every whole number below this.
 const EXACT: f64 = (1u64 << 52) as f64;
+/// No quotient of whole numbers below this equals a whole number that it is not.
+const SMALL: f64 = (1u64 << 44) as f64;
 /// Far more than one operation's rounding, and than the distance within which inexact numbers are equal.
 const SLACK: f64 = 1e-13;
 
@@ -88,6 +91,26 @@ impl Span {
         })
     }
 
+    /// Only small whole numbers over one divisor are bounded, as no rounding can disturb those.
+    fn modulo(self, divisor: Self) -> Option<Self> {
+        let is_small = |span: Self| span.is_whole && -SMALL < span.low && span.high < SMALL;
+        if !(is_small(self) && is_small(divisor) && divisor.low == divisor.high && divisor.low > 0.0) {
+            return None;
+        }
+        let [low, high, divisor] = [self.low, self.high, divisor.low].map(|bound| bound as i128);
+        Some(match low.div_euclid(divisor) == high.div_euclid(divisor) {
+            true => Self::whole(low.rem_euclid(divisor), high.rem_euclid(divisor)),
+            false => Self::whole(0, divisor - 1),
+        })
+    }
+
+    /// What a lookup has for these keys, if that is one value.
+    pub fn looked_up(self, lookup: &Lookup) -> Option<Self> {
+        let keys = Some(self.rounded(libm::floor)).filter(|keys| keys.is_in_range())?;
+        let place = lookup.place(keys.low as i64).filter(|&it| lookup.place(keys.high as i64) == Some(it))?;
+        Self::of(lookup.values[place])
+    }
+
     /// As [`Self::unary`].
     pub fn binary(self, op: Binary, other: Self) -> Option<Self> {
         let is_whole = self.is_whole && other.is_whole;
@@ -110,6 +133,7 @@ impl Span {
             Binary::Subtract => corners(|a, b| a - b, is_whole).widened(),
             Binary::Multiply => corners(|a, b| a * b, is_whole).widened(),
             Binary::Divide if !other.may_be_false() => corners(|a, b| a / b, false).widened(),
+            Binary::Mod => self.modulo(other)?,
             Binary::Divide | Binary::Power => return None,
             Binary::Min => corners(f64::min, is_whole),
             Binary::Max => corners(f64::max, is_whole),

@@ -9,7 +9,7 @@ use crate::compile::{ActorId, Compiled};
 use crate::draw::{Moment, Site};
 use crate::error::Error;
 use crate::eval::{CARRY_UNITS, Eval, Rate};
-use crate::graph::{ExprId, FlowId, IdVec, Kind, NodeId};
+use crate::graph::{ExprId, FlowId, IdVec, Kind, NodeId, When};
 use crate::memory::make_room;
 use crate::reference::Mover;
 use crate::state::{Row, State};
@@ -23,6 +23,8 @@ pub(crate) struct StretchMemory {
     /// The values of fixed expressions, each with the `era` in which it was found.
     pub(super) values: IdVec<ExprId, (u64, Option<Span>)>,
     pub(super) era: u64,
+    /// The length of the stretch being tried.
+    pub(super) steps: u64,
     flows: IdVec<FlowId, Option<Steady>>,
     /// The turns that may be taken.
     movers: Vec<Mover>,
@@ -85,6 +87,7 @@ impl StretchMemory {
             pools,
             values: graph.exprs.all().map(|_| (0, None)),
             era: 0,
+            steps: 0,
             flows,
             movers,
             requested: wiring.actors.map(|_| false),
@@ -123,9 +126,9 @@ impl<'a> Stretch<'a> {
         must_report: impl Fn(NodeId) -> bool,
         most: u64,
     ) -> u64 {
-        let most = most.min(u64::MAX - eval.state.step);
+        let most = most.min(u64::MAX - eval.state.step).min(steps_without_actions(eval.model, eval.state));
         let mut stretch = Self { eval, memory };
-        if stretch.guess(must_report).is_none() || !stretch.holds(2.min(most)) {
+        if most == 0 || stretch.guess(must_report).is_none() || !stretch.holds(2.min(most)) {
             return 0;
         }
         if stretch.holds(most) {
@@ -160,7 +163,7 @@ impl<'a> Stretch<'a> {
         self.memory.flows.fill(None);
         self.memory.pools.fill(Pool::default());
         self.memory.movers.clear();
-        let asked = wiring.actors.ids().filter(|&actor| self.eval.is_asked(actor, Row::TOP));
+        let asked = turn_takers(model).filter(|&actor| self.eval.is_asked(actor, Row::TOP));
         self.memory
             .movers
             .extend(asked.map(Mover::Actor).chain(wiring.self_moving.iter().copied().map(Mover::Flow)));
@@ -227,6 +230,7 @@ impl<'a> Stretch<'a> {
     fn bound_amounts(&mut self, steps: u64) -> bool {
         let (model, state, memory, mut is_in_range) =
             (self.eval.model, self.eval.state, &mut *self.memory, true);
+        memory.steps = steps;
         memory.pools.iter_mut().for_each(|pool| (pool.low, pool.high) = (0, 0));
         for (id, steady) in memory.flows.entries().filter_map(|(id, steady)| Some((id, (*steady)?))) {
             let (flow, (carried, _)) = (&model.graph.flows[id], steady.after(model, state, id, steps));
@@ -313,9 +317,13 @@ impl<'a> Stretch<'a> {
         (wanted < SAFE_AMOUNT).then_some(is_blocked && !moves_remainder)
     }
 
-    /// The least and greatest rate of a flow whose remainder stays as it is.
+    /// The least and greatest rate of a flow whose remainder stays as it is. A real amount has no closed form.
     fn rate(&mut self, id: FlowId) -> Option<(i128, i128)> {
         let (model, state) = (self.eval.model, self.eval.state);
+        let ends = [model.graph.flows[id].origin, model.graph.flows[id].target];
+        if ends.iter().any(|&end| model.graph.nodes[end].is_real()) {
+            return None;
+        }
         let span = self.bounds(model.graph.flows[id].rate).filter(|span| span.is_in_range())?;
         let is_price = model.graph.is_price(&model.graph.flows[id]);
         let [least, most] =
@@ -348,7 +356,7 @@ impl<'a> Stretch<'a> {
         let (model, state) = (self.eval.model, self.eval.state);
         let wiring = &model.wiring;
         self.memory.requested.fill(false);
-        for actor in wiring.actors.ids().filter(|&actor| wiring.triggers_anything(actor)) {
+        for actor in turn_takers(model).filter(|&actor| wiring.triggers_anything(actor)) {
             if self.fires(actor)? {
                 let targets = wiring
                     .triggers_of(actor)
@@ -393,6 +401,22 @@ impl<'a> Stretch<'a> {
         }
         is_sure.then_some(true)
     }
+}
+
+/// The actors that are not actions.
+fn turn_takers(model: &Compiled) -> impl Iterator<Item = ActorId> {
+    let takes_turns = |&id: &ActorId| model.graph.nodes[model.wiring.actors[id].node].kind != Kind::Action;
+    model.wiring.actors.ids().filter(takes_turns)
+}
+
+/// How many steps there are before one that asks an action, unless a trigger does so sooner.
+fn steps_without_actions(model: &Compiled, state: &State) -> u64 {
+    let steps = model.graph.actions.iter().map(|action| match model.graph.nodes[action.node].when {
+        _ if state.flag(Row::TOP, model.layout.requested[model.wiring.actor_of[action.node]]) => 0,
+        When::Auto => action.every - 1 - state.step % action.every,
+        _ => u64::MAX,
+    });
+    steps.min().unwrap_or(u64::MAX)
 }
 
 fn is_all(model: &Compiled, mover: Mover) -> bool {
