@@ -82,9 +82,10 @@ fn column_name(model: &Compiled, table: TableId, column: usize) -> String {
             graph.node_path(flow.target)
         );
     }
-    match layout.tables[table].holders.iter().rfind(|&&node| layout.nodes[node].amount <= column) {
-        Some(&node) if layout.nodes[node].amount == column => format!("`{}`", graph.node_path(node)),
-        Some(&node) => format!("cell {} of `{}`", column - layout.nodes[node].amount, graph.node_path(node)),
+    let is_before = |&node: &_| graph.nodes[node].table == table && layout.nodes[node].amount <= column;
+    match graph.nodes.ids().rfind(is_before) {
+        Some(node) if layout.nodes[node].amount == column => format!("`{}`", graph.node_path(node)),
+        Some(node) => format!("cell {} of `{}`", column - layout.nodes[node].amount, graph.node_path(node)),
         None => format!("column {column} of {table:?}"),
     }
 }

@@ -4,12 +4,14 @@
 
 mod case;
 mod compare;
+mod conformance;
 mod model;
 mod player;
 mod shape;
 
-pub use case::{Case, compile, for_each_seed, seeds};
+pub use case::{Case, compile, compile_with, for_each_seed, seeds};
 pub use compare::{assert_same_state, first_difference};
+pub use conformance::Driver;
 pub use model::model;
-pub use player::{Action, Player};
+pub use player::{Action, Arguments, Player};
 pub use shape::{Features, Shape};

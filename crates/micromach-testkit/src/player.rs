@@ -1,18 +1,49 @@
 //! What a game does between steps.
 
+use std::ops::Deref;
+
 use fastrand::Rng;
-use micromach::{Error, Firing, Instance, Kind, Node, Program, Target, When, World};
+use micromach::tooling::reference;
+use micromach::{
+    Argument, BigNumber, Domain, Error, Firing, Instance, Kind, Node, Program, Target, When, World,
+};
 
 /// One call on a world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each is the call of that name")]
 pub enum Action {
     Activate(Target),
-    Fire(Target, u32),
+    Fire(Target, Arguments, u32),
     Set(Target, i64),
     Add(Target, i64),
+    SetBig(Target, BigNumber),
+    AddBig(Target, BigNumber),
     Spawn(Target, u64),
     Despawn(Instance),
+}
+
+/// The arguments of a firing, of which there are at most four.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Arguments([Argument; 4], usize);
+
+impl Arguments {
+    /// For what has no parameters.
+    pub const NONE: Self = Self([Argument::Whole(0); 4], 0);
+
+    /// The first four of these.
+    pub fn new(arguments: &[Argument]) -> Self {
+        let mut first = Self(Self::NONE.0, arguments.len().min(Self::NONE.0.len()));
+        first.0[..first.1].copy_from_slice(&arguments[..first.1]);
+        first
+    }
+}
+
+impl Deref for Arguments {
+    type Target = [Argument];
+
+    fn deref(&self) -> &[Argument] {
+        &self.0[..self.1]
+    }
 }
 
 impl Action {
@@ -22,14 +53,31 @@ impl Action {
     /// Those of the call.
     pub fn apply(self, world: &mut World) -> Result<Option<Firing>, Error> {
         match self {
-            Self::Fire(target, times) => return world.fire(target, times).map(Some),
+            Self::Fire(target, arguments, times) => {
+                return world.fire_with(target, &arguments, times).map(Some);
+            }
             Self::Activate(target) => world.activate(target)?,
             Self::Set(target, amount) => world.set(target, amount)?,
             Self::Add(target, change) => world.add(target, change)?,
+            Self::SetBig(target, amount) => world.set_big(target, amount)?,
+            Self::AddBig(target, change) => world.add_big(target, change)?,
             Self::Spawn(pool, tag) => _ = world.spawn(pool, tag)?,
             Self::Despawn(instance) => world.despawn(instance)?,
         }
         Ok(None)
+    }
+
+    /// The same, with a firing by the reference.
+    ///
+    /// # Errors
+    /// Those of the call.
+    pub fn apply_by_reference(self, world: &mut World) -> Result<Option<Firing>, Error> {
+        match self {
+            Self::Fire(target, arguments, times) => {
+                reference::fire(world, target, &arguments, times, &mut ()).map(Some)
+            }
+            _ => self.apply(world),
+        }
     }
 }
 
@@ -63,10 +111,22 @@ impl Player {
     fn action(&mut self, world: &World) -> Option<Action> {
         let rng = &mut self.rng;
         Some(match rng.u32(..12) {
-            0..4 => Action::Activate(target(rng, world, &self.users)?),
-            4..8 => Action::Fire(target(rng, world, &self.users)?, rng.u32(1..3)),
-            8 => Action::Set(target(rng, world, &self.pools)?, rng.i64(-1..16)),
-            9 => Action::Add(target(rng, world, &self.pools)?, rng.i64(-4..9)),
+            draw @ 0..8 => {
+                let target = target(rng, world, &self.users)?;
+                match arguments(rng, world, target)? {
+                    Arguments::NONE if draw < 4 => Action::Activate(target),
+                    arguments => Action::Fire(target, arguments, rng.u32(1..3)),
+                }
+            }
+            draw @ (8 | 9) => {
+                let pool = target(rng, world, &self.pools)?;
+                match (draw, world.program().node(pool.node)?.is_real() && rng.bool()) {
+                    (8, false) => Action::Set(pool, rng.i64(-1..16)),
+                    (_, false) => Action::Add(pool, rng.i64(-4..9)),
+                    (8, true) => Action::SetBig(pool, real(rng)?),
+                    (_, true) => Action::AddBig(pool, real(rng)?),
+                }
+            }
             10 => Action::Spawn(target(rng, world, &self.instance_pools)?, rng.u64(..)),
             _ => {
                 let pool = one_of(rng, self.instance_pools.iter().copied())?;
@@ -83,6 +143,19 @@ fn target(rng: &mut Rng, world: &World, nodes: &[Node]) -> Option<Target> {
         Some(pool) => node.of(one_of(rng, world.instances(pool).ok()?)?),
         None => node.into(),
     })
+}
+
+/// Now and then a number is out of range, or an instance lies in another row of its pool.
+fn arguments(rng: &mut Rng, world: &World, action: Target) -> Option<Arguments> {
+    let arguments = world.program().node(action.node)?.parameters().map(|parameter| match parameter.domain {
+        Domain::Whole { min, max } => Some(rng.i64(min..=max.saturating_add(1)).into()),
+        Domain::Instance(pool) => Some(one_of(rng, world.instances(pool).ok()?)?.into()),
+    });
+    Some(Arguments::new(&arguments.collect::<Option<Vec<_>>>()?))
+}
+
+fn real(rng: &mut Rng) -> Option<BigNumber> {
+    BigNumber::new(f64::from(rng.i32(-20..90)), if rng.u32(..10) == 0 { 400 } else { -1 })
 }
 
 fn one_of<T>(rng: &mut Rng, mut items: impl ExactSizeIterator<Item = T>) -> Option<T> {

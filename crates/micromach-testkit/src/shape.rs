@@ -5,7 +5,7 @@ use fastrand::Rng;
 bitflags::bitflags! {
     /// Parts of the language, beyond pools, sources, drains and constant rates.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Features: u32 {
+    pub struct Features: u64 {
         /// `min` other than 0.
         const MIN = 1;
         /// `max` that is not constant.
@@ -64,7 +64,35 @@ bitflags::bitflags! {
         const HUGE = 1 << 27;
         /// Instance pools that only the memory budget bounds. Start such a model as a [`Case`](crate::Case) does.
         const TIGHT_BUDGET = 1 << 28;
+        /// Loops, and families of pools, labels and declared instances.
+        const FAMILIES = 1 << 29;
+        /// Choices.
+        const CHOICES = 1 << 30;
+        /// Lists, and cells that are looked up by key.
+        const LOOKUPS = 1 << 31;
+        /// `use`, functions, constant intervals, `mod`, `log` and `clamp`.
+        const FUNCTIONS = 1 << 32;
+        /// `now`.
+        const NOW = 1 << 33;
+        /// Timers.
+        const TIMERS = 1 << 34;
+        /// `product`, `least`, `greatest`, and folds that name a row or an instance.
+        const FOLDS = 1 << 35;
+        /// Real pools.
+        const REALS = 1 << 36;
+        /// Actions, with every command that the other features give something to work on.
+        const ACTIONS = 1 << 37;
+        /// Parameters of actions.
+        const PARAMETERS = 1 << 38;
     }
+}
+
+impl Features {
+    /// Nodes, edges and instances: all before [`Self::FAMILIES`].
+    pub const CORE: Self = Self::from_bits_truncate(Self::FAMILIES.bits() - 1);
+    /// Tables, actions, real pools and what comes with them. A model with these may use files, so start it as a
+    /// [`Case`](crate::Case) does.
+    pub const GAMES: Self = Self::all().difference(Self::CORE);
 }
 
 /// The features and sizes of a random model.
@@ -81,9 +109,9 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// A small model over the whole language, with small numbers and the default budget.
+    /// A small model with all of [`Features::CORE`], but with small numbers and the default budget.
     pub const EVERYTHING: Self = Self {
-        features: Features::all().difference(Features::HUGE.union(Features::TIGHT_BUDGET)),
+        features: Features::CORE.difference(Features::HUGE.union(Features::TIGHT_BUDGET)),
         nodes: 12,
         members: 7,
         instances: 6,
@@ -128,10 +156,16 @@ impl Shape {
         self.with(features.iter().filter(kept).collect())
     }
 
-    /// A small model with some of all the features.
+    /// A small model with some of [`Features::CORE`].
     pub fn varied(seed: u64) -> Self {
         let features = if seed.is_multiple_of(3) { Features::empty() } else { Features::SPAWNED };
-        Self { features, ..Self::EVERYTHING }.with_some(Features::all(), seed)
+        Self { features, ..Self::EVERYTHING }.with_some(Features::CORE, seed)
+    }
+
+    /// A small model with some of all the features, and mostly with actions.
+    pub fn game(seed: u64) -> Self {
+        let sure = if seed % 4 == 3 { Features::REALS } else { Features::ACTIONS };
+        Self::varied(seed).with(sure).with_some(Features::GAMES, seed ^ 0x6761_6d65)
     }
 
     pub(crate) fn has(self, features: Features) -> bool {

@@ -17,7 +17,7 @@ fn small(seed: u64) -> Shape {
 fn flat(seed: u64) -> Shape {
     let shape = Shape { features: Features::ASSERTIONS, nodes: 12, members: 4, instances: 0 };
     shape
-        .with_some(Features::all(), seed)
+        .with_some(Features::CORE, seed)
         .without(Features::SPAWNED | Features::HUGE | Features::TIGHT_BUDGET)
 }
 
@@ -42,7 +42,7 @@ fn play(case: &Case, policy: Policy, mut visit: impl FnMut(&World, &Transition, 
         for action in player.actions(&world) {
             let before = world.try_clone().unwrap();
             let transition = match action {
-                Action::Fire(node, _) => recorder.fire(&mut world, node).ok().and_then(|(_, fired)| fired),
+                Action::Fire(node, ..) => recorder.fire(&mut world, node).ok().and_then(|(_, fired)| fired),
                 Action::Add(pool, change) => {
                     world.add(pool, change).ok().and_then(|()| Transition::setting(&world, pool))
                 }

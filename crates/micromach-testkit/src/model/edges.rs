@@ -8,11 +8,11 @@ impl Writer {
     pub(super) fn connect(&mut self, scope: &mut Scope) {
         let mut edges = Vec::new();
         for name in scope.names.iter().filter(|name| name.kind != Kind::Let) {
-            if name.is_member() && !self.sometimes(Features::OUTSIDE_EDGES, 20) {
+            if name.is_member && !self.sometimes(Features::OUTSIDE_EDGES, 20) {
                 continue;
             }
             let (inputs, outputs) = match name.kind {
-                _ if name.is_member() => (self.rng.u32(0..=1), self.rng.u32(0..=1)),
+                _ if name.is_member => (self.rng.u32(0..=1), self.rng.u32(0..=1)),
                 Kind::Gate => (self.rng.u32(1..=2), self.one_of(&[0, 1, 2, 2, 2, 3, 3, 4])),
                 Kind::Pool => (self.rng.u32(0..=1), self.rng.u32(0..=1)),
                 _ => (self.one_of(&[1, 1, 2]), self.one_of(&[1, 1, 2])),
@@ -38,14 +38,14 @@ impl Writer {
 
     /// Makes instances differ from their first step on.
     fn head_start(&mut self, scope: &Scope) -> Option<String> {
-        let pool = self.pick(scope, |name| name.kind == Kind::Pool && !name.is_ref && !name.is_member())?;
+        let pool = self.pick(scope, |name| name.kind == Kind::Pool && !name.is_ref && !name.is_member)?;
         Some(format!("start any source luck  luck -0..20-> {}", pool.path))
     }
 
     fn neighbour(&mut self, scope: &Scope, name: &Name, fits: impl Fn(&Name) -> bool) -> Option<Name> {
         let members = self.sometimes(Features::OUTSIDE_EDGES, 25);
         self.pick(scope, |other| {
-            (members || !other.is_member()) && name.table_with(other).is_some() && fits(other)
+            (members || !other.is_member) && name.table_with(other).is_some() && fits(other)
         })
     }
 
@@ -59,13 +59,21 @@ impl Writer {
         })?;
         let (origin, target) = if leaves { (name, &other) } else { (&other, name) };
         let table = origin.table_with(target)?;
-        let may_carry = origin.kind != Kind::Gate && !matches!(target.kind, Kind::Converter | Kind::Instant);
-        let rate = if may_carry && self.sometimes(Features::CARRY, 20) {
+        let is_whole = |end: &Name| !end.may_be_real && (end.has_value() || end.kind == Kind::Gate);
+        let may_be_real =
+            (origin.may_be_real || target.may_be_real) && !is_whole(origin) && !is_whole(target);
+        let may_carry = !may_be_real
+            && origin.kind != Kind::Gate
+            && !matches!(target.kind, Kind::Converter | Kind::Instant);
+        let rate = if may_be_real && self.percent(40) {
+            self.one_of(&["0.1", "0.1", "0.7", "1 / 3", "2.5"]).into()
+        } else if may_carry && self.sometimes(Features::CARRY, 20) {
             format!("carry ({}) / {}", self.rate(scope, table), self.one_of(&[2, 3, 7, 10, 11]))
         } else {
             self.whole_rate(scope, origin, table)
         };
         let interval = match self.sometimes(Features::INTERVALS, 16) {
+            true if self.sometimes(Features::FUNCTIONS, 30) => "|2 * minute".into(),
             true => format!("|{}", self.one_of(&[1, 2, 2, 3, 3, 4, 7])),
             false => String::new(),
         };
@@ -83,7 +91,7 @@ impl Writer {
         }
     }
 
-    fn condition(&mut self, scope: &Scope, target: &Name) -> Option<String> {
+    pub(super) fn condition(&mut self, scope: &Scope, target: &Name) -> Option<String> {
         let origin = self.neighbour(scope, target, Name::has_value)?;
         let test = if self.percent(60) {
             let scale = if origin.is_ref { i64::from(self.shape.instances / 8).max(1) } else { scope.scale };

@@ -10,12 +10,58 @@ impl Writer {
         {
             return sum;
         }
+        if self.sometimes(Features::FOLDS, 12)
+            && let Some(fold) = self.fold(scope)
+        {
+            return fold;
+        }
+        if self.sometimes(Features::CHOICES, 12)
+            && let Some(chosen) = self.chosen(scope)
+        {
+            return chosen;
+        }
+        if self.sometimes(Features::NOW, 8) {
+            return self.one_of(&["now", "(now / 4)", "mod(now, 3)"]).into();
+        }
         // The instance's own members make rates differ from one instance to the next.
         let own = self.percent(65);
         let name = self.pick(scope, |name| {
             name.has_value() && name.is_seen_from(table) && (!own || (name.table == table && !name.is_ref))
         });
-        name.map_or_else(|| "2".into(), |name| name.path)
+        let value = name.map_or_else(|| "2".into(), |name| name.path);
+        if self.sometimes(Features::LOOKUPS, 15) {
+            self.lookup(&value)
+        } else if self.sometimes(Features::FUNCTIONS, 15) {
+            let calls =
+                ["price(2, #)", "gap(#, 4)", "mod(#, 3)", "mod(7, #)", "log(#, 2)", "clamp(#, 1, 4.5)"];
+            self.one_of(&calls).replace('#', &value)
+        } else {
+            value
+        }
+    }
+
+    fn fold(&mut self, scope: &Scope) -> Option<String> {
+        let fold = self.one_of(&["sum", "product", "least", "greatest"]);
+        if let Some(family) = self.any_of(&scope.families).filter(|_| self.percent(40)) {
+            return Some(format!(
+                "{fold}({} : {}[j] / {})",
+                family.header("j"),
+                family.path,
+                family.cell("j")
+            ));
+        }
+        let member = self.pick(scope, |name| name.has_value() && !name.table.is_empty())?;
+        let pool = scope
+            .names
+            .iter()
+            .find(|pool| pool.table.is_empty() && member.table == format!("{}.", pool.path));
+        Some(match pool.filter(|_| self.percent(50)) {
+            Some(pool) => {
+                let own = member.path.replacen(&member.table, "m.", 1);
+                format!("{fold}(m in {} if {own} < {} : {own})", pool.path, self.rng.u32(2..9))
+            }
+            None => format!("{fold}(min({}, 3))", member.path),
+        })
     }
 
     pub(super) fn sum(&mut self, scope: &Scope) -> Option<String> {

@@ -1,12 +1,13 @@
 //! Definitions, declared instances and instance pools.
 
-use super::{Kind, Name, Scope, Writer};
+use super::{Callee, Kind, Name, Scope, Writer};
 use crate::Features;
 
 struct Definition {
     name: String,
     refs: Vec<Name>,
     members: Vec<Name>,
+    actions: Vec<Callee>,
 }
 
 impl Writer {
@@ -15,6 +16,13 @@ impl Writer {
             let definition = self.define(scope, false);
             for _ in 0..self.rng.u32(1..=3) {
                 let path = self.new_name("one", Kind::Pool).path;
+                scope.declared.push(path.clone());
+                if self.sometimes(Features::FAMILIES, 25) {
+                    let bindings = self.bind(scope, &definition, &format!("{path}[k]"));
+                    scope.write(&format!("for k in 1..2 {{ {} {path}[k]{bindings} }}", definition.name));
+                    (1..=2).for_each(|k| adopt(scope, &definition, &format!("{path}[{k}]"), false));
+                    continue;
+                }
                 let bindings = self.bind(scope, &definition, &path);
                 scope.write(&format!("{} {path}{bindings}", definition.name));
                 adopt(scope, &definition, &path, false);
@@ -42,7 +50,8 @@ impl Writer {
         for index in 0..self.rng.u32(1..=3) {
             let is_let = index > 0 && self.sometimes(Features::LINEAR, 20);
             let name = self.new_name("r", if is_let { Kind::Let } else { Kind::Pool });
-            scope.names.push(Name { is_ref: true, ..name });
+            let may_be_real = !is_let && self.sometimes(Features::REALS, 50);
+            scope.names.push(Name { is_ref: true, may_be_real, ..name });
         }
         let refs = scope.names.clone();
         self.declare_nodes(&mut scope, self.shape.members >> outer.depth);
@@ -55,12 +64,18 @@ impl Writer {
             self.declare_instances(&mut scope, population);
         }
         self.connect(&mut scope);
+        self.declare_actions(&mut scope);
         self.add_checks(&mut scope);
 
         let name = self.new_name("Thing", Kind::Pool).path;
         let parameters: Vec<_> = refs.iter().map(|name| format!("ref {}", name.path)).collect();
         self.definitions += &format!("{name}({}) {{\n{}}}\n", parameters.join(", "), scope.text);
-        Definition { name, members: scope.names.into_iter().filter(|name| !name.is_ref).collect(), refs }
+        Definition {
+            name,
+            members: scope.names.into_iter().filter(|name| !name.is_ref).collect(),
+            refs,
+            actions: scope.actions,
+        }
     }
 
     fn declare_instance_pool(&mut self, scope: &mut Scope, definition: &Definition, population: u32) {
@@ -89,7 +104,11 @@ impl Writer {
         let by_arguments = self.percent(60);
         let mut bindings = Vec::new();
         for parameter in &definition.refs {
-            let outer = self.pick(scope, |name| name.kind == Kind::Pool && name.table.is_empty());
+            let outer = self.pick(scope, |name| {
+                name.kind == Kind::Pool
+                    && name.table.is_empty()
+                    && (parameter.may_be_real || !name.may_be_real)
+            });
             let outer = outer.expect("every scope has a pool").path;
             bindings.push(match parameter.kind {
                 Kind::Let if by_arguments => format!("({})", self.formula(scope, "")),
@@ -103,9 +122,12 @@ impl Writer {
 
 /// Lets a scope see the members of one of its instances or instance pools.
 fn adopt(scope: &mut Scope, definition: &Definition, instance: &str, is_spawned: bool) {
-    scope.names.extend(definition.members.iter().map(|member| {
+    let outside = |member: &Name| {
         let in_table = is_spawned || !member.table.is_empty();
         let table = if in_table { format!("{instance}.{}", member.table) } else { String::new() };
-        Name { path: format!("{instance}.{}", member.path), table, ..member.clone() }
-    }));
+        Name { path: format!("{instance}.{}", member.path), table, is_member: true, ..member.clone() }
+    };
+    scope.names.extend(definition.members.iter().map(outside));
+    let plain = definition.actions.iter().filter(|action| action.parameters.iter().all(Option::is_none));
+    scope.actions.extend(plain.map(|action| Callee { name: outside(&action.name), ..action.clone() }));
 }

@@ -26,11 +26,21 @@ impl Writer {
             let name = self.new_name(prefix, kind);
             self.declare(scope, name);
         }
+        self.declare_families_and_choices(scope);
     }
 
-    pub(super) fn declare(&mut self, scope: &mut Scope, name: Name) {
+    pub(super) fn declare(&mut self, scope: &mut Scope, mut name: Name) {
+        // A scope's first pool is whole, so that any `ref` can be bound.
+        let is_first = scope.names.iter().all(|other| other.is_ref);
+        name.may_be_real = name.kind == Kind::Pool && !is_first && self.sometimes(Features::REALS, 50);
         let path = &name.path;
         let statement = match name.kind {
+            Kind::Pool if name.may_be_real => {
+                format!("{}real pool {path}{}", self.pool_modifiers(), self.real_options(scope))
+            }
+            Kind::Pool if self.sometimes(Features::TIMERS, 25) => {
+                format!("timer {path} at {}", self.rng.u32(0..12))
+            }
             Kind::Let => format!("let {path} = {}", self.formula(scope, "")),
             Kind::Pool | Kind::InstancePool => {
                 format!("{}pool {path}{}", self.pool_modifiers(), self.pool_options(scope))
@@ -96,6 +106,21 @@ impl Writer {
             options += &format!(" add ({})", self.formula(scope, ""));
         }
         options
+    }
+
+    fn real_options(&mut self, scope: &Scope) -> String {
+        if self.sometimes(Features::HUGE, 30) {
+            return format!(" at {}", self.one_of(&["1e400", "1e20", "9.3e18", "1.1e77", "1e-400"]));
+        }
+        if self.percent(50) {
+            return self.pool_options(scope);
+        }
+        let at = self.one_of(&["0", "0.3", "0.5", "6.1"]);
+        format!(
+            " at {at}{}{}",
+            self.one_of(&["", "", " min 0.2", " min -1.5"]),
+            self.one_of(&["", " max 6.1", " max 7.3"])
+        )
     }
 
     /// An amount at which 32-bit, binary64 or 64-bit arithmetic is about to go wrong.

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use micromach::{Event, EventKind, Faults, Node, Options, World};
-use micromach_testkit::{Action, Case, Features, Shape, compile, first_difference, for_each_seed};
+use micromach_testkit::{Action, Arguments, Case, Features, Shape, compile, first_difference, for_each_seed};
 
-use crate::support::{POLICIES, apply_by_reference, engine_step, events, reference_step};
+use crate::support::{POLICIES, engine_step, events, reference_step};
 
 #[test]
 fn on_small_models_with_some_features() {
@@ -15,6 +15,27 @@ fn on_small_models_with_some_features() {
 #[test]
 fn on_small_models_with_every_feature() {
     for_each_seed(60, |_| Shape::EVERYTHING, |case| steps_agree(case, 30));
+}
+
+#[test]
+fn on_games() {
+    for_each_seed(300, Shape::game, |case| steps_agree(case, 25));
+    for_each_seed(40, |_| Shape::EVERYTHING.with(Features::GAMES), |case| steps_agree(case, 25));
+}
+
+#[test]
+fn on_games_with_huge_amounts_or_a_tight_budget() {
+    let growing = Features::SPAWNED | Features::TURNOVER | Features::TIGHT_BUDGET;
+    for extreme in [Features::HUGE, growing] {
+        for_each_seed(60, |seed| Shape::game(seed).with(extreme), |case| steps_agree(case, 15));
+    }
+}
+
+#[test]
+fn on_games_with_crowds() {
+    let shape =
+        |seed| Shape { instances: 70, ..Shape::CROWD }.with_some(Features::all() - Features::NESTED, seed);
+    for_each_seed(40, shape, |case| steps_agree(case, 10));
 }
 
 #[test]
@@ -31,7 +52,7 @@ fn on_a_tight_budget() {
 #[test]
 fn on_villages() {
     for_each_seed(40, |_| Shape::VILLAGE, |case| steps_agree(case, 100));
-    let shape = |seed| Shape::VILLAGE.with_some(Features::all(), seed);
+    let shape = |seed| Shape::VILLAGE.with_some(Features::CORE, seed);
     for_each_seed(40, shape, |case| steps_agree(case, 60));
 }
 
@@ -43,7 +64,7 @@ fn on_crowds() {
 #[test]
 fn on_crowds_with_more_features() {
     let shape = |seed| Shape { instances: if seed % 8 == 0 { 1500 } else { 150 }, ..Shape::CROWD };
-    let features = Features::all() - Features::NESTED;
+    let features = Features::CORE - Features::NESTED;
     for_each_seed(40, |seed| shape(seed).with_some(features, seed), |case| steps_agree(case, 14));
 }
 
@@ -81,8 +102,8 @@ fn on_an_overflow_in_a_rate_that_only_a_trigger_asks_about() {
          T(ref a, ref b) { pool big at 9007199254740997  converter c  c -big * big-> a  a .*.> b }",
     );
     let [mut engine, mut reference] = [(); 2].map(|()| World::new(&program, Options::default()).unwrap());
-    let action = Action::Fire(engine.locate("s").unwrap(), 1);
-    assert_eq!(action.apply(&mut engine), apply_by_reference(action, &mut reference));
+    let action = Action::Fire(engine.locate("s").unwrap(), Arguments::NONE, 1);
+    assert_eq!(action.apply(&mut engine), action.apply_by_reference(&mut reference));
     assert_eq!(reference.faults(), Faults::OVERFLOW);
     assert_alike(&mut engine, &mut reference, "after the firing");
 }
@@ -129,10 +150,10 @@ fn on_more_buttons_than_get_waves_of_their_own() {
     ));
     assert!(micromach::tooling::engine::ir(&program, POLICIES[0]).contains(": trial\n"));
     let [mut engine, mut reference] = [(); 2].map(|()| World::new(&program, Options::default()).unwrap());
-    let action = Action::Fire(engine.locate("ts[2].b199").unwrap(), 3);
+    let action = Action::Fire(engine.locate("ts[2].b199").unwrap(), Arguments::NONE, 3);
     let firing = action.apply(&mut engine);
     assert_eq!(firing.map(|it| it.map(|it| it.count)), Ok(Some(2)));
-    assert_eq!(firing, apply_by_reference(action, &mut reference));
+    assert_eq!(firing, action.apply_by_reference(&mut reference));
     assert_alike(&mut engine, &mut reference, "after the firing");
 }
 
@@ -144,9 +165,12 @@ fn steps_agree(case: &Case, steps: u64) {
         for step in 1..=steps {
             for action in player.actions(reference) {
                 let when = format!("{action:?} before step {step}, {policy:?}");
-                let foreseen =
-                    if let Action::Fire(target, _) = action { engine.can_fire(target).ok() } else { None };
-                let (outcome, expected) = (action.apply(engine), apply_by_reference(action, reference));
+                let foreseen = if let Action::Fire(target, arguments, _) = action {
+                    engine.can_fire_with(target, &arguments).ok()
+                } else {
+                    None
+                };
+                let (outcome, expected) = (action.apply(engine), action.apply_by_reference(reference));
                 assert_eq!((outcome, engine.faults()), (expected, reference.faults()), "{when}");
                 if let Ok(Some(firing)) = expected {
                     assert_eq!(foreseen, Some(firing.refusal.filter(|_| firing.count == 0)), "{when}");

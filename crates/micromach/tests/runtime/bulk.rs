@@ -94,6 +94,7 @@ fn on_random_models() {
     let long_runs = AtomicUsize::new(0);
     let check = |case: &Case| _ = long_runs.fetch_add(firings_agree(case), Relaxed);
     for_each_seed(150, Shape::varied, check);
+    for_each_seed(60, Shape::game, check);
     for_each_seed(30, |seed| Shape::varied(seed).with(Features::HUGE), check);
     assert!(long_runs.load(Relaxed) >= 20, "too few buttons fired for long enough to be taken in bulk");
 }
@@ -106,10 +107,12 @@ fn firings_agree(case: &Case) -> usize {
     for _ in 0..4 {
         for action in player.actions(&bulk) {
             match action {
-                Action::Fire(target, _) => {
+                Action::Fire(target, arguments, _) => {
                     let mut single = bulk.try_clone().unwrap();
-                    let count = bulk.fire(target, TIMES).map_or(0, |firing| firing.count);
-                    let fires = |_: &u32| single.fire(target, 1).is_ok_and(|firing| firing.count == 1);
+                    let count = bulk.fire_with(target, &arguments, TIMES).map_or(0, |firing| firing.count);
+                    let fires = |_: &u32| {
+                        single.fire_with(target, &arguments, 1).is_ok_and(|firing| firing.count == 1)
+                    };
                     let expected = (0..TIMES).take_while(fires).count() as u32;
                     assert_eq!((count, bulk.faults()), (expected, single.faults()), "{target:?}");
                     assert_eq!(first_difference(&bulk, &single), None, "{target:?}");

@@ -142,10 +142,12 @@ fn play(seed: u64, programs: &[Program], options: Options) -> u64 {
 #[test]
 fn a_mirror_follows_random_models() {
     let mut left_out = 0;
-    for_each_seed(150, Shape::varied, |case: &Case| {
-        let other = Case::new(case.seed + 1, Shape::varied(case.seed)).program;
-        left_out += play(case.seed, &[case.program.clone(), case.program.clone(), other], case.options);
-    });
+    for shape in [Shape::varied, Shape::game] {
+        for_each_seed(150, shape, |case: &Case| {
+            let other = Case::new(case.seed + 1, case.shape).program;
+            left_out += play(case.seed, &[case.program.clone(), case.program.clone(), other], case.options);
+        });
+    }
     assert!(left_out > 0);
 }
 

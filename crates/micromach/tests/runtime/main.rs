@@ -1,6 +1,7 @@
 //! What a running model does: each rule of the language, on the engine and on the reference.
 
 mod agreement;
+mod allocation;
 mod api;
 mod bulk;
 mod conformance;

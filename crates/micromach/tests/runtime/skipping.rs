@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use micromach::{EventKind, Node, Options, World};
-use micromach_testkit::{compile, first_difference, seeds};
+use micromach_testkit::{compile, compile_with, first_difference, seeds};
 
 use crate::support::{POLICIES, events};
 
@@ -29,19 +29,56 @@ const PARTS: [&str; 16] = [
     "pool hoard at 9223372036854770000  auto source greed  greed -?-> hoard",
 ];
 
-fn idle_game(rng: &mut Rng) -> String {
-    let parts: Vec<_> = PARTS.into_iter().filter(|_| rng.u32(..4) == 0).collect();
+/// The same for tables, actions and real amounts.
+const GAME_PARTS: [&str; 12] = [
+    "timer boost at ?00  auto source rush  rush -if(boost > 0, ?, 0)-> gold",
+    "pool days  auto action payday every ?00 { source -?0-> gold  source --> days }",
+    "auto action invest { gold -?00 * mines-> drain  source --> mines }",
+    "timer rest  auto action harvest { require rest == 0  set rest = ?00  any source -1..?-> wood }",
+    "auto action prestige { require gold > ?000  reset gold, wood }",
+    "real pool dust max ?00  auto any source wind  wind -0.?-> dust",
+    "real pool hype at 1e?00  auto source buzz  buzz -hype / ?00-> hype",
+    "auto source season  season -[0, 1, ?][mod(now / ?00, 3)]-> gold",
+    "auto source event  event --> gold  gold .now > ?00 && now < ?000.> event",
+    "table levels = \"levels.csv\"  auto source rank  rank -carry levels[gold].bonus-> gold",
+    "table items = \"items.csv\"  choice job of items  for i in items { pool stock[i] }
+     auto source work  work -carry job.speed-> stock.iron
+     auto action shift every ?50 { set job = job.next  source --> stock[job] }",
+    "Buff { timer self at ?0  pool power at ? }  pool buffs of Buff max 3
+     auto action bless every ?00 { new buff in buffs }  auto source aura  aura -greatest(buffs.power)-> gold",
+];
+
+const TABLES: [(&str, &str); 2] = [
+    ("levels.csv", "gold,bonus\n0,0\n50,0.25\n900,2\n"),
+    ("items.csv", "item,speed,next\niron,0.5,wood\nwood,2,iron\n"),
+];
+
+fn idle_game(rng: &mut Rng, is_game: bool) -> String {
+    let mut parts: Vec<_> = PARTS.into_iter().filter(|_| rng.u32(..4) == 0).collect();
+    parts.extend(GAME_PARTS.into_iter().filter(|_| is_game && rng.u32(..6) == 0));
     let fill = |letter: char| if letter == '?' { rng.u32(1..8).to_string() } else { letter.to_string() };
     (ECONOMY.to_owned() + &parts.join("\n")).chars().map(fill).collect()
 }
 
 #[test]
 fn skipping_ends_where_stepping_does() {
-    let (mut cheap, cases) = (0, seeds(150));
-    for seed in cases.clone() {
-        let text = idle_game(&mut Rng::with_seed(seed));
+    let cases = seeds(150);
+    let cheap = skip_and_step(cases.clone(), false);
+    assert!(3 * cheap >= cases.end - cases.start, "only {cheap} games were skipped");
+}
+
+#[test]
+fn skipping_ends_where_stepping_does_with_actions_timers_and_real_amounts() {
+    skip_and_step(seeds(100), true);
+}
+
+/// Gives how many games took little work.
+fn skip_and_step(cases: std::ops::Range<u64>, are_games: bool) -> u64 {
+    let mut cheap = 0;
+    for seed in cases {
+        let text = idle_game(&mut Rng::with_seed(seed), are_games);
         let (program, options) =
-            (compile(&text), Options::default().seed(seed).policy(POLICIES[seed as usize % 2]));
+            (compile_with(&text, &TABLES), Options::default().seed(seed).policy(POLICIES[seed as usize % 2]));
         let [mut advanced, mut stepped, mut hurried] =
             [(); 3].map(|()| World::new(&program, options).unwrap());
         for steps in [40, 700, 9_000] {
@@ -56,7 +93,7 @@ fn skipping_ends_where_stepping_does() {
         }
         cheap += u64::from(hurried.advance(9_000, 900).unwrap() == 9_000);
     }
-    assert!(3 * cheap >= cases.end - cases.start, "only {cheap} games were skipped");
+    cheap
 }
 
 #[test]

@@ -1,8 +1,7 @@
 //! What the modules share.
 
 use micromach::tooling::reference;
-use micromach::{Error, Event, Firing, Policy, World};
-use micromach_testkit::Action;
+use micromach::{Event, Policy, World};
 
 pub const POLICIES: [Policy; 2] = [Policy::Ordered, Policy::Fair];
 
@@ -15,13 +14,6 @@ pub fn engine_step(world: &mut World) {
 
 pub fn reference_step(world: &mut World) {
     reference::step(world, &mut ()).unwrap();
-}
-
-pub fn apply_by_reference(action: Action, world: &mut World) -> Result<Option<Firing>, Error> {
-    match action {
-        Action::Fire(target, times) => reference::fire(world, target, &[], times, &mut ()).map(Some),
-        _ => action.apply(world),
-    }
 }
 
 pub fn events(world: &mut World) -> Vec<Event> {

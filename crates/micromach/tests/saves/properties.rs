@@ -10,6 +10,19 @@ use crate::support::*;
 
 const STEPS: usize = 20;
 
+fn for_each_case(count: u64, mut check: impl FnMut(&Case)) {
+    for_each_seed(count, Shape::varied, &mut check);
+    for_each_seed(count, Shape::game, check);
+}
+
+/// Another version of a case's model, with other features and other rows in its tables.
+fn next_version(case: &Case, left_out: Features) -> Case {
+    let shape = if case.shape.features.intersects(Features::GAMES) { Shape::game } else { Shape::varied };
+    let mut next = Case::new(case.seed, shape(case.seed + 1).without(left_out));
+    next.reverse_rows();
+    next
+}
+
 fn world_of(case: &Case) -> World {
     let mut world = case.world([Policy::Fair, Policy::Ordered][case.seed as usize % 2]);
     case.program.nodes().step_by(3).for_each(|node| world.watch(node.handle()).unwrap());
@@ -26,7 +39,7 @@ fn play(player: &mut Player, world: &mut World) {
 
 /// Plays two worlds alike, but interrupts one before every call. Nothing may show it.
 fn check_interruption(interrupt: fn(&mut World)) {
-    for_each_seed(150, Shape::varied, |case| {
+    for_each_case(100, |case| {
         let (mut whole, mut cut, mut player) = (world_of(case), world_of(case), case.player());
         for _ in 0..STEPS {
             let actions = player.actions(&whole);
@@ -75,10 +88,10 @@ fn a_run_that_mispredicts_and_rewinds_equals_the_whole_run() {
 /// Random models draw on the same few names, so much of one carries into the next, in odd ways.
 #[test]
 fn any_state_goes_into_any_model_alike_by_load_and_reload() {
-    for_each_seed(300, Shape::varied, |case| {
+    for_each_case(200, |case| {
         let mut world = world_of(case);
         play(&mut case.player(), &mut world);
-        let next = Case::new(case.seed, Shape::varied(case.seed + 1));
+        let next = next_version(case, Features::empty());
         let (save, report) = (world.save().unwrap(), world.reload(&next.program));
         let loaded = World::from_save_with_budget(&next.program, &save, 0, world.options().memory_budget);
         if let Err(Error::ForeignSave) = loaded {
@@ -114,7 +127,7 @@ fn cells(world: &World) -> Vec<Vec<i64>> {
 
 #[test]
 fn any_state_comes_back_from_an_empty_model_but_for_requests_and_remainders() {
-    for_each_seed(300, Shape::varied, |case| {
+    for_each_case(200, |case| {
         let mut world = world_of(case);
         play(&mut case.player(), &mut world);
         let before = cells(&world);
@@ -128,15 +141,17 @@ fn any_state_comes_back_from_an_empty_model_but_for_requests_and_remainders() {
 /// The other model takes over some amounts, as other kinds, and parks the rest.
 #[test]
 fn what_a_visit_to_any_model_changes_is_reported() {
+    let shape = |seed: u64| if seed % 5 < 3 { Shape::varied(seed) } else { Shape::game(seed) };
     for_each_seed(
-        300,
-        |seed| Shape::varied(seed).without(Features::TIGHT_BUDGET | Features::HUGE),
+        400,
+        |seed| shape(seed).without(Features::TIGHT_BUDGET | Features::HUGE),
         |case| {
             let mut world = world_of(case);
             play(&mut case.player(), &mut world);
             let amounts = |world: &World| {
                 let (model, state) = (model::compiled(world.program()), reading::state(world));
-                let holders = model.graph.nodes.entries().filter(|(_, node)| node.holds());
+                let holders =
+                    model.graph.nodes.entries().filter(|(_, node)| node.holds() || node.action.is_some());
                 let column = |(id, node): (_, &graph::Node)| {
                     (
                         model.graph.node_path(id),
@@ -146,7 +161,7 @@ fn what_a_visit_to_any_model_changes_is_reported() {
                 holders.map(column).collect::<Vec<_>>()
             };
             let before = amounts(&world);
-            let other = Case::new(case.seed, Shape::varied(case.seed + 1).without(Features::HUGE));
+            let other = next_version(case, Features::HUGE);
             let reports = [&other.program, &case.program].map(|program| world.reload(program).unwrap());
             let changes = reports.iter().flat_map(Report::changes);
             let told: Vec<_> =
@@ -161,6 +176,24 @@ fn what_a_visit_to_any_model_changes_is_reported() {
     );
 }
 
+#[test]
+fn the_order_of_a_table_does_not_matter_to_a_save() {
+    for_each_seed(
+        100,
+        |seed| Shape::game(seed).with(Features::CHOICES | Features::FAMILIES),
+        |case| {
+            let (mut world, mut reversed) = (world_of(case), Case::new(case.seed, case.shape));
+            reversed.reverse_rows();
+            play(&mut case.player(), &mut world);
+            let hash = world.state_hash();
+            let report = migrate(&mut world, &reversed.program);
+            let harmless = [ChangeKind::AboveMax, ChangeKind::BelowMin];
+            assert!(report.changes().iter().all(|it| harmless.contains(&it.kind())), "{report}");
+            assert_eq!(world.state_hash(), hash);
+        },
+    );
+}
+
 /// A model's text with a prefix on the name of each node and instance, and the moves that say so.
 fn renamed(case: &Case) -> String {
     let graph = &model::compiled(&case.program).graph;
@@ -168,7 +201,8 @@ fn renamed(case: &Case) -> String {
     let declared = graph.scopes.entries().filter(|&(id, scope)| graph.tables[scope.table].scope != id);
     let named = nodes
         .chain(declared.map(|(_, scope)| (scope.parent, &*scope.name)))
-        .filter(|&(_, name)| name != "self");
+        .map(|(scope, name)| (scope, name.split(['.', '[']).next().unwrap()))
+        .filter(|&(_, name)| name != "self" && !name.is_empty());
     let named: BTreeSet<_> = named.map(|(scope, name)| (&*graph.scopes[scope].definition, name)).collect();
     let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
     let rename = |part: &str| {
@@ -189,11 +223,11 @@ fn renamed(case: &Case) -> String {
 
 #[test]
 fn renaming_everything_keeps_everything() {
-    for_each_seed(300, Shape::varied, |case| {
+    for_each_case(200, |case| {
         let mut world = world_of(case);
         play(&mut case.player(), &mut world);
         let before = world.try_clone().unwrap();
-        let report = migrate(&mut world, &compile(&renamed(case)));
+        let report = migrate(&mut world, &compile_with(&renamed(case), &case.files));
         let harmless = [ChangeKind::Renamed, ChangeKind::AboveMax, ChangeKind::BelowMin];
         assert!(report.changes().iter().all(|it| harmless.contains(&it.kind())), "{report}");
         assert_same_state(&before, &world);

@@ -1,7 +1,7 @@
 //! What the modules share.
 
 use micromach::{Event, EventKind, Instance, Node, Options, Policy, Program, Report, World};
-pub use micromach_testkit::compile;
+pub use micromach_testkit::{compile, compile_with};
 
 /// A model with every kind of state that a save holds.
 pub const EVERY_KIND: &str = include_str!("released/1/every_kind.mm");
@@ -9,7 +9,37 @@ pub const EVERY_KIND: &str = include_str!("released/1/every_kind.mm");
 pub const NOTHING: [&str; 0] = [];
 
 pub fn start(text: &str) -> World {
-    World::new(&compile(text), Options::default().policy(Policy::Ordered)).unwrap()
+    start_program(&compile(text))
+}
+
+pub fn start_program(program: &Program) -> World {
+    World::new(program, Options::default().policy(Policy::Ordered)).unwrap()
+}
+
+/// A model whose table `rows.csv` has these keys, parted by spaces.
+pub fn with_rows(text: &str, keys: &str) -> Program {
+    compile_with(text, &[("rows.csv", format!("key\n{}\n", keys.replace(' ', "\n")))])
+}
+
+#[track_caller]
+pub fn fire(world: &mut World, path: &str) {
+    assert_eq!(world.fire(world.locate(path).unwrap(), 1).unwrap().refusal, None);
+}
+
+/// A game with real amounts, choices, actions, timers and families.
+const GAME: &str = "table t = \"rows.csv\"  real pool vast at 1e400  timer wait at 9  choice job of t
+    for r in t { pool stock[r]  user action take[r] { set job = r  source --> stock[job] } }
+    Unit { real pool hp at 0.5  choice mood of t  auto action rest { source -0.1 * (1..3)-> hp } }
+    pool units of Unit at 2  user action hit(u in units) { any u.hp -vast-> drain }";
+
+/// [`GAME`] in the middle of things, with a key, a member and a count parked.
+pub fn busy_game() -> World {
+    let mut world = start_program(&with_rows(GAME, "iron wood gem"));
+    run(&mut world, 2);
+    fire(&mut world, "take.gem");
+    change_to(&mut world, &with_rows(GAME, "wood iron"));
+    world.activate(node("take.iron")).unwrap();
+    world
 }
 
 pub fn after(steps: u64, text: &str) -> World {
@@ -107,5 +137,10 @@ pub fn migrate(world: &mut World, program: &Program) -> Report {
 /// Goes on under another text, and gives the lines of the report.
 #[track_caller]
 pub fn change(world: &mut World, text: &str) -> Vec<String> {
-    migrate(world, &compile(text)).changes().iter().map(ToString::to_string).collect()
+    change_to(world, &compile(text))
+}
+
+#[track_caller]
+pub fn change_to(world: &mut World, program: &Program) -> Vec<String> {
+    migrate(world, program).changes().iter().map(ToString::to_string).collect()
 }
