@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::compile::Compiled;
 use crate::graph::{Node, NodeId};
-use crate::number::{Real, Value};
+use crate::number::{BigNumber, Real, Value};
 use crate::state::{Row, State};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,6 +95,9 @@ impl From<i64> for Amount {
 
 impl fmt::Display for Amount {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.value().fmt(out)
+        match *self {
+            Self::Whole(whole) => whole.fmt(out),
+            Self::Real(real) => BigNumber(real).fmt(out),
+        }
     }
 }

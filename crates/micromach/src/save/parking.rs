@@ -12,6 +12,7 @@ use super::portable::{Body, Entry, Instances, Name, ParkedEntry, Store, TOP, poo
 use super::report::{Holding, write_instances};
 use crate::error::Error;
 use crate::graph::Graph;
+use crate::number::BigNumber;
 
 /// The state of a node that is gone, or the key of a row that is gone. It is kept until a model has
 /// that path or row again, or the game forgets it.
@@ -37,9 +38,9 @@ impl Parked {
         self.amount.whole()
     }
 
-    /// The same with its fraction, as the nearest finite number.
-    pub fn real_amount(&self) -> f64 {
-        self.amount.value().as_real()
+    /// The same with the fraction and the size that a real pool may hold.
+    pub fn big_amount(&self) -> BigNumber {
+        BigNumber(self.amount.value().to_inexact())
     }
 
     /// The key, if it is a choice's.

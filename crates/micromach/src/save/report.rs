@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::amount::Amount;
+use crate::number::BigNumber;
 
 /// What a load or reload changed. It shows as a line for each change.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -141,9 +142,9 @@ impl Change {
         self.amount.whole()
     }
 
-    /// The same with its fraction, as the nearest finite number.
-    pub fn real_amount(&self) -> f64 {
-        self.amount.value().as_real()
+    /// The same with the fraction and the size that a real pool may hold.
+    pub fn big_amount(&self) -> BigNumber {
+        BigNumber(self.amount.value().to_inexact())
     }
 
     /// The key that a choice starts with, or that is parked, brought back or dropped.

@@ -129,11 +129,29 @@ fn states_that_could_never_be() {
         (vec![entry(0, "x", &[], &[], &[uint(9)])], "a node is of no kind"),
         (vec![entry(0, "d", &[], &[3], &[uint(5), column(&[0, 1, 4])])], "what a delay holds"),
         (vec![entry(0, "g", &[], &[0], &[uint(6), column(&[0]), column(&[1, 0, 0])])], "a gate's state"),
-        (vec![entry(0, "x", &[], &[], &[uint(10)])], "a section is malformed"),
+        (vec![entry(0, "c", &[], &[1], &[uint(11), list(&[text("iron")])])], "a choice has no key"),
+        (vec![entry(0, "a", &[], &[], &[uint(12)])], "not one amount for each instance"),
+        (vec![entry(0, "x", &[], &[], &[uint(13)])], "a section is malformed"),
     ];
     for (entries, cause) in cases {
         let error = refusal(&mut world, &with_entries(&list(&[vec![top_level()], entries].concat())));
         assert!(error.to_string().contains(cause), "`{error}` should say `{cause}`");
+    }
+}
+
+#[test]
+fn words_that_are_no_real_number() {
+    let mut world = start("real pool x");
+    let save = |first: f64, scales: &[i64]| {
+        let body = [uint(10), vec![1], column(&[]), column(scales)];
+        with_entries(&list(&[top_level(), entry(0, "x", &[], &[first.to_bits() as i64], &body)]))
+    };
+    world.load(&save(1.5, &[1])).unwrap();
+    assert_eq!(world.get_real(node("x")), Ok(1.5 * 2f64.powi(512)));
+    let firsts = [f64::NAN, f64::INFINITY, -0.0, 1e300, 5e-324].map(|first| save(first, &[0]));
+    let scales = [save(0.0, &[1]), save(1.5, &[1 << 44]), save(1.5, &[i64::MIN]), save(1.5, &[])];
+    for save in firsts.iter().chain(&scales) {
+        assert_eq!(refusal(&mut world, save), Error::DamagedSave("a real amount is no number"));
     }
 }
 
@@ -156,6 +174,10 @@ fn parked_state_that_could_never_be() {
         (vec![pool(0, "p", &[1], &[]), pool(0, "p", &[1], &[])], "two things have the same path"),
         (vec![pool(1, "p", &[1], &[])], "a node lies in no instance"),
         (vec![pool(0, "p", &[1], &[1])], "what is parked is impossible"),
+        (
+            vec![parked_entry(entry(0, "c", &[], &[0], &[uint(11), list(&[text("a"), text("b")])]), &[])],
+            "what is parked",
+        ),
         (vec![bare(1)], "what is parked is impossible"),
         (vec![parked_entry(entry(0, "p", &[0, 1], &[1], &untouched_pool(&[])), &[])], "what is parked"),
         (vec![bare(9), pool(1, "xp", &[1, 2], &[4])], "not one amount for each instance"),
@@ -206,8 +228,10 @@ fn an_edited_save_with_a_correct_checksum_is_refused_or_runs() {
     let format_1 = include_bytes!("released/1/busy.mmsave").to_vec();
     let saves =
         [(1, format_1), (2, busy_world().save().unwrap()), (2, world_with_much_parked().save().unwrap())];
-    for ((version, save), text) in saves.iter().flat_map(|save| [(save, EVERY_KIND), (save, LITTLE)]) {
-        let mut world = World::new(&compile(text), Options::default().memory_budget(1 << 16)).unwrap();
+    let (game, programs) = (busy_game(), [EVERY_KIND, LITTLE].map(compile));
+    let cases = saves.iter().flat_map(|save| programs.iter().map(move |program| (save, program)));
+    for ((version, save), program) in cases.chain([(&(2, game.save().unwrap()), game.program())]) {
+        let mut world = World::new(program, Options::default().memory_budget(1 << 16)).unwrap();
         let mut sections = sections_of(save).to_vec();
         for bit in 0..sections.len() * 8 {
             sections[bit / 8] ^= 1 << (bit % 8);

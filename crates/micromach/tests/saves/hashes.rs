@@ -42,6 +42,22 @@ fn the_state_hash_is_the_documented_sum() {
 }
 
 #[test]
+fn real_amounts_keys_and_counts_have_their_documented_series() {
+    let text = "table t = \"rows.csv\"  real pool x at (1.5 * 2 ^ 512)  choice c of t at b  auto action a { }  timer w at 5";
+    let mut world = start_program(&with_rows(text, "a b"));
+    run(&mut world, 2);
+    let terms = [
+        series("x", 0, &[1.5f64.to_bits() as i64]),
+        series("x", 12, &[1]),
+        series("c", 13, &[node("b").to_bits() as i64]),
+        series("a", 14, &[2]),
+        series("w", 0, &[3]),
+    ];
+    let sum = terms.into_iter().fold(0, u64::wrapping_add);
+    assert_eq!(world.state_hash(), [2, 0, 0, 1, 1 << 30, sum].into_iter().fold(0, chain));
+}
+
+#[test]
 fn the_state_hash_sees_the_options_the_clock_and_remainders() {
     let program = compile("user source idle  pool gold");
     let plain = Options::default();

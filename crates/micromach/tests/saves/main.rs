@@ -1,7 +1,10 @@
 //! Saves, hot reload, rollback and the hashes.
 
+mod actions;
+mod choices;
 mod conformance;
 mod damage;
+mod families;
 mod format;
 mod handles;
 mod hashes;
@@ -11,6 +14,7 @@ mod moves;
 mod parking;
 mod patches;
 mod properties;
+mod reals;
 mod released;
 mod rollback;
 mod support;

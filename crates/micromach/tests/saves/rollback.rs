@@ -119,11 +119,33 @@ fn a_snapshot_that_is_cut_short_or_a_save_is_refused() {
     assert_eq!(world.save().unwrap(), before);
 }
 
+#[test]
+fn a_snapshot_with_no_number_in_a_real_pool_or_no_row_in_a_choice_is_refused() {
+    let text = "table t = \"rows.csv\"  real pool x at 1.5  choice c of t";
+    let mut world = start_program(&with_rows(text, "a b"));
+    let frame = snapshot(&world);
+    let x = frame.chunks(8).position(|word| word == 1.5f64.to_le_bytes()).unwrap();
+    let mut restore_with = |cell: usize, word: u64| {
+        let mut frame = frame.clone();
+        frame[8 * cell..][..8].copy_from_slice(&word.to_le_bytes());
+        world.restore(&frame)
+    };
+    assert_eq!([restore_with(x + 1, 1), restore_with(x + 2, 1)], [Ok(()); 2]);
+    for (cell, word) in
+        [(x, f64::NAN.to_bits()), (x, 1e300f64.to_bits()), (x + 1, 1 << 63), (x + 2, 2), (x + 2, !0)]
+    {
+        assert_eq!(restore_with(cell, word), Err(Error::DamagedSnapshot), "{word:x} in cell {cell}");
+    }
+}
+
 /// A snapshot has no checksum, so some damage only gives another state.
 #[test]
 fn a_damaged_snapshot_is_refused_or_is_a_state_that_runs_and_saves() {
-    let mut frame = snapshot(&busy_world());
-    let mut world = World::new(&compile(EVERY_KIND), Options::default()).unwrap();
+    [busy_world(), busy_game()].into_iter().for_each(damage_each_byte);
+}
+
+fn damage_each_byte(mut world: World) {
+    let mut frame = snapshot(&world);
     for bit in (0..frame.len() * 8).filter(|bit| [0, 1, 7].contains(&(bit % 8))) {
         let before = world.state_hash();
         frame[bit / 8] ^= 1 << (bit % 8);
