@@ -5,28 +5,33 @@ use micromach::{CompileError, Diagnostic, Error, Options, Policy, Program, Sever
 use crate::MEMORY_BUDGET;
 use crate::exercise::exercise;
 
-const FORM_FEED: u8 = 0x0c;
+pub(crate) const FORM_FEED: u8 = 0x0c;
 
 /// Compiles and runs the bytes. After each form feed comes a new text, which is loaded into the running world.
 pub fn compile(input: &[u8]) {
     let mut running: Option<World> = None;
     for text in input.splitn(3, |&byte| byte == FORM_FEED) {
-        let Some(program) = checked(Program::compile(&[Source::new("fuzz.mm", text)])) else { continue };
-        let policy = [Policy::Fair, Policy::Ordered][text.len() % 2];
-        let options = Options::default().policy(policy).memory_budget(MEMORY_BUDGET).event_capacity(16);
-        let started = match &mut running {
-            Some(world) => world.reload(&program).map(|report| _ = report.to_string()),
-            None => World::new(&program, options).map(|world| running = Some(world)),
-        };
-        assert!(matches!(started, Ok(()) | Err(Error::OverBudget { .. })), "{started:?}");
-        if let Some(world) = &mut running {
-            program.nodes().take(8).for_each(|node| _ = world.watch(node.handle()));
-            exercise(world, 3);
-        }
+        run(&[Source::new("fuzz.mm", text)], text.len(), &mut running);
     }
 }
 
-fn checked(result: Result<Program, CompileError>) -> Option<Program> {
+/// Compiles the sources, starts a world or reloads the running one, and plays. `choice` picks the policy.
+pub(crate) fn run(sources: &[Source<'_>], choice: usize, running: &mut Option<World>) {
+    let Some(program) = checked(Program::compile(sources)) else { return };
+    let policy = [Policy::Fair, Policy::Ordered][choice % 2];
+    let options = Options::default().policy(policy).memory_budget(MEMORY_BUDGET).event_capacity(16);
+    let started = match running {
+        Some(world) => world.reload(&program).map(|report| _ = report.to_string()),
+        None => World::new(&program, options).map(|world| *running = Some(world)),
+    };
+    assert!(matches!(started, Ok(()) | Err(Error::OverBudget { .. })), "{started:?}");
+    if let Some(world) = running {
+        program.nodes().take(8).for_each(|node| _ = world.watch(node.handle()));
+        exercise(world, 3);
+    }
+}
+
+pub(crate) fn checked(result: Result<Program, CompileError>) -> Option<Program> {
     let diagnostics = result.as_ref().map_or_else(CompileError::diagnostics, Program::warnings);
     assert_eq!(diagnostics.iter().any(|it| it.severity() == Severity::Error), result.is_err());
     diagnostics.iter().for_each(check_diagnostic);

@@ -23,8 +23,12 @@ pub fn engine(input: &[u8]) {
             (program, options.memory_budget(MEMORY_BUDGET))
         }
     };
+    play_on_both(&program, options);
+}
+
+pub(crate) fn play_on_both(program: &Program, options: Options) {
     for policy in [Policy::Fair, Policy::Ordered] {
-        match World::new(&program, options.policy(policy)) {
+        match World::new(program, options.policy(policy)) {
             Ok(world) => play(world),
             Err(error) => assert!(matches!(error, Error::OverBudget { .. }), "{error:?}"),
         }
@@ -32,8 +36,11 @@ pub fn engine(input: &[u8]) {
 }
 
 fn random_case(choices: &mut Unstructured<'_>) -> arbitrary::Result<Case> {
-    let (seed, features) = (choices.arbitrary()?, Features::from_bits_truncate(choices.arbitrary()?));
-    let shape = match choices.int_in_range(0..=2)? {
+    let (seed, core, size) =
+        (choices.arbitrary()?, choices.arbitrary::<u32>()?, choices.int_in_range(0..=2)?);
+    let games = u64::from(choices.arbitrary::<u16>()?) * Features::FAMILIES.bits();
+    let features = Features::from_bits_truncate(u64::from(core) & Features::CORE.bits() | games);
+    let shape = match size {
         0 => Shape { features, ..Shape::EVERYTHING },
         1 => Shape::VILLAGE.with(features),
         // Enough rows to fill some vectors, and few enough for the reference to be quick.
@@ -53,7 +60,9 @@ fn play(mut engine: World) {
         for action in player.actions(&reference) {
             let action = match action {
                 // Many at once may be done in bulk.
-                Action::Fire(node, times) if step % 3 == 2 => Action::Fire(node, 9 * times),
+                Action::Fire(node, arguments, times) if step % 3 == 2 => {
+                    Action::Fire(node, arguments, 9 * times)
+                }
                 other => other,
             };
             act(action, &mut engine, &mut reference);
@@ -65,13 +74,13 @@ fn play(mut engine: World) {
 }
 
 fn act(action: Action, engine: &mut World, reference: &mut World) {
-    let Action::Fire(node, times) = action else {
+    let Action::Fire(node, arguments, _) = action else {
         return assert_eq!(action.apply(engine), action.apply(reference), "{action:?}");
     };
-    let expected = reference::fire(reference, node, &[], times, &mut ());
-    let first_refusal = expected.map(|firing| firing.refusal.filter(|_| firing.count == 0));
-    assert_eq!(engine.can_fire(node), first_refusal, "asking before {action:?}");
-    assert_eq!(engine.fire(node, times), expected, "{action:?}");
+    let expected = action.apply_by_reference(reference);
+    let first_refusal = expected.map(|firing| firing.filter(|firing| firing.count == 0)?.refusal);
+    assert_eq!(engine.can_fire_with(node, &arguments), first_refusal, "asking before {action:?}");
+    assert_eq!(action.apply(engine), expected, "{action:?}");
 }
 
 fn assert_alike(engine: &mut World, reference: &mut World, after: &str) {

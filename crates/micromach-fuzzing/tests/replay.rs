@@ -32,3 +32,13 @@ fn c_calls() {
 fn engine() {
     replay("engine", micromach_fuzzing::engine);
 }
+
+#[test]
+fn tables() {
+    replay("tables", micromach_fuzzing::tables);
+}
+
+#[test]
+fn actions() {
+    replay("actions", micromach_fuzzing::actions);
+}
