@@ -20,6 +20,7 @@ pub const SCENES: &[(&str, &str)] = &[
     ("birds", include_str!("../../../examples/birds.mm")),
     ("chess", include_str!("../../../examples/chess.mm")),
     ("gamblers_ruin", include_str!("../../../examples/gamblers_ruin.mm")),
+    ("guild", include_str!("../guild.mm")),
     ("idle", include_str!("../../../examples/idle.mm")),
     ("lightbot", include_str!("../../../examples/lightbot.mm")),
     ("mud", include_str!("../../../examples/mud.mm")),
@@ -31,6 +32,9 @@ pub const SCENES: &[(&str, &str)] = &[
     ("tic_tac_toe", include_str!("../../../examples/tic_tac_toe.mm")),
     ("tower_defence", include_str!("../../../examples/tower_defence.mm")),
 ];
+
+/// The name and text of each table that a scene uses.
+const TABLES: &[(&str, &str)] = &[("guild.csv", include_str!("../guild.csv"))];
 
 const SEED: u64 = 2013;
 
@@ -50,7 +54,9 @@ impl Relay {
         let is_start = baton.is_empty();
         let steps = if is_start { 0 } else { take_word(&mut baton)? };
         let worlds = SCENES.iter().map(|&(name, text)| {
-            let program = Program::compile(&[Source::new(name, text)])?;
+            let sources = [(name, text)].into_iter().chain(TABLES.iter().copied());
+            let program =
+                Program::compile(&sources.map(|(name, text)| Source::new(name, text)).collect::<Vec<_>>())?;
             if is_start {
                 return Ok(World::new(&program, Options::default().seed(SEED).event_capacity(0))?);
             }

@@ -12,10 +12,14 @@ const ADVICE: &str =
     "the hashes have changed. Unless a model or the script was edited, raise SIMULATION_VERSION. Then:
     cargo run -q -p micromach-lockstep -- 10000 > crates/micromach-lockstep/hashes.txt";
 
-/// What the script must reach at some point, if the hashes are to cover `^`, `ln`, dice, lots and instances.
-const REACHED: [(&str, &str); 8] = [
+/// What the script must reach at some point, if the hashes are to cover `^`, `ln`, dice, lots, instances and actions.
+const REACHED: [(&str, &str); 12] = [
     ("arithmetic", "omens"),
     ("arithmetic", "clans"),
+    ("guild", "heroes"),
+    ("guild", "job"),
+    ("guild", "relics"),
+    ("guild", "resets"),
     ("idle", "gems"),
     ("idle", "dredge.owned"),
     ("idle", "camps"),
