@@ -63,7 +63,7 @@ impl Call {
         for (parameter, text) in node.parameters().zip(arguments) {
             let wanted = match parameter.domain {
                 Domain::Whole { min, max } => {
-                    let fits = whole_number(text).is_some_and(|it| (min.into()..=max.into()).contains(&it));
+                    let fits = whole_number(text).is_some_and(|it| (i128::from(min)..=i128::from(max)).contains(&it));
                     (!fits).then(|| format!("a whole number from {min} to {max}"))
                 }
                 Domain::Instance(pool) => program
