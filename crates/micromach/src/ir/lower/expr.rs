@@ -309,7 +309,8 @@ impl<'a> Reader<'a> {
                     None => amount,
                 }
             }
-            Expr::Takeable(node) if let Some(min) = graph.nodes[node].real_min => {
+            Expr::Takeable(node) if graph.nodes[node].is_real() => {
+                let min = graph.nodes[node].real_min.unwrap_or_default();
                 let (amount, min, zero) =
                     (self.real_at(node, place), self.real_constant(min), self.real_constant(Real::default()));
                 amount.binary(Binary::Subtract, min, &mut self.code).binary(Binary::Max, zero, &mut self.code)
