@@ -151,7 +151,7 @@ impl StateGraph {
     }
 
     /// Shows a world in each of some states to `visit`. Its instances are numbered from 1, and its
-    /// step's number is right only modulo the intervals.
+    /// step's number is the phase of the model's [`Clock`](crate::Clock).
     ///
     /// # Errors
     /// [`Limit::Memory`].

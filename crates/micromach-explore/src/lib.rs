@@ -24,6 +24,8 @@
 //! ```
 
 mod action;
+mod amount;
+mod clock;
 mod exploit;
 mod explorer;
 mod graph;
@@ -37,7 +39,9 @@ mod step;
 mod trace;
 mod verify;
 
-pub use action::{Action, Actions, Label, Member, Rules};
+pub use action::{Action, Actions, Given, Label, Member, Rules, family};
+pub use amount::{Amount, Held};
+pub use clock::Clock;
 pub use exploit::{Exploit, Quarry, Until, find_exploit};
 pub use explorer::{Explorer, StateKey, Successor};
 pub use graph::region::Region;
@@ -45,5 +49,5 @@ pub use graph::{Edge, LabelId, StateGraph, StateId};
 pub use limits::{Growth, Limit, Limits, Undecided};
 pub use replay::{Place, ReplayError, replay, replay_with_states};
 pub use search::{Progress, Search};
-pub use trace::{Breach, Deed, Fired, Move, Recorder, Trace, Transition};
+pub use trace::{Breach, Deed, Effect, Feat, Fired, Move, Recorder, Trace, Transition};
 pub use verify::{Finding, FindingKind, Verdict, Violation, Wanted, verify};

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::Amount;
+
 /// How far a search may go. Reaching a limit leaves the question undecided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
@@ -87,7 +89,7 @@ pub struct Growth {
     /// Its path.
     pub path: String,
     /// The greatest amount that it was seen to have.
-    pub reached: i64,
+    pub reached: Amount,
 }
 
 /// Why a search was cut short, and how far it got.
@@ -101,11 +103,15 @@ pub struct Undecided {
     pub steps: u64,
     /// What kept growing, the greatest first.
     pub growing: Vec<Growth>,
+    /// Whether the step's number was kept whole, so that no state could come again after a step.
+    pub counts_steps: bool,
+    /// The action that had more arguments to try than the limit on branching allows, and how many.
+    pub too_many_arguments: Option<(String, u128)>,
 }
 
 impl From<Limit> for Undecided {
     fn from(limit: Limit) -> Self {
-        Self { limit, states: 0, steps: 0, growing: Vec::new() }
+        Self { limit, states: 0, steps: 0, growing: Vec::new(), counts_steps: false, too_many_arguments: None }
     }
 }
 
@@ -115,6 +121,12 @@ impl fmt::Display for Undecided {
         write!(out, "undecided: {}", self.limit)?;
         if self.states > 0 {
             write!(out, " after {} and {}", counted(self.states, "state"), counted(self.steps, "step"))?;
+        }
+        if let Some((action, count)) = &self.too_many_arguments {
+            return write!(out, "\n`{action}` can be fired with {count} sets of arguments; narrow its parameters");
+        }
+        if self.counts_steps {
+            out.write_str("\nkept growing: `now`; read it only under `mod` or beside a constant, or add an `end`")?;
         }
         for (index, Growth { path, reached }) in self.growing.iter().take(MOST_NAMED).enumerate() {
             write!(out, "{}`{path}` (to {reached})", if index == 0 { "\nkept growing: " } else { ", " })?;

@@ -6,7 +6,7 @@ use micromach::tooling::graph::NodeId;
 use micromach::tooling::model;
 use micromach::tooling::reading::Row;
 use micromach::{Options, Program, World};
-use micromach_explore::{LabelId, Limit, Limits, Search, StateGraph, StateId, Trace, Undecided};
+use micromach_explore::{Held, LabelId, Limit, Limits, Search, StateGraph, StateId, Trace, Undecided};
 
 use crate::graph::{Budget, Edge, Label, Lts, Numbering, State};
 
@@ -114,7 +114,7 @@ impl Space {
 
     /// "state 3 (gold 5, wood 2)", without what is 0.
     pub fn describe(&self, state: State) -> String {
-        let held = self.values(state).into_iter().filter(|&(_, value)| value != 0);
+        let held = self.values(state).into_iter().filter(|(_, value)| !value.is_nothing());
         let held = self.list(held.map(|(node, value)| (node, value.to_string())));
         format!("state {state} ({})", if held.is_empty() { "all is 0" } else { &held })
     }
@@ -130,13 +130,12 @@ impl Space {
     }
 
     /// The values of what holds an amount outside spawned instances. There are none if memory runs out.
-    fn values(&self, state: State) -> Vec<(NodeId, i64)> {
+    fn values(&self, state: State) -> Vec<(NodeId, Held)> {
         let (program, mut values) = (self.graph.program(), Vec::new());
         let nodes = &model::compiled(program).graph.nodes;
         let shown = nodes.ids().filter(|&id| nodes[id].holds() && nodes[id].table == Row::TOP.table);
         let _ = self.graph.visit([StateId(state)], |_, world| {
-            let value = |id: NodeId| world.get(micromach::Node::from_bits(nodes[id].handle)).ok();
-            values.extend(shown.clone().filter_map(|id| Some((id, value(id)?))));
+            values.extend(shown.clone().map(|id| (id, Held::of(world, id))));
         });
         values
     }

@@ -152,6 +152,6 @@ impl Game {
     }
 
     pub(crate) fn is_reached(&self, world: &World) -> bool {
-        reading::probe(world, self.goal).as_real() != 0.0
+        reading::probe(world, self.goal).is_true()
     }
 }

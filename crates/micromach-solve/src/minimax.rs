@@ -5,7 +5,6 @@ use micromach::tooling::reading;
 use micromach_explore::{Limit, StateId};
 
 use crate::arena::Arena;
-use crate::reply::deed;
 
 /// The first moves, by the score that they make sure of.
 #[derive(Debug)]
@@ -55,7 +54,7 @@ impl Advice {
             values = deeper;
         }
         let valued = |choice| Valued {
-            deed: deed(start, &arena.action(choice)),
+            deed: arena.action(choice).deed(start.program(), reading::state(start)),
             score: worst(arena, &values, choice),
         };
         let mut moves: Vec<_> = arena.choices(StateId::FIRST).filter(|_| depth > 0).map(valued).collect();

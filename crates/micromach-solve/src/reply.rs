@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use micromach::World;
 use micromach::tooling::reading;
-use micromach_explore::{Action, Deed, Edge, Limit, Member, Search, StateId};
+use micromach_explore::{Action, Deed, Edge, Limit, Search, StateId};
 
 use crate::Game;
 use crate::attractor::{Attractor, By};
@@ -48,17 +48,8 @@ impl Game {
         let action =
             best.map_or(Action::WAIT, |outcomes| region.graph.label(outcomes[0].label).action.clone());
         Ok(Some(Reply {
-            deed: deed(world, &action),
+            deed: action.deed(world.program(), reading::state(world)),
             player_can_move: choices.len() > usize::from(waiting.is_some()),
         }))
-    }
-}
-
-/// An action in this world, with the numbers that its instances have there.
-pub(crate) fn deed(world: &World, action: &Action) -> Deed {
-    let path = |member: &Member| member.path(world.program(), reading::state(world));
-    match action {
-        Action::Step(members) => Deed::Step(members.iter().map(path).collect()),
-        Action::Fire(member) => Deed::Fire(path(member)),
     }
 }

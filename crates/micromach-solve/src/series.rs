@@ -1,7 +1,7 @@
 //! The shortest series of actions, where nobody is in the way.
 
 use micromach::{Error, World};
-use micromach_explore::{Action, Deed, Edge, Limit, StateGraph, StateId, Trace};
+use micromach_explore::{Action, Edge, Limit, StateGraph, StateId, Trace};
 
 use crate::arena::Arena;
 use crate::attractor::Distances;
@@ -71,21 +71,10 @@ fn lucky_seed(game: &Game, trace: &Trace, start: &World) -> Result<Option<u64>, 
     let seeds = if start.step_number() > 0 { 0 } else { MOST_MOVES / trace.transitions.len().max(1) as u64 };
     for seed in 0..seeds.min(MOST_SEEDS) {
         world.reset(seed)?;
-        if trace.transitions.iter().all(|it| follow(&mut world, &it.deed).is_ok()) && game.is_reached(&world)
+        if trace.transitions.iter().all(|it| it.deed.perform(&mut world).is_some()) && game.is_reached(&world)
         {
             return Ok(Some(seed));
         }
     }
     Ok(None)
-}
-
-fn follow(world: &mut World, deed: &Deed) -> Result<(), Error> {
-    match deed {
-        Deed::Step(paths) => {
-            paths.iter().try_for_each(|path| world.activate(world.locate(path)?))?;
-            world.step()
-        }
-        Deed::Fire(path) => world.fire(world.locate(path)?, 1).map(drop),
-        Deed::Set(path, amount) => world.set(world.locate(path)?, *amount),
-    }
 }

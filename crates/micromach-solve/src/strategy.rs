@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use micromach::{Kind, NodeInfo};
-use micromach_explore::{Action, Edge, Limit, StateId, Trace};
+use micromach::tooling::graph::{Kind, NodeId, TableId};
+use micromach::tooling::model;
+use micromach_explore::{Action, Edge, Held, Limit, StateId, Trace};
 
 use crate::arena::Arena;
 use crate::attractor::Distances;
@@ -15,7 +16,7 @@ pub struct Strategy {
     pub trace: Trace,
     /// False if a limit was reached, and a faster strategy may lie beyond it.
     pub is_fastest: bool,
-    /// The paths of the pools and delays outside spawned instances.
+    /// The paths of the pools, delays and choices outside spawned instances.
     pub pools: Vec<String>,
     /// Every position that can come about, from the first.
     pub positions: Vec<Position>,
@@ -25,7 +26,7 @@ pub struct Strategy {
 #[derive(Debug)]
 pub struct Position {
     /// The value of each of [`Strategy::pools`].
-    pub values: Vec<i64>,
+    pub values: Vec<Held>,
     /// The most moves, of both sides, that the goal can still take.
     pub moves_left: u32,
     /// What the player does; `None` at the goal.
@@ -52,16 +53,17 @@ impl Strategy {
             positions.push(Position { values: Vec::new(), moves_left, action, next: next.collect() });
         }
 
-        let holds = |it: &NodeInfo<'_>| {
-            matches!(it.kind(), Some(Kind::Pool | Kind::Delay)) && it.instance_pool().is_none()
+        let model = &model::compiled(graph.program()).graph;
+        let is_shown = |&id: &NodeId| {
+            let node = &model.nodes[id];
+            matches!(node.kind, Kind::Pool | Kind::Delay | Kind::Choice) && node.table == TableId::TOP
         };
-        let pools: Vec<_> = graph.program().nodes().filter(holds).collect();
+        let pools: Vec<_> = model.nodes.ids().filter(is_shown).collect();
         graph.visit(states, |state, world| {
-            positions[places[&state]].values =
-                pools.iter().map(|it| world.get(it.handle()).unwrap_or(0)).collect();
+            positions[places[&state]].values = pools.iter().map(|&pool| Held::of(world, pool)).collect();
         })?;
         let trace = graph.trace(&longest_play(arena, to_goal))?;
-        Ok(Self { trace, is_fastest, pools: pools.iter().map(NodeInfo::path).collect(), positions })
+        Ok(Self { trace, is_fastest, pools: pools.iter().map(|&pool| model.node_path(pool)).collect(), positions })
     }
 }
 

@@ -94,7 +94,7 @@ proptest! {
             Verdict::Strategy(strategy) => {
                 prop_assert_eq!(Some(strategy.trace.steps() as u8), distance(&moves, 0));
                 for position in &strategy.positions {
-                    prop_assert_eq!(Some(position.moves_left as u8), distance(&moves, position.values[0] as u8));
+                    prop_assert_eq!(Some(position.moves_left as u8), distance(&moves, position.values[0].to_string().parse().unwrap()));
                     let is_nearer = |&(_, next): &(_, usize)| strategy.positions[next].moves_left < position.moves_left;
                     prop_assert!(position.next.iter().all(is_nearer));
                 }

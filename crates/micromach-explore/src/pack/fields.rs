@@ -1,6 +1,6 @@
 //! Which parts of a row the future depends on, and the range of each.
 
-use micromach::tooling::graph::{FlowId, IdVec, Kind, NodeId, TableId, When};
+use micromach::tooling::graph::{Action, Command, FlowId, Graph, IdVec, Kind, NodeId, TableId, When};
 use micromach::tooling::model::{ActorId, Compiled};
 use micromach::tooling::reading::{Row, State};
 use micromach::tooling::storage::{CARRY_UNITS, Flag, TableLayout};
@@ -28,6 +28,8 @@ pub(crate) enum Owner {
     Remainder(FlowId),
     Request(ActorId),
     Table,
+    /// The step's number, which has no field.
+    Clock,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -57,10 +59,9 @@ pub(super) fn of_tables(model: &Compiled, start: Option<&State>) -> IdVec<TableI
         0 | 1 => Vec::new(),
         _ => vec![Field::new(Slot::Cell(TableLayout::PARENT), Owner::Table, 0, None)],
     });
-    let mut is_fed = graph.nodes.map(|_| false);
-    graph.flows.iter().for_each(|flow| is_fed[flow.target] = true);
+    let drifts = drifts(graph);
     for (id, node) in graph.nodes.entries().filter(|(_, node)| node.holds()) {
-        add_node(model, start, id, is_fed[id], &mut tables[node.table]);
+        add_node(model, start, id, drifts[id], &mut tables[node.table]);
     }
     for (id, flow) in graph.flows.entries() {
         let field = |column| Field::new(Slot::Cell(column), Owner::Remainder(id), 0, Some(CARRY_UNITS - 1));
@@ -68,7 +69,8 @@ pub(super) fn of_tables(model: &Compiled, start: Option<&State>) -> IdVec<TableI
     }
     let mut is_triggered = graph.nodes.map(|_| false);
     graph.triggers.iter().for_each(|trigger| is_triggered[trigger.target] = true);
-    for (id, actor) in model.wiring.actors.entries().filter(|(_, actor)| !actor.auto) {
+    let skips_steps = |node: NodeId| graph.nodes[node].action.is_some_and(|id| graph.actions[id].every > 1);
+    for (id, actor) in model.wiring.actors.entries().filter(|(_, it)| !it.auto || skips_steps(it.node)) {
         let (node, flag) = (&graph.nodes[actor.node], layout.requested[id]);
         // After its 64th wave, a firing leaves only requests that triggers made.
         if actor.delivers
@@ -82,10 +84,35 @@ pub(super) fn of_tables(model: &Compiled, start: Option<&State>) -> IdVec<TableI
     tables
 }
 
-fn add_node(model: &Compiled, start: Option<&State>, id: NodeId, is_fed: bool, fields: &mut Vec<Field>) {
+/// Which ways an amount can go.
+#[derive(Clone, Copy, Default)]
+struct Drift {
+    rises: bool,
+    falls: bool,
+}
+
+fn drifts(graph: &Graph) -> IdVec<NodeId, Drift> {
+    let mut drifts = graph.nodes.map(|_| Drift::default());
+    for flow in &graph.flows {
+        (drifts[flow.origin].falls, drifts[flow.target].rises) = (true, true);
+    }
+    let places = |command: &'_ Command| -> Vec<_> {
+        command.paths().flat_map(|path| path.places()).chain(command.pool()).collect()
+    };
+    for place in graph.actions.iter().flat_map(Action::commands).flat_map(places) {
+        drifts[place.node] = Drift { rises: true, falls: true };
+    }
+    drifts
+}
+
+fn add_node(model: &Compiled, start: Option<&State>, id: NodeId, drift: Drift, fields: &mut Vec<Field>) {
     let (node, columns) = (&model.graph.nodes[id], model.layout.nodes[id]);
+    if node.is_real() {
+        let word = |column, bits| Field { slot: Slot::Cell(column), owner: Owner::Node(id), least: 0, bits };
+        return fields.extend([word(columns.amount, Some(u64::BITS)), word(columns.scale(), None)]);
+    }
     let mut add = |slot, least, greatest| fields.push(Field::new(slot, Owner::Node(id), least, greatest));
-    let (least, greatest) = start.map_or((0, None), |start| range_of_amount(model, start, id, is_fed));
+    let (least, greatest) = start.map_or((0, None), |start| range_of_amount(model, start, id, drift));
     add(Slot::Cell(columns.amount), least, greatest);
     if node.by <= LONGEST_SHORT_DELAY {
         (1..node.by).for_each(|wait| add(Slot::Ripening(id, wait), 0, None));
@@ -102,17 +129,17 @@ fn add_node(model: &Compiled, start: Option<&State>, id: NodeId, is_fed: bool, f
     }
 }
 
-/// An amount may start outside its bounds, and flows never take it further out.
-fn range_of_amount(model: &Compiled, start: &State, id: NodeId, is_fed: bool) -> (i64, Option<i64>) {
+/// An amount may start outside its bounds, and neither flows nor actions take it further out.
+fn range_of_amount(model: &Compiled, start: &State, id: NodeId, drift: Drift) -> (i64, Option<i64>) {
     let (exprs, node) = (&model.graph.exprs, &model.graph.nodes[id]);
     let Some(at) = exprs.whole(node.at) else { return (node.min, None) };
     let amounts = start.rows(node.table).map(|row: Row| start.amount(model, id, row));
     let (mut least, mut greatest) =
         amounts.fold((at, at), |(least, greatest), amount| (least.min(amount), greatest.max(amount)));
-    if !model.wiring.outputs[id].is_empty() || node.instances.is_some() || node.kind == Kind::Gate {
+    if drift.falls || node.instances.is_some() || node.kind == Kind::Gate {
         least = least.min(node.min).min(if node.instances.is_some() { 0 } else { i64::MAX });
     }
-    if is_fed {
+    if drift.rises {
         let Some(max) = node.max.and_then(|max| exprs.whole(max)) else { return (least, None) };
         greatest = greatest.max(max);
     }

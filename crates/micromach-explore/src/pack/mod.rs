@@ -1,7 +1,8 @@
 //! A state as a few words, which are equal exactly when two states have the same future.
 //!
 //! The numbers and tags of instances, the count of waves and the requests of `auto` nodes are left
-//! out. The step's number is kept modulo the intervals, and a delay by the waits that remain.
+//! out. So is how often an action has succeeded, as every value of its dice is explored. The step's
+//! number is kept as the phase of the model's [`Clock`], and a delay by the waits that remain.
 //!
 //! In a *flat* model, with no instance pools or long delays, each bit has a fixed place: first the
 //! bounded fields, then the low byte of every other field, then the second byte of each, and so on.
@@ -18,7 +19,7 @@ use micromach::tooling::model::{self, Compiled};
 use micromach::tooling::reading::{Row, State};
 use micromach::tooling::storage::{self, TableLayout};
 
-use crate::Limit;
+use crate::{Clock, Limit};
 use bits::{Reader, Writer, trimmed};
 
 #[derive(Debug)]
@@ -26,8 +27,9 @@ pub(crate) struct Packer {
     program: Program,
     tables: IdVec<TableId, Vec<Field>>,
     long_delays: Vec<NodeId>,
-    /// The least common multiple of the intervals, unless that is out of range.
-    period: Option<u64>,
+    /// Without one, the step's number is kept whole.
+    clock: Option<Clock>,
+    step_bits: u32,
     flat: Option<Flat>,
 }
 
@@ -54,10 +56,11 @@ impl Packer {
         let tables = fields::of_tables(model, start);
         let is_long = |&delay: &NodeId| model.graph.nodes[delay].by > fields::LONGEST_SHORT_DELAY;
         let long_delays: Vec<_> = model.wiring.slow_delays.iter().copied().filter(is_long).collect();
-        let period = model.graph.flows.iter().try_fold(1, |period, flow| lcm(period, flow.interval));
+        let clock = Clock::of(&model.graph);
+        let step_bits = clock.map_or(u64::BITS, |clock| fields::bits_for(clock.last()));
         let flat = (tables.len() == 1 && long_delays.is_empty())
-            .then(|| Flat::new(&tables[TableId::TOP], step_bits(period)));
-        Self { program: program.clone(), tables, long_delays, period, flat }
+            .then(|| Flat::new(&tables[TableId::TOP], step_bits));
+        Self { program: program.clone(), tables, long_delays, clock, step_bits, flat }
     }
 
     pub(crate) fn program(&self) -> &Program {
@@ -68,22 +71,22 @@ impl Packer {
         self.flat.as_ref()
     }
 
+    pub(crate) fn clock(&self) -> Option<Clock> {
+        self.clock
+    }
+
     /// What is kept of a step's number.
     #[inline]
     fn phase(&self, step: u64) -> u64 {
-        match self.period {
-            Some(1) => 0,
-            Some(period) => step % period,
-            None => step,
-        }
+        self.clock.map_or(step, |clock| clock.phase(step))
     }
 
     /// The first word of a state that follows this one by a step, with nothing in it but the step's number.
     #[inline]
     pub(crate) fn next_phase(&self, words: &[u64]) -> u64 {
-        match self.period {
-            Some(1) => 0,
-            period => self.phase(bits::get(&words[..1], 0, step_bits(period)).wrapping_add(1)),
+        match self.step_bits {
+            0 => 0,
+            count => self.phase(bits::get(&words[..1], 0, count).wrapping_add(1)),
         }
     }
 
@@ -102,7 +105,7 @@ impl Packer {
         fields: &[Placed],
         state: &mut State,
     ) -> Result<(), Limit> {
-        (state.step, state.waves) = (bits::get(words, 0, step_bits(self.period)), 0);
+        (state.step, state.waves) = (bits::get(words, 0, self.step_bits), 0);
         storage::blank_rows(state, TableId::TOP, 1)?;
         if let Some(flat) = &self.flat {
             flat.unpack(model::compiled(&self.program), trimmed(words), fields, state)?;
@@ -115,7 +118,7 @@ impl Packer {
         let model = model::compiled(&self.program);
         words.clear();
         let mut writer = Writer { words, position: 0 };
-        writer.fixed(self.phase(state.step), step_bits(self.period));
+        writer.fixed(self.phase(state.step), self.step_bits);
         if let Some(flat) = &self.flat {
             return flat.pack(model, state, &flat.fields, words);
         }
@@ -145,7 +148,7 @@ impl Packer {
             return self.unpack_fields(words, &flat.fields, state);
         }
         let (model, mut reader) = (model::compiled(&self.program), Reader { words, position: 0 });
-        (state.step, state.waves) = (reader.fixed(step_bits(self.period)), 0);
+        (state.step, state.waves) = (reader.fixed(self.step_bits), 0);
         storage::blank_rows(state, TableId::TOP, 1)?;
 
         for table in self.tables.ids().skip(1) {
@@ -234,18 +237,6 @@ impl Flat {
         }
         Ok(())
     }
-}
-
-fn step_bits(period: Option<u64>) -> u32 {
-    period.map_or(u64::BITS, |period| fields::bits_for(period - 1))
-}
-
-fn lcm(first: u64, second: u64) -> Option<u64> {
-    let (mut divisor, mut rest) = (first, second);
-    while rest > 0 {
-        (divisor, rest) = (rest, divisor % rest);
-    }
-    (first / divisor).checked_mul(second)
 }
 
 #[inline]

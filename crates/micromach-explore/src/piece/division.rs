@@ -2,7 +2,8 @@
 //!
 //! Two actors lie in one piece if their flows touch the same pool, gate or delay. What a piece only
 //! reads, it reads as it was at the start of the step, and what it triggers acts in the next. So the
-//! outcomes of a step are all the combinations of its pieces' outcomes.
+//! outcomes of a step are all the combinations of its pieces' outcomes. An action reads what the step
+//! has made of other pieces, so a model with actions is not cut.
 
 use std::collections::HashSet;
 
@@ -64,7 +65,7 @@ impl Division {
             assertions.chain(graph.ends.iter().map(|it| Test { expr: it.test, assertion: None })).collect();
         let checks = tests.chunks(tests.len().div_ceil(MOST_CHECKS).max(1)).map(|tests| Check {
             tests: tests.to_vec(),
-            inputs: inputs(flat, &read_by(model, tests.iter().map(|test| test.expr).collect()), false),
+            inputs: inputs(flat, &read_by(model, tests.iter().map(|test| test.expr).collect())),
         });
         let mut pieces: Vec<_> = groups(model, flat).iter().map(|group| group.piece(model, flat)).collect();
         pieces.retain(|piece| piece.actors.len() + piece.self_moving.len() + piece.inputs.mask.len() > 0);
@@ -99,6 +100,7 @@ impl Group {
         };
         let mut read = read_by(model, self.exprs(model));
         read.extend(own().chain(self.actors.iter().map(|&actor| Owner::Request(actor))));
+        read.extend(self.flows.iter().any(|&flow| graph.flows[flow].interval > 1).then_some(Owner::Clock));
         let asked = self.actors.iter().flat_map(|&actor| {
             let targets =
                 wiring.triggers_of(actor).iter().map(|&id| wiring.actor_of[graph.triggers[id].target]);
@@ -111,7 +113,7 @@ impl Group {
             actors: self.actors.clone(),
             self_moving: self.flows.iter().copied().filter(moves_itself).collect(),
             users: nodes.filter(|&node| graph.nodes[node].when == When::User).collect(),
-            inputs: inputs(flat, &read, self.flows.iter().any(|&flow| graph.flows[flow].interval > 1)),
+            inputs: inputs(flat, &read),
             outputs: fields_of(flat, &own().chain(asked.map(Owner::Request)).collect()),
         }
     }
@@ -174,7 +176,7 @@ impl Links {
             Owner::Node(node) => node.index(),
             Owner::Request(actor) => self.first_actor + actor.index(),
             Owner::Remainder(flow) => self.first_flow + flow.index(),
-            Owner::Table => unreachable!("a flat model has no instances"),
+            Owner::Table | Owner::Clock => unreachable!("no piece owns these"),
         };
         while self.above[index] != index {
             self.above[index] = self.above[self.above[index]];
@@ -207,7 +209,7 @@ impl Links {
                 Owner::Node(node) => group.holders.push(node),
                 Owner::Request(actor) => group.actors.push(actor),
                 Owner::Remainder(flow) => group.flows.push(flow),
-                Owner::Table => {}
+                Owner::Table | Owner::Clock => {}
             }
         }
         groups
@@ -225,6 +227,7 @@ fn read_by(model: &Compiled, mut pending: Vec<ExprId>) -> HashSet<Owner> {
                 read.insert(Owner::Node(node));
                 pending.extend(graph.nodes[node].add);
             }
+            Expr::Now => drop(read.insert(Owner::Clock)),
             Expr::Let(id) => pending.push(graph.lets[id].body),
             Expr::Active(node) => {
                 read.insert(Owner::Request(wiring.actor_of[node]));
@@ -240,7 +243,7 @@ fn fields_of(flat: &Flat, owners: &HashSet<Owner>) -> Vec<Placed> {
     flat.fields.iter().filter(|placed| owners.contains(&placed.field.owner)).copied().collect()
 }
 
-fn inputs(flat: &Flat, owners: &HashSet<Owner>, reads_step: bool) -> Inputs {
+fn inputs(flat: &Flat, owners: &HashSet<Owner>) -> Inputs {
     let fields = fields_of(flat, owners);
-    Inputs { mask: flat.mask(&fields, reads_step), fields }
+    Inputs { mask: flat.mask(&fields, owners.contains(&Owner::Clock)), fields }
 }

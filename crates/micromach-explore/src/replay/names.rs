@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use micromach::tooling::graph::{Kind, Named, TableId, When};
+use micromach::tooling::graph::{Graph, Kind, Named, TableId, When};
 use micromach::tooling::model;
 use micromach::{Node, Program, World};
 
+use crate::trace::{DRAIN, SOURCE};
 use crate::{Breach, Member};
 
 /// MM AiR writes `_` for `.`, and names the two halves of a converter.
@@ -21,7 +22,7 @@ pub(super) struct Names {
 impl Names {
     pub(super) fn new(program: &Program) -> Self {
         let (graph, mut flattened) = (&model::compiled(program).graph, HashMap::new());
-        for (id, node) in graph.nodes.entries().filter(|(_, node)| node.table == TableId::TOP) {
+        for (id, node) in graph.nodes.entries().filter(|(_, it)| it.table == TableId::TOP && !it.name.is_empty()) {
             let path = graph.node_path(id);
             for half in [DELIVERING_HALF, PAYING_HALF].into_iter().filter(|_| node.kind == Kind::Converter) {
                 flattened.entry(flat(&path) + half).or_insert((path.clone(), half == DELIVERING_HALF));
@@ -34,8 +35,11 @@ impl Names {
     /// The path that a [`Recorder`](crate::Recorder) would give a node, if the model has it.
     pub(super) fn path(&self, name: &str) -> Option<String> {
         let graph = &model::compiled(&self.program).graph;
-        match graph.named(Node::from_path(&without_numbers(name)).to_bits()) {
-            Some(Named::Node(_)) if name.contains('[') => Some(name.to_owned()),
+        let plain = without_numbers(graph, name);
+        match graph.named(Node::from_path(&plain).to_bits()) {
+            // An action's flow may have these ends, which are no nodes.
+            _ if name == SOURCE || name == DRAIN => Some(name.to_owned()),
+            Some(Named::Node(_)) if plain != name => Some(name.to_owned()),
             Some(Named::Node(node)) => Some(graph.node_path(node)),
             _ => self.flattened.get(name).map(|(path, _)| path.clone()),
         }
@@ -72,7 +76,7 @@ pub(super) fn check_violated(world: &World, name: &str) -> Result<(), String> {
     let plain = |id| flat(&graph.path(graph.assertions[id].scope, &graph.assertions[id].name));
     if Breach::all(world).iter().any(|breach| breach.path == name || plain(breach.assertion) == flat(name)) {
         Ok(())
-    } else if graph.assertions.ids().any(|id| plain(id) == flat(&without_numbers(name))) {
+    } else if graph.assertions.ids().any(|id| plain(id) == flat(&without_numbers(graph, name))) {
         Err(format!("`{name}` is not violated"))
     } else {
         Err(format!("the model has no assertion `{name}`"))
@@ -83,6 +87,19 @@ fn flat(path: &str) -> String {
     path.replace('.', "_")
 }
 
-fn without_numbers(path: &str) -> String {
-    path.split(['[', ']']).step_by(2).collect()
+/// A path without the numbers of its instances. The subscripts of a family stay.
+fn without_numbers(graph: &Graph, path: &str) -> String {
+    let mut parts = path.split('[');
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let is_numbered = matches!(
+            graph.named(Node::from_path(&plain).to_bits()),
+            Some(Named::Node(pool)) if graph.nodes[pool].instances.is_some()
+        );
+        match part.split_once(']').filter(|_| is_numbered) {
+            Some((_, rest)) => plain += rest,
+            None => plain.extend(["[", part]),
+        }
+    }
+    plain
 }

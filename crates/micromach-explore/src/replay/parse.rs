@@ -1,6 +1,9 @@
 //! Reading MMT.
 
+use micromach::tooling::number::{Unary, Value};
+
 use super::{Place, ReplayError};
+use crate::Amount;
 
 /// A name, and where it is written.
 #[derive(Clone, Copy, Debug)]
@@ -13,7 +16,7 @@ pub(super) struct Name<'a> {
 pub(super) struct Transfer<'a> {
     pub(super) origin: Name<'a>,
     pub(super) target: Name<'a>,
-    pub(super) amount: u64,
+    pub(super) amount: Amount,
 }
 
 /// What a trace says of one step or firing.
@@ -21,16 +24,20 @@ pub(super) struct Transfer<'a> {
 pub(super) struct Claim<'a> {
     /// Where it starts.
     pub(super) line: usize,
+    /// The node, with its arguments if it has any.
     pub(super) fired: Option<Name<'a>>,
     pub(super) activated: Vec<Name<'a>>,
     pub(super) transfers: Vec<Transfer<'a>>,
     pub(super) triggered: Vec<Name<'a>>,
+    pub(super) succeeded: Vec<Name<'a>>,
+    /// What actions set, each with its value as written.
+    pub(super) settings: Vec<(Name<'a>, String)>,
 }
 
 #[derive(Debug)]
 pub(super) enum Entry<'a> {
     Transition(Claim<'a>),
-    Set(Name<'a>, i64),
+    Set(Name<'a>, Amount),
     Violate(Name<'a>),
 }
 
@@ -75,14 +82,22 @@ impl<'a> Parser<'a> {
     fn statement(&mut self) -> Result<(), ReplayError> {
         let first = self.name("a statement such as `a-1->b`, `step` or `violate name`")?;
         if self.eat("-") {
-            let amount = self.number("an amount, as in `a-1->b`")?;
+            let amount = self.amount("an amount, as in `a-1->b`", false)?;
             let target =
                 if self.eat("->") { self.name("a node")? } else { return Err(self.expected("`->`")) };
-            self.claim().transfers.extend((amount > 0).then_some(Transfer { origin: first, target, amount }));
+            self.claim().transfers.extend(Value::from(amount).is_true().then_some(Transfer { origin: first, target, amount }));
+            return Ok(());
+        }
+        if self.eat("=") {
+            let value = match self.rest.starts_with(|first: char| first == '-' || first.is_ascii_digit()) {
+                true => self.amount("an amount", true)?.to_string(),
+                false => self.name("an amount or a key")?.text.to_owned(),
+            };
+            self.claim().settings.push((first, value));
             return Ok(());
         }
         match first.text {
-            "activate" | "trigger" => self.mention(first.text)?,
+            "activate" | "trigger" | "did" => self.mention(first.text)?,
             "step" => {
                 self.claim();
                 self.close_step()?;
@@ -94,9 +109,9 @@ impl<'a> Parser<'a> {
             "fire" | "set" if self.open.is_some() => {
                 return Err(self.error(format!("`{}` comes between steps, and not within one", first.text)));
             }
-            "fire" => self.claim().fired = Some(self.name("a node")?),
+            "fire" => self.claim().fired = Some(self.call()?),
             "set" => {
-                let entry = Entry::Set(self.name("a pool")?, self.number("an amount")?);
+                let entry = Entry::Set(self.name("a pool")?, self.amount("an amount", true)?);
                 self.listing.entries.push(entry);
             }
             "violate" => {
@@ -109,7 +124,7 @@ impl<'a> Parser<'a> {
             "state" if self.rest.starts_with('(') => self.rest = "",
             other => {
                 let known =
-                    "`a-1->b`, `step`, `trigger`, `violate`, `activate`, `fire`, `fired`, `set` and `seed`";
+                    "`a-1->b`, `step`, `trigger`, `did`, `violate`, `activate`, `fire`, `fired`, `set` and `seed`";
                 return Err(self.error(format!("`{}` is not MMT, which has {known}", shortened(other))));
             }
         }
@@ -120,6 +135,7 @@ impl<'a> Parser<'a> {
         let node = self.name("a node")?;
         match self.claim() {
             claim if keyword == "trigger" => claim.triggered.push(node),
+            claim if keyword == "did" => claim.succeeded.push(node),
             claim if claim.fired.is_none() => claim.activated.push(node),
             _ => return Err(self.error("`activate` belongs to a step, and not to a firing".into())),
         }
@@ -161,6 +177,33 @@ impl<'a> Parser<'a> {
             0 => Err(self.expected(what)),
             length => Ok(Name { text: self.take(length), line: self.line }),
         }
+    }
+
+    /// A name, and the arguments in brackets after it.
+    fn call(&mut self) -> Result<Name<'a>, ReplayError> {
+        let (whole, name) = (self.rest, self.name("a node")?);
+        if !self.rest.starts_with('(') {
+            return Ok(name);
+        }
+        let closer = whole.find(')').ok_or_else(|| self.error(format!("the arguments of `{}` lack their `)`", name.text)))?;
+        self.rest = whole;
+        Ok(Name { text: self.take(closer + 1), ..name })
+    }
+
+    /// A number such as `3`, `0.25` or `1e-400`.
+    fn amount(&mut self, what: &str, is_signed: bool) -> Result<Amount, ReplayError> {
+        let sign = usize::from(is_signed && self.rest.starts_with('-'));
+        let bytes = self.rest.as_bytes();
+        let is_part = |&at: &usize| match bytes[at] {
+            b'0'..=b'9' | b'.' => true,
+            b'e' => at > sign && bytes.get(at + 1).is_some_and(|next| next.is_ascii_digit() || *next == b'-'),
+            other => other == b'-' && at > sign && bytes[at - 1] == b'e',
+        };
+        let length = sign + (sign..bytes.len()).take_while(is_part).count();
+        let value = Value::parse(&self.rest[sign..length]).filter(|value| value.faults.is_empty());
+        let value = value.ok_or_else(|| self.expected(what))?;
+        self.take(length);
+        Ok(if sign == 1 { value.unary(Unary::Negate) } else { value }.into())
     }
 
     fn number<T: std::str::FromStr>(&mut self, what: &str) -> Result<T, ReplayError> {

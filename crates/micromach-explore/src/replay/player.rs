@@ -3,16 +3,19 @@
 use std::collections::{HashMap, HashSet};
 
 use micromach::tooling::graph::{FlowId, TableId};
+use micromach::tooling::number::{Binary, Value};
 use micromach::tooling::reading::{self, State};
 use micromach::tooling::{drive, model, reference, storage};
-use micromach::{Policy, World};
+use micromach::{Argument, Policy, World};
 
 use super::matcher::Matcher;
 use super::names::{self, Names};
 use super::parse::{Claim, Entry, Name};
 use super::{Place, ReplayError};
 use crate::step::{Flow, Outcome, Setting, Stepper, Witness, next_subset};
-use crate::{Action, Breach, Deed, Limit, Limits, Member, Trace, Transition};
+use crate::action::has_parameters;
+use crate::trace::deed::{argument, split_call};
+use crate::{Action, Amount, Breach, Deed, Given, Limit, Limits, Member, Trace, Transition};
 
 /// How many states may fit a trace at one time.
 const MOST_CANDIDATES: usize = 10_000;
@@ -160,17 +163,21 @@ impl<'a> Player<'a> {
         self.links.push((before, transition));
     }
 
-    fn set(&mut self, pool: Name<'_>, amount: i64, link: Option<usize>) -> Result<(), Refusal> {
+    fn set(&mut self, pool: Name<'_>, amount: Amount, link: Option<usize>) -> Result<(), Refusal> {
         let path = self.names.path(pool.text).ok_or_else(|| Refusal::Because(names::unknown(pool.text)))?;
         let world = &mut self.world;
         // A pool outside its bounds can be brought nearer to them, though not set there.
         let result = world.locate(&path).and_then(|pool| {
-            world.set(pool, amount).or_else(|error| {
+            amount.put_in(world, pool).or_else(|error| {
                 if !matches!(error, micromach::Error::OutOfBounds { .. }) {
                     return Err(error);
                 }
-                let change = Member::of(world, pool).and_then(|it| amount.checked_sub(it.amount(world)));
-                world.add(pool, change.ok_or(error)?)
+                let old = Member::of(world, pool).ok_or(error)?.amount(world);
+                let change = Value::from(amount).binary(Binary::Subtract, old.into());
+                match change.as_whole() {
+                    Some(whole) => world.add(pool, whole),
+                    None => world.add_real(pool, change.to_inexact()),
+                }
             })
         });
         result.map_err(|error| Refusal::Because(world.program().explain(error).to_string()))?;
@@ -237,17 +244,35 @@ impl<'a> Player<'a> {
         if fits { Ok(()) } else { Err(Refusal::Because(reason.unwrap_or_default())) }
     }
 
-    fn listed_action(&self, claim: &Claim<'_>) -> Result<Action, Refusal> {
-        let user = |name: &Name<'_>| {
-            self.names.user(&self.world, name.text).map_err(|it| Refusal::OfName(name.line, it))
-        };
-        if let Some(fired) = &claim.fired {
-            return user(fired).map(Action::Fire);
+    fn listed_action(&mut self, claim: &Claim<'_>) -> Result<Action, Refusal> {
+        if let Some(Name { text, line }) = claim.fired {
+            return self.firing(text).map_err(|it| Refusal::OfName(line, it));
         }
+        let user = |&Name { text, line }: &Name<'_>| match self.names.user(&self.world, text) {
+            Ok(member) if has_parameters(&model::compiled(self.world.program()).graph, member.node) => {
+                Err(Refusal::OfName(line, format!("`{text}` has parameters, so it can only be fired")))
+            }
+            found => found.map_err(|it| Refusal::OfName(line, it)),
+        };
         let mut members = claim.activated.iter().map(user).collect::<Result<Vec<_>, _>>()?;
         members.sort_unstable();
         members.dedup();
         Ok(Action::Step(members))
+    }
+
+    fn firing(&mut self, call: &str) -> Result<Action, String> {
+        let (name, texts) = split_call(call);
+        let member = self.names.user(&self.world, name)?;
+        let read = |text| argument(&self.world, text).ok_or(format!("`{text}` is neither a whole number nor an instance"));
+        let arguments = texts.map(read).collect::<Result<Vec<_>, _>>()?;
+        let tried = self.world.can_fire_with(member.target(&self.world), &arguments);
+        tried.map_err(|error| self.world.program().explain(error).to_string())?;
+        let given = arguments.iter().filter_map(|&it| Given::of(reading::state(&self.world), it));
+        Ok(Action::Fire(member, given.collect()))
+    }
+
+    fn arguments(&self, given: &[Given]) -> Vec<Argument> {
+        given.iter().map(|given| given.argument(reading::state(&self.world))).collect()
     }
 
     /// The `user` nodes that may have been activated, though the trace does not say so.
@@ -269,6 +294,7 @@ impl<'a> Player<'a> {
         };
         users.retain(|member| {
             stepper.setting.traits.reads_active
+                || graph.nodes[member.node].action.is_some()
                 || acts_unseen(wiring.actor_of[member.node])
                 || ends.contains(&member.path(self.world.program(), stepper.state()))
         });
@@ -286,8 +312,9 @@ impl<'a> Player<'a> {
             let target = member.target(&self.world);
             match action {
                 Action::Step(_) => self.world.activate(target)?,
-                Action::Fire(_) => {
-                    is_refused = reference::fire(&mut self.world, target, 1, matcher)?.count == 0
+                Action::Fire(_, given) => {
+                    let arguments = self.arguments(given);
+                    is_refused = reference::fire(&mut self.world, target, &arguments, 1, matcher)?.count == 0
                 }
             }
         }
@@ -335,8 +362,8 @@ impl<'a> Player<'a> {
                 }
                 text
             }
-            (None, Action::Fire(member)) => {
-                let refusal = self.world.can_fire(member.target(&self.world))?;
+            (None, Action::Fire(member, given)) => {
+                let refusal = self.world.can_fire_with(member.target(&self.world), &self.arguments(given))?;
                 let reason =
                     refusal.map(|refusal| format!(": {}", self.world.program().explain_refusal(refusal)));
                 format!("the firing is refused{}", reason.unwrap_or_default())

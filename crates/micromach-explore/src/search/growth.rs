@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use micromach::tooling::graph::{IdVec, NodeId};
+use micromach::tooling::graph::{IdVec, Kind, NodeId};
+use micromach::tooling::number::{Binary, Value};
 
 use super::Store;
 use crate::Growth;
@@ -16,26 +17,26 @@ pub(super) fn find(store: &Store, middle: u32, stepper: &mut Stepper) -> Vec<Gro
     let early = greatest_amounts(store, 0..middle, stepper);
     let late = greatest_amounts(store, middle..store.len() as u32, stepper);
     let graph = &stepper.setting.model().graph;
-    let has_room = |node: NodeId| {
-        graph.nodes[node].max.and_then(|max| graph.exprs.whole(max)).is_none_or(|max| late[node] < max)
-    };
-    let grown = graph.nodes.ids().filter(|&node| late[node] > early[node] && has_room(node));
-    let mut growing: Vec<_> =
-        grown.map(|node| Growth { path: graph.node_path(node), reached: late[node] }).collect();
-    growing.sort_by_key(|growth| std::cmp::Reverse(growth.reached));
-    growing
+    let grown = graph.nodes.entries().filter_map(|(id, node)| {
+        let (late, max) = (late[id]?, node.max.and_then(|max| graph.exprs.constant(max)));
+        let has_grown = early[id].is_none_or(|early| late.compare(early).is_gt());
+        (has_grown && max.is_none_or(|max| late.compare(max).is_lt())).then(|| (graph.node_path(id), late))
+    });
+    let mut grown: Vec<_> = grown.collect();
+    grown.sort_by(|(_, first), (_, second)| second.to_inexact().order(first.to_inexact()));
+    grown.into_iter().map(|(path, reached)| Growth { path, reached: reached.into() }).collect()
 }
 
-fn greatest_amounts(store: &Store, states: Range<u32>, stepper: &mut Stepper) -> IdVec<NodeId, i64> {
+fn greatest_amounts(store: &Store, states: Range<u32>, stepper: &mut Stepper) -> IdVec<NodeId, Option<Value>> {
     let setting = stepper.setting.clone();
     let (model, stride) = (setting.model(), states.len().div_ceil(SAMPLES).max(1));
-    let mut greatest = model.graph.nodes.map(|_| i64::MIN);
+    let mut greatest = model.graph.nodes.map(|_| None);
     for state in states.rev().step_by(stride) {
         if stepper.load(store.records.get(state)).is_ok() {
-            for (id, node) in model.graph.nodes.entries().filter(|(_, node)| node.holds()) {
-                let amounts =
-                    stepper.state().rows(node.table).map(|row| stepper.state().amount(model, id, row));
-                greatest[id] = amounts.fold(greatest[id], i64::max);
+            let state = stepper.state();
+            for (id, node) in model.graph.nodes.entries().filter(|(_, it)| it.holds() && it.kind != Kind::Choice) {
+                let amounts = state.rows(node.table).map(|row| state.number_in(model, id, row));
+                greatest[id] = amounts.chain(greatest[id]).reduce(|a, b| a.binary(Binary::Max, b));
             }
         }
     }

@@ -164,7 +164,15 @@ impl Reached {
     pub(crate) fn undecided(&self, stepper: &mut Stepper) -> Option<Undecided> {
         let Halt::Limit(limit) = self.halt? else { return None };
         let growing = growth::find(&self.store, self.level_ends[(self.level_ends.len() - 1) / 2], stepper);
-        Some(Undecided { limit, states: self.store.len() as u64, steps: self.steps(), growing })
+        let is_stopped_here = limit == Limit::Branching && stepper.load(self.store.records.get(self.expanded)).is_ok();
+        Some(Undecided {
+            limit,
+            states: self.store.len() as u64,
+            steps: self.steps(),
+            growing,
+            counts_steps: stepper.setting.packer.clock().is_none() && !is_stopped_here,
+            too_many_arguments: is_stopped_here.then(|| stepper.too_many_arguments()).flatten(),
+        })
     }
 
     /// The most that it takes once a state of so many words has come.

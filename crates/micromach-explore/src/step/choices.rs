@@ -4,7 +4,9 @@ use micromach::tooling::drive;
 use micromach::tooling::graph::NodeId;
 use micromach::tooling::reference::Mover;
 
+use super::arguments::Arguments;
 use super::{Flow, Outcome, Stepper, Witness};
+use crate::action::has_parameters;
 use crate::{Action, Actions, Limit, Member, Rules};
 
 impl Stepper {
@@ -36,40 +38,81 @@ impl Stepper {
                 return Ok(());
             }
         }
-        if rules.fire { self.firings(witness, visit) } else { Ok(()) }
+        if rules.fire || self.setting.traits.has_parameters { self.firings(rules, witness, visit) } else { Ok(()) }
     }
 
-    /// Visits the outcomes of every firing.
+    /// Visits the outcomes of every firing that the rules allow.
     pub(crate) fn firings<W: Witness>(
         &mut self,
+        rules: Rules,
         witness: &mut W,
         visit: &mut impl FnMut(Outcome<'_, W>) -> Flow,
     ) -> Result<(), Limit> {
-        for member in self.users() {
-            if self.outcomes(&Action::Fire(member), false, witness, visit)?.is_break() {
-                break;
+        if self.too_many_arguments().is_some() {
+            return Err(Limit::Branching);
+        }
+        let mut given = Vec::new();
+        for member in self.members(|has_parameters| has_parameters || rules.fire) {
+            let mut is_first = true;
+            given.clear();
+            while self.arguments(member).advance(&mut given, std::mem::take(&mut is_first)) {
+                if self.outcomes(&Action::Fire(member, given.clone()), false, witness, visit)?.is_break() {
+                    return Ok(());
+                }
             }
         }
         Ok(())
+    }
+
+    fn arguments(&self, member: Member) -> Arguments<'_> {
+        Arguments::of(&self.setting.model().graph, &self.here, member)
+    }
+
+    /// If there are more sets of arguments than the limit on branching allows: the action that has most, and how many.
+    pub(crate) fn too_many_arguments(&self) -> Option<(String, u128)> {
+        if !self.setting.traits.has_parameters {
+            return None;
+        }
+        let members = self.members(|has_parameters| has_parameters);
+        let counts = members.chunk_by(|a, b| a.node == b.node).map(|copies| {
+            (copies.iter().map(|&it| self.arguments(it).count()).fold(0, u128::saturating_add), copies[0].node)
+        });
+        let total = counts.clone().map(|(count, _)| count).fold(0, u128::saturating_add);
+        let (count, node) = (total > self.setting.limits.branching.into()).then(|| counts.max()).flatten()?;
+        Some((self.setting.model().graph.node_path(node), count))
+    }
+
+    /// Whether the nodes of an action are there, and its arguments are ones that they take.
+    pub(crate) fn can_try(&self, action: &Action) -> bool {
+        action.members().iter().all(|it| it.row.index < self.here.tables[it.row.table].len)
+            && match action {
+                Action::Step(members) => members.iter().all(|&it| self.arguments(it).contains(&[])),
+                Action::Fire(member, given) => self.arguments(*member).contains(given),
+            }
     }
 
     fn user_nodes(&self) -> &[NodeId] {
         self.setting.piece(self.focus).map_or(&self.setting.traits.users, |piece| &piece.users)
     }
 
-    /// Every `user` node in every instance, sorted.
+    /// Every `user` node that can be activated, in every instance, sorted.
     pub(crate) fn users(&self) -> Vec<Member> {
-        let nodes = &self.setting.model().graph.nodes;
-        let copies = |&node| self.here.rows(nodes[node].table).map(move |row| Member { node, row });
-        self.user_nodes().iter().flat_map(copies).collect()
+        self.members(|has_parameters| !has_parameters)
     }
 
-    /// Leaves out those whose conditions are false, or that cannot pay.
+    fn members(&self, is_wanted: impl Fn(bool) -> bool) -> Vec<Member> {
+        let graph = &self.setting.model().graph;
+        let copies = |&node| self.here.rows(graph.nodes[node].table).map(move |row| Member { node, row });
+        self.user_nodes().iter().filter(|&&node| is_wanted(has_parameters(graph, node))).flat_map(copies).collect()
+    }
+
+    /// Leaves out those whose conditions are false, or that cannot pay. That of an action is not known before it runs.
     fn keep_those_that_may_act(&mut self, users: &mut Vec<Member>) -> Result<(), Limit> {
         self.rewind()?;
         self.is_world_here = false;
-        let mut nobody = ();
-        let (mut run, mut kept) = (self.begin_step(users, &mut nobody), Vec::new());
+        let (nodes, mut nobody) = (&self.setting.model().graph.nodes, ());
+        let mut kept: Vec<_> = users.extract_if(.., |it| nodes[it.node].action.is_some()).collect();
+        let mut run = self.begin_step(users, &mut nobody);
         for index in 0..run.space.turns.len() {
             let turn = run.space.turns[index];
             let Mover::Actor(actor) = turn.mover else { continue };

@@ -3,6 +3,8 @@
 //! A node is *short* if more is wanted from it than can be taken, or more is offered to it than it
 //! has room for. A contender that shares no short node with another does the same whenever it
 //! goes, and changes nothing for the others. Only the rest are permuted.
+//!
+//! The figures of a real pool are rounded after each move, so there the order can matter even in plenty.
 
 use micromach::tooling::drive::Step;
 use micromach::tooling::graph::{FlowId, NodeId};
@@ -27,6 +29,7 @@ struct Claim {
 struct Stake {
     node: NodeId,
     row: Row,
+    is_real: bool,
     supply: u64,
     leaving: u64,
     arriving: u64,
@@ -114,7 +117,9 @@ impl Contest {
         }
         self.add_up_claims(step);
         for stake in &mut self.stakes {
-            if stake.arriving > 0 {
+            if stake.arriving > 0 && stake.is_real {
+                stake.lacks_room = step.model.graph.nodes[stake.node].max.is_some();
+            } else if stake.arriving > 0 {
                 let room = step.room(stake.node, stake.row);
                 stake.lacks_room = stake.arriving > room && (room > 0 || stake.leaving > 0);
             }
@@ -124,7 +129,7 @@ impl Contest {
                 continue;
             };
             // What leaves makes room, so takers compete with givers too.
-            let is_short = |stake: &Stake| stake.lacks_room || stake.leaving > stake.supply;
+            let is_short = |stake: &Stake| stake.is_real || stake.lacks_room || stake.leaving > stake.supply;
             let origin = origin.filter(|&stake| is_short(&self.stakes[stake]));
             for stake in [origin, target.filter(|&stake| self.stakes[stake].lacks_room)].into_iter().flatten()
             {
@@ -137,7 +142,9 @@ impl Contest {
     fn add_up_claims<C: Chooser, O: Observer>(&mut self, step: &mut Step<'_, C, O>) {
         for stake in &mut self.stakes {
             let Stake { node, row, .. } = *stake;
-            *stake = Stake { node, row, supply: step.takeable(node, row), ..Stake::default() };
+            let is_real = step.model.graph.nodes[node].is_real();
+            let supply = if is_real { u64::MAX } else { step.takeable(node, row) };
+            *stake = Stake { node, row, is_real, supply, ..Stake::default() };
         }
         for claim in &mut self.claims {
             claim.wanted =

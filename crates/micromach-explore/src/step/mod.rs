@@ -1,5 +1,7 @@
 //! The transitions of one state, found by running the reference step once for each way through it.
 
+mod acting;
+mod arguments;
 mod choices;
 mod contest;
 mod run;
@@ -10,7 +12,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use choices::next_subset;
-use micromach::tooling::drive::{self, Asking};
+use micromach::tooling::drive::{self, Asking, Stage};
 use micromach::tooling::graph::{AssertionId, IdVec, NodeId};
 use micromach::tooling::model::{self, Compiled};
 use micromach::tooling::reading::{self, Eval, Row, State};
@@ -21,7 +23,8 @@ pub(crate) use traits::Traits;
 
 use crate::pack::{Packer, Placed};
 use crate::piece::{Division, Piece};
-use crate::{Action, Limit, Limits, Member};
+use crate::{Action, Given, Limit, Limits, Member};
+use acting::Acting;
 use run::{Dropped, Run, Workspace};
 use tape::Tape;
 
@@ -76,9 +79,9 @@ impl Setting {
         Arc::new(Self { traits: Traits::new(model), packer, limits, noted, division: OnceLock::new() })
     }
 
-    /// The model's pieces, if it is flat.
+    /// The model's pieces, if it is flat and has no actions.
     pub(crate) fn division(&self) -> Option<&Arc<Division>> {
-        let flat = self.packer.flat()?;
+        let flat = self.packer.flat().filter(|_| self.model().graph.actions.is_empty())?;
         Some(self.division.get_or_init(|| Arc::new(Division::new(self.model(), flat))))
     }
 
@@ -281,7 +284,7 @@ impl Stepper {
         witness.restart();
         let has_outcome = match action {
             Action::Step(members) => self.run_step(members, witness)?,
-            Action::Fire(member) => self.run_firing(*member, witness)?,
+            Action::Fire(member, given) => self.run_firing(*member, given, witness)?,
         };
         if self.has_lower_budget && self.world.faults().contains(Faults::BUDGET) {
             return Err(Limit::Memory);
@@ -310,37 +313,64 @@ impl Stepper {
     }
 
     fn run_step<W: Witness>(&mut self, members: &[Member], witness: &mut W) -> Result<bool, Limit> {
+        let nodes = &self.setting.model().graph.nodes;
+        let awaited = self.space.must_act.filter(|member| nodes[member.node].action.is_some());
+        let awaited = awaited.map(|member| (member.node, self.here.instance(member.row)));
         let mut run = self.begin_step(members, witness);
-        let can_count = run.space.must_act.is_none_or(|member| {
+        let can_count = run.space.must_act.filter(|_| awaited.is_none()).is_none_or(|member| {
             let mover = Mover::Actor(run.step.model.wiring.actor_of[member.node]);
             run.space.turns.iter().any(|turn| (turn.mover, turn.row) == (mover, member.row))
         });
-        if can_count && run.take_turns(false).is_ok() {
-            drive::commit_step(&mut self.world)?;
+        if !can_count || run.take_turns(false).is_err() {
+            drive::abandon(&mut self.world);
+            return Ok(false);
+        }
+        drive::commit_step(&mut self.world)?;
+        if self.setting.model().graph.actions.is_empty() {
             return Ok(true);
         }
-        drive::abandon(&mut self.world);
-        Ok(false)
+        let mut acting = Acting { witness, noted: &self.setting.noted, space: &mut self.space, awaited };
+        drive::run_actions(&mut self.world, Asking::Step, &mut self.tape, &mut acting)?;
+        Ok(acting.awaited.is_none())
     }
 
-    fn run_firing<W: Witness>(&mut self, fired: Member, witness: &mut W) -> Result<bool, Limit> {
-        let Self { setting, world, tape, space, .. } = self;
-        let (mut waves, mut result) = (0, Ok(()));
+    fn run_firing<W: Witness>(&mut self, fired: Member, given: &[Given], witness: &mut W) -> Result<bool, Limit> {
+        let Self { setting, here, world, tape, space, .. } = self;
+        let (Setting { packer, traits, noted, .. }, actor) = (&**setting, setting.model().wiring.actor_of[fired.node]);
+        let (mut waves, mut result, mut acted) = (0, Ok(()), Ok(()));
         space.must_act = None;
-        drive::run_waves(world, setting.model().wiring.actor_of[fired.node], fired.row, |world| {
-            waves += 1;
-            space.work += u64::from(waves > 1);
-            result = enter_wave(&setting.packer, world, waves, tape, space, witness).and_then(|()| {
-                let mut step = drive::begin(world, Asking::Wave, tape, witness);
-                space.turns.clear();
-                space.turns.extend_from_slice(step.find_turns());
-                Run { step, traits: &setting.traits, noted: &setting.noted, space, is_wave: true }
-                    .take_turns(waves == 1)
-            });
-            if result.is_err() {
-                drive::abandon(world);
+        let first = setting.model().graph.nodes[fired.node].action.is_none().then_some((actor, fired.row));
+        if first.is_none() {
+            let arguments: Vec<_> = given.iter().map(|given| given.argument(here)).collect();
+            let mut acting = Acting { witness, noted, space, awaited: None };
+            if drive::fire_action(world, actor, fired.row, &arguments, tape, &mut acting)?.is_some() {
+                return Ok(false);
+            }
+        }
+        drive::run_waves(world, first, |world, stage| {
+            match stage {
+                _ if result.is_err() => {}
+                Stage::Turns => {
+                    waves += 1;
+                    let is_fired = waves == 1 && first.is_some();
+                    space.work += u64::from(!is_fired);
+                    result = enter_wave(packer, world, waves, tape, space, witness).and_then(|()| {
+                        let mut step = drive::begin(world, Asking::Wave, tape, witness);
+                        space.turns.clear();
+                        space.turns.extend_from_slice(step.find_turns());
+                        Run { step, traits, noted, space, is_wave: true }.take_turns(is_fired)
+                    });
+                    if result.is_err() {
+                        drive::abandon(world);
+                    }
+                }
+                Stage::Actions => {
+                    let mut acting = Acting { witness, noted, space, awaited: None };
+                    acted = acted.and(drive::run_actions(world, Asking::Wave, tape, &mut acting));
+                }
             }
         })?;
+        acted?;
         Ok(result.is_ok())
     }
 }

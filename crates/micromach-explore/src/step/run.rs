@@ -2,6 +2,7 @@
 
 use micromach::tooling::drive::{self, Passage, Step};
 use micromach::tooling::graph::{FlowId, Id, IdVec, Kind, NodeId};
+use micromach::tooling::number::{Ratio, Real, Value};
 use micromach::tooling::reading::Row;
 use micromach::tooling::reference::{Mover, Turn};
 
@@ -38,6 +39,14 @@ pub(super) struct Workspace {
     /// The passages of the `any` turn at hand, with those of one flow together.
     batch: Vec<usize>,
     entries: Vec<[u64; 4]>,
+}
+
+impl Workspace {
+    pub(super) fn note_acted(&mut self, node: NodeId) {
+        if let Err(place) = self.acted.binary_search(&node) {
+            self.acted.insert(place, node);
+        }
+    }
 }
 
 pub(super) struct Run<'a, 'b, W> {
@@ -205,11 +214,9 @@ impl<W: Witness> Run<'_, '_, W> {
             if passage.flow != flow {
                 break;
             }
-            let amount = self.step.can_carry(index);
-            self.step.carry(index, amount);
-            self.step.announce(turn.mover, index, amount);
-            tally.moved_any |= amount > 0;
-            tally.full &= passage.open && amount == passage.rate.amount;
+            let (moved, is_met) = self.step.move_one(turn.mover, index);
+            tally.moved_any |= moved;
+            tally.full &= is_met;
         }
     }
 
@@ -233,11 +240,8 @@ impl<W: Witness> Run<'_, '_, W> {
             && parts.find(id, turn.row).is_some_and(|part| parts.entries[part].succeeded);
         let has_flows = |&flow: &FlowId| !self.step.state.span(turn.row, graph.flows[flow].table).is_empty();
         let acted = moved_any || has_paid || !model.wiring.turn[id].iter().any(has_flows);
-        if acted
-            && self.noted[actor.node]
-            && let Err(place) = self.space.acted.binary_search(&actor.node)
-        {
-            self.space.acted.insert(place, actor.node);
+        if acted && self.noted[actor.node] {
+            self.space.note_acted(actor.node);
         }
         if must_act && !acted { Err(Dropped) } else { Ok(()) }
     }
@@ -246,7 +250,15 @@ impl<W: Witness> Run<'_, '_, W> {
     #[cold]
     fn is_full(&mut self, pool: NodeId) -> bool {
         let mut rows = self.step.state.rows(self.step.model.graph.nodes[pool].table).peekable();
-        rows.peek().is_some() && rows.all(|row| self.step.room(pool, row) == 0)
+        rows.peek().is_some() && rows.all(|row| self.room(pool, row).is_some_and(|room| !room.is_true()))
+    }
+
+    /// The room in a pool, which a real one without a `max` has no end of.
+    fn room(&mut self, pool: NodeId, row: Row) -> Option<Value> {
+        match self.step.account(pool, row).and_then(|account| account.real) {
+            Some(real) => real.figures.room().map(Value::from),
+            None => Some((self.step.room(pool, row) as i64).into()),
+        }
     }
 
     /// Whether an `all` turn that has failed could pay, and had more for a pool than it has room for.
@@ -257,7 +269,14 @@ impl<W: Witness> Run<'_, '_, W> {
         let flows = [actor].into_iter().chain(delivery).flat_map(|actor| &model.wiring.turn[actor]);
         let overfills = flows.filter(|&&flow| model.graph.flows[flow].target == pool).any(|&flow| {
             let mut rows = self.step.state.inside(turn.row, model.graph.flows[flow].table);
-            rows.any(|row| self.passage(flow, row).rate.amount > self.step.room(pool, row))
+            rows.any(|row| {
+                let Passage { rate, is_real, .. } = *self.passage(flow, row);
+                let rate = match is_real {
+                    true => Real::from_bits((rate.amount, rate.remainder)).into(),
+                    false => Value::from(Ratio::new(rate.amount.into(), 1)),
+                };
+                self.room(pool, row).is_some_and(|room| rate.compare(room).is_gt())
+            })
         });
         overfills && turn.phase.is_all() && !self.is_doomed(turn)
     }
@@ -297,10 +316,15 @@ impl<W: Witness> Run<'_, '_, W> {
     fn list_entries(&mut self, is_within_turn: bool) {
         let (Step { ledger, state, model, .. }, entries) = (&self.step, &mut self.space.entries);
         let name =
-            |kind: u64, index: usize, row: Row| kind << 62 | (index as u64) << 32 | u64::from(row.index);
+            |kind: u64, index: usize, row: Row| kind << 61 | (index as u64) << 32 | u64::from(row.index);
         entries.clear();
         for account in &ledger.accounts.entries {
-            if account.left > 0 || account.now != state.amount(model, account.node, account.row) {
+            if let Some(real) = account.real {
+                for (kind, figure) in (4..).zip(real.figures.unclamped()) {
+                    let (significand, scale) = figure.unwrap_or_default().to_bits();
+                    entries.push([name(kind, account.node.index(), account.row), significand, scale as u64, 0]);
+                }
+            } else if account.left > 0 || account.now != state.amount(model, account.node, account.row) {
                 entries.push([
                     name(0, account.node.index(), account.row),
                     account.now as u64,
@@ -313,6 +337,10 @@ impl<W: Witness> Run<'_, '_, W> {
             let (traits, index) = (self.traits.flows[passage.flow], passage.flow.index());
             let may_move = !passage.in_turn || traits.moved_twice || (is_within_turn && traits.draws);
             let remainder = passage.rate.remainder as u64;
+            // A real amount is worked out from what each flow carried, so their sum does not tell it.
+            if passage.has_real_end && passage.carried > 0 {
+                entries.push([name(6, index, passage.row), passage.carried, passage.carried_scale as u64, 0]);
+            }
             if may_move && (traits.draws || (traits.is_followed && passage.carried > 0)) {
                 // A draw may close a flow, which is not the same as giving it the rate 0.
                 let kind = if passage.open { 1 } else { 3 };
@@ -338,6 +366,7 @@ impl<W: Witness> Run<'_, '_, W> {
             && flows.any(|(id, flow)| {
                 !self.traits.flows[id].draws
                     && !flow.carry
+                    && !model.graph.is_real(flow)
                     && flow.table == turn.row.table
                     && self.passage(id, turn.row).rate.amount > self.step.takeable(flow.origin, turn.row)
             })

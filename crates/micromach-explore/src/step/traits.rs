@@ -5,6 +5,8 @@ use micromach::tooling::model::{ActorId, Compiled, Phase};
 use micromach::tooling::number::Binary;
 use micromach::tooling::reference::Mover;
 
+use crate::action::has_parameters;
+
 #[derive(Debug)]
 pub(crate) struct Traits {
     pub(super) flows: IdVec<FlowId, FlowTraits>,
@@ -12,6 +14,8 @@ pub(crate) struct Traits {
     has_rivals: IdVec<ActorId, bool>,
     /// The `user` nodes.
     pub(crate) users: Vec<NodeId>,
+    /// Whether one of them has parameters.
+    pub(crate) has_parameters: bool,
     /// Whether an expression reads `active`, so that an activation may matter even if it moves nothing.
     pub(crate) reads_active: bool,
 }
@@ -43,11 +47,12 @@ impl Traits {
                         .any(|actor| wiring.triggers_anything(actor) || wiring.actors[actor].delivers),
             })
             .collect();
+        let users: Vec<_> = graph.nodes.ids().filter(|&id| graph.nodes[id].when == When::User).collect();
         Self {
             has_rivals: find_rivals(model),
-            users: graph.nodes.ids().filter(|&id| graph.nodes[id].when == When::User).collect(),
+            has_parameters: users.iter().any(|&node| has_parameters(graph, node)),
+            users,
             reads_active: graph.exprs.all().iter().any(|expr| matches!(expr, Expr::Active(_))),
-
             flows,
         }
     }

@@ -10,13 +10,16 @@
 //! | `step` | ends a step |
 //! | `violate name` | the assertion is false in the state reached |
 //! | `activate n` (ours) | the game activates a `user` node for this step. If a trace has no actions at all, they are inferred. |
-//! | `fire n` … `fired` (ours) | a firing between steps, around what its waves move |
+//! | `fire n` … `fired` (ours) | a firing between steps, around what its waves move. `n` may be `give(chests[1], 20)`. |
+//! | `did n` (ours) | the action `n` succeeds. A trace need not list these. |
+//! | `n=5` (ours) | an action sets a pool or a choice. Nor these. |
 //! | `set n 5` (ours) | the game sets a pool's amount between steps |
 //! | `seed 7` (ours) | a hint: the seed of the run that wrote the trace |
 //!
 //! A node is `b1.eat` or `towers[2].sell`. MM AiR's names are read too: `b1_eat`, and
 //! `b1_digest_drain` and `b1_digest_source` for the halves of a converter.
 
+pub(crate) mod deed;
 mod record;
 mod story;
 mod tracer;
@@ -27,29 +30,17 @@ use micromach::tooling::graph::{AssertionId, FlowId, NodeId, TriggerId};
 use micromach::tooling::model;
 use micromach::tooling::reading::{self, Row};
 use micromach::{Target, World};
+pub use deed::Deed;
 pub use record::Recorder;
 pub(crate) use tracer::Tracer;
 
-use crate::Member;
 use crate::action::numbered_path;
 use crate::step::find_violations;
+use crate::{Amount, Held, Member};
 
-/// What the game does to bring a transition about. Nodes are paths such as `towers[2].sell`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Deed {
-    /// Activates these nodes and takes a step.
-    Step(Vec<String>),
-    /// Fires a node.
-    Fire(String),
-    /// Sets a pool's amount. No analysis does this, but a run may.
-    Set(String, i64),
-}
-
-impl Default for Deed {
-    fn default() -> Self {
-        Self::Step(Vec::new())
-    }
-}
+/// What MMT calls the ends of an action's flow that are no nodes.
+pub(crate) const SOURCE: &str = "source";
+pub(crate) const DRAIN: &str = "drain";
 
 /// What one copy of a flow carried in one turn.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,7 +52,7 @@ pub struct Move {
     /// The path of its target.
     pub target: String,
     /// How much it carried.
-    pub amount: u64,
+    pub amount: Amount,
     /// The end that moved it, unless it moved itself.
     pub mover: Option<NodeId>,
     /// Whether that is its target.
@@ -79,6 +70,36 @@ pub struct Fired {
     pub target: String,
 }
 
+/// One thing that an action of the model did, for good.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Feat {
+    /// The action.
+    pub node: NodeId,
+    /// Its path.
+    pub action: String,
+    /// What it did.
+    pub effect: Effect,
+    /// How many of the transition's moves came before.
+    pub after: usize,
+}
+
+/// What an action can do. Nodes and instances are paths.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// It moved an amount from the first to the second. `None` is a source or a drain.
+    Moved(Option<String>, Option<String>, Amount),
+    /// It set a pool or a choice.
+    Set(String, Held),
+    /// It put a node back as in a new world.
+    Reset(String),
+    /// It began an instance by `new`.
+    Began(String),
+    /// It ended one by `remove`.
+    Removed(String),
+    /// It came to its end without being refused.
+    Succeeded,
+}
+
 /// What happened in one step or firing. It is displayed as MMT.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Transition {
@@ -86,6 +107,10 @@ pub struct Transition {
     pub deed: Deed,
     /// What moved, in order.
     pub moves: Vec<Move>,
+    /// The timers that counted down.
+    pub ticks: Vec<String>,
+    /// What actions did, in order.
+    pub feats: Vec<Feat>,
     /// What was triggered.
     pub triggers: Vec<Fired>,
 }
@@ -185,6 +210,17 @@ impl fmt::Display for Transition {
         }
         for Move { origin, target, amount, .. } in &self.moves {
             writeln!(out, "{origin}-{amount}->{target}")?;
+        }
+        for Feat { action, effect, .. } in &self.feats {
+            match effect {
+                Effect::Moved(origin, target, amount) => {
+                    let (origin, target) = (origin.as_deref(), target.as_deref());
+                    writeln!(out, "{}-{amount}->{}", origin.unwrap_or(SOURCE), target.unwrap_or(DRAIN))?;
+                }
+                Effect::Set(node, value) => writeln!(out, "{node}={value}")?,
+                Effect::Succeeded => writeln!(out, "did {action}")?,
+                Effect::Reset(_) | Effect::Began(_) | Effect::Removed(_) => {}
+            }
         }
         self.triggers.iter().try_for_each(|fired| writeln!(out, "trigger {}", fired.target))?;
         writeln!(out, "{}", if matches!(self.deed, Deed::Fire(_)) { "fired" } else { "step" })

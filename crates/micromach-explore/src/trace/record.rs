@@ -2,26 +2,29 @@
 
 use micromach::tooling::graph::{FlowId, NodeId, TriggerId};
 use micromach::tooling::model;
+use micromach::tooling::number::{Real, Value};
 use micromach::tooling::reading::{self, Row, State};
-use micromach::tooling::reference::{self, Mover, Observer};
-use micromach::{Error, Firing, Program, Target, World};
+use micromach::tooling::reference::{self, Change, Mover, Observer};
+use micromach::{Argument, Error, Firing, Program, Target, World};
 
-use super::{Deed, Fired, Move, Transition};
+use super::{Deed, Effect, Feat, Fired, Move, Transition};
+use crate::action::instance_path;
 use crate::step::Witness;
-use crate::{Action, Member};
+use crate::{Action, Amount, Given, Held, Member};
 
 /// An observer for [`reference::step`] and [`reference::fire`] that makes [`Transition`]s.
 #[derive(Debug)]
 pub struct Recorder {
     program: Program,
-    moves: Vec<Move>,
-    triggers: Vec<Fired>,
+    seen: Transition,
+    /// The feats whose action has not yet been told with its row.
+    nameless: Vec<usize>,
 }
 
 impl Recorder {
     /// A recorder of the worlds of this program.
     pub fn new(program: &Program) -> Self {
-        Self { program: program.clone(), moves: Vec::new(), triggers: Vec::new() }
+        Self { program: program.clone(), seen: Transition::default(), nameless: Vec::new() }
     }
 
     /// Takes a world's next step, and tells what happened.
@@ -50,20 +53,17 @@ impl Recorder {
     ///
     /// # Errors
     /// As [`World::fire`].
-    pub fn fire(&mut self, world: &mut World, node: Target) -> Result<(Firing, Option<Transition>), Error> {
-        let deed =
-            Member::of(world, node).map(|it| Action::Fire(it).deed(&self.program, reading::state(world)));
-        let firing = reference::fire(world, node, 1, self)?;
+    pub fn fire(&mut self, world: &mut World, node: Target, arguments: &[Argument]) -> Result<(Firing, Option<Transition>), Error> {
+        let state = reading::state(world);
+        let given = arguments.iter().map(|&argument| Given::of(state, argument)).collect::<Option<_>>();
+        let deed = Member::of(world, node).zip(given).map(|(it, given)| Action::Fire(it, given).deed(&self.program, state));
+        let firing = reference::fire(world, node, arguments, 1, self)?;
         Ok((firing, deed.filter(|_| firing.count > 0).map(|deed| self.take(deed))))
     }
 
     /// Takes what it has seen, as what followed `deed`.
     pub fn take(&mut self, deed: Deed) -> Transition {
-        Transition {
-            deed,
-            moves: std::mem::take(&mut self.moves),
-            triggers: std::mem::take(&mut self.triggers),
-        }
+        Transition { deed, ..std::mem::take(&mut self.seen) }
     }
 
     /// The same, for an action in the state `before`.
@@ -71,25 +71,31 @@ impl Recorder {
         self.take(action.deed(&self.program, before))
     }
 
-    /// What has moved so far.
-    pub(crate) fn moves(&self) -> &[Move] {
-        &self.moves
+    /// What has happened so far.
+    pub(crate) fn seen(&self) -> &Transition {
+        &self.seen
     }
 
     fn path(&self, state: &State, node: NodeId, row: Row) -> String {
         Member { node, row }.path(&self.program, state)
     }
-}
 
-impl Observer for Recorder {
-    fn moved(&mut self, state: &State, mover: Mover, flow: FlowId, row: Row, amount: u64) {
+    fn add_feat(&mut self, node: NodeId, effect: Effect) {
+        self.nameless.push(self.seen.feats.len());
+        self.seen.feats.push(Feat { node, action: String::new(), effect, after: self.seen.moves.len() });
+    }
+
+    fn add_move(&mut self, state: &State, mover: Mover, flow: FlowId, row: Row, amount: Amount) {
         let model = model::compiled(&self.program);
         let (origin, target) = (model.graph.flows[flow].origin, model.graph.flows[flow].target);
+        if model.graph.nodes[target].name.is_empty() {
+            return self.seen.ticks.push(self.path(state, origin, row));
+        }
         let mover = match mover {
             Mover::Actor(actor) => Some(model.wiring.actors[actor].node),
             Mover::Flow(_) => None,
         };
-        self.moves.push(Move {
+        self.seen.moves.push(Move {
             flow,
             origin: self.path(state, origin, row),
             target: self.path(state, target, row),
@@ -99,16 +105,55 @@ impl Observer for Recorder {
         });
     }
 
+}
+
+impl Observer for Recorder {
+    fn moved(&mut self, state: &State, mover: Mover, flow: FlowId, row: Row, amount: u64) {
+        self.add_move(state, mover, flow, row, Amount::Whole(amount.into()));
+    }
+
+    fn moved_real(&mut self, state: &State, mover: Mover, flow: FlowId, row: Row, amount: Real) {
+        self.add_move(state, mover, flow, row, Amount::Real(amount));
+    }
+
+    fn action_moved(&mut self, state: &State, action: NodeId, origin: Option<(NodeId, Row)>, target: Option<(NodeId, Row)>, amount: Value) {
+        let [origin, target] = [origin, target].map(|end| end.map(|(node, row)| self.path(state, node, row)));
+        if amount.is_true() {
+            self.add_feat(action, Effect::Moved(origin, target, amount.into()));
+        }
+    }
+
+    fn action_changed(&mut self, state: &State, action: NodeId, change: Change) {
+        let graph = &model::compiled(&self.program).graph;
+        let effect = match change {
+            Change::Set(node, row, value) => Effect::Set(self.path(state, node, row), Held::new(graph, node, value)),
+            Change::Reset(node, _) if !graph.nodes[node].holds() => return,
+            Change::Reset(node, row) => Effect::Reset(self.path(state, node, row)),
+            Change::New(row) => Effect::Began(instance_path(graph, state, row)),
+            Change::Remove(row) => Effect::Removed(instance_path(graph, state, row)),
+        };
+        self.add_feat(action, effect);
+    }
+
+    /// No action comes back to itself, so the feats of this one are the last that have no name.
+    fn action_succeeded(&mut self, state: &State, node: NodeId, row: Row) {
+        self.add_feat(node, Effect::Succeeded);
+        let (path, feats) = (self.path(state, node, row), &mut self.seen.feats);
+        while let Some(index) = self.nameless.pop_if(|&mut index| feats[index].node == node) {
+            feats[index].action.clone_from(&path);
+        }
+    }
+
     fn triggered(&mut self, state: &State, trigger: TriggerId, row: Row) {
         let edge = &model::compiled(&self.program).graph.triggers[trigger];
         let (origin, target) = (self.path(state, edge.origin, row), self.path(state, edge.target, row));
-        self.triggers.push(Fired { trigger, origin, target });
+        self.seen.triggers.push(Fired { trigger, origin, target });
     }
 }
 
 impl Witness for Recorder {
     fn restart(&mut self) {
-        self.moves.clear();
-        self.triggers.clear();
+        self.seen = Transition::default();
+        self.nameless.clear();
     }
 }

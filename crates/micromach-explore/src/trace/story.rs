@@ -1,5 +1,6 @@
 //! A play in words.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use micromach::World;
@@ -7,8 +8,12 @@ use micromach::tooling::graph::{Expr, ExprId, Named};
 use micromach::tooling::model;
 use micromach::tooling::reading::{self, Row};
 
-use super::{Breach, Deed, Move, Trace, Transition};
+use super::{Breach, Deed, Effect, Feat, Move, Trace, Transition};
+use crate::Held;
 use crate::action::numbered_path;
+
+/// A sentence tells of no more things that one action did.
+const MOST_EFFECTS: usize = 12;
 
 impl Transition {
     /// What happened, a sentence for each thing: who acted, what moved and what was triggered.
@@ -19,9 +24,28 @@ impl Transition {
             Deed::Fire(node) => vec![format!("the player fires {node}")],
             Deed::Set(pool, amount) => vec![format!("the game sets {pool} to {amount}")],
         };
-        sentences.extend(
-            self.moves.chunk_by(|a, b| subject(a) == subject(b) && a.is_pulled == b.is_pulled).map(tell),
-        );
+        // An action that has done something is not also said to succeed.
+        let mut busy = HashSet::new();
+        let is_told = |feat: &&Feat| match feat.effect {
+            Effect::Succeeded => !busy.remove(&feat.action),
+            _ => {
+                busy.insert(feat.action.clone());
+                true
+            }
+        };
+        let (feats, mut told) = (Vec::from_iter(self.feats.iter().filter(is_told)), 0);
+        let moves = |range: std::ops::Range<usize>| {
+            self.moves[range].chunk_by(|a, b| subject(a) == subject(b) && a.is_pulled == b.is_pulled).map(tell)
+        };
+        if !self.ticks.is_empty() {
+            let verb = if self.ticks.len() == 1 { "counts" } else { "count" };
+            sentences.push(format!("{} {verb} down", listed(&self.ticks)));
+        }
+        for feats in feats.chunk_by(|a, b| a.action == b.action && a.after == b.after) {
+            sentences.extend(moves(std::mem::replace(&mut told, feats[0].after)..feats[0].after));
+            sentences.push(tell_feats(feats));
+        }
+        sentences.extend(moves(told..self.moves.len()));
         for fired in self.triggers.chunk_by(|a, b| a.origin == b.origin) {
             let targets: Vec<_> = fired.iter().map(|fired| fired.target.clone()).collect();
             sentences.push(format!("{} triggers {}", fired[0].origin, listed(&targets)));
@@ -44,6 +68,22 @@ fn tell(moves: &[Move]) -> String {
     };
     let verb = if moves[0].is_pulled { "takes" } else { "gives" };
     format!("{} {verb} {}", subject(&moves[0]), listed(&moves.iter().map(part).collect::<Vec<_>>()))
+}
+
+fn tell_feats(feats: &[&Feat]) -> String {
+    let part = |feat: &&Feat| match &feat.effect {
+        Effect::Moved(Some(origin), Some(target), amount) => format!("moves {amount} from {origin} to {target}"),
+        Effect::Moved(Some(origin), None, amount) => format!("takes {amount} from {origin}"),
+        Effect::Moved(None, target, amount) => format!("gives {amount} to {}", target.as_deref().unwrap_or(super::DRAIN)),
+        Effect::Set(node, value) => format!("sets {node} to {value}"),
+        Effect::Reset(node) => format!("resets {node}"),
+        Effect::Began(instance) => format!("begins {instance}"),
+        Effect::Removed(instance) => format!("removes {instance}"),
+        Effect::Succeeded => "succeeds".to_owned(),
+    };
+    let mut parts: Vec<_> = feats.iter().take(MOST_EFFECTS).map(part).collect();
+    parts.extend((feats.len() > MOST_EFFECTS).then(|| format!("does {} more", feats.len() - MOST_EFFECTS)));
+    format!("{} {}", feats[0].action, listed(&parts))
 }
 
 /// "a, b and c".
@@ -109,7 +149,7 @@ impl fmt::Display for Breach {
     }
 }
 
-/// The nodes and named `let`s that an expression reads outside any `sum`, with their values.
+/// The nodes and named `let`s that an expression reads outside any `sum` and its kin, with their values.
 pub(super) fn values_read(world: &World, expr: ExprId, row: Row) -> Vec<(String, String)> {
     const MOST_VALUES: usize = 12;
     let (graph, state) = (&model::compiled(world.program()).graph, reading::state(world));
@@ -121,14 +161,22 @@ pub(super) fn values_read(world: &World, expr: ExprId, row: Row) -> Vec<(String,
                 Some(name) => (Named::Let(id), graph.lets[id].scope, name),
                 None => continue,
             },
-            Expr::Fold { .. } => continue,
+            Expr::Now => {
+                let entry = ("now".to_owned(), state.step.to_string());
+                values.extend((!values.contains(&entry)).then_some(entry));
+                continue;
+            }
+            Expr::Fold { .. } | Expr::Inside(..) => continue,
             operator => {
                 pending.extend(operator.operands().rev());
                 continue;
             }
         };
         let value = reading::eval(world, |eval| eval.named(named, state.around(row, graph.table_of(named))));
-        let text = value.to_string();
+        let text = match named {
+ Named::Node(node) => Held::new(graph, node, value).to_string(),
+ Named::Let(_) => value.to_string(),
+};
         let entry = (numbered_path(graph, state, scope, name, row), text);
         if !values.contains(&entry) {
             values.push(entry);

@@ -67,7 +67,7 @@ impl Checker {
             if added.is_ok() { Flow::Continue(()) } else { Flow::Break(()) }
         };
         match steps_work {
-            Some(_) => stepper.firings(sightings, &mut visit)?,
+            Some(_) => stepper.firings(*rules, sightings, &mut visit)?,
             None => stepper.transitions(*rules, false, sightings, &mut visit)?,
         }
         added.map(|()| steps_work.unwrap_or(0) + stepper.work().saturating_mul(WHOLE_RUN_COST))

@@ -5,6 +5,7 @@ use std::fmt;
 use micromach::Program;
 use micromach::tooling::graph::{FlowId, Graph, IdVec, NodeId, Span, TriggerId};
 use micromach::tooling::model::{self, ActorId, Compiled};
+use micromach::tooling::number::Real;
 use micromach::tooling::reading::{Row, State};
 use micromach::tooling::reference::{Mover, Observer, Turn};
 use micromach::tooling::text;
@@ -22,6 +23,8 @@ pub enum FindingKind {
     Inactivity,
     /// An `any` node always gets the full rate on every flow.
     Abundance,
+    /// An action that could be run never succeeds.
+    Refusal,
 }
 
 /// A part of a model that is dead, or never short.
@@ -42,6 +45,7 @@ impl fmt::Display for FindingKind {
             Self::Drought => "drought",
             Self::Inactivity => "inactivity",
             Self::Abundance => "abundance",
+            Self::Refusal => "refusal",
         })
     }
 }
@@ -53,6 +57,7 @@ impl fmt::Display for Finding {
             FindingKind::Drought => "never carries anything",
             FindingKind::Inactivity => "never fires",
             FindingKind::Abundance => "always moves its full rates",
+            FindingKind::Refusal => "never succeeds",
         };
         write!(out, "{}: `{}` {predicate}", self.kind, self.subject)
     }
@@ -70,13 +75,14 @@ pub(super) struct Sightings {
     fell_short: IdVec<ActorId, u32>,
     carried: IdVec<FlowId, u32>,
     fired: IdVec<TriggerId, u32>,
+    succeeded: IdVec<NodeId, u32>,
 }
 
 impl Sightings {
     pub(super) fn new(model: &Compiled) -> Self {
         let (actors, graph) = (model.wiring.actors.map(|_| NEVER), &model.graph);
         let (carried, fired) = (graph.flows.map(|_| NEVER), graph.triggers.map(|_| NEVER));
-        Self { state: 0, moved: actors.clone(), fell_short: actors, carried, fired }
+        Self { state: 0, moved: actors.clone(), fell_short: actors, carried, fired, succeeded: graph.nodes.map(|_| NEVER) }
     }
 
     pub(super) fn merge(&mut self, other: &Self) {
@@ -86,16 +92,21 @@ impl Sightings {
         merge(&mut self.fell_short, &other.fell_short);
         merge(&mut self.carried, &other.carried);
         merge(&mut self.fired, &other.fired);
+        merge(&mut self.succeeded, &other.succeeded);
     }
 
     /// What holds of the first `states` states, by kind and then in the order of the text.
     pub(super) fn findings(&self, program: &Program, states: u32) -> Vec<Finding> {
         let Compiled { graph, wiring, .. } = model::compiled(program);
         let (could_act, mut findings) = (graph.could_ever_act(), Vec::new());
-        for (id, node) in graph.nodes.entries().filter(|&(id, _)| could_act[id]) {
+        // The drain of a timer has no name, and is no part of the text.
+        let is_named = |node: NodeId| !graph.nodes[node].name.is_empty();
+        for (id, node) in graph.nodes.entries().filter(|&(id, _)| could_act[id] && is_named(id)) {
             let actor = wiring.actor_of[id];
             let mut halves = [Some(actor), wiring.actors[actor].delivery].into_iter().flatten();
-            let kind = if halves.clone().all(|half| wiring.turn[half].is_empty()) {
+            let kind = if node.action.is_some() && self.succeeded[id] >= states {
+ FindingKind::Refusal
+ } else if halves.clone().all(|half| wiring.turn[half].is_empty()) {
                 continue;
             } else if halves.all(|half| self.moved[half] >= states) {
                 FindingKind::Starvation
@@ -106,7 +117,7 @@ impl Sightings {
             };
             findings.push(Finding { kind, subject: graph.node_path(id), span: node.span });
         }
-        for (_, flow) in graph.flows.entries().filter(|&(id, _)| self.carried[id] >= states) {
+        for (_, flow) in graph.flows.entries().filter(|&(id, it)| self.carried[id] >= states && is_named(it.target)) {
             let rate: Vec<_> = text::slice(program, flow.rate_span).split_whitespace().collect();
             let subject = edge(graph, flow.origin, &format!("-{}->", rate.join(" ")), flow.target);
             findings.push(Finding { kind: FindingKind::Drought, subject, span: flow.span });
@@ -128,6 +139,14 @@ impl Observer for Sightings {
     #[inline]
     fn moved(&mut self, _: &State, _: Mover, flow: FlowId, _: Row, _: u64) {
         self.carried[flow] = self.carried[flow].min(self.state);
+    }
+
+    fn moved_real(&mut self, _: &State, _: Mover, flow: FlowId, _: Row, _: Real) {
+        self.carried[flow] = self.carried[flow].min(self.state);
+    }
+
+    fn action_succeeded(&mut self, _: &State, node: NodeId, _: Row) {
+        self.succeeded[node] = self.succeeded[node].min(self.state);
     }
 
     #[inline]

@@ -11,6 +11,7 @@ use micromach::tooling::graph::{AssertionId, Graph};
 use micromach::tooling::model;
 use micromach::{When, World};
 
+use crate::action::has_parameters;
 use crate::piece::Sink;
 use crate::search::{Collector, Halt};
 use crate::step::{Flow, Setting};
@@ -90,7 +91,9 @@ pub struct Violation {
 /// [`Limit::Memory`], if the first state or a trace does not fit.
 pub fn verify(start: &World, search: &Search, wanted: Wanted) -> Result<Verdict, Limit> {
     let graph = &model::compiled(start.program()).graph;
-    let has_firings = search.rules.fire && graph.nodes.iter().any(|node| node.when == When::User);
+    // An action with parameters is fired in either search.
+    let can_be_activated = |node| graph.nodes[node].when == When::User && !has_parameters(graph, node);
+    let has_firings = search.rules.fire && graph.nodes.ids().any(can_be_activated);
     if !has_firings || graph.assertions.is_empty() {
         return search_once(start, search, wanted);
     }

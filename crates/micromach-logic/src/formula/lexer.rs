@@ -41,6 +41,7 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
         let length = match rest.chars().next() {
             None => break,
             Some(first) if is_in_a_word(first) => rest.find(|next| !is_in_a_word(next)).unwrap_or(rest.len()),
+            Some('"') => rest[1..].find('"').map_or(1, |inside| inside + 2),
             Some(first) => LONG_SIGNS
                 .iter()
                 .find(|&sign| rest.starts_with(sign))

@@ -3,6 +3,7 @@
 
 use micromach::Program;
 use micromach::tooling::graph::{Named, NodeId};
+use micromach_explore::family;
 use micromach::tooling::{model, text};
 
 use super::lexer::{self, Token};
@@ -177,7 +178,7 @@ impl<'a> Parser<'a, '_> {
             }
             _ if self.in_action => self.action_name()?,
             "<" | "[" if !self.is_linear() => self.modality()?,
-            "E" | "A" if self.ahead(1).text == "[" => self.quantified_until()?,
+            "E" | "A" if self.ahead(1).text == "[" && !self.is_family() => self.quantified_until()?,
             "mu" | "nu" if self.ahead(1).is_name() && self.ahead(1).text != "U" => self.fixpoint()?,
             word if CTL_PREFIXES.contains(&word) && self.is_operator() => self.ctl_prefix(word)?,
             word if is_ltl_prefix(word) && self.is_operator() => self.ltl_prefixes(word)?,
@@ -196,11 +197,21 @@ impl<'a> Parser<'a, '_> {
         let next = self.ahead(1);
         let is_taken = self.program.find(self.text()).is_some() || self.variables.contains(&self.text());
         match next.text {
-            "!" | "(" | "[" | "~" => true,
+            "[" => !self.is_family(),
+            "!" | "(" | "~" => true,
             "-" | "<" | "U" => !is_taken,
             "" | ")" | "]" => !is_taken && !self.program.ends().any(|end| end.path() == self.text()),
             _ => next.is_word(),
         }
+    }
+
+    /// Whether this name and the `[` straight after it start a member of a family, as in `A[2]`.
+    fn is_family(&self) -> bool {
+        let is_until = || self.tokens[self.at..self.ahead(1).closed_by.unwrap_or(self.at)].iter().any(|it| it.text == "U");
+        let families = &model::compiled(self.program).graph.families;
+        self.ahead(0).span.end == self.ahead(1).span.start
+            && families.iter().any(|family| *family.name == *self.text())
+            && !is_until()
     }
 
     fn only_in_branching(&mut self, help: &str) -> Option<()> {
@@ -277,6 +288,9 @@ impl<'a> Parser<'a, '_> {
                 return self.expected("`wait` or the name of a node");
             }
             self.at += 1;
+            while let Some(closer) = self.ahead(0).closed_by.filter(|_| self.text() == "[") {
+                self.at = closer + 1;
+            }
             if !self.take(".") {
                 break;
             }
@@ -295,7 +309,14 @@ impl<'a> Parser<'a, '_> {
                 ("E016", format!("`{path}` is a `let`, and only a node can act"), None)
             }
             (_, None) => {
-                let paths: Vec<_> = graph.nodes.ids().map(|node| graph.node_path(node)).collect();
+                let members = family(graph, path);
+                if !members.is_empty() {
+                    self.names.noted.extend(&members);
+                    let acted = |node| Formula { span: span.clone(), kind: Kind::Acted(node) };
+                    return Some(Kind::Or(members.into_iter().map(acted).collect()));
+                }
+                let named = graph.nodes.ids().filter(|&node| !graph.nodes[node].name.is_empty());
+                let paths: Vec<_> = named.map(|node| graph.node_path(node)).collect();
                 let help = text::suggest(path, paths.iter().map(String::as_str).chain(["wait"]));
                 ("E012", format!("there is no node called `{path}`"), help)
             }
@@ -306,7 +327,7 @@ impl<'a> Parser<'a, '_> {
 
     fn atom(&mut self) -> Option<Kind> {
         let start = self.at;
-        if !self.ahead(0).is_word() && !matches!(self.text(), "(" | "-" | "~") {
+        if !self.ahead(0).is_word() && !self.text().starts_with(['(', '[', '~', '"']) && self.text() != "-" {
             return self.expected("a formula");
         }
         if self.is_unknown_prefix() {
@@ -358,7 +379,7 @@ impl<'a> Parser<'a, '_> {
                 _ => {}
             }
             follows_operand =
-                (token.is_word() && token.text != "active") || matches!(token.text, "(" | "[" | "%");
+                (token.is_word() && token.text != "active") || token.text.starts_with(['(', '[', '%', '"']);
             self.at = token.closed_by.unwrap_or(self.at) + 1;
         }
     }

@@ -140,10 +140,10 @@ impl Step<'_> {
         if let Some(carried) = &self.passages[id].carried {
             code.set(carried, if carried.high() == 1 { 1.into() } else { carried + amount });
         }
-        code.trace(
-            format!("{}-%d->{}", graph.node_path(flow.origin), graph.node_path(flow.target)),
-            Some(amount),
-        );
+        // A trace leaves out the ticks of timers.
+        if !graph.nodes[flow.target].name.is_empty() {
+            code.trace(format!("{}-%d->{}", graph.node_path(flow.origin), graph.node_path(flow.target)), Some(amount));
+        }
         Block::of(|guarded| guarded.when(&amount.above(0), code))
     }
 }

@@ -68,7 +68,7 @@ impl Fraction {
             Binary::Max => Self { above: left.max(right), below },
             Binary::Multiply => self.times(other),
             Binary::Divide => self.times(&other.inverse()),
-            Binary::Mod => return Err(Obstacle::Inexact),
+            Binary::Mod => Self { above: remainder(&left, &right), below },
             Binary::Power => return self.power(other),
             Binary::Less => left.below(right).into(),
             Binary::LessOrEqual => left.at_most(right).into(),
@@ -114,4 +114,11 @@ impl Fraction {
             Self::select(&times.equals(value), &fixed(value)?, &others).checked()
         })
     }
+}
+
+/// It has the sign of the divisor, and is 0 if that is.
+fn remainder(whole: &Int, divisor: &Int) -> Int {
+    let size = divisor.abs().max(1);
+    let rest = if whole.low() >= 0 { whole % &size } else { (whole % &size + &size) % &size };
+    divisor.below(0).and(&rest.above(0)).select(&rest - size, &rest)
 }

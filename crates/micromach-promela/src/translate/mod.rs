@@ -1,5 +1,6 @@
 //! From a compiled model to a process.
 
+mod actions;
 mod contest;
 mod flows;
 mod fraction;

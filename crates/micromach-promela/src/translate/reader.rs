@@ -1,14 +1,15 @@
 //! Translates expressions, on a state that stands still.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use micromach::Faults;
-use micromach::tooling::graph::{Expr, ExprId, Span, When};
+use micromach::tooling::graph::{Expr, ExprId, LocalId, Lookup, Span, When};
 use micromach::tooling::model::{ActorId, Compiled};
-use micromach::tooling::number::Binary;
+use micromach::tooling::number::{Binary, Unary};
 
 use super::fraction::Fraction;
-use super::refusal::MOST_DEPTH;
+use super::refusal::{MOST_DEPTH, MOST_PARTS};
 use super::{Obstacle, Refusal, State};
 use crate::promela::{Block, Int, Life, Variables};
 
@@ -33,6 +34,8 @@ pub struct Reader<'a> {
     pub code: Block,
     /// Unless this is true, random operands give their least value.
     pub draws_matter: Int,
+    /// The value of each local name, and whether that met an undefined result.
+    pub locals: HashMap<LocalId, (Fraction, Int)>,
     state: &'a State,
     time: Time,
     known: HashMap<ExprId, Fraction>,
@@ -44,12 +47,13 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(model: &'a Compiled, state: &'a State, variables: &'a mut Variables, time: Time) -> Self {
-        let (code, known, undefined, active) = Default::default();
+        let (code, locals, known, undefined, active) = Default::default();
         Self {
             model,
             variables,
             code,
             draws_matter: 1.into(),
+            locals,
             state,
             time,
             known,
@@ -100,7 +104,9 @@ impl<'a> Reader<'a> {
             && !actor.delivers
             && model.graph.nodes[actor.node].when == When::User;
         let mut allowed = Int::from(i64::from(is_offered || asked.high() > 0));
-        for &condition in model.wiring.conditions_of(id) {
+        // An action's conditions are judged later, when it runs.
+        let action = model.graph.nodes[actor.node].action.map(|action| &model.graph.actions[action]);
+        for &condition in model.wiring.conditions_of(id).iter().filter(|_| action.is_none()) {
             let condition = &model.graph.conditions[condition];
             allowed = allowed.and(&self.truth(condition.test, condition.span)?);
         }
@@ -108,6 +114,8 @@ impl<'a> Reader<'a> {
         let name = format!("{}_{path}", if actor.delivers { "delivers" } else { "active" });
         let active = if is_offered {
             self.offer(&name, &path, asked, &allowed)
+        } else if let Some(action) = action.filter(|_| actor.auto) {
+            self.keep(&name, asked.or(&self.state.clocks[&action.every].equals(0)))
         } else {
             self.keep(&name, asked.and(&allowed))
         };
@@ -188,7 +196,21 @@ impl<'a> Reader<'a> {
             Expr::Or(left, right) => self.value(left)?.above.or(&self.value(right)?.above),
             Expr::Between(..) | Expr::Chance(_) | Expr::Roll(..) => self.draw(graph.exprs[expr])?,
             Expr::Fold { .. } | Expr::Row(_) | Expr::Inside(..) => return Err(Obstacle::InstancePool),
-            Expr::Now | Expr::Lookup(..) | Expr::Local(_) | Expr::Bind(..) => return Err(Obstacle::Inexact),
+            Expr::Now => state.now.clone(),
+            Expr::Lookup(lookup, key) => {
+                let (key, mut rows_left) = (self.value(key)?.unary(Unary::Floor)?.above, MOST_PARTS);
+                let key = if key.size() > 1 { self.keep("key", key) } else { key };
+                let lookup = &graph.exprs.lookups[lookup];
+                return look_up(lookup, &key, 0..lookup.keys.len() + 1, &mut rows_left);
+            }
+            Expr::Local(local) => return Ok(self.locals[&local].0.clone()),
+            Expr::Bind(local, argument, body) => {
+                let bound = (self.value(argument)?, self.is_undefined(argument));
+                self.locals.insert(local, bound);
+                let model = self.model;
+                self.known.retain(|&expr, _| !model.free_locals(expr).contains(&local));
+                return self.value(body);
+            }
             Expr::Whole(_) | Expr::Constant(_) => unreachable!("constants are done"),
         };
         Ok(whole.into())
@@ -217,7 +239,13 @@ impl<'a> Reader<'a> {
             Expr::And(first, second) => of(first).or(&numerator(first).and(&of(second))),
             Expr::Or(first, second) => of(first).or(&numerator(first).equals(0).and(&of(second))),
             Expr::If(test, then, otherwise) => of(test).or(&numerator(test).select(of(then), of(otherwise))),
-            Expr::Binary(Binary::Divide, _, divisor) => operands().or(&numerator(divisor).equals(0)),
+            Expr::Local(local) => self.locals[&local].1.clone(),
+            Expr::Bind(_, _, body) => of(body),
+            Expr::Lookup(lookup, key) => {
+                let floor = self.known[&key].unary(Unary::Floor)?.above;
+                operands().or(&graph.exprs.lookups[lookup].keys.first().map_or(1.into(), |&first| floor.below(first)))
+            }
+            Expr::Binary(Binary::Divide | Binary::Mod, _, divisor) => operands().or(&numerator(divisor).equals(0)),
             Expr::Binary(Binary::Power, base, exponent) => {
                 operands().or(&numerator(base).equals(0).and(&numerator(exponent).below(0)))
             }
@@ -248,5 +276,23 @@ impl<'a> Reader<'a> {
         let count_up = Block::of(|code| code.set(&drawn, &drawn + 1));
         self.code.any_number_of_times(self.draws_matter.and(&drawn.below(&most)), count_up);
         Ok(drawn.known_within(least.low(), most.high()))
+    }
+}
+
+/// The value for a key that lies in one of some stretches. The first stretch is below every key, and gives 0.
+fn look_up(lookup: &Lookup, key: &Int, stretches: Range<usize>, rows_left: &mut usize) -> Result<Fraction, Obstacle> {
+    if stretches.len() == 1 {
+        *rows_left = rows_left.checked_sub(1).ok_or(Obstacle::Rows)?;
+        return match stretches.start.checked_sub(1).map(|row| lookup.values[row]) {
+            Some(value) if value.faults.contains(Faults::UNDEFINED) => Err(Obstacle::UndefinedItem),
+            value => Fraction::constant(value.unwrap_or(0.into())),
+        };
+    }
+    let middle = stretches.start.midpoint(stretches.end);
+    let (is_lower, mut half) = (key.below(lookup.keys[middle - 1]), |half| look_up(lookup, key, half, rows_left));
+    match is_lower.constant() {
+        Some(0) => half(middle..stretches.end),
+        Some(_) => half(stretches.start..middle),
+        None => Fraction::select(&is_lower, &half(stretches.start..middle)?, &half(middle..stretches.end)?).checked(),
     }
 }

@@ -1,11 +1,12 @@
 //! One step, in the order of the language's definition.
 
-use micromach::tooling::graph::{FlowId, IdVec, Kind, NodeId, When};
+use micromach::tooling::graph::{FlowId, IdVec, Kind, NodeId};
 use micromach::tooling::model::{Actor, ActorId, Compiled, Phase};
 
 use super::contest::{CHOICES_BETWEEN_MERGES, Claimant};
 use super::flows::{Account, Passage};
 use super::fraction::Fraction;
+use super::state::is_always_asked;
 use super::{Obstacle, Reader, Refusal, State, Time};
 use crate::promela::{Block, Int, Life, Variables};
 
@@ -36,6 +37,13 @@ pub fn step(model: &Compiled, state: &State, variables: &mut Variables) -> Resul
     for clock in state.clocks.values() {
         reader.code.set(clock, (clock + 1) % (clock.high() + 1));
     }
+    let amounts_fit = reader.variables.declare("amounts_fit", 0..=1, Life::Moment);
+    let is_last = state.now.equals(state.now.high());
+    if state.now_returns_to.is_none() {
+        reader.code.set(&amounts_fit, is_last.equals(0));
+        reader.code.assert(&amounts_fit);
+    }
+    reader.code.set(&state.now, is_last.select(state.now_returns_to.unwrap_or(0), &state.now + 1));
     let active = model.wiring.actors.ids().map(|actor| reader.active(actor)).collect::<Result<_, _>>()?;
     let passages = model.graph.flows.ids().map(|flow| passage(&mut reader, state, &active, flow));
     let passages = passages.collect::<Result<_, _>>()?;
@@ -45,7 +53,6 @@ pub fn step(model: &Compiled, state: &State, variables: &mut Variables) -> Resul
     let mut code = Block::default();
     code.section("Who is active, and the rates", reader.code);
     let amount = variables.declare("amount", 0..=i32::MAX.into(), Life::Moment);
-    let amounts_fit = variables.declare("amounts_fit", 0..=1, Life::Moment);
     let choices = variables.declare("choices", 0..=CHOICES_BETWEEN_MERGES, Life::Step);
     let mut step = Step { model, state, variables, active, passages, accounts, amount, amounts_fit, choices };
     for (phase, title) in PHASES {
@@ -55,6 +62,7 @@ pub fn step(model: &Compiled, state: &State, variables: &mut Variables) -> Resul
     code.section("Delays", step.delays());
     code.section("Remainders", step.remainders());
     code.section("Triggers", step.triggers());
+    code.section("Actions", step.actions()?);
     code.trace("step".into(), None);
     Ok(code)
 }
@@ -126,9 +134,7 @@ fn with_remainder(
 
 fn account(reader: &mut Reader<'_>, state: &State, id: NodeId) -> Result<Account, Refusal> {
     let (graph, node) = (&reader.model.graph, &reader.model.graph.nodes[id]);
-    let is_out_of_reach = |&max: &_| graph.exprs.whole(max).is_some_and(|max| max > state.cap);
-    let max =
-        node.max.filter(|max| !is_out_of_reach(max)).map(|max| reader.whole(max, node.span)).transpose()?;
+    let max = state.max_within_cap(graph, id).map(|max| reader.whole(max, node.span)).transpose()?;
     let max = max.map(|max| reader.keep(&format!("max_{}", graph.node_path(id)), max));
     Ok(Account { max, free: None, arrived: None })
 }
@@ -138,9 +144,9 @@ fn asks_anyone(model: &Compiled, actor: ActorId) -> bool {
     model.wiring.actors[actor].delivery.is_some() || triggered_by(model, actor).next().is_some()
 }
 
-fn triggered_by(model: &Compiled, actor: ActorId) -> impl Iterator<Item = NodeId> {
+pub fn triggered_by(model: &Compiled, actor: ActorId) -> impl Iterator<Item = NodeId> {
     let targets = model.wiring.triggers_of(actor).iter().map(|&trigger| model.graph.triggers[trigger].target);
-    targets.filter(|&target| model.graph.nodes[target].when != When::Auto)
+    targets.filter(|&target| !is_always_asked(&model.graph, target))
 }
 
 impl Step<'_> {
@@ -211,7 +217,7 @@ impl Step<'_> {
     fn triggers(&self) -> Block {
         let (model, asked, mut code) = (self.model, &self.state.asked, Block::default());
         asked.iter().for_each(|request| code.set(request, 0));
-        for (id, actor) in model.wiring.actors.entries() {
+        for (id, actor) in model.wiring.actors.entries().filter(|(_, it)| model.graph.nodes[it.node].action.is_none()) {
             let mut ask = Block::default();
             actor.delivery.into_iter().for_each(|delivery| ask.set(&asked[delivery], 1));
             for target in triggered_by(model, id) {
