@@ -27,6 +27,7 @@
 //!
 //! The crate has no global state, starts no threads and touches no files.
 
+mod action;
 mod compile;
 mod diagnostic;
 mod draw;
@@ -61,8 +62,8 @@ pub use error::Error;
 pub use events::{Event, EventKind};
 pub use graph::{Kind, When};
 pub use handle::{Argument, Instance, Node, Target};
-pub use inspect::{AssertionInfo, NodeInfo, Position};
-pub use number::Faults;
+pub use inspect::{AssertionInfo, Domain, NodeInfo, Parameter, Position};
+pub use number::{BigNumber, Faults};
 pub use options::{Options, Policy};
 pub use program::{CompileError, Program};
 pub use refusal::{Firing, Reason, Refusal};

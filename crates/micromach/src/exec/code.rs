@@ -1,8 +1,9 @@
 //! A model's IR, made ready to run. It never changes, and worlds share it.
 
+use super::action::Trees;
 use super::routine::{Needs, Routine};
 use crate::compile::{ActorId, Compiled, Lists};
-use crate::graph::{Id, IdVec, NodeId, TableId};
+use crate::graph::{Id, IdVec, NodeId, Span, TableId};
 use crate::hash::Map;
 use crate::ir::lower::{Job, Module, Requests, lower};
 use crate::ir::{Cell, Function, FunctionId, Op};
@@ -21,6 +22,7 @@ pub(crate) struct Code {
     pub(super) any_wave: Option<FunctionId>,
     pub(super) assertions: Vec<FunctionId>,
     pub(super) ends: Option<FunctionId>,
+    pub(super) actions: Trees,
     /// The first value of every register of every routine.
     pub(super) registers: Vec<i64>,
     pub(super) needs: Needs,
@@ -67,6 +69,7 @@ impl Code {
         let actors = can_act.ids().filter(|&node| can_act[node]).collect();
         Self {
             policy,
+            actions: Trees::new(model),
             actors,
             routines,
             steps,
@@ -101,6 +104,11 @@ impl Code {
             })
         };
         self.steps.iter().position(|(_, covered)| allows(covered))
+    }
+
+    /// How the expressions of each action are worked out.
+    pub fn list_actions(&self, model: &Compiled, line_of: &dyn Fn(Span) -> u32) -> String {
+        self.actions.listing(model, line_of)
     }
 
     /// Each function with what it is for.

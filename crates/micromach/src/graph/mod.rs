@@ -17,6 +17,7 @@ pub use ids::{
     TableId, TriggerId,
 };
 
+pub(crate) use expr::place_of_key;
 pub(crate) use ids::ids;
 
 use crate::hash::Map;
@@ -382,6 +383,19 @@ impl Graph {
         ends.iter().any(|end| end.is_real()) && ends.iter().all(|end| end.is_real() || !end.holds())
     }
 
+    /// What an action's node does.
+    #[inline]
+    pub fn action_of(&self, node: NodeId) -> &Action {
+        &self.actions[self.nodes[node].action.expect("the node is an action")]
+    }
+
+    /// The name that an expression is, if that stands for an instance.
+    #[inline]
+    pub fn instance_named(&self, expr: ExprId) -> Option<LocalId> {
+        let Expr::Local(local) = self.exprs[expr] else { return None };
+        self.locals[local].table.map(|_| local)
+    }
+
     /// For each node, whether a flow has an end there, or an action may set or reset it.
     pub fn touched(&self) -> IdVec<NodeId, bool> {
         let mut touched = self.nodes.map(|_| false);
@@ -391,6 +405,14 @@ impl Graph {
             .chain(self.flows.iter().flat_map(|flow| [flow.origin, flow.target]))
             .for_each(|node| touched[node] = true);
         touched
+    }
+
+    /// Whether a request can wait for the node: it is no choice, action with parameters or drain of a timer.
+    pub fn can_be_asked(&self, node: NodeId) -> bool {
+        let node = &self.nodes[node];
+        node.kind != Kind::Choice
+            && !node.name.is_empty()
+            && node.action.is_none_or(|action| self.actions[action].parameters.is_empty())
     }
 
     /// For each node, whether it is not `passive` or some trigger points to it.
