@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use micromach::tooling::graph::{Graph, Named, NodeId};
-use micromach::tooling::number::{Binary, Number, Ratio, Real, Value};
+use micromach::tooling::number::{Binary, Number, Ratio, Real, Value, big};
 use micromach::tooling::reading::{self, Row};
 use micromach::{Error, Target, World};
 
@@ -30,7 +30,7 @@ impl Amount {
     pub(crate) fn put_in(self, world: &mut World, pool: Target) -> Result<(), Error> {
         match self {
             Self::Whole(whole) if i64::try_from(whole).is_ok() => world.set(pool, whole as i64),
-            _ => world.set_real(pool, Value::from(self).to_inexact()),
+            _ => world.set_big(pool, big(Value::from(self).to_inexact())),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use micromach::tooling::graph::{FlowId, TableId};
-use micromach::tooling::number::{Binary, Value};
+use micromach::tooling::number::{Binary, Value, big};
 use micromach::tooling::reading::{self, State};
 use micromach::tooling::{drive, model, reference, storage};
 use micromach::{Argument, Policy, World};
@@ -169,14 +169,14 @@ impl<'a> Player<'a> {
         // A pool outside its bounds can be brought nearer to them, though not set there.
         let result = world.locate(&path).and_then(|pool| {
             amount.put_in(world, pool).or_else(|error| {
-                if !matches!(error, micromach::Error::OutOfBounds { .. }) {
+                if !matches!(error, micromach::Error::OutOfBounds { .. } | micromach::Error::RealOutOfBounds { .. }) {
                     return Err(error);
                 }
                 let old = Member::of(world, pool).ok_or(error)?.amount(world);
                 let change = Value::from(amount).binary(Binary::Subtract, old.into());
                 match change.as_whole() {
                     Some(whole) => world.add(pool, whole),
-                    None => world.add_real(pool, change.to_inexact()),
+                    None => world.add_big(pool, big(change.to_inexact())),
                 }
             })
         });

@@ -118,9 +118,7 @@ impl Observer for Recorder {
 
     fn action_moved(&mut self, state: &State, action: NodeId, origin: Option<(NodeId, Row)>, target: Option<(NodeId, Row)>, amount: Value) {
         let [origin, target] = [origin, target].map(|end| end.map(|(node, row)| self.path(state, node, row)));
-        if amount.is_true() {
-            self.add_feat(action, Effect::Moved(origin, target, amount.into()));
-        }
+        self.add_feat(action, Effect::Moved(origin, target, amount.into()));
     }
 
     fn action_changed(&mut self, state: &State, action: NodeId, change: Change) {

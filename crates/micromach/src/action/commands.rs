@@ -1,10 +1,11 @@
 //! An action, and each of its commands but for those that move amounts.
 
-use super::journal::Entry;
+use super::journal::{Entry, Told};
 use super::{Formulas, Outcome, Runner, Stop};
 use crate::eval::Asking;
 use crate::graph::{Action, Command, CommandKind, Domain, ExprId, LocalId, NodeId, Path, Place};
 use crate::number::Value;
+use crate::reference::Change;
 use crate::refusal::{Reason, Refusal};
 use crate::state::{Members, Row};
 
@@ -30,7 +31,8 @@ impl<F: Formulas> Runner<'_, F> {
         }
         self.block(&action.body, row)?;
         self.add(row, successes, 1)?;
-        if self.watched.is_some() || self.observer.is_some() {
+        self.tell(Told::Succeeded(row));
+        if self.watched.is_some() {
             self.note(Entry::Succeeded(node, row))?;
         }
         self.fire_triggers(node, row)
@@ -82,8 +84,13 @@ impl<F: Formulas> Runner<'_, F> {
                 CommandKind::New { local, pool } => {
                     let newborn = self.begin_one(self.place(pool))?;
                     self.eval.locals.set_row(local, newborn);
+ self.tell(Told::Changed(Change::New(newborn)));
                 }
-                CommandKind::Remove { local } => self.end(self.eval.locals.row(local, &self.model.graph))?,
+                CommandKind::Remove { local } => {
+ let removed = self.eval.locals.row(local, &self.model.graph);
+ self.end(removed)?;
+ self.tell(Told::Changed(Change::Remove(removed)));
+}
                 CommandKind::For { local, pool, filter, ref body } => {
                     let mut members = self.members_of(pool);
                     while self.next_that_passes(command, local, filter, &mut members)?.is_some() {

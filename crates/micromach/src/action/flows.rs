@@ -6,6 +6,7 @@ use crate::compile::{BATCH_COST, is_long_delay};
 use crate::eval::Asking;
 use crate::graph::{ExprId, LocalId, NodeId, Path};
 use crate::number::{Faults, Figures, Real, Value};
+use crate::reference::Change;
 use crate::refusal::Reason;
 use crate::state::Row;
 
@@ -37,7 +38,7 @@ impl<F: Formulas> Runner<'_, F> {
             self.eval.locals.set(label, amount);
         }
         if self.observer.is_some() && amount.is_true() {
-            self.memory.told.push(Told { action: self.progress.action.0, origin, target, amount });
+            self.tell(Told::Moved(origin, target, amount));
         }
         Ok(())
     }
@@ -74,8 +75,11 @@ impl<F: Formulas> Runner<'_, F> {
                 true => amount.min(self.figures(target, real_max).whole_room().saturating_add(freed)),
                 false => self.fit(target, max.saturating_add_unsigned(freed), amount),
             };
-            if fitting < amount && !is_any {
-                return Err(self.refuse_at(Reason::NoRoom, target, short(amount, fitting)));
+            if fitting < amount {
+                self.tell_of_no_room(target.0);
+                if !is_any {
+                    return Err(self.refuse_at(Reason::NoRoom, target, short(amount, fitting)));
+                }
             }
             amount = if fitting < freed { 0 } else { fitting };
         }
@@ -200,8 +204,11 @@ impl<F: Formulas> Runner<'_, F> {
                 figures.take(amount, rate);
             }
             let fitting = figures.room_for(amount);
-            if fitting != amount && !is_any {
-                return Err(self.refuse_at(Reason::NoRoom, target, Figures::shortfall(rate, fitting)));
+            if fitting != amount {
+                self.tell_of_no_room(target.0);
+                if !is_any {
+                    return Err(self.refuse_at(Reason::NoRoom, target, Figures::shortfall(rate, fitting)));
+                }
             }
             amount = if fitting != amount && origin == Some(target) { Real::default() } else { fitting };
         }
@@ -235,6 +242,7 @@ impl<F: Formulas> Runner<'_, F> {
             let (amount, max, old) =
                 (self.real(value, own_row)?, self.real_max(end)?, self.state.real(self.model, id, row));
             if amount.compare(min).is_lt() || max.is_some_and(|max| amount.compare(max).is_gt()) {
+ if amount.compare(min).is_ge() { self.tell_of_no_room(id); }
                 return Err(self.refuse_at(Reason::OutOfBounds, end, 0));
             }
             // An amount that equals a bound may still lie a little beyond it.
@@ -245,11 +253,15 @@ impl<F: Formulas> Runner<'_, F> {
             let (amount, max, old) =
                 (self.whole(value, own_row)?, self.max(end)?, self.state.amount(self.model, id, row));
             if amount < node.min || amount > max {
+ if amount > max { self.tell_of_no_room(id); }
                 return Err(self.refuse_at(Reason::OutOfBounds, end, 0));
             }
             self.write(row, self.model.layout.nodes[id].amount, amount)?;
             amount < old
         };
+        if self.observer.is_some() {
+ self.tell(Told::Changed(Change::Set(id, row, self.state.number_in(self.model, id, row))));
+ }
         if is_lowered { self.note_lowered(end) } else { Ok(()) }
     }
 }

@@ -21,6 +21,7 @@ impl<F: Formulas> Runner<'_, F> {
     pub(super) fn begin_one(&mut self, place @ (pool, row): (NodeId, Row)) -> Outcome<Row> {
         let max = self.max(place)?;
         if self.fit(place, max, 1) == 0 {
+            self.tell_of_no_room(pool);
             return Err(self.refuse_at(Reason::NoRoom, place, 1));
         }
         self.memory.firsts.clear();

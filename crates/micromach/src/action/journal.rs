@@ -6,6 +6,7 @@ use crate::error::Error;
 use crate::events::EventKind;
 use crate::graph::NodeId;
 use crate::number::{Real, Value};
+use crate::reference::Change;
 use crate::state::Row;
 use crate::state::unsettled::Link;
 use crate::turnover::pool_of;
@@ -26,11 +27,10 @@ pub(super) enum Entry {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Told {
-    pub action: NodeId,
-    pub origin: Option<(NodeId, Row)>,
-    pub target: Option<(NodeId, Row)>,
-    pub amount: Value,
+pub(super) enum Told {
+    Moved(Option<(NodeId, Row)>, Option<(NodeId, Row)>, Value),
+    Changed(Change),
+    Succeeded(Row),
 }
 
 /// How long the journal is, and the list for the observer.
@@ -45,6 +45,19 @@ impl<F: Formulas> Runner<'_, F> {
         }
         self.memory.journal.push(entry);
         Ok(())
+    }
+
+    /// Keeps something that the running action has done for the observer, if there is one.
+    #[inline(always)]
+    pub(super) fn tell(&mut self, told: Told) {
+        if self.observer.is_some() {
+            self.memory.told.push((self.progress.action.0, told));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn tell_of_no_room(&mut self, pool: NodeId) {
+        self.observer.iter_mut().for_each(|observer| observer.action_lacked_room(pool));
     }
 
     #[cold]
@@ -136,9 +149,6 @@ impl<F: Formulas> Runner<'_, F> {
                     state.tables[row.table].empty_delay(model.layout.nodes[delay].queue, row.index)
                 }
                 Entry::Succeeded(action, row) => {
-                    self.observer
-                        .iter_mut()
-                        .for_each(|observer| observer.action_succeeded(state, action, row));
                     if self.watched.is_some_and(|watched| watched[action]) {
                         self.events.push(EventKind::Acted, model.graph.nodes[action].handle, state, row);
                     }
@@ -153,8 +163,12 @@ impl<F: Formulas> Runner<'_, F> {
         }
         self.memory.journal.clear();
         if let Some(observer) = &mut self.observer {
-            for Told { action, origin, target, amount } in self.memory.told.drain(..) {
-                observer.action_moved(state, action, origin, target, amount);
+            for (action, told) in self.memory.told.drain(..) {
+                match told {
+                    Told::Moved(origin, target, amount) => observer.action_moved(state, action, origin, target, amount),
+                    Told::Changed(change) => observer.action_changed(state, action, change),
+                    Told::Succeeded(row) => observer.action_succeeded(state, action, row),
+                }
             }
         }
     }

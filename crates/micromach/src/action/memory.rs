@@ -15,7 +15,7 @@ const FREE_ENTRIES: usize = 1 << 12;
 pub(crate) struct ActionMemory {
     pub(super) journal: Vec<Entry>,
     /// What an observer will be told. Only the tools have one.
-    pub(super) told: Vec<Told>,
+    pub(super) told: Vec<(NodeId, Told)>,
     /// The computed `at` values of the command at hand.
     pub(super) firsts: Vec<i64>,
     /// The nodes of the `reset` at hand.

@@ -1,8 +1,9 @@
 //! `reset`: nodes go back to how a new world has them.
 
-use super::journal::Entry;
+use super::journal::{Entry, Told};
 use super::{Formulas, Outcome, Runner};
 use crate::graph::{Kind, NodeId, Path, When};
+use crate::reference::Change;
 use crate::state::Row;
 use crate::turnover::first_words;
 
@@ -36,6 +37,7 @@ impl<F: Formulas> Runner<'_, F> {
         }
         let mut first = 0;
         for place in places {
+            self.tell(Told::Changed(Change::Reset(place.0, place.1)));
             self.clear(*place)?;
             self.restart(*place, is_computed(&place), &mut first)?;
         }

@@ -23,6 +23,11 @@ impl Figures {
         Self { can_take: amount.minus(min), room: max.map(|max| max.minus(amount)) }
     }
 
+    /// Both figures as they are kept, which may be below 0.
+    pub fn unclamped(self) -> [Option<Real>; 2] {
+        [Some(self.can_take), self.room]
+    }
+
     /// What can be taken.
     pub fn can_take(self) -> Real {
         self.can_take.at_least_zero()

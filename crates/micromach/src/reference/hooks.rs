@@ -76,6 +76,16 @@ impl Chooser for Timeless {
     }
 }
 
+/// What a command of an action has done.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "each is the command of that name")]
+pub enum Change {
+    Set(NodeId, Row, Value),
+    Reset(NodeId, Row),
+    New(Row),
+    Remove(Row),
+}
+
 /// Follows a step or wave. Rows are those of the state before it.
 #[allow(unused_variables, reason = "an observer follows only what it needs")]
 pub trait Observer {
@@ -107,6 +117,12 @@ pub trait Observer {
         amount: Value,
     ) {
     }
+
+    /// A command other than a flow has changed something, for good. These calls and the two above come in the order of events.
+    fn action_changed(&mut self, state: &State, action: NodeId, change: Change) {}
+
+    /// An action had more for a pool than it has room for. The run may yet be undone.
+    fn action_lacked_room(&mut self, pool: NodeId) {}
 
     /// Nothing more will move; the state is about to change.
     fn settled(&mut self, state: &State, ledger: &Ledger) {}

@@ -15,7 +15,7 @@ mod turns;
 
 pub(crate) use commit::Commit;
 pub(crate) use hooks::Timeless;
-pub use hooks::{Chooser, Observer, Seeded};
+pub use hooks::{Change, Chooser, Observer, Seeded};
 pub use ledger::{Account, Ledger, Part, Passage};
 pub(crate) use order::by_place;
 pub use order::{Mover, Turn};

@@ -22,4 +22,9 @@ pub mod graph {
 /// The language's arithmetic, which gives the same bits on every platform.
 pub mod number {
     pub use crate::number::{Binary, Figures, Number, Ratio, Real, Unary, Value};
+
+    /// An inexact number, as the public API takes it.
+    pub fn big(real: Real) -> crate::BigNumber {
+        crate::BigNumber(real)
+    }
 }

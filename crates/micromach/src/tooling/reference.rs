@@ -1,7 +1,7 @@
 //! Whole steps and firings by the reference, with an observer. They leave the state that the engine would.
 
 pub use crate::draw::{Draws, Site};
-pub use crate::reference::{Chooser, Ledger, Mover, Observer, Seeded, Turn};
+pub use crate::reference::{Change, Chooser, Ledger, Mover, Observer, Seeded, Turn};
 use crate::{Argument, Error, Firing, Target, World};
 
 /// Takes the step that [`World::step`] would, by the reference.
