@@ -78,7 +78,7 @@ impl Stepper {
             (copies.iter().map(|&it| self.arguments(it).count()).fold(0, u128::saturating_add), copies[0].node)
         });
         let total = counts.clone().map(|(count, _)| count).fold(0, u128::saturating_add);
-        let (count, node) = (total > self.setting.limits.branching.into()).then(|| counts.max()).flatten()?;
+        let (count, node) = (total > u128::from(self.setting.limits.branching)).then(|| counts.max()).flatten()?;
         Some((self.setting.model().graph.node_path(node), count))
     }
 

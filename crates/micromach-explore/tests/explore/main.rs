@@ -1,10 +1,12 @@
 //! The state graph and the analyses on it.
 
+mod actions;
 mod conformance;
 mod exploits;
 mod findings;
 mod graph;
 mod limits;
+mod naive;
 mod properties;
 mod replaying;
 
