@@ -19,7 +19,7 @@ pub struct SearchFlags {
     /// Let the player also fire a `user` node between steps [default: only for verify]
     #[arg(long, overrides_with = "no_fire")]
     fire: bool,
-    /// Leave firings out
+    /// Leave firings out, but for those of actions with parameters
     #[arg(long, overrides_with = "fire")]
     no_fire: bool,
     /// Allow a move that changes nothing only where there is no other

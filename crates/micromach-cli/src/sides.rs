@@ -7,7 +7,7 @@ use micromach::{Program, When};
 use micromach_balance::Player;
 
 pub const HELP: &str =
-    "The opponent's `user` nodes: paths, instances (all their nodes), or patterns with one `*`";
+    "The opponent's `user` nodes: paths, instances or families (all their nodes), or patterns with one `*`";
 
 /// The `user` nodes that these names stand for.
 pub fn opponent(program: &Program, names: &[String]) -> Result<Vec<NodeId>> {
@@ -34,6 +34,6 @@ pub fn opponent(program: &Program, names: &[String]) -> Result<Vec<NodeId>> {
 fn covers(name: &str, path: &str) -> bool {
     match name.split_once('*') {
         Some((start, end)) => path.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-        None => path.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')),
+        None => path.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '['])),
     }
 }

@@ -41,10 +41,10 @@ fn relation() -> impl TypedValueParser<Value = Relation> {
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let Arguments { old, new, observed, relation, evidence, search } = arguments;
     evidence.check([old, new])?;
-    let observe = |file: &PathBuf| observed.of(&input::compile(&[file])?, file);
+    let programs = [input::compile(&[old])?, input::compile(&[new])?];
     let rules = search.rules(Rules::default());
-    let (mut versions, coverage) = (Vec::new(), Coverage(rules));
-    for (file, observation) in [(old, observe(old)?), (new, observe(new)?)] {
+    let (mut versions, coverage) = (Vec::new(), Coverage::of(rules, &programs.each_ref()));
+    for (file, observation) in [(old, observed.of(&programs[0], old)?), (new, observed.of(&programs[1], new)?)] {
         let behaviour = observation.explore(&search.search(rules));
         match behaviour {
             Ok(behaviour) => versions.push(behaviour),

@@ -37,9 +37,10 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let Arguments { model, observed, output, json, search } = arguments;
     output.as_deref().map_or(Ok(()), output::check_writable)?;
-    let observation = observed.of(&model.compile()?, &model.files[0])?;
+    let program = model.compile()?;
+    let observation = observed.of(&program, &model.files[0])?;
     let rules = search.rules(Rules::default());
-    let (behaviour, coverage) = (observation.explore(&search.search(rules)), Coverage(rules));
+    let (behaviour, coverage) = (observation.explore(&search.search(rules)), Coverage::of(rules, &[&program]));
     let (states, view) = match behaviour.and_then(|behaviour| Ok((behaviour.states(), behaviour.view()?))) {
         Ok(seen) => seen,
         Err(undecided) if *json => return give_up(&undecided, coverage, true),

@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 
 use micromach::Program;
-use micromach_explore::Trace;
+use micromach_explore::{Held, Trace};
 use micromach_solve::{Advice, Answer, Position, Strategy, Verdict};
 use serde_json::{Value, json};
 
 use super::{Arguments, script};
+use crate::commands::verify::json::amount;
 
 pub fn write(
     out: &mut impl Write,
@@ -39,12 +40,12 @@ pub fn write(
             advice.iter().for_each(|advice| add_advice(&mut all, advice));
         }
     }
-    writeln!(out, "{}", arguments.coverage().added_to(all))
+    writeln!(out, "{}", arguments.coverage(program).added_to(all))
 }
 
 fn add_play(all: &mut Value, trace: &Trace) {
     all["steps"] = trace.steps().into();
-    all["actions"] = trace.transitions.iter().map(|it| script::name(&it.deed)).collect();
+    all["actions"] = trace.transitions.iter().map(|it| it.deed.to_string()).collect();
     all["script"] = trace.script().to_string().into();
     all["trace"] = trace.to_string().into();
 }
@@ -52,10 +53,17 @@ fn add_play(all: &mut Value, trace: &Trace) {
 fn add_advice(all: &mut Value, advice: &Advice) {
     all["depth"] = advice.depth.into();
     all["moves"] =
-        advice.moves.iter().map(|it| json!({"action": script::name(&it.deed), "score": it.score})).collect();
+        advice.moves.iter().map(|it| json!({"action": it.deed.to_string(), "score": it.score})).collect();
     if let Some(best) = advice.moves.first() {
         all["score"] = best.score.into();
         all["script"] = script::of_one_move(&best.deed).script().to_string().into();
+    }
+}
+
+fn held(value: &Held) -> Value {
+    match value {
+        Held::Amount(held) => amount(*held),
+        Held::Key(key) => (**key).into(),
     }
 }
 
@@ -65,7 +73,7 @@ fn position(program: &Program, strategy: &Strategy, position: &Position) -> Valu
         .iter()
         .map(|(action, place)| json!({"action": action.name(program).to_string(), "to": place}));
     json!({
-        "values": strategy.pools.iter().zip(position.values.iter().copied()).collect::<Value>(),
+        "values": strategy.pools.iter().zip(position.values.iter().map(held)).collect::<Value>(),
         "moves_left": position.moves_left,
         "action": position.action.as_ref().map(|action| action.name(program).to_string()),
         "next": next.collect::<Value>(),

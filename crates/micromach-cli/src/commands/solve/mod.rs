@@ -6,7 +6,7 @@ mod script;
 use std::io::Write;
 
 use anyhow::{Result, anyhow};
-use micromach::{Options, World};
+use micromach::{Options, Program, World};
 use micromach_explore::{Limit, Rules};
 use micromach_solve::{Game, Verdict};
 
@@ -52,8 +52,8 @@ impl Arguments {
         Rules { progress: rules.progress || !self.opponent.is_empty(), ..rules }
     }
 
-    fn coverage(&self) -> Coverage {
-        Coverage(self.rules())
+    fn coverage(&self, program: &Program) -> Coverage {
+        Coverage::of(self.rules(), &[program])
     }
 
     /// Whether the search stopped at `--depth`, and not at a limit before it.

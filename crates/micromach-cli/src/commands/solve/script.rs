@@ -19,7 +19,7 @@ pub fn write(
     answer: &Answer,
 ) -> io::Result<()> {
     write_answer(out, arguments, program, answer)?;
-    comment(out, &arguments.coverage().to_string())
+    comment(out, &arguments.coverage(program).to_string())
 }
 
 fn write_answer(
@@ -101,22 +101,13 @@ fn write_advice(out: &mut impl Write, advice: &Advice) -> io::Result<()> {
         &format!("The score that each first move makes sure of, {} ahead:", counted(advice.depth, "move")),
     )?;
     let rows: Vec<_> =
-        advice.moves.iter().map(|it| vec![name(&it.deed), grid::rounded(it.score, 6)]).collect();
+        advice.moves.iter().map(|it| vec![it.deed.to_string(), grid::rounded(it.score, 6)]).collect();
     comment_table(out, &rows)?;
     write!(out, "{}", of_one_move(&best.deed).script())
 }
 
 pub fn of_one_move(deed: &Deed) -> Trace {
     Trace { transitions: vec![Transition { deed: deed.clone(), ..Default::default() }], ..Default::default() }
-}
-
-pub fn name(deed: &Deed) -> String {
-    match deed {
-        Deed::Step(nodes) if nodes.is_empty() => "wait".into(),
-        Deed::Step(nodes) => nodes.join("+"),
-        Deed::Fire(node) => format!("fire {node}"),
-        Deed::Set(pool, amount) => format!("set {pool} {amount}"),
-    }
 }
 
 fn length(trace: &Trace) -> String {

@@ -2,7 +2,7 @@
 
 use micromach::tooling::graph::Span;
 use micromach::tooling::{model, text};
-use micromach_explore::{Deed, Exploit, Finding, Trace, Undecided, Until, Violation};
+use micromach_explore::{Amount, Exploit, Finding, Trace, Undecided, Until, Violation};
 use serde_json::{Value, json};
 
 use super::{Hunt, Report};
@@ -44,18 +44,12 @@ fn with_trace(mut object: Value, trace: &Trace) -> Value {
 }
 
 fn of_exploit(pool: &str, exploit: &Exploit) -> Value {
-    let action = |deed: &Deed| match deed {
-        Deed::Step(nodes) if nodes.is_empty() => "wait".to_owned(),
-        Deed::Step(nodes) => nodes.join("+"),
-        Deed::Fire(node) => format!("fire {node}"),
-        Deed::Set(pool, amount) => format!("set {pool} {amount}"),
-    };
     let actions: Vec<_> =
-        exploit.trace.transitions.iter().map(|transition| action(&transition.deed)).collect();
+        exploit.trace.transitions.iter().map(|transition| transition.deed.to_string()).collect();
     let object = json!({
         "kind": "exploit",
         "subject": pool,
-        "gain": u64::try_from(exploit.gain).unwrap_or(u64::MAX),
+        "gain": amount(exploit.gain),
         "rounds": exploit.rounds,
         "until": match exploit.until {
             Until::Full => Some("full"),
@@ -71,6 +65,20 @@ fn of_exploit(pool: &str, exploit: &Exploit) -> Value {
 
 fn of_undecided(undecided: &Undecided) -> Value {
     let growing =
-        undecided.growing.iter().map(|growth| json!({"pool": growth.path, "reached": growth.reached}));
-    json!({"limit": undecided.limit.name(), "growing": growing.collect::<Vec<_>>()})
+        undecided.growing.iter().map(|growth| json!({"pool": growth.path, "reached": amount(growth.reached)}));
+    let now = undecided.counts_steps.then(|| json!({"pool": "now", "reached": undecided.steps}));
+    let mut object = json!({"limit": undecided.limit.name(), "growing": growing.chain(now).collect::<Vec<_>>()});
+    if let Some((action, _)) = &undecided.too_many_arguments {
+        object["action"] = action.as_str().into();
+    }
+    object
+}
+
+/// A number, or a string if it is beyond what JSON's numbers hold.
+pub fn amount(amount: Amount) -> Value {
+    let number = match amount {
+        Amount::Whole(whole) => serde_json::Number::from_i128(whole),
+        Amount::Real(real) => real.to_plain().and_then(serde_json::Number::from_f64),
+    };
+    number.map_or_else(|| amount.to_string().into(), Value::Number)
 }

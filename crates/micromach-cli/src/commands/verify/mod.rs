@@ -1,18 +1,18 @@
 //! `micromach verify`.
 
-mod json;
+pub mod json;
 mod text;
 
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use micromach::tooling::graph::{Named, NodeId};
+use micromach::tooling::graph::{Named, Node, NodeId};
 use micromach::tooling::{model, reading};
 use micromach::{Kind, Options, Program, When, World};
 use micromach_balance::{Setup, Tuning, find_node};
 use micromach_explore::{
-    Actions, Exploit, Limit, Quarry, Search, Trace, Undecided, Verdict, Wanted, find_exploit, verify,
+    Actions, Exploit, Limit, Quarry, Search, Trace, Undecided, Verdict, Wanted, family, find_exploit, verify,
 };
 
 use crate::coverage::Coverage;
@@ -36,7 +36,7 @@ pub struct Arguments {
     /// Look for a loop of actions that raises this pool for nothing, again and again
     #[arg(long, value_name = "POOL")]
     exploit: Option<String>,
-    /// A pool that the loop may lower, or an action that it may not use (repeatable)
+    /// A pool that the loop may lower, an action that it may not use, or a family of them (repeatable)
     #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "exploit")]
     ignore: Vec<String>,
     /// Write the exploit, or else the shortest counter-example, as MMT; `-` prints it in place of the report
@@ -145,7 +145,7 @@ fn analyse<'a>(world: &'a World, arguments: &Arguments) -> Result<Report<'a>> {
     let pool =
         arguments.exploit.as_deref().map(|name| find_pool(program, name)).transpose().context("--exploit")?;
     let ignored = arguments.ignore.iter().map(|name| find_ignored(program, name));
-    let ignored = ignored.collect::<Result<Vec<_>>>().context("--ignore")?;
+    let ignored = ignored.collect::<Result<Vec<_>>>().context("--ignore")?.concat();
     let mut search = arguments.search.search(arguments.search.rules(VERIFY_RULES));
     advise(world, &search);
 
@@ -156,18 +156,20 @@ fn analyse<'a>(world: &'a World, arguments: &Arguments) -> Result<Report<'a>> {
     }
     let wanted = if arguments.all { Wanted::All } else { Wanted::First };
     let verdict = verify(world, &search, wanted).unwrap_or_else(Verdict::from);
-    if verdict.undecided.as_ref().is_some_and(|it| it.limit == Limit::Branching)
+    if verdict.undecided.as_ref().is_some_and(|it| it.limit == Limit::Branching && it.too_many_arguments.is_none())
         && search.rules.actions == Actions::Any
     {
         messages::note(
             "the ways to go on are the sets of `user` nodes, the orders of rivals and the values of dice",
         );
     }
-    Ok(Report { program, coverage: Coverage(search.rules), verdict, hunt })
+    Ok(Report { program, coverage: Coverage::of(search.rules, &[program]), verdict, hunt })
 }
 
 fn advise(world: &World, search: &Search) {
-    let nodes = model::compiled(world.program()).graph.nodes.iter().filter(|node| node.when == When::User);
+    let graph = &model::compiled(world.program()).graph;
+    let can_be_activated = |node: &&Node| node.action.is_none_or(|id| graph.actions[id].parameters.is_empty());
+    let nodes = graph.nodes.iter().filter(|node| node.when == When::User).filter(can_be_activated);
     let users: usize = nodes.map(|node| reading::state(world).rows(node.table).count().max(1)).sum();
     if users >= MANY_USERS && search.rules.actions == Actions::Any {
         messages::note(format_args!(
@@ -178,7 +180,7 @@ fn advise(world: &World, search: &Search) {
 
 fn find(program: &Program, name: &str) -> Result<NodeId> {
     ensure!(
-        !name.contains('['),
+        !name.contains('[') || program.find(name).is_some(),
         "a member is named for all instances, as in `towers.xp`, and not as `{name}`"
     );
     match model::compiled(program).graph.named(find_node(program, name)?.handle().to_bits()) {
@@ -193,9 +195,13 @@ fn find_pool(program: &Program, name: &str) -> Result<NodeId> {
     Ok(node)
 }
 
-fn find_ignored(program: &Program, name: &str) -> Result<NodeId> {
+fn find_ignored(program: &Program, name: &str) -> Result<Vec<NodeId>> {
+    let members = family(&model::compiled(program).graph, name);
+    if !members.is_empty() {
+        return Ok(members);
+    }
     let id = find(program, name)?;
     let node = &model::compiled(program).graph.nodes[id];
     ensure!(node.holds() || node.when == When::User, "`{name}` is neither a pool nor a `user` node");
-    Ok(id)
+    Ok(vec![id])
 }

@@ -50,7 +50,7 @@ fn write_exploit(pool: &str, exploit: &Exploit, out: &mut impl Write) -> Result<
     }
     let heading = if exploit.stem > 0 { "Then, again and again:" } else { "Again and again:" };
     write_indented(&format!("{heading}\n{}", round.story_from(stem.steps() + 1, MOST_PASSAGES)), out)?;
-    let (waited, rounds) = (once - exploit.gain, exploit.rounds);
+    let (waited, rounds) = (exploit.waited, exploit.rounds);
     let until = match exploit.until {
         Until::Full => format!("It pays {rounds} times, until `{pool}` is full."),
         Until::End => format!("It pays {rounds} times, until play ends."),
