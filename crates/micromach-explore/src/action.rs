@@ -162,7 +162,11 @@ fn call(path: String, given: &[Given], instance: impl Fn(Row) -> String) -> Stri
         Given::Whole(whole) => whole.to_string(),
         Given::Instance(row) => instance(row),
     };
-    if given.is_empty() { path } else { format!("{path}({})", Vec::from_iter(given.iter().map(text)).join(", ")) }
+    if given.is_empty() {
+        path
+    } else {
+        format!("{path}({})", Vec::from_iter(given.iter().map(text)).join(", "))
+    }
 }
 
 impl Action {
@@ -207,7 +211,8 @@ impl Action {
             names.sort();
             match self {
                 Self::Fire(_, given) => {
-                    let pool = |row: Row| graph.tables[row.table].pool.map(|node| name(&Member { node, row }));
+                    let pool =
+                        |row: Row| graph.tables[row.table].pool.map(|node| name(&Member { node, row }));
                     write!(out, "fire {}", call(names.concat(), given, |row| pool(row).unwrap_or_default()))
                 }
                 Self::Step(_) if names.is_empty() => out.write_str("wait"),

@@ -86,7 +86,9 @@ pub enum Held {
 impl Held {
     /// The value of a node outside spawned instances.
     pub fn of(world: &World, node: NodeId) -> Self {
-        reading::eval(world, |eval| Self::new(&eval.model.graph, node, eval.named(Named::Node(node), Row::TOP)))
+        reading::eval(world, |eval| {
+            Self::new(&eval.model.graph, node, eval.named(Named::Node(node), Row::TOP))
+        })
     }
 
     pub(crate) fn new(graph: &Graph, node: NodeId, value: Value) -> Self {

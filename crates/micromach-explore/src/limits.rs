@@ -111,7 +111,14 @@ pub struct Undecided {
 
 impl From<Limit> for Undecided {
     fn from(limit: Limit) -> Self {
-        Self { limit, states: 0, steps: 0, growing: Vec::new(), counts_steps: false, too_many_arguments: None }
+        Self {
+            limit,
+            states: 0,
+            steps: 0,
+            growing: Vec::new(),
+            counts_steps: false,
+            too_many_arguments: None,
+        }
     }
 }
 
@@ -123,10 +130,15 @@ impl fmt::Display for Undecided {
             write!(out, " after {} and {}", counted(self.states, "state"), counted(self.steps, "step"))?;
         }
         if let Some((action, count)) = &self.too_many_arguments {
-            return write!(out, "\n`{action}` can be fired with {count} sets of arguments; narrow its parameters");
+            return write!(
+                out,
+                "\n`{action}` can be fired with {count} sets of arguments; narrow its parameters"
+            );
         }
         if self.counts_steps {
-            out.write_str("\nkept growing: `now`; read it only under `mod` or beside a constant, or add an `end`")?;
+            out.write_str(
+                "\nkept growing: `now`; read it only under `mod` or beside a constant, or add an `end`",
+            )?;
         }
         for (index, Growth { path, reached }) in self.growing.iter().take(MOST_NAMED).enumerate() {
             write!(out, "{}`{path}` (to {reached})", if index == 0 { "\nkept growing: " } else { ", " })?;

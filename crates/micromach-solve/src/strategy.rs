@@ -63,7 +63,12 @@ impl Strategy {
             positions[places[&state]].values = pools.iter().map(|&pool| Held::of(world, pool)).collect();
         })?;
         let trace = graph.trace(&longest_play(arena, to_goal))?;
-        Ok(Self { trace, is_fastest, pools: pools.iter().map(|&pool| model.node_path(pool)).collect(), positions })
+        Ok(Self {
+            trace,
+            is_fastest,
+            pools: pools.iter().map(|&pool| model.node_path(pool)).collect(),
+            positions,
+        })
     }
 }
 

@@ -122,7 +122,8 @@ impl Scout<'_> {
     fn find(&mut self, only: Option<&Action>, batch: &mut Batch<Note>) -> Result<(Vec<Action>, bool), Limit> {
         let Labeller { stepper, rules, tags, found } = &mut self.labeller;
         let (setting, mut words) = (stepper.setting.clone(), Vec::new());
-        let mut losses = Losses { begun: 0, finished: 0, keeps_apart: matches!(only, Some(Action::Fire(..))) };
+        let mut losses =
+            Losses { begun: 0, finished: 0, keeps_apart: matches!(only, Some(Action::Fire(..))) };
         let (mut actions, mut tag, mut is_full) = (Vec::new(), 0, false);
         let mut visit = |Outcome { action, world, witness, .. }: Outcome<'_, Losses>| {
             witness.finished += 1;
@@ -181,7 +182,11 @@ impl Worker for Scout<'_> {
         }
         self.labeller.found.clear();
         let ((actions, has_losses), rules) = (self.find(None, batch)?, self.labeller.rules);
-        if has_losses && (rules.actions == Actions::One || rules.fire || self.labeller.stepper.setting.traits.has_parameters) {
+        if has_losses
+            && (rules.actions == Actions::One
+                || rules.fire
+                || self.labeller.stepper.setting.traits.has_parameters)
+        {
             self.find_with_failures(&actions, state, batch)?;
         }
         let found = &self.labeller.found;

@@ -51,7 +51,8 @@ impl Matcher {
         let path = |name: Name<'a>| names.path(name.text).ok_or(name);
         let mut routes: BTreeMap<_, Route> = BTreeMap::new();
         for transfer in &claim.transfers {
-            routes.entry((path(transfer.origin)?, path(transfer.target)?)).or_default().listed += transfer.amount;
+            routes.entry((path(transfer.origin)?, path(transfer.target)?)).or_default().listed +=
+                transfer.amount;
         }
         let trigger = |&name: &Name<'a>| {
             let path = path(name)?;
@@ -85,16 +86,17 @@ impl Matcher {
     /// How the run that has just ended differs from the one listed.
     pub(super) fn differences(&self) -> Vec<String> {
         let mut routes: BTreeMap<_, _> = (self.routes.iter())
-            .map(|((origin, target), route)| ((origin.as_str(), target.as_str()), Route { moved: Amount::default(), ..*route }))
+            .map(|((origin, target), route)| {
+                ((origin.as_str(), target.as_str()), Route { moved: Amount::default(), ..*route })
+            })
             .collect();
         for (ends, amount) in transfers(self.recorder.seen(), (0, 0)) {
             routes.entry(ends).or_default().moved += amount;
         }
-        let moves = routes.iter().filter(|(_, route)| route.order().is_ne()).map(
-            |((origin, target), route)| {
+        let moves =
+            routes.iter().filter(|(_, route)| route.order().is_ne()).map(|((origin, target), route)| {
                 format!("{} from `{origin}` to `{target}`, where the trace has {}", route.moved, route.listed)
-            },
-        );
+            });
         let idle = self.facts.iter().filter(|&(_, &is_done)| !is_done);
         moves
             .map(|text| format!("moves {text}"))
@@ -128,7 +130,10 @@ impl Matcher {
 }
 
 /// The ends and amounts of all that has moved, after so many moves and so many feats.
-fn transfers(seen: &Transition, (moves, feats): (usize, usize)) -> impl Iterator<Item = ((&str, &str), Amount)> {
+fn transfers(
+    seen: &Transition,
+    (moves, feats): (usize, usize),
+) -> impl Iterator<Item = ((&str, &str), Amount)> {
     let by_actions = seen.feats[feats..].iter().filter_map(|feat| match &feat.effect {
         Effect::Moved(origin, target, amount) => {
             Some(((origin.as_deref().unwrap_or(SOURCE), target.as_deref().unwrap_or(DRAIN)), *amount))
@@ -159,7 +164,14 @@ impl Observer for Matcher {
         self.record(|recorder| recorder.moved_real(state, mover, flow, row, amount));
     }
 
-    fn action_moved(&mut self, state: &State, action: NodeId, origin: Option<(NodeId, Row)>, target: Option<(NodeId, Row)>, amount: Value) {
+    fn action_moved(
+        &mut self,
+        state: &State,
+        action: NodeId,
+        origin: Option<(NodeId, Row)>,
+        target: Option<(NodeId, Row)>,
+        amount: Value,
+    ) {
         self.record(|recorder| recorder.action_moved(state, action, origin, target, amount));
     }
 

@@ -22,7 +22,9 @@ pub(super) struct Names {
 impl Names {
     pub(super) fn new(program: &Program) -> Self {
         let (graph, mut flattened) = (&model::compiled(program).graph, HashMap::new());
-        for (id, node) in graph.nodes.entries().filter(|(_, it)| it.table == TableId::TOP && !it.name.is_empty()) {
+        for (id, node) in
+            graph.nodes.entries().filter(|(_, it)| it.table == TableId::TOP && !it.name.is_empty())
+        {
             let path = graph.node_path(id);
             for half in [DELIVERING_HALF, PAYING_HALF].into_iter().filter(|_| node.kind == Kind::Converter) {
                 flattened.entry(flat(&path) + half).or_insert((path.clone(), half == DELIVERING_HALF));

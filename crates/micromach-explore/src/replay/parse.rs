@@ -85,7 +85,11 @@ impl<'a> Parser<'a> {
             let amount = self.amount("an amount, as in `a-1->b`", false)?;
             let target =
                 if self.eat("->") { self.name("a node")? } else { return Err(self.expected("`->`")) };
-            self.claim().transfers.extend(Value::from(amount).is_true().then_some(Transfer { origin: first, target, amount }));
+            self.claim().transfers.extend(Value::from(amount).is_true().then_some(Transfer {
+                origin: first,
+                target,
+                amount,
+            }));
             return Ok(());
         }
         if self.eat("=") {
@@ -123,8 +127,7 @@ impl<'a> Parser<'a> {
             // MM AiR prints each state as well.
             "state" if self.rest.starts_with('(') => self.rest = "",
             other => {
-                let known =
-                    "`a-1->b`, `step`, `trigger`, `did`, `violate`, `activate`, `fire`, `fired`, `set` and `seed`";
+                let known = "`a-1->b`, `step`, `trigger`, `did`, `violate`, `activate`, `fire`, `fired`, `set` and `seed`";
                 return Err(self.error(format!("`{}` is not MMT, which has {known}", shortened(other))));
             }
         }
@@ -185,7 +188,9 @@ impl<'a> Parser<'a> {
         if !self.rest.starts_with('(') {
             return Ok(name);
         }
-        let closer = whole.find(')').ok_or_else(|| self.error(format!("the arguments of `{}` lack their `)`", name.text)))?;
+        let closer = whole
+            .find(')')
+            .ok_or_else(|| self.error(format!("the arguments of `{}` lack their `)`", name.text)))?;
         self.rest = whole;
         Ok(Name { text: self.take(closer + 1), ..name })
     }

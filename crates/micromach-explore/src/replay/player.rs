@@ -12,8 +12,8 @@ use super::matcher::Matcher;
 use super::names::{self, Names};
 use super::parse::{Claim, Entry, Name};
 use super::{Place, ReplayError};
-use crate::step::{Flow, Outcome, Setting, Stepper, Witness, next_subset};
 use crate::action::has_parameters;
+use crate::step::{Flow, Outcome, Setting, Stepper, Witness, next_subset};
 use crate::trace::deed::{argument, split_call};
 use crate::{Action, Amount, Breach, Deed, Given, Limit, Limits, Member, Trace, Transition};
 
@@ -169,7 +169,10 @@ impl<'a> Player<'a> {
         // A pool outside its bounds can be brought nearer to them, though not set there.
         let result = world.locate(&path).and_then(|pool| {
             amount.put_in(world, pool).or_else(|error| {
-                if !matches!(error, micromach::Error::OutOfBounds { .. } | micromach::Error::RealOutOfBounds { .. }) {
+                if !matches!(
+                    error,
+                    micromach::Error::OutOfBounds { .. } | micromach::Error::RealOutOfBounds { .. }
+                ) {
                     return Err(error);
                 }
                 let old = Member::of(world, pool).ok_or(error)?.amount(world);
@@ -263,7 +266,9 @@ impl<'a> Player<'a> {
     fn firing(&mut self, call: &str) -> Result<Action, String> {
         let (name, texts) = split_call(call);
         let member = self.names.user(&self.world, name)?;
-        let read = |text| argument(&self.world, text).ok_or(format!("`{text}` is neither a whole number nor an instance"));
+        let read = |text| {
+            argument(&self.world, text).ok_or(format!("`{text}` is neither a whole number nor an instance"))
+        };
         let arguments = texts.map(read).collect::<Result<Vec<_>, _>>()?;
         let tried = self.world.can_fire_with(member.target(&self.world), &arguments);
         tried.map_err(|error| self.world.program().explain(error).to_string())?;

@@ -27,14 +27,20 @@ pub(super) fn find(store: &Store, middle: u32, stepper: &mut Stepper) -> Vec<Gro
     grown.into_iter().map(|(path, reached)| Growth { path, reached: reached.into() }).collect()
 }
 
-fn greatest_amounts(store: &Store, states: Range<u32>, stepper: &mut Stepper) -> IdVec<NodeId, Option<Value>> {
+fn greatest_amounts(
+    store: &Store,
+    states: Range<u32>,
+    stepper: &mut Stepper,
+) -> IdVec<NodeId, Option<Value>> {
     let setting = stepper.setting.clone();
     let (model, stride) = (setting.model(), states.len().div_ceil(SAMPLES).max(1));
     let mut greatest = model.graph.nodes.map(|_| None);
     for state in states.rev().step_by(stride) {
         if stepper.load(store.records.get(state)).is_ok() {
             let state = stepper.state();
-            for (id, node) in model.graph.nodes.entries().filter(|(_, it)| it.holds() && it.kind != Kind::Choice) {
+            for (id, node) in
+                model.graph.nodes.entries().filter(|(_, it)| it.holds() && it.kind != Kind::Choice)
+            {
                 let amounts = state.rows(node.table).map(|row| state.number_in(model, id, row));
                 greatest[id] = amounts.chain(greatest[id]).reduce(|a, b| a.binary(Binary::Max, b));
             }

@@ -164,7 +164,8 @@ impl Reached {
     pub(crate) fn undecided(&self, stepper: &mut Stepper) -> Option<Undecided> {
         let Halt::Limit(limit) = self.halt? else { return None };
         let growing = growth::find(&self.store, self.level_ends[(self.level_ends.len() - 1) / 2], stepper);
-        let is_stopped_here = limit == Limit::Branching && stepper.load(self.store.records.get(self.expanded)).is_ok();
+        let is_stopped_here =
+            limit == Limit::Branching && stepper.load(self.store.records.get(self.expanded)).is_ok();
         Some(Undecided {
             limit,
             states: self.store.len() as u64,

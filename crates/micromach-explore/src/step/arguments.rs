@@ -73,7 +73,9 @@ impl<'a> Arguments<'a> {
 
     /// Whether these are one of the sets.
     pub(super) fn contains(self, given: &[Given]) -> bool {
-        let fits = |at: usize| self.bounds(&given[..at]).is_some_and(|(low, high)| (low..=high).contains(&given[at]));
+        let fits = |at: usize| {
+            self.bounds(&given[..at]).is_some_and(|(low, high)| (low..=high).contains(&given[at]))
+        };
         given.len() == self.parameters.len() && (0..given.len()).all(fits)
     }
 
@@ -85,11 +87,19 @@ impl<'a> Arguments<'a> {
     /// The same for the parameters that lie within an instance for the one at `outer`, or else within none.
     fn count_within(self, outer: Option<usize>, row: Row) -> u128 {
         let counts = self.parameters.iter().enumerate().map(|(at, parameter)| match parameter.domain {
-            Domain::Whole(low, high) if outer.is_none() => (i128::from(high) - i128::from(low) + 1).max(0) as u128,
-            Domain::Instance(place) if self.parameters.iter().position(|it| it.local == place.within) == outer => {
+            Domain::Whole(low, high) if outer.is_none() => {
+                (i128::from(high) - i128::from(low) + 1).max(0) as u128
+            }
+            Domain::Instance(place)
+                if self.parameters.iter().position(|it| it.local == place.within) == outer =>
+            {
                 let pool = &self.graph.nodes[place.node];
-                let rows = pool.instances.map(|table| self.state.inside(self.state.around(row, pool.table), table));
-                rows.into_iter().flatten().map(|row| self.count_within(Some(at), row)).fold(0, u128::saturating_add)
+                let rows =
+                    pool.instances.map(|table| self.state.inside(self.state.around(row, pool.table), table));
+                rows.into_iter()
+                    .flatten()
+                    .map(|row| self.count_within(Some(at), row))
+                    .fold(0, u128::saturating_add)
             }
             _ => 1,
         });

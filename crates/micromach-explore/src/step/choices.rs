@@ -38,7 +38,11 @@ impl Stepper {
                 return Ok(());
             }
         }
-        if rules.fire || self.setting.traits.has_parameters { self.firings(rules, witness, visit) } else { Ok(()) }
+        if rules.fire || self.setting.traits.has_parameters {
+            self.firings(rules, witness, visit)
+        } else {
+            Ok(())
+        }
     }
 
     /// Visits the outcomes of every firing that the rules allow.
@@ -75,10 +79,14 @@ impl Stepper {
         }
         let members = self.members(|has_parameters| has_parameters);
         let counts = members.chunk_by(|a, b| a.node == b.node).map(|copies| {
-            (copies.iter().map(|&it| self.arguments(it).count()).fold(0, u128::saturating_add), copies[0].node)
+            (
+                copies.iter().map(|&it| self.arguments(it).count()).fold(0, u128::saturating_add),
+                copies[0].node,
+            )
         });
         let total = counts.clone().map(|(count, _)| count).fold(0, u128::saturating_add);
-        let (count, node) = (total > u128::from(self.setting.limits.branching)).then(|| counts.max()).flatten()?;
+        let (count, node) =
+            (total > u128::from(self.setting.limits.branching)).then(|| counts.max()).flatten()?;
         Some((self.setting.model().graph.node_path(node), count))
     }
 
@@ -103,7 +111,11 @@ impl Stepper {
     fn members(&self, is_wanted: impl Fn(bool) -> bool) -> Vec<Member> {
         let graph = &self.setting.model().graph;
         let copies = |&node| self.here.rows(graph.nodes[node].table).map(move |row| Member { node, row });
-        self.user_nodes().iter().filter(|&&node| is_wanted(has_parameters(graph, node))).flat_map(copies).collect()
+        self.user_nodes()
+            .iter()
+            .filter(|&&node| is_wanted(has_parameters(graph, node)))
+            .flat_map(copies)
+            .collect()
     }
 
     /// Leaves out those whose conditions are false, or that cannot pay. That of an action is not known before it runs.

@@ -334,9 +334,15 @@ impl Stepper {
         Ok(acting.awaited.is_none())
     }
 
-    fn run_firing<W: Witness>(&mut self, fired: Member, given: &[Given], witness: &mut W) -> Result<bool, Limit> {
+    fn run_firing<W: Witness>(
+        &mut self,
+        fired: Member,
+        given: &[Given],
+        witness: &mut W,
+    ) -> Result<bool, Limit> {
         let Self { setting, here, world, tape, space, .. } = self;
-        let (Setting { packer, traits, noted, .. }, actor) = (&**setting, setting.model().wiring.actor_of[fired.node]);
+        let (Setting { packer, traits, noted, .. }, actor) =
+            (&**setting, setting.model().wiring.actor_of[fired.node]);
         let (mut waves, mut result, mut acted) = (0, Ok(()), Ok(()));
         space.must_act = None;
         let first = setting.model().graph.nodes[fired.node].action.is_none().then_some((actor, fired.row));
@@ -347,27 +353,25 @@ impl Stepper {
                 return Ok(false);
             }
         }
-        drive::run_waves(world, first, |world, stage| {
-            match stage {
-                _ if result.is_err() => {}
-                Stage::Turns => {
-                    waves += 1;
-                    let is_fired = waves == 1 && first.is_some();
-                    space.work += u64::from(!is_fired);
-                    result = enter_wave(packer, world, waves, tape, space, witness).and_then(|()| {
-                        let mut step = drive::begin(world, Asking::Wave, tape, witness);
-                        space.turns.clear();
-                        space.turns.extend_from_slice(step.find_turns());
-                        Run { step, traits, noted, space, is_wave: true }.take_turns(is_fired)
-                    });
-                    if result.is_err() {
-                        drive::abandon(world);
-                    }
+        drive::run_waves(world, first, |world, stage| match stage {
+            _ if result.is_err() => {}
+            Stage::Turns => {
+                waves += 1;
+                let is_fired = waves == 1 && first.is_some();
+                space.work += u64::from(!is_fired);
+                result = enter_wave(packer, world, waves, tape, space, witness).and_then(|()| {
+                    let mut step = drive::begin(world, Asking::Wave, tape, witness);
+                    space.turns.clear();
+                    space.turns.extend_from_slice(step.find_turns());
+                    Run { step, traits, noted, space, is_wave: true }.take_turns(is_fired)
+                });
+                if result.is_err() {
+                    drive::abandon(world);
                 }
-                Stage::Actions => {
-                    let mut acting = Acting { witness, noted, space, awaited: None };
-                    acted = acted.and(drive::run_actions(world, Asking::Wave, tape, &mut acting));
-                }
+            }
+            Stage::Actions => {
+                let mut acting = Acting { witness, noted, space, awaited: None };
+                acted = acted.and(drive::run_actions(world, Asking::Wave, tape, &mut acting));
             }
         })?;
         acted?;

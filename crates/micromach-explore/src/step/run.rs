@@ -322,7 +322,12 @@ impl<W: Witness> Run<'_, '_, W> {
             if let Some(real) = account.real {
                 for (kind, figure) in (4..).zip(real.figures.unclamped()) {
                     let (significand, scale) = figure.unwrap_or_default().to_bits();
-                    entries.push([name(kind, account.node.index(), account.row), significand, scale as u64, 0]);
+                    entries.push([
+                        name(kind, account.node.index(), account.row),
+                        significand,
+                        scale as u64,
+                        0,
+                    ]);
                 }
             } else if account.left > 0 || account.now != state.amount(model, account.node, account.row) {
                 entries.push([

@@ -60,6 +60,7 @@ pub(crate) fn split_call(call: &str) -> (&str, impl Iterator<Item = &str>) {
 
 /// The whole number or the instance that a text stands for.
 pub(crate) fn argument(world: &World, text: &str) -> Option<Argument> {
-    let instance = || text.ends_with(']').then(|| world.locate(text).ok()).flatten().and_then(|it: Target| it.instance);
+    let instance =
+        || text.ends_with(']').then(|| world.locate(text).ok()).flatten().and_then(|it: Target| it.instance);
     text.parse().ok().map(Argument::Whole).or_else(|| instance().map(Argument::Instance))
 }

@@ -26,11 +26,11 @@ mod tracer;
 
 use std::fmt;
 
+pub use deed::Deed;
 use micromach::tooling::graph::{AssertionId, FlowId, NodeId, TriggerId};
 use micromach::tooling::model;
 use micromach::tooling::reading::{self, Row};
 use micromach::{Target, World};
-pub use deed::Deed;
 pub use record::Recorder;
 pub(crate) use tracer::Tracer;
 

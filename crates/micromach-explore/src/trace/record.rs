@@ -53,10 +53,17 @@ impl Recorder {
     ///
     /// # Errors
     /// As [`World::fire`].
-    pub fn fire(&mut self, world: &mut World, node: Target, arguments: &[Argument]) -> Result<(Firing, Option<Transition>), Error> {
+    pub fn fire(
+        &mut self,
+        world: &mut World,
+        node: Target,
+        arguments: &[Argument],
+    ) -> Result<(Firing, Option<Transition>), Error> {
         let state = reading::state(world);
         let given = arguments.iter().map(|&argument| Given::of(state, argument)).collect::<Option<_>>();
-        let deed = Member::of(world, node).zip(given).map(|(it, given)| Action::Fire(it, given).deed(&self.program, state));
+        let deed = Member::of(world, node)
+            .zip(given)
+            .map(|(it, given)| Action::Fire(it, given).deed(&self.program, state));
         let firing = reference::fire(world, node, arguments, 1, self)?;
         Ok((firing, deed.filter(|_| firing.count > 0).map(|deed| self.take(deed))))
     }
@@ -104,7 +111,6 @@ impl Recorder {
             is_pulled: mover == Some(target),
         });
     }
-
 }
 
 impl Observer for Recorder {
@@ -116,7 +122,14 @@ impl Observer for Recorder {
         self.add_move(state, mover, flow, row, Amount::Real(amount));
     }
 
-    fn action_moved(&mut self, state: &State, action: NodeId, origin: Option<(NodeId, Row)>, target: Option<(NodeId, Row)>, amount: Value) {
+    fn action_moved(
+        &mut self,
+        state: &State,
+        action: NodeId,
+        origin: Option<(NodeId, Row)>,
+        target: Option<(NodeId, Row)>,
+        amount: Value,
+    ) {
         let [origin, target] = [origin, target].map(|end| end.map(|(node, row)| self.path(state, node, row)));
         self.add_feat(action, Effect::Moved(origin, target, amount.into()));
     }
@@ -124,7 +137,9 @@ impl Observer for Recorder {
     fn action_changed(&mut self, state: &State, action: NodeId, change: Change) {
         let graph = &model::compiled(&self.program).graph;
         let effect = match change {
-            Change::Set(node, row, value) => Effect::Set(self.path(state, node, row), Held::new(graph, node, value)),
+            Change::Set(node, row, value) => {
+                Effect::Set(self.path(state, node, row), Held::new(graph, node, value))
+            }
             Change::Reset(node, _) if !graph.nodes[node].holds() => return,
             Change::Reset(node, row) => Effect::Reset(self.path(state, node, row)),
             Change::New(row) => Effect::Began(instance_path(graph, state, row)),

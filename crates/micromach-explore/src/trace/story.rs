@@ -35,7 +35,9 @@ impl Transition {
         };
         let (feats, mut told) = (Vec::from_iter(self.feats.iter().filter(is_told)), 0);
         let moves = |range: std::ops::Range<usize>| {
-            self.moves[range].chunk_by(|a, b| subject(a) == subject(b) && a.is_pulled == b.is_pulled).map(tell)
+            self.moves[range]
+                .chunk_by(|a, b| subject(a) == subject(b) && a.is_pulled == b.is_pulled)
+                .map(tell)
         };
         if !self.ticks.is_empty() {
             let verb = if self.ticks.len() == 1 { "counts" } else { "count" };
@@ -72,9 +74,13 @@ fn tell(moves: &[Move]) -> String {
 
 fn tell_feats(feats: &[&Feat]) -> String {
     let part = |feat: &&Feat| match &feat.effect {
-        Effect::Moved(Some(origin), Some(target), amount) => format!("moves {amount} from {origin} to {target}"),
+        Effect::Moved(Some(origin), Some(target), amount) => {
+            format!("moves {amount} from {origin} to {target}")
+        }
         Effect::Moved(Some(origin), None, amount) => format!("takes {amount} from {origin}"),
-        Effect::Moved(None, target, amount) => format!("gives {amount} to {}", target.as_deref().unwrap_or(super::DRAIN)),
+        Effect::Moved(None, target, amount) => {
+            format!("gives {amount} to {}", target.as_deref().unwrap_or(super::DRAIN))
+        }
         Effect::Set(node, value) => format!("sets {node} to {value}"),
         Effect::Reset(node) => format!("resets {node}"),
         Effect::Began(instance) => format!("begins {instance}"),
@@ -174,9 +180,9 @@ pub(super) fn values_read(world: &World, expr: ExprId, row: Row) -> Vec<(String,
         };
         let value = reading::eval(world, |eval| eval.named(named, state.around(row, graph.table_of(named))));
         let text = match named {
- Named::Node(node) => Held::new(graph, node, value).to_string(),
- Named::Let(_) => value.to_string(),
-};
+            Named::Node(node) => Held::new(graph, node, value).to_string(),
+            Named::Let(_) => value.to_string(),
+        };
         let entry = (numbered_path(graph, state, scope, name, row), text);
         if !values.contains(&entry) {
             values.push(entry);

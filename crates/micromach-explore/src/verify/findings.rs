@@ -82,7 +82,14 @@ impl Sightings {
     pub(super) fn new(model: &Compiled) -> Self {
         let (actors, graph) = (model.wiring.actors.map(|_| NEVER), &model.graph);
         let (carried, fired) = (graph.flows.map(|_| NEVER), graph.triggers.map(|_| NEVER));
-        Self { state: 0, moved: actors.clone(), fell_short: actors, carried, fired, succeeded: graph.nodes.map(|_| NEVER) }
+        Self {
+            state: 0,
+            moved: actors.clone(),
+            fell_short: actors,
+            carried,
+            fired,
+            succeeded: graph.nodes.map(|_| NEVER),
+        }
     }
 
     pub(super) fn merge(&mut self, other: &Self) {
@@ -105,8 +112,8 @@ impl Sightings {
             let actor = wiring.actor_of[id];
             let mut halves = [Some(actor), wiring.actors[actor].delivery].into_iter().flatten();
             let kind = if node.action.is_some() && self.succeeded[id] >= states {
- FindingKind::Refusal
- } else if halves.clone().all(|half| wiring.turn[half].is_empty()) {
+                FindingKind::Refusal
+            } else if halves.clone().all(|half| wiring.turn[half].is_empty()) {
                 continue;
             } else if halves.all(|half| self.moved[half] >= states) {
                 FindingKind::Starvation
@@ -117,7 +124,9 @@ impl Sightings {
             };
             findings.push(Finding { kind, subject: graph.node_path(id), span: node.span });
         }
-        for (_, flow) in graph.flows.entries().filter(|&(id, it)| self.carried[id] >= states && is_named(it.target)) {
+        for (_, flow) in
+            graph.flows.entries().filter(|&(id, it)| self.carried[id] >= states && is_named(it.target))
+        {
             let rate: Vec<_> = text::slice(program, flow.rate_span).split_whitespace().collect();
             let subject = edge(graph, flow.origin, &format!("-{}->", rate.join(" ")), flow.target);
             findings.push(Finding { kind: FindingKind::Drought, subject, span: flow.span });

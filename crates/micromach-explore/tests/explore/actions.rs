@@ -28,7 +28,8 @@ fn an_action_with_parameters_is_fired_with_each_argument_even_without_firings() 
     let graph = graph(CHESTS, Rules::default());
     assert_eq!(graph.len(), 5);
     let first = graph.edges(micromach_explore::StateId::FIRST).iter();
-    let names: Vec<_> = first.map(|edge| graph.label(edge.label).action.name(graph.program()).to_string()).collect();
+    let names: Vec<_> =
+        first.map(|edge| graph.label(edge.label).action.name(graph.program()).to_string()).collect();
     assert_eq!(names.len(), 1 + 2 * 2 * 2, "{names:?}");
     assert!(names.contains(&"fire give(chests#2, chests#1, 2)".to_owned()), "{names:?}");
 }
@@ -60,10 +61,14 @@ fn a_parameter_may_lie_in_an_earlier_one() {
 
 #[test]
 fn too_many_arguments_are_refused_at_once_and_by_name() {
-    let model = "pool p   user action pay(a in 1..1e9, b in 1..1e9) { set p = a }   assert some : p >= 0 \"\"";
+    let model =
+        "pool p   user action pay(a in 1..1e9, b in 1..1e9) { set p = a }   assert some : p >= 0 \"\"";
     let undecided = verdict(model).undecided.unwrap();
     assert_eq!((undecided.limit, undecided.states), (Limit::Branching, 1));
-    assert!(undecided.to_string().contains("`pay` can be fired with 1000000000000000000 sets"), "{undecided}");
+    assert!(
+        undecided.to_string().contains("`pay` can be fired with 1000000000000000000 sets"),
+        "{undecided}"
+    );
 }
 
 #[test]
@@ -93,7 +98,8 @@ fn amounts_that_only_actions_change_are_stored_whole() {
 #[test]
 fn one_action_a_step_must_succeed() {
     let model = "pool gold at 2   user action buy { gold --> drain }";
-    let (one, any) = (graph(model, Rules::default()), graph(model, Rules { actions: Actions::Any, ..Rules::default() }));
+    let (one, any) =
+        (graph(model, Rules::default()), graph(model, Rules { actions: Actions::Any, ..Rules::default() }));
     assert_eq!((one.len(), one.edge_count(), any.edge_count()), (3, 5, 6));
 }
 
@@ -104,7 +110,10 @@ fn actions_run_in_waves_and_trigger_nodes() {
         first .*.> second   second .*.> third   assert quiet : c == 0 \"\"";
     let trace = trail(model);
     assert_eq!((trace.steps(), trace.firings()), (0, 1));
-    assert_eq!(trace.transitions[0].sentences()[1..4], ["first gives 1 to a", "second gives 1 to b", "third gives 1 to c"]);
+    assert_eq!(
+        trace.transitions[0].sentences()[1..4],
+        ["first gives 1 to a", "second gives 1 to b", "third gives 1 to c"]
+    );
 }
 
 #[test]
@@ -113,7 +122,8 @@ fn a_story_names_the_inner_action_and_leaves_out_what_was_undone() {
         action adopt { new pet in pets   set pet.joy = 3 }
         user action shop { gold --> drain   try { gold --> drain  require false } else { do adopt }   reset luck }
         assert alone : pets == 0 \"\"";
-    let expected = ["shop takes 1 from gold", "adopt begins pets[1] and sets pets[1].joy to 3", "shop resets luck"];
+    let expected =
+        ["shop takes 1 from gold", "adopt begins pets[1] and sets pets[1].joy to 3", "shop resets luck"];
     assert_eq!(trail(model).transitions[0].sentences()[1..], expected);
 }
 
@@ -164,7 +174,10 @@ fn a_timer_counts_down_and_its_drain_is_in_no_report() {
         user action dig { require rest == 0   set rest = 2   source --> gold }";
     assert_eq!(findings(model), [""; 0]);
     let trace = trail(&format!("{model} assert poor : gold < 2 \"\""));
-    assert_eq!((trace.steps(), &trace.transitions[0].sentences()[..]), (4, &["rest counts down".to_owned()][..]));
+    assert_eq!(
+        (trace.steps(), &trace.transitions[0].sentences()[..]),
+        (4, &["rest counts down".to_owned()][..])
+    );
     assert_eq!(trace.transitions[0].to_string(), "step\n");
 }
 
@@ -190,7 +203,8 @@ fn real_amounts_are_stored_whole_and_replay() {
 
 #[test]
 fn rivals_for_a_real_pool_go_in_every_order() {
-    let eaters: String = (1..=4).map(|n| format!("auto real pool e{n} max 0.5  cake -0.5-> e{n}\n")).collect();
+    let eaters: String =
+        (1..=4).map(|n| format!("auto real pool e{n} max 0.5  cake -0.5-> e{n}\n")).collect();
     let model = format!("real pool cake at 1.25\n{eaters}");
     // Two get a half, and one of the others a quarter.
     assert_eq!(graph(&model, Rules::default()).len(), 1 + 6 * 2);

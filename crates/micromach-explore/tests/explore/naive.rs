@@ -18,7 +18,8 @@ fn one_of<'a>(rng: &mut Rng, options: &[&'a str]) -> &'a str {
 }
 
 fn value(rng: &mut Rng) -> String {
-    let others = ["1", "2", "mod(now, 3)", "(now > 2)", "[2, 0, 1][mod(a, 3)]", "greatest(rats.self)", "fuel / 2"];
+    let others =
+        ["1", "2", "mod(now, 3)", "(now > 2)", "[2, 0, 1][mod(a, 3)]", "greatest(rats.self)", "fuel / 2"];
     let options = if rng.bool() { &POOLS[..] } else { &others };
     one_of(rng, options).to_owned()
 }
@@ -32,7 +33,11 @@ fn command(rng: &mut Rng, depth: u32) -> String {
         4 => format!("set {} = {amount} - 1", one_of(rng, &POOLS[..4])),
         5 => format!("reset {to}"),
         6 => format!("require {amount} != {}", value(rng)),
-        7 => format!("if {amount} > 1 {{ {} }} else {{ {} }}", command(rng, depth + 1), command(rng, depth + 1)),
+        7 => format!(
+            "if {amount} > 1 {{ {} }} else {{ {} }}",
+            command(rng, depth + 1),
+            command(rng, depth + 1)
+        ),
         8 => format!("try {{ {} }} else {{ {} }}", block(rng, depth + 1), command(rng, depth + 1)),
         9 => format!("pick r{depth} in rats by -r{depth}.self {{ r{depth}.self --> drain }}"),
         _ => format!("try {{ new n{depth} in rats }}"),
@@ -56,8 +61,14 @@ fn model(rng: &mut Rng) -> String {
         body(), body(), body(), body(), body()
     );
     let extras = [
-        "toss .*.> later", "feed .*.> well", "well .*.> later", "tick .*.> well", "later .*.> tick", "a .> 0.> toss",
-        "auto any source sun  sun -0.75-> fuel", "auto all drain shed  cart --> shed  shed .*.> later",
+        "toss .*.> later",
+        "feed .*.> well",
+        "well .*.> later",
+        "tick .*.> well",
+        "later .*.> tick",
+        "a .> 0.> toss",
+        "auto any source sun  sun -0.75-> fuel",
+        "auto all drain shed  cart --> shed  shed .*.> later",
     ];
     text.extend(extras.iter().filter(|_| rng.bool()).flat_map(|extra| [extra, "\n"]));
     text
@@ -114,15 +125,17 @@ fn the_graph_and_the_verdict_are_those_of_a_naive_search() {
         for (depth, expected) in expected.iter().enumerate() {
             states = states.iter().flat_map(|&state| graph.edges(state)).map(|edge| edge.target).collect();
             let mut seen = BTreeSet::new();
-            graph.visit(states.iter().copied(), |_, world| drop(seen.insert(sight(world)))).unwrap();
+            graph.visit(states.iter().copied(), |_, world| seen.extend([sight(world)])).unwrap();
             assert_eq!(&seen, expected, "seed {seed}, after {} transitions of\n{text}", depth + 1);
             sights += seen.len();
         }
 
         // With firings, `verify` prefers a play that has none to a shorter one.
         if !fire {
-            let verdict = verify(&world(&format!("{text} assert fed : a != 2 \"\"")), &search, Wanted::First).unwrap();
-            let shortest = expected.iter().position(|level| level.iter().any(|sight| sight.starts_with("[2,")));
+            let verdict =
+                verify(&world(&format!("{text} assert fed : a != 2 \"\"")), &search, Wanted::First).unwrap();
+            let shortest =
+                expected.iter().position(|level| level.iter().any(|sight| sight.starts_with("[2,")));
             let found = verdict.violations.first().map(|violation| violation.trace.transitions.len() - 1);
             assert_eq!(found, shortest, "seed {seed}\n{text}");
             violations += usize::from(found.is_some());

@@ -42,7 +42,9 @@ fn play(case: &Case, policy: Policy, mut visit: impl FnMut(&World, &Transition, 
         for action in player.actions(&world) {
             let before = world.try_clone().unwrap();
             let transition = match action {
-                Action::Fire(node, _) => recorder.fire(&mut world, node, &[]).ok().and_then(|(_, fired)| fired),
+                Action::Fire(node, _) => {
+                    recorder.fire(&mut world, node, &[]).ok().and_then(|(_, fired)| fired)
+                }
                 Action::Add(pool, change) => {
                     world.add(pool, change).ok().and_then(|()| Transition::setting(&world, pool))
                 }

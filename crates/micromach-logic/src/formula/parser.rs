@@ -3,8 +3,8 @@
 
 use micromach::Program;
 use micromach::tooling::graph::{Named, NodeId};
-use micromach_explore::family;
 use micromach::tooling::{model, text};
+use micromach_explore::family;
 
 use super::lexer::{self, Token};
 use super::{Atom, Formula, Kind, Logic, Report, Span};
@@ -207,7 +207,9 @@ impl<'a> Parser<'a, '_> {
 
     /// Whether this name and the `[` straight after it start a member of a family, as in `A[2]`.
     fn is_family(&self) -> bool {
-        let is_until = || self.tokens[self.at..self.ahead(1).closed_by.unwrap_or(self.at)].iter().any(|it| it.text == "U");
+        let is_until = || {
+            self.tokens[self.at..self.ahead(1).closed_by.unwrap_or(self.at)].iter().any(|it| it.text == "U")
+        };
         let families = &model::compiled(self.program).graph.families;
         self.ahead(0).span.end == self.ahead(1).span.start
             && families.iter().any(|family| *family.name == *self.text())

@@ -95,7 +95,7 @@ impl Machine {
             let action = nodes.first().map_or(WAIT, |node| ACTIONS.iter().position(|it| it == node).unwrap());
             let (here, filling) =
                 (states[states.len() - 1], transition.moves.iter().find(|it| it.target == "s"));
-            let next = filling.map_or(here, |filling| filling.amount as usize - 1);
+            let next = filling.map_or(here, |filling| filling.amount.to_f64() as usize - 1);
             assert!(self.edges(here).contains(&(action, next)), "{}", play.trace);
             actions.push(action);
             states.push(next);

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use micromach::tooling::graph::{Command, CommandKind, Domain, ExprId, Kind, LocalId, NodeId, Path, Span, When};
+use micromach::tooling::graph::{
+    Command, CommandKind, Domain, ExprId, Kind, LocalId, NodeId, Path, Span, When,
+};
 
 use super::fraction::Fraction;
 use super::refusal::MOST_PARTS;
@@ -123,7 +125,8 @@ impl Runner<'_, '_> {
                 let wanted = rate.cut().max(least);
                 let amount = self.step.variables.declare("taken", 0..=wanted.high(), Life::Step);
                 code.set(&amount, wanted);
-                let (origins, targets) = (self.ends(origin, span, &mut code)?, self.ends(target, span, &mut code)?);
+                let (origins, targets) =
+                    (self.ends(origin, span, &mut code)?, self.ends(target, span, &mut code)?);
                 for ((is_origin, origin), (is_target, target)) in
                     origins.iter().flat_map(|origin| targets.iter().map(move |target| (origin, target)))
                 {
@@ -151,7 +154,10 @@ impl Runner<'_, '_> {
                     code.when(&is_meant, self.call(node, &values, span)?);
                 }
             }
-            CommandKind::New { .. } | CommandKind::Remove { .. } | CommandKind::For { .. } | CommandKind::Pick { .. } => {
+            CommandKind::New { .. }
+            | CommandKind::Remove { .. }
+            | CommandKind::For { .. }
+            | CommandKind::Pick { .. } => {
                 return Err(Obstacle::InstancePool.at(span));
             }
         }
@@ -159,7 +165,13 @@ impl Runner<'_, '_> {
     }
 
     /// Moves an amount, which an `any` flow first lowers to what it can.
-    fn flow(&mut self, ends: [Option<NodeId>; 2], amount: &Int, is_any: bool, span: Span) -> Result<Block, Refusal> {
+    fn flow(
+        &mut self,
+        ends: [Option<NodeId>; 2],
+        amount: &Int,
+        is_any: bool,
+        span: Span,
+    ) -> Result<Block, Refusal> {
         self.spend(span)?;
         let (graph, state, mut code) = (&self.step.model.graph, self.step.state, Block::default());
         if ends.iter().flatten().any(|&end| graph.nodes[end].kind == Kind::Delay) {
@@ -173,7 +185,11 @@ impl Runner<'_, '_> {
             limits.push(if ends[0] == ends[1] { room.below(0).select(0, amount) } else { room.max(0) });
         }
         for limit in limits {
-            if is_any { code.set(amount, amount.min(limit)) } else { self.require(&amount.at_most(limit), &mut code) }
+            if is_any {
+                code.set(amount, amount.min(limit))
+            } else {
+                self.require(&amount.at_most(limit), &mut code)
+            }
         }
         let mut carry = Block::default();
         if let Some(origin) = ends[0].map(|origin| &state.nodes[origin]) {
@@ -184,7 +200,8 @@ impl Runner<'_, '_> {
         }
         let moved = self.step.variables.declare("moved", amount.range(), Life::Step);
         self.write(&moved, amount.clone(), &mut carry);
-        let name = |end: Option<NodeId>, nowhere: &str| end.map_or(nowhere.to_owned(), |end| graph.node_path(end));
+        let name =
+            |end: Option<NodeId>, nowhere: &str| end.map_or(nowhere.to_owned(), |end| graph.node_path(end));
         self.moves.push((format!("{}-%d->{}", name(ends[0], "source"), name(ends[1], "drain")), moved));
         code.when(&self.goes_on, carry);
         Ok(code)
@@ -221,9 +238,14 @@ impl Runner<'_, '_> {
         let (graph, mut code) = (&self.step.model.graph, Block::default());
         let parameters = graph.nodes[node].action.map_or(&[][..], |id| &graph.actions[id].parameters);
         for (parameter, argument) in parameters.iter().zip(arguments) {
-            let Domain::Whole(low, high) = parameter.domain else { return Err(Obstacle::InstancePool.at(span)) };
+            let Domain::Whole(low, high) = parameter.domain else {
+                return Err(Obstacle::InstancePool.at(span));
+            };
             let (whole, is_whole) = (argument.cut(), (&argument.above % &argument.below).equals(0));
-            self.require(&Int::all([is_whole, Int::from(low).at_most(&whole), whole.at_most(high)]), &mut code);
+            self.require(
+                &Int::all([is_whole, Int::from(low).at_most(&whole), whole.at_most(high)]),
+                &mut code,
+            );
             self.locals.insert(parameter.local, (whole.known_within(low, high).into(), 0.into()));
         }
         let body = self.run(node)?;
@@ -237,16 +259,26 @@ impl Runner<'_, '_> {
             Path::Fixed(place) => return Ok(vec![(1.into(), place.node)]),
             Path::Chosen { index, members } => (self.value(*index, span, code)?.cut(), members),
         };
-        let members = (0..).zip(&members[..]).filter_map(|(at, place)| Some((index.equals(at), (*place)?.node)));
+        let members =
+            (0..).zip(&members[..]).filter_map(|(at, place)| Some((index.equals(at), (*place)?.node)));
         let members: Vec<_> = members.collect();
         self.require(&Int::any(members.iter().map(|(is_meant, _)| is_meant.clone())), code);
         Ok(members)
     }
 
     /// The same for the end of a flow, which may be a source or drain.
-    fn ends(&mut self, end: &Option<Path>, span: Span, code: &mut Block) -> Result<Vec<(Int, Option<NodeId>)>, Refusal> {
+    fn ends(
+        &mut self,
+        end: &Option<Path>,
+        span: Span,
+        code: &mut Block,
+    ) -> Result<Vec<(Int, Option<NodeId>)>, Refusal> {
         let Some(path) = end else { return Ok(vec![(1.into(), None)]) };
-        Ok(self.members(path, span, code)?.into_iter().map(|(is_meant, node)| (is_meant, Some(node))).collect())
+        Ok(self
+            .members(path, span, code)?
+            .into_iter()
+            .map(|(is_meant, node)| (is_meant, Some(node)))
+            .collect())
     }
 
     /// A node's `max`, unless it has none below the cap.
@@ -257,7 +289,8 @@ impl Runner<'_, '_> {
 
     /// The present value of an expression, which later changes leave as it is. An undefined one refuses the command.
     fn value(&mut self, expr: ExprId, span: Span, code: &mut Block) -> Result<Fraction, Refusal> {
-        let mut reader = Reader::new(self.step.model, self.step.state, self.step.variables, Time::BetweenSteps);
+        let mut reader =
+            Reader::new(self.step.model, self.step.state, self.step.variables, Time::BetweenSteps);
         reader.locals = std::mem::take(&mut self.locals);
         let Fraction { above, below } = reader.exact(expr, span)?;
         let value = Fraction { above: reader.keep("value", above), below: reader.keep("divisor", below) };

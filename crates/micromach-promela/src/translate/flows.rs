@@ -142,7 +142,10 @@ impl Step<'_> {
         }
         // A trace leaves out the ticks of timers.
         if !graph.nodes[flow.target].name.is_empty() {
-            code.trace(format!("{}-%d->{}", graph.node_path(flow.origin), graph.node_path(flow.target)), Some(amount));
+            code.trace(
+                format!("{}-%d->{}", graph.node_path(flow.origin), graph.node_path(flow.target)),
+                Some(amount),
+            );
         }
         Block::of(|guarded| guarded.when(&amount.above(0), code))
     }

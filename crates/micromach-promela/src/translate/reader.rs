@@ -243,9 +243,14 @@ impl<'a> Reader<'a> {
             Expr::Bind(_, _, body) => of(body),
             Expr::Lookup(lookup, key) => {
                 let floor = self.known[&key].unary(Unary::Floor)?.above;
-                operands().or(&graph.exprs.lookups[lookup].keys.first().map_or(1.into(), |&first| floor.below(first)))
+                operands().or(&graph.exprs.lookups[lookup]
+                    .keys
+                    .first()
+                    .map_or(1.into(), |&first| floor.below(first)))
             }
-            Expr::Binary(Binary::Divide | Binary::Mod, _, divisor) => operands().or(&numerator(divisor).equals(0)),
+            Expr::Binary(Binary::Divide | Binary::Mod, _, divisor) => {
+                operands().or(&numerator(divisor).equals(0))
+            }
             Expr::Binary(Binary::Power, base, exponent) => {
                 operands().or(&numerator(base).equals(0).and(&numerator(exponent).below(0)))
             }
@@ -280,7 +285,12 @@ impl<'a> Reader<'a> {
 }
 
 /// The value for a key that lies in one of some stretches. The first stretch is below every key, and gives 0.
-fn look_up(lookup: &Lookup, key: &Int, stretches: Range<usize>, rows_left: &mut usize) -> Result<Fraction, Obstacle> {
+fn look_up(
+    lookup: &Lookup,
+    key: &Int,
+    stretches: Range<usize>,
+    rows_left: &mut usize,
+) -> Result<Fraction, Obstacle> {
     if stretches.len() == 1 {
         *rows_left = rows_left.checked_sub(1).ok_or(Obstacle::Rows)?;
         return match stretches.start.checked_sub(1).map(|row| lookup.values[row]) {
@@ -289,10 +299,12 @@ fn look_up(lookup: &Lookup, key: &Int, stretches: Range<usize>, rows_left: &mut 
         };
     }
     let middle = stretches.start.midpoint(stretches.end);
-    let (is_lower, mut half) = (key.below(lookup.keys[middle - 1]), |half| look_up(lookup, key, half, rows_left));
+    let (is_lower, mut half) =
+        (key.below(lookup.keys[middle - 1]), |half| look_up(lookup, key, half, rows_left));
     match is_lower.constant() {
         Some(0) => half(middle..stretches.end),
         Some(_) => half(stretches.start..middle),
-        None => Fraction::select(&is_lower, &half(stretches.start..middle)?, &half(middle..stretches.end)?).checked(),
+        None => Fraction::select(&is_lower, &half(stretches.start..middle)?, &half(middle..stretches.end)?)
+            .checked(),
     }
 }

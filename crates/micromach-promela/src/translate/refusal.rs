@@ -54,7 +54,9 @@ pub(super) fn check_shape(graph: &Graph) -> Result<(), Refusal> {
     graph.nodes.iter().try_for_each(|node| match node.instances {
         Some(_) => Err(Obstacle::InstancePool.at(node.span)),
         None if node.is_real() => Err(Obstacle::RealPool.at(node.span)),
-        None if node.when == When::User && node.action.is_some_and(|id| !graph.actions[id].parameters.is_empty()) => {
+        None if node.when == When::User
+            && node.action.is_some_and(|id| !graph.actions[id].parameters.is_empty()) =>
+        {
             Err(Obstacle::Parameters.at(node.span))
         }
         None if node.by > LONGEST_DELAY => Err(Obstacle::LongDelay.at(node.span)),

@@ -73,9 +73,7 @@ impl State {
         for (every, span) in graph.flows.iter().map(|flow| (flow.interval, flow.span)).chain(of_actions) {
             let interval = i32::try_from(every).map_err(|_| Obstacle::Overflow.at(span))?;
             let (name, range) = (format!("clock_{interval}"), 0..=i64::from(interval) - 1);
-            clocks
-                .entry(every)
-                .or_insert_with(|| variables.declare(&name, range, Life::State { first: 0 }));
+            clocks.entry(every).or_insert_with(|| variables.declare(&name, range, Life::State { first: 0 }));
         }
         let (last, now_returns_to) = match Clock::of(graph) {
             _ if !graph.exprs.all().contains(&Expr::Now) => (0, Some(0)),
@@ -120,7 +118,8 @@ fn holding(
     let max = node.max.and_then(|max| graph.exprs.whole(max)).unwrap_or(i64::MAX).max(first);
     let most = max.min(first.saturating_add(supply(graph, origins, id)));
     let is_in_action = origins[id].iter().any(|&origin| graph.nodes[origin].kind == Kind::Action);
-    let least = if is_in_action || !model.wiring.outputs[id].is_empty() { first.min(node.min) } else { first };
+    let least =
+        if is_in_action || !model.wiring.outputs[id].is_empty() { first.min(node.min) } else { first };
     let amount = variables.declare(&format!("{role}_{path}"), least..=most.min(cap), Life::State { first });
     let kept = match node.by {
         1 => node.min.into(),

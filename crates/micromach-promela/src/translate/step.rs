@@ -217,7 +217,9 @@ impl Step<'_> {
     fn triggers(&self) -> Block {
         let (model, asked, mut code) = (self.model, &self.state.asked, Block::default());
         asked.iter().for_each(|request| code.set(request, 0));
-        for (id, actor) in model.wiring.actors.entries().filter(|(_, it)| model.graph.nodes[it.node].action.is_none()) {
+        for (id, actor) in
+            model.wiring.actors.entries().filter(|(_, it)| model.graph.nodes[it.node].action.is_none())
+        {
             let mut ask = Block::default();
             actor.delivery.into_iter().for_each(|delivery| ask.set(&asked[delivery], 1));
             for target in triggered_by(model, id) {

@@ -84,13 +84,13 @@ impl<F: Formulas> Runner<'_, F> {
                 CommandKind::New { local, pool } => {
                     let newborn = self.begin_one(self.place(pool))?;
                     self.eval.locals.set_row(local, newborn);
- self.tell(Told::Changed(Change::New(newborn)));
+                    self.tell(Told::Changed(Change::New(newborn)));
                 }
                 CommandKind::Remove { local } => {
- let removed = self.eval.locals.row(local, &self.model.graph);
- self.end(removed)?;
- self.tell(Told::Changed(Change::Remove(removed)));
-}
+                    let removed = self.eval.locals.row(local, &self.model.graph);
+                    self.end(removed)?;
+                    self.tell(Told::Changed(Change::Remove(removed)));
+                }
                 CommandKind::For { local, pool, filter, ref body } => {
                     let mut members = self.members_of(pool);
                     while self.next_that_passes(command, local, filter, &mut members)?.is_some() {

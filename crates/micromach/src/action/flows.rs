@@ -242,7 +242,9 @@ impl<F: Formulas> Runner<'_, F> {
             let (amount, max, old) =
                 (self.real(value, own_row)?, self.real_max(end)?, self.state.real(self.model, id, row));
             if amount.compare(min).is_lt() || max.is_some_and(|max| amount.compare(max).is_gt()) {
- if amount.compare(min).is_ge() { self.tell_of_no_room(id); }
+                if amount.compare(min).is_ge() {
+                    self.tell_of_no_room(id);
+                }
                 return Err(self.refuse_at(Reason::OutOfBounds, end, 0));
             }
             // An amount that equals a bound may still lie a little beyond it.
@@ -253,15 +255,17 @@ impl<F: Formulas> Runner<'_, F> {
             let (amount, max, old) =
                 (self.whole(value, own_row)?, self.max(end)?, self.state.amount(self.model, id, row));
             if amount < node.min || amount > max {
- if amount > max { self.tell_of_no_room(id); }
+                if amount > max {
+                    self.tell_of_no_room(id);
+                }
                 return Err(self.refuse_at(Reason::OutOfBounds, end, 0));
             }
             self.write(row, self.model.layout.nodes[id].amount, amount)?;
             amount < old
         };
         if self.observer.is_some() {
- self.tell(Told::Changed(Change::Set(id, row, self.state.number_in(self.model, id, row))));
- }
+            self.tell(Told::Changed(Change::Set(id, row, self.state.number_in(self.model, id, row))));
+        }
         if is_lowered { self.note_lowered(end) } else { Ok(()) }
     }
 }

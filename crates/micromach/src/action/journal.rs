@@ -165,7 +165,9 @@ impl<F: Formulas> Runner<'_, F> {
         if let Some(observer) = &mut self.observer {
             for (action, told) in self.memory.told.drain(..) {
                 match told {
-                    Told::Moved(origin, target, amount) => observer.action_moved(state, action, origin, target, amount),
+                    Told::Moved(origin, target, amount) => {
+                        observer.action_moved(state, action, origin, target, amount)
+                    }
                     Told::Changed(change) => observer.action_changed(state, action, change),
                     Told::Succeeded(row) => observer.action_succeeded(state, action, row),
                 }

@@ -44,7 +44,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let programs = [input::compile(&[old])?, input::compile(&[new])?];
     let rules = search.rules(Rules::default());
     let (mut versions, coverage) = (Vec::new(), Coverage::of(rules, &programs.each_ref()));
-    for (file, observation) in [(old, observed.of(&programs[0], old)?), (new, observed.of(&programs[1], new)?)] {
+    for (file, observation) in
+        [(old, observed.of(&programs[0], old)?), (new, observed.of(&programs[1], new)?)]
+    {
         let behaviour = observation.explore(&search.search(rules));
         match behaviour {
             Ok(behaviour) => versions.push(behaviour),

@@ -40,7 +40,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let program = model.compile()?;
     let observation = observed.of(&program, &model.files[0])?;
     let rules = search.rules(Rules::default());
-    let (behaviour, coverage) = (observation.explore(&search.search(rules)), Coverage::of(rules, &[&program]));
+    let (behaviour, coverage) =
+        (observation.explore(&search.search(rules)), Coverage::of(rules, &[&program]));
     let (states, view) = match behaviour.and_then(|behaviour| Ok((behaviour.states(), behaviour.view()?))) {
         Ok(seen) => seen,
         Err(undecided) if *json => return give_up(&undecided, coverage, true),

@@ -64,10 +64,13 @@ fn of_exploit(pool: &str, exploit: &Exploit) -> Value {
 }
 
 fn of_undecided(undecided: &Undecided) -> Value {
-    let growing =
-        undecided.growing.iter().map(|growth| json!({"pool": growth.path, "reached": amount(growth.reached)}));
+    let growing = undecided
+        .growing
+        .iter()
+        .map(|growth| json!({"pool": growth.path, "reached": amount(growth.reached)}));
     let now = undecided.counts_steps.then(|| json!({"pool": "now", "reached": undecided.steps}));
-    let mut object = json!({"limit": undecided.limit.name(), "growing": growing.chain(now).collect::<Vec<_>>()});
+    let mut object =
+        json!({"limit": undecided.limit.name(), "growing": growing.chain(now).collect::<Vec<_>>()});
     if let Some((action, _)) = &undecided.too_many_arguments {
         object["action"] = action.as_str().into();
     }

@@ -156,7 +156,10 @@ fn analyse<'a>(world: &'a World, arguments: &Arguments) -> Result<Report<'a>> {
     }
     let wanted = if arguments.all { Wanted::All } else { Wanted::First };
     let verdict = verify(world, &search, wanted).unwrap_or_else(Verdict::from);
-    if verdict.undecided.as_ref().is_some_and(|it| it.limit == Limit::Branching && it.too_many_arguments.is_none())
+    if verdict
+        .undecided
+        .as_ref()
+        .is_some_and(|it| it.limit == Limit::Branching && it.too_many_arguments.is_none())
         && search.rules.actions == Actions::Any
     {
         messages::note(
@@ -168,7 +171,8 @@ fn analyse<'a>(world: &'a World, arguments: &Arguments) -> Result<Report<'a>> {
 
 fn advise(world: &World, search: &Search) {
     let graph = &model::compiled(world.program()).graph;
-    let can_be_activated = |node: &&Node| node.action.is_none_or(|id| graph.actions[id].parameters.is_empty());
+    let can_be_activated =
+        |node: &&Node| node.action.is_none_or(|id| graph.actions[id].parameters.is_empty());
     let nodes = graph.nodes.iter().filter(|node| node.when == When::User).filter(can_be_activated);
     let users: usize = nodes.map(|node| reading::state(world).rows(node.table).count().max(1)).sum();
     if users >= MANY_USERS && search.rules.actions == Actions::Any {
