@@ -115,7 +115,7 @@ impl Activity {
             active.into_iter().for_each(|node| tally.active[node as usize] = true);
         }
         for it in &transition.moves {
-            tally.carried[it.flow.index()] += it.amount as f64;
+            tally.carried[it.flow.index()] += it.amount.to_f64();
             if let (Deed::Fire(_), Some(mover)) = (deed, it.mover) {
                 tally.active[mover.index()] = true;
             }

@@ -7,7 +7,7 @@ use micromach::World;
 use micromach::tooling::graph::FlowId;
 use micromach::tooling::model;
 use micromach::tooling::reading::{self, Row};
-use micromach_explore::{Action, Explorer, Limit, Limits, Rules, Successor};
+use micromach_explore::{Action, Amount, Explorer, Limit, Limits, Rules, Successor};
 use serde_json::{Value, json};
 
 use super::activity::{self, Deed};
@@ -58,7 +58,7 @@ pub fn list(session: &Session) -> Value {
     }
     let Ok(Alternatives { all, usual }) = Alternatives::of(session) else { return Value::Null };
     let totals: Vec<_> = all.iter().map(totals).collect();
-    let describe = |(index, own): (usize, &BTreeMap<Route<'_>, u64>)| {
+    let describe = |(index, own): (usize, &BTreeMap<Route<'_>, Amount>)| {
         let special =
             own.iter().filter(|&(route, amount)| totals.iter().any(|it| it.get(route) != Some(amount)));
         let (flows, moves): (Vec<_>, Vec<_>) = special
@@ -69,11 +69,10 @@ pub fn list(session: &Session) -> Value {
     totals.iter().enumerate().map(describe).collect()
 }
 
-fn totals(successor: &Successor) -> BTreeMap<Route<'_>, u64> {
+fn totals(successor: &Successor) -> BTreeMap<Route<'_>, Amount> {
     let mut totals = BTreeMap::new();
     for it in &successor.transition.moves {
-        let total: &mut u64 = totals.entry((it.flow, &*it.origin, &*it.target)).or_default();
-        *total = total.saturating_add(it.amount);
+        *totals.entry((it.flow, &*it.origin, &*it.target)).or_default() += it.amount;
     }
     totals
 }

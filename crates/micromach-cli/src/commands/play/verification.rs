@@ -57,7 +57,7 @@ impl Verification {
             "isDone": true,
             "states": verdict.states,
             "isComplete": verdict.complete,
-            "coverage": Coverage(VERIFY_RULES).to_string().lines().collect::<Value>(),
+            "coverage": Coverage::of(VERIFY_RULES, &[program]).to_string().lines().collect::<Value>(),
             "hasAssertions": !graph.assertions.is_empty(),
             "undecided": verdict.undecided.as_ref().map(ToString::to_string),
             "violation": violation.map(|it| {
@@ -79,7 +79,9 @@ fn parts(graph: &Graph, finding: &Finding) -> Vec<String> {
             && finding.subject.rsplit(' ').next() == Some(graph.node_path(target).as_str())
     };
     match finding.kind {
-        FindingKind::Starvation | FindingKind::Abundance => vec![finding.subject.clone()],
+        FindingKind::Starvation | FindingKind::Abundance | FindingKind::Refusal => {
+            vec![finding.subject.clone()]
+        }
         FindingKind::Drought => {
             let flows = graph.flows.entries().filter(|(_, it)| is_subject(it.span, it.origin, it.target));
             flows.map(|(id, _)| format!("flow {}", id.0)).collect()
