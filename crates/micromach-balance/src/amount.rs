@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use micromach::tooling::number::{self, Number};
+use micromach::tooling::number::{self, Number, Value};
 use micromach::{BigNumber, NodeInfo, Target, World};
 
 use crate::{Error, literal};
@@ -61,8 +61,14 @@ impl FromStr for Amount {
     fn from_str(text: &str) -> Result<Self, Error> {
         let value = literal::value(text.trim())
             .ok_or_else(|| Error::new(format!("`{text}` is not a number such as 12, 0.5 or 1e400")))?;
+        Ok(value.into())
+    }
+}
+
+impl From<Value> for Amount {
+    fn from(value: Value) -> Self {
         let whole = value.as_whole().filter(|_| matches!(value.number, Number::Exact(_)));
-        Ok(whole.map_or_else(|| Self::Real(number::big(value.to_inexact())), Self::Whole))
+        whole.map_or_else(|| Self::Real(number::big(value.to_inexact())), Self::Whole)
     }
 }
 

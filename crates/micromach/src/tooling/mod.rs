@@ -23,7 +23,7 @@ pub mod graph {
 pub mod number {
     pub use crate::number::{Binary, Figures, Number, Ratio, Real, Unary, Value};
 
-    /// An inexact number as a game holds it.
+    /// An inexact number, as the public API takes it.
     pub fn big(real: Real) -> crate::BigNumber {
         crate::BigNumber(real)
     }

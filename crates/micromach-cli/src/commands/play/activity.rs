@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use anyhow::{Result, anyhow, bail};
-use micromach::tooling::graph::{FlowId, Id, NodeId, TriggerId};
+use micromach::tooling::graph::{FlowId, Id, Named, NodeId, TriggerId};
 use micromach::tooling::model::{self, ActorId, Compiled};
 use micromach::tooling::number::{Real, Value};
 use micromach::tooling::reading::{Row, State};
 use micromach::tooling::reference::{self, Mover, Observer};
 use micromach::{EventKind, Faults, Firing, World};
-use micromach_balance::{Amount, Call, numbered_path};
-use micromach_explore::Transition;
+use micromach_balance::{Amount, Call, find_node, numbered_path};
+use micromach_explore::{Effect, Feat, Transition};
 use serde::Serialize;
 
 use crate::messages;
@@ -83,7 +83,7 @@ impl From<micromach_explore::Deed> for Deed {
         match deed {
             micromach_explore::Deed::Step(paths) => Self::Step(paths),
             micromach_explore::Deed::Fire(path) => Self::Fire(path),
-            micromach_explore::Deed::Set(path, amount) => Self::Set(path, amount),
+            micromach_explore::Deed::Set(path, amount) => Self::Set(path, Value::from(amount).into()),
         }
     }
 }
@@ -120,9 +120,21 @@ impl Activity {
             active.into_iter().for_each(|node| tally.active[node as usize] = true);
         }
         for it in &transition.moves {
-            tally.carried[it.flow.index()] += it.amount as f64;
+            tally.carried[it.flow.index()] += it.amount.to_f64();
             if let (Deed::Fire(_), Some(mover)) = (deed, it.mover) {
                 tally.active[mover.index()] = true;
+            }
+        }
+        let graph = &model::compiled(before.program()).graph;
+        let node = |path: &Option<String>| {
+            let handle = find_node(before.program(), path.as_ref()?).ok()?.handle();
+            let Named::Node(id) = graph.named(handle.to_bits())? else { return None };
+            Some(id)
+        };
+        for Feat { node: action, effect, .. } in &transition.feats {
+            tally.active[action.index()] = true;
+            if let Effect::Moved(origin, target, amount) = effect {
+                tally.add_command(*action, [origin, target].map(node), amount.to_f64());
             }
         }
         transition.triggers.iter().for_each(|it| tally.triggered[it.trigger.index()] = true);
@@ -176,6 +188,13 @@ impl<'a> Tally<'a> {
             triggered: vec![false; model.graph.triggers.len()],
         }
     }
+
+    fn add_command(&mut self, action: NodeId, [origin, target]: [Option<NodeId>; 2], amount: f64) {
+        let legs = [origin.map(|origin| [origin, action]), target.map(|target| [action, target])];
+        for leg in legs.into_iter().flatten().filter(|_| amount > 0.0) {
+            *self.by_commands.entry(leg).or_default() += amount;
+        }
+    }
 }
 
 impl From<Tally<'_>> for Activity {
@@ -225,10 +244,7 @@ impl Observer for Tally<'_> {
         target: Option<(NodeId, Row)>,
         amount: Value,
     ) {
-        let legs = [origin.map(|(origin, _)| [origin, action]), target.map(|(target, _)| [action, target])];
-        for leg in legs.into_iter().flatten().filter(|_| amount.sign().is_gt()) {
-            *self.by_commands.entry(leg).or_default() += amount.as_real();
-        }
+        self.add_command(action, [origin, target].map(|end| end.map(|(node, _)| node)), amount.as_real());
     }
 
     fn triggered(&mut self, _: &State, trigger: TriggerId, _: Row) {
