@@ -4,20 +4,21 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use micromach::{Node, World};
+use micromach::{Node, Source, World};
 
 use crate::timed;
 
 pub struct Baseline(Vec<PathBuf>);
 
-fn scene(name: &str, extension: &str) -> PathBuf {
+pub fn scene(name: &str, extension: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes").join(name).with_extension(extension)
 }
 
 impl Baseline {
     pub fn c(name: &str) -> Self {
-        let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-        let built = Command::new("gcc").arg("-O2").arg(scene(name, "c")).arg("-o").arg(&program).status();
+        let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name.replace('/', "-"));
+        let built =
+            Command::new("gcc").arg("-O2").arg(scene(name, "c")).arg("-o").arg(&program).arg("-lm").status();
         assert!(built.is_ok_and(|status| status.success()), "the baselines need gcc");
         Self(vec![program])
     }
@@ -42,11 +43,16 @@ impl Baseline {
         (0..steps).for_each(|_| world.step().unwrap());
         let output = self.run(steps, more);
         let (names, values) = output.trim().split_once('\n').expect("a header and a row");
-        for (name, value) in names.split(',').zip(values.split(',')).skip(1) {
-            assert_eq!(
-                world.get(Node::from_path(name)).unwrap().to_string(),
-                value,
-                "{name} after {steps} steps"
+        for (expression, value) in names.split(',').zip(values.split(',')).skip(1) {
+            let shown = format!("let shown = {expression}");
+            world.reload(&world.program().amend(&[Source::new("shown.mm", &shown)]).unwrap()).unwrap();
+            let (ours, theirs) =
+                (world.get_real(Node::from_path("shown")).unwrap(), value.parse::<f64>().unwrap());
+            // The C rounds its real amounts in another order.
+            let tolerance = if value.contains(['.', 'e']) { 1e-9 * theirs.abs() } else { 0.0 };
+            assert!(
+                (ours - theirs).abs() <= tolerance,
+                "{expression} is {ours} and not {theirs} after {steps} steps"
             );
         }
     }

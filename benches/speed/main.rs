@@ -4,6 +4,7 @@
 mod baseline;
 mod calls;
 mod edits;
+mod games;
 mod memory;
 mod race;
 mod scenes;
@@ -31,6 +32,7 @@ fn main() {
     crowd(&mut races);
     edits::run(&mut races);
     calls::run(&mut races);
+    games::run(&mut races);
     idle(&mut races);
     starting(&mut races);
     races.print();

@@ -1,10 +1,10 @@
 //! Memory, as the bytes that are asked of the allocator.
 
-use micromach::Policy;
+use micromach::{Policy, Program};
 use peak_alloc::PeakAlloc;
 
 use crate::race::{print_table, row};
-use crate::{MILLION, compile, scenes, world};
+use crate::{MILLION, compile, games, scenes, world};
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
@@ -36,6 +36,10 @@ pub fn print() {
     };
     per_item("compiling 100,000 nodes, per node", "10,000 nodes", 100_000, scenes::nodes);
     per_item("starting 15,000 members, per member", "1,500 members", 15_000, scenes::members);
+    measure("compiling a table of 10,000 rows, per row", "1,000 rows", 10_000, &|| {
+        let peak = |rows| peak_of(|| games::shop(&games::items(rows)), Policy::Fair);
+        (peak(10_000), peak(1_000) * 10.0)
+    });
     print_table("bytes", &lines);
 }
 
@@ -47,9 +51,13 @@ fn row_bytes() -> f64 {
 
 /// The most that compiling a model, starting it and taking some steps ever holds.
 fn peak(model: &str, policy: Policy) -> f64 {
+    peak_of(|| compile(model), policy)
+}
+
+fn peak_of(compile: impl FnOnce() -> Program, policy: Policy) -> f64 {
     let before = HEAP.current_usage();
     HEAP.reset_peak_usage();
-    let mut world = world(&compile(model), policy);
+    let mut world = world(&compile(), policy);
     (0..10).for_each(|_| world.step().unwrap());
     (HEAP.peak_usage() - before) as f64
 }

@@ -97,8 +97,8 @@ impl Refusal {
             (Reason::Closed, None) => {
                 write!(out, "a flow of {node} has an interval, so it is closed between steps")
             }
-            (Reason::Undefined, Some(edge)) => write!(out, "the rate of `{edge}` is undefined"),
-            (Reason::Undefined, None) => write!(out, "the rate of a flow of {node} is undefined"),
+            (Reason::Undefined, Some(edge)) => write!(out, "`{edge}` meets an undefined result"),
+            (Reason::Undefined, None) => write!(out, "{node} meets an undefined result"),
             (Reason::NothingToMove, _) => write!(out, "{node} has nothing to move"),
             (Reason::Required, Some(command)) => write!(out, "`{command}` is not met"),
             (Reason::Required, None) => write!(out, "a `require` of {node} is not met"),

@@ -1,5 +1,6 @@
 //! What a running model does: each rule of the language, on the engine and on the reference.
 
+mod actions;
 mod agreement;
 mod api;
 mod bulk;

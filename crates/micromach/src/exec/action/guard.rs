@@ -62,7 +62,9 @@ fn can_carry(
     let (amount, constant, rate) =
         (builder.amount(id, table)?, graph.exprs.whole(rate), builder.part(rate, table)?);
     let (op, limit) = match (origin, constant) {
-        (None, Some(rate @ 1..)) if node.is_plain_pool() && !is_real => (Binary::LessOrEqual, max?.as_whole()?.checked_sub(rate)?),
+        (None, Some(rate @ 1..)) if node.is_plain_pool() && !is_real => {
+            (Binary::LessOrEqual, max?.as_whole()?.checked_sub(rate)?)
+        }
         (Some(_), Some(rate @ 1..)) if !is_real => (Binary::GreaterOrEqual, node.min.checked_add(rate)?),
         (Some(_), _)
             if is_real && node.real_min?.sign().is_eq()

@@ -11,7 +11,11 @@ impl Trees {
     pub(in crate::exec) fn listing(&self, model: &Compiled, line_of: &dyn Fn(Span) -> u32) -> String {
         let (graph, mut text) = (&model.graph, String::new());
         for (id, action) in graph.actions.entries() {
-            let guarded = if self.guards[id].is_some() { ", started only where its first commands can succeed" } else { "" };
+            let guarded = if self.guards[id].is_some() {
+                ", started only where its first commands can succeed"
+            } else {
+                ""
+            };
             _ = writeln!(text, "action {}{guarded}", graph.node_path(action.node));
             for command in action.commands() {
                 let changing = command.exprs().filter(|&expr| graph.exprs.constant(expr).is_none());
