@@ -30,6 +30,7 @@ pub struct Refusal {
     pub amount: i64,
     /// The edge or command concerned.
     pub(crate) edge: Option<Span>,
+    pub(crate) is_in_action: bool,
     /// The index of what a `require` says.
     pub(crate) message: Option<u32>,
 }
@@ -75,7 +76,7 @@ impl Refusal {
     }
 
     pub(crate) fn new(reason: Reason, node: u64, instance: Option<Instance>) -> Self {
-        Self { reason, node: Node(node), instance, amount: 0, edge: None, message: None }
+        Self { reason, node: Node(node), instance, amount: 0, edge: None, is_in_action: false, message: None }
     }
 
     pub(crate) fn write(
@@ -97,8 +98,12 @@ impl Refusal {
             (Reason::Closed, None) => {
                 write!(out, "a flow of {node} has an interval, so it is closed between steps")
             }
-            (Reason::Undefined, Some(edge)) => write!(out, "`{edge}` meets an undefined result"),
-            (Reason::Undefined, None) => write!(out, "{node} meets an undefined result"),
+            (Reason::Undefined, Some(command)) if self.is_in_action => {
+                write!(out, "`{command}` meets an undefined result")
+            }
+            (Reason::Undefined, None) if self.is_in_action => write!(out, "{node} meets an undefined result"),
+            (Reason::Undefined, Some(edge)) => write!(out, "the rate of `{edge}` is undefined"),
+            (Reason::Undefined, None) => write!(out, "the rate of a flow of {node} is undefined"),
             (Reason::NothingToMove, _) => write!(out, "{node} has nothing to move"),
             (Reason::Required, Some(command)) => write!(out, "`{command}` is not met"),
             (Reason::Required, None) => write!(out, "a `require` of {node} is not met"),

@@ -139,7 +139,8 @@ impl<'a, F: Formulas> Runner<'a, F> {
     #[cold]
     fn refuse_at(&mut self, reason: Reason, (node, row): (NodeId, Row), amount: i64) -> Stop {
         let refusal = Refusal::at(reason, Named::Node(node), &self.model.graph, self.state, row);
-        self.progress.done.refusal = Some(Refusal { amount, edge: Some(self.progress.command), ..refusal });
+        self.progress.done.refusal =
+            Some(Refusal { amount, edge: Some(self.progress.command), is_in_action: true, ..refusal });
         Stop
     }
 
