@@ -24,7 +24,8 @@ pub(super) fn make_one(game: &mut Game, with: &mut Arguments<'_>) {
     let world = if with.rarely() { null_mut() } else { game.world };
     let node = with.handle(&game.model.handles);
     let instance = if with.any() { with.handle(&game.instances) } else { MM_NO_INSTANCE };
-    let (group, mut call) = (with.below(9), Call { game, with, world, node, instance });
+    let (group, mut call) =
+        (with.below(if game.model.is_game { 13 } else { 9 }), Call { game, with, world, node, instance });
     // SAFETY: every pointer is null, a live owner, or a buffer of the size given beside it, which
     // as a temporary lasts to the end of its statement.
     let (status, only_reads) = unsafe {
@@ -35,7 +36,9 @@ pub(super) fn make_one(game: &mut Game, with: &mut Arguments<'_>) {
             5 => (call.observe(), true),
             6 => (call.react(), true),
             7 => (call.park(), true),
-            _ => (call.inspect(), true),
+            8 => (call.inspect(), true),
+            9..12 => (call.play_a_game(), false),
+            _ => (call.observe_a_game(), true),
         }
     };
     let never = [MM_ERROR_PANIC, MM_ERROR_POISONED, MM_ERROR_OUT_OF_MEMORY, MM_ERROR_OTHER];
@@ -64,6 +67,94 @@ impl Call<'_, '_> {
             ),
             _ => mm_world_step(world),
         }
+    }
+
+    unsafe fn play_a_game(&mut self) -> mm_status {
+        let arguments = self.arguments();
+        let Self { ref mut with, world, node, instance, .. } = *self;
+        let mantissa = if with.rarely() { with.any() } else { with.amount() as f64 / 4.0 };
+        let exponent = if with.any() { with.amount() } else { 0 };
+        let amount = mm_big { mantissa, exponent, rest: if with.rarely() { with.any() } else { 0.0 } };
+        let (count, times) = (with.or_negative(arguments.len() as u32), with.below(4));
+        match with.below(4) {
+            0 => mm_world_set_big(world, node, instance, &amount),
+            1 => mm_world_add_big(world, node, instance, &amount),
+            _ => mm_world_fire_with(
+                world,
+                node,
+                instance,
+                arguments.as_ptr(),
+                count,
+                times,
+                with.out::<u32>().pointer(),
+            ),
+        }
+    }
+
+    unsafe fn observe_a_game(&mut self) -> mm_status {
+        let arguments = self.arguments();
+        let Self { ref game, ref mut with, world, node, instance } = *self;
+        let (program, mut out, mut texts) =
+            (game.model.program(), with.out::<u64>(), with.array::<mm_text>());
+        match with.below(7) {
+            0 => mm_world_get_big(world, node, instance, with.out::<mm_big>().pointer()),
+            1 => mm_world_get_capacity_big(world, node, instance, with.out::<mm_big>().pointer()),
+            2 => mm_world_can_fire_with(
+                world,
+                node,
+                instance,
+                arguments.as_ptr(),
+                arguments.len() as u32,
+                out.pointer(),
+            ),
+            3 => {
+                let size = with.below(12);
+                mm_world_get_choice(
+                    world,
+                    node,
+                    instance,
+                    with.buffer(size, 1).pointer(),
+                    size.into(),
+                    out.pointer(),
+                )
+            }
+            4 => mm_program_keys(program, node, texts.pointer(), texts.capacity, texts.stride, out.pointer()),
+            5 => {
+                let path =
+                    with.0.choose(&game.model.paths).ok().and_then(|path| path.split(['.', '[']).next());
+                let family = micromach::Node::from_path(path.unwrap_or("")).to_bits();
+                mm_program_members(
+                    program,
+                    family,
+                    texts.pointer(),
+                    texts.capacity,
+                    texts.stride,
+                    out.pointer(),
+                )
+            }
+            _ => {
+                let mut list = with.array::<mm_parameter>();
+                mm_program_parameters(
+                    program,
+                    node,
+                    list.pointer(),
+                    list.capacity,
+                    list.stride,
+                    out.pointer(),
+                )
+            }
+        }
+    }
+
+    fn arguments(&mut self) -> Vec<mm_argument> {
+        self.game.list_instances();
+        let Self { game, with, .. } = self;
+        let count = with.below(3);
+        let argument = |_| mm_argument {
+            number: with.amount() % 6,
+            instance: if with.any() { with.handle(&game.instances) } else { MM_NO_INSTANCE },
+        };
+        (0..count).map(argument).collect()
     }
 
     unsafe fn tie_instances(&mut self) -> mm_status {
@@ -123,7 +214,7 @@ impl Call<'_, '_> {
                 status
             }
             4 => {
-                game.model = Model::numbered(with.any());
+                game.model = Model::numbered(with.any(), game.model.is_game);
                 mm_world_reload(world, game.model.program(), &mut report)
             }
             5 => {

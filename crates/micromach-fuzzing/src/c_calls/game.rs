@@ -25,8 +25,8 @@ pub(super) struct Game {
 type Writer = unsafe extern "C" fn(*mut mm_world, *mut c_void, u64, *mut u64) -> mm_status;
 
 impl Game {
-    pub fn start(arguments: &mut Arguments<'_>) -> Option<Self> {
-        let (model, mut world) = (Model::numbered(arguments.any()), null_mut());
+    pub fn start(arguments: &mut Arguments<'_>, is_game: bool) -> Option<Self> {
+        let (model, mut world) = (Model::numbered(arguments.any(), is_game), null_mut());
         let options = mm_options {
             size: size_of::<mm_options>() as u32,
             policy: arguments.below(2),

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 
 use micromach::NodeInfo;
 use micromach_ffi::*;
-use micromach_testkit::{Shape, compile, model};
+use micromach_testkit::{Case, Shape};
 
 const COUNT: usize = 512;
 
@@ -17,6 +17,8 @@ pub(super) struct Model {
     pub handles: Vec<mm_node>,
     pub instance_pools: Vec<mm_node>,
     pub paths: Vec<String>,
+    /// Whether it may have tables, actions and real pools.
+    pub is_game: bool,
 }
 
 pub(super) fn source(text: &[u8]) -> mm_source {
@@ -24,25 +26,35 @@ pub(super) fn source(text: &[u8]) -> mm_source {
 }
 
 impl Model {
-    pub fn numbered(number: u16) -> &'static Self {
-        static MODELS: [OnceLock<Model>; COUNT] = [const { OnceLock::new() }; COUNT];
+    pub fn numbered(number: u16, is_game: bool) -> &'static Self {
+        static MODELS: [OnceLock<Model>; 2 * COUNT] = [const { OnceLock::new() }; 2 * COUNT];
         let index = usize::from(number) % COUNT;
-        MODELS[index].get_or_init(|| Self::new(index as u64))
+        MODELS[2 * index + usize::from(is_game)].get_or_init(|| Self::new(index as u64, is_game))
     }
 
-    fn new(seed: u64) -> Self {
-        let (text, mut program) = (model(seed, Shape::varied(seed)), null_mut());
-        // SAFETY: the text outlives the call.
-        let status = unsafe { mm_program_compile(&source(text.as_bytes()), 1, &mut program, null_mut()) };
+    fn new(seed: u64, is_game: bool) -> Self {
+        let case = Case::new(seed, if is_game { Shape::game(seed) } else { Shape::varied(seed) });
+        let file = |(name, text): &(&str, String)| mm_source {
+            name: name.as_ptr().cast(),
+            name_length: name.len() as u64,
+            ..source(text.as_bytes())
+        };
+        let sources: Vec<_> =
+            [source(case.text.as_bytes())].into_iter().chain(case.files.iter().map(file)).collect();
+        let mut program = null_mut();
+        // SAFETY: the names and texts outlive the call.
+        let status =
+            unsafe { mm_program_compile(sources.as_ptr(), sources.len() as u32, &mut program, null_mut()) };
         assert_eq!(status, MM_OK);
 
-        let (named, handle) = (compile(&text), |node: NodeInfo<'_>| node.handle().to_bits());
+        let (named, handle) = (&case.program, |node: NodeInfo<'_>| node.handle().to_bits());
         let checks = named.assertions().chain(named.ends()).map(|check| check.handle().to_bits());
         Self {
             program: AtomicPtr::new(program),
             handles: named.nodes().map(handle).chain(checks).collect(),
             instance_pools: named.nodes().filter(|node| node.definition().is_some()).map(handle).collect(),
             paths: named.nodes().map(|node| node.path()).collect(),
+            is_game,
         }
     }
 
