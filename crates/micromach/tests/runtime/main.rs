@@ -2,6 +2,7 @@
 
 mod actions;
 mod agreement;
+mod allocation;
 mod api;
 mod bulk;
 mod conformance;
