@@ -10,7 +10,7 @@ use crate::graph::Graph;
 use crate::ir::lower::Requests;
 use crate::model;
 use crate::options::Policy;
-use crate::source::{Source, Texts};
+use crate::source::{Role, Source, Texts};
 
 /// A compiled model. It never changes, clones cheaply, and may be shared between threads and worlds.
 #[derive(Clone)]
@@ -32,6 +32,9 @@ pub struct CompileError(Vec<Diagnostic>);
 impl Program {
     /// Compiles sources, read in order as one text.
     ///
+    /// The files that the model names with `use` and `table` must be among them. One that is not
+    /// gives an error whose [`Diagnostic::missing_source`] is the name to pass it under.
+    ///
     /// # Errors
     /// Every error in the model, with its warnings.
     pub fn compile(sources: &[Source<'_>]) -> Result<Self, CompileError> {
@@ -40,7 +43,8 @@ impl Program {
         Self::from_texts(texts)
     }
 
-    /// Compiles this model followed by a further section, as if after `modify`.
+    /// Compiles this model followed by a further section, as if after `modify`. A table among the
+    /// sources replaces the one of its name.
     ///
     /// # Errors
     /// As [`Program::compile`].
@@ -69,6 +73,14 @@ impl Program {
     /// What is legal in the model but probably not meant.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
+    }
+
+    /// The name of every source, with its tables and used files, in the order in which they were passed.
+    pub fn source_names(&self) -> impl Iterator<Item = &str> {
+        let texts = self.texts();
+        (0..texts.count())
+            .filter(|&source| texts.role(source) != Role::Probe)
+            .map(|source| texts.name(source))
     }
 
     /// A hash of what the model does, which peers in lockstep compare. It is the same on every

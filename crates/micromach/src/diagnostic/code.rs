@@ -65,6 +65,19 @@ codes! {
     MoveCycle "E046"
     MovedToNothing "E047"
     MoveAcrossPool "E048"
+    MissingSource "E049"
+    BadFileName "E050"
+    Misplaced "E051"
+    BadKey "E052"
+    UnknownColumn "E053"
+    UnknownRow "E054"
+    BadCell "E055"
+    WrongValue "E056"
+    BadSubscript "E057"
+    FamilyClash "E058"
+    WrongKind "E059"
+    BadArguments "E060"
+    CallsItself "E061"
     NotATable "E080"
     RepeatedColumn "E081"
 
@@ -86,6 +99,7 @@ codes! {
     UndefinedConstant "W015"
     RateOutOfRange "W016"
     ConstantCondition "W017"
+    RequiredDraw "W018"
 }
 
 impl Code {

@@ -9,8 +9,8 @@ use std::fmt;
 use std::ops::Range;
 
 pub(crate) use code::Code;
-pub(crate) use report::{Help, Report, report};
-use speller::Speller;
+pub(crate) use report::{Flaw, Help, Report, flaw, report};
+pub(crate) use speller::Speller;
 
 use crate::graph::Span;
 use crate::source::{Source, Texts};
@@ -44,6 +44,7 @@ pub struct Diagnostic {
     help: Option<Box<str>>,
     source_line: Box<str>,
     highlight: Range<usize>,
+    missing_source: Option<Box<str>>,
 }
 
 impl Diagnostic {
@@ -59,7 +60,8 @@ impl Diagnostic {
         let (source_line, highlight) = excerpt(texts.text(span.source), span);
         let (file, message) = (texts.name(span.source).into(), printable(message).into());
         let help = help.map(|help| printable(help).into());
-        Self { code, file, line, column, message, help, source_line: source_line.into(), highlight }
+        let source_line = source_line.into();
+        Self { code, file, line, column, message, help, source_line, highlight, missing_source: None }
     }
 
     /// Whether it is an error or a warning.
@@ -95,6 +97,12 @@ impl Diagnostic {
     /// How to put it right, where that is known.
     pub fn help(&self) -> Option<&str> {
         self.help.as_deref()
+    }
+
+    /// The name under which a file that the model uses must be passed among the sources, if it was not.
+    /// It starts with the folder of the source that asks for it, and has `/` between folders.
+    pub fn missing_source(&self) -> Option<&str> {
+        self.missing_source.as_deref()
     }
 
     /// The line of source, without its line end. A very long one is cut short with `…`.

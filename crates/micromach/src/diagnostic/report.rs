@@ -26,6 +26,33 @@ macro_rules! report {
 }
 pub(crate) use report;
 
+/// `flaw!(Code, span, message, help)`, with the help as for [`report!`].
+macro_rules! flaw {
+    ($code:ident, $span:expr, $message:expr $(,)?) => {
+        flaw!($code, $span, $message, None::<&str>)
+    };
+    ($code:ident, $span:expr, $message:expr, $help:expr $(,)?) => {
+        $crate::diagnostic::Flaw::new($crate::diagnostic::Code::$code, $span, &$message, &$help)
+    };
+}
+pub(crate) use flaw;
+
+/// An error that is reported only if the text that has it turns out to count.
+#[derive(Clone)]
+pub(crate) struct Flaw {
+    code: Code,
+    span: Span,
+    message: Box<str>,
+    help: Option<Box<str>>,
+}
+
+impl Flaw {
+    #[cold]
+    pub(crate) fn new(code: Code, span: Span, message: &str, help: &dyn Help) -> Self {
+        Self { code, span, message: clip(message).into(), help: help.text().map(|help| clip(help).into()) }
+    }
+}
+
 /// What [`report!`] takes as help.
 pub(crate) trait Help {
     fn text(&self) -> Option<&str>;
@@ -94,7 +121,28 @@ impl<'a> Report<'a> {
 
     #[cold]
     pub(crate) fn push(&mut self, code: Code, span: Span, message: &str, help: Option<&str>) {
-        let diagnostic = Diagnostic::new(self.texts, code.text(), span, clip(message), help.map(clip));
+        self.show(span, Diagnostic::new(self.texts, code.text(), span, clip(message), help.map(clip)));
+    }
+
+    pub(crate) fn add(&mut self, flaw: &Flaw) {
+        if self.admits(flaw.code, flaw.span) {
+            self.push(flaw.code, flaw.span, &flaw.message, flaw.help.as_deref());
+        }
+    }
+
+    /// Reports that the file of this name, which the text asks for at `span`, is not among the sources.
+    pub(crate) fn add_missing(&mut self, span: Span, name: &str) {
+        if self.admits(Code::MissingSource, span) {
+            let message = format!("the file `{name}` is missing");
+            let help =
+                "its name is relative to the folder of this source; a game passes it among the sources";
+            let found =
+                Diagnostic::new(self.texts, Code::MissingSource.text(), span, clip(&message), Some(help));
+            self.show(span, Diagnostic { missing_source: Some(name.into()), ..found });
+        }
+    }
+
+    fn show(&mut self, span: Span, diagnostic: Diagnostic) {
         let place =
             self.shown.partition_point(|(other, _)| (other.source, other.start) <= (span.source, span.start));
         self.shown.insert(place, (span, diagnostic));

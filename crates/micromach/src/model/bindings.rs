@@ -1,12 +1,11 @@
-//! Binds each copy of a `ref` to a node or `let`, through any chain of other `ref`s.
+//! Binds each copy of a `ref` to a node, `let` or family, through any chain of other `ref`s.
 
-use super::builder::Builder;
-use super::cycles::dependencies_first;
+use super::builder::{Builder, Written};
 use super::outline::Contents;
-use super::paths::Usage;
+use super::paths::{Family, Spot, Usage, Walk};
 use crate::diagnostic::report;
 use crate::graph::{Named, ScopeId, Span};
-use crate::syntax::{Argument, Edge, EdgeKind, Instantiation, MemberKind, Name, Path};
+use crate::syntax::{Edge, EdgeKind, Instantiation, Name, Path};
 
 /// One instance's copy of a `ref`.
 pub(super) struct Ref {
@@ -19,6 +18,9 @@ pub(super) struct Ref {
 #[derive(Clone, Copy, PartialEq)]
 enum Referent {
     Named(Named),
+    Family(Family),
+    /// A path that goes on from this `ref`, by its index among the builder's unfinished walks.
+    Beyond(u32, usize),
     /// Another `ref`. Once all are bound, it is one that leads nowhere.
     Ref(u32),
     /// Its binding has an error that has been reported.
@@ -38,7 +40,7 @@ impl Ref {
     }
 }
 
-impl Builder<'_, '_> {
+impl<'b> Builder<'b, '_> {
     pub(super) fn bind_refs(&mut self) {
         let (outline, layout, mut rebindings) = (self.outline, self.layout, Vec::new());
         for member in &outline.members {
@@ -59,14 +61,15 @@ impl Builder<'_, '_> {
     }
 
     /// What a `ref` stands for where it is used.
-    pub(super) fn follow_ref(&mut self, index: u32, usage: Span) -> Option<Named> {
+    pub(super) fn follow_ref(&mut self, index: u32, usage: Span) -> Option<Spot> {
         let loose = match self.settled(Referent::Ref(index)) {
-            Referent::Named(named) => return Some(named),
+            Referent::Named(named) => return Some(Spot::Named(named)),
+            Referent::Family(family) => return Some(Spot::Family(family)),
             Referent::Unknown => return None,
-            Referent::Ref(loose) => loose as usize,
+            Referent::Ref(loose) | Referent::Beyond(loose, _) => loose as usize,
         };
         let Ref { name, scope, referent } = self.refs[loose];
-        let is_excused = self.layout.is_trial || self.tree.doubted.contains(&name.symbol);
+        let is_excused = self.layout.is_trial || self.tree.doubts(name.symbol);
         if !is_excused && referent != Some(Referent::Unknown) {
             let path = || self.graph.path(scope, self.tree.word(name));
             report!(
@@ -88,19 +91,19 @@ impl Builder<'_, '_> {
         let Contents::Instance { definition, offset } = contents else { return };
         let (refs, inner) = (&self.outline.definitions[definition].refs, ScopeId(scope.0 + offset));
         for (&argument, &member) in instantiation.arguments.iter().zip(refs) {
-            let referent = match argument {
-                Argument::Path(path) => self.referent(scope, path, inner),
-                Argument::Formula(body) => {
-                    Referent::Named(Named::Let(self.declare_let(scope, Some(body), body.span)))
-                }
+            let body = argument.expression;
+            let referent = match self.tree.last_path(body).filter(|_| argument.is_path) {
+                Some(path) => self.referent(scope, path, inner),
+                None => Referent::Named(Named::Let(self.declare_let(
+                    scope,
+                    Some(Written::Expression(body)),
+                    body.span,
+                ))),
             };
             self.refs[self.layout.copy(member, inner) as usize].referent = Some(referent);
         }
         if let Some(&extra) = instantiation.arguments.get(refs.len()) {
-            let span = match extra {
-                Argument::Path(path) => self.tree.span(path),
-                Argument::Formula(body) => body.span,
-            };
+            let span = extra.expression.span;
             let (word, count) = (self.tree.word(instantiation.definition), refs.len());
             report!(
                 self.report,
@@ -117,9 +120,11 @@ impl Builder<'_, '_> {
 
     fn bind_edge(&mut self, scope: ScopeId, edge: &Edge) -> Option<Rebinding> {
         let found = self.find(scope, edge.target, Usage::Probe);
-        let target =
-            found.filter(|found| matches!(self.outline.members[found.member].syntax.kind, MemberKind::Ref));
-        let Some(target) = target else {
+        let bound = |walk: Walk<'b>| match walk.spot {
+            Spot::Member(found) if walk.rest.is_empty() => Some((self.ref_at(walk)?, found.scope)),
+            _ => None,
+        };
+        let Some((target, target_scope)) = found.and_then(bound) else {
             let span = self.tree.span(edge.target);
             if found.is_some() {
                 let message = format!("`{}` is bound, but is not a `ref`", self.written(span));
@@ -133,22 +138,19 @@ impl Builder<'_, '_> {
             }
             // The `ref` that was meant is likely this one, or the only one left unbound: say no more.
             let origin = self.find(scope, edge.origin, Usage::Probe)?;
-            if matches!(self.outline.members[origin.member].syntax.kind, MemberKind::Ref) {
-                let index = self.layout.copy(origin.member, origin.scope);
-                self.refs[index as usize].referent.get_or_insert(Referent::Unknown);
-            }
+            let index = self.ref_at(origin)?;
+            self.refs[index as usize].referent.get_or_insert(Referent::Unknown);
             return None;
         };
-        let referent = self.referent(scope, edge.origin, target.scope);
-        let target = self.layout.copy(target.member, target.scope);
+        let referent = self.referent(scope, edge.origin, target_scope);
         let first = *self.refs[target as usize].referent.get_or_insert(referent);
         (first != referent).then_some(Rebinding { target, referent, span: edge.span })
     }
 
     /// What the origin of a binding to a `ref` of `target` stands for.
     fn referent(&mut self, scope: ScopeId, origin: Path, target: ScopeId) -> Referent {
-        let Some(found) = self.find(scope, origin, Usage::Other) else { return Referent::Unknown };
-        let (table, span) = (self.graph.scopes[found.scope].table, self.tree.span(origin));
+        let Some(walk) = self.find(scope, origin, Usage::Other) else { return Referent::Unknown };
+        let (table, span) = (walk.table, self.tree.span(origin));
         if !self.encloses(table, self.graph.scopes[target].table) {
             let (path, pool) = (self.written(span), self.graph.tables[table].scope);
             report!(
@@ -163,36 +165,78 @@ impl Builder<'_, '_> {
             );
             return Referent::Unknown;
         }
-        match self.outline.members[found.member].syntax.kind {
-            MemberKind::Ref => Referent::Ref(self.layout.copy(found.member, found.scope)),
-            _ => self.node_or_let(found, span).map_or(Referent::Unknown, Referent::Named),
+        self.referent_at(walk)
+    }
+
+    fn referent_at(&mut self, walk: Walk<'b>) -> Referent {
+        match (self.ref_at(walk), walk.spot) {
+            (Some(index), _) if walk.rest.is_empty() => Referent::Ref(index),
+            (Some(index), _) => {
+                self.unfinished.push(walk);
+                Referent::Beyond(index, self.unfinished.len() - 1)
+            }
+            (_, Spot::Family(family)) => Referent::Family(family),
+            _ => {
+                match self.arrive(walk) {
+                    // A cell in a choice's row is a formula, though it is written as a path.
+                    Some(reached) if reached.column.is_some() => Referent::Named(Named::Let(
+                        self.declare_let(walk.home, Some(Written::Path(walk.path)), reached.span),
+                    )),
+                    reached => reached.map_or(Referent::Unknown, |reached| Referent::Named(reached.named)),
+                }
+            }
         }
+    }
+
+    /// Takes an unfinished walk past its `ref`, which is as settled as it will be.
+    fn pass(&mut self, index: u32, walk: usize) -> Referent {
+        let walk = self.unfinished[walk];
+        let referent = self.follow_ref(index, self.tree.span(walk.path));
+        referent
+            .and_then(|referent| self.pass_ref(walk, referent))
+            .map_or(Referent::Unknown, |walk| self.referent_at(walk))
     }
 
     /// One step along a chain of `ref`s, which is the whole way once the chains are shortened.
     fn settled(&self, referent: Referent) -> Referent {
         let Referent::Ref(index) = referent else { return referent };
-        self.refs[index as usize].referent.unwrap_or(referent)
+        self.refs[index as usize]
+            .referent
+            .filter(|it| !matches!(it, Referent::Beyond(..)))
+            .unwrap_or(referent)
     }
 
     fn shorten_chains(&mut self) {
-        let links = self.refs.iter().zip(0..).filter_map(|(copy, index)| match copy.referent {
-            Some(Referent::Ref(next)) => Some((index, next)),
-            _ => None,
-        });
-        for index in dependencies_first(self.refs.len(), &links.collect::<Vec<_>>()) {
-            let Ref { name, scope, referent } = self.refs[index as usize];
-            let referent = referent.map(|referent| self.settled(referent));
-            self.refs[index as usize].referent = referent;
-            if let Some(Referent::Named(named)) = referent {
-                self.publish(scope, name, named);
+        let (mut is_seen, mut trail) = (vec![false; self.refs.len()], Vec::new());
+        let mut see =
+            |index: u32| (!std::mem::replace(&mut is_seen[index as usize], true)).then_some(index as usize);
+        for root in 0..self.refs.len() as u32 {
+            trail.extend(see(root));
+            while let Some(&index) = trail.last() {
+                let Ref { name, scope, referent } = self.refs[index];
+                if let Some(Referent::Ref(next) | Referent::Beyond(next, _)) = referent
+                    && let Some(next) = see(next)
+                {
+                    trail.push(next);
+                } else if let Some(Referent::Beyond(next, walk)) = referent {
+                    self.refs[index].referent = Some(self.pass(next, walk));
+                } else {
+                    self.refs[index].referent = referent.map(|referent| self.settled(referent));
+                    if let Some(Referent::Named(named)) = self.refs[index].referent {
+                        self.publish(scope, name, named);
+                    }
+                    trail.pop();
+                }
             }
         }
     }
 
     fn check_rebinding(&mut self, rebinding: &Rebinding) {
-        let (first, second) =
-            (self.settled(Referent::Ref(rebinding.target)), self.settled(rebinding.referent));
+        let mut second = rebinding.referent;
+        while let Referent::Beyond(index, walk) = second {
+            second = self.pass(index, walk);
+        }
+        let (first, second) = (self.settled(Referent::Ref(rebinding.target)), self.settled(second));
         if first != second && first != Referent::Unknown && second != Referent::Unknown {
             let Ref { name, scope, .. } = self.refs[rebinding.target as usize];
             report!(

@@ -1,15 +1,23 @@
 //! Copies each statement into the graph, once for each instance of its definition.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use super::bindings::Ref;
 use super::cycles::{Quantity, dependencies_first};
 use super::layout::Layout;
-use super::lower::{Lowered, Site};
+use super::lower::{Lowered, Site, Term};
 use super::outline::{MemberId, Outline};
+use super::paths::Walk;
+use super::rows::LocalName;
 use super::sections::DefinitionId;
+use super::words::{Catalogue, Reading};
 use crate::diagnostic::{Report, report};
-use crate::graph::{Assertion, Expr, ExprId, FlowId, Graph, IdVec, Let, LetId, Named, NodeId, ScopeId, Span};
-use crate::hash::Map;
-use crate::syntax::{self, Expression, MemberKind, Name, Symbol, Tree};
+use crate::graph::{
+    Assertion, Expr, ExprId, Family, FlowId, Graph, IdVec, Let, LetId, Named, NodeId, ScopeId, Span,
+};
+use crate::hash::{Map, Set};
+use crate::syntax::{self, Expression, MemberKind, Name, Op, Path, Symbol, Tree};
 
 pub(super) struct Builder<'b, 'r> {
     pub tree: &'b Tree,
@@ -21,6 +29,8 @@ pub(super) struct Builder<'b, 'r> {
     pub one: ExprId,
     pub declarations: IdVec<NodeId, &'b syntax::Node>,
     pub refs: Vec<Ref>,
+    /// The origins of bindings that go on from a `ref`.
+    pub unfinished: Vec<Walk<'b>>,
     pub formulas: IdVec<LetId, Formula>,
     /// Whether each flow's whole rate is written `x%`.
     pub is_percentage: IdVec<FlowId, bool>,
@@ -28,12 +38,39 @@ pub(super) struct Builder<'b, 'r> {
     pub dependencies: Vec<(Quantity, Quantity, Span)>,
     /// Whether some `end` of this name is true.
     pub end_tests: Map<Symbol, ExprId>,
+    pub catalogue: Catalogue,
+    /// What each name of a command or fold stands for in the copy under way. No two of them share a symbol.
+    pub locals: Map<Symbol, LocalName>,
+    /// What must be true for the families that the command under way reads to have their members.
+    pub guards: Vec<ExprId>,
+    /// The index of each `require`'s message, which all its copies share.
+    pub message_ids: Map<Span, u32>,
+    /// The conditions that a loop has written out.
+    pub conditions_in_loops: Set<Span>,
+    /// How many members have been listed for `reset`s and chosen subscripts, and where they became too many.
+    pub members_written: u64,
+    pub overflow: Option<Span>,
 }
 
 /// A `let`'s expression. Both forms are `None` after an error, and `lowered` until its turn.
 pub(super) struct Formula {
-    written: Option<Expression>,
+    written: Option<Written>,
     pub lowered: Option<Lowered>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Written {
+    Expression(Expression),
+    Path(Path),
+}
+
+impl Written {
+    fn ops(self, tree: &Tree) -> Cow<'_, [(Op, Span)]> {
+        match self {
+            Self::Expression(expression) => tree.ops(expression).into(),
+            Self::Path(path) => vec![(Op::Read(path), tree.span(path))].into(),
+        }
+    }
 }
 
 impl<'b, 'r> Builder<'b, 'r> {
@@ -60,17 +97,28 @@ impl<'b, 'r> Builder<'b, 'r> {
             is_percentage,
             dependencies,
             end_tests,
+            unfinished: Vec::new(),
+            catalogue: Catalogue::default(),
+            locals: Map::default(),
+            guards: Vec::new(),
+            message_ids: Map::default(),
+            conditions_in_loops: Set::default(),
+            members_written: 0,
+            overflow: None,
         }
     }
 
     pub fn build(&mut self) {
         self.declare_members();
+        self.declare_families();
         self.bind_refs();
+        self.check_functions();
         self.lower_lets();
         for node in self.graph.nodes.ids() {
             self.lower_options(node);
         }
         self.add_edges();
+        self.add_actions();
         self.add_assertions();
         self.check_dependencies();
         self.rank_gates();
@@ -108,6 +156,36 @@ impl<'b, 'r> Builder<'b, 'r> {
                 self.declare_member(id, scope, place);
             }
             place += u32::from(member.syntax.node().is_some());
+            if member.is_timer() {
+                layout.copies[member.owner]
+                    .iter()
+                    .for_each(|&scope| self.declare_countdown(id, scope, place));
+                place += 1;
+            }
+        }
+    }
+
+    fn declare_families(&mut self) {
+        let (outline, layout) = (self.outline, self.layout);
+        for &(owner, name) in &outline.family_names {
+            let members = outline.family(owner, name.symbol).unwrap_or_default().iter();
+            let members: Arc<[_]> =
+                members.map(|&it| self.tree.word(outline.members[it].syntax.name).clone()).collect();
+            for &scope in &layout.copies[owner] {
+                let (handle, name) = (self.handle(scope, name), self.tree.word(name).clone());
+                self.graph.families.push(Family { scope, name, handle, members: members.clone() });
+            }
+        }
+    }
+
+    /// Looks up the names in each function, as nothing may call it.
+    fn check_functions(&mut self) {
+        for member in &self.outline.members {
+            if let MemberKind::Function(function) = &member.syntax.kind
+                && let Some((body, &scope)) = function.body.zip(self.layout.copies[member.owner].first())
+            {
+                self.visit_paths(scope, self.tree.ops(body), |_, _| ());
+            }
         }
     }
 
@@ -117,20 +195,23 @@ impl<'b, 'r> Builder<'b, 'r> {
         match &member.syntax.kind {
             MemberKind::Node(node) => self.declare_node(member, node, scope, place),
             MemberKind::Ref => self.refs.push(Ref::new(name, scope)),
-            MemberKind::Let(body) => {
-                let id = self.declare_let(scope, *body, name.span);
+            MemberKind::Constant(body) => {
+                self.declare_let(scope, Some(Written::Expression(*body)), name.span);
+            }
+            MemberKind::Let(body, _) => {
+                let id = self.declare_let(scope, body.map(Written::Expression), name.span);
                 self.graph.lets[id].handle = self.publish(scope, name, Named::Let(id));
                 self.graph.lets[id].name = Some(self.tree.word(name).clone());
             }
-            MemberKind::Instance(_) => {}
+            MemberKind::Instance(_) | MemberKind::Function(_) | MemberKind::Table(..) => {}
         }
     }
 
     /// Adds a `let` without a name.
-    pub fn declare_let(&mut self, scope: ScopeId, written: Option<Expression>, span: Span) -> LetId {
+    pub fn declare_let(&mut self, scope: ScopeId, written: Option<Written>, span: Span) -> LetId {
         let table = self.graph.scopes[scope].table;
         self.formulas.push(Formula { written, lowered: None });
-        let body_span = written.map_or(span, |written| written.span);
+        let body_span = if let Some(Written::Expression(body)) = written { body.span } else { span };
         self.graph.lets.push(Let { name: None, scope, table, handle: 0, body: self.zero, span, body_span })
     }
 
@@ -139,7 +220,7 @@ impl<'b, 'r> Builder<'b, 'r> {
         let (mut reads, mut spans) = (Vec::new(), Vec::new());
         for reader in self.graph.lets.ids() {
             let Some(written) = self.formulas[reader].written else { continue };
-            self.visit_paths(self.graph.lets[reader].scope, written, |named, span| {
+            self.visit_paths(self.graph.lets[reader].scope, &written.ops(self.tree), |named, span| {
                 if let Named::Let(read) = named {
                     reads.push((reader.0, read.0));
                     spans.push(span);
@@ -153,7 +234,9 @@ impl<'b, 'r> Builder<'b, 'r> {
         }
         for id in order.into_iter().map(LetId) {
             let site = Site { reader: Some(Quantity::Let(id)), ..self.site(self.graph.lets[id].scope) };
-            let lowered = self.formulas[id].written.and_then(|written| self.lower(written, &site));
+            let lowered = self.formulas[id]
+                .written
+                .and_then(|written| self.lower_as(&written.ops(self.tree), &site, Self::as_number));
             self.graph.lets[id].body = lowered.map_or(self.zero, |lowered| lowered.id);
             self.formulas[id].lowered = lowered;
         }
@@ -175,7 +258,7 @@ impl<'b, 'r> Builder<'b, 'r> {
             }
             for &scope in &layout.copies[assertion.owner] {
                 let site = self.site(scope);
-                let test = self.lower(assertion.syntax.test, &site).map_or(self.zero, |test| test.id);
+                let test = self.lower_test(assertion.syntax.test, &site).map_or(self.zero, |test| test.id);
                 let (handle, message) = (self.handle(scope, name), assertion.syntax.message.clone());
                 let word = self.tree.word(name).clone();
                 let built = Assertion { name: word, scope, table: site.table, handle, test, message, span };
@@ -201,8 +284,14 @@ impl<'b, 'r> Builder<'b, 'r> {
         }
         for &probe in &self.tree.probes {
             let site = Site { is_probe: true, ..self.site(ScopeId::TOP) };
-            let probe = self.lower(probe, &site).map_or(self.zero, |probe| probe.id);
-            self.graph.probes.push(probe);
+            let probe = self.lower_as(self.tree.ops(probe), &site, |builder, term, span| match term {
+                // To the game, a choice's value is the place of its row.
+                Term::Chosen(key, series) if builder.catalogue.choice_table(series).is_some() => {
+                    builder.look_up(key, series, Reading::Row)
+                }
+                _ => builder.as_number(term, span),
+            });
+            self.graph.probes.push(probe.map_or(self.zero, |probe| probe.id));
         }
     }
 }

@@ -1,13 +1,15 @@
 //! Flows, conditions and triggers.
 
 use super::builder::Builder;
+use super::chosen::Targets;
 use super::cycles::Quantity;
 use super::lower::Site;
+use super::outline::MemberId;
 use super::paths::{Reached, Usage};
 use crate::diagnostic::report;
 use crate::graph::{Condition, Expr, ExprId, Flow, Kind, NodeId, ScopeId, Span, Trigger};
 use crate::number::Binary;
-use crate::syntax::{self, Edge, EdgeKind, Expression, Op};
+use crate::syntax::{self, Edge, EdgeKind, Expression, Interval};
 
 /// One instance's copy of an edge.
 struct Ends {
@@ -19,7 +21,12 @@ struct Ends {
 impl Builder<'_, '_> {
     pub(super) fn add_edges(&mut self) {
         let (outline, layout, mut place) = (self.outline, self.layout, 0);
+        let mut timers =
+            (0..outline.members.len()).filter(|&member| outline.members[member].is_timer()).peekable();
         for edge in outline.edges.iter().filter(|edge| !matches!(edge.syntax.kind, EdgeKind::Binding)) {
+            while let Some(timer) = timers.next_if(|&timer| outline.members[timer].place < edge.place) {
+                self.add_countdown(timer, &mut place);
+            }
             for &scope in &layout.copies[edge.owner] {
                 let (added, expression) = match edge.syntax.kind {
                     EdgeKind::Flow(flow) => (self.add_flow(scope, edge.syntax, flow, place), flow.rate),
@@ -27,11 +34,36 @@ impl Builder<'_, '_> {
                     EdgeKind::Trigger | EdgeKind::Binding => (self.add_trigger(scope, edge.syntax), None),
                 };
                 if let (None, Some(expression)) = (added, expression) {
-                    self.visit_paths(scope, expression, |_, _| ());
+                    self.visit_paths(scope, self.tree.ops(expression), |_, _| ());
                 }
             }
             place += u32::from(matches!(edge.syntax.kind, EdgeKind::Flow(_)));
         }
+        timers.for_each(|timer| self.add_countdown(timer, &mut place));
+    }
+
+    /// Adds the flow from each copy of a timer to its drain.
+    fn add_countdown(&mut self, timer: MemberId, place: &mut u32) {
+        let scopes = &self.layout.copies[self.outline.members[timer].owner];
+        for &scope in scopes {
+            let origin = NodeId(self.layout.copy(timer, scope));
+            let (table, span) = (self.graph.nodes[origin].table, self.graph.nodes[origin].span);
+            self.is_percentage.push(false);
+            self.graph.flows.push(Flow {
+                origin,
+                target: NodeId(origin.0 + scopes.len() as u32),
+                scope,
+                table,
+                place: *place,
+                label: None,
+                rate: self.one,
+                interval: 1,
+                carry: false,
+                span,
+                rate_span: Span { end: span.start, ..span },
+            });
+        }
+        *place += 1;
     }
 
     fn ends(&mut self, scope: ScopeId, edge: &Edge) -> Option<Ends> {
@@ -54,24 +86,65 @@ impl Builder<'_, '_> {
             );
             return None;
         }
-        Some(Ends { origin, target, site: Site { table, origin: Some(origin), is_rate, ..self.site(scope) } })
+        Some(Ends {
+            origin,
+            target,
+            site: Site { table, origin: Some(Targets::one(origin)), is_rate, ..self.site(scope) },
+        })
     }
 
     fn nodes(&mut self, ends: &Ends, rule: &str) -> Option<(NodeId, NodeId)> {
-        self.node(ends.origin, rule).zip(self.node(ends.target, rule))
+        let (origin, target) = self.node(ends.origin, rule).zip(self.node(ends.target, rule))?;
+        self.check_end(ends.origin, origin, ends.site.is_rate).and(self.check_end(
+            ends.target,
+            target,
+            ends.site.is_rate,
+        ))?;
+        Some((origin, target))
+    }
+
+    fn check_end(&mut self, end: Reached, node: NodeId, is_of_flow: bool) -> Option<()> {
+        match self.graph.nodes[node].kind {
+            Kind::Choice => {
+                self.report_kind(end, node, "which can only be the origin of a condition or a binding")
+            }
+            Kind::Action if is_of_flow => {
+                self.report_kind(end, node, "so its flows are commands in its block")
+            }
+            _ => return Some(()),
+        }
+        None
     }
 
     fn add_trigger(&mut self, scope: ScopeId, edge: &Edge) -> Option<()> {
         let ends = self.ends(scope, edge)?;
         let (origin, target) = self.nodes(&ends, "a trigger joins two nodes")?;
+        if self.declarations[target]
+            .options
+            .action
+            .as_ref()
+            .is_some_and(|action| !action.parameters.is_empty())
+        {
+            let message =
+                format!("`{}` has parameters, so it cannot be triggered", self.written(ends.target.span));
+            report!(
+                self.report,
+                BadArguments,
+                ends.target.span,
+                message,
+                "trigger an action that runs it with `do`"
+            );
+        }
         self.graph.triggers.push(Trigger { origin, target, table: ends.site.table, span: edge.span });
         Some(())
     }
 
     fn add_condition(&mut self, scope: ScopeId, edge: &Edge, written: Expression) -> Option<()> {
         let Ends { origin, target, site } = self.ends(scope, edge)?;
-        let (target, table) = (self.node(target, "a condition guards a node")?, site.table);
-        let test = self.lower(written, &Site { reader: Some(Quantity::Active(target)), ..site })?.id;
+        let (end, target, table) = (target, self.node(target, "a condition guards a node")?, site.table);
+        self.check_end(end, target, false)?;
+        self.conditions_in_loops.extend(edge.is_in_loop.then_some(edge.span));
+        let test = self.lower_test(written, &Site { reader: Some(Quantity::Active(target)), ..site })?.id;
         let (origin, span, test_span) = (origin.named, edge.span, written.span);
         self.graph.conditions.push(Condition { origin, target, table, test, span, test_span });
         Some(())
@@ -81,7 +154,11 @@ impl Builder<'_, '_> {
         let ends = self.ends(scope, edge)?;
         let (origin, target) = self.nodes(&ends, "a flow joins two nodes")?;
         self.check_flow(&ends, origin, target, flow);
-        let percentage = flow.rate.filter(|&rate| matches!(self.tree.ops(rate), [.., (Op::Percent, _)]));
+        let percentage = flow.rate.filter(|_| flow.is_share);
+        let interval = match flow.interval {
+            Interval::Whole(steps) => steps,
+            Interval::Constant(steps) => self.interval(steps, "an interval", &self.site(scope)).unwrap_or(1),
+        };
         let rate = match (percentage, flow.rate) {
             (Some(percentage), _) => self.lower_percentage(percentage, origin, &ends.site),
             (None, Some(rate)) => self.lower(rate, &ends.site).map(|rate| rate.id),
@@ -96,17 +173,27 @@ impl Builder<'_, '_> {
             place,
             label: edge.label.map(|label| self.tree.word(label).clone()),
             rate: rate.unwrap_or(self.one),
-            interval: flow.interval,
+            interval,
             carry: flow.carry,
             span: edge.span,
             rate_span: flow.span,
         });
+        if flow.carry && self.graph.flows.last().is_some_and(|flow| self.graph.is_real(flow)) {
+            let span = Span { end: flow.span.start + "carry".len() as u32, ..flow.span };
+            report!(
+                self.report,
+                MisplacedCarry,
+                span,
+                "a real flow keeps its fraction, so it cannot `carry`",
+                "leave it out"
+            );
+        }
         Some(())
     }
 
     /// A whole rate of `x%`.
     fn lower_percentage(&mut self, rate: Expression, origin: NodeId, site: &Site) -> Option<ExprId> {
-        let percent = self.lower(rate.operand(), site)?.id;
+        let percent = self.lower(rate, site)?.id;
         match self.graph.nodes[origin].kind {
             Kind::Gate => Some(percent),
             Kind::Pool | Kind::Delay | Kind::Drain => {
@@ -115,14 +202,16 @@ impl Builder<'_, '_> {
                 Some(self.hundredth(product))
             }
             Kind::Source | Kind::Converter | Kind::Choice | Kind::Action => {
-                let message =
-                    format!("`{}` has no amount to take a percentage of", self.graph.nodes[origin].name);
-                let help =
-                    format!("to give 1 with that probability, write `chance({})`", self.written(rate.span));
-                report!(self.report, ShareOfNothing, rate.span, message, help);
+                self.report_share_of_nothing(&self.graph.nodes[origin].name.clone(), rate.span);
                 None
             }
         }
+    }
+
+    pub(super) fn report_share_of_nothing(&mut self, origin: &str, rate: Span) {
+        let message = format!("`{origin}` has no amount to take a percentage of");
+        let help = format!("to give 1 with that probability, write `chance({})`", self.written(rate));
+        report!(self.report, ShareOfNothing, rate, message, help);
     }
 
     fn check_flow(&mut self, ends: &Ends, origin: NodeId, target: NodeId, flow: syntax::Flow) {

@@ -104,16 +104,17 @@ impl Layout {
     }
 
     fn number_members(&mut self, outline: &Outline<'_>) {
-        let (mut nodes, mut lets, mut refs, mut instances) = (0, 0, 0, 0);
+        let (mut nodes, mut lets, mut refs, mut others) = (0, 0, 0, 0);
         for member in &outline.members {
             let count = match member.syntax.kind {
                 MemberKind::Node(_) => &mut nodes,
-                MemberKind::Let(_) => &mut lets,
+                MemberKind::Let(..) | MemberKind::Constant(_) => &mut lets,
                 MemberKind::Ref => &mut refs,
-                MemberKind::Instance(_) => &mut instances,
+                _ => &mut others,
             };
             self.first_copies.push(*count);
-            *count += self.copies[member.owner].len() as u32;
+            // The copies of a timer's drain follow its own.
+            *count += self.copies[member.owner].len() as u32 * (1 + u32::from(member.is_timer()));
         }
     }
 }

@@ -7,13 +7,16 @@ use super::outline::{Contents, MemberId, Outline};
 use super::sections::DefinitionId;
 use crate::diagnostic::{Report, report};
 use crate::graph::{Id, IdVec, Span};
-use crate::syntax::{Argument, EdgeKind, Expression, MAX_NESTING, MemberKind, Name, Op, Options, Path, Tree};
+use crate::syntax::{
+    Action, Argument, CommandKind, EdgeKind, Expression, Interval, Loop, MAX_NESTING, MemberKind, Name, Op,
+    Options, Path, Range, Tree,
+};
 
-const MAX_NODES_AND_EDGES: u64 = 4_000_000;
+pub(super) const MAX_NODES_AND_EDGES: u64 = 4_000_000;
 /// Bounds all that is not a node or an edge. One unit is one term of an expression.
-const MAX_BULK: u64 = 48_000_000;
+pub(super) const MAX_BULK: u64 = 48_000_000;
 /// The bulk of an instance, `ref`, `let`, argument or assertion.
-const ITEM: u64 = 4;
+pub(super) const ITEM: u64 = 4;
 /// How much may be built on trial, besides some copies of each definition's own statements.
 const TRIAL_ALLOWANCE: u64 = 100_000;
 
@@ -151,44 +154,48 @@ fn own_sizes(outline: &Outline<'_>) -> IdVec<DefinitionId, Size> {
     for member in &outline.members {
         let size = &mut sizes[member.owner];
         let arguments = member.syntax.instantiation().into_iter().flat_map(|instance| &instance.arguments);
-        size.bulk += name_bulk(member.syntax.name);
+        size.bulk += name_bulk(tree, member.syntax.name);
         size.bulk += arguments.map(|&argument| argument_bulk(tree, argument)).sum::<u64>();
         match &member.syntax.kind {
             MemberKind::Node(node) => {
                 let Options { at, min, max, add, by, .. } = node.options;
-                size.nodes_and_edges += 1;
+                size.nodes_and_edges += if node.is_timer { 3 } else { 1 };
+                size.bulk += node.options.action.as_ref().map_or(0, |action| action_bulk(tree, action));
                 size.bulk +=
                     [at, min, max, add, by].into_iter().map(|option| bulk(tree, option)).sum::<u64>();
             }
-            MemberKind::Let(body) => size.bulk += ITEM + bulk(tree, *body),
+            MemberKind::Let(body, _) => size.bulk += ITEM + bulk(tree, *body),
+            MemberKind::Constant(body) => size.bulk += ITEM + bulk(tree, Some(*body)),
             MemberKind::Ref => size.bulk += ITEM,
-            MemberKind::Instance(_) => size.bulk += 1,
+            MemberKind::Instance(_) | MemberKind::Function(_) | MemberKind::Table(..) => size.bulk += 1,
         }
     }
     for edge in &outline.edges {
         let expression = match edge.syntax.kind {
-            EdgeKind::Flow(flow) => flow.rate,
-            EdgeKind::Condition(test) => Some(test),
-            EdgeKind::Trigger | EdgeKind::Binding => None,
+            EdgeKind::Flow(flow) => {
+                let interval = if let Interval::Constant(steps) = flow.interval { Some(steps) } else { None };
+                bulk(tree, flow.rate) + bulk(tree, interval)
+            }
+            EdgeKind::Condition(test) => bulk(tree, Some(test)),
+            EdgeKind::Trigger | EdgeKind::Binding => 0,
         };
         let ends = path_bulk(tree, edge.syntax.origin) + path_bulk(tree, edge.syntax.target);
-        sizes[edge.owner] +=
-            Size { nodes_and_edges: 1, bulk: ends + bulk(tree, expression), ..Size::default() };
+        sizes[edge.owner] += Size { nodes_and_edges: 1, bulk: ends + expression, ..Size::default() };
     }
     for assertion in &outline.assertions {
         sizes[assertion.owner].bulk +=
-            ITEM + name_bulk(assertion.syntax.name) + bulk(tree, Some(assertion.syntax.test));
+            ITEM + name_bulk(tree, assertion.syntax.name) + bulk(tree, Some(assertion.syntax.test));
     }
     for written in &outline.moves {
         let names = [written.syntax.from, written.syntax.to].into_iter().flat_map(|path| tree.segments(path));
-        sizes[written.owner].bulk += ITEM + names.map(|&name| 1 + name_bulk(name)).sum::<u64>();
+        sizes[written.owner].bulk += ITEM + names.map(|&name| 1 + name_bulk(tree, name)).sum::<u64>();
     }
     sizes
 }
 
 /// A name is hashed for each copy, which is work only if it is very long.
-fn name_bulk(name: Name) -> u64 {
-    u64::from(name.span.end - name.span.start) / 32
+fn name_bulk(tree: &Tree, name: Name) -> u64 {
+    tree.word(name).len() as u64 / 32
 }
 
 fn path_bulk(tree: &Tree, path: Path) -> u64 {
@@ -196,16 +203,46 @@ fn path_bulk(tree: &Tree, path: Path) -> u64 {
 }
 
 fn argument_bulk(tree: &Tree, argument: Argument) -> u64 {
-    match argument {
-        Argument::Path(path) => 1 + path_bulk(tree, path),
-        Argument::Formula(formula) => ITEM + bulk(tree, Some(formula)),
+    bulk(tree, Some(argument.expression)) + if argument.is_path { 0 } else { ITEM }
+}
+
+fn action_bulk(tree: &Tree, action: &Action) -> u64 {
+    let sum = |expressions: &[Expression]| expressions.iter().map(|&it| bulk(tree, Some(it))).sum::<u64>();
+    let of_loop = |each: &Loop| match each.range {
+        Range::Over(pool) => ITEM + sum(&[pool]) + bulk(tree, each.filter),
+        Range::Between(first, last) => ITEM + sum(&[first, last]),
+    };
+    let mut total = bulk(tree, action.every) + action.parameters.iter().map(of_loop).sum::<u64>();
+    let mut waiting: Vec<_> = action.body.iter().collect();
+    while let Some(command) = waiting.pop() {
+        let (own, blocks): (_, [&[_]; 2]) = match &command.kind {
+            CommandKind::Require { test: one, .. }
+            | CommandKind::Let { value: one, .. }
+            | CommandKind::New { pool: one, .. }
+            | CommandKind::Remove { instance: one } => (sum(&[*one]), [&[]; 2]),
+            CommandKind::Flow { origin, target, rate, .. } => {
+                ([origin, target, rate].map(|it| bulk(tree, *it)).iter().sum(), [&[]; 2])
+            }
+            CommandKind::Set { target, value } => (sum(&[*target, *value]), [&[]; 2]),
+            CommandKind::Reset { nodes } => (sum(nodes), [&[]; 2]),
+            CommandKind::Do { action, arguments } => (sum(&[*action]) + sum(arguments), [&[]; 2]),
+            CommandKind::If { test, then, otherwise } => (sum(&[*test]), [then, otherwise]),
+            CommandKind::Try { first, second } => (0, [first, second]),
+            CommandKind::For { each, body } => (of_loop(each), [body, &[]]),
+            CommandKind::Pick { each, by, then, otherwise } => {
+                (of_loop(each) + bulk(tree, *by), [then, otherwise])
+            }
+        };
+        total += ITEM + own;
+        waiting.extend(blocks.into_iter().flatten());
     }
+    total
 }
 
 fn bulk(tree: &Tree, expression: Option<Expression>) -> u64 {
     let ops = expression.map_or(&[][..], |expression| tree.ops(expression));
     let bulk = ops.iter().map(|&(op, _)| match op {
-        Op::Read(path) | Op::Active(path) => 1 + path_bulk(tree, path),
+        Op::Read(path) | Op::Active(path) | Op::Each { pool: path, .. } => 1 + path_bulk(tree, path),
         _ => 1,
     });
     bulk.sum()

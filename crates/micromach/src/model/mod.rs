@@ -1,13 +1,17 @@
 //! From text to a checked [`Graph`].
 //!
-//! The sections of the parsed text are merged into an [`Outline`] of definitions. That is measured,
+//! The parsed text has its loops and calls written out, and its sections merged into an [`Outline`] of definitions. That is measured,
 //! laid out as a tree of instances, and copied into the graph once for each instance. A stage
 //! leaves out what an earlier one has reported, so that one mistake gives one error.
 
+mod actions;
 mod bindings;
 mod builder;
+mod chosen;
+mod commands;
 mod cycles;
 mod edges;
+mod expand;
 mod layout;
 mod lower;
 mod measure;
@@ -15,8 +19,13 @@ mod moves;
 mod nodes;
 mod outline;
 mod paths;
+mod reads;
+mod resets;
+mod rows;
 mod sections;
+mod tables;
 mod warnings;
+mod words;
 
 use crate::diagnostic::{Diagnostic, Report, report};
 use crate::graph::{Graph, Span};
@@ -39,8 +48,8 @@ fn check(report: &mut Report<'_>) -> Option<Graph> {
         report!(report, TextLimit, span, "the model's text is longer than the limit of 16 MiB");
         return None;
     }
-    let tree = syntax::parse(report)?;
-    let mut outline = Outline::new(&tree, sections::merge(&tree, report), report);
+    let (tree, tables) = expand::expand(&syntax::parse(report)?, report)?;
+    let mut outline = Outline::new(&tree, &tables, sections::merge(&tree, report), report);
     let unused = measure::check(&mut outline, report)?;
     let moves = moves::check(&outline, report);
     if !unused.is_empty() {

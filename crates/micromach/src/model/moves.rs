@@ -36,6 +36,9 @@ pub(super) fn check<'o, 't>(outline: &'o Outline<'t>, report: &mut Report<'_>) -
         return Vec::new();
     }
     let labels = outline.edges.iter().filter_map(|edge| Some((edge.owner, edge.syntax.label?.symbol)));
+    let labels = labels.flat_map(|(owner, label)| {
+        outline.tree.words.families(label).chain([label]).map(move |it| (owner, it))
+    });
     let mut checker = Checker {
         outline,
         longer: Map::default(),
@@ -61,7 +64,12 @@ pub(super) fn copy_into(
     layout: &Layout,
 ) {
     let tree = outline.tree;
-    let words = |path| tree.segments(path).iter().map(|&name| tree.word(name).clone()).collect::<Arc<[_]>>();
+    let words = |path| {
+        let names = tree.segments(path).chunk_by(|_, &next| tree.word(next).starts_with('['));
+        names
+            .map(|parts| parts.iter().map(|&part| &**tree.word(part)).collect::<String>().into())
+            .collect::<Arc<[_]>>()
+    };
     for written in moves {
         let (from, to) = (words(written.syntax.from), words(written.syntax.to));
         let scopes = layout.copies[written.owner].iter();
@@ -155,14 +163,16 @@ impl<'o, 't> Checker<'o, 't> {
 
     /// The first instance pool that a path enters after its first `shared` names.
     fn pool_entered(&self, mut owner: DefinitionId, names: &[Name], shared: usize) -> Option<Name> {
-        for (depth, &name) in names[..names.len() - 1].iter().enumerate() {
-            let (definition, is_pool) = self.contents(owner, name)?;
-            if is_pool && depth >= shared {
+        let mut rest = names;
+        loop {
+            let name;
+            (name, rest) = self.outline.split_path(owner, rest);
+            let (definition, is_pool) = self.contents(owner, name).filter(|_| !rest.is_empty())?;
+            if is_pool && names.len() - rest.len() > shared {
                 return Some(name);
             }
             owner = definition;
         }
-        None
     }
 
     fn stays_in_its_pool(&self, index: usize, report: &mut Report<'_>) -> bool {
@@ -200,9 +210,8 @@ impl<'o, 't> Checker<'o, 't> {
         if moved_on > Some(index) || written.is_overtaken || is_doubted {
             return;
         }
-        while let [name, rest @ ..] = names
-            && !rest.is_empty()
-            && let Some((definition, _)) = self.contents(owner, *name)
+        while let (name, rest @ [_, ..]) = outline.split_path(owner, names)
+            && let Some((definition, _)) = self.contents(owner, name)
         {
             (owner, names) = (definition, rest);
             // An inner scope's moves come after this one, wherever they are written.
@@ -210,14 +219,17 @@ impl<'o, 't> Checker<'o, 't> {
                 return;
             }
         }
-        let (name, is_last) = (names[0], names.len() == 1);
+        let (name, rest) = outline.split_path(owner, names);
+        let is_last = rest.is_empty();
         let member = outline.member(owner, name).map(|member| &outline.members[member]);
         let span = outline.tree.span(written.syntax.to);
         let path = report.texts.slice(span);
         match member.map(|member| (&member.syntax.kind, member.contents)) {
             Some((_, Contents::Unknown)) => {}
             Some((MemberKind::Node(_) | MemberKind::Instance(_), _)) if is_last => {}
-            _ if is_last && self.labels.contains(&(owner, name.symbol)) => {}
+            _ if is_last
+                && (self.labels.contains(&(owner, name.symbol))
+                    || outline.family(owner, name.symbol).is_some()) => {}
             Some(_) if is_last => {
                 let help = "only a node, an instance or a label has state";
                 report!(report, MovedToNothing, span, format!("nothing can be moved to `{path}`"), help);

@@ -1,16 +1,18 @@
 //! The final model as written: definitions and their members, before any is copied for an instance.
 
 use super::sections::{DefinitionId, Key, Merged, Placed, Type, Types, WrittenMove};
+use super::tables::Tables;
 use crate::diagnostic::{Report, report};
 use crate::graph::{IdVec, Kind};
-use crate::hash::Map;
-use crate::syntax::{self, Assertion, Edge, MemberKind, Modifiers, Name, Tree};
+use crate::hash::{Map, Set};
+use crate::syntax::{self, Assertion, Edge, MemberKind, Modifiers, Name, Symbol, Tree};
 
 /// An index into [`Outline::members`].
 pub(super) type MemberId = usize;
 
 pub(super) struct Outline<'t> {
     pub tree: &'t Tree,
+    pub tables: &'t Tables,
     pub definitions: IdVec<DefinitionId, Definition>,
     /// These three are in the order of their places in the text.
     pub members: Vec<Member<'t>>,
@@ -19,7 +21,11 @@ pub(super) struct Outline<'t> {
     /// In the order written.
     pub moves: Vec<WrittenMove<'t>>,
     pub types: Types,
+    /// The families' names without subscripts, in the order of the text.
+    pub family_names: Vec<(DefinitionId, Name)>,
     names: Map<Key, MemberId>,
+    /// The members of each family, and of each part of one such as `grid[1]`.
+    families: Map<Key, Vec<MemberId>>,
 }
 
 #[derive(Default)]
@@ -35,6 +41,8 @@ pub(super) struct Definition {
 pub(super) struct Member<'t> {
     pub syntax: &'t syntax::Member,
     pub owner: DefinitionId,
+    /// As [`Placed::place`].
+    pub place: usize,
     /// Whether it is marked `in`, `out` or both.
     pub marks: Modifiers,
     pub contents: Contents,
@@ -52,24 +60,40 @@ pub(super) enum Contents {
     Unknown,
 }
 
+impl Member<'_> {
+    pub fn is_timer(&self) -> bool {
+        self.syntax.node().is_some_and(|node| node.is_timer)
+    }
+}
+
 impl<'t> Outline<'t> {
-    pub fn new(tree: &'t Tree, merged: Merged<'t>, report: &mut Report<'_>) -> Self {
-        let Merged { definitions, types, members, edges, assertions, marks, moves } = merged;
+    pub fn new(tree: &'t Tree, tables: &'t Tables, merged: Merged<'t>, report: &mut Report<'_>) -> Self {
+        let Merged { definitions, types, members, edges, assertions, marks, moves, families } = merged;
         let definitions = definitions.map(|&name| Definition { name, ..Definition::default() });
         let mut outline = Self {
             tree,
+            tables,
             definitions,
             members: Vec::new(),
             edges,
             assertions,
             moves,
             types,
+            family_names: Vec::new(),
             names: Map::default(),
+            families: Map::default(),
         };
         outline.members.reserve(members.len());
         outline.names.reserve(members.len());
         for member in members {
-            outline.add_member(member.owner, member.syntax, report);
+            outline.add_member(&member, report);
+        }
+        outline.check_families(report);
+        for (owner, name) in families {
+            if outline.member(owner, name).is_none() && outline.family(owner, name.symbol).is_none() {
+                outline.families.insert((owner, name.symbol), Vec::new());
+                outline.family_names.push((owner, name));
+            }
         }
         for (owner, name, mark) in marks {
             outline.mark(owner, name, mark, report);
@@ -81,11 +105,43 @@ impl<'t> Outline<'t> {
         self.names.get(&(owner, name.symbol)).copied()
     }
 
+    pub fn family(&self, owner: DefinitionId, symbol: Symbol) -> Option<&[MemberId]> {
+        self.families.get(&(owner, symbol)).map(Vec::as_slice)
+    }
+
+    /// The name that a path starts with, joined with its subscripts, and the rest of the path.
+    pub fn split_path<'n>(&self, owner: DefinitionId, names: &'n [Name]) -> (Name, &'n [Name]) {
+        let (mut name, mut rest) = (names[0], &names[1..]);
+        while self.member(owner, name).is_none()
+            && let Some(joined) =
+                rest.first().and_then(|next| self.tree.words.joined(name.symbol, next.symbol))
+        {
+            (name, rest) = (Name::new(joined, syntax::join(name.span, rest[0].span)), &rest[1..]);
+        }
+        (name, rest)
+    }
+
+    /// Reports a name that is declared both with and without a further subscript.
+    fn check_families(&self, report: &mut Report<'_>) {
+        let labels = self.edges.iter().filter_map(|edge| Some((edge.owner, edge.syntax.label?)));
+        let families =
+            |(owner, label): (_, Name)| self.tree.words.families(label.symbol).map(move |it| (owner, it));
+        let of_labels: Set<_> = labels.clone().flat_map(families).collect();
+        let members = self.members.iter().map(|member| (member.owner, member.syntax.name));
+        let members = members.filter(|&(owner, name)| self.family(owner, name.symbol).is_some());
+        for (_, name) in
+            members.chain(labels.filter(|&(owner, label)| of_labels.contains(&(owner, label.symbol))))
+        {
+            let message =
+                format!("`{}` is a family, so it cannot also be declared by itself", self.tree.word(name));
+            report!(report, FamilyClash, name.span, message, "rename one of them");
+        }
+    }
+
     pub fn member_words(&self, owner: DefinitionId) -> impl Iterator<Item = &'t str> {
-        self.definitions[owner]
-            .members
-            .iter()
-            .map(|&member| &**self.tree.word(self.members[member].syntax.name))
+        self.definitions[owner].members.iter().map(|&member| {
+            &**self.tree.words.text(self.tree.words.root(self.members[member].syntax.name.symbol))
+        })
     }
 
     /// The members of a definition that hold an instance, each with its definition.
@@ -99,7 +155,8 @@ impl<'t> Outline<'t> {
         })
     }
 
-    fn add_member(&mut self, owner: DefinitionId, syntax: &'t syntax::Member, report: &mut Report<'_>) {
+    fn add_member(&mut self, placed: &Placed<'t, syntax::Member>, report: &mut Report<'_>) {
+        let &Placed { syntax, owner, place, .. } = placed;
         let (id, contents) = (self.members.len(), self.contents(owner, syntax, report));
         let definition = &mut self.definitions[owner];
         definition.members.push(id);
@@ -113,8 +170,19 @@ impl<'t> Outline<'t> {
             }
             _ => {}
         }
-        let marks = syntax.node().map_or(Modifiers::empty(), |node| node.modifiers & Modifiers::INOUT);
-        self.members.push(Member { syntax, owner, marks, contents });
+        let marks = match &syntax.kind {
+            MemberKind::Node(node) => node.modifiers & Modifiers::INOUT,
+            MemberKind::Let(_, marks) => *marks,
+            _ => Modifiers::empty(),
+        };
+        for family in self.tree.words.families(syntax.name.symbol) {
+            let members = self.families.entry((owner, family)).or_default();
+            if members.is_empty() && self.tree.words.root(family) == family {
+                self.family_names.push((owner, Name::new(family, syntax.name.span)));
+            }
+            members.push(id);
+        }
+        self.members.push(Member { syntax, owner, place, marks, contents });
         self.names.insert((owner, syntax.name.symbol), id);
     }
 
@@ -134,7 +202,7 @@ impl<'t> Outline<'t> {
                     format!("only a pool can hold instances of `{word}`")
                 );
             }
-            None if self.tree.doubted.contains(&name.symbol) => {}
+            None if self.tree.doubts(name.symbol) => {}
             _ if kind.is_some() && instantiation.arguments.is_empty() => return Contents::Nothing,
             Some(Type::Unit) => report!(
                 report,
@@ -169,7 +237,7 @@ impl<'t> Outline<'t> {
                 format!("`{word}` is a definition, not a unit"),
                 format!("a pool of instances has only the one name after `of`: `pool name of {word}`")
             ),
-            None if !self.tree.doubted.contains(&name.symbol) => report!(
+            None if !self.tree.doubts(name.symbol) => report!(
                 report,
                 UnknownUnit,
                 name.span,
@@ -183,9 +251,12 @@ impl<'t> Outline<'t> {
 
     fn mark(&mut self, owner: DefinitionId, name: Name, mark: Modifiers, report: &mut Report<'_>) {
         let word = self.tree.word(name);
+        if let Some(family) = self.families.get(&(owner, name.symbol)) {
+            return family.iter().for_each(|&member| self.members[member].marks |= mark);
+        }
         match self.member(owner, name) {
             Some(member) => self.members[member].marks |= mark,
-            None if self.tree.doubted.contains(&name.symbol) => {}
+            None if self.tree.doubts(name.symbol) => {}
             None => report!(
                 report,
                 UnknownParameter,

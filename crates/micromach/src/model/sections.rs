@@ -36,7 +36,7 @@ pub(super) struct Placed<'t, T> {
     pub syntax: &'t T,
     pub owner: DefinitionId,
     /// The index of the first statement that it replaces, or else its own.
-    place: usize,
+    pub place: usize,
     /// Its own index.
     written: usize,
 }
@@ -96,6 +96,8 @@ pub(super) struct Merged<'t> {
     pub assertions: Vec<Placed<'t, Assertion>>,
     pub marks: Vec<(DefinitionId, Name, Modifiers)>,
     pub moves: Vec<WrittenMove<'t>>,
+    /// The families that loops declare, whether or not they have members.
+    pub families: Vec<(DefinitionId, Name)>,
 }
 
 /// The model so far.
@@ -112,6 +114,9 @@ struct Draft<'t> {
     assertion_names: Map<Key, Declared<SmallVec<[DefaultKey; 1]>>>,
     marks: Vec<(DefinitionId, Name, Modifiers, usize)>,
     moves: Vec<(&'t Move, Position)>,
+    /// Each family's members, labels and assertions, some of which may be gone.
+    families: Map<Key, Vec<Symbol>>,
+    announced: Vec<(Name, Position)>,
     /// The last statement that deleted or replaced each member or label.
     removals: Map<Key, usize>,
     /// The last statement that deleted each member.
@@ -136,8 +141,17 @@ impl Position {
     }
 
     /// Reports a name that this section has already declared.
-    fn repeats<T>(self, name: Name, earlier: &Declared<T>, report: &mut Report<'_>) -> bool {
-        if earlier.section == self.section {
+    fn repeats<T>(self, name: Name, earlier: &Declared<T>, tree: &Tree, report: &mut Report<'_>) -> bool {
+        if earlier.section == self.section && earlier.name.span == name.span {
+            let message = format!("`{}` is declared in more than one turn of its loop", tree.word(name));
+            report!(
+                report,
+                DeclaredTwice,
+                name.span,
+                message,
+                "give it a subscript that differs in each turn"
+            );
+        } else if earlier.section == self.section {
             let (texts, first) = (report.texts, earlier.name.span);
             let file = if first.source == name.span.source { "" } else { texts.name(first.source) };
             report!(
@@ -146,7 +160,7 @@ impl Position {
                 name.span,
                 format!(
                     "`{}` is already declared on line {}{}{file}",
-                    texts.slice(name.span),
+                    tree.word(name),
                     texts.position(first).0,
                     if file.is_empty() { "" } else { " of " }
                 ),
@@ -164,17 +178,22 @@ pub(super) fn merge<'t>(tree: &'t Tree, report: &mut Report<'_>) -> Merged<'t> {
     for (index, statement) in tree.statements.iter().enumerate() {
         here.index = index;
         match statement {
-            Statement::Member(member) => draft.add_member(here, member, report),
+            Statement::Member(member) => draft.add_member(here, member, tree, report),
             Statement::Edge(edge) => draft.add_edge(here, edge, tree, report),
-            Statement::Assertion(assertion) => draft.add_assertion(here, assertion),
-            Statement::Unit(name) => draft.add_type(here, *name, Type::Unit, report),
+            Statement::Assertion(assertion) => draft.add_assertion(here, assertion, tree),
+            Statement::Unit(name) => draft.add_type(here, *name, Type::Unit, tree, report),
             Statement::Mark(name, mark) => draft.marks.push((here.owner, *name, *mark, index)),
             Statement::Delete(name) => draft.delete(here, *name, tree, report),
             Statement::Move(moved) => draft.moves.push((moved, here)),
+            Statement::Family(name) => {
+                draft.families.entry((here.owner, name.symbol)).or_default();
+                draft.announced.push((*name, here));
+            }
+            Statement::For(_) => unreachable!("loops have been written out"),
             Statement::Modify => here.section = index,
             Statement::Open(name) => {
                 outer.push(here);
-                (here.owner, here.section) = (draft.open(here, *name, report), index);
+                (here.owner, here.section) = (draft.open(here, *name, tree, report), index);
             }
             Statement::Close => here = outer.pop().unwrap_or(here),
         }
@@ -183,10 +202,10 @@ pub(super) fn merge<'t>(tree: &'t Tree, report: &mut Report<'_>) -> Merged<'t> {
 }
 
 impl<'t> Draft<'t> {
-    fn add_member(&mut self, here: Position, member: &'t Member, report: &mut Report<'_>) {
+    fn add_member(&mut self, here: Position, member: &'t Member, tree: &Tree, report: &mut Report<'_>) {
         let key = (here.owner, member.name.symbol);
         let place = match self.member_names.get(&key) {
-            Some(earlier) if here.repeats(member.name, earlier, report) => return,
+            Some(earlier) if here.repeats(member.name, earlier, tree, report) => return,
             Some(earlier) => {
                 self.removals.insert(key, here.index);
                 self.members.remove(earlier.what).map(|replaced| replaced.place)
@@ -195,6 +214,13 @@ impl<'t> Draft<'t> {
         };
         let slot = self.members.insert(here.place(member, place.unwrap_or(here.index)));
         self.member_names.insert(key, here.declare(member.name, slot));
+        self.join_families(here, member.name, tree);
+    }
+
+    fn join_families(&mut self, here: Position, name: Name, tree: &Tree) {
+        for family in tree.words.families(name.symbol) {
+            self.families.entry((here.owner, family)).or_default().push(name.symbol);
+        }
     }
 
     fn add_edge(&mut self, here: Position, edge: &'t Edge, tree: &Tree, report: &mut Report<'_>) {
@@ -202,17 +228,19 @@ impl<'t> Draft<'t> {
             edge.label.and_then(|label| Some((label, self.labels.get(&(here.owner, label.symbol))?)));
         let place = match earlier {
             Some((_, earlier)) if self.is_cut(&self.edges[earlier.what], tree) => None,
-            Some((label, earlier)) if here.repeats(label, earlier, report) => None,
+            Some((label, earlier)) if here.repeats(label, earlier, tree, report) => None,
             Some((_, earlier)) => self.edges.remove(earlier.what).map(|replaced| replaced.place),
             None => None,
         };
         let slot = self.edges.insert(here.place(edge, place.unwrap_or(here.index)));
         if let Some(label) = edge.label {
             self.labels.insert((here.owner, label.symbol), here.declare(label, slot));
+            self.join_families(here, label, tree);
         }
     }
 
-    fn add_assertion(&mut self, here: Position, assertion: &'t Assertion) {
+    fn add_assertion(&mut self, here: Position, assertion: &'t Assertion, tree: &Tree) {
+        self.join_families(here, assertion.name, tree);
         let fresh = || here.declare(assertion.name, SmallVec::new());
         let namesakes = self.assertion_names.entry((here.owner, assertion.name.symbol)).or_insert_with(fresh);
         let mut place = here.index;
@@ -226,28 +254,35 @@ impl<'t> Draft<'t> {
         namesakes.what.push(self.assertions.insert(here.place(assertion, place)));
     }
 
-    fn add_type(&mut self, here: Position, name: Name, what: Type, report: &mut Report<'_>) {
+    fn add_type(&mut self, here: Position, name: Name, what: Type, tree: &Tree, report: &mut Report<'_>) {
         let key = (here.owner, name.symbol);
         match self.types.by_name.get(&key) {
-            Some(earlier) if here.repeats(name, earlier, report) => return,
+            Some(earlier) if here.repeats(name, earlier, tree, report) => return,
             Some(_) => {}
             None => self.types.history.push((here.owner, name)),
         }
         self.types.by_name.insert(key, here.declare(name, what));
     }
 
-    fn open(&mut self, here: Position, name: Option<Name>, report: &mut Report<'_>) -> DefinitionId {
+    fn open(
+        &mut self,
+        here: Position,
+        name: Option<Name>,
+        tree: &Tree,
+        report: &mut Report<'_>,
+    ) -> DefinitionId {
         let Some(name) = name else { return self.definitions.push(None) };
         let definition = match self.types.by_name.get(&(here.owner, name.symbol)) {
             Some(&Declared { what: Type::Definition(definition), .. }) => definition,
             _ => self.definitions.push(Some((here.owner, name))),
         };
-        self.add_type(here, name, Type::Definition(definition), report);
+        self.add_type(here, name, Type::Definition(definition), tree, report);
         definition
     }
 
-    fn delete(&mut self, here: Position, name: Name, tree: &Tree, report: &mut Report<'_>) {
-        let key = (here.owner, name.symbol);
+    /// Removes all that has this very name, and tells whether there was any.
+    fn remove(&mut self, here: Position, symbol: Symbol) -> bool {
+        let key = (here.owner, symbol);
         let member = self.member_names.remove(&key).and_then(|member| self.members.remove(member.what));
         if member.is_some() {
             self.deletions.insert(key, here.index);
@@ -261,7 +296,19 @@ impl<'t> Draft<'t> {
             self.assertions.remove(slot);
         }
         let was_type = self.types.by_name.remove(&key).is_some();
-        if member.is_none() && edge.is_none() && assertions.is_none() && !was_type {
+        member.is_some() || edge.is_some() || assertions.is_some() || was_type
+    }
+
+    fn delete(&mut self, here: Position, name: Name, tree: &Tree, report: &mut Report<'_>) {
+        let key = (here.owner, name.symbol);
+        let family = self.families.remove(&key);
+        for &member in family.iter().flatten() {
+            self.remove(here, member);
+        }
+        if family.is_some() {
+            self.removals.insert(key, here.index);
+        }
+        if !self.remove(here, name.symbol) && family.is_none() {
             let members = self.members.values().filter(|member| member.owner == here.owner);
             let edges = self.edges.values().filter(|edge| edge.owner == here.owner);
             let names =
@@ -287,10 +334,12 @@ impl<'t> Draft<'t> {
 
     /// The names of a path, each with the definition in which it is looked up, as far as they lead.
     fn keys_along(&self, owner: DefinitionId, path: Path, tree: &Tree) -> impl Iterator<Item = Key> {
-        let mut owner = Some(owner);
+        let (mut owner, mut family) = (owner, None);
         tree.segments(path).iter().map_while(move |name| {
-            let key = (owner?, name.symbol);
-            owner = self.definition_of(key);
+            let key =
+                (owner, family.map_or(Some(name.symbol), |family| tree.words.joined(family, name.symbol))?);
+            (owner, family) =
+                self.definition_of(key).map_or((owner, Some(key.1)), |definition| (definition, None));
             Some(key)
         })
     }
@@ -323,13 +372,18 @@ impl<'t> Draft<'t> {
             is_kept(owner) && !self.is_deleted_since((owner, name.symbol), index)
         });
         let marks = marks.map(|&(owner, name, mark, _)| (owner, name, mark)).collect();
+        let families = self.announced.iter().filter(|(name, here)| {
+            is_kept(here.owner)
+                && self.removals.get(&(here.owner, name.symbol)).is_none_or(|&removal| removal < here.index)
+        });
+        let families = families.map(|&(name, here)| (here.owner, name)).collect();
         let moves = self.moves.iter().filter(|(_, here)| is_kept(here.owner));
         let moves = moves.map(|&(syntax, here)| self.written_move(syntax, here, tree)).collect();
         let edges =
             in_order(std::mem::take(&mut self.edges), |edge| is_kept(edge.owner) && !self.is_cut(edge, tree));
         let members = in_order(self.members, |member| is_kept(member.owner));
         let assertions = in_order(self.assertions, |assertion| is_kept(assertion.owner));
-        Merged { definitions, types: self.types, members, edges, assertions, marks, moves }
+        Merged { definitions, types: self.types, members, edges, assertions, marks, moves, families }
     }
 }
 

@@ -59,8 +59,9 @@ impl Builder<'_, '_> {
     /// The rate, if it is the same in every step.
     fn whole_rate(&self, flow: &Flow) -> Option<u128> {
         let rate = self.graph.exprs.constant(flow.rate)?;
+        let keeps_fraction = flow.carry || self.graph.is_real(flow);
         let least = i128::from(self.graph.is_price(flow) && rate.sign().is_gt());
-        (!flow.carry || rate.as_whole().is_some()).then(|| rate.cut_wide().max(least) as u128)
+        (!keeps_fraction || rate.as_whole().is_some()).then(|| rate.cut_wide().max(least) as u128)
     }
 
     fn check_movers(
@@ -128,7 +129,8 @@ impl Builder<'_, '_> {
         let flow = &self.graph.flows[id];
         let origin = &self.graph.nodes[flow.origin];
         let Some(rate) = self.graph.exprs.constant(flow.rate) else { return };
-        let is_fraction = !flow.carry && !origin.random && rate.sign().is_gt() && rate.cut_wide() == 0;
+        let is_cut = !origin.random && !self.graph.is_real(flow);
+        let is_fraction = !flow.carry && is_cut && rate.sign().is_gt() && rate.cut_wide() == 0;
         let (report, span) = (&mut *self.report, flow.rate_span);
         if rate.faults.contains(Faults::UNDEFINED) {
             let message =
@@ -137,7 +139,7 @@ impl Builder<'_, '_> {
         } else if rate.sign().is_lt() {
             let message = format!("a rate of {rate} counts as 0, so nothing flows");
             report!(report, RateOutOfRange, span, message, "to take away, let a flow lead the other way");
-        } else if rate.cut_wide() > i128::from(i64::MAX) && !origin.random {
+        } else if rate.cut_wide() > i128::from(i64::MAX) && is_cut {
             let help = "the greatest amount is 9,223,372,036,854,775,807";
             report!(report, RateOutOfRange, span, "this rate is too large ever to be met", help);
         } else if is_fraction && self.graph.is_price(flow) {
@@ -159,11 +161,13 @@ impl Builder<'_, '_> {
     }
 
     /// A condition in a definition may be constant in some instances only, where an argument switches a part off.
+    /// So may one in a loop, where a cell does.
     fn check_conditions(&mut self) {
         let graph = &self.graph;
         for copies in graph.conditions.chunk_by(|first, second| first.span == second.span) {
             let mut truths = copies.iter().map(|copy| graph.exprs.constant(copy.test).map(Value::is_true));
             if let Some(Some(truth)) = truths.next()
+                && !self.conditions_in_loops.contains(&copies[0].span)
                 && truths.all(|other| other == Some(truth))
             {
                 let help = "to test the amount where the edge starts, write for example `.>= 5.>`";

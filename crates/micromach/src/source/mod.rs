@@ -1,6 +1,7 @@
 //! The text of a model: what the host hands over, and its decoded form.
 
 pub(crate) mod decode;
+pub(crate) mod names;
 #[cfg(test)]
 mod tests;
 
@@ -122,6 +123,11 @@ impl Texts {
     /// Whether the replacement character in a source stands for bytes that could not be read.
     pub(crate) fn is_damaged(&self, source: u32) -> bool {
         self.texts[source as usize].is_damaged
+    }
+
+    /// Whether a source is a table, and so no model text.
+    pub(crate) fn is_table(&self, source: u32) -> bool {
+        self.role(source) != Role::Probe && names::has_ending(self.name(source), names::TABLE_ENDINGS)
     }
 
     pub(crate) fn role(&self, source: u32) -> Role {

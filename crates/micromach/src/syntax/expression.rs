@@ -2,9 +2,11 @@
 
 use smallvec::SmallVec;
 
+use super::functions::BUILTINS;
+use super::loops::IN;
 use super::parser::{Failed, Parsed, Parser};
 use super::token::{Lexeme, MINUS, Token};
-use super::{Expression, MAX_NESTING, Modifiers, Op, Symbol};
+use super::{Builtin, Expression, Fold, MAX_NESTING, Modifiers, Op, Symbol};
 use crate::diagnostic::report;
 use crate::graph::Span;
 use crate::number::{Binary, Unary, Value};
@@ -13,35 +15,31 @@ const PREFIX: u8 = 6;
 const POWER: u8 = 7;
 
 #[derive(Clone, Copy)]
-struct Function {
-    name: &'static str,
-    op: Op,
-    /// `min` and `max` also take more.
-    arity: usize,
-    usage: &'static str,
+enum Callee {
+    Builtin(&'static Builtin),
+    Declared(Symbol),
 }
-
-const FUNCTIONS: [Function; 12] = [
-    Function { name: "min", op: Op::Binary(Binary::Min), arity: 2, usage: "a, b, …" },
-    Function { name: "max", op: Op::Binary(Binary::Max), arity: 2, usage: "a, b, …" },
-    Function { name: "abs", op: Op::Unary(Unary::Abs), arity: 1, usage: "x" },
-    Function { name: "floor", op: Op::Unary(Unary::Floor), arity: 1, usage: "x" },
-    Function { name: "ceil", op: Op::Unary(Unary::Ceil), arity: 1, usage: "x" },
-    Function { name: "round", op: Op::Unary(Unary::Round), arity: 1, usage: "x" },
-    Function { name: "sqrt", op: Op::Unary(Unary::Sqrt), arity: 1, usage: "x" },
-    Function { name: "ln", op: Op::Unary(Unary::Ln), arity: 1, usage: "x" },
-    Function { name: "if", op: Op::If, arity: 3, usage: "test, a, b" },
-    Function { name: "chance", op: Op::Chance, arity: 1, usage: "probability" },
-    Function { name: "roll", op: Op::Roll, arity: 2, usage: "n, sides" },
-    Function { name: "sum", op: Op::Sum, arity: 1, usage: "x" },
-];
 
 /// What waits for the operand that is being read.
 #[derive(Clone, Copy)]
 enum Waiting {
-    Operator { op: Op, precedence: u8 },
+    Operator {
+        op: Op,
+        precedence: u8,
+    },
     Bracket,
-    Call { function: &'static Function, arguments: usize, first_op: usize },
+    Call {
+        callee: Callee,
+        arguments: usize,
+        first_op: usize,
+    },
+    List {
+        items: u32,
+    },
+    /// The subscript after a list.
+    Item {
+        items: u32,
+    },
 }
 
 /// Where an expression stands, which decides what it may leave out or add.
@@ -52,6 +50,8 @@ enum Setting {
     Edge,
     /// As in any edge, and a unit's name may follow a number.
     Rate,
+    /// An end of a loop's range, so `..` ends it.
+    Bound,
 }
 
 #[derive(Default)]
@@ -94,8 +94,12 @@ impl Parser<'_, '_> {
         self.expression_in(Setting::Rate)
     }
 
+    pub(super) fn bound(&mut self) -> Parsed<Expression> {
+        self.expression_in(Setting::Bound)
+    }
+
     fn expression_in(&mut self, setting: Setting) -> Parsed<Expression> {
-        let (start, first) = (self.current().span, self.tree.ops.len());
+        let (start, first) = (self.current().span, self.pending.len());
         self.operations(setting, false)?;
         Ok(self.expression_since(first, start))
     }
@@ -105,22 +109,26 @@ impl Parser<'_, '_> {
         self.operations(Setting::Plain, true)
     }
 
-    pub(super) fn expression_since(&self, first_op: usize, start: Span) -> Expression {
-        Expression { start: first_op as u32, end: self.tree.ops.len() as u32, span: self.since(start) }
+    pub(super) fn expression_since(&mut self, first_op: usize, start: Span) -> Expression {
+        let span = self.since(start);
+        self.tree.add_expression(self.pending.drain(first_op..), span)
     }
 
     pub(super) fn emit(&mut self, op: Op, span: Span) {
-        self.tree.ops.push((op, span));
+        self.pending.push((op, span));
     }
 
     fn operations(&mut self, setting: Setting, stops_after_bracket: bool) -> Parsed<()> {
         let mut yard = Yard::default();
         loop {
-            while let Some(waiting) = self.opener()? {
+            while let Some(waiting) = self.opener(setting)? {
                 self.wait(&mut yard, waiting)?;
                 self.at += usize::from(matches!(waiting, Waiting::Call { .. }));
             }
-            self.operand(setting != Setting::Plain)?;
+            match self.starts_fold() {
+                Some(op) => self.nested(|parser| parser.fold(op, setting))?,
+                None => self.operand(setting)?,
+            }
             if setting == Setting::Rate {
                 self.skip_unit();
             }
@@ -178,34 +186,77 @@ impl Parser<'_, '_> {
     }
 
     /// The prefix, bracket or call that starts here.
-    fn opener(&mut self) -> Parsed<Option<Waiting>> {
+    fn opener(&mut self, setting: Setting) -> Parsed<Option<Waiting>> {
         let prefix = |op| Some(Waiting::Operator { op: Op::Unary(op), precedence: PREFIX });
         Ok(match (self.token(), self.ahead(1).token) {
-            (MINUS | Token::Tilde, Token::Number) if self.ahead(2).token == Token::DotDot => None,
+            (MINUS | Token::Tilde, Token::Number)
+                if self.ahead(2).token == Token::DotDot && setting != Setting::Bound =>
+            {
+                None
+            }
             (MINUS, Token::Arrow) => None,
             (MINUS | Token::Tilde, _) => prefix(Unary::Negate),
             (Token::Not, _) => prefix(Unary::Not),
             (Token::OpenBracket, _) => Some(Waiting::Bracket),
-            (Token::Name | Token::Min | Token::Max, Token::OpenBracket) => Some(self.call()?),
+            (Token::OpenSquare, _) => Some(Waiting::List { items: 1 }),
+            (Token::Name | Token::Min | Token::Max, Token::OpenBracket) if self.starts_fold().is_none() => {
+                Some(self.call()?)
+            }
             _ => None,
         })
     }
 
+    /// The operator of a fold over a loop, if one starts here.
+    fn starts_fold(&self) -> Option<Binary> {
+        let has_loop = self.ahead(1).token == Token::OpenBracket && self.ahead(3).token == IN;
+        let builtin = has_loop.then(|| Builtin::named(self.word_ahead(0)))??;
+        if let Op::Fold(op) = builtin.op { Some(op) } else { None }
+    }
+
+    fn fold(&mut self, op: Binary, setting: Setting) -> Parsed<()> {
+        let start = self.current().span;
+        self.at += 2;
+        let each = self.loop_heading()?;
+        self.expect(Token::Colon, "`:` and what each gives")?;
+        let body = self.expression_in(setting)?;
+        self.expect(Token::CloseBracket, "`)`")?;
+        self.emit(Op::Loop(self.tree.folds.len() as u32), self.since(start));
+        self.tree.folds.push(Fold { op, each, body });
+        Ok(())
+    }
+
     fn call(&mut self) -> Parsed<Waiting> {
-        let (name, span) = (self.text(self.current()), self.current().span);
-        let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else {
-            let names = || FUNCTIONS.iter().map(|function| function.name);
-            let help = self.report.speller.suggest(name, names());
-            let help = help
-                .unwrap_or_else(|| format!("the functions are {}", names().collect::<Vec<_>>().join(", ")));
-            report!(self.report, BadCall, span, format!("there is no function `{name}`"), help);
+        let (found, texts, first_op) = (self.current(), self.report.texts, self.pending.len());
+        let functions = self.functions.get_or_insert_with(|| {
+            let declares = |three: &&[Lexeme]| {
+                three[2].token == Token::OpenBracket && texts.slice(three[0].span) == "let"
+            };
+            self.lexemes.windows(3).filter(declares).map(|three| Symbol(three[1].value)).collect()
+        });
+        if functions.contains(&Symbol(found.value)) {
+            return Ok(Waiting::Call {
+                callee: Callee::Declared(Symbol(found.value)),
+                arguments: 0,
+                first_op,
+            });
+        }
+        let name = texts.slice(found.span);
+        let Some(builtin) = Builtin::named(name) else {
+            report!(self.report, BadCall, found.span, format!("there is no function `{name}`"), {
+                let builtins = || BUILTINS.iter().map(|builtin| builtin.name);
+                let mut declared: Vec<_> =
+                    functions.iter().map(|&symbol| &**self.tree.words.text(symbol)).collect();
+                declared.sort_unstable();
+                (self.report.speller.suggest(name, builtins().chain(declared))).unwrap_or_else(|| {
+                    format!("the functions are {}", builtins().collect::<Vec<_>>().join(", "))
+                })
+            });
             return Err(Failed);
         };
-        let first_op = self.tree.ops.len();
-        if let Op::Sum = function.op {
-            self.emit(Op::SumStart { length: 0 }, span);
+        if let Op::Fold(_) = builtin.op {
+            self.emit(Op::FoldStart { length: 0 }, found.span);
         }
-        Ok(Waiting::Call { function, arguments: 0, first_op })
+        Ok(Waiting::Call { callee: Callee::Builtin(builtin), arguments: 0, first_op })
     }
 
     /// Takes postfixes and closing brackets, and says whether another operand must follow.
@@ -229,11 +280,29 @@ impl Parser<'_, '_> {
                     self.advance();
                     return Ok(true);
                 }
+                (Some((Waiting::List { items }, _)), Token::Comma) => {
+                    *items += 1;
+                    self.advance();
+                    return Ok(true);
+                }
+                (Some(&mut (Waiting::List { items }, start)), Token::CloseSquare) => {
+                    self.advance();
+                    self.expect(Token::OpenSquare, "the index of one of the list's items, in `[ ]`")?;
+                    yard.waiting.pop();
+                    yard.waiting.push((Waiting::Item { items }, start));
+                    return Ok(true);
+                }
+                (Some((Waiting::List { .. }, _)), _) => return Err(self.expected("`,` or `]`")),
+                (Some(&mut (Waiting::Item { items }, start)), _) => {
+                    self.expect(Token::CloseSquare, "`]`")?;
+                    yard.pop();
+                    self.emit(Op::List(items), self.since(start));
+                }
                 (Some(&mut (waiting, start)), Token::CloseBracket) => {
                     self.advance();
                     yard.pop();
-                    if let Waiting::Call { function, arguments, first_op } = waiting {
-                        self.finish_call(function, arguments + 1, first_op, self.since(start))?;
+                    if let Waiting::Call { callee, arguments, first_op } = waiting {
+                        self.finish_call(callee, arguments + 1, first_op, self.since(start))?;
                     }
                 }
                 _ => return Err(self.expected("`)`")),
@@ -252,35 +321,49 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn finish_call(
-        &mut self,
-        function: &Function,
-        arguments: usize,
-        first_op: usize,
-        span: Span,
-    ) -> Parsed<()> {
-        let Function { name, op, arity, usage } = *function;
-        if arguments < arity || (arguments > arity && !matches!(op, Op::Binary(_))) {
-            let message =
-                format!("`{name}` has too {} arguments", if arguments < arity { "few" } else { "many" });
-            report!(self.report, BadCall, span, message, format!("write `{name}({usage})`"));
-            return Err(Failed);
+    fn finish_call(&mut self, callee: Callee, arguments: usize, first_op: usize, span: Span) -> Parsed<()> {
+        let (op, times) = match callee {
+            Callee::Declared(name) => (Op::Call { name, arguments: arguments as u32 }, Ok(1)),
+            Callee::Builtin(builtin) => (builtin.op, builtin.applications(arguments, span)),
+        };
+        if let Op::Fold(_) = op {
+            self.pending[first_op] =
+                (Op::FoldStart { length: (self.pending.len() - first_op - 1) as u32 }, span);
         }
-        if let Op::Sum = op {
-            self.tree.ops[first_op] =
-                (Op::SumStart { length: (self.tree.ops.len() - first_op - 1) as u32 }, span);
-        }
-        for _ in arity..=arguments {
-            self.emit(op, span);
+        match times {
+            Ok(times) => self.pending.extend(std::iter::repeat_n((op, span), times)),
+            Err(flaw) => {
+                self.report.add(&flaw);
+                return Err(Failed);
+            }
         }
         Ok(())
     }
 
-    fn operand(&mut self, in_edge: bool) -> Parsed<()> {
+    /// Whether a string stands where a word can, so that it is no message with nothing before it.
+    fn is_word_in_quotes(&self) -> bool {
+        let compares = |token| matches!(token, Token::Operator(Binary::Equal | Binary::NotEqual));
+        let (previous, next) = (self.previous().token, self.ahead(1).token);
+        compares(previous) || compares(next) || matches!(previous, Token::Equals | Token::OpenSquare)
+    }
+
+    /// The current word or string, as a table would have it.
+    pub(super) fn table_word(&mut self) -> Op {
+        let found = self.current();
+        let text =
+            if found.token == Token::String { &self.strings[found.value as usize] } else { self.text(found) };
+        Op::Word(self.tree.words.intern(&crate::sheet::word(text)))
+    }
+
+    fn operand(&mut self, setting: Setting) -> Parsed<()> {
         let (found, next) = (self.current(), self.ahead(1).token);
+        let in_edge = matches!(setting, Setting::Edge | Setting::Rate);
         let op = match found.token {
-            Token::Number if matches!(next, Token::DotDot | Token::Dice) => return self.range(),
+            Token::Number if next == Token::Dice || (next == Token::DotDot && setting != Setting::Bound) => {
+                return self.range();
+            }
             MINUS | Token::Tilde if next == Token::Number => return self.range(),
+            Token::String if self.is_word_in_quotes() => self.table_word(),
             Token::Number => {
                 self.number();
                 return Ok(());
@@ -316,7 +399,16 @@ impl Parser<'_, '_> {
 
     pub(super) fn read(&mut self) -> Parsed<()> {
         let path = self.path("a value")?;
-        self.emit(Op::Read(path), self.tree.span(path));
+        let span = self.tree.span(path);
+        if self.token() == Token::OpenBracket
+            && self.touches_previous(0)
+            && self.tree.segments(path).len() > 1
+        {
+            let help = "call it in its definition, in a `let` that is marked `out`";
+            report!(self.report, BadCall, span, "a function cannot be called through a path", help);
+            return Err(Failed);
+        }
+        self.emit(Op::Read(path), span);
         Ok(())
     }
 
@@ -328,11 +420,7 @@ impl Parser<'_, '_> {
 
     pub(super) fn number(&mut self) {
         let lexeme = self.advance();
-        let value = self.literal(lexeme);
-        let op = value.as_whole().map(Op::Whole).unwrap_or_else(|| {
-            self.tree.numbers.push(value);
-            Op::Number(self.tree.numbers.len() as u32 - 1)
-        });
+        let op = self.tree.literal(self.literal(lexeme));
         self.emit(op, lexeme.span);
     }
 

@@ -7,7 +7,8 @@ use super::token::{Lexeme, Token};
 use super::{mistakes, strings};
 use crate::diagnostic::{Report, report};
 use crate::graph::Span;
-use crate::hash::{Map, PathHash, mix};
+use crate::hash::{Map, PathHash, Set, mix};
+use crate::source::names::{self, Catalogue, MODEL_ENDINGS};
 use crate::source::{Role, Texts};
 
 /// The model's tokens and then each probe's, each run closed by [`Token::End`].
@@ -20,6 +21,17 @@ pub(super) struct Lexed {
     pub has_long_string: bool,
     /// A comment or string that is never closed has swallowed the rest.
     pub is_cut_short: bool,
+    /// A file that it uses could not be read.
+    pub is_incomplete: bool,
+}
+
+/// Why a source is next.
+#[derive(Clone, Copy, PartialEq)]
+enum Turn {
+    Own,
+    Used,
+    /// It goes on at this byte, after a `use`.
+    Resumed(usize),
 }
 
 /// Hashes well whatever the names: the map's own hasher clusters `node1001`, `node1002`, ….
@@ -49,7 +61,13 @@ pub(super) struct Lexer<'a, 'r> {
     symbols: Map<Word<'a>, u32>,
     source: u32,
     /// The sources that follow this one in the same text, last first.
-    later_sources: Vec<u32>,
+    later_sources: Vec<(u32, Turn)>,
+    entered: Set<u32>,
+    /// Made when it is first needed.
+    catalogue: Option<Catalogue>,
+    /// How many braces are open.
+    depth: usize,
+    starts_section: bool,
     text: &'a str,
     at: usize,
     starts_line: bool,
@@ -67,6 +85,10 @@ impl<'a, 'r> Lexer<'a, 'r> {
             symbols,
             source,
             later_sources,
+            entered: Set::default(),
+            catalogue: None,
+            depth: 0,
+            starts_section: false,
             text,
             at,
             starts_line,
@@ -80,14 +102,14 @@ impl<'a, 'r> Lexer<'a, 'r> {
         for probe in probes {
             self.lex_as_one_text(vec![probe]);
         }
+        match_brackets(&mut self.lexed.lexemes);
         self.lexed
     }
 
-    fn lex_as_one_text(&mut self, mut sources: Vec<u32>) {
-        sources.reverse();
-        self.later_sources = sources;
+    fn lex_as_one_text(&mut self, sources: Vec<u32>) {
+        self.later_sources = sources.into_iter().rev().map(|source| (source, Turn::Own)).collect();
         while self.enter_next_source() {
-            if self.texts.role(self.source) == Role::NewSection {
+            if self.starts_section {
                 self.emit(Token::Modify, 0, 0);
                 self.starts_line = true;
             }
@@ -100,9 +122,44 @@ impl<'a, 'r> Lexer<'a, 'r> {
     }
 
     fn enter_next_source(&mut self) -> bool {
-        let Some(source) = self.later_sources.pop() else { return false };
-        (self.source, self.text, self.at, self.starts_line) = (source, self.texts.text(source), 0, true);
+        let Some((source, turn)) = self.later_sources.pop() else { return false };
+        (self.source, self.text, self.starts_line) = (source, self.texts.text(source), true);
+        self.starts_section = turn == Turn::Own && self.texts.role(source) == Role::NewSection;
+        self.at = match turn {
+            Turn::Resumed(at) => at,
+            _ if self.entered.insert(source) && !self.texts.is_table(source) => 0,
+            _ => self.text.len(),
+        };
         true
+    }
+
+    /// Turns to the file that the last string names, if that ends a `use` statement.
+    fn follow_use(&mut self, written: &str) {
+        use Token::*;
+        let [before @ .., word, string] = &self.lexed.lexemes[..] else { return };
+        // In `assert a : use "why"`, it is an operand.
+        let awaits_operand =
+            |it: &Lexeme| matches!(it.token, Operator(_) | And | Or | Not | Tilde | Colon | Active | Joint);
+        let is_use = word.token == Name
+            && self.texts.slice(word.span) == "use"
+            && !before.last().is_some_and(awaits_operand);
+        if !is_use || self.depth > 0 || self.texts.role(self.source) == Role::Probe {
+            return;
+        }
+        let (span, catalogue) =
+            (string.span, self.catalogue.get_or_insert_with(|| Catalogue::of(self.texts)));
+        match names::resolve(self.texts.name(self.source), written, MODEL_ENDINGS) {
+            Err(message) => report!(self.report, BadFileName, span, message),
+            Ok(name) => match catalogue.named(&name).first() {
+                None => self.report.add_missing(span, &name),
+                Some(&used) => {
+                    self.later_sources.extend([(self.source, Turn::Resumed(self.at)), (used, Turn::Used)]);
+                    self.enter_next_source();
+                    return;
+                }
+            },
+        }
+        self.lexed.is_incomplete = true;
     }
 
     fn rest(&self) -> &'a str {
@@ -116,6 +173,8 @@ impl<'a, 'r> Lexer<'a, 'r> {
     fn emit(&mut self, token: Token, length: usize, value: u32) {
         let (span, starts_line) = (self.span(length), std::mem::take(&mut self.starts_line));
         self.lexed.lexemes.push(Lexeme { token, value, span, starts_line, is_reported: false });
+        self.depth = (self.depth + usize::from(token == Token::OpenBrace))
+            .saturating_sub(usize::from(token == Token::CloseBrace));
         self.at += length;
     }
 
@@ -264,6 +323,7 @@ impl<'a, 'r> Lexer<'a, 'r> {
         if let Some((content, taken)) = found {
             self.lexed.has_long_string |= content.contains('\n');
             self.emit_string(content, quote.len_utf8() + taken);
+            self.follow_use(content);
         } else if self.strings_span_lines {
             self.string_across_sources(quote, inside);
         } else {
@@ -278,11 +338,11 @@ impl<'a, 'r> Lexer<'a, 'r> {
         self.lexed.has_long_string = true;
         self.report_damage(self.rest().len());
         while self.enter_next_source() {
-            if let Some((end, taken)) = strings::closed(quote, self.text) {
+            if let Some((end, taken)) = strings::closed(quote, self.rest()) {
                 return self.emit_string(&(content + end), taken);
             }
-            self.report_damage(self.text.len());
-            content += self.text;
+            self.report_damage(self.rest().len());
+            content += self.rest();
         }
         self.report_unclosed_string(opening);
         self.give_up();
@@ -291,6 +351,32 @@ impl<'a, 'r> Lexer<'a, 'r> {
     fn report_unclosed_string(&mut self, opening: Span) {
         report!(self.report, Unclosed, opening, "this string is never closed", "end it with `\"`");
     }
+}
+
+/// Tells each opening bracket which token closes it.
+fn match_brackets(lexemes: &mut [Lexeme]) {
+    let mut open = [Vec::new(), Vec::new(), Vec::new()];
+    for index in 0..lexemes.len() {
+        let closed = match lexemes[index].token {
+            Token::CloseBracket => open[0].pop(),
+            Token::CloseSquare => open[1].pop(),
+            Token::CloseBrace => open[2].pop(),
+            _ => None,
+        };
+        match (lexemes[index].token, closed) {
+            (_, Some(opening)) => lexemes[opening as usize].value = index as u32,
+            (Token::OpenBracket, _) => open[0].push(index as u32),
+            (Token::OpenSquare, _) => open[1].push(index as u32),
+            (Token::OpenBrace, _) => open[2].push(index as u32),
+            (Token::End, _) => open.iter_mut().for_each(Vec::clear),
+            _ => {}
+        }
+    }
+}
+
+/// Whether a model could write this word as a name, or as a reserved word.
+pub(crate) fn is_name(word: &str) -> bool {
+    !word.is_empty() && word_at(word) == word
 }
 
 /// The name or reserved word that `text` starts with, which may be empty.

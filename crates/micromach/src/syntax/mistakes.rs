@@ -45,7 +45,6 @@ pub(super) fn foreign_sign(text: &str) -> Option<(&'static str, &'static str)> {
 
 pub(super) fn help_with_character(character: char) -> Option<&'static str> {
     Some(match character {
-        '[' | ']' => "brackets are round, `( )`; a model cannot name a single instance of a pool",
         '?' => "a choice is written `if(test, a, b)`",
         '\0' => "if the file is UTF-16, save it with a byte order mark, or as UTF-8",
         '…' => "a range is written with two dots: `1..6`",
@@ -77,12 +76,13 @@ impl Parser<'_, '_> {
                 format!("write `{before} * {name}` to multiply")
             }
             (Token::Percent, Token::Number | Token::Name) if !found.starts_line => {
-                "`%` means per cent; a remainder is `a - b * floor(a / b)`".into()
+                "`%` means per cent; a remainder is `mod(a, b)`".into()
             }
             (Token::Active, Token::OpenBracket) => format!("write `active {after}`, without brackets"),
             (_, Token::Dice | Token::DotDot) => {
                 "`a..b` and `n dice` take plain whole numbers; `roll(n, sides)` takes any expression".into()
             }
+            (_, Token::OpenSquare) => "a subscript follows its name with no space: `stock[item]`".into(),
             (_, Token::Joint) => "a declared name has no dots; declare a member inside its definition".into(),
             (_, Token::Operator(Binary::Less)) if next.token == MINUS => {
                 "an edge is written from its origin to its target: `a --> b`".into()
@@ -117,7 +117,7 @@ impl Parser<'_, '_> {
     }
 
     /// Whether the current name might be that of a definition.
-    fn may_be_definition(&mut self) -> bool {
+    pub(super) fn may_be_definition(&mut self) -> bool {
         let symbol = Symbol(self.current().value);
         let headings = self.headings.get_or_insert_with(|| {
             let opens = |pair: &&[Lexeme]| matches!(pair[1].token, Token::OpenBrace | Token::OpenBracket);

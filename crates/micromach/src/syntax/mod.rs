@@ -1,22 +1,33 @@
-//! From text to a [`Tree`]. Nothing here recurses, so no text can overflow the stack.
+//! From text to a [`Tree`]. Only subscripts, folds over loops and blocks of commands recurse, and no
+//! deeper than [`MAX_NESTING`].
 
+mod action;
+mod command;
 mod expression;
+mod functions;
 mod lexer;
+mod loops;
 mod mistakes;
 mod node;
 mod parser;
+mod path;
 mod statement;
 mod strings;
 mod token;
 mod tree;
+mod words;
 
+pub(crate) use command::{Action, Command, CommandKind};
+pub(crate) use functions::Builtin;
+pub(crate) use lexer::is_name;
 pub(crate) use tree::*;
+pub(crate) use words::{Symbol, Words, join_texts};
 
 use crate::diagnostic::Report;
 use lexer::Lexer;
 use parser::Parser;
 
-/// The most levels of brackets, prefixes and powers, of definitions, and of instances.
+/// The most levels of brackets, prefixes and powers, of blocks, of definitions, and of instances.
 pub(crate) const MAX_NESTING: usize = 256;
 
 /// Parses the report's texts. After most errors there is still a tree that is worth checking.

@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use super::parser::{Failed, Parsed, Parser};
 use super::token::{Lexeme, MINUS, SLASH, STAR, Token};
 use super::{
-    Expression, Instantiation, MAX_NESTING, MemberKind, Modifiers, Move, Node, Op, Options, Statement, Units,
+    Action, Expression, Instantiation, MAX_NESTING, MemberKind, Modifiers, Move, Node, Op, Options, Rows,
+    Statement, Units,
 };
 use crate::diagnostic::report;
 use crate::graph::Kind;
@@ -20,7 +21,9 @@ const AMOUNT: Modifiers = Modifiers::ANY.union(Modifiers::ALL);
 /// The modifiers that a kind overrules, and why. A `ref` has no kind.
 fn overruled(kind: Option<Kind>) -> (Modifiers, &'static str) {
     match kind {
-        Some(Kind::Pool | Kind::Choice | Kind::Action) => (Modifiers::empty(), ""),
+        Some(Kind::Pool) => (Modifiers::empty(), ""),
+        Some(Kind::Choice) => (WHEN | DIRECTION | AMOUNT, "only an action changes a choice"),
+        Some(Kind::Action) => (DIRECTION | AMOUNT, "an action has no flows of its own to work"),
         Some(Kind::Source) => (Modifiers::PULL, "a source always pushes"),
         Some(Kind::Drain) => (Modifiers::PUSH, "a drain always pulls"),
         Some(Kind::Gate) => (Modifiers::PUSH, "a gate always pulls"),
@@ -33,7 +36,7 @@ fn overruled(kind: Option<Kind>) -> (Modifiers, &'static str) {
 /// The kind that a modifier or option is for, if it is for one only.
 fn only_for(word: &str) -> Option<(Kind, &'static str)> {
     match word {
-        "at" | "min" | "max" | "add" => Some((Kind::Pool, "pools")),
+        "at" | "min" | "max" | "add" | "real" => Some((Kind::Pool, "pools")),
         "by" => Some((Kind::Delay, "delays")),
         "from" | "to" | "instant" => Some((Kind::Converter, "converters")),
         "random" => Some((Kind::Gate, "gates")),
@@ -43,43 +46,116 @@ fn only_for(word: &str) -> Option<(Kind, &'static str)> {
 
 impl<'a> Parser<'a, '_> {
     pub(super) fn modifier_named(word: &str) -> Modifiers {
-        if word == "instant" { Modifiers::INSTANT } else { Modifiers::RANDOM }
+        match word {
+            "instant" => Modifiers::INSTANT,
+            "random" => Modifiers::RANDOM,
+            _ => Modifiers::REAL,
+        }
     }
 
-    /// The current word as a modifier, if it is `instant` or `random` and a node follows.
+    /// The current word as a modifier, if it is `instant`, `random` or `real` and a node follows.
     pub(super) fn soft_modifier(&self) -> Option<Modifiers> {
         let is_soft = |count| matches!(self.word_ahead(count), "instant" | "random");
         let leads_node = |count| self.ahead(count).token.starts_node();
-        (is_soft(0) && (leads_node(1) || (is_soft(1) && leads_node(2))))
+        let is_real = self.word_ahead(0) == "real" && leads_node(1);
+        (is_real || (is_soft(0) && (leads_node(1) || (is_soft(1) && leads_node(2)))))
             .then(|| Self::modifier_named(self.word_ahead(0)))
     }
 
     pub(super) fn node(&mut self) -> Parsed<()> {
-        let mut written = SmallVec::<[(Modifiers, Lexeme); 4]>::new();
+        let (start, mut written) = (self.at, SmallVec::<[(Modifiers, Lexeme); 4]>::new());
         let kind = loop {
-            match (self.token(), self.soft_modifier()) {
-                (Token::Modifier(modifier), _) | (_, Some(modifier)) => {
+            match (self.token(), self.soft_modifier(), self.word_ahead(0)) {
+                (Token::Modifier(modifier), ..) | (_, Some(modifier), _) => {
                     written.push((modifier, self.advance()))
                 }
-                (Token::Kind(kind), _) => break Some(kind),
-                (Token::Ref, _) => break None,
+                (Token::Kind(kind), ..) => break Some(kind),
+                (Token::Ref, ..) => break None,
+                (.., "real") => written.push((Modifiers::REAL, self.advance())),
+                (.., "timer") => break Some(Kind::Pool),
+                (.., "choice") => break Some(Kind::Choice),
+                (.., "action") => break Some(Kind::Action),
+                (.., "let") => return self.marked_let(&written),
                 _ if self.misspelled_statement_word().is_some() && self.token() != Token::Name => {}
-                _ => return Err(self.expected("`pool`, `source`, `drain`, `gate`, `converter` or `delay`")),
+                _ => {
+                    return Err(
+                        self.expected("`pool`, `source`, `drain`, `gate`, `converter`, `delay` or `action`")
+                    );
+                }
             }
         };
-        self.advance();
+        let is_timer = self.word_ahead(0) == "timer";
+        let keyword = self.advance().span;
         let modifiers = self.modifiers_in_force(kind, &written);
-        let name = self.name("a name")?;
+        if is_timer && modifiers.contains(Modifiers::REAL) {
+            report!(
+                self.report,
+                MisplacedOption,
+                keyword,
+                "a timer counts whole steps, so it cannot be `real`"
+            );
+        }
+        let name = self.declared_name("a name")?;
         let mut options = Options::default();
-        let outcome = self.options(kind, &mut options);
+        let outcome = match kind {
+            Some(Kind::Choice) => self.choice_options(&mut options),
+            Some(Kind::Action) => {
+                let action = options.action.insert(Box::<Action>::default());
+                if self.action(action).is_err() {
+                    action.is_broken = true;
+                    self.recover_past_block(start);
+                }
+                Ok(())
+            }
+            _ => self.options(kind, &mut options),
+        };
         let was = options.was.filter(|_| kind.is_some());
-        let node = kind.map(|kind| MemberKind::Node(Box::new(Node { kind, modifiers, options })));
+        let node = kind.map(|kind| MemberKind::Node(Box::new(Node { kind, modifiers, is_timer, options })));
         self.push_member(name, node.unwrap_or(MemberKind::Ref));
         if let Some(was) = was {
-            let (from, to) = (self.tree.path_of(was), self.tree.path_of(name));
+            let (from, to) = (self.tree.path_of(&[was]), self.tree.path_of(&[name]));
             self.tree.statements.push(Statement::Move(Move { from, to }));
         }
         outcome
+    }
+
+    fn marked_let(&mut self, written: &[(Modifiers, Lexeme)]) -> Parsed<()> {
+        for &(_, lexeme) in written.iter().filter(|&&(modifier, _)| !Modifiers::INOUT.contains(modifier)) {
+            let message = format!("a `let` cannot be `{}`", self.text(lexeme));
+            report!(self.report, MisplacedOption, lexeme.span, message, "it can be `in`, `out` or `inout`");
+        }
+        self.let_statement(written.iter().map(|&(modifier, _)| modifier & Modifiers::INOUT).collect())
+    }
+
+    fn choice_options(&mut self, options: &mut Options) -> Parsed<()> {
+        while let Some(word) = self.option_word(Some(Kind::Choice)) {
+            let span = self.advance().span;
+            match word {
+                "of" if options.rows.is_none() => options.rows = Some(Rows::Named(self.name("a table")?)),
+                "at" if options.at.is_none() => options.at = Some(self.key()?),
+                "was" if options.was.is_none() => self.option(word, options)?,
+                _ => {
+                    let message = "a choice has one `of`, and at most one `at` and one `was`";
+                    report!(self.report, MisplacedOption, span, message);
+                    return Err(Failed);
+                }
+            }
+        }
+        if options.rows.is_none() { Err(self.expected("`of` and a table")) } else { Ok(()) }
+    }
+
+    /// The key after a choice's `at`. A name may also be that of a loop's row.
+    fn key(&mut self) -> Parsed<Expression> {
+        let (found, first) = (self.current(), self.pending.len());
+        if found.token == Token::String || found.token.is_reserved() {
+            let word = self.table_word();
+            self.emit(word, found.span);
+            self.advance();
+        } else {
+            let path = self.path("the key of a row")?;
+            self.emit(Op::Read(path), self.tree.span(path));
+        }
+        Ok(self.expression_since(first, found.span))
     }
 
     fn modifiers_in_force(&mut self, kind: Option<Kind>, written: &[(Modifiers, Lexeme)]) -> Modifiers {
@@ -175,7 +251,7 @@ impl<'a> Parser<'a, '_> {
             "max" => options.max = Some(self.quantity(word)?),
             "by" => options.by = Some(self.quantity(word)?),
             "add" => options.add = Some(self.expression(false)?),
-            "was" => options.was = Some(self.name("the node's old name")?),
+            "was" => options.was = Some(self.declared_name("the node's old name")?),
             _ => self.units(word, options)?,
         }
         Ok(())
@@ -183,7 +259,7 @@ impl<'a> Parser<'a, '_> {
 
     /// A number, a path or an expression in brackets, with or without a sign.
     fn quantity(&mut self, option: &str) -> Parsed<Expression> {
-        let (start, first) = (self.current().span, self.tree.ops.len());
+        let (start, first) = (self.current().span, self.pending.len());
         let is_negative = self.take(MINUS) || self.take(Token::Tilde);
         let is_call = self.token().is_word() && self.ahead(1).token == Token::OpenBracket;
         match self.token() {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::lexer::Lexed;
 use super::token::{Lexeme, Token};
-use super::{Name, Path, Symbol, Tree, join};
+use super::{MAX_NESTING, Name, Op, Symbol, Tree, Words, join};
 use crate::diagnostic::{Report, report};
 use crate::graph::Span;
 use crate::hash::Set;
@@ -20,8 +20,16 @@ pub(super) struct Parser<'a, 'r> {
     pub lexemes: Vec<Lexeme>,
     pub strings: Vec<Arc<str>>,
     pub at: usize,
-    /// The `{` of each definition that is open.
+    /// The operations of the expressions that are under way.
+    pub pending: Vec<(Op, Span)>,
+    /// How many subscripts, folds and blocks of commands are under way.
+    pub depth: usize,
+    /// The `{` of each definition or loop that is open.
     pub open_braces: Vec<Span>,
+    /// How many braces were open once the outermost loop had begun.
+    pub outermost_loop: Option<usize>,
+    /// Names that some function has; made when it is first needed.
+    pub functions: Option<Set<Symbol>>,
     /// Reserved words that have been reported as names, and pass for names since.
     pub misused: Set<Symbol>,
     /// Names that some definition may have; made when it is first needed.
@@ -32,9 +40,23 @@ pub(super) struct Parser<'a, 'r> {
 
 impl<'a, 'r> Parser<'a, 'r> {
     pub fn new(lexed: Lexed, report: &'r mut Report<'a>) -> Self {
-        let Lexed { lexemes, words, strings, .. } = lexed;
-        let (tree, (open_braces, misused)) = (Tree { words, ..Tree::default() }, Default::default());
-        Self { report, tree, lexemes, strings, at: 0, open_braces, misused, headings: None, declared: None }
+        let (Lexed { lexemes, words, strings, is_incomplete, .. }, mut tree) = (lexed, Tree::default());
+        (tree.words, tree.is_incomplete) = (Words::new(words), is_incomplete);
+        Self {
+            report,
+            tree,
+            lexemes,
+            strings,
+            at: 0,
+            pending: Vec::new(),
+            depth: 0,
+            open_braces: Vec::new(),
+            outermost_loop: None,
+            functions: None,
+            misused: Set::default(),
+            headings: None,
+            declared: None,
+        }
     }
 
     /// Gives no tree if it is unknown which statements belong to which definition.
@@ -79,9 +101,32 @@ impl<'a, 'r> Parser<'a, 'r> {
 
     /// The name `count` tokens ahead, unless it starts a longer path; otherwise nothing.
     pub fn word_ahead(&self, count: usize) -> &'a str {
-        let is_lone_name =
-            self.ahead(count).token == Token::Name && self.ahead(count + 1).token != Token::Joint;
-        if is_lone_name { self.text(self.ahead(count)) } else { "" }
+        let goes_on = self.ahead(count + 1).token == Token::Joint || self.starts_subscript(count + 1);
+        if self.ahead(count).token == Token::Name && !goes_on { self.text(self.ahead(count)) } else { "" }
+    }
+
+    /// Whether there is no space before the token `count` ahead.
+    pub fn touches_previous(&self, count: usize) -> bool {
+        let (first, second) =
+            (count.checked_sub(1).map_or(self.previous(), |it| self.ahead(it)), self.ahead(count));
+        first.span.source == second.span.source && first.span.end == second.span.start
+    }
+
+    pub fn take_word(&mut self, word: &str) -> bool {
+        let found = self.word_ahead(0) == word;
+        self.at += usize::from(found);
+        found
+    }
+
+    /// Parses something one level deeper.
+    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth == MAX_NESTING {
+            return Err(self.too_deep());
+        }
+        self.depth += 1;
+        let parsed = parse(self);
+        self.depth -= 1;
+        parsed
     }
 
     /// Takes the current token, which is not [`Token::End`].
@@ -110,18 +155,7 @@ impl<'a, 'r> Parser<'a, 'r> {
             return Err(self.expected(description));
         }
         let lexeme = self.advance();
-        Ok(Name { symbol: Symbol(lexeme.value), span: lexeme.span })
-    }
-
-    pub fn path(&mut self, description: &str) -> Parsed<Path> {
-        let start = self.tree.segments.len() as u32;
-        loop {
-            let name = self.name(description)?;
-            self.tree.segments.push(name);
-            if !self.take(Token::Joint) {
-                return Ok(Path { start, end: self.tree.segments.len() as u32 });
-            }
-        }
+        Ok(Name::new(Symbol(lexeme.value), lexeme.span))
     }
 
     /// Reports that the current token is not what the grammar needs.
@@ -167,6 +201,28 @@ impl<'a, 'r> Parser<'a, 'r> {
         while !self.can_resume() {
             self.at += 1;
         }
+        self.doubt_since(start);
+    }
+
+    /// Skips the rest of a statement that has a block.
+    pub fn recover_past_block(&mut self, start: usize) {
+        self.recover(start);
+        if self.token() == Token::OpenBrace {
+            self.skip_token_or_block();
+            self.doubt_since(start);
+        }
+    }
+
+    pub fn skip_token_or_block(&mut self) {
+        let found = self.advance();
+        match (found.token, found.value) {
+            (Token::OpenBrace, 0) => self.open_braces.push(found.span),
+            (Token::OpenBrace, end) => self.at = end as usize + 1,
+            _ => {}
+        }
+    }
+
+    pub fn doubt_since(&mut self, start: usize) {
         let names = self.lexemes[start..self.at].iter().filter(|lexeme| lexeme.token == Token::Name);
         self.tree.doubted.extend(names.map(|lexeme| Symbol(lexeme.value)));
     }

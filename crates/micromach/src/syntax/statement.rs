@@ -1,10 +1,11 @@
 //! Statements other than nodes.
 
+use super::loops::IN;
 use super::parser::{Failed, Parsed, Parser};
 use super::token::{MINUS, STAR, Token};
 use super::{
-    Argument, Assertion, Edge, EdgeKind, Flow, Instantiation, MAX_NESTING, Member, MemberKind, Modifiers,
-    Move, Name, Op, Statement,
+    Argument, Assertion, Edge, EdgeKind, Flow, Function, Instantiation, Interval, MAX_NESTING, Member,
+    MemberKind, Modifiers, Move, Name, Op, Statement,
 };
 use crate::diagnostic::report;
 use crate::graph::Span;
@@ -22,14 +23,15 @@ impl Parser<'_, '_> {
                 }
             }
             if let Some(&brace) = self.open_braces.get(MAX_NESTING) {
-                let message = format!("definitions are nested more than the limit of {MAX_NESTING} levels");
+                let message =
+                    format!("definitions and loops are nested more than the limit of {MAX_NESTING} levels");
                 report!(self.report, NestingLimit, brace, message);
                 return Err(Failed);
             }
         }
         let Some(&brace) = self.open_braces.last() else { return Ok(()) };
         if !self.previous().is_reported {
-            report!(self.report, Unclosed, brace, "this `{` is never closed", "end the definition with `}`");
+            report!(self.report, Unclosed, brace, "this `{` is never closed", "end it with `}`");
         }
         Err(Failed)
     }
@@ -38,7 +40,10 @@ impl Parser<'_, '_> {
         let next = self.ahead(1).token;
         match self.token() {
             Token::Name => return self.statement_after_name(),
-            Token::Modify if !next.continues_edge() => self.push_sign(Statement::Modify),
+            Token::Modify if !next.continues_edge() => {
+                self.refuse_in_loop("`modify`")?;
+                self.push_sign(Statement::Modify);
+            }
             token if token.is_reserved() && next.continues_edge() && next != Token::Colon => {
                 if token.starts_option() && !self.ahead(2).token.continues_edge() {
                     return Err(self.unexpected("a statement"));
@@ -49,11 +54,15 @@ impl Parser<'_, '_> {
             Token::Assert => self.assertion(false)?,
             Token::Unit => self.unit()?,
             Token::Delete => {
+                self.refuse_in_loop("`delete`")?;
                 self.advance();
-                let name = self.name("the name to delete")?;
+                let name = self.declared_name("the name to delete")?;
                 self.tree.statements.push(Statement::Delete(name));
             }
-            Token::CloseBrace if self.open_braces.pop().is_some() => self.push_sign(Statement::Close),
+            Token::CloseBrace if self.open_braces.pop().is_some() => {
+                self.outermost_loop.take_if(|open| *open > self.open_braces.len());
+                self.push_sign(Statement::Close);
+            }
             Token::OpenBrace => {
                 self.unexpected("the name of a definition");
                 self.open_definition(None);
@@ -61,6 +70,15 @@ impl Parser<'_, '_> {
             _ => return Err(self.unexpected("a statement")),
         }
         Ok(())
+    }
+
+    fn refuse_in_loop(&mut self, what: &str) -> Parsed<()> {
+        if self.outermost_loop.is_none() {
+            return Ok(());
+        }
+        let message = format!("{what} cannot stand in a `for`");
+        report!(self.report, Misplaced, self.current().span, message, "move it out of the loop");
+        Err(Failed)
     }
 
     fn push_sign(&mut self, statement: Statement) {
@@ -74,11 +92,17 @@ impl Parser<'_, '_> {
 
     fn statement_after_name(&mut self) -> Parsed<()> {
         let next = self.ahead(1);
-        if next.token.continues_edge() {
+        if next.token.continues_edge() || self.starts_subscript(1) {
             return self.edge();
         }
-        if self.soft_modifier().is_some() {
+        if self.soft_modifier().is_some() || self.starts_soft_kind() {
             return self.node();
+        }
+        match self.word_ahead(0) {
+            "for" if self.starts_loop() => return self.loop_statement(),
+            "use" if next.token == Token::String => return self.file_name().map(drop),
+            "table" if self.ahead(2).token == Token::Equals => return self.table(),
+            _ => {}
         }
         if self.starts_move() {
             return self.move_statement();
@@ -93,7 +117,7 @@ impl Parser<'_, '_> {
         match (word, next.token) {
             _ if self.token() != Token::Name => self.statement(),
             (_, Token::OpenBrace | Token::OpenBracket) => self.definition(),
-            ("let", _) => self.let_statement(),
+            ("let", _) => self.let_statement(Modifiers::empty()),
             ("end", _) => self.assertion(true),
             ("instant" | "random", token) if token.starts_node() => {
                 self.lexemes[self.at].token = Token::Modifier(Self::modifier_named(word));
@@ -102,7 +126,9 @@ impl Parser<'_, '_> {
             (_, Token::Name) if self.word_ahead(1) == "let" && self.ahead(3).token == Token::Equals => {
                 self.edge()
             }
-            (_, Token::Name) if !(next.starts_line && self.ahead(2).token.continues_edge()) => {
+            (_, Token::Name)
+                if !(next.starts_line && self.ahead(self.after_name(1)).token.continues_edge()) =>
+            {
                 self.instance()
             }
             (_, token) if token.is_reserved() && !next.starts_line && !token.starts_option() => {
@@ -118,14 +144,54 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// Whether `timer`, `choice` or `action` starts a node here. Otherwise it is the name of a definition.
+    fn starts_soft_kind(&mut self) -> bool {
+        let after = self.after_name(1);
+        let [next, second, third] = [0, 1, 2].map(|count| self.ahead(after + count).token);
+        match (self.word_ahead(0), self.word_ahead(after)) {
+            _ if !self.ahead(1).token.is_word() => false,
+            ("timer", "was") => !self.may_be_definition(),
+            ("timer" | "choice", _) => next.starts_option(),
+            ("real", _) => self.word_ahead(1) == "timer" && !self.may_be_definition(),
+            ("action", "every") => {
+                second == Token::Number || third == Token::OpenBrace || !self.may_be_definition()
+            }
+            ("action", _) if next == Token::OpenBracket => {
+                third == IN || (second, third) == (Token::CloseBracket, Token::OpenBrace)
+            }
+            ("action", _) => next == Token::OpenBrace,
+            _ => false,
+        }
+    }
+
+    /// The string at the end of a `use` or a `table`. The lexer has put a used file's tokens after it.
+    fn file_name(&mut self) -> Parsed<MemberKind> {
+        if !self.open_braces.is_empty() {
+            let message = "`use` and `table` stand only at the top level, outside any `for`";
+            report!(self.report, Misplaced, self.current().span, message);
+            return Err(Failed);
+        }
+        self.advance();
+        let string = self.expect(Token::String, "the name of a file in quotes")?;
+        Ok(MemberKind::Table(self.strings[string.value as usize].clone(), string.span))
+    }
+
+    fn table(&mut self) -> Parsed<()> {
+        self.advance();
+        let (name, file) = (self.name("a name for the table")?, self.file_name()?);
+        self.push_member(name, file);
+        Ok(())
+    }
+
     /// `moved a` declares an instance, unless a path's dot or `to` follows.
     fn starts_move(&self) -> bool {
         self.word_ahead(0) == "moved"
             && self.ahead(1).token == Token::Name
-            && matches!(self.ahead(2).token, Token::To | Token::Joint)
+            && matches!(self.ahead(self.after_name(1)).token, Token::To | Token::Joint | Token::Dot)
     }
 
     fn move_statement(&mut self) -> Parsed<()> {
+        self.refuse_in_loop("`moved`")?;
         self.advance();
         let from = self.path("the old path")?;
         self.expect(Token::To, "`to` and the new path")?;
@@ -134,15 +200,31 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn let_statement(&mut self) -> Parsed<()> {
+    pub(super) fn let_statement(&mut self, marks: Modifiers) -> Parsed<()> {
         self.advance();
-        let name = self.name("a name for the `let`")?;
-        let body = self.expect(Token::Equals, "`=`").and_then(|_| self.expression(false));
-        self.push_member(name, MemberKind::Let(body.as_ref().ok().copied()));
-        body.map(drop)
+        let name = self.declared_name("a name for the `let`")?;
+        let mut parameters = Vec::new();
+        if self.tree.subscripts(name).is_empty() && self.take(Token::OpenBracket) {
+            parameters.push(self.name("the name of a parameter")?);
+            while self.take(Token::Comma) {
+                parameters.push(self.name("the name of a parameter")?);
+            }
+            self.expect(Token::CloseBracket, "`,` or `)`")?;
+        }
+        let parsed = self.expect(Token::Equals, "`=`").and_then(|_| self.expression(false));
+        let body = parsed.as_ref().ok().copied();
+        self.push_member(
+            name,
+            match parameters.is_empty() {
+                true => MemberKind::Let(body, marks),
+                false => MemberKind::Function(Box::new(Function { parameters, body })),
+            },
+        );
+        parsed.map(drop)
     }
 
     fn unit(&mut self) -> Parsed<()> {
+        self.refuse_in_loop("a unit")?;
         self.advance();
         let name = self.name("a name for the unit")?;
         self.tree.statements.push(Statement::Unit(name));
@@ -152,7 +234,8 @@ impl Parser<'_, '_> {
 
     fn assertion(&mut self, is_end: bool) -> Parsed<()> {
         let start = self.advance().span;
-        let name = self.name(if is_end { "a name for the `end`" } else { "a name for the assertion" })?;
+        let name =
+            self.declared_name(if is_end { "a name for the `end`" } else { "a name for the assertion" })?;
         self.expect(Token::Colon, "`:` between the name and the test")?;
         let test = self.expression(false)?;
         let string = self.expect(Token::String, "a message in quotes")?;
@@ -163,7 +246,7 @@ impl Parser<'_, '_> {
 
     fn instance(&mut self) -> Parsed<()> {
         let definition = self.name("the name of a definition")?;
-        let name = self.name("a name for the instance")?;
+        let name = self.declared_name("a name for the instance")?;
         let arguments = self.arguments()?;
         self.push_member(name, MemberKind::Instance(Instantiation { definition, arguments }));
         Ok(())
@@ -178,10 +261,8 @@ impl Parser<'_, '_> {
         loop {
             let is_bracketed = self.token() == Token::OpenBracket;
             let expression = self.expression(false)?;
-            arguments.push(match *self.tree.ops(expression) {
-                [(Op::Read(path), _)] if !is_bracketed => Argument::Path(path),
-                _ => Argument::Formula(expression),
-            });
+            let is_path = !is_bracketed && matches!(self.tree.ops(expression), [(Op::Read(_), _)]);
+            arguments.push(Argument { expression, is_path });
             if !self.take(Token::Comma) {
                 return self.expect(Token::CloseBracket, "`,` or `)`").map(|_| arguments);
             }
@@ -189,6 +270,7 @@ impl Parser<'_, '_> {
     }
 
     fn definition(&mut self) -> Parsed<()> {
+        self.refuse_in_loop("a definition")?;
         let name = self.name("the name of a definition")?;
         let mut parameters = Vec::new();
         if self.take(Token::OpenBracket) && !self.take(Token::CloseBracket) {
@@ -207,6 +289,9 @@ impl Parser<'_, '_> {
     }
 
     fn open_definition(&mut self, name: Option<Name>) {
+        if self.outermost_loop.is_some() {
+            return self.skip_token_or_block();
+        }
         self.open_braces.push(self.current().span);
         self.push_sign(Statement::Open(name));
     }
@@ -218,7 +303,7 @@ impl Parser<'_, '_> {
             _ => return Err(self.expected("`ref`, `in`, `out` or `inout` before a parameter's name")),
         };
         self.advance();
-        let name = self.name("the parameter's name")?;
+        let name = self.declared_name("the parameter's name")?;
         Ok(mark.map_or(Statement::Member(Member { name, kind: MemberKind::Ref }), |mark| {
             Statement::Mark(name, mark)
         }))
@@ -226,11 +311,11 @@ impl Parser<'_, '_> {
 
     fn edge(&mut self) -> Parsed<()> {
         let (start, mut label) = (self.current().span, None);
-        if self.ahead(1).token == Token::Colon {
-            label = Some(self.name("a label")?);
-            self.advance();
+        if self.ahead(self.after_name(0)).token == Token::Colon {
+            label = Some(self.declared_name("a label")?);
+            self.expect(Token::Colon, "`:`")?;
         }
-        let origin = self.path("the node where the edge starts")?;
+        let origin = self.origin("the node where the edge starts")?;
         let kind = self.arrow()?;
         let target = self.path("the node where the edge ends")?;
         self.tree.statements.push(Statement::Edge(Edge {
@@ -238,6 +323,7 @@ impl Parser<'_, '_> {
             origin,
             target,
             kind,
+            is_in_loop: self.outermost_loop.is_some(),
             span: self.since(start),
         }));
         let next = self.current();
@@ -249,7 +335,7 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn arrow(&mut self) -> Parsed<EdgeKind> {
+    pub(super) fn arrow(&mut self) -> Parsed<EdgeKind> {
         let found = self.current();
         match (found.token, self.ahead(1).token, self.ahead(2).token) {
             (MINUS, sign @ (STAR | Token::Equals), Token::Arrow) => {
@@ -268,7 +354,8 @@ impl Parser<'_, '_> {
                     let help = "write `-->`, or with a rate `-2->`";
                     report!(self.report, Spelling, found.span, "a flow starts with a `-` of its own", help);
                 }
-                Ok(EdgeKind::Flow(Flow { carry: false, rate: None, interval: 1, span: self.advance().span }))
+                let (interval, span) = (Interval::Whole(1), self.advance().span);
+                Ok(EdgeKind::Flow(Flow { carry: false, rate: None, is_share: false, interval, span }))
             }
             (Token::Dot, sign @ (STAR | Token::Equals), Token::DotArrow) => {
                 self.at += 3;
@@ -301,7 +388,9 @@ impl Parser<'_, '_> {
         self.at += usize::from(carry);
         let has_rate = !matches!(self.token(), Token::Arrow | Token::Bar);
         let rate = if has_rate { Some(self.rate()?) } else { None };
-        let interval = if self.take(Token::Bar) { self.interval()? } else { 1 };
+        let is_share = rate.is_some_and(|rate| matches!(self.tree.ops(rate), [.., (Op::Percent, _)]));
+        let rate = rate.map(|rate| if is_share { rate.operand() } else { rate });
+        let interval = if self.take(Token::Bar) { self.interval()? } else { Interval::Whole(1) };
         let span = if self.at == first { Span { end: start.start, ..start } } else { self.since(start) };
         if (self.token(), self.ahead(1).token) == (MINUS, Token::Arrow) {
             let help = "write `-->`, or with a rate `-2->`";
@@ -309,15 +398,19 @@ impl Parser<'_, '_> {
             self.advance();
         }
         self.expect(Token::Arrow, "`->` to end the flow")?;
-        Ok(Flow { carry, rate, interval, span })
+        Ok(Flow { carry, rate, is_share, interval, span })
     }
 
-    fn interval(&mut self) -> Parsed<u64> {
+    fn interval(&mut self) -> Parsed<Interval> {
         let found = self.current();
+        if found.token != Token::Arrow && (found.token, self.ahead(1).token) != (Token::Number, Token::Arrow)
+        {
+            return self.expression(false).map(Interval::Constant);
+        }
         let whole = (found.token == Token::Number).then(|| self.literal(found).as_whole()).flatten();
         if let Some(interval @ 1..) = whole {
             self.advance();
-            return Ok(interval as u64);
+            return Ok(Interval::Whole(interval as u64));
         }
         let help = "`-2|3->` moves 2 in every third step";
         report!(self.report, BadInterval, found.span, "an interval must be a whole number above 0", help);

@@ -7,7 +7,7 @@ use crate::number::Binary;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Lexeme {
     pub token: Token,
-    /// A word's symbol, or a string's index.
+    /// A word's symbol, or a string's index. For `(`, `[` and `{`, the index of the token that closes it, or 0.
     pub value: u32,
     pub span: Span,
     pub starts_line: bool,
@@ -52,6 +52,8 @@ pub(super) enum Token {
     Comma,
     OpenBracket,
     CloseBracket,
+    OpenSquare,
+    CloseSquare,
     OpenBrace,
     CloseBrace,
     Arrow,
@@ -140,6 +142,8 @@ impl Token {
             [b'.', ..] => (Self::Dot, 1),
             [b'(', ..] => (Self::OpenBracket, 1),
             [b')', ..] => (Self::CloseBracket, 1),
+            [b'[', ..] => (Self::OpenSquare, 1),
+            [b']', ..] => (Self::CloseSquare, 1),
             [b'{', ..] => (Self::OpenBrace, 1),
             [b'}', ..] => (Self::CloseBrace, 1),
             _ => return None,

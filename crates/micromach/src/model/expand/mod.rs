@@ -1,0 +1,97 @@
+//! Writes out loops, subscripts and calls, and puts in the cells and top-level constants that they read.
+//!
+//! This is done once for each definition, before its instances exist. What needs them, such as a `ref`
+//! or a choice, is left to the builder. An error in an expression becomes an operand of it, so it counts
+//! only if the builder comes to that expression.
+
+mod budget;
+mod calls;
+mod commands;
+mod directory;
+mod loops;
+mod names;
+mod paths;
+mod statements;
+mod tasks;
+mod terms;
+
+use super::tables::Tables;
+use crate::diagnostic::Report;
+use crate::graph::Span;
+use crate::hash::Map;
+use crate::syntax::{MemberKind, Op, Statement, Tree};
+use budget::Budget;
+use directory::{Directory, Owner};
+use names::Bindings;
+use tasks::{Tasks, TurnId};
+
+struct Expander<'t, 'r> {
+    written: &'t Tree,
+    directory: &'t Directory,
+    tables: &'t Tables,
+    /// The table that each `table` statement in force has read.
+    table_ids: Map<usize, u32>,
+    report: &'t mut Report<'r>,
+    tree: Tree,
+    /// The operations of the expressions that are under way.
+    ops: Vec<(Op, Span)>,
+    here: Context,
+    bindings: Bindings,
+    tasks: Tasks,
+    budget: Budget,
+    /// The functions that are being written out, outermost first.
+    calls: Vec<(usize, Span)>,
+    /// How many subscripts, folds and calls are under way.
+    depth: usize,
+}
+
+/// Where an expression stands.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    /// Whose names it sees.
+    owner: Owner,
+    /// It is the body of a top-level function that a definition calls.
+    is_lent: bool,
+    /// The turn of the innermost `for` statement around it.
+    turn: Option<TurnId>,
+    /// The first of the bindings that it sees.
+    first_binding: usize,
+    in_action: bool,
+}
+
+/// Gives nothing if a file cannot be read or a limit is passed.
+pub(super) fn expand(written: &Tree, report: &mut Report<'_>) -> Option<(Tree, Tables)> {
+    let (directory, mut tables, mut table_ids) = (Directory::of(written), Tables::default(), Map::default());
+    let mut is_complete = !written.is_incomplete;
+    for (index, statement) in written.statements.iter().enumerate() {
+        if let Statement::Member(member) = statement
+            && let MemberKind::Table(file, span) = &member.kind
+            && directory.entries(Owner::TOP, member.name.symbol).last() == Some(&index)
+        {
+            let table = tables.read(file, *span, report);
+            is_complete &= table.is_some();
+            table_ids.extend(table.map(|table| (index, table)));
+        }
+    }
+    if !is_complete {
+        return None;
+    }
+    let mut expander = Expander {
+        written,
+        directory: &directory,
+        tables: &tables,
+        table_ids,
+        report,
+        tree: written.sequel(),
+        ops: Vec::new(),
+        here: Context::default(),
+        bindings: Bindings::default(),
+        tasks: Tasks::default(),
+        budget: Budget::default(),
+        calls: Vec::new(),
+        depth: 0,
+    };
+    expander.statements();
+    let tree = (!expander.budget.is_spent).then_some(expander.tree)?;
+    Some((tree, tables))
+}
