@@ -1,14 +1,17 @@
 //! Evaluates expressions on a state that stands still.
 
 mod exact;
+mod locals;
 mod quick;
 
 pub(crate) use exact::{roll, with_bonus};
+pub(crate) use locals::Locals;
+pub(crate) use quick::Fraction;
 
 use crate::compile::{ActorId, Compiled};
 use crate::draw::Draws;
 use crate::error::Error;
-use crate::graph::{Expr, ExprId, FlowId, Id, IdVec, LocalId, Named, NodeId};
+use crate::graph::{Expr, ExprId, FlowId, Id, Named, NodeId};
 use crate::memory::make_room;
 use crate::number::{Faults, Real, Value};
 use crate::state::{Row, State};
@@ -51,14 +54,26 @@ impl Rate {
         }
     }
 
-    /// The weight of a random gate's output keeps its fraction, so it is held as the bits of an inexact number.
+    /// The weight of a random gate's output and the rate of a real flow keep their fractions, so they are held as
+    /// the bits of an inexact number.
     pub(crate) fn of_weight(weight: Value) -> Self {
         let (amount, remainder) = if weight.sign().is_gt() { weight.to_inexact().to_bits() } else { (0, 0) };
         Self { amount, remainder }
     }
 
-    pub(crate) fn weight(self) -> Real {
+    /// The weight of a random gate's output, or the rate of a real flow.
+    pub fn weight(self) -> Real {
         Real::from_bits((self.amount, self.remainder))
+    }
+
+    /// The nearest inexact number to the rate of a flow that `is_real`, or is not.
+    pub(crate) fn to_real(self, is_real: bool) -> Real {
+        if is_real { self.weight() } else { self.amount.into() }
+    }
+
+    /// The same, unless it is out of range.
+    pub(crate) fn to_real_in_range(self, is_real: bool) -> Option<Real> {
+        (self.amount != Self::UNMET).then(|| self.to_real(is_real))
     }
 }
 
@@ -71,8 +86,7 @@ pub(crate) struct EvalMemory {
     slots: Vec<u32>,
     known: Vec<Known>,
     era: u64,
-    /// What each local name stands for.
-    pub(crate) locals: IdVec<LocalId, Value>,
+    pub(crate) locals: Locals,
 }
 
 /// A result that holds until the state changes. Without it, shared `let`s could take exponential time.
@@ -94,7 +108,7 @@ impl EvalMemory {
             .chain(graph.nodes.iter().filter_map(|node| node.add))
             .chain(graph.conditions.iter().map(|condition| condition.test))
             .chain(sums);
-        (memory.slots, memory.locals) = (vec![0; exprs.len()], graph.locals.map(|_| 0.into()));
+        (memory.slots, memory.locals) = (vec![0; exprs.len()], Locals::new(graph));
         for id in shared.filter(|&id| graph.exprs.constant(id).is_none()) {
             memory.slots[id.index()] = memory.known.len() as u32 + 1;
             memory.known.push(Known { era: 0, row: 0, value: 0.into() });
@@ -214,7 +228,7 @@ impl<'a> Eval<'a> {
         draws: impl FnOnce() -> D,
     ) -> (Rate, Faults) {
         let flow = &self.model.graph.flows[id];
-        let (rate, faults) = if self.model.graph.nodes[flow.origin].random {
+        let (rate, faults) = if self.model.graph.nodes[flow.origin].random || self.model.graph.is_real(flow) {
             let weight = self.drawn(flow.rate, row, &mut draws());
             (Rate::of_weight(weight), weight.faults)
         } else {

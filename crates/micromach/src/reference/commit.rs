@@ -25,7 +25,7 @@ impl Commit<'_> {
     pub(crate) fn run(mut self) -> Result<(), Error> {
         self.report();
         self.plan_instances();
-        if self.asking == Asking::Step {
+        if self.asking == Asking::Step && self.model.wiring.tapped_delays.is_empty() {
             self.state.ripen_delays(self.model);
         }
         let entered = self.write_amounts();
@@ -80,8 +80,12 @@ impl Commit<'_> {
         if graph.tables.len() == 1 {
             return;
         }
-        for &Account { node, row, now, left, .. } in accounts {
-            if graph.tables[row.table].self_pool == Some(node) && left > 0 && now <= graph.nodes[node].min {
+        for &Account { node, row, now, left, real, .. } in accounts {
+            let is_spent = || match real.zip(graph.nodes[node].real_min) {
+                Some((real, min)) => real.amount.compare(min).is_le(),
+                None => now <= graph.nodes[node].min,
+            };
+            if graph.tables[row.table].self_pool == Some(node) && left > 0 && is_spent() {
                 self.turnover.end(row);
             }
         }
@@ -111,10 +115,17 @@ impl Commit<'_> {
     fn write_amounts(&mut self) -> Result<(), Error> {
         let mut result = Ok(());
         for account in &self.ledger.accounts.entries {
+            if let Some(real) = account.real {
+                self.state.set_real(self.model, account.node, account.row, real.amount);
+                continue;
+            }
             let (node, columns) =
                 (&self.model.graph.nodes[account.node], self.model.layout.nodes[account.node]);
             if let (2.., arrived @ 1..) = (node.by, self.arrived(account)) {
                 result = result.and(self.state.enter_delay(self.model, account.node, account.row, arrived));
+            }
+            if node.by == 1 && columns.holds_back && self.asking == Asking::Step {
+                *self.state.cell_mut(account.row, columns.unripe()) = self.arrived(account);
             }
             if let Some(place) = account.place {
                 for (column, value) in
@@ -143,7 +154,8 @@ impl Commit<'_> {
     fn write_requests(&mut self) {
         let (graph, wiring) = (&self.model.graph, &self.model.wiring);
         if self.asking == Asking::Step {
-            self.state.tables.iter_mut().for_each(|rows| rows.clear_flags());
+            let tables = self.state.tables.iter_mut().zip(&self.model.layout.tables);
+            tables.for_each(|(rows, layout)| rows.clear_flags(layout.asking_columns.end));
         }
         self.ledger.put_to_sleep(self.model, self.state);
         for index in 0..self.ledger.parts.entries.len() {

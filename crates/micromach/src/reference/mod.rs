@@ -9,13 +9,15 @@ mod gates;
 mod hooks;
 mod ledger;
 mod order;
+mod reals;
 mod refusal;
 mod triggers;
 mod turns;
 
 pub(crate) use commit::Commit;
-pub use hooks::{Chooser, Observer, Seeded};
-pub use ledger::{Account, Ledger, Part, Passage};
+pub(crate) use hooks::Timeless;
+pub use hooks::{Change, Chooser, Observer, Seeded};
+pub use ledger::{Account, Ledger, Part, Passage, RealAccount};
 pub(crate) use order::by_place;
 pub use order::{Mover, Turn};
 pub(crate) use turns::Setback;
@@ -73,7 +75,9 @@ impl<'a, C: Chooser, O: Observer> Step<'a, C, O> {
         }
         for index in 0..self.ledger.woken.len() {
             let (actor, row) = self.ledger.woken[index];
-            self.ask(actor, row);
+            if !self.model.wiring.actors[actor].is_action {
+                self.ask(actor, row);
+            }
         }
         order::sort_turns(self.model, self.state, &mut self.ledger.turns);
         &self.ledger.turns
@@ -101,6 +105,7 @@ impl<'a, C: Chooser, O: Observer> Step<'a, C, O> {
     /// What follows the turns: gates hand on, and triggers fire.
     pub fn finish(&mut self) {
         self.serve_gates();
+        self.recount_reals();
         self.fire_triggers();
         self.observer.settled(self.state, self.ledger);
     }

@@ -1,6 +1,8 @@
 //! What a running model does: each rule of the language, on the engine and on the reference.
 
+mod actions;
 mod agreement;
+mod allocation;
 mod api;
 mod bulk;
 mod conformance;
