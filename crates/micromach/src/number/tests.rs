@@ -163,3 +163,17 @@ fn a_fraction_is_rounded_up_to_units_from_its_very_value() {
     assert_eq!(number("1e-400").split(100), (0, 1));
     assert_eq!(number("1e400").split(100), (i128::MAX, 0));
 }
+
+#[test]
+fn an_amount_stops_at_the_edge_of_the_exponents_room() {
+    let mut amount = Value::parse("1e1355000000000000").unwrap().to_inexact();
+    for factor in ["1e100000000000", "1e100000000", "1e100000", "1e100", "2"] {
+        while let Some(more) = amount.multiply(Value::parse(factor).unwrap().to_inexact()) {
+            amount = more;
+        }
+    }
+    let (most, zero) = (amount.plus(amount), Real::default());
+    assert!(amount.add(amount).is_none() && most.order(amount).is_gt() && Real::has_bits(most.to_bits()));
+    assert_eq!(most.plus(most), most);
+    assert_eq!(zero.minus(amount).minus(amount), zero.minus(most));
+}

@@ -54,12 +54,16 @@ mod tests {
             pool a  pool b add (a * 2)  pool c  pool unread  auto source s  s --> unread  c .> 1.> s
             auto source t  t --> unread  heroes.xp .> 1.> t
             let twice = b + b  let further = twice + 1  let busy = active s  let all_busy = active t
-            let worn = sum(heroes.items.wear)";
+            let worn = sum(heroes.items.wear)
+            let twice_of(x) = 2 * x  let listed = [3, 4][mod(twice_of(c), 2)] + now
+            let best = greatest(h in heroes if h.xp > a : 1)";
         let program = Program::compile(&[Source::new("model.mm", model)]).unwrap();
         let model = program.compiled();
         for (path, expected) in [
             ("a", &["a"][..]),
             ("further", &["a", "b"]),
+            ("listed", &["c"]),
+            ("best", &["a", "heroes", "heroes.xp"]),
             ("busy", &["c"]),
             ("all_busy", &["heroes", "heroes.xp"]),
             ("worn", &["heroes", "heroes.items", "heroes.items.wear"]),

@@ -157,7 +157,7 @@ fn on_more_buttons_than_get_waves_of_their_own() {
     assert_alike(&mut engine, &mut reference, "after the firing");
 }
 
-fn steps_agree(case: &Case, steps: u64) {
+pub fn steps_agree(case: &Case, steps: u64) {
     for policy in POLICIES {
         let mut worlds = [case.world(policy), case.world(policy)];
         worlds.iter_mut().for_each(|world| watch_some(world, case.seed));

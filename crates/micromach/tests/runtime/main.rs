@@ -9,6 +9,7 @@ mod crowds;
 mod delays;
 mod events;
 mod laws;
+mod reals;
 mod reserves;
 mod rules;
 mod skipping;

@@ -3,6 +3,7 @@
 //! | comment | meaning |
 //! |---|---|
 //! | `// expect gold: 5 3 1` | the value from step 0 on; the longest line sets the number of steps |
+//! | `// expect ~gold: 0.5 1e400` | the same, but not cut to a whole number |
 //! | `// expect @faults: - JAM` | likewise `@failed` assertions, `@end` and `@step`; the first three are otherwise `-` |
 //! | `// before 2: fire smith 3` | `activate`, `fire`, `get`, `set`, `add` or `spawn`, just before that step |
 //! | `… => refused: …` | what the action gives, if not plain success |
@@ -16,19 +17,22 @@ use std::fs;
 use std::path::Path;
 
 use micromach::tooling::graph::Named;
+use micromach::tooling::number::Value;
+use micromach::tooling::reading::Row;
 use micromach::tooling::{model, reading};
-use micromach::{Error, EventKind, Faults, Node, Options, Policy, Program, Source, World};
+use micromach::{Error, EventKind, Faults, Firing, Node, Options, Policy, Program, Source, Target, World};
+use micromach_testkit::{Action, Arguments};
 
 use crate::support::{Stepper, engine_step, events, reference_step};
 
 #[test]
 fn on_the_engine_step() {
-    check_all(Mode { stepper: engine_step, interrupt: |_| {} });
+    check_all(Mode { stepper: engine_step, apply: Action::apply, interrupt: |_| {} });
 }
 
 #[test]
 fn on_the_reference_step() {
-    check_all(Mode { stepper: reference_step, interrupt: |_| {} });
+    check_all(Mode { stepper: reference_step, apply: Action::apply_by_reference, interrupt: |_| {} });
 }
 
 #[test]
@@ -38,7 +42,7 @@ fn with_a_save_and_load_after_each_step() {
         *world =
             World::from_save_with_budget(world.program(), &save, event_capacity, memory_budget).unwrap().0;
     };
-    check_all(Mode { stepper: engine_step, interrupt });
+    check_all(Mode { stepper: engine_step, apply: Action::apply, interrupt });
 }
 
 #[test]
@@ -49,12 +53,13 @@ fn with_a_rewind_and_replay_of_each_step() {
         engine_step(world);
         world.restore(&snapshot).unwrap();
     };
-    check_all(Mode { stepper: engine_step, interrupt });
+    check_all(Mode { stepper: engine_step, apply: Action::apply, interrupt });
 }
 
 #[derive(Clone, Copy)]
 struct Mode {
     stepper: Stepper,
+    apply: fn(Action, &mut World) -> Result<Option<Firing>, Error>,
     /// What is done to each state once it has been compared. It must make no difference.
     interrupt: fn(&mut World),
 }
@@ -132,8 +137,8 @@ impl<'a> Rule<'a> {
             (mode.interrupt)(&mut world);
             world.clear_faults();
             for &(_, action, expected) in self.actions.iter().filter(|action| action.0 == step) {
-                let found =
-                    act(&mut world, action).unwrap_or_else(|it| world.program().explain(it).to_string());
+                let found = act(&mut world, action, mode)
+                    .unwrap_or_else(|it| world.program().explain(it).to_string());
                 if found != expected {
                     return Err(format!(
                         "before step {step}, `{action}` gives \"{found}\", not \"{expected}\""
@@ -172,7 +177,7 @@ fn budget_for(program: &Program, count: u64, pool: &str) -> u64 {
     reading::state(&World::new(program, Options::default()).unwrap()).used(model) + count * each
 }
 
-fn act(world: &mut World, action: &str) -> Result<String, Error> {
+fn act(world: &mut World, action: &str, mode: Mode) -> Result<String, Error> {
     let (verb, rest) = action.split_once(' ').unwrap();
     let (path, amount) = rest.split_once(' ').unwrap_or((rest, "1"));
     let (target, amount) = (world.locate(path)?, number(amount).unwrap());
@@ -183,7 +188,9 @@ fn act(world: &mut World, action: &str) -> Result<String, Error> {
         "add" => world.add(target, amount)?,
         "spawn" => _ = world.spawn(target, 0)?,
         "fire" => {
-            let (foreseen, firing) = (world.can_fire(target)?, world.fire(target, amount as u32)?);
+            let (foreseen, fire) =
+                (world.can_fire(target)?, Action::Fire(target, Arguments::NONE, amount as u32));
+            let firing = (mode.apply)(fire, world)?.unwrap();
             assert_eq!(
                 foreseen,
                 firing.refusal.filter(|_| firing.count == 0),
@@ -208,10 +215,20 @@ fn observe(world: &mut World, path: &str) -> String {
             .filter(|event| matches!(event.kind, EventKind::AssertionFailed { .. }))
             .map(|event| world.program().path(event.node).unwrap().to_string())
             .collect(),
+        _ if path.starts_with('~') => {
+            world.locate(&path[1..]).iter().map(|&target| very_value(world, target).to_string()).collect()
+        }
         _ => world.locate(path).iter().map(|&target| world.get(target).unwrap().to_string()).collect(),
     };
     words.sort();
     if words.is_empty() { "-".into() } else { words.join(",") }
+}
+
+fn very_value(world: &World, target: Target) -> Value {
+    reading::eval(world, |eval| {
+        let row = target.instance.map_or(Row::TOP, |instance| eval.state.find(instance).unwrap());
+        eval.named(eval.model.graph.named(target.node.to_bits()).unwrap(), row)
+    })
 }
 
 fn matches(expected: &str, found: &str) -> bool {

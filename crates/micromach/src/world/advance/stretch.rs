@@ -405,8 +405,7 @@ impl<'a> Stretch<'a> {
 
 /// The actors that are not actions.
 fn turn_takers(model: &Compiled) -> impl Iterator<Item = ActorId> {
-    let takes_turns = |&id: &ActorId| model.graph.nodes[model.wiring.actors[id].node].kind != Kind::Action;
-    model.wiring.actors.ids().filter(takes_turns)
+    model.wiring.actors.ids().filter(|&id| !model.wiring.actors[id].is_action)
 }
 
 /// How many steps there are before one that asks an action, unless a trigger does so sooner.
