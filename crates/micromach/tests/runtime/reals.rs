@@ -178,7 +178,10 @@ fn many_firings_round_as_they_would_one_by_one() {
         let [mut bulk, mut single] =
             [(); 2].map(|()| World::new(&compile(text), Options::default()).unwrap());
         let count = bulk.fire(Node::from_path("buy"), 5000).unwrap().count;
-        assert_eq!(count, (0..5000).map(|_| single.fire(Node::from_path("buy"), 1).unwrap().count).sum());
+        assert_eq!(
+            count,
+            (0..5000).map(|_| single.fire(Node::from_path("buy"), 1).unwrap().count).sum::<u32>()
+        );
         assert_eq!(first_difference(&bulk, &single), None, "{text}");
     }
 }
