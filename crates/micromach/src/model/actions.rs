@@ -126,7 +126,9 @@ impl Builder<'_, '_> {
         }
         for caller in order.into_iter().filter(|_| closing.is_empty()) {
             let first = links.partition_point(|link| link.0 < caller);
-            for (link, call) in links.iter().zip(calls).skip(first).take_while(|(link, _)| link.0 == caller) {
+            for (link, call) in
+                links[first..].iter().zip(&calls[first..]).take_while(|(link, _)| link.0 == caller)
+            {
                 depths[caller as usize] = depths[caller as usize].max(call.depth + depths[link.1 as usize]);
                 if depths[caller as usize] > MAX_NESTING {
                     let message =

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Flaw, Report, Speller, flaw, report};
 use crate::graph::Span;
-use crate::number::Value;
+use crate::number::{Unary, Value};
 use crate::sheet::{Content, Sheet};
 use crate::source::names::{self, Catalogue, TABLE_ENDINGS};
 use crate::syntax::{Cell, is_name};
@@ -228,7 +228,7 @@ impl Table {
 
     /// The row with the greatest key that is not above this one.
     pub fn row_up_to(&self, key: Value) -> Option<u32> {
-        let floor = key.unary(crate::number::Unary::Floor).cut_wide();
+        let floor = key.unary(Unary::Floor).cut_wide();
         let rows = self.wholes.partition_point(|&other| i128::from(other) <= floor) as u32;
         rows.checked_sub(1).filter(|_| key.faults.is_empty())
     }
@@ -241,8 +241,12 @@ impl Table {
         Err(flaw!(WrongValue, span, message))
     }
 
+    pub fn find_column(&self, name: &str) -> Option<u32> {
+        self.sheet.column(name).map(|column| column as u32)
+    }
+
     pub fn column(&self, name: &str, span: Span, speller: &mut Speller) -> Result<u32, Flaw> {
-        self.sheet.column(name).map(|column| column as u32).ok_or_else(|| {
+        self.find_column(name).ok_or_else(|| {
             let columns =
                 || self.sheet.columns.iter().map(|column| &**column).filter(|column| !column.is_empty());
             let help = (speller.suggest(name, columns())).unwrap_or_else(|| {

@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use crate::diagnostic::report;
-use crate::graph::{Flow, FlowId, IdVec, Kind, NodeId};
+use crate::graph::{ExprId, Flow, FlowId, IdVec, Kind, NodeId};
 use crate::number::{Binary, Faults, Value, gcd};
 use crate::syntax::Modifiers;
 
@@ -224,7 +224,11 @@ impl Builder<'_, '_> {
             Some(other) => other.is_none() || other != steps,
             None => false,
         };
-        if waits_for_another || !(is_at_most_one || fills_exactly || rate == Some(1)) {
+        let tops_up = match self.graph.is_real(flow) {
+            true => self.fills_real_pool(flow, max, &traffic[flow.target]),
+            false => is_at_most_one || fills_exactly || rate == Some(1),
+        };
+        if waits_for_another || !tops_up {
             report!(
                 self.report,
                 SourceStalls,
@@ -236,6 +240,15 @@ impl Builder<'_, '_> {
                 )
             );
         }
+    }
+
+    /// Whether a real flow's rate goes a whole number of times into the room of a pool that no flow takes from.
+    fn fills_real_pool(&self, flow: &Flow, max: ExprId, traffic: &Traffic) -> bool {
+        let constants =
+            [max, self.graph.nodes[flow.target].at, flow.rate].map(|id| self.graph.exprs.constant(id));
+        let [Some(max), Some(at), Some(rate)] = constants else { return false };
+        let steps = max.binary(Binary::Subtract, at).binary(Binary::Divide, rate);
+        !traffic.has_output && steps.as_whole().is_some()
     }
 
     fn check_late_deliveries(&mut self, traffic: &IdVec<NodeId, Traffic>) {

@@ -2,7 +2,9 @@
 
 use super::parser::{Failed, Parsed, Parser};
 use super::token::{MINUS, Token};
-use super::{Action, Command, CommandKind, EdgeKind, Expression, Interval, Loop, Modifiers, Op, Range};
+use super::{
+    Action, Command, CommandKind, EdgeKind, Expression, Interval, Loop, Modifiers, Op, Range, Symbol,
+};
 use crate::diagnostic::report;
 use crate::graph::Kind;
 
@@ -161,7 +163,7 @@ impl<'a> Parser<'a, '_> {
         if self.take(Token::Kind(nameless)) {
             return Ok(None);
         }
-        if self.token() != Token::Name && !self.misused.contains(&super::Symbol(self.current().value)) {
+        if self.token() != Token::Name && !self.misused.contains(&Symbol(self.current().value)) {
             return Err(self.expected(description));
         }
         self.place(description).map(Some)

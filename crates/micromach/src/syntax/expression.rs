@@ -287,7 +287,7 @@ impl Parser<'_, '_> {
                 }
                 (Some(&mut (Waiting::List { items }, start)), Token::CloseSquare) => {
                     self.advance();
-                    self.expect(Token::OpenSquare, "the index of one of the list's items, in `[ ]`")?;
+                    self.expect(Token::OpenSquare, "an index such as `[0]`")?;
                     yard.waiting.pop();
                     yard.waiting.push((Waiting::Item { items }, start));
                     return Ok(true);

@@ -157,7 +157,8 @@ impl Parser<'_, '_> {
                 second == Token::Number || third == Token::OpenBrace || !self.may_be_definition()
             }
             ("action", _) if next == Token::OpenBracket => {
-                third == IN || (second, third) == (Token::CloseBracket, Token::OpenBrace)
+                let closing = (self.ahead(after).value as usize).saturating_sub(self.at);
+                third == IN || self.ahead(closing + 1).token == Token::OpenBrace
             }
             ("action", _) => next == Token::OpenBrace,
             _ => false,
@@ -311,7 +312,11 @@ impl Parser<'_, '_> {
 
     fn edge(&mut self) -> Parsed<()> {
         let (start, mut label) = (self.current().span, None);
-        if self.ahead(self.after_name(0)).token == Token::Colon {
+        let mut after = self.after_name(0);
+        while self.ahead(after).token == Token::Joint {
+            after = self.after_name(after + 1);
+        }
+        if self.ahead(after).token == Token::Colon {
             label = Some(self.declared_name("a label")?);
             self.expect(Token::Colon, "`:`")?;
         }

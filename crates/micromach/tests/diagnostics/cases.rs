@@ -50,8 +50,11 @@ fn each_case_gives_what_it_expects() {
 fn every_code_is_documented_and_tested() {
     let read = |path: &str| fs::read_to_string(Path::new(ROOT).join(path)).unwrap();
     let (source, manual) = (read("src/diagnostic/code.rs"), read("../../docs/diagnostics.md"));
-    let tests: String =
-        all().into_iter().map(|(_, text)| text).chain([read("tests/diagnostics/limits.rs")]).collect();
+    let tests: String = all()
+        .into_iter()
+        .map(|(_, text)| text)
+        .chain(["limits", "files"].map(|name| read(&format!("tests/diagnostics/{name}.rs"))))
+        .collect();
     let codes: Vec<_> = source.split('"').skip(1).step_by(2).collect();
     assert_eq!(manual.matches("\n| E").count() + manual.matches("\n| W").count(), codes.len());
     for code in codes {

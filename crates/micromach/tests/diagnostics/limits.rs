@@ -1,12 +1,17 @@
 //! Each limit, just within and just over, and shapes that are long but legal. All on a small stack.
 
-use crate::{codes, diagnose};
+use crate::{TABLES, codes, diagnose};
 
 const NONE: [&str; 0] = [];
 const LONG: usize = 100_000;
+const STACK: usize = 2 << 20;
 
 fn codes_on_a_small_stack(text: String) -> Vec<&'static str> {
-    std::thread::Builder::new().stack_size(512 << 10).spawn(move || codes(&text)).unwrap().join().unwrap()
+    codes_on_a_stack_of(512 << 10, text)
+}
+
+fn codes_on_a_stack_of(size: usize, text: String) -> Vec<&'static str> {
+    std::thread::Builder::new().stack_size(size).spawn(move || codes(&text)).unwrap().join().unwrap()
 }
 
 fn lines(count: usize, line: impl Fn(usize, usize) -> String) -> String {
@@ -15,8 +20,9 @@ fn lines(count: usize, line: impl Fn(usize, usize) -> String) -> String {
 
 #[test]
 fn text_is_at_most_16_mib() {
-    assert_eq!(codes(&" ".repeat(16 << 20)), NONE);
-    assert_eq!(codes(&" ".repeat((16 << 20) + 1)), ["E039"]);
+    let room = (16 << 20) - TABLES.iter().map(|(_, text)| text.len()).sum::<usize>();
+    assert_eq!(codes(&" ".repeat(room)), NONE);
+    assert_eq!(codes(&" ".repeat(room + 1)), ["E039"]);
 }
 
 #[test]
@@ -41,6 +47,48 @@ fn nesting_is_at_most_256_levels() {
         assert_eq!(codes_on_a_small_stack(shape(256)), NONE, "{}", shape(2));
         assert_eq!(codes_on_a_small_stack(shape(257)), ["E040"], "{}", shape(2));
         assert_eq!(codes_on_a_small_stack(shape(LONG)), ["E040"], "{}", shape(2));
+    }
+}
+
+/// These recurse, and a build without optimisation takes several times the stack for that.
+#[test]
+fn blocks_subscripts_and_calls_nest_at_most_256_levels() {
+    let shapes: [fn(usize) -> String; 8] = [
+        |depth| format!("let c[0] = 0  let a = {}0{}", "c[".repeat(depth), "]".repeat(depth)),
+        |depth| format!("let a = {}1{}", "sum(i in 1..1 : ".repeat(depth), ")".repeat(depth)),
+        |depth| format!("let a = {}1{}", "[".repeat(depth), "][0]".repeat(depth)),
+        |depth| "for i in 1..1 {".repeat(depth) + &"}".repeat(depth),
+        |depth| format!("pool p  action a {{ {}{} }}", "if p {".repeat(depth - 1), "}".repeat(depth - 1)),
+        |depth| format!("pool p  action a {{ if p {{}} {} }}", "else if p {}".repeat(depth - 2)),
+        |depth| lines(depth - 1, |i, j| format!("action a{j} {{ do a{i} }}")) + "action a0 {}",
+        |depth| {
+            lines(depth.min(300) - 1, |i, j| format!("let f{j}(x) = f{i}(x)"))
+                + &format!("let f0(x) = x  let a = f{}(1)", depth.min(300) - 1)
+        },
+    ];
+    for shape in shapes {
+        let codes = |depth| codes_on_a_stack_of(STACK, shape(depth));
+        assert_eq!(codes(256), NONE, "{}", shape(2));
+        for depth in [257, 5000] {
+            assert_eq!(codes(depth).first(), Some(&"E040"), "{}", shape(2));
+        }
+    }
+}
+
+#[test]
+fn loops_and_calls_that_would_be_huge_are_refused_by_counting() {
+    let doubling = lines(60, |i, j| format!("let f{j}(x) = f{i}(x) + f{i}(x)")) + "let f0(x) = x  pool p\n";
+    assert_eq!(codes(&doubling), NONE);
+    for text in [
+        "for i in 1..4_000_001 { pool p[i] }",
+        "for i in -9e18..9e18 {}",
+        "for i in 1..1e12 if i < 3 { pool p[i] }",
+        "for i in 1..3000 { for j in 1..3000 { pool p[i][j] } }",
+        "pool p  let a = sum(i in 1..1e4 : sum(j in 1..1e4 : p))",
+        "pool p  action a { for i in 1..1e4 { for j in 1..1e4 { source --> p } } }",
+        &format!("{doubling} let a = f60(p)"),
+    ] {
+        assert_eq!(codes(text), ["E041"], "{text}");
     }
 }
 
@@ -75,6 +123,8 @@ fn long_flat_chains_compile() {
         lines(LONG, |i, j| format!("gate a{i}  a{i} --> a{j}")) + &format!("gate a{LONG}"),
         lines(LONG, |i, j| format!("ref a{i}  a{j} .=.> a{i}")) + &format!("pool a{LONG}  let b = a0"),
         lines(LONG, |i, _| format!("pool a at {i} modify")),
+        lines(LONG, |i, j| format!("let a{i} = a{j} + 0")) + &format!("let a{LONG} = 1  for i in 1..a0 {{}}"),
+        format!("for i in 1..{LONG} {{ let a[i] = a[i - 1] }}  let a[0] = 1  D {{ pool p at a[{LONG}] }}"),
     ];
     for chain in chains {
         let start = chain[..40].to_owned();

@@ -5,10 +5,11 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::{cases, diagnose_all};
+use crate::{TABLES, cases, diagnose_all};
 
 const PIECES: &str = "{ } ( ) . .> .=.> .*.> .. - -> --> | % , : \" “ /* \n modify delete ref pool of sum( all active \
-                      carry let end = 0 1e999 9223372036854775807 é self instant by was dice";
+                      carry let end = 0 1e999 9223372036854775807 é self instant by was dice [ ] [i] for in if else table use \
+                      choice timer real action every do set reset new remove pick try require now index( items";
 
 fn mutate(text: &mut Vec<u8>, donor: &[u8], (kind, place, choice): (u8, Index, Index)) {
     let at = place.index(text.len() + 1);
@@ -36,7 +37,9 @@ fn mutated_models_never_panic() {
             mutate(&mut text, choices[1].get(&models).as_bytes(), edit);
         }
         let (first, second) = text.split_at(choices[2].index(text.len() + 1));
-        for diagnostic in diagnose_all(&[Source::new("first", first), Source::new("second", second)]) {
+        let mut sources = vec![Source::new("first", first), Source::new("second", second)];
+        sources.extend(TABLES.map(|(name, text)| Source::new(name, text)));
+        for diagnostic in diagnose_all(&sources) {
             prop_assert!(diagnostic.to_string().contains(diagnostic.source_line()));
         }
     });

@@ -7,6 +7,7 @@ use super::terms::{Failure, Known, Need, Stack, Term, first_open};
 use super::{Context, Expander};
 use crate::diagnostic::{Flaw, flaw, report};
 use crate::graph::Span;
+use crate::hash::Set;
 use crate::syntax::{Builtin, Expression, Function, MAX_NESTING, MemberKind, Name, Op, Symbol};
 
 /// A function is checked by itself, in case nothing calls it, if its calls come to no more terms than this.
@@ -172,7 +173,7 @@ impl<'t> Expander<'t, '_> {
     }
 
     pub(super) fn check_parameters(&mut self, names: impl Iterator<Item = Name>) {
-        let mut seen = crate::hash::Set::default();
+        let mut seen = Set::default();
         for name in names.filter(|name| !seen.insert(name.symbol)) {
             let message = format!("two parameters are called `{}`", self.written.word(name));
             report!(self.report, DeclaredTwice, name.span, message, "rename one of them");

@@ -2,12 +2,13 @@
 
 use super::Expander;
 use super::budget::Cost;
+use super::matches::Matches;
 use super::names::Meaning;
 use super::terms::{Failure, Known, Need, Term, first_open};
 use crate::diagnostic::flaw;
 use crate::graph::Span;
 use crate::number::Binary;
-use crate::syntax::{Cell, Expression, Fold, Loop, MemberKind, Op, Range, Statement};
+use crate::syntax::{Cell, Expression, Fold, Loop, MemberKind, Name, Op, Range, Statement};
 
 /// What a loop's name stands for in one turn.
 #[derive(Clone, Copy)]
@@ -19,7 +20,16 @@ pub(super) enum Step {
 #[derive(Clone, Copy)]
 pub(super) enum Steps {
     Wholes(i64, i64),
-    Rows { table: u32, count: u32 },
+    Rows {
+        table: u32,
+        count: u32,
+    },
+    /// So many of the matching rows, from the `first`.
+    Matches {
+        table: u32,
+        first: u32,
+        count: u32,
+    },
 }
 
 /// What a loop goes over.
@@ -34,14 +44,17 @@ impl Steps {
         match self {
             Self::Wholes(first, last) if last < first => 0,
             Self::Wholes(first, last) => last.abs_diff(first).saturating_add(1),
-            Self::Rows { count, .. } => count.into(),
+            Self::Rows { count, .. } | Self::Matches { count, .. } => count.into(),
         }
     }
 
-    fn get(self, place: u64) -> Step {
+    fn get(self, place: u64, matches: &Matches) -> Step {
         match self {
             Self::Wholes(first, _) => Step::Whole(first.wrapping_add_unsigned(place)),
             Self::Rows { table, .. } => Step::Row(Cell { table, row: place as u32, column: 0 }),
+            Self::Matches { table, first, .. } => {
+                Step::Row(Cell { table, row: matches.rows[first as usize + place as usize], column: 0 })
+            }
         }
     }
 }
@@ -68,9 +81,10 @@ impl Expander<'_, '_> {
         let names = self.written.last_path(path).map_or(&[][..], |path| self.written.segments(path));
         match *names {
             [name] if self.written.subscripts(name).is_empty() => match self.meaning(name) {
-                Meaning::Table(table) => {
-                    Ok(Domain::Steps(Steps::Rows { table, count: self.tables[table].len() }))
-                }
+                Meaning::Table(table) => Ok(Domain::Steps(match self.candidates(each, table) {
+                    Some(run) => Steps::Matches { table, first: run.start, count: run.end - run.start },
+                    None => Steps::Rows { table, count: self.tables[table].len() },
+                })),
                 Meaning::Unknown => Err(None),
                 Meaning::Undeclared => Err(self.no_table(name, "table or instance pool")),
                 _ => Ok(Domain::Pool(path)),
@@ -79,7 +93,7 @@ impl Expander<'_, '_> {
         }
     }
 
-    pub(super) fn no_table(&mut self, name: crate::syntax::Name, what: &str) -> Failure {
+    pub(super) fn no_table(&mut self, name: Name, what: &str) -> Failure {
         if self.written.doubts(name.symbol) {
             return None;
         }
@@ -137,14 +151,15 @@ impl Expander<'_, '_> {
             (self.bindings.len(), self.budget.decisions, self.budget.spent.terms);
         let mut outcome = Ok(());
         for place in 0..steps.count() {
-            self.bindings.push(each.name.symbol, Meaning::Step(steps.get(place)));
+            let step = steps.get(place, &self.matches);
+            self.bindings.push(each.name.symbol, Meaning::Step(step));
             match each
                 .filter
                 .map(|filter| self.constant(filter, Need::Truth, "a loop's condition must be constant"))
             {
                 Some(Err(failure)) => outcome = outcome.and(Err(failure)),
                 Some(Ok(truth)) if !truth.is_true() => {}
-                _ => body(self, steps.get(place)),
+                _ => body(self, step),
             }
             self.bindings.truncate(bindings);
             // Where nothing depends on the turn, the first tells what all will cost.

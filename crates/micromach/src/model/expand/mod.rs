@@ -9,6 +9,7 @@ mod calls;
 mod commands;
 mod directory;
 mod loops;
+mod matches;
 mod names;
 mod paths;
 mod statements;
@@ -22,6 +23,7 @@ use crate::hash::Map;
 use crate::syntax::{MemberKind, Op, Statement, Tree};
 use budget::Budget;
 use directory::{Directory, Owner};
+use matches::Matches;
 use names::Bindings;
 use tasks::{Tasks, TurnId};
 
@@ -39,6 +41,7 @@ struct Expander<'t, 'r> {
     bindings: Bindings,
     tasks: Tasks,
     budget: Budget,
+    matches: Matches,
     /// The functions that are being written out, outermost first.
     calls: Vec<(usize, Span)>,
     /// How many subscripts, folds and calls are under way.
@@ -88,6 +91,7 @@ pub(super) fn expand(written: &Tree, report: &mut Report<'_>) -> Option<(Tree, T
         bindings: Bindings::default(),
         tasks: Tasks::default(),
         budget: Budget::default(),
+        matches: Matches::default(),
         calls: Vec::new(),
         depth: 0,
     };

@@ -12,7 +12,7 @@ use crate::diagnostic::{Flaw, flaw, report};
 use crate::graph::Span;
 use crate::model::tables::Datum;
 use crate::number::Value;
-use crate::syntax::{Cell, MemberKind, Name, Op, Path, Subscript, Symbol, join};
+use crate::syntax::{Cell, MemberKind, Name, Op, Path, Statement, Subscript, Symbol, join};
 
 /// What follows the first name of a path.
 #[derive(Clone, Copy)]
@@ -206,6 +206,7 @@ impl Expander<'_, '_> {
                 self.value_of_let(it, span)
             }
             Declared::Unknown => Known::Unknown,
+            Declared::Nothing if self.tree.doubts(symbol) => Known::Unknown,
             _ => Known::Varying(span),
         }
     }
@@ -216,6 +217,7 @@ impl Expander<'_, '_> {
             [(Op::Read(path), _)] => self.tree.segments(path)[0],
             _ => return None,
         };
+        // The symbol of a local name is not among those of the text.
         if !matches!(self.meaning(first), Meaning::Undeclared) || !self.written.words.has(first.symbol) {
             return None;
         }
@@ -235,7 +237,7 @@ impl Expander<'_, '_> {
         let (written, owner) = (self.written, self.here.owner);
         let statements = written.statements.iter().zip(&self.directory.positions).take(10_000);
         let names = statements.filter_map(|(statement, position)| match statement {
-            crate::syntax::Statement::Member(member)
+            Statement::Member(member)
                 if [owner, Owner::TOP].contains(&position.owner) && is_wanted(&member.kind) =>
             {
                 Some(&**written.word(member.name))

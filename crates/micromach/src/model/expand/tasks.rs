@@ -149,6 +149,7 @@ impl<'t> Expander<'t, '_> {
                 message,
                 "declare what the loop or subscript reads outside it"
             );
+            self.tree.doubted.insert(name.symbol);
         }
         progress == Some(Progress::Done)
     }

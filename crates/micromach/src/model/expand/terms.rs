@@ -7,6 +7,7 @@ use super::budget::Cost;
 use crate::diagnostic::{Flaw, flaw};
 use crate::graph::Span;
 use crate::model::tables::Datum;
+use crate::model::words::not_a_row;
 use crate::number::{Binary, Unary, Value};
 use crate::syntax::{Cell, Expression, MAX_NESTING, Op, Symbol};
 
@@ -197,14 +198,7 @@ impl Expander<'_, '_> {
 
     /// An operation of the language's own, on the last terms of the stack.
     pub(super) fn operation(&mut self, op: Op, span: Span, stack: &mut Stack) -> Term {
-        let count = match op {
-            Op::Percent | Op::Unary(_) | Op::Chance | Op::Index | Op::Fold(_) => 1,
-            Op::Binary(_) | Op::And | Op::Or | Op::Between | Op::Roll | Op::Log => 2,
-            Op::If | Op::Clamp => 3,
-            Op::List(items) => items as usize + 1,
-            _ => 0,
-        };
-        let mut operands: Stack = stack.drain(stack.len() - count..).collect();
+        let mut operands: Stack = stack.drain(stack.len() - operand_count(op)..).collect();
         let start = operands.first().map_or(self.ops.len(), |first| first.start);
         if let Some(term) = self.operation_on_words(op, span, &operands) {
             return term;
@@ -246,9 +240,7 @@ impl Expander<'_, '_> {
         };
         let value = match (op, operands) {
             (Op::Index, [Term { known: Known::Row(cell), .. }]) => Ok(i64::from(cell.row).into()),
-            (Op::Index, [Term { known: Known::Cell(_) | Known::Word(_), .. }]) => {
-                Err(crate::model::words::not_a_row(span))
-            }
+            (Op::Index, [Term { known: Known::Cell(_) | Known::Word(_), .. }]) => Err(not_a_row(span)),
             (Op::Binary(op @ (Binary::Equal | Binary::NotEqual)), [left, right]) => {
                 match (datum(left)?, datum(right)?) {
                     (Err(flaw), _) | (_, Err(flaw)) => Err(flaw),
@@ -318,6 +310,18 @@ impl Expander<'_, '_> {
             },
             _ => return Known::Varying(span),
         })
+    }
+}
+
+/// How many operands an operation of the parsed tree takes.
+pub(super) fn operand_count(op: Op) -> usize {
+    match op {
+        Op::Percent | Op::Unary(_) | Op::Chance | Op::Index | Op::Fold(_) => 1,
+        Op::Binary(_) | Op::And | Op::Or | Op::Between | Op::Roll | Op::Log => 2,
+        Op::If | Op::Clamp => 3,
+        Op::List(items) => items as usize + 1,
+        Op::Call { arguments, .. } => arguments as usize,
+        _ => 0,
     }
 }
 

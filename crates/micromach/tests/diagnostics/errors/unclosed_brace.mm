@@ -1,3 +1,3 @@
-Bird { // expect E003: end the definition with `}`
+Bird { // expect E003: end it with `}`
   pool eat
 Bird b
