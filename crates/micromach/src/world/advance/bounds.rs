@@ -1,5 +1,7 @@
 //! What expressions can give while some amounts drift.
 
+use std::cmp::Ordering;
+
 use super::span::Span;
 use super::stretch::Stretch;
 use crate::compile::ActorId;
@@ -24,6 +26,37 @@ impl Stretch<'_> {
     /// Whether an expression surely gives the same in every step.
     pub(super) fn is_fixed(&self, expr: ExprId) -> bool {
         self.stays(expr, &mut { PATIENCE })
+    }
+
+    /// The same, though it may read what drifts through a test or lookup that gives the same all along.
+    pub(super) fn is_steady(&mut self, expr: ExprId) -> bool {
+        self.stays_within_bounds(expr, &mut { PATIENCE }) == Some(true)
+    }
+
+    fn stays_within_bounds(&mut self, expr: ExprId, patience: &mut u32) -> Option<bool> {
+        *patience = patience.checked_sub(1)?;
+        let graph = &self.eval.model.graph;
+        let is_decided = |truth: Span| truth.may_be_true() != truth.may_be_false();
+        Some(match graph.exprs[expr] {
+            _ if self.is_fixed(expr) => true,
+            Expr::Let(id) => self.stays_within_bounds(graph.lets[id].body, patience)?,
+            Expr::Lookup(..) => self.bound(expr, patience).is_some(),
+            Expr::And(..) | Expr::Or(..) | Expr::Unary(Unary::Not, _) => {
+                is_decided(self.bound(expr, patience)?)
+            }
+            Expr::Binary(op, ..) if op.compares(Ordering::Equal).is_some() => {
+                is_decided(self.bound(expr, patience)?)
+            }
+            Expr::If(test, a, b) => {
+                let test = self.bound(test, patience).filter(|&test| is_decided(test))?;
+                self.stays_within_bounds(if test.may_be_true() { a } else { b }, patience)?
+            }
+            Expr::Unary(_, a) => self.stays_within_bounds(a, patience)?,
+            Expr::Binary(_, a, b) => {
+                self.stays_within_bounds(a, patience)? && self.stays_within_bounds(b, patience)?
+            }
+            _ => false,
+        })
     }
 
     fn stays(&self, expr: ExprId, patience: &mut u32) -> bool {
@@ -82,8 +115,9 @@ impl Stretch<'_> {
             Expr::Chance(probability) => self.bound(probability, patience).map(|_| Span::truth(true, true)),
             Expr::Whole(_) | Expr::Constant(_) | Expr::Fold { .. } | Expr::Roll(..) => None,
             Expr::Now => {
+                // Steady rates are worked out on the state before the stretch, so its number counts too.
                 let last = i128::from(self.eval.state.step);
-                Some(Span::whole(last + 1, last + i128::from(self.memory.steps.max(1))))
+                Some(Span::whole(last, last + i128::from(self.memory.steps.max(1))))
             }
             Expr::Lookup(lookup, key) => self.bound(key, patience)?.looked_up(&graph.exprs.lookups[lookup]),
             Expr::Local(_) | Expr::Bind(..) | Expr::Row(_) | Expr::Inside(..) => None,

@@ -205,7 +205,7 @@ impl<'a> Stretch<'a> {
         if flow.interval != interval
             || target.kind == Kind::Gate
             || target.by > 1
-            || !self.is_fixed(flow.rate)
+            || !self.is_steady(flow.rate)
         {
             return None;
         }
@@ -285,7 +285,7 @@ impl<'a> Stretch<'a> {
             || origin.outflow <= (origin.low - i128::from(graph.nodes[flow.origin].min)).max(0);
         let has_room = !graph.nodes[flow.target].holds()
             || target.inflow <= (self.max(flow.target)?.0 - target.high).max(0);
-        Some(has_supply && has_room && self.is_fixed(flow.rate))
+        Some(has_supply && has_room && self.is_steady(flow.rate))
     }
 
     /// Whether an `all` turn, or one flow of an `any` turn, surely changes nothing.
