@@ -1,23 +1,28 @@
 //! What holds of random models.
 
-use micromach::{Kind, Policy, World};
+use micromach::{Kind, Options, Policy, World};
 use micromach_explore::{
     Actions, Deed, Explorer, Limit, Limits, Recorder, Rules, Search, StateGraph, Trace, Transition, Verdict,
     Wanted, replay, verify,
 };
-use micromach_testkit::{Action, Case, Features, Shape, for_each_seed};
+use micromach_testkit::{Action, Case, Features, Shape, compile_with, for_each_seed};
 
-use crate::{undivided, world};
+use crate::undivided;
+
+/// A world of another text, which may use the files of a case.
+fn world(case: &Case, text: &str) -> World {
+    World::new(&compile_with(text, &case.files), Options::default()).unwrap()
+}
 
 fn small(seed: u64) -> Shape {
-    Shape { nodes: 7, members: 4, instances: 3, ..Shape::varied(seed) }
+    Shape { nodes: 7, members: 4, instances: 3, ..if seed % 2 == 1 { Shape::game(seed / 2) } else { Shape::varied(seed / 2) } }
         .without(Features::HUGE | Features::TIGHT_BUDGET)
 }
 
 fn flat(seed: u64) -> Shape {
     let shape = Shape { features: Features::ASSERTIONS, nodes: 12, members: 4, instances: 0 };
     shape
-        .with_some(Features::CORE, seed)
+        .with_some(Features::all() - Features::ACTIONS, seed)
         .without(Features::SPAWNED | Features::HUGE | Features::TIGHT_BUDGET)
 }
 
@@ -42,7 +47,7 @@ fn play(case: &Case, policy: Policy, mut visit: impl FnMut(&World, &Transition, 
         for action in player.actions(&world) {
             let before = world.try_clone().unwrap();
             let transition = match action {
-                Action::Fire(node, ..) => recorder.fire(&mut world, node).ok().and_then(|(_, fired)| fired),
+                Action::Fire(node, arguments, _) => recorder.fire(&mut world, node, &arguments).ok().and_then(|(_, fired)| fired),
                 Action::Add(pool, change) => {
                     world.add(pool, change).ok().and_then(|()| Transition::setting(&world, pool))
                 }
@@ -69,7 +74,7 @@ fn play(case: &Case, policy: Policy, mut visit: impl FnMut(&World, &Transition, 
 #[test]
 fn every_run_is_a_path_of_the_graph() {
     let (mut checked, mut with_rivals) = (0, 0);
-    for_each_seed(200, small, |case| {
+    for_each_seed(300, small, |case| {
         let mut check = |before: &World, transition: &Transition, after: &World| {
             let fire = matches!(transition.deed, Deed::Fire(_));
             let mut explorer =
@@ -93,7 +98,7 @@ fn every_run_is_a_path_of_the_graph() {
 #[test]
 fn the_trace_of_every_run_replays_without_its_seed() {
     let mut replayed = 0;
-    for_each_seed(200, small, |case| {
+    for_each_seed(300, small, |case| {
         let mut trace = Trace::default();
         play(case, Policy::Fair, |_, transition, _| trace.transitions.push(transition.clone()));
         let stranger = World::new(&case.program, case.options.seed(!case.seed)).unwrap();
@@ -118,7 +123,7 @@ fn every_counter_example_replays() {
             let (path, value) = (pool.path(), first.get(pool.handle()).unwrap());
             format!("\nassert near{index} : abs({path} - ({value})) < 3 \"\"")
         });
-        let start = world(&(case.text.clone() + &assertions.collect::<String>()));
+        let start = world(case, &(case.text.clone() + &assertions.collect::<String>()));
         for violation in verify(&start, &search(case), Wanted::All).unwrap().violations {
             let text = violation.trace.to_string();
             let trace =
@@ -140,7 +145,7 @@ fn a_model_in_pieces_has_the_verdict_of_the_whole() {
     let mut compared = 0;
     for_each_seed(300, flat, |case| {
         let decide =
-            |model: &str| Some(verify(&world(model), &search(case), Wanted::All).unwrap()).filter(is_whole);
+            |model: &str| Some(verify(&world(case, model), &search(case), Wanted::All).unwrap()).filter(is_whole);
         let Some(whole) = decide(&undivided(&case.text)) else { return };
         let Some(pieces) = decide(&case.text) else { return };
         let gist = |verdict: &Verdict| {

@@ -1,5 +1,6 @@
 //! Each checker against a naive one written from the definitions, on random models, and on known cases.
 
+mod actions;
 mod branching;
 mod formulas;
 mod limits;

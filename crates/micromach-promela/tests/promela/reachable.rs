@@ -26,6 +26,16 @@ fn with_every_feature_but_assertions() {
     compare_many(|_| SMALL.with(EXPORTED - Features::ASSERTIONS));
 }
 
+#[test]
+#[ignore = "needs SPIN"]
+fn with_tables_and_actions() {
+    const EXTRA: Features = Features::GAMES.difference(Features::REALS);
+    compare_many(|seed| {
+        let sure = if seed % 4 == 0 { EXTRA - Features::ACTIONS } else { Features::ACTIONS | Features::USERS };
+        SMALL.with(sure).with_some((EXPORTED | EXTRA) - Features::DELAYS - Features::PARAMETERS, seed)
+    });
+}
+
 fn compare_many(shape: fn(u64) -> Shape) {
     let (mut compared, mut passed_over) = (0, 0);
     for_each_seed(50, shape, |case| match compare(case) {

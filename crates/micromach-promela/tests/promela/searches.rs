@@ -62,3 +62,21 @@ fn a_trail_with_activations_dice_and_gates_replays() {
     assert!(pan.report().contains("assertion violated holds_slow"));
     assert_replays(&program, &pan.trail(&[]));
 }
+
+#[test]
+#[ignore = "needs SPIN"]
+fn a_trail_with_actions_timers_and_lookups_replays() {
+    let program = compile(
+        "timer rest max 2  pool gold max 30  pool level max 2  pool spent max 9
+        let wage(n) = [2, 3.5, 7][n] * 2
+        action earn(n in 0..2) { source -wage(n) + mod(-now, 3)-> gold }
+        user action work { require rest == 0  set rest = 2  do earn(level) }
+        auto action train every 4 {
+            try { source --> spent  gold -5 + 1 dice-> drain  source --> level } else { reset spent }
+        }
+        assert humble : level < 2 || gold < 20 \"\"",
+    );
+    let pan = Pan::build(&export(&program).unwrap(), &[]);
+    assert!(pan.report().contains("assertion violated holds_humble"));
+    assert_replays(&program, &pan.trail(&[]));
+}
