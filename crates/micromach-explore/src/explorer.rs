@@ -71,7 +71,7 @@ impl Explorer {
         Ok(successors)
     }
 
-    /// Every outcome of one action, whatever the rules. A firing that is always refused has none.
+    /// Every outcome of one action, whatever the rules. A firing that is always refused has none, nor has one with bad arguments.
     ///
     /// # Errors
     /// The limit that was reached.
@@ -124,6 +124,7 @@ impl Explorer {
         let mut recorder = Recorder::new(world.program());
         self.stepper.go_to(before)?;
         match only {
+            Some(action) if !self.stepper.can_try(action) => {}
             Some(action) => drop(self.stepper.outcomes(action, false, &mut recorder, &mut visit)?),
             None => self.stepper.transitions(self.rules, true, &mut recorder, &mut visit)?,
         }

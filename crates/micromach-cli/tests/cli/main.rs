@@ -13,3 +13,4 @@ mod run_saves;
 mod solve;
 mod support;
 mod verify;
+mod verify_actions;

@@ -1,7 +1,7 @@
 //! Questions about models with actions, choices, families, real pools and `now`.
 
 use micromach::{Program, Source};
-use micromach_logic::{Query, Relation, compare};
+use micromach_logic::{Comparison, Query, Relation};
 
 use crate::{behaviour, search};
 
@@ -45,7 +45,7 @@ fn a_formula_that_reads_now_puts_it_in_the_state() {
 #[test]
 fn versions_are_compared_argument_by_argument() {
     let bank = |rate: &str| behaviour(&format!("pool gold max 4  user action pay(n in 1..3) {{ source -{rate}-> gold }}"), "gold");
-    let alike = |rate: &str| compare(&bank("n"), &bank(rate), Relation::Bisimulation).unwrap().holds();
+    let alike = |rate: &str| Comparison::new(&bank("n"), &bank(rate), Relation::Bisimulation).unwrap().holds;
     assert!(alike("[0, 1, 2, 3][n]"));
     assert!(!alike("4 - n"));
 }
