@@ -68,7 +68,7 @@ fn text_that_is_not_mmt_is_refused_at_its_line() {
     for (text, words) in [
         ("hop", "`hop` is not MMT"),
         ("gold-x->buy", "expected an amount"),
-        ("gold-99999999999999999999->buy", "expected an amount"),
+        ("gold-1e99999999999999999999->buy", "expected an amount"),
         ("gold-2-buy", "expected `->`"),
         ("violate", "the line ends"),
         ("fire buy step", "lacks its `fired`"),
