@@ -52,6 +52,7 @@ impl<F: Formulas> Runner<'_, F> {
             let mut copies = self.state.members(row, trigger.table);
             while let Some(copy) = copies.next(self.state) {
                 self.write_flag(self.state.around(copy, model.wiring.actors[target].table), flag, true)?;
+                self.tell(Told::Triggered(id, copy));
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use super::{Formulas, Outcome, Runner};
 use crate::compile::Flag;
 use crate::error::Error;
 use crate::events::EventKind;
-use crate::graph::NodeId;
+use crate::graph::{NodeId, TriggerId};
 use crate::number::{Real, Value};
 use crate::reference::Change;
 use crate::state::Row;
@@ -31,6 +31,7 @@ pub(super) enum Told {
     Moved(Option<(NodeId, Row)>, Option<(NodeId, Row)>, Value),
     Changed(Change),
     Succeeded(Row),
+    Triggered(TriggerId, Row),
 }
 
 /// How long the journal is, and the list for the observer.
@@ -169,6 +170,7 @@ impl<F: Formulas> Runner<'_, F> {
                         observer.action_moved(state, action, origin, target, amount)
                     }
                     Told::Changed(change) => observer.action_changed(state, action, change),
+                    Told::Triggered(trigger, row) => observer.triggered(state, trigger, row),
                     Told::Succeeded(row) => observer.action_succeeded(state, action, row),
                 }
             }
