@@ -165,9 +165,9 @@ pub(crate) fn lower(model: &Compiled, policy: Policy, most: Requests) -> Module 
     ];
     for requests in kinds.into_iter().flatten() {
         let scope = Scope::of_step(model, requests);
-        // A bit that is no request asks for nothing.
+        // A bit that is no request asks for nothing, and every kind of step runs the actions that are asked.
         let mut covered = model.layout.tables.map(|table| vec![u8::MAX; table.flag_columns]);
-        for (id, actor) in model.wiring.actors.entries() {
+        for (id, actor) in model.wiring.actors.entries().filter(|(_, actor)| !actor.is_action) {
             for flag in model.layout.activated[id].into_iter().chain([model.layout.requested[id]]) {
                 covered[actor.table][flag.column as usize] &= !flag.mask;
             }
