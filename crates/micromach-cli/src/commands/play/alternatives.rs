@@ -7,7 +7,7 @@ use micromach::World;
 use micromach::tooling::graph::FlowId;
 use micromach::tooling::model;
 use micromach::tooling::reading::{self, Row};
-use micromach_explore::{Action, Amount, Explorer, Limit, Limits, Rules, Successor};
+use micromach_explore::{Action, Amount, Effect, Explorer, Limit, Limits, Rules, Successor};
 use serde_json::{Value, json};
 
 use super::activity::{self, Deed};
@@ -18,8 +18,8 @@ const MOST_LISTED: u64 = 40;
 /// The ways that are tried, times the nodes and flows of all instances. It keeps a step from lagging.
 const MOST_WORK: u64 = 200_000;
 
-/// A flow's copy, by the paths of its ends.
-type Route<'a> = (FlowId, &'a str, &'a str);
+/// A flow's copy, by the paths of its ends. An action's flow is no edge, and has no id.
+type Route<'a> = (Option<FlowId>, &'a str, &'a str);
 
 struct Alternatives {
     all: Vec<Successor>,
@@ -62,8 +62,11 @@ pub fn list(session: &Session) -> Value {
         let special =
             own.iter().filter(|&(route, amount)| totals.iter().any(|it| it.get(route) != Some(amount)));
         let (flows, moves): (Vec<_>, Vec<_>) = special
-            .map(|((flow, origin, target), amount)| (flow.0, format!("{origin} -{amount}-> {target}")))
+            .map(|((flow, origin, target), amount)| {
+                (flow.map(|flow| flow.0), format!("{origin} -{amount}-> {target}"))
+            })
             .unzip();
+        let flows: Vec<_> = flows.into_iter().flatten().collect();
         json!({"moves": moves, "flows": flows, "isUsual": usual == Some(index)})
     };
     totals.iter().enumerate().map(describe).collect()
@@ -72,7 +75,13 @@ pub fn list(session: &Session) -> Value {
 fn totals(successor: &Successor) -> BTreeMap<Route<'_>, Amount> {
     let mut totals = BTreeMap::new();
     for it in &successor.transition.moves {
-        *totals.entry((it.flow, &*it.origin, &*it.target)).or_default() += it.amount;
+        *totals.entry((Some(it.flow), &*it.origin, &*it.target)).or_default() += it.amount;
+    }
+    for feat in &successor.transition.feats {
+        if let Effect::Moved(origin, target, amount) = &feat.effect {
+            let route = (None, origin.as_deref().unwrap_or("source"), target.as_deref().unwrap_or("drain"));
+            *totals.entry(route).or_default() += *amount;
+        }
     }
     totals
 }
