@@ -15,3 +15,4 @@ mod solve;
 mod sources;
 mod support;
 mod verify;
+mod verify_actions;
