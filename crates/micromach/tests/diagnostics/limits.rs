@@ -4,7 +4,6 @@ use crate::{TABLES, codes, diagnose};
 
 const NONE: [&str; 0] = [];
 const LONG: usize = 100_000;
-const STACK: usize = 2 << 20;
 
 fn codes_on_a_small_stack(text: String) -> Vec<&'static str> {
     codes_on_a_stack_of(512 << 10, text)
@@ -67,12 +66,16 @@ fn blocks_subscripts_and_calls_nest_at_most_256_levels() {
         },
     ];
     for shape in shapes {
-        let codes = |depth| codes_on_a_stack_of(STACK, shape(depth));
+        let codes = |depth| codes_on_a_stack_of(4 << 20, shape(depth));
         assert_eq!(codes(256), NONE, "{}", shape(2));
         for depth in [257, 5000] {
             assert_eq!(codes(depth).first(), Some(&"E040"), "{}", shape(2));
         }
     }
+    let in_bounds = |inner: String| format!("{}{inner}{}", "sum(i in 1..".repeat(200), " : 1)".repeat(200));
+    let calls = lines(50, |i, j| format!("let f{j}(x) = {}", in_bounds(format!("f{i}(x)"))));
+    let found = codes_on_a_stack_of(4 << 20, calls + "let f0(x) = x  let a = f50(1)");
+    assert_eq!(found.first(), Some(&"E040"));
 }
 
 #[test]

@@ -78,7 +78,9 @@ fn a_numbered_member_is_no_instance() {
     let mut world = filled_board();
     let (save, crowd) = (world.save().unwrap(), "pool cell of T at 3  T { }");
     assert_eq!(start(crowd).load(&save), Err(Error::ForeignSave));
-    assert!(world.reload(&compile(crowd)).unwrap().to_string().ends_with("added `cell`, which holds 3 instances"));
+    assert!(
+        world.reload(&compile(crowd)).unwrap().to_string().ends_with("added `cell`, which holds 3 instances")
+    );
     assert_eq!(parked(&world), [("cell[1]", 10), ("cell[2]", 20), ("cell[3]", 30)]);
     change(&mut world, BOARD);
     assert_eq!((get(&world, "cell[3]"), parked(&world)), (30, vec![("cell", 3)]));

@@ -52,6 +52,7 @@ impl Expander<'_, '_> {
 
     fn extend_block(&mut self, commands: &[Command], block: &mut Vec<Command>) {
         let bindings = self.bindings.len();
+        self.depth += 1;
         for command in commands {
             if !self.spend(Cost::terms(ITEM), command.span) {
                 break;
@@ -67,6 +68,7 @@ impl Expander<'_, '_> {
             };
             block.extend(kind.map(|kind| Command { kind, span: command.span }));
         }
+        self.depth -= 1;
         self.bindings.truncate(bindings);
     }
 

@@ -44,7 +44,7 @@ struct Expander<'t, 'r> {
     matches: Matches,
     /// The functions that are being written out, outermost first.
     calls: Vec<(usize, Span)>,
-    /// How many subscripts, folds and calls are under way.
+    /// How many blocks, subscripts, folds and calls are under way.
     depth: usize,
 }
 

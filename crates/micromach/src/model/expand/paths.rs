@@ -21,7 +21,6 @@ enum Part {
     Subscript(Subscript),
 }
 
-type Parts = SmallVec<[Part; 2]>;
 type Names = SmallVec<[Name; 4]>;
 
 impl Part {
@@ -40,8 +39,8 @@ impl Expander<'_, '_> {
             && matches!(self.meaning(names[0]), Meaning::Member(owner) if owner == self.here.owner)
     }
 
-    fn parts(&self, path: Path) -> (Name, Parts) {
-        let (names, mut parts) = (self.written.segments(path), Parts::new());
+    fn parts(&self, path: Path) -> (Name, Vec<Part>) {
+        let (names, mut parts) = (self.written.segments(path), Vec::new());
         for (index, &name) in names.iter().enumerate() {
             parts.extend((index > 0).then_some(Part::Name(Name::new(name.symbol, name.span))));
             parts.extend(self.written.subscripts(name).iter().copied().map(Part::Subscript));

@@ -45,7 +45,8 @@ pub(super) enum Need {
     Anything,
 }
 
-pub(super) type Stack = SmallVec<[Term; 4]>;
+/// On the heap, as there is one for each level of recursion.
+pub(super) type Stack = Vec<Term>;
 
 impl Expander<'_, '_> {
     pub(super) fn expression(&mut self, written: Expression, need: Need) -> Expression {
@@ -141,7 +142,7 @@ impl Expander<'_, '_> {
 
     /// Writes out an expression within another.
     pub(super) fn inner_term(&mut self, written: Expression, need: Need) -> Term {
-        if self.depth == MAX_NESTING {
+        if self.depth >= MAX_NESTING {
             return self.too_deep(written.span);
         }
         self.depth += 1;
@@ -151,8 +152,9 @@ impl Expander<'_, '_> {
     }
 
     fn too_deep(&mut self, span: Span) -> Term {
-        let message =
-            format!("calls, folds and subscripts are nested more than the limit of {MAX_NESTING} levels");
+        let message = format!(
+            "blocks, calls, folds and subscripts are nested more than the limit of {MAX_NESTING} levels"
+        );
         let outermost = self.calls.first().map_or(span, |&(_, call)| call);
         let failure = self.failure(flaw!(NestingLimit, outermost, message));
         self.put_failure(self.ops.len(), failure, span)
@@ -198,7 +200,7 @@ impl Expander<'_, '_> {
 
     /// An operation of the language's own, on the last terms of the stack.
     pub(super) fn operation(&mut self, op: Op, span: Span, stack: &mut Stack) -> Term {
-        let mut operands: Stack = stack.drain(stack.len() - operand_count(op)..).collect();
+        let mut operands: SmallVec<[Term; 3]> = stack.drain(stack.len() - operand_count(op)..).collect();
         let start = operands.first().map_or(self.ops.len(), |first| first.start);
         if let Some(term) = self.operation_on_words(op, span, &operands) {
             return term;
