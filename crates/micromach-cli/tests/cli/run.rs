@@ -106,7 +106,7 @@ fn bad_actions_are_refused_before_the_first_step() {
         ("9 fire bye", "the model has no `bye`"),
         ("9 fire mine", "not a `user` node"),
         ("9 set buy 1", "not a pool"),
-        ("9 set gold 1.5", "write set POOL N"),
+        ("9 set gold 1.5", "takes a whole number"),
         ("9 reload nowhere.mm", "no such file"),
     ] {
         run(SHOP, &format!("--do '{action}'")).exits(2).says(message).prints("");
