@@ -145,7 +145,7 @@ impl World {
         Ok(Firing { count, refusal: None })
     }
 
-    /// Runs an action alone, and then the waves of its triggers.
+    /// Runs an action alone, which counts as the first wave, and then the waves of its triggers.
     fn fire_action(
         &mut self,
         action: NodeId,
@@ -158,7 +158,7 @@ impl World {
         match self.run_actions(Errand::Fire(action, row, arguments)) {
             Ok(done) if !done.has_asked => Ok(done.refusal),
             Err(error @ Error::BadArgument { .. }) => Err(error),
-            done => self.take_waves(0, self.wave_for_the_woken(), Row::TOP, done.err()).map(|()| None),
+            done => self.take_waves(1, self.wave_for_the_woken(), Row::TOP, done.err()).map(|()| None),
         }
     }
 

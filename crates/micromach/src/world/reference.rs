@@ -135,7 +135,7 @@ impl World {
         if let Some((actor, row)) = first {
             self.scratch.ledger.wake(self.program.compiled(), &mut self.state, actor, row);
         }
-        let (mut waves, mut result) = (0, Ok(()));
+        let (mut waves, mut result) = (u32::from(first.is_none()), Ok(()));
         while waves < MOST_WAVES && !self.scratch.ledger.woken.is_empty() && result.is_ok() {
             waves += 1;
             self.state.waves = self.state.waves.wrapping_add(1);

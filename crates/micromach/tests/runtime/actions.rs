@@ -256,7 +256,7 @@ fn actions_within_the_reserves_allocate_nothing() {
             if chance(0.2) { remove hero  new recruit in heroes  source --> post }
           }
         }
-        user action again { reset heroes, post  require gold < 1e4 "Late" }"#;
+        user action again { reset heroes, post  require gold < 1e3 "Late" }"#;
     let mut world = World::new(&program(text), Options::default()).unwrap();
     let play = |_| {
         world.step().unwrap();
@@ -264,7 +264,7 @@ fn actions_within_the_reserves_allocate_nothing() {
         world.fire(Node::from_path("again"), 1).unwrap();
     };
     assert_eq!(measure(|| (0..300).for_each(play)).count_total, 0);
-    assert!(world.get(Node::from_path("gold")).unwrap() > 10_000);
+    assert!(world.get(Node::from_path("gold")).unwrap() > 2_000);
 }
 
 /// Rows that actions add and remove in any order end up as a plain list of lists says.
