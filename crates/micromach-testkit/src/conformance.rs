@@ -101,7 +101,8 @@ fn is_path(expr: &str) -> bool {
 
 /// The model with the case's files, and with a `let` for each expression that it watches and that is no path.
 fn compile(case: &Value, model: &str) -> Outcome<Program> {
-    let watched = case["watch"].as_array().into_iter().flatten().enumerate().filter(|(_, expr)| !is_path(text(expr)));
+    let watched =
+        case["watch"].as_array().into_iter().flatten().enumerate().filter(|(_, expr)| !is_path(text(expr)));
     let lets: String =
         watched.map(|(index, expr)| format!("let watched_{index} = {}\n", text(expr))).collect();
     let files = case["files"].as_object().into_iter().flatten();
@@ -113,7 +114,11 @@ fn compile(case: &Value, model: &str) -> Outcome<Program> {
 fn compare(world: &World, case: &Value, step: usize) -> Outcome {
     for (expr, values) in case["values"].as_object().unwrap() {
         let index = case["watch"].as_array().and_then(|all| all.iter().position(|it| it == expr));
-        let node = Node::from_path(&index.filter(|_| !is_path(expr)).map_or_else(|| expr.clone(), |index| format!("watched_{index}")));
+        let node = Node::from_path(
+            &index
+                .filter(|_| !is_path(expr))
+                .map_or_else(|| expr.clone(), |index| format!("watched_{index}")),
+        );
         let (found, expected) = (world.get_real(node).ok(), &values[step]);
         if found != expected.as_f64() || (expected.is_i64() && world.get(node).ok() != expected.as_i64()) {
             return Err(format!("after step {step}, `{expr}` is {found:?} and should be {expected}").into());

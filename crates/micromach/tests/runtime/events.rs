@@ -21,6 +21,8 @@ struct Mirror {
     end: Option<Node>,
     /// The instances that ended before a poll could give them their tags.
     untagged: Vec<Instance>,
+    /// The real pools, which can change while their whole part stays.
+    reals: Vec<Node>,
 }
 
 impl Mirror {
@@ -46,7 +48,8 @@ impl Mirror {
             (EventKind::Changed { old, new }, instance) => {
                 let before = self.values.insert((event.node, instance), new);
                 assert!(
-                    old != new && before.is_none_or(|before| before == old),
+                    (old != new || self.reals.contains(&event.node))
+                        && before.is_none_or(|before| before == old),
                     "{event:?} after {before:?}"
                 );
             }
@@ -108,6 +111,9 @@ fn play(seed: u64, programs: &[Program], options: Options) -> u64 {
     let rng = &mut Rng::with_seed(seed);
     let options = options.policy(POLICIES[rng.usize(..2)]).event_capacity([0, 1, 2, 5, 40][rng.usize(..5)]);
     let (mut world, mut mirror) = (World::new(&programs[0], options).unwrap(), Mirror::default());
+    mirror
+        .reals
+        .extend(programs.iter().flat_map(Program::nodes).filter(|it| it.is_real()).map(|it| it.handle()));
     let mut player = Player::new(seed, world.program());
     let mut unwatched: Vec<_> = programs.iter().flat_map(Program::nodes).map(|it| it.handle()).collect();
     rng.shuffle(&mut unwatched);

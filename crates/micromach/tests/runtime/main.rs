@@ -10,6 +10,7 @@ mod crowds;
 mod delays;
 mod events;
 mod laws;
+mod random_models;
 mod reals;
 mod reserves;
 mod rules;
