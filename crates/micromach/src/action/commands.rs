@@ -20,6 +20,9 @@ impl<F: Formulas> Runner<'_, F> {
             let condition = &model.graph.conditions[id];
             let mut copies = self.state.members(row, condition.table);
             self.progress.command = condition.span;
+            if condition.table != row.table {
+                self.formulas.lose_track();
+            }
             while let Some(copy) = copies.next(self.state) {
                 if !self.truth(condition.test, copy)? {
                     let refusal =
@@ -30,6 +33,7 @@ impl<F: Formulas> Runner<'_, F> {
             }
         }
         self.block(&action.body, row)?;
+        self.formulas.lose_track();
         self.add(row, successes, 1)?;
         self.tell(Told::Succeeded(row));
         if self.watched.is_some() {
@@ -58,8 +62,16 @@ impl<F: Formulas> Runner<'_, F> {
         Ok(())
     }
 
-    fn block(&mut self, block: &[Command], row: Row) -> Outcome {
-        for command in block {
+    fn block(&mut self, mut block: &[Command], row: Row) -> Outcome {
+        while let [command, rest @ ..] = block {
+            if let (CommandKind::If { test, .. }, false) = (&command.kind, self.progress.has_endings)
+                && let idle @ 1.. =
+                    self.short_cut(|formulas, scene| formulas.idle_ifs(*test, row.index, scene))
+            {
+                block = &block[idle..];
+                continue;
+            }
+            block = rest;
             self.progress.command = command.span;
             if self.progress.has_endings {
                 self.check_mentions(command)?;
@@ -77,34 +89,48 @@ impl<F: Formulas> Runner<'_, F> {
                     self.eval.locals.set(local, value);
                 }
                 CommandKind::Flow { ref origin, ref target, rate, is_any, label } => {
-                    self.flow([origin.as_ref(), target.as_ref()], rate, is_any, label)?;
-                }
-                CommandKind::Set { ref target, value } => self.set(target, value)?,
-                CommandKind::Try { ref first, ref second } => self.attempt(first, second, row)?,
-                CommandKind::Reset { ref nodes } => self.reset(nodes)?,
-                CommandKind::New { local, pool } => {
-                    let newborn = self.begin_one(self.place(pool))?;
-                    self.eval.locals.set_row(local, newborn);
-                    self.tell(Told::Changed(Change::New(newborn)));
-                }
-                CommandKind::Remove { local } => {
-                    let removed = self.eval.locals.row(local, &self.model.graph);
-                    self.end(removed)?;
-                    self.tell(Told::Changed(Change::Remove(removed)));
-                }
-                CommandKind::For { local, pool, filter, ref body } => {
-                    let mut members = self.members_of(pool);
-                    while self.next_that_passes(command, local, filter, &mut members)?.is_some() {
-                        self.block(body, row)?;
+                    let ends = [origin.as_ref(), target.as_ref()];
+                    match self.plain_ends(ends).filter(|_| !is_any && label.is_none()) {
+                        Some(plain) => self.plain_flow(plain, rate)?,
+                        None => self.flow(ends, rate, is_any, label)?,
                     }
                 }
-                CommandKind::Pick { local, pool, filter, by, ref then, ref otherwise } => {
-                    let picked = self.pick(command, local, pool, filter, by)?;
-                    picked.inspect(|&picked| self.eval.locals.set_row(local, picked));
-                    self.block(if picked.is_some() { then } else { otherwise }, row)?;
-                }
                 CommandKind::Do { ref action, ref arguments } => self.call(action, arguments, row)?,
+                _ => self.other_command(command, row)?,
             }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn other_command(&mut self, command: &Command, row: Row) -> Outcome {
+        self.formulas.lose_track();
+        match command.kind {
+            CommandKind::Set { ref target, value } => self.set(target, value)?,
+            CommandKind::Try { ref first, ref second } => self.attempt(first, second, row)?,
+            CommandKind::Reset { ref nodes } => self.reset(nodes)?,
+            CommandKind::New { local, pool } => {
+                let newborn = self.begin_one(self.place(pool))?;
+                self.eval.locals.set_row(local, newborn);
+                self.tell(Told::Changed(Change::New(newborn)));
+            }
+            CommandKind::Remove { local } => {
+                let removed = self.eval.locals.row(local, &self.model.graph);
+                self.end(removed)?;
+                self.tell(Told::Changed(Change::Remove(removed)));
+            }
+            CommandKind::For { local, pool, filter, ref body } => {
+                let mut members = self.members_of(pool);
+                while self.next_that_passes(command, local, filter, &mut members)?.is_some() {
+                    self.block(body, row)?;
+                }
+            }
+            CommandKind::Pick { local, pool, filter, by, ref then, ref otherwise } => {
+                let picked = self.pick(command, local, pool, filter, by)?;
+                picked.inspect(|&picked| self.eval.locals.set_row(local, picked));
+                self.block(if picked.is_some() { then } else { otherwise }, row)?;
+            }
+            _ => unreachable!("`block` has run it"),
         }
         Ok(())
     }
@@ -200,6 +226,7 @@ impl<F: Formulas> Runner<'_, F> {
         Ok(best.map(|(member, _)| member))
     }
 
+    #[inline(never)]
     fn call(&mut self, path: &Path, arguments: &[ExprId], row: Row) -> Outcome {
         let (graph, (node, own_row)) = (&self.model.graph, self.follow(path)?);
         let callee = graph.action_of(node);

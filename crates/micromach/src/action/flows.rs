@@ -1,7 +1,7 @@
 //! The commands that change amounts: flows and `set`.
 
 use super::journal::{Entry, Told};
-use super::{Formulas, Outcome, Runner};
+use super::{Formulas, Needed, Outcome, Runner};
 use crate::compile::{BATCH_COST, is_long_delay};
 use crate::eval::Asking;
 use crate::graph::{ExprId, LocalId, NodeId, Path};
@@ -32,8 +32,13 @@ impl<F: Formulas> Runner<'_, F> {
             (Some(true), Some(true) | None) | (None, Some(true)) => {
                 self.real_flow(origin, target, rate, is_any)?.into()
             }
-            _ => (self.whole_flow(origin, target, rate, is_any)? as i64).into(),
+            _ => {
+                self.formulas.lose_track();
+                let rate = self.cut(rate, self.progress.action.1)?;
+                (self.whole_flow(origin, target, rate, is_any)? as i64).into()
+            }
         };
+        self.formulas.lose_track();
         if let Some(label) = label {
             self.eval.locals.set(label, amount);
         }
@@ -43,15 +48,15 @@ impl<F: Formulas> Runner<'_, F> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn whole_flow(
+    /// `rate` is the whole part, and whether the number is above 0.
+    #[inline(never)]
+    pub(super) fn whole_flow(
         &mut self,
         origin: Option<End>,
         target: Option<End>,
-        rate: ExprId,
+        (whole, is_positive): (i128, bool),
         is_any: bool,
     ) -> Outcome<u64> {
-        let (whole, is_positive) = self.cut(rate, self.progress.action.1)?;
         let mut amount =
             whole.clamp((is_positive && origin.is_some() && !is_any).into(), u64::MAX.into()) as u64;
         if amount > MOST {
@@ -193,11 +198,20 @@ impl<F: Formulas> Runner<'_, F> {
             let figures = self.figures(origin, None);
             amount = figures.supply_for(rate);
             if amount != rate && !is_any {
-                let is_heard = self.asking != Asking::Step;
-                let shortfall = if is_heard { Figures::shortfall(rate, figures.can_take()) } else { 0 };
+                match self.model.graph.nodes[origin.0].real_min.filter(|min| min.sign().is_ne()) {
+                    Some(_) => self.formulas.lose_track(),
+                    None => self.formulas.lacks(
+                        (origin.1, self.model.layout.nodes[origin.0].amount),
+                        Needed::Real(rate),
+                        self.state,
+                    ),
+                }
+                let shortfall =
+                    if self.progress.is_fired { Figures::shortfall(rate, figures.can_take()) } else { 0 };
                 return Err(self.refuse_at(Reason::Lacking, origin, shortfall));
             }
         }
+        self.formulas.lose_track();
         if let Some(target) = target.filter(|_| max.is_some()) {
             let mut figures = self.figures(target, max);
             if origin == Some(target) {

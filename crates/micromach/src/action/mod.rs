@@ -9,12 +9,13 @@ mod instances;
 mod journal;
 mod memory;
 mod phase;
+mod plain;
 mod reset;
 mod settle;
 mod values;
 
 pub(crate) use memory::ActionMemory;
-pub(crate) use values::{Dice, Exactly, Formulas, Scene};
+pub(crate) use values::{Dice, Exactly, Formulas, Needed, Scene};
 
 use crate::compile::Compiled;
 use crate::error::Error;
@@ -78,6 +79,8 @@ pub(crate) struct Progress {
     /// Whether an instance that has ended may still have a row, and whether any row may be out of order.
     has_endings: bool,
     has_births: bool,
+    /// Whether the game will hear why it is refused, and whether it is only tried.
+    is_fired: bool,
     is_dry: bool,
     done: Done,
 }
@@ -128,7 +131,7 @@ impl<'a, F: Formulas> Runner<'a, F> {
                 self.run_due();
             }
             Errand::Fire(node, row, arguments) | Errand::Try(node, row, arguments) => {
-                self.progress.is_dry = matches!(errand, Errand::Try(..));
+                (self.progress.is_fired, self.progress.is_dry) = (true, matches!(errand, Errand::Try(..)));
                 self.fire(node, row, arguments);
             }
         }
@@ -136,8 +139,13 @@ impl<'a, F: Formulas> Runner<'a, F> {
     }
 
     /// Refuses the command for the sake of a node.
-    #[cold]
-    fn refuse_at(&mut self, reason: Reason, (node, row): (NodeId, Row), amount: i64) -> Stop {
+    #[inline(always)]
+    fn refuse_at(&mut self, reason: Reason, place: (NodeId, Row), amount: i64) -> Stop {
+        if self.progress.is_fired { self.explain(reason, place, amount) } else { Stop }
+    }
+
+    #[inline(never)]
+    fn explain(&mut self, reason: Reason, (node, row): (NodeId, Row), amount: i64) -> Stop {
         let refusal = Refusal::at(reason, Named::Node(node), &self.model.graph, self.state, row);
         self.progress.done.refusal =
             Some(Refusal { amount, edge: Some(self.progress.command), is_in_action: true, ..refusal });

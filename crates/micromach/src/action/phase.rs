@@ -93,6 +93,11 @@ impl<F: Formulas> Runner<'_, F> {
             for id in declaration.copies.clone().map(ActionId) {
                 match std::mem::take(&mut self.memory.is_due[id]) {
                     true => self.run_rows(id, is_auto),
+                    false if is_auto && declaration.is_at_top => {
+                        if !self.formulas.is_still_refused(id, self.state) {
+                            self.run_at_top(id);
+                        }
+                    }
                     false if is_auto => self.run_hopeful_rows(id),
                     false => {}
                 }
@@ -106,8 +111,15 @@ impl<F: Formulas> Runner<'_, F> {
         (table, self.state.tables[table].len)
     }
 
-    /// For an `auto` action that nothing else has asked. Most of those are refused by their first command.
-    #[inline(always)]
+    /// These two are for an `auto` action that nothing else has asked. Most of those are refused.
+    #[inline(never)]
+    fn run_at_top(&mut self, id: ActionId) {
+        let is_hopeful = self.short_cut(|formulas, scene| formulas.first_hopeful(id, 0..1, scene)) == 0;
+        let has_succeeded = is_hopeful && self.transact(&self.model.graph.actions[id], Row::TOP);
+        self.formulas.conclude(id, !has_succeeded);
+    }
+
+    #[inline(never)]
     fn run_hopeful_rows(&mut self, id: ActionId) {
         let ((table, len), mut next) = (self.rows_of(id), 0);
         while next < len {

@@ -19,10 +19,20 @@ pub(crate) struct Scene<'a> {
     pub locals: &'a mut Locals,
 }
 
+/// The least amount with which a flow would go on.
+#[derive(Clone, Copy)]
+pub(crate) enum Needed {
+    Whole(i64),
+    Real(Real),
+}
+
 /// Short cuts for expressions. Each gives what the evaluator would, or `None` to leave it to that, as it must if
 /// there is a fault or a draw.
 #[allow(unused_variables, reason = "the reference has no short cuts")]
 pub(crate) trait Formulas {
+    /// Whether plain flows take their short cut too.
+    const IS_QUICK: bool = false;
+
     fn truth(&mut self, expr: ExprId, row: u32, scene: Scene<'_>) -> Option<bool> {
         None
     }
@@ -40,9 +50,28 @@ pub(crate) trait Formulas {
         None
     }
 
-    /// The first of these rows in which an action may not be refused at once and in silence.
+    /// The first of these rows in which an `auto` action may not be refused at once and in silence.
     fn first_hopeful(&mut self, action: ActionId, rows: Range<u32>, scene: Scene<'_>) -> u32 {
         rows.start
+    }
+
+    /// Whether an `auto` action of the top level would be refused as it last was. If not, it is about to run.
+    fn is_still_refused(&mut self, action: ActionId, state: &State) -> bool {
+        false
+    }
+
+    /// Hears how that run has ended.
+    fn conclude(&mut self, action: ActionId, is_refused: bool) {}
+
+    /// Hears that the run has changed something, or read something other than through these short cuts.
+    fn lose_track(&mut self) {}
+
+    /// Hears that the run is refused as a pool has less than it needs.
+    fn lacks(&mut self, pool: (Row, usize), needed: Needed, state: &State) {}
+
+    /// How many commands, from the `if` with this test on, are `if`s that would do nothing.
+    fn idle_ifs(&mut self, test: ExprId, row: u32, scene: Scene<'_>) -> usize {
+        0
     }
 
     /// Hears that a cell has changed in some row.
@@ -150,6 +179,7 @@ impl<F: Formulas> Runner<'_, F> {
     /// Reports its faults, and refuses the command if it is undefined.
     #[inline(never)]
     fn exactly(&mut self, expr: ExprId, row: Row) -> Outcome<Value> {
+        self.formulas.lose_track();
         let ((action, own_row), (count, successes)) = (self.progress.action, &mut self.progress.draws);
         let key = chain(self.model.graph.nodes[action].handle, *successes as u64);
         let mut draws =
@@ -173,6 +203,7 @@ impl<F: Formulas> Runner<'_, F> {
     #[inline(always)]
     pub(super) fn report_at(&mut self, faults: Faults, (node, row): (NodeId, Row)) {
         if !faults.is_empty() && !self.progress.is_dry {
+            self.formulas.lose_track();
             let is_new =
                 self.memory.journal.iter().any(|entry| matches!(*entry, Entry::Began(new, _) if new == row));
             let row = if is_new { Row::TOP } else { row };

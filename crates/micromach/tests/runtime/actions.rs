@@ -335,3 +335,20 @@ fn nested_instances_keep_their_order_and_their_owners() {
         }
     }
 }
+
+/// The engine does not run an action again while what refused it stays so.
+#[test]
+fn an_action_that_waits_runs_in_the_very_step_in_which_it_can() {
+    for (pool, income) in [("pool", "7"), ("real pool", "0.1 + gold / 3"), ("real pool", "1 + 1e9 * gold")] {
+        let mut game = Pair::new(&format!(
+            "{pool} gold  auto source s  s -{income}-> gold  pool owned  pool tier  pool day  s -1|5-> day
+            let price(n) = 3 * 1.2 ^ owned * n
+            action buy(n in 1..3) {{ gold -price(n)-> drain  source -n-> owned }}
+            auto action buyer {{ require day != 4  do buy(if(gold >= price(3), 3, 1)) }}
+            auto action upgrade {{ require owned > 2 * tier  if day == 2 {{ }}  if day == 3 {{ require 0 }}  gold -9-> drain  source --> tier }}
+            auto action dip {{ require gold < 1 && tier > 0  source --> day }}"
+        ));
+        game.steps(200);
+        assert!(game.get(["owned", "tier"]).iter().all(|&count| count > 3), "{income}");
+    }
+}

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::guard::guard;
+use super::guard::{guard, switches};
 use super::run::MAX_KEYS;
-use super::tree::{Cell, Column, Constant, Fold, Memo, Node, Tree, Trees, Type};
+use super::tree::{Cell, Column, Constant, Fold, Interval, Memo, Node, Tree, Trees, Type, Within};
 use crate::compile::Compiled;
 use crate::eval::Fraction;
-use crate::graph::{CommandKind, Expr, ExprId, Id, IdVec, LocalId, LookupId, NodeId, Path, TableId};
+use crate::graph::{CommandKind, Expr, ExprId, Id, IdVec, LocalId, LookupId, NodeId, Path, TableId, When};
 use crate::hash::Map;
 use crate::number::{Binary, Number, Unary, Value};
 
@@ -100,7 +100,16 @@ impl Trees {
             }
         }
         let guards = graph.actions.map(|action| Some((action.this, guard(&mut builder, action)?)));
-        Self { roots, guards, memo_entries: builder.memo_entries }
+        let is_auto_at_top = graph
+            .actions
+            .map(|it| (graph.nodes[it.node].when, graph.nodes[it.node].table) == (When::Auto, TableId::TOP));
+        Self {
+            is_auto_at_top,
+            switches: switches(graph, &roots),
+            roots,
+            guards,
+            memo_entries: builder.memo_entries,
+        }
     }
 }
 
@@ -204,7 +213,9 @@ impl Builder<'_> {
             Expr::And(left, right) | Expr::Or(left, right) => {
                 let operands = [self.truth(left, table)?, self.truth(right, table)?];
                 let make = if matches!(graph.exprs[id], Expr::And(..)) { Node::And } else { Node::Or };
-                self.combine(Type::Whole, [Type::Whole; 2], operands, |operands| make(Box::new(operands)))
+                self.combine(Type::Whole, [Type::Whole; 2], operands, |operands| {
+                    leaning_right(make(Box::new(operands)))
+                })
             }
             Expr::If(test, then, otherwise) => {
                 let parts = [self.truth(test, table)?, self.part(then, table)?, self.part(otherwise, table)?];
@@ -225,11 +236,7 @@ impl Builder<'_> {
 
     pub fn amount(&mut self, node: NodeId, table: TableId) -> Option<Part> {
         let (node, columns) = (&self.model.graph.nodes[node], self.model.layout.nodes[node]);
-        let cell = Cell {
-            table: node.table,
-            column: columns.amount as u32,
-            mask: if node.table == TableId::TOP { 0 } else { u32::MAX },
-        };
+        let cell = Cell::new(node.table, columns.amount);
         self.outside(table, node.table, |_, _| match node.is_real() {
             true => Some(Part::new(Type::Real, Node::RealCell(cell))),
             false => Some(Part::reading(&[Key::Cell(None, cell)], Type::Whole, Node::Cell(cell))),
@@ -265,7 +272,9 @@ impl Builder<'_> {
         }
         body.tree.node = match body.tree.node {
             Node::Cell(cell) => Node::CellOf(local, cell),
-            Node::Within(None, cell, lowest, span) => Node::Within(Some(local), cell, lowest, span),
+            Node::Within(it @ Within { local: None, .. }) => {
+                Node::Within(Within { local: Some(local), ..it })
+            }
             node => Node::Inside(local, Box::new(node)),
         };
         body
@@ -293,7 +302,7 @@ impl Builder<'_> {
         };
         let mut part = self.combine(ty, [ty], [operand], |[operand]| Node::Unary(op, Box::new(operand)));
         if rounds && ty == Type::Fraction {
-            part.tree = Tree { ty: Type::Whole, node: Node::Convert(Box::new(part.tree)) };
+            part.tree = Tree { ty: Type::Whole, node: rounded(part.tree) };
         }
         part
     }
@@ -421,6 +430,30 @@ fn as_type(tree: Tree, ty: Type) -> Node {
     if tree.ty == ty || is_leaf { tree.node } else { Node::Convert(Box::new(tree)) }
 }
 
+/// `(a && b) && c` as `a && (b && c)`, so that the first test is at hand.
+pub(super) fn leaning_right(node: Node) -> Node {
+    let Node::And(operands) = node else { return node };
+    Node::And(Box::new(match *operands {
+        [Node::And(inner), last] => {
+            let [first, second] = *inner;
+            [first, leaning_right(Node::And(Box::new([second, last])))]
+        }
+        others => others,
+    }))
+}
+
+/// A rounded fraction as a whole number. That of a whole number over a constant needs no fraction.
+fn rounded(mut tree: Tree) -> Node {
+    if let Node::Unary(Unary::Floor, operand) = &mut tree.node
+        && let Node::Binary(Binary::Divide, operands) = &mut **operand
+        && let [Node::Convert(dividend), Node::Whole(divisor @ 1..)] = &mut **operands
+        && dividend.ty == Type::Whole
+    {
+        return Node::Quotient(Box::new(std::mem::replace(&mut dividend.node, Node::Now)), *divisor);
+    }
+    Node::Convert(Box::new(tree))
+}
+
 /// A comparison of a cell with a constant.
 fn within(op: Binary, operands: &[Node; 2]) -> Option<Node> {
     let (local, cell, constant) = match *operands {
@@ -436,5 +469,5 @@ fn within(op: Binary, operands: &[Node; 2]) -> Option<Node> {
         Binary::Equal => (constant, constant),
         _ => (constant.wrapping_add(1), constant.wrapping_sub(1)),
     };
-    Some(Node::Within(local, cell, lowest, highest.wrapping_sub(lowest) as u64))
+    Some(Node::Within(Within { local, cell, bounds: Interval::between(lowest, highest) }))
 }

@@ -4,6 +4,7 @@
 //! written. So each expression is a small tree with its cells resolved, in the cheapest kind of number that holds it.
 //! A tree gives up at a fault or an overflow, and the evaluator then works that expression out.
 
+mod bounds;
 mod build;
 mod guard;
 mod numbers;
@@ -18,12 +19,13 @@ pub(super) use tree::Trees;
 
 use super::Code;
 use super::runner::Runner;
-use crate::action::{Formulas, Scene};
+use crate::action::{Formulas, Needed, Scene};
 use crate::eval::Fraction;
-use crate::graph::{ActionId, ExprId, TableId};
+use crate::graph::{ActionId, ExprId, Id, TableId};
 use crate::number::{Real, Value};
+use crate::state::{Row, State};
 use run::Walk;
-use tree::{Tree, Type};
+use tree::{Cell, Interval, Tree, Type};
 
 pub(super) struct Quickly<'a> {
     pub code: &'a Code,
@@ -39,11 +41,13 @@ impl Quickly<'_> {
 }
 
 impl Formulas for Quickly<'_> {
+    const IS_QUICK: bool = true;
+
     #[inline(always)]
     fn truth(&mut self, expr: ExprId, row: u32, scene: Scene<'_>) -> Option<bool> {
         let (tree, mut walk) = self.start(expr, scene)?;
         match tree.ty {
-            Type::Whole => walk.eval::<i64>(&tree.node, row).map(|whole| whole != 0),
+            Type::Whole => walk.is_true(&tree.node, row),
             _ => walk.convert::<Value>(tree, row).map(Value::is_true),
         }
     }
@@ -79,6 +83,56 @@ impl Formulas for Quickly<'_> {
         let Some(guard) = &self.code.actions.guards[action] else { return rows.start };
         let (mut walk, end) = (Walk::new(scene, self.memos), rows.end);
         walk.first_true(guard, rows).unwrap_or(end)
+    }
+
+    #[inline(always)]
+    fn is_still_refused(&mut self, action: ActionId, state: &State) -> bool {
+        let holds =
+            self.memos.refusals[action].as_ref().is_some_and(|it| it.hold(&state.tables[TableId::TOP].cells));
+        if !holds {
+            self.memos.bounds.start();
+        }
+        holds
+    }
+
+    fn conclude(&mut self, action: ActionId, is_refused: bool) {
+        let Memos { bounds, refusals, .. } = self.memos;
+        match &mut refusals[action] {
+            Some(kept) if is_refused && bounds.are_complete => (**kept).clone_from(bounds),
+            Some(kept) => kept.are_complete = false,
+            None => {}
+        }
+        self.lose_track();
+    }
+
+    #[inline(always)]
+    fn lose_track(&mut self) {
+        self.memos.bounds.are_complete = false;
+    }
+
+    #[inline(always)]
+    fn lacks(&mut self, (row, column): (Row, usize), needed: Needed, state: &State) {
+        let (cell, bounds) = (Cell::new(row.table, column), &mut self.memos.bounds);
+        match needed {
+            Needed::Whole(needed) => bounds.add(cell, Interval::between(i64::MIN, needed - 1)),
+            Needed::Real(needed) if bounds.are_complete => {
+                let amount = Real::from_bits((state.cell(row, column) as u64, state.cell(row, column + 1)));
+                bounds.add_side(cell, amount, needed);
+            }
+            Needed::Real(_) => {}
+        }
+    }
+
+    #[inline(always)]
+    fn idle_ifs(&mut self, test: ExprId, row: u32, scene: Scene<'_>) -> usize {
+        let Some(switch) = &self.code.actions.switches[test.index()] else { return 0 };
+        let (subject, constants) =
+            (Walk::new(scene, self.memos).subject(&switch.test, row), &switch.constants[switch.place..]);
+        let guess = subject.wrapping_sub(constants[0]) as usize;
+        match switch.counts_up {
+            true => guess.min(constants.len()),
+            false => constants.iter().position(|&it| it == subject).unwrap_or(constants.len()),
+        }
     }
 
     #[inline(always)]

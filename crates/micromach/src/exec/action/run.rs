@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use super::bounds::Bounds;
 use super::numbers::Kind;
-use super::tree::{Cell, Constant, Fold, Memo, Node, Tree, Trees, Type};
+use super::tree::{Cell, Constant, Fold, Interval, Memo, Node, Tree, Trees, Type, Within};
 use crate::action::Scene;
 use crate::error::Error;
 use crate::eval::{Fraction, Locals};
-use crate::graph::{LocalId, TableId, place_of_key};
+use crate::graph::{ActionId, IdVec, LocalId, TableId, place_of_key};
 use crate::memory::make_room;
 use crate::number::{Binary, Real, Value};
 use crate::state::{Row, State};
@@ -15,15 +16,25 @@ use crate::state::{Row, State};
 /// The most numbers by which a result is remembered.
 pub(super) const MAX_KEYS: usize = 4;
 
+/// What a world remembers of its actions. All of it is checked before it is used, so none goes stale.
 #[derive(Debug)]
-pub(in crate::exec) struct Memos(Vec<Option<([i64; MAX_KEYS], Constant)>>);
+pub(in crate::exec) struct Memos {
+    entries: Vec<Option<([i64; MAX_KEYS], Constant)>>,
+    /// Those of the run under way, and of each action's last.
+    pub(super) bounds: Bounds,
+    pub(super) refusals: IdVec<ActionId, Option<Box<Bounds>>>,
+}
 
 impl Memos {
     pub fn new(trees: &Trees) -> Result<Self, Error> {
         let mut entries = Vec::new();
         make_room(&mut entries, trees.memo_entries)?;
         entries.resize_with(trees.memo_entries, || None);
-        Ok(Self(entries))
+        Ok(Self {
+            entries,
+            bounds: Bounds::default(),
+            refusals: trees.is_auto_at_top.map(|&it| it.then(Box::default)),
+        })
     }
 }
 
@@ -42,23 +53,50 @@ impl<'a> Walk<'a> {
     /// The first row in which a guard is not known to be 0.
     #[inline(always)]
     pub fn first_true(&mut self, (this, guard): &(LocalId, Node), mut rows: Range<u32>) -> Option<u32> {
-        if let Node::Within(None, Cell { table, column, mask: u32::MAX }, lowest, span) = *guard {
-            let cells =
-                &self.state.tables[table].column(column as usize)[rows.start as usize..rows.end as usize];
-            return cells
-                .iter()
-                .position(|cell| cell.wrapping_sub(lowest) as u64 <= span)
-                .map(|it| rows.start + it as u32);
-        }
-        rows.find(|&row| {
-            self.locals.set_index(*this, row);
-            self.eval::<i64>(guard, row) != Some(0)
-        })
+        // Most guards start with a test of the row's own cell, which one loop over its column can make.
+        let first = if let Node::And(tests) = guard { &tests[0] } else { guard };
+        let &Node::Within(Within { local: None, cell: Cell { table, column, mask: u32::MAX }, bounds }) =
+            first
+        else {
+            return rows.find(|&row| self.may_hold(*this, guard, row));
+        };
+        let cells = &self.state.tables[table].column(column as usize)[rows.start as usize..rows.end as usize];
+        let mut passed = cells.iter().zip(rows).filter(|(cell, _)| bounds.has(**cell)).map(|(_, row)| row);
+        passed.find(|&row| std::ptr::eq(first, guard) || self.may_hold(*this, guard, row))
     }
 
     #[inline(always)]
-    fn cell(&self, Cell { table, column, mask }: Cell, row: u32) -> i64 {
+    fn may_hold(&mut self, this: LocalId, guard: &Node, row: u32) -> bool {
+        self.locals.set_index(this, row);
+        let holds = self.is_true(guard, row);
+        self.memos.bounds.are_complete &= holds.is_some();
+        holds != Some(false)
+    }
+
+    #[inline(always)]
+    fn peek(&self, Cell { table, column, mask }: Cell, row: u32) -> i64 {
         self.state.tables[table].cell(column as usize, row & mask)
+    }
+
+    #[inline(always)]
+    fn cell(&mut self, cell: Cell, row: u32) -> i64 {
+        let amount = self.peek(cell, row);
+        self.memos.bounds.add(cell, Interval::only(amount));
+        amount
+    }
+
+    #[inline(always)]
+    pub fn subject(&mut self, test: &Within, row: u32) -> i64 {
+        self.cell(test.cell, test.local.map_or(row, |local| self.locals.index(local)))
+    }
+
+    #[inline(always)]
+    fn within(&mut self, &Within { local, cell, bounds }: &Within, row: u32) -> bool {
+        let holds = bounds.has(self.peek(cell, local.map_or(row, |local| self.locals.index(local))));
+        if self.memos.bounds.are_complete {
+            self.memos.bounds.add(cell, if holds { bounds } else { bounds.complement() });
+        }
+        holds
     }
 
     /// The commonest operands need no call.
@@ -67,6 +105,7 @@ impl<'a> Walk<'a> {
         match *node {
             Node::Whole(whole) => Some(N::of_whole(whole)),
             Node::Cell(cell) => Some(N::of_whole(self.cell(cell, row))),
+            Node::CellOf(local, cell) => Some(N::of_whole(self.cell(cell, self.locals.index(local)))),
             _ => self.eval(node, row),
         }
     }
@@ -89,9 +128,9 @@ impl<'a> Walk<'a> {
             &Node::Whole(whole) => Some(N::of_whole(whole)),
             &Node::Cell(cell) => Some(N::of_whole(self.cell(cell, row))),
             &Node::CellOf(local, cell) => Some(N::of_whole(self.cell(cell, self.locals.index(local)))),
-            &Node::Within(local, cell, lowest, span) => {
-                let row = local.map_or(row, |local| self.locals.index(local));
-                truth(self.cell(cell, row).wrapping_sub(lowest) as u64 <= span)
+            Node::Within(test) => truth(self.within(test, row)),
+            Node::Quotient(dividend, divisor) => {
+                Some(N::of_whole(self.operand::<i64>(dividend, row)?.div_euclid(*divisor)))
             }
             &Node::Local(local) => match self.locals.whole(local) {
                 Some(whole) => Some(N::of_whole(whole)),
@@ -99,10 +138,13 @@ impl<'a> Walk<'a> {
             },
             Node::Constant(constant) => N::of_constant(constant),
             &Node::RealCell(cell) => {
-                let scale = self.cell(Cell { column: cell.column + 1, ..cell }, row);
+                let scale = self.cell(cell.scale(), row);
                 N::of_real(Real::from_bits((self.cell(cell, row) as u64, scale)))
             }
-            Node::Now => self.state.step.try_into().ok().map(N::of_whole),
+            Node::Now => {
+                self.memos.bounds.are_complete = false;
+                self.state.step.try_into().ok().map(N::of_whole)
+            }
             Node::Row => Some(N::of_whole(row.into())),
             Node::Convert(tree) => self.converted(tree, row),
             Node::Unary(op, operand) => self.eval::<N>(operand, row)?.unary(*op),
@@ -155,8 +197,15 @@ impl<'a> Walk<'a> {
     }
 
     #[inline(always)]
-    fn is_true(&mut self, node: &Node, row: u32) -> Option<bool> {
-        Some(self.eval::<i64>(node, row)? != 0)
+    pub fn is_true(&mut self, node: &Node, row: u32) -> Option<bool> {
+        match node {
+            Node::Within(test) => Some(self.within(test, row)),
+            // The first test of a filter most often decides it.
+            Node::And(tests) if matches!(&tests[0], Node::Within(test) if !self.within(test, row)) => {
+                Some(false)
+            }
+            _ => Some(self.eval::<i64>(node, row)? != 0),
+        }
     }
 
     #[inline(always)]
@@ -168,13 +217,24 @@ impl<'a> Walk<'a> {
     fn compare_others(&mut self, op: Binary, ty: Type, operands: &[Node; 2], row: u32) -> Option<bool> {
         match ty {
             Type::Whole | Type::Fraction => self.compare::<Fraction>(op, operands, row),
-            Type::Real => self.compare::<Real>(op, operands, row),
+            Type::Real => {
+                let [Node::RealCell(cell), other] = operands else {
+                    return self.compare::<Real>(op, operands, row);
+                };
+                let amount = Real::from_bits((self.peek(*cell, row) as u64, self.peek(cell.scale(), row)));
+                let other = self.operand(other, row)?;
+                if self.memos.bounds.are_complete {
+                    self.memos.bounds.add_side(*cell, amount, other);
+                }
+                op.compares(amount.compare(other))
+            }
             Type::Any => self.compare::<Value>(op, operands, row),
         }
     }
 
     #[inline(never)]
     fn fold<N: Kind>(&mut self, fold: &Fold, row: u32) -> Option<N> {
+        self.memos.bounds.are_complete = false;
         let outer =
             if fold.within == TableId::TOP { Row::TOP } else { Row { table: fold.within, index: row } };
         let (mut members, mut so_far) = (self.state.members(outer, fold.over), None::<N>);
@@ -195,9 +255,9 @@ impl<'a> Walk<'a> {
             hash = hash.wrapping_mul(0x9e37_79b9).wrapping_add(*key as usize);
         }
         let entry = memo.first_entry + (hash & memo.mask);
-        if self.memos.0[entry].as_ref().is_none_or(|(known, _)| *known != keys) {
-            self.memos.0[entry] = Some((keys, Constant::new(self.eval(&memo.body, row)?)));
+        if self.memos.entries[entry].as_ref().is_none_or(|(known, _)| *known != keys) {
+            self.memos.entries[entry] = Some((keys, Constant::new(self.eval(&memo.body, row)?)));
         }
-        self.memos.0[entry].as_ref().map(|(_, result)| result)
+        self.memos.entries[entry].as_ref().map(|(_, result)| result)
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::eval::Fraction;
+pub(super) use crate::exec::scalar::Interval;
 use crate::graph::{ActionId, ExprId, Id, IdVec, LocalId, TableId};
 use crate::number::{Binary, Real, Unary, Value};
 
@@ -42,8 +43,9 @@ pub(super) enum Node {
     Binary(Binary, Box<[Node; 2]>),
     /// Its operands have the type given.
     Compare(Binary, Type, Box<[Node; 2]>),
-    /// Whether a whole cell lies from the first number to so much above it.
-    Within(Option<LocalId>, Cell, i64, u64),
+    Within(Within),
+    /// The floor of a whole operand over a constant above 0.
+    Quotient(Box<Node>, i64),
     /// Their operands are whole, and so is the test of an `If`.
     And(Box<[Node; 2]>),
     Or(Box<[Node; 2]>),
@@ -64,6 +66,36 @@ pub(super) struct Cell {
     pub table: TableId,
     pub column: u32,
     pub mask: u32,
+}
+
+impl Cell {
+    pub fn new(table: TableId, column: usize) -> Self {
+        Self { table, column: column as u32, mask: if table == TableId::TOP { 0 } else { u32::MAX } }
+    }
+
+    /// The second word of a real amount.
+    pub fn scale(self) -> Self {
+        Self { column: self.column + 1, ..self }
+    }
+}
+
+/// Whether a whole cell, in the current row or that of a local name, lies in an interval.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Within {
+    pub local: Option<LocalId>,
+    pub cell: Cell,
+    pub bounds: Interval,
+}
+
+/// A run of `if`s without `else`, each of which compares the same cell with a constant.
+#[derive(Debug)]
+pub(super) struct Switch {
+    pub test: Within,
+    pub constants: Arc<[i64]>,
+    /// Whether each is 1 more than the last.
+    pub counts_up: bool,
+    /// The place of this `if` among them.
+    pub place: usize,
 }
 
 /// A number in each of the forms that it may be needed in.
@@ -106,9 +138,12 @@ pub(super) struct Memo {
 pub(in crate::exec) struct Trees {
     /// By the index of the expression.
     pub(super) roots: Vec<Option<Box<Tree>>>,
+    /// By the index of the test of an `if`.
+    pub(super) switches: Vec<Option<Box<Switch>>>,
     /// For an `auto` action, a whole number that is 0 only where it would be refused in silence. It reads
     /// the local name of the action's row.
     pub(super) guards: IdVec<ActionId, Option<(LocalId, Node)>>,
+    pub(super) is_auto_at_top: IdVec<ActionId, bool>,
     pub(super) memo_entries: usize,
 }
 

@@ -80,7 +80,7 @@ pub(in crate::exec) struct Floor {
 }
 
 /// The numbers from `lowest` to `span` above it, modulo 2^64.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(in crate::exec) struct Interval {
     pub lowest: i64,
     pub span: u64,
@@ -191,6 +191,16 @@ impl Interval {
 
     pub fn between(lowest: i64, highest: i64) -> Self {
         Self { lowest, span: highest.wrapping_sub(lowest) as u64 }
+    }
+
+    #[inline(always)]
+    pub fn only(number: i64) -> Self {
+        Self { lowest: number, span: 0 }
+    }
+
+    /// The numbers that it lacks, of which there must be some.
+    pub fn complement(self) -> Self {
+        Self { lowest: self.lowest.wrapping_add_unsigned(self.span).wrapping_add(1), span: !self.span - 1 }
     }
 
     #[inline(always)]
