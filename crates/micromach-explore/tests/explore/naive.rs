@@ -133,13 +133,13 @@ fn the_graph_and_the_verdict_are_those_of_a_naive_search() {
         // With firings, `verify` prefers a play that has none to a shorter one.
         if !fire {
             let verdict =
-                verify(&world(&format!("{text} assert fed : a != 2 \"\"")), &search, Wanted::First).unwrap();
+                verify(&world(&format!("{text} assert fed : a == 1 \"\"")), &search, Wanted::First).unwrap();
             let shortest =
-                expected.iter().position(|level| level.iter().any(|sight| sight.starts_with("[2,")));
+                expected.iter().position(|level| level.iter().any(|sight| !sight.starts_with("[1,")));
             let found = verdict.violations.first().map(|violation| violation.trace.transitions.len() - 1);
             assert_eq!(found, shortest, "seed {seed}\n{text}");
             violations += usize::from(found.is_some());
         }
     }
-    assert!(sights > 1000 && violations > 2, "{sights} sights, {violations} violations");
+    assert!(sights > 1000 && violations > 5, "{sights} sights, {violations} violations");
 }

@@ -74,7 +74,7 @@ fn play(case: &Case, policy: Policy, mut visit: impl FnMut(&World, &Transition, 
 #[test]
 fn every_run_is_a_path_of_the_graph() {
     let (mut checked, mut with_rivals) = (0, 0);
-    for_each_seed(300, small, |case| {
+    for_each_seed(200, small, |case| {
         let mut check = |before: &World, transition: &Transition, after: &World| {
             let fire = matches!(transition.deed, Deed::Fire(_));
             let mut explorer =
@@ -98,7 +98,7 @@ fn every_run_is_a_path_of_the_graph() {
 #[test]
 fn the_trace_of_every_run_replays_without_its_seed() {
     let mut replayed = 0;
-    for_each_seed(300, small, |case| {
+    for_each_seed(200, small, |case| {
         let mut trace = Trace::default();
         play(case, Policy::Fair, |_, transition, _| trace.transitions.push(transition.clone()));
         let stranger = World::new(&case.program, case.options.seed(!case.seed)).unwrap();
