@@ -177,7 +177,7 @@ impl<'a> Parser<'a, '_> {
                 inner.kind
             }
             _ if self.in_action => self.action_name()?,
-            "<" | "[" if !self.is_linear() => self.modality()?,
+            "<" | "[" if !self.is_linear() && !self.is_list() => self.modality()?,
             "E" | "A" if self.ahead(1).text == "[" && !self.is_family() => self.quantified_until()?,
             "mu" | "nu" if self.ahead(1).is_name() && self.ahead(1).text != "U" => self.fixpoint()?,
             word if CTL_PREFIXES.contains(&word) && self.is_operator() => self.ctl_prefix(word)?,
@@ -214,6 +214,12 @@ impl<'a> Parser<'a, '_> {
         self.ahead(0).span.end == self.ahead(1).span.start
             && families.iter().any(|family| *family.name == *self.text())
             && !is_until()
+    }
+
+    /// Whether this starts a list such as `[3, 4][i]`. An action has no commas.
+    fn is_list(&self) -> bool {
+        let inside = &self.tokens[self.at..self.ahead(0).closed_by.unwrap_or(self.at)];
+        self.text() == "[" && inside.iter().any(|token| token.text == ",")
     }
 
     fn only_in_branching(&mut self, help: &str) -> Option<()> {
@@ -329,7 +335,7 @@ impl<'a> Parser<'a, '_> {
 
     fn atom(&mut self) -> Option<Kind> {
         let start = self.at;
-        if !self.ahead(0).is_word() && !self.text().starts_with(['(', '[', '~', '"']) && self.text() != "-" {
+        if !self.ahead(0).is_word() && !self.text().starts_with(['(', '~', '"']) && self.text() != "-" && !self.is_list() {
             return self.expected("a formula");
         }
         if self.is_unknown_prefix() {
