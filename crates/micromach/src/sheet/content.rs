@@ -17,7 +17,9 @@ pub(crate) enum Content {
 /// The text in lower case, with `_` for each run of characters that cannot be in a name.
 pub(crate) fn word(text: &str) -> String {
     let lower = text.to_lowercase();
-    let parts = lower.split(|it| !unicode_ident::is_xid_continue(it) && it != '$');
+    // Unicode allows these parts of an emoji in a name, but nobody could see them there.
+    let is_unseen = |it| matches!(it, '\u{200d}' | '\u{fe00}'..='\u{fe0f}');
+    let parts = lower.split(|it| is_unseen(it) || !unicode_ident::is_xid_continue(it) && it != '$');
     parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_").trim_matches('_').to_owned()
 }
 

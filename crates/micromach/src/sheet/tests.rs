@@ -99,8 +99,9 @@ fn a_cell_in_doubt_is_flawed() {
 
 #[test]
 fn words_are_names() {
-    let words = ["Iron Ore", " (Max.) HP ", "Größe", "a - b", "a_b", "US$"].map(word);
-    assert_eq!(words, ["iron_ore", "max_hp", "größe", "a_b", "a_b", "us$"]);
+    let words =
+        ["Iron Ore", " (Max.) HP ", "Größe", "a - b", "a_b", "US$", "Life \u{2764}\u{fe0f}"].map(word);
+    assert_eq!(words, ["iron_ore", "max_hp", "größe", "a_b", "a_b", "us$", "life"]);
 }
 
 #[test]
