@@ -11,8 +11,10 @@ use micromach::tooling::number::{Binary, Real, Value};
 use crate::Reading;
 
 const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
-/// Added to a power of two, it gives binary64's exponent field with room for any inexact number below it.
-const BIAS: i128 = (1 << 60) + 1023 + FRACTION_BITS as i128;
+/// A rank is binary64's bits, with this added to the exponent field to make room for any inexact number below.
+const ROOM: i128 = 1 << 60;
+/// What turns the power of two of a number's 53 digits into that field.
+const BIAS: i128 = ROOM + 1023 + FRACTION_BITS as i128;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Histogram {
@@ -105,13 +107,18 @@ impl Bucket {
 /// A whole number that sorts as the value does, once that is rounded to 53 bits.
 #[inline]
 pub(crate) fn rank(reading: Reading) -> i128 {
+    let plain = reading.as_real();
     let real = match reading {
         Reading::Wide(wide) => wide,
-        _ => Real::new(reading.as_real()).unwrap_or_default(),
+        _ if plain.is_normal() => {
+            let magnitude = (ROOM << FRACTION_BITS) + i128::from(plain.abs().to_bits());
+            return if plain < 0.0 { !magnitude } else { magnitude };
+        }
+        _ => Real::new(plain).unwrap_or_default(),
     };
     let (digits, exponent) = real.to_parts();
     let magnitude =
-        (BIAS + i128::from(exponent)) << FRACTION_BITS | i128::from(digits) & !(1 << FRACTION_BITS);
+        (BIAS + i128::from(exponent)) << FRACTION_BITS | i128::from(digits % (1 << FRACTION_BITS));
     match real.sign() {
         Ordering::Less => !magnitude,
         Ordering::Equal => 0,

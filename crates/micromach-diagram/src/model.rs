@@ -35,6 +35,9 @@ pub fn figure(program: &Program) -> Figure {
     sketch.figure
 }
 
+/// What tells edges apart: their ends, their line, and their statement unless that is a command.
+type EdgeKey = ([usize; 2], Line, Option<Span>);
+
 /// A figure in the making, with what it has already.
 struct Sketch<'a> {
     program: &'a Program,
@@ -43,8 +46,8 @@ struct Sketch<'a> {
     figure: Figure,
     /// By frame, name and declaration.
     symbols: HashMap<(usize, String, Span), usize>,
-    /// By ends and line, and by the statement unless it is a command. Each has its labels so far.
-    edges: HashMap<([usize; 2], Line, Option<Span>), (usize, Vec<String>)>,
+    /// The index of each, and its labels so far.
+    edges: HashMap<EdgeKey, (usize, Vec<String>)>,
 }
 
 impl Sketch<'_> {
