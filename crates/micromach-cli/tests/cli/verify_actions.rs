@@ -17,7 +17,10 @@ fn a_trail_with_arguments_is_a_script_that_run_plays_and_a_trace_that_replays() 
     assert_eq!(report["covers"]["fire_with_arguments"], json!(true));
     folder.write("a.txt", script);
     folder.micromach("run a.mm --script a.txt --steps 1").exits(1).says("Too heavy");
-    folder.micromach("replay a.mm --trace a.mmt").exits(1).shows("give moves 20 from chests[1].ore to chests[2].ore");
+    folder
+        .micromach("replay a.mm --trace a.mmt")
+        .exits(1)
+        .shows("give moves 20 from chests[1].ore to chests[2].ore");
 }
 
 #[test]
@@ -29,7 +32,10 @@ fn a_trace_with_bad_arguments_says_what_is_wrong() {
         ("fire give fired", "3 arguments"),
         ("fire give(chests[1] fired", "lack their `)`"),
         ("activate give step", "can only be fired"),
-        ("fire give(chests[1], chests[2], 2) chests[1].ore-3->chests[2].ore fired", "moves 2 from `chests[1].ore`"),
+        (
+            "fire give(chests[1], chests[2], 2) chests[1].ore-3->chests[2].ore fired",
+            "moves 2 from `chests[1].ore`",
+        ),
     ];
     for (trace, message) in cases {
         folder.write("a.mmt", trace);

@@ -217,7 +217,9 @@ fn rivals_for_a_real_pool_go_in_every_order() {
 #[test]
 fn the_searchs_own_budget_never_passes_for_a_refusal() {
     for command in ["source -1e6-> rats", "try { source -1e6-> rats }", "any source -1e6-> rats"] {
-        let model = format!("Rat {{ pool age }}   pool rats of Rat max 1e6   user action breed(n in 1..1) {{ {command} }}");
+        let model = format!(
+            "Rat {{ pool age }}   pool rats of Rat max 1e6   user action breed(n in 1..1) {{ {command} }}"
+        );
         let limits = Limits { memory: 1 << 20, ..Limits::default() };
         let verdict = verify(&world(&model), &search(limits), Wanted::All).unwrap();
         assert_eq!(verdict.undecided.map(|it| it.limit), Some(Limit::Memory), "{command}");

@@ -15,8 +15,13 @@ fn world(case: &Case, text: &str) -> World {
 }
 
 fn small(seed: u64) -> Shape {
-    Shape { nodes: 7, members: 4, instances: 3, ..if seed % 2 == 1 { Shape::game(seed / 2) } else { Shape::varied(seed / 2) } }
-        .without(Features::HUGE | Features::TIGHT_BUDGET)
+    Shape {
+        nodes: 7,
+        members: 4,
+        instances: 3,
+        ..if seed % 2 == 1 { Shape::game(seed / 2) } else { Shape::varied(seed / 2) }
+    }
+    .without(Features::HUGE | Features::TIGHT_BUDGET)
 }
 
 fn flat(seed: u64) -> Shape {
@@ -47,7 +52,9 @@ fn play(case: &Case, policy: Policy, mut visit: impl FnMut(&World, &Transition, 
         for action in player.actions(&world) {
             let before = world.try_clone().unwrap();
             let transition = match action {
-                Action::Fire(node, arguments, _) => recorder.fire(&mut world, node, &arguments).ok().and_then(|(_, fired)| fired),
+                Action::Fire(node, arguments, _) => {
+                    recorder.fire(&mut world, node, &arguments).ok().and_then(|(_, fired)| fired)
+                }
                 Action::Add(pool, change) => {
                     world.add(pool, change).ok().and_then(|()| Transition::setting(&world, pool))
                 }
@@ -144,8 +151,9 @@ fn is_whole(verdict: &Verdict) -> bool {
 fn a_model_in_pieces_has_the_verdict_of_the_whole() {
     let mut compared = 0;
     for_each_seed(300, flat, |case| {
-        let decide =
-            |model: &str| Some(verify(&world(case, model), &search(case), Wanted::All).unwrap()).filter(is_whole);
+        let decide = |model: &str| {
+            Some(verify(&world(case, model), &search(case), Wanted::All).unwrap()).filter(is_whole)
+        };
         let Some(whole) = decide(&undivided(&case.text)) else { return };
         let Some(pieces) = decide(&case.text) else { return };
         let gist = |verdict: &Verdict| {

@@ -335,7 +335,11 @@ impl<'a> Parser<'a, '_> {
 
     fn atom(&mut self) -> Option<Kind> {
         let start = self.at;
-        if !self.ahead(0).is_word() && !self.text().starts_with(['(', '~', '"']) && self.text() != "-" && !self.is_list() {
+        if !self.ahead(0).is_word()
+            && !self.text().starts_with(['(', '~', '"'])
+            && self.text() != "-"
+            && !self.is_list()
+        {
             return self.expected("a formula");
         }
         if self.is_unknown_prefix() {

@@ -44,7 +44,9 @@ fn a_formula_that_reads_now_puts_it_in_the_state() {
 
 #[test]
 fn versions_are_compared_argument_by_argument() {
-    let bank = |rate: &str| behaviour(&format!("pool gold max 4  user action pay(n in 1..3) {{ source -{rate}-> gold }}"), "gold");
+    let bank = |rate: &str| {
+        behaviour(&format!("pool gold max 4  user action pay(n in 1..3) {{ source -{rate}-> gold }}"), "gold")
+    };
     let alike = |rate: &str| Comparison::new(&bank("n"), &bank(rate), Relation::Bisimulation).unwrap().holds;
     assert!(alike("[0, 1, 2, 3][n]"));
     assert!(!alike("4 - n"));
@@ -52,7 +54,9 @@ fn versions_are_compared_argument_by_argument() {
 
 #[test]
 fn a_view_shows_real_amounts() {
-    let view = behaviour("real pool tea max 0.5  auto action pour every 3 { source -0.25-> tea }", "tea").view().unwrap();
+    let view = behaviour("real pool tea max 0.5  auto action pour every 3 { source -0.25-> tea }", "tea")
+        .view()
+        .unwrap();
     let stages: Vec<_> = view.stages.iter().map(|stage| &*stage.values[0]).collect();
     assert_eq!(stages, ["tea = 0", "tea = 0.25", "tea = 0.5"]);
 }

@@ -31,7 +31,8 @@ fn with_every_feature_but_assertions() {
 fn with_tables_and_actions() {
     const EXTRA: Features = Features::GAMES.difference(Features::REALS);
     compare_many(|seed| {
-        let sure = if seed % 4 == 0 { EXTRA - Features::ACTIONS } else { Features::ACTIONS | Features::USERS };
+        let sure =
+            if seed % 4 == 0 { EXTRA - Features::ACTIONS } else { Features::ACTIONS | Features::USERS };
         SMALL.with(sure).with_some((EXPORTED | EXTRA) - Features::DELAYS - Features::PARAMETERS, seed)
     });
 }

@@ -62,9 +62,21 @@ fn refusals_name_their_cause_and_place() {
         ("\ndelay d by 5000".into(), "2:7: Promela cannot express a delay of over 1000 steps", "`d`"),
         ("\npool hoard at 1e12".into(), "2:6: Promela cannot express an amount this far from 0", "`hoard`"),
         ("\nreal pool cookies".into(), "2:11: Promela cannot express a real pool", "`cookies`"),
-        ("\nuser action bid(n in 1..3) { }".into(), "2:13: Promela cannot express a `user` action with parameters", "`bid`"),
-        ("delay d auto action a {\nd --> drain }".into(), "2:1: Promela cannot express a delay at an end", "`d --> drain`"),
-        ("gate g auto action a {\nreset g }".into(), "2:1: Promela cannot express `reset` of a gate", "`reset g`"),
+        (
+            "\nuser action bid(n in 1..3) { }".into(),
+            "2:13: Promela cannot express a `user` action with parameters",
+            "`bid`",
+        ),
+        (
+            "delay d auto action a {\nd --> drain }".into(),
+            "2:1: Promela cannot express a delay at an end",
+            "`d --> drain`",
+        ),
+        (
+            "gate g auto action a {\nreset g }".into(),
+            "2:1: Promela cannot express `reset` of a gate",
+            "`reset g`",
+        ),
         (rate("sqrt(a)"), "2:1: Promela cannot express `sqrt`", "`s -sqrt(a)-> a`"),
         (rate("1.15 ^ a"), "2:1: Promela cannot express a power", "`s -1.15 ^ a-> a`"),
         (rate("a ^ 9"), "2:1: Promela cannot express arithmetic", "`s -a ^ 9-> a`"),
@@ -91,7 +103,8 @@ fn a_long_sum_is_not_a_deep_one() {
 
 #[test]
 fn every_model_is_exported_or_refused() {
-    let shape = |seed| if seed % 2 == 0 { Shape::varied(seed) } else { Shape::game(seed).without(Features::SPAWNED) };
+    let shape =
+        |seed| if seed % 2 == 0 { Shape::varied(seed) } else { Shape::game(seed).without(Features::SPAWNED) };
     for_each_seed(400, shape, |case| match export(&case.program) {
         Ok(text) => assert_eq!(text.matches('{').count(), text.matches('}').count()),
         Err(refusal) => assert!(refusal.to_string().contains("Promela cannot express")),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Hunt, Report};
 
-pub fn of(report: &Report<'_>) -> Value {
+pub(super) fn of(report: &Report<'_>) -> Value {
     let (verdict, graph) = (&report.verdict, &model::compiled(report.program).graph);
     let at = |span: Span, mut object: Value| {
         let position = text::position(report.program, span);
