@@ -77,7 +77,7 @@ impl Expander<'_, '_> {
 
     /// The value of an expression that must be constant, because of `rule`.
     pub(super) fn constant(&mut self, written: Expression, need: Need, rule: &str) -> Result<Value, Failure> {
-        let term = self.term(written, need);
+        let term = self.inner_term(written, need);
         match term.known {
             Known::Number(value) if value.faults.is_empty() => {
                 self.ops.truncate(term.start);
