@@ -158,7 +158,7 @@ impl Parser<'_, '_> {
             }
             ("action", _) if next == Token::OpenBracket => {
                 let closing = (self.ahead(after).value as usize).saturating_sub(self.at);
-                third == IN || self.ahead(closing + 1).token == Token::OpenBrace
+                (second.is_word() && third == IN) || self.ahead(closing + 1).token == Token::OpenBrace
             }
             ("action", _) => next == Token::OpenBrace,
             _ => false,

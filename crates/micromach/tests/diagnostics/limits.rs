@@ -126,8 +126,8 @@ fn long_flat_chains_compile() {
         lines(LONG, |i, j| format!("gate a{i}  a{i} --> a{j}")) + &format!("gate a{LONG}"),
         lines(LONG, |i, j| format!("ref a{i}  a{j} .=.> a{i}")) + &format!("pool a{LONG}  let b = a0"),
         lines(LONG, |i, _| format!("pool a at {i} modify")),
-        lines(LONG, |i, j| format!("let a{i} = a{j} + 0")) + &format!("let a{LONG} = 1  for i in 1..a0 {{}}"),
-        format!("for i in 1..{LONG} {{ let a[i] = a[i - 1] }}  let a[0] = 1  D {{ pool p at a[{LONG}] }}"),
+        lines(20_000, |i, j| format!("let a{i} = a{j} + 0")) + "let a20000 = 1  for i in 1..a0 {}",
+        "for i in 1..20_000 { let a[i] = a[i - 1] }  let a[0] = 1  D { pool p at a[20_000] }".into(),
     ];
     for chain in chains {
         let start = chain[..40].to_owned();
