@@ -246,6 +246,9 @@ typedef struct {
   mm_text help;
   // All of the above with the line of source, to show in a console.
   mm_text rendered;
+  // The name under which a used file or a table must be passed, if this error says that it is missing.
+  // Otherwise it is empty.
+  mm_text missing_source;
 } mm_diagnostic;
 
 // What a load or reload did to one node. A member of an instance pool has one for all its instances.

@@ -4,53 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "micromach.h"
+#include "start.h"
 
-enum { MOST_TOWERS = 64, MOST_FRAMES = 10000, EVENTS_AT_ONCE = 32, LARGEST_MODEL = 1 << 20 };
-
-static mm_node node(const char *path) { return mm_node_from_path(path, MM_NUL_TERMINATED); }
-
-static void must(const mm_world *world, mm_status status) {
-  if (status != MM_OK) {
-    fprintf(stderr, "%s\n", mm_world_error(world, NULL));
-    exit(EXIT_FAILURE);
-  }
-}
-
-// Prints a report, if it says anything, and frees it.
-static void show(mm_report *report) {
-  const char *text = mm_report_text(report, NULL);
-  if (*text) fprintf(stderr, "%s\n", text);
-  mm_report_free(report);
-}
-
-// Gives null, after saying why, if the model cannot be read or has errors.
-static mm_world *start(const char *path) {
-  static char text[LARGEST_MODEL];
-  FILE *file = fopen(path, "rb");
-  if (!file) {
-    perror(path);
-    return NULL;
-  }
-  mm_source source = {path, text, MM_NUL_TERMINATED, fread(text, 1, sizeof text, file)};
-  int is_whole = feof(file);
-  fclose(file);
-  if (!is_whole) {
-    fprintf(stderr, "%s: not a file of less than %d bytes\n", path, LARGEST_MODEL);
-    return NULL;
-  }
-
-  mm_program *program = NULL;
-  mm_world *world = NULL;
-  mm_report *report;
-  mm_program_compile(&source, 1, &program, &report);
-  show(report);
-  if (!program) return NULL;
-  mm_world_new(program, NULL, &world, &report);
-  show(report);
-  mm_program_free(program); // The world keeps it alive.
-  return world;
-}
+enum { MOST_TOWERS = 64, MOST_FRAMES = 10000, EVENTS_AT_ONCE = 32 };
 
 // A firing that the player cannot afford is refused, which is no failure.
 static void press_buttons(mm_world *world) {

@@ -87,6 +87,7 @@ int main(void) {
   test_programs();
   test_play();
   test_instances();
+  test_actions();
   test_events();
   test_saves();
   test_arguments();

@@ -31,6 +31,7 @@ void step(mm_world *world, int steps);
 // The next event, or one of kind 0.
 mm_event next_event(mm_world *world);
 
+void test_actions(void);
 void test_arguments(void);
 void test_compatibility(void);
 void test_counts(void);

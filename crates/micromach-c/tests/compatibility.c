@@ -11,6 +11,10 @@ static void handles_and_layouts_are_as_released(void) {
   EQUAL(offsetof(mm_event, new_value), 48);
   EQUAL(offsetof(mm_refusal, text), 32);
   EQUAL(offsetof(mm_diagnostic, rendered), 16 + 4 * sizeof(mm_text));
+  EQUAL(offsetof(mm_diagnostic, missing_source), 16 + 5 * sizeof(mm_text));
+  EQUAL(sizeof(mm_argument), 16);
+  EQUAL(sizeof(mm_big), 24);
+  EQUAL(offsetof(mm_parameter, name), 24);
   EQUAL(offsetof(mm_change, text), 24 + 2 * sizeof(mm_text));
   EQUAL(offsetof(mm_parked, text), 8 + sizeof(mm_text));
   EQUAL(offsetof(mm_node_info, definition), 32 + 3 * sizeof(mm_text));

@@ -5,8 +5,8 @@ static void the_library_matches_the_header(void) {
   EQUAL(mm_abi_version(), MM_ABI_VERSION);
   CHECK(mm_simulation_version() >= 1);
   CONTAINS(mm_version(), ".");
-  for (mm_status status = MM_OK; status < MM_ERROR_OTHER; status++) {
-    CHECK(strcmp(mm_status_text(status), mm_status_text(-1)) != 0);
+  for (mm_status status = MM_OK; status <= MM_ERROR_NOT_CHOICE; status++) {
+    CHECK(status == MM_ERROR_OTHER || strcmp(mm_status_text(status), mm_status_text(-1)) != 0);
   }
 }
 

@@ -66,6 +66,9 @@ pub struct mm_diagnostic {
     pub help: mm_text,
     /// All of the above with the line of source, to show in a console.
     pub rendered: mm_text,
+    /// The name under which a used file or a table must be passed, if this error says that it is missing.
+    /// Otherwise it is empty.
+    pub missing_source: mm_text,
 }
 
 /// What a load or reload did to one node. A member of an instance pool has one for all its instances.
@@ -119,6 +122,7 @@ impl mm_report {
             message: strings.keep(&diagnostic.message()),
             help: strings.keep(&diagnostic.help().unwrap_or_default()),
             rendered: strings.keep(rendered),
+            missing_source: strings.keep(&diagnostic.missing_source().unwrap_or_default()),
         };
         report.diagnostics = diagnostics.iter().zip(&rendered).map(describe).collect();
         report

@@ -948,6 +948,11 @@ namespace Micromach
         ///  All of the above with the line of source, to show in a console.
         /// </summary>
         public mm_text rendered;
+        /// <summary>
+        ///  The name under which a used file or a table must be passed, if this error says that it is missing.
+        ///  Otherwise it is empty.
+        /// </summary>
+        public mm_text missing_source;
     }
 
     /// <summary>
