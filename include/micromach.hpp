@@ -20,6 +20,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -144,6 +145,11 @@ enum class Reason : std::uint32_t {
   closed = MM_REASON_CLOSED,
   nothing_to_move = MM_REASON_NOTHING_TO_MOVE,
   undefined = MM_REASON_UNDEFINED,
+  required = MM_REASON_REQUIRED,
+  out_of_bounds = MM_REASON_OUT_OF_BOUNDS,
+  instance_ended = MM_REASON_INSTANCE_ENDED,
+  no_member = MM_REASON_NO_MEMBER,
+  bad_argument = MM_REASON_BAD_ARGUMENT,
   other = MM_REASON_OTHER,
 };
 
@@ -154,6 +160,29 @@ struct Refusal {
   Instance instance;
   std::int64_t amount;
   std::string_view text;
+};
+
+// What an action is fired with: a number or an instance.
+struct Argument : mm_argument {
+  Argument(std::int64_t whole) : mm_argument{whole, MM_NO_INSTANCE} {}
+  Argument(Instance of) : mm_argument{0, mm_instance(of)} {}
+};
+
+// `{hero, 3}` or a vector, which is not copied.
+struct Arguments {
+  Arguments(std::initializer_list<Argument> all) : Arguments(all.begin(), all.size()) {}
+  Arguments(const std::vector<Argument> &all) : Arguments(all.data(), all.size()) {}
+
+  const mm_argument *first;
+  std::size_t count;
+
+private:
+  Arguments(const mm_argument *data, std::size_t size) : first(data), count(size) {}
+};
+
+// See `mm_big`. `{1.5, 400}` is 1.5e400.
+struct BigNumber : mm_big {
+  BigNumber(double times = 0, std::int64_t power_of_ten = 0) : mm_big{times, power_of_ten, 0} {}
 };
 
 // It starts with the defaults.
@@ -168,7 +197,7 @@ struct Parked {
   std::string text;
 };
 
-// One file of a model.
+// One file of a model, or a table.
 struct Source {
   std::string_view name, bytes;
 };
@@ -200,7 +229,7 @@ template <class Record, class Owner, class Call>
 std::vector<Record> list(const Owner *owner, Call call) {
   std::vector<Record> records;
   fill<std::uint32_t>(records, [&](Record *data, std::uint32_t capacity, std::uint32_t *count) {
-    return call(owner, data, capacity, sizeof(Record), count);
+    return call(owner, data, capacity, std::uint32_t{sizeof(Record)}, count);
   });
   return records;
 }
@@ -225,6 +254,14 @@ public:
     return detail::list<mm_diagnostic>(report_.get(), mm_report_diagnostics);
   }
   std::vector<mm_change> changes() const { return detail::list<mm_change>(report_.get(), mm_report_changes); }
+
+  // The names under which the used files and tables that are missing must be passed.
+  std::vector<std::string> missing_sources() const {
+    std::vector<std::string> names;
+    for (const mm_diagnostic &it : diagnostics())
+      if (it.missing_source.length > 0) names.emplace_back(view(it.missing_source));
+    return names;
+  }
 
 private:
   std::unique_ptr<mm_report, detail::Free> report_;
@@ -255,6 +292,14 @@ public:
     return found;
   }
 
+  // The paths of a family's members, a choice's keys, and an action's parameters. Each is empty for anything
+  // else, and its texts last as long as the program.
+  std::vector<std::string_view> members(Node family) const { return texts(mm_program_members, family); }
+  std::vector<std::string_view> keys(Node choice) const { return texts(mm_program_keys, choice); }
+  std::vector<mm_parameter> parameters(Node action) const {
+    return list_of<mm_parameter>(mm_program_parameters, action);
+  }
+
   // Empty if the model has no such thing.
   std::string path(Node of) const {
     return detail::text([&](auto... out) { return mm_program_path(program_, mm_node(of), out...); });
@@ -270,6 +315,19 @@ protected:
   static Result<Program> make(const std::vector<Source> &sources, Report *report, Call call);
 
 private:
+  template <class Record, class Call>
+  std::vector<Record> list_of(Call call, Node of) const {
+    return detail::list<Record>(program_,
+                                [&](auto owner, auto... out) { return call(owner, mm_node(of), out...); });
+  }
+
+  template <class Call>
+  std::vector<std::string_view> texts(Call call, Node of) const {
+    std::vector<std::string_view> views;
+    for (const mm_text &it : list_of<mm_text>(call, of)) views.push_back(view(it));
+    return views;
+  }
+
   const mm_program *program_;
 };
 
@@ -381,6 +439,23 @@ public:
   Result<std::int64_t> capacity(const Target &pool) const {
     return read_at<std::int64_t>(mm_world_get_capacity, pool);
   }
+  Result<BigNumber> get_big(const Target &target) const {
+    return read_at<BigNumber>(mm_world_get_big, target);
+  }
+  Result<BigNumber> capacity_big(const Target &pool) const {
+    return read_at<BigNumber>(mm_world_get_capacity_big, pool);
+  }
+
+  // The key of a choice's row.
+  Result<std::string> choice(const Target &target) const {
+    std::string key;
+    const Result<> result = at(target, [&](mm_node of, mm_instance in) {
+      return detail::fill<std::uint64_t>(
+          key, [&](auto... out) { return mm_world_get_choice(raw(), of, in, out...); });
+    });
+    if (result.ok()) key.pop_back();
+    return given(result, std::move(key));
+  }
 
   // `values` gets one for each of `nodes`.
   Result<> get_many(const std::vector<Node> &nodes, std::vector<std::int64_t> &values) const {
@@ -427,6 +502,12 @@ public:
   Result<> activate(const Target &target) { return call_at(mm_world_activate, target); }
   Result<> set(const Target &pool, std::int64_t amount) { return call_at(mm_world_set, pool, amount); }
   Result<> add(const Target &pool, std::int64_t change) { return call_at(mm_world_add, pool, change); }
+  Result<> set_big(const Target &pool, const BigNumber &amount) {
+    return call_at(mm_world_set_big, pool, &amount);
+  }
+  Result<> add_big(const Target &pool, const BigNumber &change) {
+    return call_at(mm_world_add_big, pool, &change);
+  }
 
   // Gives how many firings succeeded. If that is fewer than `times`, `refusal` says why.
   Result<std::uint32_t> fire(const Target &target, std::uint32_t times = 1) {
@@ -437,7 +518,18 @@ public:
     return read_at<bool, std::uint32_t>(mm_world_can_fire, target);
   }
 
-  // Why the last `fire` or `can_fire` was refused, or `Reason::none`.
+  // The same two, for an action with parameters.
+  Result<std::uint32_t> fire_with(const Target &action, Arguments arguments, std::uint32_t times = 1) {
+    return read_at<std::uint32_t>(mm_world_fire_with, action, arguments.first,
+                                  detail::count_of(arguments.count), times);
+  }
+
+  Result<bool> can_fire_with(const Target &action, Arguments arguments) {
+    return read_at<bool, std::uint32_t>(mm_world_can_fire_with, action, arguments.first,
+                                        detail::count_of(arguments.count));
+  }
+
+  // Why the last of those four was refused, or `Reason::none`.
   Result<Refusal> refusal() {
     mm_refusal it{};
     Result<> result = call(mm_world_refusal, &it, std::uint32_t{sizeof it});
@@ -446,8 +538,8 @@ public:
   }
 
   // Why a node would be refused now, or `Reason::none`.
-  Result<Refusal> why_not(const Target &target) {
-    const Result<bool> can = can_fire(target);
+  Result<Refusal> why_not(const Target &target, Arguments arguments = {}) {
+    const Result<bool> can = can_fire_with(target, arguments);
     return can.ok() ? refusal() : can.error();
   }
 

@@ -48,7 +48,8 @@ if(MICROMACH_INSTALL)
   list(JOIN system_flags " " system_flags)
   configure_file(cmake/micromach.pc.in micromach.pc @ONLY)
 
-  install(FILES "${root}/include/micromach.h" "${root}/include/micromach.hpp" DESTINATION include)
+  install(FILES "${root}/include/micromach.h" "${root}/include/micromach.hpp"
+    "${root}/include/micromach_files.hpp" DESTINATION include)
   list(REMOVE_ITEM staged_libraries "${staged}/${micromach_shared_file}")
   install(FILES ${staged_libraries} DESTINATION lib)
   install(PROGRAMS "${staged}/${micromach_shared_file}" DESTINATION ${micromach_shared_folder})

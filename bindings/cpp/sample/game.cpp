@@ -19,7 +19,7 @@ bool Game::succeeded(const micromach::Result<T> &result) {
   return result.ok();
 }
 
-Game::Game(micromach::World world, FileWatch model, std::string save_path)
+Game::Game(micromach::World world, micromach::ModelFiles model, std::string save_path)
     : world_(std::move(world)), model_(std::move(model)), save_path_(std::move(save_path)) {
   succeeded(world_.watch("gold"));
   react();
@@ -78,7 +78,7 @@ void Game::save() {
 }
 
 void Game::load() {
-  const auto bytes = read_file(save_path_);
+  const auto bytes = micromach::read_file(save_path_);
   if (!bytes) {
     message_ = "Cannot read " + save_path_;
     return;
@@ -96,9 +96,8 @@ void Game::restart() {
 }
 
 void Game::follow_model() {
-  const auto text = model_.look();
-  if (!text) return;
-  const auto program = micromach::Program::compile(model_.path(), *text);
+  if (!model_.poll()) return;
+  const auto program = model_.compile();
   if (!succeeded(program)) return;
   const auto changes = world_.reload(program.value());
   if (!succeeded(changes)) return;

@@ -6,21 +6,21 @@
 #include <string>
 
 #include "files.hpp"
-#include "micromach.hpp"
+#include "micromach_files.hpp"
 
 // What the model does not know about an instance: a tower's plot, or a creep's lane. It is kept in the tag.
 using Entities = std::map<micromach::Instance, int>;
 
 class Game {
 public:
-  Game(micromach::World world, FileWatch model, std::string save_path);
+  Game(micromach::World world, micromach::ModelFiles model, std::string save_path);
 
   void step();
   void press(const micromach::Target &button);
   void save();
   void load();
   void restart();
-  // Swaps the model in if its file has changed. After an error, play goes on under the old one.
+  // Swaps the model in if one of its files has changed. After an error, play goes on under the old one.
   void follow_model();
 
   // 0 if a designer has taken the node away.
@@ -44,7 +44,7 @@ private:
   void make_entity(Entities &entities, micromach::Instance instance);
 
   micromach::World world_;
-  FileWatch model_;
+  micromach::ModelFiles model_;
   std::string save_path_, message_;
   Entities towers_, creeps_;
   std::int64_t gold_label_ = 0;

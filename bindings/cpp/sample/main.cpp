@@ -94,14 +94,12 @@ int fail(const std::string &message) {
 int main(int argc, char **argv) {
   const bool is_scripted = argc == 3 && std::string_view(argv[2]) == "--script";
   if (argc != 2 && !is_scripted) return fail("usage: tower_defence MODEL [--script]");
-  const std::string path = argv[1];
-  const auto text = read_file(path);
-  if (!text) return fail("cannot read " + path);
-  const auto program = micromach::Program::compile(path, *text);
+  micromach::ModelFiles model(argv[1]);
+  const auto program = model.compile();
   if (!program.ok()) return fail(program.error().message);
   auto world = micromach::World::start(program.value());
   if (!world.ok()) return fail(world.error().message);
-  Game game(std::move(world).value(), FileWatch(path, *text), "tower_defence.save");
+  Game game(std::move(world).value(), std::move(model), "tower_defence.save");
 
   SDL_Window *window = nullptr;
   SDL_Renderer *renderer = nullptr;

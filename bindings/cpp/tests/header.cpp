@@ -1,11 +1,11 @@
-// Every call of micromach.hpp. The rules behind them are tested in C and Rust.
+// Every call of the C++ headers. The rules behind them are tested in C and Rust.
 
 // Unreal and windows.h define these.
 #define check(condition) static_assert(false)
 #define verify(condition) static_assert(false)
 #define ensure(condition) static_assert(false)
 
-#include "micromach.hpp"
+#include "micromach_files.hpp"
 
 #include <type_traits>
 
@@ -141,6 +141,60 @@ void parking() {
   EXPECT(World::from_save(other, save.data(), save.size()).error().status == MM_ERROR_FOREIGN_SAVE);
 }
 
+void files_are_fetched_and_followed() {
+  std::map<std::string, std::string> disk{
+      {"game/main.mm", R"(use "parts/shop.mm")"},
+      {"game/parts/shop.mm", R"(table items = "../items.csv"  let cost = items.ore.price)"}};
+  ModelFiles files("game/main.mm", [&](const std::string &path) {
+    return disk.count(path) ? std::optional(disk[path]) : std::nullopt;
+  });
+  const auto cost = [&] { return World::start(files.compile().value()).value().get("cost").value(); };
+  Report report;
+  EXPECT(!files.compile(&report).ok() && report.missing_sources().at(0) == "game/items.csv");
+  EXPECT(!files.poll() && !files.poll());
+  disk["game/items.csv"] = "item,price\nore,2";
+  EXPECT(!files.poll() && files.poll() && cost() == 2 && !files.poll());
+  for (const char *half_saved : {"", "", "item,price\nore,3", "item,price\nore,35"}) {
+    disk["game/items.csv"] = half_saved;
+    EXPECT(!files.poll() && cost() == 2);
+  }
+  EXPECT(files.poll() && cost() == 35);
+  disk["game/main.mm"] = "let cost = 1";
+  EXPECT(!files.poll() && files.poll() && cost() == 1);
+  disk["game/items.csv"] = "item,price\nore,4";
+  EXPECT(!files.poll() && !files.poll());
+  EXPECT(ModelFiles("no/such.mm").compile().error().message == "cannot read no/such.mm" && !read_file("."));
+}
+
+void actions_and_real_amounts() {
+  const Program program = Program::compile({{"shop.mm", R"(
+    table items = "items.csv"   choice last of items   real pool gold at 2.5 max 1e500
+    Hero { pool xp }   pool heroes of Hero
+    for item in items { user action buy[item](n in 0..9) { gold -n * item.price-> drain  set last = item } }
+    user action train(hero in heroes, n in 1..5) { source -n-> hero.xp  require hero.xp < 6 "Too wise" })"},
+                                            {"items.csv", "item,price\nore,2\nrope,0.25"}})
+                              .value();
+  using Texts = std::vector<std::string_view>;
+  EXPECT(program.members(node("buy")) == Texts{"buy.ore", "buy.rope"} &&
+         program.members(node("gold")).empty());
+  EXPECT(program.keys(node("last")) == Texts{"ore", "rope"} &&
+         program.parameters(node("train")).at(1).max == 5);
+
+  World world = World::start(program).value();
+  EXPECT(world.can_fire_with("buy.ore", {0}).value() && !world.can_fire_with("buy.ore", {2}).value());
+  EXPECT(world.fire_with("buy.rope", {3}, 2).value() == 2 && world.choice("last").value() == "rope");
+  EXPECT(world.choice("gold").error().status == MM_ERROR_NOT_CHOICE);
+  EXPECT(world.fire("train").error().status == MM_ERROR_ARGUMENT_COUNT);
+  const Instance hero = world.spawn("heroes").value();
+  EXPECT(world.fire_with("train", std::vector<Argument>{hero, 4}).value() == 1);
+  const Refusal refusal = world.why_not("train", {hero, 2}).value();
+  EXPECT(refusal.reason == Reason::required && refusal.text == "Too wise");
+
+  EXPECT(world.get_real("gold").value() == 1 && world.capacity_big("gold").value().exponent == 500);
+  EXPECT(world.set_big("gold", {1.5, 400}).ok() && world.add_big("gold", world.get_big("gold").value()).ok());
+  EXPECT(world.get_big("gold").value().mantissa == 3 && world.get_big("gold").value().exponent == 400);
+}
+
 void negative_counts_are_refused() {
   World world = start();
   EXPECT(world.set("gold", 20).ok());
@@ -190,6 +244,8 @@ int main() {
   instances_and_events();
   saving();
   parking();
+  files_are_fetched_and_followed();
+  actions_and_real_amounts();
   negative_counts_are_refused();
   frames_do_not_allocate();
 }
