@@ -5,7 +5,7 @@ using UnityEngine;
 
 namespace Micromach
 {
-    /// <summary>Shows a running economy's values, with a button for each <c>user</c> node.</summary>
+    /// <summary>Shows a running economy's values, with a button for each <c>user</c> node without parameters.</summary>
     [CustomEditor(typeof(Economy))]
     internal sealed class EconomyInspector : Editor
     {
@@ -21,8 +21,8 @@ namespace Micromach
             EditorGUILayout.LabelField("Step", world.StepNumber.ToString(CultureInfo.InvariantCulture));
             foreach (NodeInfo info in world.Model.Nodes)
             {
-                if (info.Kind is NodeKind.Pool or NodeKind.Delay or NodeKind.Let) EditorGUILayout.LabelField(info.Path, Values(world, info));
-                if (info.Modifiers.HasFlag(Modifiers.User) && info.InstancePool.IsNone) DrawButton(world, info);
+                if (info.Kind is NodeKind.Pool or NodeKind.Delay or NodeKind.Choice or NodeKind.Let) EditorGUILayout.LabelField(info.Path, Values(world, info));
+                if (info.Modifiers.HasFlag(Modifiers.User) && info.InstancePool.IsNone && world.Model.ParametersOf(info.Node).Length == 0) DrawButton(world, info);
             }
         }
 
@@ -37,8 +37,8 @@ namespace Micromach
         // A member shows the values of its oldest instances.
         private static string Values(World world, NodeInfo info)
         {
-            string ValueIn(Instance instance) => info.Kind == NodeKind.Let
-                ? world.GetReal(info.Node, instance).ToString("0.###", CultureInfo.InvariantCulture)
+            string ValueIn(Instance instance) => info.Kind == NodeKind.Choice ? world.GetChoice(info.Node, instance)
+                : info.Kind == NodeKind.Let || info.Modifiers.HasFlag(Modifiers.Real) ? world.GetBig(info.Node, instance).ToString(null, CultureInfo.InvariantCulture)
                 : world.Get(info.Node, instance).ToString(CultureInfo.InvariantCulture);
 
             if (info.InstancePool.IsNone) return ValueIn(default);

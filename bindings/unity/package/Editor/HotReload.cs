@@ -4,7 +4,7 @@ using UnityEngine;
 
 namespace Micromach
 {
-    /// <summary>Reloads the running economies whose models have been saved.</summary>
+    /// <summary>Reloads the running economies whose models have been imported again, as when one of their tables is saved.</summary>
     internal sealed class HotReload : AssetPostprocessor
     {
         private static void OnPostprocessAllAssets(string[] importedAssets, string[] deletedAssets, string[] movedAssets, string[] movedFromAssetPaths)

@@ -10,6 +10,7 @@ namespace UnityEngine
     {
         public static readonly List<string> Console = new List<string>();
         public static readonly Dictionary<string, Object> Assets = new Dictionary<string, Object>();
+        public static readonly HashSet<(string Asset, string Source)> Dependencies = new HashSet<(string, string)>();
         public static readonly StringBuilder Screen = new StringBuilder();
         public static bool IsPlaying;
         public static float FrameTime;

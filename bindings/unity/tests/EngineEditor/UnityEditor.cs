@@ -14,6 +14,11 @@ namespace UnityEditor
         public static string GetAssetPath(Object assetObject) =>
             StandIn.Assets.FirstOrDefault(asset => asset.Value == assetObject).Key ?? "";
 
+        public static string[] FindAssets(string filter) =>
+            StandIn.Assets.Where(asset => $"t:{asset.Value.GetType().Name}" == filter).Select(asset => $"guid {asset.Key}").ToArray();
+
+        public static string GUIDToAssetPath(string assetGuid) => assetGuid.Substring("guid ".Length);
+
         public static T LoadAssetAtPath<T>(string assetPath) where T : Object => (T)StandIn.Assets[assetPath];
     }
 
@@ -62,7 +67,7 @@ namespace UnityEditor.AssetImporters
         public string assetPath { get; }
 
         public void AddObjectToAsset(string identifier, Object obj) { }
-        public void LogImportError(string msg, Object obj = null) => StandIn.Console.Add($"error: {msg}");
+        public void DependsOnSourceAsset(string path) => StandIn.Dependencies.Add((assetPath, path));
         public void LogImportWarning(string msg, Object obj = null) => StandIn.Console.Add($"warning: {msg}");
 
         // An asset keeps its identity when it is imported again.

@@ -47,7 +47,7 @@ namespace Micromach.Tests
         private static int Main(string[] arguments)
         {
             (TowerDefencePath, ExpectedHash) = (arguments[0], arguments[1]);
-            Type[] classes = { typeof(WorldTests), typeof(EntityTests), typeof(GameTests), typeof(UnityTests) };
+            Type[] classes = { typeof(WorldTests), typeof(ActionTests), typeof(EntityTests), typeof(GameTests), typeof(UnityTests) };
             int failures = 0;
             foreach (MethodInfo test in classes.SelectMany(it => it.GetMethods(BindingFlags.Public | BindingFlags.Static)))
             {

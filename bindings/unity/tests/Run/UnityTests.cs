@@ -100,20 +100,80 @@ namespace Micromach.Tests
             Equal(label, "4");
         }
 
+        public static void AModelCarriesAndFollowsTheFilesThatItUses()
+        {
+            Economy economy = Run("pool gold  use \"../Parts/shop.mmach\"");
+            Import("table items = \"items.csv\"  let cost = items.ore.price + gold", "Assets/Parts/shop.mmach");
+            Contains(StandIn.Console[0], "items.csv");
+            StandIn.Console.Clear();
+            Import("item,price\nore,2", "Assets/Parts/items.csv");
+            Equal(economy.World.Get("cost"), 2);
+            Import("item,price\nore,3", "Assets/Parts/items.csv");
+            // The part does not compile alone, which is no error.
+            Equal((economy.World.Get("cost"), StandIn.Console.Count(IsError)), (3L, 0));
+
+            Directory.Delete("Assets/Parts", true);
+            using Model built = economy.model.Compile();
+            Equal(built.Fingerprint, economy.World.Model.Fingerprint);
+        }
+
+        public static void BindingsShowRealAmountsKeysAndTheWordsOfARequire()
+        {
+            Import(ActionTests.Items, "Assets/Resources/items.csv");
+            Economy economy = Run(ActionTests.Shop);
+            var labels = new Dictionary<string, string>();
+            foreach (string path in new[] { "gold", "worth", "last" })
+            {
+                var label = economy.gameObject.AddComponent<PoolBinding>();
+                label.path = path;
+                label.onText.AddListener(text => labels[path] = text);
+            }
+            var button = economy.gameObject.AddComponent<FireBinding>();
+            (button.path, button.arguments) = ("buy.rope", new long[] { 3 });
+            button.onReason.AddListener(text => labels["why"] = text);
+            string Shown()
+            {
+                StandIn.Frame();
+                return string.Join("|", labels["gold"], labels["worth"], labels["last"], labels["why"]);
+            }
+
+            Equal(Shown(), "2.75|5|ore|");
+            button.Fire();
+            Equal(Shown(), "2|4|rope|");
+            economy.World.SetBig("gold", new BigNumber(0.5));
+            Equal(Shown(), "0.5|1|rope|Too dear");
+            economy.World.SetBig("gold", new BigNumber(1.5, 400));
+            Equal((Shown(), economy.World.Faults), ("1.5e400|3e400|rope|Too rich", Faults.None));
+
+            var inspector = (UnityEditor.Editor)Activator.CreateInstance(EditorType("EconomyInspector"));
+            inspector.target = economy;
+            inspector.OnInspectorGUI();
+            Contains(Screen, "last: rope\ngold: 1.5e400");
+        }
+
         private static bool IsError(string line) => line.StartsWith("error", StringComparison.Ordinal);
 
         private static Type EditorType(string name) => Type.GetType($"Micromach.{name}, Micromach.Editor", true);
 
         private static int Count(string prefab) => Resources.FindObjectsOfTypeAll<GameObject>().Count(it => it.name == prefab + "(Clone)");
 
-        private static void Import(string text)
+        // Saves a file, and imports it and what depends on it.
+        private static void Import(string text, string path = Asset)
         {
-            Directory.CreateDirectory(Path.GetDirectoryName(Asset));
-            File.WriteAllText(Asset, text);
-            ((ScriptedImporter)Activator.CreateInstance(EditorType("EconomyImporter"))).OnImportAsset(new AssetImportContext(Asset));
-            string[] imported = { Asset }, none = Array.Empty<string>();
-            EditorType("HotReload").GetMethod("OnPostprocessAllAssets", BindingFlags.Static | BindingFlags.NonPublic)
-                .Invoke(null, new object[] { imported, none, none, none });
+            Directory.CreateDirectory(Path.GetDirectoryName(path));
+            File.WriteAllText(path, text);
+            string[] imported = StandIn.Dependencies.Where(it => it.Source == path).Select(it => it.Asset).Prepend(path).ToArray();
+            foreach (string model in imported.Where(it => Path.GetExtension(it) == ".mmach"))
+            {
+                StandIn.Dependencies.RemoveWhere(it => it.Asset == model);
+                ((ScriptedImporter)Activator.CreateInstance(EditorType("EconomyImporter"))).OnImportAsset(new AssetImportContext(model));
+            }
+            string[] none = Array.Empty<string>();
+            foreach (string postprocessor in new[] { "ImportReport", "HotReload" })
+            {
+                EditorType(postprocessor).GetMethod("OnPostprocessAllAssets", BindingFlags.Static | BindingFlags.NonPublic)
+                    .Invoke(null, new object[] { imported, none, none, none });
+            }
         }
 
         private static GameObject Play(string text)

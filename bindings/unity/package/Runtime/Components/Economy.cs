@@ -54,7 +54,7 @@ namespace Micromach
             }
             try
             {
-                using Model compiled = Model.Compile(asset.Source);
+                using Model compiled = asset.Compile();
                 if (world == null) Begin(compiled);
                 else Tell(string.Join("\n", "Reloaded", string.Join("\n", world.Reload(compiled))).TrimEnd());
                 (model, loggedFaults) = (asset, Faults.None);

@@ -1,3 +1,4 @@
+using System;
 using UnityEngine;
 
 namespace Micromach
@@ -6,6 +7,9 @@ namespace Micromach
     [AddComponentMenu("Micromach/Fire Binding")]
     public sealed class FireBinding : NodeBinding
     {
+        /// <summary>For an action with parameters: a number for each.</summary>
+        public long[] arguments = Array.Empty<long>();
+
         /// <summary>Gets whether the node can fire, for a button's <c>interactable</c>.</summary>
         public BoolEvent onCanFire = new BoolEvent();
 
@@ -13,18 +17,26 @@ namespace Micromach
         public TextEvent onReason = new TextEvent();
 
         private Refusal? told;
+        private Argument[] converted = Array.Empty<Argument>();
 
         /// <summary>Fires the node once, if it can. For a button's <c>onClick</c>.</summary>
-        public void Fire() => World?.Fire(Node, Instance);
+        public void Fire() => World?.FireWith(Node, Arguments(), Instance);
 
         private protected override void Refresh(World world, Node node)
         {
-            bool canFire = world.CanFire(node, Instance);
+            bool canFire = world.CanFireWith(node, Arguments(), Instance);
             Refusal refusal = world.Refusal;
             if (refusal == told) return;
             told = refusal;
             onReason.Invoke(world.ExplainRefusal());
             onCanFire.Invoke(canFire);
+        }
+
+        private Argument[] Arguments()
+        {
+            Array.Resize(ref converted, arguments.Length);
+            for (int index = 0; index < arguments.Length; index++) converted[index] = arguments[index];
+            return converted;
         }
     }
 }

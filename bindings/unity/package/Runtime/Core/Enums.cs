@@ -47,6 +47,12 @@ namespace Micromach
         Other = Native.MM_ERROR_OTHER,
         /// <summary>The save is another game's: it has state, and not one path in common with the model.</summary>
         ForeignSave = Native.MM_ERROR_FOREIGN_SAVE,
+        /// <summary>The node was given too many or too few arguments. An action with parameters cannot be activated.</summary>
+        ArgumentCount = Native.MM_ERROR_ARGUMENT_COUNT,
+        /// <summary>An argument is not a number within its parameter's bounds, or not an instance of its pool.</summary>
+        BadArgument = Native.MM_ERROR_BAD_ARGUMENT,
+        /// <summary>The node is not a choice.</summary>
+        NotChoice = Native.MM_ERROR_NOT_CHOICE,
     }
 
     /// <summary>How competition for resources and room is settled.</summary>
@@ -127,9 +133,18 @@ namespace Micromach
         Closed = (int)Native.MM_REASON_CLOSED,
         /// <summary>The node has nothing to move.</summary>
         NothingToMove = (int)Native.MM_REASON_NOTHING_TO_MOVE,
-
-        /// <summary>The rate of a flow is undefined, as after a division by zero.</summary>
+        /// <summary>A flow's rate, or a command or condition of an action, is undefined, as after a division by zero.</summary>
         Undefined = (int)Native.MM_REASON_UNDEFINED,
+        /// <summary>A <c>require</c> is false. <see cref="World.ExplainRefusal"/> gives its own words, if it has any.</summary>
+        Required = (int)Native.MM_REASON_REQUIRED,
+        /// <summary>A <c>set</c> would leave the pool outside its bounds, or give the choice a word that is no key.</summary>
+        OutOfBounds = (int)Native.MM_REASON_OUT_OF_BOUNDS,
+        /// <summary>A command names an instance that has ended.</summary>
+        InstanceEnded = (int)Native.MM_REASON_INSTANCE_ENDED,
+        /// <summary>A subscript names no member of its family.</summary>
+        NoMember = (int)Native.MM_REASON_NO_MEMBER,
+        /// <summary>A <c>do</c> has an argument that its parameter does not allow.</summary>
+        BadArgument = (int)Native.MM_REASON_BAD_ARGUMENT,
         /// <summary>A reason that has no number of its own.</summary>
         Other = (int)Native.MM_REASON_OTHER,
     }
@@ -151,6 +166,10 @@ namespace Micromach
         Delay = (int)Native.MM_KIND_DELAY,
         /// <summary>A <c>let</c>.</summary>
         Let = (int)Native.MM_KIND_LET,
+        /// <summary>A <c>choice</c>.</summary>
+        Choice = (int)Native.MM_KIND_CHOICE,
+        /// <summary>An <c>action</c>.</summary>
+        Action = (int)Native.MM_KIND_ACTION,
     }
 
     /// <summary>The modifiers in force on a node.</summary>
@@ -173,5 +192,7 @@ namespace Micromach
         Instant = (int)Native.MM_MODIFIER_INSTANT,
         /// <summary><c>random</c>.</summary>
         Random = (int)Native.MM_MODIFIER_RANDOM,
+        /// <summary><c>real</c>.</summary>
+        Real = (int)Native.MM_MODIFIER_REAL,
     }
 }

@@ -1,11 +1,12 @@
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using System.Runtime.InteropServices;
 using System.Text;
 
 namespace Micromach
 {
-    /// <summary>One file of a model.</summary>
+    /// <summary>One file of a model, or a table if its name ends in <c>.csv</c> or <c>.tsv</c>.</summary>
     public readonly struct Source
     {
         /// <summary>A file's bytes as an editor saved them, and what diagnostics call it.</summary>
@@ -14,9 +15,11 @@ namespace Micromach
         /// <summary>A file's text, and what diagnostics call it.</summary>
         public Source(string name, string text) : this(name, Encoding.UTF8.GetBytes(text)) { }
 
-        internal string Name { get; }
+        /// <summary>What diagnostics call it, with <c>/</c> between folders.</summary>
+        public string Name { get; }
 
-        internal byte[] Bytes { get; }
+        /// <summary>Its contents.</summary>
+        public byte[] Bytes { get; }
     }
 
     /// <summary>A compiled model. It never changes, and may serve many worlds, on any threads.</summary>
@@ -52,12 +55,46 @@ namespace Micromach
         /// <exception cref="CompileException">The model has errors.</exception>
         public static Model Compile(string name, string text) => Compile(new Source(name, text));
 
+        /// <summary>Compiles a model with the files and tables that it uses.</summary>
+        /// <param name="source">The model's own file.</param>
+        /// <param name="fetch">Gives the bytes of a file, or null if there is none. It is asked once for each name.</param>
+        /// <exception cref="CompileException">The model has errors, or a file is missing.</exception>
+        public static Model Compile(Source source, Func<string, byte[]?> fetch)
+        {
+            var (sources, asked) = (new List<Source> { source }, new HashSet<string> { "" });
+            // A used file may use others, so this can take several rounds.
+            while (true)
+            {
+                try
+                {
+                    return Compile(sources.ToArray());
+                }
+                catch (CompileException failure)
+                {
+                    int known = sources.Count;
+                    foreach (string name in failure.Diagnostics.Select(it => it.MissingSource).Where(asked.Add))
+                    {
+                        if (fetch(name) is { } bytes) sources.Add(new Source(name, bytes));
+                    }
+                    if (sources.Count == known) throw;
+                }
+            }
+        }
+
         /// <summary>A new model: this one and a further section, as if after <c>modify</c>.</summary>
         /// <exception cref="CompileException">The model has errors.</exception>
         public Model Amend(params Source[] sources)
         {
             using var program = Owner.Lease();
             return Make(program.Raw, sources);
+        }
+
+        /// <summary>Describes a node or <c>let</c>; null if the model lacks it. A <c>ref</c> leads to what it is bound to.</summary>
+        public NodeInfo? InfoOf(Node node)
+        {
+            using var program = Owner.Lease();
+            mm_node_info info;
+            return Native.mm_program_node(program.Raw, node.Handle, &info, (uint)sizeof(mm_node_info)) == Native.MM_OK ? new NodeInfo(info) : null;
         }
 
         /// <summary>The path of a node, <c>let</c>, assertion or <c>end</c>; empty if the model lacks it.</summary>
@@ -85,6 +122,16 @@ namespace Micromach
                 return Text.Of(text);
             }
         }
+
+        /// <summary>The paths of a family's members, such as <c>stock.iron</c> or <c>cell[3]</c>; empty if the model lacks it.</summary>
+        public string[] MembersOf(Node family) => ListOf<mm_text, string>(family, Native.mm_program_members, Text.Of);
+
+        /// <summary>A choice's keys in the order of its table; empty for anything else.</summary>
+        public string[] KeysOf(Node choice) => ListOf<mm_text, string>(choice, Native.mm_program_keys, Text.Of);
+
+        /// <summary>An action's parameters; empty for anything else.</summary>
+        public Parameter[] ParametersOf(Node action) =>
+            ListOf<mm_parameter, Parameter>(action, Native.mm_program_parameters, it => new Parameter(it));
 
         /// <summary>Gives it up. Worlds that run it go on.</summary>
         public void Dispose() => Owner.Dispose();
@@ -138,6 +185,19 @@ namespace Micromach
             using var report = new Report(made);
             report.ThrowUnlessOk(status);
             return new Model(new ProgramOwner(program), report.Diagnostics());
+        }
+
+        private delegate int Lister<T>(mm_program* program, ulong node, T* items, uint capacity, uint stride, uint* count) where T : unmanaged;
+
+        private TItem[] ListOf<TRaw, TItem>(Node node, Lister<TRaw> list, Converter<TRaw, TItem> copy) where TRaw : unmanaged
+        {
+            // The texts are the program's, so that must live until they have been copied.
+            using var program = Owner.Lease();
+            uint count = 0, size = (uint)sizeof(TRaw);
+            _ = list(program.Raw, node.Handle, null, 0, size, &count);
+            var found = new TRaw[count];
+            fixed (TRaw* first = found) _ = list(program.Raw, node.Handle, first, count, size, &count);
+            return Array.ConvertAll(found, copy);
         }
 
         private NodeInfo[] ListNodes()

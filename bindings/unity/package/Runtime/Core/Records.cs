@@ -32,7 +32,7 @@ namespace Micromach
         /// <summary>The value before a change.</summary>
         public long OldValue { get; }
 
-        /// <summary>The value after it.</summary>
+        /// <summary>The value after it. The two are equal if only a real pool's fraction changed, or if both are out of range.</summary>
         public long NewValue { get; }
 
         /// <summary>What went wrong.</summary>
@@ -45,8 +45,14 @@ namespace Micromach
     /// <summary>Why a node cannot fire. <see cref="World.ExplainRefusal"/> puts it in words.</summary>
     public readonly struct Refusal : IEquatable<Refusal>
     {
-        internal Refusal(in mm_refusal raw)
+        // Two false `require`s of one action differ only in their words.
+        private readonly int hashOfText;
+
+        internal unsafe Refusal(in mm_refusal raw)
         {
+            HashCode text = default;
+            for (int index = 0; index < raw.text.length; index++) text.Add(raw.text.data[index]);
+            hashOfText = raw.text.length == 0 ? 0 : text.ToHashCode();
             Reason = (Reason)raw.reason;
             Node = new Node(raw.node);
             Instance = new Instance(raw.instance);
@@ -67,7 +73,7 @@ namespace Micromach
 
         /// <inheritdoc/>
         public bool Equals(Refusal other) =>
-            Reason == other.Reason && Node == other.Node && Instance == other.Instance && Amount == other.Amount;
+            Reason == other.Reason && Node == other.Node && Instance == other.Instance && Amount == other.Amount && hashOfText == other.hashOfText;
 
         /// <inheritdoc/>
         public override bool Equals(object? obj) => obj is Refusal other && Equals(other);
@@ -95,6 +101,7 @@ namespace Micromach
             Message = Text.Of(raw.message);
             Help = Text.Of(raw.help);
             Rendered = Text.Of(raw.rendered);
+            MissingSource = Text.Of(raw.missing_source);
         }
 
         /// <summary>Whether the model still compiles.</summary>
@@ -120,6 +127,9 @@ namespace Micromach
 
         /// <summary>All of the above with the line of source, for a console.</summary>
         public string Rendered { get; }
+
+        /// <summary>The name under which a missing used file or table must be passed; empty for any other diagnostic.</summary>
+        public string MissingSource { get; }
 
         /// <inheritdoc/>
         public override string ToString() => Rendered;

@@ -15,7 +15,7 @@ namespace Micromach
             return (new Node(node), new Instance(instance));
         }
 
-        /// <summary>A node's value, or the whole part of a <c>let</c>. A member needs its instance.</summary>
+        /// <summary>A node's value, or the whole part of a real pool or <c>let</c>. A member needs its instance.</summary>
         public long Get(Node node, Instance instance = default)
         {
             using var world = owner.Lease();
@@ -41,6 +41,37 @@ namespace Micromach
             double value;
             Check(Native.mm_world_get_real(world.Raw, node.Handle, instance.Handle, &value), node);
             return value;
+        }
+
+        /// <summary>A value, however large.</summary>
+        public BigNumber GetBig(Node node, Instance instance = default)
+        {
+            using var world = owner.Lease();
+            mm_big value;
+            Check(Native.mm_world_get_big(world.Raw, node.Handle, instance.Handle, &value), node);
+            return new BigNumber(value);
+        }
+
+        /// <summary>The key of a choice's row. <see cref="Get"/> gives its place, and only an action changes it.</summary>
+        public string GetChoice(Node choice, Instance instance = default)
+        {
+            using var world = owner.Lease();
+            ulong size = 0;
+            CheckUnlessTooSmall(Native.mm_world_get_choice(world.Raw, choice.Handle, instance.Handle, null, 0, &size), choice);
+            fixed (byte* key = new byte[size])
+            {
+                Check(Native.mm_world_get_choice(world.Raw, choice.Handle, instance.Handle, key, size, null), choice);
+                return Text.Of(key);
+            }
+        }
+
+        /// <summary>A real pool's <c>max</c> at present, if it has one.</summary>
+        public BigNumber? GetCapacityBig(Node pool, Instance instance = default)
+        {
+            using var world = owner.Lease();
+            mm_big capacity;
+            Check(Native.mm_world_get_capacity_big(world.Raw, pool.Handle, instance.Handle, &capacity), pool);
+            return double.IsInfinity(capacity.mantissa) ? null : new BigNumber(capacity);
         }
 
         /// <summary>A pool's <c>max</c> at present, or <see cref="long.MaxValue"/>.</summary>
@@ -76,6 +107,22 @@ namespace Micromach
         {
             using var world = owner.Lease();
             Check(Native.mm_world_add(world.Raw, pool.Handle, instance.Handle, change), pool);
+        }
+
+        /// <summary><see cref="Set"/> for a real pool. Any other gets the whole part.</summary>
+        public void SetBig(Node pool, BigNumber amount, Instance instance = default)
+        {
+            using var world = owner.Lease();
+            mm_big raw = amount.Raw;
+            Check(Native.mm_world_set_big(world.Raw, pool.Handle, instance.Handle, &raw), pool);
+        }
+
+        /// <summary><see cref="Add"/> for a real pool. Any other gets the whole part.</summary>
+        public void AddBig(Node pool, BigNumber change, Instance instance = default)
+        {
+            using var world = owner.Lease();
+            mm_big raw = change.Raw;
+            Check(Native.mm_world_add_big(world.Raw, pool.Handle, instance.Handle, &raw), pool);
         }
     }
 }

@@ -121,7 +121,7 @@ namespace Micromach
             if (status == Native.MM_OK) return;
             using var world = owner.Lease();
             // The library sees only the hash of a path that it does not know.
-            throw new MicromachException((Status)status, status == Native.MM_ERROR_UNKNOWN_NODE && node.Path != null
+            throw new MicromachException((Status)status, status == Native.MM_ERROR_UNKNOWN_NODE && node.Path != null && Model.MembersOf(node).Length == 0
                 ? $"the model has no `{node.Path}`"
                 : Text.Of(Native.mm_world_error(world.Raw, null)));
         }
