@@ -3,6 +3,7 @@
 mod actions;
 mod agreement;
 mod allocation;
+mod amounts;
 mod api;
 mod bulk;
 mod conformance;
