@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use micromach::{Error, Event, EventKind, Instance, Node, Target, World};
+use micromach::{BigNumber, Error, Event, EventKind, Instance, Node, Target, World};
 
 use crate::program::path_of;
 
@@ -34,8 +34,25 @@ pub struct Game {
 
 /// The watched values by path and instance, and the `end`.
 struct Seen {
-    values: BTreeMap<(String, Option<Instance>), i64>,
+    values: BTreeMap<(String, Option<Instance>), Value>,
     end: Option<Node>,
+}
+
+/// The whole part, and the rest of what a watch would tell: a real amount, or a number out of range.
+#[derive(Clone, Copy, PartialEq)]
+struct Value(i64, Option<BigNumber>);
+
+impl Value {
+    fn read(world: &World, target: Target) -> Result<Self, Error> {
+        let big = world.get_big(target)?;
+        // Asking for a whole part that does not fit would set the world's overflow fault.
+        if big.to_f64().abs() > i64::MAX as f64 {
+            return Ok(Self(big.to_f64() as i64, Some(big)));
+        }
+        let is_real = world.program().node(target.node).is_some_and(|node| node.is_real());
+        let whole = world.get(target)?;
+        Ok(Self(whole, Some(big).filter(|&big| is_real && big != whole.into())))
+    }
 }
 
 /// Whether a change of the whole state leaves instances with the same handle the same instances.
@@ -201,7 +218,7 @@ impl Game {
                 None => vec![None],
             };
             for instance in instances {
-                let value = self.world.get(Target { node, instance }).ok();
+                let value = Value::read(&self.world, Target { node, instance }).ok();
                 values.extend(value.map(|value| ((path.clone(), instance), value)));
             }
         }
@@ -214,8 +231,8 @@ impl Game {
             if let Some(&previous) = before.values.get(&key).filter(|&&previous| previous != value) {
                 self.news.push_back(News::Changed {
                     path: key.0,
-                    value,
-                    previous,
+                    value: value.0,
+                    previous: previous.0,
                     instance: instance_id(key.1),
                 });
             }

@@ -1,7 +1,9 @@
-//! The native half of the Godot add-on: `MicromachProgram` and `MicromachWorld`.
+//! The native half of the Godot add-on: `MicromachProgram`, `MicromachWorld` and `MicromachBigNumber`.
 //!
 //! The doc comments of these classes are the pages of Godot's own help, so they speak GDScript.
 
+mod big_number;
+mod editor;
 #[path = "../../../crates/micromach-ffi/src/boundary/float_mode.rs"]
 mod float_mode;
 mod game;

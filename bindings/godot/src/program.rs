@@ -1,7 +1,9 @@
 //! Compiling, and what a compiled model says of itself.
 
 use godot::prelude::*;
-use micromach::{CompileError, Diagnostic, Kind, NodeInfo, Program, Severity, Source, When};
+use micromach::{
+    CompileError, Diagnostic, Domain, Kind, Node, NodeInfo, Parameter, Program, Severity, Source, When,
+};
 
 use crate::float_mode::in_default_float_mode;
 
@@ -21,7 +23,8 @@ struct Failure {
 #[godot_api]
 impl MicromachProgram {
     /// Compiles sources, read in order as one text. Each key is a name for messages, and each value
-    /// a `String` or a `PackedByteArray`.
+    /// a `String` or a `PackedByteArray`. Used files and tables must be among them; a `MicromachModel`
+    /// fetches them by itself.
     #[func]
     fn compile(sources: AnyDictionary) -> Gd<Self> {
         Gd::from_object(Self { outcome: build(&sources, Program::compile) })
@@ -47,7 +50,8 @@ impl MicromachProgram {
     }
 
     /// The errors and warnings, each with `is_error`, `code`, `file`, `line`, `column`, `message`,
-    /// `help` and the whole as `text`.
+    /// `help` and the whole as `text`. If a used file or table is missing, `missing_source` is the name
+    /// to pass it under.
     #[func]
     fn get_diagnostics(&self) -> Array<VarDictionary> {
         let diagnostics =
@@ -62,11 +66,35 @@ impl MicromachProgram {
     }
 
     /// Every node and `let`, each with `path`, `kind`, `when`, `pushes`, `takes_all`, `is_instant`,
-    /// `is_random`, `unit`, `definition`, `instance_pool`, `file`, `line` and `column`.
+    /// `is_random`, `is_real`, `unit`, `definition`, `instance_pool`, `file`, `line` and `column`.
     #[func]
     fn get_nodes(&self) -> Array<VarDictionary> {
         let programs = self.outcome.iter();
         programs.flat_map(|program| program.nodes().map(|node| describe_node(program, node))).collect()
+    }
+
+    /// The paths of a family's members, such as `"stock.iron"` or `"cell[3]"`. Empty if there is no such family.
+    #[func]
+    fn get_members(&self, family: String) -> PackedStringArray {
+        let members = self.outcome.iter().filter_map(|program| program.members(Node::from_path(&family)));
+        members.flatten().map(|path| GString::from(&path.to_string())).collect()
+    }
+
+    /// A choice's keys in the order of its table. Empty for anything else.
+    #[func]
+    fn get_keys(&self, choice: String) -> PackedStringArray {
+        let found = self.outcome.iter().filter_map(|program| program.node(Node::from_path(&choice)));
+        found.flat_map(|node| node.keys()).map(GString::from).collect()
+    }
+
+    /// An action's parameters, each with `name`, and with either `min` and `max` or the path of an instance
+    /// `pool`. Empty for anything else.
+    #[func]
+    fn get_parameters(&self, action: String) -> Array<VarDictionary> {
+        let Ok(program) = &self.outcome else { return Array::new() };
+        let parameters =
+            program.node(Node::from_path(&action)).into_iter().flat_map(|node| node.parameters());
+        parameters.map(|parameter| describe_parameter(program, parameter)).collect()
     }
 
     /// 16 hex digits that peers compare to know that they run the same rules. Empty if it did not compile.
@@ -131,6 +159,14 @@ fn describe_diagnostic(diagnostic: &Diagnostic) -> VarDictionary {
         "message" => diagnostic.message(),
         "help" => diagnostic.help().unwrap_or_default(),
         "text" => diagnostic.to_string(),
+        "missing_source" => diagnostic.missing_source().unwrap_or_default(),
+    }
+}
+
+fn describe_parameter(program: &Program, parameter: Parameter<'_>) -> VarDictionary {
+    match parameter.domain {
+        Domain::Whole { min, max } => vdict! { "name" => parameter.name, "min" => min, "max" => max },
+        Domain::Instance(pool) => vdict! { "name" => parameter.name, "pool" => path_of(program, pool) },
     }
 }
 
@@ -143,6 +179,8 @@ fn describe_node(program: &Program, node: NodeInfo<'_>) -> VarDictionary {
         Some(Kind::Gate) => "gate",
         Some(Kind::Converter) => "converter",
         Some(Kind::Delay) => "delay",
+        Some(Kind::Choice) => "choice",
+        Some(Kind::Action) => "action",
     };
     let when = match node.when() {
         When::Passive => "passive",
@@ -158,6 +196,7 @@ fn describe_node(program: &Program, node: NodeInfo<'_>) -> VarDictionary {
         "takes_all" => node.takes_all(),
         "is_instant" => node.is_instant(),
         "is_random" => node.is_random(),
+        "is_real" => node.is_real(),
         "unit" => node.unit().unwrap_or_default(),
         "definition" => node.definition().unwrap_or_default(),
         "instance_pool" => node.instance_pool().map(|pool| path_of(program, pool)).unwrap_or_default(),
@@ -167,6 +206,6 @@ fn describe_node(program: &Program, node: NodeInfo<'_>) -> VarDictionary {
     }
 }
 
-pub fn path_of(program: &Program, node: micromach::Node) -> String {
+pub fn path_of(program: &Program, node: Node) -> String {
     program.path(node).map(|path| path.to_string()).unwrap_or_default()
 }

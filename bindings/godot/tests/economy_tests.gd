@@ -55,6 +55,23 @@ func test_two_economies_do_not_hurry_each_other_into_a_half_saved_file() -> void
 	expect(economy.get_program().has_path("b"), true)
 
 
+func test_used_files_and_tables_are_fetched_and_followed() -> void:
+	write("user://part.mm", 'table items = "prices.csv"  let cost = items.ore.price')
+	var economy: MicromachEconomy = _economy("user://whole.mm", 'pool gold  use "part.mm"')
+	expect_in(economy.get_last_error(), "prices.csv")
+	write("user://prices.csv", "item,price\nore,2")
+	await until(economy.is_started)
+	economy.set_amount("gold", 7)
+	economy.hot_reload = false
+	var costs: Array = []
+	for text: String in ["", "", "item,price\nore,3", "item,price\nore,35", "item,price\nore,35"]:
+		write("user://prices.csv", text)
+		OS.delay_msec(MicromachModel.MSEC_BETWEEN_POLLS)
+		economy.model.poll_file()
+		costs.append(economy.get_value("cost"))
+	expect([costs, economy.get_value("gold")], [[2, 2, 2, 2, 35], 7])
+
+
 func test_text_set_by_the_game_is_not_undone_by_an_unchanged_file() -> void:
 	var economy: MicromachEconomy = _economy("user://set.mm", "pool a")
 	economy.model.source = "pool a  pool b".to_utf8_buffer()

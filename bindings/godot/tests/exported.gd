@@ -1,5 +1,5 @@
 extends SceneTree
-## Runs from an exported pack: the model came along, with no export filter that names it.
+## Runs from an exported pack: models and tables came along, with no export filter that names them.
 
 
 func _initialize() -> void:
@@ -9,6 +9,10 @@ func _initialize() -> void:
 	await process_frame
 	var economy: MicromachEconomy = demo.get_node("Economy")
 	economy.advance(60)
-	if economy.get_value("creeps") > 0:
+	var shop: MicromachModel = load("res://tests/shop/shop.mm")
+	var world: MicromachWorld = MicromachWorld.new()
+	root.add_child(world)
+	world.start(shop.get_program())
+	if economy.get_value("creeps") > 0 and world.get_value("rank") == 15:
 		print("PASSED: the exported game")
 	quit()

@@ -32,6 +32,7 @@ func test_every_method_and_signal_is_named() -> void:
 	var members: Array[Dictionary] = ClassDB.class_get_signal_list("MicromachWorld", true)
 	members += ClassDB.class_get_method_list("MicromachWorld", true)
 	members += ClassDB.class_get_method_list("MicromachProgram", true)
+	members += ClassDB.class_get_method_list("MicromachBigNumber", true)
 	for member: Dictionary in members:
 		var member_name: String = member.name
 		var property: String = member_name.trim_prefix("get_").trim_prefix("set_")

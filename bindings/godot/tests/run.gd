@@ -2,7 +2,7 @@ extends SceneTree
 ## Runs every `test_` method of every suite, each on a new node.
 
 const Suite := preload("suite.gd")
-const SUITES: Array[String] = ["program", "world", "signal", "economy", "demo", "readme"]
+const SUITES: Array[String] = ["program", "world", "signal", "action", "economy", "demo", "readme"]
 
 
 func _initialize() -> void:

@@ -1,7 +1,7 @@
 @tool
 class_name MicromachEconomy
 extends MicromachWorld
-## Runs a [MicromachModel] at a steady rate, and follows its file while you edit it.
+## Runs a [MicromachModel] at a steady rate, and follows its files while you edit them.
 ##
 ## It starts when it enters the tree, and stands still while the tree is paused. Reading values,
 ## pressing buttons and the signals are described under [MicromachWorld].
@@ -22,7 +22,7 @@ signal model_failed(message: String)
 @export_range(1, 100, 1, "or_greater") var max_steps_per_frame: int = 16
 ## The paths for which [signal MicromachWorld.value_changed] is emitted from the start.
 @export var watched: PackedStringArray
-## Whether saving the model's file changes the running game. Release exports never look.
+## Whether saving the model or a table changes the running game. Release exports never look.
 @export var hot_reload: bool = true
 
 var _steps_due: float = 0.0
@@ -45,7 +45,7 @@ func _get_configuration_warnings() -> PackedStringArray:
 		return ["Set Model to a .mm or .mmach file."]
 	var warnings: PackedStringArray = []
 	for diagnostic: Dictionary in model.get_program().get_diagnostics():
-		warnings.append("Line {line}: {message}".format(diagnostic))
+		warnings.append("{file}:{line}: {message}".format(diagnostic))
 	return warnings
 
 

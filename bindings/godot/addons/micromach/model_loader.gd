@@ -5,7 +5,7 @@ extends ResourceFormatLoader
 ##
 ## It only reads bytes, so it is safe on Godot's loading threads. Compiling waits for first use.
 
-const EXTENSIONS: PackedStringArray = ["mm", "mmach"]
+const EXTENSIONS: PackedStringArray = MicromachModel.EXTENSIONS
 
 
 func _get_recognized_extensions() -> PackedStringArray:

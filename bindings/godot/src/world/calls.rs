@@ -25,7 +25,9 @@ impl From<Error> for Failure {
 
 pub fn locate(world: &World, path: &str, id: i64) -> Result<Target, Failure> {
     let target = world.locate(path).map_err(|error| match error {
-        Error::UnknownNode(_) => Failure::UnknownPath(path.into()),
+        Error::UnknownNode(node) if world.program().members(node).is_none() => {
+            Failure::UnknownPath(path.into())
+        }
         other => other.into(),
     })?;
     Ok(Target { instance: target.instance.or(Instance::from_bits(id.cast_unsigned())), ..target })
@@ -120,10 +122,14 @@ fn status_of(error: Error) -> Status {
         Error::UnknownNode(_) | Error::UnknownInstance(_) | Error::UnknownNumber { .. } => {
             Status::ERR_DOES_NOT_EXIST
         }
-        Error::NeedsInstance(_) | Error::NotUser(_) | Error::NotPool(_) | Error::NotInstancePool(_) => {
-            Status::ERR_INVALID_PARAMETER
-        }
-        Error::OutOfBounds { .. } => Status::ERR_PARAMETER_RANGE_ERROR,
+        Error::NeedsInstance(_)
+        | Error::NotUser(_)
+        | Error::NotPool(_)
+        | Error::NotInstancePool(_)
+        | Error::NotChoice(_)
+        | Error::ArgumentCount { .. }
+        | Error::BadArgument { .. } => Status::ERR_INVALID_PARAMETER,
+        Error::OutOfBounds { .. } | Error::RealOutOfBounds { .. } => Status::ERR_PARAMETER_RANGE_ERROR,
         Error::OverBudget { .. } | Error::OutOfMemory => Status::ERR_OUT_OF_MEMORY,
         Error::ForeignSave => Status::ERR_FILE_UNRECOGNIZED,
         _ => Status::ERR_INVALID_DATA,

@@ -83,11 +83,12 @@ impl MicromachWorld {
     #[constant]
     const FAULT_ASSERTION: u32 = Faults::ASSERTION.bits();
 
-    /// A watched value changed, in a step or by a call, a load or a reload.
+    /// A watched value changed, in a step or by a call, a load or a reload. `value` and `previous` are whole
+    /// parts, so for a real pool they may be equal: `get_big` gives its amount.
     #[signal]
     fn value_changed(path: GString, value: i64, previous: i64, instance: i64);
 
-    /// A watched node acted.
+    /// A watched node acted, or a watched action succeeded.
     #[signal]
     fn node_acted(path: GString, instance: i64);
 

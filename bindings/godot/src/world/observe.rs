@@ -5,11 +5,12 @@ use godot::prelude::*;
 
 use super::MicromachWorld;
 use super::calls::{Failure, locate};
+use crate::big_number::MicromachBigNumber;
 use crate::float_mode::in_default_float_mode;
 
 #[godot_api(secondary)]
 impl MicromachWorld {
-    /// The value of a node, or the whole part of a `let`.
+    /// The value of a node, or the whole part of a real pool or `let`. That of a choice is its row's place.
     #[func]
     fn get_value(&self, path: String, #[opt(default = 0)] instance: i64) -> i64 {
         self.read(|world| Ok(world.get(locate(world, &path, instance)?)?))
@@ -19,6 +20,29 @@ impl MicromachWorld {
     #[func]
     fn get_real(&self, path: String, #[opt(default = 0)] instance: i64) -> f64 {
         self.read(|world| Ok(world.get_real(locate(world, &path, instance)?)?))
+    }
+
+    /// The value of a node or `let`, however large.
+    #[func]
+    fn get_big(&self, path: String, #[opt(default = 0)] instance: i64) -> Gd<MicromachBigNumber> {
+        MicromachBigNumber::wrap(self.read(|world| Ok(world.get_big(locate(world, &path, instance)?)?)))
+    }
+
+    /// The key of the row that a choice holds. Only an action changes it.
+    #[func]
+    fn get_choice(&self, path: String, #[opt(default = 0)] instance: i64) -> String {
+        self.read(|world| Ok(world.choice(locate(world, &path, instance)?)?.into()))
+    }
+
+    /// A real pool's `max` at present; `null` if it has none.
+    #[func]
+    fn get_capacity_big(
+        &self,
+        path: String,
+        #[opt(default = 0)] instance: i64,
+    ) -> Option<Gd<MicromachBigNumber>> {
+        self.read(|world| Ok(world.capacity_big(locate(world, &path, instance)?)?))
+            .map(MicromachBigNumber::wrap)
     }
 
     /// A pool's `max` at present; the greatest `int` if it has none.
