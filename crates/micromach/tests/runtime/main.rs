@@ -11,6 +11,7 @@ mod crowds;
 mod delays;
 mod events;
 mod laws;
+mod random_models;
 mod reals;
 mod reserves;
 mod rules;

@@ -12,7 +12,7 @@ use crate::diagnostic::{Flaw, flaw, report};
 use crate::graph::Span;
 use crate::model::tables::Datum;
 use crate::number::Value;
-use crate::syntax::{Cell, MemberKind, Name, Op, Path, Subscript, Symbol, join};
+use crate::syntax::{Cell, MemberKind, Name, Op, Path, Statement, Subscript, Symbol, join};
 
 /// What follows the first name of a path.
 #[derive(Clone, Copy)]
@@ -21,7 +21,6 @@ enum Part {
     Subscript(Subscript),
 }
 
-type Parts = SmallVec<[Part; 2]>;
 type Names = SmallVec<[Name; 4]>;
 
 impl Part {
@@ -40,8 +39,8 @@ impl Expander<'_, '_> {
             && matches!(self.meaning(names[0]), Meaning::Member(owner) if owner == self.here.owner)
     }
 
-    fn parts(&self, path: Path) -> (Name, Parts) {
-        let (names, mut parts) = (self.written.segments(path), Parts::new());
+    fn parts(&self, path: Path) -> (Name, Vec<Part>) {
+        let (names, mut parts) = (self.written.segments(path), Vec::new());
         for (index, &name) in names.iter().enumerate() {
             parts.extend((index > 0).then_some(Part::Name(Name::new(name.symbol, name.span))));
             parts.extend(self.written.subscripts(name).iter().copied().map(Part::Subscript));
@@ -206,6 +205,7 @@ impl Expander<'_, '_> {
                 self.value_of_let(it, span)
             }
             Declared::Unknown => Known::Unknown,
+            Declared::Nothing if self.tree.doubts(symbol) => Known::Unknown,
             _ => Known::Varying(span),
         }
     }
@@ -216,6 +216,7 @@ impl Expander<'_, '_> {
             [(Op::Read(path), _)] => self.tree.segments(path)[0],
             _ => return None,
         };
+        // The symbol of a local name is not among those of the text.
         if !matches!(self.meaning(first), Meaning::Undeclared) || !self.written.words.has(first.symbol) {
             return None;
         }
@@ -235,7 +236,7 @@ impl Expander<'_, '_> {
         let (written, owner) = (self.written, self.here.owner);
         let statements = written.statements.iter().zip(&self.directory.positions).take(10_000);
         let names = statements.filter_map(|(statement, position)| match statement {
-            crate::syntax::Statement::Member(member)
+            Statement::Member(member)
                 if [owner, Owner::TOP].contains(&position.owner) && is_wanted(&member.kind) =>
             {
                 Some(&**written.word(member.name))
