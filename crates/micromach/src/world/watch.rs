@@ -203,7 +203,9 @@ impl World {
 
     /// Lets the step know who must report acting.
     pub(crate) fn follow_watches(&mut self) -> Result<(), Error> {
-        self.watches.has_actor = self.engine.code.actors.iter().any(|&node| self.watches.nodes[node]);
+        let actions = self.program.compiled().graph.actions.iter().map(|action| &action.node);
+        self.watches.has_actor =
+            self.engine.code.actors.iter().chain(actions).any(|&node| self.watches.nodes[node]);
         self.events.fit_watches(self.watches.active.len())
     }
 
