@@ -3,6 +3,7 @@
 mod actions;
 mod agreement;
 mod allocation;
+mod amounts;
 mod api;
 mod bulk;
 mod conformance;
@@ -10,6 +11,7 @@ mod crowds;
 mod delays;
 mod events;
 mod laws;
+mod random_models;
 mod reals;
 mod reserves;
 mod rules;
