@@ -32,7 +32,7 @@ impl<F: Formulas> Runner<'_, F> {
                 }
             }
         }
-        self.block(&action.body, row)?;
+        F::run_body(self, action, row)?;
         self.formulas.lose_track();
         self.add(row, successes, 1)?;
         self.tell(Told::Succeeded(row));
@@ -62,46 +62,34 @@ impl<F: Formulas> Runner<'_, F> {
         Ok(())
     }
 
-    fn block(&mut self, mut block: &[Command], row: Row) -> Outcome {
-        while let [command, rest @ ..] = block {
-            if let (CommandKind::If { test, .. }, false) = (&command.kind, self.progress.has_endings)
-                && let idle @ 1.. =
-                    self.short_cut(|formulas, scene| formulas.idle_ifs(*test, row.index, scene))
-            {
-                block = &block[idle..];
-                continue;
-            }
-            block = rest;
-            self.progress.command = command.span;
-            if self.progress.has_endings {
-                self.check_mentions(command)?;
-            }
-            match command.kind {
-                CommandKind::Require { test, message } => self.require(test, message, row)?,
-                CommandKind::If { test, ref then, ref otherwise } => {
-                    let chosen = if self.truth(test, row)? { then } else { otherwise };
-                    if !chosen.is_empty() {
-                        self.block(chosen, row)?;
-                    }
-                }
-                CommandKind::Let { local, value } => {
-                    let value = self.value(value, row)?;
-                    self.eval.locals.set(local, value);
-                }
-                CommandKind::Flow { ref origin, ref target, rate, is_any, label } => {
-                    let ends = [origin.as_ref(), target.as_ref()];
-                    match self.plain_ends(ends).filter(|_| !is_any && label.is_none()) {
-                        Some(plain) => self.plain_flow(plain, rate)?,
-                        None => self.flow(ends, rate, is_any, label)?,
-                    }
-                }
-                CommandKind::Do { ref action, ref arguments } => self.call(action, arguments, row)?,
-                _ => self.other_command(command, row)?,
-            }
-        }
-        Ok(())
+    pub(crate) fn block(&mut self, block: &[Command], row: Row) -> Outcome {
+        block.iter().try_for_each(|command| self.command(command, row))
     }
 
+    #[inline(never)]
+    pub(crate) fn command(&mut self, command: &Command, row: Row) -> Outcome {
+        self.progress.command = command.span;
+        if self.progress.has_endings {
+            self.check_mentions(command)?;
+        }
+        match command.kind {
+            CommandKind::Require { test, message } => self.require(test, message, row),
+            CommandKind::If { test, ref then, ref otherwise } => {
+                let chosen = if self.truth(test, row)? { then } else { otherwise };
+                self.block(chosen, row)
+            }
+            CommandKind::Let { local, value } => {
+                self.value(value, row).map(|value| self.eval.locals.set(local, value))
+            }
+            CommandKind::Flow { ref origin, ref target, rate, is_any, label } => {
+                self.flow([origin.as_ref(), target.as_ref()], rate, is_any, label)
+            }
+            CommandKind::Do { ref action, ref arguments } => self.call(action, arguments, row),
+            _ => self.other_command(command, row),
+        }
+    }
+
+    /// The commands that always change or read more than their expressions do.
     #[inline(never)]
     fn other_command(&mut self, command: &Command, row: Row) -> Outcome {
         self.formulas.lose_track();
@@ -130,14 +118,14 @@ impl<F: Formulas> Runner<'_, F> {
                 picked.inspect(|&picked| self.eval.locals.set_row(local, picked));
                 self.block(if picked.is_some() { then } else { otherwise }, row)?;
             }
-            _ => unreachable!("`block` has run it"),
+            _ => unreachable!("`command` has run it"),
         }
         Ok(())
     }
 
     /// Refuses a command that names an instance that has ended, whether or not it would read it.
     #[inline(never)]
-    fn check_mentions(&mut self, command: &Command) -> Outcome {
+    pub(crate) fn check_mentions(&mut self, command: &Command) -> Outcome {
         let (model, this) = (self.model, self.running().this);
         let (own, removed) = match command.kind {
             CommandKind::For { local, .. } | CommandKind::Pick { local, .. } => (Some(local), None),
@@ -183,7 +171,7 @@ impl<F: Formulas> Runner<'_, F> {
     }
 
     #[inline(always)]
-    fn members_of(&self, pool: Place) -> Members {
+    pub(crate) fn members_of(&self, pool: Place) -> Members {
         let (pool, row) = self.place(pool);
         self.state.members(row, self.table_of(pool))
     }
@@ -234,9 +222,8 @@ impl<F: Formulas> Runner<'_, F> {
         for (parameter, &argument) in callee.parameters.iter().zip(arguments) {
             let is_allowed = match parameter.domain {
                 Domain::Whole(low, high) => {
-                    let whole =
-                        self.value(argument, row)?.nearly_whole().filter(|it| (low..=high).contains(it));
-                    whole.map(|whole| self.eval.locals.set(parameter.local, whole.into())).is_some()
+                    let whole = self.argument(argument, row)?.filter(|it| (low..=high).contains(it));
+                    whole.map(|whole| self.eval.locals.set_whole(parameter.local, whole)).is_some()
                 }
                 Domain::Instance(pool) => graph.instance_named(argument).is_some_and(|local| {
                     self.admit(parameter.local, pool, self.eval.locals.row(local, graph))

@@ -1,7 +1,7 @@
 //! The commands that change amounts: flows and `set`.
 
 use super::journal::{Entry, Told};
-use super::{Formulas, Needed, Outcome, Runner};
+use super::{Formulas, Outcome, Runner};
 use crate::compile::{BATCH_COST, is_long_delay};
 use crate::eval::Asking;
 use crate::graph::{ExprId, LocalId, NodeId, Path};
@@ -50,7 +50,7 @@ impl<F: Formulas> Runner<'_, F> {
 
     /// `rate` is the whole part, and whether the number is above 0.
     #[inline(never)]
-    pub(super) fn whole_flow(
+    pub(crate) fn whole_flow(
         &mut self,
         origin: Option<End>,
         target: Option<End>,
@@ -202,7 +202,7 @@ impl<F: Formulas> Runner<'_, F> {
                     Some(_) => self.formulas.lose_track(),
                     None => self.formulas.lacks(
                         (origin.1, self.model.layout.nodes[origin.0].amount),
-                        Needed::Real(rate),
+                        rate,
                         self.state,
                     ),
                 }

@@ -68,7 +68,7 @@ impl<F: Formulas> Runner<'_, F> {
     }
 
     #[inline(always)]
-    pub(super) fn write(&mut self, row: Row, column: usize, value: i64) -> Outcome {
+    pub(crate) fn write(&mut self, row: Row, column: usize, value: i64) -> Outcome {
         self.note(Entry::Cell(row, column as u32, self.state.cell(row, column)))?;
         *self.state.cell_mut(row, column) = value;
         Ok(())

@@ -9,13 +9,12 @@ mod instances;
 mod journal;
 mod memory;
 mod phase;
-mod plain;
 mod reset;
 mod settle;
 mod values;
 
 pub(crate) use memory::ActionMemory;
-pub(crate) use values::{Dice, Exactly, Formulas, Needed, Scene};
+pub(crate) use values::{Dice, Exactly, Formulas, Scene};
 
 use crate::compile::Compiled;
 use crate::error::Error;
@@ -77,18 +76,18 @@ pub(crate) struct Progress {
     draws: (u64, i64),
     command: Span,
     /// Whether an instance that has ended may still have a row, and whether any row may be out of order.
-    has_endings: bool,
+    pub has_endings: bool,
     has_births: bool,
     /// Whether the game will hear why it is refused, and whether it is only tried.
-    is_fired: bool,
+    pub is_fired: bool,
     is_dry: bool,
     done: Done,
 }
 
 /// A command is refused, for the reason in [`Done`], or the system has refused memory.
-struct Stop;
+pub(crate) struct Stop;
 
-type Outcome<T = ()> = Result<T, Stop>;
+pub(crate) type Outcome<T = ()> = Result<T, Stop>;
 
 impl<'a, F: Formulas> Runner<'a, F> {
     #[inline(always)]

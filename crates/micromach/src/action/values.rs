@@ -6,7 +6,7 @@ use super::journal::Entry;
 use super::{Outcome, Runner};
 use crate::draw::{Draws, Site};
 use crate::eval::{Asking, Eval, Locals};
-use crate::graph::{ActionId, ExprId, NodeId, Path, Place, TableId};
+use crate::graph::{Action, ActionId, ExprId, NodeId, Path, Place, TableId};
 use crate::hash::chain;
 use crate::number::{Faults, Real, Value, narrow};
 use crate::reference::Chooser;
@@ -19,21 +19,20 @@ pub(crate) struct Scene<'a> {
     pub locals: &'a mut Locals,
 }
 
-/// The least amount with which a flow would go on.
-#[derive(Clone, Copy)]
-pub(crate) enum Needed {
-    Whole(i64),
-    Real(Real),
-}
-
 /// Short cuts for expressions. Each gives what the evaluator would, or `None` to leave it to that, as it must if
 /// there is a fault or a draw.
 #[allow(unused_variables, reason = "the reference has no short cuts")]
-pub(crate) trait Formulas {
-    /// Whether plain flows take their short cut too.
-    const IS_QUICK: bool = false;
+pub(crate) trait Formulas: Sized {
+    /// Runs the commands of an action.
+    fn run_body(runner: &mut Runner<'_, Self>, action: &Action, row: Row) -> Outcome {
+        runner.block(&action.body, row)
+    }
 
     fn truth(&mut self, expr: ExprId, row: u32, scene: Scene<'_>) -> Option<bool> {
+        None
+    }
+
+    fn whole(&mut self, expr: ExprId, row: u32, scene: Scene<'_>) -> Option<i64> {
         None
     }
 
@@ -66,13 +65,8 @@ pub(crate) trait Formulas {
     /// Hears that the run has changed something, or read something other than through these short cuts.
     fn lose_track(&mut self) {}
 
-    /// Hears that the run is refused as a pool has less than it needs.
-    fn lacks(&mut self, pool: (Row, usize), needed: Needed, state: &State) {}
-
-    /// How many commands, from the `if` with this test on, are `if`s that would do nothing.
-    fn idle_ifs(&mut self, test: ExprId, row: u32, scene: Scene<'_>) -> usize {
-        0
-    }
+    /// Hears that the run is refused as a real pool, in this column, has less than it needs.
+    fn lacks(&mut self, pool: (Row, usize), needed: Real, state: &State) {}
 
     /// Hears that a cell has changed in some row.
     fn changed(&mut self, table: TableId, column: u32) {}
@@ -135,7 +129,7 @@ impl<F: Formulas> Runner<'_, F> {
     }
 
     #[inline(always)]
-    pub(super) fn truth(&mut self, expr: ExprId, row: Row) -> Outcome<bool> {
+    pub(crate) fn truth(&mut self, expr: ExprId, row: Row) -> Outcome<bool> {
         match self.short_cut(|formulas, scene| formulas.truth(expr, row.index, scene)) {
             Some(truth) => Ok(truth),
             None => Ok(self.exactly(expr, row)?.is_true()),
@@ -144,7 +138,7 @@ impl<F: Formulas> Runner<'_, F> {
 
     /// The whole part held to 128 bits, and whether the number is above 0.
     #[inline(always)]
-    pub(super) fn cut(&mut self, expr: ExprId, row: Row) -> Outcome<(i128, bool)> {
+    pub(crate) fn cut(&mut self, expr: ExprId, row: Row) -> Outcome<(i128, bool)> {
         let constant = self.model.graph.exprs.whole(expr).map(|whole| (whole, whole > 0));
         match constant.or_else(|| self.short_cut(|formulas, scene| formulas.cut(expr, row.index, scene))) {
             Some((whole, is_positive)) => Ok((whole.into(), is_positive)),
@@ -154,10 +148,19 @@ impl<F: Formulas> Runner<'_, F> {
 
     /// The whole part, or the nearest in range.
     #[inline(always)]
-    pub(super) fn whole(&mut self, expr: ExprId, row: Row) -> Outcome<i64> {
+    pub(crate) fn whole(&mut self, expr: ExprId, row: Row) -> Outcome<i64> {
         let (whole, faults) = narrow(self.cut(expr, row)?.0);
         self.report(faults);
         Ok(whole)
+    }
+
+    /// The whole number that it equals, if any.
+    #[inline(always)]
+    pub(super) fn argument(&mut self, expr: ExprId, row: Row) -> Outcome<Option<i64>> {
+        match self.short_cut(|formulas, scene| formulas.whole(expr, row.index, scene)) {
+            Some(whole) => Ok(Some(whole)),
+            None => Ok(self.value(expr, row)?.nearly_whole()),
+        }
     }
 
     #[inline]
@@ -213,7 +216,7 @@ impl<F: Formulas> Runner<'_, F> {
 
     /// A node with its own row.
     #[inline(always)]
-    pub(super) fn place(&self, Place { node, within }: Place) -> (NodeId, Row) {
+    pub(crate) fn place(&self, Place { node, within }: Place) -> (NodeId, Row) {
         match self.model.graph.nodes[node].table {
             TableId::TOP => (node, Row::TOP),
             table => (node, self.state.around(self.eval.locals.row(within, &self.model.graph), table)),

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Layout, Lists};
-use crate::graph::{ActionId, CommandKind, FlowId, Graph, IdVec, Node, NodeId, Path, TableId, When};
+use super::Lists;
+use crate::graph::{ActionId, CommandKind, FlowId, Graph, IdVec, NodeId, Path, TableId, When};
 
 /// The copies of one written action, in all declared instances.
 #[derive(Debug)]
@@ -17,18 +17,8 @@ pub(crate) struct Declaration {
     pub is_at_top: bool,
 }
 
-/// A pool of whole numbers with constant bounds, that is no `self`.
-#[derive(Debug)]
-pub(crate) struct PlainPool {
-    pub column: usize,
-    pub min: i64,
-    pub max: i64,
-}
-
 #[derive(Debug)]
 pub(crate) struct Agenda {
-    /// It is empty in a model without actions, like `carries`.
-    pub plain_pools: IdVec<NodeId, Option<PlainPool>>,
     /// In the `ordered` order.
     pub declarations: Vec<Declaration>,
     /// The places of those that are `auto`.
@@ -42,7 +32,7 @@ pub(crate) struct Agenda {
 }
 
 impl Agenda {
-    pub(super) fn new(graph: &Graph, layout: &Layout) -> Self {
+    pub(super) fn new(graph: &Graph) -> Self {
         let (mut declarations, mut first) = (Vec::new(), 0);
         for copies in graph.actions.chunk_by(|a, b| graph.nodes[a.node].place == graph.nodes[b.node].place) {
             let spawned = copies.iter().filter(|it| graph.nodes[it.node].table != TableId::TOP).count();
@@ -60,14 +50,7 @@ impl Agenda {
         let nodes = if graph.actions.is_empty() { 0 } else { graph.nodes.len() };
         let carries =
             carries.take_while(|_| nodes > 0).flat_map(|(id, flow)| [(flow.origin, id), (flow.target, id)]);
-        let plain_pool = |(id, node): (NodeId, &Node)| {
-            let max = node.max.map_or(Some(i64::MAX), |max| graph.exprs.whole(max))?;
-            let is_plain =
-                node.is_plain_pool() && !node.is_real() && graph.tables[node.table].self_pool != Some(id);
-            is_plain.then_some(PlainPool { column: layout.nodes[id].amount, min: node.min, max })
-        };
         Self {
-            plain_pools: graph.nodes.entries().take(nodes).map(plain_pool).collect(),
             automatic: (0..declarations.len()).filter(|&place| declarations[place].every.is_some()).collect(),
             declarations,
             by_table: Lists::new(graph.tables.len(), by_table),

@@ -8,7 +8,7 @@ mod locals;
 mod reach;
 mod wiring;
 
-pub(crate) use agenda::{Agenda, Declaration, PlainPool};
+pub(crate) use agenda::{Agenda, Declaration};
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use layout::{BATCH_COST, HistoryBit, batch_cost, is_long_delay};
 pub use layout::{Flag, Layout, NodeColumns, TableLayout};
@@ -47,7 +47,7 @@ impl Compiled {
         let mut counts = Map::default();
         let namesakes = graph.assertions.map(|it| count(&mut counts, it.handle));
         Self {
-            agenda: Agenda::new(&graph, &layout),
+            agenda: Agenda::new(&graph),
             free_locals: locals::free_locals(&graph),
             graph,
             wiring,

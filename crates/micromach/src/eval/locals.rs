@@ -49,6 +49,11 @@ impl Locals {
     }
 
     #[inline(always)]
+    pub fn set_whole(&mut self, local: LocalId, whole: i64) {
+        if whole == OTHER { self.set(local, whole.into()) } else { self.wholes[local] = whole }
+    }
+
+    #[inline(always)]
     pub fn set_row(&mut self, local: LocalId, row: Row) {
         self.set_index(local, row.index);
     }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::guard::{guard, switches};
+use super::guard::guard;
+use super::plan::Planner;
 use super::run::MAX_KEYS;
 use super::tree::{Cell, Column, Constant, Fold, Interval, Memo, Node, Tree, Trees, Type, Within};
 use crate::compile::Compiled;
@@ -103,13 +104,8 @@ impl Trees {
         let is_auto_at_top = graph
             .actions
             .map(|it| (graph.nodes[it.node].when, graph.nodes[it.node].table) == (When::Auto, TableId::TOP));
-        Self {
-            is_auto_at_top,
-            switches: switches(graph, &roots),
-            roots,
-            guards,
-            memo_entries: builder.memo_entries,
-        }
+        let bodies = graph.actions.map(|action| Planner { model, roots: &roots, action }.block(&action.body));
+        Self { is_auto_at_top, bodies, roots, guards, memo_entries: builder.memo_entries }
     }
 }
 

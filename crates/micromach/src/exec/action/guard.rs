@@ -1,11 +1,8 @@
 //! Most `auto` actions are refused in most steps by their first commands. A guard tells so without starting them.
-//! Likewise most `if`s that a loop over a table has written out are false, and a switch finds the one that is not.
-
-use std::sync::Arc;
 
 use super::build::{Builder, Part, leaning_right};
-use super::tree::{Node, Switch, Tree, Type};
-use crate::graph::{Action, Command, CommandKind, ExprId, Graph, Id, Path, Place, TableId, When};
+use super::tree::{Node, Type};
+use crate::graph::{Action, CommandKind, ExprId, Path, Place, TableId, When};
 use crate::number::{Binary, Value};
 
 /// A whole number that is 0 only where the action would be refused with nothing to report.
@@ -83,33 +80,4 @@ fn can_carry(
         _ => return None,
     };
     Some(builder.binary(op, amount, Part::constant(limit.into())?))
-}
-
-/// The switch of each `if` that belongs to a run, by the index of its test.
-pub(super) fn switches(graph: &Graph, roots: &[Option<Box<Tree>>]) -> Vec<Option<Box<Switch>>> {
-    let mut uses = vec![0u32; roots.len()];
-    let commands = || graph.actions.iter().flat_map(Action::commands);
-    commands().flat_map(Command::exprs).for_each(|expr| uses[expr.index()] += 1);
-    let case = |command: &Command| match command.kind {
-        CommandKind::If { test, ref otherwise, .. } if otherwise.is_empty() && uses[test.index()] == 1 => {
-            let Node::Within(it) = roots[test.index()].as_ref()?.node else { return None };
-            (it.bounds.span == 0).then_some((test, it))
-        }
-        _ => None,
-    };
-    let subject = |command: &Command| case(command).map(|(_, it)| (it.local, it.cell));
-    let mut switches: Vec<_> = roots.iter().map(|_| None).collect();
-    for block in
-        graph.actions.iter().map(|action| &action.body[..]).chain(commands().flat_map(Command::blocks))
-    {
-        for run in block.chunk_by(|first, next| subject(first) == subject(next)).filter(|run| run.len() > 1) {
-            let constants: Arc<[_]> = run.iter().filter_map(case).map(|(_, it)| it.bounds.lowest).collect();
-            let counts_up = constants.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
-            for (place, (test, within)) in run.iter().filter_map(case).enumerate() {
-                switches[test.index()] =
-                    Some(Box::new(Switch { test: within, constants: constants.clone(), counts_up, place }));
-            }
-        }
-    }
-    switches
 }

@@ -1,13 +1,16 @@
-//! The engine's short cuts for the expressions of actions.
+//! The engine's short cuts for actions.
 //!
-//! An action reads the state as its own commands have left it, one row at a time, and seldom needs all that it has
-//! written. So each expression is a small tree with its cells resolved, in the cheapest kind of number that holds it.
-//! A tree gives up at a fault or an overflow, and the evaluator then works that expression out.
+//! An action reads the state as its own commands have left it, one row at a time, and is most often refused after a
+//! few of them. So it is no straight run of instructions, as a step is. Each expression is a small tree with its cells
+//! resolved, in the cheapest kind of number that holds it, and each common command has a plan. Where those meet a
+//! fault, an overflow or anything rare, the evaluator and the general rules take that one expression or command.
 
 mod bounds;
 mod build;
+mod follow;
 mod guard;
 mod numbers;
+mod plan;
 mod print;
 mod run;
 mod tree;
@@ -19,13 +22,13 @@ pub(super) use tree::Trees;
 
 use super::Code;
 use super::runner::Runner;
-use crate::action::{Formulas, Needed, Scene};
+use crate::action::{self, Formulas, Outcome, Scene};
 use crate::eval::Fraction;
-use crate::graph::{ActionId, ExprId, Id, TableId};
+use crate::graph::{Action, ActionId, ExprId, TableId};
 use crate::number::{Real, Value};
 use crate::state::{Row, State};
 use run::Walk;
-use tree::{Cell, Interval, Tree, Type};
+use tree::{Cell, Tree, Type};
 
 pub(super) struct Quickly<'a> {
     pub code: &'a Code,
@@ -41,7 +44,19 @@ impl Quickly<'_> {
 }
 
 impl Formulas for Quickly<'_> {
-    const IS_QUICK: bool = true;
+    #[inline(always)]
+    fn run_body(runner: &mut action::Runner<'_, Self>, action: &Action, row: Row) -> Outcome {
+        match runner.model.graph.nodes[action.node].action.filter(|_| !runner.progress.is_fired) {
+            Some(id) => runner.follow_plans(&runner.formulas.code.actions.bodies[id], &action.body, row),
+            None => runner.block(&action.body, row),
+        }
+    }
+
+    #[inline(always)]
+    fn whole(&mut self, expr: ExprId, row: u32, scene: Scene<'_>) -> Option<i64> {
+        let (tree, mut walk) = self.start(expr, scene).filter(|(tree, _)| tree.ty == Type::Whole)?;
+        walk.operand(&tree.node, row)
+    }
 
     #[inline(always)]
     fn truth(&mut self, expr: ExprId, row: u32, scene: Scene<'_>) -> Option<bool> {
@@ -110,28 +125,10 @@ impl Formulas for Quickly<'_> {
         self.memos.bounds.are_complete = false;
     }
 
-    #[inline(always)]
-    fn lacks(&mut self, (row, column): (Row, usize), needed: Needed, state: &State) {
-        let (cell, bounds) = (Cell::new(row.table, column), &mut self.memos.bounds);
-        match needed {
-            Needed::Whole(needed) => bounds.add(cell, Interval::between(i64::MIN, needed - 1)),
-            Needed::Real(needed) if bounds.are_complete => {
-                let amount = Real::from_bits((state.cell(row, column) as u64, state.cell(row, column + 1)));
-                bounds.add_side(cell, amount, needed);
-            }
-            Needed::Real(_) => {}
-        }
-    }
-
-    #[inline(always)]
-    fn idle_ifs(&mut self, test: ExprId, row: u32, scene: Scene<'_>) -> usize {
-        let Some(switch) = &self.code.actions.switches[test.index()] else { return 0 };
-        let (subject, constants) =
-            (Walk::new(scene, self.memos).subject(&switch.test, row), &switch.constants[switch.place..]);
-        let guess = subject.wrapping_sub(constants[0]) as usize;
-        match switch.counts_up {
-            true => guess.min(constants.len()),
-            false => constants.iter().position(|&it| it == subject).unwrap_or(constants.len()),
+    fn lacks(&mut self, (row, column): (Row, usize), needed: Real, state: &State) {
+        if self.memos.bounds.are_complete {
+            let amount = Real::from_bits((state.cell(row, column) as u64, state.cell(row, column + 1)));
+            self.memos.bounds.add_side(Cell::new(row.table, column), amount, needed);
         }
     }
 

@@ -91,7 +91,7 @@ impl<'a> Walk<'a> {
     }
 
     #[inline(always)]
-    fn within(&mut self, &Within { local, cell, bounds }: &Within, row: u32) -> bool {
+    pub fn within(&mut self, &Within { local, cell, bounds }: &Within, row: u32) -> bool {
         let holds = bounds.has(self.peek(cell, local.map_or(row, |local| self.locals.index(local))));
         if self.memos.bounds.are_complete {
             self.memos.bounds.add(cell, if holds { bounds } else { bounds.complement() });

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::plan::Plan;
 use crate::eval::Fraction;
 pub(super) use crate::exec::scalar::Interval;
 use crate::graph::{ActionId, ExprId, Id, IdVec, LocalId, TableId};
@@ -87,17 +88,6 @@ pub(super) struct Within {
     pub bounds: Interval,
 }
 
-/// A run of `if`s without `else`, each of which compares the same cell with a constant.
-#[derive(Debug)]
-pub(super) struct Switch {
-    pub test: Within,
-    pub constants: Arc<[i64]>,
-    /// Whether each is 1 more than the last.
-    pub counts_up: bool,
-    /// The place of this `if` among them.
-    pub place: usize,
-}
-
 /// A number in each of the forms that it may be needed in.
 #[derive(Debug)]
 pub(super) struct Constant {
@@ -138,8 +128,7 @@ pub(super) struct Memo {
 pub(in crate::exec) struct Trees {
     /// By the index of the expression.
     pub(super) roots: Vec<Option<Box<Tree>>>,
-    /// By the index of the test of an `if`.
-    pub(super) switches: Vec<Option<Box<Switch>>>,
+    pub(super) bodies: IdVec<ActionId, Vec<Plan>>,
     /// For an `auto` action, a whole number that is 0 only where it would be refused in silence. It reads
     /// the local name of the action's row.
     pub(super) guards: IdVec<ActionId, Option<(LocalId, Node)>>,
