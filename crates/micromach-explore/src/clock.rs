@@ -21,7 +21,7 @@ impl Clock {
         let mut intervals =
             graph.flows.iter().map(|flow| flow.interval).chain(graph.actions.iter().map(|it| it.every));
         let mut clock = Self { lead: 0, period: intervals.try_fold(1, lcm)? };
-        if graph.exprs.all().iter().any(|&expr| expr == Expr::Now) {
+        if graph.exprs.all().contains(&Expr::Now) {
             clock.allow_for_expressions(graph)?;
         }
         clock.lead.checked_add(clock.period).map(|_| clock)

@@ -103,7 +103,7 @@ pub struct Undecided {
     pub steps: u64,
     /// What kept growing, the greatest first.
     pub growing: Vec<Growth>,
-    /// Whether the step's number was kept whole, so that no state could come again after a step.
+    /// Whether `now` was kept whole, so that no state could come again after a step.
     pub counts_steps: bool,
     /// The action that had more arguments to try than the limit on branching allows, and how many.
     pub too_many_arguments: Option<(String, u128)>,

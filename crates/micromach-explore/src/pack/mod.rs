@@ -14,7 +14,7 @@ mod fields;
 pub(crate) use fields::Owner;
 use fields::{Field, Slot};
 use micromach::Program;
-use micromach::tooling::graph::{IdVec, NodeId, TableId};
+use micromach::tooling::graph::{Expr, IdVec, NodeId, TableId};
 use micromach::tooling::model::{self, Compiled};
 use micromach::tooling::reading::{Row, State};
 use micromach::tooling::storage::{self, TableLayout};
@@ -71,8 +71,8 @@ impl Packer {
         self.flat.as_ref()
     }
 
-    pub(crate) fn clock(&self) -> Option<Clock> {
-        self.clock
+    pub(crate) fn keeps_all_of_now(&self) -> bool {
+        self.clock.is_none() && model::compiled(&self.program).graph.exprs.all().contains(&Expr::Now)
     }
 
     /// What is kept of a step's number.

@@ -171,7 +171,7 @@ impl Reached {
             states: self.store.len() as u64,
             steps: self.steps(),
             growing,
-            counts_steps: stepper.setting.packer.clock().is_none() && !is_stopped_here,
+            counts_steps: stepper.setting.packer.keeps_all_of_now() && !is_stopped_here,
             too_many_arguments: is_stopped_here.then(|| stepper.too_many_arguments()).flatten(),
         })
     }
