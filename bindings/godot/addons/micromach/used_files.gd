@@ -57,17 +57,22 @@ func _keep_new_tables(paths: PackedStringArray) -> void:
 		return
 	var settings: ConfigFile = ConfigFile.new()
 	settings.set_value("remap", "importer", "keep")
-	for used: String in _used_within(EditorInterface.get_resource_filesystem().get_filesystem()):
+	for used: String in _used_within("res://"):
 		if used in new_tables:
 			settings.save(used + ".import")
 
 
-func _used_within(folder: EditorFileSystemDirectory) -> PackedStringArray:
+## On a first import, the editor's own list of files lacks the models.
+func _used_within(folder: String) -> PackedStringArray:
 	var used: PackedStringArray = []
-	for index: int in folder.get_file_count():
-		used += _used_by(folder.get_file_path(index))
-	for index: int in folder.get_subdir_count():
-		used += _used_within(folder.get_subdir(index))
+	var files: DirAccess = DirAccess.open(folder)
+	if files == null or files.file_exists(".gdignore"):
+		return used
+	for file: String in files.get_files():
+		used += _used_by(folder.path_join(file))
+	for inner: String in files.get_directories():
+		if not inner.begins_with("."):
+			used += _used_within(folder.path_join(inner))
 	return used
 
 
