@@ -74,12 +74,18 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
             }
         }
         if flows.len() > 1 {
-            let passages = &self.ledger.passages.entries;
-            let place = |index: usize| (Mover::Flow(passages[index].flow), passages[index].row);
-            self.ledger.batch[first..].sort_unstable_by(|&(lot, index), &(other_lot, other)| {
-                lot.cmp(&other_lot).then_with(|| order::by_place(model, state, place(index), place(other)))
-            });
+            self.sort_batch(first);
         }
+    }
+
+    /// Sorts the batch from `first` on by lot, and then by place.
+    pub(super) fn sort_batch(&mut self, first: usize) {
+        let (model, state) = (self.model, self.state);
+        let passages = &self.ledger.passages.entries;
+        let place = |index: usize| (Mover::Flow(passages[index].flow), passages[index].row);
+        self.ledger.batch[first..].sort_unstable_by(|&(lot, index), &(other_lot, other)| {
+            lot.cmp(&other_lot).then_with(|| order::by_place(model, state, place(index), place(other)))
+        });
     }
 
     fn report_max(&mut self, node: NodeId, row: Row) {

@@ -2,7 +2,7 @@
 
 use super::flows::Shortage;
 use super::turns::Setback;
-use super::{Account, Chooser, Mover, Observer, Passage, RealAccount, Step, order};
+use super::{Account, Chooser, Mover, Observer, Passage, RealAccount, Step};
 use crate::graph::NodeId;
 use crate::number::{Binary, Faults, Figures, Real, Value};
 use crate::state::Row;
@@ -114,7 +114,7 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
 
     /// Works out each real amount afresh from what the flows carried, so that it does not depend on their lots.
     pub(super) fn recount_reals(&mut self) {
-        let (model, state, ledger) = (self.model, self.state, &mut *self.ledger);
+        let (model, ledger) = (self.model, &mut *self.ledger);
         let passages = &ledger.passages.entries;
         let counted = (0..passages.len()).filter(|&it| passages[it].has_real_end && passages[it].carried > 0);
         ledger.batch.clear();
@@ -122,10 +122,7 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
         if ledger.batch.is_empty() {
             return;
         }
-        let place = |&(_, index): &(u32, usize)| (Mover::Flow(passages[index].flow), passages[index].row);
-        ledger
-            .batch
-            .sort_unstable_by(|first, second| order::by_place(model, state, place(first), place(second)));
+        self.sort_batch(0);
 
         for position in 0..self.ledger.batch.len() {
             let passage = self.batched(position).1;

@@ -167,13 +167,17 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
             None
         } else if turn.phase.is_all() {
             let position = self.move_while_met();
-            Some(self.obstacle(position))
+            Some(self.obstacle(self.batched(position).0, position))
         } else if positions.clone().any(|position| self.changes_remainder(self.batched(position).1)) {
             None
         } else {
             let wanted = positions.clone().find(|&position| self.batched(position).1.rate.amount > 0);
             let blocked = wanted.or_else(|| positions.find(|&position| !self.batched(position).1.open));
-            Some(blocked.map_or(Setback::NothingWanted, |position| self.obstacle(position)))
+            let blocked = blocked.map(|position| self.batched(position).0);
+            // Real rates are added up in the `ordered` order, so that their rounding does not depend on lots.
+            self.ledger.batch.iter_mut().for_each(|(lot, _)| *lot = 0);
+            self.sort_batch(0);
+            Some(blocked.map_or(Setback::NothingWanted, |passage| self.obstacle(passage, 0)))
         }
     }
 
@@ -183,10 +187,10 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
             && column.is_some_and(|column| self.state.cell(passage.row, column) != passage.rate.remainder)
     }
 
-    /// What stops a flow of the batch, counting what the flows after it want from the same node.
-    fn obstacle(&mut self, position: usize) -> Setback {
-        let (graph, (index, Passage { flow: id, row, open, is_real, rate, faults, .. })) =
-            (&self.model.graph, self.batched(position));
+    /// What stops a passage, counting what the flows of the batch from `position` on want from the same node.
+    fn obstacle(&mut self, index: usize, position: usize) -> Setback {
+        let (graph, Passage { flow: id, row, open, is_real, rate, faults, .. }) =
+            (&self.model.graph, self.ledger.passages.entries[index]);
         let flow = &graph.flows[id];
         let (takeable, room) = (self.takeable(flow.origin, row), self.room(flow.target, row));
         let state = self.state;

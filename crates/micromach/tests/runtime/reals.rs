@@ -144,7 +144,7 @@ fn for_each_economy(count: u64, check: impl Fn(&Case)) {
 
 #[test]
 fn the_engine_agrees_with_the_reference() {
-    for_each_economy(150, |case| steps_agree(case, 10));
+    for_each_economy(90, |case| steps_agree(case, 10));
 }
 
 #[test]

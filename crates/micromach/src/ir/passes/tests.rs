@@ -143,7 +143,8 @@ fn the_validator_finds_each_kind_of_flaw() {
     fn crowd(function: &mut Function) -> &mut Region {
         function.regions.iter_mut().find(|region| region.table != TableId::TOP).unwrap()
     }
-    let flaws: [(&str, fn(&mut Function)); 7] = [
+    type Damage = fn(&mut Function);
+    let flaws: [(&str, Damage); 7] = [
         ("is a constant", |it| load(it).op = Op::Copy { out: ValueId::ONE, from: ValueId::ZERO }),
         ("is no value", |it| load(it).op = Op::End { given: ValueId(9999) }),
         ("is read before it is written", |it| load(it).op = Op::End { given: ValueId::TRUE }),
