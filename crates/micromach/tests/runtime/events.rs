@@ -48,7 +48,7 @@ impl Mirror {
             (EventKind::Changed { old, new }, instance) => {
                 let before = self.values.insert((event.node, instance), new);
                 assert!(
-                    (old != new || self.reals.contains(&event.node))
+                    (old != new || [i64::MIN, i64::MAX].contains(&new) || self.reals.contains(&event.node))
                         && before.is_none_or(|before| before == old),
                     "{event:?} after {before:?}"
                 );

@@ -17,7 +17,7 @@ fn games_have_every_command_and_their_actions_succeed_and_are_refused() {
         let (model, mut world, mut player) =
             (model::compiled(&case.program), case.world(Default::default()), case.player());
         for _ in 0..12 {
-            for action in player.actions(&world) {
+            for action in (0..5).flat_map(|_| player.actions(&world)).collect::<Vec<_>>() {
                 let refusal = action.apply(&mut world).ok().flatten().and_then(|firing| firing.refusal);
                 reasons.extend(refusal.map(|refusal| refusal.reason));
             }

@@ -89,7 +89,10 @@ fn a_run_that_mispredicts_and_rewinds_equals_the_whole_run() {
 #[test]
 fn any_state_goes_into_any_model_alike_by_load_and_reload() {
     for_each_case(200, |case| {
-        let mut world = world_of(case);
+        // A huge amount may become that many instances, which only the budget bounds.
+        let options = world_of(case).options();
+        let mut world =
+            World::new(&case.program, options.memory_budget(options.memory_budget.min(1 << 18))).unwrap();
         play(&mut case.player(), &mut world);
         let next = next_version(case, Features::empty());
         let (save, report) = (world.save().unwrap(), world.reload(&next.program));
@@ -164,8 +167,13 @@ fn what_a_visit_to_any_model_changes_is_reported() {
             let other = next_version(case, Features::HUGE);
             let reports = [&other.program, &case.program].map(|program| world.reload(program).unwrap());
             let changes = reports.iter().flat_map(Report::changes);
-            let told: Vec<_> =
-                changes.filter(|it| matches!(it.kind(), ChangeKind::Retuned | ChangeKind::Dropped)).collect();
+            // An amount may be rounded on its way into or out of a real pool.
+            let told: Vec<_> = changes
+                .filter(|it| {
+                    matches!(it.kind(), ChangeKind::Retuned | ChangeKind::Dropped)
+                        || it.to_string().contains("a real pool")
+                })
+                .collect();
             for (then, now) in before.iter().zip(amounts(&world)) {
                 assert!(
                     *then == now || told.iter().any(|it| it.path() == now.0),
