@@ -14,7 +14,7 @@ use crate::turnover::{FirstAmounts, name_row, pool_of, start_rows};
 
 impl<F: Formulas> Runner<'_, F> {
     #[inline(always)]
-    pub(super) fn table_of(&self, pool: NodeId) -> TableId {
+    pub(crate) fn table_of(&self, pool: NodeId) -> TableId {
         self.model.graph.nodes[pool].instances.expect("the node is an instance pool")
     }
 

@@ -49,6 +49,13 @@ impl Members {
         if self.appended < self.len { self.next_appended(state) } else { None }
     }
 
+    /// Passes over the rows whose cell in this column fails a test, as far as that is quick.
+    #[inline(always)]
+    pub(crate) fn skip_until(&mut self, state: &State, column: usize, test: impl Fn(i64) -> bool) {
+        let cells = &state.tables[self.table].column(column)[self.next as usize..self.end as usize];
+        self.next += cells.iter().take_while(|&&cell| !test(cell)).count() as u32;
+    }
+
     fn next_appended(&mut self, state: &State) -> Option<Row> {
         let rows = &state.tables[self.table];
         while self.appended < self.len {

@@ -135,12 +135,20 @@ impl Runner<'_, Quickly<'_>> {
         };
         self.formulas.lose_track();
         let mut members = self.members_of(pool);
-        while let Some(member) = members.next(self.state) {
+        let first = match *filter {
+            Test::Within(first) | Test::Starting(first, _) => Some(first),
+            Test::Other(_) => None,
+        };
+        let first = first.filter(|it| it.local == Some(local) && it.cell.table == self.table_of(pool.node));
+        loop {
+            if let Some(Within { cell, bounds, .. }) = first {
+                members.skip_until(self.state, cell.column as usize, |amount| bounds.has(amount));
+            }
+            let Some(member) = members.next(self.state) else { return Ok(()) };
             self.eval.locals.set_row(local, member);
             if self.passes(filter, row)? {
                 self.follow_plans(plans, body, row)?;
             }
         }
-        Ok(())
     }
 }

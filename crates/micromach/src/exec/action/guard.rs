@@ -2,7 +2,7 @@
 
 use super::build::{Builder, Part, leaning_right};
 use super::tree::{Node, Type};
-use crate::graph::{Action, CommandKind, ExprId, Path, Place, TableId, When};
+use crate::graph::{Action, CommandKind, Expr, ExprId, Graph, Kind, NodeId, Path, Place, TableId, When};
 use crate::number::{Binary, Value};
 
 /// A whole number that is 0 only where the action would be refused with nothing to report.
@@ -18,6 +18,10 @@ pub(super) fn guard(builder: &mut Builder<'_>, action: &Action) -> Option<Node> 
             CommandKind::Require { test, .. } => (builder.truth(*test, node.table), true),
             CommandKind::Flow { origin, target, rate, is_any: false, .. } if node.table != TableId::TOP => {
                 (can_carry(builder, origin.as_ref(), target.as_ref(), *rate, node.table), false)
+            }
+            CommandKind::Do { action: Path::Fixed(callee), arguments } => {
+                let is_safe = arguments.iter().all(|&argument| cannot_fault(&model.graph, argument, &mut 32));
+                (first_requirement(builder, callee.node, node.table).filter(|_| is_safe), false)
             }
             _ => break,
         };
@@ -80,4 +84,34 @@ fn can_carry(
         _ => return None,
     };
     Some(builder.binary(op, amount, Part::constant(limit.into())?))
+}
+
+/// The test of the `require` with which an action of this table starts, if that reads no parameter.
+fn first_requirement(builder: &mut Builder<'_>, node: NodeId, table: TableId) -> Option<Part> {
+    let model = builder.model;
+    let CommandKind::Require { test, .. } = model.graph.action_of(node).body.first()?.kind else {
+        return None;
+    };
+    let is_alone = model.wiring.conditions[node].is_empty() && model.free_locals(test).is_empty();
+    builder.truth(test, Some(table).filter(|&table| is_alone && model.graph.nodes[node].table == table)?)
+}
+
+/// Whether a small expression is sure to have nothing to report.
+fn cannot_fault(graph: &Graph, expr: ExprId, allowance: &mut u32) -> bool {
+    let is_safe = match graph.exprs[expr] {
+        Expr::Whole(_) | Expr::Binary(Binary::Add | Binary::Subtract | Binary::Min | Binary::Max, ..) => true,
+        Expr::Value(node) => graph.nodes[node].add.is_none() && !graph.nodes[node].is_real(),
+        Expr::Binary(Binary::Mod, _, divisor) => graph.exprs.whole(divisor).is_some_and(|it| it != 0),
+        Expr::Lookup(lookup, key) => {
+            let lookup = &graph.exprs.lookups[lookup];
+            matches!(graph.exprs[key], Expr::Value(node) if graph.nodes[node].kind == Kind::Choice)
+                && lookup.keys.first() == Some(&0)
+                && lookup.values.iter().all(|value| value.faults.is_empty() && value.as_whole().is_some())
+        }
+        _ => false,
+    };
+    *allowance = allowance.saturating_sub(1);
+    is_safe
+        && *allowance > 0
+        && graph.exprs[expr].operands().all(|operand| cannot_fault(graph, operand, allowance))
 }

@@ -61,8 +61,12 @@ impl<'a> Walk<'a> {
             return rows.find(|&row| self.may_hold(*this, guard, row));
         };
         let cells = &self.state.tables[table].column(column as usize)[rows.start as usize..rows.end as usize];
-        let mut passed = cells.iter().zip(rows).filter(|(cell, _)| bounds.has(**cell)).map(|(_, row)| row);
-        passed.find(|&row| std::ptr::eq(first, guard) || self.may_hold(*this, guard, row))
+        for (&cell, row) in cells.iter().zip(rows) {
+            if bounds.has(cell) && (std::ptr::eq(first, guard) || self.may_hold(*this, guard, row)) {
+                return Some(row);
+            }
+        }
+        None
     }
 
     #[inline(always)]
