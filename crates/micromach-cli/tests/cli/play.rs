@@ -220,3 +220,58 @@ fn an_action_is_fired_with_arguments_and_shows_what_it_moved() {
     );
     assert_eq!(server.obey(json!({"do": "back"}))["values"][1], "1");
 }
+
+#[test]
+fn the_opponent_fires_an_action_with_parameters() {
+    let nim = r#"pool heap at 7  pool turn max 1
+        user action take(n in 1..3) { source --> turn  heap -n-> drain }
+        user action rival(n in 1..3) { turn --> drain  heap -n-> drain }
+        end won : heap == 0 && turn == 1 "You took the last"
+        end lost : heap == 0 && turn == 0 "It took the last""#;
+    let folder = Folder::with(&[("m.mm", nim)]);
+    let server = Server::start(&folder, "m.mm --goal won --opponent rival");
+    let view = server.obey(json!({"do": "fire", "path": "take(1)"}));
+    assert_eq!([&view["deed"], &view["values"]], [&json!("fired rival(2)"), &json!(["4", "0"])]);
+
+    // Where the player could move too, it waits for the Step button.
+    let theft = "pool gold at 2  user action mine { source --> gold }
+        user action rob(n in 2..2) { gold -n-> drain }";
+    folder.write("theft.mm", theft);
+    let server = Server::start(&folder, "theft.mm --goal 'gold == 3' --opponent rob");
+    assert_eq!(server.obey(json!({"do": "forward", "count": 1}))["deed"], "fired rob(2)");
+}
+
+#[test]
+fn the_opponent_waits_when_its_luck_refuses_its_firing() {
+    let model = "pool gold at 2  user action mine { source --> gold }
+        user action rob(n in 2..2) { gold -if(chance(0.000001), n, 9)-> drain }";
+    let folder = Folder::with(&[("m.mm", model)]);
+    let server = Server::start(&folder, "m.mm --goal 'gold == 3' --opponent rob");
+    let view = server.obey(json!({"do": "forward", "count": 1}));
+    assert_eq!([&view["step"], &view["refusal"]], [&json!(1), &Value::Null]);
+}
+
+#[test]
+fn the_drain_of_a_timer_is_not_shown_as_active() {
+    let folder = Folder::with(&[("m.mm", "timer fuse at 3")]);
+    let view = Server::start(&folder, "m.mm").obey(json!({"do": "forward", "count": 1}));
+    assert_eq!([&view["values"], &view["activity"]["active"]], [&json!(["2"]), &json!([])]);
+}
+
+#[test]
+fn a_skin_shows_the_keys_of_choices() {
+    let model = r#"table moods = "moods.csv"  choice sky of moods
+        Pet { out choice mood of moods  user action pat { set mood = "glad" } }  pool pets of Pet at 2"#;
+    let skin = r#"<svg><text data-value="sky"/><text data-value="pets[2].mood"/>
+        <g data-each="pets" data-x="pets.mood.luck"><text data-value="pets.mood"/><text data-value="sky"/></g></svg>"#;
+    let folder =
+        Folder::with(&[("m.mm", model), ("moods.csv", "Mood,Luck\nGlum,3\nGlad,7"), ("skin.svg", skin)]);
+    let view =
+        Server::start(&folder, "m.mm --skin skin.svg").obey(json!({"do": "fire", "path": "pets[2].pat"}));
+    assert_eq!(view["skin"]["top"]["values"], json!({"sky": "glum", "pets[2].mood": "glad"}));
+    let pets = &view["skin"]["instances"]["pets"];
+    assert_eq!(pets[0]["values"], json!({"pets.mood.luck": "3", "pets.mood": "glum", "sky": "glum"}));
+    assert_eq!(pets[1]["values"], json!({"pets.mood.luck": "7", "pets.mood": "glad", "sky": "glum"}));
+    folder.write("skin.svg", r#"<svg><text data-value="pets.mood"/></svg>"#);
+    folder.micromach("play m.mm --skin skin.svg --port 0").exits(2).says("each instance");
+}

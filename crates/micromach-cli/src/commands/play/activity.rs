@@ -221,7 +221,9 @@ impl From<Tally<'_>> for Activity {
 
 impl Observer for Tally<'_> {
     fn active(&mut self, _: &State, actor: ActorId, _: Row) {
-        self.active[self.model.wiring.actors[actor].node.index()] = true;
+        let node = self.model.wiring.actors[actor].node;
+        // The drain of a timer has no name, and is not drawn.
+        self.active[node.index()] |= !self.model.graph.nodes[node].name.is_empty();
     }
 
     fn moved(&mut self, _: &State, _: Mover, flow: FlowId, _: Row, amount: u64) {

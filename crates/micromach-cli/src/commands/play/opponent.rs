@@ -2,9 +2,11 @@
 
 use anyhow::{Context, Result};
 use micromach::{Program, World};
+use micromach_balance::Call;
 use micromach_explore::{Limits, Search};
 use micromach_solve::Game;
 
+use super::activity::Deed;
 use crate::arguments::positive;
 use crate::sides;
 
@@ -28,10 +30,10 @@ pub struct Opponent {
     search: Search,
 }
 
-/// What the opponent activates if the player waits.
-#[derive(Default)]
+/// What the opponent does if the player waits.
 pub struct Move {
-    pub nodes: Vec<String>,
+    /// A step, or a firing of an action with parameters.
+    pub deed: Deed,
     /// Whether it has a move and the player has none.
     pub is_its_turn: bool,
 }
@@ -47,13 +49,17 @@ impl Opponent {
         Ok(Some(Self { game: game.against(sides::opponent(program, &flags.opponent)?), search }))
     }
 
-    pub fn choose(&self, world: &World) -> Result<Move> {
+    pub fn choose(&self, world: &mut World) -> Result<Move> {
         let reply = self.game.reply(world, &self.search).context("the opponent cannot find a move")?;
-        Ok(match reply.map(|reply| (reply.deed, reply.player_can_move)) {
-            Some((micromach_explore::Deed::Step(nodes), player_can_move)) => {
-                Move { is_its_turn: !player_can_move && !nodes.is_empty(), nodes }
-            }
-            _ => Move::default(),
-        })
+        let waiting = Move { deed: Deed::Step(Vec::new()), is_its_turn: false };
+        let Some(reply) = reply else { return Ok(waiting) };
+        let deed = Deed::from(reply.deed);
+        let is_move = match &deed {
+            Deed::Step(nodes) => !nodes.is_empty(),
+            // The search allows for any luck. The seed's own may refuse the firing, and would on every try.
+            Deed::Fire(call) => Call::locate(world, call)?.refusal(world)?.is_none(),
+            _ => false,
+        };
+        Ok(if is_move { Move { deed, is_its_turn: !reply.player_can_move } } else { waiting })
     }
 }

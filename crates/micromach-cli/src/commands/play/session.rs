@@ -102,7 +102,8 @@ impl Session {
         }
         match &self.edition.opponent {
             Some(opponent) if self.activated.is_empty() => {
-                self.perform(Deed::Step(opponent.choose(&self.world)?.nodes))
+                let answer = opponent.choose(&mut self.world)?;
+                self.perform(answer.deed)
             }
             _ => self.make_move(Deed::Step(self.activated.clone())),
         }
@@ -116,11 +117,9 @@ impl Session {
 
     pub fn let_opponent_answer(&mut self) -> Result<()> {
         let answer =
-            self.edition.opponent.as_ref().map(|opponent| opponent.choose(&self.world)).transpose()?;
+            self.edition.opponent.as_ref().map(|opponent| opponent.choose(&mut self.world)).transpose()?;
         match answer {
-            Some(answer) if answer.is_its_turn && self.activated.is_empty() => {
-                self.perform(Deed::Step(answer.nodes))
-            }
+            Some(answer) if answer.is_its_turn && self.activated.is_empty() => self.perform(answer.deed),
             _ => Ok(()),
         }
     }

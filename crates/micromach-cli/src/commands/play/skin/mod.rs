@@ -5,10 +5,10 @@ mod picture;
 use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use micromach::tooling::graph::{Expr, ExprId, Graph, Named, TableId};
+use micromach::tooling::graph::{Expr, ExprId, Graph, Named, NodeId, TableId};
 use micromach::tooling::model;
 use micromach::tooling::reading::{self, Row};
-use micromach::{CompileError, Node, Program, Severity, Source, World};
+use micromach::{CompileError, Kind, Node, Program, Severity, Source, Target, World};
 use micromach_balance::{Call, Gauge, Player, Reading, Setup, find_node, names_instance, numbered_path};
 use serde_json::{Map, Value, json};
 
@@ -29,6 +29,8 @@ pub struct Skin {
 #[derive(Default)]
 struct Layer {
     expressions: Vec<(String, ExprId)>,
+    /// Those that are the path of a choice, which shows its key.
+    choices: Vec<(String, NodeId)>,
     /// Those that name an instance, such as `towers[2].xp`.
     members: Vec<Gauge>,
     buttons: Vec<String>,
@@ -81,7 +83,10 @@ impl Skin {
             Role::Expression if names_instance(program, text) => {
                 layer.members.extend(Setup::new(program, &[], std::slice::from_ref(text))?.gauges);
             }
-            Role::Expression => return Ok(Some(for_each_row(graph, table, text))),
+            Role::Expression => match choice(graph, table, text) {
+                Some(node) => layer.choices.push((text.clone(), node)),
+                None => return Ok(Some(for_each_row(graph, table, text))),
+            },
         }
         Ok(None)
     }
@@ -104,8 +109,16 @@ impl Layer {
             let mut read = |expression| Reading::from(eval.value(expression, row)).to_string().into();
             self.expressions.iter().map(|(text, expression)| (text.clone(), read(*expression))).collect()
         });
+        let (graph, state) = (&model::compiled(world.program()).graph, reading::state(world));
+        for (text, node) in &self.choices {
+            let node = &graph.nodes[*node];
+            let instance = state.instance(state.around(row, node.table));
+            let key = world.choice(Target { node: Node::from_bits(node.handle), instance });
+            values.insert(text.clone(), key.ok().into());
+        }
         for member in &self.members {
-            values.insert(member.name.clone(), member.read(world).map(|it| it.to_string()).into());
+            let key = member.key(world).map(str::to_owned);
+            values.insert(member.name.clone(), key.or_else(|| Some(member.read(world)?.to_string())).into());
         }
         let name = numbered_path(world, format!("{pool}."), instance);
         let buttons = self.buttons.iter().map(|text| {
@@ -122,6 +135,13 @@ fn instance_table(graph: &Graph, path: &str) -> Result<TableId> {
         _ => None,
     }
     .with_context(|| format!("the model has no instance pool `{path}`"))
+}
+
+/// The choice with this path, if a row of `table` has just one of it.
+fn choice(graph: &Graph, table: TableId, path: &str) -> Option<NodeId> {
+    let Named::Node(id) = graph.named(Node::from_path(path.trim()).to_bits())? else { return None };
+    let node = &graph.nodes[id];
+    (node.kind == Kind::Choice && graph.common_table(node.table, table) == node.table).then_some(id)
 }
 
 fn checked_button(program: &Program, call: &str, table: TableId) -> Result<String> {
@@ -142,7 +162,11 @@ fn checked_button(program: &Program, call: &str, table: TableId) -> Result<Strin
 /// that is never taken makes it range over the pool even if the expression reads no member.
 fn for_each_row(graph: &Graph, table: TableId, expression: &str) -> String {
     let member = graph.nodes.iter().find(|node| node.table == table && node.holds());
-    match member.map(|node| graph.path(node.scope, &node.name)) {
+    let member = member.map(|node| match graph.path(node.scope, &node.name) {
+        path if node.kind == Kind::Choice => format!("index({path})"),
+        path => path,
+    });
+    match member {
         _ if table == TableId::TOP => expression.into(),
         Some(member) => format!("sum(if(true, ({expression}\n), {member}))"),
         None => format!("sum({expression}\n)"),
