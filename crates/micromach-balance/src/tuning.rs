@@ -3,9 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use micromach::tooling::graph::Id;
 use micromach::tooling::number::Value;
 use micromach::tooling::{graph, model};
-use micromach::{Kind, Program, Source};
+use micromach::{Kind, NodeInfo, Program, Source};
 
 use crate::{Amount, Error, Reading, literal, names};
 
@@ -51,11 +52,9 @@ impl Tuning {
         match node.kind() {
             Some(Kind::Pool) => Ok(program),
             Some(_) => Err(Error::new("only a pool or a `let` can be tuned")),
-            None if self.name.contains('.') => {
+            None if !is_top_level_let(&program, node) => {
                 let hint = "have this one read it, or bind a `ref` to it";
-                Err(Error::new(format!(
-                    "only a `let` at the top level with a plain name can be tuned; {hint}"
-                )))
+                Err(Error::new(format!("only a `let` at the top level can be tuned; {hint}")))
             }
             None => {
                 let section = format!("let {} = {}", self.name, self.value);
@@ -85,4 +84,10 @@ impl Tuning {
         }
         Ok(Some((id, amount)))
     }
+}
+
+/// The path cannot tell, as that of a family's member has a dot too.
+fn is_top_level_let(program: &Program, node: NodeInfo<'_>) -> bool {
+    let graph = &model::compiled(program).graph;
+    matches!(graph.named(node.handle().to_bits()), Some(graph::Named::Let(id)) if graph.lets[id].scope.index() == 0)
 }

@@ -45,6 +45,7 @@ pub struct ModelText(Vec<(String, Vec<u8>)>);
 
 impl ModelText {
     pub fn read(files: &[impl AsRef<Path>]) -> Result<Self> {
+        expect_text(files)?;
         let (mut texts, mut left) = (Vec::new(), MODEL_BYTES);
         for path in files.iter().map(AsRef::as_ref) {
             let Some(bytes) = read_up_to(path, left)? else {
@@ -68,6 +69,16 @@ impl ModelText {
     pub fn amend(&self, program: &Program) -> Result<Program, CompileError> {
         fetching(&self.sources(), |sources| program.amend(sources)).result
     }
+}
+
+/// Refuses tables alone, which would compile to an empty model, or amend nothing.
+pub fn expect_text(files: &[impl AsRef<Path>]) -> Result<()> {
+    let names = files.iter().map(|path| name(path.as_ref()));
+    let is_table = |name: String| [".csv", ".tsv"].iter().any(|end| name.to_ascii_lowercase().ends_with(end));
+    if let Some(table) = names.clone().next().filter(|_| names.clone().all(is_table)) {
+        bail!("`{table}` is a table, not a model; give the file that names it by `table`");
+    }
+    Ok(())
 }
 
 /// What came of compiling a model with the files and tables that it names.

@@ -113,15 +113,24 @@ impl Player {
 
     /// Draws again when a node cannot act, which is as even as listing those that can, and cheaper in a crowd.
     fn choose_by_lot(&self, world: &mut World) -> Option<Call> {
-        let copies: u64 = self.buttons.iter().map(|button| button.copies(world)).sum();
+        let mut copies = 0;
+        // A family may have thousands of buttons, of which few can act, so a draw must not walk through them.
+        let first_lots: Vec<u64> = self
+            .buttons
+            .iter()
+            .map(|button| {
+                let first = copies;
+                copies += button.copies(world);
+                first
+            })
+            .collect();
         let mut dice = Seeded::at(reading::state(world), world.step_number(), 0).draws(DICE);
         loop {
-            let mut lot = dice.up_to(copies);
-            let button = self
-                .buttons
-                .iter()
-                .find(|button| lot.checked_sub(button.copies(world)).map(|rest| lot = rest).is_none())?;
-            let target = button.copy(world, lot);
+            // The last lot is to wait.
+            let lot = Some(dice.up_to(copies)).filter(|&lot| lot < copies)?;
+            let place = first_lots.partition_point(|&first| first <= lot) - 1;
+            let button = &self.buttons[place];
+            let target = button.copy(world, lot - first_lots[place]);
             if let Some(call) = button.playable(world, target, self.press, |it| it.drawn(&mut dice)) {
                 return Some(call);
             }

@@ -149,3 +149,54 @@ fn a_trace_of_actions_and_real_amounts_replays() {
     folder.write("t.mmt", trace.stdout);
     folder.micromach("replay m.mm --trace t.mmt").exits(0);
 }
+
+#[test]
+fn a_sweep_of_vast_amounts_is_charted_in_powers_of_ten() {
+    folder("real pool dust  pool gems")
+        .micromach("balance m.mm --runs 2 --steps 2 --watch gems --sweep dust=0.5,1e400 --html -")
+        .exits(0)
+        .shows("dust, in powers of ten");
+}
+
+#[test]
+fn a_member_of_a_family_of_lets_is_tuned() {
+    let model = r#"table wares = "wares.csv"  for w in wares { let price[w] = w.price }
+        Shop { out let rent = 1 }  Shop inn"#;
+    let folder = Folder::with(&[("m.mm", model), ("wares.csv", "Ware,Price\nAxe,1\nMax,20\nSaw,300")]);
+    let run = |flags: &str| folder.micromach(&format!("run m.mm --steps 0 --format csv {flags}"));
+    run("--tune price.axe=5 --tune price.max=60 --watch 'sum(w in wares : price[w])'").shows("\n0,365\n");
+    run("--tune inn.rent=5").exits(2).says("only a `let` at the top level");
+}
+
+#[test]
+fn a_key_or_a_fraction_that_is_parked_is_warned_of() {
+    for (old, change) in [
+        (r#"table moods = "moods.csv"  choice mood of moods"#, "parked `mood`, which held `glum`"),
+        ("real pool dust  start action luck { set dust = 0.5 }", "parked `dust`, which held 0.5"),
+    ] {
+        let folder = folder(&format!("pool gold  {old}"));
+        folder.write("new.mm", "pool gold  action luck { source --> gold }");
+        folder.micromach("run m.mm --steps 1 --save s").exits(0);
+        folder.micromach("run new.mm --steps 1 --load s").exits(0).says(change).says("warning: loaded");
+    }
+}
+
+#[test]
+fn a_table_is_not_taken_for_a_model() {
+    for command in ["check moods.csv", "play moods.csv --port 0", "run m.mm --do '1 amend moods.csv'"] {
+        folder(MODEL).micromach(command).exits(2).prints("").says("`moods.csv` is a table, not a model");
+    }
+    folder(MODEL).micromach("check moods.csv m.mm").exits(0);
+}
+
+#[test]
+fn the_random_player_reaches_every_copy_past_an_empty_pool() {
+    let model = "Pet { out pool fed  user action feed { source --> fed } }
+        pool none of Pet  pool pets of Pet at 2  pool gone of Pet  Pet tom";
+    let watched = "--watch 'pets[1].fed' --watch 'pets[2].fed' --watch tom.fed";
+    let flags = format!("run m.mm --steps 400 --final --format json --player random {watched}");
+    let values = folder(model).micromach(&flags).json()["values"].take();
+    for path in ["pets[1].fed", "pets[2].fed", "tom.fed"] {
+        assert!((70..130).contains(&values[path].as_u64().unwrap()), "{values}");
+    }
+}

@@ -10,6 +10,9 @@ use super::chart::{self, COLOURS, Point};
 use super::report::{Case, Report};
 use super::table::{self, Table};
 
+/// Numbers that pass this are charted by their powers of ten.
+const VAST: f64 = 1e30;
+
 pub fn page(report: &Report<'_>) -> Result<String> {
     let (title, headline) = (escaped(&report.files().join(", ")), escaped(&report.headline()));
     let mut page = format!(
@@ -104,11 +107,12 @@ fn sweep_charts(
     let groups: Vec<_> = report.cases.chunks(sweep.tunings.len()).collect();
     let groups = spread(&groups);
     legend(page, groups.iter().map(|group| label(report, &group[0], report.axes().len() - 1)))?;
-    charts(page, titles, &sweep.name, |place| {
+    let is_vast = sweep.tunings.iter().any(|it| it.number().as_real().abs() > VAST);
+    charts(page, titles, &axis_name(&sweep.name, is_vast), |place| {
         let line = |group: &&&[Case]| {
             let cases = group.iter().zip(&sweep.tunings);
             let mut line: Vec<_> =
-                cases.filter_map(|(case, it)| point(case, place, it.number().as_real())).collect();
+                cases.filter_map(|(case, it)| point(case, place, on_axis(it.number(), is_vast))).collect();
             line.sort_by(|left, right| left.x.total_cmp(&right.x));
             line
         };
@@ -136,21 +140,26 @@ fn spread<T>(all: &[T]) -> Vec<&T> {
     (0..count).map(|index| &all[index * (all.len() - 1) / (count - 1).max(1)]).collect()
 }
 
-/// Whether a value outgrows 64 bits by so much that only its powers of ten can be charted.
-fn is_vast(report: &Report<'_>, place: usize) -> bool {
-    let mut summaries = report.cases.iter().flat_map(|case| &case.results.values[place].summaries).flatten();
-    summaries.any(|it| it.max.as_real().max(-it.min.as_real()) > 1e30)
+fn axis_name(name: &str, is_vast: bool) -> String {
+    if is_vast { format!("{name}, in powers of ten") } else { name.into() }
 }
 
-/// The logarithm, with the number's sign. It is 0 between -1 and 1.
-fn power_of_ten(reading: Reading) -> f64 {
+fn is_vast(report: &Report<'_>, place: usize) -> bool {
+    let mut summaries = report.cases.iter().flat_map(|case| &case.results.values[place].summaries).flatten();
+    summaries.any(|it| it.max.as_real().max(-it.min.as_real()) > VAST)
+}
+
+/// Where a number lies on an axis. On a vast one that is its logarithm, with its sign, and 0 between -1 and 1.
+fn on_axis(reading: Reading, is_vast: bool) -> f64 {
+    if !is_vast {
+        return reading.as_real();
+    }
     let (mantissa, exponent) = number::big(reading.value().to_inexact()).parts();
     (mantissa.abs().log10() + exponent as f64).max(0.0).copysign(mantissa)
 }
 
 fn point(x: f64, summary: &Summary, is_vast: bool) -> Point {
-    let height = if is_vast { power_of_ten } else { Reading::as_real };
-    let [p5, p25, median, p75, p95] = summary.percentiles.map(height);
+    let [p5, p25, median, p75, p95] = summary.percentiles.map(|it| on_axis(it, is_vast));
     Point { x, y: median, bands: vec![[p5, p95], [p25, p75]] }
 }
 
@@ -163,15 +172,8 @@ fn explain_bands(page: &mut String, drawn: usize, cases: usize) -> Result<()> {
 }
 
 fn value_names(report: &Report<'_>) -> Vec<String> {
-    let scale = |place| if is_vast(report, place) { ", in powers of ten" } else { "" };
-    report
-        .first()
-        .results
-        .values
-        .iter()
-        .enumerate()
-        .map(|(place, it)| it.name.clone() + scale(place))
-        .collect()
+    let values = report.first().results.values.iter().enumerate();
+    values.map(|(place, it)| axis_name(&it.name, is_vast(report, place))).collect()
 }
 
 /// A case's place on the first so many axes.

@@ -56,6 +56,7 @@ impl Files {
         if let Some(picture) = model.iter().find(|path| path.extension().is_some_and(|it| it == "svg")) {
             bail!("`{0}` is a picture, not a model; give it as `--skin {0}`", picture.display());
         }
+        input::expect_text(model)?;
         let model = model.iter().map(|path| File::read(path)).collect::<Result<_>>()?;
         Ok(Self { model, used: Vec::new(), skin: skin.map(File::read).transpose()?, unsettled: false })
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use micromach::tooling::graph::Span;
 use micromach::tooling::model;
-use micromach::{Change, ChangeKind, EventKind, Faults, Node, Program, Report, World};
+use micromach::{BigNumber, Change, ChangeKind, EventKind, Faults, Node, Program, Report, World};
 use micromach_balance::{Violation, numbered_path, violations};
 
 use crate::messages::{self, counted};
@@ -112,10 +112,12 @@ impl Incidents {
     }
 }
 
-/// Tells what a load or reload did. An amount that is lost or parked comes first, and makes it a warning.
+/// Tells what a load or reload did. An amount or key that is lost or parked comes first, and makes it a warning.
 pub fn tell_changes(what: &str, report: &Report) {
-    let is_gone =
-        |it: &&Change| matches!(it.kind(), ChangeKind::Dropped | ChangeKind::Parked) && it.amount() != 0;
+    let is_gone = |it: &&Change| {
+        matches!(it.kind(), ChangeKind::Dropped | ChangeKind::Parked)
+            && (it.big_amount() != BigNumber::default() || it.key().is_some())
+    };
     let (gone, kept): (Vec<_>, Vec<_>) = report.changes().iter().partition(is_gone);
     let shown = gone.iter().chain(kept.iter().take(MOST_MESSAGES));
     let mut text = shown.fold(what.to_owned(), |text, change| text + &format!("\n{change}"));
