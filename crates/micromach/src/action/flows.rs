@@ -160,9 +160,7 @@ impl<F: Formulas> Runner<'_, F> {
     fn give(&mut self, end @ (id, row): End, amount: u64, real_max: Option<Real>) -> Outcome {
         let (node, columns) = (&self.model.graph.nodes[id], self.model.layout.nodes[id]);
         match node.instances {
-            // The same flow may have ended the instance around them.
-            Some(_) if self.state.has_ended(row) => Ok(()),
-            Some(table) => (0..amount).try_for_each(|_| self.begin(table, row, 0).map(drop)),
+            Some(table) => self.begin_many(table, row, amount as i64, 0),
             None if node.is_real() => self.give_real(end, inexact(amount), inexact(amount), real_max),
             None => {
                 if node.by > 1 {

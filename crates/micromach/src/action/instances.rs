@@ -19,6 +19,10 @@ impl<F: Formulas> Runner<'_, F> {
     }
 
     pub(super) fn begin_one(&mut self, place @ (pool, row): (NodeId, Row)) -> Outcome<Row> {
+        // The action may have ended its own instance, which no command names.
+        if self.state.has_ended(row) {
+            return Err(self.refuse(Reason::InstanceEnded));
+        }
         let max = self.max(place)?;
         if self.fit(place, max, 1) == 0 {
             self.tell_of_no_room(pool);
@@ -43,8 +47,16 @@ impl<F: Formulas> Runner<'_, F> {
         self.unless_undefined(faults)
     }
 
+    /// Begins so many instances, unless the one around them has ended, perhaps by the same command.
+    pub(super) fn begin_many(&mut self, table: TableId, parent: Row, count: i64, first: usize) -> Outcome {
+        if self.state.has_ended(parent) {
+            return Ok(());
+        }
+        (0..count).try_for_each(|_| self.begin(table, parent, first).map(drop))
+    }
+
     /// Begins an instance with the computed values from `first` on, and those that it starts with.
-    pub(super) fn begin(&mut self, table: TableId, parent: Row, mut first: usize) -> Outcome<Row> {
+    fn begin(&mut self, table: TableId, parent: Row, mut first: usize) -> Outcome<Row> {
         let (model, pool) = (self.model, pool_of(self.model, table));
         if self.state.budget_left(model) < model.layout.tables[table].row_cost {
             self.report_at(Faults::BUDGET, (pool, parent));
@@ -71,7 +83,7 @@ impl<F: Formulas> Runner<'_, F> {
         for &child in &model.layout.tables[table].children {
             let count =
                 std::mem::take(self.state.cell_mut(row, model.layout.nodes[pool_of(model, child)].amount));
-            (0..count).try_for_each(|_| self.begin(child, row, first).map(drop))?;
+            self.begin_many(child, row, count, first)?;
             first += self.turnover.computed[child];
         }
         Ok(row)
@@ -95,7 +107,9 @@ impl<F: Formulas> Runner<'_, F> {
     pub(super) fn end(&mut self, row: Row) -> Outcome {
         self.count_members(row.table, self.state.parent(row), -1)?;
         self.note(Entry::Ended(row))?;
-        self.state.tables[row.table].unsettled.ended.insert(row.index);
+        let rows = &mut self.state.tables[row.table];
+        rows.unsettled.ended.insert(row.index);
+        self.progress.is_cluttered |= rows.is_cluttered();
         self.progress.has_endings = true;
         self.model.layout.tables[row.table]
             .children

@@ -139,7 +139,10 @@ impl<F: Formulas> Runner<'_, F> {
             match entry {
                 Entry::Cell(row, column, _) => self.formulas.changed(row.table, column),
                 Entry::Flag(..) => self.progress.done.has_asked = true,
-                Entry::Began(row, _) => self.events.push(EventKind::Began, handle_of_pool(row), state, row),
+                Entry::Began(row, _) => {
+                    state.tables[row.table].unsettled.tentative -= 1;
+                    self.events.push(EventKind::Began, handle_of_pool(row), state, row);
+                }
                 Entry::Ended(_) | Entry::Lowered(_) => {}
                 Entry::Entered(delay, row, amount) => {
                     let entered = state.enter_delay(model, delay, row, amount);

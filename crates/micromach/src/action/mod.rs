@@ -78,6 +78,8 @@ pub(crate) struct Progress {
     /// Whether an instance that has ended may still have a row, and whether any row may be out of order.
     pub has_endings: bool,
     has_births: bool,
+    /// Whether such rows may take up much of some table's reserve.
+    is_cluttered: bool,
     /// Whether the game will hear why it is refused, and whether it is only tried.
     pub is_fired: bool,
     is_dry: bool,

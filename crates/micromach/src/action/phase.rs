@@ -101,6 +101,7 @@ impl<F: Formulas> Runner<'_, F> {
                     false if is_auto => self.run_hopeful_rows(id),
                     false => {}
                 }
+                self.tidy(id.0..id.0 + 1);
             }
         }
         self.settle();
@@ -126,6 +127,7 @@ impl<F: Formulas> Runner<'_, F> {
             let index = self.short_cut(|formulas, scene| formulas.first_hopeful(id, next..len, scene));
             if index < len && self.is_old(Row { table, index }) {
                 self.run_alone(id, Row { table, index });
+                self.tidy(id.0..id.0 + 1);
             }
             next = index + 1;
         }
@@ -134,7 +136,10 @@ impl<F: Formulas> Runner<'_, F> {
     #[inline(never)]
     fn run_rows(&mut self, id: ActionId, is_auto: bool) {
         let (table, len) = self.rows_of(id);
-        (0..len).for_each(|index| self.run_if_asked(id, Row { table, index }, is_auto));
+        for index in 0..len {
+            self.run_if_asked(id, Row { table, index }, is_auto);
+            self.tidy(id.0..id.0 + 1);
+        }
     }
 
     #[inline(never)]
@@ -150,7 +155,10 @@ impl<F: Formulas> Runner<'_, F> {
             (Mover::Actor(model.wiring.actor_of[model.graph.actions[id].node]), row)
         };
         turns.sort_unstable_by(|first, second| by_place(model, self.state, mover(first), mover(second)));
-        turns.iter().for_each(|&(id, row)| self.run_if_asked(id, row, is_auto));
+        for &(id, row) in &turns {
+            self.run_if_asked(id, row, is_auto);
+            self.tidy(declaration.copies.clone());
+        }
         self.memory.turns = turns;
     }
 

@@ -92,7 +92,7 @@ impl<F: Formulas> Runner<'_, F> {
             None => self.max(place)?.min(self.memory.firsts[start]),
         };
         let inner = std::mem::replace(first, *first + self.turnover.computed[table]);
-        (0..count).try_for_each(|_| self.begin(table, row, inner).map(drop))
+        self.begin_many(table, row, count, inner)
     }
 
     fn hold_to_max(&mut self, place @ (id, row): (NodeId, Row)) -> Outcome {

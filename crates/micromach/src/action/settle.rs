@@ -1,8 +1,10 @@
 //! Puts the rows in order again, after actions have begun and ended instances.
 
+use std::ops::Range;
+
 use super::{Formulas, Runner};
 use crate::compile::{Compiled, TableLayout};
-use crate::graph::TableId;
+use crate::graph::{ActionId, TableId};
 use crate::state::State;
 use crate::turnover::remove_rows;
 
@@ -11,14 +13,51 @@ impl<F: Formulas> Runner<'_, F> {
     pub(super) fn settle(&mut self) {
         if std::mem::take(&mut self.progress.has_births) | std::mem::take(&mut self.progress.has_endings) {
             self.progress.done.has_moved_rows = true;
-            settle(self.model, self.state, &mut self.memory.places);
+            self.progress.is_cluttered = false;
+            settle(self.model, self.state, &mut self.memory.places, |_| true);
+        }
+    }
+
+    /// Frees the rows of ended instances while the copies of an action still take their turns, as those would
+    /// otherwise pile up. The top-level pools that hold the copies must wait, since their rows may not move.
+    #[inline(always)]
+    pub(super) fn tidy(&mut self, copies: Range<u32>) {
+        if self.progress.is_cluttered {
+            self.progress.is_cluttered = false;
+            self.settle_apart_from(copies);
+        }
+    }
+
+    #[cold]
+    fn settle_apart_from(&mut self, copies: Range<u32>) {
+        let graph = &self.model.graph;
+        let outermost = |mut table: TableId| {
+            while graph.tables[table].depth > 1 {
+                table = graph.tables[table].parent;
+            }
+            table
+        };
+        let holds_copy = |outer: TableId| {
+            copies.clone().any(|id| outermost(graph.nodes[graph.actions[ActionId(id)].node].table) == outer)
+        };
+        for table in graph.tables.ids() {
+            let outer = outermost(table);
+            if self.state.tables[table].is_cluttered() && !holds_copy(outer) {
+                settle(self.model, self.state, &mut self.memory.places, |it| outermost(it) == outer);
+            }
         }
     }
 }
 
 /// Inner tables go first, so that the instances inside a row are in order when it moves.
-fn settle(model: &Compiled, state: &mut State, places: &mut Vec<(u32, u32)>) {
-    for table in model.graph.tables.ids().rev().filter(|&table| model.agenda.churns[table]) {
+fn settle(
+    model: &Compiled,
+    state: &mut State,
+    places: &mut Vec<(u32, u32)>,
+    is_meant: impl Fn(TableId) -> bool,
+) {
+    for table in model.graph.tables.ids().rev().filter(|&table| model.agenda.churns[table] && is_meant(table))
+    {
         let rows = &mut state.tables[table];
         let (mut ended, appended) =
             (std::mem::take(&mut rows.unsettled.ended), std::mem::take(&mut rows.unsettled.appended));

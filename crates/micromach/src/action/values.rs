@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::journal::Entry;
 use super::{Outcome, Runner};
 use crate::draw::{Draws, Site};
 use crate::eval::{Asking, Eval, Locals};
@@ -207,9 +206,7 @@ impl<F: Formulas> Runner<'_, F> {
     pub(super) fn report_at(&mut self, faults: Faults, (node, row): (NodeId, Row)) {
         if !faults.is_empty() && !self.progress.is_dry {
             self.formulas.lose_track();
-            let is_new =
-                self.memory.journal.iter().any(|entry| matches!(*entry, Entry::Began(new, _) if new == row));
-            let row = if is_new { Row::TOP } else { row };
+            let row = if self.state.may_be_undone(row) { Row::TOP } else { row };
             self.events.fault(faults, self.model.graph.nodes[node].handle, self.state, row);
         }
     }

@@ -9,6 +9,8 @@ use crate::memory::make_room;
 pub(crate) struct Marks {
     words: Vec<u64>,
     count: u32,
+    /// So many of the first words are full. Actions often end the oldest instances one by one.
+    full_words: u32,
 }
 
 impl Marks {
@@ -38,6 +40,9 @@ impl Marks {
         let is_new = !self.contains(row);
         self.words[(row / u64::BITS) as usize] |= 1 << (row % u64::BITS);
         self.count += u32::from(is_new);
+        while self.words.get(self.full_words as usize) == Some(&u64::MAX) {
+            self.full_words += 1;
+        }
         is_new
     }
 
@@ -45,12 +50,18 @@ impl Marks {
     pub(crate) fn remove(&mut self, row: u32) {
         self.words[(row / u64::BITS) as usize] &= !(1 << (row % u64::BITS));
         self.count -= 1;
+        self.full_words = self.full_words.min(row / u64::BITS);
     }
 
     /// Empties a set of rows below `len`.
     pub(crate) fn clear(&mut self, len: u32) {
         self.words[..len.div_ceil(u64::BITS) as usize].fill(0);
-        self.count = 0;
+        (self.count, self.full_words) = (0, 0);
+    }
+
+    /// The first of these rows that is not in the set, or else their end.
+    pub(crate) fn first_absent(&self, rows: Range<u32>) -> u32 {
+        self.next(rows.start.max(self.full_words * u64::BITS), rows.end, false)
     }
 
     /// The runs of rows below `len` that are in the set, or that are not.

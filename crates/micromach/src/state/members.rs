@@ -14,24 +14,43 @@ pub struct Members {
     /// The rows that are in order.
     next: u32,
     end: u32,
-    /// The next that may belong among those that are not, unless it is `len` or more.
-    appended: u32,
+    /// The next of those that must be found one by one, unless it is `len` or more.
+    scattered: u32,
     len: u32,
 }
 
 impl State {
-    /// The rows of `table` that are or lie in `outer`, and are alive.
+    /// The rows of `table` that are or lie in `outer`, and are alive, in the `ordered` order.
     #[inline]
     pub fn members(&self, outer: Row, table: TableId) -> Members {
-        let (Range { start: next, end }, rows) = (self.span(outer, table), &self.tables[table]);
-        let appended = match &rows.unsettled {
-            unsettled if unsettled.appended == 0 || outer.table == table || outer == Row::TOP => u32::MAX,
-            unsettled if outer.table != rows.parent => rows.len - unsettled.appended,
-            unsettled => {
-                unsettled.chains.get(outer.index as usize).map_or(0, |chain| chain[0]).wrapping_sub(1)
-            }
+        let (span, rows) = (self.span(outer, table), &self.tables[table]);
+        let (Range { start: next, end }, scattered) = match outer.table {
+            _ if rows.unsettled.appended == 0 || outer.table == table => (span, None),
+            parent if parent == rows.parent => (span, rows.first_appended(outer.index)),
+            _ => (0..0, self.row_after(outer, table, None)),
         };
-        Members { table, outer, next, end, appended, len: rows.len }
+        Members { table, outer, next, end, scattered: scattered.unwrap_or(u32::MAX), len: rows.len }
+    }
+
+    /// The first or the next row of `table` that is or lies in `outer`, going pool by pool. It may have ended.
+    fn row_after(&self, outer: Row, table: TableId, last: Option<u32>) -> Option<u32> {
+        if table == outer.table {
+            return last.is_none().then_some(outer.index);
+        }
+        let rows = &self.tables[table];
+        let parent_of = |index| self.parent(Row { table, index }).index;
+        let (sorted, mut parent) = (rows.len - rows.unsettled.appended, last.map(parent_of));
+        let mut next = last.and_then(|last| match last + 1 {
+            next if next > sorted => rows.next_appended(last),
+            next if next < sorted && parent_of(next) == parent_of(last) => Some(next),
+            _ => rows.first_appended(parent_of(last)),
+        });
+        while next.is_none() {
+            let index = self.row_after(outer, rows.parent, parent)?;
+            next = self.span(Row { table: rows.parent, index }, table).next().or(rows.first_appended(index));
+            parent = Some(index);
+        }
+        next
     }
 }
 
@@ -41,12 +60,13 @@ impl Members {
     pub fn next(&mut self, state: &State) -> Option<Row> {
         while self.next < self.end {
             let row = Row { table: self.table, index: self.next };
-            self.next += 1;
             if !state.has_ended(row) {
+                self.next += 1;
                 return Some(row);
             }
+            self.next = state.tables[self.table].unsettled.ended.first_absent(self.next..self.end);
         }
-        if self.appended < self.len { self.next_appended(state) } else { None }
+        if self.scattered < self.len { self.next_scattered(state) } else { None }
     }
 
     /// Passes over the rows whose cell in this column fails a test, as far as that is quick.
@@ -56,16 +76,11 @@ impl Members {
         self.next += cells.iter().take_while(|&&cell| !test(cell)).count() as u32;
     }
 
-    fn next_appended(&mut self, state: &State) -> Option<Row> {
-        let rows = &state.tables[self.table];
-        while self.appended < self.len {
-            let row = Row { table: self.table, index: self.appended };
-            self.appended = match self.outer.table == rows.parent {
-                true => rows.unsettled.next[(row.index + rows.unsettled.appended - rows.len) as usize]
-                    .wrapping_sub(1),
-                false => row.index + 1,
-            };
-            if !state.has_ended(row) && state.around(row, self.outer.table) == self.outer {
+    fn next_scattered(&mut self, state: &State) -> Option<Row> {
+        while self.scattered < self.len {
+            let row = Row { table: self.table, index: self.scattered };
+            self.scattered = state.row_after(self.outer, self.table, Some(row.index)).unwrap_or(u32::MAX);
+            if !state.has_ended(row) {
                 return Some(row);
             }
         }
@@ -74,7 +89,7 @@ impl Members {
 
     /// All that are left, if they are neighbours.
     pub(crate) fn take_all(&mut self, state: &State) -> Option<Range<u32>> {
-        let is_run = self.appended >= self.len && state.tables[self.table].unsettled.ended.is_empty();
+        let is_run = self.scattered >= self.len && state.tables[self.table].unsettled.ended.is_empty();
         is_run.then(|| std::mem::replace(&mut self.next, self.end)..self.end)
     }
 }

@@ -4,7 +4,7 @@
 //! An instance that ends keeps its row, and one that begins gets a row after all others.
 
 use super::marks::Marks;
-use super::{Row, State};
+use super::{Row, Rows, State};
 use crate::error::Error;
 use crate::graph::TableId;
 use crate::memory::make_room;
@@ -17,10 +17,12 @@ pub(crate) struct Unsettled {
     pub ended: Marks,
     /// How many of the last rows are out of order. Only those of a nested table can be.
     pub appended: u32,
+    /// How many of the last rows were begun by the action under way.
+    pub tentative: u32,
     /// For each row of the outer table, its first and its last appended row.
-    pub(super) chains: Vec<[Link; 2]>,
+    chains: Vec<[Link; 2]>,
     /// For each appended row, the next of the same pool.
-    pub(super) next: Vec<Link>,
+    next: Vec<Link>,
 }
 
 impl State {
@@ -41,11 +43,18 @@ impl State {
         self.tables[row.table].unsettled.ended.contains(row.index)
     }
 
+    /// Whether the action under way has begun a row's instance.
+    pub(crate) fn may_be_undone(&self, row: Row) -> bool {
+        let rows = &self.tables[row.table];
+        row.index >= rows.len - rows.unsettled.tentative
+    }
+
     /// Adds a row to the pool in `parent`, whose table has room for it. Gives what [`Self::pop_row`] needs.
     pub(crate) fn push_row(&mut self, table: TableId, parent: Row) -> (Row, Link) {
         let rows = &mut self.tables[table];
         let (row, unsettled) = (Row { table, index: rows.len }, &mut rows.unsettled);
         rows.len += 1;
+        unsettled.tentative += 1;
         if rows.depth == 1 {
             return (row, 0);
         }
@@ -66,6 +75,7 @@ impl State {
     pub(crate) fn pop_row(&mut self, row: Row, before: Link) {
         let (parent, rows) = (self.parent(row), &mut self.tables[row.table]);
         (rows.len, rows.made) = (rows.len - 1, rows.made - 1);
+        rows.unsettled.tentative -= 1;
         if rows.depth == 1 {
             return;
         }
@@ -78,6 +88,26 @@ impl State {
             0 => *first = 0,
             _ => unsettled.next[(before + unsettled.appended - rows.len - 1) as usize] = 0,
         }
+    }
+}
+
+impl Rows {
+    /// Whether instances that have ended take up so much of the reserve that it is worth closing their gaps.
+    #[inline]
+    pub(crate) fn is_cluttered(&self) -> bool {
+        self.unsettled.ended.len() > self.capacity() / 4
+    }
+
+    /// The first row that was appended to the pool in this row of the outer table.
+    #[inline]
+    pub(super) fn first_appended(&self, parent: u32) -> Option<u32> {
+        self.unsettled.chains.get(parent as usize)?[0].checked_sub(1)
+    }
+
+    /// The row that was appended to the same pool after this one.
+    #[inline]
+    pub(super) fn next_appended(&self, row: u32) -> Option<u32> {
+        self.unsettled.next[(row + self.unsettled.appended - self.len) as usize].checked_sub(1)
     }
 }
 

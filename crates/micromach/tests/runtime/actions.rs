@@ -352,3 +352,99 @@ fn an_action_that_waits_runs_in_the_very_step_in_which_it_can() {
         assert!(game.get(["owned", "tier"]).iter().all(|&count| count > 3), "{income}");
     }
 }
+
+#[test]
+fn no_instance_begins_inside_one_that_has_ended() {
+    let mut game = Pair::new(
+        "K { out pool v at 1 }  pool ts of T(ts) at 4  let all_v = sum(ts.kids.v)  let all_kids = sum(ts.kids)
+        T(ref ts) {
+          inout pool kids of K at 2
+          user action bear { ts --> drain  new k in kids }
+          user action renew { ts --> drain  reset kids }
+        }
+        user action both(t in ts) { reset ts, t.kids }",
+    );
+    assert_eq!(game.fire("ts[1].bear", &[]).unwrap(), "`new k in kids` names an instance that has ended");
+    assert_eq!(game.fire("ts[1].renew", &[]), None);
+    assert_eq!(game.get(["ts", "all_kids", "all_v"]), [3, 6, 6]);
+    assert_eq!(game.fire("both", &["ts[3].kids"]), None);
+    assert_eq!(game.get(["ts", "all_kids", "all_v"]), [4, 8, 8]);
+}
+
+/// The order shows in the rounding: 1 is lost beside 1e20, but not once that has been taken away again.
+#[test]
+fn a_sum_in_an_action_meets_new_instances_in_their_places() {
+    let mut game = Pair::new(
+        "K { inout real pool v min -1e30 }  T { inout pool kids of K }  G { inout pool ts of T at 2 }  pool gs of G at 1
+        pool from_top at 9  pool from_group at 9  let afterwards = sum(gs.ts.kids.v)
+        user action fill(g in gs, first in g.ts, second in g.ts) {
+          new a in first.kids  set a.v = 1e20
+          new c in second.kids  set c.v = 1
+          new b in first.kids  set b.v = -1e20
+          set from_top = sum(gs.ts.kids.v)
+          set from_group = sum(g.ts.kids.v)
+        }",
+    );
+    assert_eq!(game.fire("fill", &["gs[1].ts", "gs[1].ts[1].kids", "gs[1].ts[2].kids"]), None);
+    assert_eq!(game.get(["from_top", "from_group", "afterwards"]), [1, 1, 1]);
+}
+
+#[test]
+fn the_rows_of_ended_instances_do_not_pile_up_while_a_crowd_acts() {
+    let guests = [
+        "pool guests of Guest(wares) at 300 max 300",
+        "Guest one(wares)  Guest two(wares)  Guest three(wares)",
+    ];
+    for guests in [
+        guests[0].to_owned(),
+        guests[1].to_owned(),
+        format!("{0}  {1}", guests[0], guests[0].replace("guests", "more")),
+    ] {
+        for (body, count) in
+            [("reset wares", 8), ("wares -3-> drain  source -3-> wares", 8), ("any wares -9-> drain", 0)]
+        {
+            let text = format!(
+                "Tag {{ out pool v at 1 }}  Ware {{ out pool tags of Tag at 2 max 2 }}  pool wares of Ware at 8 max 8
+                Guest(ref wares) {{ auto action browse {{ {body} }} }}  {guests}  let tags = sum(wares.tags.v)"
+            );
+            let mut world = World::new(&program(&text), Options::default()).unwrap();
+            assert_eq!(measure(|| world.step().unwrap()).count_total, 0, "{text}");
+            let values = ["wares", "tags"].map(|name| world.get(Node::from_path(name)).unwrap());
+            assert_eq!(values, [count, 2 * count], "{text}");
+        }
+    }
+}
+
+#[test]
+fn the_oldest_end_first_though_a_refusal_has_brought_many_back() {
+    let mut game = Pair::new(
+        "F { inout pool id }  pool fs of F at 500  pool ids  pool oldest
+        user action go {
+          for f in fs { source --> ids  set f.id = ids }
+          fs -70-> drain
+          try { fs -200-> drain  require ids < 0 }
+          fs -130-> drain
+          fs --> drain
+          pick f in fs { set oldest = f.id }
+        }",
+    );
+    game.fire("go", &[]);
+    assert_eq!(game.get(["fs", "oldest"]), [299, 202]);
+}
+
+#[test]
+fn a_fault_names_no_instance_that_may_yet_be_undone() {
+    let mut game = Pair::new(
+        "T { inout pool x at 9223372036854775807 }  pool ts of T
+        user action young { new t in ts  any source --> t.x }
+        user action old(t in ts) { new other in ts  any source --> t.x }",
+    );
+    let mut named = Vec::new();
+    for (action, arguments) in [("young", &[][..]), ("old", &["ts[1].x"])] {
+        game.fire(action, arguments);
+        let faults = events(&mut game.0[0]).into_iter().filter(|event| event.kind != EventKind::Began);
+        named.extend(faults.map(|event| event.instance));
+        game.0.iter_mut().for_each(|world| world.clear_faults());
+    }
+    assert_eq!(named, [None, game.0[0].locate("ts[1].x").unwrap().instance]);
+}
