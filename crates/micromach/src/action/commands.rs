@@ -25,8 +25,13 @@ impl<F: Formulas> Runner<'_, F> {
             }
             while let Some(copy) = copies.next(self.state) {
                 if !self.truth(condition.test, copy)? {
-                    let refusal =
-                        Refusal::at(Reason::Condition, condition.origin, &model.graph, self.state, copy);
+                    let refusal = Refusal::at(
+                        Reason::Condition,
+                        condition.origin,
+                        &model.graph,
+                        self.state,
+                        self.heard_of(copy),
+                    );
                     self.progress.done.refusal = Some(Refusal { edge: Some(condition.span), ..refusal });
                     return Err(Stop);
                 }

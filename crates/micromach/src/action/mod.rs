@@ -147,10 +147,17 @@ impl<'a, F: Formulas> Runner<'a, F> {
 
     #[inline(never)]
     fn explain(&mut self, reason: Reason, (node, row): (NodeId, Row), amount: i64) -> Stop {
-        let refusal = Refusal::at(reason, Named::Node(node), &self.model.graph, self.state, row);
+        let refusal =
+            Refusal::at(reason, Named::Node(node), &self.model.graph, self.state, self.heard_of(row));
         self.progress.done.refusal =
             Some(Refusal { amount, edge: Some(self.progress.command), is_in_action: true, ..refusal });
         Stop
+    }
+
+    /// The row by which the game is told of something. An instance that may yet be undone is not named, as its
+    /// handle would go to the next that begins.
+    fn heard_of(&self, row: Row) -> Row {
+        if self.state.may_be_undone(row) { Row::TOP } else { row }
     }
 
     /// Refuses the command for its own sake.

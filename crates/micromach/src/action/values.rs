@@ -201,12 +201,11 @@ impl<F: Formulas> Runner<'_, F> {
         self.report_at(faults, self.progress.action);
     }
 
-    /// An instance that may yet be undone is not named, as the game has not heard of it.
     #[inline(always)]
     pub(super) fn report_at(&mut self, faults: Faults, (node, row): (NodeId, Row)) {
         if !faults.is_empty() && !self.progress.is_dry {
             self.formulas.lose_track();
-            let row = if self.state.may_be_undone(row) { Row::TOP } else { row };
+            let row = self.heard_of(row);
             self.events.fault(faults, self.model.graph.nodes[node].handle, self.state, row);
         }
     }

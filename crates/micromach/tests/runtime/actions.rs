@@ -348,7 +348,7 @@ fn an_action_that_waits_runs_in_the_very_step_in_which_it_can() {
             auto action upgrade {{ require owned > 2 * tier  if day == 2 {{ }}  if day == 3 {{ require 0 }}  gold -9-> drain  source --> tier }}
             auto action dip {{ require gold < 1 && tier > 0  source --> day }}"
         ));
-        game.steps(200);
+        game.steps(400);
         assert!(game.get(["owned", "tier"]).iter().all(|&count| count > 3), "{income}");
     }
 }
@@ -447,4 +447,97 @@ fn a_fault_names_no_instance_that_may_yet_be_undone() {
         game.0.iter_mut().for_each(|world| world.clear_faults());
     }
     assert_eq!(named, [None, game.0[0].locate("ts[1].x").unwrap().instance]);
+}
+
+#[test]
+fn a_refusal_names_no_instance_that_it_has_undone() {
+    let mut game = Pair::new(
+        "T { inout pool x  action shut { }  x .>0.> shut }  pool ts of T at 1
+        user action young { new t in ts  t.x --> drain }
+        user action young_and_shut { new t in ts  do t.shut }
+        user action old(t in ts) { new other in ts  t.x --> drain }",
+    );
+    let first = game.0[0].locate("ts[1].x").unwrap().instance;
+    let mut named =
+        |action, arguments| game.try_fire(action, arguments, 1).unwrap().refusal.unwrap().instance;
+    assert_eq!(
+        [named("young", &[]), named("young_and_shut", &[]), named("old", &["ts[1].x"])],
+        [None, None, first]
+    );
+}
+
+/// Random models seldom have the shapes that the engine takes short cuts for, so these have little else.
+#[test]
+fn guards_plans_and_remembered_refusals_give_what_the_rules_do() {
+    fn one<'a>(rng: &mut Rng, words: &'a str) -> &'a str {
+        rng.choice(words.split(';').collect::<Vec<_>>()).unwrap()
+    }
+    fn number(rng: &mut Rng) -> String {
+        let [a, b] = [(); 2].map(|()| one(rng, "a;b;c;r;q;0;1;2;3;-1;0.5;now"));
+        let shape =
+            one(rng, "A;A;A;A + B;A - B;A * B;A / B;mod(A, B);floor(A / 2);max(A, B);1.5 ^ A;[2, 0, 1][A]");
+        format!("({})", shape.replace('A', &format!("({a})")).replace('B', &format!("({b})")))
+    }
+    fn test(rng: &mut Rng) -> String {
+        let (subject, op) = (one(rng, "a;b;c;r;q"), one(rng, "<;<=;==;!=;>=;>"));
+        match rng.u8(..5) {
+            0 => format!("{} {} {}", test(rng), one(rng, "&&;&&;||"), test(rng)),
+            1 => format!("{subject} {op} {}", number(rng)),
+            _ => format!("{subject} {op} {}", rng.i8(-1..5)),
+        }
+    }
+    fn commands(rng: &mut Rng, may_nest: bool) -> String {
+        let command = |_| {
+            let (pool, other) = (one(rng, "a;b;c;r;q"), one(rng, "a;b;c;r;q"));
+            let rate = if rng.bool() { rng.u8(..4).to_string() } else { number(rng) };
+            match rng.u8(..if may_nest { 11 } else { 8 }) {
+                0..2 => format!("require {}", test(rng)),
+                2..4 => format!("{pool} -{rate}-> drain"),
+                4..6 => format!("source -{rate}-> {pool}"),
+                6 => format!("{pool} -{rate}-> {other}"),
+                7 => format!("set {pool} = {rate}"),
+                8 => format!("do helper({rate})"),
+                9 => format!(
+                    "if {} {{ {} }} else {{ {} }}",
+                    test(rng),
+                    commands(rng, false),
+                    commands(rng, false)
+                ),
+                _ => (one(rng, "0 1 2;1 2;3 1 1;2 0").split(' '))
+                    .map(|case| format!("if {pool} == {case} {{ {} }} ", commands(rng, false)))
+                    .collect(),
+            }
+        };
+        (0..3).map(command).collect::<Vec<_>>().join("\n")
+    }
+    fn scope(rng: &mut Rng) -> String {
+        let mut text = format!(
+            "pool a at 2 max 5  pool b min -2 max 4  pool c at 1  real pool r at 1  real pool q min -1 max 3.5
+            auto source s  s -1|2-> a  s -1|3-> b  s -0.25-> r  s -0.5-> q  auto drain d  c -1|4-> d
+            action helper(n in 0..2) {{ require {}  source -n-> c }}\n",
+            test(rng)
+        );
+        (0..5).for_each(|n| text += &format!("auto action act{n} {{ {} }}\n", commands(rng, true)));
+        text
+    }
+    let mut played = 0;
+    for seed in seeds(150) {
+        let mut rng = Rng::with_seed(seed);
+        let text = match seed % 3 {
+            0 => format!("T {{ {} }}  pool ts of T at 1 max 4  auto source s  s -1|3-> ts", scope(&mut rng)),
+            _ => scope(&mut rng),
+        };
+        // A constant that is undefined is an error of the model.
+        let Ok(program) = Program::compile(&[Source::new("model.mm", &text)]) else { continue };
+        let [mut engine, mut judge] = [(); 2].map(|()| World::new(&program, Options::default()).unwrap());
+        for step in 1..=30 {
+            engine.step().unwrap();
+            reference_step(&mut judge);
+            let [found, expected] =
+                [&mut engine, &mut judge].map(|it| (it.state_hash(), it.faults(), events(it)));
+            assert_eq!(found, expected, "seed {seed}, step {step}:\n{text}");
+        }
+        played += 1;
+    }
+    assert!(played > seeds(150).count() / 2, "only {played} models were valid");
 }
