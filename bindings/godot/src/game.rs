@@ -45,11 +45,12 @@ struct Value(i64, Option<BigNumber>);
 impl Value {
     fn read(world: &World, target: Target) -> Result<Self, Error> {
         let big = world.get_big(target)?;
-        // Asking for a whole part that does not fit would set the world's overflow fault.
-        if big.to_f64().abs() > i64::MAX as f64 {
+        let is_real = world.program().node(target.node).is_some_and(|node| node.is_real());
+        // Asking for a whole part that does not fit would set the world's overflow fault. The greatest
+        // amount rounds to 2^63, which a real pool can hold but which does not fit.
+        if big.to_f64().abs() > i64::MAX as f64 || (is_real && big == i64::MAX.into()) {
             return Ok(Self(big.to_f64() as i64, Some(big)));
         }
-        let is_real = world.program().node(target.node).is_some_and(|node| node.is_real());
         let whole = world.get(target)?;
         Ok(Self(whole, Some(big).filter(|&big| is_real && big != whole.into())))
     }
