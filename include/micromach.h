@@ -683,10 +683,13 @@ typedef struct {
   mm_node node;
   // The instance in which that node lies.
   mm_instance instance;
-  // As the reason says, or 0.
+  // As the reason says, or 0. At a real pool it is rounded up, and at most `INT64_MAX`.
   int64_t amount;
-  // In words, such as "`gold` lacks 5". It lasts until the next `mm_world_refusal` on this world.
+  // In words, such as "`gold` lacks 5", cut short beyond 500 bytes. It lasts until the next
+  // `mm_world_refusal` on this world.
   mm_text text;
+  // `amount`, with the fraction and the size that it may have at a real pool.
+  mm_big amount_big;
 } mm_refusal;
 
 // Fires a `user` node up to `times` times, and stops at a refusal. `fired`, how many succeeded, is optional.

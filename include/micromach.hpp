@@ -153,6 +153,12 @@ enum class Reason : std::uint32_t {
   other = MM_REASON_OTHER,
 };
 
+// See `mm_big`. `{1.5, 400}` is 1.5e400.
+struct BigNumber : mm_big {
+  BigNumber(double times = 0, std::int64_t power_of_ten = 0) : mm_big{times, power_of_ten, 0} {}
+  BigNumber(const mm_big &number) : mm_big(number) {}
+};
+
 // See `mm_refusal`. `text` lasts until the world's next `refusal` or `why_not`.
 struct Refusal {
   Reason reason;
@@ -160,6 +166,7 @@ struct Refusal {
   Instance instance;
   std::int64_t amount;
   std::string_view text;
+  BigNumber amount_big{};
 };
 
 // What an action is fired with: a number or an instance.
@@ -178,11 +185,6 @@ struct Arguments {
 
 private:
   Arguments(const mm_argument *data, std::size_t size) : first(data), count(size) {}
-};
-
-// See `mm_big`. `{1.5, 400}` is 1.5e400.
-struct BigNumber : mm_big {
-  BigNumber(double times = 0, std::int64_t power_of_ten = 0) : mm_big{times, power_of_ten, 0} {}
 };
 
 // It starts with the defaults.
@@ -533,8 +535,8 @@ public:
   Result<Refusal> refusal() {
     mm_refusal it{};
     Result<> result = call(mm_world_refusal, &it, std::uint32_t{sizeof it});
-    return given(result,
-                 Refusal{Reason{it.reason}, Node{it.node}, Instance{it.instance}, it.amount, view(it.text)});
+    return given(result, Refusal{Reason{it.reason}, Node{it.node}, Instance{it.instance}, it.amount,
+                                 view(it.text), it.amount_big});
   }
 
   // Why a node would be refused now, or `Reason::none`.

@@ -182,6 +182,7 @@ void actions_and_real_amounts() {
 
   World world = World::start(program).value();
   EXPECT(world.can_fire_with("buy.ore", {0}).value() && !world.can_fire_with("buy.ore", {2}).value());
+  EXPECT(world.refusal().value().amount_big.mantissa == 1.5);
   EXPECT(world.fire_with("buy.rope", {3}, 2).value() == 2 && world.choice("last").value() == "rope");
   EXPECT(world.choice("gold").error().status == MM_ERROR_NOT_CHOICE);
   EXPECT(world.fire("train").error().status == MM_ERROR_ARGUMENT_COUNT);

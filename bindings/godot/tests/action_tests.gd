@@ -33,6 +33,7 @@ func test_an_action_is_fired_with_arguments() -> void:
 	var world: MicromachWorld = _open_shop()
 	expect([world.fire_with("buy.rope", [3], 0, 9), world.get_choice("last")], [3, "rope"])
 	expect(world.get_refusal_with("buy.rope", [3]).reason, "lacking")
+	expect(str(world.get_refusal_with("buy.rope", [3]).amount_big), "0.25")
 	var hero: int = world.spawn("heroes")
 	expect(
 		[world.can_fire_with("train", [hero, 4]), world.fire_with("train", [hero, 4])], [true, 1]
@@ -80,6 +81,8 @@ func test_every_change_of_a_real_amount_is_told_through_rollbacks() -> void:
 		world.restore(snapshot)
 		var change: Array = ["value_changed", "gold", whole, whole, 0]
 		expect([heard, world.get_faults()], [[change, change], 0])
+	world.set_big("gold", MicromachBigNumber.of(pow(2, 63)))
+	expect([world.restore(world.snapshot()), world.get_faults()], [OK, 0])
 
 
 func _open_shop() -> MicromachWorld:

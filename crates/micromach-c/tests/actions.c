@@ -77,6 +77,8 @@ static void an_action_takes_numbers(mm_world *world) {
   OK(mm_world_fire_with(world, buy, MM_NO_INSTANCE, &one, 1, 5, &count));
   OK(mm_world_refusal(world, &refusal, sizeof refusal));
   CHECK(count == 2 && refusal.reason == MM_REASON_LACKING && refusal.node == node("gold"));
+  CHECK(refusal.amount == 2 && refusal.amount_big.mantissa == 1.75 && refusal.amount_big.exponent == 0);
+  EQUAL(strcmp(refusal.text.data, "`gold` lacks 1.75"), 0);
   OK(mm_world_get_choice(world, node("last"), MM_NO_INSTANCE, key, sizeof key, NULL));
   CHECK(strcmp(key, "rope") == 0 && value(world, "last") == 1 && value(world, "stock.rope") == 2);
 

@@ -10,6 +10,7 @@ static void handles_and_layouts_are_as_released(void) {
   EQUAL(offsetof(mm_options, event_capacity), 24);
   EQUAL(offsetof(mm_event, new_value), 48);
   EQUAL(offsetof(mm_refusal, text), 32);
+  EQUAL(offsetof(mm_refusal, amount_big), 32 + sizeof(mm_text));
   EQUAL(offsetof(mm_diagnostic, rendered), 16 + 4 * sizeof(mm_text));
   EQUAL(offsetof(mm_diagnostic, missing_source), 16 + 5 * sizeof(mm_text));
   EQUAL(sizeof(mm_argument), 16);

@@ -142,19 +142,24 @@ impl Program {
 
     /// A refusal in words, such as "`gold` lacks 5". Showing it does not allocate.
     pub fn explain_refusal(&self, refusal: Refusal) -> impl fmt::Display {
-        // The refusal may have come from another program.
-        let graph = &self.compiled().graph;
-        let (conditions, flows) =
-            (graph.conditions.iter().map(|it| it.span), graph.flows.iter().map(|it| it.span));
-        let is_known = |edge: &Span| {
-            conditions.chain(flows).any(|span| span == *edge)
-                || graph.actions.iter().any(|it| has_command(&it.body, *edge))
-        };
-        let edge = refusal.edge.filter(is_known).map(|edge| self.texts().slice(edge));
         fmt::from_fn(move |out| match self.refusal_message(refusal) {
             Some(message) => out.write_str(message),
-            None => refusal.write(out, &fmt::from_fn(|out| self.write_name(refusal.node, out)), edge),
+            None => {
+                let node = fmt::from_fn(|out| self.write_name(refusal.node, out));
+                refusal.write(out, &node, self.quote(refusal))
+            }
         })
+    }
+
+    /// The text of the edge or command that refused, unless the refusal came from another program.
+    fn quote(&self, refusal: Refusal) -> Option<&str> {
+        let (graph, span) = (&self.compiled().graph, refusal.quoted()?);
+        // A shop explains each of its buttons in every frame, so a command is sought in its own action alone.
+        let action = self.node(refusal.node).and_then(|node| node.declared()?.action);
+        let mut edges = graph.conditions.iter().map(|it| it.span).chain(graph.flows.iter().map(|it| it.span));
+        let is_ours =
+            action.is_some_and(|id| has_command(&graph.actions[id].body, span)) || edges.any(|it| it == span);
+        is_ours.then(|| self.texts().slice(span))
     }
 
     /// The words of the `require` that refused an action of this program, if it has any.

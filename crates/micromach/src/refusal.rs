@@ -5,6 +5,7 @@ use std::fmt;
 use crate::error::write_handle;
 use crate::graph::{Graph, Named, Span};
 use crate::handle::{Instance, Node};
+use crate::number::{BigNumber, Shortfall};
 use crate::state::{Row, State};
 
 /// What came of firing a node.
@@ -26,8 +27,9 @@ pub struct Refusal {
     pub node: Node,
     /// The spawned instance in which that lies.
     pub instance: Option<Instance>,
-    /// How much is lacking or does not fit, held to the greatest amount; otherwise 0.
+    /// How much is lacking or does not fit, rounded up and held to the greatest amount; otherwise 0.
     pub amount: i64,
+    pub(crate) shortfall: Shortfall,
     /// The edge or command concerned.
     pub(crate) edge: Option<Span>,
     pub(crate) is_in_action: bool,
@@ -66,6 +68,11 @@ pub enum Reason {
 }
 
 impl Refusal {
+    /// [`Self::amount`], with the fraction and the size that it may have at a real pool.
+    pub fn amount_big(&self) -> BigNumber {
+        self.shortfall.to_big()
+    }
+
     /// A refusal for the sake of a node or `let`, as seen from `row`.
     pub(crate) fn at(reason: Reason, named: Named, graph: &Graph, state: &State, row: Row) -> Self {
         let handle = match named {
@@ -76,7 +83,21 @@ impl Refusal {
     }
 
     pub(crate) fn new(reason: Reason, node: u64, instance: Option<Instance>) -> Self {
-        Self { reason, node: Node(node), instance, amount: 0, edge: None, is_in_action: false, message: None }
+        let (node, shortfall) = (Node(node), Shortfall::NONE);
+        Self { reason, node, instance, amount: 0, shortfall, edge: None, is_in_action: false, message: None }
+    }
+
+    pub(crate) fn short_by(self, shortfall: Shortfall) -> Self {
+        Self { amount: shortfall.to_whole(), shortfall, ..self }
+    }
+
+    /// The edge or command that its words quote.
+    pub(crate) fn quoted(&self) -> Option<Span> {
+        let names_its_node = matches!(
+            self.reason,
+            Reason::Lacking | Reason::NoRoom | Reason::OutOfBounds | Reason::BadArgument
+        );
+        self.edge.filter(|_| !names_its_node)
     }
 
     pub(crate) fn write(
@@ -85,13 +106,12 @@ impl Refusal {
         node: &dyn fmt::Display,
         edge: Option<&str>,
     ) -> fmt::Result {
-        let at_least = if self.amount == i64::MAX { "at least " } else { "" };
         match (self.reason, edge) {
             (Reason::Ended, _) => write!(out, "the game has ended at {node}"),
             (Reason::Condition, Some(edge)) => write!(out, "the condition `{edge}` is false"),
             (Reason::Condition, None) => write!(out, "a condition on {node} is false"),
-            (Reason::Lacking, _) => write!(out, "{node} lacks {at_least}{}", self.amount),
-            (Reason::NoRoom, _) => write!(out, "{node} has no room for {at_least}{} more", self.amount),
+            (Reason::Lacking, _) => write!(out, "{node} lacks {}", self.shortfall),
+            (Reason::NoRoom, _) => write!(out, "{node} has no room for {} more", self.shortfall),
             (Reason::Closed, Some(edge)) => {
                 write!(out, "the flow `{edge}` has an interval, so it is closed between steps")
             }

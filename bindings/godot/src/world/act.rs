@@ -85,7 +85,8 @@ impl MicromachWorld {
     /// The same for a game that words it itself: `path`, `instance`, `amount`, and a `reason` that is
     /// `"lacking"`, `"no_room"`, `"condition"`, `"closed"`, `"undefined"`, `"nothing_to_move"` or `"ended"`; or for an
     /// action also `"required"`, `"out_of_bounds"`, `"instance_ended"`, `"no_member"` or `"bad_argument"`. A `require`
-    /// that has words adds them as `message`. Empty if it would work.
+    /// that has words adds them as `message`. At a real pool `amount` is rounded up, and `amount_big` is not.
+    /// Empty if it would work.
     #[func]
     fn get_refusal(&mut self, path: String, #[opt(default = 0)] instance: i64) -> VarDictionary {
         self.get_refusal_with(path, none(), instance)
@@ -148,7 +149,7 @@ impl MicromachWorld {
         let result = self.game.as_mut().ok_or(Failure::NotStarted).and_then(|game| {
             let (target, arguments) = read_call(&game.world, path, arguments, instance)?;
             let refusal = in_default_float_mode(|| game.world.can_fire_with(target, &arguments))?;
-            Ok(refusal.map(|refusal| word(game.world.program(), refusal)))
+            Ok(refusal.map(|refusal| in_default_float_mode(|| word(game.world.program(), refusal))))
         });
         result.map_err(|failure| self.report(failure))
     }
@@ -204,6 +205,10 @@ fn describe(program: &Program, refusal: Refusal) -> VarDictionary {
         "instance" => instance_id(refusal.instance),
         "amount" => refusal.amount,
     };
+    let is_short = matches!(refusal.reason, Reason::Lacking | Reason::NoRoom);
+    if is_short && program.node(refusal.node).is_some_and(|node| node.is_real()) {
+        described.set("amount_big", &MicromachBigNumber::wrap(refusal.amount_big()));
+    }
     if let Some(message) = program.refusal_message(refusal) {
         described.set("message", message);
     }

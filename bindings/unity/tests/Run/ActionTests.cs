@@ -41,6 +41,14 @@ namespace Micromach.Tests
             True(model.InfoOf("train").Kind == NodeKind.Action && model.InfoOf("buy") == null && model.KeysOf("gold").Length == 0);
         }
 
+        public static void ARefusalHasARealShortfall()
+        {
+            using Model model = Model.Compile("a.mmach", "real pool gold at 0.75  user action buy { gold --> drain }");
+            using var world = new World(model);
+            True(!world.CanFire("buy"));
+            Equal((world.Refusal.Amount, world.Refusal.AmountBig, world.ExplainRefusal()), (1L, new BigNumber(2.5, -1), "`gold` lacks 0.25"));
+        }
+
         public static void AnActionIsFiredWithArguments()
         {
             using World world = Start();

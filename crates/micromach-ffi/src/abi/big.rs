@@ -22,7 +22,7 @@ pub struct mm_big {
 }
 
 impl mm_big {
-    fn of(number: BigNumber) -> Self {
+    pub(super) fn of(number: BigNumber) -> Self {
         let (mantissa, exponent, rest) = number.exact_parts();
         Self { mantissa, exponent, rest }
     }

@@ -60,10 +60,13 @@ pub struct mm_refusal {
     pub node: mm_node,
     /// The instance in which that node lies.
     pub instance: mm_instance,
-    /// As the reason says, or 0.
+    /// As the reason says, or 0. At a real pool it is rounded up, and at most `INT64_MAX`.
     pub amount: i64,
-    /// In words, such as "`gold` lacks 5". It lasts until the next `mm_world_refusal` on this world.
+    /// In words, such as "`gold` lacks 5", cut short beyond 500 bytes. It lasts until the next
+    /// `mm_world_refusal` on this world.
     pub text: mm_text,
+    /// `amount`, with the fraction and the size that it may have at a real pool.
+    pub amount_big: mm_big,
 }
 
 const NOT_REFUSED: mm_refusal = mm_refusal {
@@ -73,6 +76,7 @@ const NOT_REFUSED: mm_refusal = mm_refusal {
     instance: MM_NO_INSTANCE,
     amount: 0,
     text: mm_text::EMPTY,
+    amount_big: mm_big { mantissa: 0.0, exponent: 0, rest: 0.0 },
 };
 
 /// Fires a `user` node up to `times` times, and stops at a refusal. `fired`, how many succeeded, is optional.
@@ -171,6 +175,7 @@ pub unsafe extern "C" fn mm_world_refusal(
             instance: refusal.instance.map_or(MM_NO_INSTANCE, Instance::to_bits),
             amount: refusal.amount,
             text: world.refusal_text.lend(),
+            amount_big: mm_big::of(refusal.amount_big()),
         })
     })
 }

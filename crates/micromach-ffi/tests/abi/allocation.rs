@@ -115,7 +115,7 @@ impl Player {
         call!(self, mm_world_add(world, node, instance, 2));
         call!(self, mm_world_set(world, node, instance, if frame.is_multiple_of(5) { 3 } else { i64::MIN }));
         let amount =
-            mm_big { mantissa: 2.5, exponent: if frame.is_multiple_of(5) { 0 } else { 450 }, rest: 0.0 };
+            mm_big { mantissa: 2.5, exponent: [0, 450, 450, 600, 450][frame as usize % 5], rest: 0.0 };
         call!(self, mm_world_set_big(world, node, instance, &amount));
         call!(self, mm_world_add_big(world, node, instance, &amount));
         call!(self, mm_world_spawn(world, node, instance, frame, &mut spawned));

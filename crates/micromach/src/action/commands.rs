@@ -4,7 +4,7 @@ use super::journal::{Entry, Told};
 use super::{Formulas, Outcome, Runner, Stop};
 use crate::eval::Asking;
 use crate::graph::{Action, Command, CommandKind, Domain, ExprId, LocalId, NodeId, Path, Place};
-use crate::number::Value;
+use crate::number::{Shortfall, Value};
 use crate::reference::Change;
 use crate::refusal::{Reason, Refusal};
 use crate::state::{Members, Row};
@@ -230,7 +230,7 @@ impl<F: Formulas> Runner<'_, F> {
                 }),
             };
             if !is_allowed {
-                return Err(self.refuse_at(Reason::BadArgument, (node, own_row), 0));
+                return Err(self.refuse_at(Reason::BadArgument, (node, own_row), Shortfall::NONE));
             }
         }
         let caller = (self.progress.action, self.progress.draws);

@@ -1,11 +1,11 @@
 //! The commands that change amounts: flows and `set`.
 
 use super::journal::{Entry, Told};
-use super::{Formulas, Outcome, Runner};
+use super::{Formulas, Outcome, Runner, Stop};
 use crate::compile::{BATCH_COST, is_long_delay};
 use crate::eval::Asking;
 use crate::graph::{ExprId, LocalId, NodeId, Path};
-use crate::number::{Faults, Figures, Real, Value};
+use crate::number::{Faults, Figures, Real, Shortfall, Value};
 use crate::reference::Change;
 use crate::refusal::Reason;
 use crate::state::Row;
@@ -65,11 +65,14 @@ impl<F: Formulas> Runner<'_, F> {
         let max = target.map(|target| self.max(target)).transpose()?.unwrap_or(i64::MAX);
         let real_max = target.map(|target| self.real_max(target)).transpose()?.flatten();
         let supply = origin.map_or(MOST, |origin| self.supply(origin));
-        let short = |wanted: u64, there: u64| if wanted > MOST { i64::MAX } else { (wanted - there) as i64 };
         if amount > supply && !is_any {
             return Err(match origin {
-                Some(origin) => self.refuse_at(Reason::Lacking, origin, short(amount, supply)),
-                None => self.refuse_at(Reason::NoRoom, target.unwrap_or(self.progress.action), i64::MAX),
+                Some(origin) => self.refuse_whole(Reason::Lacking, origin, None, amount, supply),
+                None => self.refuse_at(
+                    Reason::NoRoom,
+                    target.unwrap_or(self.progress.action),
+                    Shortfall::OUT_OF_RANGE,
+                ),
             });
         }
         amount = amount.min(supply);
@@ -83,7 +86,7 @@ impl<F: Formulas> Runner<'_, F> {
             if fitting < amount {
                 self.tell_of_no_room(target.0);
                 if !is_any {
-                    return Err(self.refuse_at(Reason::NoRoom, target, short(amount, fitting)));
+                    return Err(self.refuse_whole(Reason::NoRoom, target, real_max, amount, fitting));
                 }
             }
             amount = if fitting < freed { 0 } else { fitting };
@@ -177,6 +180,21 @@ impl<F: Formulas> Runner<'_, F> {
         }
     }
 
+    /// Refuses a flow of whole numbers, for which `there` is too little. At a real pool the fraction counts too.
+    #[inline(always)]
+    fn refuse_whole(&mut self, reason: Reason, end: End, max: Option<Real>, wanted: u64, there: u64) -> Stop {
+        let shortfall = if wanted > MOST {
+            Shortfall::OUT_OF_RANGE
+        } else if self.progress.is_fired && self.model.graph.nodes[end.0].is_real() {
+            let figures = self.figures(end, max);
+            let figure = if reason == Reason::Lacking { Some(figures.can_take()) } else { figures.room() };
+            Shortfall::of_real(wanted.into(), figure.unwrap_or(there.into()))
+        } else {
+            Shortfall::Whole((wanted - there) as i64)
+        };
+        self.refuse_at(reason, end, shortfall)
+    }
+
     #[inline(always)]
     fn figures(&self, (node, row): End, max: Option<Real>) -> Figures {
         let min = self.model.graph.nodes[node].real_min.unwrap_or_default();
@@ -206,8 +224,11 @@ impl<F: Formulas> Runner<'_, F> {
                         self.state,
                     ),
                 }
-                let shortfall =
-                    if self.progress.is_fired { Figures::shortfall(rate, figures.can_take()) } else { 0 };
+                let shortfall = if self.progress.is_fired {
+                    Shortfall::of_real(rate, figures.can_take())
+                } else {
+                    Shortfall::NONE
+                };
                 return Err(self.refuse_at(Reason::Lacking, origin, shortfall));
             }
         }
@@ -221,7 +242,7 @@ impl<F: Formulas> Runner<'_, F> {
             if fitting != amount {
                 self.tell_of_no_room(target.0);
                 if !is_any {
-                    return Err(self.refuse_at(Reason::NoRoom, target, Figures::shortfall(rate, fitting)));
+                    return Err(self.refuse_at(Reason::NoRoom, target, Shortfall::of_real(rate, fitting)));
                 }
             }
             amount = if fitting != amount && origin == Some(target) { Real::default() } else { fitting };
@@ -259,7 +280,7 @@ impl<F: Formulas> Runner<'_, F> {
                 if amount.compare(min).is_ge() {
                     self.tell_of_no_room(id);
                 }
-                return Err(self.refuse_at(Reason::OutOfBounds, end, 0));
+                return Err(self.refuse_at(Reason::OutOfBounds, end, Shortfall::NONE));
             }
             // An amount that equals a bound may still lie a little beyond it.
             let amount = max.filter(|&max| amount.order(max).is_gt()).unwrap_or(amount);
@@ -272,7 +293,7 @@ impl<F: Formulas> Runner<'_, F> {
                 if amount > max {
                     self.tell_of_no_room(id);
                 }
-                return Err(self.refuse_at(Reason::OutOfBounds, end, 0));
+                return Err(self.refuse_at(Reason::OutOfBounds, end, Shortfall::NONE));
             }
             self.write(row, self.model.layout.nodes[id].amount, amount)?;
             amount < old

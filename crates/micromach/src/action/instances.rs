@@ -7,7 +7,7 @@ use crate::eval::Asking;
 use crate::events::Events;
 use crate::graph::{NodeId, TableId};
 use crate::memory::make_room;
-use crate::number::Faults;
+use crate::number::{Faults, Shortfall};
 use crate::refusal::Reason;
 use crate::state::Row;
 use crate::turnover::{FirstAmounts, name_row, pool_of, start_rows};
@@ -22,7 +22,7 @@ impl<F: Formulas> Runner<'_, F> {
         let max = self.max(place)?;
         if self.fit(place, max, 1) == 0 {
             self.tell_of_no_room(pool);
-            return Err(self.refuse_at(Reason::NoRoom, place, 1));
+            return Err(self.refuse_at(Reason::NoRoom, place, Shortfall::Whole(1)));
         }
         self.memory.firsts.clear();
         self.work_out_firsts(place)?;
@@ -48,7 +48,7 @@ impl<F: Formulas> Runner<'_, F> {
         let (model, pool) = (self.model, pool_of(self.model, table));
         if self.state.budget_left(model) < model.layout.tables[table].row_cost {
             self.report_at(Faults::BUDGET, (pool, parent));
-            return Err(self.refuse_at(Reason::NoRoom, (pool, parent), 1));
+            return Err(self.refuse_at(Reason::NoRoom, (pool, parent), Shortfall::Whole(1)));
         }
         // Putting the appended rows in order takes as many rows again.
         let rows = &self.state.tables[table];

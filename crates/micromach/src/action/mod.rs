@@ -22,6 +22,7 @@ use crate::eval::{Asking, EvalMemory};
 use crate::events::Events;
 use crate::graph::{IdVec, Named, NodeId, Span};
 use crate::handle::Argument;
+use crate::number::Shortfall;
 use crate::reference::Observer;
 use crate::refusal::{Reason, Refusal};
 use crate::state::{Row, State};
@@ -139,21 +140,24 @@ impl<'a, F: Formulas> Runner<'a, F> {
 
     /// Refuses the command for the sake of a node.
     #[inline(always)]
-    fn refuse_at(&mut self, reason: Reason, place: (NodeId, Row), amount: i64) -> Stop {
-        if self.progress.is_fired { self.explain(reason, place, amount) } else { Stop }
+    fn refuse_at(&mut self, reason: Reason, place: (NodeId, Row), shortfall: Shortfall) -> Stop {
+        if self.progress.is_fired { self.explain(reason, place, shortfall) } else { Stop }
     }
 
     #[inline(never)]
-    fn explain(&mut self, reason: Reason, (node, row): (NodeId, Row), amount: i64) -> Stop {
+    fn explain(&mut self, reason: Reason, (node, row): (NodeId, Row), shortfall: Shortfall) -> Stop {
         let refusal = Refusal::at(reason, Named::Node(node), &self.model.graph, self.state, row);
-        self.progress.done.refusal =
-            Some(Refusal { amount, edge: Some(self.progress.command), is_in_action: true, ..refusal });
+        self.progress.done.refusal = Some(Refusal {
+            edge: Some(self.progress.command),
+            is_in_action: true,
+            ..refusal.short_by(shortfall)
+        });
         Stop
     }
 
     /// Refuses the command for its own sake.
     fn refuse(&mut self, reason: Reason) -> Stop {
-        self.refuse_at(reason, self.progress.action, 0)
+        self.refuse_at(reason, self.progress.action, Shortfall::NONE)
     }
 
     fn unless_out_of_memory(&mut self, result: Result<(), Error>) -> Outcome {

@@ -6,7 +6,7 @@ use super::registers::Registers;
 use crate::eval::Rate;
 use crate::graph::Named;
 use crate::ir::{Leg, Lot, Trial};
-use crate::number::{Faults, Figures, Real};
+use crate::number::{Faults, Real, Shortfall};
 use crate::options::Policy;
 use crate::refusal::{Reason, Refusal};
 use crate::state::Row;
@@ -128,16 +128,18 @@ impl Machine<'_, '_> {
             true
         });
         let (reason, there) = if lacks { (Reason::Lacking, supply) } else { (Reason::NoRoom, room) };
-        let amount = if graph.nodes[blamed.0].is_real() {
+        let shortfall = if graph.nodes[blamed.0].is_real() {
             let figures =
                 (if lacks { leg.origin } else { leg.target }).map(|end| self.figures(registers, &end, row));
             let there = figures.and_then(|it| if lacks { Some(it.can_take()) } else { it.room() });
-            real_wanted.map_or(i64::MAX, |wanted| Figures::shortfall(wanted, there.unwrap_or_default()))
+            real_wanted.map_or(Shortfall::OUT_OF_RANGE, |wanted| {
+                Shortfall::of_real(wanted, there.unwrap_or_default())
+            })
         } else if wanted == Rate::UNMET {
-            i64::MAX
+            Shortfall::OUT_OF_RANGE
         } else {
-            (wanted - there).min(MOST) as i64
+            Shortfall::Whole((wanted - there).min(MOST) as i64)
         };
-        Refusal { amount, ..Refusal::at(reason, Named::Node(blamed.0), graph, self.context.state, blamed.1) }
+        Refusal::at(reason, Named::Node(blamed.0), graph, self.context.state, blamed.1).short_by(shortfall)
     }
 }

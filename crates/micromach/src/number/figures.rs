@@ -1,6 +1,6 @@
 //! The two running figures of a real pool.
 
-use super::{Real, Unary, Value};
+use super::{Real, Value};
 
 /// What can be taken from a real pool, and its room, while flows move. Either may lie below 0, and then counts as 0.
 ///
@@ -77,11 +77,6 @@ impl Figures {
     /// The amount of a pool at which something has arrived. `total` counts all that did.
     pub fn filled(self, total: Real, max: Option<Real>) -> Real {
         max.filter(|_| self.room.is_some_and(|room| room.sign().is_le())).unwrap_or(total)
-    }
-
-    /// How much more a figure would have to be for what is `wanted`, rounded up. It is at least 1.
-    pub fn shortfall(wanted: Real, figure: Real) -> i64 {
-        Value::from(wanted.minus(figure)).unary(Unary::Ceil).cut().0.max(1)
     }
 
     /// Four words that tell them from all others of the same pool.

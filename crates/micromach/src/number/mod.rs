@@ -5,6 +5,7 @@ mod figures;
 mod precise;
 mod ratio;
 mod real;
+mod shortfall;
 #[cfg(test)]
 mod tests;
 
@@ -17,6 +18,7 @@ use precise::Precise;
 pub use ratio::Ratio;
 pub(crate) use ratio::gcd;
 pub use real::Real;
+pub(crate) use shortfall::Shortfall;
 
 bitflags::bitflags! {
     /// Things that went wrong without stopping the game.

@@ -290,11 +290,18 @@ impl fmt::Display for Real {
         if let Some(plain) = self.to_plain() {
             return plain.fmt(out);
         }
-        let (digits, exponent) =
+        let (mut digits, exponent) =
             Precise::shortest_decimal(Self { significand: self.significand.abs(), ..*self });
-        let (digits, sign) = (digits.to_string(), if self.significand < 0.0 { "-" } else { "" });
-        let (first, rest) = digits.split_at(1);
-        let (exponent, rest) = (exponent + rest.len() as i128, rest.trim_end_matches('0'));
-        write!(out, "{sign}{first}{}{rest}e{exponent}", if rest.is_empty() { "" } else { "." })
+        // It makes no string, as calls that never allocate put such numbers in their messages.
+        let exponent = exponent + i128::from(digits.ilog10());
+        while digits.is_multiple_of(10) {
+            digits /= 10;
+        }
+        let (sign, places) = (if self.significand < 0.0 { "-" } else { "" }, digits.ilog10());
+        let (first, rest) = (digits / 10u128.pow(places), digits % 10u128.pow(places));
+        match places as usize {
+            0 => write!(out, "{sign}{first}e{exponent}"),
+            width => write!(out, "{sign}{first}.{rest:0width$}e{exponent}"),
+        }
     }
 }

@@ -4,7 +4,7 @@ use super::flows::Shortage;
 use super::turns::Setback;
 use super::{Account, Chooser, Mover, Observer, Passage, RealAccount, Step};
 use crate::graph::NodeId;
-use crate::number::{Binary, Faults, Figures, Real, Value};
+use crate::number::{Binary, Faults, Figures, Real, Shortfall, Value};
 use crate::state::Row;
 
 impl<C: Chooser, O: Observer> Step<'_, C, O> {
@@ -108,8 +108,9 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
     ) -> Setback {
         let figures = self.figures(node, row);
         let figure = figures.and_then(|it| if lacks { Some(it.can_take()) } else { it.room() });
-        let amount = wanted.map_or(i64::MAX, |wanted| Figures::shortfall(wanted, figure.unwrap_or_default()));
-        (if lacks { Setback::Lacks } else { Setback::NoRoom })(node, row, amount as u64)
+        let shortfall = wanted
+            .map_or(Shortfall::OUT_OF_RANGE, |wanted| Shortfall::of_real(wanted, figure.unwrap_or_default()));
+        (if lacks { Setback::Lacks } else { Setback::NoRoom })(node, row, shortfall)
     }
 
     /// Works out each real amount afresh from what the flows carried, so that it does not depend on their lots.

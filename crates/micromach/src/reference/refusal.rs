@@ -21,10 +21,7 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
             });
         };
         self.take_turn(turn);
-        let short = |reason, node, row, amount: u64| Refusal {
-            amount: amount.try_into().unwrap_or(i64::MAX),
-            ..at(reason, Named::Node(node), row)
-        };
+        let short = |reason, node, row, amount| at(reason, Named::Node(node), row).short_by(amount);
         Some(match self.setback(turn)? {
             Setback::Closed(flow) => {
                 Refusal { edge: Some(graph.flows[flow].span), ..at(Reason::Closed, fired, row) }

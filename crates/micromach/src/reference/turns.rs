@@ -4,7 +4,7 @@ use super::flows::Shortage;
 use super::{Chooser, Mover, Observer, Passage, Step, Turn};
 use crate::eval::Rate;
 use crate::graph::{FlowId, NodeId};
-use crate::number::{Faults, Real};
+use crate::number::{Faults, Real, Shortfall};
 use crate::state::Row;
 
 /// Why a turn came to nothing.
@@ -12,8 +12,8 @@ use crate::state::Row;
 pub(crate) enum Setback {
     Closed(FlowId),
     Undefined(FlowId),
-    Lacks(NodeId, Row, u64),
-    NoRoom(NodeId, Row, u64),
+    Lacks(NodeId, Row, Shortfall),
+    NoRoom(NodeId, Row, Shortfall),
     NothingWanted,
 }
 
@@ -221,6 +221,7 @@ impl<C: Chooser, O: Observer> Step<'_, C, O> {
 }
 
 /// A rate out of range lacks more than any amount, whatever there is.
-fn short_of(wanted: u64, available: u64) -> u64 {
-    if wanted == Rate::UNMET { wanted } else { wanted - available }
+fn short_of(wanted: u64, available: u64) -> Shortfall {
+    let short = if wanted == Rate::UNMET { wanted } else { wanted - available };
+    short.try_into().map_or(Shortfall::OUT_OF_RANGE, Shortfall::Whole)
 }

@@ -174,6 +174,9 @@ pub fn steps_agree(case: &Case, steps: u64) {
                 assert_eq!((outcome, engine.faults()), (expected, reference.faults()), "{when}");
                 if let Ok(Some(firing)) = expected {
                     assert_eq!(foreseen, Some(firing.refusal.filter(|_| firing.count == 0)), "{when}");
+                    if let Some(refusal) = firing.refusal {
+                        assert_eq!(refusal.amount > 0, refusal.amount_big() > 0.into(), "{when}");
+                    }
                 }
             }
             assert_alike(engine, reference, &format!("before step {step}, {policy:?}"));

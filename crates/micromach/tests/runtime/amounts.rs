@@ -197,3 +197,38 @@ fn an_action_lists_its_parameters_and_cannot_then_be_activated() {
     let listed: Vec<_> = program.nodes().map(|node| format!("{} {}", node.path(), node.is_real())).collect();
     assert_eq!(listed, ["heroes.xp false", "heroes false", "rest false", "gold true", "train false"]);
 }
+
+#[test]
+fn a_refusal_tells_a_real_shortfall() {
+    let mut world = start(
+        "real pool gold at 100 max 100.5  real pool dust at 0.75  pool coins at 1
+        user action near { gold -100.1-> drain }   user action far { gold -1.05e400-> drain }
+        user action fill { source -0.75-> gold }   user action mint { dust --> coins }
+        user action melt { coins --> gold }        user action pay { coins -3-> drain }
+        user action rare { coins -1e30-> drain }   user all drain gulp  dust -3.25-> gulp",
+    );
+    for (button, words, amount, amount_big) in [
+        ("near", "`gold` lacks 0.1", 1, big(100.1 - 100.0, 0)),
+        ("far", "`gold` lacks 1.05e400", i64::MAX, big(1.05, 400)),
+        ("fill", "`gold` has no room for 0.25 more", 1, big(0.25, 0)),
+        ("mint", "`dust` lacks 0.25", 1, big(0.25, 0)),
+        ("melt", "`gold` has no room for 0.5 more", 1, big(0.5, 0)),
+        ("gulp", "`dust` lacks 2.5", 3, big(2.5, 0)),
+        ("pay", "`coins` lacks 2", 2, big(2.0, 0)),
+        ("rare", "`coins` lacks at least 9223372036854775807", i64::MAX, i64::MAX.into()),
+    ] {
+        let refusal = world.can_fire(Node::from_path(button)).unwrap().unwrap();
+        assert_eq!(world.program().explain_refusal(refusal).to_string(), words);
+        assert_eq!((refusal.amount, refusal.amount_big()), (amount, amount_big), "{button}");
+    }
+}
+
+#[test]
+fn a_refusal_quotes_a_command_of_its_own_program_only() {
+    let mut world =
+        start("pool gold  action check { if gold < 9 { require gold > 3 } }  user action buy { do check }");
+    let refusal = world.can_fire(Node::from_path("buy")).unwrap().unwrap();
+    assert_eq!(world.program().explain_refusal(refusal).to_string(), "`require gold > 3` is not met");
+    let other = compile("action check { require 0 }");
+    assert_eq!(other.explain_refusal(refusal).to_string(), "a `require` of `check` is not met");
+}

@@ -1164,13 +1164,18 @@ namespace Micromach
         /// </summary>
         public ulong instance;
         /// <summary>
-        ///  As the reason says, or 0.
+        ///  As the reason says, or 0. At a real pool it is rounded up, and at most `INT64_MAX`.
         /// </summary>
         public long amount;
         /// <summary>
-        ///  In words, such as "`gold` lacks 5". It lasts until the next `mm_world_refusal` on this world.
+        ///  In words, such as "`gold` lacks 5", cut short beyond 500 bytes. It lasts until the next
+        ///  `mm_world_refusal` on this world.
         /// </summary>
         public mm_text text;
+        /// <summary>
+        ///  `amount`, with the fraction and the size that it may have at a real pool.
+        /// </summary>
+        public mm_big amount_big;
     }
 
     /// <summary>

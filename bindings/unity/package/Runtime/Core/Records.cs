@@ -57,6 +57,7 @@ namespace Micromach
             Node = new Node(raw.node);
             Instance = new Instance(raw.instance);
             Amount = raw.amount;
+            AmountBig = new BigNumber(raw.amount_big);
         }
 
         /// <summary>The reason, or <see cref="Reason.None"/>.</summary>
@@ -68,8 +69,11 @@ namespace Micromach
         /// <summary>The instance in which that node lies.</summary>
         public Instance Instance { get; }
 
-        /// <summary>The amount that the reason speaks of.</summary>
+        /// <summary>The amount that the reason speaks of, rounded up.</summary>
         public long Amount { get; }
+
+        /// <summary><see cref="Amount"/>, with the fraction and the size that it may have at a real pool.</summary>
+        public BigNumber AmountBig { get; }
 
         /// <inheritdoc/>
         public bool Equals(Refusal other) =>
@@ -144,6 +148,7 @@ namespace Micromach
             Path = Text.Of(raw.path);
             OldPath = Text.Of(raw.old_path);
             Amount = raw.amount;
+            AmountBig = new BigNumber(raw.amount_big);
             Instances = (long)raw.instances;
             Description = Text.Of(raw.text);
         }
