@@ -148,7 +148,6 @@ namespace Micromach
             Path = Text.Of(raw.path);
             OldPath = Text.Of(raw.old_path);
             Amount = raw.amount;
-            AmountBig = new BigNumber(raw.amount_big);
             Instances = (long)raw.instances;
             Description = Text.Of(raw.text);
         }
