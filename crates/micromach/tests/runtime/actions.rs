@@ -341,7 +341,7 @@ fn nested_instances_keep_their_order_and_their_owners() {
 fn an_action_that_waits_runs_in_the_very_step_in_which_it_can() {
     for (pool, income) in [("pool", "7"), ("real pool", "0.1 + gold / 3"), ("real pool", "1 + 1e9 * gold")] {
         let mut game = Pair::new(&format!(
-            "{pool} gold  auto source s  s -{income}-> gold  pool owned  pool tier  pool day  s -1|5-> day
+            "{pool} gold  auto source s  s -{income}-> gold  pool owned  pool tier  pool day  auto source sun  sun -1|5-> day
             let price(n) = 3 * 1.2 ^ owned * n
             action buy(n in 1..3) {{ gold -price(n)-> drain  source -n-> owned }}
             auto action buyer {{ require day != 4  do buy(if(gold >= price(3), 3, 1)) }}
