@@ -158,13 +158,12 @@ impl Reporter<'_, '_, '_> {
                 && matching.places[place].population > 0
                 && !std::mem::replace(&mut is_told[place as usize], true)
             {
-                let detail = Detail::Renamed { from: self.old_path(place)? };
-                self.changes.push(Change {
-                    path: graph.path(scope, name),
-                    amount: Amount::ZERO,
-                    instances: None,
-                    detail,
-                })?;
+                let (from, path) = (self.old_path(place)?, graph.path(scope, name));
+                // A label keeps its path when an instance arrives under the name of its family.
+                if from != path {
+                    let detail = Detail::Renamed { from };
+                    self.changes.push(Change { path, amount: Amount::ZERO, instances: None, detail })?;
+                }
             }
         }
         Ok(())

@@ -111,7 +111,7 @@ impl<'a> Matching<'a> {
     /// The index of the saved flow that each flow was: by its label, and failing that by its ends and its
     /// order among the flows with those ends that no label has matched.
     pub fn flows(&self, graph: &Graph, saved: &Saved) -> Result<IdVec<FlowId, Option<u32>>, Error> {
-        let mut matches = graph.flows.map(|flow| self.places[self.label(flow)?].flow);
+        let mut matches = self.labelled_flows(graph, saved)?;
         let unmatched = self.unmatched_flows(saved, &matches)?;
         // Few flows are saved, and this spares the rest a lookup.
         let (mut is_origin, mut counts) = (List::filled(false, self.heirs.len())?, HashMap::new());
@@ -133,6 +133,24 @@ impl<'a> Matching<'a> {
             }
         }
         self.follow_moved_ends(graph, saved, &mut matches)?;
+        Ok(matches)
+    }
+
+    /// Where labels in several scopes have one path, each goes to the flow in its own scope first.
+    fn labelled_flows(&self, graph: &Graph, saved: &Saved) -> Result<IdVec<FlowId, Option<u32>>, Error> {
+        let (mut matches, mut is_matched) =
+            (graph.flows.map(|_| None), List::filled(false, saved.flows.len())?);
+        for in_any_scope in [false, true] {
+            for (id, flow) in graph.flows.entries() {
+                let Some(place) = self.label(flow).filter(|_| matches[id].is_none()) else { continue };
+                let found = self.places[place].flows.iter().find(|&&(scope, old)| {
+                    !is_matched[old as usize] && (in_any_scope || self.scopes[flow.scope] == Some(scope))
+                });
+                if let Some(&(_, old)) = found {
+                    (matches[id], is_matched[old as usize]) = (Some(old), true);
+                }
+            }
+        }
         Ok(matches)
     }
 

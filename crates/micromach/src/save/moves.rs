@@ -30,7 +30,7 @@ pub(super) struct Moves {
 impl Moves {
     /// Makes all that apply, but for those in the sorted list `left_out`.
     pub fn make<'a>(graph: &'a Graph, places: &mut Places<'a>, left_out: &[Part]) -> Result<Self, Error> {
-        let mut moves = Self { made: List::new(), shells: Shells::default(), scopes: IdVec::default() };
+        let mut moves = Self { made: List::new(), shells: Shells::new(places)?, scopes: IdVec::default() };
         let mut waiting = graph.moves.iter().enumerate().peekable();
         for (id, scope) in graph.scopes.entries() {
             let role = if graph.tables[scope.table].scope == id { Role::Node } else { Role::Group };
@@ -121,6 +121,10 @@ impl<'a> Route<'a> {
         let end = self.groups.iter().try_fold(self.fork, |place, name| places.find(place, name, Role::Group));
         let [node, group, label] =
             ROLES.map(|role| end.and_then(|end| places.occupied(end, self.new_name, role)));
+        // But one family of labels is in the way of another.
+        let is_of_labels = |place: Option<PlaceId>| place.is_some_and(|it| places.of_labels.contains(&it));
+        let labels_meet =
+            is_of_labels(group) && is_of_labels(places.find(self.source, self.old_name, Role::Group));
         let group = group.filter(|&group| !shells.has(group));
         // After `moved b to farm.b`, `farm` still means the node of that name, and not the shell around `b`.
         let goes_within =
@@ -132,7 +136,7 @@ impl<'a> Route<'a> {
         let is_left = group.is_some_and(|group| self.around.contains(&group));
         let is_free = [
             node.is_none() && (group.is_none() || is_left),
-            node.is_none() && group.is_none(),
+            node.is_none() && group.is_none() && !labels_meet,
             label.is_none(),
         ];
         ROLES.map(|role| {

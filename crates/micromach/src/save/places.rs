@@ -4,7 +4,7 @@
 //! whichever of the two `stock` is, and a move of the family takes all its members along.
 
 use std::collections::HashMap;
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 use super::list::{List, room_for_one};
 use super::portable::{Body, Entry, Instances, Saved, Store, TOP, pools_around};
@@ -13,6 +13,8 @@ use crate::memory::make_room;
 
 /// A save chooses its own names, so the paths that are shown are cut after so many bytes.
 const LONGEST_PATH: usize = 1024;
+
+const SAME_PATH: Error = Error::DamagedSave("two things have the same path");
 
 /// The top level's is [`TOP`].
 pub(super) type PlaceId = u32;
@@ -57,8 +59,9 @@ pub(super) struct Place<'a> {
     pub successes: Option<Record<'a>>,
     /// A choice's keys: the live ones, and those that are parked, oldest first.
     pub choices: List<Record<'a>>,
-    /// For a label, its index among the saved flows.
-    pub flow: Option<u32>,
+    /// For a label, the place of its scope and its index among the saved flows. There can be several, since
+    /// `dig[item]:` and an `iron:` in the instance `dig` have one path.
+    pub flows: List<(PlaceId, u32)>,
     /// How many entries and labels lie here and within. The state has the path unless that is 0.
     pub population: u64,
 }
@@ -69,13 +72,15 @@ pub(super) struct Places<'a> {
     /// The place of each live entry.
     pub of_live: List<PlaceId>,
     of_parked: List<PlaceId>,
+    /// The labels, and the families that hold nothing else.
+    pub of_labels: Range<PlaceId>,
 }
 
 impl<'a> Places<'a> {
     pub fn new(saved: &'a Saved) -> Result<Self, Error> {
         let top = Place::empty(Address { parent: TOP, name: "", role: Role::Group });
         let (list, of_live, of_parked) = (List::of([top])?, List::of([TOP])?, List::of([TOP])?);
-        let mut places = Self { list, by_address: HashMap::new(), of_live, of_parked };
+        let mut places = Self { list, by_address: HashMap::new(), of_live, of_parked, of_labels: 0..0 };
         let count = saved.entries.len();
         places.by_address.try_reserve(count).map_err(|_| Error::OutOfMemory)?;
         make_room(&mut places.list.0, count)?;
@@ -93,13 +98,18 @@ impl<'a> Places<'a> {
                 .add(places.of_parked[entry.parent as usize], Record { entry, is_parked: true, owners })?;
             places.of_parked.push(place)?;
         }
+        let first_label = places.ids().end;
         for (index, flow) in (0..).zip(saved.flows.iter()) {
             let Some(name) = flow.label.as_deref() else { continue };
             let parent = places.of_live[flow.scope as usize];
             let place = places.add_path(parent, name, Role::Label)?;
-            fill(&mut places[place].flow, index)?;
+            if places[place].flows.iter().any(|&(scope, _)| scope == parent) {
+                return Err(SAME_PATH);
+            }
+            places[place].flows.push((parent, index))?;
             places[place].population += 1;
         }
+        places.of_labels = first_label..places.ids().end;
         for place in places.ids().skip(1).rev() {
             let Place { address, population, .. } = places[place];
             places[address.parent].population += population;
@@ -134,7 +144,7 @@ impl<'a> Places<'a> {
             .try_fold(parent, |parent, (name, role)| self.find_or_add(Address { parent, name, role }))
     }
 
-    pub fn ids(&self) -> std::ops::Range<PlaceId> {
+    pub fn ids(&self) -> Range<PlaceId> {
         0..self.list.len() as PlaceId
     }
 
@@ -263,7 +273,7 @@ pub(super) fn longer_path(outer: &str, name: &str) -> Result<String, Error> {
 }
 
 fn fill<T>(slot: &mut Option<T>, value: T) -> Result<(), Error> {
-    slot.replace(value).map_or(Ok(()), |_| Err(Error::DamagedSave("two things have the same path")))
+    slot.replace(value).map_or(Ok(()), |_| Err(SAME_PATH))
 }
 
 impl<'a> Place<'a> {
@@ -276,7 +286,7 @@ impl<'a> Place<'a> {
             instances: None,
             successes: None,
             choices: List::new(),
-            flow: None,
+            flows: List::new(),
             population: 0,
         }
     }

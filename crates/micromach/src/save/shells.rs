@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use super::list::room_for_one;
-use super::places::{Address, PlaceId, Places};
+use super::places::{Address, PlaceId, Places, Role};
 use crate::error::Error;
 
 /// The declared instances that the state did not have, and that were made only to take in a move's cargo.
+/// A family of labels counts as one, since labels have names of their own and are in no node's way.
 #[derive(Default)]
 pub(super) struct Shells {
     /// What has been put into each. Some of it may have moved on.
@@ -16,6 +17,19 @@ pub(super) struct Shells {
 }
 
 impl Shells {
+    /// Those that a state has before any move.
+    pub fn new(places: &Places<'_>) -> Result<Self, Error> {
+        let mut shells = Self::default();
+        for place in places.of_labels.clone() {
+            let Address { parent, role, .. } = places[place].address;
+            if role == Role::Group {
+                room_for_one(&mut shells.contents)?.insert(place, Vec::new());
+            }
+            shells.note(parent, place);
+        }
+        Ok(shells)
+    }
+
     pub fn has(&self, place: PlaceId) -> bool {
         self.contents.contains_key(&place)
     }

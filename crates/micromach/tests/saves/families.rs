@@ -117,3 +117,54 @@ fn families_of_instances_instance_pools_and_labels_keep_their_state() {
     assert_eq!((get(&world, "new_shop.wood.new_shelf[1][0]"), get(&world, "new_army.wood[2].hp")), (7, 8));
     assert_eq!(next_values(&mut world, "new_ore.iron", 1), [1]);
 }
+
+#[test]
+fn a_family_of_labels_and_an_instance_of_that_name_keep_their_own_remainders() {
+    let text = "table items = \"rows.csv\"  auto source mine  pool ore  Pit dig
+        for i in items { dig[i]: mine -carry 0.25-> ore }
+        Pit { auto source mine  pool ore  iron: mine -carry 0.5-> ore }";
+    let mut world = start_program(&with_rows(text, "iron"));
+    run(&mut world, 1);
+    let hash = world.state_hash();
+    assert_eq!(change_to(&mut world, &with_rows(text, "iron")), NOTHING);
+    assert_eq!(world.state_hash(), hash);
+
+    // A label that is new does not share the remainder of the other.
+    let mut world = start_program(&with_rows(text, "wood"));
+    run(&mut world, 1);
+    change_to(&mut world, &with_rows(&text.replace("-> ore }\n", "-> gems }  pool gems\n"), "iron"));
+    assert_eq!(next_values(&mut world, "gems", 4), [0, 0, 0, 1]);
+    assert_eq!(get(&world, "dig.ore"), 2);
+}
+
+#[test]
+fn a_family_of_labels_is_not_in_the_way_of_a_move() {
+    let labels = "auto source mine  pool ore  for x in 1..2 { dig[x]: mine -carry x / 4-> ore }";
+    for (old, new, from, to) in [
+        ("pool gold", "pool dig was gold", "gold", "dig"),
+        (
+            "Pit pit  Pit { pool gold }",
+            "Pit dig  Pit { pool gold }  moved pit to dig",
+            "pit.gold",
+            "dig.gold",
+        ),
+        (BOARD, "for x in 1..3 { pool dig[x] }  moved cell to dig", "cell[2]", "dig[2]"),
+    ] {
+        let mut world = after(1, &format!("{labels}  {old}"));
+        set(&mut world, from, 7);
+        let lines = change(&mut world, &format!("{labels}  {new}"));
+        assert!(lines.len() == 1 && lines[0].starts_with("renamed"), "{lines:?}");
+        assert_eq!((get(&world, to), parked(&world)), (7, vec![]));
+        assert_eq!(next_values(&mut world, "ore", 3), [1, 1, 3]);
+    }
+}
+
+#[test]
+fn the_old_name_of_a_family_of_labels_is_free_for_a_new_use() {
+    let text = "auto source mine  pool ore  moved dig to drill
+        for x in 1..2 { drill[x]: mine -carry 0.25-> ore }  for x in 2..3 { dig[x]: mine -carry 0.5-> ore }";
+    let mut world = after(1, text);
+    let hash = world.state_hash();
+    assert_eq!(change(&mut world, text), NOTHING);
+    assert_eq!(world.state_hash(), hash);
+}
