@@ -191,7 +191,11 @@ impl<'a> Migration<'a> {
         let live = self.matching.place(id).and_then(|place| place.live);
         match Store::of(&self.model.graph.nodes[id]) {
             Some(Store::Resources) => self.kept.holders[id].is_none(),
-            Some(Store::Key) => self.choices.taken(id).is_none(),
+            // One that comes back without the rows of its parked keys starts as a new one does.
+            Some(Store::Key) => {
+                live.is_none_or(|it| it.entry.body.store() != Some(Store::Key))
+                    && self.choices.taken(id).is_none_or(|rows| rows.iter().all(Option::is_none))
+            }
             // A converter that is rewritten as an action has had its start.
             Some(Store::Successes) | None => {
                 self.kept.holders[id].is_none()

@@ -25,7 +25,8 @@ pub enum ChangeKind {
     /// The node is new. The amount is what it starts with.
     Added,
     /// Something that cannot be parked is lost: a node that held nothing, waiting requests or deliveries,
-    /// a remainder, a gate's place in its circle, a debt, what is cut from a real amount, or what belonged to instances that have ended.
+    /// a remainder, a gate's place in its circle, a debt, what is cut from a real amount, a parked key that
+    /// has given way to an older one, or what belonged to instances that have ended.
     /// The amount is how much or how many, and 0 for a remainder or a place.
     Dropped,
     /// The node, instance or label has the state of another path. The amount is what a node holds.
@@ -36,11 +37,13 @@ pub enum ChangeKind {
     AboveMax,
     /// The pool keeps an amount that is below its `min`.
     BelowMin,
-    /// The node is gone or holds nothing now, or a choice's row is gone, and its state is parked. The amount is what it held.
+    /// The node is gone or holds nothing now, or a choice's row is gone, and its state is parked.
+    /// The amount is what it held.
     Parked,
     /// The node has its parked state back. The amount is what came back.
     Returned,
-    /// The node has become another kind of pool, delay or gate, or a pool has become real or whole. The amount is what it holds.
+    /// The node has become another kind of pool, delay or gate, or a pool has become real or whole.
+    /// The amount is what it holds.
     Converted,
 }
 

@@ -150,3 +150,12 @@ fn keys_go_and_come_back_with_their_instances() {
     assert_eq!([1, 2, 3].map(|cook| key(&world, &format!("cooks[{cook}].dish"))), ["pie", "bread", "cake"]);
     assert_eq!(parked(&world), []);
 }
+
+#[test]
+fn a_choice_that_comes_back_without_its_row_is_reported_as_new() {
+    let mut world = kitchen_with("pie");
+    revise(&mut world, "", "bread");
+    assert_eq!(revise(&mut world, KITCHEN, "bread cake"), ["added `dish`, which holds `bread`"]);
+    assert_eq!(revise(&mut world, KITCHEN, "bread cake"), NOTHING);
+    assert_eq!(parked_keys(&world), ["pie"]);
+}
