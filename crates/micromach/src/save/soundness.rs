@@ -42,6 +42,9 @@ fn check_flows_and_flags(model: &Compiled, id: TableId, table: TableView<'_>) ->
     // The top level's flags are whole bytes, which a step may take for 0 or 1.
     let stray = if id == TableId::TOP { !1 } else { 0 };
     require((0..layout.flag_columns).all(|column| stray == 0 || table.flag_column(column)[0] & stray == 0))?;
+    // No action is due between calls.
+    let mut due = layout.asking_columns.end..layout.flag_columns;
+    require(due.all(|column| table.flag_column(column).iter().fold(0, |bits, byte| bits | byte) == 0))?;
     require(layout.woken.iter().chain(&layout.never_set).all(|flag| {
         table.flag_column(flag.column as usize).iter().fold(0, |bits, byte| bits | byte) & flag.mask == 0
     }))

@@ -158,3 +158,13 @@ fn damage_each_byte(mut world: World) {
         frame[bit / 8] ^= 1 << (bit % 8);
     }
 }
+
+/// Neither a save nor the hash would show that an action is due, and yet it would run.
+#[test]
+fn a_snapshot_in_which_an_action_is_due_is_refused() {
+    let mut world = start("pool ts of T at 2  T { pool n  user action hit { source --> n } }");
+    let mut frame = snapshot(&world);
+    // The last column of flags ends the snapshot, since nothing here is a delay or a tuning pool.
+    *frame.last_mut().unwrap() = 1;
+    assert_eq!(world.restore(&frame), Err(Error::DamagedSnapshot));
+}
