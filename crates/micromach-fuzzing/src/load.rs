@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use micromach::tooling::storage;
 use micromach::{Options, Program, World};
-use micromach_testkit::compile;
+use micromach_testkit::{compile, compile_with};
 
 use crate::exercise::exercise;
 
@@ -20,9 +20,20 @@ const LATER_VERSION: &str = "
     Camp { pool tents at (gold / 2) max 40 }
     Miner { delay shaft by 6   pool ore max 2 }";
 
-/// The model of the committed saves, which seed the fuzzer, and a later version of it.
-static PROGRAMS: LazyLock<[Program; 2]> =
-    LazyLock::new(|| [compile(MODEL), compile(&format!("{MODEL}{LATER_VERSION}"))]);
+const GAME: &str = include_str!("../../micromach/tests/saves/released/2/game.mm");
+const GAME_TABLE: &str = include_str!("../../micromach/tests/saves/released/2/game.csv");
+
+/// The models of the committed saves, which seed the fuzzer, and a later version of each.
+static PROGRAMS: LazyLock<[Program; 4]> = LazyLock::new(|| {
+    let later_game =
+        GAME.replace("real pool health at 0.5", "pool health").replace("pool loot", "real pool loot");
+    [
+        compile(MODEL),
+        compile(&format!("{MODEL}{LATER_VERSION}")),
+        compile_with(GAME, &[("game.csv", GAME_TABLE)]),
+        compile_with(&later_game, &[("game.csv", "item,price\ngem,7\nwood,3\n")]),
+    ]
+});
 
 const TAGS: [&[u8]; 4] = [b"CLCK", b"NODE", b"FLOW", b"PARK"];
 const LENGTH_AT: usize = 12;

@@ -102,3 +102,25 @@ fn parked_state_of_format_2() {
     let paths = ["price", "cart", "bank.vault", "camps[2].miners[1].ore", "camps[3].miners"];
     assert_eq!(paths.map(|path| get(&world, path)), [4, 9, 9, 4, 3]);
 }
+
+#[test]
+fn reals_choices_actions_timers_and_families_of_format_2() {
+    let (text, table) = (include_str!("released/2/game.mm"), include_str!("released/2/game.csv"));
+    let save = include_bytes!("released/2/game.mmsave");
+    let (mut world, report) = World::from_save(&compile_with(text, &[("game.csv", table)]), save, 0).unwrap();
+    assert!(report.is_empty(), "{report}");
+    assert_eq!(parked(&world), [("job", 0), ("stock.gem", 7), ("take.gem", 1)]);
+    assert_eq!(world.get_big(node("vast")).unwrap().to_string(), "1.953125e400");
+    let health = |path| world.get_real(world.locate(path).unwrap()).unwrap();
+    assert_eq!(["units[1].health", "units[2].health"].map(health), [0.625, 0.75]);
+    // The keys were `wood`, which was then the first row.
+    let paths = ["wait", "stock.iron", "job", "units[1].wish", "units[2].wish"];
+    assert_eq!(paths.map(|path| get(&world, path)), [6, 2, 0, 1, 1]);
+
+    // These show the count of successes, a remainder and the parked key.
+    fire(&mut world, "open");
+    assert_eq!(get(&world, "loot"), 632_823);
+    assert_eq!(next_values(&mut world, "cell[2]", 2), [1, 2]);
+    change_to(&mut world, &compile_with(text, &[("game.csv", format!("{table}gem,7\n"))]));
+    assert_eq!((get(&world, "job"), get(&world, "stock.gem"), parked(&world)), (2, 7, vec![]));
+}
