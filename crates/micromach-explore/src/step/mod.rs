@@ -20,6 +20,7 @@ use micromach::tooling::reference::{Mover, Observer};
 use micromach::tooling::storage;
 use micromach::{Faults, Program, World};
 pub(crate) use traits::Traits;
+pub use traits::has_action_that_draws;
 
 use crate::pack::{Packer, Placed};
 use crate::piece::{Division, Piece};
@@ -289,6 +290,10 @@ impl Stepper {
         if self.has_lower_budget && self.world.faults().contains(Faults::BUDGET) {
             return Err(Limit::Memory);
         }
+        // An action may look at the room itself, and so fill a pool without ever asking for too much.
+        if let Some(pool) = self.space.watched.filter(|_| !self.setting.model().graph.actions.is_empty()) {
+            self.space.has_lacked_room |= is_full(&self.world, pool);
+        }
         Ok(has_outcome && !witness.is_astray())
     }
 
@@ -377,6 +382,21 @@ impl Stepper {
         acted?;
         Ok(result.is_ok())
     }
+}
+
+/// Whether a pool has copies, and none has room.
+#[cold]
+fn is_full(world: &World, pool: NodeId) -> bool {
+    reading::eval(world, |eval| {
+        let (model, state, node) = (eval.model, eval.state, &eval.model.graph.nodes[pool]);
+        let (Some(max), mut rows) = (node.max, state.rows(node.table).peekable()) else { return false };
+        rows.peek().is_some()
+            && rows.all(|row| {
+                let max = eval.value(max, row);
+                let max = if node.is_real() { max } else { max.cut().0.into() };
+                state.number_in(model, pool, row).compare(max).is_ge()
+            })
+    })
 }
 
 /// Drops a run whose wave starts as that of another did.
