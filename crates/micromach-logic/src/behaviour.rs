@@ -1,10 +1,12 @@
 //! A model as seen through a few expressions.
 
 use std::fmt;
+use std::sync::Arc;
 
-use micromach::tooling::number::{self, Value};
+use micromach::tooling::graph::Expr;
+use micromach::tooling::number::Real;
 use micromach::tooling::{model, reading};
-use micromach::{CompileError, Program, Source};
+use micromach::{CompileError, Program, Source, World};
 use micromach_explore::{Search, Undecided};
 
 use crate::space::{Readings, Space};
@@ -24,23 +26,35 @@ pub struct Behaviour {
     expressions: Vec<String>,
 }
 
-/// A value that equals another if they are the same number, however each was computed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Reading {
-    whole: i128,
-    real_bits: (u64, i64),
+/// What an observed expression gives.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Reading {
+    /// It equals another if they are the same number, however each was computed.
+    Number { whole: i128, real: Real },
+    /// A choice is known by its key, as another version may have its rows in another order.
+    Key(Arc<str>),
 }
 
-impl From<Value> for Reading {
-    fn from(value: Value) -> Self {
-        Self { whole: value.cut_wide(), real_bits: value.to_inexact().to_bits() }
+impl Reading {
+    fn of(world: &World, probe: usize) -> Self {
+        let (graph, value) = (&model::compiled(world.program()).graph, reading::probe(world, probe));
+        let whole = value.cut_wide();
+        if let Expr::Value(node) = graph.exprs[graph.probes[probe]]
+            && let Some(keys) = &graph.nodes[node].keys
+        {
+            return Self::Key(Arc::clone(&keys[whole as usize]));
+        }
+        Self::Number { whole, real: value.to_inexact() }
     }
 }
 
 impl fmt::Display for Reading {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let real = number::Real::from_bits(self.real_bits);
-        if self.whole as f64 == real.to_f64() { self.whole.fmt(out) } else { real.fmt(out) }
+        match self {
+            Self::Number { whole, real } if real.to_plain() == Some(*whole as f64) => whole.fmt(out),
+            Self::Number { real, .. } => real.fmt(out),
+            Self::Key(key) => key.fmt(out),
+        }
     }
 }
 
@@ -66,7 +80,7 @@ impl Observation {
         }
         let probes = 0..self.expressions.len();
         let values = space.read(|_, world, row| {
-            row.extend(probes.clone().map(|probe| Reading::from(reading::probe(world, probe))));
+            row.extend(probes.clone().map(|probe| Reading::of(world, probe)));
         });
         let values = values.map_err(|limit| space.undecided(limit))?;
         Ok(Behaviour { space, values, expressions: self.expressions.clone() })

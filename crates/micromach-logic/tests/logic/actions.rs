@@ -1,7 +1,7 @@
 //! Questions about models with actions, choices, families, real pools and `now`.
 
 use micromach::{Program, Source};
-use micromach_logic::{Comparison, Query, Relation};
+use micromach_logic::{Comparison, Observation, Query, Relation};
 
 use crate::{behaviour, search};
 
@@ -59,4 +59,28 @@ fn a_view_shows_real_amounts() {
         .unwrap();
     let stages: Vec<_> = view.stages.iter().map(|stage| &*stage.values[0]).collect();
     assert_eq!(stages, ["tea = 0", "tea = 0.25", "tea = 0.5"]);
+}
+
+#[test]
+fn a_choice_is_observed_by_its_key() {
+    let version = |rows: &str, key: &str| {
+        let model = format!(
+            "table dishes = \"dishes.csv\"   choice dish of dishes   user action order {{ set dish = \"{key}\" }}"
+        );
+        let table = format!("name\nbread\n{rows}");
+        let program = Program::compile(&[Source::new("a.mm", &model), Source::new("dishes.csv", &table)]);
+        Observation::new(&program.unwrap(), &["dish"]).unwrap().explore(&search()).unwrap()
+    };
+    let old = version("cake\npie", "cake");
+    let alike = |new| Comparison::new(&old, &new, Relation::Bisimulation).unwrap().holds;
+    assert!(alike(version("pie\ncake", "cake")));
+    assert!(!alike(version("pie\ncake", "pie")));
+    let stages = old.view().unwrap().stages;
+    assert_eq!([&stages[0].values[0], &stages[1].values[0]], ["dish = bread", "dish = cake"]);
+}
+
+#[test]
+fn a_view_tells_a_tiny_amount_from_none() {
+    let view = behaviour("real pool dust at 1e-400", "dust").view().unwrap();
+    assert!(view.stages[0].values[0].contains("e-40"), "{view:?}");
 }
