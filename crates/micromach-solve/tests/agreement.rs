@@ -126,7 +126,7 @@ proptest! {
         let (game, world, theirs) = game(&moves, "false");
         let verdict = game.against(theirs).solve(&world, &alone(), Some(depth.into())).verdict;
         let (Verdict::Impossible(Some(advice)) | Verdict::Undecided(_, Some(advice))) = verdict else { panic!("no advice") };
-        prop_assert_eq!((advice.depth, advice.moves[0].score), (depth.into(), score(&moves, 0, depth).into()));
+        prop_assert_eq!((advice.depth, advice.moves[0].score.to_f64()), (depth.into(), score(&moves, 0, depth).into()));
     }
 
     #[test]

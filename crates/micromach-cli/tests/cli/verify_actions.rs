@@ -85,3 +85,25 @@ fn a_family_can_be_ignored_in_the_search_for_an_exploit() {
     folder.micromach("verify a.mm --exploit gold[1]").exits(1).shows("raises `gold[1]` by 1");
     folder.micromach("verify a.mm --exploit gold[1] --ignore work").exits(0);
 }
+
+#[test]
+fn scores_of_any_size_are_told_apart() {
+    let model = "real pool cookies at 1e400
+        user action bake { set cookies = cookies * 10 }   user action boom { set cookies = cookies * 1000 }";
+    let folder = Folder::with(&[("a.mm", model)]);
+    let solve = |flags: &str| folder.micromach(&format!("solve a.mm --depth 2 {flags}"));
+    solve("--score cookies").exits(0).shows("boom  1e406").shows("bake  1e404").shows("1 activate boom");
+    let least = solve("--score 1/cookies --json").exits(0).json();
+    assert_eq!(least["moves"][2]["action"], json!("boom"));
+    assert!(least["score"].as_str().unwrap().contains("e-40"), "{least}");
+}
+
+#[test]
+fn a_query_says_that_it_lets_a_refused_action_draw_anew() {
+    let model = |price: &str| format!("pool gold at 3   user action haggle {{ gold -{price}-> drain }}");
+    let folder = Folder::with(&[("dice.mm", &model("1..6")), ("plain.mm", &model("3"))]);
+    let query = |rest: &str| folder.micromach(&format!("query --formula 'AG EF gold < 3' {rest}"));
+    query("dice.mm").exits(0).shows("that a refused action draws the same again");
+    assert_eq!(query("dice.mm --json").exits(0).json()["covers"]["not"][3], json!("repeated_draws"));
+    assert_eq!(query("plain.mm --json").exits(0).json()["covers"]["not"], json!(["set", "add", "spawn"]));
+}

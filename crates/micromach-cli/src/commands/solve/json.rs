@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use micromach::Program;
-use micromach_explore::{Held, Trace};
-use micromach_solve::{Advice, Answer, Position, Strategy, Verdict};
+use micromach_explore::{Amount, Held, Trace};
+use micromach_solve::{Advice, Answer, Position, Strategy, Valued, Verdict};
 use serde_json::{Value, json};
 
 use super::{Arguments, script};
@@ -53,11 +53,15 @@ fn add_play(all: &mut Value, trace: &Trace) {
 fn add_advice(all: &mut Value, advice: &Advice) {
     all["depth"] = advice.depth.into();
     all["moves"] =
-        advice.moves.iter().map(|it| json!({"action": it.deed.to_string(), "score": it.score})).collect();
+        advice.moves.iter().map(|it| json!({"action": it.deed.to_string(), "score": score(it)})).collect();
     if let Some(best) = advice.moves.first() {
-        all["score"] = best.score.into();
+        all["score"] = score(best);
         all["script"] = script::of_one_move(&best.deed).script().to_string().into();
     }
+}
+
+fn score(valued: &Valued) -> Value {
+    amount(Amount::Real(valued.score))
 }
 
 fn held(value: &Held) -> Value {

@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use micromach::Program;
+use micromach::tooling::number::Value;
 use micromach_explore::{Deed, Trace, Transition};
-use micromach_solve::{Advice, Answer, Position, Series, Strategy, Verdict};
+use micromach_solve::{Advice, Answer, Position, Series, Strategy, Valued, Verdict};
 
 use super::Arguments;
 use crate::grid;
@@ -100,8 +101,8 @@ fn write_advice(out: &mut impl Write, advice: &Advice) -> io::Result<()> {
         out,
         &format!("The score that each first move makes sure of, {} ahead:", counted(advice.depth, "move")),
     )?;
-    let rows: Vec<_> =
-        advice.moves.iter().map(|it| vec![it.deed.to_string(), grid::rounded(it.score, 6)]).collect();
+    let score = |valued: &Valued| grid::rounded_reading(Value::from(valued.score).into(), 6);
+    let rows: Vec<_> = advice.moves.iter().map(|it| vec![it.deed.to_string(), score(it)]).collect();
     comment_table(out, &rows)?;
     write!(out, "{}", of_one_move(&best.deed).script())
 }
