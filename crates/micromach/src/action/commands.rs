@@ -221,6 +221,7 @@ impl<F: Formulas> Runner<'_, F> {
         self.eval.locals.set_row(callee.this, own_row);
         for (parameter, &argument) in callee.parameters.iter().zip(arguments) {
             let is_allowed = match parameter.domain {
+                Domain::Whole(..) if graph.instance_named(argument).is_some() => false,
                 Domain::Whole(low, high) => {
                     let whole = self.argument(argument, row)?.filter(|it| (low..=high).contains(it));
                     whole.map(|whole| self.eval.locals.set_whole(parameter.local, whole)).is_some()

@@ -100,6 +100,9 @@ codes! {
     RateOutOfRange "W016"
     ConstantCondition "W017"
     RequiredDraw "W018"
+    DoubtfulCell "W019"
+    AlwaysRefused "W020"
+    NoSuchKey "W021"
 }
 
 impl Code {

@@ -351,23 +351,21 @@ impl<'b> Builder<'b, '_> {
     fn check_arguments(&mut self, action: NodeId, are_instances: &[bool], span: Span) -> Option<()> {
         let written = self.declarations[action].options.action.as_ref().filter(|action| !action.is_broken)?;
         let (name, count) = (&self.graph.nodes[action].name, written.parameters.len());
+        if count != are_instances.len() {
+            let message = format!("`{name}` takes {count} argument{}", if count == 1 { "" } else { "s" });
+            report!(self.report, BadArguments, span, message);
+            return None;
+        }
         let mut pairs = written.parameters.iter().zip(are_instances);
-        let message = match pairs
-            .find(|&(parameter, &is_instance)| matches!(parameter.range, Range::Over(_)) != is_instance)
+        if let Some((parameter, &is_instance)) =
+            pairs.find(|&(parameter, &is_instance)| matches!(parameter.range, Range::Over(_)) != is_instance)
         {
-            _ if count != are_instances.len() => {
-                format!("`{name}` takes {count} argument{}", if count == 1 { "" } else { "s" })
-            }
-            Some((parameter, true)) => {
-                format!("`{name}` takes a number as `{}`, not an instance", self.tree.word(parameter.name))
-            }
-            Some((parameter, false)) => {
-                format!("`{name}` takes the name of an instance as `{}`", self.tree.word(parameter.name))
-            }
-            None => return Some(()),
-        };
-        report!(self.report, BadArguments, span, message);
-        None
+            let wanted = if is_instance { "a number" } else { "the name of an instance" };
+            let word = self.tree.word(parameter.name);
+            let message = format!("`{name}` takes {wanted} as `{word}`, so it always refuses this `do`");
+            report!(self.report, AlwaysRefused, span, message);
+        }
+        Some(())
     }
 }
 

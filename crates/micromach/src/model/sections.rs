@@ -149,7 +149,7 @@ impl Position {
                 DeclaredTwice,
                 name.span,
                 message,
-                "give it a subscript that differs in each turn"
+                "give it a subscript that differs in each turn; a row gives its key, from the table's first column"
             );
         } else if earlier.section == self.section {
             let (texts, first) = (report.texts, earlier.name.span);

@@ -11,6 +11,27 @@ use crate::sheet::{Content, Sheet};
 use crate::source::names::{self, Catalogue, TABLE_ENDINGS};
 use crate::syntax::{Cell, is_name};
 
+/// How spreadsheets in other languages save `FALSE`.
+const FOREIGN_FALSES: [&str; 15] = [
+    "falsch",
+    "faux",
+    "falso",
+    "onwaar",
+    "falskt",
+    "falsk",
+    "usann",
+    "epätosi",
+    "fałsz",
+    "nepravda",
+    "hamis",
+    "yanliş",
+    "ложь",
+    "хибність",
+    "ψευδες",
+];
+/// Words that people write for false. The empty one is a cell such as `-`.
+const DENIALS: [&str; 7] = ["no", "n", "off", "none", "nein", "non", ""];
+
 #[derive(Default)]
 pub(super) struct Tables {
     tables: Vec<Table>,
@@ -55,16 +76,12 @@ impl<'a> Datum<'a> {
         }
     }
 
-    pub fn truth(self) -> Value {
-        if let Self::Number(value) = self { value } else { matches!(self, Self::Word(_)).into() }
-    }
-
     /// The part that it adds to a path as a subscript.
     pub fn subscript(self) -> Option<String> {
         match self {
             Self::Empty => None,
             Self::Number(value) => {
-                value.as_whole().filter(|_| value.faults.is_empty()).map(|whole| format!("[{whole}]"))
+                value.nearly_whole().filter(|_| value.faults.is_empty()).map(|whole| format!("[{whole}]"))
             }
             Self::Word(word) => Some(word.into()),
         }
@@ -111,6 +128,27 @@ impl Tables {
             Datum::Number(value) => Ok(value),
             _ => Err(self.unfit(cell, "a number")),
         }
+    }
+
+    /// A cell as a condition. Any word is true, so one that says otherwise does not pass in silence.
+    pub fn truth(&self, cell: Cell, report: &mut Report<'_>) -> Result<Value, Flaw> {
+        let word = match self.datum(cell)? {
+            Datum::Empty => return Ok(false.into()),
+            Datum::Number(value) => return Ok(value),
+            Datum::Word(word) => word,
+        };
+        let (span, texts, help) =
+            (self.at(cell).span, report.texts, "for false, write 0 or `false`, or leave it empty");
+        let message = || {
+            format!("in {}, `{}` is a word, and any word is true", self.column_of(cell), texts.slice(span))
+        };
+        if FOREIGN_FALSES.contains(&word) {
+            return Err(flaw!(BadCell, span, message(), help));
+        }
+        if DENIALS.contains(&word) {
+            report!(report, DoubtfulCell, span, message(), help);
+        }
+        Ok(true.into())
     }
 
     /// The error of a cell that is not what the model needs.

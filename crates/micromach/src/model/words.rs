@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::builder::Builder;
 use super::lower::Term;
 use super::tables::Datum;
-use crate::diagnostic::{Flaw, flaw};
+use crate::diagnostic::{Flaw, flaw, report};
 use crate::graph::{Expr, ExprId, Lookup, LookupId, Span};
 use crate::hash::Map;
 use crate::number::{Binary, Value};
@@ -157,7 +157,7 @@ impl<'b> Builder<'b, '_> {
                 (Reading::Place, _) => (place as i64).into(),
                 (_, None) => Value::undefined(),
                 (Reading::Number, Some(cell)) => tables.number(cell)?,
-                (Reading::Truth, Some(cell)) => tables.datum(cell)?.truth(),
+                (Reading::Truth, Some(cell)) => tables.truth(cell, self.report)?,
                 (Reading::Identity, Some(cell)) => self.catalogue.identity(tables.datum(cell)?).into(),
                 (Reading::Row, Some(cell)) => i64::from(cell.row).into(),
                 (Reading::RowIn(table), Some(cell)) => self.place_of(tables.datum(cell)?, table).into(),
@@ -213,7 +213,7 @@ impl<'b> Builder<'b, '_> {
     pub(super) fn as_truth(&mut self, term: Term, span: Span) -> Result<ExprId, Flaw> {
         match term {
             Term::Cell(cell) | Term::Row(cell) => {
-                Ok(self.graph.exprs.push_constant(self.outline.tables.datum(cell)?.truth()))
+                Ok(self.graph.exprs.push_constant(self.outline.tables.truth(cell, self.report)?))
             }
             Term::Chosen(key, series) if !self.catalogue.series[series].is_numeric => {
                 self.look_up(key, series, Reading::Truth)
@@ -227,7 +227,16 @@ impl<'b> Builder<'b, '_> {
         match (term, self.datum(term).transpose()?) {
             (Term::Unknown, _) => Ok(self.zero),
             (Term::Chosen(key, series), _) => self.look_up(key, series, Reading::RowIn(table)),
-            (_, Some(datum)) => Ok(self.graph.exprs.push(Expr::Whole(self.place_of(datum, table)))),
+            (_, Some(datum)) => {
+                let (place, rows) = (self.place_of(datum, table), &self.outline.tables[table]);
+                if let (Term::Word(_), Datum::Word(word), ..0) = (term, datum, place) {
+                    let message = format!("`{}` has no row `{word}`, so the choice is never that", rows.file);
+                    report!(self.report, NoSuchKey, span, message, {
+                        self.report.speller.suggest(word, rows.words.iter().map(|key| &**key))
+                    });
+                }
+                Ok(self.graph.exprs.push(Expr::Whole(place)))
+            }
             _ => Err(flaw!(
                 WrongValue,
                 span,
@@ -302,7 +311,8 @@ impl<'b> Builder<'b, '_> {
             (Term::Chosen(key, series), other) | (other, Term::Chosen(key, series))
                 if self.are_words(series, other)? =>
             {
-                self.word_pair(key, series, other)?
+                let span = if matches!(left.0, Term::Chosen(..)) { right.1 } else { left.1 };
+                self.word_pair(key, series, other, span)?
             }
             (first, second) => match [first, second].map(|term| self.datum(term).and_then(Result::ok)) {
                 [Some(first), Some(second)] => {
@@ -327,9 +337,15 @@ impl<'b> Builder<'b, '_> {
     }
 
     /// Two numbers that are equal just if the words are.
-    fn word_pair(&mut self, key: ExprId, series: SeriesId, other: Term) -> Result<(ExprId, ExprId), Flaw> {
+    fn word_pair(
+        &mut self,
+        key: ExprId,
+        series: SeriesId,
+        other: Term,
+        span: Span,
+    ) -> Result<(ExprId, ExprId), Flaw> {
         if let Some(table) = self.catalogue.choice_table(series) {
-            return Ok((key, self.as_place(other, table, Span::default())?));
+            return Ok((key, self.as_place(other, table, span)?));
         }
         let second = match (other, self.datum(other).transpose()?) {
             (Term::Chosen(key, series), _) => self.look_up(key, series, Reading::Identity)?,

@@ -27,21 +27,41 @@ pub(crate) fn word(text: &str) -> String {
 pub(super) struct Notation {
     commas_part_cells: bool,
     has_decimal_commas: bool,
+    /// Semicolons are how decimal commas are saved, and no cell shows that this file has points instead.
+    points_may_group: bool,
     is_damaged: bool,
 }
 
 impl Notation {
-    pub(super) fn of<'a>(cells: impl Iterator<Item = &'a str>, separator: u8, is_damaged: bool) -> Self {
-        let has_decimal_commas = cells
-            .filter_map(Numeral::split)
-            .any(|numeral| numeral.literal('.').is_none() && numeral.literal(',').is_some());
-        Self { commas_part_cells: separator == b',', has_decimal_commas, is_damaged }
+    pub(super) fn of<'a>(
+        cells: impl Iterator<Item = &'a str> + Clone,
+        separator: u8,
+        is_damaged: bool,
+    ) -> Self {
+        let needs = |mark, other| {
+            let mut numerals = cells.clone().filter_map(Numeral::split);
+            numerals.any(|numeral| numeral.literal(other).is_none() && numeral.literal(mark).is_some())
+        };
+        let has_decimal_commas = needs(',', '.');
+        let points_may_group = separator == b';' && !has_decimal_commas && !needs('.', ',');
+        Self { commas_part_cells: separator == b',', has_decimal_commas, points_may_group, is_damaged }
+    }
+
+    /// The whole number that a cell such as `1.200` may be meant as, though it is read as a fraction.
+    pub(super) fn other_reading(&self, text: &str) -> Option<String> {
+        let is_in_doubt = self.points_may_group && text.contains('.');
+        Numeral::split(text).filter(|_| is_in_doubt)?.literal(',')
     }
 
     /// Reads a trimmed cell that is not empty.
     pub(super) fn read(&self, text: &str) -> Content {
         if self.is_damaged && text.contains(char::REPLACEMENT_CHARACTER) {
             return Content::Flawed("this cell has bytes that are not UTF-8: save the file as UTF-8".into());
+        }
+        if is_formula_error(text) {
+            return Content::Flawed(format!(
+                "`{text}` is the error of a formula: mend it in the spreadsheet"
+            ));
         }
         if let Some(truth) = ["false", "true"].iter().position(|it| it.eq_ignore_ascii_case(text)) {
             return Content::Number((truth == 1).into());
@@ -117,6 +137,19 @@ impl<'a> Numeral<'a> {
             whole.chain(rest).chain(self.exponent.chars()).filter(|&it| it != '_').collect()
         })
     }
+}
+
+pub(super) fn is_numeral(text: &str) -> bool {
+    Numeral::split(text).is_some_and(|numeral| numeral.literal('.').is_some())
+}
+
+/// Such as `#DIV/0!`, `#NAME?` and `#N/A`, in any language, and LibreOffice's `Err:502`.
+fn is_formula_error(text: &str) -> bool {
+    let is_shouted =
+        text.starts_with('#') && text.ends_with(['!', '?']) && !text.contains(char::is_lowercase);
+    is_shouted
+        || ["#N/A", "#NV", "#N/D", "#N/B"].contains(&text)
+        || text.strip_prefix("Err:").is_some_and(is_digits)
 }
 
 /// Whether it is digits, perhaps with `_` between them.

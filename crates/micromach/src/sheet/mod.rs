@@ -10,8 +10,8 @@ use std::sync::Arc;
 use crate::diagnostic::{Report, report};
 use crate::graph::Span;
 use crate::hash::Map;
-use content::Notation;
 pub(crate) use content::{Content, word};
+use content::{Notation, is_numeral};
 use records::{Field, Record, Records};
 
 /// A table without its title, its empty rows and its empty columns.
@@ -65,14 +65,21 @@ impl Sheet {
         let (mut sheet, kept) = Self::with_header(header, first, report)?;
         let cells = body.iter().flat_map(|record| &record.filled).map(|field| &*field.text);
         let notation = Notation::of(cells, separator, texts.is_damaged(source));
+        if let Some((field, whole)) = (body.iter().flat_map(|record| &record.filled))
+            .filter(|field| kept.binary_search(&field.place).is_ok())
+            .find_map(|field| Some((field, notation.other_reading(&field.text)?)))
+        {
+            let message = format!("`{}` is read as a fraction, but may be meant as {whole}", field.text);
+            let help = "save it without a thousands separator, or with another number of decimals";
+            report!(report, DoubtfulCell, field.span, message, help);
+        }
         sheet.rows.extend(body.iter().map(|record| {
-            let split = (separator == b',' && record.is_wider_than(header)).then(|| split_number(record));
+            let shift = (separator == b',' && record.is_wider_than(header)).then(|| shift(record)).flatten();
             let cell = |field: &Field| {
-                let content = match split.flatten() {
-                    Some([left, right]) if field.place >= left.place => Content::Flawed(format!(
-                        "this row is longer than the header, so `{0},{1}` may be one number: write `{0}{1}`",
-                        left.text, right.text
-                    )),
+                let content = match &shift {
+                    Some((first, cause)) if field.place >= *first => {
+                        Content::Flawed(format!("this row is longer than the header, so {cause}"))
+                    }
                     _ => notation.read(&field.text),
                 };
                 Cell { span: field.span, content }
@@ -139,11 +146,19 @@ fn other_format(text: &str) -> Option<(&'static str, &'static str)> {
     text.contains('\0').then_some(("is not text, or is UTF-16 without a mark", "save it as CSV in UTF-8"))
 }
 
-/// Two cells after the key that look like the halves of `1,200` typed without quotes.
-fn split_number(record: &Record) -> Option<&[Field; 2]> {
-    record.filled[1..].windows(2).filter_map(<[Field]>::first_chunk).find(|[left, right]| {
-        let is_digits = |field: &Field| field.text.bytes().all(|byte| byte.is_ascii_digit());
-        let has_shape = left.text.len() <= 3 && right.text.len() == 3;
-        left.span.end + 1 == right.span.start && has_shape && is_digits(left) && is_digits(right)
-    })
+/// The first place from which a stray comma may have moved the cells of a row that is too long, and why.
+/// Without any sign of that, what stands beyond the header is a note.
+fn shift(record: &Record) -> Option<(usize, String)> {
+    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+    let halves = record.filled[1..].windows(2).filter_map(<[Field]>::first_chunk).find(|[left, right]| {
+        let whole = left.text.trim_start_matches(['-', '+']);
+        let is_thousands = (1..=3).contains(&whole.len()) && digits(&right.text) == 3;
+        left.span.end + 1 == right.span.start && digits(whole) == whole.len() && is_thousands
+    });
+    if let Some([left, right]) = halves {
+        let cause = format!("`{0},{1}` may be one number: write `{0}{1}`", left.text, right.text);
+        return Some((left.place, cause));
+    }
+    let cause = "a comma may have split a cell: write decimals with a point, and put text in quotes";
+    is_numeral(&record.filled.last()?.text).then(|| (record.filled[0].place + 1, cause.into()))
 }

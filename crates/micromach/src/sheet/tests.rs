@@ -9,7 +9,7 @@ fn read(bytes: impl AsRef<[u8]>) -> (Texts, Result<Sheet, String>) {
     let mut report = Report::new(&texts);
     let sheet = Sheet::read(0, &mut report);
     let problems: Vec<_> = report.finish().iter().map(ToString::to_string).collect();
-    assert_eq!(sheet.is_none(), !problems.is_empty());
+    assert_eq!(sheet.is_none(), problems.iter().any(|problem| problem.contains("error[")));
     (texts, sheet.ok_or(problems.join("\n")))
 }
 
@@ -95,6 +95,23 @@ fn a_cell_in_doubt_is_flawed() {
     assert!(
         shown(b"Gr\xf6\xdfe\nk,v\na,\xe9").starts_with("k v / 'a !this cell has bytes that are not UTF-8")
     );
+}
+
+#[test]
+fn a_stray_comma_never_moves_a_number_to_another_column() {
+    for row in ["0,5,7", "12,25,7", "-1,200,x", "1,200.50,x", "big, sharp,7"] {
+        let found = shown(format!("k,v,w\na,{row}"));
+        assert_eq!(found.matches("!this row is longer than the header").count(), 2, "{found}");
+    }
+    assert_eq!(shown("k,v,w\na,5,7,since patch 2"), "k v w / 'a 5 7");
+}
+
+#[test]
+fn the_error_of_a_formula_is_no_word() {
+    for text in ["#N/A", "#DIV/0!", "#NAME?", "#BEZUG!", "Err:502"] {
+        assert!(cell(text).contains("the error of a formula"), "{text}");
+    }
+    assert_eq!(["#FF0000", "#1 fan!"].map(cell), ["'ff0000", "'1_fan"]);
 }
 
 #[test]

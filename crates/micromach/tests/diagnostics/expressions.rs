@@ -28,7 +28,7 @@ fn each_operand_gives_what_the_manual_says() {
             "(job == \"Iron Bar\") + (job != other) + (job.input == other) + (job.kind == items.sword.kind)",
             4.0,
         ),
-        ("(job == \"gone\") + (other.input == job.input) + (job.price == 4) + (other.input || 0)", 0.0),
+        ("(job == items.ore.kind) + (other.input == job.input) + (job.price == 4) + (other.input || 0)", 0.0),
         ("(other.input == items.ore.input) + (job.price == items.iron_bar.price) + !items.ore.input", 3.0),
         ("sum(i in items if i.kind == \"metal\" : i.price * two)", 50.0),
         ("sum(i in items if i.input && items[i.input].price > 2 : i.price)", 20.0),

@@ -54,6 +54,7 @@ fn an_amendment_may_bring_tables() {
 #[test]
 fn an_error_in_a_table_shows_its_line_and_its_column() {
     let sum = "let a = sum(r in t : r.cost)";
+    let count = "let a = sum(r in t if r.rare : 1)";
     let cases = [
         (
             "Name,Cost\na,1\nb,cheap",
@@ -73,6 +74,13 @@ fn an_error_in_a_table_shows_its_line_and_its_column() {
         ("Name,Cost\na,1\nA,2", sum, None),
         ("Name,Cost\na,1\nA,2", "choice c of t", Some(("E052", 3, "`a` is repeated"))),
         ("Name,Cost\n2,1\n1,2", "let a = t[1].cost", Some(("E052", 3, "not above"))),
+        ("Name;Rare\na;WAHR\nb;FALSCH", count, Some(("E055", 3, "`FALSCH` is a word"))),
+        ("Name,Rare\na,Yes\nb,No", count, Some(("W019", 3, "the column `rare`, `No` is a word"))),
+        ("Name,Rare\na,x\nb,-", "choice c of t  let a = !c.rare", Some(("W019", 3, "any word is true"))),
+        ("Name,Rare\na,x\nb,", count, None),
+        ("Name;Cost\na;950\nb;1.200", sum, Some(("W019", 3, "may be meant as 1200"))),
+        ("Name;Cost\na;0.5\nb;1.200", sum, None),
+        ("Name,Cost\na,950\nb,1.200", sum, None),
         ("", "", Some(("E080", 1, "is empty"))),
         ("Name,Cost,COST\na,1,2", "", Some(("E081", 1, "`cost`"))),
     ];

@@ -90,8 +90,27 @@ fn loops_and_calls_that_would_be_huge_are_refused_by_counting() {
         "pool p  let a = sum(i in 1..1e4 : sum(j in 1..1e4 : p))",
         "pool p  action a { for i in 1..1e4 { for j in 1..1e4 { source --> p } } }",
         &format!("{doubling} let a = f60(p)"),
+        "for i in 1..4e7 if i > 0 { pool p[i] }",
+        "pool p  for i in 1..1e4 { let a[i] = sum(j in 1..1e4 : p) }",
+        "pool p  for i in 1..1e4 { action a[i] { for j in 1..1e4 { source --> p } } }",
+        "pool p  let k = 2  let a = sum(i in 1..1e4 : sum(j in 1..1e4 : p * k))",
+        "pool p  let a = sum(i in 1..1e4 : sum(j in 1..1e4 if j > 0 : p))",
+        "pool p  action a { for i in 1..1e4 { for j in 1..1e4 { if j > 0 { source --> p } } } }",
     ] {
-        assert_eq!(codes(text), ["E041"], "{text}");
+        let memory = allocation_counter::measure(|| assert_eq!(codes(text), ["E041"], "{text}"));
+        assert!(memory.bytes_total < 30_000_000, "{text} takes {} bytes", memory.bytes_total);
+    }
+}
+
+#[test]
+fn a_dear_first_turn_does_not_count_for_the_others() {
+    for text in [
+        "let a = sum(i in 1..1e4 : sum(j in i..1 * if(i == 1, 1e4, 0) : p))",
+        "let a = sum(i in 1..1e4 if i == 1 : sum(j in 1..1e4 : p))",
+        "action a { for i in 1..1e4 { if i == 1 { for j in 1..1e4 { source --> p } } } }",
+        "let f(n) = sum(j in 1..n : p)  for i in 1..1e4 { let a[i] = f(if(i == 1, 1e4, 0)) }",
+    ] {
+        assert_eq!(codes(&format!("pool p  {text}")), NONE, "{text}");
     }
 }
 

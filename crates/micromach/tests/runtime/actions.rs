@@ -125,6 +125,22 @@ fn wrong_arguments_are_errors() {
 }
 
 #[test]
+fn do_refuses_a_number_for_an_instance_and_the_reverse() {
+    let mut game = Pair::new(
+        "T { pool hp }  pool ts of T at 1  pool ran
+         action f(t in ts) { source --> ran }  action g(n in -9..9) { require n > -9  source --> ran }
+         user action number { do f(0) }  user action instance(t in ts) { do g(t) }
+         auto action both { try { do f(0) }  for t in ts { do g(t) } }",
+    );
+    for (action, arguments) in [("number", &[][..]), ("instance", &["ts[1].hp"][..])] {
+        let firing = game.try_fire(action, arguments, 1).unwrap();
+        assert_eq!((firing.count, firing.refusal.unwrap().reason), (0, Reason::BadArgument));
+    }
+    game.steps(2);
+    assert_eq!(game.0[0].get_real(game.0[0].locate("ran").unwrap()), Ok(0.0));
+}
+
+#[test]
 fn try_undoes_its_first_block() {
     let mut game = Pair::new(
         "pool gold at 5  pool tries  pool fell  T { pool hp at 4 }  pool ts of T at 2  let hp = sum(ts.hp)

@@ -13,8 +13,8 @@ pub(super) struct Budget {
     pub is_spent: bool,
     /// Counts the reads of a loop's turn or a function's argument.
     pub reads: u64,
-    /// Counts the places where how much is written out has depended on a loop's turn.
-    pub decisions: u64,
+    /// Those of the spent terms that another turn of a loop around them might not spend.
+    pub unsure: u64,
     /// For each function's statement, no more than the terms that one call writes out.
     pub calls: Map<usize, u64>,
 }
@@ -23,6 +23,13 @@ pub(super) struct Budget {
 pub(super) struct Cost {
     pub terms: u64,
     pub nodes_and_edges: u64,
+}
+
+impl Budget {
+    /// What this rises by in one turn of a loop, every other turn spends too.
+    pub fn sure(&self) -> u64 {
+        self.spent.terms.saturating_sub(self.unsure)
+    }
 }
 
 impl Cost {
@@ -66,6 +73,19 @@ impl Expander<'_, '_> {
         );
         self.budget.is_spent = true;
         false
+    }
+
+    /// Whether there is room for so many more turns like the one that began when `sure` was spent.
+    pub(super) fn affords_again(&mut self, sure: u64, turns: u64, span: Span) -> bool {
+        self.affords(Cost::terms(self.budget.sure().saturating_sub(sure)).times(turns), span)
+    }
+
+    /// Does work that another turn of a loop around it might not do.
+    pub(super) fn perhaps<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let sure = self.budget.sure();
+        let result = work(self);
+        self.budget.unsure = self.budget.spent.terms.saturating_sub(sure);
+        result
     }
 
     pub(super) fn spend(&mut self, cost: Cost, span: Span) -> bool {

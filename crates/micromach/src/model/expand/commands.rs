@@ -84,22 +84,21 @@ impl Expander<'_, '_> {
         block: &mut Vec<Command>,
     ) -> Option<CommandKind> {
         let term = self.term(test, Need::Truth);
-        match term.known {
+        self.perhaps(|this| match term.known {
             Known::Number(value) if value.faults.is_empty() => {
-                self.ops.truncate(term.start);
-                self.budget.decisions += 1;
-                self.extend_block(if value.is_true() { then } else { otherwise }, block);
+                this.ops.truncate(term.start);
+                this.extend_block(if value.is_true() { then } else { otherwise }, block);
                 None
             }
             Known::Unknown => {
-                Some(CommandKind::Require { test: self.finish(term, test.span), message: None })
+                Some(CommandKind::Require { test: this.finish(term, test.span), message: None })
             }
             _ => Some(CommandKind::If {
-                test: self.finish(term, test.span),
-                then: self.block(then),
-                otherwise: self.block(otherwise),
+                test: this.finish(term, test.span),
+                then: this.block(then),
+                otherwise: this.block(otherwise),
             }),
-        }
+        })
     }
 
     /// A `for` over instances. The commands of any other go into `block`.

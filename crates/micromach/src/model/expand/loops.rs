@@ -19,7 +19,12 @@ pub(super) enum Step {
 
 #[derive(Clone, Copy)]
 pub(super) enum Steps {
-    Wholes(i64, i64),
+    Wholes {
+        first: i64,
+        last: i64,
+        /// The bounds read no turn of another loop, and no argument.
+        is_fixed: bool,
+    },
     Rows {
         table: u32,
         count: u32,
@@ -42,15 +47,15 @@ pub(super) enum Domain {
 impl Steps {
     pub fn count(self) -> u64 {
         match self {
-            Self::Wholes(first, last) if last < first => 0,
-            Self::Wholes(first, last) => last.abs_diff(first).saturating_add(1),
+            Self::Wholes { first, last, .. } if last < first => 0,
+            Self::Wholes { first, last, .. } => last.abs_diff(first).saturating_add(1),
             Self::Rows { count, .. } | Self::Matches { count, .. } => count.into(),
         }
     }
 
     fn get(self, place: u64, matches: &Matches) -> Step {
         match self {
-            Self::Wholes(first, _) => Step::Whole(first.wrapping_add_unsigned(place)),
+            Self::Wholes { first, .. } => Step::Whole(first.wrapping_add_unsigned(place)),
             Self::Rows { table, .. } => Step::Row(Cell { table, row: place as u32, column: 0 }),
             Self::Matches { table, first, .. } => {
                 Step::Row(Cell { table, row: matches.rows[first as usize + place as usize], column: 0 })
@@ -73,8 +78,8 @@ impl Expander<'_, '_> {
             Range::Between(first, last) => {
                 let reads = self.budget.reads;
                 let bounds = (self.bound(first), self.bound(last));
-                self.budget.decisions += self.budget.reads - reads;
-                return Ok(Domain::Steps(Steps::Wholes(bounds.0?, bounds.1?)));
+                let is_fixed = self.budget.reads == reads;
+                return Ok(Domain::Steps(Steps::Wholes { first: bounds.0?, last: bounds.1?, is_fixed }));
             }
             Range::Over(path) => path,
         };
@@ -145,10 +150,20 @@ impl Expander<'_, '_> {
         steps: Steps,
         body: &mut dyn FnMut(&mut Self, Step),
     ) -> Result<(), Failure> {
+        match steps {
+            Steps::Wholes { is_fixed: true, .. } | Steps::Rows { .. } => self.take_turns(each, steps, body),
+            _ => self.perhaps(|this| this.take_turns(each, steps, body)),
+        }
+    }
+
+    fn take_turns(
+        &mut self,
+        each: &Loop,
+        steps: Steps,
+        body: &mut dyn FnMut(&mut Self, Step),
+    ) -> Result<(), Failure> {
         self.spend(Cost::terms(steps.count()), each.name.span).then_some(()).ok_or(None)?;
-        self.budget.decisions += u64::from(each.filter.is_some());
-        let (bindings, decisions, spent) =
-            (self.bindings.len(), self.budget.decisions, self.budget.spent.terms);
+        let (bindings, sure) = (self.bindings.len(), self.budget.sure());
         let mut outcome = Ok(());
         for place in 0..steps.count() {
             let step = steps.get(place, &self.matches);
@@ -159,17 +174,13 @@ impl Expander<'_, '_> {
             {
                 Some(Err(failure)) => outcome = outcome.and(Err(failure)),
                 Some(Ok(truth)) if !truth.is_true() => {}
-                _ => body(self, step),
+                Some(Ok(_)) => self.perhaps(|this| body(this, step)),
+                None => body(self, step),
             }
             self.bindings.truncate(bindings);
-            // Where nothing depends on the turn, the first tells what all will cost.
-            let is_typical = place == 0 && each.filter.is_none() && self.budget.decisions == decisions;
-            let rest = Cost::terms(self.budget.spent.terms - spent).times(if is_typical {
-                steps.count() - 1
-            } else {
-                0
-            });
-            self.affords(rest, each.name.span).then_some(()).ok_or(None)?;
+            // The first turn tells what the others will cost at least.
+            let foreseen = if place == 0 { steps.count() - 1 } else { 0 };
+            self.affords_again(sure, foreseen, each.name.span).then_some(()).ok_or(None)?;
             // A provisional run goes on, to find all that it lacks.
             if outcome.is_err() && !self.tasks.is_provisional() {
                 break;

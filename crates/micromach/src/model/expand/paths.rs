@@ -350,8 +350,8 @@ impl Expander<'_, '_> {
                     return None;
                 }
             }
-            self.spend(Cost::terms(self.tree.words.text(symbol).len() as u64 / 32), name.span)
-                .then_some(())?;
+            let cost = Cost::terms(self.tree.words.text(symbol).len() as u64 / 32);
+            self.perhaps(|this| this.spend(cost, name.span)).then_some(())?;
         }
         Some(Name::new(symbol, self.written.whole_span(name)))
     }

@@ -71,9 +71,21 @@ impl Expander<'_, '_> {
         let length = self.tree.statements.len();
         let statement = self.settle(self.context(declaration), |this| {
             this.tree.statements.truncate(length);
-            this.statement(declaration)
+            let (sure, statement) = (this.budget.sure(), this.statement(declaration));
+            this.foresee_turns(declaration, sure);
+            statement
         });
         self.tree.statements.extend(statement);
+    }
+
+    /// Refuses a loop if what a statement has just cost in its first turn is too much for all its turns.
+    fn foresee_turns(&mut self, declaration: Declaration, sure: u64) {
+        let Some(opening) = self.directory.positions[declaration.statement].in_loop else { return };
+        let Statement::For(each) = &self.written.statements[opening] else { unreachable!("it is a loop") };
+        let turns = self.turns_of(opening, each.name);
+        if declaration.turn == Some(turns.start) {
+            self.affords_again(sure, turns.len() as u64 - 1, each.name.span);
+        }
     }
 
     fn statement(&mut self, declaration: Declaration) -> Option<Statement> {

@@ -100,13 +100,13 @@ impl<'t> Expander<'t, '_> {
     }
 
     fn attempt<T>(&mut self, here: Context, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        let (spent, turns) = (self.budget.spent, self.tasks.turns.len());
+        let (spent, unsure, turns) = (self.budget.spent, self.budget.unsure, self.tasks.turns.len());
         self.here = here;
         let result = work(self);
         if !self.tasks.is_provisional() {
             return Some(result);
         }
-        self.budget.spent = spent;
+        (self.budget.spent, self.budget.unsure) = (spent, unsure);
         self.tasks.turns.truncate(turns);
         None
     }
@@ -129,11 +129,8 @@ impl<'t> Expander<'t, '_> {
     /// How far a task has come. One that has not begun becomes a need.
     fn need(&mut self, task: Task) -> Option<Progress> {
         let progress = self.tasks.progress.get(&task).copied();
-        if progress.is_none() {
-            self.budget.decisions += 1;
-            if self.tasks.needs.last() != Some(&task) {
-                self.tasks.needs.push(task);
-            }
+        if progress.is_none() && self.tasks.needs.last() != Some(&task) {
+            self.tasks.needs.push(task);
         }
         progress
     }
@@ -182,21 +179,26 @@ impl<'t> Expander<'t, '_> {
         let Statement::For(each) = &self.written.statements[statement] else { unreachable!("it is a loop") };
         let (first, body) = (self.tasks.turns.len() as TurnId, self.directory.bodies[&statement]);
         let cost = Cost { terms: body.statements * ITEM, nodes_and_edges: body.nodes_and_edges };
+        let least = if each.filter.is_some() { Cost::terms(1) } else { cost };
         let (mut ranges, mut total) = (Vec::new(), 0_u64);
         for turn in self.turns_around(statement, each.name) {
             self.here = self.context(Declaration { statement, turn });
             let steps = self.steps_of_statement(each);
             total = total.saturating_add(steps.map_or(0, |steps| steps.count()));
+            if !self.affords(least.times(total), each.name.span) {
+                ranges.clear();
+                break;
+            }
             ranges.push((self.here, steps));
         }
-        let is_affordable = self
-            .affords(if each.filter.is_some() { Cost::terms(1) } else { cost }.times(total), each.name.span);
-        for (here, steps) in ranges.into_iter().filter(|_| is_affordable) {
+        for (here, steps) in ranges {
             self.here = here;
             let outcome = steps.and_then(|steps| {
                 self.repeat(each, steps, &mut |this, step| {
                     this.spend(cost, each.name.span);
-                    this.tasks.turns.push(Turn { outer: here.turn, name: each.name.symbol, step });
+                    if body.statements > 0 {
+                        this.tasks.turns.push(Turn { outer: here.turn, name: each.name.symbol, step });
+                    }
                 })
             });
             if let Err(failure) = outcome {

@@ -113,6 +113,7 @@ impl Expander<'_, '_> {
 
     pub(super) fn failure(&mut self, flaw: Flaw) -> Failure {
         self.budget.spent.terms = self.budget.spent.terms.saturating_add(8);
+        self.budget.unsure = self.budget.unsure.saturating_add(8);
         self.tree.flaws.push(flaw);
         Some(self.tree.flaws.len() as u32 - 1)
     }
@@ -184,7 +185,7 @@ impl Expander<'_, '_> {
     pub(super) fn convert(&mut self, term: Term, need: Need) -> Term {
         let value = match (term.known, need) {
             (Known::Cell(cell) | Known::Row(cell), Need::Number) => self.tables.number(cell),
-            (Known::Cell(cell) | Known::Row(cell), Need::Truth) => self.tables.datum(cell).map(Datum::truth),
+            (Known::Cell(cell) | Known::Row(cell), Need::Truth) => self.tables.truth(cell, self.report),
             (Known::Word(_), Need::Number | Need::Truth) => {
                 Err(flaw!(WrongValue, self.ops[term.start].1, "a number is needed here, but this is a word"))
             }

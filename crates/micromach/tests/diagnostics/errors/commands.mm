@@ -19,8 +19,8 @@ action go(u in units, v in units) {
   require active plain             // expect E059: never active
   do gold                          // expect E059: `do` runs an action
   do hit(u)                        // expect E060: takes 2 arguments
-  do hit(1, 1)                     // expect E060: the name of an instance as `u`
-  do hit(u, v)                     // expect E060: a number as `n`
+  do hit(1, 1)                     // expect W020: the name of an instance as `u`
+  do hit(u, v)                     // expect W020: a number as `n`
   let gold = 1
   gold --> drain                   // expect E016: hides a node
   requier gold > 1                 // expect E001: did you mean `require`?
