@@ -39,7 +39,7 @@ impl Parked {
     }
 
     /// The same with the fraction and the size that a real pool may hold.
-    pub fn big_amount(&self) -> BigNumber {
+    pub fn amount_big(&self) -> BigNumber {
         BigNumber(self.amount.value().to_inexact())
     }
 

@@ -56,7 +56,7 @@ fn an_amount_out_of_range_is_cut_to_the_greatest() {
     let report = migrate(&mut world, &compile("pool gold"));
     assert_eq!(get(&world, "gold"), i64::MAX);
     let dropped = &report.changes()[1];
-    assert_eq!((dropped.kind(), dropped.big_amount().parts()), (ChangeKind::Dropped, (1.5, 400)));
+    assert_eq!((dropped.kind(), dropped.amount_big().parts()), (ChangeKind::Dropped, (1.5, 400)));
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn it_is_parked_whole_and_comes_back() {
     let expected = ["parked `gold`, which held 1.5e400", "parked `ts.hp`, which held 1.5 (in 2 instances)"];
     assert_eq!(change(&mut world, "pool ts of T  T { }"), expected);
     assert_eq!(parked(&world), [("gold", i64::MAX), ("ts.hp", 1)]);
-    assert_eq!(world.parked().next().unwrap().big_amount().parts(), (1.5, 400));
+    assert_eq!(world.parked().next().unwrap().amount_big().parts(), (1.5, 400));
     assert_eq!(change(&mut world, text)[0], "brought back `gold`, with 1.5e400");
     assert_eq!([big(&world, "gold"), big(&world, "ts[2].hp")], ["1.5e400", "0.75"]);
 }

@@ -116,7 +116,7 @@ impl Incidents {
 pub fn tell_changes(what: &str, report: &Report) {
     let is_gone = |it: &&Change| {
         matches!(it.kind(), ChangeKind::Dropped | ChangeKind::Parked)
-            && (it.big_amount() != BigNumber::default() || it.key().is_some())
+            && (it.amount_big() != BigNumber::default() || it.key().is_some())
     };
     let (gone, kept): (Vec<_>, Vec<_>) = report.changes().iter().partition(is_gone);
     let shown = gone.iter().chain(kept.iter().take(MOST_MESSAGES));
