@@ -197,6 +197,8 @@ struct Parked {
   std::string path;
   std::int64_t amount;
   std::string text;
+  BigNumber amount_big{};
+  std::string key{};
 };
 
 // One file of a model, or a table.
@@ -602,7 +604,8 @@ public:
     std::vector<Parked> copied;
     copied.reserve(lent.size());
     for (const mm_parked &it : lent)
-      copied.push_back({std::string(view(it.path)), it.amount, std::string(view(it.text))});
+      copied.push_back({std::string(view(it.path)), it.amount, std::string(view(it.text)), it.amount_big,
+                        std::string(view(it.key))});
     return given(result, std::move(copied));
   }
   // Gives whether anything was parked at the path or within it.

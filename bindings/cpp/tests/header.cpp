@@ -135,6 +135,7 @@ void parking() {
   EXPECT(has(report.text(), "swords") && later.options().value().memory_budget == 5000);
   const Parked swords = later.parked().value().back();
   EXPECT(swords.path == "swords" && swords.amount == 2 && has(swords.text, "swords"));
+  EXPECT(swords.amount_big.mantissa == 2 && swords.key.empty());
   EXPECT(later.forget("swords").value() && !later.forget("swords").value());
   EXPECT(later.load(save).ok() && later.forget_all().ok() && later.parked().value().empty());
   const Program other = Program::compile("other.mm", "pool stars").value();

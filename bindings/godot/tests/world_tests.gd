@@ -120,6 +120,7 @@ func test_parked_state_is_listed_and_forgotten() -> void:
 	world.reload(compile("pool gold"))
 	var gems: Dictionary = world.get_parked()[0]
 	expect([gems.path, gems.amount, world.get_parked().size()], ["gems", 5, 2])
+	expect([str(gems.amount_big), gems.key], ["5", ""])
 	expect(
 		[world.forget("gems"), world.forget("gems"), world.get_parked().size()], [true, false, 1]
 	)

@@ -135,10 +135,31 @@ static void a_real_amount_is_read_and_set_again_without_loss(mm_world *world) {
   CHECK(read.mantissa == INFINITY);
 }
 
+static void a_parked_fraction_and_key_are_told(mm_world *world) {
+  mm_program *bare = compile("pool plain");
+  mm_report *report;
+  mm_change changes[16];
+  mm_parked parked[16];
+  uint32_t count, found = 0;
+  const mm_argument one = {1, MM_NO_INSTANCE};
+  OK(mm_world_fire_with(world, node("buy.rope"), MM_NO_INSTANCE, &one, 1, 1, NULL));
+  OK(mm_world_reload(world, bare, &report));
+  OK(mm_report_changes(report, changes, 16, sizeof *changes, &count));
+  for (const mm_change *it = changes; it < changes + count; it++)
+    found += (it->amount_big.mantissa == 6.5) + (strcmp(it->key.data, "rope") == 0);
+  OK(mm_world_parked(world, parked, 16, sizeof *parked, &count));
+  for (const mm_parked *it = parked; it < parked + count; it++)
+    found += (it->amount_big.mantissa == 6.5) + (strcmp(it->key.data, "rope") == 0);
+  EQUAL(found, 4);
+  mm_report_free(report);
+  mm_program_free(bare);
+}
+
 void test_actions(void) {
   void (*const tests[])(mm_world *) = {a_program_lists_members_keys_and_parameters, an_action_takes_numbers,
                                        an_action_takes_instances_and_says_why_not,
-                                       a_real_amount_is_read_and_set_again_without_loss};
+                                       a_real_amount_is_read_and_set_again_without_loss,
+                                       a_parked_fraction_and_key_are_told};
   for (size_t index = 0; index < sizeof tests / sizeof *tests; index++) {
     mm_world *world = open_shop();
     tests[index](world);

@@ -6,6 +6,7 @@ use micromach::{Error, Parked, Report, World};
 
 use super::MicromachWorld;
 use super::calls::{Failure, compiled, count};
+use crate::big_number::MicromachBigNumber;
 use crate::float_mode::in_default_float_mode;
 use crate::game::{Game, Instances};
 use crate::program::MicromachProgram;
@@ -59,11 +60,18 @@ impl MicromachWorld {
     }
 
     /// The state of nodes that are gone, which comes back when a model has their paths again: a `path`, the
-    /// `amount` that it holds in all, and a `text` for each.
+    /// `amount` that it holds in all, the same uncut as `amount_big`, a choice's `key`, and a `text` for each.
     #[func]
     fn get_parked(&self) -> Array<VarDictionary> {
-        let describe =
-            |it: &Parked| vdict! { "path" => it.path(), "amount" => it.amount(), "text" => it.to_string() };
+        let describe = |it: &Parked| {
+            vdict! {
+                "path" => it.path(),
+                "amount" => it.amount(),
+                "amount_big" => &MicromachBigNumber::wrap(it.amount_big()),
+                "key" => it.key().unwrap_or_default(),
+                "text" => it.to_string(),
+            }
+        };
         self.read(|world| Ok(world.parked().map(describe).collect()))
     }
 

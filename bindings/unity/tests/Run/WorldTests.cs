@@ -161,6 +161,8 @@ namespace Micromach.Tests
             using World later = World.FromSave(bare, save, out var changes, memoryBudget: 5000);
             Equal(changes.Single(it => it.Path == "swords").Kind, ChangeKind.Parked);
             Equal(later.GetParked().Single(it => it.Path == "swords").Amount, 2L);
+            Equal(later.GetParked().Single(it => it.Path == "swords").AmountBig, new BigNumber(2, 0));
+            Equal(changes.Single(it => it.Path == "swords").AmountBig, new BigNumber(2, 0));
             True(later.Forget("swords") && !later.Forget("swords"));
             later.Load(save);
             later.ForgetAll();

@@ -44,6 +44,19 @@ unsafe impl Send for mm_text {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for mm_text {}
 
+/// The number `(mantissa + rest)` times ten to the power of `exponent`. One that is read and set again is the
+/// same to the last bit. This struct will not grow.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct mm_big {
+    /// From the library it is 0, or its magnitude is at least 1 and below 10. You may pass any that is finite.
+    pub mantissa: f64,
+    /// Up to about 10^15 either way.
+    pub exponent: i64,
+    /// The last bit, where `mantissa` has rounded that away. Pass 0 in a number of your own.
+    pub rest: f64,
+}
+
 /// The handle of a path such as `gold` or `towers.xp`, whether or not any model has it; `MM_NO_NODE` if
 /// `path` is null or not UTF-8, or `length` is negative.
 /// `mm_world_find` also checks that the node exists. Never allocates.

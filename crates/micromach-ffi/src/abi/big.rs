@@ -8,19 +8,6 @@ use micromach::BigNumber;
 use super::*;
 use crate::boundary::{Failure, Out, on_world, target};
 
-/// The number `(mantissa + rest)` times ten to the power of `exponent`. One that is read and set again is the
-/// same to the last bit. This struct will not grow.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct mm_big {
-    /// From the library it is 0, or its magnitude is at least 1 and below 10. You may pass any that is finite.
-    pub mantissa: f64,
-    /// Up to about 10^15 either way.
-    pub exponent: i64,
-    /// The last bit, where `mantissa` has rounded that away. Pass 0 in a number of your own.
-    pub rest: f64,
-}
-
 impl mm_big {
     pub(super) fn of(number: BigNumber) -> Self {
         let (mantissa, exponent, rest) = number.exact_parts();

@@ -18,6 +18,10 @@ pub struct mm_parked {
     pub path: mm_text,
     /// In words.
     pub text: mm_text,
+    /// `amount`, with the fraction and the size that a real pool may hold.
+    pub amount_big: mm_big,
+    /// The key, if the node is a choice; otherwise empty.
+    pub key: mm_text,
 }
 
 /// Lists what is parked. The texts last until the next `mm_world_parked` on this world, so you may forget each
@@ -39,6 +43,8 @@ pub unsafe extern "C" fn mm_world_parked(
             amount: it.amount(),
             path: texts.keep(&it.path()),
             text: texts.keep(it),
+            amount_big: mm_big::of(it.amount_big()),
+            key: texts.keep(&it.key().unwrap_or_default()),
         }))
     })
 }

@@ -90,6 +90,10 @@ pub struct mm_change {
     pub old_path: mm_text,
     /// In words, such as "renamed `gold` to `coins`".
     pub text: mm_text,
+    /// `amount`, with the fraction and the size that a real pool may hold.
+    pub amount_big: mm_big,
+    /// The key, if the node is a choice; otherwise empty.
+    pub key: mm_text,
 }
 
 impl mm_report {
@@ -150,6 +154,8 @@ impl mm_report {
             path: strings.keep(&change.path()),
             old_path: strings.keep(&change.old_path().unwrap_or_default()),
             text: strings.keep(change),
+            amount_big: mm_big::of(change.amount_big()),
+            key: strings.keep(&change.key().unwrap_or_default()),
         };
         report.changes = changes.changes().iter().map(describe).collect();
         report

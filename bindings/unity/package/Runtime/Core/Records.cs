@@ -148,6 +148,8 @@ namespace Micromach
             Path = Text.Of(raw.path);
             OldPath = Text.Of(raw.old_path);
             Amount = raw.amount;
+            AmountBig = new BigNumber(raw.amount_big);
+            Key = Text.Of(raw.key);
             Instances = (long)raw.instances;
             Description = Text.Of(raw.text);
         }
@@ -164,6 +166,12 @@ namespace Micromach
         /// <summary>The amount that its kind speaks of.</summary>
         public long Amount { get; }
 
+        /// <summary><see cref="Amount"/>, with the fraction and the size that a real pool may hold.</summary>
+        public BigNumber AmountBig { get; }
+
+        /// <summary>The key, if the node is a choice; otherwise empty.</summary>
+        public string Key { get; }
+
         /// <summary>How many instances it concerns, if the node is a member of an instance pool.</summary>
         public long Instances { get; }
 
@@ -177,13 +185,26 @@ namespace Micromach
     /// <summary>The state of a node that is gone, kept until a model has its path again.</summary>
     public sealed class Parked
     {
-        internal Parked(in mm_parked raw) => (Path, Amount, Description) = (Text.Of(raw.path), raw.amount, Text.Of(raw.text));
+        internal Parked(in mm_parked raw)
+        {
+            Path = Text.Of(raw.path);
+            Amount = raw.amount;
+            AmountBig = new BigNumber(raw.amount_big);
+            Key = Text.Of(raw.key);
+            Description = Text.Of(raw.text);
+        }
 
         /// <summary>The node's path.</summary>
         public string Path { get; }
 
         /// <summary>What it holds in all.</summary>
         public long Amount { get; }
+
+        /// <summary><see cref="Amount"/>, with the fraction and the size that a real pool may hold.</summary>
+        public BigNumber AmountBig { get; }
+
+        /// <summary>The key, if the node is a choice; otherwise empty.</summary>
+        public string Key { get; }
 
         /// <summary>The same in words.</summary>
         public string Description { get; }
