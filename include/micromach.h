@@ -81,6 +81,17 @@ typedef struct {
   uint32_t reserved;
 } mm_text;
 
+// The number `(mantissa + rest)` times ten to the power of `exponent`. One that is read and set again is the
+// same to the last bit. This struct will not grow.
+typedef struct {
+  // From the library it is 0, or its magnitude is at least 1 and below 10. You may pass any that is finite.
+  double mantissa;
+  // Up to about 10^15 either way.
+  int64_t exponent;
+  // The last bit, where `mantissa` has rounded that away. Pass 0 in a number of your own.
+  double rest;
+} mm_big;
+
 // The handle of no node.
 #define MM_NO_NODE 0
 
@@ -268,6 +279,10 @@ typedef struct {
   mm_text old_path;
   // In words, such as "renamed `gold` to `coins`".
   mm_text text;
+  // `amount`, with the fraction and the size that a real pool may hold.
+  mm_big amount_big;
+  // The key, if the node is a choice; otherwise empty.
+  mm_text key;
 } mm_change;
 
 // The whole report as text, without a last line end; empty if it has nothing to say, or is null.
@@ -594,17 +609,6 @@ mm_status mm_world_add(mm_world *world, mm_node pool, mm_instance instance, int6
 // A `real pool` holds a fraction, or a number far beyond a `double`. The calls above give its whole part, and
 // take whole numbers. These serve any pool or value, and keep 53 significant bits.
 
-// The number `(mantissa + rest)` times ten to the power of `exponent`. One that is read and set again is the
-// same to the last bit. This struct will not grow.
-typedef struct {
-  // From the library it is 0, or its magnitude is at least 1 and below 10. You may pass any that is finite.
-  double mantissa;
-  // Up to about 10^15 either way.
-  int64_t exponent;
-  // The last bit, where `mantissa` has rounded that away. Pass 0 in a number of your own.
-  double rest;
-} mm_big;
-
 // The value of a node or `let`, however large. Never allocates.
 mm_status mm_world_get_big(mm_world *world, mm_node node, mm_instance instance, mm_big *value);
 
@@ -811,6 +815,10 @@ typedef struct {
   mm_text path;
   // In words.
   mm_text text;
+  // `amount`, with the fraction and the size that a real pool may hold.
+  mm_big amount_big;
+  // The key, if the node is a choice; otherwise empty.
+  mm_text key;
 } mm_parked;
 
 // Lists what is parked. The texts last until the next `mm_world_parked` on this world, so you may forget each

@@ -899,6 +899,27 @@ namespace Micromach
     }
 
     /// <summary>
+    ///  The number `(mantissa + rest)` times ten to the power of `exponent`. One that is read and set again is the
+    ///  same to the last bit. This struct will not grow.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct mm_big
+    {
+        /// <summary>
+        ///  From the library it is 0, or its magnitude is at least 1 and below 10. You may pass any that is finite.
+        /// </summary>
+        public double mantissa;
+        /// <summary>
+        ///  Up to about 10^15 either way.
+        /// </summary>
+        public long exponent;
+        /// <summary>
+        ///  The last bit, where `mantissa` has rounded that away. Pass 0 in a number of your own.
+        /// </summary>
+        public double rest;
+    }
+
+    /// <summary>
     ///  Diagnostics, changes or a failure. Free it with `mm_report_free`.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -990,6 +1011,14 @@ namespace Micromach
         ///  In words, such as "renamed `gold` to `coins`".
         /// </summary>
         public mm_text text;
+        /// <summary>
+        ///  `amount`, with the fraction and the size that a real pool may hold.
+        /// </summary>
+        public mm_big amount_big;
+        /// <summary>
+        ///  The key, if the node is a choice; otherwise empty.
+        /// </summary>
+        public mm_text key;
     }
 
     /// <summary>
@@ -1105,27 +1134,6 @@ namespace Micromach
     }
 
     /// <summary>
-    ///  The number `(mantissa + rest)` times ten to the power of `exponent`. One that is read and set again is the
-    ///  same to the last bit. This struct will not grow.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct mm_big
-    {
-        /// <summary>
-        ///  From the library it is 0, or its magnitude is at least 1 and below 10. You may pass any that is finite.
-        /// </summary>
-        public double mantissa;
-        /// <summary>
-        ///  Up to about 10^15 either way.
-        /// </summary>
-        public long exponent;
-        /// <summary>
-        ///  The last bit, where `mantissa` has rounded that away. Pass 0 in a number of your own.
-        /// </summary>
-        public double rest;
-    }
-
-    /// <summary>
     ///  What an action is fired with, for one of its parameters. This struct will not grow.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1196,6 +1204,14 @@ namespace Micromach
         ///  In words.
         /// </summary>
         public mm_text text;
+        /// <summary>
+        ///  `amount`, with the fraction and the size that a real pool may hold.
+        /// </summary>
+        public mm_big amount_big;
+        /// <summary>
+        ///  The key, if the node is a choice; otherwise empty.
+        /// </summary>
+        public mm_text key;
     }
 
     /// <summary>
