@@ -140,7 +140,8 @@ static void a_parked_fraction_and_key_are_told(mm_world *world) {
   mm_report *report;
   mm_change changes[16];
   mm_parked parked[16];
-  uint32_t count, found = 0;
+  uint32_t count;
+  int found = 0;
   const mm_argument one = {1, MM_NO_INSTANCE};
   OK(mm_world_fire_with(world, node("buy.rope"), MM_NO_INSTANCE, &one, 1, 1, NULL));
   OK(mm_world_reload(world, bare, &report));
