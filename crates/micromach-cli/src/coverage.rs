@@ -3,7 +3,7 @@
 use std::fmt;
 
 use micromach::Program;
-use micromach_explore::{Actions, Rules, has_action_that_draws};
+use micromach_explore::{Actions, Rules};
 use serde_json::{Value, json};
 
 /// It is displayed as two lines.
@@ -12,20 +12,13 @@ pub struct Coverage {
     rules: Rules,
     /// Whether actions with parameters are fired, though nothing else is.
     adds_firings: bool,
-    /// Whether the verdict may rest on a refused action that draws anew, as none does in a game.
-    draws_anew: bool,
 }
 
 impl Coverage {
     /// That of a search of some models.
     pub fn of(rules: Rules, programs: &[&Program]) -> Self {
         let adds_firings = programs.iter().any(|program| rules.adds_firings(program));
-        Self { rules, adds_firings, draws_anew: false }
-    }
-
-    /// That of a question of what is still possible later, which more plays can make true.
-    pub fn of_query(rules: Rules, program: &Program) -> Self {
-        Self { draws_anew: has_action_that_draws(program), ..Self::of(rules, &[program]) }
+        Self { rules, adds_firings }
     }
 
     /// Adds the field `covers` to a verdict's object.
@@ -35,9 +28,8 @@ impl Coverage {
             Actions::Any => "any",
             Actions::One => "one",
         };
-        let not = ["set", "add", "spawn"].into_iter().chain(self.draws_anew.then_some("repeated_draws"));
         verdict["covers"] =
-            json!({"actions": actions, "fire": fire, "progress": progress, "not": Value::from_iter(not)});
+            json!({"actions": actions, "fire": fire, "progress": progress, "not": ["set", "add", "spawn"]});
         if self.adds_firings {
             verdict["covers"]["fire_with_arguments"] = true.into();
         }
@@ -58,7 +50,6 @@ impl fmt::Display for Coverage {
         };
         let progress = if self.rules.progress { "; nobody stalls" } else { "" };
         writeln!(out, "covers: steps that activate {actions}, {firings}{progress}")?;
-        let draws = if self.draws_anew { "; that a refused action draws the same again" } else { "" };
-        write!(out, "not covered: what a game does by `set`, `add` or `spawn`{draws}")
+        write!(out, "not covered: what a game does by `set`, `add` or `spawn`")
     }
 }

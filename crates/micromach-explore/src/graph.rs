@@ -7,14 +7,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use micromach::tooling::graph::NodeId;
-use micromach::tooling::{drive, reading};
+use micromach::tooling::{drive, model, reading};
 use micromach::{Program, World};
 
 use crate::interner::{Interner, same};
 use crate::search::{Batch, Collector, Store, Worker};
 use crate::step::{Flow, Outcome, Setting, Stepper};
 use crate::trace::Tracer;
-use crate::{Action, Label, Limit, Rules, Search, Trace, Undecided};
+use crate::{Action, Label, Limit, Luck, Rules, Search, Trace, Undecided};
 
 /// A state of a [`StateGraph`]. They are numbered from 0, the nearest to the first state first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -120,8 +120,27 @@ impl StateGraph {
 
     /// The edges from a state, each once. Those of one action are together, with `wait` first.
     pub fn edges(&self, state: StateId) -> &[Edge] {
-        let first = state.index().checked_sub(1).map_or(0, |before| self.edges.ends[before]);
-        &self.edges.all[first..self.edges.ends[state.index()]]
+        &self.edges.all[self.first_edge(state)..self.edges.ends[state.index()]]
+    }
+
+    fn first_edge(&self, state: StateId) -> usize {
+        state.index().checked_sub(1).map_or(0, |before| self.edges.ends[before])
+    }
+
+    /// The least that the edge at this index among a state's needs of the draws of actions.
+    pub fn luck(&self, state: StateId, index: usize) -> Luck {
+        self.edges.lucks.get(self.first_edge(state) + index).copied().unwrap_or_default()
+    }
+
+    /// Whether an action can be refused after a draw in a state, with or without an edge for that.
+    pub fn refuses_a_draw(&self, state: StateId) -> bool {
+        self.edges.refusing.binary_search(&state).is_ok()
+    }
+
+    /// The path of the first action that was refused after a draw. A game then draws the same again, and the graph
+    /// anew, so the graph has more plays. Without one it is exact.
+    pub fn refused_after_draw(&self) -> Option<String> {
+        Some(model::compiled(self.program()).graph.node_path(self.edges.refused?))
     }
 
     /// Every label, once.
@@ -188,6 +207,10 @@ enum Note {
     Final,
     /// The label of the batch's next tag.
     Label(Label),
+    /// An action can be refused after a draw.
+    Refused(NodeId),
+    /// That of each of the state's edges.
+    Lucks(Vec<Luck>),
 }
 
 #[derive(Debug, Default)]
@@ -196,6 +219,11 @@ struct Edges {
     /// Where those of each state end.
     ends: Vec<usize>,
     finals: Vec<StateId>,
+    /// That of each edge, up to the last state in which an action draws.
+    lucks: Vec<Luck>,
+    /// The states in which an action can be refused after a draw, and the first such action.
+    refusing: Vec<StateId>,
+    refused: Option<NodeId>,
     labels: Vec<Label>,
     ids: HashMap<Label, LabelId>,
     /// The label of each tag of the batch at hand.
@@ -210,6 +238,14 @@ impl Collector<Note> for Edges {
     fn note(&mut self, state: u32, note: Note) -> Flow {
         match note {
             Note::Final => self.finals.push(StateId(state)),
+            Note::Refused(action) => {
+                self.refusing.push(StateId(state));
+                self.refused.get_or_insert(action);
+            }
+            Note::Lucks(lucks) => {
+                self.lucks.resize(self.all.len(), Luck::None);
+                self.lucks.extend(lucks);
+            }
             Note::Label(label) => self.tagged.push(*self.ids.entry(label).or_insert_with_key(|label| {
                 self.labels.push(label.clone());
                 LabelId(self.labels.len() as u32 - 1)
@@ -228,8 +264,10 @@ impl Collector<Note> for Edges {
 
     fn bytes(&self) -> u64 {
         const LABEL_BYTES: usize = 400;
-        (8 * (self.all.len() + self.ends.len()) + 4 * self.finals.len() + LABEL_BYTES * self.labels.len())
-            as u64
+        (8 * (self.all.len() + self.ends.len())
+            + 4 * (self.finals.len() + self.refusing.len())
+            + self.lucks.len()
+            + LABEL_BYTES * self.labels.len()) as u64
     }
 }
 
@@ -239,13 +277,42 @@ struct Labeller {
     rules: Rules,
     /// The labels of the batch at hand, by tag.
     tags: HashMap<Label, u32>,
-    /// The successors of the state at hand, each followed by its tag.
-    found: Interner,
+    found: Successors,
+}
+
+/// The successors of the state at hand.
+#[derive(Default)]
+struct Successors {
+    /// Each is followed by its tag.
+    words: Interner,
+    lucks: Vec<Luck>,
+}
+
+impl Successors {
+    fn clear(&mut self) {
+        self.words.clear();
+        self.lucks.clear();
+    }
+
+    fn add(&mut self, words: &[u64], luck: Luck) {
+        match self.words.intern(words) {
+            (_, true) => self.lucks.push(luck),
+            (number, false) => self.lucks[number as usize] = self.lucks[number as usize].min(luck),
+        }
+    }
+
+    /// Each with its tag and luck.
+    fn iter(&self) -> impl Iterator<Item = (&[u64], u32, Luck)> {
+        self.lucks.iter().zip(0..).filter_map(|(&luck, number)| {
+            let (&tag, words) = self.words.get(number).split_last()?;
+            Some((words, tag as u32, luck))
+        })
+    }
 }
 
 impl Labeller {
     fn new(stepper: Stepper, rules: Rules) -> Self {
-        Self { stepper, rules, tags: HashMap::new(), found: Interner::default() }
+        Self { stepper, rules, tags: HashMap::new(), found: Successors::default() }
     }
 
     fn find_successors(&mut self, batch: &mut Batch<Note>) -> Result<(), Limit> {
@@ -253,7 +320,7 @@ impl Labeller {
         let (mut last, mut is_full) = (None::<(Label, u32)>, false);
         self.found.clear();
         self.stepper.transitions(self.rules, true, &mut (), &mut |outcome: Outcome<'_, ()>| {
-            let Outcome { action, acted, world, .. } = outcome;
+            let Outcome { action, acted, world, luck, .. } = outcome;
             last.take_if(|(label, _)| label.action != *action || label.acted != acted);
             let (_, tag) = last.get_or_insert_with(|| {
                 let label = Label { action: action.clone(), acted: acted.to_vec() };
@@ -262,11 +329,28 @@ impl Labeller {
             });
             setting.packer.pack(reading::state(world), &mut words);
             words.push(u64::from(*tag));
-            self.found.intern(&words);
-            is_full = self.found.bytes() > setting.limits.memory / 8;
+            self.found.add(&words, luck);
+            is_full = self.found.words.bytes() > setting.limits.memory / 8;
             if is_full { Flow::Break(()) } else { Flow::Continue(()) }
         })?;
         if is_full { Err(Limit::Memory) } else { Ok(()) }
+    }
+
+    /// Makes edges of the successors that are wanted, and gives the work that the state took.
+    fn hand_over(
+        &mut self,
+        is_wanted: impl Fn(&[u64]) -> bool,
+        batch: &mut Batch<Note>,
+    ) -> Result<u64, Limit> {
+        let wanted = || self.found.iter().filter(|(words, ..)| is_wanted(words));
+        if let Some(action) = self.stepper.take_refused_draw() {
+            batch.note(Note::Refused(action));
+        }
+        if self.found.lucks.iter().any(|&luck| luck != Luck::None) {
+            batch.note(Note::Lucks(wanted().map(|(.., luck)| luck).collect()));
+        }
+        wanted().try_for_each(|(words, tag, _)| batch.add(words, tag))?;
+        Ok(self.stepper.work())
     }
 }
 
@@ -294,11 +378,7 @@ impl Worker for Labeller {
             return batch.add(state, tag).map(|()| 1);
         }
         self.find_successors(batch)?;
-        let found = (0..self.found.len() as u32).filter_map(|number| self.found.get(number).split_last());
-        let drops_loops = self.rules.progress && found.clone().any(|(_, words)| !same(words, state));
-        for (&tag, words) in found.filter(|(_, words)| !(drops_loops && same(words, state))) {
-            batch.add(words, tag as u32)?;
-        }
-        Ok(self.stepper.work())
+        let drops_loops = self.rules.progress && self.found.iter().any(|(words, ..)| !same(words, state));
+        self.hand_over(|words| !(drops_loops && same(words, state)), batch)
     }
 }

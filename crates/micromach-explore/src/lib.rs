@@ -49,6 +49,6 @@ pub use graph::{Edge, LabelId, StateGraph, StateId};
 pub use limits::{Growth, Limit, Limits, Undecided};
 pub use replay::{Place, ReplayError, replay, replay_with_states};
 pub use search::{Progress, Search};
-pub use step::has_action_that_draws;
+pub use step::Luck;
 pub use trace::{Breach, Deed, Effect, Feat, Fired, Move, Recorder, Trace, Transition};
 pub use verify::{Finding, FindingKind, Verdict, Violation, Wanted, verify};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Amount;
+use crate::{Amount, StateGraph};
 
 /// How far a search may go. Reaching a limit leaves the question undecided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +42,8 @@ pub enum Limit {
     Work,
     /// Not a field: of the loops through the same states, the hunt for an exploit tries only the shortest.
     Loops,
+    /// Not a field: the answer may rest on a refused action that draws anew, as none does in a game.
+    Draws,
 }
 
 impl Limit {
@@ -54,6 +56,7 @@ impl Limit {
             Self::Branching => "branching",
             Self::Work => "work",
             Self::Loops => "loops",
+            Self::Draws => "draws",
         }
     }
 }
@@ -67,6 +70,10 @@ impl fmt::Display for Limit {
                     "every loop that was tried runs dry, but a mix of them pays for longer; \
                      `--ignore` the actions whose rewards are meant to run out",
                 );
+            }
+            Self::Draws => {
+                return out
+                    .write_str("a refused action draws the same again in a game, but anew in the search");
             }
             _ => write!(out, "the limit on {} was reached", self.name())?,
         }
@@ -107,6 +114,17 @@ pub struct Undecided {
     pub counts_steps: bool,
     /// The action that had more arguments to try than the limit on branching allows, and how many.
     pub too_many_arguments: Option<(String, u128)>,
+    /// With [`Limit::Draws`], the action that was refused after a draw.
+    pub refused_after_draw: Option<Box<str>>,
+}
+
+impl Undecided {
+    /// That of an answer that may not be a game's, if the graph has an action that is refused after a draw.
+    pub fn of_draws(graph: &StateGraph) -> Option<Self> {
+        let refused_after_draw = Some(graph.refused_after_draw()?.into());
+        let steps = graph.path_to(graph.states().next_back()?).len() as u64;
+        Some(Self { states: graph.len() as u64, steps, refused_after_draw, ..Limit::Draws.into() })
+    }
 }
 
 impl From<Limit> for Undecided {
@@ -118,6 +136,7 @@ impl From<Limit> for Undecided {
             growing: Vec::new(),
             counts_steps: false,
             too_many_arguments: None,
+            refused_after_draw: None,
         }
     }
 }
@@ -126,6 +145,13 @@ impl fmt::Display for Undecided {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         const MOST_NAMED: usize = 8;
         write!(out, "undecided: {}", self.limit)?;
+        if let Some(action) = &self.refused_after_draw {
+            return write!(
+                out,
+                "\n`{action}` can be refused after it has drawn; \
+                 put what can refuse it before the draw, or use `any` or `try` so that it succeeds"
+            );
+        }
         if self.states > 0 {
             write!(out, " after {} and {}", counted(self.states, "state"), counted(self.steps, "step"))?;
         }

@@ -93,6 +93,11 @@ impl Behaviour {
         self.space.lts.len()
     }
 
+    /// An action that can be refused after a draw. The graph then has more plays than a game.
+    pub fn refused_after_draw(&self) -> Option<String> {
+        self.space.graph.refused_after_draw()
+    }
+
     /// "gold = 3" for each expression.
     pub(crate) fn equations(&self, values: &[Reading]) -> Vec<String> {
         let equation = |(text, value): (&String, _)| match text.contains(['<', '>', '=', '&', '|']) {

@@ -6,7 +6,7 @@ use micromach::tooling::graph::NodeId;
 use micromach::tooling::model;
 use micromach::tooling::reading::Row;
 use micromach::{Options, Program, World};
-use micromach_explore::{Held, LabelId, Limit, Limits, Search, StateGraph, StateId, Trace, Undecided};
+use micromach_explore::{Held, LabelId, Limit, Limits, Rules, Search, StateGraph, StateId, Trace, Undecided};
 
 use crate::graph::{Budget, Edge, Label, Lts, Numbering, State};
 
@@ -27,6 +27,7 @@ pub struct Space {
     pub graph: StateGraph,
     /// The same states, edges and labels.
     pub lts: Lts,
+    pub rules: Rules,
     pub limits: Limits,
     /// Why the search stopped early, if it did. The states that it had not got to have no edges.
     pub cut: Option<Undecided>,
@@ -60,7 +61,7 @@ impl Space {
                 graph.edges(state).iter().map(|edge| Edge { label: edge.label.0, target: edge.target.0 }),
             );
         }
-        Ok(Self { graph, lts, limits: search.limits, cut })
+        Ok(Self { graph, lts, rules: search.rules, limits: search.limits, cut })
     }
 
     pub fn budget(&self) -> Budget {
@@ -74,6 +75,9 @@ impl Space {
 
     /// What to say when an algorithm on this graph reaches a limit.
     pub fn undecided(&self, limit: Limit) -> Undecided {
+        if let Some(undecided) = Undecided::of_draws(&self.graph).filter(|_| limit == Limit::Draws) {
+            return undecided;
+        }
         let steps = self.graph.path_to(StateId(self.lts.len() as u32 - 1)).len() as u64;
         self.cut.clone().unwrap_or(Undecided { states: self.lts.len() as u64, steps, ..limit.into() })
     }

@@ -17,6 +17,7 @@ enum Side {
 
 pub(crate) struct Arena<'a> {
     pub(crate) region: &'a Region,
+    progress: bool,
     sides: Vec<Side>,
     edges: Vec<Edge>,
     /// Where each choice's edges begin, and where the last one's end.
@@ -40,15 +41,15 @@ impl<'a> Arena<'a> {
         };
         let sides = region.graph.labels().iter().map(side).collect();
         let mut arena =
-            Self { region, sides, edges: Vec::new(), first_edges: vec![0], first_choices: vec![0] };
-        region.graph.states().for_each(|state| arena.add_state(state, progress));
+            Self { region, progress, sides, edges: Vec::new(), first_edges: vec![0], first_choices: vec![0] };
+        region.graph.states().for_each(|state| arena.add_state(state));
         arena
     }
 
-    fn add_state(&mut self, state: StateId, progress: bool) {
+    fn add_state(&mut self, state: StateId) {
         let side = |edge: &Edge| self.sides[edge.label.index()];
         let legal = self.region.graph.edges(state).iter().copied().filter(|edge| side(edge) != Side::Both);
-        let drops_loops = progress && legal.clone().any(|edge| edge.target != state);
+        let drops_loops = self.progress && legal.clone().any(|edge| edge.target != state);
         let kept = legal.filter(|edge| !(drops_loops && edge.target == state));
 
         let first = self.edges.len();
@@ -72,6 +73,11 @@ impl<'a> Arena<'a> {
 
     pub(crate) fn is_unexplored(&self, state: StateId) -> bool {
         state >= self.region.frontier
+    }
+
+    /// Whether the rule of progress may hide here that an action, once refused, draws the same for ever.
+    pub(crate) fn may_lock(&self, state: StateId) -> bool {
+        self.progress && self.graph().refuses_a_draw(state)
     }
 
     pub(crate) fn choice_count(&self) -> usize {

@@ -43,7 +43,7 @@ pub enum Verdict {
     Strategy(Strategy),
     /// Nothing does. There is advice if the game has a score and a depth was given.
     Impossible(Option<Advice>),
-    /// A limit or the depth was reached first. Advice is as for [`Verdict::Impossible`].
+    /// A limit or the depth was reached first, or the answer may not be a game's. Advice is as for [`Verdict::Impossible`].
     Undecided(Undecided, Option<Advice>),
 }
 
@@ -113,23 +113,34 @@ impl Game {
     ) -> Result<Option<Verdict>, Limit> {
         let (attractor, cut) = (Attractor::new(arena), arena.region.cut.as_ref());
         let to_goal = attractor.towards(By::Player, |state| arena.is_goal(state));
+        let doubt = || Undecided::of_draws(arena.graph()).map(|why| Verdict::Undecided(why, None));
         if !self.must_be_sure {
             if let Some(series) = Series::shortest(self, arena, &to_goal, start)? {
-                return Ok(Some(Verdict::Series(series)));
+                return Ok(if series.is_doubtful { doubt() } else { Some(Verdict::Series(series)) });
             }
         } else if let Some(moves) = to_goal.of(StateId::FIRST) {
             let is_fastest = cut.is_none_or(|cut| u64::from(moves) <= cut.steps + 1);
             let strategy = (is_fastest || !can_grow).then(|| Strategy::new(arena, &to_goal, is_fastest));
-            return Ok(strategy.transpose()?.map(Verdict::Strategy));
+            return Ok(match strategy.transpose()? {
+                Some(strategy) if strategy.is_doubtful => doubt(),
+                strategy => strategy.map(Verdict::Strategy),
+            });
         }
 
         let by = if self.must_be_sure { By::Player } else { By::Anyone };
-        let hopes = attractor.towards(by, |state| arena.is_goal(state) || arena.is_unexplored(state));
+        let is_hope = |state| arena.is_goal(state) || arena.is_unexplored(state);
+        let hopes = attractor.towards(by, is_hope);
         let advice =
             self.score.zip(depth).map(|(score, depth)| Advice::new(arena, start, score, depth, limits.work));
         let advice = advice.transpose()?;
         Ok(match cut.filter(|_| hopes.of(StateId::FIRST).is_some()) {
-            None => Some(Verdict::Impossible(advice)),
+            // A player who has seen a draw refused knows the next, and may be sure of what the graph leaves to luck.
+            None => match Undecided::of_draws(arena.graph()) {
+                Some(why) if attractor.towards(By::Anyone, is_hope).of(StateId::FIRST).is_some() => {
+                    Some(Verdict::Undecided(why, advice))
+                }
+                _ => Some(Verdict::Impossible(advice)),
+            },
             Some(_) if can_grow => None,
             Some(cut) => Some(Verdict::Undecided(cut.clone(), advice)),
         })

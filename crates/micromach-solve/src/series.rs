@@ -1,7 +1,7 @@
 //! The shortest series of actions, where nobody is in the way.
 
 use micromach::{Error, World};
-use micromach_explore::{Action, Edge, Limit, StateGraph, StateId, Trace};
+use micromach_explore::{Action, Edge, Limit, Luck, StateGraph, StateId, Trace};
 
 use crate::arena::Arena;
 use crate::attractor::Distances;
@@ -20,6 +20,8 @@ pub struct Series {
     pub needs_luck: bool,
     /// If so, a seed under which it does not, if one was found.
     pub lucky_seed: Option<u64>,
+    /// Whether it may need a refused action to draw anew, as none does in a game.
+    pub(crate) is_doubtful: bool,
 }
 
 impl Series {
@@ -38,8 +40,17 @@ impl Series {
         }
         let (trace, needs_luck) = (graph.trace(&path)?, can_miss(graph, &path));
         let lucky_seed = if needs_luck { lucky_seed(game, &trace, start)? } else { None };
-        Ok(Some(Self { trace, needs_luck, lucky_seed }))
+        let is_doubtful = needs_luck && lucky_seed.is_none() && refuses_a_draw(graph, &path);
+        Ok(Some(Self { trace, needs_luck, lucky_seed, is_doubtful }))
     }
+}
+
+fn refuses_a_draw(graph: &StateGraph, path: &[Edge]) -> bool {
+    let origins = [StateId::FIRST].into_iter().chain(path.iter().map(|edge| edge.target));
+    origins.zip(path).any(|(state, edge)| {
+        let index = graph.edges(state).iter().position(|other| other == edge);
+        index.is_some_and(|index| graph.luck(state, index) == Luck::Refused)
+    })
 }
 
 /// Follows the path's actions into every outcome.

@@ -20,6 +20,8 @@ pub struct Strategy {
     pub pools: Vec<String>,
     /// Every position that can come about, from the first.
     pub positions: Vec<Position>,
+    /// Whether it may need a refused action to draw anew, as none does in a game.
+    pub(crate) is_doubtful: bool,
 }
 
 /// A state that a [`Strategy`] can meet.
@@ -53,6 +55,7 @@ impl Strategy {
             positions.push(Position { values: Vec::new(), moves_left, action, next: next.collect() });
         }
 
+        let is_doubtful = states.iter().any(|&state| arena.may_lock(state));
         let model = &model::compiled(graph.program()).graph;
         let is_shown = |&id: &NodeId| {
             let node = &model.nodes[id];
@@ -68,6 +71,7 @@ impl Strategy {
             is_fastest,
             pools: pools.iter().map(|&pool| model.node_path(pool)).collect(),
             positions,
+            is_doubtful,
         })
     }
 }

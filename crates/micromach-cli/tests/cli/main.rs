@@ -9,6 +9,7 @@ mod docs;
 mod examples;
 mod play;
 mod questions;
+mod refused_draws;
 mod run;
 mod run_saves;
 mod solve;

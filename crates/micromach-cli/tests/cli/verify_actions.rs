@@ -97,13 +97,3 @@ fn scores_of_any_size_are_told_apart() {
     assert_eq!(least["moves"][2]["action"], json!("boom"));
     assert!(least["score"].as_str().unwrap().contains("e-40"), "{least}");
 }
-
-#[test]
-fn a_query_says_that_it_lets_a_refused_action_draw_anew() {
-    let model = |price: &str| format!("pool gold at 3   user action haggle {{ gold -{price}-> drain }}");
-    let folder = Folder::with(&[("dice.mm", &model("1..6")), ("plain.mm", &model("3"))]);
-    let query = |rest: &str| folder.micromach(&format!("query --formula 'AG EF gold < 3' {rest}"));
-    query("dice.mm").exits(0).shows("that a refused action draws the same again");
-    assert_eq!(query("dice.mm --json").exits(0).json()["covers"]["not"][3], json!("repeated_draws"));
-    assert_eq!(query("plain.mm --json").exits(0).json()["covers"]["not"], json!(["set", "add", "spawn"]));
-}

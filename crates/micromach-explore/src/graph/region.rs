@@ -7,7 +7,7 @@ use micromach::tooling::{drive, reading};
 use super::{Edges, Labeller, Note, StateGraph, StateId, tag_of};
 use crate::search::{Batch, Collector, Worker};
 use crate::step::{Flow, Outcome, Setting, Stepper, Witness};
-use crate::{Action, Actions, Label, Limit, Search, Undecided};
+use crate::{Action, Actions, Label, Limit, Luck, Search, Undecided};
 
 /// The states that can be reached without passing a goal or an `end`, as far as the search got.
 ///
@@ -125,7 +125,7 @@ impl Scout<'_> {
         let mut losses =
             Losses { begun: 0, finished: 0, keeps_apart: matches!(only, Some(Action::Fire(..))) };
         let (mut actions, mut tag, mut is_full) = (Vec::new(), 0, false);
-        let mut visit = |Outcome { action, world, witness, .. }: Outcome<'_, Losses>| {
+        let mut visit = |Outcome { action, world, luck, witness, .. }: Outcome<'_, Losses>| {
             witness.finished += 1;
             if actions.last() != Some(action) {
                 actions.push(action.clone());
@@ -133,8 +133,8 @@ impl Scout<'_> {
             }
             setting.packer.pack(reading::state(world), &mut words);
             words.push(u64::from(tag));
-            found.intern(&words);
-            is_full = found.bytes() > setting.limits.memory / 8;
+            found.add(&words, luck);
+            is_full = found.words.bytes() > setting.limits.memory / 8;
             if is_full { Flow::Break(()) } else { Flow::Continue(()) }
         };
         match only {
@@ -157,7 +157,7 @@ impl Scout<'_> {
             if has_losses && matches!(action, Action::Fire(..)) {
                 let label = Label { action: action.clone(), acted: Vec::new() };
                 let tag = tag_of(&mut self.labeller.tags, &label, batch);
-                self.labeller.found.intern(&[state, &[tag.into()]].concat());
+                self.labeller.found.add(&[state, &[tag.into()]].concat(), Luck::Refused);
             }
         }
         Ok(())
@@ -189,10 +189,6 @@ impl Worker for Scout<'_> {
         {
             self.find_with_failures(&actions, state, batch)?;
         }
-        let found = &self.labeller.found;
-        for (&tag, words) in (0..found.len() as u32).filter_map(|number| found.get(number).split_last()) {
-            batch.add(words, tag as u32)?;
-        }
-        Ok(self.labeller.stepper.work())
+        self.labeller.hand_over(|_| true, batch)
     }
 }

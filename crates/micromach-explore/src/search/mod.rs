@@ -173,6 +173,7 @@ impl Reached {
             growing,
             counts_steps: stepper.setting.packer.keeps_all_of_now() && !is_stopped_here,
             too_many_arguments: is_stopped_here.then(|| stepper.too_many_arguments()).flatten(),
+            refused_after_draw: None,
         })
     }
 

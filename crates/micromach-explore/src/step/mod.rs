@@ -4,6 +4,7 @@ mod acting;
 mod arguments;
 mod choices;
 mod contest;
+mod luck;
 mod run;
 mod tape;
 mod traits;
@@ -12,6 +13,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use choices::next_subset;
+pub use luck::Luck;
 use micromach::tooling::drive::{self, Asking, Stage};
 use micromach::tooling::graph::{AssertionId, IdVec, NodeId};
 use micromach::tooling::model::{self, Compiled};
@@ -20,7 +22,6 @@ use micromach::tooling::reference::{Mover, Observer};
 use micromach::tooling::storage;
 use micromach::{Faults, Program, World};
 pub(crate) use traits::Traits;
-pub use traits::has_action_that_draws;
 
 use crate::pack::{Packer, Placed};
 use crate::piece::{Division, Piece};
@@ -109,6 +110,7 @@ pub(crate) struct Outcome<'a, W> {
     pub(crate) world: &'a World,
     /// The noted nodes that acted, sorted.
     pub(crate) acted: &'a [NodeId],
+    pub(crate) luck: Luck,
     pub(crate) witness: &'a mut W,
 }
 
@@ -204,6 +206,11 @@ impl Stepper {
         self.space.has_lacked_room
     }
 
+    /// An action that some run has refused after a draw since this was last asked, be that run dropped or not.
+    pub(crate) fn take_refused_draw(&mut self) -> Option<NodeId> {
+        self.space.drawn.refused.take()
+    }
+
     /// How much has been tried since it came to this state.
     pub(crate) fn work(&self) -> u64 {
         self.space.work
@@ -258,7 +265,8 @@ impl Stepper {
             }
             self.space.merges = runs >= RUNS_BEFORE_MERGING;
             if self.run(action, witness)? {
-                let outcome = Outcome { action, world: &self.world, acted: &self.space.acted, witness };
+                let (acted, luck) = (&self.space.acted, self.space.drawn.luck);
+                let outcome = Outcome { action, world: &self.world, acted, luck, witness };
                 if visit(outcome).is_break() {
                     return Ok(Flow::Break(()));
                 }
@@ -280,13 +288,14 @@ impl Stepper {
         self.rewind()?;
         self.is_world_here = false;
         self.space.acted.clear();
-        self.space.wave = 0;
+        (self.space.wave, self.space.drawn.luck) = (0, Luck::None);
         self.world.clear_faults();
         witness.restart();
         let has_outcome = match action {
             Action::Step(members) => self.run_step(members, witness)?,
             Action::Fire(member, given) => self.run_firing(*member, given, witness)?,
         };
+        self.space.drawn.settle();
         if self.has_lower_budget && self.world.faults().contains(Faults::BUDGET) {
             return Err(Limit::Memory);
         }
@@ -334,7 +343,7 @@ impl Stepper {
         if self.setting.model().graph.actions.is_empty() {
             return Ok(true);
         }
-        let mut acting = Acting { witness, noted: &self.setting.noted, space: &mut self.space, awaited };
+        let mut acting = Acting { witness, setting: &self.setting, space: &mut self.space, awaited };
         drive::run_actions(&mut self.world, Asking::Step, &mut self.tape, &mut acting)?;
         Ok(acting.awaited.is_none())
     }
@@ -353,7 +362,7 @@ impl Stepper {
         let first = setting.model().graph.nodes[fired.node].action.is_none().then_some((actor, fired.row));
         if first.is_none() {
             let arguments: Vec<_> = given.iter().map(|given| given.argument(here)).collect();
-            let mut acting = Acting { witness, noted, space, awaited: None };
+            let mut acting = Acting { witness, setting, space, awaited: None };
             if drive::fire_action(world, actor, fired.row, &arguments, tape, &mut acting)?.is_some() {
                 return Ok(false);
             }
@@ -375,7 +384,7 @@ impl Stepper {
                 }
             }
             Stage::Actions => {
-                let mut acting = Acting { witness, noted, space, awaited: None };
+                let mut acting = Acting { witness, setting, space, awaited: None };
                 acted = acted.and(drive::run_actions(world, Asking::Wave, tape, &mut acting));
             }
         })?;
@@ -408,12 +417,13 @@ fn enter_wave(
     space: &mut Workspace,
     witness: &impl Witness,
 ) -> Result<(), Dropped> {
+    space.drawn.settle();
     if !space.merges {
         return Ok(());
     }
     packer.pack(reading::state(world), &mut space.key);
     let (words, woken) = (space.key.len() as u64, drive::woken(world).len() as u64);
-    space.key.splice(..0, [0, wave, words, woken, space.acted.len() as u64]);
+    space.key.splice(..0, [0, wave, words, woken, space.acted.len() as u64, space.drawn.luck as u64]);
     let first_woken = space.key.len();
     space.key.extend(
         drive::woken(world).iter().map(|(actor, row)| u64::from(actor.0) << 32 | u64::from(row.index)),

@@ -7,6 +7,7 @@ use micromach::tooling::reading::Row;
 use micromach::tooling::reference::{Mover, Turn};
 
 use super::contest::Contest;
+use super::luck::Drawn;
 use super::tape::Tape;
 use super::{Traits, Witness};
 use crate::Member;
@@ -33,6 +34,7 @@ pub(super) struct Workspace {
     /// The pool of which it is noted whether it lacks room.
     pub(super) watched: Option<NodeId>,
     pub(super) has_lacked_room: bool,
+    pub(super) drawn: Drawn,
     pub(super) work: u64,
     phase: Contest,
     flows: Contest,

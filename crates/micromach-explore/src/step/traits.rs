@@ -1,8 +1,7 @@
 //! What can be said of a model's turns and flows before any state is known.
 
-use micromach::Program;
-use micromach::tooling::graph::{Action, Command, Expr, ExprId, FlowId, Graph, Id, IdVec, NodeId, When};
-use micromach::tooling::model::{self, ActorId, Compiled, Phase};
+use micromach::tooling::graph::{Expr, ExprId, FlowId, Graph, Id, IdVec, NodeId, When};
+use micromach::tooling::model::{ActorId, Compiled, Phase};
 use micromach::tooling::number::Binary;
 use micromach::tooling::reference::Mover;
 
@@ -65,13 +64,6 @@ impl Traits {
             Mover::Flow(_) => true,
         }
     }
-}
-
-/// Whether a command of some action has a random operand. A search lets it draw anew after a refusal, and a world does not.
-pub fn has_action_that_draws(program: &Program) -> bool {
-    let graph = &model::compiled(program).graph;
-    let draws = drawing_exprs(graph);
-    graph.actions.iter().flat_map(Action::commands).flat_map(Command::exprs).any(|expr| draws[expr.index()])
 }
 
 /// Whether each expression has a random operand.

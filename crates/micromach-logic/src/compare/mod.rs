@@ -51,8 +51,13 @@ impl<'a> Comparison<'a> {
     /// Compares two versions, in which the same expressions are observed.
     ///
     /// # Errors
-    /// The limit on memory.
+    /// The limit on memory, or an action that can be refused after a draw.
     pub fn new(old: &'a Behaviour, new: &'a Behaviour, relation: Relation) -> Result<Self, Undecided> {
+        // No draw of an action can change the first state.
+        let inexact = [old, new].into_iter().find_map(|version| Undecided::of_draws(&version.space.graph));
+        if let Some(undecided) = inexact.filter(|_| old.values.at(0) == new.values.at(0)) {
+            return Err(undecided);
+        }
         Joint::new([old, new], relation).and_then(Self::decide).map_err(|limit| old.space.undecided(limit))
     }
 

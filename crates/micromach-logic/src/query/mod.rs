@@ -1,6 +1,7 @@
 //! Whether a formula holds in a model's first state.
 
 pub mod arena;
+mod certainty;
 mod ltl;
 pub mod solver;
 mod witness;
@@ -121,7 +122,7 @@ impl Explored {
     /// Decides the formula.
     ///
     /// # Errors
-    /// The limit that was reached, if the verdict depends on what lies beyond it.
+    /// The limit that was reached, if the verdict depends on what lies beyond it, or may not be a game's.
     pub fn check(&self) -> Result<Answer, Undecided> {
         let answer = if self.logic == Logic::Linear { self.check_linear() } else { self.check_branching() };
         answer.map_err(|limit| self.space.undecided(limit))
@@ -130,7 +131,13 @@ impl Explored {
     fn check_linear(&self) -> Result<Answer, Limit> {
         match (ltl::refute(self)?, &self.space.cut) {
             (None, Some(cut)) => Err(cut.limit),
-            (witness, _) => self.conclude(witness.is_none(), witness, None),
+            (witness, _) => {
+                self.make_sure(|| match &witness {
+                    Some(witness) => certainty::is_playable(&self.space, &witness.path),
+                    None => certainty::has_every_play(self),
+                })?;
+                self.conclude(witness.is_none(), witness, None)
+            }
         }
     }
 
@@ -144,7 +151,17 @@ impl Explored {
                 return Err(cut.limit);
             }
         }
+        self.make_sure(|| certainty::wins_in_a_game(&solution))?;
         self.conclude(holds, witness::find(&solution), Some(solution))
+    }
+
+    /// A verdict needs no test where the graph is exact.
+    fn make_sure(&self, is_certain: impl FnOnce() -> bool) -> Result<(), Limit> {
+        if self.space.graph.refused_after_draw().is_none() || is_certain() {
+            Ok(())
+        } else {
+            Err(Limit::Draws)
+        }
     }
 
     fn conclude(

@@ -184,10 +184,14 @@ impl<F: Formulas> Runner<'_, F> {
         self.formulas.lose_track();
         let ((action, own_row), (count, successes)) = (self.progress.action, &mut self.progress.draws);
         let key = chain(self.model.graph.nodes[action].handle, *successes as u64);
+        let had_drawn = *count > 0;
         let mut draws =
             Run { dice: self.dice, site: Site { key, instance: self.state.identity(own_row) }, count };
         let value =
             Eval::new(self.model, self.state, Asking::BetweenSteps, self.eval).drawn(expr, row, &mut draws);
+        if let Some(observer) = self.observer.as_mut().filter(|_| !had_drawn && *count > 0) {
+            observer.action_drew(self.state, action, own_row);
+        }
         self.report(value.faults);
         self.unless_undefined(value.faults).map(|()| Value { faults: Faults::empty(), ..value })
     }

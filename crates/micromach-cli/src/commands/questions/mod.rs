@@ -96,9 +96,12 @@ fn give_up(undecided: &Undecided, coverage: Coverage, as_json: bool) -> Result<E
     let growing: Vec<_> = undecided.growing.iter().map(|growth| &growth.path).collect();
     let (states, limit) = (undecided.states, undecided.limit.name());
     if as_json {
-        print(coverage.added_to(
-            json!({"holds": null, "complete": false, "states": states, "limit": limit, "growing": growing}),
-        ))?;
+        let mut verdict =
+            json!({"holds": null, "complete": false, "states": states, "limit": limit, "growing": growing});
+        if let Some(action) = &undecided.refused_after_draw {
+            verdict["action"] = (**action).into();
+        }
+        print(coverage.added_to(verdict))?;
         messages::note(undecided);
     } else {
         print_covered(&undecided.to_string(), coverage)?;

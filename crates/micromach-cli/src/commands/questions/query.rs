@@ -47,7 +47,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     };
     messages::diagnostics(query.warnings());
     let rules = search.rules(Rules::default());
-    let (answer, coverage) = (query.answer(&search.search(rules)), Coverage::of_query(rules, &program));
+    let (answer, coverage) = (query.answer(&search.search(rules)), Coverage::of(rules, &[&program]));
     let answer = match answer {
         Ok(answer) => answer,
         Err(undecided) => return give_up(&undecided, coverage, evidence.json),

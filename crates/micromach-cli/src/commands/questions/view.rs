@@ -42,7 +42,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let rules = search.rules(Rules::default());
     let (behaviour, coverage) =
         (observation.explore(&search.search(rules)), Coverage::of(rules, &[&program]));
-    let (states, view) = match behaviour.and_then(|behaviour| Ok((behaviour.states(), behaviour.view()?))) {
+    let seen = behaviour.and_then(|it| Ok((it.states(), it.refused_after_draw(), it.view()?)));
+    let (states, refused, view) = match seen {
         Ok(seen) => seen,
         Err(undecided) if *json => return give_up(&undecided, coverage, true),
         Err(undecided) => {
@@ -51,8 +52,15 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             return Ok(Exit::Undecided);
         }
     };
+    if let Some(action) = &refused {
+        messages::warning(format_args!(
+            "`{action}` can be refused after it has drawn, and a game then draws the same again, so this view \
+             may have plays that no game has, and miss where one is stuck; \
+             put what can refuse it before the draw, or use `any` or `try` so that it succeeds"
+        ));
+    }
     if *json {
-        print(coverage.added_to(to_json(states, &view)))?;
+        print(coverage.added_to(to_json(states, refused, &view)))?;
     } else {
         messages::note(coverage);
     }
@@ -71,12 +79,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     Ok(Exit::Holds)
 }
 
-fn to_json(states: usize, view: &View) -> Value {
+fn to_json(states: usize, refused_after_draw: Option<String>, view: &View) -> Value {
     let stage = |Stage { values, ends, can_stay }: &Stage| json!({"values": values, "ends": ends, "can_stay": can_stay});
     let change = |Change { from, to, actions }: &Change| json!({"from": from, "to": to, "actions": actions});
     json!({
         "complete": true,
         "states": states,
+        "refused_after_draw": refused_after_draw,
         "stages": view.stages.iter().map(stage).collect::<Value>(),
         "changes": view.changes.iter().map(change).collect::<Value>(),
     })

@@ -36,6 +36,9 @@ pub fn write(
         Verdict::Impossible(advice) => advice.iter().for_each(|advice| add_advice(&mut all, advice)),
         Verdict::Undecided(cut, advice) => {
             all["limit"] = if arguments.is_depth(cut) { "depth" } else { cut.limit.name() }.into();
+            if let Some(action) = &cut.refused_after_draw {
+                all["action"] = (**action).into();
+            }
             all["growing"] = cut.growing.iter().map(|growth| &*growth.path).collect();
             advice.iter().for_each(|advice| add_advice(&mut all, advice));
         }
