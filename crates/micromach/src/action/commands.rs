@@ -25,8 +25,13 @@ impl<F: Formulas> Runner<'_, F> {
             }
             while let Some(copy) = copies.next(self.state) {
                 if !self.truth(condition.test, copy)? {
-                    let refusal =
-                        Refusal::at(Reason::Condition, condition.origin, &model.graph, self.state, copy);
+                    let refusal = Refusal::at(
+                        Reason::Condition,
+                        condition.origin,
+                        &model.graph,
+                        self.state,
+                        self.heard_of(copy),
+                    );
                     self.progress.done.refusal = Some(Refusal { edge: Some(condition.span), ..refusal });
                     return Err(Stop);
                 }
@@ -221,6 +226,7 @@ impl<F: Formulas> Runner<'_, F> {
         self.eval.locals.set_row(callee.this, own_row);
         for (parameter, &argument) in callee.parameters.iter().zip(arguments) {
             let is_allowed = match parameter.domain {
+                Domain::Whole(..) if graph.instance_named(argument).is_some() => false,
                 Domain::Whole(low, high) => {
                     let whole = self.argument(argument, row)?.filter(|it| (low..=high).contains(it));
                     whole.map(|whole| self.eval.locals.set_whole(parameter.local, whole)).is_some()
