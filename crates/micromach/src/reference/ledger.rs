@@ -56,7 +56,7 @@ pub struct Passage {
     pub is_real: bool,
     /// Whether a real pool is at either end.
     pub has_real_end: bool,
-    /// Its rate or weight. That of a real flow is [`Rate::weight`].
+    /// Its rate or weight. That of a real flow is `Rate::weight`.
     pub rate: Rate,
     /// What it has carried; for a real flow the first word of that, which is 0 only for 0.
     pub carried: u64,
