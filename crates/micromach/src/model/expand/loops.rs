@@ -162,10 +162,11 @@ impl Expander<'_, '_> {
         steps: Steps,
         body: &mut dyn FnMut(&mut Self, Step),
     ) -> Result<(), Failure> {
-        self.spend(Cost::terms(steps.count()), each.name.span).then_some(()).ok_or(None)?;
+        let count = steps.count();
+        self.spend(Cost::terms(count), each.name.span).then_some(()).ok_or(None)?;
         let (bindings, sure) = (self.bindings.len(), self.budget.sure());
         let mut outcome = Ok(());
-        for place in 0..steps.count() {
+        for place in 0..count {
             let step = steps.get(place, &self.matches);
             self.bindings.push(each.name.symbol, Meaning::Step(step));
             match each
@@ -179,7 +180,7 @@ impl Expander<'_, '_> {
             }
             self.bindings.truncate(bindings);
             // The first turn tells what the others will cost at least.
-            let foreseen = if place == 0 { steps.count() - 1 } else { 0 };
+            let foreseen = if place == 0 { count - 1 } else { 0 };
             self.affords_again(sure, foreseen, each.name.span).then_some(()).ok_or(None)?;
             // A provisional run goes on, to find all that it lacks.
             if outcome.is_err() && !self.tasks.is_provisional() {
