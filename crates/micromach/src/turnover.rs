@@ -282,7 +282,7 @@ pub(crate) fn pool_of(model: &Compiled, table: TableId) -> NodeId {
 fn restart_gates(model: &Compiled, state: &mut State, table: TableId, parent: Row) {
     for &gate in &model.wiring.gates_over[table] {
         let (row, columns) = (state.around(parent, model.graph.nodes[gate].table), model.layout.nodes[gate]);
-        for column in [columns.output(), columns.given(), columns.served()] {
+        for column in columns.place() {
             *state.cell_mut(row, column) = 0;
         }
     }

@@ -147,7 +147,7 @@ impl<F: Formulas> Runner<'_, F> {
         let node = &self.model.graph.nodes[id];
         match node.instances {
             Some(table) => self.end_oldest(table, row, amount)?,
-            None if node.is_real() => self.take_real(end, inexact(amount), inexact(amount))?,
+            None if node.is_real() => self.take_real(end, amount.into(), amount.into())?,
             None => self.add(row, self.model.layout.nodes[id].amount, -(amount as i64))?,
         }
         self.note_lowered(end)
@@ -164,7 +164,7 @@ impl<F: Formulas> Runner<'_, F> {
         let (node, columns) = (&self.model.graph.nodes[id], self.model.layout.nodes[id]);
         match node.instances {
             Some(table) => self.begin_many(table, row, amount as i64, 0),
-            None if node.is_real() => self.give_real(end, inexact(amount), inexact(amount), real_max),
+            None if node.is_real() => self.give_real(end, amount.into(), amount.into(), real_max),
             None => {
                 if node.by > 1 {
                     self.note(Entry::Entered(id, row, amount as i64))?;
@@ -301,8 +301,4 @@ impl<F: Formulas> Runner<'_, F> {
         }
         if is_lowered { self.note_lowered(end) } else { Ok(()) }
     }
-}
-
-fn inexact(amount: u64) -> Real {
-    Value::from(amount as i64).to_inexact()
 }

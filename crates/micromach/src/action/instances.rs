@@ -132,9 +132,7 @@ impl<F: Formulas> Runner<'_, F> {
         for &gate in &model.wiring.gates_over[table] {
             let (row, columns) =
                 (self.state.around(parent, model.graph.nodes[gate].table), model.layout.nodes[gate]);
-            [columns.output(), columns.given(), columns.served()]
-                .into_iter()
-                .try_for_each(|it| self.write(row, it, 0))?;
+            columns.place().into_iter().try_for_each(|it| self.write(row, it, 0))?;
         }
         self.add(parent, model.layout.nodes[pool_of(model, table)].amount, change)
     }

@@ -48,9 +48,7 @@ impl<F: Formulas> Runner<'_, F> {
     fn clear(&mut self, (id, row): (NodeId, Row)) -> Outcome {
         let (model, node, columns) = (self.model, &self.model.graph.nodes[id], self.model.layout.nodes[id]);
         if node.kind == Kind::Gate && !node.random {
-            [columns.output(), columns.given(), columns.served()]
-                .into_iter()
-                .try_for_each(|it| self.write(row, it, 0))?;
+            columns.place().into_iter().try_for_each(|it| self.write(row, it, 0))?;
         }
         if columns.holds_back {
             self.write(row, columns.unripe(), 0)?;

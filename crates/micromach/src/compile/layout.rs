@@ -56,6 +56,11 @@ impl NodeColumns {
         self.amount + 3
     }
 
+    /// The columns of a gate's place in its circle.
+    pub const fn place(self) -> [usize; 3] {
+        [self.output(), self.given(), self.served()]
+    }
+
     /// How much of its amount a delay still holds back. One `by` 1 has this only if actions take from it, and it
     /// is 0 between steps.
     pub const fn unripe(self) -> usize {

@@ -11,7 +11,7 @@ mod wiring;
 pub(crate) use agenda::{Agenda, Declaration};
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use layout::{BATCH_COST, HistoryBit, batch_cost, is_long_delay};
-pub use layout::{Flag, Layout, NodeColumns, TableLayout};
+pub use layout::{Flag, Layout, TableLayout};
 pub use lists::Lists;
 pub use reach::Reach;
 pub use wiring::{Actor, ActorId, Phase, Wiring};

@@ -128,9 +128,7 @@ impl Commit<'_> {
                 *self.state.cell_mut(account.row, columns.unripe()) = self.arrived(account);
             }
             if let Some(place) = account.place {
-                for (column, value) in
-                    [columns.output(), columns.given(), columns.served()].into_iter().zip(place)
-                {
+                for (column, value) in columns.place().into_iter().zip(place) {
                     *self.state.cell_mut(account.row, column) = value;
                 }
             }

@@ -9,7 +9,7 @@ use super::list::{List, room_for_one};
 use super::parking::Parking;
 use super::portable::{Body, Clock, Column, Ends, Entry, Instances, Name, Saved, SavedFlow, Store, TOP};
 use super::requests;
-use crate::compile::{Compiled, NodeColumns, TableLayout};
+use crate::compile::{Compiled, TableLayout};
 use crate::error::Error;
 use crate::graph::{Graph, IdVec, Kind, NodeId, TableId};
 use crate::memory::make_room;
@@ -127,7 +127,7 @@ impl Capture<'_> {
         let targets = List::of(outputs.map(|&flow| self.entries[graph.flows[flow].target].into()))?;
         let placed = if graph.nodes[gate].random { 0 } else { rows.len };
         let places =
-            List::of((0..placed).flat_map(|row| place(columns).map(|column| rows.cell(column, row))))?;
+            List::of((0..placed).flat_map(|row| columns.place().map(|column| rows.cell(column, row))))?;
         Ok(Body::Gate { targets, places })
     }
 
@@ -183,9 +183,4 @@ fn choice(keys: &[Arc<str>], places: &mut Column) -> Result<Body, Error> {
 
 fn copy(rows: &Rows, column: usize) -> Result<Column, Error> {
     List::of(rows.column(column).iter().copied())
-}
-
-/// The columns of a gate's place in its circle.
-pub(super) fn place(columns: NodeColumns) -> [usize; 3] {
-    [columns.output(), columns.given(), columns.served()]
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::amount::Amount;
-use super::capture::{entry_numbers, place};
+use super::capture::entry_numbers;
 use super::choices::Choices;
 use super::kept::{Kept, KeptTable, RowMap};
 use super::list::List;
@@ -256,7 +256,7 @@ impl<'a> Migration<'a> {
             && self.keeps_its_circle(id, record)
         {
             for (old, row) in map.pairs().filter(|_| !places.is_empty()) {
-                for (column, &word) in place(columns).into_iter().zip(&places[3 * old..]) {
+                for (column, &word) in columns.place().into_iter().zip(&places[3 * old..]) {
                     *rows.cell_mut(column, row) = word;
                 }
             }

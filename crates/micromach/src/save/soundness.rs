@@ -4,7 +4,6 @@
 //! amount or to a tag goes unseen. The tests on whole columns gather sign bits and do not branch,
 //! so that they run as vector code.
 
-use super::capture::place;
 use super::snapshot::{TableView, View, Word};
 use crate::compile::{Compiled, TableLayout};
 use crate::eval::CARRY_UNITS;
@@ -55,7 +54,7 @@ fn check_node(model: &Compiled, table: TableView<'_>, id: NodeId) -> Option<()> 
     let within = |column, most| are_within(table.column(column), most);
     require(match node.kind {
         Kind::Gate if !node.random => {
-            let [output, given, served] = place(columns);
+            let [output, given, served] = columns.place();
             within(output, model.wiring.outputs[id].len().saturating_sub(1) as i64)
                 && [columns.amount, given, served].into_iter().all(|column| within(column, i64::MAX))
         }

@@ -3,7 +3,6 @@
 //! It is a sum with a term for each number that is not 0, so it depends neither on how state is laid
 //! out nor on the order of the model's text.
 
-use super::capture::place;
 use super::portable::Clock;
 use super::requests;
 use crate::compile::{Compiled, TableLayout};
@@ -64,7 +63,7 @@ fn node_terms(model: &Compiled, state: &State, id: NodeId) -> u64 {
         add(SUCCESSES, rows.column(columns.successes()));
     }
     if node.kind == Kind::Gate && !node.random {
-        PLACE.into_iter().zip(place(columns)).for_each(|(series, column)| add(series, rows.column(column)));
+        PLACE.into_iter().zip(columns.place()).for_each(|(series, column)| add(series, rows.column(column)));
     }
     if let Some(instances) = node.instances.map(|table| &state.tables[table]) {
         add(LAST_NUMBER, rows.column(columns.made()));

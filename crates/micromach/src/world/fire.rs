@@ -162,8 +162,12 @@ impl World {
         }
     }
 
+    fn is_anyone_woken(&self) -> bool {
+        self.state.woken(self.program.compiled()).next().is_some()
+    }
+
     fn wave_for_the_woken(&self) -> Option<FunctionId> {
-        self.engine.any_wave().filter(|_| self.state.woken(self.program.compiled()).next().is_some())
+        self.engine.any_wave().filter(|_| self.is_anyone_woken())
     }
 
     /// Takes the waves of one firing, unless it is refused. The checks are left to the caller.
@@ -202,7 +206,7 @@ impl World {
                 error = error.or(self.apply_turnover().err());
                 focus = instance.and_then(|instance| self.row_of(instance).ok()).unwrap_or(Row::TOP);
                 // Those who were triggered may all have ended.
-                next = next.filter(|_| self.state.woken(self.program.compiled()).next().is_some());
+                next = next.filter(|_| self.is_anyone_woken());
             }
             if self.scratch.actions.any_is_due() {
                 let done = self.run_actions(Errand::Due(Asking::Wave));

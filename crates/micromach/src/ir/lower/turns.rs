@@ -288,8 +288,7 @@ fn lower_gate(accounts: &mut Accounts<'_>, id: NodeId) -> Gate {
     let (node, columns, held) = (&model.graph.nodes[id], model.layout.nodes[id], accounts.account(id).amount);
     let (holds, code) = (accounts.reader.code.is_not_zero(held), &mut accounts.reader.code);
     let place = (!node.random).then(|| {
-        let cells =
-            [columns.output(), columns.given(), columns.served()].map(|column| Cell::Column(column as u32));
+        let cells = columns.place().map(|column| Cell::Column(column as u32));
         cells.map(|cell| code.variable(Type::Whole, node.table, Some(cell)))
     });
     let count = model.wiring.outputs[id].len();
