@@ -1,10 +1,10 @@
 //! A model's IR, made ready to run. It never changes, and worlds share it.
 
-use super::action::Trees;
 use super::routine::{Needs, Routine};
 use crate::compile::{ActorId, Compiled, Lists};
 use crate::graph::{Id, IdVec, NodeId, Span, TableId};
 use crate::hash::Map;
+use crate::ir::action::Trees;
 use crate::ir::lower::{Job, Module, Requests, lower};
 use crate::ir::{Cell, Function, FunctionId, Op};
 use crate::options::Policy;

@@ -6,11 +6,11 @@ use crate::graph::{ExprId, IdVec, LookupId};
 use crate::number::{Binary, Faults, Number, Ratio, Unary, Value};
 
 /// What arithmetic gives if its result does not fit, or an operand is this. A formula then takes its exact form.
-pub(crate) const POISON: i64 = i64::MIN;
+pub const POISON: i64 = i64::MIN;
 
 /// `(constant + each value times its factor) / divisor`, with a divisor above 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Linear {
+pub struct Linear {
     pub terms: [(ValueId, i64); 2],
     pub constant: i64,
     pub divisor: i64,
@@ -22,7 +22,7 @@ impl Linear {
 
 /// A part of an exact form. One that is shared is an input, so a walk over a formula is short.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Term {
+pub enum Term {
     Constant(ExprId),
     Whole {
         value: ValueId,
@@ -50,7 +50,7 @@ pub(crate) enum Term {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Formula {
+pub struct Formula {
     pub fast: Linear,
     /// Where this is not 0, the fast form is not to be trusted.
     pub doubt: ValueId,
@@ -59,7 +59,7 @@ pub(crate) struct Formula {
 
 /// What a formula's value is made into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Purpose {
+pub enum Purpose {
     Rate,
     /// A rate that is never cut to nothing.
     Price,
@@ -80,7 +80,7 @@ pub(crate) enum Purpose {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Test {
+pub enum Test {
     AtMostZero,
     Zero,
     NotZero,
@@ -88,7 +88,7 @@ pub(crate) enum Test {
 
 /// The results of a formula.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Settled<T> {
+pub struct Settled<T> {
     pub value: T,
     /// The second result of a purpose that has two.
     pub extra: T,

@@ -7,8 +7,10 @@
 //! `lower` states the rules of a step, and `passes` rearranges what it gives until each instruction has
 //! a place in a region: one loop over one table.
 
+pub mod action;
 mod builder;
 mod formula;
+mod interval;
 pub(crate) mod lower;
 mod numerators;
 mod op;
@@ -18,13 +20,14 @@ mod real;
 mod turn;
 mod validate;
 
-pub(crate) use formula::{Formula, Linear, POISON, Purpose, Settled, Term, Test};
-pub(crate) use numerators::Numerators;
-pub(crate) use op::{Access, Arithmetic, Dice, Draw, Fold, Input, Op};
+pub use formula::{Formula, Linear, POISON, Purpose, Settled, Term, Test};
+pub use interval::Interval;
+pub use numerators::Numerators;
+pub use op::{Access, Arithmetic, Dice, Draw, Fold, Input, Op};
 pub(crate) use passes::schedule::is_scalar;
 pub(crate) use print::Listing;
-pub(crate) use real::{RealPool, Recount, Words, figure_words};
-pub(crate) use turn::{Contest, End, Gate, Leg, Lot, Move, Order, Trial, TrialFlow};
+pub use real::{RealPool, Recount, Words, figure_words};
+pub use turn::{Contest, End, Gate, Leg, Lot, Move, Order, Trial, TrialFlow};
 
 use crate::compile::Flag;
 use crate::graph::{IdVec, Span, TableId, ids};
@@ -50,7 +53,7 @@ impl ValueId {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Type {
+pub enum Type {
     /// 0, or all bits set.
     Truth,
     /// A signed number of 64 bits. In arithmetic, [`POISON`] stands for a result that did not fit.
@@ -61,17 +64,17 @@ pub(crate) enum Type {
     Number,
 }
 
-pub(crate) const NUMBER_WORDS: u32 = 5;
+pub const NUMBER_WORDS: u32 = 5;
 
 /// A place in each row of the state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Cell {
+pub enum Cell {
     Column(u32),
     Flag(Flag),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub enum Role {
     Constant(i64),
     Result,
     /// One with a cell starts from that, and is written back to it.
@@ -79,14 +82,14 @@ pub(crate) enum Role {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Value {
+pub struct Value {
     pub ty: Type,
     pub table: TableId,
     pub role: Role,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Inst {
+pub struct Inst {
     pub op: Op,
     pub table: TableId,
     /// The place in the model that it stands for.
@@ -95,7 +98,7 @@ pub(crate) struct Inst {
 
 /// One loop over the rows of a table. An instruction without effects may stand in several regions.
 #[derive(Debug)]
-pub(crate) struct Region {
+pub struct Region {
     pub table: TableId,
     /// Whether it must take one row at a time.
     pub is_scalar: bool,
@@ -103,7 +106,7 @@ pub(crate) struct Region {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Function {
+pub struct Function {
     pub values: IdVec<ValueId, Value>,
     pub terms: IdVec<TermId, Term>,
     /// Until they are scheduled, each runs for all its rows before the next.

@@ -9,7 +9,7 @@ const MAX_DIVISOR: i128 = 1 << 30;
 
 /// A lookup's values over one divisor. One that has no such form is poison.
 #[derive(Debug)]
-pub(crate) struct Numerators {
+pub struct Numerators {
     pub lookup: LookupId,
     pub divisor: i64,
     pub values: Box<[i64]>,

@@ -12,7 +12,7 @@ use crate::graph::{AssertionId, ConditionId, ExprId, FlowId, IdVec, NodeId, Tabl
 use crate::number::Binary;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Op {
+pub enum Op {
     /// What a cell held when the function began.
     Load {
         out: ValueId,
@@ -159,7 +159,7 @@ pub(crate) enum Op {
 
 /// As [`Op::Sum`], for a product, the least or the greatest.
 #[derive(Clone, Debug)]
-pub(crate) struct Fold {
+pub struct Fold {
     pub op: Binary,
     /// That of a product has the divisor 1, and the others have that of the formula.
     pub numerator: ValueId,
@@ -175,7 +175,7 @@ pub(crate) struct Fold {
 
 /// What is the same for all rows, and not in a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Input {
+pub enum Input {
     /// Whether this divides the step's number.
     Due(u64),
     /// The step's number, or poison.
@@ -186,7 +186,7 @@ pub(crate) enum Input {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Arithmetic {
+pub enum Arithmetic {
     And,
     Or,
     /// The bits of the left that the right lacks.
@@ -208,7 +208,7 @@ pub(crate) enum Arithmetic {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Dice {
+pub enum Dice {
     /// The first operand has the odds.
     Chance,
     Between,
@@ -218,7 +218,7 @@ pub(crate) enum Dice {
 
 /// A random operand. It gives 0 and draws nothing unless `given` holds.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Draw {
+pub struct Draw {
     pub out: Settled<ValueId>,
     pub dice: Dice,
     pub operands: [ValueId; 2],
@@ -231,7 +231,7 @@ pub(crate) struct Draw {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Access {
+pub enum Access {
     Read,
     Write,
     Update,

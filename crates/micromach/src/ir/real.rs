@@ -4,16 +4,16 @@ use super::{Access, Leg, ValueId};
 use crate::graph::NodeId;
 
 /// The two words of an inexact number. The first is 0 only if the number is.
-pub(crate) type Words = [ValueId; 2];
+pub type Words = [ValueId; 2];
 
 /// The variables of a real pool's running figures, which follow the first.
-pub(crate) fn figure_words(first: ValueId) -> [ValueId; 4] {
+pub fn figure_words(first: ValueId) -> [ValueId; 4] {
     [0, 1, 2, 3].map(|word| ValueId(first.0 + word))
 }
 
 /// A real pool in one step or wave.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct RealPool {
+pub struct RealPool {
     pub node: NodeId,
     /// The variables of its amount, which stays as it is until the gates have handed on.
     pub amount: Words,
@@ -25,7 +25,7 @@ pub(crate) struct RealPool {
 
 /// Works out a real pool's new amount from what its flows carried.
 #[derive(Clone, Debug)]
-pub(crate) struct Recount {
+pub struct Recount {
     pub pool: RealPool,
     /// The rate of each is all that the flow carried. They have no ends.
     pub outputs: Vec<Leg>,

@@ -9,7 +9,7 @@ use crate::reference::Mover;
 
 /// A flow's end at a node that holds an amount.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct End {
+pub struct End {
     pub node: NodeId,
     /// The variable of its amount, or the first of its figures if it `is_real`.
     pub amount: ValueId,
@@ -27,7 +27,7 @@ pub(crate) struct End {
 
 /// One flow of a move or gate. One that lies deeper than they do stands for a copy in each row.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Leg {
+pub struct Leg {
     pub flow: FlowId,
     pub table: TableId,
     pub rate: ValueId,
@@ -40,14 +40,14 @@ pub(crate) struct Leg {
 
 /// The lots of a turn or flow, one for each row of a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Lot {
+pub struct Lot {
     pub key: u64,
     pub table: TableId,
 }
 
 /// What puts a move in its place among others.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Order {
+pub struct Order {
     pub mover: Mover,
     pub lot: Lot,
     /// For one of several flows of an `any` turn, the key of its lot within that turn.
@@ -56,7 +56,7 @@ pub(crate) struct Order {
 
 /// An `all` turn, or one flow of an `any` turn.
 #[derive(Clone, Debug)]
-pub(crate) struct Move {
+pub struct Move {
     pub order: Order,
     pub table: TableId,
     pub is_all: bool,
@@ -73,14 +73,14 @@ pub(crate) struct Move {
 
 /// Moves whose copies compete, and so are made by lot or in the `ordered` order.
 #[derive(Clone, Debug)]
-pub(crate) struct Contest {
+pub struct Contest {
     pub is_by_lot: bool,
     pub moves: Vec<Move>,
 }
 
 /// A gate hands on what it holds.
 #[derive(Clone, Debug)]
-pub(crate) struct Gate {
+pub struct Gate {
     /// Whether each output has one copy, and makes no instances.
     pub is_plain: bool,
     pub node: NodeId,
@@ -95,7 +95,7 @@ pub(crate) struct Gate {
 
 /// The turn of a fired node, tried to see if the firing is refused.
 #[derive(Clone, Debug)]
-pub(crate) struct Trial {
+pub struct Trial {
     pub actor: ActorId,
     /// Where this holds, the node is the one fired.
     pub given: ValueId,
@@ -105,7 +105,7 @@ pub(crate) struct Trial {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct TrialFlow {
+pub struct TrialFlow {
     pub open: ValueId,
     pub faults: ValueId,
     /// Whether being met would change its remainder.

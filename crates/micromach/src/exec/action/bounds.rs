@@ -3,8 +3,9 @@
 //! While the cells stay in those, it would take the same path to the same refusal, so it need not run. A price
 //! that cannot be paid then costs a comparison in each step, whatever its formula.
 
-use super::tree::{Cell, Interval};
 use crate::graph::TableId;
+use crate::ir::Interval;
+use crate::ir::action::Cell;
 use crate::number::Real;
 
 const MAX_BOUNDS: usize = 8;

@@ -1,11 +1,11 @@
 //! Follows the plans of an action that a step or wave has asked. Nobody hears why one of those is refused.
 
 use super::Quickly;
-use super::plan::{Amount, Case, Plan, Pool, Test};
 use super::run::Walk;
-use super::tree::{Interval, Within};
 use crate::action::{Formulas, Outcome, Runner, Scene, Stop};
 use crate::graph::{Command, CommandKind};
+use crate::ir::Interval;
+use crate::ir::action::{Amount, Case, Plan, Pool, Test, Within};
 use crate::state::Row;
 
 impl Runner<'_, Quickly<'_>> {

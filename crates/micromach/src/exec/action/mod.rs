@@ -1,34 +1,23 @@
-//! The engine's short cuts for actions.
-//!
-//! An action reads the state as its own commands have left it, one row at a time, and is most often refused after a
-//! few of them. So it is no straight run of instructions, as a step is. Each expression is a small tree with its cells
-//! resolved, in the cheapest kind of number that holds it, and each common command has a plan. Where those meet a
-//! fault, an overflow or anything rare, the evaluator and the general rules take that one expression or command.
+//! Runs the trees and plans of actions.
 
 mod bounds;
-mod build;
 mod follow;
-mod guard;
 mod numbers;
-mod plan;
-mod print;
 mod run;
-mod tree;
 
 use std::ops::Range;
 
 pub(super) use run::Memos;
-pub(super) use tree::Trees;
 
 use super::Code;
 use super::runner::Runner;
 use crate::action::{self, Formulas, Outcome, Scene};
 use crate::eval::Fraction;
 use crate::graph::{Action, ActionId, ExprId, TableId};
+use crate::ir::action::{Cell, Tree, Type};
 use crate::number::{Real, Value};
 use crate::state::{Row, State};
 use run::Walk;
-use tree::{Cell, Tree, Type};
 
 pub(super) struct Quickly<'a> {
     pub code: &'a Code,

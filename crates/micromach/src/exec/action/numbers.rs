@@ -3,8 +3,8 @@
 
 use std::cmp::Ordering;
 
-use super::tree::Constant;
 use crate::eval::Fraction;
+use crate::ir::action::Constant;
 use crate::number::{Binary, Real, Unary, Value};
 
 pub(super) trait Kind: Copy {

@@ -4,17 +4,15 @@ use std::ops::Range;
 
 use super::bounds::Bounds;
 use super::numbers::Kind;
-use super::tree::{Cell, Constant, Fold, Interval, Memo, Node, Tree, Trees, Type, Within};
 use crate::action::Scene;
 use crate::error::Error;
 use crate::eval::{Fraction, Locals};
 use crate::graph::{ActionId, IdVec, LocalId, TableId, place_of_key};
+use crate::ir::Interval;
+use crate::ir::action::{Cell, Constant, Fold, MAX_KEYS, Memo, Node, Tree, Trees, Type, Within};
 use crate::memory::make_room;
 use crate::number::{Binary, Real, Value};
 use crate::state::{Row, State};
-
-/// The most numbers by which a result is remembered.
-pub(super) const MAX_KEYS: usize = 4;
 
 /// What a world remembers of its actions. All of it is checked before it is used, so none goes stale.
 #[derive(Debug)]

@@ -5,7 +5,7 @@ mod instruction;
 mod select;
 
 pub(super) use batches::Batcher;
-pub(super) use instruction::{Batch, Interval};
+pub(super) use instruction::Batch;
 pub(super) use select::assemble;
 
 use super::machine::Machine;

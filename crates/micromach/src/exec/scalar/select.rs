@@ -4,12 +4,14 @@ use smallvec::SmallVec;
 
 use super::batches::Batcher;
 use super::instruction::{
-    Add, Binary, Due, FixedMove, Floor, General, Instruction, Interval, Lookup, Precedes, Rate, Select,
-    SmallSum, Test, Transfer,
+    Add, Binary, Due, FixedMove, Floor, General, Instruction, Lookup, Precedes, Rate, Select, SmallSum, Test,
+    Transfer,
 };
 use crate::exec::circle::Circle;
 use crate::exec::routine::Section;
-use crate::ir::{self, Arithmetic, End, Function, Input, InstId, Linear, Move, Op, Purpose, Region, ValueId};
+use crate::ir::{
+    self, Arithmetic, End, Function, Input, InstId, Interval, Linear, Move, Op, Purpose, Region, ValueId,
+};
 
 pub(in crate::exec) fn assemble(ir: &Function, region: &Region, batcher: &mut Batcher) -> Section {
     let (mut section, mut code) = (Section { table: region.table, ..Section::default() }, Vec::new());

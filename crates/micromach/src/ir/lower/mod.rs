@@ -42,7 +42,7 @@ pub(crate) struct Module {
 
 /// What a function is for.
 #[derive(Clone, Debug)]
-pub(crate) enum Job {
+pub enum Job {
     Step(Requests),
     /// Its result tells whether it has triggered anyone.
     Wave(Wave),
@@ -56,7 +56,7 @@ pub(crate) enum Job {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Wave {
+pub struct Wave {
     pub fired: Option<ActorId>,
     /// The wave for those that it may trigger.
     pub next: Option<FunctionId>,
@@ -67,7 +67,7 @@ pub(crate) struct Wave {
 
 /// The requests that a step allows for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Requests {
+pub enum Requests {
     /// Only what `auto` nodes lead to.
     Quiet,
     /// Also what `user` and `start` nodes lead to.

@@ -7,7 +7,7 @@ use crate::compile::Compiled;
 use crate::graph::{Action, Command, CommandKind, ExprId, Id, Kind, LocalId, Path, Place, TableId};
 
 #[derive(Debug)]
-pub(super) enum Plan {
+pub enum Plan {
     Require(Test),
     If(Test, Box<[Vec<Plan>; 2]>),
     /// One of a run of `if`s without `else` that compare one cell with a constant, as a loop over a table writes out.
@@ -21,7 +21,7 @@ pub(super) enum Plan {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Test {
+pub enum Test {
     Within(Within),
     /// The first is a part of the second that must hold.
     Starting(Within, ExprId),
@@ -29,13 +29,13 @@ pub(super) enum Test {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Amount {
+pub enum Amount {
     Constant(i64),
     Other(ExprId),
 }
 
 #[derive(Debug)]
-pub(super) struct Case {
+pub struct Case {
     pub test: Within,
     pub body: Vec<Plan>,
     /// The constants of the whole run, and this one's place among them.
@@ -47,7 +47,7 @@ pub(super) struct Case {
 
 /// A whole pool or a choice that has constant bounds and is no `self`. It lies in the action's row or that of a local name.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Pool {
+pub struct Pool {
     pub place: Place,
     pub local: Option<LocalId>,
     pub cell: Cell,

@@ -8,7 +8,7 @@ use crate::graph::Span;
 
 impl Trees {
     /// A line for each command that has expressions, which names the kind of number of each.
-    pub(in crate::exec) fn listing(&self, model: &Compiled, line_of: &dyn Fn(Span) -> u32) -> String {
+    pub(crate) fn listing(&self, model: &Compiled, line_of: &dyn Fn(Span) -> u32) -> String {
         let (graph, mut text) = (&model.graph, String::new());
         for (id, action) in graph.actions.entries() {
             let guarded = if self.guards[id].is_some() {

@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use super::plan::Plan;
 use crate::eval::Fraction;
-pub(super) use crate::exec::scalar::Interval;
 use crate::graph::{ActionId, ExprId, Id, IdVec, LocalId, TableId};
+use crate::ir::Interval;
 use crate::number::{Binary, Real, Unary, Value};
+
+/// The most numbers by which a result is remembered.
+pub const MAX_KEYS: usize = 4;
 
 /// What a part is sure to give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Type {
+pub enum Type {
     Whole,
     /// An exact number.
     Fraction,
@@ -21,14 +24,14 @@ pub(super) enum Type {
 }
 
 #[derive(Debug)]
-pub(super) struct Tree {
+pub struct Tree {
     pub ty: Type,
     pub node: Node,
 }
 
 /// The operands of a node have its own type, unless they are trees or it says otherwise.
 #[derive(Debug)]
-pub(super) enum Node {
+pub enum Node {
     Whole(i64),
     /// A whole amount in the current row, or in that of a local name.
     Cell(Cell),
@@ -63,7 +66,7 @@ pub(super) enum Node {
 
 /// A column of a table. `mask` clears the index of the current row if that is of another table than the top level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Cell {
+pub struct Cell {
     pub table: TableId,
     pub column: u32,
     pub mask: u32,
@@ -82,7 +85,7 @@ impl Cell {
 
 /// Whether a whole cell, in the current row or that of a local name, lies in an interval.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Within {
+pub struct Within {
     pub local: Option<LocalId>,
     pub cell: Cell,
     pub bounds: Interval,
@@ -90,21 +93,21 @@ pub(super) struct Within {
 
 /// A number in each of the forms that it may be needed in.
 #[derive(Debug)]
-pub(super) struct Constant {
+pub struct Constant {
     pub value: Value,
     pub fraction: Option<Fraction>,
     pub real: Real,
 }
 
 #[derive(Debug)]
-pub(super) struct Column {
+pub struct Column {
     pub ty: Type,
     pub keys: Box<[i64]>,
     pub values: Box<[Constant]>,
 }
 
 #[derive(Debug)]
-pub(super) struct Fold {
+pub struct Fold {
     pub op: Binary,
     /// The table of the current row.
     pub within: TableId,
@@ -115,7 +118,7 @@ pub(super) struct Fold {
 
 /// A costly part that reads only a few whole numbers, whose results are remembered by those.
 #[derive(Debug)]
-pub(super) struct Memo {
+pub struct Memo {
     pub keys: Vec<Node>,
     pub body: Node,
     pub first_entry: usize,
@@ -125,20 +128,20 @@ pub(super) struct Memo {
 
 /// The trees of all of a model's actions.
 #[derive(Debug, Default)]
-pub(in crate::exec) struct Trees {
+pub struct Trees {
     /// By the index of the expression.
-    pub(super) roots: Vec<Option<Box<Tree>>>,
-    pub(super) bodies: IdVec<ActionId, Vec<Plan>>,
+    pub roots: Vec<Option<Box<Tree>>>,
+    pub bodies: IdVec<ActionId, Vec<Plan>>,
     /// For an `auto` action, a whole number that is 0 only where it would be refused in silence. It reads
     /// the local name of the action's row.
-    pub(super) guards: IdVec<ActionId, Option<(LocalId, Node)>>,
-    pub(super) is_auto_at_top: IdVec<ActionId, bool>,
-    pub(super) memo_entries: usize,
+    pub guards: IdVec<ActionId, Option<(LocalId, Node)>>,
+    pub is_auto_at_top: IdVec<ActionId, bool>,
+    pub memo_entries: usize,
 }
 
 impl Trees {
     #[inline(always)]
-    pub(super) fn of(&self, expr: ExprId) -> Option<&Tree> {
+    pub fn of(&self, expr: ExprId) -> Option<&Tree> {
         self.roots.get(expr.index())?.as_deref()
     }
 }

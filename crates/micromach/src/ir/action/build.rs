@@ -6,12 +6,12 @@ use smallvec::SmallVec;
 
 use super::guard::guard;
 use super::plan::Planner;
-use super::run::MAX_KEYS;
-use super::tree::{Cell, Column, Constant, Fold, Interval, Memo, Node, Tree, Trees, Type, Within};
+use super::tree::{Cell, Column, Constant, Fold, MAX_KEYS, Memo, Node, Tree, Trees, Type, Within};
 use crate::compile::Compiled;
 use crate::eval::Fraction;
 use crate::graph::{CommandKind, Expr, ExprId, Id, IdVec, LocalId, LookupId, NodeId, Path, TableId, When};
 use crate::hash::Map;
+use crate::ir::Interval;
 use crate::number::{Binary, Number, Unary, Value};
 
 /// A tree is no deeper than this, as making it and working it out recurse.
@@ -48,7 +48,7 @@ pub(super) struct Builder<'a> {
 }
 
 impl Trees {
-    pub(in crate::exec) fn new(model: &Compiled) -> Self {
+    pub(crate) fn new(model: &Compiled) -> Self {
         let graph = &model.graph;
         if graph.actions.is_empty() {
             return Self::default();
