@@ -221,7 +221,7 @@ impl<'a> Eval<'a> {
 
     /// A flow's rate in one of its rows, or the weight of a random gate's output. It is closed if the faults say `UNDEFINED`.
     #[inline]
-    pub(crate) fn flow_rate<D: Draws>(
+    pub fn flow_rate<D: Draws>(
         &mut self,
         id: FlowId,
         row: Row,
