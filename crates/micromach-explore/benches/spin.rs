@@ -1,7 +1,10 @@
 //! The verifier beside SPIN, which checks the same models as `micromach export promela` writes them.
 //!
-//! `cargo bench -p micromach-explore`, on Linux with `spin` and `gcc`. After `--`, the full paths of
-//! models take the place of the usual ones; join the files of one model with commas.
+//! `cargo bench -p micromach-explore`, on Linux with `spin` and `gcc`. After `--`:
+//!
+//! - `--rounds N` gives the number of searches of which each figure is the median;
+//! - a word picks the usual models whose files have it in their names;
+//! - the full path of a model adds it, with commas between the files of one model.
 
 use std::error::Error;
 use std::path::Path;
@@ -15,9 +18,12 @@ use micromach_explore::{Actions, Rules, Search, Wanted, verify};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Searcher<'a> = Box<dyn Fn() -> Result<Measure> + 'a>;
 
-const MODELS: [&str; 3] =
-    ["../../examples/simwar.mm", "../../examples/simwar.mm,benches/duel.mm", "benches/market.mm"];
-/// Each figure is the median of so many searches.
+const MODELS: [&str; 4] = [
+    "../../examples/simwar.mm",
+    "../../examples/simwar.mm,benches/duel.mm",
+    "benches/market.mm",
+    "benches/market_of_actions.mm",
+];
 const ROUNDS: usize = 7;
 /// Makes this program verify one model and print what that took.
 const CHILD: &str = "--child";
@@ -35,12 +41,35 @@ fn main() -> Result<()> {
     let arguments: Vec<_> = env::args().skip(1).filter(|word| word != "--bench").collect();
     match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [CHILD, model, threads] => search_once(model, threads.parse()?),
-        [] => MODELS.into_iter().try_for_each(compare),
-        models => models.iter().copied().try_for_each(compare),
+        words => {
+            let (models, rounds) = parse(words)?;
+            models.into_iter().try_for_each(|model| compare(model, rounds))
+        }
     }
 }
 
-fn compare(model: &str) -> Result<()> {
+/// The models to search, and the number of rounds.
+fn parse<'a>(words: &[&'a str]) -> Result<(Vec<&'a str>, usize)> {
+    let (mut paths, mut filters, mut rounds, mut words) = (Vec::new(), Vec::new(), ROUNDS, words.iter());
+    while let Some(&word) = words.next() {
+        if word == "--rounds" {
+            let count = words.next().and_then(|count| count.parse().ok()).filter(|&count| count > 0);
+            rounds = count.ok_or("`--rounds` needs a number above 0")?;
+        } else if Path::new(word).is_absolute() {
+            paths.push(word);
+        } else if MODELS.iter().any(|model| model.contains(word)) {
+            filters.push(word);
+        } else {
+            return Err(format!("`{word}` is no full path, and no part of any of {MODELS:?}").into());
+        }
+    }
+    let is_all = paths.is_empty() && filters.is_empty();
+    paths
+        .extend(MODELS.into_iter().filter(|model| is_all || filters.iter().any(|word| model.contains(word))));
+    Ok((paths, rounds))
+}
+
+fn compare(model: &str, rounds: usize) -> Result<()> {
     let (first, folder) = (ours(model, 1)?, tempfile::tempdir()?);
     fs::write(folder.path().join("model.pml"), micromach_promela::export(&compile(model)?)?)?;
     let mut searches: Vec<(&str, Searcher<'_>)> = vec![
@@ -54,7 +83,7 @@ fn compare(model: &str) -> Result<()> {
     }
     // They take turns, so that a busy machine slows all alike.
     let round = |_| searches.iter().map(|(_, search)| search()).collect();
-    let rounds = (0..ROUNDS).map(round).collect::<Result<Vec<Vec<_>>>>()?;
+    let rounds = (0..rounds).map(round).collect::<Result<Vec<Vec<_>>>>()?;
 
     println!(
         "{model}\n  {:24}{:>10}{:>10}{:>14}{:>24}",
@@ -64,7 +93,7 @@ fn compare(model: &str) -> Result<()> {
         let spread = |figure: &dyn Fn(Measure, Measure) -> f64| {
             let mut all: Vec<_> = rounds.iter().map(|round| figure(round[index], round[0])).collect();
             all.sort_by(f64::total_cmp);
-            [all[0], all[ROUNDS / 2], all[ROUNDS - 1]]
+            [all[0], all[all.len() / 2], all[all.len() - 1]]
         };
         let Measure { states, violations, .. } = rounds[0][index];
         assert_eq!(violations, first.violations, "{name} has another verdict");

@@ -5,13 +5,13 @@ pub(super) fn mask(bits: u32) -> u64 {
     u64::MAX.checked_shr(64 - bits).unwrap_or(0)
 }
 
-/// Sets bits that are clear, and lengthens the list if it must. `value` has no stray high bits.
+/// Flips the bits that are set in `value`, and lengthens the list if it must.
 #[inline]
-pub(crate) fn put(words: &mut Vec<u64>, position: usize, value: u64) {
+pub(crate) fn flip(words: &mut Vec<u64>, position: usize, value: u64) {
     let wide = u128::from(value) << (position % 64);
     for (index, part) in [(position / 64, wide as u64), (position / 64 + 1, (wide >> 64) as u64)] {
         if let Some(word) = words.get_mut(index) {
-            *word |= part;
+            *word ^= part;
         } else if part != 0 {
             words.resize(index, 0);
             words.push(part);
@@ -47,7 +47,7 @@ pub(super) struct Writer<'a> {
 
 impl Writer<'_> {
     pub(super) fn fixed(&mut self, value: u64, bits: u32) {
-        put(self.words, self.position, value);
+        flip(self.words, self.position, value);
         self.position += bits as usize;
     }
 

@@ -11,6 +11,8 @@
 pub(crate) mod bits;
 mod fields;
 
+use std::collections::HashSet;
+
 pub(crate) use fields::Owner;
 use fields::{Field, Slot};
 use micromach::Program;
@@ -86,7 +88,7 @@ impl Packer {
     pub(crate) fn next_phase(&self, words: &[u64]) -> u64 {
         match self.step_bits {
             0 => 0,
-            count => self.phase(bits::get(&words[..1], 0, count).wrapping_add(1)),
+            count => self.phase(bits::get(words, 0, count).wrapping_add(1)),
         }
     }
 
@@ -193,14 +195,46 @@ impl Flat {
         }
     }
 
+    pub(crate) fn fields_of(&self, owners: &HashSet<Owner>) -> Vec<Placed> {
+        self.fields.iter().filter(|placed| owners.contains(&placed.field.owner)).copied().collect()
+    }
+
+    /// Adds to the value of a field, which stays within its bounds. The words may then end in zeros.
+    #[inline]
+    pub(crate) fn shift(&self, words: &mut Vec<u64>, placed: &Placed, by: i64) {
+        let value = self.get(words, placed);
+        self.flip(words, placed, value ^ value.wrapping_add_signed(by));
+    }
+
+    #[inline(always)]
+    fn get(&self, words: &[u64], Placed { field, position }: &Placed) -> u64 {
+        let mut value = bits::get(words, *position, field.bits.unwrap_or(8));
+        if field.bits.is_none() {
+            for byte in (1..8).take_while(|byte| position + byte * self.plane < 64 * words.len()) {
+                value |= bits::get(words, position + byte * self.plane, 8) << (8 * byte);
+            }
+        }
+        value
+    }
+
+    /// Flips those bits of a field that are set in `value`.
+    #[inline(always)]
+    fn flip(&self, words: &mut Vec<u64>, &Placed { field, mut position }: &Placed, mut value: u64) {
+        while field.bits.is_none() && value > 0xff {
+            bits::flip(words, position, value & 0xff);
+            (value, position) = (value >> 8, position + self.plane);
+        }
+        bits::flip(words, position, value);
+    }
+
     /// The bits that some fields can take, and perhaps those of the step's number.
     pub(crate) fn mask(&self, fields: &[Placed], with_step: bool) -> Vec<u64> {
         let mut words = Vec::new();
-        bits::put(&mut words, 0, if with_step { bits::mask(self.step_bits) } else { 0 });
+        bits::flip(&mut words, 0, if with_step { bits::mask(self.step_bits) } else { 0 });
         for &Placed { field, position } in fields {
             match field.bits {
-                Some(count) => bits::put(&mut words, position, bits::mask(count)),
-                None => (0..8).for_each(|byte| bits::put(&mut words, position + byte * self.plane, 0xff)),
+                Some(count) => bits::flip(&mut words, position, bits::mask(count)),
+                None => (0..8).for_each(|byte| bits::flip(&mut words, position + byte * self.plane, 0xff)),
             }
         }
         words
@@ -209,13 +243,8 @@ impl Flat {
     /// Adds some of a state's fields to `words`.
     #[inline]
     fn pack(&self, model: &Compiled, state: &State, fields: &[Placed], words: &mut Vec<u64>) {
-        for Placed { field, position } in fields {
-            let (mut value, mut position) = (read(model, state, Row::TOP, field), *position);
-            while field.bits.is_none() && value > 0xff {
-                bits::put(words, position, value & 0xff);
-                (value, position) = (value >> 8, position + self.plane);
-            }
-            bits::put(words, position, value);
+        for placed in fields {
+            self.flip(words, placed, read(model, state, Row::TOP, &placed.field));
         }
     }
 
@@ -226,14 +255,8 @@ impl Flat {
         fields: &[Placed],
         state: &mut State,
     ) -> Result<(), Limit> {
-        for Placed { field, position } in fields {
-            let mut value = bits::get(words, *position, field.bits.unwrap_or(8));
-            if field.bits.is_none() {
-                for byte in (1..8).take_while(|byte| position + byte * self.plane < 64 * words.len()) {
-                    value |= bits::get(words, position + byte * self.plane, 8) << (8 * byte);
-                }
-            }
-            write(model, state, Row::TOP, field, value)?;
+        for placed in fields {
+            write(model, state, Row::TOP, &placed.field, self.get(words, placed))?;
         }
         Ok(())
     }

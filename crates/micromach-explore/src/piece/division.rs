@@ -6,11 +6,15 @@
 //! has made of other pieces, so a model with actions is not cut.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use micromach::tooling::graph::{AssertionId, Expr, ExprId, FlowId, Id, Kind, NodeId, When};
+use micromach::tooling::graph::{AssertionId, ExprId, FlowId, Id, Kind, NodeId, When};
 use micromach::tooling::model::{ActorId, Compiled};
 
 use crate::pack::{Flat, Owner, Placed};
+use crate::reads::{Group, read_by};
+use crate::situation::Survey;
+use crate::step::Traits;
 
 /// Beyond these, pieces are put together, so that a state costs little more than one reference step at worst.
 const MOST_PIECES: usize = 32;
@@ -38,8 +42,7 @@ pub(crate) struct Piece {
     pub(crate) self_moving: Vec<FlowId>,
     pub(crate) users: Vec<NodeId>,
     pub(crate) inputs: Inputs,
-    /// Its own amounts and remainders, and the requests that it may make.
-    pub(crate) outputs: Vec<Placed>,
+    pub(crate) survey: Arc<Survey>,
 }
 
 /// Some tests that are evaluated together.
@@ -57,7 +60,7 @@ pub(crate) struct Test {
 }
 
 impl Division {
-    pub(crate) fn new(model: &Compiled, flat: &Flat) -> Self {
+    pub(crate) fn new(model: &Compiled, flat: &Flat, traits: &Traits) -> Self {
         let graph = &model.graph;
         let assertions =
             graph.assertions.entries().map(|(id, it)| Test { expr: it.test, assertion: Some(id) });
@@ -67,32 +70,15 @@ impl Division {
             tests: tests.to_vec(),
             inputs: inputs(flat, &read_by(model, tests.iter().map(|test| test.expr).collect())),
         });
-        let mut pieces: Vec<_> = groups(model, flat).iter().map(|group| group.piece(model, flat)).collect();
+        let mut pieces: Vec<_> =
+            groups(model, flat).iter().map(|group| group.piece(model, flat, traits)).collect();
         pieces.retain(|piece| piece.actors.len() + piece.self_moving.len() + piece.inputs.mask.len() > 0);
         Self { pieces, checks: checks.collect() }
     }
 }
 
-/// The members of a piece.
-#[derive(Default)]
-struct Group {
-    holders: Vec<NodeId>,
-    /// Those that can act, or that can fire a trigger when others move their flows.
-    actors: Vec<ActorId>,
-    flows: Vec<FlowId>,
-}
-
 impl Group {
-    fn exprs(&self, model: &Compiled) -> Vec<ExprId> {
-        let graph = &model.graph;
-        let conditions = self.actors.iter().flat_map(|&actor| model.wiring.conditions_of(actor));
-        (conditions.map(|&condition| graph.conditions[condition].test))
-            .chain(self.flows.iter().map(|&flow| graph.flows[flow].rate))
-            .chain(self.holders.iter().filter_map(|&node| graph.nodes[node].max))
-            .collect()
-    }
-
-    fn piece(&self, model: &Compiled, flat: &Flat) -> Piece {
+    fn piece(&self, model: &Compiled, flat: &Flat, traits: &Traits) -> Piece {
         let (graph, wiring) = (&model.graph, &model.wiring);
         let own = || {
             let remainders = self.flows.iter().map(|&flow| Owner::Remainder(flow));
@@ -109,12 +95,14 @@ impl Group {
         let nodes =
             self.actors.iter().map(|&id| wiring.actors[id]).filter(|it| !it.delivers).map(|it| it.node);
         let moves_itself = |flow: &FlowId| wiring.self_moving.binary_search(flow).is_ok();
+        // Its own amounts and remainders, and the requests that it may make.
+        let outputs = flat.fields_of(&own().chain(asked.map(Owner::Request)).collect());
         Piece {
             actors: self.actors.clone(),
             self_moving: self.flows.iter().copied().filter(moves_itself).collect(),
             users: nodes.filter(|&node| graph.nodes[node].when == When::User).collect(),
             inputs: inputs(flat, &read),
-            outputs: fields_of(flat, &own().chain(asked.map(Owner::Request)).collect()),
+            survey: Arc::new(Survey::new(model, flat, traits, self, outputs)),
         }
     }
 }
@@ -216,34 +204,7 @@ impl Links {
     }
 }
 
-/// Whose state some expressions depend on.
-fn read_by(model: &Compiled, mut pending: Vec<ExprId>) -> HashSet<Owner> {
-    let (graph, wiring) = (&model.graph, &model.wiring);
-    let (mut read, mut seen) = (HashSet::new(), HashSet::new());
-    while let Some(expr) = pending.pop() {
-        match graph.exprs[expr] {
-            _ if !seen.insert(expr) => {}
-            Expr::Value(node) | Expr::Takeable(node) => {
-                read.insert(Owner::Node(node));
-                pending.extend(graph.nodes[node].add);
-            }
-            Expr::Now => drop(read.insert(Owner::Clock)),
-            Expr::Let(id) => pending.push(graph.lets[id].body),
-            Expr::Active(node) => {
-                read.insert(Owner::Request(wiring.actor_of[node]));
-                pending.extend(wiring.conditions[node].iter().map(|&id| graph.conditions[id].test));
-            }
-            operator => pending.extend(operator.operands()),
-        }
-    }
-    read
-}
-
-fn fields_of(flat: &Flat, owners: &HashSet<Owner>) -> Vec<Placed> {
-    flat.fields.iter().filter(|placed| owners.contains(&placed.field.owner)).copied().collect()
-}
-
 fn inputs(flat: &Flat, owners: &HashSet<Owner>) -> Inputs {
-    let fields = fields_of(flat, owners);
+    let fields = flat.fields_of(owners);
     Inputs { mask: flat.mask(&fields, owners.contains(&Owner::Clock)), fields }
 }

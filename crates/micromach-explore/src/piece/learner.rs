@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use micromach::tooling::reading::{self, Row};
+use micromach::tooling::reading::Row;
 
 use super::memo::Memo;
 use super::{Division, Hitch};
-use crate::interner::Interner;
 use crate::pack::bits::padded;
-use crate::step::{Flow, Outcome, Stepper, Witness};
-use crate::{Actions, Limit, Rules};
+use crate::situation::Situations;
+use crate::step::{Stepper, Witness};
+use crate::{Actions, Limit};
 
 /// A check's entry is a count and so many failures. This one is a true `end`, and others are false assertions.
 pub(super) const ENDED: u64 = u64::MAX;
@@ -26,13 +26,17 @@ pub(super) const HEADER: usize = 3;
 pub(super) struct Learner {
     pub(super) division: Arc<Division>,
     pub(super) actions: Actions,
-    found: Interner,
+    /// Those of each piece.
+    pub(super) situations: Vec<Situations>,
     words: Vec<u64>,
 }
 
 impl Learner {
     pub(super) fn new(division: &Arc<Division>, actions: Actions) -> Self {
-        Self { division: Arc::clone(division), actions, found: Interner::default(), words: Vec::new() }
+        let pieces = &division.pieces;
+        let situations =
+            pieces.iter().map(|piece| Situations::new(&piece.survey, actions, pieces.len())).collect();
+        Self { division: Arc::clone(division), actions, situations, words: Vec::new() }
     }
 
     #[inline(never)]
@@ -60,7 +64,7 @@ impl Learner {
         Ok(memo.insert(&key, &self.words))
     }
 
-    /// Runs the reference step on one piece, in every way.
+    /// Finds every outcome of one piece.
     #[inline(never)]
     pub(super) fn learn_piece<W: Witness>(
         &mut self,
@@ -70,35 +74,23 @@ impl Learner {
         stepper: &mut Stepper,
         witness: &mut W,
     ) -> Result<usize, Hitch> {
-        let (piece, setting) = (&self.division.pieces[index], Arc::clone(&stepper.setting));
-        let (mut free, mut widest, mut is_full) = (0, 0, false);
-        stepper.load_fields(&key, &piece.inputs.fields, Some(index))?;
-        self.found.clear();
-        let rules = Rules { actions: self.actions, ..Rules::default() };
-        stepper.transitions(rules, false, witness, &mut |outcome: Outcome<'_, W>| {
-            setting.packer.pack_fields(reading::state(outcome.world), &piece.outputs, &mut self.words);
-            self.found.intern(&self.words);
-            widest = widest.max(self.words.len());
-            if outcome.action.is_wait() || rules.actions == Actions::Any {
-                free = self.found.len();
-            }
-            is_full = 8 * (self.found.len() * widest.max(key.len())) as u64 > setting.limits.memory / 8;
-            if is_full { Flow::Break(()) } else { Flow::Continue(()) }
+        stepper.load_fields(&key, &self.division.pieces[index].inputs.fields, Some(index))?;
+        let (words, mut widest) = (&mut self.words, 0);
+        words.clear();
+        words.resize(HEADER + key.len(), 0);
+        let tally = self.situations[index].steps(&key, stepper, witness, |outcome| {
+            widest = widest.max(outcome.len());
+            words.extend(padded(outcome, key.len()));
+            Ok(())
         })?;
-        if is_full {
-            return Err(Limit::Memory.into());
-        } else if widest > key.len() {
+        if widest > key.len() {
             return Err(Hitch::Wider(widest));
+        } else if tally.outcomes == 1 {
+            words.drain(HEADER..HEADER + key.len());
+        } else {
+            words[COUNT] = tally.outcomes;
         }
-        let choices = if self.found.len() == 1 { 0 } else { self.found.len() };
-        self.words.clear();
-        self.words.extend([choices as u64, free as u64, stepper.work().saturating_sub(1)]);
-        if choices > 0 {
-            self.words.resize(HEADER + key.len(), 0);
-        }
-        for outcome in 0..self.found.len() as u32 {
-            self.words.extend(padded(self.found.get(outcome), key.len()));
-        }
-        Ok(memo.insert(&key, &self.words))
+        (words[FREE], words[WORK]) = (tally.free, stepper.work().saturating_sub(1));
+        Ok(memo.insert(&key, words))
     }
 }

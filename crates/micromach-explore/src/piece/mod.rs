@@ -1,7 +1,7 @@
 //! The successors of a flat model's states, put together from those of its pieces.
 //!
-//! A piece reads few bits of a state, and those recur in many states. So the reference step is run
-//! on a piece once for each of its inputs, and most states are never unpacked.
+//! A piece reads few bits of a state, and those recur in many states. So its outcomes are found
+//! once for each of its inputs, and most states are never unpacked.
 
 mod division;
 mod learner;
@@ -17,6 +17,7 @@ use micromach::tooling::graph::AssertionId;
 use product::{Product, add_bits};
 
 use crate::pack::bits;
+use crate::situation::Situations;
 use crate::step::{Stepper, Witness};
 use crate::{Actions, Limit, Limits};
 
@@ -72,6 +73,7 @@ impl Assembler {
     /// Forgets all outcomes, so that a witness sees them again.
     pub(crate) fn forget(&mut self) {
         self.widen(self.width);
+        self.learner.situations.iter_mut().for_each(Situations::forget);
     }
 
     #[cold]

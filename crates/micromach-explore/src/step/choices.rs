@@ -20,10 +20,25 @@ impl Stepper {
         witness: &mut W,
         visit: &mut impl FnMut(Outcome<'_, W>) -> Flow,
     ) -> Result<(), Limit> {
-        if self.outcomes(&Action::WAIT, false, witness, visit)?.is_break() || self.user_nodes().is_empty() {
-            return Ok(());
+        match self.steps(rules.actions, every_action, witness, visit)? {
+            Flow::Continue(()) => self.firings(rules, witness, visit),
+            Flow::Break(()) => Ok(()),
         }
-        let (mut users, is_one) = (self.users(), rules.actions == Actions::One);
+    }
+
+    /// Visits those of the transitions that are steps.
+    pub(crate) fn steps<W: Witness>(
+        &mut self,
+        actions: Actions,
+        every_action: bool,
+        witness: &mut W,
+        visit: &mut impl FnMut(Outcome<'_, W>) -> Flow,
+    ) -> Result<Flow, Limit> {
+        let flow = self.outcomes(&Action::WAIT, false, witness, visit)?;
+        if flow.is_break() || self.user_nodes().is_empty() {
+            return Ok(flow);
+        }
+        let (mut users, is_one) = (self.users(), actions == Actions::One);
         if (is_one || !every_action) && !self.setting.traits.reads_active {
             self.keep_those_that_may_act(&mut users)?;
         }
@@ -35,14 +50,10 @@ impl Stepper {
                 members.extend(chosen.iter().map(|&index| users[index]));
             }
             if self.outcomes(&action, is_one, witness, visit)?.is_break() {
-                return Ok(());
+                return Ok(Flow::Break(()));
             }
         }
-        if rules.fire || self.setting.traits.has_parameters {
-            self.firings(rules, witness, visit)
-        } else {
-            Ok(())
-        }
+        Ok(Flow::Continue(()))
     }
 
     /// Visits the outcomes of every firing that the rules allow.
@@ -52,7 +63,9 @@ impl Stepper {
         witness: &mut W,
         visit: &mut impl FnMut(Outcome<'_, W>) -> Flow,
     ) -> Result<(), Limit> {
-        if self.too_many_arguments().is_some() {
+        if !rules.fire && !self.setting.traits.has_parameters {
+            return Ok(());
+        } else if self.too_many_arguments().is_some() {
             return Err(Limit::Branching);
         }
         let mut given = Vec::new();

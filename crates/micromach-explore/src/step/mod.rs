@@ -21,14 +21,14 @@ use micromach::tooling::reading::{self, Eval, Row, State};
 use micromach::tooling::reference::{Mover, Observer};
 use micromach::tooling::storage;
 use micromach::{Faults, Program, World};
-pub(crate) use traits::Traits;
+pub(crate) use tape::Tape;
+pub(crate) use traits::{Traits, ceilings};
 
 use crate::pack::{Packer, Placed};
 use crate::piece::{Division, Piece};
 use crate::{Action, Given, Limit, Limits, Member};
 use acting::Acting;
 use run::{Dropped, Run, Workspace};
-use tape::Tape;
 
 /// Partial outcomes are merged from this run of an action on. Fewer runs cost less than merging would.
 const RUNS_BEFORE_MERGING: u64 = 6;
@@ -84,7 +84,7 @@ impl Setting {
     /// The model's pieces, if it is flat and has no actions.
     pub(crate) fn division(&self) -> Option<&Arc<Division>> {
         let flat = self.packer.flat().filter(|_| self.model().graph.actions.is_empty())?;
-        Some(self.division.get_or_init(|| Arc::new(Division::new(self.model(), flat))))
+        Some(self.division.get_or_init(|| Arc::new(Division::new(self.model(), flat, &self.traits))))
     }
 
     fn piece(&self, index: Option<usize>) -> Option<&Piece> {
@@ -182,6 +182,15 @@ impl Stepper {
         self.rewind().map(|()| reading::eval(&self.world, read))
     }
 
+    /// The same, as the next step sees them but for its activations.
+    pub(crate) fn eval_ahead(&mut self, read: impl FnOnce(&mut Eval<'_>)) -> Result<(), Limit> {
+        self.rewind()?;
+        self.is_world_here = false;
+        storage::state_mut(&mut self.world).step = self.here.step.wrapping_add(1);
+        reading::eval(&self.world, read);
+        Ok(())
+    }
+
     /// Withdraws what the game has activated for the next step.
     pub(crate) fn forget_activations(&mut self) {
         for Member { node, row } in self.users() {
@@ -214,6 +223,11 @@ impl Stepper {
     /// How much has been tried since it came to this state.
     pub(crate) fn work(&self) -> u64 {
         self.space.work
+    }
+
+    /// Counts runs that were spared, so that limits fall where they would have.
+    pub(crate) fn set_work(&mut self, work: u64) {
+        self.space.work = work;
     }
 
     /// A world in the state that it stands at.

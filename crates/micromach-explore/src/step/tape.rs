@@ -10,7 +10,7 @@ struct Choice {
 
 /// The choices of one run. Those of the run before are repeated, up to the one that changed.
 #[derive(Debug, Default)]
-pub(super) struct Tape {
+pub(crate) struct Tape {
     choices: Vec<Choice>,
     position: usize,
     /// The position when [`Self::has_new_choice`] was last asked.

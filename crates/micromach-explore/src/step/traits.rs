@@ -9,7 +9,7 @@ use crate::action::has_parameters;
 
 #[derive(Debug)]
 pub(crate) struct Traits {
-    pub(super) flows: IdVec<FlowId, FlowTraits>,
+    pub(crate) flows: IdVec<FlowId, FlowTraits>,
     /// Whether the order of an actor's turn, or of the flows in it, could ever matter in a step.
     has_rivals: IdVec<ActorId, bool>,
     /// The `user` nodes.
@@ -21,12 +21,12 @@ pub(crate) struct Traits {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct FlowTraits {
-    pub(super) draws: bool,
+pub(crate) struct FlowTraits {
+    pub(crate) draws: bool,
     /// If it draws, a rate that it never exceeds, where one is known.
-    pub(super) ceiling: Option<u64>,
+    pub(crate) ceiling: Option<u64>,
     /// Whether it is in the turns of both its ends.
-    pub(super) moved_twice: bool,
+    pub(crate) moved_twice: bool,
     /// Whether a trigger or a remainder depends on what it carried.
     pub(super) is_followed: bool,
 }
@@ -34,11 +34,11 @@ pub(super) struct FlowTraits {
 impl Traits {
     pub(crate) fn new(model: &Compiled) -> Self {
         let (graph, wiring) = (&model.graph, &model.wiring);
-        let (draws, ranges) = (drawing_exprs(graph), ranges(graph));
+        let (draws, ceilings) = (drawing_exprs(graph), ceilings(graph));
         let flows: IdVec<FlowId, _> = (graph.flows.entries())
             .map(|(id, flow)| FlowTraits {
                 draws: draws[flow.rate.index()],
-                ceiling: ranges[flow.rate.index()].map(|(_, high)| (high.ceil() as u64).saturating_add(1)),
+                ceiling: ceilings[flow.rate.index()],
                 moved_twice: graph.origin_moves(flow) && graph.target_moves(flow),
                 is_followed: flow.carry
                     || wiring.workers[id]
@@ -73,6 +73,11 @@ fn drawing_exprs(graph: &Graph) -> Vec<bool> {
         draws.push(expr.draws() || expr.operands().any(|operand| draws[operand.index()]));
     }
     draws
+}
+
+/// For each expression, a rate that it never exceeds, where one is known.
+pub(crate) fn ceilings(graph: &Graph) -> Vec<Option<u64>> {
+    ranges(graph).iter().map(|range| range.map(|(_, high)| (high.ceil() as u64).saturating_add(1))).collect()
 }
 
 /// The range of each expression that is made of constants and draws by `+`, `-` and `*`, while binary64 holds it well.

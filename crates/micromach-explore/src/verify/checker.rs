@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::findings::Sightings;
 use crate::piece::{Assembler, Sink};
 use crate::search::{Batch, Worker};
+use crate::situation::{Situations, Survey};
 use crate::step::{Flow, Outcome, Setting, Stepper};
 use crate::{Limit, Rules};
 
@@ -19,19 +20,24 @@ pub(super) struct Checker {
     pub(super) stepper: Stepper,
     pub(super) sightings: Sightings,
     rules: Rules,
-    /// Finds the steps of a flat model.
+    /// Finds the steps of a flat model without actions.
     assembler: Option<Assembler>,
+    /// Finds those of a flat model with actions.
+    situations: Option<Situations>,
     violations: Vec<(AssertionId, Row)>,
     words: Vec<u64>,
 }
 
 impl Checker {
     pub(super) fn new(setting: &Arc<Setting>, start: &World, rules: Rules) -> Result<Self, Limit> {
+        let undivided = setting.packer.flat().filter(|_| setting.division().is_none());
+        let survey = undivided.map(|flat| Arc::new(Survey::of_whole(setting.model(), flat, &setting.traits)));
         Ok(Self {
             stepper: Stepper::new(setting, start)?,
             sightings: Sightings::new(setting.model()),
             rules,
             assembler: setting.division().map(|division| Assembler::new(division, rules.actions)),
+            situations: survey.map(|survey| Situations::new(&survey, rules.actions, 1)),
             violations: Vec::new(),
             words: Vec::new(),
         })
@@ -58,7 +64,13 @@ impl Checker {
             if !goes_on || !self.violations.is_empty() || stepper.is_final()? {
                 return Ok(1);
             }
-            None
+            match &mut self.situations {
+                Some(situations) => {
+                    situations.steps(state, stepper, sightings, |outcome| sink.successor(outcome))?;
+                    Some(0)
+                }
+                None => None,
+            }
         };
         let (setting, mut added) = (Arc::clone(&stepper.setting), Ok(()));
         let mut visit = |outcome: Outcome<'_, Sightings>| {
@@ -91,8 +103,9 @@ impl Worker for Checker {
     #[inline]
     fn expand(&mut self, number: u32, state: &[u64], batch: &mut Batch<AssertionId>) -> Result<u64, Limit> {
         // What was seen in a later state must be seen again, now that it happens earlier.
-        if let Some(assembler) = self.assembler.as_mut().filter(|_| number < self.sightings.state) {
-            assembler.forget();
+        if number < self.sightings.state {
+            self.assembler.iter_mut().for_each(Assembler::forget);
+            self.situations.iter_mut().for_each(Situations::forget);
         }
         self.sightings.state = number;
         self.examine(state, true, batch)

@@ -1,0 +1,285 @@
+//! What makes up the situation of a piece, as far as that can be said before any state is known.
+
+use std::collections::{HashMap, HashSet};
+
+use micromach::tooling::graph::{
+    Action, Command, CommandKind, Expr, ExprId, FlowId, Graph, Id, Kind, NodeId, Path,
+};
+use micromach::tooling::model::{ActorId, Compiled};
+
+use crate::pack::{Flat, Owner, Placed};
+use crate::reads::{Group, read_by, read_outside};
+use crate::step::{Traits, ceilings};
+
+/// What a step without a known bound might move.
+pub(super) const ENDLESS: u64 = u64::MAX;
+
+#[derive(Debug, Default)]
+pub(crate) struct Survey {
+    /// The fields that a step may change.
+    pub(super) outputs: Vec<Placed>,
+    /// Whether it is of a whole model, whose outcomes have the step's number too.
+    pub(super) is_whole: bool,
+    /// The bits of a state that are part of its situation as they are.
+    pub(super) verbatim: Vec<u64>,
+    /// Those whose conditions are evaluated.
+    pub(super) guarded: Vec<ActorId>,
+    pub(super) intervals: Vec<u64>,
+    pub(super) pools: Vec<Pool>,
+    /// For each holder, what the fixed rates might move.
+    pub(super) traffic: Vec<Traffic>,
+    /// The flows that add to that from state to state. Those into a gate come before those out of it.
+    pub(super) flows: Vec<Varying>,
+}
+
+/// A pool of whole numbers, which may be ample.
+#[derive(Debug)]
+pub(super) struct Pool {
+    pub(super) node: NodeId,
+    /// Its place among the holders.
+    pub(super) holder: usize,
+    pub(super) placed: Placed,
+    /// The constants with which it is compared within a step, in order.
+    pub(super) marks: Vec<i64>,
+}
+
+/// The most that might leave a node in one step, and the most that might arrive.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Traffic {
+    pub(super) leaving: u64,
+    pub(super) arriving: u64,
+}
+
+/// The places of a flow's origin and target among the holders.
+pub(super) type Ends = [Option<usize>; 2];
+
+#[derive(Debug)]
+pub(super) struct Varying {
+    pub(super) flow: FlowId,
+    pub(super) ends: Ends,
+    /// Whether its rate or weight is evaluated.
+    pub(super) is_read: bool,
+    /// In how many turns it may move.
+    pub(super) turns: u64,
+}
+
+pub(super) fn add_traffic(traffic: &mut [Traffic], [origin, target]: Ends, amount: u64) {
+    if let Some(origin) = origin {
+        traffic[origin].leaving = traffic[origin].leaving.saturating_add(amount);
+    }
+    if let Some(target) = target {
+        traffic[target].arriving = traffic[target].arriving.saturating_add(amount);
+    }
+}
+
+impl Survey {
+    pub(crate) fn of_whole(model: &Compiled, flat: &Flat, traits: &Traits) -> Self {
+        let graph = &model.graph;
+        let group = Group {
+            holders: graph.nodes.ids().filter(|&node| graph.nodes[node].holds()).collect(),
+            actors: model.wiring.actors.ids().collect(),
+            flows: graph.flows.ids().collect(),
+        };
+        Self { is_whole: true, ..Self::new(model, flat, traits, &group, flat.fields.clone()) }
+    }
+
+    /// A model with actions has one group.
+    pub(crate) fn new(
+        model: &Compiled,
+        flat: &Flat,
+        traits: &Traits,
+        group: &Group,
+        outputs: Vec<Placed>,
+    ) -> Self {
+        let reads_active = traits.reads_active
+            && read_by(model, group.exprs(model)).iter().any(|owner| matches!(owner, Owner::Request(_)));
+        let mut surveyor = Surveyor {
+            model,
+            group,
+            reads_active,
+            survey: Self {
+                outputs,
+                traffic: vec![Traffic::default(); group.holders.len()],
+                ..Self::default()
+            },
+            unforeseen: Vec::new(),
+            verbatim: HashSet::new(),
+        };
+        surveyor.add_actors();
+        surveyor.add_flows(traits);
+        if !model.graph.actions.is_empty() {
+            surveyor.add_actions();
+        }
+        surveyor.finish(flat)
+    }
+}
+
+struct Surveyor<'a> {
+    model: &'a Compiled,
+    group: &'a Group,
+    /// Whether the group's expressions may depend on what the player activates.
+    reads_active: bool,
+    survey: Survey,
+    /// The expressions that cannot be evaluated ahead of the step. What they read stands in for them.
+    unforeseen: Vec<ExprId>,
+    verbatim: HashSet<Owner>,
+}
+
+impl Surveyor<'_> {
+    fn holder(&self, node: NodeId) -> Option<usize> {
+        self.group.holders.binary_search(&node).ok()
+    }
+
+    fn add_actors(&mut self) {
+        let Compiled { graph, wiring, .. } = self.model;
+        for &actor in &self.group.actors {
+            self.verbatim.insert(Owner::Request(actor));
+            let conditions = wiring.conditions_of(actor);
+            if self.reads_active || wiring.actors[actor].is_action {
+                self.unforeseen.extend(conditions.iter().map(|&id| graph.conditions[id].test));
+            } else if !conditions.is_empty() {
+                self.survey.guarded.push(actor);
+            }
+        }
+    }
+
+    fn add_flows(&mut self, traits: &Traits) {
+        let graph = &self.model.graph;
+        for &id in &self.group.flows {
+            let (flow, traits) = (&graph.flows[id], traits.flows[id]);
+            let (ends, turns) =
+                ([flow.origin, flow.target].map(|end| self.holder(end)), 1 + u64::from(traits.moved_twice));
+            self.verbatim.insert(Owner::Remainder(id));
+            self.survey.intervals.push(flow.interval);
+            let fixed = match graph.exprs.whole(flow.rate) {
+                Some(rate) => Some(rate.max(0) as u64),
+                None if traits.draws || self.reads_active => Some(traits.ceiling.unwrap_or(ENDLESS)),
+                None => None,
+            };
+            self.unforeseen.extend(fixed.map(|_| flow.rate));
+            match fixed.filter(|_| graph.nodes[flow.origin].kind != Kind::Gate) {
+                Some(rate) => add_traffic(&mut self.survey.traffic, ends, rate.saturating_mul(turns)),
+                None => self.survey.flows.push(Varying { flow: id, ends, is_read: fixed.is_none(), turns }),
+            }
+        }
+        self.survey.flows.sort_by_key(|varying| {
+            let origin = &graph.nodes[graph.flows[varying.flow].origin];
+            (origin.kind == Kind::Gate, origin.gate_depth)
+        });
+    }
+
+    fn add_actions(&mut self) {
+        let (graph, ceilings) = (&self.model.graph, ceilings(&self.model.graph));
+        for (action, runs) in graph.actions.iter().zip(most_runs(graph)).filter(|&(_, runs)| runs > 0) {
+            self.survey.intervals.push(action.every);
+            for command in action.commands() {
+                self.unforeseen.extend(command.exprs());
+                match &command.kind {
+                    CommandKind::Flow { origin, target, rate, .. } => {
+                        let fixed = graph.exprs.whole(*rate).map(|rate| rate.max(0) as u64);
+                        let rate = fixed.or(ceilings[rate.index()]).unwrap_or(ENDLESS);
+                        self.add_flow_of_action(origin.as_ref(), target.as_ref(), rate.saturating_mul(runs));
+                    }
+                    CommandKind::Do { .. } => {}
+                    _ => nodes_of(command).for_each(|node| self.keep_verbatim(node)),
+                }
+            }
+        }
+    }
+
+    fn add_flow_of_action(&mut self, origin: Option<&Path>, target: Option<&Path>, amount: u64) {
+        let graph = &self.model.graph;
+        for place in origin.into_iter().flat_map(Path::places) {
+            let ends = [self.holder(place.node), None];
+            add_traffic(&mut self.survey.traffic, ends, amount);
+        }
+        for place in target.into_iter().flat_map(Path::places) {
+            let ends = [None, self.holder(place.node)];
+            add_traffic(&mut self.survey.traffic, ends, amount);
+            // An action sees a `max` as the step has left it.
+            if graph.nodes[place.node].max.is_some_and(|max| graph.exprs.whole(max).is_none()) {
+                self.keep_verbatim(place.node);
+            }
+        }
+    }
+
+    fn keep_verbatim(&mut self, node: NodeId) {
+        self.verbatim.insert(Owner::Node(node));
+        self.unforeseen.extend(self.model.graph.nodes[node].max);
+    }
+
+    fn finish(mut self, flat: &Flat) -> Survey {
+        let graph = &self.model.graph;
+        for &node in &self.group.holders {
+            let declared = &graph.nodes[node];
+            let varies = declared.max.is_some_and(|max| graph.exprs.whole(max).is_none());
+            if !declared.is_plain_pool() || declared.is_real() || (varies && self.reads_active) {
+                self.keep_verbatim(node);
+            }
+        }
+        let may_be_ample = |node| {
+            self.group.holders.binary_search(&node).is_ok() && !self.verbatim.contains(&Owner::Node(node))
+        };
+        let mut marks = HashMap::<NodeId, Vec<i64>>::new();
+        let read = read_outside(self.model, self.unforeseen, |expr| {
+            let mark = comparison(graph, expr).filter(|&(pool, _)| may_be_ample(pool));
+            mark.map(|(pool, mark)| marks.entry(pool).or_default().push(mark)).is_some()
+        });
+        let pool = |&placed: &Placed| {
+            let Owner::Node(node) = placed.field.owner else { return None };
+            let holder = self.group.holders.binary_search(&node).ok().filter(|_| may_be_ample(node))?;
+            let mut marks = marks.remove(&node).unwrap_or_default();
+            marks.sort_unstable();
+            Some(Pool { node, holder, placed, marks })
+        };
+        let mut survey = self.survey;
+        survey.pools = survey.outputs.iter().filter_map(pool).collect();
+        // A pool that is read as it is stays among them, as its `max` may vary. It then never shifts.
+        self.verbatim.extend(read);
+        survey.verbatim = flat.mask(&flat.fields_of(&self.verbatim), self.verbatim.contains(&Owner::Clock));
+        survey.intervals.retain(|&interval| interval > 1);
+        survey.intervals.sort_unstable();
+        survey.intervals.dedup();
+        survey
+    }
+}
+
+/// The node whose amount an expression compares with a whole constant, and that constant.
+fn comparison(graph: &Graph, expr: Expr) -> Option<(NodeId, i64)> {
+    let Expr::Binary(op, left, right) = expr else { return None };
+    op.compares(std::cmp::Ordering::Equal)?;
+    match (graph.exprs[left], graph.exprs[right]) {
+        (Expr::Value(node), Expr::Whole(mark)) | (Expr::Whole(mark), Expr::Value(node)) => {
+            graph.nodes[node].add.is_none().then_some((node, mark))
+        }
+        _ => None,
+    }
+}
+
+fn nodes_of(command: &Command) -> impl Iterator<Item = NodeId> {
+    command.paths().flat_map(Path::places).map(|place| place.node)
+}
+
+/// How often each action of a flat model can run in one step: once if it is asked, and once for each `do`.
+fn most_runs(graph: &Graph) -> Vec<u64> {
+    let callees = |action: &Action| -> Vec<usize> {
+        let calls = action.commands().filter(|command| matches!(command.kind, CommandKind::Do { .. }));
+        calls.flat_map(nodes_of).filter_map(|node| Some(graph.nodes[node].action?.index())).collect()
+    };
+    let (callees, could_act): (Vec<_>, _) =
+        (graph.actions.iter().map(callees).collect(), graph.could_ever_act());
+    let is_asked = |action: &Action| could_act[action.node] && action.parameters.is_empty();
+    let mut runs: Vec<u64> = graph.actions.iter().map(|action| is_asked(action).into()).collect();
+    let mut callers = vec![0usize; runs.len()];
+    callees.iter().flatten().for_each(|&callee| callers[callee] += 1);
+    // No action runs itself, so each is counted once all its callers are.
+    let mut counted: Vec<_> = (0..runs.len()).filter(|&action| callers[action] == 0).collect();
+    while let Some(caller) = counted.pop() {
+        for &callee in &callees[caller] {
+            runs[callee] = runs[callee].saturating_add(runs[caller]);
+            callers[callee] -= 1;
+            counted.extend((callers[callee] == 0).then_some(callee));
+        }
+    }
+    runs
+}
