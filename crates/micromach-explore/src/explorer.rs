@@ -125,7 +125,7 @@ impl Explorer {
         self.stepper.go_to(before)?;
         match only {
             Some(action) if !self.stepper.can_try(action) => {}
-            Some(action) => drop(self.stepper.outcomes(action, false, &mut recorder, &mut visit)?),
+            Some(action) => drop(self.stepper.outcomes(action, &mut recorder, &mut visit)?),
             None => self.stepper.transitions(self.rules, true, &mut recorder, &mut visit)?,
         }
         result.map(|()| successors)

@@ -38,6 +38,8 @@ mod replay;
 mod search;
 mod situation;
 mod step;
+#[cfg(test)]
+mod testing;
 mod trace;
 mod verify;
 

@@ -138,7 +138,7 @@ impl Scout<'_> {
             if is_full { Flow::Break(()) } else { Flow::Continue(()) }
         };
         match only {
-            Some(action) => drop(stepper.outcomes(action, false, &mut losses, &mut visit)?),
+            Some(action) => drop(stepper.outcomes(action, &mut losses, &mut visit)?),
             None => stepper.transitions(*rules, true, &mut losses, &mut visit)?,
         }
         if is_full { Err(Limit::Memory) } else { Ok((actions, losses.begun > losses.finished)) }

@@ -6,7 +6,7 @@ use micromach::tooling::reading::{Row, State};
 use micromach::tooling::storage::{CARRY_UNITS, Flag, TableLayout};
 
 /// A delay with a longer wait lists what it holds, and does not have a field for each step.
-pub(super) const LONGEST_SHORT_DELAY: u32 = 16;
+pub(crate) const LONGEST_SHORT_DELAY: u32 = 16;
 
 /// Where a field's value lies in a state.
 #[derive(Clone, Copy, Debug)]

@@ -13,8 +13,8 @@ mod fields;
 
 use std::collections::HashSet;
 
-pub(crate) use fields::Owner;
 use fields::{Field, Slot};
+pub(crate) use fields::{LONGEST_SHORT_DELAY, Owner};
 use micromach::Program;
 use micromach::tooling::graph::{Expr, IdVec, NodeId, TableId};
 use micromach::tooling::model::{self, Compiled};
@@ -56,7 +56,7 @@ impl Packer {
     pub(crate) fn new(program: &Program, start: Option<&State>) -> Self {
         let model = model::compiled(program);
         let tables = fields::of_tables(model, start);
-        let is_long = |&delay: &NodeId| model.graph.nodes[delay].by > fields::LONGEST_SHORT_DELAY;
+        let is_long = |&delay: &NodeId| model.graph.nodes[delay].by > LONGEST_SHORT_DELAY;
         let long_delays: Vec<_> = model.wiring.slow_delays.iter().copied().filter(is_long).collect();
         let clock = Clock::of(&model.graph);
         let step_bits = clock.map_or(u64::BITS, |clock| fields::bits_for(clock.last()));

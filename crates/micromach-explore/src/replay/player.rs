@@ -220,7 +220,7 @@ impl<'a> Player<'a> {
         let suspects = self.suspects(&stepper, &matcher);
         let (mut chosen, mut tried) = (Vec::new(), action.clone());
         loop {
-            let _ = stepper.outcomes(&tried, false, &mut matcher, &mut |outcome: Outcome<'_, Matcher>| {
+            let _ = stepper.outcomes(&tried, &mut matcher, &mut |outcome: Outcome<'_, Matcher>| {
                 fits |= outcome.witness.is_match();
                 if outcome.witness.is_match() && seen.insert(setting.packed(outcome.world)) {
                     let transition =
@@ -347,7 +347,7 @@ impl<'a> Player<'a> {
         stepper.go_to(reading::state(&self.world))?;
         for action in [action].into_iter().chain((!inferred.is_wait()).then_some(&inferred)) {
             // Reaching a limit only leaves the explanation poorer.
-            let _ = stepper.outcomes(action, false, matcher, &mut |outcome: Outcome<'_, Matcher>| {
+            let _ = stepper.outcomes(action, matcher, &mut |outcome: Outcome<'_, Matcher>| {
                 let differences = outcome.witness.differences();
                 if nearest.as_ref().is_none_or(|nearest| differences.len() < nearest.len()) {
                     nearest = Some(differences);

@@ -5,14 +5,14 @@ use micromach::tooling::graph::NodeId;
 use micromach::tooling::reference::Mover;
 
 use super::arguments::Arguments;
-use super::{Flow, Outcome, Stepper, Witness};
+use super::{Flow, Need, Outcome, Stepper, Witness};
 use crate::action::has_parameters;
 use crate::{Action, Actions, Limit, Member, Rules};
 
 impl Stepper {
     /// Visits the transitions of a state that is not final, smaller actions first, and perhaps some twice.
     ///
-    /// Unless `every_action` is asked for, one is left out if it is sure to do what a smaller one does.
+    /// Unless `every_action` is asked for, an outcome may be left out if a smaller action has it too.
     pub(crate) fn transitions<W: Witness>(
         &mut self,
         rules: Rules,
@@ -34,7 +34,7 @@ impl Stepper {
         witness: &mut W,
         visit: &mut impl FnMut(Outcome<'_, W>) -> Flow,
     ) -> Result<Flow, Limit> {
-        let flow = self.outcomes(&Action::WAIT, false, witness, visit)?;
+        let flow = self.outcomes(&Action::WAIT, witness, visit)?;
         if flow.is_break() || self.user_nodes().is_empty() {
             return Ok(flow);
         }
@@ -42,6 +42,13 @@ impl Stepper {
         if (is_one || !every_action) && !self.setting.traits.reads_active {
             self.keep_those_that_may_act(&mut users)?;
         }
+        let need = match actions {
+            Actions::One => Need::Act,
+            _ if every_action || self.setting.traits.reads_active || self.space.watched.is_some() => {
+                Need::Nothing
+            }
+            _ => Need::Novelty,
+        };
         let largest = if is_one { 1 } else { users.len() };
         let (mut chosen, mut action) = (Vec::new(), Action::WAIT);
         while next_subset(&mut chosen, users.len(), largest) {
@@ -49,7 +56,7 @@ impl Stepper {
                 members.clear();
                 members.extend(chosen.iter().map(|&index| users[index]));
             }
-            if self.outcomes(&action, is_one, witness, visit)?.is_break() {
+            if self.outcomes_that(need, &action, witness, visit)?.is_break() {
                 return Ok(Flow::Break(()));
             }
         }
@@ -73,7 +80,7 @@ impl Stepper {
             let mut is_first = true;
             given.clear();
             while self.arguments(member).advance(&mut given, std::mem::take(&mut is_first)) {
-                if self.outcomes(&Action::Fire(member, given.clone()), false, witness, visit)?.is_break() {
+                if self.outcomes(&Action::Fire(member, given.clone()), witness, visit)?.is_break() {
                     return Ok(());
                 }
             }
@@ -140,10 +147,13 @@ impl Stepper {
         let mut run = self.begin_step(users, &mut nobody);
         for index in 0..run.space.turns.len() {
             let turn = run.space.turns[index];
-            let Mover::Actor(actor) = turn.mover else { continue };
-            let actor = &run.step.model.wiring.actors[actor];
+            let Mover::Actor(id) = turn.mover else { continue };
+            let actor = &run.step.model.wiring.actors[id];
             let member = Member { node: actor.node, row: turn.row };
-            if !actor.delivers && users.binary_search(&member).is_ok() && !run.is_doomed(turn) {
+            if !actor.delivers
+                && users.binary_search(&member).is_ok()
+                && (run.traits.actors[id].carries || !run.is_doomed(turn))
+            {
                 kept.push(member);
             }
         }

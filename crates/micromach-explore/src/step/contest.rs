@@ -4,6 +4,9 @@
 //! has room for. A contender that shares no short node with another does the same whenever it
 //! goes, and changes nothing for the others. Only the rest are permuted.
 //!
+//! A contender is *settled* if a run counts only if it carries all its rates, which are known. If those that are
+//! settled want more than a node can give or take, no order counts.
+//!
 //! The figures of a real pool are rounded after each move, so there the order can matter even in plenty.
 
 use micromach::tooling::drive::Step;
@@ -33,6 +36,8 @@ struct Stake {
     supply: u64,
     leaving: u64,
     arriving: u64,
+    /// The part of those two that settled contenders want.
+    settled: [u64; 2],
     lacks_room: bool,
     first_contender: Option<usize>,
 }
@@ -41,6 +46,7 @@ struct Stake {
 struct Contender {
     /// What the caller knows it by.
     name: usize,
+    is_settled: bool,
     is_done: bool,
     is_doomed: bool,
     has_rival: bool,
@@ -55,6 +61,7 @@ pub(super) struct Contest {
     stakes: Vec<Stake>,
     /// For each of the ledger's accounts, the index of its stake if the stake there agrees.
     stake_of: Vec<usize>,
+    is_hopeless: bool,
 }
 
 impl Contest {
@@ -62,15 +69,23 @@ impl Contest {
         self.contenders.clear();
         self.claims.clear();
         self.stakes.clear();
+        self.is_hopeless = false;
     }
 
     pub(super) fn len(&self) -> usize {
         self.contenders.len()
     }
 
-    pub(super) fn enter(&mut self, name: usize) {
+    pub(super) fn enter(&mut self, name: usize, is_settled: bool) {
         let link = self.contenders.len();
-        self.contenders.push(Contender { name, is_done: false, is_doomed: false, has_rival: false, link });
+        self.contenders.push(Contender {
+            name,
+            is_settled,
+            is_done: false,
+            is_doomed: false,
+            has_rival: false,
+            link,
+        });
     }
 
     /// Adds a flow to the contender that entered last.
@@ -117,11 +132,13 @@ impl Contest {
         }
         self.add_up_claims(step);
         for stake in &mut self.stakes {
+            self.is_hopeless |= stake.settled[0] > stake.supply;
             if stake.arriving > 0 && stake.is_real {
                 stake.lacks_room = step.model.graph.nodes[stake.node].max.is_some();
             } else if stake.arriving > 0 {
                 let room = step.room(stake.node, stake.row);
                 stake.lacks_room = stake.arriving > room && (room > 0 || stake.leaving > 0);
+                self.is_hopeless |= stake.settled[1] > room.saturating_add(stake.leaving);
             }
         }
         for index in 0..self.claims.len() {
@@ -154,6 +171,15 @@ impl Contest {
         }
         for claim in &mut self.claims {
             let contender = &self.contenders[claim.contender];
+            if contender.is_settled && !contender.is_done {
+                for (end, stake) in
+                    claim.ends.into_iter().enumerate().filter_map(|(end, it)| Some((end, it?)))
+                {
+                    // Supply and room are told only up to the most that one flow can carry.
+                    let sum = &mut self.stakes[stake].settled[end];
+                    *sum = sum.saturating_add(claim.rate).min(i64::MAX as u64);
+                }
+            }
             if contender.is_done || contender.is_doomed {
                 claim.wanted = 0;
             }
@@ -164,6 +190,16 @@ impl Contest {
                 self.stakes[target].arriving = self.stakes[target].arriving.saturating_add(claim.wanted);
             }
         }
+    }
+
+    /// Whether the last assessment has found that a settled contender must fail.
+    pub(super) fn is_hopeless(&self) -> bool {
+        self.is_hopeless
+    }
+
+    /// Whether all that are still to go are settled.
+    pub(super) fn is_settled(&self) -> bool {
+        self.contenders.iter().all(|contender| contender.is_done || contender.is_settled)
     }
 
     fn root(&mut self, mut contender: usize) -> usize {

@@ -7,6 +7,8 @@ mod contest;
 mod luck;
 mod run;
 mod tape;
+#[cfg(test)]
+mod tests;
 mod traits;
 
 use std::ops::ControlFlow;
@@ -112,6 +114,16 @@ pub(crate) struct Outcome<'a, W> {
     pub(crate) acted: &'a [NodeId],
     pub(crate) luck: Luck,
     pub(crate) witness: &'a mut W,
+}
+
+/// Which runs of a step count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    Nothing,
+    /// Those in which the one activated node acts.
+    Act,
+    /// Those whose outcome a smaller action may lack. A node whose turn comes to nothing might as well not be activated.
+    Novelty,
 }
 
 /// Whether to go on with further outcomes.
@@ -257,17 +269,29 @@ impl Stepper {
     }
 
     /// Visits each outcome of an action in a state that is not final, and perhaps some twice.
-    /// With `must_act`, only those count in which the activated node acts.
     pub(crate) fn outcomes<W: Witness>(
         &mut self,
         action: &Action,
-        must_act: bool,
+        witness: &mut W,
+        visit: &mut impl FnMut(Outcome<'_, W>) -> Flow,
+    ) -> Result<Flow, Limit> {
+        self.outcomes_that(Need::Nothing, action, witness, visit)
+    }
+
+    fn outcomes_that<W: Witness>(
+        &mut self,
+        need: Need,
+        action: &Action,
         witness: &mut W,
         visit: &mut impl FnMut(Outcome<'_, W>) -> Flow,
     ) -> Result<Flow, Limit> {
         self.tape.clear();
         self.space.seen.clear();
-        self.space.must_act = action.members().first().copied().filter(|_| must_act);
+        self.space.must_act = action.members().first().copied().filter(|_| need == Need::Act);
+        self.space.must_succeed.clear();
+        if need == Need::Novelty {
+            self.space.must_succeed.extend_from_slice(action.members());
+        }
         let (cost, limits) = (self.cost_of_a_run(), self.setting.limits);
         for runs in 1.. {
             self.space.work += cost;
@@ -372,7 +396,6 @@ impl Stepper {
         let (Setting { packer, traits, noted, .. }, actor) =
             (&**setting, setting.model().wiring.actor_of[fired.node]);
         let (mut waves, mut result, mut acted) = (0, Ok(()), Ok(()));
-        space.must_act = None;
         let first = setting.model().graph.nodes[fired.node].action.is_none().then_some((actor, fired.row));
         if first.is_none() {
             let arguments: Vec<_> = given.iter().map(|given| given.argument(here)).collect();

@@ -2,6 +2,7 @@
 
 use micromach::tooling::drive::{self, Passage, Step};
 use micromach::tooling::graph::{FlowId, Id, IdVec, Kind, NodeId};
+use micromach::tooling::model::ActorId;
 use micromach::tooling::number::{Ratio, Real, Value};
 use micromach::tooling::reading::Row;
 use micromach::tooling::reference::{Mover, Turn};
@@ -9,6 +10,7 @@ use micromach::tooling::reference::{Mover, Turn};
 use super::contest::Contest;
 use super::luck::Drawn;
 use super::tape::Tape;
+use super::traits::ActorTraits;
 use super::{Traits, Witness};
 use crate::Member;
 use crate::interner::Interner;
@@ -31,6 +33,8 @@ pub(super) struct Workspace {
     pub(super) acted: Vec<NodeId>,
     /// The node that must act for the run to count.
     pub(super) must_act: Option<Member>,
+    /// The activated nodes, sorted, if a run in which one fails cleanly does not count.
+    pub(super) must_succeed: Vec<Member>,
     /// The pool of which it is noted whether it lacks room.
     pub(super) watched: Option<NodeId>,
     pub(super) has_lacked_room: bool,
@@ -75,7 +79,8 @@ impl<W: Witness> Run<'_, '_, W> {
             while let Some(&turn) = self.space.turns.get(index).filter(|turn| turn.phase == phase) {
                 index += 1;
                 if self.is_wave || self.traits.has_rivals(turn.mover) {
-                    self.space.phase.enter(index - 1);
+                    let is_settled = self.must_succeed(turn).is_some_and(|traits| traits.has_one_effect);
+                    self.space.phase.enter(index - 1, is_settled);
                     self.claim_turn(turn);
                 } else {
                     self.take_as_it_comes(turn)?;
@@ -94,6 +99,16 @@ impl<W: Witness> Run<'_, '_, W> {
             self.space.has_lacked_room |= self.is_full(pool);
         }
         Ok(())
+    }
+
+    /// The traits of a turn's actor, if the run counts only if the turn succeeds.
+    #[inline]
+    fn must_succeed(&self, turn: Turn) -> Option<ActorTraits> {
+        let Mover::Actor(id) = turn.mover else { return None };
+        let (actor, traits) = (&self.step.model.wiring.actors[id], self.traits.actors[id]);
+        let is_activated =
+            || self.space.must_succeed.binary_search(&Member { node: actor.node, row: turn.row }).is_ok();
+        (traits.fails_cleanly && !actor.delivers && is_activated()).then_some(traits)
     }
 
     fn claim_turn(&mut self, turn: Turn) {
@@ -130,19 +145,29 @@ impl<W: Witness> Run<'_, '_, W> {
 
     /// `next` is the first turn of the next phase.
     fn settle_phase(&mut self, next: usize) -> Result<(), Dropped> {
+        // Once only settled turns are left, every order that counts ends alike, so the first is enough.
+        let mut settled_since = None;
         loop {
             self.space.work += self.space.phase.len() as u64 / 8;
             self.space.phase.assess(&mut self.step);
+            if self.space.phase.is_hopeless() {
+                return Err(Dropped);
+            }
             for index in 0..self.space.phase.len() {
                 if let Some(turn) = self.space.phase.take_if_alone(index) {
                     self.take(turn, next)?;
                 }
             }
-            match self.space.phase.take_rival(|last| self.step.chooser.choose(last)) {
-                Some(turn) => self.take(turn, next)?,
-                None => return Ok(()),
+            if settled_since.is_none() && self.space.phase.is_settled() {
+                settled_since = Some(self.step.chooser.position());
             }
+            let Some(turn) = self.space.phase.take_rival(|last| self.step.chooser.choose(last)) else {
+                break;
+            };
+            self.take(turn, next)?;
         }
+        settled_since.inspect(|&position| self.step.chooser.seal_since(position));
+        Ok(())
     }
 
     fn take(&mut self, index: usize, next: usize) -> Result<(), Dropped> {
@@ -202,7 +227,7 @@ impl<W: Witness> Run<'_, '_, W> {
         for (position, &index) in self.space.batch.iter().enumerate() {
             let Passage { flow, row, rate, .. } = self.step.ledger.passages.entries[index];
             if last.replace(flow) != Some(flow) {
-                self.space.flows.enter(position);
+                self.space.flows.enter(position, false);
             }
             self.space.flows.claim(&mut self.step, (flow, row), rate.amount, false);
         }
@@ -231,21 +256,29 @@ impl<W: Witness> Run<'_, '_, W> {
         }
         let Mover::Actor(id) = turn.mover else { return Ok(()) };
         let (model, actor) = (self.step.model, &self.step.model.wiring.actors[id]);
+        if !moved_any && self.must_succeed(turn).is_some() && !self.has_succeeded(id, turn.row) {
+            return Err(Dropped);
+        }
         let must_act = self.space.must_act == Some(Member { node: actor.node, row: turn.row });
         if actor.delivers || !(must_act || self.noted[actor.node]) {
             return Ok(());
         }
         // A converter whose price is 0 has yet to deliver.
-        let (graph, parts) = (&model.graph, &self.step.ledger.parts);
+        let graph = &model.graph;
         let has_paid = graph.nodes[actor.node].kind == Kind::Converter
             && actor.delivery.is_some()
-            && parts.find(id, turn.row).is_some_and(|part| parts.entries[part].succeeded);
+            && self.has_succeeded(id, turn.row);
         let has_flows = |&flow: &FlowId| !self.step.state.span(turn.row, graph.flows[flow].table).is_empty();
         let acted = moved_any || has_paid || !model.wiring.turn[id].iter().any(has_flows);
         if acted && self.noted[actor.node] {
             self.space.note_acted(actor.node);
         }
         if must_act && !acted { Err(Dropped) } else { Ok(()) }
+    }
+
+    fn has_succeeded(&self, actor: ActorId, row: Row) -> bool {
+        let parts = &self.step.ledger.parts;
+        parts.find(actor, row).is_some_and(|part| parts.entries[part].succeeded)
     }
 
     /// Whether a pool has copies, and none has room.

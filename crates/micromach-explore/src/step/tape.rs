@@ -47,6 +47,17 @@ impl Tape {
         self.position == self.choices.len()
     }
 
+    /// How many choices the run has made.
+    #[inline]
+    pub(super) fn position(&self) -> usize {
+        self.position
+    }
+
+    /// Has no later run make the choices since a position in another way.
+    pub(super) fn seal_since(&mut self, position: usize) {
+        self.choices[position..self.position].iter_mut().for_each(|choice| choice.last = choice.taken);
+    }
+
     /// Prepares the next run, if there is one.
     #[inline]
     pub(super) fn advance(&mut self) -> bool {

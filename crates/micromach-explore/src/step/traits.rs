@@ -1,23 +1,35 @@
 //! What can be said of a model's turns and flows before any state is known.
 
-use micromach::tooling::graph::{Expr, ExprId, FlowId, Graph, Id, IdVec, NodeId, When};
-use micromach::tooling::model::{ActorId, Compiled, Phase};
+use micromach::tooling::graph::{Expr, ExprId, FlowId, Graph, Id, IdVec, Node, NodeId, When};
+use micromach::tooling::model::{Actor, ActorId, Compiled, Phase};
 use micromach::tooling::number::Binary;
 use micromach::tooling::reference::Mover;
 
 use crate::action::has_parameters;
+use crate::pack::LONGEST_SHORT_DELAY;
 
 #[derive(Debug)]
 pub(crate) struct Traits {
     pub(crate) flows: IdVec<FlowId, FlowTraits>,
-    /// Whether the order of an actor's turn, or of the flows in it, could ever matter in a step.
-    has_rivals: IdVec<ActorId, bool>,
+    pub(super) actors: IdVec<ActorId, ActorTraits>,
     /// The `user` nodes.
     pub(crate) users: Vec<NodeId>,
     /// Whether one of them has parameters.
     pub(crate) has_parameters: bool,
     /// Whether an expression reads `active`, so that an activation may matter even if it moves nothing.
     pub(crate) reads_active: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ActorTraits {
+    /// Whether the order of its turn, or of the flows in it, could ever matter in a step.
+    has_rivals: bool,
+    /// Whether its turn has a `carry` flow, whose remainder may change even if the turn fails.
+    pub(super) carries: bool,
+    /// Whether a step in which its turn fails is the same as one without that turn.
+    pub(super) fails_cleanly: bool,
+    /// Whether its turn, if it does not fail, has the same effect whenever it is taken.
+    pub(super) has_one_effect: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -48,8 +60,21 @@ impl Traits {
             })
             .collect();
         let users: Vec<_> = graph.nodes.ids().filter(|&id| graph.nodes[id].when == When::User).collect();
+        let rivals = find_rivals(model);
+        let actor = |(id, actor): (ActorId, &Actor)| {
+            let turn = || wiring.turn[id].iter().map(|&flow| &graph.flows[flow]);
+            let ends = || turn().flat_map(|flow| [flow.origin, flow.target]).map(|end| &graph.nodes[end]);
+            let (carries, is_all) = (turn().any(|flow| flow.carry), actor.phase.is_all());
+            // A failure for want of memory must be seen, as the search has a lower budget than the game.
+            let takes_memory = ends().any(|end| end.instances.is_some() || end.by > LONGEST_SHORT_DELAY);
+            // An `any` node whose rates are 0 moves nothing, and fires its triggers all the same.
+            let fails_cleanly = !carries && !takes_memory && (is_all || !wiring.triggers_anything(id));
+            let draws = wiring.turn[id].iter().any(|&flow| flows[flow].draws);
+            let has_one_effect = is_all && !draws && !ends().any(Node::is_real);
+            ActorTraits { has_rivals: rivals[id], carries, fails_cleanly, has_one_effect }
+        };
         Self {
-            has_rivals: find_rivals(model),
+            actors: wiring.actors.entries().map(actor).collect(),
             has_parameters: users.iter().any(|&node| has_parameters(graph, node)),
             users,
             reads_active: graph.exprs.all().iter().any(|expr| matches!(expr, Expr::Active(_))),
@@ -60,7 +85,7 @@ impl Traits {
     #[inline]
     pub(super) fn has_rivals(&self, mover: Mover) -> bool {
         match mover {
-            Mover::Actor(actor) => self.has_rivals[actor],
+            Mover::Actor(actor) => self.actors[actor].has_rivals,
             Mover::Flow(_) => true,
         }
     }

@@ -32,7 +32,7 @@ impl Tracer {
             return Ok(());
         }
         self.take(target, Some(&label.acted), |stepper, recorder, mut visit| {
-            stepper.outcomes(&label.action, false, recorder, &mut visit).map(drop)
+            stepper.outcomes(&label.action, recorder, &mut visit).map(drop)
         })
     }
 
