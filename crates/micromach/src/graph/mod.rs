@@ -441,11 +441,13 @@ impl Node {
     }
 
     /// Whether it is a `real pool`.
+    #[inline]
     pub fn is_real(&self) -> bool {
         self.real_min.is_some()
     }
 
     /// Whether it has an amount between steps.
+    #[inline]
     pub fn holds(&self) -> bool {
         matches!(self.kind, Kind::Pool | Kind::Delay | Kind::Gate | Kind::Choice)
     }

@@ -272,7 +272,10 @@ fn shift<T: Copy>(columns: &mut [T], stride: usize, rows: &Range<usize>, to: usi
 }
 
 fn fill<T: Copy + Default>(columns: &mut [T], stride: usize, rows: Range<usize>) {
-    if rows.len() == stride {
+    // With AVX-512, `memset` is slow on the dangling pointer of an empty list.
+    if columns.is_empty() {
+        return;
+    } else if rows.len() == stride {
         return columns.fill(T::default());
     }
     for column in columns.chunks_mut(stride) {
