@@ -41,7 +41,8 @@ fn one_of<'a>(rng: &mut Rng, options: &[&'a str]) -> &'a str {
 fn market(rng: &mut Rng) -> String {
     let mut text = String::from("source well  drain sink\n");
     // The first three kinds of trader are the closest rivals, and the last three are actions.
-    let kinds = [3, 12, 15][rng.usize(..3)];
+    let kinds = [0..3, 0..12, 0..15, 12..15][rng.usize(..4)].clone();
+    let has_fixed_rates = rng.bool();
     for pool in ["a", "b", "c"] {
         let bounds =
             ["at 6 max 12", "at 3 max 20", "at 250", "at 2 min -4 max 9", "at 9 max (4 + mod(now, 3) * 5)"];
@@ -52,7 +53,8 @@ fn market(rng: &mut Rng) -> String {
         let [from, to, read] = [(); 3].map(|()| one_of(rng, &["a", "b", "c"]));
         let rates =
             ["1", "1", "2", "2", "3", "0..2", "0.5", "READ / 5", "2 * (READ > 6)", "chance(READ < 4)", "all"];
-        let [price, gain] = [11, 10].map(|count| one_of(rng, &rates[..count]));
+        let [price, gain] =
+            if has_fixed_rates { [5, 5] } else { [11, 10] }.map(|count| one_of(rng, &rates[..count]));
         let test = one_of(rng, &["READ >= 5", "7 > READ", "READ != 4", "READ > a", "now < 6", "READ < 252"]);
         let traders = [
             "WHEN instant converter N  FROM -PRICE-> N  N -GAIN-> TO",
@@ -67,11 +69,11 @@ fn market(rng: &mut Rng) -> String {
             "WHEN gate N  FROM -PRICE-> N  N -GAIN-> TO  N --> N_  gate N_  N_ -2-> READ  N_ --> sink",
             "WHEN random gate N  FROM -2-> N  N -GAIN-> TO  N --> READ",
             "WHEN delay N by 2  FROM -PRICE-> N  N -2-> TO",
-            "WHEN action N { FROM -PRICE-> drain  any source -GAIN-> TO }",
+            "WHEN action N { FROM -PRICE-> drain  source -GAIN-> TO  source -4-> READ }",
             "WHEN action N { if TEST { do N_  try { do N_ } } else { any FROM -PRICE-> TO } }  action N_ { well -GAIN-> TO }",
             "auto action N every 2 { try { FROM -PRICE-> TO  require TEST } else { set READ = 3 } }",
         ];
-        let mut trader = one_of(rng, &traders[..kinds]).to_owned();
+        let mut trader = one_of(rng, &traders[kinds.clone()]).to_owned();
         if rng.u32(..3) == 0 {
             trader += "  READ .TEST && 1.> N";
         }

@@ -3,6 +3,7 @@
 use micromach::tooling::graph::Kind;
 use micromach::tooling::reading::{Eval, Row};
 
+use super::sums::{count_below, rank};
 use super::survey::{Pool, Survey, Traffic, Varying, add_traffic};
 use crate::pack::bits::trimmed;
 use crate::step::Tape;
@@ -60,9 +61,19 @@ impl Description {
     }
 
     fn add_pool(&mut self, pool: &Pool, eval: &mut Eval<'_>) {
-        let (Traffic { leaving, arriving }, state) = (self.traffic[pool.holder], eval.state);
-        let (amount, max) = (state.amount(eval.model, pool.node, Row::TOP), eval.max(pool.node, Row::TOP).0);
-        let lacks_supply = leaving > state.takeable(eval.model, pool.node, Row::TOP).min(MOST);
+        let (model, state) = (eval.model, eval.state);
+        let (amount, max) = (state.amount(model, pool.node, Row::TOP), eval.max(pool.node, Row::TOP).0);
+        self.amounts.push(amount);
+        if let Some(sums) = pool.sums.listed() {
+            let above = |bound: i64| i128::from(bound) - i128::from(amount);
+            self.key.push(count_below(sums, above(model.graph.nodes[pool.node].min)));
+            // Whether a sum fills the pool exactly matters only if another overfills it.
+            let overfills = sums.last().is_some_and(|&most| i128::from(most) > above(max));
+            self.key.push(if overfills { rank(sums, above(max)) } else { u64::MAX });
+            return self.key.extend(pool.marks.iter().map(|&mark| rank(sums, above(mark))));
+        }
+        let Traffic { leaving, arriving } = self.traffic[pool.holder];
+        let lacks_supply = leaving > state.takeable(model, pool.node, Row::TOP).min(MOST);
         let lacks_room = arriving > max.saturating_sub(amount).max(0) as u64;
         let below = pool.marks.partition_point(|&mark| mark < amount.saturating_sub_unsigned(leaving));
         let meets_mark =
@@ -73,6 +84,5 @@ impl Description {
             (false, true) => self.key.extend([1, amount as u64]),
             (false, false) => self.key.push(2 + below as u64),
         }
-        self.amounts.push(amount);
     }
 }

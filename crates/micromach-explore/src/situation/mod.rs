@@ -2,12 +2,14 @@
 //!
 //! A step does not see how much a pool holds. It sees which conditions are true, what the rates are, and whether the pool
 //! runs short or overflows. A pool is *ample* if it can pay all that one step might ask of it, and has room for all that
-//! might come. A state's *situation* is all that its step sees, and so leaves out the amounts of ample pools.
+//! might come. A state's *situation* is all that its step sees, and so leaves out the amounts of ample pools. Of a pool
+//! that deals only in fixed sums, it has only which of those the pool can pay and take.
 //!
 //! From two states in one situation the reference makes the same runs, in the same order, and each moves the same
-//! amounts. So it is run from the first, and its outcomes serve the second once the ample pools are shifted.
+//! amounts. So it is run from the first, and its outcomes serve the second once the pools are shifted.
 
 mod describe;
+mod sums;
 mod survey;
 #[cfg(test)]
 mod tests;

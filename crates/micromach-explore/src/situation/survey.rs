@@ -7,6 +7,7 @@ use micromach::tooling::graph::{
 };
 use micromach::tooling::model::{ActorId, Compiled};
 
+use super::sums::Sums;
 use crate::pack::{Flat, Owner, Placed};
 use crate::reads::{Group, read_by, read_outside};
 use crate::step::{Traits, ceilings};
@@ -41,6 +42,7 @@ pub(super) struct Pool {
     pub(super) placed: Placed,
     /// The constants with which it is compared within a step, in order.
     pub(super) marks: Vec<i64>,
+    pub(super) sums: Sums,
 }
 
 /// The most that might leave a node in one step, and the most that might arrive.
@@ -104,6 +106,7 @@ impl Survey {
             },
             unforeseen: Vec::new(),
             verbatim: HashSet::new(),
+            sums: vec![Sums::default(); group.holders.len()],
         };
         surveyor.add_actors();
         surveyor.add_flows(traits);
@@ -123,6 +126,8 @@ struct Surveyor<'a> {
     /// The expressions that cannot be evaluated ahead of the step. What they read stands in for them.
     unforeseen: Vec<ExprId>,
     verbatim: HashSet<Owner>,
+    /// Those of each holder.
+    sums: Vec<Sums>,
 }
 
 impl Surveyor<'_> {
@@ -144,7 +149,9 @@ impl Surveyor<'_> {
     }
 
     fn add_flows(&mut self, traits: &Traits) {
-        let graph = &self.model.graph;
+        let Compiled { graph, wiring, .. } = self.model;
+        let in_any_turns = self.group.actors.iter().filter(|&&actor| !wiring.actors[actor].phase.is_all());
+        let may_move_less: HashSet<_> = in_any_turns.flat_map(|&actor| &wiring.turn[actor]).collect();
         for &id in &self.group.flows {
             let (flow, traits) = (&graph.flows[id], traits.flows[id]);
             let (ends, turns) =
@@ -157,7 +164,12 @@ impl Surveyor<'_> {
                 None => None,
             };
             self.unforeseen.extend(fixed.map(|_| flow.rate));
-            match fixed.filter(|_| graph.nodes[flow.origin].kind != Kind::Gate) {
+            let is_from_gate = graph.nodes[flow.origin].kind == Kind::Gate;
+            let is_all = !is_from_gate
+                && !may_move_less.contains(&id)
+                && wiring.self_moving.binary_search(&id).is_err();
+            self.add_to_sums(ends, graph.exprs.whole(flow.rate).filter(|_| is_all), turns);
+            match fixed.filter(|_| !is_from_gate) {
                 Some(rate) => add_traffic(&mut self.survey.traffic, ends, rate.saturating_mul(turns)),
                 None => self.survey.flows.push(Varying { flow: id, ends, is_read: fixed.is_none(), turns }),
             }
@@ -175,10 +187,21 @@ impl Surveyor<'_> {
             for command in action.commands() {
                 self.unforeseen.extend(command.exprs());
                 match &command.kind {
-                    CommandKind::Flow { origin, target, rate, .. } => {
-                        let fixed = graph.exprs.whole(*rate).map(|rate| rate.max(0) as u64);
-                        let rate = fixed.or(ceilings[rate.index()]).unwrap_or(ENDLESS);
-                        self.add_flow_of_action(origin.as_ref(), target.as_ref(), rate.saturating_mul(runs));
+                    CommandKind::Flow { origin, target, rate, is_any, .. } => {
+                        let whole = graph.exprs.whole(*rate);
+                        let most = whole
+                            .map(|rate| rate.max(0) as u64)
+                            .or(ceilings[rate.index()])
+                            .unwrap_or(ENDLESS);
+                        for ends in self.ends_in_action(origin.as_ref(), target.as_ref()) {
+                            add_traffic(&mut self.survey.traffic, ends, most.saturating_mul(runs));
+                            self.add_to_sums(ends, whole.filter(|_| !is_any), runs);
+                        }
+                        // An action sees a `max` as the step has left it.
+                        let targets = target.iter().flat_map(Path::places).map(|place| place.node);
+                        targets
+                            .filter(|&node| max_varies(graph, node))
+                            .for_each(|node| self.keep_verbatim(node));
                     }
                     CommandKind::Do { .. } => {}
                     _ => nodes_of(command).for_each(|node| self.keep_verbatim(node)),
@@ -187,20 +210,18 @@ impl Surveyor<'_> {
         }
     }
 
-    fn add_flow_of_action(&mut self, origin: Option<&Path>, target: Option<&Path>, amount: u64) {
-        let graph = &self.model.graph;
-        for place in origin.into_iter().flat_map(Path::places) {
-            let ends = [self.holder(place.node), None];
-            add_traffic(&mut self.survey.traffic, ends, amount);
-        }
-        for place in target.into_iter().flat_map(Path::places) {
-            let ends = [None, self.holder(place.node)];
-            add_traffic(&mut self.survey.traffic, ends, amount);
-            // An action sees a `max` as the step has left it.
-            if graph.nodes[place.node].max.is_some_and(|max| graph.exprs.whole(max).is_none()) {
-                self.keep_verbatim(place.node);
-            }
-        }
+    /// Each node that a flow of an action may leave or reach, by itself.
+    fn ends_in_action(&self, origin: Option<&Path>, target: Option<&Path>) -> Vec<Ends> {
+        let origins = origin.into_iter().flat_map(Path::places).map(|it| [self.holder(it.node), None]);
+        let targets = target.into_iter().flat_map(Path::places).map(|it| [None, self.holder(it.node)]);
+        origins.chain(targets).collect()
+    }
+
+    /// `rate` is present if the flow carries just that or nothing.
+    fn add_to_sums(&mut self, [origin, target]: Ends, rate: Option<i64>, times: u64) {
+        let rate = rate.map(|rate| rate.max(0));
+        origin.inspect(|&origin| self.sums[origin].add(rate.map(|rate| -rate), times));
+        target.inspect(|&target| self.sums[target].add(rate, times));
     }
 
     fn keep_verbatim(&mut self, node: NodeId) {
@@ -212,8 +233,10 @@ impl Surveyor<'_> {
         let graph = &self.model.graph;
         for &node in &self.group.holders {
             let declared = &graph.nodes[node];
-            let varies = declared.max.is_some_and(|max| graph.exprs.whole(max).is_none());
-            if !declared.is_plain_pool() || declared.is_real() || (varies && self.reads_active) {
+            if !declared.is_plain_pool()
+                || declared.is_real()
+                || (self.reads_active && max_varies(graph, node))
+            {
                 self.keep_verbatim(node);
             }
         }
@@ -230,7 +253,7 @@ impl Surveyor<'_> {
             let holder = self.group.holders.binary_search(&node).ok().filter(|_| may_be_ample(node))?;
             let mut marks = marks.remove(&node).unwrap_or_default();
             marks.sort_unstable();
-            Some(Pool { node, holder, placed, marks })
+            Some(Pool { node, holder, placed, marks, sums: std::mem::take(&mut self.sums[holder]) })
         };
         let mut survey = self.survey;
         survey.pools = survey.outputs.iter().filter_map(pool).collect();
@@ -254,6 +277,10 @@ fn comparison(graph: &Graph, expr: Expr) -> Option<(NodeId, i64)> {
         }
         _ => None,
     }
+}
+
+fn max_varies(graph: &Graph, node: NodeId) -> bool {
+    graph.nodes[node].max.is_some_and(|max| graph.exprs.whole(max).is_none())
 }
 
 fn nodes_of(command: &Command) -> impl Iterator<Item = NodeId> {
