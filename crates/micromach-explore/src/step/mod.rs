@@ -395,7 +395,7 @@ impl Stepper {
         let Self { setting, here, world, tape, space, .. } = self;
         let (Setting { packer, traits, noted, .. }, actor) =
             (&**setting, setting.model().wiring.actor_of[fired.node]);
-        let (mut waves, mut result, mut acted) = (0, Ok(()), Ok(()));
+        let (mut waves, mut result) = (0, Ok(()));
         let first = setting.model().graph.nodes[fired.node].action.is_none().then_some((actor, fired.row));
         if first.is_none() {
             let arguments: Vec<_> = given.iter().map(|given| given.argument(here)).collect();
@@ -405,7 +405,7 @@ impl Stepper {
             }
         }
         drive::run_waves(world, first, |world, stage| match stage {
-            _ if result.is_err() => {}
+            _ if result.is_err() => Ok(()),
             Stage::Turns => {
                 waves += 1;
                 let is_fired = waves == 1 && first.is_some();
@@ -419,13 +419,13 @@ impl Stepper {
                 if result.is_err() {
                     drive::abandon(world);
                 }
+                Ok(())
             }
             Stage::Actions => {
                 let mut acting = Acting { witness, setting, space, awaited: None };
-                acted = acted.and(drive::run_actions(world, Asking::Wave, tape, &mut acting));
+                drive::run_actions(world, Asking::Wave, tape, &mut acting)
             }
         })?;
-        acted?;
         Ok(result.is_ok())
     }
 }

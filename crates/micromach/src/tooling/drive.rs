@@ -89,7 +89,7 @@ pub fn fire_action(
 pub fn run_waves(
     world: &mut World,
     first: Option<(ActorId, Row)>,
-    run: impl FnMut(&mut World, Stage),
+    run: impl FnMut(&mut World, Stage) -> Result<(), Error>,
 ) -> Result<(), Error> {
     world.run_waves(first, run)
 }

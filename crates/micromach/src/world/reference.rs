@@ -109,9 +109,10 @@ impl World {
                 match stage {
                     Stage::Turns => world.begin(Asking::Wave, &mut chooser, observer).run(),
                     Stage::Actions => {
-                        _ = world.run_actions_by_reference(Errand::Due(Asking::Wave), &mut chooser, observer)
+                        world.run_actions_by_reference(Errand::Due(Asking::Wave), &mut chooser, observer)?;
                     }
                 }
+                Ok(())
             })?;
         }
         Ok(Firing { count: times, refusal: None })
@@ -130,7 +131,7 @@ impl World {
     pub(crate) fn run_waves(
         &mut self,
         first: Option<(ActorId, Row)>,
-        mut run: impl FnMut(&mut Self, Stage),
+        mut run: impl FnMut(&mut Self, Stage) -> Result<(), Error>,
     ) -> Result<(), Error> {
         if let Some((actor, row)) = first {
             self.scratch.ledger.wake(self.program.compiled(), &mut self.state, actor, row);
@@ -139,10 +140,9 @@ impl World {
         while waves < MOST_WAVES && !self.scratch.ledger.woken.is_empty() && result.is_ok() {
             waves += 1;
             self.state.waves = self.state.waves.wrapping_add(1);
-            run(self, Stage::Turns);
-            result = self.commit(Asking::Wave);
+            result = run(self, Stage::Turns).and(self.commit(Asking::Wave));
             if self.scratch.actions.any_is_due() {
-                run(self, Stage::Actions);
+                result = result.and(run(self, Stage::Actions));
             }
         }
         let model = self.program.compiled();
