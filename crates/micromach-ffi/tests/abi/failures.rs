@@ -3,6 +3,8 @@
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
+use micromach::tooling::reference;
+use micromach::{Error, Node, Options, Program, Source, World};
 use micromach_ffi::*;
 
 use crate::allocator::refusing_over;
@@ -90,4 +92,23 @@ fn what_a_delay_cannot_grow_for_is_ripe_at_once() {
         mm_world_get(game.world, node("done"), MM_NO_INSTANCE, &mut out);
     }
     assert_eq!((held, out), (65, 1));
+}
+
+/// The reference has no call in the ABI, but only these tests have an allocator that refuses.
+#[test]
+fn a_later_wave_that_lacks_memory_is_an_error_for_the_reference_too() {
+    let model = "Person { pool age }  pool crowd of Person
+        user source bell  bell .*.> gather  action gather { source -100000-> crowd }";
+    let program = Program::compile(&[Source::new("model.mm", model)]).unwrap();
+    let [mut by_engine, mut by_reference] =
+        [(); 2].map(|()| World::new(&program, Options::default()).unwrap());
+    let bell = Node::from_path("bell");
+    let errors = refusing_over(80_000, || {
+        [
+            by_engine.fire(bell, 1).err(),
+            reference::fire(&mut by_reference, bell.into(), &[], 1, &mut ()).err(),
+        ]
+    });
+    assert_eq!(errors, [Some(Error::OutOfMemory); 2]);
+    assert_eq!(by_reference.state_hash(), by_engine.state_hash());
 }
