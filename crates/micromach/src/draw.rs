@@ -5,7 +5,7 @@
 use crate::hash::{chain, mix};
 
 /// Who draws: a node or flow, and its instance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Site {
     /// The actor's or flow's key.
     pub key: u64,
@@ -14,8 +14,14 @@ pub struct Site {
 }
 
 impl Site {
-    /// One of the many places at which a random gate draws.
-    pub(crate) fn nth(self, index: u64) -> Self {
+    /// That of an action which has succeeded so often. Its draws are at [`Self::nth`] of this, from 1 on.
+    #[inline]
+    pub fn of_action(handle: u64, instance: u64, successes: i64) -> Self {
+        Self { key: chain(handle, successes as u64), instance }
+    }
+
+    /// One of the many places at which a random gate or an action draws.
+    pub fn nth(self, index: u64) -> Self {
         Self { key: chain(self.key, index), ..self }
     }
 }

@@ -6,7 +6,6 @@ use super::{Outcome, Runner};
 use crate::draw::{Draws, Site};
 use crate::eval::{Asking, Eval, Locals};
 use crate::graph::{Action, ActionId, ExprId, NodeId, Path, Place, TableId};
-use crate::hash::chain;
 use crate::number::{Faults, Real, Value, narrow};
 use crate::reference::Chooser;
 use crate::refusal::Reason;
@@ -183,10 +182,10 @@ impl<F: Formulas> Runner<'_, F> {
     fn exactly(&mut self, expr: ExprId, row: Row) -> Outcome<Value> {
         self.formulas.lose_track();
         let ((action, own_row), (count, successes)) = (self.progress.action, &mut self.progress.draws);
-        let key = chain(self.model.graph.nodes[action].handle, *successes as u64);
+        let site =
+            Site::of_action(self.model.graph.nodes[action].handle, self.state.identity(own_row), *successes);
         let had_drawn = *count > 0;
-        let mut draws =
-            Run { dice: self.dice, site: Site { key, instance: self.state.identity(own_row) }, count };
+        let mut draws = Run { dice: self.dice, site, count };
         let value =
             Eval::new(self.model, self.state, Asking::BetweenSteps, self.eval).drawn(expr, row, &mut draws);
         if let Some(observer) = self.observer.as_mut().filter(|_| !had_drawn && *count > 0) {

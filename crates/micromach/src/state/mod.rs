@@ -212,7 +212,7 @@ impl State {
 
     /// What draws know a row by: its number and those of the instances around it.
     #[inline]
-    pub(crate) fn identity(&self, row: Row) -> u64 {
+    pub fn identity(&self, row: Row) -> u64 {
         match self.tables[row.table].depth {
             0 | 1 => self.number(row),
             _ => mix(self.identity(self.parent(row))).wrapping_add(self.number(row)),
