@@ -195,11 +195,24 @@ impl StateGraph {
     /// # Panics
     /// If an edge is not one of the state that the path has reached.
     pub fn trace(&self, path: &[Edge]) -> Result<Trace, Limit> {
+        self.follow(path)?.finish()
+    }
+
+    /// Why a path from the first state may be no play of a game, if it may not.
+    pub(crate) fn doubt(&self, path: &[Edge]) -> Result<Option<Undecided>, Limit> {
+        if self.edges.refused.is_none() {
+            return Ok(None);
+        }
+        let action = self.follow(path)?.doubt(&self.start)?;
+        Ok(action.map(|action| Undecided::by_draws_of(action, self.len() as u64, path.len() as u64)))
+    }
+
+    fn follow(&self, path: &[Edge]) -> Result<Tracer, Limit> {
         let mut tracer = Tracer::new(&self.setting, &self.start)?;
         for edge in path {
             tracer.follow(self.label(edge.label), self.words(edge.target))?;
         }
-        tracer.finish()
+        Ok(tracer)
     }
 }
 

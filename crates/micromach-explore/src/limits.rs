@@ -121,9 +121,13 @@ pub struct Undecided {
 impl Undecided {
     /// That of an answer that may not be a game's, if the graph has an action that is refused after a draw.
     pub fn of_draws(graph: &StateGraph) -> Option<Self> {
-        let refused_after_draw = Some(graph.refused_after_draw()?.into());
+        let action = graph.refused_after_draw()?;
         let steps = graph.path_to(graph.states().next_back()?).len() as u64;
-        Some(Self { states: graph.len() as u64, steps, refused_after_draw, ..Limit::Draws.into() })
+        Some(Self::by_draws_of(action, graph.len() as u64, steps))
+    }
+
+    pub(crate) fn by_draws_of(action: String, states: u64, steps: u64) -> Self {
+        Self { states, steps, refused_after_draw: Some(action.into()), ..Limit::Draws.into() }
     }
 }
 

@@ -130,6 +130,10 @@ impl Game {
         let by = if self.must_be_sure { By::Player } else { By::Anyone };
         let is_hope = |state| arena.is_goal(state) || arena.is_unexplored(state);
         let hopes = attractor.towards(by, is_hope);
+        // The scores count on a move that, once it is refused, a game may never let anyone make.
+        if self.score.zip(depth).is_some() && arena.graph().states().any(|state| arena.may_lock(state)) {
+            return Ok(doubt());
+        }
         let advice =
             self.score.zip(depth).map(|(score, depth)| Advice::new(arena, start, score, depth, limits.work));
         let advice = advice.transpose()?;

@@ -2,9 +2,12 @@
 
 use serde_json::json;
 
-use crate::support::Folder;
+use crate::support::{Folder, Outcome};
 
 const HAGGLE: &str = "pool gold at 3   user action haggle { gold -1..6-> drain }";
+/// Whoever is refused in the first step is refused in the second too.
+const LATE: &str = "pool gold at 3   pool late max 1   auto action haggle { gold -1..6-> drain }
+    auto action note { if gold == 3 { set late = 1 } }";
 const NAMED: &str = "`haggle` can be refused after it has drawn";
 
 fn query(model: &str, question: &str, code: i32) {
@@ -49,12 +52,9 @@ fn a_game_may_be_stuck_where_the_graph_is_not() {
 
 #[test]
 fn a_play_that_only_the_graph_has_shows_nothing() {
-    // Whoever is refused in the first step is refused in the second too.
-    let model = "pool gold at 3   pool late max 1   auto action haggle { gold -1..6-> drain }
-        auto action note { if gold == 3 { set late = 1 } }";
-    query(model, "--formula 'EF (late && gold < 3)'", 3);
-    query(model, "--ltl 'G !(late && gold < 3)'", 3);
-    Folder::with(&[("a.mm", model)]).micromach("solve a.mm --goal 'late && gold < 3'").exits(3).shows(NAMED);
+    query(LATE, "--formula 'EF (late && gold < 3)'", 3);
+    query(LATE, "--ltl 'G !(late && gold < 3)'", 3);
+    Folder::with(&[("a.mm", LATE)]).micromach("solve a.mm --goal 'late && gold < 3'").exits(3).shows(NAMED);
 }
 
 #[test]
@@ -103,4 +103,52 @@ fn solve_does_not_count_on_a_new_draw() {
         solve("--goal 'gold < 3' --sure --progress --json").exits(3).json()["action"],
         json!("haggle")
     );
+}
+
+fn verify(model: &str, flags: &str) -> Outcome {
+    Folder::with(&[("a.mm", model)]).micromach(&format!("verify a.mm {flags}"))
+}
+
+#[test]
+fn verify_shows_no_play_that_needs_a_new_draw() {
+    let model = format!("{LATE}   assert stuck : !(late && gold < 3) \"\"");
+    verify(&model, "").exits(3).shows("undecided: no violation so far").says(NAMED);
+    let json = verify(&model, "--json --all").exits(3).json();
+    assert_eq!([&json["violations"], &json["complete"]], [&json!([]), &json!(false)]);
+    assert_eq!(
+        [&json["undecided"]["limit"], &json["undecided"]["action"]],
+        [&json!("draws"), &json!("haggle")]
+    );
+    let other = format!("{model}   assert rich : gold > 0 \"\"");
+    verify(&other, "--all").exits(1).shows("`rich` can fail after 1 step").shows("1 violation").says(NAMED);
+}
+
+#[test]
+fn verify_shows_a_play_in_which_a_refused_draw_comes_again() {
+    verify(&format!("{LATE}   assert early : !late \"\""), "").exits(1).shows("after 1 step");
+    // A 6 is refused until there is enough gold for it. So is a 4 or a 5, but those lead elsewhere.
+    let saving = "pool gold at 2   auto source job   job --> gold   auto action haggle { gold -1..6-> drain }
+        pool late max 1   auto action note { if gold == 5 { set late = 1 } }
+        assert solvent : !(late && gold == 0) \"\"";
+    verify(saving, "").exits(1).shows("after 4 steps").shows("haggle takes 6 from gold");
+}
+
+#[test]
+fn an_exploit_that_needs_a_new_draw_is_undecided() {
+    let model = format!(
+        "{LATE}   pool gems max 9   user action mint {{ require late && gold < 3   source --> gems }}"
+    );
+    verify(&model, "--exploit gems").exits(3).says(NAMED);
+    verify(&model.replace("gold < 3", "gold == 3"), "--exploit gems").exits(1).shows("`gems` has an exploit");
+}
+
+#[test]
+fn a_score_does_not_count_on_a_new_draw() {
+    // Nobody may stall, so in the graph the rival haggles until it has paid.
+    let solve = |model: &str| {
+        Folder::with(&[("a.mm", model)])
+            .micromach("solve a.mm --opponent haggle --depth 2 --score '3 - gold'")
+    };
+    solve(HAGGLE).exits(3).shows(NAMED);
+    solve(&HAGGLE.replace("gold -1", "any gold -1")).exits(0).shows("makes sure of");
 }

@@ -2,11 +2,11 @@
 
 use micromach::tooling::graph::Kind;
 use micromach::tooling::reading::{Eval, Row};
+use micromach::tooling::reference::{Chooser, Seeded, Site};
 
 use super::sums::{count_below, rank};
 use super::survey::{Pool, Survey, Traffic, Varying, add_traffic};
 use crate::pack::bits::trimmed;
-use crate::step::Tape;
 
 /// No flow carries more than this at once, so no pool is ample for more.
 const MOST: u64 = i64::MAX as u64;
@@ -45,9 +45,9 @@ impl Description {
     fn add_flow(&mut self, &Varying { flow, ends, is_read, turns }: &Varying, eval: &mut Eval<'_>) {
         let mut most = 0;
         if is_read {
-            // A rate that is read has no draws.
-            let mut tape = Tape::default();
-            let (rate, faults) = eval.flow_rate(flow, Row::TOP, || &mut tape);
+            // A rate that is read has no draws, so any dice will do.
+            let mut dice = Seeded::at(eval.state, 0, 0);
+            let (rate, faults) = eval.flow_rate(flow, Row::TOP, || dice.draws(Site { key: 0, instance: 0 }));
             self.key.extend([rate.amount, rate.remainder as u64, faults.bits().into()]);
             most = rate.amount.saturating_mul(turns);
         }

@@ -20,10 +20,10 @@ use micromach::tooling::drive::{self, Asking, Stage};
 use micromach::tooling::graph::{AssertionId, IdVec, NodeId};
 use micromach::tooling::model::{self, Compiled};
 use micromach::tooling::reading::{self, Eval, Row, State};
-use micromach::tooling::reference::{Mover, Observer};
+use micromach::tooling::reference::{Mover, Observer, Site};
 use micromach::tooling::storage;
 use micromach::{Faults, Program, World};
-pub(crate) use tape::Tape;
+pub(crate) use tape::Draw;
 pub(crate) use traits::{Traits, ceilings};
 
 use crate::pack::{Packer, Placed};
@@ -31,6 +31,7 @@ use crate::piece::{Division, Piece};
 use crate::{Action, Given, Limit, Limits, Member};
 use acting::Acting;
 use run::{Dropped, Run, Workspace};
+use tape::Tape;
 
 /// Partial outcomes are merged from this run of an action on. Fewer runs cost less than merging would.
 const RUNS_BEFORE_MERGING: u64 = 6;
@@ -113,6 +114,8 @@ pub(crate) struct Outcome<'a, W> {
     /// The noted nodes that acted, sorted.
     pub(crate) acted: &'a [NodeId],
     pub(crate) luck: Luck,
+    /// What actions drew, after [`Stepper::log_draws`].
+    pub(crate) draws: &'a [(Site, Draw)],
     pub(crate) witness: &'a mut W,
 }
 
@@ -227,6 +230,11 @@ impl Stepper {
         self.space.has_lacked_room
     }
 
+    /// Has each outcome tell what actions drew.
+    pub(crate) fn log_draws(&mut self) {
+        self.tape.log = Some(Vec::new());
+    }
+
     /// An action that some run has refused after a draw since this was last asked, be that run dropped or not.
     pub(crate) fn take_refused_draw(&mut self) -> Option<NodeId> {
         self.space.drawn.refused.take()
@@ -304,7 +312,8 @@ impl Stepper {
             self.space.merges = runs >= RUNS_BEFORE_MERGING;
             if self.run(action, witness)? {
                 let (acted, luck) = (&self.space.acted, self.space.drawn.luck);
-                let outcome = Outcome { action, world: &self.world, acted, luck, witness };
+                let draws = self.tape.log.as_deref().unwrap_or_default();
+                let outcome = Outcome { action, world: &self.world, acted, luck, draws, witness };
                 if visit(outcome).is_break() {
                     return Ok(Flow::Break(()));
                 }
@@ -326,6 +335,7 @@ impl Stepper {
         self.rewind()?;
         self.is_world_here = false;
         self.space.acted.clear();
+        self.tape.log.iter_mut().for_each(Vec::clear);
         (self.space.wave, self.space.drawn.luck) = (0, Luck::None);
         self.world.clear_faults();
         witness.restart();

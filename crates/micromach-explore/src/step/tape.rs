@@ -10,11 +10,29 @@ struct Choice {
 
 /// The choices of one run. Those of the run before are repeated, up to the one that changed.
 #[derive(Debug, Default)]
-pub(crate) struct Tape {
+pub(super) struct Tape {
     choices: Vec<Choice>,
     position: usize,
     /// The position when [`Self::has_new_choice`] was last asked.
     asked_at: usize,
+    /// What actions have drawn in this run, if that is wanted.
+    pub(super) log: Option<Vec<(Site, Draw)>>,
+}
+
+/// What was asked of a die, and the choice that answered it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Draw {
+    die: Die,
+    choice: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Die {
+    UpTo(u64),
+    /// The bits of the probability.
+    Chance(u64),
+    Roll(u32, u64),
+    Successes(u64, u64),
 }
 
 impl Tape {
@@ -81,24 +99,45 @@ impl Chooser for Tape {
 
     #[inline]
     fn draws(&mut self, _: Site) -> impl Draws {
-        self
+        Dice { tape: self, action: None }
+    }
+
+    fn action_draws(&mut self, site: Site) -> impl Draws {
+        Dice { tape: self, action: Some(site) }
     }
 }
 
-impl Draws for &mut Tape {
+struct Dice<'a> {
+    tape: &'a mut Tape,
+    /// The site of the draw, if an action makes it.
+    action: Option<Site>,
+}
+
+impl Dice<'_> {
+    fn throw(&mut self, die: Die, last: u64) -> u64 {
+        let choice = self.tape.choose(last);
+        if let Some((log, site)) = self.tape.log.as_mut().zip(self.action) {
+            log.push((site, Draw { die, choice }));
+        }
+        choice
+    }
+}
+
+impl Draws for Dice<'_> {
     fn up_to(&mut self, greatest: u64) -> u64 {
-        self.choose(greatest)
+        self.throw(Die::UpTo(greatest), greatest)
     }
 
-    fn chance(&mut self, _: f64) -> bool {
-        self.choose(1) == 1
+    fn chance(&mut self, probability: f64) -> bool {
+        self.throw(Die::Chance(probability.to_bits()), 1) == 1
     }
 
     fn roll(&mut self, dice: u32, sides: u64) -> i128 {
-        i128::from(dice) + i128::from(self.choose((sides - 1).saturating_mul(dice.into())))
+        i128::from(dice)
+            + i128::from(self.throw(Die::Roll(dice, sides), (sides - 1).saturating_mul(dice.into())))
     }
 
-    fn successes(&mut self, trials: u64, _: f64) -> u64 {
-        self.choose(trials)
+    fn successes(&mut self, trials: u64, probability: f64) -> u64 {
+        self.throw(Die::Successes(trials, probability.to_bits()), trials)
     }
 }

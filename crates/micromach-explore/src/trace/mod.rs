@@ -20,6 +20,7 @@
 //! `b1_digest_drain` and `b1_digest_source` for the halves of a converter.
 
 pub(crate) mod deed;
+mod playable;
 mod record;
 mod story;
 mod tracer;

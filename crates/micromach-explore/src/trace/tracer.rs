@@ -7,22 +7,33 @@ use micromach::tooling::graph::NodeId;
 use micromach::tooling::reading::{self, State};
 use micromach::tooling::storage;
 
+use super::playable::is_playable;
 use super::{Breach, Recorder, Trace, Transition};
 use crate::step::{Flow, Outcome, Setting, Stepper};
-use crate::{Action, Label, Limit, Rules};
+use crate::{Action, Label, Limit, Luck, Rules};
 
 /// Follows a path from a world, whose instances keep their numbers.
 pub(crate) struct Tracer {
     stepper: Stepper,
     recorder: Recorder,
     transitions: Vec<Transition>,
+    /// The action of each, and the state that it leads to.
+    path: Vec<(Action, Vec<u64>)>,
+    /// The first action that may have been refused after a draw on the way.
+    refused: Option<NodeId>,
 }
 
 impl Tracer {
     pub(crate) fn new(setting: &Arc<Setting>, start: &World) -> Result<Self, Limit> {
         let mut stepper = Stepper::new(setting, start)?;
         stepper.forget_activations();
-        Ok(Self { stepper, recorder: Recorder::new(start.program()), transitions: Vec::new() })
+        Ok(Self {
+            stepper,
+            recorder: Recorder::new(start.program()),
+            transitions: Vec::new(),
+            path: Vec::new(),
+            refused: None,
+        })
     }
 
     /// Takes a transition with this label to a state.
@@ -54,18 +65,31 @@ impl Tracer {
         ) -> Result<(), Limit>,
     ) -> Result<(), Limit> {
         let (setting, mut words) = (self.stepper.setting.clone(), Vec::new());
-        let mut found: Option<(Action, Result<State, _>)> = None;
+        let mut found: Option<(Action, Luck, Result<State, _>)> = None;
         list(&mut self.stepper, &mut self.recorder, &mut |outcome| {
             setting.packer.pack(reading::state(outcome.world), &mut words);
             if words != target || acted.is_some_and(|acted| acted != outcome.acted) {
                 return Flow::Continue(());
             }
-            found = Some((outcome.action.clone(), storage::copy_of_state(outcome.world)));
+            found = Some((outcome.action.clone(), outcome.luck, storage::copy_of_state(outcome.world)));
             Flow::Break(())
         })?;
-        let (action, next) = found.expect("a path has only transitions that the model allows");
+        let (action, luck, next) = found.expect("a path has only transitions that the model allows");
         self.transitions.push(self.recorder.transition(self.stepper.state(), &action));
+        self.refused = self.refused.or(self.stepper.take_refused_draw().filter(|_| luck == Luck::Refused));
+        self.path.push((action, words));
         self.stepper.go_to(&next?)
+    }
+
+    /// The path of an action that is refused after a draw, if the way from `start` may need it to draw anew.
+    pub(crate) fn doubt(&self, start: &World) -> Result<Option<String>, Limit> {
+        let setting = &self.stepper.setting;
+        Ok(match self.refused {
+            Some(action) if !is_playable(setting, start, &self.path)? => {
+                Some(setting.model().graph.node_path(action))
+            }
+            _ => None,
+        })
     }
 
     pub(crate) fn finish(mut self) -> Result<Trace, Limit> {

@@ -32,7 +32,7 @@ pub enum Wanted {
 pub struct Verdict {
     /// Whether every state was searched. If not, the findings hold only so far.
     pub complete: bool,
-    /// The limit that cut it short, if one did.
+    /// The limit that cut it short, if one did, or [`Limit::Draws`] if it found a violation that a game may not have.
     pub undecided: Option<Undecided>,
     /// How many states it stored.
     pub states: u64,
@@ -95,21 +95,26 @@ pub fn verify(start: &World, search: &Search, wanted: Wanted) -> Result<Verdict,
     let can_be_activated = |node| graph.nodes[node].when == When::User && !has_parameters(graph, node);
     let has_firings = search.rules.fire && graph.nodes.ids().any(can_be_activated);
     if !has_firings || graph.assertions.is_empty() {
-        return search_once(start, search, wanted);
+        return search_once(start, search, wanted, &[]);
     }
     let rules = Rules { fire: false, ..search.rules };
-    let plain = search_once(start, &Search { rules, ..search.clone() }, wanted)?;
+    let plain = search_once(start, &Search { rules, ..search.clone() }, wanted, &[])?;
     if wanted == Wanted::First && !plain.violations.is_empty() {
         return Ok(plain);
     }
-    let mut verdict = search_once(start, search, wanted).unwrap_or_else(Verdict::from);
+    let mut verdict = search_once(start, search, wanted, &plain.violations).unwrap_or_else(Verdict::from);
     verdict.holds_without_firings = plain.complete && plain.violations.is_empty();
-    verdict.violations.retain(|it| plain.violations.iter().all(|known| known.path != it.path));
     verdict.violations.splice(..0, plain.violations);
     Ok(verdict)
 }
 
-fn search_once(start: &World, search: &Search, wanted: Wanted) -> Result<Verdict, Limit> {
+/// Leaves out the violations that are `known`.
+fn search_once(
+    start: &World,
+    search: &Search,
+    wanted: Wanted,
+    known: &[Violation],
+) -> Result<Verdict, Limit> {
     let setting = Setting::new(start, search.limits, &[]);
     let graph = &setting.model().graph;
     let mut failures = Failures { graph, wanted, names: HashSet::new(), found: Vec::new(), state: 0 };
@@ -128,21 +133,32 @@ fn search_once(start: &World, search: &Search, wanted: Wanted) -> Result<Verdict
         checker.examine(reached.store.records.get(state), false, &mut failures)?;
     }
 
-    let violation = |&(assertion, state): &(AssertionId, u32)| {
+    let (mut violations, mut doubt) = (Vec::new(), None);
+    for &(assertion, state) in &failures.found {
+        let declared = &graph.assertions[assertion];
+        let path = graph.path(declared.scope, &declared.name);
+        if known.iter().any(|known| known.path == path) {
+            continue;
+        }
         let mut tracer = Tracer::new(&setting, start)?;
         for &next in &reached.store.ancestry(state)[1..] {
             tracer.go_to(search.rules, reached.store.records.get(next))?;
         }
-        let (declared, mut trace) = (&graph.assertions[assertion], tracer.finish()?);
+        if let Some(action) = tracer.doubt(start)? {
+            doubt.get_or_insert(Undecided::by_draws_of(action, reached.store.len() as u64, reached.steps()));
+            continue;
+        }
+        let mut trace = tracer.finish()?;
         trace.breaches.retain(|breach| graph.assertions[breach.assertion].handle == declared.handle);
-        Ok(Violation { assertion, path: graph.path(declared.scope, &declared.name), trace })
-    };
+        violations.push(Violation { assertion, path, trace });
+    }
+    let cut = reached.undecided(&mut checker.stepper).filter(|_| !failures.is_satisfied());
     Ok(Verdict {
-        complete: reached.halt.is_none(),
-        undecided: reached.undecided(&mut checker.stepper).filter(|_| !failures.is_satisfied()),
+        complete: reached.halt.is_none() && doubt.is_none(),
+        undecided: doubt.or(cut),
         states: reached.store.len() as u64,
         depth: reached.steps(),
-        violations: failures.found.iter().map(violation).collect::<Result<_, Limit>>()?,
+        violations,
         findings: match reached.expanded {
             0 => Vec::new(),
             expanded => checker.sightings.findings(start.program(), expanded),

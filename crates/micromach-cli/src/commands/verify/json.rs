@@ -73,6 +73,8 @@ fn of_undecided(undecided: &Undecided) -> Value {
         json!({"limit": undecided.limit.name(), "growing": growing.chain(now).collect::<Vec<_>>()});
     if let Some((action, _)) = &undecided.too_many_arguments {
         object["action"] = action.as_str().into();
+    } else if let Some(action) = &undecided.refused_after_draw {
+        object["action"] = action.as_ref().into();
     }
     object
 }
