@@ -42,6 +42,8 @@ fn market(rng: &mut Rng) -> String {
     let mut text = String::from("source well  drain sink\n");
     // The first three kinds of trader are the closest rivals, and the last three are actions.
     let kinds = [0..3, 0..12, 0..15, 12..15][rng.usize(..4)].clone();
+    // The other pools then lie across the end of a word.
+    text += &format!("pool wide max {}  well -0-> wide\n", 1u64 << rng.u32(50..63));
     let has_fixed_rates = rng.bool();
     for pool in ["a", "b", "c"] {
         let bounds =

@@ -10,6 +10,7 @@
 
 pub(crate) mod bits;
 mod fields;
+mod shift;
 
 use std::collections::HashSet;
 
@@ -20,6 +21,7 @@ use micromach::tooling::graph::{Expr, IdVec, NodeId, TableId};
 use micromach::tooling::model::{self, Compiled};
 use micromach::tooling::reading::{Row, State};
 use micromach::tooling::storage::{self, TableLayout};
+pub(crate) use shift::Shift;
 
 use crate::{Clock, Limit};
 use bits::{Reader, Writer, trimmed};
@@ -197,13 +199,6 @@ impl Flat {
 
     pub(crate) fn fields_of(&self, owners: &HashSet<Owner>) -> Vec<Placed> {
         self.fields.iter().filter(|placed| owners.contains(&placed.field.owner)).copied().collect()
-    }
-
-    /// Adds to the value of a field, which stays within its bounds. The words may then end in zeros.
-    #[inline]
-    pub(crate) fn shift(&self, words: &mut Vec<u64>, placed: &Placed, by: i64) {
-        let value = self.get(words, placed);
-        self.flip(words, placed, value ^ value.wrapping_add_signed(by));
     }
 
     #[inline(always)]

@@ -34,6 +34,8 @@ pub(crate) struct Inputs {
     pub(crate) fields: Vec<Placed>,
     /// The bits of those fields, and of the step's number if that matters.
     pub(crate) mask: Vec<u64>,
+    /// Whether two states can have the same, as some bits are left out.
+    pub(crate) recur: bool,
 }
 
 #[derive(Debug)]
@@ -206,5 +208,6 @@ impl Links {
 
 fn inputs(flat: &Flat, owners: &HashSet<Owner>) -> Inputs {
     let fields = flat.fields_of(owners);
-    Inputs { mask: flat.mask(&fields, owners.contains(&Owner::Clock)), fields }
+    let mask = flat.mask(&fields, owners.contains(&Owner::Clock));
+    Inputs { recur: mask != flat.mask(&flat.fields, true), mask, fields }
 }

@@ -1,5 +1,6 @@
 //! What was found for the inputs that a piece has had.
 
+use super::division::Inputs;
 use crate::pack::bits::padded;
 
 /// A memo that has grown to so many words starts afresh, so that it stays near the processor.
@@ -17,12 +18,14 @@ pub(super) struct Memo {
     words: Vec<u64>,
     width: usize,
     len: usize,
+    most_words: usize,
 }
 
 impl Memo {
-    pub(super) fn new(mask: &[u64], width: usize) -> Self {
-        let (words, shift) = (padded(mask, width).collect(), u64::BITS - FEWEST_SLOTS.ilog2());
-        Self { slots: vec![0; FEWEST_SLOTS], shift, words, width, len: 0 }
+    pub(super) fn new(inputs: &Inputs, width: usize) -> Self {
+        let (words, shift) = (padded(&inputs.mask, width).collect(), u64::BITS - FEWEST_SLOTS.ilog2());
+        let most_words = if inputs.recur { MOST_WORDS } else { 0 };
+        Self { slots: vec![0; FEWEST_SLOTS], shift, words, width, len: 0, most_words }
     }
 
     /// Where the value for a state starts in [`Self::words`].
@@ -57,7 +60,7 @@ impl Memo {
 
     /// Adds a key that it lacks, and gives where its value starts. Earlier values may be forgotten.
     pub(super) fn insert(&mut self, key: &[u64], value: &[u64]) -> usize {
-        if self.words.len() > MOST_WORDS {
+        if self.words.len() > self.most_words {
             self.slots.fill(0);
             self.words.truncate(self.width);
             self.words.shrink_to(2 * MOST_WORDS);

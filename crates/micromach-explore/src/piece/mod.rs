@@ -80,9 +80,9 @@ impl Assembler {
     fn widen(&mut self, width: usize) {
         self.width = width;
         self.pieces =
-            self.learner.division.pieces.iter().map(|piece| Memo::new(&piece.inputs.mask, width)).collect();
+            self.learner.division.pieces.iter().map(|piece| Memo::new(&piece.inputs, width)).collect();
         self.checks =
-            self.learner.division.checks.iter().map(|check| Memo::new(&check.inputs.mask, width)).collect();
+            self.learner.division.checks.iter().map(|check| Memo::new(&check.inputs, width)).collect();
     }
 
     /// Checks a state and, if `goes_on`, finds what its steps lead to, perhaps some twice. Gives the

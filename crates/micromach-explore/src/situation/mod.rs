@@ -21,6 +21,7 @@ use micromach::tooling::reading;
 pub(crate) use survey::Survey;
 
 use crate::interner::{Interner, Lists};
+use crate::pack::Shift;
 use crate::pack::bits::{padded, trimmed};
 use crate::step::{Flow, Outcome, Stepper, Witness};
 use crate::{Actions, Limit};
@@ -49,8 +50,7 @@ pub(crate) struct Situations {
     here: Description,
     found: Interner,
     words: Vec<u64>,
-    /// The pools that differ from those of the entry at hand, by their places in the survey, and by how much.
-    shifts: Vec<(usize, i64)>,
+    shift: Shift,
 }
 
 /// How many outcomes a state has.
@@ -63,9 +63,9 @@ pub(crate) struct Tally {
 
 impl Situations {
     pub(crate) fn new(survey: &Arc<Survey>, actions: Actions, sharers: usize) -> Self {
-        let (known, entries, here, found, words, shifts) = Default::default();
+        let (known, entries, here, found, words, shift) = Default::default();
         let (survey, sharers) = (Arc::clone(survey), sharers as u64);
-        Self { survey, actions, sharers, known, entries, here, found, words, shifts }
+        Self { survey, actions, sharers, known, entries, here, found, words, shift }
     }
 
     /// Forgets all outcomes, so that a witness sees them again.
@@ -91,20 +91,22 @@ impl Situations {
         let (header, rest) = self.entries.get(number as usize).split_at(HEADER);
         let (amounts, outcomes) = rest.split_at(self.here.amounts.len());
         stepper.set_work(header[WORK]);
-        let shifts = self.here.amounts.iter().zip(amounts).map(|(now, &then)| now.wrapping_sub(then as i64));
-        self.shifts.clear();
-        self.shifts.extend(shifts.enumerate().filter(|&(_, by)| by != 0));
 
-        let (packer, words, mut widest) = (&stepper.setting.packer, &mut self.words, state.len());
+        let (packer, width, mut widest) = (&stepper.setting.packer, header[WIDTH] as usize, state.len());
         let flat = packer.flat().expect("only a flat model has a survey");
         let phase = if self.survey.is_whole { packer.next_phase(state) } else { 0 };
-        for outcome in outcomes.chunks_exact(header[WIDTH] as usize) {
-            words.clear();
-            words.extend(outcome.iter().copied());
-            words[0] |= phase;
-            self.shifts.iter().for_each(|&(pool, by)| flat.shift(words, &self.survey.pools[pool].placed, by));
-            widest = widest.max(trimmed(words).len());
-            visit(trimmed(words))?;
+        let changes = self
+            .here
+            .amounts
+            .iter()
+            .zip(amounts)
+            .map(|(&now, &then)| i128::from(now) - i128::from(then as i64));
+        self.shift.prepare(width, phase, self.survey.pools.iter().map(|pool| pool.placed).zip(changes));
+        for outcome in outcomes.chunks_exact(width) {
+            self.shift.apply(flat, outcome, &mut self.words);
+            let words = trimmed(&self.words);
+            widest = widest.max(words.len());
+            visit(words)?;
         }
         match are_too_many(header[OUTCOMES], widest, stepper.setting.limits.memory) {
             true => Err(Limit::Memory),

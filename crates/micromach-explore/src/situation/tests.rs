@@ -6,7 +6,7 @@ use micromach::tooling::reading;
 use micromach::{Policy, World};
 use micromach_testkit::{Features, Shape, for_each_seed};
 
-use super::{Situations, Survey, Tally};
+use super::{HEADER, Situations, Survey, Tally};
 use crate::pack::Placed;
 use crate::step::{Flow, Outcome, Setting, Stepper};
 use crate::testing::{for_each_market, wander};
@@ -48,7 +48,10 @@ fn by_situation(
         outcomes.push(outcome.to_vec());
         Ok(())
     })?;
-    *shifted += u32::from(!situations.shifts.is_empty());
+    let entry = situations.entries.get(situations.known.find(&situations.here.key).unwrap() as usize);
+    let differs =
+        situations.here.amounts.iter().zip(&entry[HEADER..]).any(|(&now, &then)| now as u64 != then);
+    *shifted += u32::from(differs);
     Ok((outcomes, tally, stepper.work()))
 }
 
