@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use micromach::tooling::reading;
-use micromach::{Policy, World};
-use micromach_testkit::{Features, Shape, for_each_seed};
+use micromach::{Options, Policy, World};
+use micromach_testkit::{Features, Shape, compile, for_each_seed};
 
 use super::{HEADER, Situations, Survey, Tally};
 use crate::pack::Placed;
@@ -103,4 +103,20 @@ fn a_market_has_the_steps_of_the_reference() {
     let mut shifted = 0;
     for_each_market(200, |start, seed| shifted += compare(start, seed, 100));
     assert!(shifted > 3000, "{shifted}");
+}
+
+#[test]
+fn all_that_a_step_might_move_is_allowed_for() {
+    for rare in [
+        "auto source rain  gate dam  rain --> dam  dam -(mod(now, 5) == 0)-> store",
+        "user action thrice { do give  do give  do give }  action give { any source -2-> store }",
+        "user action top_up { any source -5-> store }",
+    ] {
+        let model = format!(
+            "pool store max 30  user all source buy  buy --> store  user all drain spend  store -2-> spend
+            {rare}"
+        );
+        let shifted = compare(&World::new(&compile(&model), Options::default()).unwrap(), 1, 1000);
+        assert!(shifted > 5, "{rare}: {shifted}");
+    }
 }
