@@ -34,6 +34,7 @@ mod draw;
 mod error;
 mod eval;
 mod events;
+#[allow(missing_docs, reason = "only the generator of C sees what is public in it")]
 mod exec;
 mod graph;
 mod handle;
@@ -60,6 +61,7 @@ mod world;
 pub use diagnostic::{Diagnostic, Severity};
 pub use error::Error;
 pub use events::{Event, EventKind};
+pub use exec::native::Native;
 pub use graph::{Kind, When};
 pub use handle::{Argument, Instance, Node, Target};
 pub use inspect::{AssertionInfo, Domain, NodeInfo, Parameter, Position};

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use crate::compile::Compiled;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::exec::Code;
+use crate::exec::native::Native;
 use crate::graph::Graph;
 use crate::ir::lower::Requests;
 use crate::model;
@@ -23,6 +24,7 @@ struct Parts {
     fingerprint: u64,
     /// For each policy, made when a world first needs it.
     code: [OnceLock<Arc<Code>>; 2],
+    native: OnceLock<&'static Native>,
 }
 
 /// A model that does not compile.
@@ -63,8 +65,8 @@ impl Program {
             (Some(mut graph), warnings) => {
                 edit(&mut graph);
                 let fingerprint = crate::compile::fingerprint(&graph);
-                let (compiled, code) = (Compiled::new(graph), Default::default());
-                Ok(Self(Arc::new(Parts { texts, warnings, compiled, fingerprint, code })))
+                let (compiled, code, native) = (Compiled::new(graph), Default::default(), OnceLock::new());
+                Ok(Self(Arc::new(Parts { texts, warnings, compiled, fingerprint, code, native })))
             }
             (None, diagnostics) => Err(CompileError(diagnostics)),
         }
@@ -89,6 +91,19 @@ impl Program {
         self.0.fingerprint
     }
 
+    /// Has all its worlds run native code in place of the interpreter, with the same results.
+    ///
+    /// It gives false, and changes nothing, if the code was exported for another fingerprint or by another version
+    /// of the library. [`World::is_native`](crate::World::is_native) tells what a world runs.
+    pub fn use_native(&self, native: &'static Native) -> bool {
+        if !native.is_for(self.fingerprint()) {
+            return false;
+        }
+        _ = self.0.native.set(native);
+        self.0.code.iter().filter_map(OnceLock::get).for_each(|code| code.link(self.compiled(), native));
+        true
+    }
+
     #[inline]
     pub(crate) fn compiled(&self) -> &Compiled {
         &self.0.compiled
@@ -96,7 +111,9 @@ impl Program {
 
     pub(crate) fn code(&self, policy: Policy) -> Arc<Code> {
         let make = || Arc::new(Code::new(self.compiled(), policy, Requests::Played));
-        Arc::clone(self.0.code[usize::from(policy == Policy::Fair)].get_or_init(make))
+        let code = self.0.code[usize::from(policy == Policy::Fair)].get_or_init(make);
+        self.0.native.get().inspect(|native| code.link(self.compiled(), native));
+        Arc::clone(code)
     }
 
     pub(crate) fn texts(&self) -> &Texts {

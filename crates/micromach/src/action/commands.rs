@@ -12,10 +12,11 @@ use crate::state::{Members, Row};
 impl<F: Formulas> Runner<'_, F> {
     /// Runs an action whose parameters have their values. If it stops, the caller undoes it.
     pub(super) fn perform(&mut self, action: &Action, row: Row) -> Outcome {
+        if let Some(outcome) = F::perform(self, action, row) {
+            return outcome;
+        }
         let (model, node) = (self.model, action.node);
-        let successes = model.layout.nodes[node].successes();
-        (self.progress.action, self.progress.draws) = ((node, row), (0, self.state.cell(row, successes)));
-        self.eval.locals.set_row(action.this, row);
+        self.resume(action, row, 0);
         for &id in &model.wiring.conditions[node] {
             let condition = &model.graph.conditions[id];
             let mut copies = self.state.members(row, condition.table);
@@ -38,8 +39,22 @@ impl<F: Formulas> Runner<'_, F> {
             }
         }
         F::run_body(self, action, row)?;
+        self.finish(node, row)
+    }
+
+    /// Makes an action the one under way, which has drawn so often.
+    #[inline(always)]
+    pub(crate) fn resume(&mut self, action: &Action, row: Row, draws: u64) {
+        let successes = self.state.cell(row, self.model.layout.nodes[action.node].successes());
+        (self.progress.action, self.progress.draws) = ((action.node, row), (draws, successes));
+        self.eval.locals.set_row(action.this, row);
+    }
+
+    /// What follows the commands of an action, if none was refused.
+    #[inline(always)]
+    pub(crate) fn finish(&mut self, node: NodeId, row: Row) -> Outcome {
         self.formulas.lose_track();
-        self.add(row, successes, 1)?;
+        self.add(row, self.model.layout.nodes[node].successes(), 1)?;
         self.tell(Told::Succeeded(row));
         if self.watched.is_some() {
             self.note(Entry::Succeeded(node, row))?;
@@ -131,19 +146,8 @@ impl<F: Formulas> Runner<'_, F> {
     /// Refuses a command that names an instance that has ended, whether or not it would read it.
     #[inline(never)]
     pub(crate) fn check_mentions(&mut self, command: &Command) -> Outcome {
-        let (model, this) = (self.model, self.running().this);
-        let (own, removed) = match command.kind {
-            CommandKind::For { local, .. } | CommandKind::Pick { local, .. } => (Some(local), None),
-            CommandKind::Remove { local } => (None, Some(local)),
-            _ => (None, None),
-        };
-        let places = command.paths().filter_map(|path| path.places().next()).chain(command.pool());
-        let mut mentioned = (command.exprs().flat_map(|expr| model.free_locals(expr)).copied())
-            .chain(places.map(|place| place.within))
-            .chain(removed)
-            .filter(|&local| {
-                local != this && Some(local) != own && model.graph.locals[local].table.is_some()
-            });
+        let model = self.model;
+        let mut mentioned = model.mentioned_instances(command, self.running().this);
         match mentioned.any(|local| self.state.has_ended(self.eval.locals.row(local, &model.graph))) {
             true => Err(self.refuse(Reason::InstanceEnded)),
             false => Ok(()),

@@ -44,6 +44,7 @@ impl<F: Formulas> Runner<'_, F> {
         let events = if self.progress.is_dry { &mut unheard } else { &mut *self.events };
         let mut amounts = FirstAmounts { model, state, asking: Asking::BetweenSteps, memory, events };
         let faults = amounts.compute(table, row.index, &mut self.memory.firsts);
+        self.progress.has_faults |= !faults.is_empty();
         self.unless_undefined(faults)
     }
 

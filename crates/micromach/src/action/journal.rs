@@ -35,7 +35,7 @@ pub(super) enum Told {
 }
 
 /// How long the journal is, and the list for the observer.
-pub(super) type Mark = (usize, usize);
+pub(crate) type Mark = (usize, usize);
 
 impl<F: Formulas> Runner<'_, F> {
     /// Call it before the change that it notes.
@@ -95,12 +95,12 @@ impl<F: Formulas> Runner<'_, F> {
     }
 
     #[inline]
-    pub(super) fn mark(&self) -> Mark {
+    pub(crate) fn mark(&self) -> Mark {
         (self.memory.journal.len(), self.memory.told.len())
     }
 
     #[inline]
-    pub(super) fn undo(&mut self, (entries, told): Mark) {
+    pub(crate) fn undo(&mut self, (entries, told): Mark) {
         self.memory.told.truncate(told);
         while self.memory.journal.len() > entries {
             match self.memory.journal.pop() {

@@ -24,10 +24,10 @@ pub(crate) struct ActionMemory {
     pub(super) turns: Vec<(ActionId, Row)>,
     pub(super) places: Vec<(u32, u32)>,
     /// Whether each action may be due in some row, and whether any may.
-    pub(super) is_due: IdVec<ActionId, bool>,
+    pub is_due: IdVec<ActionId, bool>,
     pub(super) any_is_due: bool,
     /// How many rows had been made in each table when the step began.
-    pub(super) made: IdVec<TableId, u64>,
+    pub made: IdVec<TableId, u64>,
 }
 
 impl ActionMemory {

@@ -5,6 +5,7 @@
 
 mod commands;
 mod flows;
+mod guest;
 mod instances;
 mod journal;
 mod memory;
@@ -13,6 +14,7 @@ mod reset;
 mod settle;
 mod values;
 
+pub(crate) use guest::Routes;
 pub(crate) use memory::ActionMemory;
 pub(crate) use values::{Dice, Exactly, Formulas, Scene};
 
@@ -74,7 +76,7 @@ pub(crate) struct Progress {
     /// The action whose commands run, with its row.
     action: (NodeId, Row),
     /// How many draws it has made, and its successes before this run.
-    draws: (u64, i64),
+    pub draws: (u64, i64),
     command: Span,
     /// Whether an instance that has ended may still have a row, and whether any row may be out of order.
     pub has_endings: bool,
@@ -84,7 +86,17 @@ pub(crate) struct Progress {
     /// Whether the game will hear why it is refused, and whether it is only tried.
     pub is_fired: bool,
     is_dry: bool,
+    /// Whether it has met a fault, told or not.
+    has_faults: bool,
     done: Done,
+}
+
+impl Progress {
+    /// Whether instances have ended or begun since the rows were last in order.
+    #[inline]
+    pub fn is_unsettled(&self) -> bool {
+        self.has_births | self.has_endings
+    }
 }
 
 /// A command is refused, for the reason in [`Done`], or the system has refused memory.

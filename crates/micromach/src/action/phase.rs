@@ -1,6 +1,6 @@
 //! Which actions run, and when: those of a step or wave, and one that is fired.
 
-use super::{ActionMemory, Formulas, Runner};
+use super::{ActionMemory, Formulas, Outcome, Runner};
 use crate::compile::{Compiled, Declaration, Flag, TableLayout};
 use crate::error::Error;
 use crate::eval::Asking;
@@ -63,12 +63,11 @@ fn make_due(model: &Compiled, state: &mut State, action: &Action, asking: Asking
 }
 
 impl<F: Formulas> Runner<'_, F> {
+    #[inline(always)]
     pub(super) fn run_due(&mut self) {
-        let agenda = &self.model.agenda;
-        if std::mem::take(&mut self.memory.any_is_due) {
-            agenda.declarations.iter().for_each(|declaration| self.run_copies(declaration));
-        } else if self.asking == Asking::Step {
-            agenda.automatic.iter().for_each(|&place| self.run_copies(&agenda.declarations[place]));
+        let any_is_due = std::mem::take(&mut self.memory.any_is_due);
+        if self.asking != Asking::Step || !F::run_agenda(self, any_is_due) {
+            self.run_declarations(any_is_due);
         }
         if self.asking == Asking::Step && !self.model.wiring.tapped_delays.is_empty() {
             self.state.ripen_delays(self.model);
@@ -82,8 +81,18 @@ impl<F: Formulas> Runner<'_, F> {
         }
     }
 
+    #[inline(never)]
+    fn run_declarations(&mut self, any_is_due: bool) {
+        let agenda = &self.model.agenda;
+        if any_is_due {
+            agenda.declarations.iter().for_each(|declaration| self.run_copies(declaration));
+        } else if self.asking == Asking::Step {
+            agenda.automatic.iter().for_each(|&place| self.run_copies(&agenda.declarations[place]));
+        }
+    }
+
     #[inline(always)]
-    fn run_copies(&mut self, declaration: &Declaration) {
+    pub(super) fn run_copies(&mut self, declaration: &Declaration) {
         let step = self.state.step;
         let is_auto = self.asking == Asking::Step
             && declaration.every.is_some_and(|every| every == 1 || step.is_multiple_of(every));
@@ -186,8 +195,14 @@ impl<F: Formulas> Runner<'_, F> {
 
     /// Runs an outermost action, and tells whether it succeeded. A dry run is undone even so.
     #[inline(always)]
-    fn transact(&mut self, action: &Action, row: Row) -> bool {
-        let outcome = self.perform(action, row).and_then(|()| self.end_the_spent());
+    pub(crate) fn transact(&mut self, action: &Action, row: Row) -> bool {
+        let outcome = self.perform(action, row);
+        self.conclude(outcome)
+    }
+
+    #[inline(always)]
+    pub(crate) fn conclude(&mut self, outcome: Outcome) -> bool {
+        let outcome = outcome.and_then(|()| self.end_the_spent());
         if outcome.is_err() || self.progress.is_dry {
             self.undo((0, 0))
         } else {

@@ -10,7 +10,7 @@ use crate::turnover::remove_rows;
 
 impl<F: Formulas> Runner<'_, F> {
     #[inline]
-    pub(super) fn settle(&mut self) {
+    pub(crate) fn settle(&mut self) {
         if std::mem::take(&mut self.progress.has_births) | std::mem::take(&mut self.progress.has_endings) {
             self.progress.done.has_moved_rows = true;
             self.progress.is_cluttered = false;
@@ -21,7 +21,7 @@ impl<F: Formulas> Runner<'_, F> {
     /// Frees the rows of ended instances while the copies of an action still take their turns, as those would
     /// otherwise pile up. The top-level pools that hold the copies must wait, since their rows may not move.
     #[inline(always)]
-    pub(super) fn tidy(&mut self, copies: Range<u32>) {
+    pub(crate) fn tidy(&mut self, copies: Range<u32>) {
         if self.progress.is_cluttered {
             self.progress.is_cluttered = false;
             self.settle_apart_from(copies);

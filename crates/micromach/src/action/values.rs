@@ -22,6 +22,16 @@ pub(crate) struct Scene<'a> {
 /// there is a fault or a draw.
 #[allow(unused_variables, reason = "the reference has no short cuts")]
 pub(crate) trait Formulas: Sized {
+    /// Runs all the actions of a step in their order, or tells that it cannot.
+    fn run_agenda(runner: &mut Runner<'_, Self>, any_is_due: bool) -> bool {
+        false
+    }
+
+    /// Runs an action from its conditions to its triggers, or leaves it alone.
+    fn perform(runner: &mut Runner<'_, Self>, action: &Action, row: Row) -> Option<Outcome> {
+        None
+    }
+
     /// Runs the commands of an action.
     fn run_body(runner: &mut Runner<'_, Self>, action: &Action, row: Row) -> Outcome {
         runner.block(&action.body, row)
@@ -163,7 +173,7 @@ impl<F: Formulas> Runner<'_, F> {
     }
 
     #[inline]
-    pub(super) fn real(&mut self, expr: ExprId, row: Row) -> Outcome<Real> {
+    pub(crate) fn real(&mut self, expr: ExprId, row: Row) -> Outcome<Real> {
         match self.short_cut(|formulas, scene| formulas.real(expr, row.index, scene)) {
             Some(real) => Ok(real),
             None => Ok(self.exactly(expr, row)?.to_inexact()),
@@ -207,6 +217,7 @@ impl<F: Formulas> Runner<'_, F> {
 
     #[inline(always)]
     pub(super) fn report_at(&mut self, faults: Faults, (node, row): (NodeId, Row)) {
+        self.progress.has_faults |= !faults.is_empty();
         if !faults.is_empty() && !self.progress.is_dry {
             self.formulas.lose_track();
             let row = self.heard_of(row);

@@ -7,7 +7,8 @@ use crate::graph::{ActionId, CommandKind, FlowId, Graph, IdVec, NodeId, Path, Ta
 
 /// The copies of one written action, in all declared instances.
 #[derive(Debug)]
-pub(crate) struct Declaration {
+pub struct Declaration {
+    /// Their ids.
     pub copies: Range<u32>,
     /// It is asked in the steps whose number this divides, if it is `auto`.
     pub every: Option<u64>,
@@ -17,8 +18,9 @@ pub(crate) struct Declaration {
     pub is_at_top: bool,
 }
 
+/// All of a model's actions.
 #[derive(Debug)]
-pub(crate) struct Agenda {
+pub struct Agenda {
     /// In the `ordered` order.
     pub declarations: Vec<Declaration>,
     /// The places of those that are `auto`.

@@ -194,7 +194,7 @@ pub struct Layout {
     /// Set while a firing asks an actor for a wave, so clear between calls.
     pub woken: IdVec<ActorId, Option<Flag>>,
     /// Set from the start of a step or wave that asks an action until its turn, so clear between calls.
-    pub(crate) due: IdVec<ActorId, Option<Flag>>,
+    pub due: IdVec<ActorId, Option<Flag>>,
     /// The history of each plain pool that no flow touches. No other node can ever be a tuning pool.
     pub(crate) history: IdVec<NodeId, Option<PoolHistory>>,
 }

@@ -8,7 +8,7 @@ mod locals;
 mod reach;
 mod wiring;
 
-pub(crate) use agenda::{Agenda, Declaration};
+pub use agenda::{Agenda, Declaration};
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use layout::{BATCH_COST, HistoryBit, batch_cost, is_long_delay};
 pub use layout::{Flag, Layout, TableLayout};
@@ -16,7 +16,9 @@ pub use lists::Lists;
 pub use reach::Reach;
 pub use wiring::{Actor, ActorId, Phase, Wiring};
 
-use crate::graph::{AssertionId, ExprId, Graph, Id, IdVec, Kind, LocalId, Named, TableId, When};
+use crate::graph::{
+    AssertionId, Command, CommandKind, ExprId, Graph, Id, IdVec, Kind, LocalId, Named, TableId, When,
+};
 use crate::hash::{Map, count};
 
 /// A graph that is ready to run.
@@ -30,7 +32,8 @@ pub struct Compiled {
     pub layout: Layout,
     /// For each assertion, how many before it have the same path.
     pub(crate) namesakes: IdVec<AssertionId, u32>,
-    pub(crate) agenda: Agenda,
+    /// The order in which actions run.
+    pub agenda: Agenda,
     free_locals: locals::FreeLocals,
 }
 
@@ -59,6 +62,22 @@ impl Compiled {
     /// The local names that an expression reads and does not bind itself.
     pub fn free_locals(&self, expr: ExprId) -> &[LocalId] {
         self.free_locals.get(expr.index()).map_or(&[], |locals| locals)
+    }
+
+    /// The local names of the instances that a command mentions, but for `this` of its action and one that it binds.
+    pub fn mentioned_instances(&self, command: &Command, this: LocalId) -> impl Iterator<Item = LocalId> {
+        let (own, removed) = match command.kind {
+            CommandKind::For { local, .. } | CommandKind::Pick { local, .. } => (Some(local), None),
+            CommandKind::Remove { local } => (None, Some(local)),
+            _ => (None, None),
+        };
+        let places = command.paths().filter_map(|path| path.places().next()).chain(command.pool());
+        (command.exprs().flat_map(|expr| self.free_locals(expr)).copied())
+            .chain(places.map(|place| place.within))
+            .chain(removed)
+            .filter(move |&local| {
+                local != this && Some(local) != own && self.graph.locals[local].table.is_some()
+            })
     }
 
     /// The actors that a wave can ask, each with its table and the flag that asks it.

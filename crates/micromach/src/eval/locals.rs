@@ -10,7 +10,7 @@ const OTHER: i64 = i64::MIN;
 /// Whole numbers and rows are kept apart, as they are most of them and a word is quicker to copy.
 #[derive(Debug, Default)]
 pub(crate) struct Locals {
-    wholes: IdVec<LocalId, i64>,
+    pub wholes: IdVec<LocalId, i64>,
     others: IdVec<LocalId, Value>,
 }
 

@@ -6,7 +6,7 @@ mod quick;
 
 pub(crate) use exact::{roll, with_bonus};
 pub(crate) use locals::Locals;
-pub(crate) use quick::Fraction;
+pub use quick::Fraction;
 
 use crate::compile::{ActorId, Compiled};
 use crate::draw::Draws;

@@ -10,7 +10,7 @@ const MAX_OPERATORS: u32 = 48;
 
 /// A fraction that is not reduced. Its denominator is above 0.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Fraction(pub i64, pub i64);
+pub struct Fraction(pub i64, pub i64);
 
 impl From<bool> for Fraction {
     fn from(truth: bool) -> Self {
@@ -26,7 +26,7 @@ impl From<Fraction> for Value {
 
 impl Fraction {
     /// `None` if the number is inexact or too large, or has faults.
-    pub(crate) fn of(value: Value) -> Option<Self> {
+    pub fn of(value: Value) -> Option<Self> {
         let (Number::Exact(ratio), true) = (value.number, value.faults.is_empty()) else { return None };
         Some(Self(ratio.numerator().try_into().ok()?, ratio.denominator().try_into().ok()?))
     }

@@ -1,5 +1,8 @@
 //! A model's IR, made ready to run. It never changes, and worlds share it.
 
+use std::sync::OnceLock;
+
+use super::native::Linked;
 use super::routine::{Needs, Routine};
 use crate::compile::{ActorId, Compiled, Lists};
 use crate::graph::{Id, IdVec, NodeId, Span, TableId};
@@ -11,18 +14,18 @@ use crate::options::Policy;
 use crate::state::State;
 
 #[derive(Debug)]
-pub(crate) struct Code {
+pub struct Code {
     pub policy: Policy,
     /// The nodes that can act.
     pub actors: Vec<NodeId>,
-    pub(super) routines: IdVec<FunctionId, Routine>,
+    pub routines: IdVec<FunctionId, Routine>,
     /// These five are the [`Module`]'s.
     pub(super) steps: Vec<(FunctionId, IdVec<TableId, Vec<u8>>)>,
     pub(super) firings: Map<ActorId, FunctionId>,
     pub(super) any_wave: Option<FunctionId>,
     pub(super) assertions: Vec<FunctionId>,
     pub(super) ends: Option<FunctionId>,
-    pub(super) actions: Trees,
+    pub actions: Trees,
     /// The first value of every register of every routine.
     pub(super) registers: Vec<i64>,
     pub(super) needs: Needs,
@@ -30,6 +33,8 @@ pub(crate) struct Code {
     pub(super) cells: Map<(TableId, Cell), u32>,
     /// The checks that read each function's results, and each of those cells.
     pub(super) dependents: Lists<FunctionId, u32>,
+    /// What runs in the interpreter's place, once the game has handed it over.
+    pub(super) native: OnceLock<Linked>,
 }
 
 impl Code {
@@ -81,6 +86,7 @@ impl Code {
             needs,
             cells,
             dependents,
+            native: OnceLock::new(),
         }
     }
 
@@ -104,6 +110,11 @@ impl Code {
             })
         };
         self.steps.iter().position(|(_, covered)| allows(covered))
+    }
+
+    /// Whether some check reads a column, and so must hear of a change there.
+    pub fn is_checked(&self, table: TableId, column: u32) -> bool {
+        self.cells.contains_key(&(table, Cell::Column(column)))
     }
 
     /// How the expressions of each action are worked out.

@@ -23,15 +23,18 @@ const ENTRY_WORDS: usize = 9;
 /// The results of an exact form for inputs that it has had. So a price is worked out when it changes,
 /// and `1.05 ^ skill` once for each skill.
 #[derive(Debug)]
-pub(super) struct Memo {
-    keys: SmallVec<[ValueId; 4]>,
-    first_word: usize,
+pub struct Memo {
+    pub keys: SmallVec<[ValueId; 4]>,
+    pub first_word: usize,
     /// The number of entries, less 1.
-    mask: u64,
+    pub mask: u64,
 }
 
 impl Memo {
-    pub fn new(ir: &Function, formula: &Formula, words: &mut usize) -> Option<Self> {
+    /// How many words of an entry come before its keys.
+    pub const RESULT_WORDS: usize = ENTRY_WORDS;
+
+    pub(super) fn new(ir: &Function, formula: &Formula, words: &mut usize) -> Option<Self> {
         let mut keys = SmallVec::<[_; 4]>::new();
         Term::inputs(&ir.terms, formula.exact, &mut |input| {
             keys.extend(ir.words(input).filter(|&it| ir.constant(it).is_none()))

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Code;
 use super::registers::Registers;
 use super::routine::{Routine, Section};
 use super::storage::Memory;
@@ -12,7 +13,7 @@ use crate::eval::EvalMemory;
 use crate::events::{EventKind, Events};
 use crate::graph::{IdVec, NodeId, TableId};
 use crate::hash::chain;
-use crate::ir::{Input, InstId, Lot, Op, ValueId};
+use crate::ir::{FunctionId, Input, InstId, Lot, Op, ValueId};
 use crate::number::Faults;
 use crate::refusal::{Reason, Refusal};
 use crate::state::{Row, State};
@@ -109,9 +110,17 @@ impl<'a, 'c> Machine<'a, 'c> {
     }
 
     #[inline(always)]
-    pub fn run(mut self, registers: &mut [i64], focus: Row) -> Outcome {
-        let (routine, mut registers) = (self.routine, Registers::of(self.routine, registers));
+    pub fn run(mut self, code: &Code, function: FunctionId, registers: &mut [i64], focus: Row) -> Outcome {
         self.focus = focus;
+        match code.native.get() {
+            Some(native) if self.context.trace.is_none() => native.run(function, self, registers),
+            _ => self.interpret(registers),
+        }
+    }
+
+    #[inline(always)]
+    fn interpret(mut self, registers: &mut [i64]) -> Outcome {
+        let (routine, mut registers) = (self.routine, Registers::of(self.routine, registers));
         routine.loads.load(registers.reborrow(), &self.context.state.tables[TableId::TOP]);
         for section in &routine.sections {
             match section.table {
@@ -127,7 +136,7 @@ impl<'a, 'c> Machine<'a, 'c> {
     }
 
     #[inline(never)]
-    fn run_rows(&mut self, registers: &mut Registers<'_>, section: &Section) {
+    pub fn run_rows(&mut self, registers: &mut Registers<'_>, section: &Section) {
         let (state, table, focus) = (&*self.context.state, section.table, self.focus);
         if state.tables[table].len == 0 || section.guard.is_some_and(|guard| registers[guard] == 0) {
             return;
@@ -174,6 +183,11 @@ impl<'a, 'c> Machine<'a, 'c> {
             None => self.run_batches::<false>(registers.reborrow(), &section.code),
             Some(_) => self.run_batches::<true>(registers.reborrow(), &section.code),
         }
+        self.run_reports(registers, section);
+    }
+
+    #[inline(always)]
+    pub fn run_reports(&mut self, registers: &mut Registers<'_>, section: &Section) {
         if self.is_troubled && !self.outcome.has_stopped {
             section.reports.iter().for_each(|&inst| self.execute(registers, inst));
         }

@@ -13,6 +13,7 @@ mod gate;
 mod lottery;
 mod machine;
 mod moves;
+pub(crate) mod native;
 mod reals;
 mod registers;
 mod routine;
@@ -24,8 +25,11 @@ mod vector;
 
 use std::sync::Arc;
 
-pub(crate) use code::Code;
+pub use code::Code;
+pub use formula::Memo;
 pub(crate) use machine::{Context, Trace};
+pub use routine::{Routine, Section};
+pub use storage::Home;
 pub use vector::Tier;
 
 use crate::action::Formulas;
@@ -95,7 +99,8 @@ impl Engine {
     /// The short cuts with which it runs actions.
     #[inline(always)]
     pub fn formulas(&mut self) -> impl Formulas {
-        action::Quickly { code: &self.code, runner: &mut self.runner, memos: &mut self.memos }
+        let native = self.code.native.get();
+        action::Quickly { code: &self.code, runner: &mut self.runner, memos: &mut self.memos, native }
     }
 
     /// The wave that allows for all that a firing can ask.

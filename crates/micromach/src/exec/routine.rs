@@ -17,18 +17,18 @@ use crate::ir::{
 };
 
 #[derive(Debug)]
-pub(super) struct Routine {
+pub struct Routine {
     pub job: Job,
     pub ir: Function,
     pub first_register: usize,
     pub homes: IdVec<ValueId, Home>,
     /// The top level's columns and flags, each with its register.
-    pub loads: TopCells,
-    pub stores: TopCells,
-    pub recalls: Vec<Recall>,
+    pub(super) loads: TopCells,
+    pub(super) stores: TopCells,
+    pub(super) recalls: Vec<Recall>,
     pub sections: Vec<Section>,
     pub memos: Map<InstId, Memo>,
-    pub lotteries: Map<InstId, Lottery>,
+    pub(super) lotteries: Map<InstId, Lottery>,
     /// Of the cells that checks read: those that it loads if it is a check, and else those that it stores.
     pub checked_cells: Vec<u32>,
 }
@@ -53,18 +53,18 @@ impl Recall {
 
 /// The code of a region.
 #[derive(Debug, Default)]
-pub(super) struct Section {
+pub struct Section {
     pub table: TableId,
     /// Unless this top-level truth holds, it has nothing to do.
     pub guard: Option<ValueId>,
     /// What each row brings to the registers, and takes from them.
     pub loads: Vec<(ValueId, Home)>,
     pub stores: Vec<(ValueId, Home)>,
-    pub code: Vec<Batch>,
+    pub(super) code: Vec<Batch>,
     /// These are run last, and only after a fault or if the game watches.
     pub reports: Vec<InstId>,
     pub acts: Vec<InstId>,
-    pub vector: Option<Program>,
+    pub(super) vector: Option<Program>,
 }
 
 /// The memory that a world needs for some routines.
@@ -83,7 +83,7 @@ impl Needs {
 }
 
 impl Routine {
-    pub fn new(
+    pub(super) fn new(
         job: Job,
         ir: Function,
         earlier: &IdVec<FunctionId, Self>,

@@ -96,8 +96,12 @@ impl Runner {
             for recall in &routine.recalls {
                 recall.copy(&mut self.registers);
             }
-            let outcome =
-                Machine::new(routine, &mut self.memory, context, false).run(&mut self.registers, Row::TOP);
+            let outcome = Machine::new(routine, &mut self.memory, context, false).run(
+                code,
+                function,
+                &mut self.registers,
+                Row::TOP,
+            );
             // One that had something to report must report it again.
             self.is_fresh[function.index()] =
                 !matches!(routine.job, Job::Check { is_volatile: true, .. }) && !outcome.has_reported;
@@ -119,8 +123,12 @@ impl Runner {
             self.refresh(code, recall.function, context);
             recall.copy(&mut self.registers);
         }
-        let outcome =
-            Machine::new(routine, &mut self.memory, context, is_dry).run(&mut self.registers, focus);
+        let outcome = Machine::new(routine, &mut self.memory, context, is_dry).run(
+            code,
+            function,
+            &mut self.registers,
+            focus,
+        );
         if !outcome.has_stopped {
             routine.checked_cells.iter().for_each(|&cell| self.make_stale(code, cell));
         }

@@ -4,6 +4,7 @@ use super::Code;
 use super::contest::Entry;
 use super::gate::Output;
 use super::lottery::{BUCKETS, Lottery};
+use super::native::Tables;
 use super::reals::SavedFigures;
 use super::vector::{self, Tier};
 use crate::compile::Flag;
@@ -15,7 +16,7 @@ use crate::memory::{make_room, zeroed};
 use crate::state::{Row, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Home {
+pub enum Home {
     Register,
     Column(u32),
     Flag(Flag),
@@ -62,6 +63,7 @@ pub(super) struct Memory {
     /// What the move at hand has changed at real pools.
     pub saved_figures: Vec<SavedFigures>,
     pub vectors: vector::Memory,
+    pub tables: Tables,
 }
 
 impl Memory {
@@ -78,6 +80,7 @@ impl Memory {
             outputs: Vec::new(),
             saved_figures: Vec::new(),
             vectors: vector::Memory::default(),
+            tables: Tables::new(code.needs.columns.len()),
         })
     }
 

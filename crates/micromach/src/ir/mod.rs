@@ -7,6 +7,11 @@
 //! `lower` states the rules of a step, and `passes` rearranges what it gives until each instruction has
 //! a place in a region: one loop over one table.
 
+#![allow(
+    missing_docs,
+    reason = "only the generator of C sees it, and an operand needs no words where its operation has them"
+)]
+
 pub mod action;
 mod builder;
 mod formula;

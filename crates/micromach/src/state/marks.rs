@@ -22,6 +22,11 @@ impl Marks {
         Ok(())
     }
 
+    /// The bit of row `n` is bit `n % 64` of word `n / 64`.
+    pub(crate) fn words(&self) -> &[u64] {
+        &self.words
+    }
+
     pub(crate) fn len(&self) -> u32 {
         self.count
     }

@@ -20,9 +20,9 @@ pub(crate) struct Unsettled {
     /// How many of the last rows were begun by the action under way.
     pub tentative: u32,
     /// For each row of the outer table, its first and its last appended row.
-    chains: Vec<[Link; 2]>,
+    pub chains: Vec<[Link; 2]>,
     /// For each appended row, the next of the same pool.
-    next: Vec<Link>,
+    pub next: Vec<Link>,
 }
 
 impl State {

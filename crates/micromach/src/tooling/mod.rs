@@ -4,6 +4,7 @@
 
 pub mod drive;
 pub mod engine;
+pub mod ir;
 pub mod model;
 pub mod reading;
 pub mod reference;

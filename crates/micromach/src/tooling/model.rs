@@ -1,6 +1,6 @@
 //! A program's graph and who takes turns in it. A program never changes: each variant is a new one.
 
-pub use crate::compile::{Actor, ActorId, Compiled, Phase};
+pub use crate::compile::{Actor, ActorId, Compiled, Declaration, Phase};
 use crate::graph::NodeId;
 use crate::number::Value;
 use crate::{CompileError, Program, Source};

@@ -43,6 +43,11 @@ impl World {
         result
     }
 
+    /// Whether it runs the code that [`Program::use_native`](crate::Program::use_native) was given, and not the interpreter.
+    pub fn is_native(&self) -> bool {
+        self.engine.code.is_native()
+    }
+
     /// How many steps have been taken.
     pub fn step_number(&self) -> u64 {
         self.state.step

@@ -10,6 +10,7 @@ use std::ops::Range;
 pub(super) use run::Memos;
 
 use super::Code;
+use super::native::Linked;
 use super::runner::Runner;
 use crate::action::{self, Formulas, Outcome, Scene};
 use crate::eval::Fraction;
@@ -23,6 +24,7 @@ pub(super) struct Quickly<'a> {
     pub code: &'a Code,
     pub runner: &'a mut Runner,
     pub memos: &'a mut Memos,
+    pub native: Option<&'a Linked>,
 }
 
 impl Quickly<'_> {
@@ -33,6 +35,16 @@ impl Quickly<'_> {
 }
 
 impl Formulas for Quickly<'_> {
+    #[inline(always)]
+    fn run_agenda(runner: &mut action::Runner<'_, Self>, any_is_due: bool) -> bool {
+        runner.formulas.native.is_some_and(|native| native.run_agenda(runner, any_is_due))
+    }
+
+    #[inline(always)]
+    fn perform(runner: &mut action::Runner<'_, Self>, action: &Action, row: Row) -> Option<Outcome> {
+        runner.formulas.native?.perform(runner, runner.model.graph.nodes[action.node].action?, row)
+    }
+
     #[inline(always)]
     fn run_body(runner: &mut action::Runner<'_, Self>, action: &Action, row: Row) -> Outcome {
         match runner.model.graph.nodes[action.node].action.filter(|_| !runner.progress.is_fired) {

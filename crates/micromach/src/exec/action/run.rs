@@ -7,6 +7,7 @@ use super::numbers::Kind;
 use crate::action::Scene;
 use crate::error::Error;
 use crate::eval::{Fraction, Locals};
+use crate::exec::native;
 use crate::graph::{ActionId, IdVec, LocalId, TableId, place_of_key};
 use crate::ir::Interval;
 use crate::ir::action::{Cell, Constant, Fold, MAX_KEYS, Memo, Node, Tree, Trees, Type, Within};
@@ -17,7 +18,9 @@ use crate::state::{Row, State};
 /// What a world remembers of its actions. All of it is checked before it is used, so none goes stale.
 #[derive(Debug)]
 pub(in crate::exec) struct Memos {
-    entries: Vec<Option<([i64; MAX_KEYS], Constant)>>,
+    /// The keys of each entry, and its result.
+    pub known: Vec<native::Memo>,
+    results: Vec<Option<Constant>>,
     /// Those of the run under way, and of each action's last.
     pub(super) bounds: Bounds,
     pub(super) refusals: IdVec<ActionId, Option<Box<Bounds>>>,
@@ -25,11 +28,14 @@ pub(in crate::exec) struct Memos {
 
 impl Memos {
     pub fn new(trees: &Trees) -> Result<Self, Error> {
-        let mut entries = Vec::new();
-        make_room(&mut entries, trees.memo_entries)?;
-        entries.resize_with(trees.memo_entries, || None);
+        let (mut known, mut results) = (Vec::new(), Vec::new());
+        make_room(&mut known, trees.memo_entries)?;
+        make_room(&mut results, trees.memo_entries)?;
+        known.resize(trees.memo_entries, native::Memo::EMPTY);
+        results.resize_with(trees.memo_entries, || None);
         Ok(Self {
-            entries,
+            known,
+            results,
             bounds: Bounds::default(),
             refusals: trees.is_auto_at_top.map(|&it| it.then(Box::default)),
         })
@@ -257,9 +263,11 @@ impl<'a> Walk<'a> {
             hash = hash.wrapping_mul(0x9e37_79b9).wrapping_add(*key as usize);
         }
         let entry = memo.first_entry + (hash & memo.mask);
-        if self.memos.entries[entry].as_ref().is_none_or(|(known, _)| *known != keys) {
-            self.memos.entries[entry] = Some((keys, Constant::new(self.eval(&memo.body, row)?)));
+        if self.memos.known[entry].keys != keys || self.memos.results[entry].is_none() {
+            let result = Constant::new(self.eval(&memo.body, row)?);
+            self.memos.known[entry] = native::Memo::new(keys, &result);
+            self.memos.results[entry] = Some(result);
         }
-        self.memos.entries[entry].as_ref().map(|(_, result)| result)
+        self.memos.results[entry].as_ref()
     }
 }

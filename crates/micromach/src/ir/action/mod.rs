@@ -12,4 +12,4 @@ mod print;
 mod tree;
 
 pub use plan::{Amount, Case, Plan, Pool, Test};
-pub use tree::{Cell, Constant, Fold, MAX_KEYS, Memo, Node, Tree, Trees, Type, Within};
+pub use tree::{Cell, Column, Constant, Fold, MAX_KEYS, Memo, Node, Tree, Trees, Type, Within};
