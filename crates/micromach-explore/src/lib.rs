@@ -33,9 +33,13 @@ mod interner;
 mod limits;
 mod pack;
 mod piece;
+mod reads;
 mod replay;
 mod search;
+mod situation;
 mod step;
+#[cfg(test)]
+mod testing;
 mod trace;
 mod verify;
 

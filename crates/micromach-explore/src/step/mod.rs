@@ -7,6 +7,8 @@ mod contest;
 mod luck;
 mod run;
 mod tape;
+#[cfg(test)]
+mod tests;
 mod traits;
 
 use std::ops::ControlFlow;
@@ -21,14 +23,14 @@ use micromach::tooling::reading::{self, Eval, Row, State};
 use micromach::tooling::reference::{Mover, Observer};
 use micromach::tooling::storage;
 use micromach::{Faults, Program, World};
-pub(crate) use traits::Traits;
+pub(crate) use tape::Tape;
+pub(crate) use traits::{Traits, ceilings};
 
 use crate::pack::{Packer, Placed};
 use crate::piece::{Division, Piece};
 use crate::{Action, Given, Limit, Limits, Member};
 use acting::Acting;
 use run::{Dropped, Run, Workspace};
-use tape::Tape;
 
 /// Partial outcomes are merged from this run of an action on. Fewer runs cost less than merging would.
 const RUNS_BEFORE_MERGING: u64 = 6;
@@ -84,7 +86,7 @@ impl Setting {
     /// The model's pieces, if it is flat and has no actions.
     pub(crate) fn division(&self) -> Option<&Arc<Division>> {
         let flat = self.packer.flat().filter(|_| self.model().graph.actions.is_empty())?;
-        Some(self.division.get_or_init(|| Arc::new(Division::new(self.model(), flat))))
+        Some(self.division.get_or_init(|| Arc::new(Division::new(self.model(), flat, &self.traits))))
     }
 
     fn piece(&self, index: Option<usize>) -> Option<&Piece> {
@@ -112,6 +114,16 @@ pub(crate) struct Outcome<'a, W> {
     pub(crate) acted: &'a [NodeId],
     pub(crate) luck: Luck,
     pub(crate) witness: &'a mut W,
+}
+
+/// Which runs of a step count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    Nothing,
+    /// Those in which the one activated node acts.
+    Act,
+    /// Those whose outcome a smaller action may lack. A node whose turn comes to nothing might as well not be activated.
+    Novelty,
 }
 
 /// Whether to go on with further outcomes.
@@ -182,6 +194,15 @@ impl Stepper {
         self.rewind().map(|()| reading::eval(&self.world, read))
     }
 
+    /// The same, as the next step sees them but for its activations.
+    pub(crate) fn eval_ahead(&mut self, read: impl FnOnce(&mut Eval<'_>)) -> Result<(), Limit> {
+        self.rewind()?;
+        self.is_world_here = false;
+        storage::state_mut(&mut self.world).step = self.here.step.wrapping_add(1);
+        reading::eval(&self.world, read);
+        Ok(())
+    }
+
     /// Withdraws what the game has activated for the next step.
     pub(crate) fn forget_activations(&mut self) {
         for Member { node, row } in self.users() {
@@ -216,6 +237,11 @@ impl Stepper {
         self.space.work
     }
 
+    /// Counts runs that were spared, so that limits fall where they would have.
+    pub(crate) fn set_work(&mut self, work: u64) {
+        self.space.work = work;
+    }
+
     /// A world in the state that it stands at.
     pub(crate) fn world(&mut self) -> Result<&World, Limit> {
         self.rewind()?;
@@ -243,17 +269,29 @@ impl Stepper {
     }
 
     /// Visits each outcome of an action in a state that is not final, and perhaps some twice.
-    /// With `must_act`, only those count in which the activated node acts.
     pub(crate) fn outcomes<W: Witness>(
         &mut self,
         action: &Action,
-        must_act: bool,
+        witness: &mut W,
+        visit: &mut impl FnMut(Outcome<'_, W>) -> Flow,
+    ) -> Result<Flow, Limit> {
+        self.outcomes_that(Need::Nothing, action, witness, visit)
+    }
+
+    fn outcomes_that<W: Witness>(
+        &mut self,
+        need: Need,
+        action: &Action,
         witness: &mut W,
         visit: &mut impl FnMut(Outcome<'_, W>) -> Flow,
     ) -> Result<Flow, Limit> {
         self.tape.clear();
         self.space.seen.clear();
-        self.space.must_act = action.members().first().copied().filter(|_| must_act);
+        self.space.must_act = action.members().first().copied().filter(|_| need == Need::Act);
+        self.space.must_succeed.clear();
+        if need == Need::Novelty {
+            self.space.must_succeed.extend_from_slice(action.members());
+        }
         let (cost, limits) = (self.cost_of_a_run(), self.setting.limits);
         for runs in 1.. {
             self.space.work += cost;
@@ -358,7 +396,6 @@ impl Stepper {
         let (Setting { packer, traits, noted, .. }, actor) =
             (&**setting, setting.model().wiring.actor_of[fired.node]);
         let (mut waves, mut result, mut acted) = (0, Ok(()), Ok(()));
-        space.must_act = None;
         let first = setting.model().graph.nodes[fired.node].action.is_none().then_some((actor, fired.row));
         if first.is_none() {
             let arguments: Vec<_> = given.iter().map(|given| given.argument(here)).collect();

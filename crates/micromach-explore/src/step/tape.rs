@@ -10,7 +10,7 @@ struct Choice {
 
 /// The choices of one run. Those of the run before are repeated, up to the one that changed.
 #[derive(Debug, Default)]
-pub(super) struct Tape {
+pub(crate) struct Tape {
     choices: Vec<Choice>,
     position: usize,
     /// The position when [`Self::has_new_choice`] was last asked.
@@ -45,6 +45,17 @@ impl Tape {
     #[inline]
     pub(super) fn is_past_the_repeat(&self) -> bool {
         self.position == self.choices.len()
+    }
+
+    /// How many choices the run has made.
+    #[inline]
+    pub(super) fn position(&self) -> usize {
+        self.position
+    }
+
+    /// Has no later run make the choices since a position in another way.
+    pub(super) fn seal_since(&mut self, position: usize) {
+        self.choices[position..self.position].iter_mut().for_each(|choice| choice.last = choice.taken);
     }
 
     /// Prepares the next run, if there is one.

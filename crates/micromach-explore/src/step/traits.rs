@@ -1,17 +1,17 @@
 //! What can be said of a model's turns and flows before any state is known.
 
-use micromach::tooling::graph::{Expr, ExprId, FlowId, Graph, Id, IdVec, NodeId, When};
-use micromach::tooling::model::{ActorId, Compiled, Phase};
+use micromach::tooling::graph::{Expr, ExprId, FlowId, Graph, Id, IdVec, Node, NodeId, When};
+use micromach::tooling::model::{Actor, ActorId, Compiled, Phase};
 use micromach::tooling::number::Binary;
 use micromach::tooling::reference::Mover;
 
 use crate::action::has_parameters;
+use crate::pack::LONGEST_SHORT_DELAY;
 
 #[derive(Debug)]
 pub(crate) struct Traits {
-    pub(super) flows: IdVec<FlowId, FlowTraits>,
-    /// Whether the order of an actor's turn, or of the flows in it, could ever matter in a step.
-    has_rivals: IdVec<ActorId, bool>,
+    pub(crate) flows: IdVec<FlowId, FlowTraits>,
+    pub(super) actors: IdVec<ActorId, ActorTraits>,
     /// The `user` nodes.
     pub(crate) users: Vec<NodeId>,
     /// Whether one of them has parameters.
@@ -21,12 +21,24 @@ pub(crate) struct Traits {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct FlowTraits {
-    pub(super) draws: bool,
+pub(super) struct ActorTraits {
+    /// Whether the order of its turn, or of the flows in it, could ever matter in a step.
+    has_rivals: bool,
+    /// Whether its turn has a `carry` flow, whose remainder may change even if the turn fails.
+    pub(super) carries: bool,
+    /// Whether a step in which its turn fails is the same as one without that turn.
+    pub(super) fails_cleanly: bool,
+    /// Whether its turn, if it does not fail, has the same effect whenever it is taken.
+    pub(super) has_one_effect: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FlowTraits {
+    pub(crate) draws: bool,
     /// If it draws, a rate that it never exceeds, where one is known.
-    pub(super) ceiling: Option<u64>,
+    pub(crate) ceiling: Option<u64>,
     /// Whether it is in the turns of both its ends.
-    pub(super) moved_twice: bool,
+    pub(crate) moved_twice: bool,
     /// Whether a trigger or a remainder depends on what it carried.
     pub(super) is_followed: bool,
 }
@@ -34,11 +46,11 @@ pub(super) struct FlowTraits {
 impl Traits {
     pub(crate) fn new(model: &Compiled) -> Self {
         let (graph, wiring) = (&model.graph, &model.wiring);
-        let (draws, ranges) = (drawing_exprs(graph), ranges(graph));
+        let (draws, ceilings) = (drawing_exprs(graph), ceilings(graph));
         let flows: IdVec<FlowId, _> = (graph.flows.entries())
             .map(|(id, flow)| FlowTraits {
                 draws: draws[flow.rate.index()],
-                ceiling: ranges[flow.rate.index()].map(|(_, high)| (high.ceil() as u64).saturating_add(1)),
+                ceiling: ceilings[flow.rate.index()],
                 moved_twice: graph.origin_moves(flow) && graph.target_moves(flow),
                 is_followed: flow.carry
                     || wiring.workers[id]
@@ -48,8 +60,21 @@ impl Traits {
             })
             .collect();
         let users: Vec<_> = graph.nodes.ids().filter(|&id| graph.nodes[id].when == When::User).collect();
+        let rivals = find_rivals(model);
+        let actor = |(id, actor): (ActorId, &Actor)| {
+            let turn = || wiring.turn[id].iter().map(|&flow| &graph.flows[flow]);
+            let ends = || turn().flat_map(|flow| [flow.origin, flow.target]).map(|end| &graph.nodes[end]);
+            let (carries, is_all) = (turn().any(|flow| flow.carry), actor.phase.is_all());
+            // A failure for want of memory must be seen, as the search has a lower budget than the game.
+            let takes_memory = ends().any(|end| end.instances.is_some() || end.by > LONGEST_SHORT_DELAY);
+            // An `any` node whose rates are 0 moves nothing, and fires its triggers all the same.
+            let fails_cleanly = !carries && !takes_memory && (is_all || !wiring.triggers_anything(id));
+            let draws = wiring.turn[id].iter().any(|&flow| flows[flow].draws);
+            let has_one_effect = is_all && !draws && !ends().any(Node::is_real);
+            ActorTraits { has_rivals: rivals[id], carries, fails_cleanly, has_one_effect }
+        };
         Self {
-            has_rivals: find_rivals(model),
+            actors: wiring.actors.entries().map(actor).collect(),
             has_parameters: users.iter().any(|&node| has_parameters(graph, node)),
             users,
             reads_active: graph.exprs.all().iter().any(|expr| matches!(expr, Expr::Active(_))),
@@ -60,7 +85,7 @@ impl Traits {
     #[inline]
     pub(super) fn has_rivals(&self, mover: Mover) -> bool {
         match mover {
-            Mover::Actor(actor) => self.has_rivals[actor],
+            Mover::Actor(actor) => self.actors[actor].has_rivals,
             Mover::Flow(_) => true,
         }
     }
@@ -73,6 +98,11 @@ fn drawing_exprs(graph: &Graph) -> Vec<bool> {
         draws.push(expr.draws() || expr.operands().any(|operand| draws[operand.index()]));
     }
     draws
+}
+
+/// For each expression, a rate that it never exceeds, where one is known.
+pub(crate) fn ceilings(graph: &Graph) -> Vec<Option<u64>> {
+    ranges(graph).iter().map(|range| range.map(|(_, high)| (high.ceil() as u64).saturating_add(1))).collect()
 }
 
 /// The range of each expression that is made of constants and draws by `+`, `-` and `*`, while binary64 holds it well.
