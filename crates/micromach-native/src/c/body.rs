@@ -77,6 +77,11 @@ impl Body {
         Mark { len: self.text.len(), depth: self.depth }
     }
 
+    /// Whether anything that was written since may go to a label.
+    pub fn may_go_to(&self, label: Label, mark: Mark) -> bool {
+        self.text[mark.len..].contains(&format!("goto {label};"))
+    }
+
     /// Takes out all that was written since.
     pub fn cut(&mut self, mark: Mark) -> String {
         self.depth = mark.depth;

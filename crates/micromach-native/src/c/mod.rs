@@ -24,11 +24,13 @@ use file::File;
 /// It defines `const struct mm_native *NAME(void)`, where `name` must be an identifier that ends in `_native`.
 pub fn export(program: &Program, name: &str, policy: Option<Policy>) -> String {
     let (model, mut file) = (compiled(program), File::default());
+    let ranges = step::Ranges::new(model);
     let codes = [Policy::Ordered, Policy::Fair]
         .map(|it| policy.is_none_or(|only| only == it).then(|| ir::code(program, it)));
     let [ordered, fair] = codes.each_ref().map(|code| match code {
         Some(code) => {
-            let functions = code.routines.iter().map(|routine| step::function(model, routine, &mut file));
+            let functions =
+                code.routines.iter().map(|routine| step::function(model, &ranges, routine, &mut file));
             let functions: Vec<_> = functions.collect();
             (ir::signature(model, code), file.array("Function", functions))
         }

@@ -66,6 +66,19 @@ impl Number {
     }
 }
 
+/// A test of whether all of a rate fits in what `high` lies above `low`.
+pub fn fits(rate: &Whole, high: &Whole, low: &Whole) -> String {
+    match (rate, high, low) {
+        (&Known(rate @ 1..), _, &Known(low)) if low.checked_add(rate).is_some() => {
+            format!("{high} >= {}", Known(low + rate))
+        }
+        (&Known(rate @ 1..), &Known(high), _) if high.checked_sub(rate).is_some() => {
+            format!("{low} <= {}", Known(high - rate))
+        }
+        _ => format!("fits({rate}, {high}, {low})"),
+    }
+}
+
 /// The bits of a number that has no scale.
 pub fn plain_bits(real: Real) -> Option<i64> {
     let (bits, scale) = real.to_bits();

@@ -5,12 +5,14 @@
 #define SPARE __attribute__((unused))
 #define APART SPARE static __attribute__((noinline))
 #define RARELY(test) __builtin_expect(!!(test), 0)
+#define ASSUME(test) do { if (!(test)) __builtin_unreachable(); } while (0)
 #else
 #include <math.h>
 #define HAS_BUILTINS 0
 #define SPARE
 #define APART static
 #define RARELY(test) (test)
+#define ASSUME(test) (void)0
 #endif
 
 #if HAS_BUILTINS && defined(__OPTIMIZE__)
@@ -61,10 +63,16 @@ INLINE int64_t rest_of(int64_t above, int64_t below) {
 
 /* How far `high` lies above `low`, up to the most that a flow carries. */
 INLINE int64_t gap(int64_t high, int64_t low) {
-  int64_t difference;
-  if (RARELY(subtract(high, low, &difference))) return high > low ? INT64_MAX : 0;
-  return greatest(difference, 0);
+  uint64_t difference = (uint64_t)high - (uint64_t)low;
+  return high <= low ? 0 : RARELY(difference > INT64_MAX) ? INT64_MAX : (int64_t)difference;
 }
+
+/* How much of a rate fits in that gap, and whether all of it does. A rate below 0 is out of range. */
+INLINE int64_t cut_to(int64_t rate, int64_t high, int64_t low) {
+  uint64_t most = (uint64_t)gap(high, low);
+  return (int64_t)((uint64_t)rate < most ? (uint64_t)rate : most);
+}
+INLINE int fits(int64_t rate, int64_t high, int64_t low) { return (uint64_t)rate <= (uint64_t)gap(high, low); }
 
 /* The place of the greatest key that is not above `key`, of which there is one. */
 APART int64_t place_of(const int64_t *keys, int64_t count, int64_t key) {
@@ -153,9 +161,14 @@ INLINE int is_scaled(double result, double *out) {
   return size != 0;
 }
 
-/* -1, 0 or 1. Two numbers are equal if they differ by no more than 2^-46 of the larger. */
+/* Two numbers are equal if they differ by no more than this share of the larger. A product with it is exact. */
+#define TOLERANCE real_of((int64_t)(1023 - 46) << 52)
+
+/* -1, 0 or 1. */
 INLINE int compare(double a, double b) {
   double difference = rounded(a - b), larger = magnitude(a) > magnitude(b) ? magnitude(a) : magnitude(b);
-  double margin = rounded(larger * real_of((int64_t)(1023 - 46) << 52));
-  return difference < -margin ? -1 : difference > margin;
+  return difference < larger * -TOLERANCE ? -1 : difference > larger * TOLERANCE;
 }
+
+/* Whether `a` compares as less than a number above 0. Wherever that is in doubt, that number is the larger. */
+INLINE int falls_short(double a, double positive) { return rounded(a - positive) < positive * -TOLERANCE; }

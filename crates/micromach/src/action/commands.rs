@@ -3,7 +3,7 @@
 use super::journal::{Entry, Told};
 use super::{Formulas, Outcome, Runner, Stop};
 use crate::eval::Asking;
-use crate::graph::{Action, Command, CommandKind, Domain, ExprId, LocalId, NodeId, Path, Place};
+use crate::graph::{Action, Command, CommandKind, Domain, ExprId, LocalId, NodeId, Path, Place, TableId};
 use crate::number::{Shortfall, Value};
 use crate::reference::Change;
 use crate::refusal::{Reason, Refusal};
@@ -72,6 +72,11 @@ impl<F: Formulas> Runner<'_, F> {
                 Asking::Step => model.layout.requested[target],
                 _ => model.layout.woken[target].expect("a firing asks only what it can reach"),
             };
+            if trigger.table == TableId::TOP {
+                self.write_flag(Row::TOP, flag, true)?;
+                self.tell(Told::Triggered(id, Row::TOP));
+                continue;
+            }
             // An instance that has ended has no members, and is not among its own.
             let mut copies = self.state.members(row, trigger.table);
             while let Some(copy) = copies.next(self.state) {

@@ -88,7 +88,7 @@ pub(crate) struct Progress {
     is_dry: bool,
     /// Whether it has met a fault, told or not.
     has_faults: bool,
-    done: Done,
+    pub done: Done,
 }
 
 impl Progress {

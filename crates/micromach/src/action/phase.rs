@@ -1,31 +1,34 @@
 //! Which actions run, and when: those of a step or wave, and one that is fired.
 
 use super::{ActionMemory, Formulas, Outcome, Runner};
-use crate::compile::{Compiled, Declaration, Flag, TableLayout};
+use crate::compile::{ActionFlags, Compiled, Declaration, Flag, TableLayout};
 use crate::error::Error;
 use crate::eval::Asking;
 use crate::graph::{Action, ActionId, Domain, NodeId, TableId};
 use crate::handle::{Argument, Node};
 use crate::reference::{Mover, by_place};
-use crate::state::{Row, State};
+use crate::state::{Row, Rows, State};
 
 impl ActionMemory {
+    /// Notes which instances are alive as a step or wave begins.
+    #[inline(always)]
+    pub fn begin(&mut self, state: &State) {
+        self.made.iter_mut().zip(&state.tables).skip(1).for_each(|(made, rows)| *made = rows.made);
+    }
+
     /// Takes the requests that ask actions, before those of the next step or wave are made.
-    #[inline]
+    #[inline(never)]
     pub fn take_requests(&mut self, model: &Compiled, state: &mut State, asking: Asking) {
-        for ((table, layout), made) in model.layout.tables.entries().zip(self.made.iter_mut()) {
-            let rows = &state.tables[table];
-            *made = rows.made;
+        for (table, layout) in model.layout.tables.entries() {
+            let rows = &mut state.tables[table];
             let is_set = |flags: &[u8]| flags.iter().fold(0, |any, flags| any | flags) != 0;
             let is_any_asked = match table {
                 TableId::TOP => is_set(&rows.flags[layout.asking_columns.clone()]),
                 _ => layout.asking_columns.clone().any(|column| is_set(rows.flag_column(column))),
             };
-            if is_any_asked {
-                for &action in &model.agenda.by_table[table] {
-                    self.is_due[action] = make_due(model, state, &model.graph.actions[action], asking);
-                    self.any_is_due |= self.is_due[action];
-                }
+            for &(action, flags) in model.agenda.by_table[table].iter().take_while(|_| is_any_asked) {
+                self.is_due[action] = make_due(rows, flags, asking);
+                self.any_is_due |= self.is_due[action];
             }
         }
     }
@@ -42,29 +45,28 @@ fn due_flag(model: &Compiled, action: &Action) -> Flag {
 
 /// Tells whether it is due in any row.
 #[inline(always)]
-fn make_due(model: &Compiled, state: &mut State, action: &Action, asking: Asking) -> bool {
-    let (layout, actor) = (&model.layout, model.wiring.actor_of[action.node]);
-    let flags = match asking {
-        Asking::Wave => [layout.woken[actor], None],
-        _ => [Some(layout.requested[actor]), layout.activated[actor]],
-    };
-    let (rows, mut is_due) = (&mut state.tables[model.wiring.actors[actor].table], false);
-    for flag in flags.into_iter().flatten() {
+fn make_due(rows: &mut Rows, flags: ActionFlags, asking: Asking) -> bool {
+    let mut take = |flag: Flag| {
+        let mut is_due = false;
         for row in 0..rows.len {
             if rows.flag(flag, row) {
                 rows.set_flag(flag, row, false);
                 // An earlier version of the model may have asked one that has parameters now.
-                rows.set_flag(due_flag(model, action), row, action.parameters.is_empty());
+                rows.set_flag(flags.due, row, !flags.has_parameters);
                 is_due = true;
             }
         }
+        is_due
+    };
+    match asking {
+        Asking::Wave => flags.woken.is_some_and(take),
+        _ => take(flags.requested) | flags.activated.is_some_and(take),
     }
-    is_due
 }
 
 impl<F: Formulas> Runner<'_, F> {
     #[inline(always)]
-    pub(super) fn run_due(&mut self) {
+    pub(crate) fn run_due(&mut self) {
         let any_is_due = std::mem::take(&mut self.memory.any_is_due);
         if self.asking != Asking::Step || !F::run_agenda(self, any_is_due) {
             self.run_declarations(any_is_due);

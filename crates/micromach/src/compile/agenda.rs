@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Lists;
+use super::{Flag, Layout, Lists, Wiring};
 use crate::graph::{ActionId, CommandKind, FlowId, Graph, IdVec, NodeId, Path, TableId, When};
 
 /// The copies of one written action, in all declared instances.
@@ -18,6 +18,16 @@ pub struct Declaration {
     pub is_at_top: bool,
 }
 
+/// The flags that ask an action, as the layout has them.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ActionFlags {
+    pub requested: Flag,
+    pub activated: Option<Flag>,
+    pub woken: Option<Flag>,
+    pub due: Flag,
+    pub has_parameters: bool,
+}
+
 /// All of a model's actions.
 #[derive(Debug)]
 pub struct Agenda {
@@ -26,7 +36,9 @@ pub struct Agenda {
     /// The places of those that are `auto`.
     pub automatic: Vec<usize>,
     /// The actions of each table.
-    pub by_table: Lists<TableId, ActionId>,
+    pub(crate) by_table: Lists<TableId, (ActionId, ActionFlags)>,
+    /// Whether a trigger points to an action from a node that is none.
+    pub(crate) is_asked_by_flows: bool,
     /// Whether actions may begin or end instances in each table.
     pub churns: IdVec<TableId, bool>,
     /// The `carry` flows that have an end at each node.
@@ -34,7 +46,7 @@ pub struct Agenda {
 }
 
 impl Agenda {
-    pub(super) fn new(graph: &Graph) -> Self {
+    pub(super) fn new(graph: &Graph, wiring: &Wiring, layout: &Layout) -> Self {
         let (mut declarations, mut first) = (Vec::new(), 0);
         for copies in graph.actions.chunk_by(|a, b| graph.nodes[a.node].place == graph.nodes[b.node].place) {
             let spawned = copies.iter().filter(|it| graph.nodes[it.node].table != TableId::TOP).count();
@@ -47,7 +59,18 @@ impl Agenda {
             });
             first += copies.len() as u32;
         }
-        let by_table = graph.actions.entries().map(|(id, action)| (graph.nodes[action.node].table, id));
+        let by_table = graph.actions.entries().map(|(id, action)| {
+            let actor = wiring.actor_of[action.node];
+            let flags = ActionFlags {
+                requested: layout.requested[actor],
+                activated: layout.activated[actor],
+                woken: layout.woken[actor],
+                due: layout.due[actor].expect("an action has that flag"),
+                has_parameters: !action.parameters.is_empty(),
+            };
+            (graph.nodes[action.node].table, (id, flags))
+        });
+        let is_action = |node: NodeId| graph.nodes[node].action.is_some();
         let carries = graph.flows.entries().filter(|(_, flow)| flow.carry);
         let nodes = if graph.actions.is_empty() { 0 } else { graph.nodes.len() };
         let carries =
@@ -56,6 +79,7 @@ impl Agenda {
             automatic: (0..declarations.len()).filter(|&place| declarations[place].every.is_some()).collect(),
             declarations,
             by_table: Lists::new(graph.tables.len(), by_table),
+            is_asked_by_flows: graph.triggers.iter().any(|it| is_action(it.target) && !is_action(it.origin)),
             churns: churns(graph),
             carries: Lists::new(nodes, carries),
         }

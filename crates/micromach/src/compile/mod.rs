@@ -8,6 +8,7 @@ mod locals;
 mod reach;
 mod wiring;
 
+pub(crate) use agenda::ActionFlags;
 pub use agenda::{Agenda, Declaration};
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use layout::{BATCH_COST, HistoryBit, batch_cost, is_long_delay};
@@ -50,7 +51,7 @@ impl Compiled {
         let mut counts = Map::default();
         let namesakes = graph.assertions.map(|it| count(&mut counts, it.handle));
         Self {
-            agenda: Agenda::new(&graph),
+            agenda: Agenda::new(&graph, &wiring, &layout),
             free_locals: locals::free_locals(&graph),
             graph,
             wiring,

@@ -221,12 +221,7 @@ impl<'a> Eval<'a> {
 
     /// A flow's rate in one of its rows, or the weight of a random gate's output. It is closed if the faults say `UNDEFINED`.
     #[inline]
-    pub fn flow_rate<D: Draws>(
-        &mut self,
-        id: FlowId,
-        row: Row,
-        draws: impl FnOnce() -> D,
-    ) -> (Rate, Faults) {
+    pub fn flow_rate<D: Draws>(&mut self, id: FlowId, row: Row, draws: impl FnOnce() -> D) -> (Rate, Faults) {
         let flow = &self.model.graph.flows[id];
         let (rate, faults) = if self.model.graph.nodes[flow.origin].random || self.model.graph.is_real(flow) {
             let weight = self.drawn(flow.rate, row, &mut draws());

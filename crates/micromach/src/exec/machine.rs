@@ -110,16 +110,16 @@ impl<'a, 'c> Machine<'a, 'c> {
     }
 
     #[inline(always)]
-    pub fn run(mut self, code: &Code, function: FunctionId, registers: &mut [i64], focus: Row) -> Outcome {
+    pub fn run(&mut self, code: &Code, function: FunctionId, registers: &mut [i64], focus: Row) {
         self.focus = focus;
-        match code.native.get() {
-            Some(native) if self.context.trace.is_none() => native.run(function, self, registers),
-            _ => self.interpret(registers),
+        let native = code.native.get().filter(|_| self.context.trace.is_none());
+        if !native.is_some_and(|native| native.run(function, self, registers)) {
+            self.interpret(registers);
         }
     }
 
-    #[inline(always)]
-    fn interpret(mut self, registers: &mut [i64]) -> Outcome {
+    #[inline(never)]
+    fn interpret(&mut self, registers: &mut [i64]) {
         let (routine, mut registers) = (self.routine, Registers::of(self.routine, registers));
         routine.loads.load(registers.reborrow(), &self.context.state.tables[TableId::TOP]);
         for section in &routine.sections {
@@ -128,11 +128,10 @@ impl<'a, 'c> Machine<'a, 'c> {
                 _ => self.run_rows(&mut registers, section),
             }
             if self.outcome.has_stopped {
-                return self.outcome;
+                return;
             }
         }
         routine.stores.store(registers.reborrow(), &mut self.context.state.tables[TableId::TOP]);
-        self.outcome
     }
 
     #[inline(never)]

@@ -96,12 +96,9 @@ impl Runner {
             for recall in &routine.recalls {
                 recall.copy(&mut self.registers);
             }
-            let outcome = Machine::new(routine, &mut self.memory, context, false).run(
-                code,
-                function,
-                &mut self.registers,
-                Row::TOP,
-            );
+            let mut machine = Machine::new(routine, &mut self.memory, context, false);
+            machine.run(code, function, &mut self.registers, Row::TOP);
+            let outcome = machine.outcome;
             // One that had something to report must report it again.
             self.is_fresh[function.index()] =
                 !matches!(routine.job, Job::Check { is_volatile: true, .. }) && !outcome.has_reported;
@@ -123,12 +120,9 @@ impl Runner {
             self.refresh(code, recall.function, context);
             recall.copy(&mut self.registers);
         }
-        let outcome = Machine::new(routine, &mut self.memory, context, is_dry).run(
-            code,
-            function,
-            &mut self.registers,
-            focus,
-        );
+        let mut machine = Machine::new(routine, &mut self.memory, context, is_dry);
+        machine.run(code, function, &mut self.registers, focus);
+        let outcome = machine.outcome;
         if !outcome.has_stopped {
             routine.checked_cells.iter().for_each(|&cell| self.make_stale(code, cell));
         }

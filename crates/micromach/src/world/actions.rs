@@ -18,7 +18,12 @@ impl World {
     #[inline(always)]
     pub(super) fn take_requests_for_actions(&mut self, asking: Asking) {
         if self.has_actions() {
-            self.scratch.actions.take_requests(self.program.compiled(), &mut self.state, asking);
+            let model = self.program.compiled();
+            self.scratch.actions.begin(&self.state);
+            // In a quiet step, only the triggers of flows can have asked one.
+            if asking != Asking::Step || self.engine.may_be_played || model.agenda.is_asked_by_flows {
+                self.scratch.actions.take_requests(model, &mut self.state, asking);
+            }
         }
     }
 
@@ -28,6 +33,19 @@ impl World {
         let (engine, runner) = self.engine_and_runner(&mut dice, None);
         let outcome = runner.with(engine.formulas()).run(errand);
         self.follow_actions(outcome)
+    }
+
+    /// The same for the actions of a step, whose refusals nobody hears of.
+    #[inline(never)]
+    pub(super) fn run_actions_of_step(&mut self) -> Result<(), Error> {
+        let mut dice = Timeless(self.state.seed);
+        let Done { has_asked, has_moved_rows, error, .. } = {
+            let (engine, runner) = self.engine_and_runner(&mut dice, None);
+            let mut runner = Runner { asking: Asking::Step, ..runner.with(engine.formulas()) };
+            runner.run_due();
+            runner.progress.done
+        };
+        self.follow_actions(Done { has_asked, has_moved_rows, error, refusal: None }).map(drop)
     }
 
     /// Afterwards the ledger lists those who are asked for the next wave.

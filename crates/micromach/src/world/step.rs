@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::World;
-use crate::action::Errand;
 use crate::error::Error;
 use crate::eval::Asking;
 use crate::exec::{Code, Context, Engine};
@@ -37,7 +36,7 @@ impl World {
         }
         let mut result = context.error.map_or(Ok(()), Err).and(self.apply_turnover());
         if self.has_actions() {
-            result = result.and(self.run_actions(Errand::Due(Asking::Step)).map(drop));
+            result = result.and(self.run_actions_of_step());
         }
         self.check_state();
         result

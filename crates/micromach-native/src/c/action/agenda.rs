@@ -3,10 +3,9 @@
 use micromach::tooling::graph::{Action, ActionId, TableId, When};
 use micromach::tooling::model::Declaration;
 
-use super::{Survey, Writer};
+use super::{Survey, trial};
 use crate::c::body::{Body, put};
 use crate::c::file::File;
-use crate::c::number::Whole;
 
 /// A function of the agenda has about so many lines at most, and calls others for more.
 const MAX_LINES: usize = 100;
@@ -47,8 +46,10 @@ pub fn agenda(survey: &Survey<'_>, file: &mut File) -> String {
                 automatic(survey, file, *place, declaration, *every)
             }
             _ => {
-                let asked =
-                    run.iter().flat_map(|&(place, declaration)| asked(survey, place, declaration)).collect();
+                let asked = run
+                    .iter()
+                    .flat_map(|&(place, declaration)| asked(survey, file, place, declaration))
+                    .collect();
                 format!("if (RARELY(h->any_is_due)) {{\n{}\n}}", sequence(file, asked))
             }
         });
@@ -76,16 +77,18 @@ fn is_any_due(declaration: &Declaration) -> String {
 }
 
 /// The pieces for an action that runs only if something has asked it.
-fn asked(survey: &Survey<'_>, place: usize, declaration: &Declaration) -> Vec<String> {
+fn asked(survey: &Survey<'_>, file: &mut File, place: usize, declaration: &Declaration) -> Vec<String> {
     if !is_in_agenda(survey, declaration) {
         return vec![format!("if ({}) h->ask(h, ASK_DECLARATION, {place}, 0);", is_any_due(declaration))];
     }
     let piece = |id: ActionId| {
         let actor = survey.model.wiring.actor_of[survey.model.graph.actions[id].node];
         let flag = survey.model.layout.due[actor].expect("an action has that flag").column;
+        let trial = trial::define(survey, file, &survey.model.graph.actions[id]);
         format!(
-            "if (h->flags[{flag}]) {{\nh->flags[{flag}] = h->is_due[{0}] = 0;\nconclude(h, action{0}(h, 0), {0}, 0);\n}}",
-            id.0
+            "if (h->flags[{flag}]) {{\nh->flags[{flag}] = h->is_due[{}] = 0;\nif ({trial}(h, 0)) {}\n}}",
+            id.0,
+            run(id, "0")
         )
     };
     copies(declaration).map(piece).chain([SETTLE.into()]).collect()
@@ -104,10 +107,12 @@ fn automatic(
         return by_library;
     }
     let piece = |id: ActionId| match survey.model.graph.nodes[survey.model.graph.actions[id].node].table {
-        TableId::TOP => format!("conclude(h, action{0}(h, 0), {0}, 0);", id.0),
-        table => {
-            format!("{}(h);", Writer::new(survey, file, &survey.model.graph.actions[id]).scan(id, table))
-        }
+        TableId::TOP => format!(
+            "if (RARELY({}(h, 0))) {}",
+            trial::define(survey, file, &survey.model.graph.actions[id]),
+            run(id, "0")
+        ),
+        table => format!("{}(h);", scan(survey, file, id, table)),
     };
     let pieces = copies(declaration).map(piece).collect();
     let pieces = sequence(file, pieces);
@@ -117,29 +122,24 @@ fn automatic(
     )
 }
 
-impl Writer<'_> {
-    /// Defines a function that runs an action in each instance that was alive when the step began and still is.
-    fn scan(mut self, id: ActionId, table: TableId) -> String {
-        let (hopeful, rows) = (self.body.rare, format!("h->tables + {}", table.0));
-        put!(self.body, "for (row = 0; row < len; row++) {{");
-        if let Some((_, guard)) = &self.survey.code.actions.guards[id] {
-            let mark = self.body.mark();
-            match self.truth(guard, &Whole::Named("row".into())) {
-                Some(test) => put!(self.body, "if (!({test})) continue;"),
-                None => drop(self.body.cut(mark)),
-            }
-        }
-        self.body.place(hopeful);
-        put!(
-            self.body,
-            "if (*cell(h, {0}, SERIAL, row) > h->tables[{0}].last_old || has_ended({rows}, row)) continue;",
-            table.0
-        );
-        put!(self.body, "conclude(h, action{0}(h, row), {0}, row);", id.0);
-        self.body.line("}");
-        let body = self.body.finish(&[&format!("int64_t row, len = h->tables[{}].len;", table.0)]);
-        self.file.define("APART void", "scan", format!("(ActionHost *h) {body}"))
-    }
+fn run(id: ActionId, row: &str) -> String {
+    format!("conclude(h, action{0}(h, {row}), {0}, {row});", id.0)
+}
+
+/// Defines a function that runs an action in each instance that was alive when the step began and still is.
+fn scan(survey: &Survey<'_>, file: &mut File, id: ActionId, table: TableId) -> String {
+    let (trial, mut body) = (trial::define(survey, file, &survey.model.graph.actions[id]), Body::default());
+    body.line("for (row = 0; row < len; row++) {");
+    put!(body, "while (!{trial}(h, row)) if (++row == len) return;");
+    put!(
+        body,
+        "if (*cell(h, {0}, SERIAL, row) > h->tables[{0}].last_old || has_ended(h->tables + {0}, row)) continue;",
+        table.0
+    );
+    body.line(&run(id, "row"));
+    body.line("}");
+    let body = body.finish(&[&format!("int64_t row, len = h->tables[{}].len;", table.0)]);
+    file.define("APART void", "scan", format!("(ActionHost *h) {body}"))
 }
 
 /// Code that runs some pieces in order.

@@ -2,14 +2,13 @@
 
 use std::collections::HashSet;
 
-use micromach::tooling::graph::{Command, CommandKind, Domain, ExprId, LocalId, Path, Place, TableId};
+use micromach::tooling::graph::{Command, CommandKind, Domain, ExprId, Path, Place};
 use micromach::tooling::ir::action::{Node, Type, Within};
-use micromach::tooling::number::Binary;
 
 use super::library::Wanted;
 use super::{Writer, table_of};
 use crate::c::body::put;
-use crate::c::number::{Number, WHOLE, Whole};
+use crate::c::number::{Number, Whole};
 
 impl Writer<'_> {
     pub(super) fn block(&mut self, block: &[Command]) {
@@ -18,20 +17,28 @@ impl Writer<'_> {
             subject(self, first).is_some() && subject(self, first) == subject(self, next)
         });
         for run in runs.collect::<Vec<_>>() {
-            if run.len() < 3 || self.switch(run).is_none() {
-                run.iter().for_each(|command| self.command(command));
+            let is_switch = run.len() >= 3 && self.can_try(&run[0]) && self.switch(run).is_some();
+            if !is_switch && !run.iter().all(|command| self.command(command)) {
+                return;
             }
         }
     }
 
-    fn command(&mut self, command: &Command) {
+    /// Tells whether the rest of its block can be reached.
+    fn command(&mut self, command: &Command) -> bool {
         let (mark, had_changed) = (self.body.mark(), self.has_changed);
         self.check_mentions(command);
-        if self.plain_command(command).is_none() {
-            self.body.cut(mark);
-            self.has_changed = had_changed;
-            self.ask_to_run(command);
+        if self.can_try(command) && self.plain_command(command).is_some() {
+            return self.trial.is_none() || !matches!(command.kind, CommandKind::Do { .. });
         }
+        self.body.cut(mark);
+        self.has_changed = had_changed;
+        if self.trial.is_some() {
+            self.stop_trial()
+        } else {
+            self.ask_to_run(command)
+        }
+        self.trial.is_none()
     }
 
     /// Refuses a command that names an instance that has ended.
@@ -93,11 +100,14 @@ impl Writer<'_> {
 
     fn branch(&mut self, test: &str, then: &[Command], otherwise: &[Command]) {
         put!(self.body, "if ({test}) {{");
-        self.block(then);
-        if !otherwise.is_empty() {
-            self.body.line("} else {");
-            self.block(otherwise);
-        }
+        self.alternatives(2, |it, nth| match nth {
+            0 => it.block(then),
+            _ if otherwise.is_empty() => {}
+            _ => {
+                it.body.line("} else {");
+                it.block(otherwise);
+            }
+        });
         self.body.line("}");
     }
 
@@ -134,12 +144,15 @@ impl Writer<'_> {
         self.check_mentions(&run[0]);
         let row = tests[0].local.map_or_else(|| self.row(), |local| self.row_named(local));
         put!(self.body, "switch ({}) {{", self.read(tests[0].cell, &row));
-        for (command, test) in run.iter().zip(tests) {
-            put!(self.body, "case {}: {{", Whole::Known(test.bounds.lowest));
-            self.block(command.blocks()[0]);
-            self.body.line("break;");
-            self.body.line("}");
-        }
+        // The last alternative is that no case holds.
+        self.alternatives(run.len() + 1, |it, nth| {
+            if let Some((command, test)) = run.get(nth).zip(tests.get(nth)) {
+                put!(it.body, "case {}: {{", Whole::Known(test.bounds.lowest));
+                it.block(command.blocks()[0]);
+                it.body.line("break;");
+                it.body.line("}");
+            }
+        });
         self.body.line("}");
         Some(())
     }
@@ -154,87 +167,6 @@ impl Writer<'_> {
         put!(self.body, "undo(h, {mark});");
         self.block(second);
         self.body.place(done);
-    }
-
-    /// Opens a loop in which `local` names each instance for which the filter is true.
-    fn open_filtered_loop(
-        &mut self,
-        command: &Command,
-        local: LocalId,
-        pool: Place,
-        filter: ExprId,
-    ) -> Whole {
-        let (node, row) = (&self.model.graph.nodes[pool.node], self.row_of(pool));
-        let (_, member) = self.open_loops(node.table, &row, node.instances.expect("it is an instance pool"));
-        self.locals.insert(local, member.clone().into());
-        put!(self.body, "if (!({})) continue;", self.formula(command, filter, Wanted::Truth).truth());
-        member
-    }
-
-    /// Opens a loop for each pool on the way from a row to the instances of `table`. Gives their number, and the last one's row.
-    pub(super) fn open_loops(&mut self, outer: TableId, row: &Whole, table: TableId) -> (usize, Whole) {
-        if table == outer {
-            return (0, row.clone());
-        }
-        let inner = &self.model.graph.tables[table];
-        let (loops, row) = self.open_loops(outer, row, inner.parent);
-        let rows = match inner.pool.filter(|_| inner.depth > 1) {
-            Some(pool) => {
-                let count =
-                    format!("*cell(h, {}, {}, {row})", inner.parent.0, self.model.layout.nodes[pool].amount);
-                format!("rows_inside(h->tables + {}, {row}, {count})", table.0)
-            }
-            None => format!("all_rows(h->tables + {})", table.0),
-        };
-        let (members, member) = (self.body.keep("Members", rows), self.body.variable(WHOLE));
-        let churns = u8::from(self.model.agenda.churns[table]);
-        put!(
-            self.body,
-            "while (({member} = next_member(h->tables + {}, &{members}, {churns})) >= 0) {{",
-            table.0
-        );
-        (loops + 1, Whole::Named(member))
-    }
-
-    /// The row that is picked, or -1.
-    fn pick(
-        &mut self,
-        command: &Command,
-        local: LocalId,
-        pool: Place,
-        filter: ExprId,
-        by: Option<ExprId>,
-    ) -> Option<Whole> {
-        let picked = self.body.whole(-1);
-        let member = self.open_filtered_loop(command, local, pool, filter);
-        if let Some(by) = by {
-            self.is_doubtful = false;
-            let rank = self.plain_formula(by, &self.row(), None).filter(|_| !self.is_doubtful)?;
-            let least = match &rank {
-                Number::Real(_) => Number::Real(self.body.variable("double")),
-                Number::Exact(_, below @ Whole::Known(_)) => {
-                    Number::Exact(Whole::Named(self.body.variable(WHOLE)), below.clone())
-                }
-                Number::Exact(..) => Number::Exact(
-                    Whole::Named(self.body.variable(WHOLE)),
-                    Whole::Named(self.body.variable(WHOLE)),
-                ),
-            };
-            put!(self.body, "if ({picked} >= 0) {{");
-            put!(
-                self.body,
-                "if (!({})) continue;",
-                self.body.binary(Binary::Less, rank.clone(), least.clone())?.truth()
-            );
-            self.body.line("}");
-            self.body.assign(&least, &rank);
-        }
-        put!(self.body, "{picked} = {member};");
-        if by.is_none() {
-            self.body.line("break;");
-        }
-        self.body.line("}");
-        Some(picked)
     }
 
     fn call(&mut self, command: &Command, place: Place, arguments: &[ExprId]) -> Option<()> {
@@ -271,6 +203,10 @@ impl Writer<'_> {
             passed.push((parameter.local, value));
         }
         let passed: Vec<_> = passed.iter().map(|(_, value)| value.to_string()).collect();
+        if self.trial.is_some() {
+            self.try_call(id, &passed.join(", "));
+            return Some(());
+        }
         let status = self.body.whole(format!("action{}(h, {})", id.0, passed.join(", ")));
         self.refuse_if(format!("{status} == UNTOUCHED"));
         self.has_changed = true;

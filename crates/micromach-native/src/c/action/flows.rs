@@ -6,7 +6,7 @@ use super::Writer;
 use super::library::Wanted;
 use super::pools::Pool;
 use crate::c::body::put;
-use crate::c::number::{Number, REAL, Whole};
+use crate::c::number::{Number, REAL, Whole, fits};
 
 impl Writer<'_> {
     pub(super) fn flow(
@@ -58,29 +58,28 @@ impl Writer<'_> {
             _ => self.body.whole(format!("greatest({whole}, 0)")),
         };
         let max = target.as_ref().map_or(Some(None), |target| self.max(target))?;
-        if let Some(origin) = &origin {
-            let supply = format!("gap(*{}, {})", origin.cell(0), origin.min);
+        let held = origin.as_ref().map(|origin| self.word(origin, 0));
+        if let Some((origin, held)) = origin.as_ref().zip(held.as_ref()) {
             match is_any {
-                true => amount = self.body.whole(format!("least({amount}, {supply})")),
-                false => self.refuse_if(format!("{amount} > {supply}")),
+                true => amount = self.body.whole(format!("cut_to({amount}, {held}, {})", origin.min)),
+                false => self.refuse_if(format!("!({})", fits(&amount, held, &origin.min))),
             }
         }
-        let room = target
-            .as_ref()
-            .map(|it| format!("gap({}, *{})", max.clone().unwrap_or(Whole::Known(i64::MAX)), it.cell(0)));
-        if let (Some(room), Some(_), true) = (&room, &max, is_any) {
-            amount = self.body.whole(format!("least({amount}, {room})"));
+        if let (Some(target), Some(max), true) = (&target, &max, is_any) {
+            let held = self.word(target, 0);
+            amount = self.body.whole(format!("cut_to({amount}, {max}, {held})"));
         }
         put!(self.body, "if ({amount} > 0) {{");
-        // The room is read once the amount has left, as both ends may be one pool.
-        origin.inspect(|origin| self.change(origin, &format!("*{} - {amount}", origin.cell(0)), "1"));
-        if let Some((target, room)) = target.zip(room) {
-            match max {
+        origin.zip(held).inspect(|(origin, held)| self.change(origin, &format!("{held} - {amount}"), "1"));
+        if let Some(target) = target {
+            // It is read once the amount has left, as both ends may be one pool.
+            let held = self.word(&target, 0);
+            match &max {
                 Some(_) if is_any => {}
-                Some(_) => self.refuse_if(format!("{amount} > {room}")),
-                None => self.body.give_up_if(format!("{amount} > {room}")),
+                Some(max) => self.refuse_if(format!("!({})", fits(&amount, max, &held))),
+                None => self.body.give_up_if(format!("!({})", fits(&amount, &Whole::Known(i64::MAX), &held))),
             }
-            self.change(&target, &format!("*{} + {amount}", target.cell(0)), "0");
+            self.change(&target, &format!("{held} + {amount}"), "0");
         }
         self.body.line("}");
         Some(amount)
@@ -101,11 +100,10 @@ impl Writer<'_> {
         put!(self.body, "if (bits_of({amount}) != 0) {{");
         if let Some(origin) = origin {
             let held = self.held(&origin);
-            let order = self.body.whole(format!("compare({held}, {amount})"));
-            self.refuse_if(format!("{order} < 0"));
+            self.refuse_if(format!("falls_short({held}, {amount})"));
             // An amount that equals the rate is enough for it, and nothing is left of it.
             let rest = self.body.real(format!("{held} - {amount}"));
-            self.change(&origin, &format!("{order} == 0 ? 0 : bits_of({rest})"), "1");
+            self.change(&origin, &format!("compare({held}, {amount}) == 0 ? 0 : bits_of({rest})"), "1");
         }
         if let Some(target) = target {
             let held = self.held(&target);
@@ -130,7 +128,7 @@ impl Writer<'_> {
         let max = self.max(&pool)?.unwrap_or(Whole::Known(i64::MAX));
         // The bits of inexact numbers that are not below 0 have their order.
         self.refuse_if(format!("at_most({}, {word}) == 0 || at_most({word}, {max}) == 0", pool.min));
-        let old = self.body.whole(format!("*{}", pool.cell(0)));
+        let old = self.word(&pool, 0);
         self.change(&pool, &word.to_string(), &format!("{word} < {old}"));
         Some(())
     }
@@ -142,6 +140,7 @@ impl Writer<'_> {
 
     /// A real pool's amount. It gives up if that has a scale.
     fn held(&mut self, pool: &Pool) -> String {
-        self.body.real_of_words(format!("*{}", pool.cell(0)), format!("*{}", pool.cell(1)))
+        let [bits, scale] = [0, 1].map(|word| self.word(pool, word));
+        self.body.real_of_words(bits, scale)
     }
 }

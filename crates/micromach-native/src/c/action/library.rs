@@ -29,7 +29,7 @@ impl Writer<'_> {
         let (mark, row) = (self.body.mark(), self.row());
         self.is_doubtful = false;
         match self.plain_formula(expr, &row, kind) {
-            Some(number) if !self.is_doubtful => return number,
+            Some(number) if !self.is_doubtful || self.trial.is_some() => return number,
             Some(_) => drop(self.body.cut(mark)),
             None => return self.ask_for(command, expr, wanted),
         }
@@ -59,6 +59,10 @@ impl Writer<'_> {
     }
 
     fn ask_for(&mut self, command: &Command, expr: ExprId, wanted: Wanted) -> Number {
+        if self.trial.is_some() {
+            self.stop_trial();
+            return Whole::Known(0).into();
+        }
         self.give_locals(self.model.free_locals(expr).iter().copied().collect());
         let (request, failure) = match wanted {
             Wanted::Truth => ("ASK_TRUTH", "below == 0"),

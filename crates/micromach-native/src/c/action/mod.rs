@@ -8,8 +8,10 @@ mod agenda;
 mod commands;
 mod flows;
 mod library;
+mod loops;
 mod pools;
 mod tree;
+mod trial;
 
 use std::collections::HashMap;
 
@@ -64,6 +66,8 @@ struct Writer<'a> {
     has_changed: bool,
     /// Whether the expression at hand has a part that often needs the library, such as a price that has changed.
     is_doubtful: bool,
+    /// Present if it writes the action's trial, and not the action.
+    trial: Option<trial::Trial>,
 }
 
 impl<'a> Writer<'a> {
@@ -84,6 +88,7 @@ impl<'a> Writer<'a> {
             on_refusal: None,
             has_changed: false,
             is_doubtful: false,
+            trial: None,
         }
     }
 
@@ -94,13 +99,16 @@ impl<'a> Writer<'a> {
         self.finish(id);
         self.body.place(rare);
         self.body.line("return RARE;");
-        let parameters: String =
-            action.parameters.iter().map(|it| format!(", SPARE {WHOLE} p{}", it.local.0)).collect();
         self.file.define_named(
             &comment(&self.model.graph.node_path(action.node)),
-            &format!("SPARE static int32_t action{}(ActionHost *h, {WHOLE} row{parameters})", id.0),
+            &format!("SPARE static int32_t action{}(ActionHost *h, {})", id.0, self.parameters()),
             &self.body.finish(&["SPARE uint64_t draws = 0;"]),
         );
+    }
+
+    fn parameters(&self) -> String {
+        let parameters = self.action.parameters.iter().map(|it| format!(", SPARE {WHOLE} p{}", it.local.0));
+        format!("SPARE {WHOLE} row{}", parameters.collect::<String>())
     }
 
     /// `None` if one stands for a copy in each instance, or has no form here.
@@ -146,6 +154,7 @@ impl<'a> Writer<'a> {
     fn refusal(&self) -> String {
         match self.on_refusal {
             Some(label) => format!("goto {label};"),
+            None if self.trial.is_some() => "return 0;".into(),
             None if self.has_changed => "return REFUSED;".into(),
             None => "return UNTOUCHED;".into(),
         }

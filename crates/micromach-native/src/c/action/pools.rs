@@ -17,15 +17,8 @@ pub struct Pool {
     max: Option<Whole>,
     table: TableId,
     column: Whole,
-    is_checked: bool,
-}
-
-impl Pool {
-    /// Its amount's cell, or the one that follows.
-    pub fn cell(&self, word: usize) -> String {
-        let offset = if word == 0 { "" } else { " + 1" };
-        format!("cell(h, {}, (int){}{offset}, {})", self.table.0, self.column, self.row)
-    }
+    /// All that `column` may be.
+    columns: Vec<u32>,
 }
 
 impl Writer<'_> {
@@ -57,7 +50,7 @@ impl Writer<'_> {
         };
         let (_, table, _, _, has_max, is_constant) = shape(first)?;
         let column = |node: NodeId| layout.nodes[node].amount as i64;
-        let is_checked = path.places().any(|it| self.survey.code.is_checked(table, column(it.node) as u32));
+        let columns = path.places().map(|it| column(it.node) as u32).collect();
         let place = match path {
             Path::Fixed(_) => None,
             Path::Chosen { .. }
@@ -86,7 +79,7 @@ impl Writer<'_> {
         if let Whole::Named(_) = column {
             self.refuse_if(format!("{column} < 0"));
         }
-        Some(Pool { node: first.node, row: self.row_of(first), min, max, table, column, is_checked })
+        Some(Pool { node: first.node, row: self.row_of(first), min, max, table, column, columns })
     }
 
     /// A whole pool's `max` as it is now. `None` if that has no form here, and else whether it has one.
@@ -108,11 +101,23 @@ impl Writer<'_> {
         (self.body.cut_fraction(above.clone(), &below), above)
     }
 
+    /// A pool's amount, or the word that follows it.
+    pub(super) fn word(&mut self, pool: &Pool, word: usize) -> Whole {
+        self.stop_if_changed(pool.table, pool.columns.iter().copied());
+        self.body.whole(format!("*cell(h, {}, {} + {word}, {})", pool.table.0, pool.column, pool.row))
+    }
+
     /// Gives a pool an amount, or the bits of one that has no scale in place of another such.
     pub(super) fn change(&mut self, pool: &Pool, value: &str, is_lowered: &str) {
+        if let Some(trial) = &mut self.trial {
+            return trial.changed.extend(pool.columns.iter().map(|&column| (pool.table, column)));
+        }
         self.has_changed = true;
-        self.body.give_up_if(format!("change(h, {}, {value})", pool.cell(0)));
-        if pool.is_checked {
+        self.body.give_up_if(format!(
+            "change(h, cell(h, {}, {}, {}), {value})",
+            pool.table.0, pool.column, pool.row
+        ));
+        if pool.columns.iter().any(|&column| self.survey.code.is_checked(pool.table, column)) {
             put!(self.body, "h->needs_library = 1;");
         }
         if pool.table != TableId::TOP && self.model.graph.tables[pool.table].self_pool == Some(pool.node) {

@@ -1,6 +1,6 @@
 /* Actions. */
 
-INLINE int64_t *cell(const ActionHost *h, int table, int column, int64_t row) {
+INLINE int64_t *cell(const ActionHost *h, int table, int64_t column, int64_t row) {
   return table == 0 ? h->cells + column : h->tables[table].cells + column * h->tables[table].stride + row;
 }
 

@@ -38,7 +38,7 @@ impl Writer<'_> {
     }
 
     /// A test of whether a whole operand is not 0.
-    pub(super) fn truth(&mut self, node: &Node, row: &Whole) -> Option<String> {
+    fn truth(&mut self, node: &Node, row: &Whole) -> Option<String> {
         Some(self.node(node, row, false)?.truth())
     }
 
@@ -128,6 +128,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn read(&mut self, cell: Cell, row: &Whole) -> Whole {
+        self.stop_if_changed(cell.table, [cell.column].into_iter());
         self.body.whole(format!("*cell(h, {}, {}, {row})", cell.table.0, cell.column))
     }
 
@@ -139,6 +140,7 @@ impl Writer<'_> {
         let joint = if lowest <= highest { "&&" } else { "||" };
         self.body.whole(match (Whole::Known(lowest), Whole::Known(highest)) {
             (Whole::Known(i64::MIN), highest) => format!("{amount} <= {highest}"),
+            (lowest, highest) if lowest == highest => format!("{amount} == {lowest}"),
             (lowest, Whole::Known(i64::MAX)) => format!("{amount} >= {lowest}"),
             (lowest, highest) => format!("{amount} >= {lowest} {joint} {amount} <= {highest}"),
         })

@@ -85,15 +85,17 @@ impl Writer<'_> {
 
     /// Tries each form that an instruction has in C, and then asks the library. A form changes nothing before it gives up.
     fn with_library(&mut self, inst: InstId) {
-        let (done, ir) = (self.body.label(), self.ir);
+        let (done, ir, mut can_fail) = (self.body.label(), self.ir, true);
         let mut attempt = |form: &mut dyn FnMut(&mut Self) -> Option<()>| {
             let (mark, rare) = (self.body.mark(), self.body.label());
             self.body.rare = rare;
-            if form(self).is_some() {
+            if !can_fail || form(self).is_none() {
+                self.body.cut(mark);
+            } else if self.body.may_go_to(rare, mark) {
                 put!(self.body, "goto {done};");
                 self.body.place(rare);
             } else {
-                self.body.cut(mark);
+                can_fail = false;
             }
         };
         match ir.insts[inst].op {
@@ -108,7 +110,9 @@ impl Writer<'_> {
             Op::Recount(ref recount) => attempt(&mut |it| it.recount(recount)),
             _ => {}
         }
-        self.ask("ASK_INSTRUCTION", inst.0, &plan::uses(self.ir, [&inst]));
+        if can_fail {
+            self.ask("ASK_INSTRUCTION", inst.0, &plan::uses(self.ir, [&inst]));
+        }
         self.body.place(done);
     }
 }

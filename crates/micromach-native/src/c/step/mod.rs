@@ -7,6 +7,7 @@ mod formula;
 mod instruction;
 mod moves;
 mod plan;
+mod ranges;
 mod rows;
 mod terms;
 
@@ -21,45 +22,40 @@ use super::body::{Body, put};
 use super::file::File;
 use super::number::{WHOLE, Whole};
 use plan::{Plan, Statement, Task};
+pub use ranges::Ranges;
 
 /// Defines a routine's function, and gives its name.
-pub fn function(model: &Compiled, routine: &Routine, file: &mut File) -> String {
-    let plan = Plan::new(routine);
-    let parts: Vec<_> = (plan.parts().into_iter())
-        .map(|part| {
-            let (body, held) = Default::default();
-            let ir = &routine.ir;
-            let mut writer = Writer {
-                model,
-                routine,
-                ir,
-                plan: &plan,
-                file,
-                body,
-                held,
-                table: TableId::TOP,
-                has_moment: false,
-            };
-            part.iter().for_each(|statement| writer.statement(statement));
-            writer.body.line("return 0;");
-            let first_lines =
-                ["SPARE int64_t *r = h->registers, *cells = h->cells;", "SPARE uint8_t *flags = h->flags;"];
-            let body = writer.body.finish(&first_lines);
-            file.define("APART int32_t", "function", format!("(StepHost *h) {body}"))
-        })
-        .collect();
-    if let [only] = &parts[..] {
-        return only.clone();
+pub fn function(model: &Compiled, ranges: &Ranges, routine: &Routine, file: &mut File) -> String {
+    let (plan, ir) = (Plan::new(routine), &routine.ir);
+    let mut start = Body::default();
+    ranges.check(&mut start, plan.loaded_columns().iter().copied());
+    let write = |part: &[Statement], body: Body, file: &mut File| {
+        let (held, table) = (BTreeSet::new(), TableId::TOP);
+        let mut writer =
+            Writer { model, ranges, routine, ir, plan: &plan, file, body, held, table, has_moment: false };
+        part.iter().for_each(|statement| writer.statement(statement));
+        define(writer.body, file)
+    };
+    if let [only] = plan.parts()[..] {
+        return write(only, start, file);
     }
-    let mut body = Body::default();
-    parts.iter().for_each(|part| put!(body, "if ({part}(h)) return 1;"));
-    body.line("return 0;");
-    file.define("APART int32_t", "function", format!("(SPARE StepHost *h) {}", body.finish(&[])))
+    for part in plan.parts() {
+        put!(start, "if ({}(h) == STOPPED) return STOPPED;", write(part, Body::default(), file));
+    }
+    define(start, file)
+}
+
+fn define(mut body: Body, file: &mut File) -> String {
+    body.line("return FINISHED;");
+    let first_lines =
+        ["SPARE int64_t *r = h->registers, *cells = h->cells;", "SPARE uint8_t *flags = h->flags;"];
+    file.define("APART int32_t", "function", format!("(StepHost *h) {}", body.finish(&first_lines)))
 }
 
 /// Writes one part of a function.
 struct Writer<'a> {
     model: &'a Compiled,
+    ranges: &'a Ranges,
     routine: &'a Routine,
     ir: &'a Function,
     plan: &'a Plan,
@@ -82,7 +78,10 @@ impl Writer<'_> {
             }
         }
         match statement.task {
-            Task::Load(value, cell) => self.set(value, top_cell(cell, true)),
+            Task::Load(value, cell) => {
+                self.set(value, top_cell(cell, true));
+                self.assume(value);
+            }
             Task::Store(value, cell) => {
                 let bit = if matches!(cell, Cell::Flag(_)) { " & 1" } else { "" };
                 put!(self.body, "{} = {}{bit};", top_cell(cell, false), self.get(value));
@@ -91,23 +90,27 @@ impl Writer<'_> {
             Task::Instruction(inst) => {
                 let guard = self.in_place(self.ir.insts[inst].op.guard());
                 self.hand_over(&statement.uses);
-                put!(self.body, "if ({guard} != 0 && h->ask(h, ASK_INSTRUCTION, {}, 0)) return 1;", inst.0);
+                put!(
+                    self.body,
+                    "if ({guard} != 0 && h->ask(h, ASK_INSTRUCTION, {}, 0)) return STOPPED;",
+                    inst.0
+                );
             }
             Task::Region(place) if statement.is_native => self.region(place, &statement.uses),
             Task::Region(place) => {
                 self.hand_over(&statement.uses);
-                put!(self.body, "if (h->ask(h, ASK_REGION, {place}, 0)) return 1;");
+                put!(self.body, "if (h->ask(h, ASK_REGION, {place}, 0)) return STOPPED;");
             }
             Task::Reports(place) => self.reports(place),
         }
         statement.kept.iter().for_each(|&value| self.spill(value));
     }
 
-    /// A value's constant or variable. The words of an exact number have only their registers.
+    /// A value's constant or variable. Some have only their registers.
     fn get(&mut self, value: ValueId) -> Whole {
         match self.ir.constant(value) {
             Some(constant) => Whole::Known(constant),
-            None if self.plan.is_in_number[value] => Whole::Named(format!("r[{}]", value.0)),
+            None if self.plan.stays_in_register[value] => Whole::Named(format!("r[{}]", value.0)),
             None => Whole::Named(self.body.declare(WHOLE, format!("v{}", value.0))),
         }
     }
@@ -132,7 +135,7 @@ impl Writer<'_> {
     /// The values of deeper tables are in their columns, where the library finds them.
     fn is_in_variable(&self, value: ValueId) -> bool {
         match self.ir.table(value) {
-            _ if self.plan.is_in_number[value] => false,
+            _ if self.plan.stays_in_register[value] => false,
             TableId::TOP => self.held.contains(&value),
             table => table <= self.table,
         }
@@ -147,6 +150,14 @@ impl Writer<'_> {
     fn reload(&mut self, value: ValueId) {
         if self.is_in_variable(value) {
             self.set(value, format!("r[{}]", value.0));
+            self.assume(value);
+        }
+    }
+
+    fn assume(&mut self, value: ValueId) {
+        if let Some(column) = self.plan.columns[value] {
+            let variable = self.get(value);
+            self.ranges.assume(&mut self.body, variable, column);
         }
     }
 
@@ -163,7 +174,7 @@ impl Writer<'_> {
     /// Has the library do something with values that stay in their variables.
     fn ask(&mut self, request: &str, subject: impl Display, uses: &[(ValueId, Access)]) {
         uses.iter().filter(|it| it.1 != Access::Write).for_each(|it| self.spill(it.0));
-        put!(self.body, "if (h->ask(h, {request}, {subject}, {})) return 1;", rows::row(self.table));
+        put!(self.body, "if (h->ask(h, {request}, {subject}, {})) return STOPPED;", rows::row(self.table));
         uses.iter().filter(|it| it.1 != Access::Read).for_each(|it| self.reload(it.0));
     }
 

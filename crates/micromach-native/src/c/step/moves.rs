@@ -7,7 +7,7 @@ use micromach::tooling::ir::{End, Gate, Move, Recount, ValueId};
 use super::Writer;
 use crate::c::body::put;
 use crate::c::file::comment;
-use crate::c::number::{REAL, WHOLE, Whole};
+use crate::c::number::{REAL, WHOLE, Whole, fits};
 
 /// A gate that needs more rounds than this is better served by the library, which skips them.
 const MAX_ROUNDS: usize = 4;
@@ -69,15 +69,8 @@ impl Writer<'_> {
     }
 
     fn fits(&mut self, end: (&End, bool), rate: ValueId) -> String {
-        match (self.get(rate), self.bounds(end)) {
-            (Whole::Known(rate @ 1..), [high, Whole::Known(low)]) if low.checked_add(rate).is_some() => {
-                format!("{high} >= {}", Whole::Known(low + rate))
-            }
-            (Whole::Known(rate @ 1..), [Whole::Known(high), low]) if high.checked_sub(rate).is_some() => {
-                format!("{low} <= {}", Whole::Known(high - rate))
-            }
-            (rate, [high, low]) => format!("fits({rate}, {high}, {low})"),
-        }
+        let [high, low] = self.bounds(end);
+        fits(&self.get(rate), &high, &low)
     }
 
     fn change(&mut self, (end, is_target): (&End, bool), amount: &Whole) {

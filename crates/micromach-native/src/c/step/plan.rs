@@ -1,6 +1,6 @@
 //! Lists what a function does at the top level, and cuts that into parts.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use micromach::tooling::graph::{IdVec, TableId};
 use micromach::tooling::ir::{
@@ -37,7 +37,10 @@ pub struct Plan {
     statements: Vec<Statement>,
     /// Where each part ends.
     ends: Vec<usize>,
-    pub is_in_number: IdVec<ValueId, bool>,
+    /// The words of exact numbers, and faults, are seldom read by any but the library.
+    pub stays_in_register: IdVec<ValueId, bool>,
+    /// The column of the top level whose amount each value is.
+    pub columns: IdVec<ValueId, Option<u32>>,
     /// Whether each value is what a cell held, and so is no poison even if it looks like it.
     pub is_loaded: IdVec<ValueId, bool>,
 }
@@ -45,20 +48,33 @@ pub struct Plan {
 impl Plan {
     pub fn new(routine: &Routine) -> Self {
         let ir = &routine.ir;
-        let (mut is_in_number, mut is_loaded) = (ir.values.map(|_| false), ir.values.map(|_| false));
+        let (mut stays_in_register, mut is_loaded) = (ir.values.map(|_| false), ir.values.map(|_| false));
         for value in ir.values.ids() {
-            if ir.values[value].ty == Type::Number && !is_in_number[value] {
-                ir.words(value).for_each(|word| is_in_number[word] = true);
+            if ir.values[value].ty == Type::Number && !stays_in_register[value] {
+                ir.words(value).for_each(|word| stays_in_register[word] = true);
             }
         }
         for inst in &ir.insts {
-            if let Op::Load { out, .. } = inst.op {
-                is_loaded[out] = !ir.is_variable(out);
+            match inst.op {
+                Op::Load { out, .. } => is_loaded[out] = !ir.is_variable(out),
+                Op::Settle { out, .. } if inst.table == TableId::TOP => stays_in_register[out.faults] = true,
+                _ => {}
             }
         }
-        let mut plan = Self { statements: statements(routine), ends: Vec::new(), is_in_number, is_loaded };
+        let (statements, mut columns) = (statements(routine), ir.values.map(|_| None));
+        for statement in &statements {
+            if let Task::Load(value, Cell::Column(column)) = statement.task {
+                let is_amount = is_loaded[value] || matches!(ir.values[value].role, Role::Variable(Some(_)));
+                columns[value] = Some(column).filter(|_| is_amount);
+            }
+        }
+        let mut plan = Self { statements, ends: Vec::new(), stays_in_register, columns, is_loaded };
         plan.cut(ir);
         plan
+    }
+
+    pub fn loaded_columns(&self) -> BTreeSet<u32> {
+        self.columns.iter().flatten().copied().collect()
     }
 
     pub fn parts(&self) -> Vec<&[Statement]> {

@@ -13,12 +13,6 @@ INLINE int64_t product_or_poison(int64_t a, int64_t b) {
   return a == POISON || b == POISON || multiply(a, b, &product) ? POISON : product;
 }
 
-/* How much of a rate fits between two amounts, and whether all of it does. */
-INLINE int64_t cut_to(int64_t rate, int64_t high, int64_t low) {
-  return (uint64_t)rate < (uint64_t)gap(high, low) ? rate : gap(high, low);
-}
-INLINE int fits(int64_t rate, int64_t high, int64_t low) { return (uint64_t)rate <= (uint64_t)gap(high, low); }
-
 INLINE int64_t rate_of(int64_t above, int64_t below) { return (int64_t)((uint64_t)greatest(above, 0) / (uint64_t)below); }
 
 /* The fraction of a rate in the units of a remainder, rounded up. */

@@ -18,6 +18,9 @@ typedef struct Table {
   int64_t hint;
 } Table;
 
+/* How a function has ended. After `OUT_OF_RANGE` it has done nothing, and the interpreter runs it. */
+enum { FINISHED, STOPPED, OUT_OF_RANGE };
+
 enum { ASK_INSTRUCTION, ASK_REGION, ASK_REPORTS };
 
 typedef struct StepHost {

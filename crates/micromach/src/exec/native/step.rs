@@ -2,11 +2,14 @@
 
 use super::table::Table;
 use super::{HeldPanic, Linked};
-use crate::exec::machine::{Machine, Outcome};
+use crate::exec::machine::Machine;
 use crate::exec::registers::Registers;
 use crate::graph::TableId;
 use crate::ir::{FunctionId, InstId};
 use crate::state::Row;
+
+/// What a function gives if it has done nothing, as an amount lies where it does not allow for.
+const OUT_OF_RANGE: i32 = 2;
 
 #[derive(Clone, Copy)]
 #[repr(i32)]
@@ -36,23 +39,23 @@ pub(super) struct StepHost {
 }
 
 struct Answerer<'r, 'a, 'c> {
-    machine: Machine<'a, 'c>,
+    machine: &'r mut Machine<'a, 'c>,
     registers: Registers<'r>,
     panic: HeldPanic,
 }
 
 impl Linked {
-    /// The machine has the routine of this function, and no trace.
+    /// The machine has the routine of this function, and no trace. It gives false if the interpreter must run it.
     #[inline(always)]
     pub(in crate::exec) fn run(
         &self,
         function: FunctionId,
-        machine: Machine<'_, '_>,
+        machine: &mut Machine<'_, '_>,
         registers: &mut [i64],
-    ) -> Outcome {
+    ) -> bool {
         let registers = Registers::of(machine.routine, registers);
         let mut answerer = Answerer { machine, registers, panic: HeldPanic::default() };
-        let Machine { memory, context, .. } = &mut answerer.machine;
+        let Machine { memory, context, .. } = &mut *answerer.machine;
         let tables = memory.tables.for_step(context.state, &mut memory.scratch);
         let top = &mut context.state.tables[TableId::TOP];
         let mut host = StepHost {
@@ -69,9 +72,9 @@ impl Linked {
             machine: (&raw mut answerer).cast(),
         };
         // SAFETY: the code was linked for this routine, and no column moves during a function.
-        unsafe { self.functions[function.0 as usize](&raw mut host) };
+        let ending = unsafe { self.functions[function.0 as usize](&raw mut host) };
         answerer.panic.resume();
-        answerer.machine.outcome
+        ending != OUT_OF_RANGE
     }
 }
 
