@@ -13,7 +13,7 @@ impl ActionMemory {
     /// Notes which instances are alive as a step or wave begins.
     #[inline(always)]
     pub fn begin(&mut self, state: &State) {
-        self.made.iter_mut().zip(&state.tables).skip(1).for_each(|(made, rows)| *made = rows.made);
+        self.made.iter_mut().zip(&state.tables).for_each(|(made, rows)| *made = rows.made);
     }
 
     /// Takes the requests that ask actions, before those of the next step or wave are made.

@@ -112,9 +112,9 @@ impl<'a, 'c> Machine<'a, 'c> {
     #[inline(always)]
     pub fn run(&mut self, code: &Code, function: FunctionId, registers: &mut [i64], focus: Row) {
         self.focus = focus;
-        let native = code.native.get().filter(|_| self.context.trace.is_none());
-        if !native.is_some_and(|native| native.run(function, self, registers)) {
-            self.interpret(registers);
+        match code.native.get() {
+            Some(native) if self.context.trace.is_none() && native.run(function, self, registers) => {}
+            _ => self.interpret(registers),
         }
     }
 

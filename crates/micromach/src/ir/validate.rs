@@ -9,6 +9,7 @@
 //! - In a schedule, each instruction stands only in regions of its own table, and in at least one.
 //!   One with an effect stands in just one, and a scalar one only in a scalar region.
 //! - In a schedule, no cell of an instance table is loaded after an earlier region has stored it.
+//! - In a schedule, whatever may refuse or runs the evaluator comes before any cell of the top level is updated.
 
 use super::{Access, Cell, Function, Inst, Op, Role, Type, ValueId, is_scalar};
 use crate::compile::Compiled;
@@ -93,6 +94,7 @@ fn check_operands(
 fn check_schedule(model: &Compiled, function: &Function) -> Result<(), String> {
     let mut is_given = given_at_first(function);
     let (mut counts, mut stored) = (function.insts.map(|_| 0), Set::default());
+    let mut has_changed_top = false;
     for region in &function.regions {
         for &id in &region.insts {
             let inst = &function.insts[id];
@@ -108,8 +110,19 @@ fn check_schedule(model: &Compiled, function: &Function) -> Result<(), String> {
                 {
                     Err("its cell has changed".into())
                 }
+                ref op
+                    if has_changed_top
+                        && (op.evaluates() || matches!(op, Op::Refuse { .. } | Op::Try(_))) =>
+                {
+                    Err("the top level has changed".into())
+                }
                 _ => check_operands(model, function, inst, &mut is_given, true),
             };
+            function.accesses(&inst.op, |value, access| {
+                let has_cell = matches!(function.values[value].role, Role::Variable(Some(_)));
+                has_changed_top |=
+                    has_cell && access != Access::Read && function.table(value) == TableId::TOP;
+            });
             flaw.map_err(|flaw: String| format!("{flaw} in the schedule of {id:?}, {inst:?}"))?;
         }
         for inst in region.insts.iter().map(|&id| &function.insts[id]) {

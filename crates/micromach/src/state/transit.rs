@@ -55,16 +55,24 @@ impl State {
     }
 
     /// Frees what has waited long enough to be taken in the next step.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn ripen_delays(&mut self, model: &Compiled) {
         let step = self.step as u32;
-        for &delay in &model.wiring.slow_delays {
-            let (columns, rows) =
-                (model.layout.nodes[delay], &mut self.tables[model.graph.nodes[delay].table]);
-            let batches = &mut rows.delays[columns.queue];
-            if batches.may_be_due(step) {
-                let queues = &mut rows.queues[columns.queue * rows.stride..][..rows.len as usize];
-                let unripe = &mut rows.cells[columns.unripe() * rows.stride..];
+        if !model.wiring.slow_delays.is_empty()
+            && self.tables.iter().any(|rows| rows.delays.iter().any(|it| it.may_be_due(step)))
+        {
+            self.ripen_what_is_due(model);
+        }
+    }
+
+    #[inline(never)]
+    fn ripen_what_is_due(&mut self, model: &Compiled) {
+        let step = self.step as u32;
+        for (rows, layout) in self.tables.iter_mut().zip(&model.layout.tables) {
+            for (queue, batches) in rows.delays.iter_mut().enumerate().filter(|(_, it)| it.may_be_due(step)) {
+                let queues = &mut rows.queues[queue * rows.stride..][..rows.len as usize];
+                let unripe =
+                    &mut rows.cells[model.layout.nodes[layout.delays[queue]].unripe() * rows.stride..];
                 rows.batch_cost -= u64::from(batches.ripen(queues, unripe, step)) * batches.cost;
             }
         }

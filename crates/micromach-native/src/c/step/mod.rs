@@ -1,7 +1,8 @@
 //! A function of the IR as C.
 //!
-//! Values are C variables, and go to the interpreter's registers `r` only where the library or another part of the
-//! function needs them. A long function is cut into parts, as the time to compile one grows faster than its length.
+//! Amounts change in their cells. Other values are C variables, and go to the interpreter's registers `r` only where the
+//! library or another part of the function needs them. A long function is cut into parts, as the time to compile one
+//! grows faster than its length.
 
 mod formula;
 mod instruction;
@@ -72,8 +73,10 @@ impl Writer<'_> {
     fn statement(&mut self, statement: &Statement) {
         if statement.is_native {
             for &(value, access) in &statement.uses {
-                if self.held.insert(value) && access != Access::Write {
-                    self.reload(value);
+                match self.held.insert(value) && access != Access::Write {
+                    true if self.cell(value).is_some() => self.assume(value),
+                    true => self.reload(value),
+                    false => {}
                 }
             }
         }
@@ -89,17 +92,14 @@ impl Writer<'_> {
             Task::Instruction(inst) if statement.is_native => self.instruction(inst),
             Task::Instruction(inst) => {
                 let guard = self.in_place(self.ir.insts[inst].op.guard());
-                self.hand_over(&statement.uses);
-                put!(
-                    self.body,
-                    "if ({guard} != 0 && h->ask(h, ASK_INSTRUCTION, {}, 0)) return STOPPED;",
-                    inst.0
+                self.hand_over(
+                    &statement.uses,
+                    &format!("{guard} != 0 && h->ask(h, ASK_INSTRUCTION, {}, 0)", inst.0),
                 );
             }
             Task::Region(place) if statement.is_native => self.region(place, &statement.uses),
             Task::Region(place) => {
-                self.hand_over(&statement.uses);
-                put!(self.body, "if (h->ask(h, ASK_REGION, {place}, 0)) return STOPPED;");
+                self.hand_over(&statement.uses, &format!("h->ask(h, ASK_REGION, {place}, 0)"));
             }
             Task::Reports(place) => self.reports(place),
         }
@@ -108,11 +108,17 @@ impl Writer<'_> {
 
     /// A value's constant or variable. Some have only their registers.
     fn get(&mut self, value: ValueId) -> Whole {
-        match self.ir.constant(value) {
-            Some(constant) => Whole::Known(constant),
-            None if self.plan.stays_in_register[value] => Whole::Named(format!("r[{}]", value.0)),
-            None => Whole::Named(self.body.declare(WHOLE, format!("v{}", value.0))),
+        match (self.ir.constant(value), self.cell(value)) {
+            (Some(constant), _) => Whole::Known(constant),
+            (_, Some(column)) => Whole::Named(format!("cells[{column}]")),
+            _ if self.plan.stays_in_register[value] => Whole::Named(format!("r[{}]", value.0)),
+            _ => Whole::Named(self.body.declare(WHOLE, format!("v{}", value.0))),
         }
+    }
+
+    /// The column that stands in place of a variable.
+    fn cell(&self, value: ValueId) -> Option<u32> {
+        if let Some(Cell::Column(column)) = plan::cell_of(self.ir, value) { Some(column) } else { None }
     }
 
     /// A value wherever it is now.
@@ -136,7 +142,7 @@ impl Writer<'_> {
     fn is_in_variable(&self, value: ValueId) -> bool {
         match self.ir.table(value) {
             _ if self.plan.stays_in_register[value] => false,
-            TableId::TOP => self.held.contains(&value),
+            TableId::TOP => self.held.contains(&value) || self.cell(value).is_some(),
             table => table <= self.table,
         }
     }
@@ -161,13 +167,13 @@ impl Writer<'_> {
         }
     }
 
-    /// Leaves values to the library for good.
-    fn hand_over(&mut self, uses: &[(ValueId, Access)]) {
-        for &(value, access) in uses {
-            self.spill(value);
-            if access != Access::Read {
-                self.held.remove(&value);
-            }
+    /// Makes a request with values that then stay in their registers, unless they have cells.
+    fn hand_over(&mut self, uses: &[(ValueId, Access)], request: &str) {
+        uses.iter().for_each(|it| self.spill(it.0));
+        put!(self.body, "if ({request}) return STOPPED;");
+        for &(value, _) in uses.iter().filter(|it| it.1 != Access::Read) {
+            self.held.remove(&value);
+            self.reload(value);
         }
     }
 

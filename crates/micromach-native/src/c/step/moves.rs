@@ -2,15 +2,14 @@
 //!
 //! Each gives up where a target without a `max` lacks room, as that has a fault to report.
 
+use std::collections::HashSet;
+
 use micromach::tooling::ir::{End, Gate, Move, Recount, ValueId};
 
 use super::Writer;
 use crate::c::body::put;
 use crate::c::file::comment;
-use crate::c::number::{REAL, WHOLE, Whole, fits};
-
-/// A gate that needs more rounds than this is better served by the library, which skips them.
-const MAX_ROUNDS: usize = 4;
+use crate::c::number::{REAL, Whole, fits};
 
 impl Writer<'_> {
     pub(super) fn make(&mut self, it: &Move) -> Option<()> {
@@ -83,38 +82,55 @@ impl Writer<'_> {
         self.set(variable, format!("{function}({so_far}, {amount})"));
     }
 
-    /// Serves the outputs in turn while each has room for its share. The library goes on from wherever this stops.
+    /// While every output is open and has room, a circle is a line on which each has a stretch of its weight, again
+    /// and again. What a gate holds moves it along that line, and each output gets what it passes of its stretches.
     pub(super) fn serve(&mut self, gate: &Gate) -> Option<()> {
-        let [at, given, served] =
-            gate.place.filter(|_| gate.is_plain && !gate.outputs.is_empty())?.map(|it| self.get(it));
-        let (held, round, done) = (self.get(gate.held), self.body.variable(WHOLE), self.body.label());
+        let targets = || gate.outputs.iter().filter_map(|leg| leg.target.as_ref());
+        let are_distinct = targets().map(|end| end.amount).collect::<HashSet<_>>().len() == targets().count();
+        let place = gate.place.filter(|_| gate.is_plain && are_distinct && !gate.outputs.is_empty())?;
+        let [at, given, served, held] = [place[0], place[1], place[2], gate.held].map(|it| self.get(it));
         self.body.line(&comment(&self.model.graph.node_path(gate.node)));
-        self.body.give_up_if(format!("{served} != 0 || {given} < 0 || {held} < 0"));
-        put!(self.body, "for ({round} = 0; {round} < {MAX_ROUNDS}; {round}++) {{");
-        for (place, (leg, &(_, tally))) in gate.outputs.iter().zip(&gate.tallies).enumerate() {
+        let (mut stretches, mut round) = (Vec::new(), Whole::Known(0));
+        for leg in &gate.outputs {
             let weight = self.get(leg.rate);
-            put!(self.body, "if ({at} == {place}) {{");
-            self.body.give_up_if(format!("{weight} <= {given} || {weight} == INT64_MAX"));
-            let share = self.body.whole(format!("least({held}, {weight} - {given})"));
-            if let Some(target) = &leg.target {
-                let [high, low] = self.bounds((target, true));
-                self.body.give_up_if(format!("!fits({share}, {high}, {low})"));
-                self.change((target, true), &share);
-            }
-            self.count(tally, "plus", &share);
-            put!(self.body, "{held} -= {share};");
-            put!(self.body, "{given} += {share};");
+            self.body.give_up_if(format!("{weight} <= 0 || {weight} == INT64_MAX"));
+            stretches.push((round.clone(), weight.clone()));
+            round = self.body.add(&round, &weight);
+        }
+        let from = self.body.whole(-1);
+        for (nth, (start, weight)) in stretches.iter().enumerate() {
             put!(
                 self.body,
-                "if ({given} == {weight}) {at} = {}, {given} = 0;",
-                (place + 1) % gate.outputs.len()
+                "if ({at} == {nth} && {given} >= 0 && {given} < {weight}) {from} = {start} + {given};"
             );
-            put!(self.body, "if ({held} == 0) goto {done};");
-            self.body.line("}");
         }
-        self.body.line("}");
-        put!(self.body, "goto {};", self.body.rare);
-        self.body.place(done);
+        self.body.give_up_if(format!("{from} < 0 || {served} != 0 || {held} < 0"));
+        let end = self.body.add(&from, &held);
+        let (rounds, to) = (
+            self.body.whole(format!("floor_of({end}, {round})")),
+            self.body.whole(format!("rest_of({end}, {round})")),
+        );
+        let mut shares = Vec::new();
+        for (leg, (start, weight)) in gate.outputs.iter().zip(&stretches) {
+            let passed = |point| format!("least(greatest({point} - {start}, 0), {weight})");
+            shares.push(self.body.whole(format!(
+                "{rounds} * {weight} - {} + {}",
+                passed(&from),
+                passed(&to)
+            )));
+            if let Some((target, share)) = leg.target.as_ref().zip(shares.last()) {
+                let [high, low] = self.bounds((target, true));
+                self.body.give_up_if(format!("!fits({share}, {high}, {low})"));
+            }
+        }
+        for ((leg, &(_, tally)), share) in gate.outputs.iter().zip(&gate.tallies).zip(&shares) {
+            leg.target.inspect(|target| self.change((target, true), share));
+            self.count(tally, "plus", share);
+        }
+        for (nth, (start, _)) in stretches.iter().enumerate() {
+            put!(self.body, "if ({to} >= {start}) {at} = {nth}, {given} = {to} - {start};");
+        }
+        self.set(gate.held, 0);
         Some(())
     }
 

@@ -1,6 +1,6 @@
 //! Lists what a function does at the top level, and cuts that into parts.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use micromach::tooling::graph::{IdVec, TableId};
 use micromach::tooling::ir::{
@@ -63,9 +63,12 @@ impl Plan {
         }
         let (statements, mut columns) = (statements(routine), ir.values.map(|_| None));
         for statement in &statements {
-            if let Task::Load(value, Cell::Column(column)) = statement.task {
-                let is_amount = is_loaded[value] || matches!(ir.values[value].role, Role::Variable(Some(_)));
-                columns[value] = Some(column).filter(|_| is_amount);
+            for &(value, _) in &statement.uses {
+                let loaded = if let Task::Load(_, cell) = statement.task { Some(cell) } else { None };
+                if let Some(Cell::Column(column)) = loaded.filter(|_| is_loaded[value]).or(cell_of(ir, value))
+                {
+                    columns[value] = Some(column);
+                }
             }
         }
         let mut plan = Self { statements, ends: Vec::new(), stays_in_register, columns, is_loaded };
@@ -96,7 +99,9 @@ impl Plan {
             size += statement.size;
             if size >= PART_SIZE || place + 1 == self.statements.len() {
                 for (value, writer) in std::mem::take(&mut last_writes) {
-                    self.statements[writer].kept.extend((last_use[value] > place).then_some(value));
+                    self.statements[writer]
+                        .kept
+                        .extend((last_use[value] > place && cell_of(ir, value).is_none()).then_some(value));
                 }
                 self.ends.push(place + 1);
                 size = 0;
@@ -105,62 +110,55 @@ impl Plan {
     }
 }
 
-/// Cells are loaded where they are first needed and stored last, so a refused firing leaves them as they were.
+/// A variable that has a cell is changed in that, so a load of the cell comes before the first change at the latest.
 fn statements(routine: &Routine) -> Vec<Statement> {
-    let ir = &routine.ir;
-    let top_ops = || ir.insts.iter().filter(|inst| inst.table == TableId::TOP).map(|inst| &inst.op);
-    let entered: HashSet<_> = top_ops()
-        .filter_map(|op| if let Op::Enter { unripe, .. } = op { Some(*unripe) } else { None })
-        .collect();
-    // Only a delay changes its cell before the end.
-    let early = top_ops().filter_map(|op| match *op {
-        Op::Load { out, cell } if entered.contains(&cell) => Some(Task::Load(out, cell)),
-        _ => None,
-    });
-    let mut tasks: Vec<_> = early.collect();
+    let (ir, mut tasks) = (&routine.ir, Vec::new());
     for (place, (region, section)) in ir.regions.iter().zip(&routine.sections).enumerate() {
         if region.table != TableId::TOP {
             tasks.push(Task::Region(place));
             continue;
         }
-        let loads = |&inst: &InstId| match ir.insts[inst].op {
-            Op::Load { out, cell } if !entered.contains(&cell) => Some(Task::Load(out, cell)),
-            _ => None,
-        };
         let is_deferred: HashSet<_> = section.reports.iter().chain(&section.acts).collect();
-        let runs = |inst: &InstId| {
-            (!is_deferred.contains(inst) && !is_cell_traffic(&ir.insts[*inst].op))
-                .then_some(Task::Instruction(*inst))
-        };
-        tasks.extend(region.insts.iter().filter_map(|inst| loads(inst).or_else(|| runs(inst))));
+        tasks.extend(region.insts.iter().filter_map(|inst| match ir.insts[*inst].op {
+            Op::Load { out, cell } => Some(Task::Load(out, cell)),
+            ref op if is_cell_traffic(op) || is_deferred.contains(inst) => None,
+            _ => Some(Task::Instruction(*inst)),
+        }));
         tasks.push(Task::Reports(place));
     }
+    let mut waiting = HashMap::<_, Vec<_>>::new();
+    for inst in ir.insts.iter().filter(|inst| inst.table == TableId::TOP) {
+        match inst.op {
+            Op::Load { out, cell } => waiting.entry(cell).or_default().push(out),
+            Op::Store { cell, from } => tasks.push(Task::Store(from, cell)),
+            _ => {}
+        }
+    }
 
-    let (mut statements, mut stores) = (Vec::new(), Vec::new());
-    let (mut is_loaded, mut is_written) = (HashSet::new(), HashSet::new());
+    let mut statements = Vec::new();
     for statement in tasks.into_iter().map(|task| Statement::new(routine, task)) {
-        for &(value, access) in &statement.uses {
-            let Role::Variable(Some(cell)) = ir.values[value].role else { continue };
-            if is_loaded.insert(value) {
-                statements.push(Statement::new(routine, Task::Load(value, cell)));
-            }
-            if access != Access::Read && is_written.insert(value) {
-                stores.push(Task::Store(value, cell));
-            }
+        let changed =
+            statement.uses.iter().filter(|it| it.1 != Access::Read).filter_map(|it| cell_of(ir, it.0));
+        let own = match statement.task {
+            Task::Load(_, cell) => Some(cell),
+            Task::Instruction(inst) => ir.insts[inst].op.stored_cell(),
+            _ => None,
+        };
+        for cell in changed.chain(own) {
+            let loads = waiting.remove(&cell).into_iter().flatten();
+            statements.extend(loads.map(|out| Statement::new(routine, Task::Load(out, cell))));
         }
-        statements.push(statement);
+        statements.extend(Some(statement).filter(|it| !matches!(it.task, Task::Load(..))));
     }
-    for op in top_ops() {
-        let Op::Store { cell, from } = *op else { continue };
-        if let Role::Variable(Some(own)) = ir.values[from].role
-            && is_loaded.insert(from)
-        {
-            statements.push(Statement::new(routine, Task::Load(from, own)));
-        }
-        stores.push(Task::Store(from, cell));
-    }
-    statements.extend(stores.into_iter().map(|task| Statement::new(routine, task)));
     statements
+}
+
+/// The cell of a variable of the top level that has one.
+pub fn cell_of(ir: &Function, value: ValueId) -> Option<Cell> {
+    match ir.values[value].role {
+        Role::Variable(cell) if ir.table(value) == TableId::TOP => cell,
+        _ => None,
+    }
 }
 
 /// Whether all that it does is done before or after its region.

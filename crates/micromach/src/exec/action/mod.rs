@@ -37,7 +37,9 @@ impl Quickly<'_> {
 impl Formulas for Quickly<'_> {
     #[inline(always)]
     fn run_agenda(runner: &mut action::Runner<'_, Self>, any_is_due: bool) -> bool {
-        runner.formulas.native.is_some_and(|native| native.run_agenda(runner, any_is_due))
+        let Some(native) = runner.formulas.native else { return false };
+        native.run_agenda(runner, any_is_due);
+        true
     }
 
     #[inline(always)]

@@ -117,13 +117,11 @@ struct Answerer<'r, 'a, 'q> {
 }
 
 impl Linked {
-    /// Runs the actions of a step. Tells whether it has code for that.
+    /// Runs the actions of a step.
     #[inline(always)]
-    pub(in crate::exec) fn run_agenda(&self, runner: &mut Runner<'_, Quickly<'_>>, any_is_due: bool) -> bool {
+    pub(in crate::exec) fn run_agenda(&self, runner: &mut Runner<'_, Quickly<'_>>, any_is_due: bool) {
         // SAFETY: the code was linked for this model.
-        let run =
-            |agenda: unsafe extern "C" fn(_)| self.enter(runner, any_is_due, |host| unsafe { agenda(host) });
-        self.agenda.map(run).is_some()
+        self.enter(runner, any_is_due, |host| unsafe { (self.agenda)(host) });
     }
 
     /// Runs an action whose parameters have their values, or gives `None` with nothing changed. The general
@@ -159,7 +157,12 @@ impl Linked {
             runner: std::ptr::null_mut(),
             cells: top.cells.as_mut_ptr(),
             flags: top.flags.as_mut_ptr(),
-            tables: runner.formulas.runner.memory.tables.for_actions(runner.state, &runner.memory.made),
+            tables: runner
+                .formulas
+                .runner
+                .memory
+                .tables
+                .for_actions(&mut runner.state.tables, &runner.memory.made),
             locals: runner.eval.locals.wholes.as_mut_ptr(),
             memos: runner.formulas.memos.known.as_ptr(),
             is_due: runner.memory.is_due.as_mut_ptr(),
@@ -190,7 +193,8 @@ unsafe extern "C" fn ask(host: *mut ActionHost, request: Request, subject: i64, 
         Some(()) => host.answer(runner, linked, request, subject as u32, row as u32),
         None => Status::Rare,
     });
-    host.tables = runner.formulas.runner.memory.tables.for_actions(runner.state, &runner.memory.made);
+    host.tables =
+        runner.formulas.runner.memory.tables.for_actions(&mut runner.state.tables, &runner.memory.made);
     host.journal_len = runner.mark().0 as u32;
     (host.needs_library, host.is_unsettled) = (host.journal_len > 0, runner.progress.is_unsettled());
     status.unwrap_or(Status::Rare)

@@ -48,7 +48,7 @@ pub struct Native {
     signatures: [u64; 2],
     functions: [*const Function; 2],
     actions: *const Option<Action>,
-    agenda: Option<unsafe extern "C" fn(*mut ActionHost)>,
+    agenda: unsafe extern "C" fn(*mut ActionHost),
 }
 
 // SAFETY: it points only to constants, and its functions keep no state.
@@ -68,7 +68,7 @@ pub(super) struct Linked {
     functions: &'static [Function],
     /// There is none for an action that only the agenda or other actions run.
     actions: &'static [Option<Action>],
-    agenda: Option<unsafe extern "C" fn(*mut ActionHost)>,
+    agenda: unsafe extern "C" fn(*mut ActionHost),
     routes: Routes,
 }
 

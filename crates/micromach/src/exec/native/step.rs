@@ -56,7 +56,7 @@ impl Linked {
         let registers = Registers::of(machine.routine, registers);
         let mut answerer = Answerer { machine, registers, panic: HeldPanic::default() };
         let Machine { memory, context, .. } = &mut *answerer.machine;
-        let tables = memory.tables.for_step(context.state, &mut memory.scratch);
+        let tables = memory.tables.for_step(&mut context.state.tables, &mut memory.scratch);
         let top = &mut context.state.tables[TableId::TOP];
         let mut host = StepHost {
             ask,

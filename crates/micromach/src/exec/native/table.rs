@@ -3,8 +3,7 @@
 use std::ptr::{null, null_mut};
 
 use crate::exec::storage::Scratch;
-use crate::graph::{IdVec, TableId};
-use crate::state::{Rows, State};
+use crate::state::Rows;
 
 #[derive(Clone, Debug)]
 #[repr(C)]
@@ -65,15 +64,9 @@ impl Tables {
     }
 
     #[inline(always)]
-    pub(super) fn for_step(
-        &mut self,
-        state: &mut State,
-        scratch: &mut IdVec<TableId, Scratch>,
-    ) -> *mut Table {
-        for index in 1..self.0.len() {
-            let (table, id) = (&mut self.0[index], TableId(index as u32));
-            table.show(&mut state.tables[id]);
-            let scratch = &mut scratch[id];
+    pub(super) fn for_step(&mut self, tables: &mut [Rows], scratch: &mut [Scratch]) -> *mut Table {
+        for ((table, rows), scratch) in self.0[1..].iter_mut().zip(&mut tables[1..]).zip(&mut scratch[1..]) {
+            table.show(rows);
             (table.words, table.truths) = (scratch.words.as_mut_ptr(), scratch.truths.as_mut_ptr());
             table.scratch_stride = scratch.capacity as i64;
         }
@@ -82,13 +75,12 @@ impl Tables {
 
     /// `made` has how many rows had been made in each table when the step began.
     #[inline(always)]
-    pub(super) fn for_actions(&mut self, state: &mut State, made: &IdVec<TableId, u64>) -> *mut Table {
-        for index in 1..self.0.len() {
-            let (table, id) = (&mut self.0[index], TableId(index as u32));
-            table.show(&mut state.tables[id]);
-            let unsettled = &state.tables[id].unsettled;
+    pub(super) fn for_actions(&mut self, tables: &mut [Rows], made: &[u64]) -> *mut Table {
+        for ((table, rows), &made) in self.0[1..].iter_mut().zip(&mut tables[1..]).zip(&made[1..]) {
+            table.show(rows);
+            let unsettled = &rows.unsettled;
             (table.ended_count, table.appended) = (unsettled.ended.len().into(), unsettled.appended.into());
-            table.last_old = made[id] as i64;
+            table.last_old = made as i64;
             if table.ended_count | table.appended != 0 {
                 (table.ended, table.links) = (unsettled.ended.words().as_ptr(), unsettled.next.as_ptr());
                 (table.chains, table.chain_count) =
