@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::World;
-use crate::action::Errand;
 use crate::error::Error;
 use crate::eval::Asking;
 use crate::exec::{Code, Context, Engine};
@@ -37,10 +36,15 @@ impl World {
         }
         let mut result = context.error.map_or(Ok(()), Err).and(self.apply_turnover());
         if self.has_actions() {
-            result = result.and(self.run_actions(Errand::Due(Asking::Step)).map(drop));
+            result = result.and(self.run_actions_of_step());
         }
         self.check_state();
         result
+    }
+
+    /// Whether it runs the code that [`Program::use_native`](crate::Program::use_native) was given, and not the interpreter.
+    pub fn is_native(&self) -> bool {
+        self.engine.code.is_native()
     }
 
     /// How many steps have been taken.
