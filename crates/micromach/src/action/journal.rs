@@ -85,7 +85,7 @@ impl<F: Formulas> Runner<'_, F> {
         self.write(row, columns.scale(), scale)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn write_flag(&mut self, row: Row, flag: Flag, on: bool) -> Outcome {
         if self.state.flag(row, flag) != on {
             self.note(Entry::Flag(row, flag, !on))?;

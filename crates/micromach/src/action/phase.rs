@@ -37,6 +37,12 @@ impl ActionMemory {
     pub fn any_is_due(&self) -> bool {
         self.any_is_due
     }
+
+    /// The same, as their turn comes.
+    #[inline]
+    pub fn take_any_is_due(&mut self) -> bool {
+        std::mem::take(&mut self.any_is_due)
+    }
 }
 
 fn due_flag(model: &Compiled, action: &Action) -> Flag {
@@ -47,6 +53,12 @@ fn due_flag(model: &Compiled, action: &Action) -> Flag {
 #[inline(always)]
 fn make_due(rows: &mut Rows, flags: ActionFlags, asking: Asking) -> bool {
     let mut take = |flag: Flag| {
+        // The top level has a byte for each flag.
+        if rows.depth == 0 {
+            let is_due = std::mem::take(&mut rows.flags[flag.column as usize]) != 0;
+            rows.flags[flags.due.column as usize] |= u8::from(is_due && !flags.has_parameters);
+            return is_due;
+        }
         let mut is_due = false;
         for row in 0..rows.len {
             if rows.flag(flag, row) {
@@ -65,31 +77,15 @@ fn make_due(rows: &mut Rows, flags: ActionFlags, asking: Asking) -> bool {
 }
 
 impl<F: Formulas> Runner<'_, F> {
-    #[inline(always)]
-    pub(crate) fn run_due(&mut self) {
-        let any_is_due = std::mem::take(&mut self.memory.any_is_due);
-        if self.asking != Asking::Step || !F::run_agenda(self, any_is_due) {
-            self.run_declarations(any_is_due);
-        }
-        if self.asking == Asking::Step && !self.model.wiring.tapped_delays.is_empty() {
-            self.state.ripen_delays(self.model);
-            for &delay in
-                self.model.wiring.tapped_delays.iter().filter(|&&it| self.model.graph.nodes[it].by == 1)
-            {
-                self.state.tables[self.model.graph.nodes[delay].table]
-                    .column_mut(self.model.layout.nodes[delay].unripe())
-                    .fill(0);
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn run_declarations(&mut self, any_is_due: bool) {
+    pub(super) fn run_due(&mut self) {
         let agenda = &self.model.agenda;
-        if any_is_due {
+        if self.memory.take_any_is_due() {
             agenda.declarations.iter().for_each(|declaration| self.run_copies(declaration));
         } else if self.asking == Asking::Step {
             agenda.automatic.iter().for_each(|&place| self.run_copies(&agenda.declarations[place]));
+        }
+        if self.asking == Asking::Step {
+            self.state.end_actions(self.model);
         }
     }
 

@@ -21,11 +21,6 @@ pub(crate) struct Scene<'a> {
 /// there is a fault or a draw.
 #[allow(unused_variables, reason = "the reference has no short cuts")]
 pub(crate) trait Formulas: Sized {
-    /// Runs all the actions of a step in their order, or tells that it cannot.
-    fn run_agenda(runner: &mut Runner<'_, Self>, any_is_due: bool) -> bool {
-        false
-    }
-
     /// Runs an action from its conditions to its triggers, or leaves it alone.
     fn perform(runner: &mut Runner<'_, Self>, action: &Action, row: Row) -> Option<Outcome> {
         None

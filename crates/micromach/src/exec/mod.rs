@@ -99,6 +99,11 @@ impl Engine {
     /// The short cuts with which it runs actions.
     #[inline(always)]
     pub fn formulas(&mut self) -> impl Formulas {
+        self.quickly()
+    }
+
+    #[inline(always)]
+    fn quickly(&mut self) -> action::Quickly<'_> {
         let native = self.code.native.get();
         action::Quickly { code: &self.code, runner: &mut self.runner, memos: &mut self.memos, native }
     }
@@ -125,9 +130,7 @@ impl Engine {
     pub fn step(&mut self, function: FunctionId, context: &mut Context<'_>) {
         self.may_be_jammed = false;
         self.run(function, Row::TOP, false, context);
-        if context.model.wiring.tapped_delays.is_empty() {
-            context.state.ripen_delays(context.model);
-        }
+        context.state.end_flows(context.model);
     }
 
     /// Tries the first wave of a firing, and takes it too unless it `is_dry`.

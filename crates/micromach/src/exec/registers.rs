@@ -30,11 +30,6 @@ impl<'a> Registers<'a> {
     pub fn reborrow(&mut self) -> Registers<'_> {
         Registers(self.0)
     }
-
-    #[inline(always)]
-    pub fn as_mut_ptr(&mut self) -> *mut i64 {
-        self.0.as_mut_ptr()
-    }
 }
 
 impl Index<ValueId> for Registers<'_> {

@@ -124,8 +124,28 @@ impl Runner {
         machine.run(code, function, &mut self.registers, focus);
         let outcome = machine.outcome;
         if !outcome.has_stopped {
-            routine.checked_cells.iter().for_each(|&cell| self.make_stale(code, cell));
+            self.note_stores(code, routine);
         }
         outcome
+    }
+
+    /// Makes stale the checks that read what a step or wave has stored.
+    #[inline(always)]
+    pub fn note_stores(&mut self, code: &Code, routine: &Routine) {
+        routine.checked_cells.iter().for_each(|&cell| self.make_stale(code, cell));
+    }
+
+    /// Gives a routine the results of the checks that it reads, unless one of those is stale.
+    #[inline(always)]
+    pub fn ready_to_run(&mut self, routine: &Routine) -> Option<(&mut [i64], &mut Memory)> {
+        for recall in &routine.recalls {
+            self.is_fresh[recall.function.index()].then(|| recall.copy(&mut self.registers))?;
+        }
+        Some(self.registers_and_memory())
+    }
+
+    #[inline(always)]
+    pub fn registers_and_memory(&mut self) -> (&mut [i64], &mut Memory) {
+        (&mut self.registers, &mut self.memory)
     }
 }

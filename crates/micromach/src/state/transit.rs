@@ -54,13 +54,31 @@ impl State {
         Ok(())
     }
 
+    /// Delays advance once a step's flows have moved, unless actions take from some: then once those have run.
+    #[inline(always)]
+    pub(crate) fn end_flows(&mut self, model: &Compiled) {
+        if !model.wiring.slow_delays.is_empty() && model.wiring.tapped_delays.is_empty() {
+            self.ripen_delays(model);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn end_actions(&mut self, model: &Compiled) {
+        if !model.wiring.tapped_delays.is_empty() {
+            self.ripen_delays(model);
+            for &delay in model.wiring.tapped_delays.iter().filter(|&&it| model.graph.nodes[it].by == 1) {
+                self.tables[model.graph.nodes[delay].table]
+                    .column_mut(model.layout.nodes[delay].unripe())
+                    .fill(0);
+            }
+        }
+    }
+
     /// Frees what has waited long enough to be taken in the next step.
     #[inline(always)]
     pub(crate) fn ripen_delays(&mut self, model: &Compiled) {
         let step = self.step as u32;
-        if !model.wiring.slow_delays.is_empty()
-            && self.tables.iter().any(|rows| rows.delays.iter().any(|it| it.may_be_due(step)))
-        {
+        if self.tables.iter().any(|rows| rows.delays.iter().any(|it| it.may_be_due(step))) {
             self.ripen_what_is_due(model);
         }
     }

@@ -4,7 +4,7 @@ use super::World;
 use crate::action::{Dice, Done, Errand, Exactly, Progress, Runner};
 use crate::error::Error;
 use crate::eval::Asking;
-use crate::exec::Engine;
+use crate::exec::{Context, Engine, native};
 use crate::reference::{Chooser, Observer, Timeless};
 use crate::refusal::Refusal;
 
@@ -36,16 +36,12 @@ impl World {
     }
 
     /// The same for the actions of a step, whose refusals nobody hears of.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn run_actions_of_step(&mut self) -> Result<(), Error> {
-        let mut dice = Timeless(self.state.seed);
-        let Done { has_asked, has_moved_rows, error, .. } = {
-            let (engine, runner) = self.engine_and_runner(&mut dice, None);
-            let mut runner = Runner { asking: Asking::Step, ..runner.with(engine.formulas()) };
-            runner.run_due();
-            runner.progress.done
-        };
-        self.follow_actions(Done { has_asked, has_moved_rows, error, refusal: None }).map(drop)
+        match native::run_agenda(self) {
+            Some(done) => self.follow_actions(done).map(drop),
+            None => self.run_actions(Errand::Due(Asking::Step)).map(drop),
+        }
     }
 
     /// Afterwards the ledger lists those who are asked for the next wave.
@@ -99,5 +95,17 @@ impl World {
         }
         self.fit_scratch()?;
         done.error.map_or(Ok(done), Err)
+    }
+}
+
+impl native::Owner for World {
+    #[inline(always)]
+    fn engine_and_context(&mut self) -> (&mut Engine, Context<'_>) {
+        Self::engine_and_context(self)
+    }
+
+    #[inline(always)]
+    fn engine_and_runner<'a>(&'a mut self, dice: &'a mut dyn Dice) -> (&'a mut Engine, Runner<'a, Exactly>) {
+        Self::engine_and_runner(self, dice, None)
     }
 }

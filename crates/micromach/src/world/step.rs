@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::World;
 use crate::error::Error;
 use crate::eval::Asking;
-use crate::exec::{Code, Context, Engine};
+use crate::exec::{Code, Context, Engine, native};
 use crate::ir::FunctionId;
 use crate::ir::lower::Requests;
 
@@ -28,13 +28,28 @@ impl World {
             None => self.allow_for_any_request()?,
         };
         (self.state.step, self.state.waves) = (self.state.step.wrapping_add(1), 0);
-        let (engine, mut context) = self.engine_and_context();
-        engine.step(function, &mut context);
-        if context.error.is_none() && context.turnover.is_empty() && context.model.graph.actions.is_empty() {
+        let error = match native::step(self, function) {
+            Some(error) => error,
+            None => self.run_step(function),
+        };
+        if error.is_none() && self.scratch.turnover.is_empty() && !self.has_actions() {
             self.check_state();
             return Ok(());
         }
-        let mut result = context.error.map_or(Ok(()), Err).and(self.apply_turnover());
+        self.finish_step(error)
+    }
+
+    #[inline(never)]
+    fn run_step(&mut self, function: FunctionId) -> Option<Error> {
+        let (engine, mut context) = self.engine_and_context();
+        engine.step(function, &mut context);
+        context.error
+    }
+
+    /// All that follows the flows.
+    #[inline(never)]
+    fn finish_step(&mut self, error: Option<Error>) -> Result<(), Error> {
+        let mut result = error.map_or(Ok(()), Err).and(self.apply_turnover());
         if self.has_actions() {
             result = result.and(self.run_actions_of_step());
         }

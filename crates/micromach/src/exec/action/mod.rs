@@ -36,13 +36,6 @@ impl Quickly<'_> {
 
 impl Formulas for Quickly<'_> {
     #[inline(always)]
-    fn run_agenda(runner: &mut action::Runner<'_, Self>, any_is_due: bool) -> bool {
-        let Some(native) = runner.formulas.native else { return false };
-        native.run_agenda(runner, any_is_due);
-        true
-    }
-
-    #[inline(always)]
     fn perform(runner: &mut action::Runner<'_, Self>, action: &Action, row: Row) -> Option<Outcome> {
         runner.formulas.native?.perform(runner, runner.model.graph.nodes[action.node].action?, row)
     }

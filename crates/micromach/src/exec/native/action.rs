@@ -1,15 +1,18 @@
 //! Runs the native code of actions, and answers what it asks.
 
+use std::cell::LazyCell;
 use std::mem::MaybeUninit;
+use std::ops::DerefMut;
 
 use super::table::Table;
-use super::{HeldPanic, Linked};
-use crate::action::{Formulas, Outcome, Runner, Stop};
-use crate::eval::Fraction;
+use super::{HeldPanic, Linked, Owner};
+use crate::action::{Done, Formulas, Outcome, Runner, Stop};
+use crate::eval::{Asking, Fraction};
 use crate::exec::action::Quickly;
 use crate::graph::{ActionId, LocalId, TableId};
 use crate::ir::action::{Constant, MAX_KEYS};
 use crate::number::{Real, Value};
+use crate::reference::Timeless;
 use crate::state::Row;
 
 const LOG_SIZE: usize = 64;
@@ -89,8 +92,8 @@ struct Change {
 
 #[repr(C)]
 pub(super) struct ActionHost {
-    ask: unsafe extern "C" fn(*mut Self, Request, i64, i64) -> Status,
-    runner: *mut (),
+    ask: Option<unsafe extern "C" fn(*mut Self, Request, i64, i64) -> Status>,
+    answerer: *mut (),
     cells: *mut i64,
     flags: *mut u8,
     tables: *mut Table,
@@ -110,20 +113,39 @@ pub(super) struct ActionHost {
     log: [MaybeUninit<Change>; LOG_SIZE],
 }
 
-struct Answerer<'r, 'a, 'q> {
-    runner: &'r mut Runner<'a, Quickly<'q>>,
-    linked: &'r Linked,
+/// `R` leads to a runner.
+struct Answerer<R> {
+    runner: R,
+    has_answered: bool,
     panic: HeldPanic,
 }
 
-impl Linked {
-    /// Runs the actions of a step.
-    #[inline(always)]
-    pub(in crate::exec) fn run_agenda(&self, runner: &mut Runner<'_, Quickly<'_>>, any_is_due: bool) {
-        // SAFETY: the code was linked for this model.
-        self.enter(runner, any_is_due, |host| unsafe { (self.agenda)(host) });
-    }
+/// Runs the actions of a step, unless there is no native code.
+///
+/// In most steps they ask for nothing, so the runner is made only for the first request.
+#[inline(always)]
+pub(crate) fn run_agenda(owner: &mut impl Owner) -> Option<Done> {
+    let mut dice = Timeless(owner.engine_and_context().1.state.seed);
+    let mut runner = runner_of_step(owner, &mut dice);
+    let (agenda, mut host) = (runner.formulas.native?.agenda, ActionHost::new(&mut runner));
+    host.any_is_due = runner.memory.take_any_is_due();
+    let mut answerer = Answerer::new(LazyCell::new(|| runner_of_step(owner, &mut dice)));
+    // SAFETY: the code was linked for this model.
+    answerer.serve(&mut host, |host| unsafe { agenda(host) });
+    let done = if answerer.has_answered { answerer.runner.progress.done } else { Done::default() };
+    drop(answerer);
+    let (_, context) = owner.engine_and_context();
+    context.state.end_actions(context.model);
+    Some(done)
+}
 
+#[inline(always)]
+fn runner_of_step<'a>(owner: &'a mut impl Owner, dice: &'a mut Timeless) -> Runner<'a, Quickly<'a>> {
+    let (engine, runner) = owner.engine_and_runner(dice);
+    Runner { asking: Asking::Step, ..runner.with(engine.quickly()) }
+}
+
+impl Linked {
     /// Runs an action whose parameters have their values, or gives `None` with nothing changed. The general
     /// rules must then run it, as they also must to tell the game why a firing is refused.
     #[inline(never)]
@@ -135,41 +157,59 @@ impl Linked {
     ) -> Option<Outcome> {
         let (action, mark) = (self.actions[id.0 as usize]?, runner.mark());
         runner.formulas.lose_track();
+        let mut host = ActionHost::new(runner);
         // SAFETY: the code was linked for this model, and the row is of the action's table.
-        let status = self.enter(runner, false, |host| unsafe { action(host, row.index.into()) });
+        let status =
+            Answerer::new(&mut *runner).serve(&mut host, |host| unsafe { action(host, row.index.into()) });
         if status == Status::Done as i32 {
             return Some(Ok(()));
         }
         runner.undo(mark);
         (status != Status::Rare as i32 && !runner.progress.is_fired).then_some(Err(Stop))
     }
+}
 
+impl<'a, 'q, R: DerefMut<Target = Runner<'a, Quickly<'q>>>> Answerer<R> {
     #[inline(always)]
-    fn enter<T>(
-        &self,
-        runner: &mut Runner<'_, Quickly<'_>>,
-        any_is_due: bool,
-        call: impl FnOnce(*mut ActionHost) -> T,
-    ) -> T {
+    fn new(runner: R) -> Self {
+        Self { runner, has_answered: false, panic: HeldPanic::default() }
+    }
+
+    /// Answers the requests of the native code that `call` runs.
+    #[inline(always)]
+    fn serve<T>(&mut self, host: &mut ActionHost, call: impl FnOnce(*mut ActionHost) -> T) -> T {
+        host.ask = Some(Self::ask);
+        host.answerer = std::ptr::from_mut(self).cast();
+        let result = call(host);
+        std::mem::take(&mut self.panic).resume();
+        result
+    }
+
+    unsafe extern "C" fn ask(host: *mut ActionHost, request: Request, subject: i64, row: i64) -> Status {
+        // SAFETY: native code passes the host that it was given, and `serve` keeps the answerer alive meanwhile.
+        let (this, host) = unsafe { (&mut *(*host).answerer.cast::<Self>(), &mut *host) };
+        this.has_answered = true;
+        host.reply(&mut this.runner, &mut this.panic, request, subject as u32, row as u32)
+    }
+}
+
+impl ActionHost {
+    #[inline(always)]
+    fn new(runner: &mut Runner<'_, Quickly<'_>>) -> Self {
         let top = &mut runner.state.tables[TableId::TOP];
-        let mut host = ActionHost {
-            ask,
-            runner: std::ptr::null_mut(),
+        Self {
+            ask: None,
+            answerer: std::ptr::null_mut(),
             cells: top.cells.as_mut_ptr(),
             flags: top.flags.as_mut_ptr(),
-            tables: runner
-                .formulas
-                .runner
-                .memory
-                .tables
-                .for_actions(&mut runner.state.tables, &runner.memory.made),
+            tables: Self::tables(runner),
             locals: runner.eval.locals.wholes.as_mut_ptr(),
             memos: runner.formulas.memos.known.as_ptr(),
             is_due: runner.memory.is_due.as_mut_ptr(),
             step: runner.state.step,
             journal_len: runner.mark().0 as u32,
             log_len: 0,
-            any_is_due,
+            any_is_due: false,
             is_watched: runner.watched.is_some(),
             needs_library: false,
             is_unsettled: false,
@@ -177,30 +217,32 @@ impl Linked {
             nth: MaybeUninit::uninit(),
             number: MaybeUninit::uninit(),
             log: [const { MaybeUninit::uninit() }; LOG_SIZE],
-        };
-        let mut answerer = Answerer { runner, linked: self, panic: HeldPanic::default() };
-        host.runner = (&raw mut answerer).cast();
-        let result = call(&raw mut host);
-        answerer.panic.resume();
-        result
+        }
     }
-}
 
-unsafe extern "C" fn ask(host: *mut ActionHost, request: Request, subject: i64, row: i64) -> Status {
-    // SAFETY: native code passes the host that it was given, and `enter` keeps the answerer alive meanwhile.
-    let (Answerer { runner, linked, panic }, host) = unsafe { (&mut *(*host).runner.cast(), &mut *host) };
-    let status = panic.guard(|| match host.hand_over_log(runner) {
-        Some(()) => host.answer(runner, linked, request, subject as u32, row as u32),
-        None => Status::Rare,
-    });
-    host.tables =
-        runner.formulas.runner.memory.tables.for_actions(&mut runner.state.tables, &runner.memory.made);
-    host.journal_len = runner.mark().0 as u32;
-    (host.needs_library, host.is_unsettled) = (host.journal_len > 0, runner.progress.is_unsettled());
-    status.unwrap_or(Status::Rare)
-}
+    #[inline(always)]
+    fn tables(runner: &mut Runner<'_, Quickly<'_>>) -> *mut Table {
+        runner.formulas.runner.memory.tables.for_actions(&mut runner.state.tables, &runner.memory.made)
+    }
 
-impl ActionHost {
+    #[inline(never)]
+    fn reply(
+        &mut self,
+        runner: &mut Runner<'_, Quickly<'_>>,
+        panic: &mut HeldPanic,
+        request: Request,
+        subject: u32,
+        row: u32,
+    ) -> Status {
+        let status = panic.guard(|| match self.hand_over_log(runner) {
+            Some(()) => self.answer(runner, request, subject, row),
+            None => Status::Rare,
+        });
+        (self.tables, self.journal_len) = (Self::tables(runner), runner.mark().0 as u32);
+        (self.needs_library, self.is_unsettled) = (self.journal_len > 0, runner.progress.is_unsettled());
+        status.unwrap_or(Status::Rare)
+    }
+
     /// Moves the log to the end of the journal, before anything can move the cells that it points to.
     #[inline(always)]
     fn hand_over_log(&mut self, runner: &mut Runner<'_, Quickly<'_>>) -> Option<()> {
@@ -215,7 +257,6 @@ impl ActionHost {
     fn answer(
         &mut self,
         runner: &mut Runner<'_, Quickly<'_>>,
-        linked: &Linked,
         request: Request,
         subject: u32,
         index: u32,
@@ -227,7 +268,7 @@ impl ActionHost {
         };
         let outcome = match request {
             Request::Command | Request::Truth | Request::Cut | Request::Real => {
-                self.answer_at_command(runner, linked, request, subject, index)
+                self.answer_at_command(runner, request, subject, index)
             }
             Request::Lowered => {
                 runner.silently(|it| it.note_self_lowered(Row { table: TableId(subject), index }))
@@ -270,12 +311,11 @@ impl ActionHost {
     fn answer_at_command(
         &mut self,
         runner: &mut Runner<'_, Quickly<'_>>,
-        linked: &Linked,
         request: Request,
         number: u32,
         index: u32,
     ) -> Option<Outcome> {
-        let (action, command) = linked.routes.find(runner.model, number);
+        let (action, command) = runner.formulas.native?.routes.find(runner.model, number);
         let row = Row { table: runner.model.graph.nodes[action.node].table, index };
         // SAFETY: native code sets both for these requests.
         let (draws, nth) = unsafe { (self.draws.assume_init(), self.nth.assume_init()) };

@@ -26,7 +26,7 @@ enum { ASK_INSTRUCTION, ASK_REGION, ASK_REPORTS };
 typedef struct StepHost {
   /* It gives 1 if the function must stop, as a firing is refused. */
   int32_t (*ask)(struct StepHost *host, int32_t request, int64_t subject, int64_t row);
-  void *machine;
+  void *answerer;
   int64_t *cells;
   uint8_t *flags;
   Table *tables;
@@ -65,7 +65,7 @@ enum { LOG_SIZE = 64 };
 
 typedef struct ActionHost {
   int32_t (*ask)(struct ActionHost *host, int32_t request, int64_t subject, int64_t row);
-  void *runner;
+  void *answerer;
   int64_t *cells;
   uint8_t *flags;
   Table *tables;

@@ -14,11 +14,13 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 pub(super) use action::Memo;
+pub(crate) use action::run_agenda;
 pub use signature::{signature, version};
+pub(crate) use step::step;
 pub(super) use table::Tables;
 
-use super::Code;
-use crate::action::Routes;
+use super::{Code, Context, Engine};
+use crate::action::{Dice, Exactly, Routes, Runner};
 use crate::compile::Compiled;
 use crate::options::Policy;
 use action::ActionHost;
@@ -92,6 +94,12 @@ impl Code {
     pub(crate) fn is_native(&self) -> bool {
         self.native.get().is_some()
     }
+}
+
+/// A world, which lends its parts anew for each request.
+pub(crate) trait Owner {
+    fn engine_and_context(&mut self) -> (&mut Engine, Context<'_>);
+    fn engine_and_runner<'a>(&'a mut self, dice: &'a mut dyn Dice) -> (&'a mut Engine, Runner<'a, Exactly>);
 }
 
 /// A panic waits here until the C has returned, as not every compiler lets it pass through.

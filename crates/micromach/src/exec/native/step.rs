@@ -1,10 +1,13 @@
 //! Runs the native code of a step, wave or check, and answers what it asks.
 
 use super::table::Table;
-use super::{HeldPanic, Linked};
-use crate::exec::machine::Machine;
+use super::{Function, HeldPanic, Linked, Owner};
+use crate::error::Error;
+use crate::exec::machine::{Context, Machine};
 use crate::exec::registers::Registers;
-use crate::graph::TableId;
+use crate::exec::routine::Routine;
+use crate::exec::storage::Memory;
+use crate::graph::{Id, TableId};
 use crate::ir::{FunctionId, InstId};
 use crate::state::Row;
 
@@ -25,8 +28,8 @@ enum Request {
 
 #[repr(C)]
 pub(super) struct StepHost {
-    ask: unsafe extern "C" fn(*mut Self, Request, i64, i64) -> i32,
-    machine: *mut (),
+    ask: Option<unsafe extern "C" fn(*mut Self, Request, i64, i64) -> i32>,
+    answerer: *mut (),
     cells: *mut i64,
     flags: *mut u8,
     tables: *mut Table,
@@ -38,10 +41,51 @@ pub(super) struct StepHost {
     has_reports: i32,
 }
 
-struct Answerer<'r, 'a, 'c> {
-    machine: &'r mut Machine<'a, 'c>,
-    registers: Registers<'r>,
-    panic: HeldPanic,
+impl StepHost {
+    #[inline(always)]
+    fn new(routine: &Routine, registers: &mut [i64], memory: &mut Memory, context: &mut Context<'_>) -> Self {
+        let state = &mut *context.state;
+        let top = &mut state.tables[TableId::TOP];
+        Self {
+            ask: None,
+            answerer: std::ptr::null_mut(),
+            cells: top.cells.as_mut_ptr(),
+            flags: top.flags.as_mut_ptr(),
+            tables: memory.tables.for_step(&mut state.tables, &mut memory.scratch),
+            registers: registers.as_mut_ptr().wrapping_add(routine.first_register),
+            memos: memory.memos.as_ptr(),
+            step: state.step,
+            waves: state.waves,
+            seed: state.seed,
+            has_reports: context.watched.is_some().into(),
+        }
+    }
+
+    /// Runs a function for which this was made. It gives false if the interpreter must run that.
+    ///
+    /// `answer` tells whether the function must stop, and whether any formula has had a fault.
+    #[inline(always)]
+    fn call<A: FnMut(Request, usize, u32) -> (bool, bool)>(mut self, function: Function, answer: A) -> bool {
+        let mut answerer = (answer, HeldPanic::default());
+        self.ask = Some(ask::<A>);
+        self.answerer = (&raw mut answerer).cast();
+        // SAFETY: the code was linked for this routine and these registers, and no column moves during a function.
+        let ending = unsafe { function(&raw mut self) };
+        answerer.1.resume();
+        ending != OUT_OF_RANGE
+    }
+}
+
+unsafe extern "C" fn ask<A>(host: *mut StepHost, request: Request, subject: i64, row: i64) -> i32
+where
+    A: FnMut(Request, usize, u32) -> (bool, bool),
+{
+    // SAFETY: native code passes the host that it was given, and `call` keeps the answerer alive meanwhile.
+    let ((answer, panic), host) = unsafe { (&mut *(*host).answerer.cast::<(A, HeldPanic)>(), &mut *host) };
+    let (must_stop, is_troubled) =
+        panic.guard(|| answer(request, subject as usize, row as u32)).unwrap_or((true, false));
+    host.has_reports |= i32::from(is_troubled);
+    must_stop.into()
 }
 
 impl Linked {
@@ -53,45 +97,58 @@ impl Linked {
         machine: &mut Machine<'_, '_>,
         registers: &mut [i64],
     ) -> bool {
-        let registers = Registers::of(machine.routine, registers);
-        let mut answerer = Answerer { machine, registers, panic: HeldPanic::default() };
-        let Machine { memory, context, .. } = &mut *answerer.machine;
-        let tables = memory.tables.for_step(&mut context.state.tables, &mut memory.scratch);
-        let top = &mut context.state.tables[TableId::TOP];
-        let mut host = StepHost {
-            ask,
-            cells: top.cells.as_mut_ptr(),
-            flags: top.flags.as_mut_ptr(),
-            tables,
-            memos: memory.memos.as_ptr(),
-            step: context.state.step,
-            waves: context.state.waves,
-            seed: context.state.seed,
-            has_reports: context.watched.is_some().into(),
-            registers: answerer.registers.as_mut_ptr(),
-            machine: (&raw mut answerer).cast(),
-        };
-        // SAFETY: the code was linked for this routine, and no column moves during a function.
-        let ending = unsafe { self.functions[function.0 as usize](&raw mut host) };
-        answerer.panic.resume();
-        ending != OUT_OF_RANGE
+        let host = StepHost::new(machine.routine, registers, machine.memory, machine.context);
+        host.call(self.functions[function.index()], |request, subject, row| {
+            machine.answer(registers, request, subject, row)
+        })
     }
 }
 
-unsafe extern "C" fn ask(host: *mut StepHost, request: Request, subject: i64, row: i64) -> i32 {
-    // SAFETY: native code passes the host that it was given, and `run` keeps the answerer alive meanwhile.
-    let Answerer { machine, registers, panic } = unsafe { &mut *(*host).machine.cast() };
-    let is_answered =
-        panic.guard(|| machine.answer(registers, request, subject as usize, row as u32)).is_some();
-    // SAFETY: as above.
-    unsafe { (*host).has_reports |= i32::from(machine.is_troubled) };
-    (machine.outcome.has_stopped || !is_answered).into()
+/// Takes a step as [`Engine::step`](crate::exec::Engine::step) does, with the error if memory was refused. It gives
+/// `None`, and does nothing, unless native code can start at once.
+///
+/// Setting up a machine would cost half as much as a small model's step, so this does that only to answer a request.
+#[inline(always)]
+pub(crate) fn step(owner: &mut impl Owner, function: FunctionId) -> Option<Option<Error>> {
+    let (engine, mut context) = owner.engine_and_context();
+    let (native, routine) =
+        (engine.code.native.get().filter(|_| context.trace.is_none())?, &engine.code.routines[function]);
+    let (registers, memory) = engine.runner.ready_to_run(routine)?;
+    let (host, entry) =
+        (StepHost::new(routine, registers, memory, &mut context), native.functions[function.index()]);
+
+    let (mut error, mut is_troubled, mut has_evaluated) = (None, false, false);
+    engine.may_be_jammed = false;
+    let has_run = host.call(entry, |request, subject, row| {
+        let (engine, mut context) = owner.engine_and_context();
+        let (registers, memory) = engine.runner.registers_and_memory();
+        let mut machine = Machine::new(&engine.code.routines[function], memory, &mut context, false);
+        (machine.is_troubled, machine.has_evaluated) = (is_troubled, has_evaluated);
+        let reply = machine.answer(registers, request, subject, row);
+        (is_troubled, has_evaluated) = (machine.is_troubled, machine.has_evaluated);
+        engine.may_be_jammed |= machine.outcome.has_jammed;
+        error = error.or(context.error);
+        reply
+    });
+    if !has_run {
+        return None;
+    }
+    let (engine, context) = owner.engine_and_context();
+    engine.runner.note_stores(&engine.code, &engine.code.routines[function]);
+    context.state.end_flows(context.model);
+    Some(error)
 }
 
 impl Machine<'_, '_> {
     #[inline(always)]
-    fn answer(&mut self, registers: &mut Registers<'_>, request: Request, subject: usize, index: u32) {
-        let routine = self.routine;
+    fn answer(
+        &mut self,
+        registers: &mut [i64],
+        request: Request,
+        subject: usize,
+        index: u32,
+    ) -> (bool, bool) {
+        let (routine, registers) = (self.routine, &mut Registers::of(self.routine, registers));
         match request {
             Request::Instruction => {
                 let inst = InstId(subject as u32);
@@ -107,5 +164,6 @@ impl Machine<'_, '_> {
                 self.run_reports(registers, &routine.sections[subject]);
             }
         }
+        (self.outcome.has_stopped, self.is_troubled)
     }
 }

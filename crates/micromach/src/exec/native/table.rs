@@ -64,8 +64,10 @@ impl Tables {
     }
 
     #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "zipping divides by the size of each item")]
     pub(super) fn for_step(&mut self, tables: &mut [Rows], scratch: &mut [Scratch]) -> *mut Table {
-        for ((table, rows), scratch) in self.0[1..].iter_mut().zip(&mut tables[1..]).zip(&mut scratch[1..]) {
+        for index in 1..self.0.len() {
+            let (table, rows, scratch) = (&mut self.0[index], &mut tables[index], &mut scratch[index]);
             table.show(rows);
             (table.words, table.truths) = (scratch.words.as_mut_ptr(), scratch.truths.as_mut_ptr());
             table.scratch_stride = scratch.capacity as i64;
@@ -75,8 +77,10 @@ impl Tables {
 
     /// `made` has how many rows had been made in each table when the step began.
     #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "zipping divides by the size of each item")]
     pub(super) fn for_actions(&mut self, tables: &mut [Rows], made: &[u64]) -> *mut Table {
-        for ((table, rows), &made) in self.0[1..].iter_mut().zip(&mut tables[1..]).zip(&made[1..]) {
+        for index in 1..self.0.len() {
+            let (table, rows, made) = (&mut self.0[index], &mut tables[index], made[index]);
             table.show(rows);
             let unsettled = &rows.unsettled;
             (table.ended_count, table.appended) = (unsettled.ended.len().into(), unsettled.appended.into());
