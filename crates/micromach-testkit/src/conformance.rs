@@ -13,6 +13,8 @@ type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 /// How a case is played.
 #[derive(Clone, Copy, Debug)]
 pub struct Driver {
+    /// Prepares a new world.
+    pub start: fn(&mut World),
     /// Takes one step.
     pub step: fn(&mut World),
     /// Makes one call.
@@ -24,6 +26,7 @@ pub struct Driver {
 impl Driver {
     /// The calls that a game makes.
     pub const GAME: Self = Self {
+        start: |_| {},
         step: |world| world.step().unwrap(),
         act: Action::apply,
         reload: |world, program| _ = world.reload(program).unwrap(),
@@ -47,6 +50,7 @@ impl Driver {
     fn play(self, case: &Value) -> Outcome {
         let program = compile(case, text(&case["model"]))?;
         let mut world = World::new(&program, Options::default().policy(Policy::Ordered))?;
+        (self.start)(&mut world);
         compare(&world, case, 0)?;
         for step in 1..=case["steps"].as_u64().unwrap() {
             for entry in case["script"].as_array().unwrap().iter().filter(|entry| entry[0] == step) {

@@ -1,0 +1,10 @@
+//! Holds native code to the interpreter. `.ci/native` also runs the tests that are ignored here.
+
+#[cfg(unix)]
+mod cache;
+mod compilers;
+mod conformance;
+mod play;
+mod random;
+mod take_over;
+mod twins;
