@@ -120,7 +120,8 @@ fn make_private(folder: &Path) -> Result<(), Error> {
         use std::os::unix::fs::MetadataExt;
 
         let user = rustix::process::geteuid().as_raw();
-        let (link, target) = (folder.symlink_metadata().map_err(failure)?, folder.metadata().map_err(failure)?);
+        let (link, target) =
+            (folder.symlink_metadata().map_err(failure)?, folder.metadata().map_err(failure)?);
         if link.uid() != user || target.uid() != user || target.mode() & 0o022 != 0 {
             return Err(Error::NotPrivate(folder.into()));
         }

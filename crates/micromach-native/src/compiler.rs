@@ -28,7 +28,9 @@ impl Compiler {
     /// [`Error::NotCompiler`] and [`Error::NoCompiler`].
     pub fn find() -> Result<Self, Error> {
         match env::var_os("CC").unwrap_or_default().to_string_lossy().trim() {
-            "" => ["cc", "gcc", "clang"].iter().find_map(|name| Self::new(name).ok()).ok_or(Error::NoCompiler),
+            "" => {
+                ["cc", "gcc", "clang"].iter().find_map(|name| Self::new(name).ok()).ok_or(Error::NoCompiler)
+            }
             command => Self::new(command),
         }
     }

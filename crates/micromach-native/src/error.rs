@@ -40,14 +40,17 @@ impl fmt::Display for Error {
                 write!(out, "there is no C compiler: {WHAT_TO_INSTALL}, or name yours in the variable CC")
             }
             Self::NotCompiler(command) => {
-                write!(out, "cannot run `{command}` as a C compiler: correct CC, or unset it and {WHAT_TO_INSTALL}")
+                write!(
+                    out,
+                    "cannot run `{command}` as a C compiler: correct CC, or unset it and {WHAT_TO_INSTALL}"
+                )
             }
             Self::Build(command, words) => write!(out, "`{command}` cannot build the model's C: {words}"),
-            Self::Load(reason) => write!(out, "cannot load the built model: {reason}"),
+            Self::Load(reason) => write!(out, "the built model does not load: {reason}"),
             Self::Unfit => write!(out, "the built model does not fit this library: check the flags in CC"),
             Self::NoHome => write!(out, "there is no home folder"),
             Self::NotPrivate(folder) => write!(out, "other users can write to `{}`", folder.display()),
-            Self::Folder(folder, error) => write!(out, "cannot write to `{}`: {error}", folder.display()),
+            Self::Folder(folder, error) => write!(out, "`{}` cannot be written: {error}", folder.display()),
         }
     }
 }

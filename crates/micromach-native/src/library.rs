@@ -42,8 +42,7 @@ impl Library {
 
     /// The file was built from a [`Library::source`], in a folder that only this user can write to.
     pub(crate) fn open(file: &Path) -> Result<Self, Error> {
-        let failure =
-            |error: libloading::Error| Error::Load(error.source().unwrap_or(&error).to_string());
+        let failure = |error: libloading::Error| Error::Load(error.source().unwrap_or(&error).to_string());
         // SAFETY: that source runs nothing as it loads, and has this entry. The library is never unloaded.
         unsafe {
             let library = Box::leak(Box::new(libloading::Library::new(file).map_err(failure)?));

@@ -24,7 +24,7 @@ struct Parts {
     fingerprint: u64,
     /// For each policy, made when a world first needs it.
     code: [OnceLock<Arc<Code>>; 2],
-    native: OnceLock<&'static Native>,
+    native: [OnceLock<&'static Native>; 2],
 }
 
 /// A model that does not compile.
@@ -65,7 +65,7 @@ impl Program {
             (Some(mut graph), warnings) => {
                 edit(&mut graph);
                 let fingerprint = crate::compile::fingerprint(&graph);
-                let (compiled, code, native) = (Compiled::new(graph), Default::default(), OnceLock::new());
+                let (compiled, code, native) = (Compiled::new(graph), Default::default(), Default::default());
                 Ok(Self(Arc::new(Parts { texts, warnings, compiled, fingerprint, code, native })))
             }
             (None, diagnostics) => Err(CompileError(diagnostics)),
@@ -99,8 +99,10 @@ impl Program {
         if !native.is_for(self.fingerprint()) {
             return false;
         }
-        _ = self.0.native.set(native);
-        self.0.code.iter().filter_map(OnceLock::get).for_each(|code| code.link(self.compiled(), native));
+        for place in native.policies() {
+            _ = self.0.native[place].set(native);
+            self.0.code[place].get().inspect(|code| code.link(self.compiled(), native));
+        }
         true
     }
 
@@ -111,8 +113,9 @@ impl Program {
 
     pub(crate) fn code(&self, policy: Policy) -> Arc<Code> {
         let make = || Arc::new(Code::new(self.compiled(), policy, Requests::Played));
-        let code = self.0.code[usize::from(policy == Policy::Fair)].get_or_init(make);
-        self.0.native.get().inspect(|native| code.link(self.compiled(), native));
+        let place = usize::from(policy == Policy::Fair);
+        let code = self.0.code[place].get_or_init(make);
+        self.0.native[place].get().inspect(|native| code.link(self.compiled(), native));
         Arc::clone(code)
     }
 

@@ -35,8 +35,10 @@ impl Home {
 
     fn load(&self, rate: u32, flags: &str) {
         let program = compile(&format!("auto source s  pool a  s -{rate}-> a"));
-        let compiler = Compiler::new(&format!("sh {}/cc", self.0.path().display())).unwrap().with_flags(flags);
-        let (cache, source) = (Cache::within(self.0.path()).unwrap(), Library::source(&program, Some(Policy::Fair)));
+        let compiler =
+            Compiler::new(&format!("sh {}/cc", self.0.path().display())).unwrap().with_flags(flags);
+        let (cache, source) =
+            (Cache::within(self.0.path()).unwrap(), Library::source(&program, Some(Policy::Fair)));
         cache.load(&compiler, &source).unwrap().attach(&program).unwrap();
         assert!(World::new(&program, Options::default()).unwrap().is_native());
     }
@@ -91,7 +93,8 @@ fn what_was_used_least_lately_or_abandoned_gives_way() {
         age(&home.folder().join(draft), hours);
     }
     [1, 2].into_iter().for_each(|rate| home.load(rate, "-O0"));
-    let is_kept = ["1", "1000", "under way", "1050", "abandoned"].map(|name| home.folder().join(name).exists());
+    let is_kept =
+        ["1", "1000", "under way", "1050", "abandoned"].map(|name| home.folder().join(name).exists());
     assert_eq!((used.exists(), is_kept), (true, [true, true, true, false, false]));
 }
 

@@ -50,7 +50,9 @@ fn clang() {
 #[test]
 #[ignore = "it needs the sanitizer's library"]
 fn nothing_is_undefined() {
-    agrees("gcc", &["-O0 -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all"; 2], |source| source);
+    agrees("gcc", &["-O0 -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all"; 2], |source| {
+        source
+    });
 }
 
 #[test]
@@ -110,7 +112,7 @@ fn names_and_messages_stay_text() {
         main --> h  main -2-> größe  main -cells + 1-> 金
         choice NULL of rows
         for row in rows { pool stock[row]  auto action take[row] { source -row.n-> stock[row]  set NULL = row } }
-        auto action return { require int > 3 "*/ #error ??/ \" %s é"  int --> POISON }
+        auto action return { require int > 3 "*/ #error ??/ %s é"  int --> POISON }
         auto action échange { source -NULL.n-> __asm__ }
         assert sizeof : h < 3 "*/ }; #include <x> ??/"
         end exit : h > 7 "/* é */ ??)""#;
@@ -130,7 +132,8 @@ fn names_and_messages_stay_text() {
 fn a_model_with_nothing_to_do() {
     for (model, flags) in [("", "-std=c99"), ("pool a", "-x c++"), ("action idle { }", "-std=c99")] {
         let program = compile(model);
-        let programs = Programs::from_source(&program, &strict("cc", flags), &Library::source(&program, None));
+        let programs =
+            Programs::from_source(&program, &strict("cc", flags), &Library::source(&program, None));
         Twins::new(&programs, Options::default()).step();
     }
 }

@@ -33,7 +33,7 @@ const NATIVE: Driver = Driver {
     step: |world| {
         each(Twins::step);
         world.step().unwrap();
-        assert!(world.is_native());
+        each(|twins| assert_eq!(world.is_native(), twins.native.is_native()));
     },
     act: |action, world| {
         each(|twins| twins.act(action));

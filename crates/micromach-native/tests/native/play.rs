@@ -19,14 +19,16 @@ pub fn for_each_case(count: u64, shape: impl Fn(u64) -> Shape + Sync, check: imp
     let failures: Vec<_> = cases.filter_map(failure).collect();
     if let Some((Case { text, files, .. }, _)) = failures.first() {
         files.iter().for_each(|(name, text)| eprintln!("{name}:\n{text}"));
-        let reasons = failures.iter().map(|(case, reason)| format!("\nMICROMACH_SEED={}: {reason}", case.seed));
+        let reasons =
+            failures.iter().map(|(case, reason)| format!("\nMICROMACH_SEED={}: {reason}", case.seed));
         panic!("{text}{}", String::from_iter(reasons));
     }
 }
 
 /// Every construct, but for those that end a game or its growth.
 pub fn everything(seed: u64) -> Shape {
-    let shape = Shape { nodes: 8, members: 5, ..Shape::EVERYTHING }.with(Features::GAMES).without(Features::ENDS);
+    let shape =
+        Shape { nodes: 8, members: 5, ..Shape::EVERYTHING }.with(Features::GAMES).without(Features::ENDS);
     if seed.is_multiple_of(2) { shape } else { shape.with(Features::HUGE) }
 }
 
@@ -62,7 +64,8 @@ pub fn play(twins: &mut Twins, player: &mut Player, steps: u64) {
 
 /// Sets some pools to amounts at which a product, a sum or a real number's range gives out.
 fn edges(rng: &mut Rng, world: &World) -> Vec<Action> {
-    let pools = world.program().nodes().filter(|it| it.kind() == Some(Kind::Pool) && it.definition().is_none());
+    let pools =
+        world.program().nodes().filter(|it| it.kind() == Some(Kind::Pool) && it.definition().is_none());
     let set = pools.filter_map(|pool| {
         let sign = rng.choice([1, 1, 1, -1]).filter(|_| rng.u32(..8) == 0)?;
         let target = match pool.instance_pool() {

@@ -41,7 +41,11 @@ fn actions_that_reckon() {
 fn actions_that_churn_nested_pools() {
     let features = (Features::ACTIONS | Features::PARAMETERS | Features::FOLDS | Features::SUMS)
         | (Features::SPAWNED | Features::NESTED | Features::TURNOVER);
-    let some = Features::GAMES | Features::DICE | Features::TRIGGERS | Features::COMPUTED_AT | Features::TIGHT_BUDGET;
+    let some = Features::GAMES
+        | Features::DICE
+        | Features::TRIGGERS
+        | Features::COMPUTED_AT
+        | Features::TIGHT_BUDGET;
     let shape = |seed| Shape { features, nodes: 4, members: 4, instances: 12 }.with_some(some, seed);
     for_each_case(16, shape, |case| agrees(case, 15));
 }
@@ -53,7 +57,8 @@ fn villages() {
 
 #[test]
 fn crowds() {
-    let shape = |seed| Shape { instances: 90, ..Shape::CROWD }.with_some(Features::all() - Features::NESTED, seed);
+    let shape =
+        |seed| Shape { instances: 90, ..Shape::CROWD }.with_some(Features::all() - Features::NESTED, seed);
     for_each_case(6, shape, |case| agrees(case, 4));
 }
 

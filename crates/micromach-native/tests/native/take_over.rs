@@ -77,14 +77,17 @@ fn a_policy_that_was_left_out_is_interpreted() {
     for policy in [Policy::Ordered, Policy::Fair] {
         let mut world = World::new(&program, Options::default().policy(policy)).unwrap();
         world.step().unwrap();
-        assert_eq!((world.is_native(), world.get(Node::from_path("gold"))), (policy == Policy::Ordered, Ok(3)));
+        assert_eq!(
+            (world.is_native(), world.get(Node::from_path("gold"))),
+            (policy == Policy::Ordered, Ok(3))
+        );
     }
 }
 
 #[test]
 fn each_policy_may_have_a_file_of_its_own() {
     let (program, policies) = (mine(3), [Policy::Ordered, Policy::Fair]);
-    policies.iter().for_each(|&policy| build(&program, Some(policy)).attach(&program).unwrap());
+    policies.iter().for_each(|&policy| build(&mine(3), Some(policy)).attach(&program).unwrap());
     for policy in policies {
         assert!(World::new(&program, Options::default().policy(policy)).unwrap().is_native(), "{policy:?}");
     }
@@ -97,8 +100,18 @@ fn a_request_from_an_earlier_model_does_not_end_native_code() {
     let program = compile("auto source a  source b  pool p  a --> p  b -5-> p");
     build(&program, None).attach(&program).unwrap();
     world.reload(&program).unwrap();
-    (0..2).for_each(|_| world.step().unwrap());
-    assert_eq!((world.get(Node::from_path("p")), world.is_native()), (Ok(8), true));
+    let mut frame = vec![0; world.snapshot_size()];
+    world.snapshot(&mut frame).unwrap();
+    let counted = allocation_counter::measure(|| {
+        for _ in 0..2 {
+            world.restore(&frame).unwrap();
+            for expected in [(Ok(7), false), (Ok(8), true), (Ok(9), true)] {
+                world.step().unwrap();
+                assert_eq!((world.get(Node::from_path("p")), world.is_native()), expected);
+            }
+        }
+    });
+    assert_eq!(counted.count_total, 0);
 }
 
 #[test]

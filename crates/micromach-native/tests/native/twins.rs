@@ -34,12 +34,14 @@ impl Programs {
 pub struct Twins {
     pub native: World,
     pub interpreted: World,
+    /// After a reload, the interpreter serves a request that only the old model could make.
+    native_from: u64,
 }
 
 impl Twins {
     pub fn new(programs: &Programs, options: Options) -> Self {
         let start = |program| World::new(program, options).unwrap();
-        Self { native: start(&programs.native), interpreted: start(&programs.interpreted) }
+        Self { native: start(&programs.native), interpreted: start(&programs.interpreted), native_from: 0 }
     }
 
     /// Watches every so many names.
@@ -65,6 +67,7 @@ impl Twins {
         let reload = |world: &mut World, program| world.reload(program).map(|report| report.to_string());
         let report = reload(&mut self.native, &next.native);
         assert_eq!(report, reload(&mut self.interpreted, &next.interpreted));
+        self.native_from = self.native.step_number() + 2;
         self.assert_alike(&"a reload");
         report.is_ok()
     }
@@ -78,16 +81,24 @@ impl Twins {
     }
 
     fn assert_alike(&mut self, what: &dyn Debug) {
-        let Self { native, interpreted } = self;
+        let Self { native, interpreted, native_from } = self;
         let when = (what, "at step", interpreted.step_number(), interpreted.options().policy);
-        assert!(native.is_native() && !interpreted.is_native(), "the wrong code runs after {when:?}");
+        let is_native = native.is_native() || native.step_number() < *native_from;
+        assert!(is_native && !interpreted.is_native(), "the wrong code runs after {when:?}");
         assert_eq!(first_difference(native, interpreted), None, "after {when:?}");
         let [found, expected] = [native, interpreted].map(|world| {
-            let events: Vec<Event> = std::iter::from_fn(|| world.poll_event()).collect();
+            // The interpreter takes many instances at once, so only the top level has the same order.
+            let mut events: Vec<Event> = std::iter::from_fn(|| world.poll_event()).collect();
+            events.sort_by_cached_key(|it| {
+                (it.step, it.instance.map(|at| (at, it.node, format!("{:?}", it.kind))))
+            });
             let (faults, end) = (world.faults(), world.ended().map(|end| end.handle()));
             world.clear_faults();
-            (world.state_hash(), faults, end, world.dropped_events(), events)
+            ((world.state_hash(), faults, end, world.dropped_events()), events)
         });
-        assert_eq!(found, expected, "after {when:?}");
+        assert_eq!(found.0, expected.0, "after {when:?}");
+        for place in 0..found.1.len().max(expected.1.len()) {
+            assert_eq!(found.1.get(place), expected.1.get(place), "event {place} after {when:?}");
+        }
     }
 }

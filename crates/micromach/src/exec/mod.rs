@@ -52,6 +52,8 @@ pub(crate) struct Engine {
     pub may_be_played: bool,
     /// Whether a gate may hold something that it could not hand on.
     pub may_be_jammed: bool,
+    /// The engine that allows for any request and the one with native code take turns. This is the one at rest.
+    pub spare: Option<Box<Self>>,
 }
 
 /// How the first wave of a firing ended.
@@ -72,6 +74,7 @@ impl Engine {
             code,
             may_be_played: true,
             may_be_jammed: true,
+            spare: None,
         })
     }
 
@@ -108,11 +111,18 @@ impl Engine {
         self.code.any_wave
     }
 
-    /// The cheapest step that allows for the waiting requests. There is none if only an earlier model could make them.
+    /// The cheapest step that allows for the waiting requests. There is none if only an earlier model could make them,
+    /// or if native code can take over again.
     #[inline]
     pub fn choose_step(&mut self, state: &State) -> Option<FunctionId> {
         if !self.may_be_played {
             return Some(self.code.steps[0].0);
+        }
+        if let Some(spare) = &self.spare
+            && spare.code.is_native()
+            && spare.code.first_step_for(state).is_some()
+        {
+            return None;
         }
         let place = self.code.first_step_for(state)?;
         // What the quiet step triggers, it also allows for.

@@ -85,7 +85,7 @@ impl World {
         };
         world.fit_scratch()?;
         if world.engine.code.first_step_for(&world.state).is_none() {
-            world.allow_for_any_request()?;
+            world.change_engine()?;
         }
         Ok(world)
     }

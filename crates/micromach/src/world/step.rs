@@ -25,7 +25,7 @@ impl World {
         self.take_requests_for_actions(Asking::Step);
         let function = match self.engine.choose_step(&self.state) {
             Some(function) => function,
-            None => self.allow_for_any_request()?,
+            None => self.change_engine()?,
         };
         (self.state.step, self.state.waves) = (self.state.step.wrapping_add(1), 0);
         let (engine, mut context) = self.engine_and_context();
@@ -48,6 +48,7 @@ impl World {
     }
 
     /// How many steps have been taken.
+    #[inline]
     pub fn step_number(&self) -> u64 {
         self.state.step
     }
@@ -80,11 +81,24 @@ impl World {
             .and(self.fit_scratch())
     }
 
-    /// A request that only an earlier model could make is too rare to compile for beforehand.
+    /// A request that only an earlier model could make is too rare to compile for beforehand. Native code has no
+    /// step for it either, and takes over again once it has been served.
     #[cold]
-    pub(super) fn allow_for_any_request(&mut self) -> Result<FunctionId, Error> {
-        self.use_code(Arc::new(Code::new(self.program.compiled(), self.state.policy, Requests::Any)))?;
-        Ok(self.engine.choose_step(&self.state).expect("the engine now allows for every request"))
+    pub(super) fn change_engine(&mut self) -> Result<FunctionId, Error> {
+        let mut next = match self.engine.spare.take() {
+            Some(spare) => spare,
+            None => {
+                let code = Code::new(self.program.compiled(), self.state.policy, Requests::Any);
+                Box::new(Engine::new(Arc::new(code))?)
+            }
+        };
+        next.fit(&self.state)?;
+        next.forget();
+        *next.tier() = *self.engine.tier();
+        std::mem::swap(&mut self.engine, &mut next);
+        self.engine.spare = Some(next);
+        self.follow_watches()?;
+        Ok(self.engine.choose_step(&self.state).expect("this engine allows for the requests"))
     }
 
     pub(super) fn use_code(&mut self, code: Arc<Code>) -> Result<(), Error> {

@@ -55,6 +55,11 @@ pub struct Native {
 unsafe impl Sync for Native {}
 
 impl Native {
+    /// The places of the policies that it has code for.
+    pub(crate) fn policies(&self) -> impl Iterator<Item = usize> {
+        (0..self.signatures.len()).filter(|&place| self.signatures[place] != 0)
+    }
+
     /// The sizes tell of a compiler that was told to pack its structs.
     pub(crate) fn is_for(&self, fingerprint: u64) -> bool {
         let sizes = size_of::<table::Table>() | size_of::<StepHost>() << 8 | size_of::<ActionHost>() << 16;
@@ -89,7 +94,8 @@ impl Code {
         _ = self.native.set(Linked { functions, actions, agenda: native.agenda, routes: Routes::new(model) });
     }
 
-    pub(crate) fn is_native(&self) -> bool {
+    /// Whether native code runs in its place.
+    pub fn is_native(&self) -> bool {
         self.native.get().is_some()
     }
 }
