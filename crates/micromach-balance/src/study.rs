@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 
-use micromach::Options;
+use micromach::{Options, Program};
 
 use crate::playing::Playing;
 use crate::tally::Tally;
@@ -64,6 +64,11 @@ impl Scenario {
             }
         }
         Ok(Self { setup, player, script })
+    }
+
+    /// What its worlds run.
+    pub fn program(&self) -> &Program {
+        &self.setup.program
     }
 }
 

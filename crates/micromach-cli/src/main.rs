@@ -7,6 +7,7 @@ mod exit;
 mod grid;
 mod input;
 mod messages;
+mod native;
 mod output;
 mod players;
 mod search;

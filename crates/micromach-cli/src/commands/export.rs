@@ -1,11 +1,13 @@
 //! `micromach export`.
 
-use std::path::PathBuf;
+use std::path::{self, Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use micromach::Program;
 
+use crate::arguments::PolicyName;
 use crate::exit::Exit;
-use crate::input::ModelFiles;
+use crate::input::{self, ModelFiles};
 use crate::output;
 
 #[derive(clap::Args)]
@@ -17,9 +19,18 @@ pub struct Arguments {
     /// Write to this file, in place of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// For `c`: call its function NAME_native [default: from the first file's name]
+    #[arg(long, value_parser = identifier)]
+    name: Option<String>,
+    /// For `c`: write code only for this policy [default: both]
+    #[arg(long)]
+    policy: Option<PolicyName>,
+    /// Also list the model's files and tables here, as a rule for make, Ninja or CMake
+    #[arg(long, value_name = "FILE", requires = "output")]
+    depfile: Option<PathBuf>,
 }
 
-#[derive(clap::ValueEnum, Clone, Copy)]
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq, Eq)]
 enum Format {
     /// A diagram in Machinations notation
     Svg,
@@ -27,16 +38,55 @@ enum Format {
     Dot,
     /// A model for the SPIN model checker
     Promela,
+    /// Native code, which a game compiles beside the library
+    C,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let program = arguments.model.compile()?;
-    arguments.output.iter().try_for_each(|path| output::check_spares(path, &program))?;
-    let text = match arguments.format {
+    let Arguments { format, model, output, name, policy, depfile } = arguments;
+    ensure!(
+        *format == Format::C || (name.is_none() && policy.is_none()),
+        "only `export c` takes --name and --policy"
+    );
+    let program = model.compile()?;
+    output.iter().chain(depfile).try_for_each(|path| output::check_spares(path, &program))?;
+    let text = match format {
         Format::Svg => micromach_diagram::svg(&program)?,
         Format::Dot => micromach_diagram::dot(&program),
         Format::Promela => micromach_promela::export(&program)?,
+        Format::C => {
+            let name = name.clone().unwrap_or_else(|| name_of(&model.files[0]));
+            micromach_native::export(&program, &format!("{name}_native"), policy.map(Into::into))
+        }
     };
-    output::write_to(arguments.output.as_deref(), text.as_bytes())?;
+    if let (Some(depfile), Some(output)) = (depfile, output) {
+        ensure!(depfile != output, "--depfile and --output name the same file");
+        output::write_file(depfile, rule(output, &program)?.as_bytes())?;
+    }
+    output::write_to(output.as_deref(), text.as_bytes())?;
     Ok(Exit::Holds)
+}
+
+/// C keeps names that start with `_` for itself.
+fn identifier(text: &str) -> Result<String, &'static str> {
+    let is_legal = text.starts_with(|first: char| first.is_ascii_alphabetic())
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    is_legal.then(|| text.into()).ok_or("it must start with a letter, and have only A-Z, a-z, 0-9 and _")
+}
+
+fn name_of(file: &Path) -> String {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let words = stem.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let name = words.collect::<Vec<_>>().join("_");
+    identifier(&name).unwrap_or_else(|_| format!("model_{name}").trim_end_matches('_').into())
+}
+
+/// The sources have full paths, as the build tool may work in another folder.
+fn rule(target: &Path, program: &Program) -> Result<String> {
+    let escaped = |path: &Path| input::name(path).replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$");
+    let mut rule = escaped(target) + ":";
+    for file in program.source_names().map(Path::new).filter(|file| file.is_file()) {
+        rule += &format!(" {}", escaped(&path::absolute(file)?));
+    }
+    Ok(rule + "\n")
 }

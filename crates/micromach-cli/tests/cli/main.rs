@@ -7,6 +7,8 @@ mod check;
 #[cfg(unix)]
 mod docs;
 mod examples;
+#[cfg(unix)]
+mod native;
 mod play;
 mod questions;
 mod refused_draws;

@@ -69,7 +69,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    fn of(mut command: Command, input: &[u8]) -> Self {
+    pub fn of(mut command: Command, input: &[u8]) -> Self {
         let mut child = command.spawn().unwrap();
         let mut stdin = child.stdin.take().unwrap();
         let output = std::thread::scope(|scope| {

@@ -8,6 +8,7 @@ use crate::state::Row;
 
 impl World {
     /// The `end` that is true, if any; of several, the first written.
+    #[inline]
     pub fn ended(&self) -> Option<AssertionInfo<'_>> {
         Some(AssertionInfo::new(&self.program, &self.program.compiled().graph.ends[self.ended?]))
     }

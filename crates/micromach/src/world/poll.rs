@@ -14,6 +14,7 @@ impl World {
     /// However many have come, a game that polls until `None` and applies each has the world's instances,
     /// watched values and `end`. What did not fit in the queue comes after it, in short: the instances that
     /// ended, those that began, one change for each value, and the `end`.
+    #[inline]
     pub fn poll_event(&mut self) -> Option<Event> {
         self.report_member_changes();
         self.events.queue.pop_front().or_else(|| self.next_owed_event())
@@ -32,6 +33,7 @@ impl World {
     }
 
     /// Every kind of fault since they were last cleared. A full queue cannot hide these.
+    #[inline]
     pub fn faults(&self) -> Faults {
         self.events.faults.get()
     }
@@ -43,10 +45,13 @@ impl World {
 
     /// The next event that did not fit: instances that ended, those that began, values, and the `end`.
     /// The game may act between two calls, so each starts from the top.
+    #[inline]
     fn next_owed_event(&mut self) -> Option<Event> {
-        if !self.events.is_behind() {
-            return None;
-        }
+        if self.events.is_behind() { self.next_of_backlog() } else { None }
+    }
+
+    #[inline(never)]
+    fn next_of_backlog(&mut self) -> Option<Event> {
         let event =
             self.next_owed_instance().or_else(|| self.next_untold_change()).or_else(|| self.owed_end());
         if event.is_none() {

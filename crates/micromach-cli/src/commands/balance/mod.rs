@@ -21,7 +21,7 @@ use crate::arguments::{self, PolicyName};
 use crate::exit::Exit;
 use crate::input::ModelFiles;
 use crate::players::{PlayerName, PressName};
-use crate::{messages, output};
+use crate::{messages, native, output};
 
 /// Unless `--every` says otherwise, values are read at most so many times after step 0.
 const READINGS: u64 = 100;
@@ -66,6 +66,9 @@ pub struct Arguments {
     /// How many threads play; the results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N", value_parser = arguments::positive::<u16>)]
     threads: Option<u16>,
+    /// Run C that is generated from the model, and built with the system's compiler for each swept value
+    #[arg(long)]
+    native: bool,
     /// The most that the state of one run may take, such as 64M
     #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = arguments::size)]
     memory_budget: u64,
@@ -117,10 +120,15 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     }
     let variants = variants::all(&model, arguments)?;
     let study = arguments.study();
+    let mut builder = arguments.native.then(native::Builder::new).transpose()?;
     let bar = messages::progress(Some(study.runs.saturating_mul(variants.len() as u64)), "runs");
     let mut cases = Vec::new();
     for variant in variants {
-        let results = study.play(&variant.scenario(&model, arguments)?, &|runs| bar.inc(runs))?;
+        let scenario = variant.scenario(&model, arguments)?;
+        if let Some(builder) = &mut builder {
+            builder.attach(scenario.program(), study.options.policy)?;
+        }
+        let results = study.play(&scenario, &|runs| bar.inc(runs))?;
         cases.push(Case { variant, results });
     }
     drop(bar);

@@ -20,8 +20,8 @@ use self::runner::Runner;
 use crate::arguments::{self, PolicyName};
 use crate::exit::Exit;
 use crate::input::ModelFiles;
-use crate::output;
 use crate::players::{PlayerName, PressName};
+use crate::{native, output};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("last_state").args(["only_final", "hash"]).multiple(true))]
@@ -52,6 +52,9 @@ pub struct Arguments {
     /// Get to the last state by `advance`, which skips steps where it can
     #[arg(long, requires = "last_state")]
     advance: bool,
+    /// Run C that is generated from the model, and built with the system's compiler
+    #[arg(long)]
+    native: bool,
     /// Go on after an assertion fails; the exit code is still 1
     #[arg(long)]
     keep_going: bool,
@@ -91,6 +94,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         output::check_spares(path, &model)?;
     }
     let (world, plan) = start::start(&model, arguments)?;
+    if arguments.native {
+        let mut builder = native::Builder::new()?;
+        for stage in &plan.stages {
+            builder.attach(&stage.setup.program, world.options().policy)?;
+        }
+    }
     let mut runner = Runner::new(world, &plan, arguments)?;
     let exit = runner.run()?;
     if let Some(path) = &arguments.save {

@@ -82,12 +82,9 @@ impl<'a> Runner<'a> {
     }
 
     fn step_to(&mut self, step: u64) -> Result<(), Error> {
-        for _ in self.world.step_number()..step {
-            self.world.step()?;
+        while self.world.step_number() < step && !self.must_stop() {
+            step_to_incident(&mut self.world, step)?;
             self.collect();
-            if self.must_stop() {
-                break;
-            }
         }
         Ok(())
     }
@@ -215,4 +212,16 @@ impl<'a> Runner<'a> {
     fn explained(&self, error: Error) -> anyhow::Error {
         anyhow!("{}", self.world.program().explain(error))
     }
+}
+
+/// Takes steps up to this one, or until there is a fault or an `end`. A step may take only a few nanoseconds.
+fn step_to_incident(world: &mut World, step: u64) -> Result<(), Error> {
+    for _ in world.step_number()..step {
+        world.step()?;
+        if !world.faults().is_empty() || world.ended().is_some() {
+            break;
+        }
+        while world.poll_event().is_some() {}
+    }
+    Ok(())
 }
