@@ -11,7 +11,8 @@
 //     mm_world_get(world, gold, MM_NO_INSTANCE, &amount);
 //
 // Owners. You own each `mm_program`, `mm_world` and `mm_report` that a call writes out, until you pass it
-// to its `_free`. A world keeps its program alive. No other pointer of yours is kept after a call.
+// to its `_free`. A world keeps its program alive. No other pointer of yours is kept after a call,
+// but for an `mm_native`.
 //
 // Failures. A call that can fail returns an `mm_status`, and writes its outputs only on success, with two
 // exceptions: the size needed when a buffer is too small, and the report of a call that makes a program
@@ -852,6 +853,24 @@ mm_status mm_world_restore(mm_world *world, const void *snapshot, uint64_t size)
 // A hash of the state that is the same on every platform. Tags, watches and events have no part in it.
 // Never allocates.
 mm_status mm_world_hash(mm_world *world, uint64_t *hash);
+
+// ===========================================================================================================
+// Native code
+//
+// `micromach export c village.mm` writes a C file with one function. Compile it with your game, and declare that:
+//
+//     const mm_native *village_native(void);
+
+// A model's native code. It is constant, and is never freed.
+typedef struct mm_native mm_native;
+
+// Has all worlds of a program run native code in place of the interpreter, with the same results. The code
+// must stay loaded for as long as they and the program last. `is_used` is optional, and gets 1, or else 0 if
+// the code was exported for another fingerprint or by another version: the interpreter then goes on.
+mm_status mm_program_use_native(const mm_program *program, const mm_native *native, uint32_t *is_used);
+
+// `is_native` gets 1 if the world runs native code, and 0 if it runs the interpreter. Never allocates.
+mm_status mm_world_is_native(mm_world *world, uint32_t *is_native);
 
 // ===========================================================================================================
 // Inspecting a program

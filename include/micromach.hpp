@@ -284,6 +284,12 @@ public:
   const mm_program *raw() const { return program_; }
   std::uint64_t fingerprint() const { return mm_program_fingerprint(program_); }
 
+  // See `mm_program_use_native`. It gives false if the code is null or does not fit, and the interpreter goes on.
+  bool use_native(const mm_native *native) const {
+    std::uint32_t is_used = 0;
+    return mm_program_use_native(program_, native, &is_used) == MM_OK && is_used != 0;
+  }
+
   // A new program: this model and a further section. `report` is as for `Program::compile`.
   Result<Program> amend(const std::vector<Source> &sources, Report *report = nullptr) const;
 
@@ -425,6 +431,8 @@ public:
     return read<std::uint64_t>(mm_world_advance, steps, work);
   }
   Result<std::uint64_t> step_number() const { return read<std::uint64_t>(mm_world_step_number); }
+  // Whether it runs native code, and not the interpreter.
+  Result<bool> is_native() const { return read<bool, std::uint32_t>(mm_world_is_native); }
   // The `end` that is true, or `Node::none`.
   Result<Node> ended() const { return read<Node, mm_node>(mm_world_ended); }
 

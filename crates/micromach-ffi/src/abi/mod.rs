@@ -13,7 +13,8 @@
 //! ```
 //!
 //! Owners. You own each `mm_program`, `mm_world` and `mm_report` that a call writes out, until you pass it
-//! to its `_free`. A world keeps its program alive. No other pointer of yours is kept after a call.
+//! to its `_free`. A world keeps its program alive. No other pointer of yours is kept after a call,
+//! but for an `mm_native`.
 //!
 //! Failures. A call that can fail returns an `mm_status`, and writes its outputs only on success, with two
 //! exceptions: the size needed when a buffer is too small, and the report of a call that makes a program
@@ -51,6 +52,7 @@ mod fire;
 mod inspect;
 mod instances;
 mod lists;
+mod native;
 mod observe;
 mod options;
 mod parked;
@@ -94,6 +96,8 @@ pub use save::*;
 pub use parked::*;
 
 pub use rollback::*;
+
+pub use native::*;
 
 pub use inspect::*;
 

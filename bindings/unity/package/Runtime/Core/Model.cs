@@ -89,6 +89,16 @@ namespace Micromach
             return Make(program.Raw, sources);
         }
 
+        /// <summary>Has all its worlds run native code in place of the interpreter, with the same results.</summary>
+        /// <param name="code">What the function in a file from <c>micromach export c</c> gives.</param>
+        /// <returns>False if the code is for another fingerprint or version, or is null. The interpreter then goes on.</returns>
+        public bool UseNative(IntPtr code)
+        {
+            using var program = Owner.Lease();
+            uint isUsed;
+            return Native.mm_program_use_native(program.Raw, (mm_native*)code, &isUsed) == Native.MM_OK && isUsed != 0;
+        }
+
         /// <summary>Describes a node or <c>let</c>; null if the model lacks it. A <c>ref</c> leads to what it is bound to.</summary>
         public NodeInfo? InfoOf(Node node)
         {

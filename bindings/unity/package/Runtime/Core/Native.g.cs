@@ -832,6 +832,20 @@ namespace Micromach
         internal static extern int mm_world_hash(mm_world* world, ulong* hash);
 
         /// <summary>
+        ///  Has all worlds of a program run native code in place of the interpreter, with the same results. The code
+        ///  must stay loaded for as long as they and the program last. `is_used` is optional, and gets 1, or else 0 if
+        ///  the code was exported for another fingerprint or by another version: the interpreter then goes on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_program_use_native", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_program_use_native(mm_program* program, mm_native* native, uint* is_used);
+
+        /// <summary>
+        ///  `is_native` gets 1 if the world runs native code, and 0 if it runs the interpreter. Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_is_native", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_is_native(mm_world* world, uint* is_native);
+
+        /// <summary>
         ///  Lists every node in the order of the text, then every `let`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_program_nodes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1212,6 +1226,14 @@ namespace Micromach
         ///  The key, if the node is a choice; otherwise empty.
         /// </summary>
         public mm_text key;
+    }
+
+    /// <summary>
+    ///  A model's native code. It is constant, and is never freed.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct mm_native
+    {
     }
 
     /// <summary>

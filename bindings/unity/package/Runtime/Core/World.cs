@@ -51,6 +51,18 @@ namespace Micromach
             }
         }
 
+        /// <summary>Whether it runs the code that <see cref="Model.UseNative"/> was given, and not the interpreter.</summary>
+        public bool IsNative
+        {
+            get
+            {
+                using var world = owner.Lease();
+                uint isNative;
+                Check(Native.mm_world_is_native(world.Raw, &isNative));
+                return isNative != 0;
+            }
+        }
+
         /// <summary>The <c>end</c> that is true, or none while play goes on.</summary>
         public Node End
         {
