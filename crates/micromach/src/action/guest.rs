@@ -6,7 +6,7 @@ use super::journal::Entry;
 use super::{Formulas, Outcome, Runner};
 use crate::compile::Compiled;
 use crate::graph::{Action, ActionId, Command, TableId};
-use crate::state::{Row, Rows};
+use crate::state::Row;
 
 /// The way to each command: its action, and its place in each block around it. Commands are numbered in the
 /// order of [`Action::commands`], action by action.
@@ -70,17 +70,21 @@ impl<F: Formulas> Runner<'_, F> {
         changes: impl ExactSizeIterator<Item = (usize, i64)>,
     ) -> Option<()> {
         self.memory.journal.try_reserve(changes.len()).ok()?;
-        for (address, old) in changes {
-            let locate = |(table, rows): (TableId, &Rows)| {
-                let offset = address.wrapping_sub(rows.cells.as_ptr().addr()) / size_of::<i64>();
-                let place =
-                    || (Row { table, index: (offset % rows.stride) as u32 }, (offset / rows.stride) as u32);
-                (offset < rows.cells.len()).then(place)
-            };
-            let (row, column) =
-                self.state.tables.entries().find_map(locate).expect("it is a cell of the state");
-            self.memory.journal.push(Entry::Cell(row, column, old));
-        }
+        // Changes that follow one another are most often of one table.
+        let (mut table, tables) = (TableId::TOP, &self.state.tables);
+        let offset = |table: TableId, address: usize| {
+            let cells = &tables[table].cells;
+            Some(address.wrapping_sub(cells.as_ptr().addr()) / size_of::<i64>())
+                .filter(|&it| it < cells.len())
+        };
+        self.memory.journal.extend(changes.map(|(address, old)| {
+            let found = offset(table, address).or_else(|| {
+                table = tables.ids().find(|&it| offset(it, address).is_some())?;
+                offset(table, address)
+            });
+            let (offset, stride) = (found.expect("it is a cell of the state"), tables[table].stride);
+            Entry::Cell(Row { table, index: (offset % stride) as u32 }, (offset / stride) as u32, old)
+        }));
         Some(())
     }
 

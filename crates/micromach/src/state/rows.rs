@@ -278,6 +278,10 @@ fn fill<T: Copy + Default>(columns: &mut [T], stride: usize, rows: Range<usize>)
     } else if rows.len() == stride {
         return columns.fill(T::default());
     }
+    // An action begins its instances one by one, and a call for each cell would cost far more than the store.
+    if rows.len() == 1 {
+        return columns.iter_mut().skip(rows.start).step_by(stride).for_each(|cell| *cell = T::default());
+    }
     for column in columns.chunks_mut(stride) {
         column[rows.clone()].fill(T::default());
     }

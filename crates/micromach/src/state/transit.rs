@@ -78,8 +78,12 @@ impl State {
     #[inline(always)]
     pub(crate) fn ripen_delays(&mut self, model: &Compiled) {
         let step = self.step as u32;
-        if self.tables.iter().any(|rows| rows.delays.iter().any(|it| it.may_be_due(step))) {
-            self.ripen_what_is_due(model);
+        for rows in &self.tables {
+            for batches in &rows.delays {
+                if batches.may_be_due(step) {
+                    return self.ripen_what_is_due(model);
+                }
+            }
         }
     }
 

@@ -4,7 +4,8 @@ use super::World;
 use crate::action::{Dice, Done, Errand, Exactly, Progress, Runner};
 use crate::error::Error;
 use crate::eval::Asking;
-use crate::exec::{Context, Engine, native};
+use crate::exec::native::{self, Agenda};
+use crate::exec::{Context, Engine};
 use crate::reference::{Chooser, Observer, Timeless};
 use crate::refusal::Refusal;
 
@@ -35,12 +36,13 @@ impl World {
         self.follow_actions(outcome)
     }
 
-    /// The same for the actions of a step, whose refusals nobody hears of.
-    #[inline(always)]
-    pub(super) fn run_actions_of_step(&mut self) -> Result<(), Error> {
+    /// Tells whether they had all the memory that they needed.
+    #[inline(never)]
+    pub(super) fn run_actions_of_step(&mut self) -> bool {
         match native::run_agenda(self) {
-            Some(done) => self.follow_actions(done).map(drop),
-            None => self.run_actions(Errand::Due(Asking::Step)).map(drop),
+            Agenda::NotNative => self.run_actions(Errand::Due(Asking::Step)).is_ok(),
+            Agenda::Plain => true,
+            Agenda::Answered(done) => self.follow_actions(done).is_ok(),
         }
     }
 

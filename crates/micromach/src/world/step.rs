@@ -28,33 +28,24 @@ impl World {
             None => self.change_engine()?,
         };
         (self.state.step, self.state.waves) = (self.state.step.wrapping_add(1), 0);
-        let error = match native::step(self, function) {
-            Some(error) => error,
-            None => self.run_step(function),
-        };
-        if error.is_none() && self.scratch.turnover.is_empty() && !self.has_actions() {
-            self.check_state();
-            return Ok(());
+        // Only memory can fail from here on, and a flag is far quicker to pass around than an error.
+        let mut has_memory = native::step(self, function).unwrap_or_else(|| self.run_step(function));
+        if !self.scratch.turnover.is_empty() {
+            has_memory &= self.apply_turnover().is_ok();
         }
-        self.finish_step(error)
-    }
-
-    #[inline(never)]
-    fn run_step(&mut self, function: FunctionId) -> Option<Error> {
-        let (engine, mut context) = self.engine_and_context();
-        engine.step(function, &mut context);
-        context.error
-    }
-
-    /// All that follows the flows.
-    #[inline(never)]
-    fn finish_step(&mut self, error: Option<Error>) -> Result<(), Error> {
-        let mut result = error.map_or(Ok(()), Err).and(self.apply_turnover());
         if self.has_actions() {
-            result = result.and(self.run_actions_of_step());
+            has_memory &= self.run_actions_of_step();
         }
         self.check_state();
-        result
+        if has_memory { Ok(()) } else { Err(Error::OutOfMemory) }
+    }
+
+    /// Tells whether it had all the memory that it needed.
+    #[inline(never)]
+    fn run_step(&mut self, function: FunctionId) -> bool {
+        let (engine, mut context) = self.engine_and_context();
+        engine.step(function, &mut context);
+        context.error.is_none()
     }
 
     /// Whether it runs the code that [`Program::use_native`](crate::Program::use_native) was given, and not the interpreter.

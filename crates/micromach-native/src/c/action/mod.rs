@@ -15,7 +15,9 @@ mod trial;
 
 use std::collections::HashMap;
 
-use micromach::tooling::graph::{Action, ActionId, Command, Domain, IdVec, LocalId, TableId};
+use micromach::tooling::graph::{
+    Action, ActionId, Command, CommandKind, Domain, IdVec, LocalId, NodeId, TableId,
+};
 use micromach::tooling::ir::Code;
 use micromach::tooling::model::Compiled;
 
@@ -32,6 +34,8 @@ struct Survey<'a> {
     code: &'a Code,
     /// Whether each action has a function.
     is_native: IdVec<ActionId, bool>,
+    /// Whether some `do` may run each node.
+    is_called: IdVec<NodeId, bool>,
     /// What the library knows each command by.
     numbers: HashMap<*const Command, usize>,
 }
@@ -40,7 +44,13 @@ struct Survey<'a> {
 pub fn functions(model: &Compiled, code: &Code, file: &mut File) -> (String, String) {
     let actions = &model.graph.actions;
     let numbers = actions.iter().flat_map(Action::commands).map(std::ptr::from_ref).zip(0..).collect();
-    let mut survey = Survey { model, code, is_native: actions.map(|_| false), numbers };
+    let mut is_called = model.graph.nodes.map(|_| false);
+    for command in actions.iter().flat_map(Action::commands) {
+        if let CommandKind::Do { action, .. } = &command.kind {
+            action.places().for_each(|place| is_called[place.node] = true);
+        }
+    }
+    let mut survey = Survey { model, code, is_called, is_native: actions.map(|_| false), numbers };
     // Whether an action has a function does not depend on the actions that it calls.
     survey.is_native = actions.map(|action| {
         action.commands().count() <= MAX_COMMANDS && Writer::new(&survey, file, action).conditions().is_some()
@@ -121,17 +131,26 @@ impl<'a> Writer<'a> {
         Some(())
     }
 
-    /// Counts a success. The library fires the triggers, and tells a game that watches.
+    /// Counts a success, and fires the triggers. The library does that if the game watches, or if they may yet be undone.
     fn finish(&mut self, id: ActionId) {
-        let node = self.action.node;
+        let (graph, node) = (&self.model.graph, self.action.node);
+        let triggers: Vec<_> =
+            self.model.wiring.triggers[node].iter().map(|&it| &graph.triggers[it]).collect();
         let by_library = format!("return h->ask(h, ASK_FINISH, {}, row);", id.0);
-        if !self.model.wiring.triggers[node].is_empty() {
+        if triggers.is_empty() {
+            put!(self.body, "if (RARELY(h->is_watched)) {by_library}");
+        } else if !self.survey.is_called[node] && triggers.iter().all(|it| it.table == TableId::TOP) {
+            put!(self.body, "if (h->is_watched || !h->is_in_agenda) {by_library}");
+        } else {
             return self.body.line(&by_library);
         }
-        put!(self.body, "if (RARELY(h->is_watched)) {by_library}");
         let successes =
             format!("cell(h, {}, {}, row)", self.table().0, self.model.layout.nodes[node].successes());
         self.body.give_up_if(format!("change(h, {successes}, plus(*{successes}, 1))"));
+        for trigger in triggers {
+            let flag = self.model.layout.requested[self.model.wiring.actor_of[trigger.target]];
+            put!(self.body, "h->flags[{}] = h->has_asked = 1;", flag.column);
+        }
         self.body.line("return DONE;");
     }
 

@@ -107,6 +107,8 @@ pub(super) struct ActionHost {
     is_watched: bool,
     needs_library: bool,
     is_unsettled: bool,
+    is_in_agenda: bool,
+    has_asked: bool,
     draws: MaybeUninit<u64>,
     nth: MaybeUninit<u32>,
     number: MaybeUninit<Number>,
@@ -120,23 +122,33 @@ struct Answerer<R> {
     panic: HeldPanic,
 }
 
-/// Runs the actions of a step, unless there is no native code.
-///
-/// In most steps they ask for nothing, so the runner is made only for the first request.
+/// What has come of [`run_agenda`].
+pub(crate) enum Agenda {
+    /// It has done nothing, as there is no native code.
+    NotNative,
+    /// The actions have changed nothing that the world must follow.
+    Plain,
+    Answered(Done),
+}
+
+/// Runs the actions of a step. In most steps they ask for nothing, so the runner is made only for the first request.
 #[inline(always)]
-pub(crate) fn run_agenda(owner: &mut impl Owner) -> Option<Done> {
+pub(crate) fn run_agenda(owner: &mut impl Owner) -> Agenda {
     let mut dice = Timeless(owner.engine_and_context().1.state.seed);
     let mut runner = runner_of_step(owner, &mut dice);
-    let (agenda, mut host) = (runner.formulas.native?.agenda, ActionHost::new(&mut runner));
-    host.any_is_due = runner.memory.take_any_is_due();
+    let Some(&Linked { agenda, .. }) = runner.formulas.native else { return Agenda::NotNative };
+    let mut host = ActionHost::new(&mut runner);
+    (host.is_in_agenda, host.any_is_due) = (true, runner.memory.take_any_is_due());
     let mut answerer = Answerer::new(LazyCell::new(|| runner_of_step(owner, &mut dice)));
     // SAFETY: the code was linked for this model.
     answerer.serve(&mut host, |host| unsafe { agenda(host) });
-    let done = if answerer.has_answered { answerer.runner.progress.done } else { Done::default() };
+    let outcome =
+        if answerer.has_answered { Agenda::Answered(answerer.runner.progress.done) } else { Agenda::Plain };
     drop(answerer);
-    let (_, context) = owner.engine_and_context();
+    let (engine, context) = owner.engine_and_context();
+    engine.may_be_played |= host.has_asked;
     context.state.end_actions(context.model);
-    Some(done)
+    outcome
 }
 
 #[inline(always)]
@@ -181,7 +193,7 @@ impl<'a, 'q, R: DerefMut<Target = Runner<'a, Quickly<'q>>>> Answerer<R> {
         host.ask = Some(Self::ask);
         host.answerer = std::ptr::from_mut(self).cast();
         let result = call(host);
-        std::mem::take(&mut self.panic).resume();
+        self.panic.resume();
         result
     }
 
@@ -213,6 +225,8 @@ impl ActionHost {
             is_watched: runner.watched.is_some(),
             needs_library: false,
             is_unsettled: false,
+            is_in_agenda: false,
+            has_asked: false,
             draws: MaybeUninit::uninit(),
             nth: MaybeUninit::uninit(),
             number: MaybeUninit::uninit(),

@@ -75,7 +75,7 @@ typedef struct ActionHost {
   uint64_t step;
   /* The library's journal goes on in the log, which it takes over whenever it is asked. */
   uint32_t journal_len, log_len;
-  uint8_t any_is_due, is_watched, needs_library, is_unsettled;
+  uint8_t any_is_due, is_watched, needs_library, is_unsettled, is_in_agenda, has_asked;
   /* These go with some requests: the draws of the action so far, which expression of a command is meant, and an
      operand or the answer. */
   uint64_t draws;

@@ -14,7 +14,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 pub(super) use action::Memo;
-pub(crate) use action::run_agenda;
+pub(crate) use action::{Agenda, run_agenda};
 pub use signature::{signature, version};
 pub(crate) use step::step;
 pub(super) use table::Tables;
@@ -123,8 +123,8 @@ impl HeldPanic {
     }
 
     #[inline(always)]
-    fn resume(self) {
-        if let Some(panic) = self.0 {
+    fn resume(&mut self) {
+        if let Some(panic) = self.0.take() {
             resume_unwind(panic);
         }
     }

@@ -2,7 +2,6 @@
 
 use super::table::Table;
 use super::{Function, HeldPanic, Linked, Owner};
-use crate::error::Error;
 use crate::exec::machine::{Context, Machine};
 use crate::exec::registers::Registers;
 use crate::exec::routine::Routine;
@@ -104,12 +103,12 @@ impl Linked {
     }
 }
 
-/// Takes a step as [`Engine::step`](crate::exec::Engine::step) does, with the error if memory was refused. It gives
+/// Takes a step as [`Engine::step`](crate::exec::Engine::step) does, and tells whether it had all the memory that it needed. It gives
 /// `None`, and does nothing, unless native code can start at once.
 ///
 /// Setting up a machine would cost half as much as a small model's step, so this does that only to answer a request.
 #[inline(always)]
-pub(crate) fn step(owner: &mut impl Owner, function: FunctionId) -> Option<Option<Error>> {
+pub(crate) fn step(owner: &mut impl Owner, function: FunctionId) -> Option<bool> {
     let (engine, mut context) = owner.engine_and_context();
     let (native, routine) =
         (engine.code.native.get().filter(|_| context.trace.is_none())?, &engine.code.routines[function]);
@@ -117,17 +116,21 @@ pub(crate) fn step(owner: &mut impl Owner, function: FunctionId) -> Option<Optio
     let (host, entry) =
         (StepHost::new(routine, registers, memory, &mut context), native.functions[function.index()]);
 
-    let (mut error, mut is_troubled, mut has_evaluated) = (None, false, false);
+    let mut so_far = SoFar::default();
     engine.may_be_jammed = false;
     let has_run = host.call(entry, |request, subject, row| {
         let (engine, mut context) = owner.engine_and_context();
         let (registers, memory) = engine.runner.registers_and_memory();
         let mut machine = Machine::new(&engine.code.routines[function], memory, &mut context, false);
-        (machine.is_troubled, machine.has_evaluated) = (is_troubled, has_evaluated);
+        (machine.is_troubled, machine.has_evaluated) = (so_far.is_troubled, so_far.has_evaluated);
         let reply = machine.answer(registers, request, subject, row);
-        (is_troubled, has_evaluated) = (machine.is_troubled, machine.has_evaluated);
-        engine.may_be_jammed |= machine.outcome.has_jammed;
-        error = error.or(context.error);
+        let Machine { is_troubled, has_evaluated, outcome, .. } = machine;
+        engine.may_be_jammed |= outcome.has_jammed;
+        so_far = SoFar {
+            is_troubled,
+            has_evaluated,
+            lacks_memory: so_far.lacks_memory || context.error.is_some(),
+        };
         reply
     });
     if !has_run {
@@ -136,7 +139,15 @@ pub(crate) fn step(owner: &mut impl Owner, function: FunctionId) -> Option<Optio
     let (engine, context) = owner.engine_and_context();
     engine.runner.note_stores(&engine.code, &engine.code.routines[function]);
     context.state.end_flows(context.model);
-    Some(error)
+    Some(!so_far.lacks_memory)
+}
+
+/// What the machine of one request leaves for the next.
+#[derive(Default)]
+struct SoFar {
+    is_troubled: bool,
+    has_evaluated: bool,
+    lacks_memory: bool,
 }
 
 impl Machine<'_, '_> {
