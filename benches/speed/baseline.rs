@@ -43,17 +43,20 @@ impl Baseline {
         (0..steps).for_each(|_| world.step().unwrap());
         let output = self.run(steps, more);
         let (names, values) = output.trim().split_once('\n').expect("a header and a row");
-        for (expression, value) in names.split(',').zip(values.split(',')).skip(1) {
-            let shown = format!("let shown = {expression}");
-            world.reload(&world.program().amend(&[Source::new("shown.mm", &shown)]).unwrap()).unwrap();
-            let (ours, theirs) =
-                (world.get_real(Node::from_path("shown")).unwrap(), value.parse::<f64>().unwrap());
-            // The C rounds its real amounts in another order.
-            let tolerance = if value.contains(['.', 'e']) { 1e-9 * theirs.abs() } else { 0.0 };
-            assert!(
-                (ours - theirs).abs() <= tolerance,
-                "{expression} is {ours} and not {theirs} after {steps} steps"
-            );
+        assert_eq!(names.split(',').count(), values.split(',').count(), "the row does not fit its header");
+        let columns = || names.split(',').zip(values.split(',')).enumerate().skip(1);
+        let lets: String =
+            columns().map(|(place, (name, _))| format!("let shown{place} = {name}\n")).collect();
+        world.reload(&world.program().amend(&[Source::new("shown.mm", &lets)]).unwrap()).unwrap();
+        for (place, (name, value)) in columns() {
+            let shown = Node::from_path(&format!("shown{place}"));
+            let (whole, real) = (world.get(shown).unwrap(), world.get_real(shown).unwrap());
+            let agrees = match (value.parse::<i64>(), value.parse::<f64>().unwrap()) {
+                (Ok(theirs), rounded) => whole == theirs && real == rounded,
+                // The C rounds its real amounts in another order.
+                (Err(_), theirs) => (real - theirs).abs() <= 1e-9 * theirs.abs(),
+            };
+            assert!(agrees, "{name} is {real} ({whole} if whole) and not {value} after {steps} steps");
         }
     }
 

@@ -10,7 +10,7 @@ use crate::baseline::{Baseline, scene};
 use crate::race::{Races, row};
 use crate::{time_steps, timed, world};
 
-const GAMES: [(&str, u64); 4] =
+pub const GAMES: [(&str, u64); 4] =
     [("clicker", 6_500_000), ("live", 24_000_000), ("factory", 27_000), ("battle", 12_500)];
 
 pub fn run(races: &mut Races) {
@@ -35,7 +35,7 @@ pub fn run(races: &mut Races) {
     );
 }
 
-fn game(name: &str) -> Program {
+pub fn game(name: &str) -> Program {
     let paths = std::fs::read_dir(scene(name, "")).unwrap().map(|entry| entry.unwrap().path());
     let files: Vec<_> = (paths.filter(|path| path.extension().is_some_and(|it| it != "c")))
         .map(|path| (path.file_name().unwrap().to_string_lossy().into_owned(), std::fs::read(path).unwrap()))

@@ -6,6 +6,7 @@ mod calls;
 mod edits;
 mod games;
 mod memory;
+mod native;
 mod race;
 mod scenes;
 
@@ -33,6 +34,7 @@ fn main() {
     edits::run(&mut races);
     calls::run(&mut races);
     games::run(&mut races);
+    native::run(&mut races);
     idle(&mut races);
     starting(&mut races);
     races.print();

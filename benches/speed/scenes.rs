@@ -1,6 +1,7 @@
 //! The scenes, and those that are made from them.
 
 pub const VILLAGE: &str = include_str!("../scenes/village.mm");
+pub const HARBOUR: &str = include_str!("../scenes/harbour.mm");
 pub const CROWD: &str = include_str!("../scenes/crowd.mm");
 pub const IDLE: &str = include_str!("../scenes/idle.mm");
 

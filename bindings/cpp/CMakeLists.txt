@@ -40,6 +40,20 @@ micromach_add_targets("${root}/include" "${staged}" "${staged}" GLOBAL)
 add_dependencies(micromach::micromach micromach_build)
 add_dependencies(micromach::shared micromach_build)
 
+# The command is built only for `micromach_add_native`, and for the host. Exporting is quick without optimisation.
+set(command "${MICROMACH_CARGO_TARGET_DIR}/debug/micromach")
+if(CMAKE_HOST_WIN32)
+  string(APPEND command .exe)
+endif()
+add_custom_target(micromach_command
+  COMMAND "${MICROMACH_CARGO}" build --package micromach-cli --target-dir "${MICROMACH_CARGO_TARGET_DIR}"
+  BYPRODUCTS "${command}"
+  WORKING_DIRECTORY "${root}"
+  USES_TERMINAL VERBATIM)
+set_property(TARGET micromach_command PROPERTY MICROMACH_FILE "${command}")
+set_property(GLOBAL PROPERTY MICROMACH_VERSION "${version}")
+include(cmake/micromach-native.cmake)
+
 if(MICROMACH_INSTALL)
   # Always `lib`, and only relative paths in the packages, so that an install can be moved or archived.
   include(CMakePackageConfigHelpers)
@@ -53,7 +67,7 @@ if(MICROMACH_INSTALL)
   list(REMOVE_ITEM staged_libraries "${staged}/${micromach_shared_file}")
   install(FILES ${staged_libraries} DESTINATION lib)
   install(PROGRAMS "${staged}/${micromach_shared_file}" DESTINATION ${micromach_shared_folder})
-  install(FILES cmake/micromach-config.cmake cmake/micromach-targets.cmake
+  install(FILES cmake/micromach-config.cmake cmake/micromach-native.cmake cmake/micromach-targets.cmake
                 "${CMAKE_CURRENT_BINARY_DIR}/micromach-config-version.cmake" DESTINATION lib/cmake/micromach)
   install(FILES "${CMAKE_CURRENT_BINARY_DIR}/micromach.pc" DESTINATION lib/pkgconfig)
   install(FILES "${root}/LICENSE-APACHE" "${root}/LICENSE-MIT" DESTINATION share/doc/micromach)

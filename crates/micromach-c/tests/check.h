@@ -37,6 +37,7 @@ void test_compatibility(void);
 void test_counts(void);
 void test_events(void);
 void test_instances(void);
+void test_native(void);
 void test_play(void);
 void test_programs(void);
 void test_rounding(void);

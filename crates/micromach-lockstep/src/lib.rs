@@ -3,6 +3,8 @@
 //! A run can be a relay: one platform plays some steps and hands a *baton* to the next. The baton
 //! holds the number of steps so far, and for each scene its program's fingerprint and a save.
 
+#[cfg(feature = "native")]
+mod native;
 mod script;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
@@ -66,6 +68,8 @@ impl Relay {
             let length = usize::try_from(take_word(&mut baton)?)?;
             Ok(World::from_save(&program, take(&mut baton, length)?, 0)?.0)
         });
+        #[cfg(feature = "native")]
+        let worlds = worlds.map(|world| native::attach(world?));
         Ok(Self { steps, worlds: worlds.collect::<Result<_>>()? })
     }
 

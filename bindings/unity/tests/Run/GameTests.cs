@@ -1,5 +1,6 @@
 using System;
 using System.IO;
+using System.Runtime.InteropServices;
 using static Micromach.Tests.Check;
 
 namespace Micromach.Tests
@@ -25,6 +26,29 @@ namespace Micromach.Tests
             for (int step = 0; step < 300; step++) world.Step();
             Equal($"{world.Hash:x16}", ExpectedHash);
         }
+
+        public static void NativeCodeRunsUntilTheModelChanges()
+        {
+            using World world = Start(), plain = Start();
+            True(!world.Model.UseNative(IntPtr.Zero) && !world.IsNative);
+            True(world.Model.UseNative(TowerDefenceNative()));
+            for (int step = 0; step < 200; step++)
+            {
+                world.Step();
+                plain.Step();
+            }
+            Equal((world.IsNative, plain.IsNative, world.Hash), (true, false, plain.Hash));
+
+            using Model patched = world.Model.Amend(new Source("patch.mmach", "pool souvenirs"));
+            True(!patched.UseNative(TowerDefenceNative()));
+            world.Reload(patched);
+            True(!world.IsNative);
+        }
+
+        // `../../test` exports and builds it.
+        [DllImport("tower_defence", EntryPoint = "tower_defence_native")]
+        [DefaultDllImportSearchPaths(DllImportSearchPath.SafeDirectories)]
+        private static extern IntPtr TowerDefenceNative();
 
         // `../../test` takes `Smithy` from the README.
         public static void TheReadmesExampleRuns()

@@ -7,7 +7,7 @@ use micromach::{Event, Options, Policy, Program, World};
 use micromach_native::{Compiler, Library};
 use micromach_testkit::{Action, first_difference};
 
-pub const STRICT: &str = "-Wall -Wextra -pedantic -Werror";
+pub const STRICT: &str = "-Wall -Wextra -pedantic -Wconversion -Wshadow -Werror";
 
 /// It builds fastest.
 pub static PLAIN: LazyLock<Compiler> =
