@@ -10,17 +10,13 @@ use crate::reference::{Mover, by_place};
 use crate::state::{Row, Rows, State};
 
 impl ActionMemory {
-    /// Notes which instances are alive as a step or wave begins.
-    #[inline(always)]
-    pub fn begin(&mut self, state: &State) {
-        self.made.iter_mut().zip(&state.tables).for_each(|(made, rows)| *made = rows.made);
-    }
-
-    /// Takes the requests that ask actions, before those of the next step or wave are made.
+    /// Takes the requests that ask actions, before those of the next step or wave are made, and notes which
+    /// instances are alive.
     #[inline(never)]
     pub fn take_requests(&mut self, model: &Compiled, state: &mut State, asking: Asking) {
         for (table, layout) in model.layout.tables.entries() {
             let rows = &mut state.tables[table];
+            self.made[table] = rows.made;
             let is_set = |flags: &[u8]| flags.iter().fold(0, |any, flags| any | flags) != 0;
             let is_any_asked = match table {
                 TableId::TOP => is_set(&rows.flags[layout.asking_columns.clone()]),

@@ -112,6 +112,11 @@ impl Code {
         self.steps.iter().position(|(_, covered)| allows(covered))
     }
 
+    /// The step that is taken while no request waits.
+    pub fn quiet_step(&self) -> &Routine {
+        &self.routines[self.steps[0].0]
+    }
+
     /// Whether some check reads a column, and so must hear of a change there.
     pub fn is_checked(&self, table: TableId, column: u32) -> bool {
         self.cells.contains_key(&(table, Cell::Column(column)))

@@ -20,8 +20,7 @@ impl World {
     pub(super) fn take_requests_for_actions(&mut self, asking: Asking) {
         if self.has_actions() {
             let model = self.program.compiled();
-            self.scratch.actions.begin(&self.state);
-            // In a quiet step, only the triggers of flows can have asked one.
+            // Since the last quiet step no instance has begun, and only the triggers of flows can have asked an action.
             if asking != Asking::Step || self.engine.may_be_played || model.agenda.is_asked_by_flows {
                 self.scratch.actions.take_requests(model, &mut self.state, asking);
             }

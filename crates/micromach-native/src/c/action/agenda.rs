@@ -3,12 +3,15 @@
 use micromach::tooling::graph::{Action, ActionId, TableId, When};
 use micromach::tooling::model::Declaration;
 
+use super::lull::Lulls;
 use super::{Survey, trial};
 use crate::c::body::{Body, put};
 use crate::c::file::File;
 
 /// A function of the agenda has about so many lines at most, and calls others for more.
 const MAX_LINES: usize = 100;
+/// So many copies of an action share a lull.
+const LULL_SIZE: usize = 32;
 
 /// The array of the actions that the library may start, as in a firing or a wave.
 pub fn entries(survey: &Survey<'_>, file: &mut File) -> String {
@@ -39,11 +42,11 @@ pub fn entries(survey: &Survey<'_>, file: &mut File) -> String {
 /// The function that runs a step's actions.
 pub fn agenda(survey: &Survey<'_>, file: &mut File) -> String {
     let declarations: Vec<_> = survey.model.agenda.declarations.iter().enumerate().collect();
-    let mut pieces = Vec::new();
+    let (mut pieces, mut lulls) = (Vec::new(), Lulls::default());
     for run in declarations.chunk_by(|first, next| first.1.every.is_none() && next.1.every.is_none()) {
         pieces.push(match run {
             [(place, declaration @ Declaration { every: Some(every), .. })] => {
-                automatic(survey, file, *place, declaration, *every)
+                automatic(survey, file, &mut lulls, *place, declaration, *every)
             }
             _ => {
                 let asked = run
@@ -84,7 +87,7 @@ fn asked(survey: &Survey<'_>, file: &mut File, place: usize, declaration: &Decla
     let piece = |id: ActionId| {
         let actor = survey.model.wiring.actor_of[survey.model.graph.actions[id].node];
         let flag = survey.model.layout.due[actor].expect("an action has that flag").column;
-        let trial = trial::define(survey, file, &survey.model.graph.actions[id]);
+        let trial = trial::define(survey, file, id, &mut None);
         format!(
             "if (h->flags[{flag}]) {{\nh->flags[{flag}] = h->is_due[{}] = 0;\nif ({trial}(h, 0)) {}\n}}",
             id.0,
@@ -98,6 +101,7 @@ fn asked(survey: &Survey<'_>, file: &mut File, place: usize, declaration: &Decla
 fn automatic(
     survey: &Survey<'_>,
     file: &mut File,
+    lulls: &mut Lulls,
     place: usize,
     declaration: &Declaration,
     every: u64,
@@ -106,15 +110,23 @@ fn automatic(
     if !is_in_agenda(survey, declaration) {
         return by_library;
     }
-    let piece = |id: ActionId| match survey.model.graph.nodes[survey.model.graph.actions[id].node].table {
-        TableId::TOP => format!(
-            "if (RARELY({}(h, 0))) {}",
-            trial::define(survey, file, &survey.model.graph.actions[id]),
-            run(id, "0")
-        ),
-        table => format!("{}(h);", scan(survey, file, id, table)),
-    };
-    let pieces = copies(declaration).map(piece).collect();
+    let mut pieces = Vec::new();
+    for group in copies(declaration).collect::<Vec<_>>().chunks(LULL_SIZE) {
+        if let Some(line) = declaration.is_at_top.then(|| lulls.guard(survey, file, group)).flatten() {
+            pieces.push(line);
+            continue;
+        }
+        pieces.extend(group.iter().map(|&id| {
+            match survey.model.graph.nodes[survey.model.graph.actions[id].node].table {
+                TableId::TOP => format!(
+                    "if (RARELY({}(h, 0))) {}",
+                    trial::define(survey, file, id, &mut None),
+                    run(id, "0")
+                ),
+                table => format!("{}(h);", scan(survey, file, id, table)),
+            }
+        }));
+    }
     let pieces = sequence(file, pieces);
     format!(
         "if ({}) {{\n{by_library}\n}} else if (h->step % {every}u == 0) {{\n{pieces}\n{SETTLE}\n}}",
@@ -122,13 +134,13 @@ fn automatic(
     )
 }
 
-fn run(id: ActionId, row: &str) -> String {
+pub fn run(id: ActionId, row: &str) -> String {
     format!("conclude(h, action{0}(h, {row}), {0}, {row});", id.0)
 }
 
 /// Defines a function that runs an action in each instance that was alive when the step began and still is.
 fn scan(survey: &Survey<'_>, file: &mut File, id: ActionId, table: TableId) -> String {
-    let (trial, mut body) = (trial::define(survey, file, &survey.model.graph.actions[id]), Body::default());
+    let (trial, mut body) = (trial::define(survey, file, id, &mut None), Body::default());
     body.line("for (row = 0; row < len; row++) {");
     put!(body, "while (!{trial}(h, row)) if (++row == len) return;");
     put!(

@@ -58,7 +58,12 @@ impl Writer<'_> {
             _ => self.body.whole(format!("greatest({whole}, 0)")),
         };
         let max = target.as_ref().map_or(Some(None), |target| self.max(target))?;
-        let held = origin.as_ref().map(|origin| self.word(origin, 0));
+        let held = origin.as_ref().map(|origin| {
+            match (!is_any).then(|| self.amount_to_pay(origin, amount.clone().into())) {
+                Some(Some(Number::Exact(held, _))) => held,
+                _ => self.word(origin, 0),
+            }
+        });
         if let Some((origin, held)) = origin.as_ref().zip(held.as_ref()) {
             match is_any {
                 true => amount = self.body.whole(format!("cut_to({amount}, {held}, {})", origin.min)),
@@ -99,7 +104,10 @@ impl Writer<'_> {
         let amount = self.body.keep(REAL, format!("real_of(greatest(bits_of({rate}), 0))"));
         put!(self.body, "if (bits_of({amount}) != 0) {{");
         if let Some(origin) = origin {
-            let held = self.held(&origin);
+            let held = match self.amount_to_pay(&origin, Number::Real(amount.clone())) {
+                Some(Number::Real(held)) => held,
+                _ => self.held(&origin),
+            };
             self.refuse_if(format!("falls_short({held}, {amount})"));
             // An amount that equals the rate is enough for it, and nothing is left of it.
             let rest = self.body.real(format!("{held} - {amount}"));

@@ -9,11 +9,12 @@ mod commands;
 mod flows;
 mod library;
 mod loops;
+mod lull;
 mod pools;
 mod tree;
 mod trial;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use micromach::tooling::graph::{
     Action, ActionId, Command, CommandKind, Domain, IdVec, LocalId, NodeId, TableId,
@@ -36,6 +37,8 @@ struct Survey<'a> {
     is_native: IdVec<ActionId, bool>,
     /// Whether some `do` may run each node.
     is_called: IdVec<NodeId, bool>,
+    /// The columns of the top level that a step changes although nobody plays.
+    driven: HashSet<u32>,
     /// What the library knows each command by.
     numbers: HashMap<*const Command, usize>,
 }
@@ -50,7 +53,14 @@ pub fn functions(model: &Compiled, code: &Code, file: &mut File) -> (String, Str
             action.places().for_each(|place| is_called[place.node] = true);
         }
     }
-    let mut survey = Survey { model, code, is_called, is_native: actions.map(|_| false), numbers };
+    let mut survey = Survey {
+        model,
+        code,
+        is_called,
+        driven: lull::driven_columns(code),
+        is_native: actions.map(|_| false),
+        numbers,
+    };
     // Whether an action has a function does not depend on the actions that it calls.
     survey.is_native = actions.map(|action| {
         action.commands().count() <= MAX_COMMANDS && Writer::new(&survey, file, action).conditions().is_some()

@@ -103,8 +103,17 @@ impl Writer<'_> {
 
     /// A pool's amount, or the word that follows it.
     pub(super) fn word(&mut self, pool: &Pool, word: usize) -> Whole {
-        self.stop_if_changed(pool.table, pool.columns.iter().copied());
+        self.note_read(
+            pool.table,
+            &pool.columns.iter().map(|column| column + word as u32).collect::<Vec<_>>(),
+        );
         self.body.whole(format!("*cell(h, {}, {} + {word}, {})", pool.table.0, pool.column, pool.row))
+    }
+
+    /// The amount of a pool that must pay all of a rate, if a lull can keep a range for it.
+    pub(super) fn amount_to_pay(&mut self, pool: &Pool, rate: Number) -> Option<Number> {
+        let (&[column], Whole::Known(0)) = (&pool.columns[..], &pool.min) else { return None };
+        self.read_to_compare(pool.table, column, &rate)
     }
 
     /// Gives a pool an amount, or the bits of one that has no scale in place of another such.

@@ -69,6 +69,25 @@ INLINE int is_any_due(const ActionHost *h, int64_t first, int64_t end) {
   return first < end;
 }
 
+/* A range has its lowest and its highest number. These two narrow it, so that `amount` stays on its side of `other`. */
+INLINE void keep_side(int64_t *range, int64_t amount, int64_t other) {
+  if (amount >= other) range[0] = greatest(range[0], other + (amount > other));
+  if (amount <= other) range[1] = least(range[1], other - (amount < other));
+}
+
+/* The bits of inexact numbers that are not below 0 have their order, and those of two that are equal lie close. */
+INLINE void keep_real_side(int64_t *range, int64_t amount, int64_t other) {
+  const int64_t margin = 1024;
+  if (amount < 0 || other < 0 || (amount >= other - margin && amount <= other + margin)) {
+    keep_side(range, amount, amount);
+  } else {
+    keep_side(range, amount, amount < other ? other - margin : other + margin);
+    range[0] = greatest(range[0], 0);
+  }
+}
+
+INLINE int is_outside(const int64_t *range, int64_t amount) { return amount < range[0] || amount > range[1]; }
+
 INLINE int has_ended(const Table *table, int64_t row) {
   return table->ended_count != 0 && (table->ended[row >> 6] >> (row & 63) & 1) != 0;
 }

@@ -43,6 +43,9 @@ impl Writer<'_> {
     }
 
     fn node(&mut self, node: &Node, row: &Whole, is_real: bool) -> Option<Number> {
+        if let Some(lull) = self.lull() {
+            lull.is_hopeless |= matches!(node, Node::Now | Node::Fold(_));
+        }
         let number = match node {
             &Node::Whole(whole) => Number::constant(whole.into(), is_real)?,
             Node::Constant(constant) => Number::constant(constant.value, is_real)?,
@@ -63,7 +66,7 @@ impl Writer<'_> {
             Node::Binary(op, operands) => self.binary(*op, operands, row, is_real)?,
             Node::Compare(op, ty, operands) => {
                 self.is_doubtful |= *ty == Type::Any;
-                self.binary(*op, operands, row, *ty == Type::Real)?
+                self.compare(*op, operands, row, *ty == Type::Real)?
             }
             Node::Quotient(dividend, divisor) => {
                 let dividend = self.whole(dividend, row)?;
@@ -127,16 +130,39 @@ impl Writer<'_> {
         self.body.binary(op, left, right)
     }
 
+    /// An operand that is a cell is read last, so that a lull can keep it on its side of the other.
+    fn compare(&mut self, op: Binary, operands: &[Node; 2], row: &Whole, is_real: bool) -> Option<Number> {
+        let driven = |side: usize| match (&operands[side], is_real) {
+            (&Node::Cell(cell), false) | (&Node::RealCell(cell), true) => {
+                Some((side, cell)).filter(|_| self.survey.driven.contains(&cell.column))
+            }
+            _ => None,
+        };
+        let Some((side, cell)) = driven(0).or(driven(1)) else {
+            return self.binary(op, operands, row, is_real);
+        };
+        let other = self.node(&operands[1 - side], row, is_real)?;
+        let own = match self.read_to_compare(cell.table, cell.column, &other) {
+            Some(own) => own,
+            None => self.node(&operands[side], row, is_real)?,
+        };
+        if side == 0 { self.body.binary(op, own, other) } else { self.body.binary(op, other, own) }
+    }
+
     pub(super) fn read(&mut self, cell: Cell, row: &Whole) -> Whole {
-        self.stop_if_changed(cell.table, [cell.column].into_iter());
+        self.note_read(cell.table, &[cell.column]);
         self.body.whole(format!("*cell(h, {}, {}, {row})", cell.table.0, cell.column))
     }
 
     fn within(&mut self, test: &Within, row: &Whole) -> Whole {
-        let amount =
-            self.read(test.cell, &test.local.map_or_else(|| row.clone(), |local| self.row_named(local)));
         let [lowest, highest] =
             [0, test.bounds.span].map(|span| test.bounds.lowest.wrapping_add_unsigned(span));
+        let compared = [lowest, highest]
+            .map(|it| self.read_to_compare(test.cell.table, test.cell.column, &Whole::Known(it).into()));
+        let amount = match compared {
+            [Some(Number::Exact(amount, _)), _] => amount,
+            _ => self.read(test.cell, &test.local.map_or_else(|| row.clone(), |local| self.row_named(local))),
+        };
         let joint = if lowest <= highest { "&&" } else { "||" };
         self.body.whole(match (Whole::Known(lowest), Whole::Known(highest)) {
             (Whole::Known(i64::MIN), highest) => format!("{amount} <= {highest}"),

@@ -1,12 +1,13 @@
 //! Most `auto` actions are refused in most steps. A trial tells so without starting one.
 //!
 //! It is the action's own code with its changes left out, which stops where it would read one of those, or would need
-//! the library. So it has no calls and no stores, and the compiler can keep what many trials share in registers.
+//! the library. So it has no calls, and the compiler can keep what many trials share in registers.
 
 use std::collections::HashSet;
 
-use micromach::tooling::graph::{Action, ActionId, Command, CommandKind, TableId};
+use micromach::tooling::graph::{ActionId, Command, CommandKind, TableId};
 
+use super::lull::Lull;
 use super::{Survey, Writer};
 use crate::c::body::put;
 use crate::c::file::{File, comment};
@@ -14,29 +15,35 @@ use crate::c::file::{File, comment};
 /// A trial goes over at most so many commands, with those of the actions that it calls.
 const MAX_COMMANDS: usize = 256;
 
-#[derive(Clone)]
 pub struct Trial {
     /// The columns that the action may have changed by now.
     pub changed: HashSet<(TableId, u32)>,
+    /// Present if it also narrows the ranges of a lull, which it then takes as an argument.
+    pub lull: Option<Lull>,
     allowance: usize,
 }
 
 /// Defines a function that gives 0 only where the action would be refused with nothing to report.
-pub fn define(survey: &Survey<'_>, file: &mut File, action: &Action) -> String {
-    define_within(survey, file, action, &mut { MAX_COMMANDS })
+pub fn define(survey: &Survey<'_>, file: &mut File, id: ActionId, lull: &mut Option<Lull>) -> String {
+    let mut trial = Some(Trial { changed: HashSet::new(), lull: lull.take(), allowance: MAX_COMMANDS });
+    let name = go_on(survey, file, id, &mut trial);
+    *lull = trial.and_then(|trial| trial.lull);
+    name
 }
 
-fn define_within(survey: &Survey<'_>, file: &mut File, action: &Action, allowance: &mut usize) -> String {
-    let mut writer = Writer::new(survey, file, action);
-    writer.trial = Some(Trial { changed: HashSet::new(), allowance: *allowance });
+fn go_on(survey: &Survey<'_>, file: &mut File, id: ActionId, trial: &mut Option<Trial>) -> String {
+    let action = &survey.model.graph.actions[id];
+    let mut writer = Writer { trial: trial.take(), ..Writer::new(survey, file, action) };
     let hopeful = writer.body.rare;
     writer.body.line(&comment(&survey.model.graph.node_path(action.node)));
     writer.conditions();
     writer.block(&action.body);
     writer.body.place(hopeful);
     writer.body.line("return 1;");
-    *allowance = writer.trial.as_ref().map_or(0, |trial| trial.allowance);
-    let definition = format!("(SPARE ActionHost *h, {}) {}", writer.parameters(), writer.body.finish(&[]));
+    let lull = if writer.lull().is_some() { "SPARE int64_t *lull, " } else { "" };
+    let parameters = format!("SPARE ActionHost *h, {lull}{}", writer.parameters());
+    *trial = writer.trial;
+    let definition = format!("({parameters}) {}", writer.body.finish(&[]));
     file.define("INLINE int", "may_succeed", definition)
 }
 
@@ -58,15 +65,13 @@ impl Writer<'_> {
         put!(self.body, "goto {};", self.body.rare);
     }
 
-    /// Stops a trial that is about to read what it has not changed, and should have.
-    pub(super) fn stop_if_changed(&mut self, table: TableId, mut columns: impl Iterator<Item = u32>) {
-        if self
-            .trial
-            .as_ref()
-            .is_some_and(|trial| columns.any(|column| trial.changed.contains(&(table, column))))
-        {
-            self.stop_trial();
+    /// Notes that a cell is read, which is one of these columns. A trial stops there if it has left out a change to it.
+    pub(super) fn note_read(&mut self, table: TableId, columns: &[u32]) {
+        let Some(trial) = &self.trial else { return };
+        if columns.iter().any(|&column| trial.changed.contains(&(table, column))) {
+            return self.stop_trial();
         }
+        columns.iter().for_each(|&column| self.fix(table, column));
     }
 
     /// Writes blocks of which at most one runs, so that none sees the changes of another.
@@ -83,9 +88,8 @@ impl Writer<'_> {
 
     /// A trial ends with that of the action that it calls, as it does not know what that changes.
     pub(super) fn try_call(&mut self, callee: ActionId, arguments: &str) {
-        let Some(trial) = &mut self.trial else { return };
-        let name =
-            define_within(self.survey, self.file, &self.model.graph.actions[callee], &mut trial.allowance);
-        put!(self.body, "return {name}(h, {arguments});");
+        let name = go_on(self.survey, self.file, callee, &mut self.trial);
+        let lull = if self.lull().is_some() { "lull, " } else { "" };
+        put!(self.body, "return {name}(h, {lull}{arguments});");
     }
 }

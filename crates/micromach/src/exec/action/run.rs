@@ -11,7 +11,7 @@ use crate::exec::native;
 use crate::graph::{ActionId, IdVec, LocalId, TableId, place_of_key};
 use crate::ir::Interval;
 use crate::ir::action::{Cell, Constant, Fold, MAX_KEYS, Memo, Node, Tree, Trees, Type, Within};
-use crate::memory::make_room;
+use crate::memory::{make_room, zeroed};
 use crate::number::{Binary, Real, Value};
 use crate::state::{Row, State};
 
@@ -21,6 +21,8 @@ pub(in crate::exec) struct Memos {
     /// The keys of each entry, and its result.
     pub known: Vec<native::Memo>,
     results: Vec<Option<Constant>>,
+    /// What native code keeps in place of the bounds below.
+    pub lulls: Vec<i64>,
     /// Those of the run under way, and of each action's last.
     pub(super) bounds: Bounds,
     pub(super) refusals: IdVec<ActionId, Option<Box<Bounds>>>,
@@ -36,6 +38,7 @@ impl Memos {
         Ok(Self {
             known,
             results,
+            lulls: zeroed(trees.lull_words, 1)?,
             bounds: Bounds::default(),
             refusals: trees.is_auto_at_top.map(|&it| it.then(Box::default)),
         })

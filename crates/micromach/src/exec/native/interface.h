@@ -71,6 +71,7 @@ typedef struct ActionHost {
   Table *tables;
   int64_t *locals;
   const Memo *memos;
+  int64_t *lulls;
   uint8_t *is_due;
   uint64_t step;
   /* The library's journal goes on in the log, which it takes over whenever it is asked. */

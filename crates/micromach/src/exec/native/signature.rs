@@ -21,7 +21,7 @@ pub fn signature(model: &Compiled, code: &Code) -> u64 {
     }
     model.layout.nodes.iter().for_each(|columns| add(columns.amount));
     model.graph.actions.iter().for_each(|action| add(action.commands().count()));
-    [model.graph.locals.len(), code.actions.memo_entries, code.needs.memo_words]
+    [model.graph.locals.len(), code.actions.memo_entries, code.actions.lull_words, code.needs.memo_words]
         .into_iter()
         .for_each(&mut add);
     code.routines.iter().for_each(|routine| describe(routine, &mut add));

@@ -21,6 +21,8 @@ const MAX_PARTS: usize = 1024;
 const PARTS_PER_EXPR: usize = 16;
 /// Past this many entries for all memos, further ones are small.
 const MEMO_ALLOWANCE: usize = 1 << 12;
+/// Native code may keep so many words for each `auto` action of the top level.
+const LULL_WORDS: usize = 16;
 
 /// A whole number that a part reads.
 #[derive(Clone, Copy, PartialEq)]
@@ -105,7 +107,8 @@ impl Trees {
             .actions
             .map(|it| (graph.nodes[it.node].when, graph.nodes[it.node].table) == (When::Auto, TableId::TOP));
         let bodies = graph.actions.map(|action| Planner { model, roots: &roots, action }.block(&action.body));
-        Self { is_auto_at_top, bodies, roots, guards, memo_entries: builder.memo_entries }
+        let lull_words = LULL_WORDS * is_auto_at_top.iter().filter(|&&it| it).count();
+        Self { is_auto_at_top, lull_words, bodies, roots, guards, memo_entries: builder.memo_entries }
     }
 }
 

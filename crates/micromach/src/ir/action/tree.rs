@@ -137,6 +137,8 @@ pub struct Trees {
     pub guards: IdVec<ActionId, Option<(LocalId, Node)>>,
     pub is_auto_at_top: IdVec<ActionId, bool>,
     pub memo_entries: usize,
+    /// How many words native code may keep of why `auto` actions of the top level were refused.
+    pub lull_words: usize,
 }
 
 impl Trees {
