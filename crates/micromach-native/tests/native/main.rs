@@ -8,3 +8,4 @@ mod play;
 mod random;
 mod take_over;
 mod twins;
+mod written;
