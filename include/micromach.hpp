@@ -284,7 +284,7 @@ public:
   const mm_program *raw() const { return program_; }
   std::uint64_t fingerprint() const { return mm_program_fingerprint(program_); }
 
-  // See `mm_program_use_native`. It gives false if the code is null or does not fit, and the interpreter goes on.
+  // See `mm_program_use_native`. It gives false if the code is null or does not fit.
   bool use_native(const mm_native *native) const {
     std::uint32_t is_used = 0;
     return mm_program_use_native(program_, native, &is_used) == MM_OK && is_used != 0;
