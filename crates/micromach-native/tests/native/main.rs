@@ -4,6 +4,7 @@
 mod cache;
 mod compilers;
 mod conformance;
+mod idle;
 mod play;
 mod random;
 mod take_over;

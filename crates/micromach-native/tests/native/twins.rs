@@ -1,10 +1,9 @@
 //! Two worlds that get the same calls, of which one runs native code.
 
-use std::collections::HashSet;
 use std::fmt::Debug;
 use std::sync::LazyLock;
 
-use micromach::{Event, EventKind, Options, Policy, Program, World};
+use micromach::{Options, Policy, Program, World};
 use micromach_native::{Compiler, Library};
 use micromach_testkit::{Action, first_difference};
 
@@ -88,7 +87,7 @@ impl Twins {
         assert!(is_native && !interpreted.is_native(), "the wrong code runs after {when:?}");
         assert_eq!(first_difference(native, interpreted), None, "after {when:?}");
         let [found, expected] = [native, interpreted].map(|world| {
-            let events = events(world);
+            let events: Vec<_> = std::iter::from_fn(|| world.poll_event()).collect();
             let (faults, end) = (world.faults(), world.ended().map(|end| end.handle()));
             world.clear_faults();
             ((world.state_hash(), faults, end, world.dropped_events()), events)
@@ -98,16 +97,4 @@ impl Twins {
             assert_eq!(found.1.get(place), expected.1.get(place), "event {place} after {when:?}");
         }
     }
-}
-
-/// The interpreter takes many instances at once. So only the top level's events have the same order, and of a fault
-/// that is repeated only the first instance is the same.
-fn events(world: &mut World) -> Vec<Event> {
-    let (mut events, mut told) = (Vec::from_iter(std::iter::from_fn(|| world.poll_event())), HashSet::new());
-    events.sort_by_cached_key(|it| (it.step, it.instance.map(|at| (at, it.node, format!("{:?}", it.kind)))));
-    events.retain(|event| match event.kind {
-        EventKind::Fault(faults) if event.instance.is_some() => told.insert((event.step, event.node, faults)),
-        _ => true,
-    });
-    events
 }

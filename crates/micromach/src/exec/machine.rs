@@ -20,7 +20,7 @@ use crate::state::{Row, State};
 use crate::turnover::Turnover;
 
 /// With fewer rows than this, vectors cost more than they save.
-const MIN_VECTOR_ROWS: usize = 8;
+pub const MIN_VECTOR_ROWS: usize = 8;
 
 /// The parts of a world that the engine works on.
 pub(crate) struct Context<'a> {

@@ -27,6 +27,7 @@ use std::sync::Arc;
 
 pub use code::Code;
 pub use formula::Memo;
+pub use machine::MIN_VECTOR_ROWS;
 pub(crate) use machine::{Context, Trace};
 pub use routine::{Routine, Section};
 pub use storage::Home;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 pub use crate::eval::Fraction;
 pub use crate::exec::native::{INTERFACE, signature, version};
-pub use crate::exec::{Code, Home, Memo, Routine, Section};
+pub use crate::exec::{Code, Home, MIN_VECTOR_ROWS, Memo, Routine, Section};
 pub use crate::ir::lower::Job;
 pub use crate::ir::{
     Access, Arithmetic, Cell, End, Formula, Function, Gate, Input, InstId, Interval, Leg, Linear, Lot, Move,

@@ -1,15 +1,11 @@
 //! A region of an instance table, as a loop over its rows.
 
 use micromach::tooling::graph::TableId;
-use micromach::tooling::ir::{Access, Home, ValueId};
+use micromach::tooling::ir::{Access, Home, MIN_VECTOR_ROWS, ValueId};
 
 use super::{Writer, plan};
 use crate::c::body::put;
 use crate::c::number::WHOLE;
-
-/// The library's vector kernels take a region with so many rows and instructions, as they are faster there.
-const VECTOR_ROWS: usize = 32;
-const VECTOR_INSTRUCTIONS: usize = 1;
 
 /// The variable of the row at hand in a table.
 pub fn row(table: TableId) -> String {
@@ -30,8 +26,9 @@ impl Writer<'_> {
         let len = self.body.keep(WHOLE, format!("h->tables[{}].len", region.table.0));
         let guard = self.get(section.guard.unwrap_or(ValueId::TRUE));
         let mut start = "if";
-        if !region.is_scalar && work.len() >= VECTOR_INSTRUCTIONS {
-            put!(self.body, "if ({len} >= {VECTOR_ROWS}) {{");
+        // The vector kernels take just the rows that they would for the interpreter, so that events keep their order.
+        if !region.is_scalar {
+            put!(self.body, "if ({len} >= {MIN_VECTOR_ROWS}) {{");
             self.ask("ASK_REGION", place, uses);
             start = "} else if";
         }
