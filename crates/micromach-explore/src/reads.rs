@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use micromach::tooling::graph::{Expr, ExprId, FlowId, NodeId};
+use micromach::tooling::graph::{Expr, ExprId, FlowId, IdVec, NodeId, When};
 use micromach::tooling::model::{ActorId, Compiled};
 
-use crate::pack::Owner;
+use crate::pack::{Flat, Owner};
 
 /// Nodes and flows whose part of a step can be run by itself. Each list is sorted.
 #[derive(Default)]
@@ -26,6 +26,17 @@ impl Group {
             .chain(self.holders.iter().filter_map(|&node| graph.nodes[node].max))
             .collect()
     }
+}
+
+/// Whether a step can ask each actor. The model alone cannot tell, as a request outlives the reload that removes its trigger.
+pub(crate) fn askable(model: &Compiled, flat: &Flat) -> IdVec<ActorId, bool> {
+    let mut askable = model.wiring.actors.map(|it| it.auto || model.graph.nodes[it.node].when == When::User);
+    for placed in &flat.fields {
+        if let Owner::Request(actor) = placed.field.owner {
+            askable[actor] = true;
+        }
+    }
+    askable
 }
 
 /// Whose state some expressions depend on.

@@ -12,7 +12,7 @@ use micromach::tooling::graph::{AssertionId, ExprId, FlowId, Id, Kind, NodeId, W
 use micromach::tooling::model::{ActorId, Compiled};
 
 use crate::pack::{Flat, Owner, Placed};
-use crate::reads::{Group, read_by};
+use crate::reads::{Group, askable, read_by};
 use crate::situation::Survey;
 use crate::step::Traits;
 
@@ -111,14 +111,8 @@ impl Group {
 
 fn groups(model: &Compiled, flat: &Flat) -> Vec<Group> {
     let (graph, wiring) = (&model.graph, &model.wiring);
-    let owners: HashSet<_> = flat.fields.iter().map(|placed| placed.field.owner).collect();
-    let matters = |id: ActorId| {
-        let actor = &wiring.actors[id];
-        actor.auto
-            || graph.nodes[actor.node].when == When::User
-            || owners.contains(&Owner::Request(id))
-            || wiring.triggers_anything(id)
-    };
+    let askable = askable(model, flat);
+    let matters = |id: ActorId| askable[id] || wiring.triggers_anything(id);
     let mut links = Links::new(model);
     for (id, flow) in graph.flows.entries() {
         let holders = [flow.origin, flow.target].into_iter().filter(|&node| graph.nodes[node].holds());

@@ -3,13 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use micromach::tooling::graph::{
-    Action, Command, CommandKind, Expr, ExprId, FlowId, Graph, Id, Kind, NodeId, Path,
+    Action, Command, CommandKind, Expr, ExprId, FlowId, Graph, Id, IdVec, Kind, NodeId, Path,
 };
-use micromach::tooling::model::{ActorId, Compiled};
+use micromach::tooling::model::{ActorId, Compiled, Phase};
 
 use super::sums::Sums;
 use crate::pack::{Flat, Owner, Placed};
-use crate::reads::{Group, read_by, read_outside};
+use crate::reads::{Group, askable, read_by, read_outside};
 use crate::step::{Traits, ceilings};
 
 /// What a step without a known bound might move.
@@ -98,6 +98,7 @@ impl Survey {
         let mut surveyor = Surveyor {
             model,
             group,
+            askable: askable(model, flat),
             reads_active,
             survey: Self {
                 outputs,
@@ -120,6 +121,7 @@ impl Survey {
 struct Surveyor<'a> {
     model: &'a Compiled,
     group: &'a Group,
+    askable: IdVec<ActorId, bool>,
     /// Whether the group's expressions may depend on what the player activates.
     reads_active: bool,
     survey: Survey,
@@ -148,14 +150,26 @@ impl Surveyor<'_> {
         }
     }
 
+    /// For each flow, the phase of each turn in which it may move.
+    fn phases(&self) -> HashMap<FlowId, Vec<Phase>> {
+        let (wiring, mut phases) = (&self.model.wiring, HashMap::<_, Vec<_>>::new());
+        for &actor in self.group.actors.iter().filter(|&&actor| self.askable[actor]) {
+            for &flow in &wiring.turn[actor] {
+                phases.entry(flow).or_default().push(wiring.actors[actor].phase);
+            }
+        }
+        for &flow in self.group.flows.iter().filter(|flow| wiring.self_moving.binary_search(flow).is_ok()) {
+            phases.entry(flow).or_default().push(Phase::PushAny);
+        }
+        phases
+    }
+
     fn add_flows(&mut self, traits: &Traits) {
-        let Compiled { graph, wiring, .. } = self.model;
-        let in_any_turns = self.group.actors.iter().filter(|&&actor| !wiring.actors[actor].phase.is_all());
-        let may_move_less: HashSet<_> = in_any_turns.flat_map(|&actor| &wiring.turn[actor]).collect();
+        let (graph, mut phases) = (&self.model.graph, self.phases());
         for &id in &self.group.flows {
             let (flow, traits) = (&graph.flows[id], traits.flows[id]);
-            let (ends, turns) =
-                ([flow.origin, flow.target].map(|end| self.holder(end)), 1 + u64::from(traits.moved_twice));
+            let (ends, phases) = ([flow.origin, flow.target].map(|end| self.holder(end)), phases.remove(&id));
+            let turns = phases.iter().flatten().count() as u64;
             self.verbatim.insert(Owner::Remainder(id));
             self.survey.intervals.push(flow.interval);
             let fixed = match graph.exprs.whole(flow.rate) {
@@ -165,9 +179,7 @@ impl Surveyor<'_> {
             };
             self.unforeseen.extend(fixed.map(|_| flow.rate));
             let is_from_gate = graph.nodes[flow.origin].kind == Kind::Gate;
-            let is_all = !is_from_gate
-                && !may_move_less.contains(&id)
-                && wiring.self_moving.binary_search(&id).is_err();
+            let is_all = !is_from_gate && phases.iter().flatten().all(|phase| phase.is_all());
             self.add_to_sums(ends, graph.exprs.whole(flow.rate).filter(|_| is_all), turns);
             match fixed.filter(|_| !is_from_gate) {
                 Some(rate) => add_traffic(&mut self.survey.traffic, ends, rate.saturating_mul(turns)),
@@ -182,7 +194,8 @@ impl Surveyor<'_> {
 
     fn add_actions(&mut self) {
         let (graph, ceilings) = (&self.model.graph, ceilings(&self.model.graph));
-        for (action, runs) in graph.actions.iter().zip(most_runs(graph)).filter(|&(_, runs)| runs > 0) {
+        let runs = most_runs(graph, |node| self.askable[self.model.wiring.actor_of[node]]);
+        for (action, runs) in graph.actions.iter().zip(runs).filter(|&(_, runs)| runs > 0) {
             self.survey.intervals.push(action.every);
             for command in action.commands() {
                 self.unforeseen.extend(command.exprs());
@@ -288,14 +301,13 @@ fn nodes_of(command: &Command) -> impl Iterator<Item = NodeId> {
 }
 
 /// How often each action of a flat model can run in one step: once if it is asked, and once for each `do`.
-fn most_runs(graph: &Graph) -> Vec<u64> {
+fn most_runs(graph: &Graph, is_askable: impl Fn(NodeId) -> bool) -> Vec<u64> {
     let callees = |action: &Action| -> Vec<usize> {
         let calls = action.commands().filter(|command| matches!(command.kind, CommandKind::Do { .. }));
         calls.flat_map(nodes_of).filter_map(|node| Some(graph.nodes[node].action?.index())).collect()
     };
-    let (callees, could_act): (Vec<_>, _) =
-        (graph.actions.iter().map(callees).collect(), graph.could_ever_act());
-    let is_asked = |action: &Action| could_act[action.node] && action.parameters.is_empty();
+    let callees: Vec<_> = graph.actions.iter().map(callees).collect();
+    let is_asked = |action: &Action| is_askable(action.node) && action.parameters.is_empty();
     let mut runs: Vec<u64> = graph.actions.iter().map(|action| is_asked(action).into()).collect();
     let mut callers = vec![0usize; runs.len()];
     callees.iter().flatten().for_each(|&callee| callers[callee] += 1);

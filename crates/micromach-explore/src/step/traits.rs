@@ -38,7 +38,7 @@ pub(crate) struct FlowTraits {
     /// If it draws, a rate that it never exceeds, where one is known.
     pub(crate) ceiling: Option<u64>,
     /// Whether it is in the turns of both its ends.
-    pub(crate) moved_twice: bool,
+    pub(super) moved_twice: bool,
     /// Whether a trigger or a remainder depends on what it carried.
     pub(super) is_followed: bool,
 }

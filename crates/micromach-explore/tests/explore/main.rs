@@ -8,6 +8,7 @@ mod graph;
 mod limits;
 mod naive;
 mod properties;
+mod reloading;
 mod replaying;
 
 use micromach::{Options, World};
