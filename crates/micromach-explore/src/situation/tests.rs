@@ -105,18 +105,36 @@ fn a_market_has_the_steps_of_the_reference() {
     assert!(shifted > 3000, "{shifted}");
 }
 
+/// Compares all the states of a shop that has something more.
+fn compare_shop(more: &str) -> u32 {
+    let model = format!(
+        "pool store max 30  user all source buy  buy --> store  user all drain spend  store -2-> spend  {more}"
+    );
+    compare(&World::new(&compile(&model), Options::default()).unwrap(), 1, 1000)
+}
+
 #[test]
 fn all_that_a_step_might_move_is_allowed_for() {
     for rare in [
         "auto source rain  gate dam  rain --> dam  dam -(mod(now, 5) == 0)-> store",
         "user action thrice { do give  do give  do give }  action give { any source -2-> store }",
-        "user action top_up { any source -5-> store }",
+        "user action top_up { any source -9-> store }",
     ] {
-        let model = format!(
-            "pool store max 30  user all source buy  buy --> store  user all drain spend  store -2-> spend
-            {rare}"
-        );
-        let shifted = compare(&World::new(&compile(&model), Options::default()).unwrap(), 1, 1000);
+        let shifted = compare_shop(rare);
         assert!(shifted > 5, "{rare}: {shifted}");
     }
+}
+
+#[test]
+fn what_cannot_be_evaluated_ahead_tells_states_apart() {
+    let filled = "auto any source fill  pool bag";
+    compare_shop("pool bag max (store / 4)  user action stash { source --> bag }");
+    compare_shop(&format!("{filled} max (if(active buy, store / 4, 0))  fill --> bag"));
+    compare_shop(&format!("{filled} max 3  fill --> bag  store .active buy && store > 9.> fill"));
+    compare_shop(&format!("{filled} max 3  fill -if(active buy, store > 9, 0)-> bag"));
+}
+
+#[test]
+fn an_undefined_rate_is_told_from_a_rate_of_0() {
+    compare_shop("auto all drain tax  store -(0 / (store - 9))-> tax  drain bell  tax .*.> bell");
 }
