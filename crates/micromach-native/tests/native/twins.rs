@@ -106,7 +106,7 @@ fn events(world: &mut World) -> Vec<Event> {
     let (mut events, mut told) = (Vec::from_iter(std::iter::from_fn(|| world.poll_event())), HashSet::new());
     events.sort_by_cached_key(|it| (it.step, it.instance.map(|at| (at, it.node, format!("{:?}", it.kind)))));
     events.retain(|event| match event.kind {
-        EventKind::Fault(faults) if event.instance.is_some() => told.insert((event.step, event.node, faults)),
+        EventKind::Fault(faults) => told.insert((event.step, event.node, faults)),
         _ => true,
     });
     events
