@@ -69,7 +69,7 @@ impl Relay {
             Ok(World::from_save(&program, take(&mut baton, length)?, 0)?.0)
         });
         #[cfg(feature = "native")]
-        let worlds = worlds.map(|world| native::attach(world?));
+        let worlds = worlds.map(|world: Result<World>| native::attach(world?));
         Ok(Self { steps, worlds: worlds.collect::<Result<_>>()? })
     }
 
