@@ -81,7 +81,7 @@ impl<F: Formulas> Runner<'_, F> {
             let freed = if origin == Some(target) { amount } else { 0 };
             let fitting = match self.model.graph.nodes[target.0].is_real() {
                 true => amount.min(self.figures(target, real_max).whole_room().saturating_add(freed)),
-                false => self.fit(target, max.saturating_add_unsigned(freed), amount),
+                false => self.fit(target, max, freed, amount),
             };
             if fitting < amount {
                 self.tell_of_no_room(target.0);
@@ -124,10 +124,11 @@ impl<F: Formulas> Runner<'_, F> {
         }
     }
 
-    /// How much of `wanted` fits in a node. Only its own `max` may cut that short in silence.
+    /// How much of `wanted` fits in a node from which `freed` leaves. Only its own `max` may cut that short in silence.
     #[inline(always)]
-    pub(super) fn fit(&mut self, end @ (id, row): End, max: i64, wanted: u64) -> u64 {
-        let (model, amount) = (self.model, self.state.amount(self.model, id, row));
+    pub(super) fn fit(&mut self, end @ (id, row): End, max: i64, freed: u64, wanted: u64) -> u64 {
+        let model = self.model;
+        let amount = self.state.amount(model, id, row).saturating_sub_unsigned(freed);
         let (node, below_max) = (&model.graph.nodes[id], wanted.min(max.max(amount).abs_diff(amount)));
         let in_budget = match node.instances {
             Some(table) => self.state.budget_left(model) / model.layout.tables[table].birth_cost,

@@ -24,7 +24,7 @@ impl<F: Formulas> Runner<'_, F> {
             return Err(self.refuse(Reason::InstanceEnded));
         }
         let max = self.max(place)?;
-        if self.fit(place, max, 1) == 0 {
+        if self.fit(place, max, 0, 1) == 0 {
             self.tell_of_no_room(pool);
             return Err(self.refuse_at(Reason::NoRoom, place, Shortfall::Whole(1)));
         }

@@ -73,6 +73,13 @@ impl Pair {
 }
 
 #[test]
+fn what_leaves_a_pool_makes_room_in_it_however_much_it_holds() {
+    let mut game = Pair::new("pool p at 9223372036854775800  user action stir { p -all-> p }");
+    assert_eq!(game.fire("stir", &[]), None);
+    assert_eq!((game.get(["p"]), game.0[0].faults()), ([i64::MAX - 7], Faults::empty()));
+}
+
+#[test]
 fn a_refusal_says_why() {
     let mut game = Pair::new(
         r#"table items = "items.csv"  choice held of items at gold  for i in items { pool stock[i] }
