@@ -15,9 +15,8 @@ const LULL_SIZE: usize = 32;
 
 /// The array of the actions that the library may start, as in a firing or a wave.
 pub fn entries(survey: &Survey<'_>, file: &mut File) -> String {
-    let (graph, mut is_started) =
-        (&survey.model.graph, survey.model.graph.nodes.map(|node| node.when == When::User));
-    graph.triggers.iter().for_each(|trigger| is_started[trigger.target] = true);
+    let (graph, mut is_started) = (&survey.model.graph, survey.is_triggered.clone());
+    graph.nodes.entries().for_each(|(id, node)| is_started[id] |= node.when == When::User);
     for declaration in survey.model.agenda.declarations.iter().filter(|it| !is_in_agenda(survey, it)) {
         for node in copies(declaration).map(|id| graph.actions[id].node) {
             is_started[node] |= graph.nodes[node].when != When::Passive;
@@ -68,7 +67,10 @@ fn copies(declaration: &Declaration) -> impl Iterator<Item = ActionId> + use<> {
 /// Whether the agenda runs its copies by itself, and does not ask the library to.
 fn is_in_agenda(survey: &Survey<'_>, declaration: &Declaration) -> bool {
     let is_simple = declaration.is_at_top || (declaration.every.is_some() && !declaration.is_mixed);
+    // The game seldom activates an action, and a place in the agenda would double the time to compile it.
+    let is_triggered = |id: ActionId| survey.is_triggered[survey.model.graph.actions[id].node];
     is_simple
+        && (declaration.every.is_some() || copies(declaration).any(is_triggered))
         && copies(declaration)
             .all(|id| survey.is_native[id] && survey.model.graph.actions[id].parameters.is_empty())
 }

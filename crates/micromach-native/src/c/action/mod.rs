@@ -39,6 +39,7 @@ struct Survey<'a> {
     is_called: IdVec<NodeId, bool>,
     /// The columns of the top level that a step changes although nobody plays.
     driven: HashSet<u32>,
+    is_triggered: IdVec<NodeId, bool>,
     /// What the library knows each command by.
     numbers: HashMap<*const Command, usize>,
 }
@@ -53,10 +54,13 @@ pub fn functions(model: &Compiled, code: &Code, file: &mut File) -> (String, Str
             action.places().for_each(|place| is_called[place.node] = true);
         }
     }
+    let mut is_triggered = model.graph.nodes.map(|_| false);
+    model.graph.triggers.iter().for_each(|trigger| is_triggered[trigger.target] = true);
     let mut survey = Survey {
         model,
         code,
         is_called,
+        is_triggered,
         driven: lull::driven_columns(code),
         is_native: actions.map(|_| false),
         numbers,
