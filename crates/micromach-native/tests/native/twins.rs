@@ -94,7 +94,8 @@ impl Twins {
         });
         assert_eq!(found.0, expected.0, "after {when:?}");
         for place in 0..found.1.len().max(expected.1.len()) {
-            assert_eq!(found.1.get(place), expected.1.get(place), "event {place} after {when:?}");
+            let before = &found.1[place.saturating_sub(3)..place];
+            assert_eq!(found.1.get(place), expected.1.get(place), "after {when:?}, and after {before:?}");
         }
     }
 }

@@ -40,17 +40,8 @@ impl Incidents {
     #[cold]
     fn collect_faults(&mut self, world: &mut World) {
         let mut unplaced = world.faults() - Faults::ASSERTION;
-        let mut placed = Vec::new();
         while let Some(event) = world.poll_event() {
-            if let EventKind::Fault(faults) = event.kind {
-                placed.push((event, faults));
-            }
-        }
-        // The interpreter and native code go through the instances in different orders.
-        placed.sort_by_key(|(it, faults)| {
-            (it.step, it.instance.map(|instance| (instance, it.node, faults.bits())))
-        });
-        for (event, faults) in placed {
+            let EventKind::Fault(faults) = event.kind else { continue };
             unplaced -= faults;
             for fault in faults {
                 if self.is_new(fault, Some(event.node)) {
