@@ -1,9 +1,10 @@
 //! Two worlds that get the same calls, of which one runs native code.
 
+use std::collections::HashSet;
 use std::fmt::Debug;
 use std::sync::LazyLock;
 
-use micromach::{Options, Policy, Program, World};
+use micromach::{Event, EventKind, Options, Policy, Program, World};
 use micromach_native::{Compiler, Library};
 use micromach_testkit::{Action, first_difference};
 
@@ -87,7 +88,7 @@ impl Twins {
         assert!(is_native && !interpreted.is_native(), "the wrong code runs after {when:?}");
         assert_eq!(first_difference(native, interpreted), None, "after {when:?}");
         let [found, expected] = [native, interpreted].map(|world| {
-            let events: Vec<_> = std::iter::from_fn(|| world.poll_event()).collect();
+            let events = events(world);
             let (faults, end) = (world.faults(), world.ended().map(|end| end.handle()));
             world.clear_faults();
             ((world.state_hash(), faults, end, world.dropped_events()), events)
@@ -98,4 +99,14 @@ impl Twins {
             assert_eq!(found.1.get(place), expected.1.get(place), "after {when:?}, and after {before:?}");
         }
     }
+}
+
+/// How often one place repeats a fault within a step is not promised.
+fn events(world: &mut World) -> Vec<Event> {
+    let mut told = HashSet::new();
+    let is_new = |event: &Event| match event.kind {
+        EventKind::Fault(faults) => told.insert((event.step, event.node, event.instance, faults)),
+        _ => true,
+    };
+    std::iter::from_fn(|| world.poll_event()).filter(is_new).collect()
 }
