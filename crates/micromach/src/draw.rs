@@ -4,6 +4,9 @@
 
 use crate::hash::{chain, mix};
 
+/// No rounding decides a draw that lies further than this from an edge.
+const CLEAR_MARGIN: f64 = 1e-9;
+
 /// Who draws: a node or flow, and its instance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Site {
@@ -95,7 +98,23 @@ impl Stream {
         chain(self.base, self.drawn)
     }
 
+    /// What [`Draws::up_to`] gives, and whether that is sure without a second word. Vectors can do this.
+    #[inline(always)]
+    pub(crate) fn try_up_to(&mut self, greatest: u32) -> (u64, bool) {
+        let (word, count) = (self.word(), u64::from(greatest) + 1);
+        let high = (word >> 32) * count + (((word & u64::from(u32::MAX)) * count) >> 32);
+        (high >> 32, word.wrapping_mul(count) >= count)
+    }
+
+    /// The same for [`Draws::successes`] of one trial.
+    #[inline(always)]
+    pub(crate) fn try_one_trial(&mut self, probability: f64) -> (u64, bool) {
+        let margin = self.unit() - (1.0 - probability.min(1.0 - probability));
+        (((margin > 0.0) != (probability > 0.5)).into(), margin.abs() > CLEAR_MARGIN)
+    }
+
     /// Between 0 and 1, neither included.
+    #[inline]
     fn unit(&mut self) -> f64 {
         ((self.word() >> 12) as f64 + 0.5) / (1u64 << 52) as f64
     }
@@ -105,7 +124,7 @@ impl Stream {
         // One trial needs no logarithm, unless the draw is so near the edge that its rounding decides.
         let mut unit = self.unit();
         let margin = unit - (1.0 - probability);
-        if trials == 1.0 && margin.abs() > 1e-9 {
+        if trials == 1.0 && margin.abs() > CLEAR_MARGIN {
             return (margin > 0.0).into();
         }
         let (mut successes, mut tried, log_of_failure) = (0, 0.0, libm::log1p(-probability));

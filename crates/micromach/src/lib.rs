@@ -49,6 +49,7 @@ mod reference;
 mod refusal;
 mod save;
 mod sheet;
+mod skip;
 mod source;
 mod state;
 mod syntax;

@@ -64,6 +64,7 @@ impl<F: Formulas> Runner<'_, F> {
         }
         let max = target.map(|target| self.max(target)).transpose()?.unwrap_or(i64::MAX);
         let real_max = target.map(|target| self.real_max(target)).transpose()?.flatten();
+        self.formulas.checks([origin, target], (amount.min(MOST) as i64).into(), max, is_any, self.state);
         let supply = origin.map_or(MOST, |origin| self.supply(origin));
         if amount > supply && !is_any {
             return Err(match origin {
@@ -209,6 +210,7 @@ impl<F: Formulas> Runner<'_, F> {
     ) -> Outcome<Real> {
         let rate = self.real(rate, self.progress.action.1)?.at_least_zero();
         let max = target.map(|target| self.real_max(target)).transpose()?.flatten();
+        self.formulas.checks([origin, target], rate.into(), i64::MAX, is_any, self.state);
         let mut amount = rate;
         if let Some(origin) = origin {
             let figures = self.figures(origin, None);
@@ -271,6 +273,7 @@ impl<F: Formulas> Runner<'_, F> {
     pub(super) fn set(&mut self, path: &Path, value: ExprId) -> Outcome {
         let (end @ (id, row), own_row) = (self.follow(path)?, self.progress.action.1);
         let node = &self.model.graph.nodes[id];
+        self.formulas.overwrites(id, row);
         let is_lowered = if let Some(min) = node.real_min {
             let (amount, max, old) =
                 (self.real(value, own_row)?, self.real_max(end)?, self.state.real(self.model, id, row));

@@ -39,6 +39,7 @@ impl<F: Formulas> Runner<'_, F> {
         if self.turnover.computed[table] == 0 {
             return Ok(());
         }
+        self.formulas.overwrites(pool, row);
         let (model, state, memory, mut unheard) =
             (self.model, &mut *self.state, &mut *self.eval, Events::none());
         let events = if self.progress.is_dry { &mut unheard } else { &mut *self.events };

@@ -3,6 +3,7 @@
 //! An action changes the state as it goes, and keeps a journal by which a refusal undoes that. What cannot be
 //! undone, such as an event, waits in the journal until the outermost action has succeeded.
 
+mod alone;
 mod commands;
 mod flows;
 mod instances;
@@ -13,6 +14,7 @@ mod reset;
 mod settle;
 mod values;
 
+pub(crate) use alone::Verdict;
 pub(crate) use memory::ActionMemory;
 pub(crate) use values::{Dice, Exactly, Formulas, Scene};
 

@@ -38,6 +38,7 @@ impl<F: Formulas> Runner<'_, F> {
         let mut first = 0;
         for place in places {
             self.tell(Told::Changed(Change::Reset(place.0, place.1)));
+            self.formulas.overwrites(place.0, place.1);
             self.clear(*place)?;
             self.restart(*place, is_computed(&place), &mut first)?;
         }

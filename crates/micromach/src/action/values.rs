@@ -67,6 +67,15 @@ pub(crate) trait Formulas: Sized {
     /// Hears that the run is refused as a real pool, in this column, has less than it needs.
     fn lacks(&mut self, pool: (Row, usize), needed: Real, state: &State) {}
 
+    /// Hears that the evaluator is about to work out an expression that it has left to that.
+    fn evaluates(&mut self, expr: ExprId, row: Row, scene: Scene<'_>) {}
+
+    /// Hears that a flow is about to check what its origin has, and the room below this `max` at its target.
+    fn checks(&mut self, ends: [Option<(NodeId, Row)>; 2], rate: Value, max: i64, is_any: bool, state: &State) {}
+
+    /// Hears that `set` or `reset` is about to give a node a new amount, or a pool is to work out those of a new instance.
+    fn overwrites(&mut self, node: NodeId, row: Row) {}
+
     /// Hears that a cell has changed in some row.
     fn changed(&mut self, table: TableId, column: u32) {}
 }
@@ -182,6 +191,7 @@ impl<F: Formulas> Runner<'_, F> {
     #[inline(never)]
     fn exactly(&mut self, expr: ExprId, row: Row) -> Outcome<Value> {
         self.formulas.lose_track();
+        self.short_cut(|formulas, scene| formulas.evaluates(expr, row, scene));
         let ((action, own_row), (count, successes)) = (self.progress.action, &mut self.progress.draws);
         let key = chain(self.model.graph.nodes[action].handle, *successes as u64);
         let had_drawn = *count > 0;

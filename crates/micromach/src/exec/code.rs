@@ -6,6 +6,7 @@ use crate::graph::{Id, IdVec, NodeId, Span, TableId};
 use crate::hash::Map;
 use crate::ir::action::Trees;
 use crate::ir::lower::{Job, Module, Requests, lower};
+use crate::ir::parts::{Parts, Roots};
 use crate::ir::{Cell, Function, FunctionId, Op};
 use crate::options::Policy;
 use crate::state::State;
@@ -13,6 +14,8 @@ use crate::state::State;
 #[derive(Debug)]
 pub(crate) struct Code {
     pub policy: Policy,
+    /// The parts of its quiet step.
+    pub parts: Parts,
     /// The nodes that can act.
     pub actors: Vec<NodeId>,
     pub(super) routines: IdVec<FunctionId, Routine>,
@@ -67,8 +70,15 @@ impl Code {
             }
         }
         let actors = can_act.ids().filter(|&node| can_act[node]).collect();
+        let roots = Roots {
+            functions: routines.iter().map(|it| (&it.job, &it.ir)).collect(),
+            step: steps[0].0,
+            covered: &steps[0].1,
+            checks: assertions.iter().copied().chain(ends).collect(),
+        };
         Self {
             policy,
+            parts: Parts::new(model, &roots),
             actions: Trees::new(model),
             actors,
             routines,

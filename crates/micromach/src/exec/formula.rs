@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::machine::Machine;
 use super::registers::Registers;
 use crate::draw::{Draws, Site};
-use crate::eval::{Asking, CARRY_UNITS, Eval, Rate, roll, with_bonus};
+use crate::eval::{Asking, Eval, Rate, roll, with_bonus};
 use crate::graph::{ExprId, FlowId, TableId};
 use crate::ir::lower::Job;
 use crate::ir::{
@@ -134,21 +134,7 @@ impl Machine<'_, '_> {
 
     #[inline(always)]
     fn settle_fast(&mut self, numerator: i64, divisor: i64, purpose: Purpose) -> Settled<i64> {
-        let whole = if divisor == 1 { numerator } else { numerator / divisor };
-        let (value, extra) = match purpose {
-            Purpose::Rate => (whole.max(0), 0),
-            Purpose::Price => (whole.max((numerator > 0).into()), 0),
-            Purpose::Carry(_) => {
-                let rest = numerator.max(0) % divisor;
-                (
-                    whole.max(0),
-                    rest * (CARRY_UNITS / divisor) + (rest * (CARRY_UNITS % divisor) + divisor - 1) / divisor,
-                )
-            }
-            Purpose::Truth(test) => (test.apply(numerator), 0),
-            Purpose::Number => (numerator, 0),
-            Purpose::Whole | Purpose::Weight | Purpose::Inexact | Purpose::Odds => (whole, 0),
-        };
+        let Settled { value, extra, .. } = purpose.settle_fast(numerator, divisor);
         if self.context.trace.is_some() {
             let is_linear = purpose == Purpose::Number || divisor == 1;
             [numerator.signum(), if is_linear { 0 } else { value }, extra]

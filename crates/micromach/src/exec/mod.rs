@@ -5,6 +5,7 @@
 //! All memory is sized ahead, and no call allocates.
 
 mod action;
+mod apart;
 mod circle;
 mod code;
 mod contest;

@@ -7,7 +7,7 @@ use super::storage::Memory;
 use crate::error::Error;
 use crate::graph::{Id, TableId};
 use crate::ir::lower::Job;
-use crate::ir::{Cell, FunctionId};
+use crate::ir::{Cell, FunctionId, ValueId};
 use crate::memory::{make_room, zeroed};
 use crate::state::Row;
 
@@ -66,6 +66,11 @@ impl Runner {
 
     pub fn result(&self, routine: &Routine) -> i64 {
         self.registers[routine.first_register + routine.ir.results[0].index()]
+    }
+
+    /// The registers of a routine, from that of a value on.
+    pub fn registers_from(&self, routine: &Routine, value: ValueId) -> &[i64] {
+        &self.registers[routine.first_register + value.index()..]
     }
 
     /// Runs a check if it is stale, after those that it reads.

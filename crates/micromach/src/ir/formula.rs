@@ -95,7 +95,39 @@ pub struct Settled<T> {
     pub faults: T,
 }
 
+impl Test {
+    #[inline(always)]
+    pub fn apply(self, numerator: i64) -> i64 {
+        -i64::from(match self {
+            Self::AtMostZero => numerator <= 0,
+            Self::Zero => numerator == 0,
+            Self::NotZero => numerator != 0,
+        })
+    }
+}
+
 impl Purpose {
+    /// The results for a fast form. Those of `Carry` are for a remainder of 0.
+    #[inline(always)]
+    pub fn settle_fast(self, numerator: i64, divisor: i64) -> Settled<i64> {
+        let whole = if divisor == 1 { numerator } else { numerator / divisor };
+        let (value, extra) = match self {
+            Self::Rate => (whole.max(0), 0),
+            Self::Price => (whole.max((numerator > 0).into()), 0),
+            Self::Carry(_) => {
+                let rest = numerator.max(0) % divisor;
+                (
+                    whole.max(0),
+                    rest * (CARRY_UNITS / divisor) + (rest * (CARRY_UNITS % divisor) + divisor - 1) / divisor,
+                )
+            }
+            Self::Truth(test) => (test.apply(numerator), 0),
+            Self::Number => (numerator, 0),
+            Self::Whole | Self::Weight | Self::Inexact | Self::Odds => (whole, 0),
+        };
+        Settled { value, extra, faults: 0 }
+    }
+
     /// The results for an exact value. Those of `Carry` are for a remainder of 0.
     pub fn settle(self, exact: Value, divisor: i64) -> Settled<i64> {
         let is_positive = exact.sign().is_gt();

@@ -14,6 +14,7 @@ mod interval;
 pub(crate) mod lower;
 mod numerators;
 mod op;
+pub mod parts;
 mod passes;
 mod print;
 mod real;

@@ -138,6 +138,21 @@ impl Batches {
         ripened
     }
 
+    /// Has each batch of a queue come due so much later.
+    pub(super) fn postpone(&mut self, [first, _, first_due]: &mut Queue, steps: u32) {
+        let mut link = *first;
+        *first_due = first_due.wrapping_add(steps);
+        while link != NONE {
+            let slot = self.slot(link);
+            (slot.due, link) = (slot.due.wrapping_add(steps), slot.next);
+        }
+    }
+
+    /// Has the next step look at every queue.
+    pub(super) fn forget_earliest(&mut self, step: u32) {
+        self.earliest = step;
+    }
+
     /// Gives back the slots of a queue that is no longer used, and their number.
     pub(super) fn release(&mut self, queue: Queue) -> u32 {
         let ([first, last, _], count) = (queue, self.of(queue).count() as u32);

@@ -70,6 +70,26 @@ impl State {
         }
     }
 
+    /// The same in one row, whose steps may be ahead of the others'. [`Self::align_delays`] must follow once none is.
+    pub(crate) fn ripen_row(&mut self, model: &Compiled, delay: NodeId, row: Row) {
+        let (columns, rows, index) = (model.layout.nodes[delay], &mut self.tables[row.table], row.index as usize);
+        let (batches, queues) = (&mut rows.delays[columns.queue], &mut rows.queues[columns.queue * rows.stride + index..]);
+        let unripe = &mut rows.cells[columns.unripe() * rows.stride + index..];
+        rows.batch_cost -= u64::from(batches.ripen(&mut queues[..1], unripe, self.step as u32)) * batches.cost;
+    }
+
+    /// Has all that a delay holds back in one row wait so much longer. [`Self::align_delays`] must follow.
+    pub(crate) fn postpone(&mut self, model: &Compiled, delay: NodeId, row: Row, steps: u64) {
+        let (queue, rows) = (model.layout.nodes[delay].queue, &mut self.tables[row.table]);
+        rows.delays[queue].postpone(&mut rows.queues[queue * rows.stride + row.index as usize], steps as u32);
+    }
+
+    /// Lets steps ripen all rows together again.
+    pub(crate) fn align_delays(&mut self) {
+        let step = self.step as u32;
+        self.tables.iter_mut().flat_map(|rows| &mut rows.delays).for_each(|batches| batches.forget_earliest(step));
+    }
+
     /// What a delay holds back in one row, oldest first.
     #[inline]
     pub fn batches(&self, model: &Compiled, delay: NodeId, row: Row) -> impl Iterator<Item = Batch> {

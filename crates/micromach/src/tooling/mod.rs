@@ -7,6 +7,7 @@ pub mod engine;
 pub mod model;
 pub mod reading;
 pub mod reference;
+pub mod skipping;
 pub mod storage;
 pub mod text;
 

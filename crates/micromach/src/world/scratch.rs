@@ -1,13 +1,13 @@
 //! Space that calls need and that is not state. It is sized ahead, so that they never allocate.
 
 use super::World;
-use super::advance::StretchMemory;
 use super::bulk::Courses;
 use crate::action::ActionMemory;
 use crate::compile::Compiled;
 use crate::error::Error;
 use crate::exec::Trace;
 use crate::reference::Ledger;
+use crate::skip::Skipper;
 use crate::turnover::Turnover;
 
 #[derive(Debug)]
@@ -15,7 +15,7 @@ pub(crate) struct Scratch {
     pub(crate) ledger: Ledger,
     pub(crate) turnover: Turnover,
     pub(super) actions: ActionMemory,
-    pub(crate) stretch: Option<StretchMemory>,
+    pub(crate) skipper: Skipper,
     pub(super) courses: Courses,
     /// Present while firings are only an experiment.
     pub(super) trace: Option<Trace>,
@@ -26,7 +26,7 @@ pub(crate) struct Scratch {
 impl Scratch {
     pub(crate) fn new(model: &Compiled) -> Result<Self, Error> {
         Ok(Self {
-            stretch: StretchMemory::new(model)?,
+            skipper: Skipper::default(),
             ledger: Ledger::default(),
             turnover: Turnover::new(model),
             actions: ActionMemory::new(model),
@@ -68,6 +68,7 @@ impl World {
         scratch.actions.fit(model, &mut self.state, &scratch.turnover)?;
         self.events.fit(&self.state)?;
         scratch.courses.fit(model, &self.state)?;
+        scratch.skipper.fit(model, &self.engine.code, &self.state)?;
         self.engine.fit(&self.state)?;
         self.scratch.turnover.outgrown = false;
         Ok(())

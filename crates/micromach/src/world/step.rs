@@ -86,6 +86,7 @@ impl World {
     pub(super) fn use_code(&mut self, code: Arc<Code>) -> Result<(), Error> {
         let mut engine = Engine::new(code)?;
         engine.fit(&self.state)?;
+        self.scratch.skipper.fit(self.program.compiled(), &engine.code, &self.state)?;
         *engine.tier() = *self.engine.tier();
         self.engine = engine;
         self.follow_watches()

@@ -1,8 +1,10 @@
 //! `advance` skips what an idle game does while the player is away, and ends where stepping would.
 
 use fastrand::Rng;
-use micromach::{EventKind, Node, Options, World};
-use micromach_testkit::{compile, compile_with, first_difference, seeds};
+use micromach::tooling::skipping::{self, Hindrance};
+use micromach::tooling::text;
+use micromach::{EventKind, Node, Options, Policy, Program, World};
+use micromach_testkit::{Case, Features, Shape, compile, compile_with, first_difference, for_each_seed, seeds};
 
 use crate::support::{POLICIES, events};
 
@@ -53,47 +55,206 @@ const TABLES: [(&str, &str); 2] = [
     ("items.csv", "item,speed,next\niron,0.5,wood\nwood,2,iron\n"),
 ];
 
-fn idle_game(rng: &mut Rng, is_game: bool) -> String {
-    let mut parts: Vec<_> = PARTS.into_iter().filter(|_| rng.u32(..4) == 0).collect();
-    parts.extend(GAME_PARTS.into_iter().filter(|_| is_game && rng.u32(..6) == 0));
-    let fill = |letter: char| if letter == '?' { rng.u32(1..8).to_string() } else { letter.to_string() };
-    (ECONOMY.to_owned() + &parts.join("\n")).chars().map(fill).collect()
+/// Each of these skips whatever its numbers are. `@` is `gold`, or in half of the games a pool of its own.
+const STEADY_PARTS: [&str; 36] = [
+    "auto source s  gate g  pool left  s -?-> g  g -?-> left  g -?-> @",
+    "auto source s  gate g  pool left max ?00  s -?000-> g  g -?-> left  g -?-> @",
+    "auto source s  gate g  pool left  s -?|?-> g  g -?-> left  g --> @",
+    "auto source s  pool pile  auto converter c  s --> pile  pile -1?-> c  c -?-> @",
+    "auto source s  pool pile  auto instant converter c  s -carry 0.?7-> pile  pile -?-> c  c --> @",
+    "auto any source s  pool store max ?00  auto instant converter saw  s -9-> store  store -?-> saw  saw --> @",
+    "source s  s -?|?-> @  s -?00|?00001-> @  s -carry 1 / ?.3-> @",
+    "auto source s  s -carry sqrt(1?)-> @",
+    "auto source s  s -carry 0.?|?-> @",
+    "auto source clock  pool days  clock -1|?00-> days  source gift  gift -?-> @  clock .*.> gift",
+    "auto source s  delay belt by ?0  s -?-> belt  belt --> @",
+    "auto source s  delay field by ?00  s -1|?000-> field  field --> @",
+    "auto source s  delay belt by 7?  s -?|?-> belt  belt -9-> @",
+    "timer boost  source comet  comet -?00|?0000-> boost  auto source s  s -if(boost > 0, ?, 1)-> @",
+    "pool days  auto action payday every ?0 { source -?0-> @  source --> days }",
+    "pool ticks  auto action tick { source -?-> ticks  source --> @ }",
+    "timer rest  auto action harvest { require rest == 0  set rest = ?00  source -?-> @ }",
+    "pool rank  auto action promote { require sqrt(@) >= 10 ^ (rank + 1)  source --> rank }",
+    "pool nights  auto action night { require mod(now, ?0) == 0  source --> nights }",
+    "auto source s  s -if(mod(now, ?0000) < ?000, ?, 0)-> @",
+    "auto source s  s -if(mod(now, 1?) < ?, ?, 0)-> @",
+    "real pool dust  auto source s  s -0.?-> dust  assert thin : sqrt(dust) < 1e9 \"thick\"",
+    "real pool dust max ?000  auto any source s  auto drain d  s -1.?-> dust  dust -0.?-> d",
+    "real pool dust at 1e?00  pool made  auto source s  s -dust0-> dust  let dust0 = 1e?00 / 3",
+    "real pool dust  pool made  auto source s  s -(made + 1) / ?.1-> dust
+     auto action make { dust -?0 * 3 ^ made-> drain  source --> made }",
+    "real pool dust  source s  s -0.?|?-> dust  s -carry 0.?-> @",
+    "Plot { pool crop  auto source grow  grow -carry 0.0?-> crop }  pool plots of Plot at ?",
+    "Plot { pool crop  auto source grow  grow -?-> crop }  pool plots of Plot at ?
+     auto source s  s -if(sum(plots.crop) > ?0000, ?, 1)-> @",
+    "Cow(ref milk) { auto source udder  udder -carry 0.?-> milk }  pool cows of Cow(@) at ?",
+    "Hen { pool eggs  timer rest  auto action lay { require rest == 0  set rest = ?0 + mod(eggs, 2)  source --> eggs } }
+     pool hens of Hen max 4  source hatch  hatch -1|?1-> hens",
+    "pool shops  auto source s  s -? / shops-> @",
+    "pool tier at 400  auto instant converter up  @ -ceil(15 * 1.15 ^ tier)-> up  up --> tier",
+    "auto source luck  pool gems  luck -chance(0.000?)-> gems  luck -?00 * chance(0.0001)-> @",
+    "auto source s  s -1..1?-> @",
+    "auto source s  random gate g  drain dud  s --> g  g --> @  g -?00-> dud",
+    "auto any drain tax  @ -?%|?0000-> tax",
+];
+
+/// Gives each `?` a small number.
+fn filled(text: &str, rng: &mut Rng) -> String {
+    text.chars().map(|letter| if letter == '?' { rng.char('1'..'8') } else { letter }).collect()
+}
+
+/// A steady part as an instance, so that its names are its own.
+fn steady_part(place: usize, rng: &mut Rng) -> String {
+    let part = STEADY_PARTS[place];
+    let definition = part.find("{ pool").or(part.find("(ref")).filter(|_| part.starts_with(char::is_uppercase));
+    let (outer, inner) = part.split_at(definition.map_or(0, |_| part.rfind('}').unwrap() + 1));
+    let [outer, inner] = [outer, inner].map(|text| {
+        ["Plot", "Cow", "Hen"].iter().fold(text.replace('@', "till"), |text, name| text.replace(name, &format!("{name}{place}")))
+    });
+    let till = if rng.bool() { "gold".to_owned() } else { format!("till{place}") };
+    format!("{outer}\nPart{place}(ref till) {{ {inner} }}\npool till{place}  Part{place} part{place}({till})")
+}
+
+fn idle_game(rng: &mut Rng) -> String {
+    let mut parts: Vec<_> = PARTS.into_iter().filter(|_| rng.u32(..8) == 0).map(String::from).collect();
+    parts.extend(GAME_PARTS.into_iter().filter(|_| rng.u32(..12) == 0).map(String::from));
+    for place in 0..STEADY_PARTS.len() {
+        parts.extend((rng.u32(..12) == 0).then(|| steady_part(place, rng)));
+    }
+    filled(&(ECONOMY.to_owned() + &parts.join("\n")), rng)
+}
+
+/// Advances the first world in calls of this much work, and steps the second.
+#[track_caller]
+fn assert_agree([advanced, stepped]: &mut [World; 2], steps: u64, work: u64, context: &str) {
+    let mut left = steps;
+    while left > 0 && advanced.ended().is_none() {
+        let taken = advanced.advance(left, work).unwrap();
+        assert!(taken > 0, "{context}");
+        (0..taken).for_each(|_| stepped.step().unwrap());
+        assert_eq!(first_difference(advanced, stepped), None, "after step {} of {context}", stepped.step_number());
+        left -= taken;
+    }
+    let [ours, theirs] = [advanced, stepped].map(|world| {
+        let news = (world.state_hash(), world.faults(), world.dropped_events(), world.ended().is_some());
+        world.clear_faults();
+        (news, events(world))
+    });
+    assert_eq!(ours, theirs, "{context}");
+}
+
+/// Two worlds. For half of the seeds the first skips whenever it can, and not only where that pays.
+fn pair(program: &Program, options: Options, seed: u64) -> [World; 2] {
+    let options = options.seed(seed).policy(POLICIES[seed as usize % 2]);
+    let mut worlds = [(); 2].map(|()| World::new(program, options).unwrap());
+    if seed % 4 < 2 {
+        skipping::insist(&mut worlds[0]);
+    }
+    worlds
 }
 
 #[test]
-fn skipping_ends_where_stepping_does() {
-    let cases = seeds(150);
-    let cheap = skip_and_step(cases.clone(), false);
+fn each_steady_part_skips_to_where_stepping_ends() {
+    const STEPS: u64 = 10_000_000;
+    for (place, seed) in (0..STEADY_PARTS.len()).flat_map(|place| seeds(4).map(move |seed| (place, seed))) {
+        let rng = &mut Rng::with_seed(seed << 8 | place as u64);
+        let text = filled(&format!("{ECONOMY}{}\n{}", PARTS[0], steady_part(place, rng)), rng);
+        let (program, context) = (compile(&text), format!("seed {seed}:\n{text}"));
+        let mut worlds = pair(&program, Options::default().event_capacity(8), seed);
+        assert_agree(&mut worlds, 30_000, u64::MAX, &context);
+        let work = if text.contains("chance") || text.contains("1..") || text.contains("random") { STEPS / 4 } else { STEPS / 20 };
+        assert_eq!(worlds[0].advance(STEPS, work), Ok(STEPS), "{context}\n{:?}", skipping::causes(&worlds[0]));
+    }
+}
+
+#[test]
+fn mixed_games_end_where_stepping_does() {
+    let (cases, mut cheap) = (seeds(200), 0);
+    for seed in cases.clone() {
+        let text = idle_game(&mut Rng::with_seed(seed));
+        let (program, context) = (compile_with(&text, &TABLES), format!("seed {seed}:\n{text}"));
+        let options = Options::default().event_capacity(if seed % 3 == 0 { 1 << 10 } else { 8 });
+        let mut worlds = pair(&program, options, seed);
+        for (steps, work) in [(40, u64::MAX), (700, u64::MAX), (3_000, 100 + seed % 300), (15_000, u64::MAX)] {
+            assert_agree(&mut worlds, steps, work, &context);
+        }
+        cheap += u64::from(worlds[0].advance(200_000, 20_000) == Ok(200_000));
+    }
     assert!(3 * cheap >= cases.end - cases.start, "only {cheap} games were skipped");
 }
 
 #[test]
-fn skipping_ends_where_stepping_does_with_actions_timers_and_real_amounts() {
-    skip_and_step(seeds(100), true);
+fn random_models_end_where_stepping_does() {
+    let (mut count, mut cheap) = (0, 0);
+    // Models come to repeat themselves more often without dice, and without instances that come and go.
+    let calm = |shape: Shape| shape.without(Features::DICE | Features::RANDOM_GATES | Features::TURNOVER);
+    let shapes: [&dyn Fn(u64) -> Shape; 4] =
+        [&Shape::varied, &Shape::game, &|seed| calm(Shape::varied(seed)), &|seed| calm(Shape::game(seed))];
+    for shape in shapes {
+        for_each_seed(100, shape, |case| (count, cheap) = (count + 1, cheap + u64::from(plays_and_skips(case))));
+    }
+    assert!(count < 100 || 3 * cheap >= count, "only {cheap} of {count} models were skipped");
 }
 
-/// Gives how many games took little work.
-fn skip_and_step(cases: std::ops::Range<u64>, are_games: bool) -> u64 {
-    let mut cheap = 0;
-    for seed in cases {
-        let text = idle_game(&mut Rng::with_seed(seed), are_games);
-        let (program, options) =
-            (compile_with(&text, &TABLES), Options::default().seed(seed).policy(POLICIES[seed as usize % 2]));
-        let [mut advanced, mut stepped, mut hurried] =
-            [(); 3].map(|()| World::new(&program, options).unwrap());
-        for steps in [40, 700, 9_000] {
-            advanced.advance(steps, u64::MAX).unwrap();
-            (0..steps).for_each(|_| stepped.step().unwrap());
-            assert_eq!(first_difference(&advanced, &stepped), None, "seed {seed}:\n{text}");
-            assert_eq!(events(&mut advanced), events(&mut stepped), "seed {seed}:\n{text}");
-            assert_eq!(
-                (advanced.faults(), advanced.dropped_events()),
-                (stepped.faults(), stepped.dropped_events())
-            );
+/// Tells whether the model came to skip.
+fn plays_and_skips(case: &Case) -> bool {
+    let (mut worlds, mut player) = (pair(&case.program, case.options.event_capacity(4), case.seed), case.player());
+    skipping::insist(&mut worlds[0]);
+    for (steps, work) in [(50, u64::MAX), (200, 150), (600, u64::MAX)] {
+        for action in player.actions(&worlds[1]) {
+            worlds.iter_mut().for_each(|world| _ = action.apply(world));
         }
-        cheap += u64::from(hurried.advance(9_000, 900).unwrap() == 9_000);
+        assert_agree(&mut worlds, steps, work, "the model below");
     }
-    cheap
+    worlds[0].advance(100_000, 3_000) == Ok(100_000)
+}
+
+#[test]
+fn skipping_allocates_nothing() {
+    for seed in seeds(60) {
+        let text = idle_game(&mut Rng::with_seed(seed));
+        let [mut world, _] = pair(&compile_with(&text, &TABLES), Options::default(), seed);
+        let counted = allocation_counter::measure(|| _ = world.advance(100_000, 10_000).unwrap());
+        assert_eq!(counted.count_total, 0, "seed {seed}:\n{text}");
+    }
+}
+
+#[test]
+fn many_instances_out_of_phase_skip_one_by_one() {
+    // They are more than a look can keep a journal of, and the `end` comes after they have all gone past it.
+    let program = compile(
+        "Mill(ref first) { pool grain at first  pool flour  auto source field  auto converter grind
+           delay cart by 5  field --> grain  grain -7-> grind  grind --> cart  cart --> flour }
+         pool hour  auto source clock  clock --> hour
+         pool mills of Mill(hour) max 1500  auto any source builder  builder -100-> mills
+         pool coal at 700  auto drain fire  coal --> fire  end cold : coal == 0 \"cold\"",
+    );
+    assert_agree(&mut pair(&program, Options::default(), 0), 1_000, u64::MAX, "the mills");
+}
+
+#[test]
+fn work_bounds_a_scan_of_dice() {
+    let mut world = World::new(&compile("auto source s  pool p  s -1..6-> p"), Options::default()).unwrap();
+    let taken = world.advance(u64::MAX, 1_000).unwrap();
+    assert!((10_000..=64_000).contains(&taken), "it took {taken} steps");
+}
+
+#[test]
+fn the_line_that_keeps_a_model_stepping_is_named() {
+    let cases = [
+        ("real pool fund at 9  auto source bank\nbank -fund / 1000-> fund", Hindrance::Formula),
+        ("auto any source s  pool p max 5  auto drain d  p -2-> d\ns -1..6-> p", Hindrance::Dice),
+        ("Fly { timer self at 3 }  auto source s\npool flies of Fly max 9  s --> flies", Hindrance::Instances),
+        ("auto source s  pool p  auto drain a  auto drain b  s --> p\np --> a  p --> b", Hindrance::Lots),
+    ];
+    for (model, hindrance) in cases {
+        let program = compile(&format!("pool steady  auto source tap  tap --> steady\n{model}"));
+        let mut world = World::new(&program, Options::default().policy(Policy::Fair)).unwrap();
+        world.advance(50_000, u64::MAX).unwrap();
+        let (cause, steps) = skipping::causes(&world)[0];
+        let line = cause.span.map(|span| text::position(&program, span).line);
+        assert_eq!((cause.hindrance, line, steps > 40_000), (hindrance, Some(3), true), "{model}");
+    }
 }
 
 #[test]

@@ -29,6 +29,10 @@ impl Bounds {
             && self.columns[..self.len].iter().all(|(column, bounds)| bounds.has(cells[*column as usize]))
     }
 
+    pub fn ranges(&self) -> &[(u32, Interval)] {
+        &self.columns[..self.len]
+    }
+
     #[inline(always)]
     pub fn add(&mut self, cell: Cell, bounds: Interval) {
         if self.are_complete {

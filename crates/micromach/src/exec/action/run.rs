@@ -24,6 +24,12 @@ pub(in crate::exec) struct Memos {
 }
 
 impl Memos {
+    /// The range of each column within which an action is sure to be refused, if these cells lie in those.
+    #[inline(always)]
+    pub fn refusal(&self, action: ActionId, cells: &[i64]) -> Option<&[(u32, Interval)]> {
+        self.refusals[action].as_deref().filter(|it| it.hold(cells)).map(Bounds::ranges)
+    }
+
     pub fn new(trees: &Trees) -> Result<Self, Error> {
         let mut entries = Vec::new();
         make_room(&mut entries, trees.memo_entries)?;

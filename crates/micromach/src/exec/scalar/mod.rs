@@ -11,7 +11,7 @@ pub(super) use select::assemble;
 use super::machine::Machine;
 use super::moves::{MOST, gap};
 use super::registers::Registers;
-use crate::ir::{Arithmetic, InstId, Linear, POISON, Test};
+use crate::ir::{Arithmetic, InstId, Linear, POISON};
 use instruction::{Binary, FixedMove, Floor, General, Lookup, Rate, SmallSum, Transfer};
 
 impl<const TERMS: usize> SmallSum<TERMS> {
@@ -31,17 +31,6 @@ impl Linear {
             self.terms.map(|(value, factor)| (registers[value], factor));
         let sum = first.checked_mul(first_factor)?.checked_add(second.checked_mul(second_factor)?)?;
         sum.checked_add(self.constant).filter(|&sum| first != POISON && second != POISON && sum != POISON)
-    }
-}
-
-impl Test {
-    #[inline(always)]
-    pub(super) fn apply(self, numerator: i64) -> i64 {
-        -i64::from(match self {
-            Self::AtMostZero => numerator <= 0,
-            Self::Zero => numerator == 0,
-            Self::NotZero => numerator != 0,
-        })
     }
 }
 

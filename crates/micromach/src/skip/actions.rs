@@ -1,0 +1,320 @@
+//! The actions of a unit. The engine runs them, and they must take the same path in every lap.
+//!
+//! For an action that is refused, the engine may know a range for each cell that it read. Any other is also
+//! rehearsed, with bounds on each expression and each amount that it meets.
+
+use super::cause::Hindrance;
+use super::course::{Course, Drift, Line};
+use super::exprs::Bounder;
+use super::horizon::{Horizon, Limit, magnitude};
+use super::pace;
+use super::sources::is_due;
+use super::span::Span;
+use super::tracks::Tracks;
+use super::unit::{Loud, Unit};
+use crate::action::{Formulas, Progress, Runner, Scene, Verdict};
+use crate::compile::Compiled;
+use crate::eval::Asking;
+use crate::exec::Context;
+use crate::graph::{ActionId, ExprId, NodeId, TableId, When};
+use crate::ir::parts::{CellKind, CellNumbers};
+use crate::ir::{Cell, Interval};
+use crate::number::{Faults, Number, Real, Value};
+use crate::reference::Timeless;
+use crate::state::{Row, State};
+
+/// An action in one row.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Errand {
+    action: ActionId,
+    row: Row,
+    /// Its interval, if it is `auto`.
+    every: Option<u64>,
+    is_triggered: bool,
+    is_requested: bool,
+    /// The last lap in which it succeeded.
+    succeeded: u64,
+}
+
+impl Unit<'_, '_> {
+    pub(super) fn bind_actions(&mut self, actions: &[ActionId]) -> bool {
+        self.memory.errands.clear();
+        for &action in actions {
+            let (it, is_triggered) = (&self.model.graph.actions[action], self.code.parts.is_triggered[action]);
+            let node = &self.model.graph.nodes[it.node];
+            let (rows, every) = (self.rows(node.table), (node.when == When::Auto).then_some(it.every));
+            if self.memory.errands.len() + rows.len() > self.memory.errands.capacity() {
+                return false;
+            }
+            let rows = rows.map(|index| Row { table: node.table, index });
+            let errand = |row| Errand { action, row, every, is_triggered, is_requested: false, succeeded: 0 };
+            self.memory.errands.extend(rows.map(errand));
+        }
+        true
+    }
+
+    /// Takes the requests for this step, before those for the next are made.
+    pub(super) fn take_requests(&mut self) {
+        for errand in self.memory.errands.iter_mut().filter(|it| it.is_triggered) {
+            let action = &self.model.graph.actions[errand.action];
+            let flag = self.model.layout.requested[self.model.wiring.actor_of[action.node]];
+            errand.is_requested = self.context.state.flag(errand.row, flag) && action.parameters.is_empty();
+            self.context.state.set_flag(errand.row, flag, false);
+        }
+    }
+
+    pub(super) fn run_actions(&mut self) -> Result<(), Loud> {
+        for place in 0..self.memory.errands.len() {
+            let Errand { action, row, every, is_requested, .. } = self.memory.errands[place];
+            let (is_asked, laps_alike) = match every {
+                Some(every @ 2..) if !is_requested => is_due(self.context.state.step, every, self.period),
+                _ => (is_requested || every.is_some(), u64::MAX),
+            };
+            self.cost += pace::SLOT;
+            let refusal = self.refusal(action, row);
+            if refusal.is_some_and(|laps| laps >= self.horizon.laps()) {
+                continue;
+            }
+            let span = self.model.graph.nodes[self.model.graph.actions[action].node].span;
+            self.horizon.subject = Hindrance::Action.at(span);
+            match refusal {
+                _ if !is_asked => self.horizon.cut(laps_alike.max(refusal.unwrap_or(1))),
+                Some(laps @ 2..) => self.horizon.cut(laps),
+                _ => {
+                    self.horizon.cut(laps_alike);
+                    self.run_action(place, refusal.is_some())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn run_action(&mut self, place: usize, is_refused: bool) -> Result<(), Loud> {
+        let Errand { action, row, succeeded, .. } = self.memory.errands[place];
+        // A rehearsal must come before a success, but few actions succeed in every lap.
+        let is_rehearsed = is_refused || self.period > 1 || succeeded == self.last_lap;
+        if is_rehearsed {
+            self.rehearse(action, row);
+        }
+        if is_refused {
+            return Ok(());
+        }
+        let (dropped, faults) = (self.context.events.dropped, self.context.events.faults.take());
+        let mut dice = Timeless(self.context.state.seed);
+        let runner = runner(self.context, self.actions, &mut dice, self.engine.formulas());
+        let verdict = runner.run_apart(action, row, false);
+        let new_faults = self.context.events.faults.get();
+        self.context.events.report(faults);
+        self.cost += pace::ACTION;
+        let is_told = self.context.events.dropped != dropped || !new_faults.is_empty();
+        match verdict {
+            Verdict::Withheld => return Err(self.loud(Hindrance::Instances)),
+            _ if (is_told && self.terms.is_heard) || new_faults.contains(Faults::BUDGET) => {
+                return Err(self.loud(Hindrance::Event));
+            }
+            Verdict::Succeeded => self.conclude_success(place)?,
+            Verdict::Refused => {}
+        }
+        match self.refusal(action, row) {
+            _ if is_rehearsed => {}
+            _ if verdict == Verdict::Succeeded => self.horizon.close(),
+            Some(laps @ 2..) => self.horizon.cut(laps),
+            _ => self.rehearse(action, row),
+        }
+        Ok(())
+    }
+
+    fn conclude_success(&mut self, place: usize) -> Result<(), Loud> {
+        let Errand { action, row, .. } = self.memory.errands[place];
+        self.memory.errands[place].succeeded = self.lap;
+        let declarations = &self.model.agenda.declarations;
+        let declaration = &declarations[declarations.partition_point(|it| it.copies.end <= action.0)];
+        let tracks = &self.memory.tracks;
+        let is_stray = |(track, it): (&super::tracks::Track, &super::tracks::Reading)| {
+            track.kind == CellKind::Stray && it.read(self.context.state) != 0
+        };
+        if declaration.is_mixed && row != self.root {
+            // Its copies would have gone instance by instance.
+            Err(self.loud(Hindrance::Spread))
+        } else if self.has_strays && tracks.all.iter().zip(&tracks.readings).any(is_stray) {
+            Err(self.loud(Hindrance::Request))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// If the engine knows that an action is refused, for how many laps its cells are sure to keep it so.
+    #[inline(always)]
+    fn refusal(&self, action: ActionId, row: Row) -> Option<u64> {
+        let ranges = self.engine.refusal(action, self.context.state).filter(|_| row == Row::TOP)?;
+        let mut horizon = Horizon { limit: Limit { laps: self.horizon.laps(), ..Limit::default() }, ..Horizon::default() };
+        for &(column, range) in ranges.iter().take_while(|_| self.horizon.is_open()) {
+            let Some(track) = self.memory.tracks.find(&self.code.parts.numbers, Row::TOP, Cell::Column(column)) else { continue };
+            let drift = &self.memory.tracks.all[track as usize].drift;
+            if !matches!(drift, Drift::None) {
+                keep_in_range(&mut horizon, self.context.state, column as usize, drift, range);
+            }
+        }
+        Some(horizon.laps())
+    }
+
+    fn rehearse(&mut self, action: ActionId, row: Row) {
+        if !self.horizon.is_open() {
+            return;
+        }
+        let (mut dice, mut cost) = (Timeless(self.context.state.seed), pace::ACTION);
+        let rehearsal = Rehearsal {
+            model: self.model,
+            cells: (&self.code.parts.numbers, &self.memory.tracks),
+            horizon: &mut self.horizon,
+            period: self.period,
+            need: Need::Value,
+            cost: &mut cost,
+        };
+        runner(self.context, self.actions, &mut dice, rehearsal).run_apart(action, row, true);
+        self.cost += cost;
+    }
+}
+
+fn runner<'a, F>(
+    context: &'a mut Context<'_>,
+    memory: &'a mut crate::action::ActionMemory,
+    dice: &'a mut Timeless,
+    formulas: F,
+) -> Runner<'a, F> {
+    Runner {
+        model: context.model,
+        state: context.state,
+        events: context.events,
+        eval: context.eval,
+        turnover: context.turnover,
+        memory,
+        watched: context.watched,
+        formulas,
+        dice,
+        observer: None,
+        asking: Asking::Step,
+        progress: Progress::default(),
+    }
+}
+
+/// Keeps a column of the top level in its range. That of a real amount is of its bits, at its present scale.
+fn keep_in_range(horizon: &mut Horizon, state: &State, column: usize, drift: &Drift, range: Interval) {
+    let now = state.cell(Row::TOP, column);
+    let below = now.wrapping_sub(range.lowest) as u64;
+    let Drift::Real(each) = *drift else {
+        let line = Course { now, drift: *drift }.line();
+        return horizon.keep_between(line, line.now - i128::from(below), line.now + i128::from(range.span - below));
+    };
+    let real = |bits: i64| Real::from_words([bits.min(f64::MAX.to_bits() as i64), state.cell(Row::TOP, column + 1)]);
+    if range.span == 0 {
+        return horizon.close();
+    } else if each[0].sign().is_lt() {
+        horizon.keep_real_within(each, real(now).minus(real(range.lowest)), false);
+    }
+    horizon.keep_real_within(each, real(range.lowest.wrapping_add_unsigned(range.span)).minus(real(now)), true);
+}
+
+/// What of an expression's value a command goes by.
+#[derive(Clone, Copy)]
+enum Need {
+    Truth,
+    /// Its whole part, and whether it is above 0.
+    Cut,
+    Value,
+}
+
+/// Leaves every expression to the evaluator, and keeps the horizon to where its result stays.
+struct Rehearsal<'a> {
+    model: &'a Compiled,
+    cells: (&'a CellNumbers, &'a Tracks),
+    horizon: &'a mut Horizon,
+    period: u64,
+    need: Need,
+    cost: &'a mut u64,
+}
+
+impl Rehearsal<'_> {
+    fn needs<T>(&mut self, need: Need) -> Option<T> {
+        self.need = need;
+        None
+    }
+
+    fn drift(&self, node: NodeId, row: Row) -> Drift {
+        let (numbers, tracks) = self.cells;
+        let track = tracks.find(numbers, row, Cell::Column(self.model.layout.nodes[node].amount as u32));
+        track.map_or(Drift::None, |track| tracks.all[track as usize].drift)
+    }
+}
+
+impl Formulas for Rehearsal<'_> {
+    fn truth(&mut self, _: ExprId, _: u32, _: Scene<'_>) -> Option<bool> {
+        self.needs(Need::Truth)
+    }
+
+    fn cut(&mut self, _: ExprId, _: u32, _: Scene<'_>) -> Option<(i64, bool)> {
+        self.needs(Need::Cut)
+    }
+
+    fn evaluates(&mut self, expr: ExprId, row: Row, scene: Scene<'_>) {
+        let need = std::mem::replace(&mut self.need, Need::Value);
+        let is_steady = |span: Span| match need {
+            Need::Truth => span.truth().is_some(),
+            Need::Cut => span.is_steady(|end| (end.cut_wide(), end.sign().is_gt())),
+            Need::Value => span.point().is_some(),
+        };
+        self.horizon.search(|laps| {
+            let mut bounder = Bounder::new(self.model, scene.state, self.cells, scene.locals, self.period, laps);
+            let holds = bounder.span(expr, row).is_some_and(is_steady);
+            *self.cost += 2 * pace::TASK * bounder.operators as u64;
+            holds
+        });
+    }
+
+    fn checks(&mut self, ends: [Option<(NodeId, Row)>; 2], rate: Value, max: i64, is_any: bool, state: &State) {
+        let model = self.model;
+        for (end, gives) in ends.into_iter().zip([false, true]) {
+            let Some((id, row)) = end.filter(|_| rate.sign().is_gt()) else { continue };
+            let (node, drift) = (&model.graph.nodes[id], self.drift(id, row));
+            let is_self = row.table != TableId::TOP && model.graph.tables[row.table].self_pool == Some(id);
+            let is_enough = match (node.real_min, rate.number) {
+                (Some(min), _) => {
+                    let (supply, rate) = (state.real(model, id, row).minus(min), rate.to_inexact());
+                    let is_short = !gives && supply.compare(rate).is_lt();
+                    match drift {
+                        Drift::Real(each) if is_short => self.horizon.keep_real_side(supply, each, rate, magnitude(min)),
+                        Drift::None => {}
+                        // Only the additions of flows are repeated.
+                        _ => self.horizon.close(),
+                    }
+                    !is_short || matches!(drift, Drift::None) && supply.order(super::horizon::share(rate, 0.999)).is_gt()
+                }
+                (None, Number::Exact(rate)) => {
+                    let (amount, columns) = (Course { now: state.amount(model, id, row), drift }.line(), model.layout.nodes[id]);
+                    let kept = if columns.holds_back { state.cell(row, columns.unripe()) } else { node.min };
+                    let gap = if gives { Line { now: max.into(), ..Line::default() }.minus(amount) } else { amount.less(kept.into()) };
+                    self.horizon.keep_sign(gap.less(rate.numerator()))
+                }
+                (None, Number::Real(_)) => unreachable!("a real flow has real ends"),
+            };
+            // With less than all, or at both ends, the very amount matters.
+            let is_exact = is_self || ends[0] == ends[1] || (!is_enough && (is_any || gives && node.max.is_none()));
+            if is_exact && !matches!(drift, Drift::None) {
+                self.horizon.close();
+            }
+            if !is_enough && !is_any {
+                return;
+            } else if !is_enough && ends.iter().flatten().any(|&(id, row)| !matches!(self.drift(id, row), Drift::None)) {
+                self.horizon.close();
+            }
+        }
+    }
+
+    fn overwrites(&mut self, id: NodeId, row: Row) {
+        let node = &self.model.graph.nodes[id];
+        let has_more = node.by > 1 || node.instances.is_some() || !self.model.agenda.carries[id].is_empty();
+        if has_more || (node.holds() && !matches!(self.drift(id, row), Drift::None)) {
+            self.horizon.close();
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Bounds on the expressions that are not lowered: those of actions, and those left to the evaluator.
+
+use smallvec::SmallVec;
+
+use super::course::{Course, Drift, Noise};
+use super::span::Span;
+use super::tracks::Tracks;
+use crate::compile::Compiled;
+use crate::eval::{Locals, with_bonus};
+use crate::graph::{Expr, ExprId, LocalId, NodeId, TableId, When};
+use crate::ir::Cell;
+use crate::ir::parts::CellNumbers;
+use crate::number::{Binary, Value};
+use crate::state::{Row, State};
+
+/// An expression that is deeper than this, or has more operators for each track of its unit, is not bounded.
+const MAX_DEPTH: u32 = 96;
+const MAX_OPERATORS: usize = 256;
+const MAX_LOCALS: usize = 8;
+
+pub(super) struct Bounder<'a> {
+    model: &'a Compiled,
+    state: &'a State,
+    numbers: &'a CellNumbers,
+    tracks: &'a Tracks,
+    /// The names that an action has bound, which are the same in every lap, and those that the expression has.
+    locals: &'a Locals,
+    bound: SmallVec<[(LocalId, Span); MAX_LOCALS]>,
+    period: u64,
+    laps: u64,
+    depth: u32,
+    pub operators: usize,
+}
+
+impl<'a> Bounder<'a> {
+    pub fn new(
+        model: &'a Compiled,
+        state: &'a State,
+        (numbers, tracks): (&'a CellNumbers, &'a Tracks),
+        locals: &'a Locals,
+        period: u64,
+        laps: u64,
+    ) -> Self {
+        Self { model, state, numbers, tracks, locals, bound: SmallVec::new(), period, laps, depth: 0, operators: 0 }
+    }
+
+    pub fn now(&self) -> Option<Span> {
+        let drift = Drift::Line(self.period as i64, Noise::default());
+        Span::of_whole(Course { now: self.state.step as i64, drift }, self.laps)
+    }
+
+    pub fn span(&mut self, expr: ExprId, row: Row) -> Option<Span> {
+        (self.depth, self.operators) = (self.depth + 1, self.operators + 1);
+        let is_small = self.depth <= MAX_DEPTH && self.operators <= MAX_OPERATORS * (4 + self.tracks.all.len());
+        let span = if is_small { self.apply(expr, row) } else { None };
+        self.depth -= 1;
+        span
+    }
+
+    fn apply(&mut self, expr: ExprId, row: Row) -> Option<Span> {
+        let (graph, state) = (&self.model.graph, self.state);
+        let own_row = |node: NodeId| state.around(row, graph.nodes[node].table);
+        match graph.exprs[expr] {
+            Expr::Whole(_) | Expr::Constant(_) => graph.exprs.constant(expr).map(Span::from),
+            Expr::Value(node) => self.value(node, own_row(node)),
+            Expr::Takeable(node) => self.takeable(node, own_row(node)),
+            Expr::Active(node) => self.activity(node, own_row(node)),
+            Expr::Let(id) => self.span(graph.lets[id].body, state.around(row, graph.lets[id].table)),
+            Expr::Unary(op, operand) => self.span(operand, row)?.unary(op),
+            Expr::Binary(op, left, right) => self.span(left, row)?.binary(op, self.span(right, row)?),
+            it @ (Expr::And(first, second) | Expr::Or(first, second)) => {
+                let first = self.span(first, row)?.truth()?;
+                let is_decided = first.is_true() == matches!(it, Expr::Or(..));
+                Some(if is_decided { first } else { self.span(second, row)?.truth()?.with(first.faults) }.into())
+            }
+            Expr::If(test, then, otherwise) => {
+                let test = self.span(test, row)?.truth()?;
+                self.span(if test.is_true() { then } else { otherwise }, row)?.after(test)
+            }
+            Expr::Fold { op, within, over, filter, body } => self.fold(op, state.around(row, within), over, filter, body),
+            Expr::Now => self.now(),
+            Expr::Lookup(lookup, key) => self.span(key, row)?.looked_up(&graph.exprs.lookups[lookup]),
+            Expr::Local(local) => Some(self.local(local)),
+            Expr::Bind(local, value, body) => {
+                let value = self.span(value, row).filter(|_| self.bound.len() < MAX_LOCALS)?;
+                self.bound.push((local, value));
+                let span = self.span(body, row);
+                self.bound.pop();
+                span
+            }
+            Expr::Row(table) => Some(Value::from(i64::from(state.around(row, table).index)).into()),
+            Expr::Inside(local, body) => {
+                let index = self.local(local).point()?.as_whole()? as u32;
+                self.span(body, Row { table: graph.locals[local].table?, index })
+            }
+            Expr::Between(..) | Expr::Chance(_) | Expr::Roll(..) => None,
+        }
+    }
+
+    fn local(&self, local: LocalId) -> Span {
+        self.bound.iter().rfind(|it| it.0 == local).map_or_else(|| self.locals.get(local).into(), |it| it.1)
+    }
+
+    fn amount(&self, node: NodeId, row: Row) -> Option<Span> {
+        let cell = Cell::Column(self.model.layout.nodes[node].amount as u32);
+        let course = self.tracks.course(self.numbers, self.state, row, cell);
+        match self.model.graph.nodes[node].is_real() {
+            true => Span::of_number(self.state.real(self.model, node, row).into(), course.drift, self.laps),
+            false => Span::of_whole(course, self.laps),
+        }
+    }
+
+    fn value(&mut self, id: NodeId, row: Row) -> Option<Span> {
+        let (amount, node) = (self.amount(id, row)?, &self.model.graph.nodes[id]);
+        let Some(add) = node.add else { return Some(amount) };
+        match (amount, self.span(add, row)?) {
+            (Span::Point(amount), Span::Point(bonus)) => Some(with_bonus(amount, bonus).into()),
+            (_, bonus) if node.is_real() => amount.binary(Binary::Add, bonus),
+            (_, bonus) => amount.with_bonus(bonus),
+        }
+    }
+
+    fn takeable(&mut self, id: NodeId, row: Row) -> Option<Span> {
+        let (node, columns) = (&self.model.graph.nodes[id], self.model.layout.nodes[id]);
+        let kept = if columns.holds_back { self.state.cell(row, columns.unripe()) } else { node.min };
+        let (kept, nothing) = node.real_min.map_or((kept.into(), 0.into()), |min| (Value::from(min), Value::from(0.0)));
+        self.amount(id, row)?.binary(Binary::Subtract, kept.into())?.binary(Binary::Max, nothing.into())
+    }
+
+    fn activity(&mut self, id: NodeId, row: Row) -> Option<Span> {
+        let (model, actor) = (self.model, self.model.wiring.actor_of[id]);
+        let is_asked = model.graph.nodes[id].when == When::Auto || self.state.flag(row, model.layout.requested[actor]);
+        let mut active = Value::from(is_asked);
+        for condition in model.wiring.conditions[id].iter().map(|&it| &model.graph.conditions[it]) {
+            let mut copies = self.state.members(row, condition.table);
+            while let Some(copy) = copies.next(self.state).filter(|_| active.is_true()) {
+                active = self.span(condition.test, copy)?.truth()?.with(active.faults);
+            }
+        }
+        Some(active.into())
+    }
+
+    fn fold(&mut self, op: Binary, outer: Row, over: TableId, filter: ExprId, body: ExprId) -> Option<Span> {
+        let (mut members, mut so_far) = (self.state.members(outer, over), None::<Span>);
+        while let Some(row) = members.next(self.state) {
+            if self.span(filter, row)?.truth().filter(|it| it.faults.is_empty())?.is_true() {
+                let term = self.span(body, row)?;
+                so_far = Some(so_far.map_or(Some(term), |so_far| so_far.binary(op, term))?);
+            }
+        }
+        so_far.or(Some(Value::from(op == Binary::Multiply).into()))
+    }
+}

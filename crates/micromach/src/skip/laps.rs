@@ -1,0 +1,268 @@
+//! Takes a unit's steps in laps, and jumps over those that are sure to be like the last.
+
+use super::cause::{Cause, Hindrance};
+use super::course::Drift;
+use super::horizon::{Horizon, Limit};
+use super::pace::{self, Allowance};
+use super::reals::repeat;
+use super::unit::{Loud, Unit};
+use crate::graph::Id;
+use crate::ir::parts::CellKind;
+use crate::state::Row;
+
+/// After a shorter jump than this, the unit changes between loose and tight.
+const SHORT_JUMP: u64 = 8;
+/// A period is given up after so many laps without a jump.
+const MOST_MISSES: u32 = 7;
+
+/// How far a unit has come.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Reach {
+    /// The last step that it can take by itself.
+    pub step: u64,
+    /// Whether it has begun the next, and so must be put back.
+    pub is_spoiled: bool,
+    /// What stopped it, or else what most often kept it from jumping; and how many steps it really took.
+    pub cause: Option<Cause>,
+    pub taken: u64,
+}
+
+/// What one lap hands to the next.
+struct Plan {
+    /// That of the sources, as the drifts of the cells have them.
+    fingerprint: u64,
+    /// The most laps that the drifts hold for, and over which it is worth bounding a number.
+    most_laps: u64,
+    most_blurred: u64,
+}
+
+/// How a unit has fared with its present period.
+#[derive(Default)]
+struct Spell {
+    taken: u64,
+    gained: u64,
+    misses: u32,
+    /// It must gain so many steps for each that it takes.
+    least_gain: u64,
+}
+
+/// The cause that has more votes than all the others, if one has.
+#[derive(Default)]
+struct Vote(Option<Cause>, u64);
+
+impl Vote {
+    fn cast(&mut self, cause: Cause) {
+        match self.1 {
+            0 => *self = Self(Some(cause), 1),
+            _ if self.0 == Some(cause) => self.1 += 1,
+            _ => self.1 -= 1,
+        }
+    }
+}
+
+impl Unit<'_, '_> {
+    /// Goes on from the state's step up to `end`, or as far as it can.
+    pub(super) fn go_to(&mut self, end: u64, allowance: &mut Allowance) -> Reach {
+        let (start, used) = (self.context.state.step, self.context.state.used(self.model));
+        let (mut vote, mut taken, mut spell, mut wrong_guesses) = (Vote::default(), 0, Spell::default(), 0);
+        let mut plan = self.use_period(1, 0);
+        while self.context.state.step < end {
+            let first = self.context.state.step;
+            if end - first < 2 * self.period && self.period > 1 {
+                (plan, spell) = (self.use_period(1, 0), Spell::default());
+            }
+            self.start_lap(((end - first) / self.period).min(plan.most_laps).min(plan.most_blurred));
+            for _ in 0..self.period {
+                let step = self.context.state.step;
+                if !allowance.take_step(self.weight, self.cost, step - start) {
+                    return Reach { step, is_spoiled: false, cause: vote.0, taken };
+                } else if let Err(Loud(cause)) = self.step(used) {
+                    return Reach { step, is_spoiled: true, cause: Some(cause), taken };
+                }
+                taken += 1;
+            }
+            let (hash, jumped) = self.end_lap(&mut plan, allowance);
+            if self.context.state.step < end {
+                vote.cast(self.horizon.limit.cause);
+            }
+
+            let gained = self.context.state.step - first;
+            (spell.taken, spell.gained) = (spell.taken + self.period, spell.gained + gained);
+            spell.misses = if jumped > 0 { 0 } else { spell.misses + 1 };
+            let is_poor = spell.taken > u64::from(MOST_MISSES) * self.period + spell.gained / spell.least_gain.max(1);
+            if self.period > 1 && (spell.misses > MOST_MISSES || is_poor) {
+                wrong_guesses = if spell.gained < 16 * spell.taken { wrong_guesses + 1 } else { 0 };
+                (plan, spell) = (self.use_period(1, wrong_guesses), Spell::default());
+            } else if let Some(period) = self.memory.history.add(hash, gained)
+                // A long period must first have cost as much as its laps will.
+                && period > self.period
+                && period <= spell.taken.min((end - self.context.state.step) / 8)
+            {
+                let least_gain = (2 * (spell.gained / spell.taken)).max(8);
+                (plan, spell) = (self.use_period(period, 0), Spell { least_gain, ..Spell::default() });
+            }
+        }
+        Reach { step: end, is_spoiled: false, cause: vote.0, taken }
+    }
+
+    fn use_period(&mut self, period: u64, wrong_guesses: u32) -> Plan {
+        (self.period, self.is_tight) = (period, false);
+        self.memory.tracks.forget();
+        self.memory.sources.forget();
+        self.memory.history.restart(wrong_guesses);
+        Plan { fingerprint: self.memory.sources.fingerprint(), most_laps: u64::MAX, most_blurred: u64::MAX }
+    }
+
+    fn start_lap(&mut self, laps: u64) {
+        self.memory.tick += 1;
+        (self.last_lap, self.lap, self.blurred) = (self.lap, self.memory.tick, None);
+        self.horizon = Horizon { limit: Limit { laps, cause: Hindrance::Unsteady.anywhere() }, ..Horizon::default() };
+        self.dropped = self.context.events.dropped;
+        self.memory.sources.start_lap();
+        self.mark_delays();
+        self.cost += pace::LAP + self.memory.tracks.all.len() as u64;
+
+        let (memory, code) = (&mut *self.memory, self.code);
+        if memory.pieces.first().is_none_or(|piece| piece.function >= code.quiet_step()) {
+            return;
+        }
+        for reading in memory.tracks.listed.iter().map(|&track| &memory.tracks.readings[track as usize]) {
+            code.readers_of_cell(reading.row.table, reading.cell).for_each(|it| memory.drifting[it.index()] = self.lap);
+        }
+        for piece in &memory.pieces {
+            if memory.drifting[piece.function.index()] == self.lap {
+                code.readers_of(piece.function).for_each(|it| memory.drifting[it.index()] = self.lap);
+            }
+        }
+    }
+
+    /// The unit's share of [`crate::World::step`]. `used` is what the budget had paid for when it set out.
+    fn step(&mut self, used: u64) -> Result<(), Loud> {
+        self.context.state.step += 1;
+        self.memory.tick += 1;
+        self.step_tick = self.memory.tick;
+        let (step, is_tapped) = (self.code.quiet_step(), !self.model.wiring.tapped_delays.is_empty());
+        let checks = self.memory.pieces.partition_point(|piece| piece.function <= step);
+        self.take_requests();
+        self.run_pieces(0..checks)?;
+        self.memory.sources.end_step();
+        if !is_tapped {
+            self.ripen();
+        }
+        self.run_actions()?;
+        if is_tapped {
+            self.ripen();
+        }
+        if !self.memory.queues.is_empty() && self.context.state.used(self.model).saturating_sub(used) > self.terms.batch_budget {
+            return Err(Loud(Hindrance::Size.anywhere()));
+        }
+        if checks < self.memory.pieces.len() {
+            self.run_pieces(0..self.memory.pieces.partition_point(|piece| piece.function < step))?;
+            self.run_pieces(checks..self.memory.pieces.len())?;
+        }
+        Ok(())
+    }
+
+    fn run_pieces(&mut self, places: std::ops::Range<usize>) -> Result<(), Loud> {
+        for place in places {
+            let piece = self.memory.pieces[place].clone();
+            if piece.function < self.code.quiet_step() && !self.works_out(piece.function) {
+                continue;
+            }
+            self.run(&piece)?;
+            if self.code.finds_ends(piece.function) && self.is_bound(self.ir.results[0]) {
+                let end = self.pinned(self.ir.results[0], Row::TOP) as usize;
+                end.checked_sub(1).map_or(Ok(()), |end| Err(Loud(Hindrance::End.at(self.model.graph.ends[end].span))))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Jumps if it can, and plans the next lap. It gives a hash of what this one did, and the laps that it jumped.
+    fn end_lap(&mut self, plan: &mut Plan, allowance: &mut Allowance) -> (u64, u64) {
+        let memory = &mut *self.memory;
+        memory.sources.keep_wheels(&mut self.horizon);
+        let (hash, mut is_expected) = memory.tracks.measure(self.model, self.context.state, &memory.sources, &mut self.horizon);
+        if memory.sources.fingerprint() != plan.fingerprint {
+            is_expected = false;
+            self.horizon.subject = memory.sources.first_cause();
+            self.horizon.close();
+        }
+        self.keep_delays();
+        let draws = self.memory.sources.keep_rolls(&mut self.horizon, self.period, allowance.draws(), *self.engine.tier());
+        allowance.take_draws(draws);
+        self.cost += draws;
+        let jumped = if self.horizon.is_open() { self.jump() } else { 0 };
+
+        if let Some(laps) = self.blurred.filter(|_| is_expected) {
+            plan.most_blurred = if jumped == 0 { (laps / 4).max(2) } else { plan.most_blurred.saturating_mul(2) };
+        } else if jumped > 0 {
+            plan.most_blurred = plan.most_blurred.saturating_mul(2);
+        }
+        if is_expected && (self.is_tight || jumped < SHORT_JUMP) {
+            self.is_tight = !self.is_tight;
+        }
+        let memory = &mut *self.memory;
+        memory.sources.choose_held(jumped, self.is_tight);
+        plan.most_laps = memory.tracks.expect(self.model, self.context.state, &memory.sources);
+        plan.fingerprint = memory.sources.fingerprint();
+        (hash, jumped)
+    }
+
+    /// Goes to the horizon, and gives the number of laps.
+    fn jump(&mut self) -> u64 {
+        let laps = self.jump_reals(self.horizon.laps() - 1);
+        let (tier, memory, state) = (*self.engine.tier(), &mut *self.memory, &mut *self.context.state);
+        let readings = &mut memory.tracks.readings;
+        let mut add = |track: u32, gain: i64| readings[track as usize].value = readings[track as usize].value.wrapping_add(gain);
+        for (index, track) in memory.tracks.listed.iter().map(|&index| (index, &memory.tracks.all[index as usize])) {
+            if track.kind == CellKind::Count {
+                add(index, track.change.wrapping_mul(laps as i64));
+            }
+        }
+        memory.sources.jump(laps, self.period, tier, add);
+        state.step += laps * self.period;
+        for place in 0..self.memory.sources.wheels.len() {
+            let wheel = self.memory.sources.wheels[place];
+            if let Some(track) = wheel.changed_track() {
+                self.memory.tracks.readings[track as usize].value = wheel.after(laps).1 as i64;
+                self.put(track);
+            }
+        }
+        (0..self.memory.tracks.listed.len()).for_each(|place| self.put(self.memory.tracks.listed[place]));
+        self.jump_delays(laps * self.period);
+        let events = &mut *self.context.events;
+        events.dropped = events.dropped.wrapping_add(events.dropped.wrapping_sub(self.dropped).wrapping_mul(laps));
+        laps
+    }
+
+    /// Gives a cell the value of its reading.
+    fn put(&mut self, track: u32) {
+        let reading = self.memory.tracks.readings[track as usize];
+        self.store(reading.row, reading.cell, reading.value);
+    }
+
+    /// Moves the real amounts on by up to so many laps, and gives their number.
+    fn jump_reals(&mut self, mut laps: u64) -> u64 {
+        let (tracks, mut place) = (&mut self.memory.tracks, 0);
+        while let Some(&index) = tracks.listed.get(place) {
+            place += 1;
+            if matches!(tracks.all[index as usize].drift, Drift::Real(_)) {
+                let (amount, done) = repeat(tracks.real(index, self.context.state, self.model), tracks.additions(index), laps);
+                let scale = tracks.scale_of(&self.code.parts.numbers, index) as usize;
+                [tracks.readings[index as usize].value, tracks.readings[scale].value] = amount.to_words();
+                self.cost += 4 * pace::TASK;
+                if done < laps {
+                    (laps, place) = (done, 0);
+                }
+            }
+        }
+        for place in 0..self.memory.tracks.listed.len() {
+            let index = self.memory.tracks.listed[place];
+            if matches!(self.memory.tracks.all[index as usize].drift, Drift::Real(_)) {
+                self.put(self.memory.tracks.scale_of(&self.code.parts.numbers, index));
+            }
+        }
+        laps
+    }
+}

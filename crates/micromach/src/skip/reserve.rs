@@ -1,0 +1,128 @@
+//! The memory for skipping. It is sized ahead for the largest unit, up to a limit, and untouched until a look needs it.
+
+use super::Skipper;
+use crate::compile::Compiled;
+use crate::error::Error;
+use crate::exec::Code;
+use crate::graph::TableId;
+use crate::ir::parts::{CellKind, PartId};
+use crate::ir::{Input, Op, Purpose};
+use crate::memory::{make_room, zeroed};
+use crate::state::State;
+
+/// The rows of a unit's instances may have so many slots. If its reserves could need more, it gets only a few rows.
+const MOST_SLOTS: usize = 1 << 18;
+const FEW_ROWS: usize = 16;
+/// Besides the largest unit, the journal has room for up to so many cells, and as many batches.
+const MOST_KEPT: usize = 1 << 13;
+/// A lap can have so many draws and additions to real pools, besides those of two steps.
+const EXTRAS_PER_LAP: usize = 1 << 10;
+
+/// What a unit has of each thing.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    slots: usize,
+    inputs: usize,
+    tracks: usize,
+    wheels: usize,
+    rolls: usize,
+    additions: usize,
+    entries: usize,
+    errands: usize,
+    queues: usize,
+    batches: usize,
+}
+
+impl Size {
+    /// `rows` tells how many rows of a table the unit has.
+    fn of(model: &Compiled, code: &Code, state: &State, part: PartId, rows: impl Fn(TableId) -> usize) -> Self {
+        let (parts, graph, mut size) = (&code.parts, &model.graph, Self::default());
+        for task in &parts.tasks[part] {
+            let copies = rows(task.deepest);
+            size.slots += task.words as usize * copies.max(1);
+            size.inputs += task.words as usize;
+            match &code.function(task.function).1.insts[task.inst].op {
+                Op::Settle { purpose: Purpose::Carry(_), .. } => size.wheels += copies,
+                Op::Draw(_) => size.rolls += copies,
+                Op::Serve(gate) if gate.place.is_none() => size.rolls += gate.outputs.len() * copies,
+                Op::Recount(it) => size.additions += (it.inputs.len() + it.outputs.len()) * copies,
+                Op::Contest(it) => size.entries = size.entries.max(it.moves.iter().map(|it| rows(it.table)).sum()),
+                _ => {}
+            }
+        }
+        for cell in &parts.cells[part] {
+            size.tracks += rows(cell.table);
+            if cell.kind == CellKind::Count && graph.nodes[cell.node].by > 1 {
+                let most = rows(cell.table).saturating_mul(graph.nodes[cell.node].by as usize);
+                size.batches += most.min(state.batch_capacity(model, cell.node));
+            }
+        }
+        size.errands = parts.actions[part].iter().map(|&it| rows(graph.nodes[graph.actions[it].node].table)).sum();
+        size.queues = parts.delays[part].iter().map(|&it| rows(graph.nodes[it].table)).sum();
+        size
+    }
+
+    fn max(self, other: Self) -> Self {
+        Self {
+            slots: self.slots.max(other.slots),
+            inputs: self.inputs.max(other.inputs),
+            tracks: self.tracks.max(other.tracks),
+            wheels: self.wheels.max(other.wheels),
+            rolls: self.rolls.max(other.rolls),
+            additions: self.additions.max(other.additions),
+            entries: self.entries.max(other.entries),
+            errands: self.errands.max(other.errands),
+            queues: self.queues.max(other.queues),
+            batches: self.batches.max(other.batches),
+        }
+    }
+}
+
+fn batch_capacity(model: &Compiled, state: &State) -> usize {
+    model.wiring.slow_delays.iter().map(|&delay| state.batch_capacity(model, delay)).sum()
+}
+
+impl Skipper {
+    /// Follows the delays that have outgrown their reserves.
+    pub fn fit_if_outgrown(&mut self, model: &Compiled, code: &Code, state: &State) -> Result<(), Error> {
+        if batch_capacity(model, state) > self.batch_capacity { self.fit(model, code, state) } else { Ok(()) }
+    }
+
+    /// Grows to match the code and the reserves.
+    pub fn fit(&mut self, model: &Compiled, code: &Code, state: &State) -> Result<(), Error> {
+        let (parts, mut most) = (&code.parts, Size::default());
+        let capacity = |table: TableId| state.tables[table].capacity() as usize;
+        for (part, &own) in parts.tables.entries() {
+            let size = |limit: usize| {
+                let rows = |table| if table == own || table == TableId::TOP { 1 } else { capacity(table).min(limit) };
+                Size::of(model, code, state, part, rows)
+            };
+            let full = size(MOST_SLOTS);
+            most = most.max(if full.slots + full.tracks + full.errands <= MOST_SLOTS { full } else { size(FEW_ROWS) });
+        }
+        let step = code.function(code.quiet_step()).1;
+        let intervals = step.insts.iter().filter(|it| matches!(it.op, Op::Input { input: Input::Due(_), .. })).count();
+        let with_extras = |count: usize| if count == 0 { 0 } else { 2 * count + EXTRAS_PER_LAP };
+        self.batch_capacity = batch_capacity(model, state);
+        let memory = &mut self.memory;
+        if memory.bases.len() != parts.value_count() || memory.drifting.len() != parts.first_values.len() {
+            (memory.bases, memory.drifting) = (zeroed(parts.value_count(), 1)?, zeroed(parts.first_values.len(), 1)?);
+        }
+        // Without instances, each value has one slot.
+        let has_rows = model.graph.tables.len() > 1;
+        make_room(&mut memory.slots, if has_rows { most.slots } else { most.slots.min(parts.value_count()) })?;
+        make_room(&mut memory.inputs, most.inputs.min(parts.value_count()))?;
+        make_room(&mut memory.pieces, parts.first_values.len())?;
+        make_room(&mut memory.errands, most.errands)?;
+        make_room(&mut memory.queues, most.queues)?;
+        make_room(&mut memory.entries, most.entries)?;
+        make_room(&mut memory.undo, 2 * most.tracks + 16)?;
+        memory.tracks.reserve(parts.numbers.count, most.tracks, with_extras(most.additions))?;
+        memory.sources.reserve(most.wheels + intervals, with_extras(most.rolls), most.tracks)?;
+        memory.history.reserve()?;
+
+        let cells = state.tables.iter().map(|rows| rows.cells.len() + 8 * rows.flags.len()).sum::<usize>().min(MOST_KEPT);
+        let [queues, batches] = [cells, MOST_KEPT].map(|it| if most.queues > 0 { it } else { 0 });
+        self.journal.reserve([most.tracks, most.queues, most.batches], [cells, queues, batches])
+    }
+}
