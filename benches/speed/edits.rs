@@ -7,28 +7,32 @@ use crate::{PEOPLE, POLICIES, lazily, scenes, time_steps, world};
 
 /// A line of `edits.jsonl`.
 #[derive(Deserialize)]
-struct Edit {
-    name: String,
+pub struct Edit {
+    pub name: String,
     scene: String,
     replace: Option<String>,
     #[serde(default)]
     with: String,
     #[serde(default)]
     append: String,
-    /// The limit of a step. An edit without one is about `advance`.
+    /// The limit of a step, or how many times faster than stepping `advance` must be.
     at_most: Option<f64>,
+    pub at_least: Option<f64>,
 }
 
 impl Edit {
-    fn apply(&self, scene: &str) -> String {
+    pub fn all() -> impl Iterator<Item = Self> {
+        include_str!("../scenes/edits.jsonl").lines().map(|line| serde_json::from_str(line).unwrap())
+    }
+
+    pub fn apply(&self, scene: &str) -> String {
         let replaced = self.replace.as_ref().map(|old| scenes::replaced(scene, old, &self.with));
         format!("{}\n{}", replaced.as_deref().unwrap_or(scene), self.append)
     }
 }
 
 pub fn run(races: &mut Races) {
-    for line in include_str!("../scenes/edits.jsonl").lines() {
-        let edit: Edit = serde_json::from_str(line).unwrap();
+    for edit in Edit::all() {
         let Some(limit) = edit.at_most else { continue };
         let (scene, steps, rows) = match edit.scene.as_str() {
             "crowd" => (scenes::CROWD, 500, PEOPLE),

@@ -6,8 +6,10 @@ mod calls;
 mod edits;
 mod games;
 mod memory;
+mod native;
 mod race;
 mod scenes;
+mod skipping;
 
 use std::cell::LazyCell;
 use std::hint::black_box;
@@ -24,7 +26,6 @@ const CROWD_STEPS: u64 = 2_000;
 const PEOPLE: u64 = 10_000;
 const MILLION: u64 = 1_000_000;
 const POLICIES: [(&str, Policy); 2] = [("ordered", Policy::Ordered), ("fair", Policy::Fair)];
-const THIRTY_DAYS: u64 = 30 * 24 * 3600 * 60;
 
 fn main() {
     let mut races = Races::new();
@@ -33,7 +34,8 @@ fn main() {
     edits::run(&mut races);
     calls::run(&mut races);
     games::run(&mut races);
-    idle(&mut races);
+    native::run(&mut races);
+    skipping::run(&mut races);
     starting(&mut races);
     races.print();
     memory::print();
@@ -136,22 +138,6 @@ fn crowd(races: &mut Races) {
             || ours(Policy::Ordered),
         );
     }
-}
-
-fn idle(races: &mut Races) {
-    let idle = lazily(scenes::IDLE.into());
-    // Stepping takes seconds, so it is timed once.
-    let stepped = LazyCell::new(|| {
-        let mut world = world(&idle, Policy::Fair);
-        (timed(|| (0..THIRTY_DAYS).for_each(|_| world.step().unwrap())), world.state_hash())
-    });
-    let advance = || {
-        let mut world = world(&idle, Policy::Fair);
-        let time = timed(|| assert_eq!(world.advance(THIRTY_DAYS, u64::MAX), Ok(THIRTY_DAYS)));
-        assert_eq!(world.state_hash(), stepped.1, "advancing and stepping differ");
-        time
-    };
-    races.run(row("idle, 30 days by advance", "stepping", 1), advance, || stepped.0);
 }
 
 /// From the text to the end of the first step, so that no work can be put off.

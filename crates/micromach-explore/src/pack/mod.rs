@@ -10,16 +10,18 @@
 
 pub(crate) mod bits;
 mod fields;
+mod shift;
 
 use std::collections::HashSet;
 
-pub(crate) use fields::Owner;
 use fields::{Field, Slot};
+pub(crate) use fields::{LONGEST_SHORT_DELAY, Owner};
 use micromach::Program;
 use micromach::tooling::graph::{Expr, IdVec, NodeId, TableId};
 use micromach::tooling::model::{self, Compiled};
 use micromach::tooling::reading::{Row, State};
 use micromach::tooling::storage::{self, TableLayout};
+pub(crate) use shift::Shift;
 
 use crate::{Clock, Limit};
 use bits::{Reader, Writer, trimmed};
@@ -56,7 +58,7 @@ impl Packer {
     pub(crate) fn new(program: &Program, start: Option<&State>) -> Self {
         let model = model::compiled(program);
         let tables = fields::of_tables(model, start);
-        let is_long = |&delay: &NodeId| model.graph.nodes[delay].by > fields::LONGEST_SHORT_DELAY;
+        let is_long = |&delay: &NodeId| model.graph.nodes[delay].by > LONGEST_SHORT_DELAY;
         let long_delays: Vec<_> = model.wiring.slow_delays.iter().copied().filter(is_long).collect();
         let clock = Clock::of(&model.graph);
         let step_bits = clock.map_or(u64::BITS, |clock| fields::bits_for(clock.last()));
@@ -197,13 +199,6 @@ impl Flat {
 
     pub(crate) fn fields_of(&self, owners: &HashSet<Owner>) -> Vec<Placed> {
         self.fields.iter().filter(|placed| owners.contains(&placed.field.owner)).copied().collect()
-    }
-
-    /// Adds to the value of a field, which stays within its bounds. The words may then end in zeros.
-    #[inline]
-    pub(crate) fn shift(&self, words: &mut Vec<u64>, placed: &Placed, by: i64) {
-        let value = self.get(words, placed);
-        self.flip(words, placed, value ^ value.wrapping_add_signed(by));
     }
 
     #[inline(always)]

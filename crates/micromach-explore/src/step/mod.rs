@@ -7,6 +7,8 @@ mod contest;
 mod luck;
 mod run;
 mod tape;
+#[cfg(test)]
+mod tests;
 mod traits;
 
 use std::ops::ControlFlow;
@@ -18,10 +20,10 @@ use micromach::tooling::drive::{self, Asking, Stage};
 use micromach::tooling::graph::{AssertionId, IdVec, NodeId};
 use micromach::tooling::model::{self, Compiled};
 use micromach::tooling::reading::{self, Eval, Row, State};
-use micromach::tooling::reference::{Mover, Observer};
+use micromach::tooling::reference::{Mover, Observer, Site};
 use micromach::tooling::storage;
 use micromach::{Faults, Program, World};
-pub(crate) use tape::Tape;
+pub(crate) use tape::Draw;
 pub(crate) use traits::{Traits, ceilings};
 
 use crate::pack::{Packer, Placed};
@@ -29,6 +31,7 @@ use crate::piece::{Division, Piece};
 use crate::{Action, Given, Limit, Limits, Member};
 use acting::Acting;
 use run::{Dropped, Run, Workspace};
+use tape::Tape;
 
 /// Partial outcomes are merged from this run of an action on. Fewer runs cost less than merging would.
 const RUNS_BEFORE_MERGING: u64 = 6;
@@ -111,7 +114,19 @@ pub(crate) struct Outcome<'a, W> {
     /// The noted nodes that acted, sorted.
     pub(crate) acted: &'a [NodeId],
     pub(crate) luck: Luck,
+    /// What actions drew, after [`Stepper::log_draws`].
+    pub(crate) draws: &'a [(Site, Draw)],
     pub(crate) witness: &'a mut W,
+}
+
+/// Which runs of a step count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    Nothing,
+    /// Those in which the one activated node acts.
+    Act,
+    /// Those whose outcome a smaller action may lack. A node whose turn comes to nothing might as well not be activated.
+    Novelty,
 }
 
 /// Whether to go on with further outcomes.
@@ -215,6 +230,11 @@ impl Stepper {
         self.space.has_lacked_room
     }
 
+    /// Has each outcome tell what actions drew.
+    pub(crate) fn log_draws(&mut self) {
+        self.tape.log = Some(Vec::new());
+    }
+
     /// An action that some run has refused after a draw since this was last asked, be that run dropped or not.
     pub(crate) fn take_refused_draw(&mut self) -> Option<NodeId> {
         self.space.drawn.refused.take()
@@ -257,17 +277,29 @@ impl Stepper {
     }
 
     /// Visits each outcome of an action in a state that is not final, and perhaps some twice.
-    /// With `must_act`, only those count in which the activated node acts.
     pub(crate) fn outcomes<W: Witness>(
         &mut self,
         action: &Action,
-        must_act: bool,
+        witness: &mut W,
+        visit: &mut impl FnMut(Outcome<'_, W>) -> Flow,
+    ) -> Result<Flow, Limit> {
+        self.outcomes_that(Need::Nothing, action, witness, visit)
+    }
+
+    fn outcomes_that<W: Witness>(
+        &mut self,
+        need: Need,
+        action: &Action,
         witness: &mut W,
         visit: &mut impl FnMut(Outcome<'_, W>) -> Flow,
     ) -> Result<Flow, Limit> {
         self.tape.clear();
         self.space.seen.clear();
-        self.space.must_act = action.members().first().copied().filter(|_| must_act);
+        self.space.must_act = action.members().first().copied().filter(|_| need == Need::Act);
+        self.space.must_succeed.clear();
+        if need == Need::Novelty {
+            self.space.must_succeed.extend_from_slice(action.members());
+        }
         let (cost, limits) = (self.cost_of_a_run(), self.setting.limits);
         for runs in 1.. {
             self.space.work += cost;
@@ -280,7 +312,8 @@ impl Stepper {
             self.space.merges = runs >= RUNS_BEFORE_MERGING;
             if self.run(action, witness)? {
                 let (acted, luck) = (&self.space.acted, self.space.drawn.luck);
-                let outcome = Outcome { action, world: &self.world, acted, luck, witness };
+                let draws = self.tape.log.as_deref().unwrap_or_default();
+                let outcome = Outcome { action, world: &self.world, acted, luck, draws, witness };
                 if visit(outcome).is_break() {
                     return Ok(Flow::Break(()));
                 }
@@ -302,6 +335,7 @@ impl Stepper {
         self.rewind()?;
         self.is_world_here = false;
         self.space.acted.clear();
+        self.tape.log.iter_mut().for_each(Vec::clear);
         (self.space.wave, self.space.drawn.luck) = (0, Luck::None);
         self.world.clear_faults();
         witness.restart();
@@ -371,8 +405,7 @@ impl Stepper {
         let Self { setting, here, world, tape, space, .. } = self;
         let (Setting { packer, traits, noted, .. }, actor) =
             (&**setting, setting.model().wiring.actor_of[fired.node]);
-        let (mut waves, mut result, mut acted) = (0, Ok(()), Ok(()));
-        space.must_act = None;
+        let (mut waves, mut result) = (0, Ok(()));
         let first = setting.model().graph.nodes[fired.node].action.is_none().then_some((actor, fired.row));
         if first.is_none() {
             let arguments: Vec<_> = given.iter().map(|given| given.argument(here)).collect();
@@ -382,7 +415,7 @@ impl Stepper {
             }
         }
         drive::run_waves(world, first, |world, stage| match stage {
-            _ if result.is_err() => {}
+            _ if result.is_err() => Ok(()),
             Stage::Turns => {
                 waves += 1;
                 let is_fired = waves == 1 && first.is_some();
@@ -396,13 +429,13 @@ impl Stepper {
                 if result.is_err() {
                     drive::abandon(world);
                 }
+                Ok(())
             }
             Stage::Actions => {
                 let mut acting = Acting { witness, setting, space, awaited: None };
-                acted = acted.and(drive::run_actions(world, Asking::Wave, tape, &mut acting));
+                drive::run_actions(world, Asking::Wave, tape, &mut acting)
             }
         })?;
-        acted?;
         Ok(result.is_ok())
     }
 }

@@ -23,9 +23,11 @@ impl<F: Formulas> Runner<'_, F> {
         if row == Row::TOP && self.formulas.is_still_refused(id, self.state) {
             return Verdict::Refused;
         }
-        let has_succeeded = self.short_cut(|formulas, scene| formulas.first_hopeful(id, rows, scene)) == row.index
+        let has_succeeded = self.short_cut(|formulas, scene| formulas.first_hopeful(id, rows, scene))
+            == row.index
             && self.perform(&self.model.graph.actions[id], row).and_then(|()| self.end_the_spent()).is_ok();
-        let moves_rows = self.memory.journal.iter().any(|it| matches!(it, Entry::Began(..) | Entry::Ended(_)));
+        let moves_rows =
+            self.memory.journal.iter().any(|it| matches!(it, Entry::Began(..) | Entry::Ended(_)));
         if has_succeeded && !moves_rows && !is_dry {
             self.commit();
         } else {

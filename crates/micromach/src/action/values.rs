@@ -6,7 +6,6 @@ use super::{Outcome, Runner};
 use crate::draw::{Draws, Site};
 use crate::eval::{Asking, Eval, Locals};
 use crate::graph::{Action, ActionId, ExprId, NodeId, Path, Place, TableId};
-use crate::hash::chain;
 use crate::number::{Faults, Real, Value, narrow};
 use crate::reference::Chooser;
 use crate::refusal::Reason;
@@ -22,6 +21,11 @@ pub(crate) struct Scene<'a> {
 /// there is a fault or a draw.
 #[allow(unused_variables, reason = "the reference has no short cuts")]
 pub(crate) trait Formulas: Sized {
+    /// Runs an action from its conditions to its triggers, or leaves it alone.
+    fn perform(runner: &mut Runner<'_, Self>, action: &Action, row: Row) -> Option<Outcome> {
+        None
+    }
+
     /// Runs the commands of an action.
     fn run_body(runner: &mut Runner<'_, Self>, action: &Action, row: Row) -> Outcome {
         runner.block(&action.body, row)
@@ -71,7 +75,15 @@ pub(crate) trait Formulas: Sized {
     fn evaluates(&mut self, expr: ExprId, row: Row, scene: Scene<'_>) {}
 
     /// Hears that a flow is about to check what its origin has, and the room below this `max` at its target.
-    fn checks(&mut self, ends: [Option<(NodeId, Row)>; 2], rate: Value, max: i64, is_any: bool, state: &State) {}
+    fn checks(
+        &mut self,
+        ends: [Option<(NodeId, Row)>; 2],
+        rate: Value,
+        max: i64,
+        is_any: bool,
+        state: &State,
+    ) {
+    }
 
     /// Hears that `set` or `reset` is about to give a node a new amount, or a pool is to work out those of a new instance.
     fn overwrites(&mut self, node: NodeId, row: Row) {}
@@ -172,7 +184,7 @@ impl<F: Formulas> Runner<'_, F> {
     }
 
     #[inline]
-    pub(super) fn real(&mut self, expr: ExprId, row: Row) -> Outcome<Real> {
+    pub(crate) fn real(&mut self, expr: ExprId, row: Row) -> Outcome<Real> {
         match self.short_cut(|formulas, scene| formulas.real(expr, row.index, scene)) {
             Some(real) => Ok(real),
             None => Ok(self.exactly(expr, row)?.to_inexact()),
@@ -193,10 +205,10 @@ impl<F: Formulas> Runner<'_, F> {
         self.formulas.lose_track();
         self.short_cut(|formulas, scene| formulas.evaluates(expr, row, scene));
         let ((action, own_row), (count, successes)) = (self.progress.action, &mut self.progress.draws);
-        let key = chain(self.model.graph.nodes[action].handle, *successes as u64);
+        let site =
+            Site::of_action(self.model.graph.nodes[action].handle, self.state.identity(own_row), *successes);
         let had_drawn = *count > 0;
-        let mut draws =
-            Run { dice: self.dice, site: Site { key, instance: self.state.identity(own_row) }, count };
+        let mut draws = Run { dice: self.dice, site, count };
         let value =
             Eval::new(self.model, self.state, Asking::BetweenSteps, self.eval).drawn(expr, row, &mut draws);
         if let Some(observer) = self.observer.as_mut().filter(|_| !had_drawn && *count > 0) {
@@ -217,6 +229,7 @@ impl<F: Formulas> Runner<'_, F> {
 
     #[inline(always)]
     pub(super) fn report_at(&mut self, faults: Faults, (node, row): (NodeId, Row)) {
+        self.progress.has_faults |= !faults.is_empty();
         if !faults.is_empty() && !self.progress.is_dry {
             self.formulas.lose_track();
             let row = self.heard_of(row);

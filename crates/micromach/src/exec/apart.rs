@@ -1,6 +1,8 @@
 //! What the engine knows, for a caller that takes the steps of one part of a model by itself.
 
+use super::action::Quickly;
 use super::{Code, Context, Engine};
+use crate::action::Formulas;
 use crate::graph::{ActionId, TableId};
 use crate::ir::lower::Job;
 use crate::ir::{Cell, Function, FunctionId, Interval, NUMBER_WORDS};
@@ -33,11 +35,21 @@ impl Code {
 
 impl Engine {
     /// The results of a function that [`crate::ir::Op::Recall`] names.
-    pub fn recall(&mut self, id: FunctionId, context: &mut Context<'_>) -> (i64, [i64; NUMBER_WORDS as usize]) {
+    pub fn recall(
+        &mut self,
+        id: FunctionId,
+        context: &mut Context<'_>,
+    ) -> (i64, [i64; NUMBER_WORDS as usize]) {
         self.runner.refresh(&self.code, id, context);
         let routine = &self.code.routines[id];
         let exact = self.runner.registers_from(routine, routine.ir.results[1]);
         (self.runner.result(routine), std::array::from_fn(|word| exact[word]))
+    }
+
+    /// The short cuts for actions without native code, which would not tell why one is refused.
+    #[inline(always)]
+    pub fn interpreted_formulas(&mut self) -> impl Formulas {
+        Quickly { native: None, ..self.quickly() }
     }
 
     /// If an action of the top level is known to be refused, the ranges of the columns within which that holds.

@@ -14,6 +14,7 @@ mod gate;
 mod lottery;
 mod machine;
 mod moves;
+pub(crate) mod native;
 mod reals;
 mod registers;
 mod routine;
@@ -25,8 +26,11 @@ mod vector;
 
 use std::sync::Arc;
 
-pub(crate) use code::Code;
+pub use code::Code;
+pub use formula::Memo;
 pub(crate) use machine::{Context, Trace};
+pub use routine::{Routine, Section};
+pub use storage::Home;
 pub use vector::Tier;
 
 use crate::action::Formulas;
@@ -49,6 +53,8 @@ pub(crate) struct Engine {
     pub may_be_played: bool,
     /// Whether a gate may hold something that it could not hand on.
     pub may_be_jammed: bool,
+    /// The engine that allows for any request and the one with native code take turns. This is the one at rest.
+    pub spare: Option<Box<Self>>,
 }
 
 /// How the first wave of a firing ended.
@@ -69,6 +75,7 @@ impl Engine {
             code,
             may_be_played: true,
             may_be_jammed: true,
+            spare: None,
         })
     }
 
@@ -96,7 +103,13 @@ impl Engine {
     /// The short cuts with which it runs actions.
     #[inline(always)]
     pub fn formulas(&mut self) -> impl Formulas {
-        action::Quickly { code: &self.code, runner: &mut self.runner, memos: &mut self.memos }
+        self.quickly()
+    }
+
+    #[inline(always)]
+    fn quickly(&mut self) -> action::Quickly<'_> {
+        let native = self.code.native.get();
+        action::Quickly { code: &self.code, runner: &mut self.runner, memos: &mut self.memos, native }
     }
 
     /// The wave that allows for all that a firing can ask.
@@ -104,11 +117,18 @@ impl Engine {
         self.code.any_wave
     }
 
-    /// The cheapest step that allows for the waiting requests. There is none if only an earlier model could make them.
+    /// The cheapest step that allows for the waiting requests. There is none if only an earlier model could make them,
+    /// or if native code can take over again.
     #[inline]
     pub fn choose_step(&mut self, state: &State) -> Option<FunctionId> {
         if !self.may_be_played {
             return Some(self.code.steps[0].0);
+        }
+        if let Some(spare) = &self.spare
+            && spare.code.is_native()
+            && spare.code.first_step_for(state).is_some()
+        {
+            return None;
         }
         let place = self.code.first_step_for(state)?;
         // What the quiet step triggers, it also allows for.
@@ -121,9 +141,7 @@ impl Engine {
     pub fn step(&mut self, function: FunctionId, context: &mut Context<'_>) {
         self.may_be_jammed = false;
         self.run(function, Row::TOP, false, context);
-        if context.model.wiring.tapped_delays.is_empty() {
-            context.state.ripen_delays(context.model);
-        }
+        context.state.end_flows(context.model);
     }
 
     /// Tries the first wave of a firing, and takes it too unless it `is_dry`.

@@ -101,8 +101,9 @@ impl Runner {
             for recall in &routine.recalls {
                 recall.copy(&mut self.registers);
             }
-            let outcome =
-                Machine::new(routine, &mut self.memory, context, false).run(&mut self.registers, Row::TOP);
+            let mut machine = Machine::new(routine, &mut self.memory, context, false);
+            machine.run(code, function, &mut self.registers, Row::TOP);
+            let outcome = machine.outcome;
             // One that had something to report must report it again.
             self.is_fresh[function.index()] =
                 !matches!(routine.job, Job::Check { is_volatile: true, .. }) && !outcome.has_reported;
@@ -124,11 +125,32 @@ impl Runner {
             self.refresh(code, recall.function, context);
             recall.copy(&mut self.registers);
         }
-        let outcome =
-            Machine::new(routine, &mut self.memory, context, is_dry).run(&mut self.registers, focus);
+        let mut machine = Machine::new(routine, &mut self.memory, context, is_dry);
+        machine.run(code, function, &mut self.registers, focus);
+        let outcome = machine.outcome;
         if !outcome.has_stopped {
-            routine.checked_cells.iter().for_each(|&cell| self.make_stale(code, cell));
+            self.note_stores(code, routine);
         }
         outcome
+    }
+
+    /// Makes stale the checks that read what a step or wave has stored.
+    #[inline(always)]
+    pub fn note_stores(&mut self, code: &Code, routine: &Routine) {
+        routine.checked_cells.iter().for_each(|&cell| self.make_stale(code, cell));
+    }
+
+    /// Gives a routine the results of the checks that it reads, unless one of those is stale.
+    #[inline(always)]
+    pub fn ready_to_run(&mut self, routine: &Routine) -> Option<(&mut [i64], &mut Memory)> {
+        for recall in &routine.recalls {
+            self.is_fresh[recall.function.index()].then(|| recall.copy(&mut self.registers))?;
+        }
+        Some(self.registers_and_memory())
+    }
+
+    #[inline(always)]
+    pub fn registers_and_memory(&mut self) -> (&mut [i64], &mut Memory) {
+        (&mut self.registers, &mut self.memory)
     }
 }

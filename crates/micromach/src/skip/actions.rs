@@ -6,13 +6,13 @@
 use super::cause::Hindrance;
 use super::course::{Course, Drift, Line};
 use super::exprs::Bounder;
-use super::horizon::{Horizon, Limit, magnitude};
+use super::horizon::{Horizon, Limit, magnitude, share};
 use super::pace;
 use super::sources::is_due;
 use super::span::Span;
-use super::tracks::Tracks;
+use super::tracks::{Reading, Track, Tracks};
 use super::unit::{Loud, Unit};
-use crate::action::{Formulas, Progress, Runner, Scene, Verdict};
+use crate::action::{ActionMemory, Formulas, Progress, Runner, Scene, Verdict};
 use crate::compile::Compiled;
 use crate::eval::Asking;
 use crate::exec::Context;
@@ -32,22 +32,32 @@ pub(super) struct Errand {
     every: Option<u64>,
     is_triggered: bool,
     is_requested: bool,
-    /// The last lap in which it succeeded.
+    /// The last lap in which it succeeded, and whether it did in the one before too.
     succeeded: u64,
+    is_regular: bool,
 }
 
 impl Unit<'_, '_> {
     pub(super) fn bind_actions(&mut self, actions: &[ActionId]) -> bool {
         self.memory.errands.clear();
         for &action in actions {
-            let (it, is_triggered) = (&self.model.graph.actions[action], self.code.parts.is_triggered[action]);
+            let (it, is_triggered) =
+                (&self.model.graph.actions[action], self.code.parts.is_triggered[action]);
             let node = &self.model.graph.nodes[it.node];
             let (rows, every) = (self.rows(node.table), (node.when == When::Auto).then_some(it.every));
             if self.memory.errands.len() + rows.len() > self.memory.errands.capacity() {
                 return false;
             }
             let rows = rows.map(|index| Row { table: node.table, index });
-            let errand = |row| Errand { action, row, every, is_triggered, is_requested: false, succeeded: 0 };
+            let errand = |row| Errand {
+                action,
+                row,
+                every,
+                is_triggered,
+                is_requested: false,
+                succeeded: 0,
+                is_regular: false,
+            };
             self.memory.errands.extend(rows.map(errand));
         }
         true
@@ -59,8 +69,17 @@ impl Unit<'_, '_> {
             let action = &self.model.graph.actions[errand.action];
             let flag = self.model.layout.requested[self.model.wiring.actor_of[action.node]];
             errand.is_requested = self.context.state.flag(errand.row, flag) && action.parameters.is_empty();
+            self.is_stirred |= self.context.state.flag(errand.row, flag);
             self.context.state.set_flag(errand.row, flag, false);
         }
+    }
+
+    /// How many steps are sure to follow that ask the same actions as this one.
+    pub(super) fn steps_before_asked(&self) -> u64 {
+        let (step, intervals) =
+            (self.context.state.step, self.memory.errands.iter().filter_map(|it| it.every));
+        let before = |every: u64| if step.is_multiple_of(every) { 0 } else { every - 1 - step % every };
+        intervals.filter(|&every| every > 1).map(before).min().unwrap_or(u64::MAX)
     }
 
     pub(super) fn run_actions(&mut self) -> Result<(), Loud> {
@@ -90,9 +109,9 @@ impl Unit<'_, '_> {
     }
 
     fn run_action(&mut self, place: usize, is_refused: bool) -> Result<(), Loud> {
-        let Errand { action, row, succeeded, .. } = self.memory.errands[place];
+        let Errand { action, row, succeeded, is_regular, .. } = self.memory.errands[place];
         // A rehearsal must come before a success, but few actions succeed in every lap.
-        let is_rehearsed = is_refused || self.period > 1 || succeeded == self.last_lap;
+        let is_rehearsed = is_refused || self.period > 1 || (is_regular && succeeded == self.last_lap);
         if is_rehearsed {
             self.rehearse(action, row);
         }
@@ -101,12 +120,13 @@ impl Unit<'_, '_> {
         }
         let (dropped, faults) = (self.context.events.dropped, self.context.events.faults.take());
         let mut dice = Timeless(self.context.state.seed);
-        let runner = runner(self.context, self.actions, &mut dice, self.engine.formulas());
+        let runner = runner(self.context, self.actions, &mut dice, self.engine.interpreted_formulas());
         let verdict = runner.run_apart(action, row, false);
         let new_faults = self.context.events.faults.get();
         self.context.events.report(faults);
         self.cost += pace::ACTION;
         let is_told = self.context.events.dropped != dropped || !new_faults.is_empty();
+        self.is_stirred |= is_told || verdict == Verdict::Succeeded;
         match verdict {
             Verdict::Withheld => return Err(self.loud(Hindrance::Instances)),
             _ if (is_told && self.terms.is_heard) || new_faults.contains(Faults::BUDGET) => {
@@ -117,7 +137,10 @@ impl Unit<'_, '_> {
         }
         match self.refusal(action, row) {
             _ if is_rehearsed => {}
-            _ if verdict == Verdict::Succeeded => self.horizon.close(),
+            _ if verdict == Verdict::Succeeded => {
+                self.is_odd = true;
+                self.horizon.close();
+            }
             Some(laps @ 2..) => self.horizon.cut(laps),
             _ => self.rehearse(action, row),
         }
@@ -126,11 +149,12 @@ impl Unit<'_, '_> {
 
     fn conclude_success(&mut self, place: usize) -> Result<(), Loud> {
         let Errand { action, row, .. } = self.memory.errands[place];
-        self.memory.errands[place].succeeded = self.lap;
+        let errand = &mut self.memory.errands[place];
+        errand.is_regular = std::mem::replace(&mut errand.succeeded, self.lap) == self.last_lap;
         let declarations = &self.model.agenda.declarations;
         let declaration = &declarations[declarations.partition_point(|it| it.copies.end <= action.0)];
         let tracks = &self.memory.tracks;
-        let is_stray = |(track, it): (&super::tracks::Track, &super::tracks::Reading)| {
+        let is_stray = |(track, it): (&Track, &Reading)| {
             track.kind == CellKind::Stray && it.read(self.context.state) != 0
         };
         if declaration.is_mixed && row != self.root {
@@ -147,9 +171,14 @@ impl Unit<'_, '_> {
     #[inline(always)]
     fn refusal(&self, action: ActionId, row: Row) -> Option<u64> {
         let ranges = self.engine.refusal(action, self.context.state).filter(|_| row == Row::TOP)?;
-        let mut horizon = Horizon { limit: Limit { laps: self.horizon.laps(), ..Limit::default() }, ..Horizon::default() };
-        for &(column, range) in ranges.iter().take_while(|_| self.horizon.is_open()) {
-            let Some(track) = self.memory.tracks.find(&self.code.parts.numbers, Row::TOP, Cell::Column(column)) else { continue };
+        let mut horizon =
+            Horizon { limit: Limit { laps: self.horizon.laps(), ..Limit::default() }, ..Horizon::default() };
+        for &(column, range) in if horizon.is_open() { ranges } else { &[] } {
+            let Some(track) =
+                self.memory.tracks.find(&self.code.parts.numbers, Row::TOP, Cell::Column(column))
+            else {
+                continue;
+            };
             let drift = &self.memory.tracks.all[track as usize].drift;
             if !matches!(drift, Drift::None) {
                 keep_in_range(&mut horizon, self.context.state, column as usize, drift, range);
@@ -178,7 +207,7 @@ impl Unit<'_, '_> {
 
 fn runner<'a, F>(
     context: &'a mut Context<'_>,
-    memory: &'a mut crate::action::ActionMemory,
+    memory: &'a mut ActionMemory,
     dice: &'a mut Timeless,
     formulas: F,
 ) -> Runner<'a, F> {
@@ -204,15 +233,24 @@ fn keep_in_range(horizon: &mut Horizon, state: &State, column: usize, drift: &Dr
     let below = now.wrapping_sub(range.lowest) as u64;
     let Drift::Real(each) = *drift else {
         let line = Course { now, drift: *drift }.line();
-        return horizon.keep_between(line, line.now - i128::from(below), line.now + i128::from(range.span - below));
+        return horizon.keep_between(
+            line,
+            line.now - i128::from(below),
+            line.now + i128::from(range.span - below),
+        );
     };
-    let real = |bits: i64| Real::from_words([bits.min(f64::MAX.to_bits() as i64), state.cell(Row::TOP, column + 1)]);
+    let real =
+        |bits: i64| Real::from_words([bits.min(f64::MAX.to_bits() as i64), state.cell(Row::TOP, column + 1)]);
     if range.span == 0 {
         return horizon.close();
     } else if each[0].sign().is_lt() {
         horizon.keep_real_within(each, real(now).minus(real(range.lowest)), false);
     }
-    horizon.keep_real_within(each, real(range.lowest.wrapping_add_unsigned(range.span)).minus(real(now)), true);
+    horizon.keep_real_within(
+        each,
+        real(range.lowest.wrapping_add_unsigned(range.span)).minus(real(now)),
+        true,
+    );
 }
 
 /// What of an expression's value a command goes by.
@@ -264,14 +302,22 @@ impl Formulas for Rehearsal<'_> {
             Need::Value => span.point().is_some(),
         };
         self.horizon.search(|laps| {
-            let mut bounder = Bounder::new(self.model, scene.state, self.cells, scene.locals, self.period, laps);
+            let mut bounder =
+                Bounder::new(self.model, scene.state, self.cells, scene.locals, self.period, laps);
             let holds = bounder.span(expr, row).is_some_and(is_steady);
             *self.cost += 2 * pace::TASK * bounder.operators as u64;
             holds
         });
     }
 
-    fn checks(&mut self, ends: [Option<(NodeId, Row)>; 2], rate: Value, max: i64, is_any: bool, state: &State) {
+    fn checks(
+        &mut self,
+        ends: [Option<(NodeId, Row)>; 2],
+        rate: Value,
+        max: i64,
+        is_any: bool,
+        state: &State,
+    ) {
         let model = self.model;
         for (end, gives) in ends.into_iter().zip([false, true]) {
             let Some((id, row)) = end.filter(|_| rate.sign().is_gt()) else { continue };
@@ -282,29 +328,40 @@ impl Formulas for Rehearsal<'_> {
                     let (supply, rate) = (state.real(model, id, row).minus(min), rate.to_inexact());
                     let is_short = !gives && supply.compare(rate).is_lt();
                     match drift {
-                        Drift::Real(each) if is_short => self.horizon.keep_real_side(supply, each, rate, magnitude(min)),
+                        Drift::Real(each) if is_short => {
+                            self.horizon.keep_real_side(supply, each, rate, magnitude(min))
+                        }
                         Drift::None => {}
                         // Only the additions of flows are repeated.
                         _ => self.horizon.close(),
                     }
-                    !is_short || matches!(drift, Drift::None) && supply.order(super::horizon::share(rate, 0.999)).is_gt()
+                    // A flow of whole numbers may just be met by an amount that rounding has left short.
+                    !is_short || (matches!(drift, Drift::None) && supply.order(share(rate, 0.999)).is_gt())
                 }
                 (None, Number::Exact(rate)) => {
-                    let (amount, columns) = (Course { now: state.amount(model, id, row), drift }.line(), model.layout.nodes[id]);
+                    let (amount, columns) =
+                        (Course { now: state.amount(model, id, row), drift }.line(), model.layout.nodes[id]);
                     let kept = if columns.holds_back { state.cell(row, columns.unripe()) } else { node.min };
-                    let gap = if gives { Line { now: max.into(), ..Line::default() }.minus(amount) } else { amount.less(kept.into()) };
+                    let gap = if gives {
+                        Line { now: max.into(), ..Line::default() }.minus(amount)
+                    } else {
+                        amount.less(kept.into())
+                    };
                     self.horizon.keep_sign(gap.less(rate.numerator()))
                 }
                 (None, Number::Real(_)) => unreachable!("a real flow has real ends"),
             };
             // With less than all, or at both ends, the very amount matters.
-            let is_exact = is_self || ends[0] == ends[1] || (!is_enough && (is_any || gives && node.max.is_none()));
+            let is_exact =
+                is_self || ends[0] == ends[1] || (!is_enough && (is_any || gives && node.max.is_none()));
             if is_exact && !matches!(drift, Drift::None) {
                 self.horizon.close();
             }
             if !is_enough && !is_any {
                 return;
-            } else if !is_enough && ends.iter().flatten().any(|&(id, row)| !matches!(self.drift(id, row), Drift::None)) {
+            } else if !is_enough
+                && ends.iter().flatten().any(|&(id, row)| !matches!(self.drift(id, row), Drift::None))
+            {
                 self.horizon.close();
             }
         }

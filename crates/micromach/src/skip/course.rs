@@ -77,7 +77,8 @@ impl Course {
             Drift::Line(slope, noise) => (slope.into(), noise),
             Drift::Pulse(Pulse { base, gain, most, .. }) => {
                 let first = (i128::from(base) - i128::from(self.now)) as f64;
-                let last = (i128::from(base) + i128::from(gain) * i128::from(most) - i128::from(self.now)) as f64;
+                let last =
+                    (i128::from(base) + i128::from(gain) * i128::from(most) - i128::from(self.now)) as f64;
                 (0, Noise { first: [first.min(last), first.max(last)], each: [0.0; 2] })
             }
             _ => (0, Noise::default()),
@@ -89,7 +90,10 @@ impl Course {
     #[inline]
     fn shared_pulse(courses: &[Self]) -> Option<Pulse> {
         let pulse = courses.iter().find_map(Self::pulse)?;
-        courses.iter().all(|it| it.is_fixed() || it.pulse().is_some_and(|it| it.source == pulse.source)).then_some(pulse)
+        courses
+            .iter()
+            .all(|it| it.is_fixed() || it.pulse().is_some_and(|it| it.source == pulse.source))
+            .then_some(pulse)
     }
 
     /// Its base and gain, if it is fixed or a pulse.
@@ -182,7 +186,11 @@ impl Line {
     #[inline(always)]
     pub fn minus(self, other: Self) -> Self {
         let other = other.negated();
-        Self { now: self.now + other.now, slope: self.slope + other.slope, noise: self.noise.plus(other.noise) }
+        Self {
+            now: self.now + other.now,
+            slope: self.slope + other.slope,
+            noise: self.noise.plus(other.noise),
+        }
     }
 
     #[inline(always)]
@@ -214,7 +222,9 @@ impl Line {
         let reach = |side: usize| noise.first[side].abs() + noise.each[side].abs() * last as f64;
         let end = self.now + self.slope * i128::from(last);
         let bound = |side: usize, slack: f64, round: fn(f64) -> f64| {
-            let at = |laps: u64| round(noise.first[side] + noise.each[side] * laps as f64 + slack * reach(side)) as i128;
+            let at = |laps: u64| {
+                round(noise.first[side] + noise.each[side] * laps as f64 + slack * reach(side)) as i128
+            };
             [self.now, self.now + at(0), end.saturating_add(at(last))].into_iter()
         };
         [

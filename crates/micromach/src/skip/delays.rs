@@ -32,8 +32,19 @@ impl Unit<'_, '_> {
                 if self.memory.queues.len() == self.memory.queues.capacity() {
                     return false;
                 }
-                let len = if node.by > 1 { self.context.state.batches(self.model, delay, row).count() as u64 } else { 0 };
-                self.memory.queues.push(Queue { delay, row, wait: None, hash: None, len, allowance: 2 * len });
+                let len = if node.by > 1 {
+                    self.context.state.batches(self.model, delay, row).count() as u64
+                } else {
+                    0
+                };
+                self.memory.queues.push(Queue {
+                    delay,
+                    row,
+                    wait: None,
+                    hash: None,
+                    len,
+                    allowance: 2 * len,
+                });
                 self.cost += len;
             }
         }
@@ -51,14 +62,23 @@ impl Unit<'_, '_> {
             }
             if state.cell(row, unripe) != before {
                 self.engine.touch(row.table, unripe);
+                self.is_stirred = true;
             }
         }
+    }
+
+    /// How many steps are sure to follow in which nothing ripens.
+    pub(super) fn steps_before_ripe(&self) -> u64 {
+        let slow = self.memory.queues.iter().filter(|it| self.model.graph.nodes[it.delay].by > 1);
+        let oldest = slow.filter_map(|it| self.context.state.batches(self.model, it.delay, it.row).next());
+        oldest.map(|it| u64::from(it.wait - 1)).min().unwrap_or(u64::MAX)
     }
 
     fn hash_batches(&mut self, place: usize) -> u64 {
         let queue = &mut self.memory.queues[place];
         let batches = self.context.state.batches(self.model, queue.delay, queue.row);
-        let (len, hash) = batches.fold((0, 0), |(len, hash), it| (len + 1, chain(chain(hash, it.wait.into()), it.amount as u64)));
+        let (len, hash) = batches
+            .fold((0, 0), |(len, hash), it| (len + 1, chain(chain(hash, it.wait.into()), it.amount as u64)));
         (queue.len, self.cost) = (len, self.cost + 4 * len);
         hash
     }
@@ -69,7 +89,8 @@ impl Unit<'_, '_> {
             if self.model.graph.nodes[queue.delay].by == 1 {
                 continue;
             }
-            queue.wait = self.context.state.batches(self.model, queue.delay, queue.row).next().map(|it| it.wait);
+            queue.wait =
+                self.context.state.batches(self.model, queue.delay, queue.row).next().map(|it| it.wait);
             (queue.hash, queue.allowance) = (None, queue.allowance + BATCHES_PER_STEP * self.period);
             if queue.wait.is_some_and(|wait| u64::from(wait) <= self.period) && queue.allowance >= queue.len {
                 queue.allowance -= queue.len;

@@ -17,27 +17,42 @@ pub(super) struct Die {
     pub shape: Shape,
 }
 
+/// A random gate with more outputs than this is left to the engine.
+pub(super) const MOST_OUTPUTS: usize = 8;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Shape {
-    /// These are the methods of [`Draws`], with their arguments.
+    /// These two are the methods of [`Draws`], with their arguments.
     Chance(f64),
     UpTo(u64),
-    Successes(u64, f64),
+    /// What an output of a random gate gets. Each has these odds for each of the resources that are left.
+    Share {
+        held: u64,
+        odds: [f64; MOST_OUTPUTS],
+        output: usize,
+    },
 }
 
 impl Die {
     pub fn most(&self) -> u64 {
         match self.shape {
             Shape::Chance(_) => 1,
-            Shape::UpTo(most) | Shape::Successes(most, _) => most,
+            Shape::UpTo(most) | Shape::Share { held: most, .. } => most,
         }
     }
 
     /// About how often it gives something else than `given`.
     fn odds_against(&self, given: u64) -> f64 {
-        match self.shape {
-            Shape::Chance(odds) | Shape::Successes(_, odds) if given == 0 => odds * self.most() as f64,
-            Shape::Chance(odds) | Shape::Successes(_, odds) if given == self.most() => (1.0 - odds) * given as f64,
+        let odds = match self.shape {
+            Shape::Chance(odds) => odds,
+            Shape::UpTo(_) => return 1.0,
+            Shape::Share { odds, output, .. } => {
+                odds[..output].iter().fold(odds[output], |left, it| left * (1.0 - it))
+            }
+        };
+        match given {
+            0 => odds * self.most() as f64,
+            _ if given == self.most() => (1.0 - odds) * given as f64,
             _ => 1.0,
         }
     }
@@ -58,21 +73,45 @@ impl Die {
         stream
     }
 
-    pub fn draw(&self, stream: &mut Stream) -> u64 {
+    /// The die with which a gate decides on one output.
+    fn at_output(&self, output: usize) -> Self {
+        Self { site: self.site.nth(output as u64), ..*self }
+    }
+
+    pub fn draw(&self, step: u64) -> u64 {
         match self.shape {
-            Shape::Chance(odds) => stream.chance(odds).into(),
-            Shape::UpTo(most) => stream.up_to(most),
-            Shape::Successes(trials, odds) => stream.successes(trials, odds),
+            Shape::Chance(odds) => self.stream(step).chance(odds).into(),
+            Shape::UpTo(most) => self.stream(step).up_to(most),
+            Shape::Share { held, odds, output } => {
+                let (mut left, mut count) = (held, 0);
+                for (output, &odds) in odds[..=output].iter().enumerate() {
+                    count = match odds {
+                        1.0.. => left,
+                        _ if odds > 0.0 && left > 0 => {
+                            self.at_output(output).stream(step).successes(left, odds)
+                        }
+                        _ => 0,
+                    };
+                    left -= count;
+                }
+                count
+            }
         }
     }
 
     /// The sum of so many draws, from a step on and `period` steps apart, modulo 2^64.
     pub fn total(&self, first: u64, period: u64, count: u64, tier: Tier) -> u64 {
         let steps = |from: u64| (from..count.min(from + BLOCK)).map(move |index| first + index * period);
-        let one_by_one = |from| steps(from).fold(0u64, |sum, step| sum.wrapping_add(self.draw(&mut self.stream(step))));
+        let one_by_one = |from| steps(from).fold(0u64, |sum, step| sum.wrapping_add(self.draw(step)));
         let of_block = |from: u64| {
             let first = first + from * period;
-            let quickly = (count - from >= BLOCK).then(|| tier.run((), #[inline(always)] |()| self.block(first, period)));
+            let quickly = (count - from >= BLOCK).then(|| {
+                tier.run(
+                    (),
+                    #[inline(always)]
+                    |()| self.block(first, period),
+                )
+            });
             quickly.flatten().unwrap_or_else(|| one_by_one(from))
         };
         (0..count.div_ceil(BLOCK)).fold(0, |sum, block| sum.wrapping_add(of_block(block * BLOCK)))
@@ -82,23 +121,60 @@ impl Die {
     #[inline(always)]
     fn block(&self, first: u64, period: u64) -> Option<u64> {
         #[inline(always)]
-        fn sum(die: &Die, first: u64, period: u64, draw: impl Fn(Stream) -> (u64, bool)) -> Option<u64> {
-            let (mut sum, mut doubts, mut step) = (0u64, 0, first);
-            for _ in 0..BLOCK {
+        fn fill(
+            die: &Die,
+            first: u64,
+            period: u64,
+            draw: impl Fn(Stream) -> (u64, bool),
+        ) -> Option<[u64; BLOCK as usize]> {
+            let (mut block, mut doubts, mut step) = ([0; BLOCK as usize], 0, first);
+            for lane in &mut block {
                 let (given, is_sure) = draw(die.stream(step));
-                (sum, doubts, step) = (sum.wrapping_add(given), doubts | u64::from(!is_sure), step.wrapping_add(period));
+                (*lane, doubts, step) = (given, doubts | u64::from(!is_sure), step.wrapping_add(period));
             }
-            (doubts == 0).then_some(sum)
+            (doubts == 0).then_some(block)
         }
-        match self.shape {
-            Shape::Chance(odds) => sum(self, first, period, #[inline(always)] |mut it| (it.chance(odds).into(), true)),
+        let block = match self.shape {
+            Shape::Chance(odds) => fill(
+                self,
+                first,
+                period,
+                #[inline(always)]
+                |mut it| (it.chance(odds).into(), true),
+            )?,
             Shape::UpTo(most) => {
                 let most = u32::try_from(most).ok()?;
-                sum(self, first, period, #[inline(always)] |mut it| it.try_up_to(most))
+                fill(
+                    self,
+                    first,
+                    period,
+                    #[inline(always)]
+                    |mut it| it.try_up_to(most),
+                )?
             }
-            Shape::Successes(1, odds) => sum(self, first, period, #[inline(always)] |mut it| it.try_one_trial(odds)),
-            Shape::Successes(..) => None,
-        }
+            Shape::Share { held: 1, odds, output } => {
+                let (mut left, mut block) = ([1; BLOCK as usize], [0; BLOCK as usize]);
+                for (output, &odds) in odds[..=output].iter().enumerate() {
+                    block = match odds > 0.0 && odds < 1.0 {
+                        true => fill(
+                            &self.at_output(output),
+                            first,
+                            period,
+                            #[inline(always)]
+                            |mut it| it.try_one_trial(odds),
+                        )?,
+                        false => [(odds > 0.0).into(); BLOCK as usize],
+                    };
+                    for (given, left) in block.iter_mut().zip(&mut left) {
+                        *given &= *left;
+                        *left -= *given;
+                    }
+                }
+                block
+            }
+            Shape::Share { .. } => return None,
+        };
+        Some(block.iter().sum())
     }
 
     /// How many of so many draws give `given` before the first that does not.
@@ -112,6 +188,6 @@ impl Die {
         {
             alike += BLOCK;
         }
-        (alike..count).find(|index| self.draw(&mut self.stream(first + index * period)) != given).unwrap_or(count)
+        (alike..count).find(|index| self.draw(first + index * period) != given).unwrap_or(count)
     }
 }

@@ -41,7 +41,18 @@ impl<'a> Bounder<'a> {
         period: u64,
         laps: u64,
     ) -> Self {
-        Self { model, state, numbers, tracks, locals, bound: SmallVec::new(), period, laps, depth: 0, operators: 0 }
+        Self {
+            model,
+            state,
+            numbers,
+            tracks,
+            locals,
+            bound: SmallVec::new(),
+            period,
+            laps,
+            depth: 0,
+            operators: 0,
+        }
     }
 
     pub fn now(&self) -> Option<Span> {
@@ -51,7 +62,8 @@ impl<'a> Bounder<'a> {
 
     pub fn span(&mut self, expr: ExprId, row: Row) -> Option<Span> {
         (self.depth, self.operators) = (self.depth + 1, self.operators + 1);
-        let is_small = self.depth <= MAX_DEPTH && self.operators <= MAX_OPERATORS * (4 + self.tracks.all.len());
+        let is_small =
+            self.depth <= MAX_DEPTH && self.operators <= MAX_OPERATORS * (4 + self.tracks.all.len());
         let span = if is_small { self.apply(expr, row) } else { None };
         self.depth -= 1;
         span
@@ -71,13 +83,18 @@ impl<'a> Bounder<'a> {
             it @ (Expr::And(first, second) | Expr::Or(first, second)) => {
                 let first = self.span(first, row)?.truth()?;
                 let is_decided = first.is_true() == matches!(it, Expr::Or(..));
-                Some(if is_decided { first } else { self.span(second, row)?.truth()?.with(first.faults) }.into())
+                Some(
+                    if is_decided { first } else { self.span(second, row)?.truth()?.with(first.faults) }
+                        .into(),
+                )
             }
             Expr::If(test, then, otherwise) => {
                 let test = self.span(test, row)?.truth()?;
                 self.span(if test.is_true() { then } else { otherwise }, row)?.after(test)
             }
-            Expr::Fold { op, within, over, filter, body } => self.fold(op, state.around(row, within), over, filter, body),
+            Expr::Fold { op, within, over, filter, body } => {
+                self.fold(op, state.around(row, within), over, filter, body)
+            }
             Expr::Now => self.now(),
             Expr::Lookup(lookup, key) => self.span(key, row)?.looked_up(&graph.exprs.lookups[lookup]),
             Expr::Local(local) => Some(self.local(local)),
@@ -123,13 +140,15 @@ impl<'a> Bounder<'a> {
     fn takeable(&mut self, id: NodeId, row: Row) -> Option<Span> {
         let (node, columns) = (&self.model.graph.nodes[id], self.model.layout.nodes[id]);
         let kept = if columns.holds_back { self.state.cell(row, columns.unripe()) } else { node.min };
-        let (kept, nothing) = node.real_min.map_or((kept.into(), 0.into()), |min| (Value::from(min), Value::from(0.0)));
+        let (kept, nothing) =
+            node.real_min.map_or((kept.into(), 0.into()), |min| (Value::from(min), Value::from(0.0)));
         self.amount(id, row)?.binary(Binary::Subtract, kept.into())?.binary(Binary::Max, nothing.into())
     }
 
     fn activity(&mut self, id: NodeId, row: Row) -> Option<Span> {
         let (model, actor) = (self.model, self.model.wiring.actor_of[id]);
-        let is_asked = model.graph.nodes[id].when == When::Auto || self.state.flag(row, model.layout.requested[actor]);
+        let is_asked =
+            model.graph.nodes[id].when == When::Auto || self.state.flag(row, model.layout.requested[actor]);
         let mut active = Value::from(is_asked);
         for condition in model.wiring.conditions[id].iter().map(|&it| &model.graph.conditions[it]) {
             let mut copies = self.state.members(row, condition.table);

@@ -2,11 +2,11 @@
 
 use super::cause::Hindrance;
 use super::course::Course;
-use super::dice::{Die, Shape};
+use super::dice::{Die, MOST_OUTPUTS, Shape};
 use super::moves::Luck;
 use super::unit::{Loud, Unit};
 use crate::draw::Site;
-use crate::ir::Gate;
+use crate::ir::{Gate, ValueId};
 use crate::number::{Faults, Real};
 use crate::state::Row;
 
@@ -79,7 +79,8 @@ impl Unit<'_, '_> {
             } else if visits % (2 * count) == 0 && given == 0 {
                 self.pass_rounds(gate, row);
             }
-            let (weight, held) = (self.pinned(gate.outputs[position].rate, row) as u64, self.get(gate.held, row));
+            let (weight, held) =
+                (self.pinned(gate.outputs[position].rate, row) as u64, self.get(gate.held, row));
             let share = weight.saturating_sub(given).min(i64::MAX as u64) as i64;
             let wanted = self.within(held.line(), share.into()).now;
             let amount = self.room(gate, position, row, wanted)?;
@@ -94,7 +95,8 @@ impl Unit<'_, '_> {
         self.cost += super::pace::TASK * visits as u64;
         // An output without a limit only remembers that it was partly served.
         let (graph, output) = (&self.model.graph, &gate.outputs[position]);
-        let is_unlimited = self.pinned(output.rate, row) == i64::MAX && graph.exprs.whole(graph.flows[output.flow].rate).is_some();
+        let is_unlimited = self.pinned(output.rate, row) == i64::MAX
+            && graph.exprs.whole(graph.flows[output.flow].rate).is_some();
         self.set(place[0], row, (position as i64).into());
         self.set(place[1], row, (if is_unlimited { given.min(1) } else { given } as i64).into());
         Ok(())
@@ -125,10 +127,10 @@ impl Unit<'_, '_> {
         Some(())
     }
 
-    /// Only the last draw can be free, as each tells how much is left for the next.
+    /// What each output gets is a die of its own. A target that might fill up is left to the engine.
     fn serve_at_random(&mut self, gate: &Gate, row: Row) -> Result<(), Loud> {
         self.horizon.subject.hindrance = Hindrance::Dice;
-        let mut weights = [Real::default(); 16];
+        let mut weights = [Real::default(); MOST_OUTPUTS];
         let weights = weights.get_mut(..gate.outputs.len()).ok_or(self.loud(Hindrance::Dice))?;
         for (output, weight) in weights.iter_mut().enumerate() {
             *weight = self.pinned_real([gate.outputs[output].rate, gate.tallies[output].0], row);
@@ -139,23 +141,30 @@ impl Unit<'_, '_> {
         let Some(last) = weights.iter().rposition(|it| it.sign().is_gt()) else { return Ok(()) };
         let greatest = weights.iter().copied().max_by(|a, b| a.order(*b)).unwrap_or_default();
         let shares = weights.iter().map(|weight| weight.divide(greatest).map_or(0.0, Real::to_f64));
-        let (state, held) = (&*self.context.state, self.peek(gate.held, row).now);
+        let (held, state) = (self.pinned(gate.held, row), &*self.context.state);
         let (seed, step) = (state.seed, state.step);
         let site = Site { key: self.model.graph.nodes[gate.node].handle, instance: state.identity(row) };
-        let (mut rest, mut undecided) = (shares.clone().sum::<f64>(), Course::from(held));
+        let (mut rest, mut odds) = (shares.clone().sum::<f64>(), [0.0; MOST_OUTPUTS]);
         for (output, share) in shares.enumerate().take(last + 1) {
-            let count = if output == last || (share > 0.0 && share >= rest) {
-                undecided
-            } else if share > 0.0 && self.pin(undecided) > 0 {
-                let shape = Shape::Successes(undecided.now as u64, share / rest);
-                let die = Die { seed, site: site.nth(output as u64), before: 0, shape };
-                undecided = undecided.now.into();
-                self.roll(die, die.draw(&mut die.stream(step)))
-            } else {
-                0.into()
+            odds[output] = match share > 0.0 {
+                _ if output == last => 1.0,
+                true if share >= rest => 1.0,
+                // Only an output that takes all has odds of 1, and only one that is closed has none.
+                true if share / rest > 0.0 && share / rest < 1.0 => share / rest,
+                true => return Err(self.loud(Hindrance::Dice)),
+                false => 0.0,
             };
-            self.pass(gate, output, row, count);
-            (undecided, rest) = (self.added(undecided, count, -1), rest - share);
+            rest -= share;
+            if odds[output] > 0.0
+                && (gate.outputs[output].target.is_some() || gate.tallies[output].1 != ValueId::ZERO)
+            {
+                let die =
+                    Die { seed, site, before: 0, shape: Shape::Share { held: held as u64, odds, output } };
+                let is_sure = odds[..=output].iter().all(|&it| it == 0.0 || it == 1.0);
+                let count =
+                    if is_sure { (die.draw(step) as i64).into() } else { self.roll(die, die.draw(step)) };
+                self.pass(gate, output, row, count);
+            }
         }
         self.add(gate.held, row, held.into(), -1);
         Ok(())

@@ -96,7 +96,9 @@ impl Horizon {
     pub fn keep_real_side(&mut self, real: Real, drift: [Real; 2], other: Real, size: Real) {
         let margin = share(size.plus(magnitude(real)).plus(magnitude(other)), MARGIN);
         match magnitude(real.minus(other)).minus(margin) {
-            distance if distance.sign().is_gt() => self.keep_real_within(drift, distance, real.order(other).is_lt()),
+            distance if distance.sign().is_gt() => {
+                self.keep_real_within(drift, distance, real.order(other).is_lt())
+            }
             _ => self.close(),
         }
     }

@@ -67,7 +67,9 @@ impl Journal {
         }
         for (place, &(delay, row, first)) in self.queues.iter().enumerate().take(to[1]).skip(from[1]) {
             *state.cell_mut(row, model.layout.nodes[delay].unripe()) = 0;
-            for batch in &self.batches[first..self.queues.get(place + 1).map_or(self.batches.len(), |it| it.2)] {
+            for batch in
+                &self.batches[first..self.queues.get(place + 1).map_or(self.batches.len(), |it| it.2)]
+            {
                 // It fails only if the system refuses memory for what has outgrown its reserve, and a step then does the same.
                 _ = state.hold_back(model, delay, row, batch.wait, batch.amount);
             }

@@ -10,10 +10,10 @@ use crate::graph::Id;
 use crate::ir::parts::CellKind;
 use crate::state::Row;
 
-/// After a shorter jump than this, the unit changes between loose and tight.
+/// After a shorter jump than this, the unit holds more of its sources, or if it cannot, frees them all.
 const SHORT_JUMP: u64 = 8;
 /// A period is given up after so many laps without a jump.
-const MOST_MISSES: u32 = 7;
+const MOST_MISSES: u64 = 7;
 
 /// How far a unit has come.
 #[derive(Clone, Copy, Debug)]
@@ -39,11 +39,30 @@ struct Plan {
 /// How a unit has fared with its present period.
 #[derive(Default)]
 struct Spell {
+    laps: u64,
+    /// The steps that it has taken, those that it has gained, and those of them in which anything moved.
     taken: u64,
     gained: u64,
-    misses: u32,
+    busy: u64,
+    /// The laps since its last jump.
+    misses: u64,
     /// It must gain so many steps for each that it takes.
     least_gain: u64,
+}
+
+impl Spell {
+    fn has_failed(&self) -> bool {
+        let on_trial = MOST_MISSES * self.taken.div_ceil(self.laps);
+        self.misses > MOST_MISSES || self.taken > on_trial + self.gained / self.least_gain
+    }
+
+    /// A period is tried only once going without it has cost as much as a lap will. Where that is cheap, each wrong
+    /// guess so far doubles the wait.
+    fn has_earned(&self, period: u64, wrong_guesses: u32) -> bool {
+        let lap = period as f64 * self.busy as f64 / self.gained as f64;
+        let doublings = if self.gained >= 4 * self.taken { wrong_guesses.min(6) } else { 0 };
+        lap * f64::from(1 << doublings) <= self.taken as f64
+    }
 }
 
 /// The cause that has more votes than all the others, if one has.
@@ -72,37 +91,55 @@ impl Unit<'_, '_> {
                 (plan, spell) = (self.use_period(1, 0), Spell::default());
             }
             self.start_lap(((end - first) / self.period).min(plan.most_laps).min(plan.most_blurred));
-            for _ in 0..self.period {
+            let (last, taken_before) = (first + self.period, taken);
+            while self.context.state.step < last {
                 let step = self.context.state.step;
                 if !allowance.take_step(self.weight, self.cost, step - start) {
                     return Reach { step, is_spoiled: false, cause: vote.0, taken };
                 } else if let Err(Loud(cause)) = self.step(used) {
                     return Reach { step, is_spoiled: true, cause: Some(cause), taken };
+                } else if !self.is_stirred && last - step > 2 && !self.code.parts.reads_now {
+                    self.pass_idle_steps(last);
                 }
                 taken += 1;
             }
-            let (hash, jumped) = self.end_lap(&mut plan, allowance);
-            if self.context.state.step < end {
+            let (hash, jumped, is_busy) = self.end_lap(&mut plan, allowance);
+            if self.context.state.step < end && self.horizon.limit.cause.span.is_some() {
                 vote.cast(self.horizon.limit.cause);
             }
 
-            let gained = self.context.state.step - first;
-            (spell.taken, spell.gained) = (spell.taken + self.period, spell.gained + gained);
+            let (gained, lap) = (self.context.state.step - first, taken - taken_before);
+            (spell.laps, spell.taken, spell.gained) =
+                (spell.laps + 1, spell.taken + lap, spell.gained + gained);
+            spell.busy += if is_busy { lap * (jumped + 1) } else { lap };
             spell.misses = if jumped > 0 { 0 } else { spell.misses + 1 };
-            let is_poor = spell.taken > u64::from(MOST_MISSES) * self.period + spell.gained / spell.least_gain.max(1);
-            if self.period > 1 && (spell.misses > MOST_MISSES || is_poor) {
-                wrong_guesses = if spell.gained < 16 * spell.taken { wrong_guesses + 1 } else { 0 };
+            if self.period > 1 && spell.has_failed() {
+                let has_paid = spell.gained / spell.taken >= spell.least_gain.max(16);
+                wrong_guesses = if has_paid { 0 } else { wrong_guesses + 1 };
                 (plan, spell) = (self.use_period(1, wrong_guesses), Spell::default());
             } else if let Some(period) = self.memory.history.add(hash, gained)
-                // A long period must first have cost as much as its laps will.
-                && period > self.period
-                && period <= spell.taken.min((end - self.context.state.step) / 8)
+                && (self.period + 1..=(end - self.context.state.step) / 8).contains(&period)
+                && spell.has_earned(period, wrong_guesses)
             {
-                let least_gain = (2 * (spell.gained / spell.taken)).max(8);
+                let least_gain = (spell.gained / spell.taken).saturating_mul(2).max(8);
                 (plan, spell) = (self.use_period(period, 0), Spell { least_gain, ..Spell::default() });
             }
         }
         Reach { step: end, is_spoiled: false, cause: vote.0, taken }
+    }
+
+    /// After a step that changed nothing, those that follow are the very same until something comes due. The last of
+    /// them is still taken, as what holds for two of them in later laps holds for those between.
+    fn pass_idle_steps(&mut self, last: u64) {
+        let due = self
+            .memory
+            .sources
+            .steps_before_due()
+            .min(self.steps_before_ripe())
+            .min(self.steps_before_asked());
+        let steps = due.min(last - self.context.state.step).saturating_sub(1);
+        self.memory.sources.pass(steps);
+        self.context.state.step += steps;
     }
 
     fn use_period(&mut self, period: u64, wrong_guesses: u32) -> Plan {
@@ -115,8 +152,9 @@ impl Unit<'_, '_> {
 
     fn start_lap(&mut self, laps: u64) {
         self.memory.tick += 1;
-        (self.last_lap, self.lap, self.blurred) = (self.lap, self.memory.tick, None);
-        self.horizon = Horizon { limit: Limit { laps, cause: Hindrance::Unsteady.anywhere() }, ..Horizon::default() };
+        (self.last_lap, self.lap, self.blurred, self.is_odd) = (self.lap, self.memory.tick, None, false);
+        self.horizon =
+            Horizon { limit: Limit { laps, cause: Hindrance::Unsteady.anywhere() }, ..Horizon::default() };
         self.dropped = self.context.events.dropped;
         self.memory.sources.start_lap();
         self.mark_delays();
@@ -127,7 +165,8 @@ impl Unit<'_, '_> {
             return;
         }
         for reading in memory.tracks.listed.iter().map(|&track| &memory.tracks.readings[track as usize]) {
-            code.readers_of_cell(reading.row.table, reading.cell).for_each(|it| memory.drifting[it.index()] = self.lap);
+            code.readers_of_cell(reading.row.table, reading.cell)
+                .for_each(|it| memory.drifting[it.index()] = self.lap);
         }
         for piece in &memory.pieces {
             if memory.drifting[piece.function.index()] == self.lap {
@@ -140,12 +179,15 @@ impl Unit<'_, '_> {
     fn step(&mut self, used: u64) -> Result<(), Loud> {
         self.context.state.step += 1;
         self.memory.tick += 1;
-        self.step_tick = self.memory.tick;
+        (self.step_tick, self.is_stirred) = (self.memory.tick, false);
         let (step, is_tapped) = (self.code.quiet_step(), !self.model.wiring.tapped_delays.is_empty());
         let checks = self.memory.pieces.partition_point(|piece| piece.function <= step);
         self.take_requests();
         self.run_pieces(0..checks)?;
         self.memory.sources.end_step();
+        if self.period == 1 && !self.reads_reals {
+            self.memory.tracks.renew_real_drifts(self.model, self.context.state);
+        }
         if !is_tapped {
             self.ripen();
         }
@@ -153,7 +195,9 @@ impl Unit<'_, '_> {
         if is_tapped {
             self.ripen();
         }
-        if !self.memory.queues.is_empty() && self.context.state.used(self.model).saturating_sub(used) > self.terms.batch_budget {
+        if !self.memory.queues.is_empty()
+            && self.context.state.used(self.model).saturating_sub(used) > self.terms.batch_budget
+        {
             return Err(Loud(Hindrance::Size.anywhere()));
         }
         if checks < self.memory.pieces.len() {
@@ -172,41 +216,65 @@ impl Unit<'_, '_> {
             self.run(&piece)?;
             if self.code.finds_ends(piece.function) && self.is_bound(self.ir.results[0]) {
                 let end = self.pinned(self.ir.results[0], Row::TOP) as usize;
-                end.checked_sub(1).map_or(Ok(()), |end| Err(Loud(Hindrance::End.at(self.model.graph.ends[end].span))))?;
+                end.checked_sub(1)
+                    .map_or(Ok(()), |end| Err(Loud(Hindrance::End.at(self.model.graph.ends[end].span))))?;
             }
         }
         Ok(())
     }
 
-    /// Jumps if it can, and plans the next lap. It gives a hash of what this one did, and the laps that it jumped.
-    fn end_lap(&mut self, plan: &mut Plan, allowance: &mut Allowance) -> (u64, u64) {
+    /// Jumps if it can, and plans the next lap. It gives a hash of what this one did, the laps that it jumped,
+    /// and whether each of those would take as many steps.
+    fn end_lap(&mut self, plan: &mut Plan, allowance: &mut Allowance) -> (u64, u64, bool) {
         let memory = &mut *self.memory;
         memory.sources.keep_wheels(&mut self.horizon);
-        let (hash, mut is_expected) = memory.tracks.measure(self.model, self.context.state, &memory.sources, &mut self.horizon);
+        let (hash, mut is_expected) =
+            memory.tracks.measure(self.model, self.context.state, &memory.sources, &mut self.horizon);
         if memory.sources.fingerprint() != plan.fingerprint {
             is_expected = false;
             self.horizon.subject = memory.sources.first_cause();
             self.horizon.close();
         }
         self.keep_delays();
-        let draws = self.memory.sources.keep_rolls(&mut self.horizon, self.period, allowance.draws(), *self.engine.tier());
+        let draws = self.memory.sources.keep_rolls(
+            &mut self.horizon,
+            self.period,
+            allowance.draws(),
+            *self.engine.tier(),
+        );
         allowance.take_draws(draws);
         self.cost += draws;
+        let is_busy = self.is_stirred || self.period > 1;
         let jumped = if self.horizon.is_open() { self.jump() } else { 0 };
 
         if let Some(laps) = self.blurred.filter(|_| is_expected) {
-            plan.most_blurred = if jumped == 0 { (laps / 4).max(2) } else { plan.most_blurred.saturating_mul(2) };
+            plan.most_blurred =
+                if jumped == 0 { (laps / 4).max(2) } else { plan.most_blurred.saturating_mul(2) };
         } else if jumped > 0 {
             plan.most_blurred = plan.most_blurred.saturating_mul(2);
         }
-        if is_expected && (self.is_tight || jumped < SHORT_JUMP) {
-            self.is_tight = !self.is_tight;
+        let (memory, hindrance) = (&mut *self.memory, self.horizon.limit.cause.hindrance);
+        // What it holds on to may be all that has ended the jump.
+        let mut frees =
+            jumped > 0 && matches!(hindrance, Hindrance::Interval | Hindrance::Dice | Hindrance::Formula);
+        if is_expected && jumped < SHORT_JUMP && plan.most_laps > 1 {
+            memory.sources.choose_held(jumped, false);
+            frees = !memory.sources.hold_more(jumped) && self.is_tight;
+            self.is_tight = true;
+        } else if !frees {
+            memory.sources.choose_held(jumped, false);
         }
-        let memory = &mut *self.memory;
-        memory.sources.choose_held(jumped, self.is_tight);
-        plan.most_laps = memory.tracks.expect(self.model, self.context.state, &memory.sources);
+        if frees {
+            memory.sources.choose_held(jumped, true);
+            self.is_tight = false;
+        }
+        plan.most_laps = memory.tracks.expect(self.model, self.context.state, &memory.sources, self.is_odd);
         plan.fingerprint = memory.sources.fingerprint();
-        (hash, jumped)
+        if jumped > 0 && hindrance == Hindrance::Action && self.period == 1 {
+            // The action is about to succeed, so there is no use in bounding anything.
+            plan.most_laps = 1;
+        }
+        (hash, jumped, is_busy)
     }
 
     /// Goes to the horizon, and gives the number of laps.
@@ -214,8 +282,12 @@ impl Unit<'_, '_> {
         let laps = self.jump_reals(self.horizon.laps() - 1);
         let (tier, memory, state) = (*self.engine.tier(), &mut *self.memory, &mut *self.context.state);
         let readings = &mut memory.tracks.readings;
-        let mut add = |track: u32, gain: i64| readings[track as usize].value = readings[track as usize].value.wrapping_add(gain);
-        for (index, track) in memory.tracks.listed.iter().map(|&index| (index, &memory.tracks.all[index as usize])) {
+        let mut add = |track: u32, gain: i64| {
+            readings[track as usize].value = readings[track as usize].value.wrapping_add(gain)
+        };
+        for (index, track) in
+            memory.tracks.listed.iter().map(|&index| (index, &memory.tracks.all[index as usize]))
+        {
             if track.kind == CellKind::Count {
                 add(index, track.change.wrapping_mul(laps as i64));
             }
@@ -232,7 +304,8 @@ impl Unit<'_, '_> {
         (0..self.memory.tracks.listed.len()).for_each(|place| self.put(self.memory.tracks.listed[place]));
         self.jump_delays(laps * self.period);
         let events = &mut *self.context.events;
-        events.dropped = events.dropped.wrapping_add(events.dropped.wrapping_sub(self.dropped).wrapping_mul(laps));
+        events.dropped =
+            events.dropped.wrapping_add(events.dropped.wrapping_sub(self.dropped).wrapping_mul(laps));
         laps
     }
 
@@ -248,7 +321,8 @@ impl Unit<'_, '_> {
         while let Some(&index) = tracks.listed.get(place) {
             place += 1;
             if matches!(tracks.all[index as usize].drift, Drift::Real(_)) {
-                let (amount, done) = repeat(tracks.real(index, self.context.state, self.model), tracks.additions(index), laps);
+                let (amount, done) =
+                    repeat(tracks.real(index, self.context.state, self.model), tracks.additions(index), laps);
                 let scale = tracks.scale_of(&self.code.parts.numbers, index) as usize;
                 [tracks.readings[index as usize].value, tracks.readings[scale].value] = amount.to_words();
                 self.cost += 4 * pace::TASK;

@@ -40,7 +40,7 @@ pub use cause::{Cause, Hindrance};
 use crate::action::ActionMemory;
 use crate::compile::{BATCH_COST, Compiled, Phase, is_long_delay};
 use crate::exec::{Code, Context, Engine};
-use crate::graph::{Id, TableId};
+use crate::graph::{Action, Id};
 use crate::ir::parts::PartId;
 use crate::number::Faults;
 use crate::state::{Row, State};
@@ -81,20 +81,20 @@ struct Look {
 }
 
 /// A low estimate of what a step of the world costs.
-pub(crate) fn step_cost(model: &Compiled, code: &Code, state: &State) -> u64 {
-    // Vectors take many rows at once.
-    let weight = |table: TableId| if table == TableId::TOP { 1 } else { u64::from(state.tables[table].len).div_ceil(16) };
-    let of_tables = code.parts.sizes.entries().map(|(table, &size)| u64::from(size) * weight(table));
-    16 + model.graph.tables.len() as u64 + of_tables.sum::<u64>()
+pub(crate) fn step_cost(code: &Code, state: &State) -> u64 {
+    let of_tables = code.parts.sizes.iter().zip(&state.tables).map(|(size, rows)| size * u64::from(rows.len));
+    16 + of_tables.sum::<u64>() / 16
 }
 
 /// Whether nothing is asked that a quiet step, with the actions that it triggers, does not allow for.
 fn is_quiet(model: &Compiled, code: &Code, state: &State) -> bool {
-    let is_clear = |(id, action): (_, &crate::graph::Action)| {
+    let is_clear = |(id, action): (_, &Action)| {
         let (actor, table) = (model.wiring.actor_of[action.node], model.graph.nodes[action.node].table);
         let request = (!code.parts.is_triggered[id]).then_some(model.layout.requested[actor]);
         let mut flags = request.into_iter().chain(model.layout.activated[actor]);
-        flags.all(|flag| state.tables[table].flag_column(flag.column as usize).iter().all(|it| it & flag.mask == 0))
+        flags.all(|flag| {
+            state.tables[table].flag_column(flag.column as usize).iter().all(|it| it & flag.mask == 0)
+        })
     };
     code.first_step_for(state) == Some(0) && model.graph.actions.entries().all(is_clear)
 }
@@ -102,21 +102,34 @@ fn is_quiet(model: &Compiled, code: &Code, state: &State) -> bool {
 /// The terms of a look with so many units. `None` if the batches of long delays might use up the budget.
 fn terms(context: &Context<'_>, units: usize) -> Option<Terms> {
     let (model, state) = (context.model, &*context.state);
-    let long = model.wiring.slow_delays.iter().map(|&it| &model.graph.nodes[it]).filter(|it| is_long_delay(it));
+    let long =
+        model.wiring.slow_delays.iter().map(|&it| &model.graph.nodes[it]).filter(|it| is_long_delay(it));
     let per_step = long.map(|it| u64::from(state.tables[it.table].len) * BATCH_COST).sum::<u64>();
     let (left, is_heard) = (state.budget_left(model), !context.events.muted && context.events.has_room());
     match per_step {
         0 => Some(Terms { is_heard, spare_budget: left, batch_budget: u64::MAX }),
-        _ => (left / 4 > per_step).then(|| Terms { is_heard, spare_budget: left / 4, batch_budget: left / 2 / units as u64 }),
+        _ => (left / 4 > per_step).then(|| Terms {
+            is_heard,
+            spare_budget: left / 4,
+            batch_budget: left / 2 / units as u64,
+        }),
     }
 }
 
 impl Skipper {
     /// Skips up to so many steps. It gives how much of `work` it has used, which may be up to twice that.
-    pub fn look(&mut self, engine: &mut Engine, context: &mut Context<'_>, actions: &mut ActionMemory, steps: u64, work: u64) -> u64 {
+    pub fn look(
+        &mut self,
+        engine: &mut Engine,
+        context: &mut Context<'_>,
+        actions: &mut ActionMemory,
+        steps: u64,
+        work: u64,
+    ) -> u64 {
         let (model, code, from) = (context.model, engine.code.clone(), context.state.step);
-        let first_cost = 4 * step_cost(model, &code, context.state);
-        let count = code.parts.tables.iter().map(|&table| context.state.tables[table].len as usize).sum::<usize>();
+        let first_cost = 4 * step_cost(&code, context.state);
+        let count =
+            code.parts.tables.iter().map(|&table| context.state.tables[table].len as usize).sum::<usize>();
         // The step's number must stay a whole number in range.
         let to = from.saturating_add(steps.min(self.pace.window())).min(i64::MAX as u64);
         let terms = match terms(context, count.max(1)).filter(|_| to > from) {
@@ -145,6 +158,9 @@ impl Skipper {
             root: Row::TOP,
             weight: 1,
             has_strays: false,
+            reads_reals: false,
+            is_stirred: false,
+            is_odd: false,
             ir: code.function(code.quiet_step()).1,
             first_value: 0,
             period: 1,
@@ -180,7 +196,11 @@ impl Skipper {
 }
 
 /// Calls `visit` for each unit with its place among them, for as long as that gives true.
-fn each_unit(unit: &mut Unit<'_, '_>, first_part: usize, mut visit: impl FnMut(&mut Unit<'_, '_>, usize, PartId, Row) -> bool) {
+fn each_unit(
+    unit: &mut Unit<'_, '_>,
+    first_part: usize,
+    mut visit: impl FnMut(&mut Unit<'_, '_>, usize, PartId, Row) -> bool,
+) {
     let (tables, mut place) = (&unit.code.parts.tables, 0);
     for part in (0..tables.len()).map(|index| PartId::new((first_part + index) % tables.len())) {
         for root in unit.context.state.rows(tables[part]) {
@@ -195,7 +215,10 @@ fn each_unit(unit: &mut Unit<'_, '_>, first_part: usize, mut visit: impl FnMut(&
 impl Unheard {
     /// Takes what a unit has just told.
     fn take(unit: &mut Unit<'_, '_>) -> Self {
-        Self { faults: unit.context.events.faults.take(), dropped: std::mem::take(&mut unit.context.events.dropped) }
+        Self {
+            faults: unit.context.events.faults.take(),
+            dropped: std::mem::take(&mut unit.context.events.dropped),
+        }
     }
 
     fn add(&mut self, other: Self) {
@@ -205,14 +228,23 @@ impl Unheard {
 
 impl Look {
     /// Finds how far all units can go. Those that went further are put back, and so are those that the journal cannot keep.
-    fn scout(&mut self, unit: &mut Unit<'_, '_>, journal: &mut Journal, pace: &mut Pace, first_part: usize, count: usize) {
+    fn scout(
+        &mut self,
+        unit: &mut Unit<'_, '_>,
+        journal: &mut Journal,
+        pace: &mut Pace,
+        first_part: usize,
+        count: usize,
+    ) {
         journal.clear();
         each_unit(unit, first_part, |unit, place, part, root| {
             let (mark, is_last) = (journal.mark(), place + 1 == count);
             unit.context.state.step = self.from;
             let share = if is_last { self.work } else { self.work.div_ceil(2) };
             let mut allowance = pace.allowance(share);
-            let is_saved = |unit: &Unit<'_, '_>, journal: &mut Journal| journal.save(unit).then_some(()).ok_or(Loud(Hindrance::Size.anywhere()));
+            let is_saved = |unit: &Unit<'_, '_>, journal: &mut Journal| {
+                journal.save(unit).then_some(()).ok_or(Loud(Hindrance::Size.anywhere()))
+            };
             let reach = match unit.bind(part, root).and_then(|()| is_saved(unit, journal)) {
                 Ok(()) => unit.go_to(self.to, &mut allowance),
                 Err(Loud(cause)) => Reach { step: self.from, is_spoiled: true, cause: Some(cause), taken: 0 },
@@ -222,12 +254,14 @@ impl Look {
             reach.cause.filter(|_| !reach.is_spoiled).inspect(|&cause| pace.tally.add(cause, reach.taken));
             unit.context.state.step = self.from;
 
-            let is_kept = !reach.is_spoiled && (reach.step < self.to || self.arrived.end == place || self.arrived.is_empty());
+            let is_kept = !reach.is_spoiled
+                && (reach.step < self.to || self.arrived.end == place || self.arrived.is_empty());
             if reach.step < self.to {
                 journal.restore(unit, [0; 3], mark);
                 journal.drop_before(mark);
                 (self.to, self.arrived, self.unheard) = (reach.step, 0..0, Unheard::default());
-                self.stop = Some((reach.cause, part));
+                // A few steps tell little, as a unit has yet to learn what changes.
+                self.stop = Some((reach.cause.filter(|_| reach.is_spoiled || reach.taken >= 4), part));
             }
             let mark = if self.arrived.is_empty() { [0; 3] } else { mark };
             if is_kept && (is_last || self.to == self.from || !journal.is_too_long()) {
@@ -248,7 +282,10 @@ impl Look {
             if self.to > self.from && !self.arrived.contains(&place) {
                 unit.context.state.step = self.from;
                 let reached = unit.bind(part, root).map(|()| unit.go_to(self.to, &mut allowance).step);
-                assert!(reached.is_ok_and(|step| step == self.to), "a unit can go as far as it has gone before");
+                assert!(
+                    reached.is_ok_and(|step| step == self.to),
+                    "a unit can go as far as it has gone before"
+                );
                 self.unheard.add(Unheard::take(unit));
             }
             self.to > self.from

@@ -37,10 +37,16 @@ struct Plan<'a> {
 
 impl Unit<'_, '_> {
     pub(super) fn hold(&mut self, contest: &Contest, row: Row) -> Result<(), Loud> {
-        let (model, moves, mut entries) = (self.model, &contest.moves, std::mem::take(&mut self.memory.entries));
+        let (model, moves, mut entries) =
+            (self.model, &contest.moves, std::mem::take(&mut self.memory.entries));
         let state = &*self.context.state;
-        let copies = moves.iter().zip(0..).flat_map(|(it, place)| state.span(row, it.table).map(move |row| (place, row)));
-        let of = |&(place, index): &(u32, u32)| (&moves[place as usize], Row { table: moves[place as usize].table, index });
+        let copies = moves
+            .iter()
+            .zip(0..)
+            .flat_map(|(it, place)| state.span(row, it.table).map(move |row| (place, row)));
+        let of = |&(place, index): &(u32, u32)| {
+            (&moves[place as usize], Row { table: moves[place as usize].table, index })
+        };
         entries.clear();
         let fits = copies.clone().count() <= entries.capacity();
         entries.extend(copies.take(entries.capacity()));
@@ -68,7 +74,8 @@ impl Unit<'_, '_> {
             return self.conclude(it, row, [0.into(); 2]);
         }
         let span = it.legs.first().map(|leg| self.model.graph.flows[leg.flow].span);
-        self.horizon.subject = super::Cause { hindrance: Hindrance::Shortage, span: span.or(self.horizon.subject.span) };
+        self.horizon.subject =
+            super::Cause { hindrance: Hindrance::Shortage, span: span.or(self.horizon.subject.span) };
         self.phase = match it.order.mover {
             Mover::Actor(actor) => self.model.wiring.actors[actor].phase,
             Mover::Flow(_) => Phase::PushAny,
@@ -153,7 +160,10 @@ impl Unit<'_, '_> {
 
     fn change_rivalry(&mut self, end: &End, row: Row, change: impl FnOnce(&mut Self, &mut Rivalry)) {
         let Some(place) = self.is_fair().then(|| self.rivalry_place(end, row)).flatten() else { return };
-        let mut rivalry = self.rivals(end, row).copied().unwrap_or(Rivalry { phase: self.phase_stamp(), ..Rivalry::default() });
+        let mut rivalry = self
+            .rivals(end, row)
+            .copied()
+            .unwrap_or(Rivalry { phase: self.phase_stamp(), ..Rivalry::default() });
         change(self, &mut rivalry);
         self.memory.tracks.all[place].rivalry = rivalry;
     }
@@ -164,7 +174,9 @@ impl Unit<'_, '_> {
         let (amount, limit) = (self.get(end.amount, row), self.get(end.limit, row));
         let gap = if gives { limit.above(&amount) } else { amount.above(&limit) };
         match (luck != Luck::AsMade).then(|| self.rivals(end, row)).flatten() {
-            Some(it) if luck == Luck::Best => gap.minus(if gives { it.given } else { it.taken }.line().negated()),
+            Some(it) if luck == Luck::Best => {
+                gap.minus(if gives { it.given } else { it.taken }.line().negated())
+            }
             Some(it) if gives => gap.minus(it.taken.line()),
             _ => gap,
         }
@@ -188,7 +200,11 @@ impl Unit<'_, '_> {
         if self.is_enough(gap, wanted) {
             return wanted;
         }
-        if gap.now > 0 { self.horizon.keep_between(gap, gap.now, gap.now) } else { _ = self.horizon.keep_sign(gap.less(1)) }
+        if gap.now > 0 {
+            self.horizon.keep_between(gap, gap.now, gap.now)
+        } else {
+            _ = self.horizon.keep_sign(gap.less(1))
+        }
         (gap.now.max(0) as i64).into()
     }
 
@@ -196,7 +212,8 @@ impl Unit<'_, '_> {
     fn rate(&mut self, leg: &Leg, row: Row) -> Option<Course> {
         let rate = self.get(leg.rate, row);
         let may_be_negative = rate.pulse().is_some_and(|it| it.base.min(it.base + it.gain * it.most) < 0);
-        let rate = if may_be_negative || rate.now < 0 || leg.has_figures() { self.pin(rate).into() } else { rate };
+        let rate =
+            if may_be_negative || rate.now < 0 || leg.has_figures() { self.pin(rate).into() } else { rate };
         Some(rate).filter(|it| it.now >= 0)
     }
 
@@ -218,7 +235,9 @@ impl Unit<'_, '_> {
             }
         }
         match leg.target {
-            Some(end) if end.budget != ValueId::ZERO && self.pin(plan.outcome) > 0 => Err(self.loud(Hindrance::Instances)),
+            Some(end) if end.budget != ValueId::ZERO && self.pin(plan.outcome) > 0 => {
+                Err(self.loud(Hindrance::Instances))
+            }
             _ => Ok(plan),
         }
     }
@@ -229,7 +248,11 @@ impl Unit<'_, '_> {
             let wanted = plan.outcome;
             plan.outcome = if end.is_real {
                 let wanted = self.pin(wanted);
-                wanted.min(self.real_share((end, gives), row, Wanted::Whole(wanted as u64), false)?.whole as i64).into()
+                wanted
+                    .min(
+                        self.real_share((end, gives), row, Wanted::Whole(wanted as u64), false)?.whole as i64,
+                    )
+                    .into()
             } else {
                 let gap = self.gap((end, gives), row, luck);
                 self.within(gap, wanted)
@@ -253,7 +276,8 @@ impl Unit<'_, '_> {
     /// Carries each leg until one cannot, where a later leg might notice.
     fn try_all<'l>(&mut self, it: &'l Move, row: Row) -> Result<Plan<'l>, Loud> {
         let is_plain = !it.is_deep() && it.legs.len() <= 4 && it.has_distinct_ends();
-        let (mut copies, mut budget, mut is_lucky) = (self.copies(&it.legs, row)?, self.terms.spare_budget, false);
+        let (mut copies, mut budget, mut is_lucky) =
+            (self.copies(&it.legs, row)?, self.terms.spare_budget, false);
         while let Some((leg, row)) = copies.next(self.context.state) {
             let Some(rate) = (if leg.is_real { Some(0.into()) } else { self.rate(leg, row) }) else {
                 return Ok(Plan::default());
@@ -265,7 +289,11 @@ impl Unit<'_, '_> {
                 };
                 let is_enough = match end.is_real {
                     true => {
-                        let wanted = if leg.is_real { Wanted::Real(self.real_rate(leg, row)) } else { Wanted::Whole(rate.now as u64) };
+                        let wanted = if leg.is_real {
+                            Wanted::Real(self.real_rate(leg, row))
+                        } else {
+                            Wanted::Whole(rate.now as u64)
+                        };
                         self.real_share((end, gives), row, wanted, true)?.is_enough
                     }
                     false => is_met(self, Luck::AsMade),
@@ -279,7 +307,9 @@ impl Unit<'_, '_> {
                 }
                 // The budget's fault comes first if the budget has the less room.
                 let overflows = gives && end.is_unbounded;
-                if (overflows && (it.legs.len() > 1 || it.is_deep() || is_lucky)) || (gives && !self.affords(end, rate, &mut budget)) {
+                if (overflows && (it.legs.len() > 1 || it.is_deep() || is_lucky))
+                    || (gives && !self.affords(end, rate, &mut budget))
+                {
                     return Err(self.loud(Hindrance::Event));
                 }
                 return Ok(Plan { outcome: 0.into(), full: gives.then_some((end, row)), overflows });
@@ -290,7 +320,11 @@ impl Unit<'_, '_> {
                 self.try_carrying(leg, row, rate)?;
             }
         }
-        if is_lucky { Err(self.loud(Hindrance::Lots)) } else { Ok(Plan { outcome: (-1).into(), ..Plan::default() }) }
+        if is_lucky {
+            Err(self.loud(Hindrance::Lots))
+        } else {
+            Ok(Plan { outcome: (-1).into(), ..Plan::default() })
+        }
     }
 
     /// Takes what so many instances would cost from a budget, unless that is too little.
@@ -303,7 +337,11 @@ impl Unit<'_, '_> {
     /// Carries a leg's rate, so that it can be taken back.
     fn try_carrying(&mut self, leg: &Leg, row: Row, rate: Course) -> Result<(), Loud> {
         for (end, gives) in leg.ends() {
-            let words = if end.is_real { figure_words(end.amount) } else { [end.amount, end.raised, end.amount, end.amount] };
+            let words = if end.is_real {
+                figure_words(end.amount)
+            } else {
+                [end.amount, end.raised, end.amount, end.amount]
+            };
             for word in words.into_iter().filter(|&it| it != ValueId::ZERO) {
                 let (place, memory) = (self.place(word, row), &mut *self.memory);
                 if std::mem::replace(&mut memory.slots[place].note, memory.tick) == memory.tick {
@@ -333,7 +371,12 @@ impl Unit<'_, '_> {
         for (end, gives) in leg.ends() {
             if end.is_real {
                 let rate = self.real_rate(leg, row);
-                self.carry_real((end, gives), row, if leg.is_real { rate } else { (amount.now as u64).into() }, rate)?;
+                self.carry_real(
+                    (end, gives),
+                    row,
+                    if leg.is_real { rate } else { (amount.now as u64).into() },
+                    rate,
+                )?;
                 continue;
             }
             if !gives && self.rivals(end, row).is_some_and(|it| it.has_lacked_room) && self.pin(amount) > 0 {
@@ -363,7 +406,11 @@ impl Unit<'_, '_> {
         let track = amount.pulse().and_then(|pulse| Some((pulse, self.track_of(variable, row)?)));
         if let Some((pulse, track)) = track {
             self.memory.tracks.list(track);
-            self.memory.sources.add_effect(Effect { source: pulse.source, track, gain: pulse.gain.wrapping_mul(sign) });
+            self.memory.sources.add_effect(Effect {
+                source: pulse.source,
+                track,
+                gain: pulse.gain.wrapping_mul(sign),
+            });
         }
         let after = match track.is_some() || (amount.is_fixed() && before.pulse().is_none()) {
             true => Course { now: before.now.wrapping_add(amount.now.wrapping_mul(sign)), ..before },
@@ -372,7 +419,13 @@ impl Unit<'_, '_> {
         self.set(variable, row, after);
     }
 
-    fn carry_real(&mut self, (end, gives): (&End, bool), row: Row, amount: Real, rate: Real) -> Result<(), Loud> {
+    fn carry_real(
+        &mut self,
+        (end, gives): (&End, bool),
+        row: Row,
+        amount: Real,
+        rate: Real,
+    ) -> Result<(), Loud> {
         if !gives && amount.sign().is_gt() && self.rivals(end, row).is_some_and(|it| it.has_lacked_room) {
             return Err(self.loud(Hindrance::Lots));
         }

@@ -15,7 +15,7 @@ const FIRST_CREDIT: i64 = 1 << 18;
 /// Each step that a call asks for lends so small a share of its cost to looks, and each that is taken earns as much.
 const SHARE: u64 = 128;
 /// A look needs credit for so many steps' cost.
-const LEAST_STAKE: u64 = 128;
+const LEAST_STAKE: u64 = 256;
 const SHORTEST_WINDOW: u64 = 256;
 /// So many draws cost as much `work` as a step.
 const DRAWS_PER_STEP: u64 = 64;
@@ -38,7 +38,15 @@ pub(crate) struct Pace {
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { credit: FIRST_CREDIT, step_cost: 1, wait: 0, window: 0, cause: None, insists: false, tally: Tally::default() }
+        Self {
+            credit: FIRST_CREDIT,
+            step_cost: 1,
+            wait: 0,
+            window: 0,
+            cause: None,
+            insists: false,
+            tally: Tally::default(),
+        }
     }
 }
 
@@ -55,7 +63,8 @@ impl Allowance {
 
     #[inline(always)]
     pub fn take_step(&mut self, weight: u64, cost: u64, gained: u64) -> bool {
-        let is_affordable = self.work >= weight && cost <= self.stake.saturating_add(gained.saturating_mul(self.per_step));
+        let is_affordable =
+            self.work >= weight && cost <= self.stake.saturating_add(gained.saturating_mul(self.per_step));
         self.work -= if is_affordable { weight } else { 0 };
         is_affordable
     }
@@ -93,7 +102,7 @@ impl Pace {
     }
 
     pub(super) fn stake(&self) -> u64 {
-        if self.insists { u64::MAX } else { self.credit.max(0) as u64 }
+        if self.insists { u64::MAX } else { self.credit.max(0) as u64 / 2 }
     }
 
     pub(super) fn allowance(&self, work: u64) -> Allowance {
@@ -107,7 +116,11 @@ impl Pace {
     /// How many steps to take before the next look.
     pub fn wait(&self) -> u64 {
         let lacking = self.worth(LEAST_STAKE, 1).saturating_sub(self.credit).max(0) as u64;
-        if self.insists { self.wait.min(1) } else { self.wait.max(lacking.saturating_mul(SHARE).div_ceil(self.step_cost)) }
+        if self.insists {
+            self.wait.min(1)
+        } else {
+            self.wait.max(lacking.saturating_mul(SHARE).div_ceil(self.step_cost))
+        }
     }
 
     /// Notes steps that the world has taken.
@@ -122,7 +135,11 @@ impl Pace {
         self.earn(self.worth(gained, 2) - cost);
         // Looks that do not pay come ever more seldom.
         let has_paid = self.worth(gained, 1) >= cost;
-        self.wait = if has_paid { stop.is_some().into() } else { self.wait.saturating_mul(2).max(1) };
+        self.wait = if has_paid {
+            stop.is_some().into()
+        } else {
+            self.wait.saturating_mul(2).max(1 + cost as u64 / self.step_cost / 2)
+        };
         self.window = SHORTEST_WINDOW.max(gained.saturating_mul(8));
         if stop.is_none() && gained > 0 {
             self.wait = 0;

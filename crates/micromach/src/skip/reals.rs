@@ -42,7 +42,11 @@ pub(super) fn drift(amount: Real, additions: impl Iterator<Item = Real>) -> [Rea
 ///
 /// Rounding repeats while each result stays between the same two powers of two, and the amount moves by a multiple
 /// of the coarsest unit that any is rounded to. A tie goes to the even unit, so then it takes a multiple of two.
-pub(super) fn repeat(mut amount: Real, additions: impl Iterator<Item = Real> + Clone, laps: u64) -> (Real, u64) {
+pub(super) fn repeat(
+    mut amount: Real,
+    additions: impl Iterator<Item = Real> + Clone,
+    laps: u64,
+) -> (Real, u64) {
     let mut left = laps;
     for _ in 0..MOST_STRETCHES {
         if left == 0 {
@@ -59,7 +63,11 @@ pub(super) fn repeat(mut amount: Real, additions: impl Iterator<Item = Real> + C
             let power = f64::from_bits(sum.to_bits() & f64::INFINITY.to_bits());
             let own = power * f64::EPSILON;
             let (inward, outward) = (sum.abs() - power - own, 2.0 * power - sum.abs() - own);
-            (down, up) = if sum < 0.0 { (down.min(outward), up.min(inward)) } else { (down.min(inward), up.min(outward)) };
+            (down, up) = if sum < 0.0 {
+                (down.min(outward), up.min(inward))
+            } else {
+                (down.min(inward), up.min(outward))
+            };
             unit = unit.max(if 2.0 * rounding(before, term).abs() == own { 2.0 * own } else { own });
         }
         left -= 1;
@@ -95,7 +103,8 @@ impl Unit<'_, '_> {
 
     /// What a leg carries when it is met.
     pub(super) fn real_rate(&mut self, leg: &Leg, row: Row) -> Real {
-        Rate { amount: self.pinned(leg.rate, row) as u64, remainder: self.pinned(leg.scale, row) }.to_real(leg.is_real)
+        Rate { amount: self.pinned(leg.rate, row) as u64, remainder: self.pinned(leg.scale, row) }
+            .to_real(leg.is_real)
     }
 
     fn real_bounds(&mut self, pool: &RealPool, row: Row) -> (Real, Option<Real>) {
@@ -111,6 +120,7 @@ impl Unit<'_, '_> {
     /// The first figure has the pool's drift. The room is read only through that, or else by a gate.
     pub(super) fn start_figures(&mut self, pool: &RealPool, row: Row) {
         let ((min, max), (amount, drift)) = (self.real_bounds(pool, row), self.real_amount(pool, row));
+        self.reads_reals = true;
         let words = Figures::new(amount, min, max).to_words();
         for (index, (variable, now)) in figure_words(pool.figures).into_iter().zip(words).enumerate() {
             self.set(variable, row, Course { now, drift: if index == 0 { drift } else { Drift::None } });
@@ -156,7 +166,8 @@ impl Unit<'_, '_> {
         }
         match drift {
             Drift::Real([least, most]) if is_enough || is_all => {
-                let each = if gives { [most, least].map(|it| Real::default().minus(it)) } else { [least, most] };
+                let each =
+                    if gives { [most, least].map(|it| Real::default().minus(it)) } else { [least, most] };
                 let widened = share(size.plus(rate), if moved.sign().is_gt() { 2e3 } else { 1.0 });
                 self.horizon.keep_real_side(figure, each, edge, widened);
             }
@@ -178,7 +189,8 @@ impl Unit<'_, '_> {
 
     pub(super) fn recount(&mut self, it: &Recount, row: Row) -> Result<(), Loud> {
         let (pool, (min, max)) = (&it.pool, self.real_bounds(&it.pool, row));
-        let figures = (pool.figures != ValueId::ZERO).then(|| self.figures(pool.figures, max.is_some(), row).0);
+        let figures =
+            (pool.figures != ValueId::ZERO).then(|| self.figures(pool.figures, max.is_some(), row).0);
         let (before, drift) = self.real_amount(pool, row);
         if it.from_gates != ValueId::ZERO && !matches!(drift, Drift::None) {
             self.horizon.close();
@@ -204,13 +216,15 @@ impl Unit<'_, '_> {
 
     /// An amount after what its inputs or its outputs have carried. `None` if that is nothing.
     fn total(&mut self, it: &Recount, row: Row, first: Real, gives: bool) -> Result<Option<Real>, Loud> {
-        let (legs, track, mut total) = (if gives { &it.inputs } else { &it.outputs }, self.track_of(it.pool.amount[0], row), None);
+        let (legs, track, mut total) =
+            (if gives { &it.inputs } else { &it.outputs }, self.track_of(it.pool.amount[0], row), None);
         let mut copies = self.copies(legs, row)?;
         while let Some((leg, row)) = copies.next(self.context.state) {
             let carried = self.real_rate(leg, row);
             if carried.sign().is_ne() {
                 let addition = if gives { carried } else { Real::default().minus(carried) };
                 total = Some(total.unwrap_or(first).plus(addition));
+                self.is_stirred = true;
                 track.inspect(|&track| self.memory.tracks.add_real(track, addition));
             }
         }

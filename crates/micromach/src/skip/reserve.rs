@@ -35,7 +35,13 @@ struct Size {
 
 impl Size {
     /// `rows` tells how many rows of a table the unit has.
-    fn of(model: &Compiled, code: &Code, state: &State, part: PartId, rows: impl Fn(TableId) -> usize) -> Self {
+    fn of(
+        model: &Compiled,
+        code: &Code,
+        state: &State,
+        part: PartId,
+        rows: impl Fn(TableId) -> usize,
+    ) -> Self {
         let (parts, graph, mut size) = (&code.parts, &model.graph, Self::default());
         for task in &parts.tasks[part] {
             let copies = rows(task.deepest);
@@ -46,7 +52,9 @@ impl Size {
                 Op::Draw(_) => size.rolls += copies,
                 Op::Serve(gate) if gate.place.is_none() => size.rolls += gate.outputs.len() * copies,
                 Op::Recount(it) => size.additions += (it.inputs.len() + it.outputs.len()) * copies,
-                Op::Contest(it) => size.entries = size.entries.max(it.moves.iter().map(|it| rows(it.table)).sum()),
+                Op::Contest(it) => {
+                    size.entries = size.entries.max(it.moves.iter().map(|it| rows(it.table)).sum())
+                }
                 _ => {}
             }
         }
@@ -57,7 +65,8 @@ impl Size {
                 size.batches += most.min(state.batch_capacity(model, cell.node));
             }
         }
-        size.errands = parts.actions[part].iter().map(|&it| rows(graph.nodes[graph.actions[it].node].table)).sum();
+        size.errands =
+            parts.actions[part].iter().map(|&it| rows(graph.nodes[graph.actions[it].node].table)).sum();
         size.queues = parts.delays[part].iter().map(|&it| rows(graph.nodes[it].table)).sum();
         size
     }
@@ -94,23 +103,34 @@ impl Skipper {
         let capacity = |table: TableId| state.tables[table].capacity() as usize;
         for (part, &own) in parts.tables.entries() {
             let size = |limit: usize| {
-                let rows = |table| if table == own || table == TableId::TOP { 1 } else { capacity(table).min(limit) };
+                let rows = |table| {
+                    if table == own || table == TableId::TOP { 1 } else { capacity(table).min(limit) }
+                };
                 Size::of(model, code, state, part, rows)
             };
             let full = size(MOST_SLOTS);
-            most = most.max(if full.slots + full.tracks + full.errands <= MOST_SLOTS { full } else { size(FEW_ROWS) });
+            most = most.max(if full.slots + full.tracks + full.errands <= MOST_SLOTS {
+                full
+            } else {
+                size(FEW_ROWS)
+            });
         }
         let step = code.function(code.quiet_step()).1;
-        let intervals = step.insts.iter().filter(|it| matches!(it.op, Op::Input { input: Input::Due(_), .. })).count();
+        let intervals =
+            step.insts.iter().filter(|it| matches!(it.op, Op::Input { input: Input::Due(_), .. })).count();
         let with_extras = |count: usize| if count == 0 { 0 } else { 2 * count + EXTRAS_PER_LAP };
         self.batch_capacity = batch_capacity(model, state);
         let memory = &mut self.memory;
-        if memory.bases.len() != parts.value_count() || memory.drifting.len() != parts.first_values.len() {
-            (memory.bases, memory.drifting) = (zeroed(parts.value_count(), 1)?, zeroed(parts.first_values.len(), 1)?);
+        if memory.bases.len() < parts.value_count() || memory.drifting.len() < parts.first_values.len() {
+            (memory.bases, memory.drifting) =
+                (zeroed(parts.value_count(), 1)?, zeroed(parts.first_values.len(), 1)?);
         }
         // Without instances, each value has one slot.
         let has_rows = model.graph.tables.len() > 1;
-        make_room(&mut memory.slots, if has_rows { most.slots } else { most.slots.min(parts.value_count()) })?;
+        make_room(
+            &mut memory.slots,
+            if has_rows { most.slots } else { most.slots.min(parts.value_count()) },
+        )?;
         make_room(&mut memory.inputs, most.inputs.min(parts.value_count()))?;
         make_room(&mut memory.pieces, parts.first_values.len())?;
         make_room(&mut memory.errands, most.errands)?;
@@ -121,7 +141,12 @@ impl Skipper {
         memory.sources.reserve(most.wheels + intervals, with_extras(most.rolls), most.tracks)?;
         memory.history.reserve()?;
 
-        let cells = state.tables.iter().map(|rows| rows.cells.len() + 8 * rows.flags.len()).sum::<usize>().min(MOST_KEPT);
+        let cells = state
+            .tables
+            .iter()
+            .map(|rows| rows.cells.len() + 8 * rows.flags.len())
+            .sum::<usize>()
+            .min(MOST_KEPT);
         let [queues, batches] = [cells, MOST_KEPT].map(|it| if most.queues > 0 { it } else { 0 });
         self.journal.reserve([most.tracks, most.queues, most.batches], [cells, queues, batches])
     }

@@ -5,7 +5,7 @@ use super::course::{Course, Drift, Line, Noise};
 use super::dice::{Die, Shape};
 use super::pace;
 use super::unit::{Loud, Piece, Unit};
-use crate::draw::Site;
+use crate::draw::{Draws, Site};
 use crate::eval::roll;
 use crate::graph::Id;
 use crate::ir::lower::Job;
@@ -73,7 +73,13 @@ impl Unit<'_, '_> {
         let inst = self.code.parts.fetcher(function, value).map(|inst| &self.ir.insts[inst]);
         let step = self.context.state.step;
         let course = match (self.ir.values[value].role, inst.map(|it| &it.op)) {
-            (Role::Variable(Some(cell)), _) | (_, Some(&Op::Load { cell, .. })) => self.load(row, cell),
+            (Role::Variable(Some(cell)), _) => self.load(row, cell),
+            (_, Some(&Op::Load { cell, .. })) => {
+                let course = self.load(row, cell);
+                self.reads_reals |=
+                    matches!(course.drift, Drift::Real(_)) && function <= self.code.quiet_step();
+                course
+            }
             (_, Some(&Op::Input { input, .. })) => match input {
                 Input::Due(interval) => {
                     self.horizon.subject.span = inst.map(|it| it.span);
@@ -82,7 +88,9 @@ impl Unit<'_, '_> {
                     self.memory.sources.turn(wheel);
                     self.scaled(due, -1, 0)
                 }
-                Input::Now => Course { now: step as i64, drift: Drift::Line(self.period as i64, Noise::default()) },
+                Input::Now => {
+                    Course { now: step as i64, drift: Drift::Line(self.period as i64, Noise::default()) }
+                }
                 // A look starts only while the budget is ample, and no instance begins in it.
                 Input::BudgetLeft => 0.into(),
                 Input::AffordsBatch => (-1).into(),
@@ -102,7 +110,11 @@ impl Unit<'_, '_> {
         if !self.works_out(function) {
             let (numerator, words) = self.engine.recall(function, self.context);
             let words = if value == exact { &words[..] } else { &[numerator] };
-            return self.ir.words(value).zip(words).for_each(|(id, &word)| self.set(id, Row::TOP, word.into()));
+            return self
+                .ir
+                .words(value)
+                .zip(words)
+                .for_each(|(id, &word)| self.set(id, Row::TOP, word.into()));
         }
         let (other, first) = (self.code.function(function).1, self.code.parts.first_values[function]);
         for (to, from) in self.ir.words(value).zip(other.words(other.results[result])) {
@@ -114,7 +126,13 @@ impl Unit<'_, '_> {
     }
 
     /// The wheel of the instruction that gives a value.
-    pub(super) fn wheel(&mut self, value: ValueId, row: Row, size: u64, track: Option<u32>) -> Result<u32, Loud> {
+    pub(super) fn wheel(
+        &mut self,
+        value: ValueId,
+        row: Row,
+        size: u64,
+        track: Option<u32>,
+    ) -> Result<u32, Loud> {
         let (place, span) = (self.place(value, row), self.horizon.subject.span.unwrap_or_default());
         if self.memory.slots[place].note == 0 {
             let wheel = self.memory.sources.add_wheel(size, track, span).ok_or(self.loud(Hindrance::Size))?;
@@ -139,7 +157,8 @@ impl Unit<'_, '_> {
     #[inline]
     pub(super) fn covers(&mut self, line: Line, course: Course) -> bool {
         if let Some(pulse) = course.pulse()
-            && (line.now >= i128::from(pulse.base)) != (line.now >= i128::from(pulse.base + pulse.gain * pulse.most))
+            && (line.now >= i128::from(pulse.base))
+                != (line.now >= i128::from(pulse.base + pulse.gain * pulse.most))
         {
             let now = self.pin(course);
             return self.horizon.keep_sign(line.less(now.into()));
@@ -149,7 +168,9 @@ impl Unit<'_, '_> {
 
     fn is_at_most(&mut self, left: Course, right: Course) -> bool {
         match (left.pulse(), right.pulse()) {
-            (Some(first), Some(second)) if first.source == second.source => self.horizon.keep_sign(right.above(&left)),
+            (Some(first), Some(second)) if first.source == second.source => {
+                self.horizon.keep_sign(right.above(&left))
+            }
             (None, Some(_)) => !self.covers(left.line().less(1), right),
             _ => self.covers(right.line(), left),
         }
@@ -159,16 +180,20 @@ impl Unit<'_, '_> {
     #[inline]
     pub(super) fn numerator(&mut self, sum: &Linear, row: Row) -> Option<Course> {
         let terms = sum.terms.map(|(value, factor)| (self.get(value, row), factor));
-        Course::sum(terms, sum.constant).filter(|it| it.now != POISON && terms.iter().all(|it| it.0.now != POISON))
+        Course::sum(terms, sum.constant)
+            .filter(|it| it.now != POISON && terms.iter().all(|it| it.0.now != POISON))
     }
 
     /// A whole number in a formula that follows no line is given as poison, so that the exact form is bounded instead.
     fn work_out(&mut self, inst: &Inst, row: Row) -> Result<(), Loud> {
         let (out, course) = match inst.op {
             Op::Copy { out, from } => (out, self.get(from, row)),
-            Op::Binary { out, op: op @ (Arithmetic::And | Arithmetic::Or | Arithmetic::Unless), left, right } => {
-                (out, self.bitwise(op, left, right, row))
-            }
+            Op::Binary {
+                out,
+                op: op @ (Arithmetic::And | Arithmetic::Or | Arithmetic::Unless),
+                left,
+                right,
+            } => (out, self.bitwise(op, left, right, row)),
             Op::Binary { out, op, left, right } => {
                 let (left, right) = (self.get(left, row), self.get(right, row));
                 (out, self.binary(op, left, right))
@@ -187,7 +212,11 @@ impl Unit<'_, '_> {
             }
             Op::Lookup { out, key, ref numerators } => {
                 let key = self.get(key, row);
-                (out, if key.is_fixed() { numerators.get(&self.model.graph.exprs, key.now) } else { POISON }.into())
+                (
+                    out,
+                    if key.is_fixed() { numerators.get(&self.model.graph.exprs, key.now) } else { POISON }
+                        .into(),
+                )
             }
             // Moves are made in one order, and are loud where another would matter.
             Op::Precedes { out, .. } => (out, (-1).into()),
@@ -198,7 +227,9 @@ impl Unit<'_, '_> {
                 match *op {
                     Op::Evaluate { numerator, exact, expr } => self.evaluate([numerator, exact], expr, row),
                     Op::StartFigures(ref pool) => self.start_figures(pool, row),
-                    Op::Sum { numerator, exact, ref formula, .. } => self.sum([numerator, exact], formula, row),
+                    Op::Sum { numerator, exact, ref formula, .. } => {
+                        self.sum([numerator, exact], formula, row)
+                    }
                     Op::Fold(ref fold) => self.fold(fold, row),
                     _ => unreachable!("{op:?} is fetched, or has an effect"),
                 }
@@ -226,8 +257,12 @@ impl Unit<'_, '_> {
             Op::Recount(ref recount) => self.recount(recount, row)?,
             Op::Enter { delay, amount, .. } => {
                 if let amount @ 1.. = self.pinned(amount, row) {
-                    self.context.state.enter_delay(self.model, delay, row, amount).or(Err(self.loud(Hindrance::Size)))?;
+                    self.context
+                        .state
+                        .enter_delay(self.model, delay, row, amount)
+                        .or(Err(self.loud(Hindrance::Size)))?;
                     self.engine.touch(row.table, self.model.layout.nodes[delay].unripe());
+                    self.is_stirred = true;
                 }
             }
             Op::End { given } if self.pinned(given, row) == 0 => {}
@@ -243,7 +278,7 @@ impl Unit<'_, '_> {
             Op::Fail { .. } => self.report(Faults::ASSERTION)?,
             Op::Acted { node, given, ref amounts } => {
                 let is_watched = self.context.watched.is_some_and(|watched| watched[node]);
-for &amount in amounts.iter().take_while(|_| is_watched) {
+                for &amount in amounts.iter().take_while(|_| is_watched) {
                     let amount = self.bitwise(Arithmetic::And, amount, given, row);
                     if self.pin(amount) != 0 {
                         return Err(self.loud(Hindrance::Event));
@@ -258,7 +293,7 @@ for &amount in amounts.iter().take_while(|_| is_watched) {
     /// An event that the game would not hear is only counted.
     pub(super) fn report(&mut self, faults: Faults) -> Result<(), Loud> {
         self.context.events.report(faults);
-        self.context.events.dropped += 1;
+        (self.context.events.dropped, self.is_stirred) = (self.context.events.dropped.wrapping_add(1), true);
         if self.terms.is_heard { Err(self.loud(Hindrance::Event)) } else { Ok(()) }
     }
 
@@ -266,7 +301,9 @@ for &amount in amounts.iter().take_while(|_| is_watched) {
     fn lasts(&self, value: ValueId, row: Row) -> u64 {
         match self.peek(value, row).drift {
             Drift::None => self.until(value, row),
-            Drift::Pulse(pulse) => self.until(value, row).min(self.memory.sources.calm(pulse.source, self.period)),
+            Drift::Pulse(pulse) => {
+                self.until(value, row).min(self.memory.sources.calm(pulse.source, self.period))
+            }
             _ => 0,
         }
     }
@@ -295,14 +332,21 @@ for &amount in amounts.iter().take_while(|_| is_watched) {
 
     /// The same, for courses that both count.
     pub(super) fn mask(&mut self, op: Arithmetic, left: Course, right: Course) -> Course {
-        if let Some(course) = Course::for_both_outcomes([left, right], |[left, right]| Some(op.apply(left, right))) {
+        if let Some(course) =
+            Course::for_both_outcomes([left, right], |[left, right]| Some(op.apply(left, right)))
+        {
             return course;
         }
-        let is_mask = |it: Course| it.pulse().map_or(it.is_fixed(), |it| it.most == 1) && matches!(it.now, 0 | -1);
+        let is_mask =
+            |it: Course| it.pulse().map_or(it.is_fixed(), |it| it.most == 1) && matches!(it.now, 0 | -1);
         let now = op.apply(left.now, right.now);
         let (mask, other, passes) = match op {
-            _ if is_mask(right) && !(left.is_fixed() && is_mask(left)) => (right, left, (right.now == 0) != (op == Arithmetic::And)),
-            Arithmetic::And | Arithmetic::Or if is_mask(left) => (left, right, (left.now == 0) == (op == Arithmetic::Or)),
+            _ if is_mask(right) && !(left.is_fixed() && is_mask(left)) => {
+                (right, left, (right.now == 0) != (op == Arithmetic::And))
+            }
+            Arithmetic::And | Arithmetic::Or if is_mask(left) => {
+                (left, right, (left.now == 0) == (op == Arithmetic::Or))
+            }
             _ => return op.apply(self.pin(left), self.pin(right)).into(),
         };
         self.pin(mask);
@@ -333,7 +377,8 @@ for &amount in amounts.iter().take_while(|_| is_watched) {
         if let Some(course) = Course::for_both_outcomes([left, right], apply) {
             return course;
         }
-        let (truth, is_rate) = (|holds: bool| Course::from(-i64::from(holds)), left.now >= 0 && right.now >= 0);
+        let (truth, is_rate) =
+            (|holds: bool| Course::from(-i64::from(holds)), left.now >= 0 && right.now >= 0);
         match op {
             Arithmetic::AtMost => truth(self.is_at_most(left, right)),
             Arithmetic::Differs if left.now > right.now => truth(!self.is_at_most(left, right)),
@@ -353,7 +398,9 @@ for &amount in amounts.iter().take_while(|_| is_watched) {
                 self.is_at_most(low, high);
                 if op == Arithmetic::Least { low } else { high }
             }
-            Arithmetic::Product if left.now != POISON && right.now != POISON && (left.is_fixed() || right.is_fixed()) => {
+            Arithmetic::Product
+                if left.now != POISON && right.now != POISON && (left.is_fixed() || right.is_fixed()) =>
+            {
                 let (course, factor) = if left.is_fixed() { (right, left.now) } else { (left, right.now) };
                 Course::sum([(course, factor), (0.into(), 0)], 0).unwrap_or(POISON.into())
             }
@@ -365,27 +412,37 @@ for &amount in amounts.iter().take_while(|_| is_watched) {
     fn draw(&mut self, draw: &Draw, row: Row) -> Result<(), Loud> {
         self.horizon.subject.hindrance = Hindrance::Dice;
         let (before, out) = (self.pinned(draw.before, row), draw.out);
+        self.is_stirred |= self.peek(draw.given, row).now != 0;
         if self.pinned(draw.given, row) == 0 {
-            [(out.value, 0), (out.faults, 0), (draw.after, before)].into_iter().for_each(|(id, it)| self.set(id, row, it.into()));
+            [(out.value, 0), (out.faults, 0), (draw.after, before)]
+                .into_iter()
+                .for_each(|(id, it)| self.set(id, row, it.into()));
             return Ok(());
         }
         let [first, second] = draw.operands.map(|operand| self.pinned(operand, row));
-        let (site, odds) = (Site { key: draw.key, instance: self.context.state.identity(row) }, f64::from_bits(first as u64));
-        let shape = if draw.dice == Dice::Chance { Shape::Chance(odds) } else { Shape::UpTo(second.abs_diff(first)) };
+        let (site, odds) = (
+            Site { key: draw.key, instance: self.context.state.identity(row) },
+            f64::from_bits(first as u64),
+        );
+        let shape =
+            if draw.dice == Dice::Chance { Shape::Chance(odds) } else { Shape::UpTo(second.abs_diff(first)) };
         let die = Die { seed: self.context.state.seed, site, before: before as u64, shape };
         let (mut stream, mut faults) = (die.stream(self.context.state.step), 0);
         let course = match draw.dice {
             Dice::Chance if odds > 1.0 || odds <= 0.0 => i64::from(odds > 1.0).into(),
-            Dice::Chance => self.roll(die, die.draw(&mut stream)),
+            Dice::Chance => self.roll(die, stream.chance(odds).into()),
             Dice::Between => {
-                let course = self.roll(die, die.draw(&mut stream));
+                let course = self.roll(die, stream.up_to(die.most()));
                 self.scaled(course, 1, first)
             }
             Dice::Roll => {
                 let sum = roll(first.into(), second.into(), &mut stream);
                 self.horizon.close();
                 if out.extra != ValueId::ZERO {
-                    self.ir.words(out.extra).zip(sum.to_words()).for_each(|(id, word)| self.set(id, row, word.into()));
+                    self.ir
+                        .words(out.extra)
+                        .zip(sum.to_words())
+                        .for_each(|(id, word)| self.set(id, row, word.into()));
                 }
                 self.cost += stream.drawn.wrapping_sub(die.before);
                 faults = sum.faults.bits().into();
@@ -405,7 +462,9 @@ for &amount in amounts.iter().take_while(|_| is_watched) {
     /// The course of what a die has given.
     pub(super) fn roll(&mut self, die: Die, given: u64) -> Course {
         let (step, span) = (self.context.state.step, self.horizon.subject.span.unwrap_or_default());
-        let course = (die.most() <= i64::MAX as u64).then(|| self.memory.sources.roll(die, step, given, span));
+        self.is_stirred = true;
+        let course =
+            (die.most() <= i64::MAX as u64).then(|| self.memory.sources.roll(die, step, given, span));
         course.flatten().unwrap_or_else(|| {
             self.horizon.close();
             (given as i64).into()

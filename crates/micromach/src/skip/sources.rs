@@ -16,6 +16,7 @@ use crate::memory::make_room;
 
 /// A source that stays alike for fewer laps than this gains nothing by being pinned.
 const FEW_LAPS: u64 = 3;
+const MANY_LAPS: u64 = 256;
 /// Pinned dice are scanned together, so many laps at a time.
 const SCAN: u64 = 1 << 10;
 
@@ -84,12 +85,17 @@ pub(super) struct Sources {
 impl Wheel {
     /// How far a lap moves its positions.
     fn shift(&self) -> u64 {
-        if self.turned < u128::from(self.size) { self.turned as u64 } else { (self.turned % u128::from(self.size)) as u64 }
+        if self.turned < u128::from(self.size) {
+            self.turned as u64
+        } else {
+            (self.turned % u128::from(self.size)) as u64
+        }
     }
 
     /// How often it passes 0 in so many more laps, and where it then stands.
     pub fn after(&self, laps: u64) -> (u64, u64) {
-        let (total, size) = (u128::from(self.reached) + self.turned * u128::from(laps), u128::from(self.size));
+        let (total, size) =
+            (u128::from(self.reached) + self.turned * u128::from(laps), u128::from(self.size));
         ((total / size) as u64, (total % size) as u64)
     }
 
@@ -184,7 +190,9 @@ impl Sources {
 
     /// Names one of the sources that have an effect.
     pub fn first_cause(&self) -> Cause {
-        self.effects.first().map_or(Hindrance::Unsteady.anywhere(), |it| Hindrance::Unsteady.at(self.status(it.source).span))
+        self.effects
+            .first()
+            .map_or(Hindrance::Unsteady.anywhere(), |it| Hindrance::Unsteady.at(self.status(it.source).span))
     }
 
     /// About how many laps a source will go on giving what it has just given.
@@ -192,7 +200,11 @@ impl Sources {
         match source {
             Source::Wheel(wheel) => {
                 let Wheel { position, units, size, .. } = self.wheels[wheel as usize];
-                let shift = if period == 1 { units % size } else { (u128::from(units) * u128::from(period) % u128::from(size)) as u64 };
+                let shift = if period == 1 {
+                    units % size
+                } else {
+                    (u128::from(units) * u128::from(period) % u128::from(size)) as u64
+                };
                 laps_alike(margins(position, units, size).0, shift, size)
             }
             Source::Roll(roll) => self.rolls[roll as usize].die.calm(self.rolls[roll as usize].status.count),
@@ -245,14 +257,19 @@ impl Sources {
                 return;
             }
         }
-        if self.effects.len() < self.effects.capacity() { self.effects.push(effect) } else { self.pin(effect.source) }
+        if self.effects.len() < self.effects.capacity() {
+            self.effects.push(effect)
+        } else {
+            self.pin(effect.source)
+        }
     }
 
     /// A wheel's count tells what it adds only if it has the same effects whenever it turns, and none otherwise.
     #[inline]
     pub fn end_step(&mut self) {
         for wheel in &mut self.wheels {
-            let (effect, has_turned) = (std::mem::take(&mut wheel.effect), std::mem::take(&mut wheel.has_turned));
+            let (effect, has_turned) =
+                (std::mem::take(&mut wheel.effect), std::mem::take(&mut wheel.has_turned));
             if has_turned || effect != 0 {
                 wheel.status.is_pinned |= *wheel.first_effect.get_or_insert(effect) != effect || !has_turned;
             }
@@ -285,7 +302,9 @@ impl Sources {
                 Source::Wheel(wheel) => (u64::from(wheel), self.wheels[wheel as usize].turned),
                 Source::Roll(roll) => (!u64::from(roll), self.rolls[roll as usize].die.most().into()),
             };
-            [index, pace as u64, (pace >> 64) as u64, it.track.into(), it.gain as u64].into_iter().fold(hash, chain)
+            [index, pace as u64, (pace >> 64) as u64, it.track.into(), it.gain as u64]
+                .into_iter()
+                .fold(hash, chain)
         })
     }
 
@@ -293,7 +312,8 @@ impl Sources {
     pub fn keep_wheels(&mut self, horizon: &mut Horizon) {
         self.rolls.truncate(self.rolled);
         for wheel in self.wheels.iter().filter(|it| it.status.is_pinned) {
-            horizon.meet(&Limit { laps: wheel.laps_alike(), cause: Hindrance::Interval.at(wheel.status.span) });
+            horizon
+                .meet(&Limit { laps: wheel.laps_alike(), cause: Hindrance::Interval.at(wheel.status.span) });
         }
     }
 
@@ -301,13 +321,15 @@ impl Sources {
     pub fn keep_rolls(&self, horizon: &mut Horizon, period: u64, draws: u64, tier: Tier) -> u64 {
         let Some(first) = self.rolls.first() else { return 0 };
         let cause = |roll: &Roll| -> Cause { Hindrance::Dice.at(roll.status.span) };
-        horizon.meet(&Limit { laps: (draws / self.rolls.len() as u64).saturating_add(1), cause: cause(first) });
+        horizon
+            .meet(&Limit { laps: (draws / self.rolls.len() as u64).saturating_add(1), cause: cause(first) });
         let (pinned, mut lap) = (self.rolls.iter().filter(|it| it.status.is_pinned), 1);
         while lap < horizon.laps() && pinned.clone().next().is_some() {
             let end = lap + lap.saturating_mul(16).min(SCAN);
             for roll in pinned.clone() {
                 let laps = end.min(horizon.laps()) - lap;
-                let alike = roll.die.count_alike(roll.step + lap * period, period, laps, roll.status.count, tier);
+                let alike =
+                    roll.die.count_alike(roll.step + lap * period, period, laps, roll.status.count, tier);
                 if alike < laps {
                     horizon.meet(&Limit { laps: lap + alike, cause: cause(roll) });
                 }
@@ -335,15 +357,46 @@ impl Sources {
         }
     }
 
-    /// Chooses the sources to pin from the start of the next lap, which follows a jump over so many.
-    pub fn choose_held(&mut self, jumped: u64, is_tight: bool) {
-        for wheel in &mut self.wheels {
-            let is_wanted = is_tight || (wheel.status.is_pinned && !wheel.status.is_held);
-            wheel.status.is_held = wheel.turned > 0
-                && (wheel.shift() == 0 || (is_wanted && wheel.laps_alike().saturating_sub(jumped) >= FEW_LAPS));
+    /// For how many more laps each source could be held, after a jump over so many.
+    fn each_calm(&mut self, jumped: u64) -> impl Iterator<Item = (&mut Status, u64)> {
+        let wheels = self.wheels.iter_mut().map(move |wheel| {
+            let laps = if wheel.turned > 0 { wheel.laps_alike().saturating_sub(jumped) } else { 0 };
+            (&mut wheel.status, laps)
+        });
+        let rolls = self.rolls.iter_mut().map(|Roll { status, die, .. }| {
+            let laps = if die.is_rare() { u64::MAX } else { die.calm(status.count) };
+            (status, laps)
+        });
+        // What a held source gives counts as steady, so to hold one that gives something for a short while would hide a period.
+        wheels.chain(rolls).map(|(status, laps)| {
+            let least = if status.count == 0 { FEW_LAPS } else { MANY_LAPS };
+            (status, if laps >= least { laps } else { 0 })
+        })
+    }
+
+    /// Holds in the next lap those that this one has pinned, unless it `frees` them, and those that hardly ever differ.
+    pub fn choose_held(&mut self, jumped: u64, frees: bool) {
+        for (status, laps) in self.each_calm(jumped) {
+            status.is_held =
+                laps > u64::MAX / 2 || (laps > 0 && status.is_pinned && !(frees && status.is_held));
         }
-        for Roll { status, die, .. } in &mut self.rolls {
-            status.is_held = die.is_rare() || (is_tight && die.calm(status.count) >= FEW_LAPS);
-        }
+    }
+
+    /// Holds the calmest of the others too, and tells whether there are any.
+    pub fn hold_more(&mut self, jumped: u64) -> bool {
+        let most = self.each_calm(jumped).filter(|it| !it.0.is_held).map(|it| it.1).max().unwrap_or(0);
+        self.each_calm(jumped).for_each(|(status, laps)| status.is_held |= laps > most / 2 && most > 0);
+        most > 0
+    }
+
+    /// How many steps are sure to follow in which no interval is due, if none is in this one.
+    pub fn steps_before_due(&self) -> u64 {
+        let intervals = self.wheels.iter().filter(|it| it.track.is_none());
+        intervals.map(|it| (it.size - 1 - it.position).saturating_sub(1)).min().unwrap_or(u64::MAX)
+    }
+
+    /// Turns each interval by so many of those.
+    pub fn pass(&mut self, steps: u64) {
+        self.wheels.iter_mut().filter(|it| it.track.is_none()).for_each(|it| it.turned += u128::from(steps));
     }
 }

@@ -66,7 +66,9 @@ impl Range {
     fn corners(self, op: Binary, other: Self, stride: u64) -> Option<Self> {
         let corner = |a: usize, b: usize| plain(Value::from(self.ends[a]).binary(op, other.ends[b].into()));
         match op {
-            Binary::Add | Binary::Min | Binary::Max => Some(Self::new([corner(0, 0)?, corner(1, 1)?], stride)),
+            Binary::Add | Binary::Min | Binary::Max => {
+                Some(Self::new([corner(0, 0)?, corner(1, 1)?], stride))
+            }
             _ => Self::around(&[corner(0, 0)?, corner(0, 1)?, corner(1, 0)?, corner(1, 1)?], stride),
         }
     }
@@ -92,7 +94,11 @@ impl Span {
     /// A whole number.
     #[inline]
     pub fn of_whole(course: Course, laps: u64) -> Option<Self> {
-        if laps == 1 || course.is_fixed() { Some(Self::Point(course.now.into())) } else { Self::of_line(course.line(), laps) }
+        if laps == 1 || course.is_fixed() {
+            Some(Self::Point(course.now.into()))
+        } else {
+            Self::of_line(course.line(), laps)
+        }
     }
 
     /// A number whose first word has this drift.
@@ -105,9 +111,12 @@ impl Span {
                 let (now, last) = (value.to_inexact(), Real::from(laps - 1));
                 let size = magnitude(now).plus(magnitude(each[0]).plus(magnitude(each[1])).multiply(last)?);
                 // A fall may cancel most of the number, and leave its rounding.
-                let low = each[0].sign().is_lt().then(|| Some(each[0].multiply(last)?.minus(share(size, SLACK))));
-                let high = each[1].sign().is_gt().then(|| Some(each[1].multiply(last)?.plus(share(size, SLACK))));
-                let end = |change: Option<Option<Real>>| change.map_or(Some(now), |change| Some(now.plus(change?)));
+                let low =
+                    each[0].sign().is_lt().then(|| Some(each[0].multiply(last)?.minus(share(size, SLACK))));
+                let high =
+                    each[1].sign().is_gt().then(|| Some(each[1].multiply(last)?.plus(share(size, SLACK))));
+                let end =
+                    |change: Option<Option<Real>>| change.map_or(Some(now), |change| Some(now.plus(change?)));
                 Some(Self::Range(Range::new([end(low)?, end(high)?], 0)))
             }
             _ => None,
@@ -164,7 +173,9 @@ impl Span {
         let place = |key: Value| lookup.place(key.unary(Unary::Floor).cut().0);
         let key = match self {
             Self::Point(key) => key,
-            Self::Range(range) => Some(range.ends[0].into()).filter(|&low| self.is_steady(place) && place(low).is_some())?,
+            Self::Range(range) => {
+                Some(range.ends[0].into()).filter(|&low| self.is_steady(place) && place(low).is_some())?
+            }
         };
         Some(lookup.get(key).into())
     }
@@ -186,7 +197,10 @@ impl Span {
             Unary::Negate => range.map(|it| it.unary(op), range.stride)?,
             Unary::Abs => {
                 let [low, high] = range.ends.map(magnitude);
-                Range::around(&[low, high, if range.has_zero() { Real::default() } else { low }], range.stride.min(1))?
+                Range::around(
+                    &[low, high, if range.has_zero() { Real::default() } else { low }],
+                    range.stride.min(1),
+                )?
             }
             Unary::Sqrt | Unary::Ln => range.map(|it| it.unary(op), 0)?,
         }))
@@ -196,13 +210,22 @@ impl Span {
         if let (Self::Point(left), Self::Point(right)) = (self, other) {
             return Some(left.binary(op, right).into());
         }
+        if let (Binary::Divide | Binary::Mod, Self::Point(divisor)) = (op, other)
+            && !divisor.is_true()
+        {
+            return Some(Value::undefined().with(divisor.faults).into());
+        }
         let (left, right) = (self.range()?, other.range()?);
         let whole = left.stride.min(right.stride).min(1);
         Some(Self::Range(match op {
-            Binary::Add | Binary::Subtract if other.point().is_some() => left.corners(op, right, left.stride * whole)?,
+            Binary::Add | Binary::Subtract if other.point().is_some() => {
+                left.corners(op, right, left.stride * whole)?
+            }
             Binary::Add | Binary::Subtract | Binary::Multiply => left.corners(op, right, whole)?,
             Binary::Divide if !right.has_zero() => left.corners(op, right, 0)?,
-            Binary::Power if left.signs()[0].is_gt() || (left.signs()[0].is_eq() && right.signs()[0].is_gt()) => {
+            Binary::Power
+                if left.signs()[0].is_gt() || (left.signs()[0].is_eq() && right.signs()[0].is_gt()) =>
+            {
                 left.corners(op, right, 0)?
             }
             Binary::Divide | Binary::Power => return None,

@@ -34,6 +34,7 @@ pub(super) struct Track {
     expected: i64,
     pub change: i64,
     is_listed: bool,
+    has_moved: bool,
     /// The first and the last of a real amount's additions, and whether it has had more than fit.
     additions: [u32; 2],
     has_lost_some: bool,
@@ -98,11 +99,18 @@ impl Tracks {
     }
 
     /// Follows a cell in these rows, if there is room.
-    pub fn add(&mut self, numbers: &CellNumbers, it: &Changing, rows: std::ops::Range<u32>, state: &State) -> bool {
+    pub fn add(
+        &mut self,
+        numbers: &CellNumbers,
+        it: &Changing,
+        rows: std::ops::Range<u32>,
+        state: &State,
+    ) -> bool {
         if self.all.len() + rows.len() > self.all.capacity() {
             return false;
         }
-        self.places[numbers.of(it.table, it.cell)] = [self.all.len() as u32 + 1, rows.start, rows.len() as u32];
+        self.places[numbers.of(it.table, it.cell)] =
+            [self.all.len() as u32 + 1, rows.start, rows.len() as u32];
         for row in rows.map(|index| Row { table: it.table, index }) {
             self.readings.push(Reading { row, cell: it.cell, value: read(state, row, it.cell) });
             self.all.push(Track {
@@ -112,6 +120,7 @@ impl Tracks {
                 expected: 0,
                 change: 0,
                 is_listed: false,
+                has_moved: false,
                 additions: [NONE; 2],
                 has_lost_some: false,
                 rivalry: Rivalry::default(),
@@ -144,7 +153,8 @@ impl Tracks {
     pub fn add_real(&mut self, index: u32, addition: Real) {
         self.list(index);
         let (track, link) = (&mut self.all[index as usize], self.additions.len() as u32);
-        track.change = chain(chain(track.change as u64, addition.to_bits().0), addition.to_bits().1 as u64) as i64;
+        track.change =
+            chain(chain(track.change as u64, addition.to_bits().0), addition.to_bits().1 as u64) as i64;
         if self.additions.len() == self.additions.capacity() {
             return track.has_lost_some = true;
         }
@@ -164,7 +174,11 @@ impl Tracks {
     /// The track of the second word of a real amount.
     pub fn scale_of(&self, numbers: &CellNumbers, track: u32) -> u32 {
         let Reading { row, cell, .. } = self.readings[track as usize];
-        let scale = if let Cell::Column(column) = cell { self.find(numbers, row, Cell::Column(column + 1)) } else { None };
+        let scale = if let Cell::Column(column) = cell {
+            self.find(numbers, row, Cell::Column(column + 1))
+        } else {
+            None
+        };
         scale.expect("both words of an amount change")
     }
 
@@ -173,7 +187,13 @@ impl Tracks {
     }
 
     /// Finds what the lap has done, and closes the horizon unless that was expected. It gives a hash of the changes.
-    pub fn measure(&mut self, model: &Compiled, state: &State, sources: &Sources, horizon: &mut Horizon) -> (u64, bool) {
+    pub fn measure(
+        &mut self,
+        model: &Compiled,
+        state: &State,
+        sources: &Sources,
+        horizon: &mut Horizon,
+    ) -> (u64, bool) {
         let mut stray = None;
         for index in 0..self.readings.len() {
             let (reading, now) = (self.readings[index], self.readings[index].read(state));
@@ -183,11 +203,11 @@ impl Tracks {
             self.readings[index].value = now;
             self.list(index as u32);
             let track = &mut self.all[index];
+            track.has_moved = true;
             match (track.kind, now.checked_sub(reading.value)) {
                 (CellKind::Remainder, _) => {}
                 (CellKind::Real, _) if matches!(track.drift, Drift::Real(_)) => {}
-                // It is taken to go on moving.
-                (CellKind::Real, _) => (stray, track.drift) = (Some(track.node), Drift::Real(Default::default())),
+                (CellKind::Real, _) => stray = Some(track.node),
                 (CellKind::Count, Some(change)) => track.change = change,
                 (_, change) => (stray, track.change) = (Some(track.node), change.unwrap_or(0)),
             }
@@ -207,7 +227,11 @@ impl Tracks {
                 _ => track.change == track.expected && !track.has_lost_some,
             };
             stray = stray.or((!is_expected).then_some(track.node));
-            hash = hash.wrapping_add(if track.change == 0 { 0 } else { chain(index.into(), track.change as u64) });
+            hash = hash.wrapping_add(if track.change == 0 {
+                0
+            } else {
+                chain(index.into(), track.change as u64)
+            });
         }
         if let Some(node) = stray {
             horizon.subject = Hindrance::Unsteady.at(model.graph.nodes[node].span);
@@ -216,13 +240,33 @@ impl Tracks {
         (hash, stray.is_none())
     }
 
-    /// Takes the next lap to be like the last. It gives the most laps that the drifts of real amounts hold for.
-    pub fn expect(&mut self, model: &Compiled, state: &State, sources: &Sources) -> u64 {
+    /// Takes each real amount that drifts to go on as this lap has begun. Nothing may have read its drift yet.
+    pub fn renew_real_drifts(&mut self, model: &Compiled, state: &State) {
         for place in 0..self.listed.len() {
             let index = self.listed[place];
-            let drift = match self.all[index as usize] {
-                Track { kind: CellKind::Count, change, .. } => Drift::line(change, Noise::default()),
-                Track { kind: CellKind::Real, drift: Drift::Real(_), additions, has_lost_some: false, .. } if additions[0] != NONE => {
+            if let Track { drift: Drift::Real(_), change, expected, .. } = self.all[index as usize]
+                && change != expected
+            {
+                let drift = Drift::Real(reals::drift(self.real(index, state, model), self.additions(index)));
+                (self.all[index as usize].drift, self.all[index as usize].expected) = (drift, change);
+            }
+        }
+    }
+
+    /// Takes the next lap to be like the last, or if that `was_odd`, like the one before. It gives the most laps that the
+    /// drifts of real amounts hold for.
+    pub fn expect(&mut self, model: &Compiled, state: &State, sources: &Sources, was_odd: bool) -> u64 {
+        for place in 0..self.listed.len() {
+            let index = self.listed[place];
+            let track = &mut self.all[index as usize];
+            if was_odd && track.kind == CellKind::Count {
+                track.change = track.expected;
+            }
+            let moves_on =
+                std::mem::take(&mut track.has_moved) && track.additions[0] != NONE && !track.has_lost_some;
+            let drift = match track.kind {
+                CellKind::Count => Drift::line(track.change, Noise::default()),
+                CellKind::Real if moves_on => {
                     Drift::Real(reals::drift(self.real(index, state, model), self.additions(index)))
                 }
                 _ => Drift::None,
@@ -235,7 +279,9 @@ impl Tracks {
             let track = &mut self.all[effect.track as usize];
             let mut noise = Course { now: 0, drift: track.drift }.line().noise;
             if sources.is_held(effect.source) {
-                track.expected = track.expected.wrapping_add(effect.gain.wrapping_mul(sources.count(effect.source) as i64));
+                track.expected = track
+                    .expected
+                    .wrapping_add(effect.gain.wrapping_mul(sources.count(effect.source) as i64));
             } else {
                 noise = noise.plus(sources.noise(effect.source).times(effect.gain));
             }

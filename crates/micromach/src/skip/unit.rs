@@ -9,12 +9,12 @@ use super::delays::Queue;
 use super::history::History;
 use super::horizon::{Horizon, Limit};
 use super::sources::Sources;
-use super::tracks::Tracks;
+use super::tracks::{Tracks, read};
 use crate::action::ActionMemory;
 use crate::compile::{Compiled, Phase};
 use crate::exec::{Code, Context, Engine};
 use crate::graph::{Id, TableId};
-use crate::ir::parts::{PartId, Task};
+use crate::ir::parts::{CellKind, PartId, Task};
 use crate::ir::{Cell, Function, FunctionId, Leg, Role, ValueId};
 use crate::state::{Row, State};
 
@@ -87,6 +87,11 @@ pub(super) struct Unit<'a, 'c> {
     /// What a step of it costs of the caller's `work`.
     pub weight: u64,
     pub has_strays: bool,
+    /// Whether a step reads a real amount that it may change, before its actions do.
+    pub reads_reals: bool,
+    /// Whether this step has changed or drawn anything, and whether an action has succeeded unforeseen in this lap.
+    pub is_stirred: bool,
+    pub is_odd: bool,
 
     /// The function at hand, and where its values start.
     pub ir: &'a Function,
@@ -147,6 +152,7 @@ impl<'a> Unit<'a, '_> {
     pub fn bind(&mut self, part: PartId, root: Row) -> Result<(), Loud> {
         let (parts, too_large) = (&self.code.parts, Err(Loud(Hindrance::Size.anywhere())));
         (self.tasks, self.root, self.weight, self.has_strays) = (&parts.tasks[part], root, 1, false);
+        self.reads_reals = false;
         let memory = &mut *self.memory;
         memory.binding = memory.binding.checked_add(1).unwrap_or_else(|| {
             memory.bases.fill([0; 2]);
@@ -177,13 +183,17 @@ impl<'a> Unit<'a, '_> {
         for it in &parts.cells[part] {
             let rows = self.rows(it.table);
             self.weight = self.weight.max(rows.len() as u64);
-            self.has_strays |= it.kind == crate::ir::parts::CellKind::Stray;
+            self.has_strays |= it.kind == CellKind::Stray;
             if !self.memory.tracks.add(&parts.numbers, it, rows, self.context.state) {
                 return too_large;
             }
         }
         self.cost += super::pace::SLOT * (self.memory.slots.len() + self.memory.tracks.all.len()) as u64;
-        if self.bind_actions(&parts.actions[part]) && self.bind_delays(&parts.delays[part]) { Ok(()) } else { too_large }
+        if self.bind_actions(&parts.actions[part]) && self.bind_delays(&parts.delays[part]) {
+            Ok(())
+        } else {
+            too_large
+        }
     }
 
     fn bind_value(&mut self, function: FunctionId, value: ValueId) -> bool {
@@ -197,7 +207,8 @@ impl<'a> Unit<'a, '_> {
                 return false;
             }
             memory.slots.resize(first + rows.len(), Slot::default());
-            memory.bases[self.first_value + word.index()] = [memory.binding, (first as u32).wrapping_sub(rows.start)];
+            memory.bases[self.first_value + word.index()] =
+                [memory.binding, (first as u32).wrapping_sub(rows.start)];
         }
         let has_cell = matches!(self.ir.values[value].role, Role::Variable(Some(_)));
         if has_cell || self.code.parts.fetcher(function, value).is_some() {
@@ -211,7 +222,8 @@ impl<'a> Unit<'a, '_> {
     }
 
     pub fn enter(&mut self, function: FunctionId) {
-        (self.ir, self.first_value) = (self.code.function(function).1, self.code.parts.first_values[function]);
+        (self.ir, self.first_value) =
+            (self.code.function(function).1, self.code.parts.first_values[function]);
     }
 
     /// The slot of a value that is no constant, as seen from its own row or one inside that.
@@ -232,7 +244,11 @@ impl<'a> Unit<'a, '_> {
 
     #[inline(always)]
     pub fn until(&self, value: ValueId, row: Row) -> u64 {
-        if self.ir.constant(value).is_some() { u64::MAX } else { self.memory.slots[self.place(value, row)].until.laps }
+        if self.ir.constant(value).is_some() {
+            u64::MAX
+        } else {
+            self.memory.slots[self.place(value, row)].until.laps
+        }
     }
 
     #[inline(always)]
@@ -257,7 +273,11 @@ impl<'a> Unit<'a, '_> {
             slot.changed = tick;
         }
         slot.course = course;
-        if self.horizon.laps() < self.outer_laps { slot.until = self.horizon.limit } else { slot.until.laps = u64::MAX }
+        if self.horizon.laps() < self.outer_laps {
+            slot.until = self.horizon.limit
+        } else {
+            slot.until.laps = u64::MAX
+        }
     }
 
     /// Keeps a course at its present value.
@@ -284,12 +304,15 @@ impl<'a> Unit<'a, '_> {
 
     #[inline]
     pub fn store(&mut self, row: Row, cell: Cell, value: i64) {
+        if read(self.context.state, row, cell) == value {
+            return;
+        }
+        self.is_stirred = true;
         match cell {
             Cell::Flag(flag) => self.context.state.set_flag(row, flag, value != 0),
             Cell::Column(column) => {
-                if std::mem::replace(self.context.state.cell_mut(row, column as usize), value) != value {
-                    self.engine.touch(row.table, column as usize);
-                }
+                *self.context.state.cell_mut(row, column as usize) = value;
+                self.engine.touch(row.table, column as usize);
             }
         }
     }
@@ -298,7 +321,11 @@ impl<'a> Unit<'a, '_> {
     #[inline]
     pub fn track_of(&self, variable: ValueId, row: Row) -> Option<u32> {
         let Role::Variable(Some(cell)) = self.ir.values[variable].role else { return None };
-        self.memory.tracks.find(&self.code.parts.numbers, self.context.state.around(row, self.ir.table(variable)), cell)
+        self.memory.tracks.find(
+            &self.code.parts.numbers,
+            self.context.state.around(row, self.ir.table(variable)),
+            cell,
+        )
     }
 
     /// It goes leg by leg, so it fails for the copies of one written edge, which go instance by instance.

@@ -54,17 +54,43 @@ impl State {
         Ok(())
     }
 
+    /// Delays advance once a step's flows have moved, unless actions take from some: then once those have run.
+    #[inline(always)]
+    pub(crate) fn end_flows(&mut self, model: &Compiled) {
+        if !model.wiring.slow_delays.is_empty() && model.wiring.tapped_delays.is_empty() {
+            self.ripen_delays(model);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn end_actions(&mut self, model: &Compiled) {
+        if !model.wiring.tapped_delays.is_empty() {
+            self.ripen_delays(model);
+            for &delay in model.wiring.tapped_delays.iter().filter(|&&it| model.graph.nodes[it].by == 1) {
+                self.tables[model.graph.nodes[delay].table]
+                    .column_mut(model.layout.nodes[delay].unripe())
+                    .fill(0);
+            }
+        }
+    }
+
     /// Frees what has waited long enough to be taken in the next step.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn ripen_delays(&mut self, model: &Compiled) {
         let step = self.step as u32;
-        for &delay in &model.wiring.slow_delays {
-            let (columns, rows) =
-                (model.layout.nodes[delay], &mut self.tables[model.graph.nodes[delay].table]);
-            let batches = &mut rows.delays[columns.queue];
-            if batches.may_be_due(step) {
-                let queues = &mut rows.queues[columns.queue * rows.stride..][..rows.len as usize];
-                let unripe = &mut rows.cells[columns.unripe() * rows.stride..];
+        if self.tables.iter().any(|rows| rows.delays.iter().any(|it| it.may_be_due(step))) {
+            self.ripen_what_is_due(model);
+        }
+    }
+
+    #[inline(never)]
+    fn ripen_what_is_due(&mut self, model: &Compiled) {
+        let step = self.step as u32;
+        for (rows, layout) in self.tables.iter_mut().zip(&model.layout.tables) {
+            for (queue, batches) in rows.delays.iter_mut().enumerate().filter(|(_, it)| it.may_be_due(step)) {
+                let queues = &mut rows.queues[queue * rows.stride..][..rows.len as usize];
+                let unripe =
+                    &mut rows.cells[model.layout.nodes[layout.delays[queue]].unripe() * rows.stride..];
                 rows.batch_cost -= u64::from(batches.ripen(queues, unripe, step)) * batches.cost;
             }
         }
@@ -72,10 +98,13 @@ impl State {
 
     /// The same in one row, whose steps may be ahead of the others'. [`Self::align_delays`] must follow once none is.
     pub(crate) fn ripen_row(&mut self, model: &Compiled, delay: NodeId, row: Row) {
-        let (columns, rows, index) = (model.layout.nodes[delay], &mut self.tables[row.table], row.index as usize);
-        let (batches, queues) = (&mut rows.delays[columns.queue], &mut rows.queues[columns.queue * rows.stride + index..]);
+        let (columns, rows, index) =
+            (model.layout.nodes[delay], &mut self.tables[row.table], row.index as usize);
+        let (batches, queues) =
+            (&mut rows.delays[columns.queue], &mut rows.queues[columns.queue * rows.stride + index..]);
         let unripe = &mut rows.cells[columns.unripe() * rows.stride + index..];
-        rows.batch_cost -= u64::from(batches.ripen(&mut queues[..1], unripe, self.step as u32)) * batches.cost;
+        rows.batch_cost -=
+            u64::from(batches.ripen(&mut queues[..1], unripe, self.step as u32)) * batches.cost;
     }
 
     /// Has all that a delay holds back in one row wait so much longer. [`Self::align_delays`] must follow.
@@ -87,7 +116,10 @@ impl State {
     /// Lets steps ripen all rows together again.
     pub(crate) fn align_delays(&mut self) {
         let step = self.step as u32;
-        self.tables.iter_mut().flat_map(|rows| &mut rows.delays).for_each(|batches| batches.forget_earliest(step));
+        self.tables
+            .iter_mut()
+            .flat_map(|rows| &mut rows.delays)
+            .for_each(|batches| batches.forget_earliest(step));
     }
 
     /// What a delay holds back in one row, oldest first.

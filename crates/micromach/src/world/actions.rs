@@ -4,7 +4,7 @@ use super::World;
 use crate::action::{Dice, Done, Errand, Exactly, Progress, Runner};
 use crate::error::Error;
 use crate::eval::Asking;
-use crate::exec::Engine;
+use crate::exec::{Context, Engine, native};
 use crate::reference::{Chooser, Observer, Timeless};
 use crate::refusal::Refusal;
 
@@ -18,7 +18,12 @@ impl World {
     #[inline(always)]
     pub(super) fn take_requests_for_actions(&mut self, asking: Asking) {
         if self.has_actions() {
-            self.scratch.actions.take_requests(self.program.compiled(), &mut self.state, asking);
+            let model = self.program.compiled();
+            self.scratch.actions.begin(&self.state);
+            // In a quiet step, only the triggers of flows can have asked one.
+            if asking != Asking::Step || self.engine.may_be_played || model.agenda.is_asked_by_flows {
+                self.scratch.actions.take_requests(model, &mut self.state, asking);
+            }
         }
     }
 
@@ -28,6 +33,15 @@ impl World {
         let (engine, runner) = self.engine_and_runner(&mut dice, None);
         let outcome = runner.with(engine.formulas()).run(errand);
         self.follow_actions(outcome)
+    }
+
+    /// The same for the actions of a step, whose refusals nobody hears of.
+    #[inline(always)]
+    pub(super) fn run_actions_of_step(&mut self) -> Result<(), Error> {
+        match native::run_agenda(self) {
+            Some(done) => self.follow_actions(done).map(drop),
+            None => self.run_actions(Errand::Due(Asking::Step)).map(drop),
+        }
     }
 
     /// Afterwards the ledger lists those who are asked for the next wave.
@@ -81,5 +95,17 @@ impl World {
         }
         self.fit_scratch()?;
         done.error.map_or(Ok(done), Err)
+    }
+}
+
+impl native::Owner for World {
+    #[inline(always)]
+    fn engine_and_context(&mut self) -> (&mut Engine, Context<'_>) {
+        Self::engine_and_context(self)
+    }
+
+    #[inline(always)]
+    fn engine_and_runner<'a>(&'a mut self, dice: &'a mut dyn Dice) -> (&'a mut Engine, Runner<'a, Exactly>) {
+        Self::engine_and_runner(self, dice, None)
     }
 }

@@ -24,7 +24,7 @@ impl World {
     pub fn advance(&mut self, steps: u64, work: u64) -> Result<u64, Error> {
         self.report_member_changes();
         self.watches.paused = true;
-        let (first, step_cost) = (self.state.step, skip::step_cost(self.program.compiled(), &self.engine.code, &self.state));
+        let (first, step_cost) = (self.state.step, skip::step_cost(&self.engine.code, &self.state));
         self.scratch.skipper.pace.start(steps, step_cost);
         let result = self.catch_up(steps, work);
         let taken = self.state.step.wrapping_sub(first);

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use super::World;
-use crate::action::Errand;
 use crate::error::Error;
 use crate::eval::Asking;
-use crate::exec::{Code, Context, Engine};
+use crate::exec::{Code, Context, Engine, native};
 use crate::ir::FunctionId;
 use crate::ir::lower::Requests;
 
@@ -26,24 +25,45 @@ impl World {
         self.take_requests_for_actions(Asking::Step);
         let function = match self.engine.choose_step(&self.state) {
             Some(function) => function,
-            None => self.allow_for_any_request()?,
+            None => self.change_engine()?,
         };
         (self.state.step, self.state.waves) = (self.state.step.wrapping_add(1), 0);
-        let (engine, mut context) = self.engine_and_context();
-        engine.step(function, &mut context);
-        if context.error.is_none() && context.turnover.is_empty() && context.model.graph.actions.is_empty() {
+        let error = match native::step(self, function) {
+            Some(error) => error,
+            None => self.run_step(function),
+        };
+        if error.is_none() && self.scratch.turnover.is_empty() && !self.has_actions() {
             self.check_state();
             return Ok(());
         }
-        let mut result = context.error.map_or(Ok(()), Err).and(self.apply_turnover());
+        self.finish_step(error)
+    }
+
+    #[inline(never)]
+    fn run_step(&mut self, function: FunctionId) -> Option<Error> {
+        let (engine, mut context) = self.engine_and_context();
+        engine.step(function, &mut context);
+        context.error
+    }
+
+    /// All that follows the flows.
+    #[inline(never)]
+    fn finish_step(&mut self, error: Option<Error>) -> Result<(), Error> {
+        let mut result = error.map_or(Ok(()), Err).and(self.apply_turnover());
         if self.has_actions() {
-            result = result.and(self.run_actions(Errand::Due(Asking::Step)).map(drop));
+            result = result.and(self.run_actions_of_step());
         }
         self.check_state();
         result
     }
 
+    /// Whether it runs the code that [`Program::use_native`](crate::Program::use_native) was given, and not the interpreter.
+    pub fn is_native(&self) -> bool {
+        self.engine.code.is_native()
+    }
+
     /// How many steps have been taken.
+    #[inline]
     pub fn step_number(&self) -> u64 {
         self.state.step
     }
@@ -76,11 +96,25 @@ impl World {
             .and(self.fit_scratch())
     }
 
-    /// A request that only an earlier model could make is too rare to compile for beforehand.
+    /// A request that only an earlier model could make is too rare to compile for beforehand. Native code has no
+    /// step for it either, and takes over again once it has been served.
     #[cold]
-    pub(super) fn allow_for_any_request(&mut self) -> Result<FunctionId, Error> {
-        self.use_code(Arc::new(Code::new(self.program.compiled(), self.state.policy, Requests::Any)))?;
-        Ok(self.engine.choose_step(&self.state).expect("the engine now allows for every request"))
+    pub(super) fn change_engine(&mut self) -> Result<FunctionId, Error> {
+        let mut next = match self.engine.spare.take() {
+            Some(spare) => spare,
+            None => {
+                let code = Code::new(self.program.compiled(), self.state.policy, Requests::Any);
+                Box::new(Engine::new(Arc::new(code))?)
+            }
+        };
+        next.fit(&self.state)?;
+        self.scratch.skipper.fit(self.program.compiled(), &next.code, &self.state)?;
+        next.forget();
+        *next.tier() = *self.engine.tier();
+        std::mem::swap(&mut self.engine, &mut next);
+        self.engine.spare = Some(next);
+        self.follow_watches()?;
+        Ok(self.engine.choose_step(&self.state).expect("this engine allows for the requests"))
     }
 
     pub(super) fn use_code(&mut self, code: Arc<Code>) -> Result<(), Error> {

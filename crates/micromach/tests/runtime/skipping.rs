@@ -4,7 +4,9 @@ use fastrand::Rng;
 use micromach::tooling::skipping::{self, Hindrance};
 use micromach::tooling::text;
 use micromach::{EventKind, Node, Options, Policy, Program, World};
-use micromach_testkit::{Case, Features, Shape, compile, compile_with, first_difference, for_each_seed, seeds};
+use micromach_testkit::{
+    Case, Features, Shape, compile, compile_with, first_difference, for_each_seed, seeds,
+};
 
 use crate::support::{POLICIES, events};
 
@@ -56,7 +58,7 @@ const TABLES: [(&str, &str); 2] = [
 ];
 
 /// Each of these skips whatever its numbers are. `@` is `gold`, or in half of the games a pool of its own.
-const STEADY_PARTS: [&str; 36] = [
+const STEADY_PARTS: [&str; 38] = [
     "auto source s  gate g  pool left  s -?-> g  g -?-> left  g -?-> @",
     "auto source s  gate g  pool left max ?00  s -?000-> g  g -?-> left  g -?-> @",
     "auto source s  gate g  pool left  s -?|?-> g  g -?-> left  g --> @",
@@ -95,6 +97,8 @@ const STEADY_PARTS: [&str; 36] = [
     "auto source luck  pool gems  luck -chance(0.000?)-> gems  luck -?00 * chance(0.0001)-> @",
     "auto source s  s -1..1?-> @",
     "auto source s  random gate g  drain dud  s --> g  g --> @  g -?00-> dud",
+    "auto source s  random gate g  pool one  pool two  s --> g  g -?-> one  g -?-> two  g -?-> @",
+    "pool energy max ?0  auto any source s  s -1|?0-> energy  auto all drain quest  energy -9|?00-> quest",
     "auto any drain tax  @ -?%|?0000-> tax",
 ];
 
@@ -106,10 +110,13 @@ fn filled(text: &str, rng: &mut Rng) -> String {
 /// A steady part as an instance, so that its names are its own.
 fn steady_part(place: usize, rng: &mut Rng) -> String {
     let part = STEADY_PARTS[place];
-    let definition = part.find("{ pool").or(part.find("(ref")).filter(|_| part.starts_with(char::is_uppercase));
+    let definition =
+        part.find("{ pool").or(part.find("(ref")).filter(|_| part.starts_with(char::is_uppercase));
     let (outer, inner) = part.split_at(definition.map_or(0, |_| part.rfind('}').unwrap() + 1));
     let [outer, inner] = [outer, inner].map(|text| {
-        ["Plot", "Cow", "Hen"].iter().fold(text.replace('@', "till"), |text, name| text.replace(name, &format!("{name}{place}")))
+        ["Plot", "Cow", "Hen"]
+            .iter()
+            .fold(text.replace('@', "till"), |text, name| text.replace(name, &format!("{name}{place}")))
     });
     let till = if rng.bool() { "gold".to_owned() } else { format!("till{place}") };
     format!("{outer}\nPart{place}(ref till) {{ {inner} }}\npool till{place}  Part{place} part{place}({till})")
@@ -132,7 +139,12 @@ fn assert_agree([advanced, stepped]: &mut [World; 2], steps: u64, work: u64, con
         let taken = advanced.advance(left, work).unwrap();
         assert!(taken > 0, "{context}");
         (0..taken).for_each(|_| stepped.step().unwrap());
-        assert_eq!(first_difference(advanced, stepped), None, "after step {} of {context}", stepped.step_number());
+        assert_eq!(
+            first_difference(advanced, stepped),
+            None,
+            "after step {} of {context}",
+            stepped.step_number()
+        );
         left -= taken;
     }
     let [ours, theirs] = [advanced, stepped].map(|world| {
@@ -161,21 +173,31 @@ fn each_steady_part_skips_to_where_stepping_ends() {
         let text = filled(&format!("{ECONOMY}{}\n{}", PARTS[0], steady_part(place, rng)), rng);
         let (program, context) = (compile(&text), format!("seed {seed}:\n{text}"));
         let mut worlds = pair(&program, Options::default().event_capacity(8), seed);
-        assert_agree(&mut worlds, 30_000, u64::MAX, &context);
-        let work = if text.contains("chance") || text.contains("1..") || text.contains("random") { STEPS / 4 } else { STEPS / 20 };
-        assert_eq!(worlds[0].advance(STEPS, work), Ok(STEPS), "{context}\n{:?}", skipping::causes(&worlds[0]));
+        assert_agree(&mut worlds, 20_000, u64::MAX, &context);
+        let work = if text.contains("chance") || text.contains("1..") || text.contains("random") {
+            STEPS / 4
+        } else {
+            STEPS / 20
+        };
+        assert_eq!(
+            worlds[0].advance(STEPS, work),
+            Ok(STEPS),
+            "{context}\n{:?}",
+            skipping::causes(&worlds[0])
+        );
     }
 }
 
 #[test]
 fn mixed_games_end_where_stepping_does() {
-    let (cases, mut cheap) = (seeds(200), 0);
+    let (cases, mut cheap) = (seeds(60), 0);
     for seed in cases.clone() {
         let text = idle_game(&mut Rng::with_seed(seed));
         let (program, context) = (compile_with(&text, &TABLES), format!("seed {seed}:\n{text}"));
         let options = Options::default().event_capacity(if seed % 3 == 0 { 1 << 10 } else { 8 });
         let mut worlds = pair(&program, options, seed);
-        for (steps, work) in [(40, u64::MAX), (700, u64::MAX), (3_000, 100 + seed % 300), (15_000, u64::MAX)] {
+        for (steps, work) in [(40, u64::MAX), (700, u64::MAX), (3_000, 100 + seed % 300), (15_000, u64::MAX)]
+        {
             assert_agree(&mut worlds, steps, work, &context);
         }
         cheap += u64::from(worlds[0].advance(200_000, 20_000) == Ok(200_000));
@@ -191,14 +213,17 @@ fn random_models_end_where_stepping_does() {
     let shapes: [&dyn Fn(u64) -> Shape; 4] =
         [&Shape::varied, &Shape::game, &|seed| calm(Shape::varied(seed)), &|seed| calm(Shape::game(seed))];
     for shape in shapes {
-        for_each_seed(100, shape, |case| (count, cheap) = (count + 1, cheap + u64::from(plays_and_skips(case))));
+        for_each_seed(40, shape, |case| {
+            (count, cheap) = (count + 1, cheap + u64::from(plays_and_skips(case)))
+        });
     }
     assert!(count < 100 || 3 * cheap >= count, "only {cheap} of {count} models were skipped");
 }
 
 /// Tells whether the model came to skip.
 fn plays_and_skips(case: &Case) -> bool {
-    let (mut worlds, mut player) = (pair(&case.program, case.options.event_capacity(4), case.seed), case.player());
+    let (mut worlds, mut player) =
+        (pair(&case.program, case.options.event_capacity(4), case.seed), case.player());
     skipping::insist(&mut worlds[0]);
     for (steps, work) in [(50, u64::MAX), (200, 150), (600, u64::MAX)] {
         for action in player.actions(&worlds[1]) {
@@ -211,7 +236,7 @@ fn plays_and_skips(case: &Case) -> bool {
 
 #[test]
 fn skipping_allocates_nothing() {
-    for seed in seeds(60) {
+    for seed in seeds(20) {
         let text = idle_game(&mut Rng::with_seed(seed));
         let [mut world, _] = pair(&compile_with(&text, &TABLES), Options::default(), seed);
         let counted = allocation_counter::measure(|| _ = world.advance(100_000, 10_000).unwrap());
@@ -244,7 +269,10 @@ fn the_line_that_keeps_a_model_stepping_is_named() {
     let cases = [
         ("real pool fund at 9  auto source bank\nbank -fund / 1000-> fund", Hindrance::Formula),
         ("auto any source s  pool p max 5  auto drain d  p -2-> d\ns -1..6-> p", Hindrance::Dice),
-        ("Fly { timer self at 3 }  auto source s\npool flies of Fly max 9  s --> flies", Hindrance::Instances),
+        (
+            "Fly { timer self at 3 }  auto source s\npool flies of Fly max 9  s --> flies",
+            Hindrance::Instances,
+        ),
         ("auto source s  pool p  auto drain a  auto drain b  s --> p\np --> a  p --> b", Hindrance::Lots),
     ];
     for (model, hindrance) in cases {

@@ -14,7 +14,8 @@ pub(super) fn is_asked(model: &Compiled, is_triggered: &IdVec<ActionId, bool>, i
 /// The actions that a quiet step may ask, and those that they `do`, in their order.
 pub(super) fn running(model: &Compiled, is_triggered: &IdVec<ActionId, bool>) -> Vec<ActionId> {
     let graph = &model.graph;
-    let mut is_running: IdVec<ActionId, _> = graph.actions.ids().map(|id| is_asked(model, is_triggered, id)).collect();
+    let mut is_running: IdVec<ActionId, _> =
+        graph.actions.ids().map(|id| is_asked(model, is_triggered, id)).collect();
     let mut waiting: Vec<_> = graph.actions.ids().filter(|&id| is_running[id]).collect();
     while let Some(id) = waiting.pop() {
         for command in graph.actions[id].commands() {
@@ -95,7 +96,9 @@ impl<'a> Reader<'a> {
             let expr = graph.exprs[id];
             match (expr, self.readers[id].checked_sub(1)) {
                 (Expr::Whole(_) | Expr::Constant(_) | Expr::Now | Expr::Local(_) | Expr::Row(_), _) => {}
-                (Expr::Value(node), _) if graph.nodes[node].add.is_none() => self.join_columns(sets, item, node),
+                (Expr::Value(node), _) if graph.nodes[node].add.is_none() => {
+                    self.join_columns(sets, item, node)
+                }
                 (_, Some(reader)) => sets.join(item, reader as usize),
                 (_, None) => {
                     self.readers[id] = item as u32 + 1;

@@ -53,7 +53,9 @@ impl CellNumbers {
         match cell {
             Cell::Column(column) => self.firsts[table][0] + column as usize,
             Cell::Flag(Flag { column, mask }) => {
-                self.firsts[table][1] + column as usize * flags_per_column(table) + mask.trailing_zeros() as usize
+                self.firsts[table][1]
+                    + column as usize * flags_per_column(table)
+                    + mask.trailing_zeros() as usize
             }
         }
     }
@@ -89,14 +91,17 @@ pub(super) fn columns(model: &Compiled, id: NodeId) -> impl Iterator<Item = (Cel
 /// The flags that ask a node, and its delivery.
 pub(super) fn requests(model: &Compiled, id: NodeId) -> impl Iterator<Item = Flag> {
     let actor = model.wiring.actor_of[id];
-    [Some(actor), model.wiring.actors[actor].delivery].into_iter().flatten().map(|it| model.layout.requested[it])
+    [Some(actor), model.wiring.actors[actor].delivery]
+        .into_iter()
+        .flatten()
+        .map(|it| model.layout.requested[it])
 }
 
 /// The remainders that a `reset` of a node clears.
 pub(super) fn remainders(model: &Compiled, id: NodeId) -> impl Iterator<Item = (TableId, Cell)> {
-    model.agenda.carries[id]
-        .iter()
-        .filter_map(|&flow| Some((model.graph.flows[flow].table, Cell::Column(model.layout.remainders[flow]? as u32))))
+    model.agenda.carries[id].iter().filter_map(|&flow| {
+        Some((model.graph.flows[flow].table, Cell::Column(model.layout.remainders[flow]? as u32)))
+    })
 }
 
 impl<'a> Cells<'a> {
@@ -127,8 +132,9 @@ impl<'a> Cells<'a> {
                 Some(action) => is_triggered[action],
                 None => roots.covered[it.table][flag.column as usize] & flag.mask != 0,
             };
-            let flags = requests(model, node)
-                .map(|flag| (Cell::Flag(flag), if is_allowed(flag) { CellKind::Mark } else { CellKind::Stray }));
+            let flags = requests(model, node).map(|flag| {
+                (Cell::Flag(flag), if is_allowed(flag) { CellKind::Mark } else { CellKind::Stray })
+            });
             for (cell, kind) in columns(model, node).chain(flags) {
                 cells.list_if_changing(Changing { table: it.table, cell, kind, node });
             }
@@ -160,7 +166,9 @@ impl<'a> Cells<'a> {
         if is_triggered {
             self.mark_request(action.node);
         }
-        model.wiring.triggers[action.node].iter().for_each(|&it| self.mark_request(model.graph.triggers[it].target));
+        model.wiring.triggers[action.node]
+            .iter()
+            .for_each(|&it| self.mark_request(model.graph.triggers[it].target));
         for command in action.commands() {
             for node in command.paths().flat_map(Path::places).map(|place| place.node) {
                 self.mark_columns(node);
@@ -194,7 +202,8 @@ impl<'a> Cells<'a> {
 
     /// Each delay that holds something back, with the number of its amount.
     pub fn delays(&self) -> impl Iterator<Item = (usize, NodeId)> {
-        let is_delay = |it: &Changing| it.kind == CellKind::Count && self.model.layout.nodes[it.node].holds_back;
+        let is_delay =
+            |it: &Changing| it.kind == CellKind::Count && self.model.layout.nodes[it.node].holds_back;
         self.all().filter(move |(_, it)| is_delay(it)).map(|(number, it)| (number, it.node))
     }
 

@@ -9,9 +9,9 @@ mod cells;
 pub use cells::{CellKind, CellNumbers, Changing};
 
 use super::lower::Job;
-use super::{Access, Function, FunctionId, InstId, Op, Role, ValueId};
+use super::{Access, Function, FunctionId, InstId, Op, Purpose, Role, ValueId};
 use crate::compile::{Compiled, Lists};
-use crate::graph::{ActionId, Id, IdVec, NodeId, TableId, When, ids};
+use crate::graph::{ActionId, Expr, Id, IdVec, NodeId, TableId, When, ids};
 use cells::Cells;
 
 ids! {
@@ -40,8 +40,10 @@ pub struct Parts {
     /// The delays that hold something back.
     pub delays: Lists<PartId, NodeId>,
     pub numbers: CellNumbers,
-    /// How many instructions and `auto` actions a step has for each row of each table.
-    pub sizes: IdVec<TableId, u32>,
+    /// What a step costs at least for each row of each table, in sixteenths of a simple instruction at the top level.
+    pub sizes: IdVec<TableId, u64>,
+    /// Whether any expression reads the step's number.
+    pub reads_now: bool,
     /// Whether a trigger points to each action.
     pub is_triggered: IdVec<ActionId, bool>,
     /// Where the values of each function start among those of all that the parts run.
@@ -92,12 +94,30 @@ impl Sets<'_> {
         while self.model.graph.tables[table].depth > 1 {
             table = self.model.graph.tables[table].parent;
         }
-        self.homes[item] = Some(if self.homes[item].is_none_or(|it| it == table) { table } else { TableId::TOP });
+        self.homes[item] =
+            Some(if self.homes[item].is_none_or(|it| it == table) { table } else { TableId::TOP });
     }
 }
 
 fn only_fetches(op: &Op) -> bool {
     matches!(op, Op::Load { .. } | Op::Input { .. } | Op::Recall { .. })
+}
+
+/// Vectors do a simple instruction for many rows at once.
+fn size(op: &Op, table: TableId) -> u64 {
+    let is_costly = match *op {
+        Op::Settle { purpose, formula, .. } => {
+            formula.doubt == ValueId::TRUE || matches!(purpose, Purpose::Carry(_))
+        }
+        Op::Serve(_) | Op::Recount(_) | Op::Fold(_) | Op::Evaluate { .. } => true,
+        _ => false,
+    };
+    match (table == TableId::TOP, is_costly) {
+        (true, true) => 96,
+        (true, false) => 16,
+        (false, true) => 32,
+        (false, false) => 1,
+    }
 }
 
 impl Parts {
@@ -129,11 +149,14 @@ impl Parts {
                 if only_fetches(&it.op) {
                     let owner = match it.op {
                         Op::Load { cell, .. } => cells.changing(it.table, cell),
-                        Op::Recall { function, .. } => is_run[function].then(|| first_function + function.index()),
+                        Op::Recall { function, .. } => {
+                            is_run[function].then(|| first_function + function.index())
+                        }
                         _ => None,
                     };
                     function.accesses(&it.op, |value, _| {
-                        (fetchers[value.index()], owners[value]) = (inst.0 + 1, owner.map_or(0, |it| it as u32 + 1));
+                        (fetchers[value.index()], owners[value]) =
+                            (inst.0 + 1, owner.map_or(0, |it| it as u32 + 1));
                     });
                     continue;
                 }
@@ -172,19 +195,28 @@ impl Parts {
         cells.join_columns(&mut sets);
 
         let mut naming = Naming { parts: vec![0; sets.leaders.len()], homes: IdVec::default(), sets };
-        let tasks: Vec<_> = tasks.into_iter().zip(count..).map(|(task, item)| (naming.of(item), task)).collect();
+        let tasks: Vec<_> =
+            tasks.into_iter().zip(count..).map(|(task, item)| (naming.of(item), task)).collect();
         let actions: Vec<_> = running.iter().map(|&id| (naming.of(first_action + id.index()), id)).collect();
         let changing: Vec<_> = cells.all().map(|(item, cell)| (naming.of(item), cell)).collect();
         let delays: Vec<_> = cells.delays().map(|(item, delay)| (naming.of(item), delay)).collect();
         let (parts, mut sizes) = (naming.homes.len(), graph.tables.map(|_| 0));
-        let in_step = tasks.iter().filter(|it| it.1.function == roots.step).map(|it| it.1.deepest);
-        let automatic = graph.actions.iter().filter(|it| it.every == 1).map(|it| &graph.nodes[it.node]);
-        in_step.chain(automatic.filter(|it| it.when == When::Auto).map(|it| it.table)).for_each(|table| sizes[table] += 1);
+        for (_, task) in tasks.iter().filter(|it| it.1.function == roots.step) {
+            sizes[task.deepest] += size(&functions[roots.step].1.insts[task.inst].op, task.deepest);
+        }
+        let in_every_step = graph.actions.iter().filter(|it| it.every == 1).map(|it| &graph.nodes[it.node]);
+        for node in in_every_step.filter(|it| it.when == When::Auto) {
+            sizes[node.table] += if node.table == TableId::TOP { 32 } else { 8 };
+        }
         Self {
+            reads_now: graph.exprs.all().contains(&Expr::Now),
             sizes,
             tables: naming.homes.map(|home| home.unwrap_or(TableId::TOP)),
             tasks: Lists::new(parts, tasks),
-            actions: Lists::new(parts, actions.into_iter().filter(|it| actions::is_asked(model, &is_triggered, it.1))),
+            actions: Lists::new(
+                parts,
+                actions.into_iter().filter(|it| actions::is_asked(model, &is_triggered, it.1)),
+            ),
             cells: Lists::new(parts, changing),
             delays: Lists::new(parts, delays),
             numbers: cells.numbers,
@@ -221,7 +253,8 @@ impl Naming<'_> {
         }
         let part = PartId(self.parts[leader] - 1);
         if let Some(home) = self.sets.homes[item] {
-            self.homes[part] = Some(if self.homes[part].is_none_or(|it| it == home) { home } else { TableId::TOP });
+            self.homes[part] =
+                Some(if self.homes[part].is_none_or(|it| it == home) { home } else { TableId::TOP });
         }
         part
     }
