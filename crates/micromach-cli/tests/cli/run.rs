@@ -183,3 +183,16 @@ fn a_number_beyond_binary64_is_shown_as_it_is() {
     let json = run("let huge = 1.5e400", "--steps 0 --watch huge --format json");
     assert_eq!(json.exits(0).stdout, "{\"step\":0,\"values\":{\"huge\":\"1.5e400\"}}\n");
 }
+
+#[test]
+fn explain_names_the_line_that_keeps_advance_stepping() {
+    let bank = |rate: &str| {
+        let model = format!("real pool savings at 100\nauto source bank\nbank -{rate}-> savings");
+        run(&model, "--steps 100000 --final --advance --explain").exits(0)
+    };
+    bank("savings / 1e6")
+        .says("100.0% of the steps were not skipped, as this formula keeps giving another result")
+        .says(":3:1");
+    bank("savings / 300|36000").says("no line keeps the model stepping");
+    run(SHOP, "--final --explain").exits(2).says("--advance");
+}

@@ -31,8 +31,9 @@ pub(super) struct Reach {
 struct Plan {
     /// That of the sources, as the drifts of the cells have them.
     fingerprint: u64,
-    /// The most laps that the drifts hold for, and over which it is worth bounding a number.
-    most_laps: u64,
+    /// Whether an action is about to succeed, so that there is no use in bounding anything.
+    is_event_next: bool,
+    /// The most laps over which it is worth bounding a number.
     most_blurred: u64,
 }
 
@@ -90,7 +91,7 @@ impl Unit<'_, '_> {
             if end - first < 2 * self.period && self.period > 1 {
                 (plan, spell) = (self.use_period(1, 0), Spell::default());
             }
-            self.start_lap(((end - first) / self.period).min(plan.most_laps).min(plan.most_blurred));
+            self.start_lap(((end - first) / self.period).min(if plan.is_event_next { 1 } else { plan.most_blurred }));
             let (last, taken_before) = (first + self.period, taken);
             while self.context.state.step < last {
                 let step = self.context.state.step;
@@ -147,7 +148,7 @@ impl Unit<'_, '_> {
         self.memory.tracks.forget();
         self.memory.sources.forget();
         self.memory.history.restart(wrong_guesses);
-        Plan { fingerprint: self.memory.sources.fingerprint(), most_laps: u64::MAX, most_blurred: u64::MAX }
+        Plan { fingerprint: self.memory.sources.fingerprint(), is_event_next: false, most_blurred: u64::MAX }
     }
 
     fn start_lap(&mut self, laps: u64) {
@@ -257,7 +258,7 @@ impl Unit<'_, '_> {
         // What it holds on to may be all that has ended the jump.
         let mut frees =
             jumped > 0 && matches!(hindrance, Hindrance::Interval | Hindrance::Dice | Hindrance::Formula);
-        if is_expected && jumped < SHORT_JUMP && plan.most_laps > 1 {
+        if is_expected && jumped < SHORT_JUMP && !plan.is_event_next {
             memory.sources.choose_held(jumped, false);
             frees = !memory.sources.hold_more(jumped) && self.is_tight;
             self.is_tight = true;
@@ -268,12 +269,9 @@ impl Unit<'_, '_> {
             memory.sources.choose_held(jumped, true);
             self.is_tight = false;
         }
-        plan.most_laps = memory.tracks.expect(self.model, self.context.state, &memory.sources, self.is_odd);
+        memory.tracks.expect(self.model, self.context.state, &memory.sources, self.is_odd);
         plan.fingerprint = memory.sources.fingerprint();
-        if jumped > 0 && hindrance == Hindrance::Action && self.period == 1 {
-            // The action is about to succeed, so there is no use in bounding anything.
-            plan.most_laps = 1;
-        }
+        plan.is_event_next = jumped > 0 && hindrance == Hindrance::Action && self.period == 1;
         (hash, jumped, is_busy)
     }
 

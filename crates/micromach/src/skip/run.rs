@@ -245,7 +245,10 @@ impl Unit<'_, '_> {
             Op::Store { cell, from } => {
                 let course = self.get(from, row);
                 match course.drift {
-                    Drift::Remainder(wheel) => self.memory.sources.turn(wheel),
+                    Drift::Remainder(wheel) => {
+self.memory.sources.turn(wheel);
+self.is_stirred = true;
+}
                     _ => _ = self.pin(course),
                 }
                 self.store(row, cell, course.now);

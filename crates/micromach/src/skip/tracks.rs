@@ -233,6 +233,9 @@ impl Tracks {
                 chain(index.into(), track.change as u64)
             });
         }
+        if let Some(laps) = MOST_ADDITIONS.checked_div(self.additions.len() as u64) {
+            horizon.cut(laps.max(1));
+        }
         if let Some(node) = stray {
             horizon.subject = Hindrance::Unsteady.at(model.graph.nodes[node].span);
             horizon.close();
@@ -253,9 +256,8 @@ impl Tracks {
         }
     }
 
-    /// Takes the next lap to be like the last, or if that `was_odd`, like the one before. It gives the most laps that the
-    /// drifts of real amounts hold for.
-    pub fn expect(&mut self, model: &Compiled, state: &State, sources: &Sources, was_odd: bool) -> u64 {
+    /// Takes the next lap to be like the last, or if that `was_odd`, like the one before.
+    pub fn expect(&mut self, model: &Compiled, state: &State, sources: &Sources, was_odd: bool) {
         for place in 0..self.listed.len() {
             let index = self.listed[place];
             let track = &mut self.all[index as usize];
@@ -293,9 +295,7 @@ impl Tracks {
             track.is_listed = !matches!(track.drift, Drift::None);
             track.is_listed
         });
-        let additions = self.additions.len() as u64;
         self.additions.clear();
-        MOST_ADDITIONS.checked_div(additions).unwrap_or(u64::MAX)
     }
 
     /// Takes no cell to change.
