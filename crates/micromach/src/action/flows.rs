@@ -38,7 +38,6 @@ impl<F: Formulas> Runner<'_, F> {
                 (self.whole_flow(origin, target, rate, is_any)? as i64).into()
             }
         };
-        self.formulas.lose_track();
         if let Some(label) = label {
             self.eval.locals.set(label, amount);
         }
@@ -232,7 +231,10 @@ impl<F: Formulas> Runner<'_, F> {
                 return Err(self.refuse_at(Reason::Lacking, origin, shortfall));
             }
         }
-        self.formulas.lose_track();
+        match origin.filter(|_| target.is_none() && !is_any) {
+            Some((pool, row)) => self.formulas.pays((row, self.model.layout.nodes[pool].amount)),
+            None => self.formulas.lose_track(),
+        }
         if let Some(target) = target.filter(|_| max.is_some()) {
             let mut figures = self.figures(target, max);
             if origin == Some(target) {

@@ -71,6 +71,9 @@ pub(crate) trait Formulas: Sized {
     /// Hears that the run is refused as a real pool, in this column, has less than it needs.
     fn lacks(&mut self, pool: (Row, usize), needed: Real, state: &State) {}
 
+    /// Hears that the run has paid a drain from a real pool, in this column. Had that lacked, it would be refused too.
+    fn pays(&mut self, pool: (Row, usize)) {}
+
     /// Hears that the evaluator is about to work out an expression that it has left to that.
     fn evaluates(&mut self, expr: ExprId, row: Row, scene: Scene<'_>) {}
 

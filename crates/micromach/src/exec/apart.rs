@@ -14,10 +14,6 @@ impl Code {
         (&self.routines[id].job, &self.routines[id].ir)
     }
 
-    pub fn quiet_step(&self) -> FunctionId {
-        self.steps[0].0
-    }
-
     pub fn finds_ends(&self, id: FunctionId) -> bool {
         self.ends == Some(id)
     }

@@ -6,7 +6,7 @@
 use super::cause::Hindrance;
 use super::course::{Course, Drift, Line};
 use super::exprs::Bounder;
-use super::horizon::{Horizon, Limit, magnitude, share};
+use super::horizon::{Horizon, MARGIN, magnitude, share};
 use super::pace;
 use super::sources::is_due;
 use super::span::Span;
@@ -171,20 +171,16 @@ impl Unit<'_, '_> {
     #[inline(always)]
     fn refusal(&self, action: ActionId, row: Row) -> Option<u64> {
         let ranges = self.engine.refusal(action, self.context.state).filter(|_| row == Row::TOP)?;
-        let mut horizon =
-            Horizon { limit: Limit { laps: self.horizon.laps(), ..Limit::default() }, ..Horizon::default() };
-        for &(column, range) in if horizon.is_open() { ranges } else { &[] } {
-            let Some(track) =
-                self.memory.tracks.find(&self.code.parts.numbers, Row::TOP, Cell::Column(column))
-            else {
-                continue;
-            };
-            let drift = &self.memory.tracks.all[track as usize].drift;
-            if !matches!(drift, Drift::None) {
-                keep_in_range(&mut horizon, self.context.state, column as usize, drift, range);
+        let (tracks, mut laps) = (&self.memory.tracks, self.horizon.laps());
+        for &(column, range) in if laps > 1 { ranges } else { &[] } {
+            if tracks.may_drift(column)
+                && let Some(track) = tracks.find(&self.code.parts.numbers, Row::TOP, Cell::Column(column))
+            {
+                let drift = &tracks.all[track as usize].drift;
+                laps = laps.min(laps_in_range(self.context.state, column as usize, drift, range));
             }
         }
-        Some(horizon.laps())
+        Some(laps)
     }
 
     fn rehearse(&mut self, action: ActionId, row: Row) {
@@ -192,15 +188,21 @@ impl Unit<'_, '_> {
             return;
         }
         let (mut dice, mut cost) = (Timeless(self.context.state.seed), pace::ACTION);
+        let mut has_moved_real = false;
         let rehearsal = Rehearsal {
             model: self.model,
             cells: (&self.code.parts.numbers, &self.memory.tracks),
             horizon: &mut self.horizon,
             period: self.period,
             need: Need::Value,
+            has_moved_real: &mut has_moved_real,
             cost: &mut cost,
         };
-        runner(self.context, self.actions, &mut dice, rehearsal).run_apart(action, row, true);
+        let verdict = runner(self.context, self.actions, &mut dice, rehearsal).run_apart(action, row, true);
+        // A jump repeats only the additions of flows.
+        if has_moved_real && verdict != Verdict::Refused {
+            self.horizon.close();
+        }
         self.cost += cost;
     }
 }
@@ -227,30 +229,32 @@ fn runner<'a, F>(
     }
 }
 
-/// Keeps a column of the top level in its range. That of a real amount is of its bits, at its present scale.
-fn keep_in_range(horizon: &mut Horizon, state: &State, column: usize, drift: &Drift, range: Interval) {
+/// For how many laps a column of the top level stays in its range. That of a real amount is of its bits, at its present scale.
+fn laps_in_range(state: &State, column: usize, drift: &Drift, range: Interval) -> u64 {
     let now = state.cell(Row::TOP, column);
     let below = now.wrapping_sub(range.lowest) as u64;
-    let Drift::Real(each) = *drift else {
-        let line = Course { now, drift: *drift }.line();
-        return horizon.keep_between(
-            line,
-            line.now - i128::from(below),
-            line.now + i128::from(range.span - below),
-        );
-    };
-    let real =
-        |bits: i64| Real::from_words([bits.min(f64::MAX.to_bits() as i64), state.cell(Row::TOP, column + 1)]);
-    if range.span == 0 {
-        return horizon.close();
-    } else if each[0].sign().is_lt() {
-        horizon.keep_real_within(each, real(now).minus(real(range.lowest)), false);
+    match *drift {
+        Drift::None => u64::MAX,
+        Drift::Real(_) if range.span == 0 => 1,
+        Drift::Real(each) => {
+            let scale = state.cell(Row::TOP, column + 1);
+            let [least, most] =
+                each.map(|it| Real::from_bits((it.to_bits().0, it.to_bits().1 - scale)).to_f64());
+            let [low, now, high] = [range.lowest, now, range.lowest.wrapping_add_unsigned(range.span)]
+                .map(|bits| f64::from_bits(bits as u64).min(f64::MAX));
+            let laps = |distance: f64, speed: f64| if speed > 0.0 { distance / speed } else { f64::MAX };
+            ((laps(high - now, most).min(laps(now - low, -least)) * (1.0 - MARGIN)) as u64).saturating_add(1)
+        }
+        _ => {
+            let line = Course { now: 0, drift: *drift }.line();
+            let [fall, rise] = [(line, below), (line.negated(), range.span - below)];
+            [fall, rise]
+                .map(|(line, room)| Line { now: room.into(), ..line }.laps_from_zero())
+                .into_iter()
+                .min()
+                .unwrap_or(1)
+        }
     }
-    horizon.keep_real_within(
-        each,
-        real(range.lowest.wrapping_add_unsigned(range.span)).minus(real(now)),
-        true,
-    );
 }
 
 /// What of an expression's value a command goes by.
@@ -269,6 +273,8 @@ struct Rehearsal<'a> {
     horizon: &'a mut Horizon,
     period: u64,
     need: Need,
+    /// Whether it has changed a real amount that drifts, whose rounding is then no longer known.
+    has_moved_real: &'a mut bool,
     cost: &'a mut u64,
 }
 
@@ -304,7 +310,8 @@ impl Formulas for Rehearsal<'_> {
         self.horizon.search(|laps| {
             let mut bounder =
                 Bounder::new(self.model, scene.state, self.cells, scene.locals, self.period, laps);
-            let holds = bounder.span(expr, row).is_some_and(is_steady);
+            let holds = bounder.span(expr, row).is_some_and(is_steady)
+                && !(*self.has_moved_real && bounder.has_read_real);
             *self.cost += 2 * pace::TASK * bounder.operators as u64;
             holds
         });
@@ -328,13 +335,16 @@ impl Formulas for Rehearsal<'_> {
                     let (supply, rate) = (state.real(model, id, row).minus(min), rate.to_inexact());
                     let is_short = !gives && supply.compare(rate).is_lt();
                     match drift {
-                        Drift::Real(each) if is_short => {
+                        Drift::None => {}
+                        Drift::Real(_) if *self.has_moved_real || (gives && node.max.is_some()) => {
+                            self.horizon.close()
+                        }
+                        Drift::Real(each) if !gives => {
                             self.horizon.keep_real_side(supply, each, rate, magnitude(min))
                         }
-                        Drift::None => {}
-                        // Only the additions of flows are repeated.
-                        _ => self.horizon.close(),
+                        _ => {}
                     }
+                    *self.has_moved_real |= !is_short && !matches!(drift, Drift::None);
                     // A flow of whole numbers may just be met by an amount that rounding has left short.
                     !is_short || (matches!(drift, Drift::None) && supply.order(share(rate, 0.999)).is_gt())
                 }

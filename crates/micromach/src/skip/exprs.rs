@@ -30,6 +30,8 @@ pub(super) struct Bounder<'a> {
     laps: u64,
     depth: u32,
     pub operators: usize,
+    /// Whether it has read a real amount that drifts.
+    pub has_read_real: bool,
 }
 
 impl<'a> Bounder<'a> {
@@ -52,6 +54,7 @@ impl<'a> Bounder<'a> {
             laps,
             depth: 0,
             operators: 0,
+            has_read_real: false,
         }
     }
 
@@ -118,9 +121,10 @@ impl<'a> Bounder<'a> {
         self.bound.iter().rfind(|it| it.0 == local).map_or_else(|| self.locals.get(local).into(), |it| it.1)
     }
 
-    fn amount(&self, node: NodeId, row: Row) -> Option<Span> {
+    fn amount(&mut self, node: NodeId, row: Row) -> Option<Span> {
         let cell = Cell::Column(self.model.layout.nodes[node].amount as u32);
         let course = self.tracks.course(self.numbers, self.state, row, cell);
+        self.has_read_real |= matches!(course.drift, Drift::Real(_));
         match self.model.graph.nodes[node].is_real() {
             true => Span::of_number(self.state.real(self.model, node, row).into(), course.drift, self.laps),
             false => Span::of_whole(course, self.laps),

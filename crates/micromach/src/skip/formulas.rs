@@ -119,11 +119,8 @@ impl Unit<'_, '_> {
         if whole == i64::MAX {
             self.horizon.close();
         } else {
-            let cell = self
-                .code
-                .parts
-                .fetcher(self.code.quiet_step(), remainder)
-                .map(|inst| &self.ir.insts[inst].op);
+            let cell =
+                self.code.parts.fetcher(self.code.parts.step, remainder).map(|inst| &self.ir.insts[inst].op);
             let Some(&Op::Load { cell, .. }) = cell else { unreachable!("a remainder is loaded") };
             let track = self.memory.tracks.find(&self.code.parts.numbers, row, cell);
             let wheel = self.wheel(out, row, CARRY_UNITS as u64, track)?;

@@ -26,7 +26,7 @@ pub(super) struct Horizon {
 }
 
 /// Far wider than the share by which two real numbers may differ and be equal.
-const MARGIN: f64 = 1e-12;
+pub(super) const MARGIN: f64 = 1e-12;
 
 pub(super) fn magnitude(real: Real) -> Real {
     if real.sign().is_lt() { Real::default().minus(real) } else { real }
@@ -84,7 +84,7 @@ impl Horizon {
 
     /// Keeps a real number with this drift from moving so far, up or down.
     #[inline]
-    pub fn keep_real_within(&mut self, [least, most]: [Real; 2], distance: Real, is_up: bool) {
+    fn keep_real_within(&mut self, [least, most]: [Real; 2], distance: Real, is_up: bool) {
         let speed = if is_up { most } else { Real::default().minus(least) };
         if speed.sign().is_gt() {
             let laps = distance.divide(speed).map_or(0.0, Real::to_f64) * (1.0 - MARGIN);

@@ -91,7 +91,11 @@ impl Unit<'_, '_> {
             if end - first < 2 * self.period && self.period > 1 {
                 (plan, spell) = (self.use_period(1, 0), Spell::default());
             }
-            self.start_lap(((end - first) / self.period).min(if plan.is_event_next { 1 } else { plan.most_blurred }));
+            self.start_lap(((end - first) / self.period).min(if plan.is_event_next {
+                1
+            } else {
+                plan.most_blurred
+            }));
             let (last, taken_before) = (first + self.period, taken);
             while self.context.state.step < last {
                 let step = self.context.state.step;
@@ -106,7 +110,10 @@ impl Unit<'_, '_> {
             }
             let (hash, jumped, is_busy) = self.end_lap(&mut plan, allowance);
             if self.context.state.step < end && self.horizon.limit.cause.span.is_some() {
-                vote.cast(self.horizon.limit.cause);
+                let cause = self.horizon.limit.cause;
+                let is_symptom =
+                    jumped == 0 && matches!(cause.hindrance, Hindrance::Unsteady | Hindrance::Shortage);
+                vote.cast(self.memory.sources.cause_by_dice().filter(|_| is_symptom).unwrap_or(cause));
             }
 
             let (gained, lap) = (self.context.state.step - first, taken - taken_before);
@@ -162,7 +169,7 @@ impl Unit<'_, '_> {
         self.cost += pace::LAP + self.memory.tracks.all.len() as u64;
 
         let (memory, code) = (&mut *self.memory, self.code);
-        if memory.pieces.first().is_none_or(|piece| piece.function >= code.quiet_step()) {
+        if memory.pieces.first().is_none_or(|piece| piece.function >= code.parts.step) {
             return;
         }
         for reading in memory.tracks.listed.iter().map(|&track| &memory.tracks.readings[track as usize]) {
@@ -181,7 +188,7 @@ impl Unit<'_, '_> {
         self.context.state.step += 1;
         self.memory.tick += 1;
         (self.step_tick, self.is_stirred) = (self.memory.tick, false);
-        let (step, is_tapped) = (self.code.quiet_step(), !self.model.wiring.tapped_delays.is_empty());
+        let (step, is_tapped) = (self.code.parts.step, !self.model.wiring.tapped_delays.is_empty());
         let checks = self.memory.pieces.partition_point(|piece| piece.function <= step);
         self.take_requests();
         self.run_pieces(0..checks)?;
@@ -211,7 +218,7 @@ impl Unit<'_, '_> {
     fn run_pieces(&mut self, places: std::ops::Range<usize>) -> Result<(), Loud> {
         for place in places {
             let piece = self.memory.pieces[place].clone();
-            if piece.function < self.code.quiet_step() && !self.works_out(piece.function) {
+            if piece.function < self.code.parts.step && !self.works_out(piece.function) {
                 continue;
             }
             self.run(&piece)?;

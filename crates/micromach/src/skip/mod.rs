@@ -161,7 +161,7 @@ impl Skipper {
             reads_reals: false,
             is_stirred: false,
             is_odd: false,
-            ir: code.function(code.quiet_step()).1,
+            ir: code.function(code.parts.step).1,
             first_value: 0,
             period: 1,
             lap: 0,

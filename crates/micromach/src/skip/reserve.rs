@@ -11,7 +11,7 @@ use crate::memory::{make_room, zeroed};
 use crate::state::State;
 
 /// The rows of a unit's instances may have so many slots. If its reserves could need more, it gets only a few rows.
-const MOST_SLOTS: usize = 1 << 18;
+const MOST_SLOTS: usize = 1 << 16;
 const FEW_ROWS: usize = 16;
 /// Besides the largest unit, the journal has room for up to so many cells, and as many batches.
 const MOST_KEPT: usize = 1 << 13;
@@ -115,7 +115,7 @@ impl Skipper {
                 size(FEW_ROWS)
             });
         }
-        let step = code.function(code.quiet_step()).1;
+        let step = code.function(code.parts.step).1;
         let intervals =
             step.insts.iter().filter(|it| matches!(it.op, Op::Input { input: Input::Due(_), .. })).count();
         let with_extras = |count: usize| if count == 0 { 0 } else { 2 * count + EXTRAS_PER_LAP };

@@ -77,7 +77,7 @@ impl Unit<'_, '_> {
             (_, Some(&Op::Load { cell, .. })) => {
                 let course = self.load(row, cell);
                 self.reads_reals |=
-                    matches!(course.drift, Drift::Real(_)) && function <= self.code.quiet_step();
+                    matches!(course.drift, Drift::Real(_)) && function <= self.code.parts.step;
                 course
             }
             (_, Some(&Op::Input { input, .. })) => match input {
@@ -246,9 +246,9 @@ impl Unit<'_, '_> {
                 let course = self.get(from, row);
                 match course.drift {
                     Drift::Remainder(wheel) => {
-self.memory.sources.turn(wheel);
-self.is_stirred = true;
-}
+                        self.memory.sources.turn(wheel);
+                        self.is_stirred = true;
+                    }
                     _ => _ = self.pin(course),
                 }
                 self.store(row, cell, course.now);

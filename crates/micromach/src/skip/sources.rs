@@ -188,6 +188,12 @@ impl Sources {
         }
     }
 
+    /// Names the die that is likeliest to have changed the lap, if there is any.
+    pub fn cause_by_dice(&self) -> Option<Cause> {
+        let roll = self.rolls.iter().min_by_key(|it| it.die.calm(it.status.count))?;
+        (roll.die.calm(roll.status.count) < MANY_LAPS).then(|| Hindrance::Dice.at(roll.status.span))
+    }
+
     /// Names one of the sources that have an effect.
     pub fn first_cause(&self) -> Cause {
         self.effects

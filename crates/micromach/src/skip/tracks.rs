@@ -7,7 +7,7 @@ use super::reals::{self, MOST_ADDITIONS};
 use super::sources::Sources;
 use crate::compile::Compiled;
 use crate::error::Error;
-use crate::graph::NodeId;
+use crate::graph::{NodeId, TableId};
 use crate::hash::chain;
 use crate::ir::Cell;
 use crate::ir::parts::{CellKind, CellNumbers, Changing};
@@ -59,6 +59,8 @@ pub(super) struct Tracks {
     pub all: Vec<Track>,
     /// Those that have a drift, or have changed in this lap.
     pub listed: Vec<u32>,
+    /// A bit for each column, modulo their number, that is set if one of those has a drift.
+    drifting: [u64; 8],
     /// For each cell of the model: its first track plus 1, the row of that, and how many rows follow.
     places: Vec<[u32; 3]>,
     /// What the lap has added to real amounts, each with the next of the same amount.
@@ -195,11 +197,14 @@ impl Tracks {
         horizon: &mut Horizon,
     ) -> (u64, bool) {
         let mut stray = None;
-        for index in 0..self.readings.len() {
+        let (top, mut next) = (&state.tables[TableId::TOP].cells[..], 0);
+        let has_changed = |it: &Reading| match (it.row.table, it.cell) {
+            (TableId::TOP, Cell::Column(column)) => top[column as usize] != it.value,
+            _ => it.read(state) != it.value,
+        };
+        while let Some(index) = self.readings[next..].iter().position(has_changed).map(|found| next + found) {
             let (reading, now) = (self.readings[index], self.readings[index].read(state));
-            if now == reading.value {
-                continue;
-            }
+            next = index + 1;
             self.readings[index].value = now;
             self.list(index as u32);
             let track = &mut self.all[index];
@@ -296,6 +301,18 @@ impl Tracks {
             track.is_listed
         });
         self.additions.clear();
+        self.drifting = Default::default();
+        for &index in &self.listed {
+            if let Cell::Column(column) = self.readings[index as usize].cell {
+                self.drifting[column as usize / 64 % 8] |= 1 << (column % 64);
+            }
+        }
+    }
+
+    /// A quick test, which is never false for a column that has a drift.
+    #[inline(always)]
+    pub fn may_drift(&self, column: u32) -> bool {
+        self.drifting[column as usize / 64 % 8] >> (column % 64) & 1 != 0
     }
 
     /// Takes no cell to change.

@@ -58,7 +58,7 @@ const TABLES: [(&str, &str); 2] = [
 ];
 
 /// Each of these skips whatever its numbers are. `@` is `gold`, or in half of the games a pool of its own.
-const STEADY_PARTS: [&str; 38] = [
+const STEADY_PARTS: [&str; 39] = [
     "auto source s  gate g  pool left  s -?-> g  g -?-> left  g -?-> @",
     "auto source s  gate g  pool left max ?00  s -?000-> g  g -?-> left  g -?-> @",
     "auto source s  gate g  pool left  s -?|?-> g  g -?-> left  g --> @",
@@ -85,6 +85,9 @@ const STEADY_PARTS: [&str; 38] = [
     "real pool dust at 1e?00  pool made  auto source s  s -dust0-> dust  let dust0 = 1e?00 / 3",
     "real pool dust  pool made  auto source s  s -(made + 1) / ?.1-> dust
      auto action make { dust -?0 * 3 ^ made-> drain  source --> made }",
+    "real pool dust  pool rank max ?  auto source s  s -0.?-> dust
+     auto action promote { dust -?0-> drain  source --> rank }
+     auto action gild { dust -?00-> drain  source -dust0-> dust  require rank > 8 }  let dust0 = 0",
     "real pool dust  source s  s -0.?|?-> dust  s -carry 0.?-> @",
     "Plot { pool crop  auto source grow  grow -carry 0.0?-> crop }  pool plots of Plot at ?",
     "Plot { pool crop  auto source grow  grow -?-> crop }  pool plots of Plot at ?
@@ -174,6 +177,8 @@ fn each_steady_part_skips_to_where_stepping_ends() {
         let (program, context) = (compile(&text), format!("seed {seed}:\n{text}"));
         let mut worlds = pair(&program, Options::default().event_capacity(8), seed);
         assert_agree(&mut worlds, 20_000, u64::MAX, &context);
+        // So few steps would not pay for finding a long period.
+        skipping::insist(&mut worlds[0]);
         let work = if text.contains("chance") || text.contains("1..") || text.contains("random") {
             STEPS / 4
         } else {

@@ -14,13 +14,20 @@ const MAX_BOUNDS: usize = 8;
 pub(super) struct Bounds {
     /// Whether they cover all that the run has read.
     pub are_complete: bool,
+    /// The real pool that it has paid from, which no longer holds what the run began with.
+    paid: Option<u32>,
     len: usize,
     columns: [(u32, Interval); MAX_BOUNDS],
 }
 
 impl Bounds {
     pub fn start(&mut self) {
-        (self.are_complete, self.len) = (true, 0);
+        (self.are_complete, self.paid, self.len) = (true, None, 0);
+    }
+
+    /// A payment needs no range, as the action is refused either way. Nothing may read the pool afterwards.
+    pub fn note_payment(&mut self, cell: Cell) {
+        self.are_complete &= cell.table == TableId::TOP && self.paid.replace(cell.column).is_none();
     }
 
     #[inline(always)]
@@ -42,7 +49,9 @@ impl Bounds {
 
     #[inline(never)]
     fn push(&mut self, cell: Cell, bounds: Interval) {
-        if self.columns[..self.len].contains(&(cell.column, bounds)) {
+        if self.paid == Some(cell.column) {
+            return self.are_complete = false;
+        } else if self.columns[..self.len].contains(&(cell.column, bounds)) {
             return;
         }
         self.are_complete = cell.table == TableId::TOP && self.len < MAX_BOUNDS;

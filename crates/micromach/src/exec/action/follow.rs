@@ -98,11 +98,16 @@ impl Runner<'_, Quickly<'_>> {
                 self.write(row, column, held - amount)
             }
             (None, Some(pool)) if amount > 0 => {
-                self.formulas.lose_track();
                 let (row, column, held) = self.locate(pool, row);
                 match held.checked_add(amount) {
-                    Some(total) if total > pool.max => Err(Stop),
-                    Some(total) => self.write(row, column, total),
+                    Some(total) if total > pool.max => {
+                        self.formulas.memos.bounds.add(pool.cell, Interval::only(held));
+                        Err(Stop)
+                    }
+                    Some(total) => {
+                        self.formulas.lose_track();
+                        self.write(row, column, total)
+                    }
                     None => self.general_flow([origin, target], rate),
                 }
             }

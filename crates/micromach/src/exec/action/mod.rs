@@ -128,6 +128,10 @@ impl Formulas for Quickly<'_> {
         }
     }
 
+    fn pays(&mut self, (row, column): (Row, usize)) {
+        self.memos.bounds.note_payment(Cell::new(row.table, column));
+    }
+
     #[inline(always)]
     fn changed(&mut self, table: TableId, column: u32) {
         if !self.code.cells.is_empty() {

@@ -31,6 +31,8 @@ pub struct Task {
 
 #[derive(Debug)]
 pub struct Parts {
+    /// The quiet step. The functions that it recalls come before it, and the checks after it.
+    pub step: FunctionId,
     /// For each part, the table whose instances it leaves independent of one another, or else the top level.
     pub tables: IdVec<PartId, TableId>,
     /// These four are in the order in which a step comes to them.
@@ -210,6 +212,7 @@ impl Parts {
         }
         Self {
             reads_now: graph.exprs.all().contains(&Expr::Now),
+            step: roots.step,
             sizes,
             tables: naming.homes.map(|home| home.unwrap_or(TableId::TOP)),
             tasks: Lists::new(parts, tasks),
