@@ -34,6 +34,8 @@ pub enum Hindrance {
     Request,
     /// Too many instances or batches depend on one another, or the memory budget is nearly used up.
     Size,
+    /// The steps are too few to pay for a look.
+    Brief,
 }
 
 /// A hindrance, and where it is written.

@@ -2,7 +2,7 @@
 //!
 //! Costs are rough counts of nanoseconds. Those of a look are on the high side, and that of a step on the low.
 
-use super::cause::{Cause, Tally};
+use super::cause::{Cause, Hindrance, Tally};
 
 pub(super) const SLOT: u64 = 8;
 pub(super) const TASK: u64 = 32;
@@ -126,7 +126,7 @@ impl Pace {
     /// Notes steps that the world has taken.
     pub fn note_steps(&mut self, steps: u64) {
         self.earn(self.worth(steps, SHARE));
-        self.cause.inspect(|&cause| self.tally.add(cause, steps));
+        self.tally.add(self.cause.unwrap_or(Hindrance::Brief.anywhere()), steps);
     }
 
     /// Notes a look that has gained so many steps, and what stopped it if something did.

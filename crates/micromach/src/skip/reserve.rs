@@ -62,7 +62,10 @@ impl Size {
             size.tracks += rows(cell.table);
             if cell.kind == CellKind::Count && graph.nodes[cell.node].by > 1 {
                 let most = rows(cell.table).saturating_mul(graph.nodes[cell.node].by as usize);
-                size.batches += most.min(state.batch_capacity(model, cell.node));
+                // A few rows of a crowd get a generous share of its reserve, and not all of it.
+                let reserve = state.batch_capacity(model, cell.node);
+                let share = reserve.div_ceil(state.tables[cell.table].capacity().max(1) as usize);
+                size.batches += most.min(reserve).min(MOST_KEPT.max(4 * share * rows(cell.table)));
             }
         }
         size.errands =

@@ -188,6 +188,12 @@ impl Sources {
         }
     }
 
+    /// A hash of how often each pinned wheel has come round, which is a part of any pattern.
+    pub fn hash_of_pinned(&self) -> u64 {
+        let pinned = self.wheels.iter().zip(0..).filter(|(it, _)| it.status.is_pinned && it.status.count > 0);
+        pinned.fold(0, |hash, (it, place)| chain(chain(hash, place), it.status.count))
+    }
+
     /// Names the die that is likeliest to have changed the lap, if there is any.
     pub fn cause_by_dice(&self) -> Option<Cause> {
         let roll = self.rolls.iter().min_by_key(|it| it.die.calm(it.status.count))?;
