@@ -118,7 +118,7 @@ fn margins(position: u64, units: u64, size: u64) -> ([u64; 2], bool) {
 }
 
 fn laps_alike([up, down]: [u64; 2], shift: u64, size: u64) -> u64 {
-    if shift == 0 { u64::MAX } else { (up / shift).max(down / (size - shift)).saturating_add(1) }
+    up.checked_div(shift).map_or(u64::MAX, |rising| rising.max(down / (size - shift)).saturating_add(1))
 }
 
 /// Whether an interval is due in a step, and for how many laps that stays so.
