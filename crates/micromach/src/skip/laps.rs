@@ -252,6 +252,7 @@ impl Unit<'_, '_> {
         );
         allowance.take_draws(draws);
         self.cost += draws;
+        let counts = self.memory.sources.hash_of_counts(self.period == 1 && !self.horizon.is_open());
         let is_busy = self.is_stirred || self.period > 1;
         let jumped = if self.horizon.is_open() { self.jump() } else { 0 };
 
@@ -279,7 +280,7 @@ impl Unit<'_, '_> {
         memory.tracks.expect(self.model, self.context.state, &memory.sources, self.is_odd);
         plan.fingerprint = memory.sources.fingerprint();
         plan.is_event_next = jumped > 0 && hindrance == Hindrance::Action && self.period == 1;
-        (hash, jumped, is_busy)
+        (hash ^ counts, jumped, is_busy)
     }
 
     /// Goes to the horizon, and gives the number of laps.

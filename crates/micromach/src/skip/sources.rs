@@ -188,10 +188,12 @@ impl Sources {
         }
     }
 
-    /// A hash of how often each pinned wheel has come round, which is a part of any pattern.
-    pub fn hash_of_pinned(&self) -> u64 {
-        let pinned = self.wheels.iter().zip(0..).filter(|(it, _)| it.status.is_pinned && it.status.count > 0);
-        pinned.fold(0, |hash, (it, place)| chain(chain(hash, place), it.status.count))
+    /// A hash of how often each pinned wheel has come round, which is a part of any pattern. So are the free intervals
+    /// of a step that allows no jump, as their noise may be to blame.
+    pub fn hash_of_counts(&self, with_intervals: bool) -> u64 {
+        let matters = |it: &Wheel| it.status.is_pinned || (with_intervals && it.track.is_none());
+        let wheels = self.wheels.iter().zip(0..).filter(|(it, _)| it.status.count > 0 && matters(it));
+        wheels.fold(0, |hash, (it, place)| chain(chain(hash, place), it.status.count))
     }
 
     /// Names the die that is likeliest to have changed the lap, if there is any.

@@ -224,7 +224,7 @@ impl Tracks {
                 None => stray = Some(track.node),
             }
         }
-        let mut hash = sources.hash_of_pinned();
+        let mut hash = 0u64;
         for &index in &self.listed {
             let track = &self.all[index as usize];
             let is_expected = match (track.kind, track.drift) {
