@@ -95,19 +95,18 @@ impl Twins {
         });
         assert_eq!(found.0, expected.0, "after {when:?}");
         for place in 0..found.1.len().max(expected.1.len()) {
-            assert_eq!(found.1.get(place), expected.1.get(place), "event {place} after {when:?}");
+            let before = &found.1[place.saturating_sub(3)..place];
+            assert_eq!(found.1.get(place), expected.1.get(place), "after {when:?}, and after {before:?}");
         }
     }
 }
 
-/// The interpreter takes many instances at once. So only the top level's events have the same order, and of a fault
-/// that is repeated only the first instance is the same.
+/// How often one place repeats a fault within a step is not promised.
 fn events(world: &mut World) -> Vec<Event> {
-    let (mut events, mut told) = (Vec::from_iter(std::iter::from_fn(|| world.poll_event())), HashSet::new());
-    events.sort_by_cached_key(|it| (it.step, it.instance.map(|at| (at, it.node, format!("{:?}", it.kind)))));
-    events.retain(|event| match event.kind {
-        EventKind::Fault(faults) if event.instance.is_some() => told.insert((event.step, event.node, faults)),
+    let mut told = HashSet::new();
+    let is_new = |event: &Event| match event.kind {
+        EventKind::Fault(faults) => told.insert((event.step, event.node, event.instance, faults)),
         _ => true,
-    });
-    events
+    };
+    std::iter::from_fn(|| world.poll_event()).filter(is_new).collect()
 }
