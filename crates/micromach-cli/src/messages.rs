@@ -35,10 +35,19 @@ pub fn diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
 
 /// Prints an error about a statement of a model that compiled.
 pub fn error_at(message: &str, program: &Program, statement: Span) {
+    say_at(Level::ERROR, message, program, statement);
+}
+
+/// Prints a note about one.
+pub fn note_at(message: &str, program: &Program, statement: Span) {
+    say_at(Level::NOTE, message, program, statement);
+}
+
+fn say_at(level: Level<'_>, message: &str, program: &Program, statement: Span) {
     const MOST_CHARACTERS: usize = 200;
     let first_line = text::slice(program, statement).lines().next().unwrap_or_default();
     let text: String = first_line.chars().take(MOST_CHARACTERS).collect();
-    let (title, position) = (Level::ERROR.primary_title(message), text::position(program, statement));
+    let (title, position) = (level.primary_title(message), text::position(program, statement));
     print(&with_source(title, position, &text, 0..text.len(), None));
 }
 

@@ -71,6 +71,26 @@ pub(crate) trait Formulas: Sized {
     /// Hears that the run is refused as a real pool, in this column, has less than it needs.
     fn lacks(&mut self, pool: (Row, usize), needed: Real, state: &State) {}
 
+    /// Hears that the run has paid a drain from a real pool, in this column. Had that lacked, it would be refused too.
+    fn pays(&mut self, pool: (Row, usize)) {}
+
+    /// Hears that the evaluator is about to work out an expression that it has left to that.
+    fn evaluates(&mut self, expr: ExprId, row: Row, scene: Scene<'_>) {}
+
+    /// Hears that a flow is about to check what its origin has, and the room below this `max` at its target.
+    fn checks(
+        &mut self,
+        ends: [Option<(NodeId, Row)>; 2],
+        rate: Value,
+        max: i64,
+        is_any: bool,
+        state: &State,
+    ) {
+    }
+
+    /// Hears that `set` or `reset` is about to give a node a new amount, or a pool is to work out those of a new instance.
+    fn overwrites(&mut self, node: NodeId, row: Row) {}
+
     /// Hears that a cell has changed in some row.
     fn changed(&mut self, table: TableId, column: u32) {}
 }
@@ -186,6 +206,7 @@ impl<F: Formulas> Runner<'_, F> {
     #[inline(never)]
     fn exactly(&mut self, expr: ExprId, row: Row) -> Outcome<Value> {
         self.formulas.lose_track();
+        self.short_cut(|formulas, scene| formulas.evaluates(expr, row, scene));
         let ((action, own_row), (count, successes)) = (self.progress.action, &mut self.progress.draws);
         let site =
             Site::of_action(self.model.graph.nodes[action].handle, self.state.identity(own_row), *successes);

@@ -99,6 +99,7 @@ impl World {
             }
         };
         next.fit(&self.state)?;
+        self.scratch.skipper.fit(self.program.compiled(), &next.code, &self.state)?;
         next.forget();
         *next.tier() = *self.engine.tier();
         std::mem::swap(&mut self.engine, &mut next);
@@ -110,6 +111,7 @@ impl World {
     pub(super) fn use_code(&mut self, code: Arc<Code>) -> Result<(), Error> {
         let mut engine = Engine::new(code)?;
         engine.fit(&self.state)?;
+        self.scratch.skipper.fit(self.program.compiled(), &engine.code, &self.state)?;
         *engine.tier() = *self.engine.tier();
         self.engine = engine;
         self.follow_watches()
