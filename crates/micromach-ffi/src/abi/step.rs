@@ -16,8 +16,8 @@ pub unsafe extern "C" fn mm_world_step(world: *mut mm_world) -> mm_status {
 
 /// Catches up by `steps` steps, to the very state that so many calls of `mm_world_step` would give. It stops
 /// early at an `end`, or once it has used `work`: a step that is really taken costs 1, and 1 more for each
-/// live instance. Each watched value reports one change, at the end. `done`, the number of steps that have
-/// passed, is optional. Never allocates.
+/// live instance. Skipping costs about as much for each step that it must look at. Each watched value reports
+/// one change, at the end. `done`, the number of steps that have passed, is optional. Never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_advance(
     world: *mut mm_world,

@@ -519,8 +519,8 @@ namespace Micromach
         /// <summary>
         ///  Catches up by `steps` steps, to the very state that so many calls of `mm_world_step` would give. It stops
         ///  early at an `end`, or once it has used `work`: a step that is really taken costs 1, and 1 more for each
-        ///  live instance. Each watched value reports one change, at the end. `done`, the number of steps that have
-        ///  passed, is optional. Never allocates.
+        ///  live instance. Skipping costs about as much for each step that it must look at. Each watched value reports
+        ///  one change, at the end. `done`, the number of steps that have passed, is optional. Never allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_advance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_advance(mm_world* world, ulong steps, ulong work, ulong* done);
