@@ -38,7 +38,6 @@ impl<F: Formulas> Runner<'_, F> {
                 (self.whole_flow(origin, target, rate, is_any)? as i64).into()
             }
         };
-        self.formulas.lose_track();
         if let Some(label) = label {
             self.eval.locals.set(label, amount);
         }
@@ -64,6 +63,7 @@ impl<F: Formulas> Runner<'_, F> {
         }
         let max = target.map(|target| self.max(target)).transpose()?.unwrap_or(i64::MAX);
         let real_max = target.map(|target| self.real_max(target)).transpose()?.flatten();
+        self.formulas.checks([origin, target], (amount.min(MOST) as i64).into(), max, is_any, self.state);
         let supply = origin.map_or(MOST, |origin| self.supply(origin));
         if amount > supply && !is_any {
             return Err(match origin {
@@ -81,7 +81,7 @@ impl<F: Formulas> Runner<'_, F> {
             let freed = if origin == Some(target) { amount } else { 0 };
             let fitting = match self.model.graph.nodes[target.0].is_real() {
                 true => amount.min(self.figures(target, real_max).whole_room().saturating_add(freed)),
-                false => self.fit(target, max.saturating_add_unsigned(freed), amount),
+                false => self.fit(target, max, freed, amount),
             };
             if fitting < amount {
                 self.tell_of_no_room(target.0);
@@ -124,10 +124,11 @@ impl<F: Formulas> Runner<'_, F> {
         }
     }
 
-    /// How much of `wanted` fits in a node. Only its own `max` may cut that short in silence.
+    /// How much of `wanted` fits in a node from which `freed` leaves. Only its own `max` may cut that short in silence.
     #[inline(always)]
-    pub(super) fn fit(&mut self, end @ (id, row): End, max: i64, wanted: u64) -> u64 {
-        let (model, amount) = (self.model, self.state.amount(self.model, id, row));
+    pub(super) fn fit(&mut self, end @ (id, row): End, max: i64, freed: u64, wanted: u64) -> u64 {
+        let model = self.model;
+        let amount = self.state.amount(model, id, row).saturating_sub_unsigned(freed);
         let (node, below_max) = (&model.graph.nodes[id], wanted.min(max.max(amount).abs_diff(amount)));
         let in_budget = match node.instances {
             Some(table) => self.state.budget_left(model) / model.layout.tables[table].birth_cost,
@@ -209,6 +210,7 @@ impl<F: Formulas> Runner<'_, F> {
     ) -> Outcome<Real> {
         let rate = self.real(rate, self.progress.action.1)?.at_least_zero();
         let max = target.map(|target| self.real_max(target)).transpose()?.flatten();
+        self.formulas.checks([origin, target], rate.into(), i64::MAX, is_any, self.state);
         let mut amount = rate;
         if let Some(origin) = origin {
             let figures = self.figures(origin, None);
@@ -230,7 +232,10 @@ impl<F: Formulas> Runner<'_, F> {
                 return Err(self.refuse_at(Reason::Lacking, origin, shortfall));
             }
         }
-        self.formulas.lose_track();
+        match origin.filter(|_| target.is_none() && !is_any) {
+            Some((pool, row)) => self.formulas.pays((row, self.model.layout.nodes[pool].amount)),
+            None => self.formulas.lose_track(),
+        }
         if let Some(target) = target.filter(|_| max.is_some()) {
             let mut figures = self.figures(target, max);
             if origin == Some(target) {
@@ -271,6 +276,7 @@ impl<F: Formulas> Runner<'_, F> {
     pub(super) fn set(&mut self, path: &Path, value: ExprId) -> Outcome {
         let (end @ (id, row), own_row) = (self.follow(path)?, self.progress.action.1);
         let node = &self.model.graph.nodes[id];
+        self.formulas.overwrites(id, row);
         let is_lowered = if let Some(min) = node.real_min {
             let (amount, max, old) =
                 (self.real(value, own_row)?, self.real_max(end)?, self.state.real(self.model, id, row));

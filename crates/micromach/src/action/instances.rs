@@ -24,7 +24,7 @@ impl<F: Formulas> Runner<'_, F> {
             return Err(self.refuse(Reason::InstanceEnded));
         }
         let max = self.max(place)?;
-        if self.fit(place, max, 1) == 0 {
+        if self.fit(place, max, 0, 1) == 0 {
             self.tell_of_no_room(pool);
             return Err(self.refuse_at(Reason::NoRoom, place, Shortfall::Whole(1)));
         }
@@ -39,6 +39,7 @@ impl<F: Formulas> Runner<'_, F> {
         if self.turnover.computed[table] == 0 {
             return Ok(());
         }
+        self.formulas.overwrites(pool, row);
         let (model, state, memory, mut unheard) =
             (self.model, &mut *self.state, &mut *self.eval, Events::none());
         let events = if self.progress.is_dry { &mut unheard } else { &mut *self.events };

@@ -19,6 +19,7 @@ mod interval;
 pub(crate) mod lower;
 mod numerators;
 mod op;
+pub mod parts;
 mod passes;
 mod print;
 mod real;

@@ -1,6 +1,7 @@
 //! `micromach run`.
 
 mod actions;
+mod explain;
 mod formats;
 mod incidents;
 mod plan;
@@ -55,6 +56,9 @@ pub struct Arguments {
     /// Run C that is generated from the model, and built with the system's compiler
     #[arg(long)]
     native: bool,
+    /// Tell which lines have kept `--advance` from skipping
+    #[arg(long, requires = "advance")]
+    explain: bool,
     /// Go on after an assertion fails; the exit code is still 1
     #[arg(long)]
     keep_going: bool,
@@ -101,7 +105,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         }
     }
     let mut runner = Runner::new(world, &plan, arguments)?;
+    let first_step = runner.world.step_number();
     let exit = runner.run()?;
+    if arguments.explain {
+        explain::tell(&runner.world, runner.world.step_number().wrapping_sub(first_step));
+    }
     if let Some(path) = &arguments.save {
         output::write_file(path, &runner.world.save()?)?;
     }
