@@ -183,18 +183,25 @@ impl Unit<'_, '_> {
         Some(laps)
     }
 
+    /// An action's draws follow from how often it has succeeded, so they stay the same while no such count drifts.
+    fn draws_repeat(&self) -> bool {
+        let (nodes, tracks) = (&self.model.graph.nodes, &self.memory.tracks);
+        tracks.listed.iter().all(|&track| nodes[tracks.all[track as usize].node].action.is_none())
+    }
+
     fn rehearse(&mut self, action: ActionId, row: Row) {
         if !self.horizon.is_open() {
             return;
         }
         let (mut dice, mut cost) = (Timeless(self.context.state.seed), pace::ACTION);
-        let mut has_moved_real = false;
+        let (mut has_moved_real, draws_repeat) = (false, self.draws_repeat());
         let rehearsal = Rehearsal {
             model: self.model,
             cells: (&self.code.parts.numbers, &self.memory.tracks),
             horizon: &mut self.horizon,
             period: self.period,
             need: Need::Value,
+            draws_repeat,
             has_moved_real: &mut has_moved_real,
             cost: &mut cost,
         };
@@ -273,6 +280,7 @@ struct Rehearsal<'a> {
     horizon: &'a mut Horizon,
     period: u64,
     need: Need,
+    draws_repeat: bool,
     /// Whether it has changed a real amount that drifts, whose rounding is then no longer known.
     has_moved_real: &'a mut bool,
     cost: &'a mut u64,
@@ -310,7 +318,8 @@ impl Formulas for Rehearsal<'_> {
         self.horizon.search(|laps| {
             let mut bounder =
                 Bounder::new(self.model, scene.state, self.cells, scene.locals, self.period, laps);
-            let holds = bounder.span(expr, row).is_some_and(is_steady)
+            let span = bounder.span(expr, row);
+            let holds = span.map_or_else(|| self.draws_repeat && bounder.repeats(expr, row), is_steady)
                 && !(*self.has_moved_real && bounder.has_read_real);
             *self.cost += 2 * pace::TASK * bounder.operators as u64;
             holds

@@ -25,6 +25,11 @@ pub(super) enum Shape {
     /// These two are the methods of [`Draws`], with their arguments.
     Chance(f64),
     UpTo(u64),
+    /// The sum of so many draws, each up to `each`.
+    Sum {
+        count: u32,
+        each: u32,
+    },
     /// What an output of a random gate gets. Each has these odds for each of the resources that are left.
     Share {
         held: u64,
@@ -38,14 +43,20 @@ impl Die {
         match self.shape {
             Shape::Chance(_) => 1,
             Shape::UpTo(most) | Shape::Share { held: most, .. } => most,
+            Shape::Sum { count, each } => u64::from(count) * u64::from(each),
         }
+    }
+
+    /// About how many draws it costs.
+    pub fn cost(&self) -> u64 {
+        if let Shape::Sum { count, .. } = self.shape { count.into() } else { 1 }
     }
 
     /// About how often it gives something else than `given`.
     fn odds_against(&self, given: u64) -> f64 {
         let odds = match self.shape {
             Shape::Chance(odds) => odds,
-            Shape::UpTo(_) => return 1.0,
+            Shape::UpTo(_) | Shape::Sum { .. } => return 1.0,
             Shape::Share { odds, output, .. } => {
                 odds[..output].iter().fold(odds[output], |left, it| left * (1.0 - it))
             }
@@ -82,6 +93,10 @@ impl Die {
         match self.shape {
             Shape::Chance(odds) => self.stream(step).chance(odds).into(),
             Shape::UpTo(most) => self.stream(step).up_to(most),
+            Shape::Sum { count, each } => {
+                let mut stream = self.stream(step);
+                (0..count).map(|_| stream.up_to(each.into())).sum()
+            }
             Shape::Share { held, odds, output } => {
                 let (mut left, mut count) = (held, 0);
                 for (output, &odds) in odds[..=output].iter().enumerate() {
@@ -151,6 +166,20 @@ impl Die {
                     #[inline(always)]
                     |mut it| it.try_up_to(most),
                 )?
+            }
+            Shape::Sum { count, each } => {
+                let mut sum = 0;
+                for before in (self.before..).take(count as usize) {
+                    let block = fill(
+                        &Self { before, ..*self },
+                        first,
+                        period,
+                        #[inline(always)]
+                        |mut it| it.try_up_to(each),
+                    )?;
+                    sum += block.iter().sum::<u64>();
+                }
+                return Some(sum);
             }
             Shape::Share { held: 1, odds, output } => {
                 let (mut left, mut block) = ([1; BLOCK as usize], [0; BLOCK as usize]);

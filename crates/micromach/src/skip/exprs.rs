@@ -72,6 +72,29 @@ impl<'a> Bounder<'a> {
         span
     }
 
+    /// Whether an expression that may draw gives the same in every lap, if its draws do.
+    pub fn repeats(&mut self, expr: ExprId, row: Row) -> bool {
+        if let Some(span) = self.span(expr, row) {
+            return span.point().is_some();
+        }
+        let it = self.model.graph.exprs[expr];
+        // These look no further than their operands, and in the same row.
+        let is_plain = it.draws()
+            || matches!(
+                it,
+                Expr::Unary(..)
+                    | Expr::Binary(..)
+                    | Expr::And(..)
+                    | Expr::Or(..)
+                    | Expr::If(..)
+                    | Expr::Lookup(..)
+            );
+        self.depth += 1;
+        let repeats = is_plain && self.depth < MAX_DEPTH && it.operands().all(|it| self.repeats(it, row));
+        self.depth -= 1;
+        repeats
+    }
+
     fn apply(&mut self, expr: ExprId, row: Row) -> Option<Span> {
         let (graph, state) = (&self.model.graph, self.state);
         let own_row = |node: NodeId| state.around(row, graph.nodes[node].table);

@@ -440,7 +440,6 @@ impl Unit<'_, '_> {
             }
             Dice::Roll => {
                 let sum = roll(first.into(), second.into(), &mut stream);
-                self.horizon.close();
                 if out.extra != ValueId::ZERO {
                     self.ir
                         .words(out.extra)
@@ -449,12 +448,22 @@ impl Unit<'_, '_> {
                 }
                 self.cost += stream.drawn.wrapping_sub(die.before);
                 faults = sum.faults.bits().into();
-                sum.as_whole().unwrap_or(POISON).into()
+                match (sum.as_whole(), u32::try_from(first), u32::try_from(second)) {
+                    (Some(whole), Ok(count @ 1..), Ok(sides @ 1..)) if faults == 0 => {
+                        let die = Die { shape: Shape::Sum { count, each: sides - 1 }, ..die };
+                        let course = self.roll(die, (whole - first) as u64);
+                        self.scaled(course, 1, first)
+                    }
+                    (whole, ..) => {
+                        self.horizon.close();
+                        whole.unwrap_or(POISON).into()
+                    }
+                }
             }
         };
         self.set(out.value, row, course);
         self.set(out.faults, row, faults.into());
-        if draw.dice == Dice::Between {
+        if draw.dice != Dice::Chance {
             // It may take a second word in a later lap.
             self.horizon.close();
         }

@@ -335,8 +335,8 @@ impl Sources {
     pub fn keep_rolls(&self, horizon: &mut Horizon, period: u64, draws: u64, tier: Tier) -> u64 {
         let Some(first) = self.rolls.first() else { return 0 };
         let cause = |roll: &Roll| -> Cause { Hindrance::Dice.at(roll.status.span) };
-        horizon
-            .meet(&Limit { laps: (draws / self.rolls.len() as u64).saturating_add(1), cause: cause(first) });
+        let per_lap = self.rolls.iter().map(|it| it.die.cost()).sum::<u64>();
+        horizon.meet(&Limit { laps: (draws / per_lap).saturating_add(1), cause: cause(first) });
         let (pinned, mut lap) = (self.rolls.iter().filter(|it| it.status.is_pinned), 1);
         while lap < horizon.laps() && pinned.clone().next().is_some() {
             let end = lap + lap.saturating_mul(16).min(SCAN);
@@ -350,7 +350,7 @@ impl Sources {
             }
             lap = end;
         }
-        (horizon.laps() - 1) * self.rolls.len() as u64
+        (horizon.laps() - 1) * per_lap
     }
 
     /// Calls `add` with what each cell gains from the sources in so many later laps, modulo 2^64.

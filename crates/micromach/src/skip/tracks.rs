@@ -86,6 +86,9 @@ impl Tracks {
     pub fn reserve(&mut self, cells: usize, tracks: usize, additions: usize) -> Result<(), Error> {
         if self.places.len() != cells {
             self.places = zeroed(cells, 1)?;
+        } else {
+            // A cell that other code has changed may stand still in this.
+            self.places.fill([0; 3]);
         }
         make_room(&mut self.readings, tracks)?;
         make_room(&mut self.all, tracks)?;

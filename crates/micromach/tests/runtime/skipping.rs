@@ -58,7 +58,7 @@ const TABLES: [(&str, &str); 2] = [
 ];
 
 /// Each of these skips whatever its numbers are. `@` is `gold`, or in half of the games a pool of its own.
-const STEADY_PARTS: [&str; 39] = [
+const STEADY_PARTS: [&str; 44] = [
     "auto source s  gate g  pool left  s -?-> g  g -?-> left  g -?-> @",
     "auto source s  gate g  pool left max ?00  s -?000-> g  g -?-> left  g -?-> @",
     "auto source s  gate g  pool left  s -?|?-> g  g -?-> left  g --> @",
@@ -99,6 +99,12 @@ const STEADY_PARTS: [&str; 39] = [
     "pool tier at 400  auto instant converter up  @ -ceil(15 * 1.15 ^ tier)-> up  up --> tier",
     "auto source luck  pool gems  luck -chance(0.000?)-> gems  luck -?00 * chance(0.0001)-> @",
     "auto source s  s -1..1?-> @",
+    "auto source s  s -roll(?, 1?)-> @",
+    "auto source s  pool hands at ?  s -? + roll(hands, ?)-> @",
+    "pool stamina  source s  s -?0|?000-> stamina  auto action fight { stamina -5..1?-> drain  source -1..?-> @ }",
+    "pool keys  source s  s -1|?000-> keys  action loot { source -if(chance(0.?), 9, roll(2, ?))-> @ }
+     auto action open { do loot  keys --> drain }",
+    "pool wins  auto action spin every ?00 { if chance(0.?) { source --> wins } }",
     "auto source s  random gate g  drain dud  s --> g  g --> @  g -?00-> dud",
     "auto source s  random gate g  pool one  pool two  s --> g  g -?-> one  g -?-> two  g -?-> @",
     "pool energy max ?0  auto any source s  s -1|?0-> energy  auto all drain quest  energy -9|?00-> quest",
@@ -179,7 +185,7 @@ fn each_steady_part_skips_to_where_stepping_ends() {
         assert_agree(&mut worlds, 20_000, u64::MAX, &context);
         // So few steps would not pay for finding a long period.
         skipping::insist(&mut worlds[0]);
-        let work = if text.contains("chance") || text.contains("1..") || text.contains("random") {
+        let work = if ["chance", "1..", "random", "roll"].iter().any(|it| text.contains(it)) {
             STEPS / 4
         } else {
             STEPS / 20
@@ -267,6 +273,11 @@ fn work_bounds_a_scan_of_dice() {
     let mut world = World::new(&compile("auto source s  pool p  s -1..6-> p"), Options::default()).unwrap();
     let taken = world.advance(u64::MAX, 1_000).unwrap();
     assert!((10_000..=64_000).contains(&taken), "it took {taken} steps");
+
+    let mut world =
+        World::new(&compile("auto source s  pool p  s -roll(16, 6)-> p"), Options::default()).unwrap();
+    let taken = world.advance(u64::MAX, 1_000).unwrap();
+    assert!((1_000..=5_000).contains(&taken), "it took {taken} steps of 16 dice");
 }
 
 #[test]
