@@ -42,6 +42,11 @@ impl Body {
         self.depth += usize::from(line.ends_with('{'));
     }
 
+    /// How many blocks are open.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
     pub fn declare(&mut self, ty: &'static str, name: String) -> String {
         self.variables.insert((ty, name.clone()));
         name

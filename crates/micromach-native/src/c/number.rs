@@ -79,6 +79,11 @@ pub fn fits(rate: &Whole, high: &Whole, low: &Whole) -> String {
     }
 }
 
+/// The hash by which the library places a result in a memo.
+pub fn memo_hash(keys: &[Whole]) -> String {
+    keys.iter().fold("0".into(), |hash, key| format!("({hash} * 0x9e3779b9u + (uint64_t){key})"))
+}
+
 /// The bits of a number that has no scale.
 pub fn plain_bits(real: Real) -> Option<i64> {
     let (bits, scale) = real.to_bits();
@@ -281,12 +286,9 @@ impl Body {
     /// The number of one of two branches, each with the code that was cut for it. They must be of one kind.
     pub fn choose(&mut self, test: &str, branches: [(String, Number); 2]) -> Option<Number> {
         let result = match (&branches[0].1, &branches[1].1) {
-            (Number::Real(_), Number::Real(_)) => Number::Real(self.variable(REAL)),
-            (Number::Exact(_, Known(first)), Number::Exact(_, Known(second))) if first == second => {
-                Number::Exact(Named(self.variable(WHOLE)), Known(*first))
-            }
-            (Number::Exact(..), Number::Exact(..)) => {
-                Number::Exact(Named(self.variable(WHOLE)), Named(self.variable(WHOLE)))
+            (first @ Number::Real(_), Number::Real(_)) => self.variables_for(first, false),
+            (first @ Number::Exact(_, below), Number::Exact(_, other)) => {
+                self.variables_for(first, below == other)
             }
             _ => return None,
         };
@@ -297,6 +299,17 @@ impl Body {
         }
         self.line("}");
         Some(result)
+    }
+
+    /// New variables for numbers of this kind. A constant denominator needs none if they all have it.
+    pub fn variables_for(&mut self, number: &Number, keeps_denominator: bool) -> Number {
+        match number {
+            Number::Real(_) => Number::Real(self.variable(REAL)),
+            &Number::Exact(_, Known(below)) if keeps_denominator => {
+                Number::Exact(Named(self.variable(WHOLE)), Known(below))
+            }
+            Number::Exact(..) => Number::Exact(Named(self.variable(WHOLE)), Named(self.variable(WHOLE))),
+        }
     }
 
     /// Changes the variables of a number to one of its kind.

@@ -4,6 +4,7 @@
 mod cache;
 mod compilers;
 mod conformance;
+mod edges;
 mod idle;
 mod play;
 mod random;

@@ -11,7 +11,7 @@ use crate::state::{Members, Row};
 
 impl<F: Formulas> Runner<'_, F> {
     /// Runs an action whose parameters have their values. If it stops, the caller undoes it.
-    pub(super) fn perform(&mut self, action: &Action, row: Row) -> Outcome {
+    pub(crate) fn perform(&mut self, action: &Action, row: Row) -> Outcome {
         if let Some(outcome) = F::perform(self, action, row) {
             return outcome;
         }

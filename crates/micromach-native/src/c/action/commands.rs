@@ -10,6 +10,9 @@ use super::{Writer, table_of};
 use crate::c::body::put;
 use crate::c::number::{Number, Whole};
 
+/// A command inside more blocks is left to the library. C promises 127 levels, and an expression may take 64.
+const MAX_DEPTH: usize = 48;
+
 impl Writer<'_> {
     pub(super) fn block(&mut self, block: &[Command]) {
         let subject = |it: &Self, command: &Command| it.case(command).map(|test| (test.local, test.cell));
@@ -28,7 +31,7 @@ impl Writer<'_> {
     fn command(&mut self, command: &Command) -> bool {
         let (mark, had_changed) = (self.body.mark(), self.has_changed);
         self.check_mentions(command);
-        if self.can_try(command) && self.plain_command(command).is_some() {
+        if self.body.depth() <= MAX_DEPTH && self.can_try(command) && self.plain_command(command).is_some() {
             return self.trial.is_none() || !matches!(command.kind, CommandKind::Do { .. });
         }
         self.body.cut(mark);

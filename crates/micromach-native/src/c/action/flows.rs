@@ -21,14 +21,7 @@ impl Writer<'_> {
             |path: Option<&Path>| path.map_or(Some(None), |path| self.pool(command, path).map(Some));
         let (origin, target) = (end(ends[0])?, end(ends[1])?);
         let is_real = |end: &Option<Pool>| end.as_ref().map(|it| self.model.graph.nodes[it.node].is_real());
-        let may_be_one =
-            |origin: &Path, target: &Path| origin.places().any(|a| target.places().any(|b| a.node == b.node));
         let amount = match (is_real(&origin), is_real(&target)) {
-            _ if is_any
-                && ends[0].zip(ends[1]).is_some_and(|(origin, target)| may_be_one(origin, target)) =>
-            {
-                return None;
-            }
             (Some(false) | None, Some(false) | None) => {
                 self.whole_flow(command, origin, target, rate, is_any)?.into()
             }
@@ -49,6 +42,11 @@ impl Writer<'_> {
         rate: ExprId,
         is_any: bool,
     ) -> Option<Whole> {
+        let may_be_one =
+            origin.as_ref().zip(target.as_ref()).is_some_and(|(origin, target)| origin.may_be(target));
+        if may_be_one && is_any {
+            return None;
+        }
         let (whole, sign) = self.cut(command, rate);
         let mut amount = match whole {
             Whole::Known(1..) => whole,
@@ -75,7 +73,13 @@ impl Writer<'_> {
             amount = self.body.whole(format!("cut_to({amount}, {max}, {held})"));
         }
         put!(self.body, "if ({amount} > 0) {{");
-        origin.zip(held).inspect(|(origin, held)| self.change(origin, &format!("{held} - {amount}"), "1"));
+        if let Some((origin, held)) = origin.zip(held) {
+            // For the general rule, what leaves a pool makes no room beyond the greatest amount.
+            if may_be_one {
+                self.body.give_up_if(format!("!({})", fits(&amount, &Whole::Known(i64::MAX), &held)));
+            }
+            self.change(&origin, &format!("{held} - {amount}"), "1");
+        }
         if let Some(target) = target {
             // It is read once the amount has left, as both ends may be one pool.
             let held = self.word(&target, 0);

@@ -7,7 +7,7 @@ use micromach::tooling::ir::action::Type;
 
 use super::Writer;
 use crate::c::body::put;
-use crate::c::number::{Number, Whole};
+use crate::c::number::{Number, REAL, Whole};
 
 /// What is wanted of an expression.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,7 +43,7 @@ impl Writer<'_> {
         let is_whole = wanted == Wanted::Truth
             || self.survey.code.actions.of(expr).is_some_and(|it| it.ty == Type::Whole);
         let result = match &number {
-            Number::Real(real) => Number::Real(self.body.keep("double", real)),
+            Number::Real(real) => Number::Real(self.body.keep(REAL, real)),
             Number::Exact(above, Whole::Known(1)) if is_whole => self.body.whole(above).into(),
             Number::Exact(above, below) => Number::Exact(self.body.whole(above), self.body.whole(below)),
         };

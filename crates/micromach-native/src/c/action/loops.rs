@@ -6,7 +6,7 @@ use micromach::tooling::number::Binary;
 use super::Writer;
 use super::library::Wanted;
 use crate::c::body::put;
-use crate::c::number::{Number, WHOLE, Whole};
+use crate::c::number::Whole;
 
 impl Writer<'_> {
     /// Opens a loop in which `local` names each instance for which the filter is true.
@@ -94,16 +94,7 @@ impl Writer<'_> {
         if let Some(by) = by {
             self.is_doubtful = false;
             let rank = self.plain_formula(by, &self.row(), None).filter(|_| !self.is_doubtful)?;
-            let least = match &rank {
-                Number::Real(_) => Number::Real(self.body.variable("double")),
-                Number::Exact(_, below @ Whole::Known(_)) => {
-                    Number::Exact(Whole::Named(self.body.variable(WHOLE)), below.clone())
-                }
-                Number::Exact(..) => Number::Exact(
-                    Whole::Named(self.body.variable(WHOLE)),
-                    Whole::Named(self.body.variable(WHOLE)),
-                ),
-            };
+            let least = self.body.variables_for(&rank, true);
             put!(self.body, "if ({picked} >= 0) {{");
             put!(
                 self.body,

@@ -1,5 +1,7 @@
 //! Finds the cell and the bounds of a pool that a command changes.
 
+use std::collections::HashSet;
+
 use micromach::tooling::graph::{Command, ExprId, Kind, NodeId, Path, Place, TableId};
 
 use super::Writer;
@@ -19,6 +21,14 @@ pub struct Pool {
     column: Whole,
     /// All that `column` may be.
     columns: Vec<u32>,
+}
+
+impl Pool {
+    /// Whether the two may be one cell.
+    pub fn may_be(&self, other: &Self) -> bool {
+        let own: HashSet<_> = self.columns.iter().collect();
+        self.table == other.table && other.columns.iter().any(|column| own.contains(column))
+    }
 }
 
 impl Writer<'_> {

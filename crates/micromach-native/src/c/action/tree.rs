@@ -6,7 +6,7 @@ use micromach::tooling::number::{Binary, Unary};
 
 use super::Writer;
 use crate::c::body::put;
-use crate::c::number::{Number, REAL, WHOLE, Whole};
+use crate::c::number::{Number, REAL, WHOLE, Whole, memo_hash};
 
 impl Writer<'_> {
     /// An expression as an exact number or as the nearest inexact one, or else in its own kind. It leaves no code
@@ -73,15 +73,13 @@ impl Writer<'_> {
                 self.body.unary(Unary::Floor, Number::Exact(dividend, Whole::Known(*divisor)))?
             }
             Node::And(operands) | Node::Or(operands) => {
+                // A block for each would nest too deep, as a chain may have hundreds.
                 let first = self.truth(&operands[0], row)?;
-                let result = self.body.whole(first);
-                put!(
-                    self.body,
-                    "if ({result} {} 0) {{",
-                    if matches!(node, Node::And(_)) { "!=" } else { "==" }
-                );
+                let (result, done) = (self.body.whole(first), self.body.label());
+                let decisive = u8::from(matches!(node, Node::Or(_)));
+                put!(self.body, "if ({result} == {decisive}) goto {done};");
                 put!(self.body, "{result} = {};", self.truth(&operands[1], row)?);
-                self.body.line("}");
+                self.body.place(done);
                 result.into()
             }
             Node::If(parts) => {
@@ -179,14 +177,9 @@ impl Writer<'_> {
             put!(self.body, "if (!({})) continue;", self.truth(filter, &member)?);
         }
         let term = self.node(&fold.body, &member, is_real)?;
-        let mut named = || Whole::Named(self.body.variable(WHOLE));
-        let total = match &term {
-            Number::Exact(_, Whole::Known(below)) if *below == 1 || fold.op != Binary::Multiply => {
-                Number::Exact(named(), Whole::Known(*below))
-            }
-            Number::Exact(..) => Number::Exact(named(), named()),
-            Number::Real(_) => Number::Real(self.body.variable(REAL)),
-        };
+        let keeps_denominator =
+            fold.op != Binary::Multiply || matches!(term, Number::Exact(_, Whole::Known(1)));
+        let total = self.body.variables_for(&term, keeps_denominator);
         // The first term of a sum or product can meet its neutral number, but that of the others must replace it.
         let has_first = matches!(fold.op, Binary::Min | Binary::Max).then(|| self.body.variable(WHOLE));
         if let Some(has_first) = &has_first {
@@ -217,8 +210,7 @@ impl Writer<'_> {
     fn recall(&mut self, memo: &Memo, row: &Whole, is_real: bool) -> Option<Number> {
         self.is_doubtful = true;
         let keys = memo.keys.iter().map(|key| self.whole(key, row)).collect::<Option<Vec<_>>>()?;
-        let hash =
-            keys.iter().fold("0".into(), |hash, key| format!("({hash} * 0x9e3779b9u + (uint64_t){key})"));
+        let hash = memo_hash(&keys);
         let entry = self
             .body
             .keep("const Memo *", format!("h->memos + {} + ({hash} & {})", memo.first_entry, memo.mask));
@@ -259,8 +251,10 @@ impl Writer<'_> {
 /// Whether rounding the operands of a number of either kind gives what rounding that number would.
 fn rounds_alike(node: &Node) -> bool {
     match node {
-        Node::Binary(Binary::Min | Binary::Max, _) | Node::If(_) => true,
-        Node::Constant(_) | Node::Local(_) | Node::Lookup(..) | Node::Memo(_) => true,
+        Node::Binary(Binary::Min | Binary::Max, operands) => operands.iter().all(rounds_alike),
+        Node::If(parts) => parts[1..].iter().all(rounds_alike),
+        Node::Whole(_) | Node::Cell(_) | Node::CellOf(..) | Node::Constant(_) | Node::Local(_) => true,
+        Node::Convert(_) | Node::Lookup(..) | Node::Memo(_) => true,
         Node::Outer(_, operand) | Node::Inside(_, operand) => rounds_alike(operand),
         Node::Bind(_, parts) => rounds_alike(&parts.1),
         Node::Fold(fold) => matches!(&fold.body, Node::Convert(tree) if tree.ty == Type::Real),

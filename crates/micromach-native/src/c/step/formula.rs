@@ -4,7 +4,7 @@ use micromach::tooling::ir::{Formula, InstId, Linear, Memo, Purpose, Settled, Te
 
 use super::Writer;
 use crate::c::body::put;
-use crate::c::number::{Number, Whole};
+use crate::c::number::{Number, Whole, memo_hash};
 
 impl Writer<'_> {
     /// It gives up at poison, and where it does not fit.
@@ -84,11 +84,9 @@ impl Writer<'_> {
     ) -> Option<()> {
         let memo = self.routine.memos.get(&inst)?;
         let keys: Vec<_> = memo.keys.iter().map(|&key| self.get(key)).collect();
-        let hash =
-            keys.iter().fold("0".into(), |hash, key| format!("({hash} * 0x9e3779b9u + (uint64_t){key})"));
         let offset = match memo.mask {
             0 => String::new(),
-            mask => format!(" + ({hash} & {mask}) * {}", Memo::RESULT_WORDS + keys.len()),
+            mask => format!(" + ({} & {mask}) * {}", memo_hash(&keys), Memo::RESULT_WORDS + keys.len()),
         };
         let entry = self.body.keep("const int64_t *", format!("h->memos + {}{offset}", memo.first_word));
         let misses =

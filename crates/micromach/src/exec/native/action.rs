@@ -159,8 +159,8 @@ fn runner_of_step<'a>(owner: &'a mut impl Owner, dice: &'a mut Timeless) -> Runn
 }
 
 impl Linked {
-    /// Runs an action whose parameters have their values, or gives `None` with nothing changed. The general
-    /// rules must then run it, as they also must to tell the game why a firing is refused.
+    /// Runs an action whose parameters have their values, unless it has no native code. The general rules run it
+    /// again if that meets something rare, or to tell the game why a firing is refused.
     #[inline(never)]
     pub(in crate::exec) fn perform(
         &self,
@@ -178,7 +178,21 @@ impl Linked {
             return Some(Ok(()));
         }
         runner.undo(mark);
-        (status != Status::Rare as i32 && !runner.progress.is_fired).then_some(Err(Stop))
+        if status != Status::Rare as i32 && !runner.progress.is_fired {
+            return Some(Err(Stop));
+        }
+        Some(runner.without_native(|it| it.perform(&it.model.graph.actions[id], row)))
+    }
+}
+
+impl Runner<'_, Quickly<'_>> {
+    /// A second run keeps to the general rules in the actions that it calls too. If each of those could run twice
+    /// again, the time would double with each level of `do`.
+    fn without_native<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let native = self.formulas.native.take();
+        let result = run(self);
+        self.formulas.native = native;
+        result
     }
 }
 
@@ -299,7 +313,7 @@ impl ActionHost {
                     Request::Commit => _ = runner.conclude(Ok(())),
                     Request::Redo => {
                         runner.undo((0, 0));
-                        runner.transact(action_and_row().0, action_and_row().1);
+                        runner.without_native(|it| it.transact(action_and_row().0, action_and_row().1));
                     }
                     Request::Declaration => runner.run_declaration(subject as usize),
                     Request::Settle => runner.settle(),
