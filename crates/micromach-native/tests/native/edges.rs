@@ -41,6 +41,29 @@ fn a_fault_below_many_calls_is_met_in_time() {
     ));
 }
 
+/// Tenths add up to a little more or less than a price that they equal.
+#[test]
+fn a_lull_ends_at_an_amount_that_is_nearly_the_price() {
+    let source = agree(
+        "real pool mana  real pool heat at 9  pool owned  pool cooled
+         auto source work  auto drain fan  work -0.1-> mana  heat -0.1-> fan
+         auto action buy { mana -0.8-> drain  source --> owned }
+         auto action cool { require heat <= 8 - cooled  source --> cooled }",
+    );
+    assert_eq!(source.matches("keep_real_side(lull").count(), 2);
+}
+
+#[test]
+fn many_callers_share_a_long_trial() {
+    let cases: String = (0..40).map(|it| format!("if kind == {it} {{ gold -{it}-> drain }} ")).collect();
+    let source = agree(&format!(
+        "pool kind at 9  pool gold  auto source work  work -5-> gold  action pay {{ {cases} }}
+         for n in 0..39 {{ pool owned[n]  auto action buy[n] {{ require owned[n] < 1  do pay  source --> owned[n] }} }}"
+    ));
+    // One narrows the ranges of a lull, and one does not.
+    assert_eq!(source.matches("APART int may_succeed").count(), 2);
+}
+
 /// C promises only 127 levels, and clang stops at 256.
 #[test]
 fn blocks_nest_no_deeper_than_c_allows() {

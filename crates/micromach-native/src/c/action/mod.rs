@@ -35,8 +35,8 @@ struct Survey<'a> {
     code: &'a Code,
     /// Whether each action has a function.
     is_native: IdVec<ActionId, bool>,
-    /// Whether some `do` may run each node.
-    is_called: IdVec<NodeId, bool>,
+    /// How many `do`s may run each node.
+    callers: IdVec<NodeId, usize>,
     /// The columns of the top level that a step changes although nobody plays.
     driven: HashSet<u32>,
     /// What the library knows each command by.
@@ -47,16 +47,16 @@ struct Survey<'a> {
 pub fn functions(model: &Compiled, code: &Code, file: &mut File) -> (String, String) {
     let actions = &model.graph.actions;
     let numbers = actions.iter().flat_map(Action::commands).map(std::ptr::from_ref).zip(0..).collect();
-    let mut is_called = model.graph.nodes.map(|_| false);
+    let mut callers = model.graph.nodes.map(|_| 0);
     for command in actions.iter().flat_map(Action::commands) {
         if let CommandKind::Do { action, .. } = &command.kind {
-            action.places().for_each(|place| is_called[place.node] = true);
+            action.places().for_each(|place| callers[place.node] += 1);
         }
     }
     let mut survey = Survey {
         model,
         code,
-        is_called,
+        callers,
         driven: lull::driven_columns(code),
         is_native: actions.map(|_| false),
         numbers,
@@ -149,7 +149,7 @@ impl<'a> Writer<'a> {
         let by_library = format!("return h->ask(h, ASK_FINISH, {}, row);", id.0);
         if triggers.is_empty() {
             put!(self.body, "if (RARELY(h->is_watched)) {by_library}");
-        } else if !self.survey.is_called[node] && triggers.iter().all(|it| it.table == TableId::TOP) {
+        } else if self.survey.callers[node] == 0 && triggers.iter().all(|it| it.table == TableId::TOP) {
             put!(self.body, "if (h->is_watched || !h->is_in_agenda) {by_library}");
         } else {
             return self.body.line(&by_library);

@@ -14,6 +14,8 @@ use crate::c::file::{File, comment};
 
 /// A trial goes over at most so many commands, with those of the actions that it calls.
 const MAX_COMMANDS: usize = 256;
+/// The trial of a called action is shared, and not inlined, if its further copies would have more lines than this.
+const MAX_COPIED_LINES: usize = 5000;
 
 pub struct Trial {
     /// The columns that the action may have changed by now.
@@ -44,7 +46,12 @@ fn go_on(survey: &Survey<'_>, file: &mut File, id: ActionId, trial: &mut Option<
     let parameters = format!("SPARE ActionHost *h, {lull}{}", writer.parameters());
     *trial = writer.trial;
     let definition = format!("({parameters}) {}", writer.body.finish(&[]));
-    file.define("INLINE int", "may_succeed", definition)
+    let copied_lines = definition.lines().count() * survey.callers[action.node].saturating_sub(1);
+    file.define(
+        if copied_lines > MAX_COPIED_LINES { "APART int" } else { "INLINE int" },
+        "may_succeed",
+        definition,
+    )
 }
 
 impl Writer<'_> {
