@@ -114,6 +114,33 @@ fn a_request_from_an_earlier_model_does_not_end_native_code() {
     assert_eq!(counted.count_total, 0);
 }
 
+/// It has a request that the program which it gives cannot make.
+fn with_an_old_request() -> (World, Program) {
+    let model = "auto source a  source b  pool p  a --> p  b -5-> p
+        Hut(ref p) { auto pool food max 9  p -1 + food * food-> food }  pool huts of Hut(p) at 2";
+    let (mut world, program) = (start(&compile(&format!("{model}  a .*.> b"))), compile(model));
+    world.step().unwrap();
+    world.reload(&program).unwrap();
+    (world, program)
+}
+
+#[test]
+fn code_that_comes_after_such_a_request_is_run() {
+    let (mut world, program) = with_an_old_request();
+    (0..3).for_each(|_| world.step().unwrap());
+    build(&program, None).attach(&program).unwrap();
+    assert!(world.is_native());
+}
+
+#[test]
+fn a_reserve_that_comes_after_such_a_request_holds_for_native_code() {
+    let (mut world, program) = with_an_old_request();
+    build(&program, None).attach(&program).unwrap();
+    world.reserve(Node::from_path("huts"), 5000).unwrap();
+    let counted = allocation_counter::measure(|| (0..3).for_each(|_| world.step().unwrap()));
+    assert_eq!((counted.count_total, world.is_native()), (0, true));
+}
+
 #[test]
 fn code_with_packed_structs_is_refused() {
     let (program, compiler) = (mine(3), Compiler::find().unwrap().with_flags("-fpack-struct"));

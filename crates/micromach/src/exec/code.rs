@@ -17,6 +17,8 @@ use crate::state::State;
 #[derive(Debug)]
 pub struct Code {
     pub policy: Policy,
+    /// The last kind of step that it has.
+    pub(super) most: Requests,
     /// The parts of its quiet step.
     pub parts: Parts,
     /// The nodes that can act.
@@ -83,6 +85,7 @@ impl Code {
         };
         Self {
             policy,
+            most,
             parts: Parts::new(model, &roots),
             actions: Trees::new(model),
             actors,

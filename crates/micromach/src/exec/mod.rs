@@ -39,7 +39,7 @@ use crate::compile::{ActorId, Compiled};
 use crate::error::Error;
 use crate::graph::{NodeId, TableId};
 use crate::ir::FunctionId;
-use crate::ir::lower::Job;
+use crate::ir::lower::{Job, Requests};
 use crate::refusal::Refusal;
 use crate::state::{Row, State};
 use runner::Runner;
@@ -54,7 +54,8 @@ pub(crate) struct Engine {
     pub may_be_played: bool,
     /// Whether a gate may hold something that it could not hand on.
     pub may_be_jammed: bool,
-    /// The engine that allows for any request and the one with native code take turns. This is the one at rest.
+    /// The engine that allows for any request and the one with the program's own code take turns.
+    /// This is the one at rest.
     pub spare: Option<Box<Self>>,
 }
 
@@ -119,14 +120,14 @@ impl Engine {
     }
 
     /// The cheapest step that allows for the waiting requests. There is none if only an earlier model could make them,
-    /// or if native code can take over again.
+    /// or if the program's own code can take over again.
     #[inline]
     pub fn choose_step(&mut self, state: &State) -> Option<FunctionId> {
         if !self.may_be_played {
             return Some(self.code.steps[0].0);
         }
         if let Some(spare) = &self.spare
-            && spare.code.is_native()
+            && self.code.most == Requests::Any
             && spare.code.first_step_for(state).is_some()
         {
             return None;

@@ -95,7 +95,7 @@ impl World {
         // Within a step, a row's new batch may enter before its oldest has left.
         let entering = if node.table == TableId::TOP { 1 } else { count };
         self.state.reserve_batches(model, delay, count + entering)?;
-        self.scratch.skipper.fit(model, &self.engine.code, &self.state)
+        self.fit_engines()
     }
 
     pub(crate) fn reserve_rows(&mut self, table: TableId, count: u64) -> Result<(), Error> {

@@ -68,9 +68,19 @@ impl World {
         scratch.actions.fit(model, &mut self.state, &scratch.turnover)?;
         self.events.fit(&self.state)?;
         scratch.courses.fit(model, &self.state)?;
-        scratch.skipper.fit(model, &self.engine.code, &self.state)?;
-        self.engine.fit(&self.state)?;
+        self.fit_engines()?;
         self.scratch.turnover.outgrown = false;
+        Ok(())
+    }
+
+    /// The spare one grows too, as it takes over within a step.
+    pub(super) fn fit_engines(&mut self) -> Result<(), Error> {
+        let mut next = Some(&mut self.engine);
+        while let Some(engine) = next {
+            self.scratch.skipper.fit(self.program.compiled(), &engine.code, &self.state)?;
+            engine.fit(&self.state)?;
+            next = engine.spare.as_deref_mut();
+        }
         Ok(())
     }
 

@@ -87,19 +87,16 @@ impl World {
             .and(self.fit_scratch())
     }
 
-    /// A request that only an earlier model could make is too rare to compile for beforehand. Native code has no
-    /// step for it either, and takes over again once it has been served.
+    /// A request that only an earlier model could make is too rare to compile for beforehand. The program's own
+    /// code, which may be native, takes over again once it has been served.
     #[cold]
     pub(super) fn change_engine(&mut self) -> Result<FunctionId, Error> {
-        let mut next = match self.engine.spare.take() {
-            Some(spare) => spare,
-            None => {
-                let code = Code::new(self.program.compiled(), self.state.policy, Requests::Any);
-                Box::new(Engine::new(Arc::new(code))?)
-            }
-        };
-        next.fit(&self.state)?;
-        self.scratch.skipper.fit(self.program.compiled(), &next.code, &self.state)?;
+        if self.engine.spare.is_none() {
+            let code = Code::new(self.program.compiled(), self.state.policy, Requests::Any);
+            self.engine.spare = Some(Box::new(Engine::new(Arc::new(code))?));
+        }
+        self.fit_engines()?;
+        let mut next = self.engine.spare.take().expect("it has just been made");
         next.forget();
         *next.tier() = *self.engine.tier();
         std::mem::swap(&mut self.engine, &mut next);
