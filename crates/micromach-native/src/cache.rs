@@ -4,7 +4,7 @@
 //! built under another name and then renamed, so no lock is needed and no entry is ever seen half made.
 
 use std::cmp::Reverse;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -41,9 +41,7 @@ impl Cache {
     /// # Errors
     /// [`Error::Folder`] and [`Error::NotPrivate`].
     pub fn within(caches: &Path) -> Result<Self, Error> {
-        let ours = caches.join("micromach");
-        let folder = ours.join("native");
-        make_private(&ours).and_then(|()| make_private(&folder)).map(|()| Self(folder))
+        make_private(&caches.join("micromach").join("native")).map(Self)
     }
 
     /// Loads a [`Library::source`], which it builds unless this compiler has done so before.
@@ -109,22 +107,40 @@ fn checksum(file: &Path) -> io::Result<Vec<u8>> {
 }
 
 /// On Windows the user's folders are private by inheritance.
-fn make_private(folder: &Path) -> Result<(), Error> {
-    let failure = |error| Error::Folder(folder.into(), error);
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder).map_err(failure)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::MetadataExt;
+#[cfg(not(unix))]
+fn make_private(folder: &Path) -> Result<PathBuf, Error> {
+    fs::create_dir_all(folder).map(|()| folder.into()).map_err(|error| Error::Folder(folder.into(), error))
+}
 
-        let user = rustix::process::geteuid().as_raw();
-        let (link, target) =
-            (folder.symlink_metadata().map_err(failure)?, folder.metadata().map_err(failure)?);
-        if link.uid() != user || target.uid() != user || target.mode() & 0o022 != 0 {
-            return Err(Error::NotPrivate(folder.into()));
-        }
-    }
-    Ok(())
+/// Gives its path without links. Whoever can write to a folder above it could put another in its place, so those are
+/// checked too. That comes first, so that `sudo` leaves nothing of root's in another user's home.
+#[cfg(unix)]
+fn make_private(folder: &Path) -> Result<PathBuf, Error> {
+    use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+
+    use rustix::process::{getegid, geteuid};
+
+    let (user, group) = (geteuid().as_raw(), getegid().as_raw());
+    let failure = |error| Error::Folder(folder.into(), error);
+    let check_from = |lowest: &Path| {
+        lowest.ancestors().try_for_each(|above| {
+            let it = above.metadata().map_err(failure)?;
+            // Many systems give each user a group of their own, and let it write to all their folders.
+            let writers = it.mode() & if it.gid() == group { 0o002 } else { 0o022 };
+            let is_sticky = it.mode() & 0o1000 != 0;
+            let is_safe = [user, 0].contains(&it.uid()) && (writers == 0 || is_sticky);
+            if is_safe { Ok(()) } else { Err(Error::NotPrivate(above.into())) }
+        })
+    };
+    folder
+        .ancestors()
+        .find_map(|above| above.canonicalize().ok())
+        .iter()
+        .try_for_each(|it| check_from(it))?;
+    fs::DirBuilder::new().mode(0o700).recursive(true).create(folder).map_err(failure)?;
+
+    let real = folder.canonicalize().map_err(failure)?;
+    check_from(&real)?;
+    let it = real.metadata().map_err(failure)?;
+    if it.uid() == user && it.mode() & 0o022 == 0 { Ok(real) } else { Err(Error::NotPrivate(real)) }
 }

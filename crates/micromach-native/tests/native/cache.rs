@@ -104,7 +104,40 @@ fn it_is_private() {
     Cache::within(home.0.path()).unwrap();
     for folder in [home.folder(), home.0.path().join("micromach")] {
         assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
-        fs::set_permissions(&folder, Permissions::from_mode(0o777)).unwrap();
-        assert!(matches!(Cache::within(home.0.path()), Err(Error::NotPrivate(it)) if it == folder));
+        allow(&folder, 0o777);
+        assert_refuses(home.0.path(), &folder);
+        allow(&folder, 0o700);
     }
+    allow(&home.folder(), 0o1777);
+    assert_refuses(home.0.path(), &home.folder());
+}
+
+#[test]
+fn nobody_else_may_be_able_to_replace_it() {
+    let home = Home::new();
+    let (shared, link) = (home.0.path().join("shared"), home.0.path().join("link"));
+    fs::create_dir_all(shared.join("caches")).unwrap();
+    std::os::unix::fs::symlink(shared.join("caches"), &link).unwrap();
+    allow(&shared, 0o777);
+    assert_refuses(&shared.join("caches"), &shared);
+    assert_refuses(&link, &shared);
+    assert!(!link.join("micromach").exists());
+
+    // The first is as `/tmp` is, and the second is what a umask of 002 makes.
+    for mode in [0o1777, 0o775] {
+        allow(&shared, mode);
+        Cache::within(&link).unwrap();
+    }
+}
+
+fn allow(folder: &Path, mode: u32) {
+    fs::set_permissions(folder, Permissions::from_mode(mode)).unwrap();
+}
+
+fn assert_refuses(caches: &Path, open: &Path) {
+    let outcome = Cache::within(caches);
+    assert!(
+        matches!(&outcome, Err(Error::NotPrivate(it)) if *it == open.canonicalize().unwrap()),
+        "{outcome:?}"
+    );
 }
