@@ -15,6 +15,11 @@ function(micromach_add_native target)
     list(GET model_FILES 0 first)
     micromach_name_of("${first}" model_NAME)
   endif()
+  if(NOT model_NAME MATCHES "^[A-Za-z][A-Za-z0-9_]*$")
+    message(FATAL_ERROR "The NAME `${model_NAME}` must start with a letter, and have only A-Z, a-z, 0-9 and _.")
+  elseif(TARGET ${target}_${model_NAME}_native)
+    message(FATAL_ERROR "${target} has a model called ${model_NAME} already. Give this one another NAME.")
+  endif()
   set(policy "")
   if(DEFINED model_POLICY)
     set(policy "--policy=${model_POLICY}")
@@ -41,7 +46,7 @@ const mm_native *@symbol@(void);
   micromach_find_command(command builder)
   add_custom_command(OUTPUT "${source}"
     COMMAND "${command}" export c "--name=${model_NAME}" ${policy} -o "${source}" --depfile "${source}.d" -- ${model_FILES}
-    DEPENDS "${command}" ${builder}
+    DEPENDS "${command}" ${builder} ${model_FILES}
     DEPFILE "${source}.d"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     COMMENT "Exporting ${symbol}"
@@ -57,6 +62,8 @@ const mm_native *@symbol@(void);
     PROPERTIES GENERATED ON SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
   if(UNIX)
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES m)
+    # A static library is not linked by itself.
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<LINK_ONLY:m>)
   endif()
 endfunction()
 
@@ -64,7 +71,7 @@ endfunction()
 function(micromach_name_of file result)
   get_filename_component(stem "${file}" NAME_WLE)
   string(REGEX MATCHALL "[A-Za-z0-9]+" words "${stem}")
-  if(NOT words MATCHES "^[A-Za-z]")
+  if(NOT words MATCHES "^[A-Za-z]" OR words STREQUAL "mm")
     list(PREPEND words model)
   endif()
   list(JOIN words _ name)

@@ -60,7 +60,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         }
     };
     if let (Some(depfile), Some(output)) = (depfile, output) {
-        ensure!(depfile != output, "--depfile and --output name the same file");
+        ensure!(output != "-", "--depfile needs --output to name a file");
+        ensure!(
+            path::absolute(depfile)? != path::absolute(output)?,
+            "--depfile and --output name the same file"
+        );
         output::write_file(depfile, rule(output, &program)?.as_bytes())?;
     }
     output::write_to(output.as_deref(), text.as_bytes())?;
@@ -69,6 +73,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 
 /// C keeps names that start with `_` for itself.
 fn identifier(text: &str) -> Result<String, &'static str> {
+    if text == "mm" {
+        return Err("`mm_native` is the name of a type in micromach.h");
+    }
     let is_legal = text.starts_with(|first: char| first.is_ascii_alphabetic())
         && text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
     is_legal.then(|| text.into()).ok_or("it must start with a letter, and have only A-Z, a-z, 0-9 and _")
@@ -81,12 +88,15 @@ fn name_of(file: &Path) -> String {
     identifier(&name).unwrap_or_else(|_| format!("model_{name}").trim_end_matches('_').into())
 }
 
-/// The sources have full paths, as the build tool may work in another folder.
+/// The sources have full paths, as the build tool may work in another folder. Each has an empty rule as well, or make
+/// would stop at one that has been renamed since.
 fn rule(target: &Path, program: &Program) -> Result<String> {
     let escaped = |path: &Path| input::name(path).replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$");
-    let mut rule = escaped(target) + ":";
+    let (mut rule, mut empty_rules) = (escaped(target) + ":", String::new());
     for file in program.source_names().map(Path::new).filter(|file| file.is_file()) {
-        rule += &format!(" {}", escaped(&path::absolute(file)?));
+        let file = escaped(&path::absolute(file)?);
+        rule += &format!(" {file}");
+        empty_rules += &format!("{file}:\n");
     }
-    Ok(rule + "\n")
+    Ok(rule + "\n" + &empty_rules)
 }

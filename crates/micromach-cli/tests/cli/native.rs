@@ -62,11 +62,19 @@ fn town_with_a_save() -> Folder {
 #[test]
 fn all_output_is_the_interpreters() {
     let folder = town_with_a_save();
-    for arguments in USES.into_iter().chain(["run town.mm --steps 3 --format trace --do '3 fire build'"]) {
+    for arguments in USES {
         let expected = folder.micromach(arguments);
         assert!(matches!(expected.code, Some(0 | 1)), "{expected:?}");
         assert_eq!(with(&folder, &format!("{arguments} --native"), &[]), expected, "{arguments}");
     }
+}
+
+#[test]
+fn a_trace_says_that_it_is_interpreted() {
+    let (folder, run) = (town(), "run town.mm --steps 3 --format trace --do '3 fire build'");
+    let expected = folder.micromach(run).stdout;
+    with(&folder, &format!("{run} --native"), &[]).prints(&expected).says("--native is ignored");
+    assert_eq!(folder.read("builds"), "");
 }
 
 #[test]
@@ -122,9 +130,13 @@ fn without_a_working_compiler_nothing_runs() {
 
 #[test]
 fn the_function_is_named_for_the_first_file() {
-    for (file, name) in
-        [("my town.v2.mm", "my_town_v2"), ("2048.mm", "model_2048"), ("町.mm", "model"), ("_a.mm", "a")]
-    {
+    for (file, name) in [
+        ("my town.v2.mm", "my_town_v2"),
+        ("2048.mm", "model_2048"),
+        ("町.mm", "model"),
+        ("_a.mm", "a"),
+        ("mm.mm", "model_mm"),
+    ] {
         let folder = Folder::with(&[(file, "pool a"), ("more.mm", "pool b")]);
         folder
             .micromach(&format!("export c '{file}' more.mm"))
@@ -139,6 +151,7 @@ fn the_function_is_named_for_the_first_file() {
             .exits(2)
             .says("must start with a letter");
     }
+    folder.micromach("export c town.mm --name mm").exits(2).says("is the name of a type");
     folder.micromach("export dot town.mm --name a").exits(2).says("only `export c`");
 }
 
@@ -155,9 +168,9 @@ fn a_depfile_has_every_source() {
     let folder = town();
     folder.micromach("export c town.mm -o town.c --depfile town.d").exits(0);
     let root = folder.path().canonicalize().unwrap();
-    assert_eq!(
-        folder.read("town.d"),
-        format!("town.c: {0}/town.mm {0}/data/the\\ rates.csv\n", root.display())
-    );
+    let [model, table] = ["town.mm", r"data/the\ rates.csv"].map(|file| format!("{}/{file}", root.display()));
+    assert_eq!(folder.read("town.d"), format!("town.c: {model} {table}\n{model}:\n{table}:\n"));
+    folder.micromach("export c town.mm -o town.c --depfile ./town.c").exits(2).says("the same file");
+    folder.micromach("export c town.mm -o - --depfile town.d").exits(2).says("to name a file");
     folder.micromach("export c town.mm -o town.c --depfile town.mm").exits(2).says("it is the model");
 }

@@ -22,7 +22,7 @@ use crate::arguments::{self, PolicyName};
 use crate::exit::Exit;
 use crate::input::ModelFiles;
 use crate::players::{PlayerName, PressName};
-use crate::{native, output};
+use crate::{messages, native, output};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("last_state").args(["only_final", "hash"]).multiple(true))]
@@ -98,7 +98,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         output::check_spares(path, &model)?;
     }
     let (world, plan) = start::start(&model, arguments)?;
-    if arguments.native {
+    if arguments.native && matches!(arguments.format, Format::Trace) && !arguments.hash {
+        messages::warning("--native is ignored: only the interpreter can record a trace");
+    } else if arguments.native {
         let mut builder = native::Builder::new()?;
         for stage in &plan.stages {
             builder.attach(&stage.setup.program, world.options().policy)?;
