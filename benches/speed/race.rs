@@ -27,7 +27,8 @@ impl Row {
         let Self { name, baseline, units, limit } = self;
         let [ours, theirs] = [ours, theirs].map(|figure| figure / *units as f64);
         let verdict = if limit.is_some_and(|limit| ratio > limit) { "  OVER" } else { "" };
-        let limit = limit.map_or(String::new(), |limit| format!("{limit:.1}"));
+        let limit =
+            limit.map_or(String::new(), |limit| format!("{limit:.*}", if limit < 0.1 { 2 } else { 1 }));
         format!("{name:56}{ours:14.2}{theirs:16.2}{limit:>7}{ratio:10.4} times {baseline}{verdict}")
     }
 }

@@ -8,6 +8,7 @@ pub mod ir;
 pub mod model;
 pub mod reading;
 pub mod reference;
+pub mod skipping;
 pub mod storage;
 pub mod text;
 

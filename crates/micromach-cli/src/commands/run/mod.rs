@@ -1,6 +1,7 @@
 //! `micromach run`.
 
 mod actions;
+mod explain;
 mod formats;
 mod incidents;
 mod plan;
@@ -21,7 +22,7 @@ use crate::arguments::{self, PolicyName};
 use crate::exit::Exit;
 use crate::input::ModelFiles;
 use crate::players::{PlayerName, PressName};
-use crate::{native, output};
+use crate::{messages, native, output};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("last_state").args(["only_final", "hash"]).multiple(true))]
@@ -55,6 +56,9 @@ pub struct Arguments {
     /// Run C that is generated from the model, and built with the system's compiler
     #[arg(long)]
     native: bool,
+    /// Tell which lines have kept `--advance` from skipping
+    #[arg(long, requires = "advance")]
+    explain: bool,
     /// Go on after an assertion fails; the exit code is still 1
     #[arg(long)]
     keep_going: bool,
@@ -94,14 +98,20 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         output::check_spares(path, &model)?;
     }
     let (world, plan) = start::start(&model, arguments)?;
-    if arguments.native {
+    if arguments.native && matches!(arguments.format, Format::Trace) && !arguments.hash {
+        messages::warning("--native is ignored: only the interpreter can record a trace");
+    } else if arguments.native {
         let mut builder = native::Builder::new()?;
         for stage in &plan.stages {
             builder.attach(&stage.setup.program, world.options().policy)?;
         }
     }
     let mut runner = Runner::new(world, &plan, arguments)?;
+    let first_step = runner.world.step_number();
     let exit = runner.run()?;
+    if arguments.explain {
+        explain::tell(&runner.world, runner.world.step_number().wrapping_sub(first_step));
+    }
     if let Some(path) = &arguments.save {
         output::write_file(path, &runner.world.save()?)?;
     }

@@ -42,9 +42,9 @@ impl Writer<'_> {
         rate: ExprId,
         is_any: bool,
     ) -> Option<Whole> {
-        let may_be_one =
-            origin.as_ref().zip(target.as_ref()).is_some_and(|(origin, target)| origin.may_be(target));
-        if may_be_one && is_any {
+        if is_any
+            && origin.as_ref().zip(target.as_ref()).is_some_and(|(origin, target)| origin.may_be(target))
+        {
             return None;
         }
         let (whole, sign) = self.cut(command, rate);
@@ -73,13 +73,7 @@ impl Writer<'_> {
             amount = self.body.whole(format!("cut_to({amount}, {max}, {held})"));
         }
         put!(self.body, "if ({amount} > 0) {{");
-        if let Some((origin, held)) = origin.zip(held) {
-            // For the general rule, what leaves a pool makes no room beyond the greatest amount.
-            if may_be_one {
-                self.body.give_up_if(format!("!({})", fits(&amount, &Whole::Known(i64::MAX), &held)));
-            }
-            self.change(&origin, &format!("{held} - {amount}"), "1");
-        }
+        origin.zip(held).inspect(|(origin, held)| self.change(origin, &format!("{held} - {amount}"), "1"));
         if let Some(target) = target {
             // It is read once the amount has left, as both ends may be one pool.
             let held = self.word(&target, 0);
