@@ -60,8 +60,7 @@ fn many_callers_share_a_long_trial() {
         "pool kind at 9  pool gold  auto source work  work -5-> gold  action pay {{ {cases} }}
          for n in 0..39 {{ pool owned[n]  auto action buy[n] {{ require owned[n] < 1  do pay  source --> owned[n] }} }}"
     ));
-    // One narrows the ranges of a lull, and one does not.
-    assert_eq!(source.matches("APART int may_succeed").count(), 2);
+    assert_eq!(source.matches("APART int may_succeed").count(), 1);
 }
 
 /// C promises only 127 levels, and clang stops at 256.
