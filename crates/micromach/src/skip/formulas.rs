@@ -53,17 +53,21 @@ impl Unit<'_, '_> {
         let (results, line) = (purpose.settle_fast(numerator.now, divisor), numerator.line());
         let mut settled =
             Settled { value: results.value.into(), extra: results.extra.into(), faults: 0.into() };
-        let both =
-            || Course::for_both_outcomes([numerator], |[it]| Some(purpose.settle_fast(it, divisor).value));
-        let (whole, divisor) = (i128::from(results.value), i128::from(divisor));
-        let (low, high) = match purpose {
+        match purpose {
             _ if numerator.is_fixed() => return settled,
             Purpose::Carry(_) if numerator.now > 0 || numerator.pulse().is_some() => {
                 self.pin(numerator);
                 return settled;
             }
             Purpose::Number => return Settled { value: numerator, ..settled },
-            _ if let Some(value) = both() => return Settled { value, ..settled },
+            _ => {}
+        }
+        let settle = |[it]: [i64; 1]| Some(purpose.settle_fast(it, divisor).value);
+        if let Some(value) = Course::for_both_outcomes([numerator], settle) {
+            return Settled { value, ..settled };
+        }
+        let (whole, divisor) = (i128::from(results.value), i128::from(divisor));
+        let (low, high) = match purpose {
             Purpose::Whole if divisor == 1 => {
                 settled.value = numerator;
                 (i64::MIN.into(), i64::MAX.into())
