@@ -32,8 +32,9 @@ typedef struct StepHost {
   Table *tables;
   int64_t *registers;
   const int64_t *memos;
-  uint64_t step, waves, seed;
+  uint64_t step, seed;
   int32_t has_reports;
+  uint64_t waves;
 } StepHost;
 
 /* How an action or a command has ended. `UNTOUCHED` is a refusal with nothing to undo. After `RARE`, all is

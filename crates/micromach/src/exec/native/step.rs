@@ -35,9 +35,10 @@ pub(super) struct StepHost {
     registers: *mut i64,
     memos: *const i64,
     step: u64,
-    waves: u64,
     seed: u64,
     has_reports: i32,
+    /// Beside `step`, both would be copied by one load, which stalls as they have just been stored apart.
+    waves: u64,
 }
 
 impl StepHost {
