@@ -66,7 +66,7 @@ pub enum Type {
     Whole,
     /// An unsigned number of 63 bits. With the last bit set it is out of range, and never met.
     Rate,
-    /// Any number of the language, with its faults. It takes [`NUMBER_WORDS`] ids in a row.
+    /// Any number of the language, with its faults. It takes `NUMBER_WORDS` ids in a row.
     Number,
 }
 

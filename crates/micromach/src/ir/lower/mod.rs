@@ -46,7 +46,7 @@ pub enum Job {
     Step(Requests),
     /// Its result tells whether it has triggered anyone.
     Wave(Wave),
-    /// It only tells whether the firing of a node without a wave of its own is refused. [`Module::any_wave`] then takes it.
+    /// It only tells whether the firing of a node without a wave of its own is refused. The general wave then takes it.
     Trial,
     /// It has no effect but for its results and reports, which stay the same while the cells that it loads do, unless it is volatile.
     Check {
