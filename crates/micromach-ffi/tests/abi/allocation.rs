@@ -89,6 +89,7 @@ impl Player {
         call!(self, mm_world_step_number(world, &mut word));
         call!(self, mm_world_ended(world, &mut word));
         call!(self, mm_world_hash(world, &mut word));
+        call!(self, mm_world_is_native(world, &mut 0));
         call!(self, mm_world_options(world, &mut zeroed(), size_of::<mm_options>() as u32));
 
         let program = mm_world_program(world);
