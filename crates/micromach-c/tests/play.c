@@ -76,9 +76,10 @@ static void advance_clone_and_reset_agree_with_stepping(void) {
   uint64_t done;
   OK(mm_world_clone(world, &copy));
   step(world, 100);
-  OK(mm_world_advance(copy, 100, 30, &done));
-  EQUAL(done, 30);
-  OK(mm_world_advance(copy, 70, MM_UNLIMITED, NULL));
+  // So few steps are never skipped, so each costs 1.
+  OK(mm_world_advance(copy, 12, 7, &done));
+  EQUAL(done, 7);
+  OK(mm_world_advance(copy, 93, MM_UNLIMITED, NULL));
   EQUAL(hash_of(copy), hash_of(world));
   for (uint64_t seed = 0; seed < 2; seed++) {
     OK(mm_world_reset(copy, seed));
