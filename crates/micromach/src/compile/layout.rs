@@ -311,6 +311,10 @@ fn width(node: &Node) -> usize {
 }
 
 fn cost(node: &Node) -> u64 {
+    // To count must not change what there is room for.
+    if node.is_meter() {
+        return 0;
+    }
     let cells = match node.by {
         // So a long delay that is full costs what a short one's rule would ask.
         _ if is_long_delay(node) => 2,

@@ -7,6 +7,7 @@
 mod action;
 mod expr;
 mod ids;
+mod meters;
 
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ pub use ids::{
     ActionId, AssertionId, ConditionId, ExprId, FlowId, Id, IdVec, LetId, LocalId, LookupId, NodeId, ScopeId,
     TableId, TriggerId,
 };
+pub use meters::{Cause, Meter};
 
 pub(crate) use expr::place_of_key;
 pub(crate) use ids::ids;
@@ -67,6 +69,8 @@ pub struct Graph {
     pub moves: Vec<Move>,
     /// Expressions that a tool asked to have compiled at the top level, in the order it gave them.
     pub probes: Vec<ExprId>,
+    /// The running totals that a tool asked for. Their pools are the last nodes.
+    pub meters: Vec<Meter>,
     /// Every expression that the rest refers to.
     pub exprs: Exprs,
     /// What each path's handle stands for. The path of a bound `ref` leads to what it is bound to.
@@ -151,7 +155,7 @@ pub enum When {
 /// A node. Its modifiers are the ones in force, after its kind has overruled any.
 #[derive(Debug)]
 pub struct Node {
-    /// The last name of its path, with its subscripts: `gold`, `stock.iron` or `cell[3]`. The drain of a timer has none.
+    /// The last name of its path, with its subscripts: `gold`, `stock.iron` or `cell[3]`. The drain of a timer has none, nor has a meter.
     pub name: Arc<str>,
     /// The instance that declares it.
     pub scope: ScopeId,
@@ -220,6 +224,8 @@ pub struct Flow {
     pub interval: u64,
     /// Whether it keeps the fraction of its rate.
     pub carry: bool,
+    /// The pool that counts all that it carries.
+    pub meter: Option<NodeId>,
     /// The whole edge.
     pub span: Span,
     /// What is written between `-` and `->`, which may be nothing.
@@ -438,6 +444,11 @@ impl Node {
     /// Whether it is a pool, and not of instances.
     pub fn is_plain_pool(&self) -> bool {
         self.kind == Kind::Pool && self.instances.is_none()
+    }
+
+    /// Whether it holds the total of a [`Meter`].
+    pub fn is_meter(&self) -> bool {
+        self.kind == Kind::Pool && self.name.is_empty()
     }
 
     /// Whether it is a `real pool`.

@@ -59,6 +59,7 @@ impl Builder<'_, '_> {
                 rate: self.one,
                 interval: 1,
                 carry: false,
+                meter: None,
                 span,
                 rate_span: Span { end: span.start, ..span },
             });
@@ -175,6 +176,7 @@ impl Builder<'_, '_> {
             rate: rate.unwrap_or(self.one),
             interval,
             carry: flow.carry,
+            meter: None,
             span: edge.span,
             rate_span: flow.span,
         });

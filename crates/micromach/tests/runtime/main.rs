@@ -18,3 +18,4 @@ mod rules;
 mod skipping;
 mod statistics;
 mod support;
+mod totals;

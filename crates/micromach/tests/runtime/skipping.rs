@@ -164,6 +164,11 @@ fn assert_agree([advanced, stepped]: &mut [World; 2], steps: u64, work: u64, con
     assert_eq!(ours, theirs, "{context}");
 }
 
+/// Meters are part of the state, so they must end as stepping leaves them. Nor may they keep a model from skipping.
+fn with_some_meters(program: Program, seed: u64) -> Program {
+    if seed % 5 == 4 { crate::totals::metered(&program) } else { program }
+}
+
 /// Two worlds. For half of the seeds the first skips whenever it can, and not only where that pays.
 fn pair(program: &Program, options: Options, seed: u64) -> [World; 2] {
     let options = options.seed(seed).policy(POLICIES[seed as usize % 2]);
@@ -177,10 +182,10 @@ fn pair(program: &Program, options: Options, seed: u64) -> [World; 2] {
 #[test]
 fn each_steady_part_skips_to_where_stepping_ends() {
     const STEPS: u64 = 10_000_000;
-    for (place, seed) in (0..STEADY_PARTS.len()).flat_map(|place| seeds(4).map(move |seed| (place, seed))) {
+    for (place, seed) in (0..STEADY_PARTS.len()).flat_map(|place| seeds(5).map(move |seed| (place, seed))) {
         let rng = &mut Rng::with_seed(seed << 8 | place as u64);
         let text = filled(&format!("{ECONOMY}{}\n{}", PARTS[0], steady_part(place, rng)), rng);
-        let (program, context) = (compile(&text), format!("seed {seed}:\n{text}"));
+        let (program, context) = (with_some_meters(compile(&text), seed), format!("seed {seed}:\n{text}"));
         let mut worlds = pair(&program, Options::default().event_capacity(8), seed);
         assert_agree(&mut worlds, 20_000, u64::MAX, &context);
         // So few steps would not pay for finding a long period.
@@ -204,7 +209,8 @@ fn mixed_games_end_where_stepping_does() {
     let (cases, mut cheap) = (seeds(60), 0);
     for seed in cases.clone() {
         let text = idle_game(&mut Rng::with_seed(seed));
-        let (program, context) = (compile_with(&text, &TABLES), format!("seed {seed}:\n{text}"));
+        let (program, context) =
+            (with_some_meters(compile_with(&text, &TABLES), seed), format!("seed {seed}:\n{text}"));
         let options = Options::default().event_capacity(if seed % 3 == 0 { 1 << 10 } else { 8 });
         let mut worlds = pair(&program, options, seed);
         for (steps, work) in [(40, u64::MAX), (700, u64::MAX), (3_000, 100 + seed % 300), (15_000, u64::MAX)]

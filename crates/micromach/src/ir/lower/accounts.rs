@@ -227,7 +227,7 @@ impl<'a> Accounts<'a> {
         *self.account(id).max.insert(max)
     }
 
-    fn end(&mut self, id: NodeId, is_target: bool, is_from_gate: bool) -> Option<End> {
+    pub fn end(&mut self, id: NodeId, is_target: bool, is_from_gate: bool) -> Option<End> {
         let node = &self.reader.context.model.graph.nodes[id];
         if !node.holds() {
             return None;

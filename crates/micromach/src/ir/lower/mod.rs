@@ -7,6 +7,7 @@ mod accounts;
 mod aftermath;
 mod expr;
 mod form;
+mod meters;
 mod number;
 mod reals;
 mod survey;
@@ -208,6 +209,7 @@ fn lower_rules<'a>(context: Context<'a>, scope: &'a Scope, policy: Policy) -> (R
     turns::take(&mut accounts, &mut turns, policy == Policy::Fair);
     turns::serve(&mut accounts, &gates);
     reals::recount(&mut accounts);
+    meters::count(&mut accounts);
     aftermath::store_remainders(&mut accounts);
     let requests = aftermath::fire_triggers(&mut accounts, &turns);
     aftermath::store_requests(&mut accounts.reader, &requests);

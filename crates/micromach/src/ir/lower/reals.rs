@@ -136,7 +136,8 @@ pub(super) fn recount(accounts: &mut Accounts<'_>) {
             let counts = |&(node, _, leg): &(NodeId, bool, Leg)| {
                 graph.nodes[node].is_real() && leg.rate != ValueId::ZERO
             };
-            ends.extend([(origin, false, leg), (target, true, leg)].into_iter().filter(counts));
+            let meter = graph.flows[id].meter.map(|meter| (meter, true, leg));
+            ends.extend([(origin, false, leg), (target, true, leg)].into_iter().chain(meter).filter(counts));
         }
     }
     ends.sort_by_key(|&(node, is_target, leg)| (node, is_target, leg.flow));

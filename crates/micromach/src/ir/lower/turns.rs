@@ -301,6 +301,7 @@ fn lower_gate(accounts: &mut Accounts<'_>, id: NodeId) -> Gate {
         let (leg, FlowRate { open, rate }, code) =
             (accounts.leg(flow), accounts.rate(flow), &mut accounts.reader.code);
         let is_counted = model.graph.nodes[model.graph.flows[flow].target].is_real()
+            || model.graph.flows[flow].meter.is_some()
             || model.wiring.workers[flow][0].is_some_and(|worker| {
                 let is_bystander = model.wiring.turn[worker].is_empty()
                     && accounts.reader.scope.asked.binary_search(&worker).is_ok();
