@@ -3,8 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use fastrand::Rng;
-use micromach::tooling::{self, reading};
-use micromach::{Options, Policy, Program, Source, World};
+use micromach::tooling::{self, reading, totals};
+use micromach::{Kind, Options, Policy, Program, Source, World};
 
 use crate::model::files;
 use crate::{Features, Player, Shape, model};
@@ -73,6 +73,13 @@ pub fn compile_with<T: AsRef<str>>(text: &str, files: &[(&str, T)]) -> Program {
     let files = files.iter().map(|(name, text)| Source::new(name, text.as_ref()));
     let sources: Vec<_> = [Source::new("model.mm", text)].into_iter().chain(files).collect();
     Program::compile(&sources).unwrap_or_else(|errors| panic!("{text}\n{errors}"))
+}
+
+/// The same program with meters on every pool and delay.
+pub fn metered(program: &Program) -> Program {
+    let nodes = tooling::model::compiled(program).graph.nodes.entries();
+    let pools = nodes.filter(|(_, it)| it.is_plain_pool() || it.kind == Kind::Delay).map(|(id, _)| id);
+    totals::with_meters(program, &pools.collect::<Vec<_>>()).expect("it has compiled before")
 }
 
 /// The seeds of `count` cases. `MICROMACH_CASES=20` gives twenty times as many, and `MICROMACH_SEED=7` only that one.

@@ -2,7 +2,7 @@
 
 use micromach::{Policy, World};
 use micromach_native::Library;
-use micromach_testkit::{Case, Features, Shape};
+use micromach_testkit::{Case, Features, Shape, metered};
 
 use crate::play::{everything, for_each_case, play, play_well, policy_of};
 use crate::twins::{PLAIN, Programs, Twins};
@@ -48,6 +48,16 @@ fn actions_that_churn_nested_pools() {
         | Features::TIGHT_BUDGET;
     let shape = |seed| Shape { features, nodes: 4, members: 4, instances: 12 }.with_some(some, seed);
     for_each_case(16, shape, |case| agrees(case, 15));
+}
+
+#[test]
+fn with_meters() {
+    for_each_case(6, Shape::game, |case| {
+        let (policy, [native, interpreted]) = (policy_of(case), [(); 2].map(|()| metered(&case.program)));
+        PLAIN.load(&Library::source(&native, Some(policy))).unwrap().attach(&native).unwrap();
+        let mut twins = Twins::new(&Programs { native, interpreted }, case.options.policy(policy));
+        play(&mut twins, &mut case.player(), 15);
+    });
 }
 
 #[test]

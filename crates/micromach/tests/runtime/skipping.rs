@@ -5,7 +5,7 @@ use micromach::tooling::skipping::{self, Hindrance};
 use micromach::tooling::text;
 use micromach::{EventKind, Node, Options, Policy, Program, World};
 use micromach_testkit::{
-    Case, Features, Shape, compile, compile_with, first_difference, for_each_seed, seeds,
+    Case, Features, Shape, compile, compile_with, first_difference, for_each_seed, metered, seeds,
 };
 
 use crate::support::{POLICIES, events};
@@ -166,7 +166,7 @@ fn assert_agree([advanced, stepped]: &mut [World; 2], steps: u64, work: u64, con
 
 /// Meters are part of the state, so they must end as stepping leaves them. Nor may they keep a model from skipping.
 fn with_some_meters(program: Program, seed: u64) -> Program {
-    if seed % 5 == 4 { crate::totals::metered(&program) } else { program }
+    if seed % 5 == 4 { metered(&program) } else { program }
 }
 
 /// Two worlds. For half of the seeds the first skips whenever it can, and not only where that pays.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use micromach::tooling::graph::{FlowId, Kind, NodeId};
+use micromach::tooling::graph::{FlowId, NodeId};
 use micromach::tooling::model;
 use micromach::tooling::number::{Binary, Real, Value};
 use micromach::tooling::reading::{self, Row, State};
@@ -10,17 +10,10 @@ use micromach::tooling::reference::{self, Change, Mover, Observer};
 use micromach::tooling::totals::{self, Cause};
 use micromach::{Node, Options, Program, World};
 use micromach_testkit::{
-    Action, Case, Features, Shape, compile, compile_with, first_difference, for_each_seed,
+    Action, Case, Features, Shape, compile, compile_with, first_difference, for_each_seed, metered,
 };
 
 use crate::support::POLICIES;
-
-/// The program with a meter on every pool and delay.
-pub fn metered(program: &Program) -> Program {
-    let nodes = model::compiled(program).graph.nodes.entries();
-    let pools = nodes.filter(|(_, it)| it.is_plain_pool() || it.kind == Kind::Delay).map(|(id, _)| id);
-    totals::with_meters(program, &pools.collect::<Vec<_>>()).unwrap()
-}
 
 /// Each total that is not 0, as `gold +3 by mine`.
 fn accounts(world: &World) -> Vec<String> {
