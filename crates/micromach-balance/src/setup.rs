@@ -39,10 +39,7 @@ impl Setup {
     /// # Errors
     /// A tuning or an expression does not fit the model.
     pub fn new(program: &Program, tunings: &[Tuning], expressions: &[String]) -> Result<Self, Error> {
-        let mut program = program.clone();
-        for tuning in tunings {
-            program = tuning.amend_let(program).map_err(|error| error.at(tuning))?;
-        }
+        let program = Tuning::override_all(tunings, program)?;
         let Self { mut program, gauges } = if expressions.is_empty() {
             Self::of_pools(program)
         } else {

@@ -1,19 +1,19 @@
-//! Trying another value for a `let` or a pool, without editing the model.
+//! Trying another value for a `let`, a table's cell or a pool, without editing the model.
 
 use std::fmt;
 use std::str::FromStr;
 
-use micromach::tooling::graph::Id;
 use micromach::tooling::number::Value;
+use micromach::tooling::overrides::{self, Override, OverrideError};
 use micromach::tooling::{graph, model};
-use micromach::{Kind, NodeInfo, Program, Source};
+use micromach::{Kind, Program};
 
 use crate::{Amount, Error, Reading, literal, names};
 
-/// `NAME=NUMBER`: a top-level `let` becomes that number, or a pool starts at it.
+/// `NAME=NUMBER`: a top-level `let` or a table's cell becomes that number, or a pool starts at it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tuning {
-    /// The path of the `let` or pool.
+    /// The path of the `let`, cell or pool.
     pub name: String,
     /// The number, as a model would write it.
     pub value: String,
@@ -46,35 +46,44 @@ impl Tuning {
             .ok_or_else(|| Error::new(format!("`{}` is not a number such as 12 or 0.5", self.value)))
     }
 
-    /// The program with this `let` replaced; the same program if the name is a pool's.
-    pub(crate) fn amend_let(&self, program: Program) -> Result<Program, Error> {
-        let node = names::find(&program, &self.name)?;
-        match node.kind() {
-            Some(Kind::Pool) => Ok(program),
-            Some(_) => Err(Error::new("only a pool or a `let` can be tuned")),
-            None if !is_top_level_let(&program, node) => {
-                let hint = "have this one read it, or bind a `ref` to it";
-                Err(Error::new(format!("only a `let` at the top level can be tuned; {hint}")))
+    /// The program with the `let`s and cells among these replaced.
+    pub(crate) fn override_all(tunings: &[Self], program: &Program) -> Result<Program, Error> {
+        let mut chosen = Vec::new();
+        for tuning in tunings {
+            if !tuning.is_of_pool(program).map_err(|error| error.at(tuning))? {
+                chosen.push(tuning);
             }
-            None => {
-                let section = format!("let {} = {}", self.name, self.value);
-                let amended = program.amend(&[Source::new("<tuning>", &section)]);
-                amended.map_err(|cause| Error::new("the model does not compile with it").caused_by(cause))
+        }
+        let list: Vec<_> = chosen.iter().map(|it| Override { path: &it.name, number: &it.value }).collect();
+        overrides::with_overrides(program, &list).map_err(|OverrideError { index, message, cause }| {
+            cause.into_iter().fold(Error::new(message).at(chosen[index]), Error::caused_by)
+        })
+    }
+
+    fn is_of_pool(&self, program: &Program) -> Result<bool, Error> {
+        if overrides::is_in_table(program, &self.name) {
+            return Ok(false);
+        }
+        match names::find(program, &self.name)?.kind() {
+            None | Some(Kind::Pool) if names::names_instance(program, &self.name) => {
+                Err(Error::new("a member is tuned in all instances at once: leave out the number"))
             }
+            Some(Kind::Pool) => Ok(true),
+            Some(_) => Err(Error::new("only a pool, a `let` or a table's cell can be tuned")),
+            None => Ok(false),
         }
     }
 
-    /// The pool and its first amount; `None` if the name is a `let`'s.
+    /// The pool and its first amount; `None` if the name is no pool's.
     pub(crate) fn first_amount(&self, program: &Program) -> Result<Option<(graph::NodeId, Value)>, Error> {
         let graph = &model::compiled(program).graph;
-        if names::names_instance(program, &self.name) {
-            return Err(Error::new("a member is tuned in all instances at once: leave out the number"));
+        if !self.is_of_pool(program)? {
+            return Ok(None);
         }
         let found = names::find(program, &self.name)?;
         let Some(graph::Named::Node(id)) = graph.named(found.handle().to_bits()) else { return Ok(None) };
         self.value.parse::<Amount>()?.check(found)?;
-        let (pool, exact) = (&graph.nodes[id], self.exact()?);
-        let amount = if pool.is_real() { exact.to_inexact().into() } else { exact };
+        let (pool, amount) = (&graph.nodes[id], self.exact()?);
         let max = pool.max.and_then(|max| graph.exprs.constant(max));
         if let Some(max) = max.filter(|&max| amount.compare(max).is_gt()) {
             return Err(Error::new(format!("the pool's max is {}", Reading::from(max))));
@@ -84,10 +93,4 @@ impl Tuning {
         }
         Ok(Some((id, amount)))
     }
-}
-
-/// The path cannot tell, as that of a family's member has a dot too.
-fn is_top_level_let(program: &Program, node: NodeInfo<'_>) -> bool {
-    let graph = &model::compiled(program).graph;
-    matches!(graph.named(node.handle().to_bits()), Some(graph::Named::Let(id)) if graph.lets[id].scope.index() == 0)
 }

@@ -45,6 +45,7 @@ mod memory;
 mod model;
 mod number;
 mod options;
+mod overrides;
 mod program;
 mod reference;
 mod refusal;

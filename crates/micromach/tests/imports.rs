@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const ORDER: &str = "hash handle number error memory options graph source diagnostic sheet syntax model compile \
-    state draw events eval refusal turnover reference action ir exec skip program inspect save world tooling";
+    state draw events eval refusal turnover reference action ir exec skip program overrides inspect save world tooling";
 
 #[test]
 fn no_module_names_a_later_one() {

@@ -67,6 +67,8 @@ pub struct Graph {
     pub moves: Vec<Move>,
     /// Expressions that a tool asked to have compiled at the top level, in the order it gave them.
     pub probes: Vec<ExprId>,
+    /// The name of each `table`, and the source that it has read.
+    pub(crate) sheets: Vec<(Arc<str>, u32)>,
     /// Every expression that the rest refers to.
     pub exprs: Exprs,
     /// What each path's handle stands for. The path of a bound `ref` leads to what it is bound to.
@@ -175,6 +177,8 @@ pub struct Node {
     pub random: bool,
     /// Its first amount: a constant, unless it reads the `ref`s of a spawned instance. It is whole unless the pool is real.
     pub at: ExprId,
+    /// That as written, if it is.
+    pub(crate) at_span: Option<Span>,
     /// Its least amount; 0 for all but pools.
     pub min: i64,
     /// Present for a `real pool`, whose least amount it is. `min` is then 0.

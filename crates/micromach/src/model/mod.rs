@@ -58,6 +58,7 @@ fn check(report: &mut Report<'_>) -> Option<Graph> {
         Builder::new(&outline, &layout, graph, report).build();
     }
     let (layout, mut graph) = Layout::of_model(&outline);
+    graph.sheets.clone_from(&tables.sources);
     moves::copy_into(&mut graph, &moves, &outline, &layout);
     let mut builder = Builder::new(&outline, &layout, graph, report);
     builder.build();

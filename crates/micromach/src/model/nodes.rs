@@ -73,6 +73,7 @@ impl<'b> Builder<'b, '_> {
             instant: modifiers.contains(Modifiers::INSTANT),
             random: modifiers.contains(Modifiers::RANDOM),
             at: self.zero,
+            at_span: options.at.map(|at| at.span),
             min: 0,
             real_min: is_real.then(Real::default),
             keys: rows.map(|rows| rows.words.clone()),

@@ -35,6 +35,8 @@ const DENIALS: [&str; 7] = ["no", "n", "off", "none", "nein", "non", ""];
 #[derive(Default)]
 pub(super) struct Tables {
     tables: Vec<Table>,
+    /// The name that the model gives each table, and its source.
+    pub sources: Vec<(Arc<str>, u32)>,
     /// Made when it is first needed.
     catalogue: Option<Catalogue>,
     /// The table of each source that has been read, unless it has an error.
@@ -98,7 +100,13 @@ impl<'a> Datum<'a> {
 
 impl Tables {
     /// Reads the table whose file is named at `span`. Of several sources with that name, the last counts.
-    pub fn read(&mut self, written: &str, span: Span, report: &mut Report<'_>) -> Option<u32> {
+    pub fn read(
+        &mut self,
+        table: &Arc<str>,
+        written: &str,
+        span: Span,
+        report: &mut Report<'_>,
+    ) -> Option<u32> {
         let name = names::resolve(report.texts.name(span.source), written, TABLE_ENDINGS);
         let name = name.map_err(|message| report!(report, BadFileName, span, message)).ok()?;
         let catalogue = self.catalogue.get_or_insert_with(|| Catalogue::of(report.texts));
@@ -106,6 +114,7 @@ impl Tables {
             report.add_missing(span, &name);
             return None;
         };
+        self.sources.push((table.clone(), source));
         *self.by_source.entry(source).or_insert_with(|| {
             self.tables.push(Table::new(written.into(), Sheet::read(source, report)?, report)?);
             Some(self.tables.len() as u32 - 1)

@@ -14,6 +14,15 @@ pub(crate) enum Content {
     Flawed(String),
 }
 
+/// How a fraction is best written into a file, so that it and all other cells are read as meant.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Decimals {
+    Point,
+    /// With a point, which could be taken to group thousands.
+    DoubtfulPoint,
+    Comma,
+}
+
 /// The text in lower case, with `_` for each run of characters that cannot be in a name.
 pub(crate) fn word(text: &str) -> String {
     let lower = text.to_lowercase();
@@ -45,6 +54,17 @@ impl Notation {
         let has_decimal_commas = needs(',', '.');
         let points_may_group = separator == b';' && !has_decimal_commas && !needs('.', ',');
         Self { commas_part_cells: separator == b',', has_decimal_commas, points_may_group, is_damaged }
+    }
+
+    pub(super) fn decimals<'a>(&self, mut cells: impl Iterator<Item = &'a str>) -> Decimals {
+        match (self.has_decimal_commas, self.points_may_group) {
+            (true, _) if self.commas_part_cells => Decimals::DoubtfulPoint,
+            (true, _) => Decimals::Comma,
+            // The first decimal comma would make a cell such as `1.200` ambiguous.
+            (_, true) if cells.any(|cell| self.other_reading(cell).is_some()) => Decimals::DoubtfulPoint,
+            (_, true) => Decimals::Comma,
+            _ => Decimals::Point,
+        }
     }
 
     /// The whole number that a cell such as `1.200` may be meant as, though it is read as a fraction.

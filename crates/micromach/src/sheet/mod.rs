@@ -10,7 +10,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Report, report};
 use crate::graph::Span;
 use crate::hash::Map;
-pub(crate) use content::{Content, word};
+pub(crate) use content::{Content, Decimals, word};
 use content::{Notation, is_numeral};
 use records::{Field, Record, Records};
 
@@ -19,6 +19,7 @@ use records::{Field, Record, Records};
 pub(crate) struct Sheet {
     /// The header's words. The first column holds the keys, and is the only one that may have no name.
     pub(crate) columns: Vec<Arc<str>>,
+    pub(crate) decimals: Decimals,
     places: Map<Arc<str>, usize>,
     rows: Vec<Row>,
 }
@@ -64,7 +65,8 @@ impl Sheet {
         let first = records[title..].iter().map(|record| record.filled[0].place).min()?;
         let (mut sheet, kept) = Self::with_header(header, first, report)?;
         let cells = body.iter().flat_map(|record| &record.filled).map(|field| &*field.text);
-        let notation = Notation::of(cells, separator, texts.is_damaged(source));
+        let notation = Notation::of(cells.clone(), separator, texts.is_damaged(source));
+        sheet.decimals = notation.decimals(cells);
         if let Some((field, whole)) = (body.iter().flat_map(|record| &record.filled))
             .filter(|field| kept.binary_search(&field.place).is_ok())
             .find_map(|field| Some((field, notation.other_reading(&field.text)?)))
@@ -94,7 +96,8 @@ impl Sheet {
 
     /// A sheet with no rows, and the place in the file of each column. The keys are at `first`.
     fn with_header(header: &Record, first: usize, report: &mut Report) -> Option<(Self, Vec<usize>)> {
-        let mut sheet = Self { columns: Vec::new(), places: Map::default(), rows: Vec::new() };
+        let mut sheet =
+            Self { columns: Vec::new(), decimals: Decimals::Point, places: Map::default(), rows: Vec::new() };
         let (mut kept, mut is_sound) = (Vec::new(), true);
         if header.filled[0].place != first {
             sheet.columns.push("".into());

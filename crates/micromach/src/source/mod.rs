@@ -5,6 +5,7 @@ pub(crate) mod names;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use crate::graph::Span;
@@ -76,7 +77,7 @@ impl Texts {
     }
 
     fn push_as(&mut self, source: Source<'_>, role: Role) {
-        let decoded = decode::decode(source.bytes, MAX_TEXT - self.length);
+        let decoded = decode::decode(source.bytes, MAX_TEXT.saturating_sub(self.length));
         let Decoded { text, is_damaged } = decoded.unwrap_or_else(|| {
             self.too_long.get_or_insert(self.texts.len() as u32);
             Decoded::default()
@@ -90,6 +91,26 @@ impl Texts {
             role,
             index,
         }));
+    }
+
+    /// The same sources, with other text in some spans, which do not overlap.
+    pub(crate) fn edited(&self, edits: &BTreeMap<Span, String>) -> Self {
+        let (mut texts, mut edits) = (self.clone(), edits.iter().peekable());
+        while let Some(source) = edits.peek().map(|(span, _)| span.source) {
+            let (old, mut text, mut done) = (&self.texts[source as usize], String::new(), 0);
+            while let Some((span, new)) = edits.next_if(|(span, _)| span.source == source) {
+                text.extend([&old.text[done..span.start as usize], new]);
+                done = span.end as usize;
+            }
+            text += &old.text[done..];
+            texts.length = texts.length + text.len() - old.text.len();
+            let (name, text, index) = (old.name.clone(), text.into(), OnceLock::new());
+            texts.texts[source as usize] = Arc::new(Text { name, text, index, ..**old });
+            if texts.length > MAX_TEXT {
+                texts.too_long.get_or_insert(source);
+            }
+        }
+        texts
     }
 
     /// How many sources there are, probes included.

@@ -6,6 +6,7 @@ pub mod drive;
 pub mod engine;
 pub mod ir;
 pub mod model;
+pub mod overrides;
 pub mod reading;
 pub mod reference;
 pub mod skipping;

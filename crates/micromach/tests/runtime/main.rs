@@ -11,6 +11,7 @@ mod crowds;
 mod delays;
 mod events;
 mod laws;
+mod overrides;
 mod random_models;
 mod reals;
 mod reserves;

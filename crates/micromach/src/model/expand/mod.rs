@@ -71,7 +71,7 @@ pub(super) fn expand(written: &Tree, report: &mut Report<'_>) -> Option<(Tree, T
             && let MemberKind::Table(file, span) = &member.kind
             && directory.entries(Owner::TOP, member.name.symbol).last() == Some(&index)
         {
-            let table = tables.read(file, *span, report);
+            let table = tables.read(written.word(member.name), file, *span, report);
             is_complete &= table.is_some();
             table_ids.extend(table.map(|table| (index, table)));
         }
