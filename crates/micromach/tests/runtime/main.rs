@@ -19,3 +19,4 @@ mod rules;
 mod skipping;
 mod statistics;
 mod support;
+mod totals;
