@@ -205,6 +205,7 @@ impl Fitter<'_> {
             instant: false,
             random: false,
             at: exprs.push_constant(if is_real { Real::default().into() } else { 0.into() }),
+            at_span: None,
             min: 0,
             real_min: is_real.then(Real::default),
             keys: None,

@@ -69,6 +69,8 @@ pub struct Graph {
     pub moves: Vec<Move>,
     /// Expressions that a tool asked to have compiled at the top level, in the order it gave them.
     pub probes: Vec<ExprId>,
+    /// The name of each `table`, and the source that it has read.
+    pub(crate) sheets: Vec<(Arc<str>, u32)>,
     /// The running totals that a tool asked for. Their pools are the last nodes.
     pub meters: Vec<Meter>,
     /// Every expression that the rest refers to.
@@ -179,6 +181,8 @@ pub struct Node {
     pub random: bool,
     /// Its first amount: a constant, unless it reads the `ref`s of a spawned instance. It is whole unless the pool is real.
     pub at: ExprId,
+    /// That as written, if it is.
+    pub(crate) at_span: Option<Span>,
     /// Its least amount; 0 for all but pools.
     pub min: i64,
     /// Present for a `real pool`, whose least amount it is. `min` is then 0.
