@@ -6,6 +6,7 @@
 mod amount;
 mod assertions;
 mod call;
+mod currency;
 mod error;
 mod histogram;
 mod literal;
@@ -26,6 +27,7 @@ mod tuning;
 pub use amount::Amount;
 pub use assertions::{Violation, violations};
 pub use call::Call;
+pub use currency::{Account, Entry, with_currencies};
 pub use error::Error;
 pub use literal::whole_number;
 pub use names::{find as find_node, names_instance, numbered_path};

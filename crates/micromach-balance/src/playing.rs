@@ -46,6 +46,7 @@ impl<'a> Playing<'a> {
         self.world.reset(seed)?;
         (self.seed, self.cues, self.dropped_events) = (seed, self.scenario.script.cues(), 0);
         self.collect();
+        self.tally.books.iter_mut().for_each(|book| book.open(&self.world));
         self.follow_cues(0)?;
         for (place, &step) in self.steps.iter().enumerate() {
             self.play_to(step)?;
@@ -57,6 +58,7 @@ impl<'a> Playing<'a> {
                 break;
             }
         }
+        self.tally.books.iter_mut().for_each(|book| book.close(&self.world));
         let occasions = match self.world.ended() {
             Some(end) => &mut self.tally.ends[self.ends[&end.handle()]],
             None => &mut self.tally.unfinished,

@@ -103,7 +103,7 @@ impl Study {
             })
         });
         let tally = tally.map_err(|error| Error::of_world(&scenario.setup.program, error))?;
-        Ok(tally.results(&scenario.setup, steps, self.runs))
+        tally.results(&scenario.setup, steps, self.runs)
     }
 
     fn work(

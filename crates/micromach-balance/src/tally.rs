@@ -2,8 +2,9 @@
 
 use micromach::{AssertionInfo, Faults, World};
 
+use crate::currency::Book;
 use crate::statistics::Sample;
-use crate::{Reading, Setup, Share, Summary};
+use crate::{Account, Error, Reading, Setup, Share, Summary};
 
 /// Below so many different values, percentiles are exact: at the last step, and at the many before it.
 const LAST_VALUES: usize = 4096;
@@ -24,6 +25,8 @@ pub struct Results {
     pub unfinished: Outcome,
     /// The kinds of fault that were met, besides violated assertions.
     pub faults: Vec<(Faults, Outcome)>,
+    /// One for each of the program's [currencies](crate::with_currencies).
+    pub accounts: Vec<Account>,
 }
 
 /// A watched value over time.
@@ -59,6 +62,7 @@ pub(crate) struct Tally {
     pub(crate) unfinished: Occasions,
     /// By the fault's bit.
     faults: Vec<Occasions>,
+    pub(crate) books: Vec<Book>,
     readings: Vec<Option<Reading>>,
 }
 
@@ -102,6 +106,7 @@ impl Tally {
             assertions: occasions(Names::of(setup.program.assertions()).paths.len()),
             unfinished: Occasions::new(),
             faults: occasions(Faults::all().iter().count()),
+            books: Book::all(&setup.program),
             readings: Vec::new(),
         }
     }
@@ -133,11 +138,12 @@ impl Tally {
         for (ours, theirs) in lists {
             ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| ours.merge(theirs));
         }
+        self.books.iter_mut().zip(&other.books).for_each(|(ours, theirs)| ours.merge(theirs));
         self.unfinished.merge(&other.unfinished);
         self
     }
 
-    pub(crate) fn results(&self, setup: &Setup, steps: Vec<u64>, runs: u64) -> Results {
+    pub(crate) fn results(&self, setup: &Setup, steps: Vec<u64>, runs: u64) -> Result<Results, Error> {
         let named = |names: Names, all: &[Occasions]| {
             names.paths.into_iter().zip(all).map(|(name, it)| Outcome { name, ..it.outcome(runs) }).collect()
         };
@@ -146,14 +152,15 @@ impl Tally {
             summaries: self.values.iter().map(|samples| samples[index].summary()).collect(),
         });
         let faults = Faults::all().iter().zip(self.faults.iter().map(|it| it.outcome(runs)));
-        Results {
+        Ok(Results {
             steps,
             values: series.collect(),
             ends: named(Names::of(setup.program.ends()), &self.ends),
             assertions: named(Names::of(setup.program.assertions()), &self.assertions),
             unfinished: self.unfinished.outcome(runs),
             faults: faults.filter(|(_, outcome)| outcome.runs > 0).collect(),
-        }
+            accounts: self.books.iter().map(|book| book.account(&setup.program)).collect::<Result<_, _>>()?,
+        })
     }
 }
 

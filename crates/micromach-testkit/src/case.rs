@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use fastrand::Rng;
 use micromach::tooling::{self, reading, totals};
-use micromach::{Kind, Options, Policy, Program, Source, World};
+use micromach::{Options, Policy, Program, Source, World};
 
 use crate::model::files;
 use crate::{Features, Player, Shape, model};
@@ -77,8 +77,7 @@ pub fn compile_with<T: AsRef<str>>(text: &str, files: &[(&str, T)]) -> Program {
 
 /// The same program with meters on every pool and delay.
 pub fn metered(program: &Program) -> Program {
-    let nodes = tooling::model::compiled(program).graph.nodes.entries();
-    let pools = nodes.filter(|(_, it)| it.is_plain_pool() || it.kind == Kind::Delay).map(|(id, _)| id);
+    let pools = program.nodes().map(|node| node.handle());
     totals::with_meters(program, &pools.collect::<Vec<_>>()).expect("it has compiled before")
 }
 

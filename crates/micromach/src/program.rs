@@ -64,6 +64,7 @@ impl Program {
         match model::build(&texts) {
             (Some(mut graph), warnings) => {
                 edit(&mut graph);
+                graph.add_meters(&texts.metered);
                 let fingerprint = crate::compile::fingerprint(&graph);
                 let (compiled, code, native) = (Compiled::new(graph), Default::default(), Default::default());
                 Ok(Self(Arc::new(Parts { texts, warnings, compiled, fingerprint, code, native })))

@@ -165,7 +165,8 @@ fn a_member_of_a_family_of_lets_is_tuned() {
     let folder = Folder::with(&[("m.mm", model), ("wares.csv", "Ware,Price\nAxe,1\nMax,20\nSaw,300")]);
     let run = |flags: &str| folder.micromach(&format!("run m.mm --steps 0 --format csv {flags}"));
     run("--tune price.axe=5 --tune price.max=60 --watch 'sum(w in wares : price[w])'").shows("\n0,365\n");
-    run("--tune wares[axe].price=7 --tune wares.saw.price=0.5 --watch price.axe+price.saw").shows("\n0,7.5\n");
+    run("--tune wares[axe].price=7 --tune wares.saw.price=0.5 --watch price.axe+price.saw")
+        .shows("\n0,7.5\n");
     run("--tune wares[ax].price=7").exits(2).says("has no row `ax`");
     run("--tune inn.rent=5").exits(2).says("only a `let` at the top level");
 }

@@ -5,6 +5,7 @@ mod balance;
 mod cases;
 mod check;
 #[cfg(unix)]
+mod currencies;
 mod docs;
 mod examples;
 #[cfg(unix)]

@@ -53,9 +53,8 @@ fn actions_that_churn_nested_pools() {
 #[test]
 fn with_meters() {
     for_each_case(6, Shape::game, |case| {
-        let (policy, [native, interpreted]) = (policy_of(case), [(); 2].map(|()| metered(&case.program)));
-        PLAIN.load(&Library::source(&native, Some(policy))).unwrap().attach(&native).unwrap();
-        let mut twins = Twins::new(&Programs { native, interpreted }, case.options.policy(policy));
+        let (policy, program) = (policy_of(case), metered(&case.program));
+        let mut twins = Twins::new(&Programs::new(&program, policy), case.options.policy(policy));
         play(&mut twins, &mut case.player(), 15);
     });
 }

@@ -4,10 +4,10 @@
 //! and a flow by a move that lowering adds. So skipping, native code and undoing keep it right with no rules of their own.
 
 use super::{
-    Command, CommandKind, Expr, ExprId, FlowId, Graph, Kind, Local, LocalId, Node, NodeId, Path, Place,
-    ScopeId, Span, TableId, When,
+    Command, CommandKind, Expr, ExprId, FlowId, Graph, Kind, Local, LocalId, Named, Node, NodeId, Path,
+    Place, ScopeId, Span, TableId, When,
 };
-use crate::hash::{Map, Set, chain};
+use crate::hash::{Map, PathHash, Set, chain};
 use crate::number::{Binary, Real};
 
 /// One line of a pool's accounts.
@@ -33,10 +33,16 @@ pub enum Cause {
 }
 
 impl Graph {
-    /// Gives these pools and delays a meter for each way in which a flow or action can change them.
-    pub(crate) fn add_meters(&mut self, pools: &[NodeId]) {
-        let mut fitter =
-            Fitter { graph: self, pools: pools.iter().copied().collect(), totals: Map::default() };
+    /// Gives the pools and delays with these handles, or in these families, a meter for each way in which a flow or
+    /// action can change them. Any other handle is passed over.
+    pub(crate) fn add_meters(&mut self, handles: &[u64]) {
+        if handles.is_empty() {
+            return;
+        }
+        let mut pools = Set::default();
+        let named = handles.iter().flat_map(|&handle| self.nodes_of(handle));
+        self.metered = named.filter(|&id| self.nodes[id].is_currency() && pools.insert(id)).collect();
+        let mut fitter = Fitter { graph: self, pools, totals: Map::default() };
         fitter.graph.flows.ids().for_each(|flow| fitter.fit_flow(flow));
         for id in fitter.graph.actions.ids() {
             let action = &mut fitter.graph.actions[id];
@@ -45,6 +51,13 @@ impl Graph {
             fitter.fit_block(&mut body, site);
             fitter.graph.actions[id].body = body;
         }
+    }
+
+    fn nodes_of(&self, handle: u64) -> impl Iterator<Item = NodeId> {
+        let families = self.families.iter().filter(move |family| family.handle == handle);
+        let paths = families.flat_map(|it| it.members.iter().map(|name| self.path(it.scope, name)));
+        let handles = paths.map(|path| PathHash::EMPTY.then(&path).handle()).chain([handle]);
+        handles.filter_map(|handle| if let Named::Node(id) = self.named(handle)? { Some(id) } else { None })
     }
 }
 

@@ -71,7 +71,9 @@ pub struct Graph {
     pub probes: Vec<ExprId>,
     /// The name of each `table`, and the source that it has read.
     pub(crate) sheets: Vec<(Arc<str>, u32)>,
-    /// The running totals that a tool asked for. Their pools are the last nodes.
+    /// The pools and delays whose totals a tool asked for, in its order.
+    pub metered: Vec<NodeId>,
+    /// Their running totals, which the last nodes hold.
     pub meters: Vec<Meter>,
     /// Every expression that the rest refers to.
     pub exprs: Exprs,
@@ -448,6 +450,11 @@ impl Node {
     /// Whether it is a pool, and not of instances.
     pub fn is_plain_pool(&self) -> bool {
         self.kind == Kind::Pool && self.instances.is_none()
+    }
+
+    /// Whether it can have meters: it is a delay, or a pool without instances.
+    pub fn is_currency(&self) -> bool {
+        self.is_plain_pool() || self.kind == Kind::Delay
     }
 
     /// Whether it holds the total of a [`Meter`].

@@ -48,6 +48,8 @@ pub struct Texts {
     texts: Vec<Arc<Text>>,
     length: usize,
     too_long: Option<u32>,
+    /// The handles of what gets meters. They are kept here, so that every variant of a program has them.
+    pub(crate) metered: Vec<u64>,
 }
 
 #[derive(Debug)]

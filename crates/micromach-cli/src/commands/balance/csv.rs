@@ -41,6 +41,14 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
                 write_row(&[&who, &what, &cells(summary.as_ref())])?;
             }
         }
+        for account in &case.results.accounts {
+            for entry in &account.entries {
+                let (kind, word) = if entry.is_source { ("source", "from") } else { ("sink", "to") };
+                let name = format!("{} {word} {}", account.currency, entry.cause);
+                let what = [kind.into(), name, report.arguments.steps.to_string()];
+                write_row(&[&who, &what, &cells(Some(&entry.amount))])?;
+            }
+        }
     }
     writer.flush()
 }

@@ -7,6 +7,7 @@ use micromach::tooling::number;
 use micromach_balance::{Reading, Summary};
 
 use super::chart::{self, COLOURS, Point};
+use super::currencies;
 use super::report::{Case, Report};
 use super::table::{self, Table};
 
@@ -23,6 +24,7 @@ pub fn page(report: &Report<'_>) -> Result<String> {
         include_str!("report.css"),
     );
     outcomes(&mut page, report)?;
+    currencies::section(&mut page, report)?;
     over_time(&mut page, report)?;
     last_values(&mut page, report)?;
     Ok(page + "</body>\n</html>\n")
@@ -135,7 +137,7 @@ fn charts(
 }
 
 /// As many as there are colours, evenly from the first to the last.
-fn spread<T>(all: &[T]) -> Vec<&T> {
+pub fn spread<T>(all: &[T]) -> Vec<&T> {
     let count = all.len().min(COLOURS.len());
     (0..count).map(|index| &all[index * (all.len() - 1) / (count - 1).max(1)]).collect()
 }
@@ -182,7 +184,7 @@ fn label(report: &Report<'_>, case: &Case, axes: usize) -> String {
     places.map(|(axis, place)| format!("{axis} {place}")).collect::<Vec<_>>().join(", ")
 }
 
-fn legend(page: &mut String, labels: impl Iterator<Item = String>) -> Result<()> {
+pub fn legend(page: &mut String, labels: impl Iterator<Item = String>) -> Result<()> {
     *page += "<p class=\"legend\">";
     for (index, label) in labels.enumerate().filter(|(_, label)| !label.is_empty()) {
         write!(page, "<span style=\"border-color:{}\">{}</span> ", colour(index), escaped(&label))?;
@@ -190,12 +192,12 @@ fn legend(page: &mut String, labels: impl Iterator<Item = String>) -> Result<()>
     Ok(writeln!(page, "</p>")?)
 }
 
-fn colour(index: usize) -> String {
+pub fn colour(index: usize) -> String {
     let plotters::style::RGBColor(red, green, blue) = COLOURS[index % COLOURS.len()];
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-fn write_table(page: &mut String, table: &Table) -> Result<()> {
+pub fn write_table(page: &mut String, table: &Table) -> Result<()> {
     *page += "<table>\n";
     for (index, row) in table.rows.iter().enumerate() {
         let tag = if index == 0 { "th" } else { "td" };
@@ -209,6 +211,6 @@ fn write_table(page: &mut String, table: &Table) -> Result<()> {
     Ok(writeln!(page, "</table>")?)
 }
 
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

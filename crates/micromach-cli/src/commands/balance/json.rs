@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use micromach_balance::{Outcome, PERCENTS, Reading, Series, Summary, Tuning};
+use micromach_balance::{Account, Outcome, PERCENTS, Reading, Series, Summary, Tuning};
 use serde_json::{Map, Value, json};
 
 use super::report::{Case, Report};
@@ -58,8 +58,17 @@ fn case(report: &Report<'_>, case: &Case) -> Value {
         "unfinished": outcome(&results.unfinished),
         "assertions": named(&results.assertions),
         "faults": faults.collect::<Value>(),
+        "currencies": results.accounts.iter().map(|it| (&it.currency, account(it))).collect::<Value>(),
         "values": results.values.iter().map(|it| (&it.name, series(&results.steps, it))).collect::<Value>(),
     })
+}
+
+fn account(account: &Account) -> Value {
+    let side = |is_source: bool| {
+        let entries = account.entries.iter().filter(|it| it.is_source == is_source);
+        entries.map(|it| (&it.cause, summary(&it.amount))).collect::<Value>()
+    };
+    json!({"sources": side(true), "sinks": side(false)})
 }
 
 fn series(steps: &[u64], series: &Series) -> Value {

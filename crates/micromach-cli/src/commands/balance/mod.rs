@@ -2,6 +2,7 @@
 
 mod chart;
 mod csv;
+mod currencies;
 mod html;
 mod json;
 mod report;
@@ -14,7 +15,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use micromach::Options;
-use micromach_balance::{Study, Sweep, Tuning};
+use micromach_balance::{Study, Sweep, Tuning, with_currencies};
 
 use self::report::{Case, Report};
 use crate::arguments::{self, PolicyName};
@@ -51,6 +52,9 @@ pub struct Arguments {
     /// Follow this expression, in place of every pool (repeatable)
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     watch: Vec<String>,
+    /// Report where this pool's amount comes from and goes, by flow and action (repeatable)
+    #[arg(long = "currency", value_name = "POOL")]
+    currencies: Vec<String>,
     /// Read the values only at the last step
     #[arg(long = "final")]
     only_final: bool,
@@ -113,7 +117,7 @@ fn round_interval(steps: u64) -> u64 {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let model = arguments.model.compile()?;
+    let model = with_currencies(&arguments.model.compile()?, &arguments.currencies)?;
     if let Some(path) = &arguments.html {
         output::check_writable(path)?;
         output::check_spares(path, &model)?;

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use micromach_balance::{Outcome, PERCENTS, Reading, Summary};
 
+use super::currencies;
 use super::report::{Case, Kind, Report};
 use crate::grid;
 
@@ -19,7 +20,9 @@ pub struct Table {
 
 pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
     writeln!(out, "{}", report.headline())?;
-    for table in [outcomes(report), last_values(report), means(report)].into_iter().flatten() {
+    let accounts = currencies::names(report).into_iter().map(|currency| currencies::table(report, currency));
+    for table in [outcomes(report), last_values(report), means(report)].into_iter().chain(accounts).flatten()
+    {
         writeln!(out)?;
         grid::write(out, table.names, &table.rows)?;
     }
@@ -69,11 +72,11 @@ fn means(report: &Report<'_>) -> Option<Table> {
 }
 
 /// `rows_of` gives a case's rows, each with its subject. The rows of one subject are put together.
-fn side_by_side(
+pub fn side_by_side(
     report: &Report<'_>,
     title: &str,
     header: Vec<String>,
-    rows_of: impl Fn(&Case) -> Vec<(String, Vec<String>)>,
+    mut rows_of: impl FnMut(&Case) -> Vec<(String, Vec<String>)>,
 ) -> Option<Table> {
     let header = [vec![title.into()], report.axes(), header].concat();
     let mut rows = Vec::new();
@@ -90,12 +93,12 @@ fn side_by_side(
     (rows.len() > 1).then(|| Table { names: 1 + report.axes().len(), rows })
 }
 
-fn shown(reading: Reading) -> String {
+pub fn shown(reading: Reading) -> String {
     grid::rounded_reading(reading, DIGITS)
 }
 
 /// With as many places as it takes to tell a rare thing from never, and a common one from always.
-fn percent(share: f64) -> String {
+pub fn percent(share: f64) -> String {
     let margin = 100.0 * share.min(1.0 - share);
     let places = if margin > 0.0 { (-margin.log10()).ceil().max(1.0) as usize } else { 0 };
     format!("{:.places$}%", 100.0 * share)
