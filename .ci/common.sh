@@ -11,8 +11,9 @@ apt_install() {
   done
   [ ${#missing[@]} -gt 0 ] || return 0
   [ "$(id -u)" = 0 ] || as_root=(sudo)
-  "${as_root[@]}" apt-get -qq -o DPkg::Lock::Timeout=600 update
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  # `apt-get update` does not wait for its lock, and two parts may run at once.
+  flock --close .ci "${as_root[@]}" apt-get -qq -o DPkg::Lock::Timeout=600 update
+  flock --close .ci "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get -qq -y -o DPkg::Lock::Timeout=600 install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
