@@ -11,7 +11,7 @@ pub use quick::Fraction;
 use crate::compile::{ActorId, Compiled};
 use crate::draw::Draws;
 use crate::error::Error;
-use crate::graph::{Expr, ExprId, FlowId, Id, Named, NodeId};
+use crate::graph::{Expr, ExprId, FlowId, Id, LocalId, Named, NodeId};
 use crate::memory::make_room;
 use crate::number::{Faults, Real, Value};
 use crate::state::{Row, State};
@@ -160,6 +160,11 @@ impl<'a> Eval<'a> {
         memory: &'a mut EvalMemory,
     ) -> Self {
         Self { model, state, asking, memory }
+    }
+
+    /// Has a local name stand for a whole number, or for the row of this index.
+    pub fn name(&mut self, local: LocalId, whole: i64) {
+        self.memory.locals.set_whole(local, whole);
     }
 
     /// The value of an expression without random operands.

@@ -8,6 +8,7 @@ mod action;
 mod expr;
 mod ids;
 mod meters;
+mod rule;
 
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ pub use ids::{
     TableId, TriggerId,
 };
 pub use meters::{Cause, Meter};
+pub use rule::{Clause, Naming, Rule};
 
 pub(crate) use expr::place_of_key;
 pub(crate) use ids::ids;
@@ -69,6 +71,10 @@ pub struct Graph {
     pub moves: Vec<Move>,
     /// Expressions that a tool asked to have compiled at the top level, in the order it gave them.
     pub probes: Vec<ExprId>,
+    /// The rules of a persona that a tool asked to have compiled, in the order written.
+    pub rules: Vec<Rule>,
+    /// Tests that a tool wants to see come true, each with where it is written.
+    pub milestones: Vec<(ExprId, Span)>,
     /// The name of each `table`, and the source that it has read.
     pub(crate) sheets: Vec<(Arc<str>, u32)>,
     /// The pools and delays whose totals a tool asked for, in its order.

@@ -272,7 +272,8 @@ impl<'b, 'r> Builder<'b, 'r> {
     }
 
     pub fn add_probes(&mut self) {
-        if self.tree.probes.is_empty() {
+        let tree = self.tree;
+        if tree.probes.is_empty() && tree.milestones.is_empty() && tree.persona.rules.is_empty() {
             return;
         }
         let at_top = self.outline.assertions.iter().filter(|assertion| assertion.owner == DefinitionId::TOP);

@@ -19,6 +19,7 @@ mod moves;
 mod nodes;
 mod outline;
 mod paths;
+mod persona;
 mod reads;
 mod resets;
 mod rows;
@@ -63,6 +64,8 @@ fn check(report: &mut Report<'_>) -> Option<Graph> {
     let mut builder = Builder::new(&outline, &layout, graph, report);
     builder.build();
     builder.add_probes();
+    builder.add_milestones();
+    builder.add_rules();
     if !builder.report.has_errors() {
         builder.warn();
     }

@@ -12,11 +12,12 @@ use super::sources::is_due;
 use super::span::Span;
 use super::tracks::{Reading, Track, Tracks};
 use super::unit::{Loud, Unit};
-use crate::action::{ActionMemory, Formulas, Progress, Runner, Scene, Verdict};
+use crate::action::{self, ActionMemory, Formulas, Progress, Runner, Scene, Verdict};
 use crate::compile::Compiled;
 use crate::eval::Asking;
 use crate::exec::Context;
 use crate::graph::{ActionId, ExprId, NodeId, TableId, When};
+use crate::handle::Argument;
 use crate::ir::parts::{CellKind, CellNumbers};
 use crate::ir::{Cell, Interval};
 use crate::number::{Faults, Number, Real, Value};
@@ -190,9 +191,22 @@ impl Unit<'_, '_> {
     }
 
     fn rehearse(&mut self, action: ActionId, row: Row) {
-        if !self.horizon.is_open() {
-            return;
+        if self.horizon.is_open() {
+            self.rehearse_by(|runner| runner.run_apart(action, row, true) == Verdict::Refused);
         }
+    }
+
+    /// Whether the game would be refused if it fired an action now. The horizon is kept to where it would.
+    pub(super) fn refuses_action(&mut self, node: NodeId, row: Row, arguments: &[Argument]) -> bool {
+        self.rehearse_by(|mut runner| {
+            runner.asking = Asking::Wave;
+            let done = runner.run(action::Errand::Try(node, row, arguments));
+            done.refusal.is_some() && done.error.is_none() && !done.has_moved_rows
+        })
+    }
+
+    /// `run` tells whether the action is refused, and so does this.
+    fn rehearse_by(&mut self, run: impl FnOnce(Runner<'_, Rehearsal<'_>>) -> bool) -> bool {
         let (mut dice, mut cost) = (Timeless(self.context.state.seed), pace::ACTION);
         let (mut has_moved_real, draws_repeat) = (false, self.draws_repeat());
         let rehearsal = Rehearsal {
@@ -205,12 +219,13 @@ impl Unit<'_, '_> {
             has_moved_real: &mut has_moved_real,
             cost: &mut cost,
         };
-        let verdict = runner(self.context, self.actions, &mut dice, rehearsal).run_apart(action, row, true);
+        let is_refused = run(runner(self.context, self.actions, &mut dice, rehearsal));
         // A jump repeats only the additions of flows.
-        if has_moved_real && verdict != Verdict::Refused {
+        if has_moved_real && !is_refused {
             self.horizon.close();
         }
         self.cost += cost;
+        is_refused
     }
 }
 

@@ -32,6 +32,8 @@ pub enum Hindrance {
     End,
     /// A `user` or `start` node has been asked.
     Request,
+    /// A rule of a persona applies or a milestone is reached, or that may be so.
+    Lookout,
     /// Too many instances or batches depend on one another, or the memory budget is nearly used up.
     Size,
     /// The steps are too few to pay for a look.

@@ -144,7 +144,7 @@ impl<'a> Bounder<'a> {
         self.bound.iter().rfind(|it| it.0 == local).map_or_else(|| self.locals.get(local).into(), |it| it.1)
     }
 
-    fn amount(&mut self, node: NodeId, row: Row) -> Option<Span> {
+    pub fn amount(&mut self, node: NodeId, row: Row) -> Option<Span> {
         let cell = Cell::Column(self.model.layout.nodes[node].amount as u32);
         let course = self.tracks.course(self.numbers, self.state, row, cell);
         self.has_read_real |= matches!(course.drift, Drift::Real(_));
@@ -164,7 +164,7 @@ impl<'a> Bounder<'a> {
         }
     }
 
-    fn takeable(&mut self, id: NodeId, row: Row) -> Option<Span> {
+    pub fn takeable(&mut self, id: NodeId, row: Row) -> Option<Span> {
         let (node, columns) = (&self.model.graph.nodes[id], self.model.layout.nodes[id]);
         let kept = if columns.holds_back { self.state.cell(row, columns.unripe()) } else { node.min };
         let (kept, nothing) =

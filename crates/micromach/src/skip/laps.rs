@@ -212,7 +212,7 @@ impl Unit<'_, '_> {
             self.run_pieces(0..self.memory.pieces.partition_point(|piece| piece.function < step))?;
             self.run_pieces(checks..self.memory.pieces.len())?;
         }
-        Ok(())
+        if self.looks_out { self.look_out() } else { Ok(()) }
     }
 
     fn run_pieces(&mut self, places: std::ops::Range<usize>) -> Result<(), Loud> {

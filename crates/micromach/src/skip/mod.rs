@@ -12,6 +12,7 @@
 //! before it, and the world takes it as it takes any other.
 
 mod actions;
+mod buttons;
 mod cause;
 mod course;
 mod delays;
@@ -23,6 +24,7 @@ mod history;
 mod horizon;
 mod journal;
 mod laps;
+mod lookout;
 mod moves;
 mod pace;
 mod reals;
@@ -36,6 +38,7 @@ mod unit;
 use std::ops::Range;
 
 pub use cause::{Cause, Hindrance};
+pub use lookout::{Claim, Lookout, Outlook};
 
 use crate::action::ActionMemory;
 use crate::compile::{BATCH_COST, Compiled, Phase, is_long_delay};
@@ -125,6 +128,7 @@ impl Skipper {
         actions: &mut ActionMemory,
         steps: u64,
         work: u64,
+        lookout: Option<&mut dyn Lookout>,
     ) -> u64 {
         let (model, code, from) = (context.model, engine.code.clone(), context.state.step);
         let first_cost = 4 * step_cost(&code, context.state);
@@ -154,6 +158,8 @@ impl Skipper {
             actions,
             memory: &mut self.memory,
             terms,
+            lookout: lookout.map(|it| it as _),
+            looks_out: false,
             tasks: &[],
             root: Row::TOP,
             weight: 1,

@@ -8,6 +8,7 @@ use super::course::{Course, Drift};
 use super::delays::Queue;
 use super::history::History;
 use super::horizon::{Horizon, Limit};
+use super::lookout::Lookout;
 use super::sources::Sources;
 use super::tracks::{Tracks, read};
 use crate::action::ActionMemory;
@@ -81,6 +82,9 @@ pub(super) struct Unit<'a, 'c> {
     pub actions: &'a mut ActionMemory,
     pub memory: &'a mut Memory,
     pub terms: Terms,
+    /// What a tool waits for, and whether this is the unit that has all which that reads.
+    pub lookout: Option<&'a mut dyn Lookout>,
+    pub looks_out: bool,
     pub tasks: &'a [Task],
     /// The top level, or the instance.
     pub root: Row,
@@ -152,7 +156,7 @@ impl<'a> Unit<'a, '_> {
     pub fn bind(&mut self, part: PartId, root: Row) -> Result<(), Loud> {
         let (parts, too_large) = (&self.code.parts, Err(Loud(Hindrance::Size.anywhere())));
         (self.tasks, self.root, self.weight, self.has_strays) = (&parts.tasks[part], root, 1, false);
-        self.reads_reals = false;
+        (self.reads_reals, self.looks_out) = (false, parts.lookout == Some(part));
         let memory = &mut *self.memory;
         memory.binding = memory.binding.checked_add(1).unwrap_or_else(|| {
             memory.bases.fill([0; 2]);

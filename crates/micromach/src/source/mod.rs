@@ -40,6 +40,15 @@ pub(crate) enum Role {
     NewSection,
     /// It is a lone expression, and no part of the model.
     Probe,
+    /// It is a lone test, or the rules of a persona. These are no part of the model either.
+    Milestone,
+    Persona,
+}
+
+impl Role {
+    pub fn is_of_model(self) -> bool {
+        matches!(self, Self::Continuation | Self::NewSection)
+    }
 }
 
 /// Decoded sources, in which every line ends in `\n`. A clone shares the text.
@@ -78,7 +87,7 @@ impl Texts {
         self.push_as(source, Role::Probe);
     }
 
-    fn push_as(&mut self, source: Source<'_>, role: Role) {
+    pub(crate) fn push_as(&mut self, source: Source<'_>, role: Role) {
         let decoded = decode::decode(source.bytes, MAX_TEXT.saturating_sub(self.length));
         let Decoded { text, is_damaged } = decoded.unwrap_or_else(|| {
             self.too_long.get_or_insert(self.texts.len() as u32);
@@ -150,7 +159,7 @@ impl Texts {
 
     /// Whether a source is a table, and so no model text.
     pub(crate) fn is_table(&self, source: u32) -> bool {
-        self.role(source) != Role::Probe && names::has_ending(self.name(source), names::TABLE_ENDINGS)
+        self.role(source).is_of_model() && names::has_ending(self.name(source), names::TABLE_ENDINGS)
     }
 
     pub(crate) fn role(&self, source: u32) -> Role {

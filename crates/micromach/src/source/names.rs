@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Role, Texts};
+use super::Texts;
 
 pub(crate) const MODEL_ENDINGS: [&str; 2] = [".mm", ".mmach"];
 pub(crate) const TABLE_ENDINGS: [&str; 2] = [".csv", ".tsv"];
@@ -13,7 +13,7 @@ pub(crate) struct Catalogue(HashMap<String, Vec<u32>>);
 impl Catalogue {
     pub fn of(texts: &Texts) -> Self {
         let mut sources = HashMap::<_, Vec<_>>::new();
-        for source in (0..texts.count()).filter(|&source| texts.role(source) != Role::Probe) {
+        for source in (0..texts.count()).filter(|&source| texts.role(source).is_of_model()) {
             sources.entry(plain(texts.name(source))).or_default().push(source);
         }
         Self(sources)

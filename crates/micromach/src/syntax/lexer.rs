@@ -96,8 +96,8 @@ impl<'a, 'r> Lexer<'a, 'r> {
     }
 
     pub fn run(mut self) -> Lexed {
-        let (probes, model): (Vec<u32>, _) =
-            (0..self.texts.count()).partition(|&source| self.texts.role(source) == Role::Probe);
+        let (model, probes): (Vec<u32>, _) =
+            (0..self.texts.count()).partition(|&source| self.texts.role(source).is_of_model());
         self.lex_as_one_text(model);
         for probe in probes {
             self.lex_as_one_text(vec![probe]);
@@ -143,7 +143,7 @@ impl<'a, 'r> Lexer<'a, 'r> {
         let is_use = word.token == Name
             && self.texts.slice(word.span) == "use"
             && !before.last().is_some_and(awaits_operand);
-        if !is_use || self.depth > 0 || self.texts.role(self.source) == Role::Probe {
+        if !is_use || self.depth > 0 || !self.texts.role(self.source).is_of_model() {
             return;
         }
         let (span, catalogue) =
@@ -275,6 +275,8 @@ impl<'a, 'r> Lexer<'a, 'r> {
                 self.emit_string(content, length + taken);
                 self.mark_reported();
             }
+            // A persona takes the comments of a script too.
+            '#' if self.texts.role(self.source) == Role::Persona => self.skip_line(),
             '#' => {
                 report!(self.report, Spelling, span, "`#` does not start a comment", "write `//`");
                 self.skip_line();

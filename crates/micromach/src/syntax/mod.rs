@@ -11,6 +11,7 @@ mod mistakes;
 mod node;
 mod parser;
 mod path;
+mod persona;
 mod statement;
 mod strings;
 mod token;
@@ -20,6 +21,7 @@ mod words;
 pub(crate) use command::{Action, Command, CommandKind};
 pub(crate) use functions::Builtin;
 pub(crate) use lexer::is_name;
+pub(crate) use persona::{Clause, Given, Label, Persona, Rule};
 pub(crate) use tree::*;
 pub(crate) use words::{Symbol, Words, join_texts};
 

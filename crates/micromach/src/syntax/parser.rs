@@ -8,6 +8,7 @@ use super::{MAX_NESTING, Name, Op, Symbol, Tree, Words, join};
 use crate::diagnostic::{Report, report};
 use crate::graph::Span;
 use crate::hash::Set;
+use crate::source::Role;
 
 /// The statement does not parse, and that has been reported.
 pub(super) struct Failed;
@@ -64,7 +65,10 @@ impl<'a, 'r> Parser<'a, 'r> {
         self.statements().ok()?;
         while self.at + 1 < self.lexemes.len() {
             self.at += 1;
-            if self.probe().is_err() {
+            let role = self.report.texts.role(self.current().span.source);
+            if role == Role::Persona {
+                self.persona();
+            } else if self.probe(role).is_err() {
                 while self.token() != Token::End {
                     self.at += 1;
                 }
@@ -73,9 +77,9 @@ impl<'a, 'r> Parser<'a, 'r> {
         Some(self.tree)
     }
 
-    fn probe(&mut self) -> Parsed<()> {
+    fn probe(&mut self, role: Role) -> Parsed<()> {
         let probe = self.expression(false)?;
-        self.tree.probes.push(probe);
+        if role == Role::Milestone { &mut self.tree.milestones } else { &mut self.tree.probes }.push(probe);
         if self.token() == Token::End { Ok(()) } else { Err(self.expected("the end of the expression")) }
     }
 

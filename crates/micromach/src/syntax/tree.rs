@@ -6,7 +6,7 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use super::{Action, Symbol, Words};
+use super::{Action, Persona, Symbol, Words};
 use crate::diagnostic::Flaw;
 use crate::graph::{Kind, Span};
 use crate::hash::Set;
@@ -16,6 +16,8 @@ use crate::number::{Binary, Unary, Value};
 pub(crate) struct Tree {
     pub statements: Vec<Statement>,
     pub probes: Vec<Expression>,
+    pub milestones: Vec<Expression>,
+    pub persona: Persona,
     /// Names in statements that did not parse. They may have been declared or bound there.
     pub doubted: Set<Symbol>,
     /// A file that it uses could not be read.

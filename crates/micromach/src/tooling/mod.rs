@@ -17,9 +17,9 @@ pub mod totals;
 /// The checked, flattened model. It holds no errors, and its ids are valid for as long as its program lives.
 pub mod graph {
     pub use crate::graph::{
-        Action, ActionId, Assertion, AssertionId, Command, CommandKind, Domain, Expr, ExprId, Family, FlowId,
-        Graph, Id, IdVec, Kind, Let, LetId, LocalId, Lookup, LookupId, Named, Node, NodeId, Parameter, Path,
-        Place, ScopeId, Span, TableId, TriggerId, When,
+        Action, ActionId, Assertion, AssertionId, Clause, Command, CommandKind, Domain, Expr, ExprId, Family,
+        FlowId, Graph, Id, IdVec, Kind, Let, LetId, LocalId, Lookup, LookupId, Named, Naming, Node, NodeId,
+        Parameter, Path, Place, Rule, ScopeId, Span, TableId, TriggerId, When,
     };
 }
 

@@ -8,7 +8,7 @@ use crate::skip;
 use crate::world::World;
 
 /// With fewer steps to go than this, a look costs more than it can save.
-const WORTHWHILE: u64 = 32;
+pub(super) const WORTHWHILE: u64 = 32;
 
 impl World {
     /// Catches up by `steps` steps, and gives how many it took. The state is always the one that so
@@ -44,7 +44,7 @@ impl World {
             if steps >= WORTHWHILE && work > 0 && self.ended.is_none() {
                 let first = self.state.step;
                 // A look may use twice its share, and must leave enough for a step.
-                work -= self.look(steps, work / 3)?.min(work - 1);
+                work -= self.look(steps, work / 3, None)?.min(work - 1);
                 steps -= self.state.step - first;
             }
         }
@@ -69,7 +69,12 @@ impl World {
     }
 
     /// Skips as many steps as it can, and gives the work of that.
-    fn look(&mut self, steps: u64, work: u64) -> Result<u64, Error> {
+    pub(super) fn look(
+        &mut self,
+        steps: u64,
+        work: u64,
+        lookout: Option<&mut dyn skip::Lookout>,
+    ) -> Result<u64, Error> {
         self.fit_scratch()?;
         let (model, scratch) = (self.program.compiled(), &mut self.scratch);
         scratch.skipper.fit_if_outgrown(model, &self.engine.code, &self.state)?;
@@ -83,7 +88,7 @@ impl World {
             trace: None,
             error: None,
         };
-        Ok(scratch.skipper.look(&mut self.engine, &mut context, &mut scratch.actions, steps, work))
+        Ok(scratch.skipper.look(&mut self.engine, &mut context, &mut scratch.actions, steps, work, lookout))
     }
 
     fn hush_those_that_acted(&mut self, first_event: usize) {

@@ -7,6 +7,7 @@ mod bulk;
 mod checks;
 mod fire;
 mod instances;
+mod lookout;
 mod observe;
 mod poll;
 mod reference;

@@ -3,7 +3,7 @@
 use super::Sets;
 use super::cells::{Cells, columns, remainders, requests};
 use crate::compile::Compiled;
-use crate::graph::{ActionId, CommandKind, Expr, ExprId, Id, IdVec, NodeId, Path, TableId, When};
+use crate::graph::{ActionId, CommandKind, Expr, ExprId, Graph, Id, IdVec, NodeId, Path, TableId, When};
 use crate::ir::Cell;
 
 /// Whether a quiet step may ask an action.
@@ -13,9 +13,13 @@ pub(super) fn is_asked(model: &Compiled, is_triggered: &IdVec<ActionId, bool>, i
 
 /// The actions that a quiet step may ask, and those that they `do`, in their order.
 pub(super) fn running(model: &Compiled, is_triggered: &IdVec<ActionId, bool>) -> Vec<ActionId> {
-    let graph = &model.graph;
-    let mut is_running: IdVec<ActionId, _> =
-        graph.actions.ids().map(|id| is_asked(model, is_triggered, id)).collect();
+    with_callees(
+        &model.graph,
+        model.graph.actions.ids().map(|id| is_asked(model, is_triggered, id)).collect(),
+    )
+}
+
+fn with_callees(graph: &Graph, mut is_running: IdVec<ActionId, bool>) -> Vec<ActionId> {
     let mut waiting: Vec<_> = graph.actions.ids().filter(|&id| is_running[id]).collect();
     while let Some(id) = waiting.pop() {
         for command in graph.actions[id].commands() {
@@ -68,6 +72,33 @@ impl<'a> Reader<'a> {
             }
         }
         self.join_waiting(sets, item);
+    }
+
+    /// Adds an item for all that a persona's rules, the firings that they try, and the milestones read.
+    pub fn join_lookout(&mut self, sets: &mut Sets<'_>) -> Option<usize> {
+        let (graph, wiring) = (&self.model.graph, &self.model.wiring);
+        let item = (!graph.rules.is_empty() || !graph.milestones.is_empty()).then(|| sets.add())?;
+        sets.place(item, TableId::TOP);
+        self.waiting.extend(graph.milestones.iter().map(|&(test, _)| test));
+        self.waiting.extend(graph.rules.iter().filter_map(|rule| rule.when));
+        let mut is_fired = graph.actions.map(|_| false);
+        for clause in graph.rules.iter().flat_map(|rule| &rule.clauses) {
+            self.waiting.extend(clause.exprs());
+            self.join_activity(sets, item, clause.node);
+            graph.nodes[clause.node].action.inspect(|&action| is_fired[action] = true);
+            let flows = wiring.turn[wiring.actor_of[clause.node]].iter().chain(&wiring.outputs[clause.node]);
+            for flow in flows.map(|&flow| &graph.flows[flow]) {
+                self.waiting.extend(graph.nodes[flow.target].max.into_iter().chain([flow.rate]));
+                self.join_columns(sets, item, flow.origin);
+                self.join_columns(sets, item, flow.target);
+            }
+        }
+        self.join_waiting(sets, item);
+        for action in with_callees(graph, is_fired) {
+            self.join_action(sets, action);
+            sets.join(item, self.first_action + action.index());
+        }
+        Some(item)
     }
 
     pub fn join_expr(&mut self, sets: &mut Sets<'_>, item: usize, expr: ExprId) {

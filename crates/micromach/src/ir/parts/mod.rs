@@ -44,8 +44,11 @@ pub struct Parts {
     pub numbers: CellNumbers,
     /// What a step costs at least for each row of each table, in sixteenths of a simple instruction at the top level.
     pub sizes: IdVec<TableId, u64>,
-    /// Whether any expression reads the step's number.
+    /// Whether any expression reads the step's number, as a persona's dice do; and whether any has an `active`.
     pub reads_now: bool,
+    pub reads_activity: bool,
+    /// The part that has every changing cell which a persona or a milestone reads.
+    pub lookout: Option<PartId>,
     /// Whether a trigger points to each action.
     pub is_triggered: IdVec<ActionId, bool>,
     /// Where the values of each function start among those of all that the parts run.
@@ -195,6 +198,7 @@ impl Parts {
             }
         }
         cells.join_columns(&mut sets);
+        let lookout = reader.join_lookout(&mut sets);
 
         let mut naming = Naming { parts: vec![0; sets.leaders.len()], homes: IdVec::default(), sets };
         let tasks: Vec<_> =
@@ -202,6 +206,7 @@ impl Parts {
         let actions: Vec<_> = running.iter().map(|&id| (naming.of(first_action + id.index()), id)).collect();
         let changing: Vec<_> = cells.all().map(|(item, cell)| (naming.of(item), cell)).collect();
         let delays: Vec<_> = cells.delays().map(|(item, delay)| (naming.of(item), delay)).collect();
+        let lookout = lookout.map(|item| naming.of(item));
         let (parts, mut sizes) = (naming.homes.len(), graph.tables.map(|_| 0));
         for (_, task) in tasks.iter().filter(|it| it.1.function == roots.step) {
             sizes[task.deepest] += size(&functions[roots.step].1.insts[task.inst].op, task.deepest);
@@ -211,7 +216,10 @@ impl Parts {
             sizes[node.table] += if node.table == TableId::TOP { 32 } else { 8 };
         }
         Self {
-            reads_now: graph.exprs.all().contains(&Expr::Now),
+            reads_now: graph.exprs.all().contains(&Expr::Now) || graph.rules.iter().any(|rule| rule.draws),
+            reads_activity: lookout.is_some()
+                && graph.exprs.all().iter().any(|it| matches!(it, Expr::Active(_))),
+            lookout,
             step: roots.step,
             sizes,
             tables: naming.homes.map(|home| home.unwrap_or(TableId::TOP)),

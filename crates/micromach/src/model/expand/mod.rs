@@ -12,6 +12,7 @@ mod loops;
 mod matches;
 mod names;
 mod paths;
+mod persona;
 mod statements;
 mod tasks;
 mod terms;
@@ -96,6 +97,7 @@ pub(super) fn expand(written: &Tree, report: &mut Report<'_>) -> Option<(Tree, T
         depth: 0,
     };
     expander.statements();
+    expander.persona();
     let tree = (!expander.budget.is_spent).then_some(expander.tree)?;
     Some((tree, tables))
 }

@@ -6,7 +6,7 @@ use super::loops::Step;
 use super::tasks::{Declaration, Declared};
 use super::terms::Known;
 use crate::hash::Map;
-use crate::syntax::{MemberKind, Name, Symbol};
+use crate::syntax::{Expression, MemberKind, Name, Symbol};
 
 #[derive(Clone, Copy)]
 pub(super) enum Meaning {
@@ -16,6 +16,10 @@ pub(super) enum Meaning {
     Parameter(u32, Known),
     /// A number or instance that the builder knows by this symbol, which nothing else has.
     Local(Symbol),
+    /// These three are a persona's: such an instance, the word of a subscript, and a `let`.
+    Instance(Symbol),
+    Word(Symbol),
+    Formula(Expression),
     Table(u32),
     Function(Declaration),
     /// Something else that this definition, or the top level, declares.

@@ -16,7 +16,7 @@ use crate::syntax::{Cell, MemberKind, Name, Op, Path, Statement, Subscript, Symb
 
 /// What follows the first name of a path.
 #[derive(Clone, Copy)]
-enum Part {
+pub(super) enum Part {
     Name(Name),
     Subscript(Subscript),
 }
@@ -24,7 +24,7 @@ enum Part {
 type Names = SmallVec<[Name; 4]>;
 
 impl Part {
-    fn span(self) -> Span {
+    pub fn span(self) -> Span {
         match self {
             Self::Name(Name { span, .. }) | Self::Subscript(Subscript { span, .. }) => span,
         }
@@ -39,7 +39,7 @@ impl Expander<'_, '_> {
             && matches!(self.meaning(names[0]), Meaning::Member(owner) if owner == self.here.owner)
     }
 
-    fn parts(&self, path: Path) -> (Name, Vec<Part>) {
+    pub(super) fn parts(&self, path: Path) -> (Name, Vec<Part>) {
         let (names, mut parts) = (self.written.segments(path), Vec::new());
         for (index, &name) in names.iter().enumerate() {
             parts.extend((index > 0).then_some(Part::Name(Name::new(name.symbol, name.span))));
@@ -51,6 +51,12 @@ impl Expander<'_, '_> {
     pub(super) fn read(&mut self, path: Path) -> Result<Term, Failure> {
         let ((first, parts), span, start) = (self.parts(path), self.written.span(path), self.ops.len());
         self.spend(Cost::terms(parts.len() as u64), span);
+        for place in (0..if self.here.in_action { parts.len() } else { 0 }).rev() {
+            if let Some(local) = self.instance_in(parts[place]) {
+                let instance = Name::new(local, join(first.span, parts[place].span()));
+                return Ok(self.member_path(instance, &parts[place + 1..])?.0);
+            }
+        }
         match self.meaning(first) {
             Meaning::Step(step) => {
                 let term = self.put_step(step, span);
@@ -64,7 +70,17 @@ impl Expander<'_, '_> {
                 };
                 self.refuse_parts(&parts).map(|()| term)
             }
-            Meaning::Local(local) => Ok(self.member_path(Name::new(local, first.span), &parts)?.0),
+            Meaning::Local(local) | Meaning::Instance(local) => {
+                Ok(self.member_path(Name::new(local, first.span), &parts)?.0)
+            }
+            Meaning::Word(word) => {
+                self.budget.reads += 1;
+                self.refuse_parts(&parts).map(|()| self.put(start, Op::Word(word), span, Known::Word(word)))
+            }
+            Meaning::Formula(body) => {
+                let term = self.formula(first, body);
+                self.column(term, &parts, span)
+            }
             Meaning::Table(table) => self.table_path(table, &parts, span),
             Meaning::Function(_) => Err(self.not_a_value(first, "a function", "(…)")),
             Meaning::Member(owner) => self.read_member(Some(owner), first, &parts),
@@ -142,7 +158,7 @@ impl Expander<'_, '_> {
         Ok(names)
     }
 
-    fn subscript(&mut self, subscript: Subscript) -> Result<Symbol, Failure> {
+    pub(super) fn subscript(&mut self, subscript: Subscript) -> Result<Symbol, Failure> {
         let term = self.inner_term(subscript.expression, Need::Anything);
         let text = match term.known {
             Known::Varying(_) if self.here.in_action => return Ok(Symbol::CHOSEN),

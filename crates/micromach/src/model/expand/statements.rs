@@ -52,6 +52,10 @@ impl Expander<'_, '_> {
             let probe = self.settle(Context::default(), |this| this.expression(probe, Need::Number));
             self.tree.probes.push(probe);
         }
+        for &test in &self.written.milestones {
+            let test = self.settle(Context::default(), |this| this.expression(test, Need::Truth));
+            self.tree.milestones.push(test);
+        }
     }
 
     fn announce_families(&mut self, opening: usize) {

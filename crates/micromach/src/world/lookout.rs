@@ -1,0 +1,93 @@
+//! Catching up as far as the step that a tool waits for.
+
+use super::World;
+use super::advance::WORTHWHILE;
+use crate::error::Error;
+use crate::eval::{Asking, Eval};
+use crate::graph::{ExprId, NodeId, Span};
+use crate::handle::{Argument, Node, Target};
+use crate::skip::{self, Claim, Lookout, Outlook};
+use crate::state::Row;
+
+/// A low estimate of what it costs to ask a lookout, in the measure of a step's cost.
+const LOOKOUT_COST: u64 = 48;
+
+/// A world as it stands. It stands for no later state, so claims mean nothing.
+struct Present<'a>(&'a mut World);
+
+impl World {
+    pub(crate) fn present(&mut self) -> impl Outlook {
+        self.memory.get_mut().forget();
+        Present(self)
+    }
+
+    pub(crate) fn advance_until(
+        &mut self,
+        steps: u64,
+        lookout: Option<&mut dyn Lookout>,
+    ) -> Result<(), Error> {
+        let step_cost =
+            skip::step_cost(&self.engine.code, &self.state) + lookout.as_ref().map_or(0, |_| LOOKOUT_COST);
+        let last = self.state.step.saturating_add(steps);
+        self.scratch.skipper.pace.start(last - self.state.step, step_cost);
+        let result = self.catch_up_until(last, lookout);
+        self.scratch.skipper.pace.finish(last - self.state.step);
+        self.report_changes();
+        result
+    }
+
+    fn catch_up_until(&mut self, last: u64, mut lookout: Option<&mut dyn Lookout>) -> Result<(), Error> {
+        let mut is_due = self.ended.is_some();
+        while self.state.step < last && !is_due {
+            let (first, left) = (self.state.step, last - self.state.step);
+            let until =
+                first + if left < WORTHWHILE { left } else { self.scratch.skipper.pace.wait().min(left) };
+            while self.state.step < until && !is_due {
+                self.drop_events();
+                self.step()?;
+                is_due = self.ended.is_some()
+                    || !self.faults().is_empty()
+                    || lookout.as_mut().is_some_and(|it| it.is_due(&mut self.present()));
+            }
+            self.scratch.skipper.pace.note_steps(self.state.step - first);
+            if !is_due && last - self.state.step >= WORTHWHILE {
+                // With room in the queue, a step that meets a fault is not skipped.
+                self.drop_events();
+                self.report_member_changes();
+                self.look(last - self.state.step, u64::MAX / 3, lookout.as_mut().map(|it| &mut **it as _))?;
+                is_due = !self.faults().is_empty();
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn drop_events(&mut self) {
+        while self.poll_event().is_some() {}
+    }
+}
+
+impl Outlook for Present<'_> {
+    #[inline]
+    fn eval(&mut self) -> Eval<'_> {
+        let world = &mut *self.0;
+        Eval::resume(world.program.compiled(), &world.state, Asking::BetweenSteps, world.memory.get_mut())
+    }
+
+    fn takes_claims(&self) -> bool {
+        false
+    }
+
+    fn turn_to(&mut self, _: Span) {}
+
+    fn claim(&mut self, _: ExprId, _: Row, _: Claim) {}
+
+    fn refuses(&mut self, node: NodeId, row: Row, arguments: &[Argument]) -> bool {
+        let world = &mut *self.0;
+        let node = Node(world.program.compiled().graph.nodes[node].handle);
+        let answer = world.can_fire_with(Target { node, instance: world.state.instance(row) }, arguments);
+        world.memory.get_mut().forget();
+        // If memory is lacking, the firing itself will say so.
+        !matches!(answer, Ok(None) | Err(Error::OutOfMemory))
+    }
+}
