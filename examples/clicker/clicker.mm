@@ -1,6 +1,8 @@
 // An idle game at 20 steps a second that buys and ascends by itself. Thirty days are 51,840,000 steps.
 //
 //   micromach run examples/clicker/clicker.mm --steps 20000 --final --watch sparks --watch owned
+//
+// With `--tune autoplay=0` it leaves that to a persona, such as `--player rules:examples/clicker/twice_a_day.rules`.
 
 table buildings = "buildings.csv"
 table tiers = "tiers.csv"
@@ -8,6 +10,7 @@ table tiers = "tiers.csv"
 let second = 20
 let minute = 60 * second
 let day = 1440 * minute
+let autoplay = 1
 
 real pool sparks at 20
 real pool earned   // over all runs
@@ -30,7 +33,7 @@ Building(ref sparks, ref cost, ref output) {
     sparks -price(n)-> drain
     source -n-> owned
   }
-  auto action buyer { try { do buy(10) } else { do buy(1) } }
+  auto action buyer { require autoplay  try { do buy(10) } else { do buy(1) } }
 }
 
 for b in buildings { Building shop[b](sparks, b.cost, b.output) }
@@ -46,14 +49,17 @@ auto source glow
 glow -gain-> sparks
 glow -gain-> earned
 
-// Start over when that would double the stars, or when a run has gone on for a day.
 let worth = sqrt(earned / 1e7)
 timer patience at day
-auto action ascend {
-  require worth >= 2 * stars + 25 || patience == 0
+user action ascend {
   set stars = worth
   source --> ascensions
   reset sparks, shop, patience
+}
+// Start over when that would double the stars, or when a run has gone on for a day.
+auto action ascender {
+  require autoplay && (worth >= 2 * stars + 25 || patience == 0)
+  do ascend
 }
 
 let owned = sum(b in buildings : shop[b].owned)

@@ -1,6 +1,7 @@
-// A live-service game, with one free-to-play player who comes back four times a day for ever. A step is a minute.
+// A live-service game. A step is a minute. The personas beside this file play it:
 //
-//   micromach run examples/live/live.mm --steps 43200 --final --watch level --watch town --watch heroes
+//   micromach balance examples/live/live.mm --steps 43200 --runs 20 --final --watch town --milestone 'level 20=level >= 20'
+//     --player rules:examples/live/regular.rules --player rules:examples/live/casual.rules
 
 table levels = "levels.csv"
 table calendar = "calendar.csv"
@@ -61,13 +62,3 @@ user action summon {
 }
 
 auto action new_season every season { reset level, xp, gold, stage, jobs }
-
-// ---- The player tries every button in each minute of play. The list gives those minutes for each hour of the day.
-let online = mod(now, hour) < [0, 0, 0, 0, 0, 0, 0, 15, 0, 0, 0, 0, 10, 0, 0, 0, 0, 0, 25, 0, 0, 0, 20, 0][mod(now, day) / hour]
-auto action play { require online }
-play .*.> quest
-play .*.> claim
-play .*.> boost
-play .*.> rush
-play .*.> summon
-for s in 1..sites { play .*.> order[s] }

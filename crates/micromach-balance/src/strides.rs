@@ -1,9 +1,9 @@
-//! Many steps or firings in few calls, without passing over a violated assertion or losing the place of a fault.
+//! Many firings in few calls, without passing over a violated assertion or losing the place of a fault.
 
 use micromach::{Error, Faults, Program, World};
 
 /// A model without assertions or instance pools goes all the way in one stride. In any other the strides double, and one
-/// that meets a violation, or a fault that its queue may not hold, is undone and halved, until the step or firing that is to blame stands alone.
+/// that meets a violation, or a fault that its queue may not hold, is undone and halved, until the firing that is to blame stands alone.
 #[derive(Debug)]
 pub struct Strides {
     may_fail: bool,

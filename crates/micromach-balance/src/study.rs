@@ -113,7 +113,7 @@ impl Study {
         next_run: &AtomicU64,
         progress: &(dyn Fn(u64) + Sync),
     ) -> Result<Tally, micromach::Error> {
-        let mut playing = Playing::new(scenario, steps, self.options)?;
+        let mut playing = Playing::reading_at(scenario, steps.to_vec(), self.options)?;
         // Each thread gets many batches, so that all finish together.
         let batch = (BATCH_STEPS / self.steps.max(1)).min(self.runs / 64 / self.threads.get() as u64).max(1);
         let end_of = |first: u64| first.saturating_add(batch).min(self.runs);

@@ -4,7 +4,7 @@ use micromach::{AssertionInfo, Faults, World};
 
 use crate::currency::Book;
 use crate::statistics::Sample;
-use crate::{Account, Error, Reading, Setup, Share, Summary};
+use crate::{Account, Error, Milestone, Reading, Setup, Share, Summary};
 
 /// Below so many different values, percentiles are exact: at the last step, and at the many before it.
 const LAST_VALUES: usize = 4096;
@@ -19,6 +19,8 @@ pub struct Results {
     pub values: Vec<Series>,
     /// One for each name of an `end`, in the order of the text.
     pub ends: Vec<Outcome>,
+    /// One for each milestone, in the order given.
+    pub milestones: Vec<Outcome>,
     /// One for each name of an assertion: the runs that violate it.
     pub assertions: Vec<Outcome>,
     /// The runs that reached no `end`.
@@ -41,7 +43,7 @@ pub struct Series {
 /// Something that happens in some runs.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
-    /// The path of its `end` or assertion; otherwise empty.
+    /// The path of its `end` or assertion, or the name of its milestone; otherwise empty.
     pub name: String,
     /// In how many runs it happened.
     pub runs: u64,
@@ -58,12 +60,14 @@ pub(crate) struct Tally {
     /// For each step that is read, a sample for each gauge.
     values: Vec<Vec<Sample>>,
     pub(crate) ends: Vec<Occasions>,
+    pub(crate) milestones: Vec<Occasions>,
     pub(crate) assertions: Vec<Occasions>,
     pub(crate) unfinished: Occasions,
     /// By the fault's bit.
     faults: Vec<Occasions>,
     pub(crate) books: Vec<Book>,
-    readings: Vec<Option<Reading>>,
+    /// What was read last.
+    pub(crate) readings: Vec<Option<Reading>>,
 }
 
 #[derive(Clone)]
@@ -103,6 +107,7 @@ impl Tally {
         Self {
             values,
             ends: occasions(Names::of(setup.program.ends()).paths.len()),
+            milestones: occasions(Milestone::names(&setup.program).count()),
             assertions: occasions(Names::of(setup.program.assertions()).paths.len()),
             unfinished: Occasions::new(),
             faults: occasions(Faults::all().iter().count()),
@@ -132,6 +137,7 @@ impl Tally {
         samples.for_each(|(ours, theirs)| ours.merge(theirs));
         let lists = [
             (&mut self.ends, &other.ends),
+            (&mut self.milestones, &other.milestones),
             (&mut self.assertions, &other.assertions),
             (&mut self.faults, &other.faults),
         ];
@@ -144,8 +150,8 @@ impl Tally {
     }
 
     pub(crate) fn results(&self, setup: &Setup, steps: Vec<u64>, runs: u64) -> Result<Results, Error> {
-        let named = |names: Names, all: &[Occasions]| {
-            names.paths.into_iter().zip(all).map(|(name, it)| Outcome { name, ..it.outcome(runs) }).collect()
+        let named = |names: Vec<String>, all: &[Occasions]| {
+            names.into_iter().zip(all).map(|(name, it)| Outcome { name, ..it.outcome(runs) }).collect()
         };
         let series = setup.gauges.iter().enumerate().map(|(index, gauge)| Series {
             name: gauge.name.clone(),
@@ -155,8 +161,9 @@ impl Tally {
         Ok(Results {
             steps,
             values: series.collect(),
-            ends: named(Names::of(setup.program.ends()), &self.ends),
-            assertions: named(Names::of(setup.program.assertions()), &self.assertions),
+            ends: named(Names::of(setup.program.ends()).paths, &self.ends),
+            milestones: named(Milestone::names(&setup.program).map(Into::into).collect(), &self.milestones),
+            assertions: named(Names::of(setup.program.assertions()).paths, &self.assertions),
             unfinished: self.unfinished.outcome(runs),
             faults: faults.filter(|(_, outcome)| outcome.runs > 0).collect(),
             accounts: self.books.iter().map(|book| book.account(&setup.program)).collect::<Result<_, _>>()?,

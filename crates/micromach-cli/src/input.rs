@@ -12,7 +12,7 @@ use micromach::{CompileError, Diagnostic, Program, Source};
 use crate::messages;
 
 /// The language allows 16 MiB of text, which may take four times as much in UTF-16 with two-part line ends.
-const MODEL_BYTES: u64 = 64 << 20;
+pub const MODEL_BYTES: u64 = 64 << 20;
 
 /// The `FILE…` of a command.
 #[derive(clap::Args, Clone, Debug)]

@@ -1,4 +1,4 @@
-//! The values of `--player` and `--press`, which `run` and `balance` share.
+//! The values of `--player` and `--press`, which the commands that play share.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use micromach::Program;
-use micromach_balance::{Player, Press, Script};
+use micromach_balance::{Persona, Player, Press, Script};
 
 use crate::input;
 
@@ -17,6 +17,7 @@ pub enum PlayerName {
     Random,
     Priority(Vec<String>),
     Script(PathBuf),
+    Rules(PathBuf),
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,10 +39,21 @@ impl From<PressName> for Press {
 }
 
 impl PlayerName {
-    /// Who chooses before each step. A script player chooses nothing: it follows [`Self::script`].
+    /// The model as this player needs it: with its rules, if it is a persona. It is tuned and watched afterwards.
+    pub fn prepare(&self, model: &Program) -> Result<Program> {
+        self.persona()?.map_or_else(|| Ok(model.clone()), |persona| Ok(persona.attach(model)?))
+    }
+
+    pub fn persona(&self) -> Result<Option<Persona>> {
+        let Self::Rules(path) = self else { return Ok(None) };
+        Ok(Some(Persona::new(input::name(path), input::read(path, input::MODEL_BYTES)?)))
+    }
+
+    /// Who chooses before each step, in a program that is prepared. A script player chooses nothing: it follows [`Self::script`].
     pub fn player(&self, program: &Program, press: PressName) -> Result<Player> {
         let player = match self {
             Self::Idle | Self::Script(_) => Player::idle(),
+            Self::Rules(_) => Player::rules(program),
             Self::Random => Player::random(program),
             Self::Priority(paths) => {
                 Player::priority(program, paths).with_context(|| format!("--player {self}"))?
@@ -70,7 +82,8 @@ impl FromStr for PlayerName {
                 Ok(Self::Priority(calls(list).map(Into::into).collect()))
             }
             ("script", file) if !file.is_empty() => Ok(Self::Script(file.into())),
-            _ => Err("a player is `idle`, `random`, `priority:A,B` or `script:FILE`"),
+            ("rules", file) if !file.is_empty() => Ok(Self::Rules(file.into())),
+            _ => Err("a player is `idle`, `random`, `priority:A,B`, `script:FILE` or `rules:FILE`"),
         }
     }
 }
@@ -92,6 +105,7 @@ impl fmt::Display for PlayerName {
             Self::Random => out.write_str("random"),
             Self::Priority(paths) => write!(out, "priority:{}", paths.join(",")),
             Self::Script(file) => write!(out, "script:{}", file.display()),
+            Self::Rules(file) => write!(out, "rules:{}", file.display()),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Who works the `user` nodes.
 
 mod arguments;
+mod waiting;
 
 use micromach::tooling::graph::{Expr, ExprId, Graph, IdVec, Named, NodeId};
 use micromach::tooling::model;
@@ -8,7 +9,7 @@ use micromach::tooling::reading::{self, Row};
 use micromach::tooling::reference::{Chooser, Draws, Seeded, Site};
 use micromach::{Node, Program, Reason, Target, When, World};
 
-use crate::{Call, Error, names};
+use crate::{Call, Error, names, persona};
 use arguments::Arguments;
 
 /// The player's dice are drawn under a key that no path has, so they leave the model's as they are.
@@ -24,9 +25,41 @@ pub enum Press {
     Activate,
 }
 
-/// Presses at most one `user` node before each step. It has no state, so a run may be cut by a save.
+/// What a player presses through, so that its owner can follow each firing.
+pub trait Hands {
+    /// The world that is played.
+    fn world(&mut self) -> &mut World;
+
+    /// Fires up to so many times, and tells how many it did.
+    ///
+    /// # Errors
+    /// As [`World::fire_with`].
+    fn fire(&mut self, call: &Call, times: u32) -> Result<u32, micromach::Error>;
+
+    /// Activates a node for the coming step.
+    ///
+    /// # Errors
+    /// As [`World::activate`].
+    fn activate(&mut self, target: Target) -> Result<(), micromach::Error> {
+        self.world().activate(target)
+    }
+}
+
+impl Hands for World {
+    fn world(&mut self) -> &mut World {
+        self
+    }
+
+    fn fire(&mut self, call: &Call, times: u32) -> Result<u32, micromach::Error> {
+        Ok(call.fire(self, times)?.count)
+    }
+}
+
+/// Presses `user` nodes before each step. It has no state, so a run may be cut by a save.
 #[derive(Clone, Debug)]
 pub struct Player {
+    /// The program whose rules it follows, if it is a persona. Any other presses at most one of its buttons.
+    rules: Option<Program>,
     buttons: Vec<Button>,
     is_random: bool,
     press: Press,
@@ -47,7 +80,13 @@ struct Button {
 impl Player {
     /// Never does anything.
     pub fn idle() -> Self {
-        Self { buttons: Vec::new(), is_random: false, press: Press::default() }
+        Self { rules: None, buttons: Vec::new(), is_random: false, press: Press::default() }
+    }
+
+    /// Follows the rules of the [`Persona`](crate::Persona) that is attached to this program.
+    pub fn rules(program: &Program) -> Self {
+        let has_rules = !model::compiled(program).graph.rules.is_empty();
+        Self { rules: has_rules.then(|| program.clone()), ..Self::idle() }
     }
 
     /// Picks evenly among waiting and the `user` nodes that could act.
@@ -58,7 +97,7 @@ impl Player {
         Self {
             buttons: users.map(|node| Button::new(program, node, &draws)).collect(),
             is_random: true,
-            press: Press::default(),
+            ..Self::idle()
         }
     }
 
@@ -79,7 +118,7 @@ impl Player {
                 buttons.extend(Button::named(program, member + &call[path.len()..], &draws)?);
             }
         }
-        Ok(Self { buttons, is_random: false, press: Press::default() })
+        Ok(Self { buttons, ..Self::idle() })
     }
 
     /// The same player, pressing its buttons in this way.
@@ -89,15 +128,48 @@ impl Player {
 
     /// Whether it has nothing to choose from, ever.
     pub fn is_idle(&self) -> bool {
+        self.can_wait() && self.rules.is_none()
+    }
+
+    /// Whether [`Self::wait`] can tell when it will next press something.
+    pub fn can_wait(&self) -> bool {
         self.buttons.is_empty()
     }
 
-    /// What to press before the coming step, and how, in a world of the program that it was made for.
-    pub fn choose(&self, world: &mut World) -> Option<(Call, Press)> {
-        let call = if self.is_random { self.choose_by_lot(world) } else { self.choose_first(world) }?;
-        // An action with parameters cannot be activated.
-        let press = if call.arguments.is_empty() { self.press } else { Press::Fire };
-        Some((call, press))
+    /// Presses what it would before the coming step, in a world of the program that it was made for. It tells
+    /// whether that was anything.
+    ///
+    /// # Errors
+    /// Those of `hands`.
+    #[inline]
+    pub fn act(&self, hands: &mut impl Hands) -> Result<bool, micromach::Error> {
+        if let Some(program) = &self.rules {
+            return persona::follow(&model::compiled(program).graph, hands);
+        } else if self.buttons.is_empty() {
+            return Ok(false);
+        }
+        let world = hands.world();
+        let call = if self.is_random { self.choose_by_lot(world) } else { self.choose_first(world) };
+        match call {
+            // An action with parameters cannot be activated.
+            Some(call) if self.press == Press::Activate && call.arguments.is_empty() => {
+                hands.activate(call.target)?
+            }
+            Some(call) => drop(hands.fire(&call, 1)?),
+            None => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// Takes or skips from one to so many steps, once it has acted before the first. It stops where it would act
+    /// again, at a fault, at an `end`, and at any of the program's milestones that have these places. Only the last
+    /// step's events are kept.
+    ///
+    /// # Errors
+    /// As [`World::step`].
+    pub fn wait(&self, world: &mut World, steps: u64, milestones: &[usize]) -> Result<(), micromach::Error> {
+        let steps = if self.can_wait() { steps } else { steps.min(1) };
+        waiting::wait(world, steps, self.rules.is_some(), milestones)
     }
 
     fn choose_first(&self, world: &mut World) -> Option<Call> {

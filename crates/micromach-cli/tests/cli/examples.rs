@@ -96,7 +96,8 @@ fn the_four_games_reach_the_values_of_their_twins_in_c() {
         let (header, values) = expected.trim().split_once('\n').unwrap();
         let watches: String = header.split(',').skip(1).flat_map(|it| [" --watch '", it, "'"]).collect();
         let steps = values.split(',').next().unwrap();
-        let flags = format!("--policy ordered --final --steps {steps}{watches}");
+        let player = if game == "live" { "rules:examples/live/regular.rules" } else { "idle" };
+        let flags = format!("--policy ordered --final --player {player} --steps {steps}{watches}");
         let (row, notes) = run(&format!("{game}/{game}"), &flags, &[]);
         assert_eq!((row.split(',').count(), &*notes), (values.split(',').count(), ""), "{game}");
         for (found, wanted) in row.split(',').zip(values.split(',')) {

@@ -25,6 +25,7 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
         who.extend(case.variant.swept.iter().map(|tuning| tuning.value.clone()));
         for (kind, outcome) in case.outcomes() {
             let kind = match kind {
+                Kind::Milestone => "milestone",
                 Kind::End => "end",
                 Kind::Unfinished => "unfinished",
                 Kind::Assertion => "assertion",

@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use micromach::tooling::number;
-use micromach_balance::{Reading, Summary};
+use micromach_balance::{Outcome, Reading, Summary};
 
 use super::chart::{self, COLOURS, Point};
 use super::currencies;
-use super::report::{Case, Report};
+use super::report::{Case, Kind, Report};
 use super::table::{self, Table};
 
 /// Numbers that pass this are charted by their powers of ten.
@@ -24,6 +24,7 @@ pub fn page(report: &Report<'_>) -> Result<String> {
         include_str!("report.css"),
     );
     outcomes(&mut page, report)?;
+    times(&mut page, report)?;
     currencies::section(&mut page, report)?;
     over_time(&mut page, report)?;
     last_values(&mut page, report)?;
@@ -63,6 +64,52 @@ fn share_bars(page: &mut String, report: &Report<'_>, titles: &[String]) -> Resu
         }
     }
     Ok(writeln!(page, "</div>")?)
+}
+
+/// The step at which each milestone and `end` came, over the runs in which it did.
+fn times(page: &mut String, report: &Report<'_>) -> Result<()> {
+    let step = |case: &Case, place: usize| case.outcomes()[place].1.step.clone();
+    let timed = report.first().outcomes().into_iter().enumerate().filter(|&(place, (kind, _))| {
+        matches!(kind, Kind::Milestone | Kind::End) && report.cases.iter().any(|it| step(it, place).is_some())
+    });
+    let (places, titles): (Vec<_>, Vec<_>) = timed.map(|(place, (kind, it))| (place, kind.title(it))).unzip();
+    if places.is_empty() {
+        return Ok(());
+    }
+    *page += "<h2>How long it takes</h2>\n<p>The step at which it first came, over the runs in which it did.</p>\n";
+    explain_bands(page, 0, 0)?;
+    if !report.arguments.sweeps.is_empty() {
+        return sweep_charts(page, report, &titles, |case, index, x| {
+            Some(point(x, &step(case, places[index])?, false))
+        });
+    }
+    let all = places.iter().flat_map(|&place| report.cases.iter().filter_map(move |case| step(case, place)));
+    let latest = all.map(|it| it.percentiles[4].as_real()).fold(1.0, f64::max);
+    *page += "<div class=\"bars times\">\n";
+    for (&place, title) in places.iter().zip(&titles) {
+        for (index, case) in report.cases.iter().enumerate() {
+            let name = escaped(&[vec![title.clone()], report.coordinates(case)].concat().join(", "));
+            write!(page, "<span>{name}</span>")?;
+            time_bar(page, case.outcomes()[place].1, latest, &colour(index))?;
+        }
+    }
+    Ok(writeln!(page, "</div>")?)
+}
+
+/// A bar from step 0 to `latest`, and then its median in words.
+fn time_bar(page: &mut String, outcome: &Outcome, latest: f64, colour: &str) -> Result<()> {
+    let Some(step) = &outcome.step else { return Ok(writeln!(page, "<div></div><span>never</span>")?) };
+    let [p5, p25, median, p75, p95] = step.percentiles.map(|it| 100.0 * it.as_real() / latest);
+    *page += "<div>";
+    for (left, right, opacity) in [(p5, p95, 0.25), (p25, p75, 0.4), (median, median, 1.0)] {
+        let width = right - left;
+        write!(
+            page,
+            "<b style=\"left:{left:.2}%;width:{width:.2}%;opacity:{opacity};background:{colour}\"></b>"
+        )?;
+    }
+    let (median, share) = (table::shown(step.median()), table::percent(outcome.share.observed));
+    Ok(writeln!(page, "</div><span>step {median}, in {share} of runs</span>")?)
 }
 
 fn over_time(page: &mut String, report: &Report<'_>) -> Result<()> {

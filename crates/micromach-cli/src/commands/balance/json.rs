@@ -22,6 +22,7 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
         extend(&mut all, case(report, only));
     } else {
         all["ends"] = totals(report, |case| &case.results.ends);
+        all["milestones"] = totals(report, |case| &case.results.milestones);
         all["assertions"] = totals(report, |case| &case.results.assertions);
         all["cases"] = report.cases.iter().map(|it| case(report, it)).collect();
     }
@@ -55,6 +56,7 @@ fn case(report: &Report<'_>, case: &Case) -> Value {
         "player": case.variant.player.to_string(),
         "sweep": tunings(&case.variant.swept),
         "ends": named(&results.ends),
+        "milestones": named(&results.milestones),
         "unfinished": outcome(&results.unfinished),
         "assertions": named(&results.assertions),
         "faults": faults.collect::<Value>(),

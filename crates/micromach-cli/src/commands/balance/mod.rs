@@ -15,7 +15,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use micromach::Options;
-use micromach_balance::{Study, Sweep, Tuning, with_currencies};
+use micromach_balance::{Milestone, Study, Sweep, Tuning, with_currencies};
 
 use self::report::{Case, Report};
 use crate::arguments::{self, PolicyName};
@@ -43,7 +43,7 @@ pub struct Arguments {
     /// How competition is settled
     #[arg(long, default_value = "fair")]
     policy: PolicyName,
-    /// Who works the `user` nodes: idle, random, priority:A,B or script:FILE (repeatable, to compare)
+    /// Who works the `user` nodes: idle, random, priority:A,B, script:FILE or rules:FILE (repeatable, to compare)
     #[arg(long = "player", value_name = "PLAYER", default_value = "idle")]
     players: Vec<PlayerName>,
     /// How `random` and `priority` press a button
@@ -52,6 +52,9 @@ pub struct Arguments {
     /// Follow this expression, in place of every pool (repeatable)
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     watch: Vec<String>,
+    /// Time the step at which this first holds, without ending the run (repeatable)
+    #[arg(long = "milestone", value_name = "NAME=EXPR", allow_hyphen_values = true)]
+    milestones: Vec<Milestone>,
     /// Report where this pool's amount comes from and goes, by flow and action (repeatable)
     #[arg(long = "currency", value_name = "POOL")]
     currencies: Vec<String>,
@@ -128,7 +131,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let bar = messages::progress(Some(study.runs.saturating_mul(variants.len() as u64)), "runs");
     let mut cases = Vec::new();
     for variant in variants {
-        let scenario = variant.scenario(&model, arguments)?;
+        let scenario = variant.scenario(arguments)?;
         if let Some(builder) = &mut builder {
             builder.attach(scenario.program(), study.options.policy)?;
         }

@@ -22,6 +22,7 @@ pub struct Case {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
+    Milestone,
     End,
     Unfinished,
     Assertion,
@@ -29,16 +30,18 @@ pub enum Kind {
 
 impl Case {
     pub fn outcomes(&self) -> Vec<(Kind, &Outcome)> {
-        let Results { ends, unfinished, assertions, .. } = &self.results;
-        let unfinished = (!ends.is_empty()).then_some((Kind::Unfinished, unfinished));
-        let ends = ends.iter().map(|it| (Kind::End, it));
-        ends.chain(unfinished).chain(assertions.iter().map(|it| (Kind::Assertion, it))).collect()
+        let Results { milestones, ends, unfinished, assertions, .. } = &self.results;
+        let unfinished = if ends.is_empty() { &[] } else { std::slice::from_ref(unfinished) };
+        let kinds = [Kind::Milestone, Kind::End, Kind::Unfinished, Kind::Assertion];
+        let lists = kinds.into_iter().zip([milestones, ends, unfinished, assertions]);
+        lists.flat_map(|(kind, list)| list.iter().map(move |it| (kind, it))).collect()
     }
 }
 
 impl Kind {
     pub fn title(self, outcome: &Outcome) -> String {
         match self {
+            Self::Milestone => format!("milestone {}", outcome.name),
             Self::End => format!("end {}", outcome.name),
             Self::Unfinished => "no end".into(),
             Self::Assertion => format!("{} violated", outcome.name),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 use micromach::Program;
-use micromach_balance::{Scenario, Script, Setup, Sweep, Tuning};
+use micromach_balance::{Milestone, Scenario, Script, Setup, Sweep, Tuning};
 
 use super::Arguments;
 use crate::messages;
@@ -14,6 +14,8 @@ use crate::players::PlayerName;
 #[derive(Clone)]
 pub struct Variant {
     pub player: PlayerName,
+    /// With the milestones, and with the player's rules.
+    model: Program,
     script: Rc<Script>,
     /// One for each sweep.
     pub swept: Vec<Tuning>,
@@ -30,20 +32,21 @@ pub fn all(model: &Program, arguments: &Arguments) -> Result<Vec<Variant>> {
     let most = Sweep::MOST_VALUES;
     ensure!(count <= most, "the players and sweeps make {count} combinations; the limit is {most}");
 
-    let mut variants = Vec::new();
+    let (model, mut variants) = (Milestone::attach_all(&arguments.milestones, model)?, Vec::new());
     for player in &arguments.players {
         let script = player.script()?;
         if let Some(late) = script.cues().iter().find(|cue| cue.step > arguments.steps) {
             let (place, last) = (&late.place, arguments.steps);
             messages::warning(format_args!("actions left out, from {place} on: the last step is {last}"));
         }
-        variants.push(Variant { player: player.clone(), script: script.into(), swept: Vec::new() });
+        let model = player.prepare(&model)?;
+        variants.push(Variant { player: player.clone(), model, script: script.into(), swept: Vec::new() });
     }
     for sweep in &arguments.sweeps {
         variants =
             variants.iter().flat_map(|it| sweep.tunings.iter().map(|tuning| it.with(tuning))).collect();
     }
-    variants.iter().skip(1).try_for_each(|variant| variant.scenario(model, arguments).map(drop))?;
+    variants.iter().skip(1).try_for_each(|variant| variant.scenario(arguments).map(drop))?;
     Ok(variants)
 }
 
@@ -54,8 +57,8 @@ impl Variant {
         variant
     }
 
-    pub fn scenario(&self, model: &Program, arguments: &Arguments) -> Result<Scenario> {
-        let setup = Setup::new(model, &[&arguments.tune[..], &self.swept].concat(), &arguments.watch)?;
+    pub fn scenario(&self, arguments: &Arguments) -> Result<Scenario> {
+        let setup = Setup::new(&self.model, &[&arguments.tune[..], &self.swept].concat(), &arguments.watch)?;
         let player = self.player.player(&setup.program, arguments.press)?;
         Ok(Scenario::new(setup, player, Script::clone(&self.script))?)
     }

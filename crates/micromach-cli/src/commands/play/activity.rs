@@ -14,6 +14,7 @@ use micromach_balance::{Amount, Call, find_node, numbered_path};
 use micromach_explore::{Effect, Feat, Transition};
 use serde::Serialize;
 
+use super::turn::Turn;
 use crate::messages;
 
 const MOST_SENTENCES: usize = 8;
@@ -24,6 +25,8 @@ pub enum Deed {
     Start,
     /// A step for which these nodes were activated.
     Step(Vec<String>),
+    /// A step before which the player acted.
+    Turn(Box<Turn>),
     /// The path of an action has its arguments after it.
     Fire(String),
     Set(String, Amount),
@@ -50,6 +53,9 @@ impl Deed {
         let done = match self {
             Self::Start | Self::Edit => Ok(()),
             Self::Step(paths) => activate(world, paths).and_then(|()| world.step()),
+            Self::Turn(turn) => {
+                activate(world, &turn.activated).and_then(|()| turn.act(world)).and_then(|()| world.step())
+            }
             Self::Fire(path) => match Call::locate(world, path).and_then(|call| call.fire(world, 1)) {
                 Ok(Firing { refusal: Some(refusal), .. }) => {
                     bail!("`{path}` is refused: {}", world.program().explain_refusal(refusal))
@@ -65,6 +71,9 @@ impl Deed {
     fn observe(&self, world: &mut World, observer: &mut impl Observer) -> Result<()> {
         let done = match self {
             Self::Step(paths) => activate(world, paths).and_then(|()| reference::step(world, observer)),
+            Self::Turn(turn) => activate(world, &turn.activated)
+                .and_then(|()| turn.observe(world, observer))
+                .and_then(|()| reference::step(world, observer)),
             Self::Fire(path) => Call::locate(world, path)
                 .and_then(|call| reference::fire(world, call.target, &call.arguments, 1, observer))
                 .map(drop),
@@ -94,6 +103,11 @@ impl fmt::Display for Deed {
             Self::Start => out.write_str("start"),
             Self::Step(paths) if paths.is_empty() => Ok(()),
             Self::Step(paths) => write!(out, "activated {}", paths.join(", ")),
+            Self::Turn(turn) => {
+                let own = Self::Step(turn.activated.clone()).to_string();
+                let joint = if own.is_empty() || turn.caption().is_empty() { "" } else { ", " };
+                write!(out, "{own}{joint}{}", turn.caption())
+            }
             Self::Fire(path) => write!(out, "fired {path}"),
             Self::Set(path, amount) => write!(out, "set {path} to {amount}"),
             Self::Edit => out.write_str("reloaded"),

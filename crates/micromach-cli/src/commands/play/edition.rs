@@ -10,7 +10,7 @@ use micromach::tooling::model;
 use micromach::tooling::number::{Binary, Value};
 use micromach::tooling::reading::{self, Eval, Row};
 use micromach::{Program, World};
-use micromach_balance::Reading;
+use micromach_balance::{Player, Reading};
 use micromach_diagram::TooLarge;
 
 use super::files::Files;
@@ -21,11 +21,12 @@ pub struct Edition {
     /// Tells it from every other edition.
     pub number: u64,
     pub title: String,
-    /// With the skin's expressions and the goal compiled in.
+    /// With the skin's expressions, the persona and the goal compiled in.
     pub program: Program,
     pub diagram: Result<String, TooLarge>,
     pub skin: Option<Skin>,
     pub opponent: Option<Opponent>,
+    pub player: Option<Arc<Player>>,
     /// Everything that has a value: pools, gates, delays, choices and named `let`s.
     pub quantities: Vec<Quantity>,
     indices: HashMap<String, usize>,
@@ -43,8 +44,12 @@ impl Edition {
     pub fn new(files: &mut Files, sides: &OpponentFlags) -> Result<Self> {
         static MADE: AtomicU64 = AtomicU64::new(0);
         let mut program = files.compile()?;
+        if let Some(persona) = files.persona() {
+            program = persona.attach(&program)?;
+        }
         let skin = files.skin().map(|(name, bytes)| Skin::read(name, bytes, &mut program)).transpose()?;
         let opponent = Opponent::new(sides, &mut program)?;
+        let player = files.player.player(&program, Default::default())?;
         let quantities = quantities(&model::compiled(&program).graph);
         Ok(Self {
             number: MADE.fetch_add(1, Ordering::Relaxed),
@@ -54,6 +59,7 @@ impl Edition {
             program,
             skin,
             opponent,
+            player: (!player.is_idle()).then(|| Arc::new(player)),
             quantities,
         })
     }

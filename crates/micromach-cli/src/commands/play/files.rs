@@ -1,4 +1,4 @@
-//! Notices that the model, a file or table that it names, or the skin was saved.
+//! Notices that the model, a file or table that it names, the skin or the persona was saved.
 //!
 //! It compares contents, as that works alike for editors that overwrite, rename or swap a link, and
 //! on network drives that send no notice.
@@ -8,8 +8,10 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use micromach::{CompileError, Program, Source};
+use micromach_balance::Persona;
 
 use crate::input;
+use crate::players::PlayerName;
 
 /// Between two looks. A change counts once two looks agree, so a half-written file is passed over.
 pub const PAUSE: Duration = Duration::from_millis(120);
@@ -21,6 +23,8 @@ pub struct Files {
     /// What the model named when it was last compiled, whether or not that could be read.
     used: Vec<File>,
     skin: Option<File>,
+    pub player: PlayerName,
+    persona: Option<File>,
     /// Whether something has changed that has not been told yet.
     unsettled: bool,
 }
@@ -58,17 +62,35 @@ impl Files {
         }
         input::expect_text(model)?;
         let model = model.iter().map(|path| File::read(path)).collect::<Result<_>>()?;
-        Ok(Self { model, used: Vec::new(), skin: skin.map(File::read).transpose()?, unsettled: false })
+        let skin = skin.map(File::read).transpose()?;
+        Ok(Self { model, used: Vec::new(), skin, player: PlayerName::Idle, persona: None, unsettled: false })
+    }
+
+    pub fn played_by(self, player: &PlayerName) -> Result<Self> {
+        let persona = match player {
+            PlayerName::Script(_) => {
+                bail!("`play` follows no script; open what `run --format trace` makes of it")
+            }
+            PlayerName::Rules(path) => Some(File::read(path)?),
+            _ => None,
+        };
+        Ok(Self { player: player.clone(), persona, ..self })
+    }
+
+    pub fn persona(&self) -> Option<Persona> {
+        self.persona.as_ref().map(|file| Persona::new(&file.name, file.bytes()))
     }
 
     /// Reads the files again. Once a change has settled, it gives whether they could all be read.
     pub fn look_for_change(&mut self) -> Option<Result<()>> {
         let mut changed = false;
-        for file in self.model.iter_mut().chain(&mut self.used).chain(&mut self.skin) {
+        for file in self.model.iter_mut().chain(&mut self.used).chain(&mut self.skin).chain(&mut self.persona)
+        {
             changed |= file.has_changed();
         }
         let has_settled = std::mem::replace(&mut self.unsettled, changed) && !changed;
-        let failure = self.model.iter().chain(&self.skin).find_map(|file| file.content.as_ref().err());
+        let mut given = self.model.iter().chain(&self.skin).chain(&self.persona);
+        let failure = given.find_map(|file| file.content.as_ref().err());
         has_settled.then(|| failure.map_or(Ok(()), |message| Err(anyhow!("{message}"))))
     }
 

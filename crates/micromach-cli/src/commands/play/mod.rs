@@ -12,6 +12,7 @@ mod server;
 mod session;
 mod skin;
 mod tables;
+mod turn;
 mod verification;
 mod view;
 
@@ -26,6 +27,7 @@ use micromach::Options;
 use crate::arguments::{PolicyName, whole};
 use crate::exit::Exit;
 use crate::input::ModelFiles;
+use crate::players::PlayerName;
 use crate::{messages, output};
 use edition::Edition;
 use files::Files;
@@ -43,6 +45,9 @@ pub struct Arguments {
     skin: Option<PathBuf>,
     #[command(flatten)]
     sides: opponent::OpponentFlags,
+    /// Who plays while you watch: random, priority:A,B or rules:FILE
+    #[arg(long, default_value = "idle", conflicts_with = "opponent")]
+    player: PlayerName,
     /// What all randomness depends on
     #[arg(long, value_name = "N", default_value = "0", value_parser = whole::<u64>)]
     seed: u64,
@@ -62,7 +67,8 @@ impl Shared {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let mut files = Files::read(&arguments.model.files, arguments.skin.as_deref())?;
+    let mut files =
+        Files::read(&arguments.model.files, arguments.skin.as_deref())?.played_by(&arguments.player)?;
     let edition = Edition::new(&mut files, &arguments.sides)?;
     messages::diagnostics(edition.program.warnings());
     let options = Options::default().seed(arguments.seed).policy(arguments.policy.into());

@@ -11,6 +11,7 @@ use micromach_explore::Transition;
 use super::activity::{self, Activity, Deed};
 use super::edition::Edition;
 use super::history::{History, Moment};
+use super::turn::Turn;
 use super::verification::Verification;
 
 /// A request for many steps takes fewer if they last longer than this, so that the page keeps answering.
@@ -105,7 +106,10 @@ impl Session {
                 let answer = opponent.choose(&mut self.world)?;
                 self.perform(answer.deed)
             }
-            _ => self.make_move(Deed::Step(self.activated.clone())),
+            _ => self.make_move(match &self.edition.player {
+                Some(player) => Deed::Turn(Box::new(Turn::new(player, self.activated.clone()))),
+                None => Deed::Step(self.activated.clone()),
+            }),
         }
     }
 
@@ -161,7 +165,7 @@ impl Session {
 
     /// Adds the moment at which the world now stands.
     fn record(&mut self, moment: Moment) -> Result<()> {
-        if matches!(moment.deed, Deed::Step(_)) {
+        if matches!(moment.deed, Deed::Step(_) | Deed::Turn(_)) {
             self.activated.clear();
         }
         self.cursor = self.history.continue_from(self.cursor, moment, &self.world)?;

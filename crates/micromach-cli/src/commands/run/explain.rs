@@ -42,6 +42,7 @@ fn reason(hindrance: Hindrance) -> &'static str {
         Hindrance::Event => "this has a fault or a false assertion to report",
         Hindrance::End => "this `end` comes true",
         Hindrance::Request => "a `user` or `start` node is asked",
+        Hindrance::Lookout => "this rule keeps applying, or what it decides by keeps changing",
         Hindrance::Brief => "they are too few for an attempt to pay",
         Hindrance::Size => "too many instances depend on one another, or the memory budget is nearly used up",
     }

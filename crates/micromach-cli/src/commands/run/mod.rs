@@ -62,7 +62,7 @@ pub struct Arguments {
     /// Go on after an assertion fails; the exit code is still 1
     #[arg(long)]
     keep_going: bool,
-    /// Who works the `user` nodes: idle, random, priority:A,B or script:FILE
+    /// Who works the `user` nodes: idle, random, priority:A,B, script:FILE or rules:FILE
     #[arg(long, default_value = "idle")]
     player: PlayerName,
     /// How `random` and `priority` press a button

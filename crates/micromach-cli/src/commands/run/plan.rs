@@ -44,7 +44,10 @@ impl Plan {
         let last_step = saved_step.unwrap_or(0).saturating_add(arguments.steps);
         let first_due = saved_step.map_or(0, |step| step.saturating_add(1));
         let cues = only_due(read_cues(arguments)?, first_due..=last_step);
-        let models = models(model, &cues)?;
+        let mut models = models(model, &cues)?;
+        if let Some(persona) = arguments.player.persona()? {
+            models = persona.attach_to_each(&models)?;
+        }
         let mut stages = stages(&models, arguments)?;
         let columns = assign_columns(&mut stages, &arguments.watch);
         Ok(Self { stages, cues, columns, last_step })

@@ -1,8 +1,8 @@
 //! The loop of a run.
 
 use anyhow::{Context, Result, anyhow};
-use micromach::{Error, World};
-use micromach_balance::{Action, Call, Press, Strides, Verb};
+use micromach::{Error, Refusal, Target, World};
+use micromach_balance::{Action, Call, Hands, Strides, Verb};
 
 use super::Arguments;
 use super::formats::{self, Printer};
@@ -64,36 +64,27 @@ impl<'a> Runner<'a> {
     /// Takes the coming step, and those after it while there is nothing to print or do between them.
     fn take_steps(&mut self) -> Result<(), Error> {
         let player = &self.stages[0].player;
-        if self.arguments.shows_every_state() || !player.is_idle() {
-            if let Some((call, press)) = player.choose(&mut self.world) {
-                match press {
-                    Press::Fire => self.printer.fire(&mut self.world, &call).map(|_| self.collect())?,
-                    Press::Activate => self.printer.activate(&mut self.world, call.target)?,
-                }
-            }
-            if !self.must_stop() {
-                self.printer.step(&mut self.world)?;
-                self.collect();
-            }
+        let has_acted = player.act(self)?;
+        if self.must_stop() {
             return Ok(());
         }
         let until = self.cues.first().map_or(self.plan.last_step, |next| next.cue.step - 1);
-        if self.arguments.advance { self.advance_to(until) } else { self.step_to(until) }
+        // A player who has just acted is likely to again, and then a look ahead would be wasted.
+        if self.arguments.advance && player.can_wait() && !has_acted {
+            let steps = until - self.world.step_number();
+            player.wait(&mut self.world, steps, &[])?;
+        } else if player.is_idle() && !self.arguments.shows_every_state() {
+            return self.step_to(until);
+        } else {
+            self.printer.step(&mut self.world)?;
+        }
+        self.collect();
+        Ok(())
     }
 
     fn step_to(&mut self, step: u64) -> Result<(), Error> {
         while self.world.step_number() < step && !self.must_stop() {
             step_to_incident(&mut self.world, step)?;
-            self.collect();
-        }
-        Ok(())
-    }
-
-    fn advance_to(&mut self, step: u64) -> Result<(), Error> {
-        let mut strides = Strides::new(self.world.program());
-        while self.world.step_number() < step && !self.must_stop() {
-            let left = step - self.world.step_number();
-            strides.take(&mut self.world, left, |world, stride| world.advance(stride, u64::MAX))?;
             self.collect();
         }
         Ok(())
@@ -145,17 +136,19 @@ impl<'a> Runner<'a> {
             Verb::Activate => self.printer.activate(&mut self.world, call.target)?,
             Verb::Set(amount) => self.printer.set(&mut self.world, call.target, amount)?,
             Verb::Add(change) => self.printer.add(&mut self.world, call.target, change)?,
-            Verb::Fire(times) => return self.fire(call, times),
+            Verb::Fire(times) => return self.fire_for_cue(call, times),
         }
         Ok(None)
     }
 
-    fn fire(&mut self, call: &Call, times: u32) -> Result<Option<String>, Error> {
-        let (mut strides, mut done, mut refusal) = (Strides::new(self.world.program()), 0, None);
+    /// Gives how often it fired, and why not more often if it was refused.
+    fn fire_up_to(&mut self, call: &Call, times: u32) -> Result<(u32, Option<Refusal>), Error> {
+        let (mut strides, mut done, mut refusal) = (None, 0, None);
         while done < times && refusal.is_none() && call.is_alive(&self.world) && !self.stops_at_failure() {
-            let firing = if self.printer.follows_firings() {
+            let firing = if times == 1 || self.printer.follows_firings() {
                 Some(self.printer.fire(&mut self.world, call)?)
             } else {
+                let strides = strides.get_or_insert_with(|| Strides::new(self.world.program()));
                 let left = (times - done).into();
                 strides.take(&mut self.world, left, |world, stride| call.fire(world, stride as u32))?
             };
@@ -164,6 +157,11 @@ impl<'a> Runner<'a> {
             }
             self.collect();
         }
+        Ok((done, refusal))
+    }
+
+    fn fire_for_cue(&mut self, call: &Call, times: u32) -> Result<Option<String>, Error> {
+        let (done, refusal) = self.fire_up_to(call, times)?;
         if done == times || self.stops_at_failure() {
             return Ok(None);
         }
@@ -211,6 +209,20 @@ impl<'a> Runner<'a> {
 
     fn explained(&self, error: Error) -> anyhow::Error {
         anyhow!("{}", self.world.program().explain(error))
+    }
+}
+
+impl Hands for Runner<'_> {
+    fn world(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    fn fire(&mut self, call: &Call, times: u32) -> Result<u32, Error> {
+        self.fire_up_to(call, times).map(|(done, _)| done)
+    }
+
+    fn activate(&mut self, target: Target) -> Result<(), Error> {
+        if self.must_stop() { Ok(()) } else { self.printer.activate(&mut self.world, target) }
     }
 }
 
