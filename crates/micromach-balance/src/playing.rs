@@ -6,6 +6,7 @@ use micromach::tooling::{model, skipping};
 use micromach::{Error, EventKind, Faults, Node, Options, World};
 
 use crate::strides::Strides;
+use crate::study::Read;
 use crate::tally::{Names, Tally};
 use crate::{Action, Call, Cue, Hands, Reading, Scenario, Verb, milestone, violations};
 
@@ -125,6 +126,10 @@ impl<'a> Playing<'a> {
     /// The step at which the last run reached each milestone, if it did.
     pub fn milestones(&self) -> &[Option<u64>] {
         &self.reached
+    }
+
+    pub(crate) fn read<T>(&mut self, read: &Read<'_, T>) -> T {
+        read(&mut self.world, &self.reached)
     }
 
     fn play_to(&mut self, step: u64) -> Result<(), Error> {

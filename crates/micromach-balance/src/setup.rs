@@ -119,6 +119,11 @@ impl Gauge {
         reading::value(world, target).ok().map(Reading::from)
     }
 
+    /// Its place among the program's probes, if it is an expression.
+    pub fn probe(&self) -> Option<usize> {
+        if let Origin::Probe(index) = self.source { Some(index) } else { None }
+    }
+
     /// The key of the row that it holds, if it reads a choice.
     pub fn key<'a>(&self, world: &'a World) -> Option<&'a str> {
         self.kind.filter(|&kind| kind == Kind::Choice)?;

@@ -1,10 +1,11 @@
 //! Many runs, shared out between threads.
 
+use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 
-use micromach::{Options, Program};
+use micromach::{Options, Program, World};
 
 use crate::playing::Playing;
 use crate::tally::Tally;
@@ -14,6 +15,10 @@ use crate::{Action, Error, Player, Results, Script, Setup};
 const MOST_READINGS: u64 = 100_000;
 /// A thread takes runs of about so many steps at a time.
 const BATCH_STEPS: u64 = 20_000;
+
+pub(crate) type Read<'a, T> = dyn Fn(&mut World, &[Option<u64>]) -> T + Sync + 'a;
+/// What was read of some runs, by the number of the first.
+type Batches<T> = BTreeMap<u64, Vec<T>>;
 
 /// A model and who plays it.
 #[derive(Clone, Debug)]
@@ -84,13 +89,27 @@ impl Study {
     /// # Errors
     /// There is no run, the seeds or readings are too many, or a world cannot start or grow.
     pub fn play(&self, scenario: &Scenario, progress: &(dyn Fn(u64) + Sync)) -> Result<Results, Error> {
+        self.play_each(scenario, progress, &|_, _| ()).map(|(results, _)| results)
+    }
+
+    /// As [`Study::play`], and gives what `read` makes of each run, in the order of their seeds. That sees the
+    /// run's last state, which it may change, and the step at which each milestone was reached.
+    ///
+    /// # Errors
+    /// As [`Study::play`].
+    pub fn play_each<T: Send>(
+        &self,
+        scenario: &Scenario,
+        progress: &(dyn Fn(u64) + Sync),
+        read: &Read<'_, T>,
+    ) -> Result<(Results, Vec<T>), Error> {
         let last_run = self.runs.checked_sub(1).ok_or(Error::new("there must be at least one run"))?;
         if self.options.seed.checked_add(last_run).is_none() {
             return Err(Error::new(format!("the last run's seed would be above {}", u64::MAX)));
         }
         let (steps, next_run) = (self.steps_read()?, AtomicU64::new(0));
         let work = || {
-            let tally = self.work(scenario, &steps, &next_run, progress);
+            let tally = self.work(scenario, &steps, &next_run, progress, read);
             tally.inspect_err(|_| next_run.store(self.runs, Ordering::Relaxed))
         };
         let tally = thread::scope(|scope| {
@@ -99,30 +118,39 @@ impl Study {
             let others: Vec<_> = (1..self.runs.min(self.threads.get() as u64)).map_while(spawn).collect();
             others.into_iter().fold(work(), |ours, other| {
                 let theirs = other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                Ok(ours?.merge(theirs?))
+                let ((tally, mut batches), theirs) = (ours?, theirs?);
+                batches.extend(theirs.1);
+                Ok((tally.merge(theirs.0), batches))
             })
         });
-        let tally = tally.map_err(|error| Error::of_world(&scenario.setup.program, error))?;
-        tally.results(&scenario.setup, steps, self.runs)
+        let (tally, batches) = tally.map_err(|error| Error::of_world(&scenario.setup.program, error))?;
+        Ok((tally.results(&scenario.setup, steps, self.runs)?, batches.into_values().flatten().collect()))
     }
 
-    fn work(
+    fn work<T>(
         &self,
         scenario: &Scenario,
         steps: &[u64],
         next_run: &AtomicU64,
         progress: &(dyn Fn(u64) + Sync),
-    ) -> Result<Tally, micromach::Error> {
+        read: &Read<'_, T>,
+    ) -> Result<(Tally, Batches<T>), micromach::Error> {
         let mut playing = Playing::reading_at(scenario, steps.to_vec(), self.options)?;
         // Each thread gets many batches, so that all finish together.
         let batch = (BATCH_STEPS / self.steps.max(1)).min(self.runs / 64 / self.threads.get() as u64).max(1);
         let end_of = |first: u64| first.saturating_add(batch).min(self.runs);
         let take = |first| (first < self.runs).then(|| end_of(first));
+        let mut batches = Batches::new();
         while let Ok(first) = next_run.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take) {
-            (first..end_of(first)).try_for_each(|run| playing.play(self.options.seed + run))?;
+            let play = |run| playing.play(self.options.seed + run).map(|()| playing.read(read));
+            let batch: Vec<_> = (first..end_of(first)).map(play).collect::<Result<_, _>>()?;
+            // A study that reads nothing takes no memory for each run.
+            if size_of::<T>() > 0 {
+                batches.insert(first, batch);
+            }
             progress(end_of(first) - first);
         }
-        Ok(playing.tally)
+        Ok((playing.tally, batches))
     }
 
     fn steps_read(&self) -> Result<Vec<u64>, Error> {
