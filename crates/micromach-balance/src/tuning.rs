@@ -41,6 +41,11 @@ impl Tuning {
         self.exact().map_or(Reading::Whole(0), Reading::from)
     }
 
+    /// Whether its value is just this one.
+    pub fn is(&self, value: Value) -> bool {
+        self.exact().is_ok_and(|own| own == value)
+    }
+
     fn exact(&self) -> Result<Value, Error> {
         literal::value(&self.value)
             .ok_or_else(|| Error::new(format!("`{}` is not a number such as 12 or 0.5", self.value)))
