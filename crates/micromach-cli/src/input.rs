@@ -41,7 +41,9 @@ pub fn compile(files: &[impl AsRef<Path>]) -> Result<Program> {
 }
 
 /// The names and bytes of a model's files.
-pub struct ModelText(Vec<(String, Vec<u8>)>);
+pub struct ModelText(Vec<NamedBytes>);
+
+type NamedBytes = (String, Vec<u8>);
 
 impl ModelText {
     pub fn read(files: &[impl AsRef<Path>]) -> Result<Self> {
@@ -63,6 +65,13 @@ impl ModelText {
 
     pub fn compile(&self) -> Result<Program, CompileError> {
         fetching(&self.sources(), Program::compile).result
+    }
+
+    /// Also gives the name and bytes of each of the program's sources, in its order.
+    pub fn compile_with_files(mut self) -> Result<(Program, Vec<NamedBytes>), CompileError> {
+        let Fetched { result, files } = fetching(&self.sources(), Program::compile);
+        self.0.extend(files.into_iter().filter_map(|(name, bytes)| Some((name, bytes.ok()?))));
+        Ok((result?, self.0))
     }
 
     /// The program with these files as a further section.

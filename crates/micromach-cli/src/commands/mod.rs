@@ -8,6 +8,7 @@ mod questions;
 mod replay;
 mod run;
 mod solve;
+mod tune;
 mod verify;
 
 use anyhow::Result;
@@ -22,6 +23,8 @@ pub enum Command {
     Run(run::Arguments),
     /// Play a model many times, and sum up its values and outcomes
     Balance(balance::Arguments),
+    /// Find the numbers with which a model meets some goals
+    Tune(tune::Arguments),
     /// Find the shortest way to a goal, or a strategy against an opponent
     Solve(solve::Arguments),
     /// Try every play, to find a violated assertion or an exploit
@@ -46,6 +49,7 @@ impl Command {
             Self::Check(arguments) => check::run(&arguments),
             Self::Run(arguments) => run::run(&arguments),
             Self::Balance(arguments) => balance::run(&arguments),
+            Self::Tune(arguments) => tune::run(&arguments),
             Self::Solve(arguments) => solve::run(&arguments),
             Self::Verify(arguments) => verify::run(&arguments),
             Self::Replay(arguments) => replay::run(&arguments),

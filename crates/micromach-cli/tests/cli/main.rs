@@ -18,5 +18,6 @@ mod run_saves;
 mod solve;
 mod sources;
 mod support;
+mod tune;
 mod verify;
 mod verify_actions;

@@ -1,0 +1,146 @@
+//! `micromach tune`.
+
+mod host;
+mod json;
+mod text;
+mod words;
+mod write;
+
+use std::io::Write;
+use std::num::NonZero;
+
+use anyhow::Result;
+use micromach::Options;
+use micromach_balance::{Milestone, Study, Tuning};
+use micromach_tune::{Error, Outcome, Task, Verdict};
+
+use self::host::Terminal;
+use self::write::Writer;
+use crate::arguments::{self, PolicyName};
+use crate::exit::Exit;
+use crate::input::ModelFiles;
+use crate::players::{PlayerName, PressName};
+use crate::{messages, output};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    model: ModelFiles,
+    /// Search this range of a `let`, a table's cell or a pool: NAME=A..B or NAME=A..B:STEP (repeatable)
+    #[arg(long, required = true, value_name = "NAME=A..B")]
+    vary: Vec<String>,
+    /// What must hold: 'STATISTIC(EXPR) = N [within M] [for PLAYER]', with mean, median or p90, and =, <= or >=
+    /// (repeatable)
+    #[arg(long = "goal", required = true, value_name = "GOAL")]
+    goals: Vec<String>,
+    /// How many runs to play for each candidate; 1 will do for a model without chance
+    #[arg(long, value_name = "N", default_value = "200", value_parser = arguments::positive::<u64>)]
+    runs: u64,
+    /// The most steps of a run
+    #[arg(long, value_name = "N", default_value = "100", value_parser = arguments::whole::<u64>)]
+    steps: u64,
+    /// Who plays for a goal that names no player: idle, random, priority:A,B, script:FILE or rules:FILE
+    #[arg(long, default_value = "idle")]
+    player: PlayerName,
+    /// In goals, NAME stands for the step at which EXPR is first true (repeatable)
+    #[arg(long = "milestone", value_name = "NAME=EXPR")]
+    milestones: Vec<Milestone>,
+    /// How far a goal with `=` may be from its number, unless it has a `within`
+    #[arg(long, value_name = "PERCENT", default_value = "2%", value_parser = tolerance)]
+    tolerance: f64,
+    /// If the goals are met, put the values into the model and its tables
+    #[arg(long)]
+    write: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Give up after playing so many candidates
+    #[arg(long, value_name = "N", default_value = "10000", value_parser = arguments::positive::<u64>)]
+    max_candidates: u64,
+    /// The first run's seed; each further run has the next
+    #[arg(long, value_name = "N", default_value = "0", value_parser = arguments::whole::<u64>)]
+    seed: u64,
+    /// How competition is settled
+    #[arg(long, default_value = "fair")]
+    policy: PolicyName,
+    /// How `random` and `priority` press a button
+    #[arg(long, default_value = "fire")]
+    press: PressName,
+    /// Give a `let`, a table's cell or a pool another value in every candidate (repeatable)
+    #[arg(long, value_name = "NAME=NUMBER")]
+    tune: Vec<Tuning>,
+    /// How many threads play; the results do not depend on it [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = arguments::positive::<u16>)]
+    threads: Option<u16>,
+    /// Build C for each candidate with the system's compiler, as long as that saves time
+    #[arg(long)]
+    native: bool,
+    /// The most that the state of one run may take, such as 64M
+    #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = arguments::size)]
+    memory_budget: u64,
+}
+
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    micromach_tune::percentage(text)
+        .ok_or("write a percentage, such as 5%; for an amount, end a goal in `within N`")
+}
+
+impl Arguments {
+    fn task(&self) -> Result<Task, Error> {
+        let usual = Study::new(self.runs, self.steps);
+        let study = Study {
+            options: Options::default()
+                .seed(self.seed)
+                .policy(self.policy.into())
+                .memory_budget(self.memory_budget),
+            threads: self.threads.and_then(|threads| NonZero::new(threads.into())).unwrap_or(usual.threads),
+            ..usual
+        };
+        Ok(Task {
+            variables: self.vary.iter().map(|text| text.parse()).collect::<Result<_, _>>()?,
+            goals: self.goals.iter().map(|text| text.parse()).collect::<Result<_, _>>()?,
+            study,
+            tunings: self.tune.clone(),
+            tolerance: self.tolerance,
+            most_candidates: self.max_candidates,
+        })
+    }
+}
+
+/// What was asked, and what came of it.
+struct Report<'a> {
+    arguments: &'a Arguments,
+    task: &'a Task,
+    outcome: &'a Outcome,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    tune(arguments).or_else(|error| match error.downcast_ref() {
+        Some(Error::Mistake(diagnostic)) => {
+            messages::diagnostics([&**diagnostic]);
+            Ok(Exit::BadInput)
+        }
+        _ => Err(error),
+    })
+}
+
+fn tune(arguments: &Arguments) -> Result<Exit> {
+    let task = arguments.task()?;
+    let (model, files) = arguments.model.read()?.compile_with_files()?;
+    messages::diagnostics(model.warnings());
+    let writer = arguments.write.then(|| Writer::new(&model, &files, &task.variables)).transpose()?;
+    let outcome =
+        task.solve(&Milestone::attach_all(&arguments.milestones, &model)?, &Terminal::new(arguments)?)?;
+
+    let (report, mut out) = (Report { arguments, task: &task, outcome: &outcome }, output::stdout());
+    let printed =
+        if arguments.json { json::write(&mut out, &report) } else { text::write(&mut out, &report) };
+    output::unless_closed(printed.and_then(|()| out.flush()))?;
+    report.warnings().into_iter().for_each(messages::warning);
+    writer.map(|writer| writer.write(&report)).transpose()?;
+    Ok(match outcome.verdict {
+        Verdict::Met => Exit::Holds,
+        Verdict::Missed => Exit::Fails,
+        Verdict::Undecided => Exit::Undecided,
+    })
+}
