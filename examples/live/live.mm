@@ -15,16 +15,18 @@ pool gems
 pool boosts
 
 // ---- Energy and levels. Rewards may overfill the bar, so its size only stops the regeneration.
+let refill = 5      // minutes for each point of energy
+let xp_rate = 100%
 pool level at 1 max 60
 pool xp
 pool energy at 60
 auto source rest
 energy .< levels[level].energy.> rest
-rest -1|5-> energy
+rest -1|refill-> energy
 
 user action quest {
   energy -12-> drain
-  source -levels[level].quest_xp-> xp
+  source -levels[level].quest_xp * xp_rate-> xp
   source -levels[level].quest_gold-> gold
 }
 auto action level_up {
