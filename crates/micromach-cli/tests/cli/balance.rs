@@ -157,7 +157,7 @@ fn the_page_has_charts_and_needs_nothing_else() {
     let text = folder.read("r.html");
     let page = roxmltree::Document::parse(text.strip_prefix("<!DOCTYPE html>").unwrap()).unwrap();
     let count = |name| page.descendants().filter(|it| it.tag_name().name() == name).count();
-    assert_eq!([count("svg"), count("table"), count("script")], [2 + 5 + 5, 2, 0]);
+    assert_eq!([count("svg"), count("table"), count("script")], [2 + 1 + 5 + 5, 2, 0]);
     assert!(page.descendants().any(|it| it.text() == Some("gold<swords&&1")));
     assert!(!["src=", "href=", "url(", "NaN"].iter().any(|word| text.contains(word)));
 }
