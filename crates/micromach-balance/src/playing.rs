@@ -135,6 +135,9 @@ impl<'a> Playing<'a> {
     fn play_to(&mut self, step: u64) -> Result<(), Error> {
         let player = &self.scenario.player;
         while self.world.step_number() < step && self.world.ended().is_none() {
+            if self.scenario.stops_at_milestones && self.unreached.is_empty() {
+                break;
+            }
             let (now, mut until) = (self.world.step_number(), step);
             if !self.cues.is_empty() {
                 self.follow_cues(now + 1)?;

@@ -26,6 +26,7 @@ pub struct Scenario {
     pub(crate) setup: Setup,
     pub(crate) player: Player,
     pub(crate) script: Script,
+    pub(crate) stops_at_milestones: bool,
 }
 
 /// How often and how long to play.
@@ -68,7 +69,12 @@ impl Scenario {
                     .at(&cue.place));
             }
         }
-        Ok(Self { setup, player, script })
+        Ok(Self { setup, player, script, stops_at_milestones: false })
+    }
+
+    /// The same, but a run is left unfinished once it has reached every milestone.
+    pub fn until_milestones(self) -> Self {
+        Self { stops_at_milestones: true, ..self }
     }
 
     /// What its worlds run.

@@ -44,6 +44,7 @@ struct Mark {
 pub(crate) struct Reader {
     expression: ExprId,
     marks: Vec<Mark>,
+    input: Input,
     /// Whether `now` stands for the time to an `end`.
     awaits_end: bool,
     /// The earliest time that no run reaches.
@@ -71,8 +72,14 @@ impl Reader {
             Some(Named::Node(pool)) => Some(pool),
             _ => None,
         });
-        let awaits_end = !graph.ends.is_empty() && is_a_time(graph, expression, &pools.collect::<Vec<_>>());
-        Self { expression, marks, awaits_end, horizon: steps.saturating_add(1).min(VERY_LATE) }
+        let input = input(graph, expression, &pools.collect::<Vec<_>>());
+        let awaits_end = input == Input::Time && !graph.ends.is_empty();
+        Self { expression, marks, input, awaits_end, horizon: steps.saturating_add(1).min(VERY_LATE) }
+    }
+
+    /// Whether nothing that happens after its milestones matters to it.
+    pub fn reads_only_milestones(&self) -> bool {
+        self.input == Input::Milestones && !self.marks.is_empty()
     }
 
     /// `reached` has the step of each milestone. The world is left with other times in the milestones' pools.
@@ -132,18 +139,28 @@ impl Clock {
     }
 }
 
-/// Whether an expression reads `now`, and no state but these pools. One such as `gold / now` is no time.
-pub(crate) fn is_a_time(graph: &Graph, expression: ExprId, pools: &[NodeId]) -> bool {
-    let (mut waiting, mut seen, mut reads_now) = (vec![expression], HashSet::new(), false);
+/// What an expression depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Input {
+    /// Nothing but the pools of milestones.
+    Milestones,
+    /// Those and `now`, which is then the time to an `end`.
+    Time,
+    /// Any other state. In `gold / now`, `now` is just the last step.
+    State,
+}
+
+pub(crate) fn input(graph: &Graph, expression: ExprId, pools: &[NodeId]) -> Input {
+    let (mut waiting, mut seen, mut input) = (vec![expression], HashSet::new(), Input::Milestones);
     while let Some(id) = waiting.pop() {
         match graph.exprs[id] {
             _ if !seen.insert(id) => {}
-            Expr::Now => reads_now = true,
+            Expr::Now => input = Input::Time,
             Expr::Let(named) => waiting.push(graph.lets[named].body),
             Expr::Value(node) if pools.contains(&node) => {}
-            Expr::Value(_) | Expr::Takeable(_) | Expr::Active(_) | Expr::Fold { .. } => return false,
+            Expr::Value(_) | Expr::Takeable(_) | Expr::Active(_) | Expr::Fold { .. } => return Input::State,
             other => waiting.extend(other.operands()),
         }
     }
-    reads_now
+    input
 }

@@ -10,7 +10,7 @@ use micromach_balance::{Milestone, Setup};
 
 use super::{Bench, Player, parts_of};
 use crate::error::{causes, words};
-use crate::reader::is_a_time;
+use crate::reader::{Input, input};
 use crate::space::Space;
 use crate::{Cause, Error, Goal, Host, Task};
 
@@ -105,7 +105,7 @@ fn check_goal(goal: &Goal, model: &Program) -> Result<(), Error> {
         let unfit = |message, help| Err(goal.typed.unfit(part.clone(), message, help));
         if *part == goal.expression {
             let reads_milestone = Milestone::names(model).any(|name| goal.mentions(name));
-            if graph.ends.is_empty() && !reads_milestone && is_a_time(graph, expression, &[]) {
+            if graph.ends.is_empty() && !reads_milestone && input(graph, expression, &[]) == Input::Time {
                 let help = "add an `end`, or name a milestone and put that in place of `now`";
                 return unfit("this is the time to an `end`, and the model has none", Some(help));
             }

@@ -172,8 +172,11 @@ impl Bench<'_> {
             let reader = Reader::new(program, goal, compiled(goal.part(&goal.expression)), task.study.steps);
             Ok(Aim { reader, target, tolerance: tolerance.unary(Unary::Abs) })
         };
-        let aims = goals.map(aim).collect::<Result<_, _>>()?;
-        Ok((scenario, aims))
+        let aims: Vec<_> = goals.map(aim).collect::<Result<_, _>>()?;
+        // An assertion must hold to the last step, whatever the goals read.
+        let may_stop =
+            program.assertions().next().is_none() && aims.iter().all(|it| it.reader.reads_only_milestones());
+        Ok((if may_stop { scenario.until_milestones() } else { scenario }, aims))
     }
 }
 

@@ -122,6 +122,22 @@ fn a_milestone_stands_for_its_step() {
 }
 
 #[test]
+fn a_run_stops_at_its_milestones_unless_more_is_asked() {
+    // A run that went on to step 100 would divide by zero.
+    let text = "let wage = 1  auto source job  pool gold  job -wage + 0 / (100 - now)-> gold";
+    for (more, goal, is_whole) in [
+        ("", "mean(hut) = 20", false),
+        ("", "mean(hut) = 20; mean(gold) >= 0", true),
+        ("assert solvent : gold >= 0 \"\"", "mean(hut) = 20", true),
+    ] {
+        let model =
+            Milestone::attach_all(&["hut=gold >= 300".parse().unwrap()], &compile(&format!("{text} {more}")));
+        let outcome = task("wage=10..20", goal, 1, 200).unwrap().solve(&model.unwrap(), &()).unwrap();
+        assert_eq!((values(&outcome), outcome.flaw.is_some()), (vec![15.0], is_whole), "{goal}");
+    }
+}
+
+#[test]
 fn the_outcome_does_not_depend_on_the_threads() {
     let model = compile(&format!("{LOOT}  let x = 1"));
     let [one, many] = [1, 5].map(|threads| {
