@@ -5,6 +5,11 @@
 //
 //     micromach balance examples/simwar_duel.mm --steps 600 --final \
 //         --sweep redTurtles=0..1 --sweep blueTurtles=0..1 --watch red.factories
+//
+// The turtle nearly always wins. This finds the price of a factory at which both plans win equally often:
+//
+//     micromach tune examples/simwar_duel.mm --steps 600 --runs 1000 --vary factoryPrice=1..30 \
+//         --goal 'mean(redWins - blueWins) = 0 within 0.05'
 
 let redTurtles = 1
 let blueTurtles = 0

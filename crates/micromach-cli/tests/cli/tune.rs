@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Folder, micromach_with_input};
+use crate::support::{Folder, micromach, micromach_with_input};
 
 const SHOP: &str = "table items = \"items.csv\"
 let wage = 5 // an hour
@@ -163,4 +163,20 @@ mod unix {
         assert!(String::from_utf8_lossy(&output.stderr).contains("has changed during the search"));
         assert_eq!((output.status.code(), folder.read("shop.mm")), (Some(2), "// mine".into()));
     }
+}
+
+#[test]
+fn simwar_is_tuned_so_that_both_plans_win_equally_often() {
+    let goal = "--goal 'mean(redWins - blueWins) = 0 within 0.2'";
+    let found = micromach(&format!(
+        "tune examples/simwar_duel.mm --steps 600 --runs 60 --vary factoryPrice=1..30 {goal} --json"
+    ));
+    let price = found.exits(0).json()["values"]["factoryPrice"].as_i64().unwrap();
+    assert!((10..=12).contains(&price), "{price}");
+}
+
+#[test]
+fn native_code_gives_the_same_answer() {
+    let tune = |flag: &str| shop().micromach(&format!("tune shop.mm {SWORDS} {flag}")).exits(0);
+    tune("--native").prints(&tune("").stdout).says("building took longer");
 }

@@ -16,7 +16,7 @@ use crate::trials::Stop;
 const MOST_STEPS: usize = 40;
 const PATIENCE: usize = 6;
 /// A slope is first taken over this part of a range.
-const FIRST_WIDTH: f64 = 0.05;
+const FIRST_WIDTH: f64 = 0.15;
 /// The misses of a bad candidate, which turn back any step to it.
 const VAST_MISS: f64 = 1e30;
 
@@ -116,8 +116,8 @@ impl Jacobian for Misses<'_> {
                 columns[axis] = change.amounts.iter().map(|amount| amount / (to - from)).collect();
                 if change.stands_out {
                     widths[axis] *= change.needed_share.clamp(0.05, 1.0);
-                } else if widths[axis].abs() < 0.5 {
-                    widths[axis] = (4.0 * widths[axis].abs().max((to - from).abs())).copysign(widths[axis]);
+                } else if widths[axis].abs() < 0.4 {
+                    widths[axis] = (3.0 * widths[axis].abs().max((to - from).abs())).copysign(widths[axis]);
                     open.push(axis);
                 }
             }
@@ -129,7 +129,7 @@ impl Jacobian for Misses<'_> {
 /// How the misses differ between two candidates.
 struct Change {
     amounts: Vec<f64>,
-    /// Whether one differs by more than its noise.
+    /// Whether one differs by more than its noise, and they are not tiny beside the misses.
     stands_out: bool,
     /// What part of the way would have been enough, for the misses that are left.
     needed_share: f64,
@@ -147,16 +147,18 @@ impl Misses<'_> {
     }
 
     fn change(&self, here: &Trial, there: &Trial) -> Option<Change> {
-        let mut change = Change { amounts: Vec::new(), stands_out: false, needed_share: 1.0 };
-        for (here, there) in self.search.measures(here).zip(self.search.measures(there)) {
-            let amount = if here.is_slack() { 0.0 } else { there.excess - here.excess };
-            if amount.abs() > here.noise {
-                change.stands_out = true;
-                let needed = (here.miss().abs() / 2.0).max(4.0 * here.noise).max(1.0);
-                change.needed_share = change.needed_share.min(needed / amount.abs());
-            }
-            change.amounts.push(amount);
-        }
-        (!change.amounts.is_empty()).then_some(change)
+        let pairs = || self.search.measures(here).zip(self.search.measures(there));
+        let amounts: Vec<_> = pairs()
+            .map(|(here, there)| if here.is_slack() { 0.0 } else { there.excess - here.excess })
+            .collect();
+        let noises = || pairs().zip(&amounts).map(|((here, _), amount)| (here.noise, amount.abs()));
+        // A slope holds best over about the way that is left to go.
+        let size = amounts.iter().map(|amount| amount * amount).sum::<f64>().sqrt();
+        let left = self.search.rank(here).cost.sqrt().max(1.0);
+        let clarity =
+            noises().map(|(noise, amount)| amount / noise.max(f64::MIN_POSITIVE)).fold(0.0, f64::max);
+        let (stands_out, needed_share) =
+            (clarity > 1.0 && size > left / 4.0, (left / size).max(4.0 / clarity));
+        (!amounts.is_empty()).then_some(Change { amounts, stands_out, needed_share })
     }
 }

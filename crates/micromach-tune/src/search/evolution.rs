@@ -1,19 +1,24 @@
 //! Searches by CMA-ES, which needs no slope, only to know which of some candidates are the better.
 
+use std::sync::Mutex;
+
 use basin::{CmaEs, CostFunction, DenseMatrix, Executor, PopulationProgress};
 
-use super::{Patience, Search};
+use super::{Patience, Rank, Search};
 use crate::Stage;
+use crate::space::Candidate;
 use crate::trials::Stop;
 
 struct Costs<'a> {
     search: &'a Search<'a>,
     population: usize,
+    /// The best that this evolution has met, which tells whether it is getting anywhere.
+    best: &'a Mutex<Rank>,
 }
 
 impl Search<'_> {
-    /// Starts at the best candidate. Each further attempt has twice the population.
-    pub(super) fn evolve(&self, spread: f64, attempt: usize) -> Result<(), Stop> {
+    /// Each further attempt has twice the population.
+    pub(super) fn evolve(&self, start: &Candidate, spread: f64, attempt: usize) -> Result<(), Stop> {
         let (space, trials) = (self.space(), self.trials);
         let dimensions = space.axes.len();
         // It must not follow the number of threads, or the outcome would.
@@ -25,13 +30,17 @@ impl Search<'_> {
         let check = || trials.check(trials.room() > population);
         check()?;
         let solver = CmaEs::<_, DenseMatrix>::new(attempt as u64, spread).with_lambda(population);
-        let start = PopulationProgress::from_point(space.point(&self.best().0));
-        let executor =
-            Executor::new(Costs { search: self, population }, solver.with_parallel_evaluation(), start);
-        let (Ok(mut stepper), mut patience) =
-            (executor.into_stepper(), Patience::new(self.rank(&self.best().1), patience));
+        let best = Mutex::new(self.rank(&*trials.get(start)?));
+        let own_best = || *best.lock().expect("nothing panics while it is held");
+        let start = PopulationProgress::from_point(space.point(start));
+        let executor = Executor::new(
+            Costs { search: self, population, best: &best },
+            solver.with_parallel_evaluation(),
+            start,
+        );
+        let (Ok(mut stepper), mut patience) = (executor.into_stepper(), Patience::new(own_best(), patience));
         for _ in 0..generations {
-            if self.is_met() || !patience.lasts(self.rank(&self.best().1)) {
+            if self.is_met() || !patience.lasts(own_best()) {
                 break;
             }
             check()?;
@@ -58,6 +67,8 @@ impl CostFunction for Costs<'_> {
         // No logarithm of a binary64 is as much as 1,000.
         Ok(trial.map_or(f64::MAX, |trial| {
             let rank = self.search.rank(&trial);
+            let mut best = self.best.lock().expect("nothing panics while it is held");
+            *best = if rank < *best { rank } else { *best };
             libm::log1p(rank.cost) + 1000.0 * f64::from(u8::from(rank.has_flaw) + u8::from(rank.is_refused))
         }))
     }

@@ -20,7 +20,9 @@ const FEW_CANDIDATES: u128 = 200;
 /// From so many of the scattered candidates the slope is followed, as the best may lie in a false valley.
 const STARTS: usize = 4;
 /// The spread with which each evolution starts, as a part of the ranges.
-const SPREADS: [f64; 2] = [0.15, 0.35];
+const SPREADS: [f64; 2] = [0.15, 0.2];
+/// Two candidates so far apart in the cube are taken to lie in different valleys.
+const FAR: f64 = 0.5;
 
 pub(crate) struct Search<'a> {
     pub trials: &'a Trials<'a>,
@@ -52,7 +54,7 @@ impl Search<'_> {
         let mut starts: Vec<_> = scattered.iter().zip(self.trials.get_all(&scattered)?).collect();
         starts.sort_by(|a, b| self.rank(&a.1).partial_cmp(&self.rank(&b.1)).expect("no miss is NaN"));
         self.improve()?;
-        for (start, _) in starts.into_iter().take(STARTS) {
+        for (start, _) in starts.iter().take(STARTS) {
             if !self.is_met() {
                 self.descend(start)?;
                 self.finish()?;
@@ -66,7 +68,10 @@ impl Search<'_> {
                 self.trials.begin(Stage::Exploring, all.len());
                 return self.trials.get_all(&all).map(drop);
             }
-            self.evolve(spread, attempt)?;
+            // The first evolution starts at the best candidate, and the second at a good one that is far from it.
+            let (best, mut others) = (self.best().0, starts.iter().map(|&(start, _)| start));
+            let far = others.find(|other| attempt > 0 && space.distance(other, &best).sqrt() > FAR);
+            self.evolve(far.unwrap_or(&best), spread, attempt)?;
             self.improve()?;
         }
         Ok(())
