@@ -1,4 +1,5 @@
-//! What a study costs beside the bare steps of its runs, and what a second thread gains.
+//! What a study costs beside the bare steps of its runs, what a second thread gains, and what
+//! waiting for a persona gains over trying its rules before every step.
 //!
 //! `cargo bench -p micromach-balance`, with further models' full paths after `--`.
 
@@ -9,9 +10,12 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use micromach::{Options, Program, Source, World};
-use micromach_balance::{Player, Scenario, Script, Setup, Study};
+use micromach_balance::{Persona, Player, Playing, Scenario, Script, Setup, Study};
 
 const EXAMPLES: [&str; 4] = ["gamblers_ruin", "simwar", "simwar_duel", "tower_defence"];
+/// Those of the clicker, which takes 20 steps a second.
+const PERSONAS: [&str; 2] = ["twice_a_day", "devoted"];
+const WEEK: u64 = 7 * 86_400 * 20;
 const STEPS: u64 = 300;
 const ROUNDS: usize = 9;
 /// About how long the bare steps of one round take.
@@ -27,7 +31,47 @@ fn main() -> Result<(), Box<dyn Error>> {
             measure(&Program::compile(&[Source::new(&name, &std::fs::read(&path)?)])?)?;
         println!("{name:18}{:14.2}{:18.2}{:14.2}", last / bare, timeline / bare, last / two);
     }
+    println!("\n{:18}{:>14}{:>18}{:>20}", "persona", "seconds", "stepping / this", "this / its firings");
+    for name in PERSONAS {
+        let [waiting, stepping, firings] = measure_persona(&folder.join("clicker"), name)?;
+        println!("{name:18}{waiting:14.3}{:18.0}{:20.1}", stepping / waiting, waiting / firings);
+    }
     Ok(())
+}
+
+/// The time of a week of the clicker as `balance` plays it, with the rules tried before every step, and of
+/// only those turns in which the persona fires.
+fn measure_persona(folder: &Path, name: &str) -> Result<[f64; 3], Box<dyn Error>> {
+    let files = ["clicker.mm", "buildings.csv", "tiers.csv"];
+    let texts = files.iter().map(|file| std::fs::read(folder.join(file))).collect::<Result<Vec<_>, _>>()?;
+    let sources: Vec<_> = files.iter().zip(&texts).map(|(file, text)| Source::new(file, text)).collect();
+    let persona = Persona::new(name, std::fs::read(folder.join(format!("{name}.rules")))?);
+    let setup = Setup::new(&persona.attach(&Program::compile(&sources)?)?, &["autoplay=0".parse()?], &[])?;
+    let player = Player::rules(&setup.program);
+    let scenario = Scenario::new(setup, player.clone(), Script::default())?;
+
+    let (mut playing, start) = (Playing::new(&scenario, WEEK, Options::default())?, Instant::now());
+    playing.play(0)?;
+    let waiting = start.elapsed().as_secs_f64();
+
+    let (mut world, start) = (World::new(scenario.program(), Options::default())?, Instant::now());
+    let mut visits = Vec::new();
+    for step in 0..WEEK {
+        visits.extend(player.act(&mut world)?.then_some(step));
+        world.step()?;
+    }
+    let stepping = start.elapsed().as_secs_f64();
+    assert_eq!(world.state_hash(), playing.world().state_hash());
+
+    world.reset(0)?;
+    let mut firings = 0.0;
+    for step in visits {
+        world.advance(step - world.step_number(), u64::MAX)?;
+        let start = Instant::now();
+        player.act(&mut world)?;
+        firings += start.elapsed().as_secs_f64();
+    }
+    Ok([waiting, stepping, firings])
 }
 
 /// The best time of each way to play, over rounds in which they take turns.

@@ -3,6 +3,7 @@
 //! The same code judges the world before a step and the steps that `advance` is about to skip. So wherever it finds
 //! a reason not to act, it claims that the reason stays.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 
 use micromach::tooling::graph::{Clause, Domain, ExprId, Graph, Parameter, Rule};
@@ -28,6 +29,8 @@ pub(crate) struct Judge<'a> {
     /// Those of one candidate after another. A number that the rule gives is filled in when it is needed.
     arguments: Vec<Argument>,
     keys: Vec<(usize, Value)>,
+    /// How many values and refusals it has asked for.
+    pub questions: Cell<u64>,
 }
 
 /// It holds handles, as a firing may move rows.
@@ -66,7 +69,8 @@ fn is_defined(value: Value) -> bool {
 
 impl<'a> Judge<'a> {
     pub fn new(graph: &'a Graph) -> Self {
-        Self { graph, rule: 0, firing: 0, candidates: Vec::new(), arguments: Vec::new(), keys: Vec::new() }
+        let (candidates, arguments, keys, questions) = Default::default();
+        Self { graph, rule: 0, firing: 0, candidates, arguments, keys, questions }
     }
 
     /// Whether any rule would press something.
@@ -235,6 +239,7 @@ impl<'a> Judge<'a> {
     }
 
     fn is_refused(&self, candidate: Candidate, outlook: &mut dyn Outlook) -> bool {
+        self.questions.update(|count| count + 1);
         let row = self.row_of(candidate, None, outlook.eval().state);
         row.is_none_or(|row| outlook.refuses(self.clause(candidate).node, row, self.arguments_of(candidate)))
     }
@@ -276,6 +281,7 @@ impl<'a> Judge<'a> {
     }
 
     fn value(&self, expr: ExprId, row: Row, part: Part, outlook: &mut dyn Outlook) -> Value {
+        self.questions.update(|count| count + 1);
         let mut eval = outlook.eval();
         if !self.rule().draws {
             return eval.value(expr, row);

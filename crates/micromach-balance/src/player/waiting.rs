@@ -8,6 +8,9 @@ use micromach::{Error, World};
 use crate::milestone;
 use crate::persona::Judge;
 
+/// The least nanoseconds that a value or a refusal takes to work out.
+const QUESTION_COST: u64 = 48;
+
 struct Waiting<'a> {
     graph: &'a Graph,
     /// Present if a persona plays.
@@ -31,7 +34,13 @@ pub(crate) fn wait(
 
 impl Lookout for Waiting<'_> {
     fn is_due(&mut self, outlook: &mut dyn Outlook) -> bool {
+        self.judge.as_ref().inspect(|judge| judge.questions.set(0));
         self.milestones.iter().any(|&place| milestone::is_reached(self.graph, place, outlook))
             || self.judge.as_mut().is_some_and(|judge| judge.would_act(outlook))
+    }
+
+    fn cost(&self) -> u64 {
+        QUESTION_COST
+            * (self.milestones.len() as u64 + self.judge.as_ref().map_or(0, |it| it.questions.get()))
     }
 }

@@ -137,10 +137,10 @@ fn instances_go_by_number_by_name_or_by_their_pool() {
     }
     check("fire chests[c].empty greatest c.ore + chests[c].ore", "chests[2].ore=0");
     check("fire smash max", "gold=123 chests=0");
-    check("fire polish(chests[2], chests[2].gems[4])", "chests[2].gems[4].size=1 chests[2].gems[3].size=0");
+    check("fire polish(chests[2], chests[2].gems[2])", "chests[2].gems[2].size=1 chests[2].gems[1].size=0");
     check(
         "fire polish 3 greatest chest.ore - gem.size",
-        "chests[2].gems[3].size=1 chests[3].gems[5].size=1 chests[3].gems[6].size=0",
+        "chests[2].gems[1].size=1 chests[3].gems[1].size=1 chests[3].gems[2].size=0",
     );
 }
 

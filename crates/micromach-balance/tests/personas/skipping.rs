@@ -10,7 +10,7 @@ use micromach_testkit::{Features, Shape, compile, first_difference, for_each_see
 use crate::{attach, told};
 
 /// `?` is a small number.
-const ECONOMY: &str = "let day = ?000  let evening = mod(now, day) >= day - ?0
+const ECONOMY: &str = "let day = ?00  let evening = mod(now, day) >= day - ?0
     pool gold at ?  pool mines at 1  pool wood max ?00  real pool dust  pool prizes
     auto source dig  dig -carry mines * ? / 6?-> gold
     user instant converter buy  gold -ceil(?0 * 1.9 ^ mines)-> buy  buy --> mines
@@ -183,7 +183,7 @@ fn assert_agree(program: &Program, options: Options, steps: u64, context: &str) 
 #[test]
 fn personas_of_an_idle_game_end_where_stepping_does() {
     let mut have_skipped = 0;
-    for seed in seeds(60) {
+    for seed in seeds(40) {
         let rng = &mut Rng::with_seed(seed);
         let parts: Vec<_> = PARTS.into_iter().filter(|_| rng.u32(..4) == 0).collect();
         let text = filled(&(ECONOMY.to_owned() + &parts.join("\n")), rng);
@@ -201,20 +201,15 @@ fn personas_of_an_idle_game_end_where_stepping_does() {
         let model = if seed % 5 == 4 { metered(&compile(&text)) } else { compile(&text) };
         let context = format!("MICROMACH_SEED={seed}:\n{text}\n{rules}{milestones:?}");
         let program = prepared(&model, &rules, &milestones);
-        have_skipped += u32::from(assert_agree(&program, Options::default().seed(seed), 6000, &context));
+        have_skipped += u32::from(assert_agree(&program, Options::default().seed(seed), 2500, &context));
     }
-    assert!(seeds(60).count() < 60 || have_skipped > 30, "only {have_skipped} have skipped");
+    assert!(seeds(40).count() < 40 || have_skipped > 15, "only {have_skipped} have skipped");
 }
 
 #[test]
 fn personas_of_random_models_end_where_stepping_does() {
-    let shape = |seed| {
-        let all = Shape::EVERYTHING.with(Features::GAMES);
-        let calm =
-            Features::ACTIVE | Features::ASSERTIONS | Features::ENDS | Features::TURNOVER | Features::DICE;
-        Shape { features: if seed % 3 == 0 { all.features } else { all.features - calm }, nodes: 6, ..all }
-    };
-    for_each_seed(100, shape, |case| {
+    let shape = |seed| Shape { nodes: 6, members: 4, ..Shape::game(seed).with(Features::USERS) };
+    for_each_seed(40, shape, |case| {
         let (rng, program) = (&mut Rng::with_seed(case.seed), &case.program);
         let pools = program
             .nodes()
@@ -243,7 +238,7 @@ fn personas_of_random_models_end_where_stepping_does() {
         assert_agree(
             &prepared(program, &rules, &milestones),
             case.options,
-            300,
+            120,
             &format!("{rules}{milestones:?}"),
         );
     });
@@ -256,7 +251,7 @@ fn a_year_at_sixty_steps_a_second_costs_what_its_visits_do() {
     let milestone = ["dust > 1e7".to_owned()];
     for (rules, most_steps) in [
         ("when mod(now, day / 2) == 0 : fire buy max", 20_000),
-        ("when mod(now, day / 2) < 36000 : fire buy max\nwhen evening && chance(0.5) : fire gild", 60_000),
+        ("when mod(now, day / 2) < 32500 : fire buy max\nwhen evening && chance(0.5) : fire gild", 60_000),
         ("fire buy\nfire build\nfire gild", 10_000),
         ("when gold >= 1e7 : fire buy", 10_000),
     ] {

@@ -10,6 +10,7 @@ mod docs;
 mod examples;
 #[cfg(unix)]
 mod native;
+mod personas;
 mod play;
 mod questions;
 mod refused_draws;

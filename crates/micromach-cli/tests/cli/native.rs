@@ -29,6 +29,7 @@ fn town() -> Folder {
         ("town.mm", TOWN),
         ("data/the rates.csv", "key,n\ngold,3\n"),
         ("patch.mm", "let wage = 5"),
+        ("builder.rules", "when gold > 12 && chance(0.9) : fire build max"),
         ("compiler", COMPILER),
         ("builds", ""),
     ])
@@ -41,7 +42,7 @@ fn with(folder: &Folder, arguments: &str, variables: &[(&str, &str)]) -> Outcome
     Outcome::of(command, b"")
 }
 
-const USES: [&str; 9] = [
+const USES: [&str; 11] = [
     "run town.mm --steps 30",
     "run town.mm --policy ordered --keep-going --player random --format json",
     "run town.mm --steps 5 --final --watch 'mark + 0' --watch 'huts[2].zero'",
@@ -51,6 +52,8 @@ const USES: [&str; 9] = [
     "run town.mm --steps 5 --final --advance",
     "balance town.mm --runs 20 --steps 5 --final --format csv --player idle --player random",
     "balance town.mm --runs 20 --steps 5 --final --format csv --sweep wage=1,2 --watch 'mark + 0' --policy ordered",
+    "run town.mm --steps 5 --final --advance --player rules:builder.rules",
+    "balance town.mm --runs 20 --steps 5 --final --format csv --player rules:builder.rules --milestone huts>3",
 ];
 
 fn town_with_a_save() -> Folder {

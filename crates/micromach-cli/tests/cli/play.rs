@@ -275,3 +275,42 @@ fn a_skin_shows_the_keys_of_choices() {
     folder.write("skin.svg", r#"<svg><text data-value="pets.mood"/></svg>"#);
     folder.micromach("play m.mm --skin skin.svg --port 0").exits(2).says("each instance");
 }
+
+#[test]
+fn a_persona_plays_as_in_run_and_is_reloaded_with_the_model() {
+    let folder = forge();
+    folder.write("p.rules", "when mod(now, 5) == 4 && chance(0.9) : fire smith max\nactivate towers.raise");
+    let server = Server::start(&folder, "forge.mm --seed 5 --player rules:p.rules");
+    let views: Vec<_> = (0..40).map(|_| server.obey(json!({"do": "forward", "count": 1}))).collect();
+    for step in [40, 0, 17, 32, 31] {
+        let flags = format!("--seed 5 --steps {step} --final --format json --player rules:p.rules");
+        let (run, view) = (
+            folder.micromach(&format!("run forge.mm {flags}")).json(),
+            server.obey(json!({"do": "goTo", "moment": step})),
+        );
+        assert_eq!(
+            [&view["values"][0], &view["values"][1]],
+            ["gold", "swords"].map(|it| json!(run["values"][it].to_string())).each_ref()
+        );
+    }
+    let swords = views[4]["values"][1].as_str().unwrap();
+    assert_eq!(views[4]["deed"], format!("fired smith {swords} times, activated towers[1].raise"));
+    assert!(
+        views[4]["activity"]["flows"].as_array().unwrap().len()
+            > views[3]["activity"]["flows"].as_array().unwrap().len()
+    );
+
+    let after_edit = |rules: &str, field: &str| {
+        folder.write("p.rules", rules);
+        let look = |_| {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            Some(server.obey(json!({"do": "look"}))).filter(|view| !view[field].is_null())
+        };
+        (0..3000).find_map(look).expect("the edit is noticed")
+    };
+    assert_eq!(after_edit("\nfire smiht", "failure")["failure"]["diagnostics"][0]["line"], 2);
+    after_edit("fire towers.raise 2", "report");
+    assert_eq!(server.obey(json!({"do": "forward", "count": 1}))["deed"], "fired towers[1].raise 2 times");
+    assert_eq!(server.obey(json!({"do": "goTo", "moment": 5}))["values"], views[4]["values"]);
+    folder.micromach("play forge.mm --player script:p.rules").exits(2).says("follows no script");
+}

@@ -23,6 +23,8 @@ const MOST_JOINTS: u32 = 64;
 pub trait Lookout {
     /// Whether to stop in this state. If not, the answer must be the same wherever all its claims and refusals hold.
     fn is_due(&mut self, outlook: &mut dyn Outlook) -> bool;
+    /// A low estimate of how many nanoseconds its last answer took, without its claims.
+    fn cost(&self) -> u64;
 }
 
 /// What is so of an expression now, and must stay so.
@@ -62,7 +64,8 @@ impl Unit<'_, '_> {
         self.context.eval.forget();
         let is_due = lookout.is_due(self);
         self.context.eval.forget();
-        (self.lookout, self.cost) = (Some(lookout), self.cost + pace::FORMULA);
+        self.cost += lookout.cost();
+        self.lookout = Some(lookout);
         if is_due { Err(self.loud(Hindrance::Lookout)) } else { Ok(()) }
     }
 

@@ -95,6 +95,11 @@ impl Pace {
         self.window = SHORTEST_WINDOW.max(self.stake() / step_cost);
     }
 
+    /// Has a step cost so much from now on in this call.
+    pub fn set_step_cost(&mut self, step_cost: u64) {
+        self.step_cost = step_cost;
+    }
+
     /// Ends a call that has left so many steps.
     pub fn finish(&mut self, left: u64) {
         self.earn(-self.worth(left, SHARE));

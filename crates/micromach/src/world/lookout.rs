@@ -9,9 +9,6 @@ use crate::handle::{Argument, Node, Target};
 use crate::skip::{self, Claim, Lookout, Outlook};
 use crate::state::Row;
 
-/// A low estimate of what it costs to ask a lookout, in the measure of a step's cost.
-const LOOKOUT_COST: u64 = 48;
-
 /// A world as it stands. It stands for no later state, so claims mean nothing.
 struct Present<'a>(&'a mut World);
 
@@ -24,19 +21,30 @@ impl World {
     pub(crate) fn advance_until(
         &mut self,
         steps: u64,
-        lookout: Option<&mut dyn Lookout>,
+        mut lookout: Option<&mut dyn Lookout>,
     ) -> Result<(), Error> {
-        let step_cost =
-            skip::step_cost(&self.engine.code, &self.state) + lookout.as_ref().map_or(0, |_| LOOKOUT_COST);
+        // A skipped step also saves asking the lookout, which must answer once to know its cost.
+        let step_cost = skip::step_cost(&self.engine.code, &self.state);
+        let first_cost = step_cost
+            + lookout.as_mut().map_or(0, |it| {
+                it.is_due(&mut self.present());
+                it.cost()
+            });
         let last = self.state.step.saturating_add(steps);
-        self.scratch.skipper.pace.start(last - self.state.step, step_cost);
-        let result = self.catch_up_until(last, lookout);
+        self.scratch.skipper.pace.start(last - self.state.step, first_cost);
+        let result = self.catch_up_until(last, step_cost, lookout);
+        self.scratch.skipper.pace.set_step_cost(first_cost);
         self.scratch.skipper.pace.finish(last - self.state.step);
         self.report_changes();
         result
     }
 
-    fn catch_up_until(&mut self, last: u64, mut lookout: Option<&mut dyn Lookout>) -> Result<(), Error> {
+    fn catch_up_until(
+        &mut self,
+        last: u64,
+        step_cost: u64,
+        mut lookout: Option<&mut dyn Lookout>,
+    ) -> Result<(), Error> {
         let mut is_due = self.ended.is_some();
         while self.state.step < last && !is_due {
             let (first, left) = (self.state.step, last - self.state.step);
@@ -49,6 +57,7 @@ impl World {
                     || !self.faults().is_empty()
                     || lookout.as_mut().is_some_and(|it| it.is_due(&mut self.present()));
             }
+            self.scratch.skipper.pace.set_step_cost(step_cost + lookout.as_ref().map_or(0, |it| it.cost()));
             self.scratch.skipper.pace.note_steps(self.state.step - first);
             if !is_due && last - self.state.step >= WORTHWHILE {
                 // With room in the queue, a step that meets a fault is not skipped.

@@ -28,6 +28,8 @@ pub fn view(session: &mut Session, wants: &Wants, outcome: &Outcome) -> Value {
     let moment = session.history.get(session.cursor);
     let activated_nodes = session.activated.iter().filter_map(|path| find_node(&edition.program, path).ok());
     let activated_nodes: Vec<_> = activated_nodes.map(|node| node.path()).collect();
+    // They are those of a step that no player has acted before.
+    let lists_alternatives = wants.alternatives && edition.player.is_none();
     json!({
         "revision": session.revision,
         "model": (wants.edition != Some(edition.number)).then(|| model(&edition)),
@@ -43,7 +45,7 @@ pub fn view(session: &mut Session, wants: &Wants, outcome: &Outcome) -> Value {
         "refusals": refusals(&edition, &mut session.world, &wants.calls),
         "ended": session.world.ended().map(|end| json!({"path": end.path(), "message": end.message()})),
         "violations": false_assertions(&edition, &session.world),
-        "alternatives": if wants.alternatives { alternatives::list(session) } else { json!([]) },
+        "alternatives": if lists_alternatives { alternatives::list(session) } else { json!([]) },
         "tables": tables::tables(&edition, &mut session.world, &wants.rows),
         "chart": chart::chart(&session.history, &wants.chart),
         "skin": edition.skin.as_ref().map(|skin| skin.readings(&mut session.world)),
