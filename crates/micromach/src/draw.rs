@@ -79,6 +79,8 @@ impl Lots {
 
 /// The values that random operands and gates can give. A verifier answers with each in turn.
 pub trait Draws {
+    /// Tells which operand is about to draw, by the index of its expression.
+    fn turn_to(&mut self, _operand: usize) {}
     /// A number from 0 to `greatest`, each as likely as any other.
     fn up_to(&mut self, greatest: u64) -> u64;
     /// True with a probability between 0 and 1, neither included.

@@ -9,14 +9,11 @@ use std::cmp::Ordering;
 use micromach::tooling::graph::{Clause, Domain, ExprId, Graph, Parameter, Rule};
 use micromach::tooling::number::{Binary, Value};
 use micromach::tooling::reading::{Row, State};
-use micromach::tooling::reference::{Chooser, Seeded, Site};
 use micromach::tooling::skipping::{Claim, Outlook};
 use micromach::{Argument, Faults, Instance, Node, Target};
 
+use super::dice::Dice;
 use crate::Call;
-
-/// A persona's dice are drawn under a key that no path has, so they leave the model's as they are.
-const DICE: Site = Site { key: Node::from_path("(a persona)").to_bits(), instance: 0 };
 
 /// Judges one rule after another.
 pub(crate) struct Judge<'a> {
@@ -46,16 +43,6 @@ pub(crate) struct Choice {
     candidate: Candidate,
     /// What the rule's number of times is, if it has one and this is its first firing.
     pub times: Option<u32>,
-}
-
-/// Whose dice an expression throws. Only keys differ between candidates, so a test rolls once for all of them.
-#[derive(Clone, Copy)]
-enum Part {
-    When,
-    Times,
-    Filter(usize),
-    Argument(usize),
-    Key(usize),
 }
 
 /// Whether a test is true, and has met nothing undefined.
@@ -96,7 +83,7 @@ impl<'a> Judge<'a> {
         (self.rule, self.firing) = (place, 0);
         let rule = self.rule();
         outlook.turn_to(rule.span);
-        if !rule.when.is_none_or(|when| self.passes(when, Row::TOP, Part::When, outlook)) {
+        if !rule.when.is_none_or(|when| self.passes(when, Row::TOP, outlook)) {
             return false;
         }
         self.candidates.clear();
@@ -124,9 +111,8 @@ impl<'a> Judge<'a> {
             row.map(|(row, table)| state.number(state.around(row, table))) == name.number
         });
         let Some(parameter) = self.parameters(clause).get(place).filter(|_| is_meant) else {
-            let is_allowed = |when| {
-                self.name(so_far, outlook).is_some_and(|row| self.passes(when, row, Part::When, outlook))
-            };
+            let is_allowed =
+                |when| self.name(so_far, outlook).is_some_and(|row| self.passes(when, row, outlook));
             if is_meant && clause.when.is_none_or(is_allowed) {
                 self.candidates.push(so_far);
             } else {
@@ -177,7 +163,7 @@ impl<'a> Judge<'a> {
             let Some((row, key)) = self.admit(candidate, outlook).zip(self.clause(candidate).key) else {
                 continue;
             };
-            match self.value(key, row, Part::Key(place), outlook) {
+            match self.rolled(key, row, 1 + place as u64, outlook) {
                 value if is_defined(value) => self.keys.push((place, value)),
                 _ => outlook.claim(key, row, Claim::Stays),
             }
@@ -210,16 +196,15 @@ impl<'a> Judge<'a> {
 
     /// The row of a candidate that is alive and passes the rule's filters.
     fn admit(&self, candidate: Candidate, outlook: &mut dyn Outlook) -> Option<Row> {
-        let (row, mut filters) =
-            (self.name(candidate, outlook)?, self.clause(candidate).filters.iter().enumerate());
-        filters.all(|(place, &filter)| self.passes(filter, row, Part::Filter(place), outlook)).then_some(row)
+        let filters = &self.clause(candidate).filters;
+        self.name(candidate, outlook).filter(|&row| filters.iter().all(|&it| self.passes(it, row, outlook)))
     }
 
     fn try_to_press(&mut self, candidate: Candidate, outlook: &mut dyn Outlook) -> Option<Choice> {
         let (clause, row) = (self.clause(candidate), self.name(candidate, outlook)?);
         let mut times = None;
         if let Some(expr) = clause.times.filter(|_| self.firing == 0) {
-            let value = self.value(expr, row, Part::Times, outlook);
+            let value = self.value(expr, row, outlook);
             if !is_defined(value) || value.cut().0 < 1 {
                 outlook.claim(expr, row, Claim::Beside(Ordering::Less, 1.into()));
                 return None;
@@ -228,7 +213,7 @@ impl<'a> Judge<'a> {
         }
         for (place, (&given, parameter)) in clause.arguments.iter().zip(self.parameters(clause)).enumerate() {
             let (Some(expr), &Domain::Whole(low, high)) = (given, &parameter.domain) else { continue };
-            let value = self.value(expr, row, Part::Argument(place), outlook);
+            let value = self.value(expr, row, outlook);
             outlook.claim(expr, row, Claim::StaysWhole);
             let (whole, faults) = value.cut();
             (faults.is_empty() && is_defined(value) && (low..=high).contains(&whole)).then_some(())?;
@@ -272,30 +257,26 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn passes(&self, test: ExprId, row: Row, part: Part, outlook: &mut dyn Outlook) -> bool {
-        let passes = holds(self.value(test, row, part, outlook));
+    fn passes(&self, test: ExprId, row: Row, outlook: &mut dyn Outlook) -> bool {
+        let passes = holds(self.value(test, row, outlook));
         if !passes {
             outlook.claim(test, row, Claim::Fails);
         }
         passes
     }
 
-    fn value(&self, expr: ExprId, row: Row, part: Part, outlook: &mut dyn Outlook) -> Value {
+    /// Its dice are the same for all candidates.
+    fn value(&self, expr: ExprId, row: Row, outlook: &mut dyn Outlook) -> Value {
+        self.rolled(expr, row, 0, outlook)
+    }
+
+    fn rolled(&self, expr: ExprId, row: Row, roller: u64, outlook: &mut dyn Outlook) -> Value {
         self.questions.update(|count| count + 1);
         let mut eval = outlook.eval();
         if !self.rule().draws {
             return eval.value(expr, row);
         }
-        let (kind, place) = match part {
-            Part::When => (0, 0),
-            Part::Times => (1, 0),
-            Part::Filter(place) => (2, place),
-            Part::Argument(place) => (3, place),
-            Part::Key(place) => (4, place),
-        };
-        let site =
-            [self.rule as u64, self.firing.into(), kind, place as u64].into_iter().fold(DICE, Site::nth);
-        eval.drawn(expr, row, &mut Seeded::at(eval.state, eval.state.step, 0).draws(site))
+        eval.drawn(expr, row, &mut Dice::new(self.graph, eval.state, [self.firing.into(), roller]))
     }
 
     fn rule(&self) -> &'a Rule {

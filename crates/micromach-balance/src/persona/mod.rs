@@ -1,5 +1,6 @@
 //! A player who follows the rules in a file. The compiler reads those, and they travel with the program.
 
+mod dice;
 mod judge;
 
 use micromach::tooling::graph::{Clause, Graph, Rule};

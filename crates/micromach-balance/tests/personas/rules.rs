@@ -167,6 +167,10 @@ fn dice_follow_the_seed_and_leave_the_models_alone() {
     assert_ne!(hits(&world), hits(&played(&program, 2, 3000)));
     assert_eq!(value(&world, "water"), value(&played(&model, 1, 3000), "water"));
 
+    let rules = "let here = chance(0.5)\nwhen here : fire hit[1]\nwhen here : fire hit[2]\nwhen here && chance(0.5) : fire hit[3]";
+    let [first, second, third] = hits(&played(&attach(&model, rules).unwrap(), 1, 1000));
+    assert!(first == second && (440..560).contains(&first) && (200..300).contains(&third));
+
     let one_of_three = played(&attach(&model, "fire hit[1..3]").unwrap(), 1, 300);
     assert_eq!(hits(&one_of_three).iter().sum::<u32>(), 300);
     assert!(hits(&one_of_three).iter().all(|&count| count > 60));

@@ -279,7 +279,8 @@ fn a_skin_shows_the_keys_of_choices() {
 #[test]
 fn a_persona_plays_as_in_run_and_is_reloaded_with_the_model() {
     let folder = forge();
-    folder.write("p.rules", "when mod(now, 5) == 4 && chance(0.9) : fire smith max\nactivate towers.raise");
+    folder
+        .write("p.rules", "when now == 4 || now > 4 && chance(0.2) : fire smith max\nactivate towers.raise");
     let server = Server::start(&folder, "forge.mm --seed 5 --player rules:p.rules");
     let views: Vec<_> = (0..40).map(|_| server.obey(json!({"do": "forward", "count": 1}))).collect();
     for step in [40, 0, 17, 32, 31] {

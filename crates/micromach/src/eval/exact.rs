@@ -59,6 +59,7 @@ impl Eval<'_> {
                 Task::Apply(expr, row) => match (self.model.graph.exprs[expr], &mut source) {
                     (random, Some(source)) if random.draws() => {
                         draws = draws.wrapping_add(1);
+                        source.turn_to(expr.index());
                         self.draw(random, *source);
                     }
                     (operator, _) => self.apply(operator, row),

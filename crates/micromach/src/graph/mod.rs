@@ -73,6 +73,8 @@ pub struct Graph {
     pub probes: Vec<ExprId>,
     /// The rules of a persona that a tool asked to have compiled, in the order written.
     pub rules: Vec<Rule>,
+    /// The random operands of those rules, ascending, each with the rank of where it is written.
+    pub dice_of_rules: Vec<(ExprId, u64)>,
     /// Tests that a tool wants to see come true, each with where it is written.
     pub milestones: Vec<(ExprId, Span)>,
     /// The name of each `table`, and the source that it has read.

@@ -50,6 +50,8 @@ pub(super) struct Builder<'b, 'r> {
     /// How many members have been listed for `reset`s and chosen subscripts, and where they became too many.
     pub members_written: u64,
     pub overflow: Option<Span>,
+    /// The random operands of a persona.
+    pub dice_of_rules: Vec<(ExprId, Span)>,
 }
 
 /// A `let`'s expression. Both forms are `None` after an error, and `lowered` until its turn.
@@ -105,6 +107,7 @@ impl<'b, 'r> Builder<'b, 'r> {
             conditions_in_loops: Set::default(),
             members_written: 0,
             overflow: None,
+            dice_of_rules: Vec::new(),
         }
     }
 

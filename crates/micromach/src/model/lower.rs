@@ -260,7 +260,9 @@ impl Builder<'_, '_> {
             );
             return None;
         }
-        Some(self.graph.exprs.push(expr))
+        let id = self.graph.exprs.push(expr);
+        self.dice_of_rules.extend((expr.draws() && state.site.is_probe).then_some((id, span)));
+        Some(id)
     }
 
     /// An operation that is more than one expression of the graph, or none.

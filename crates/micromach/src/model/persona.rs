@@ -44,6 +44,11 @@ impl Builder<'_, '_> {
             }
             self.graph.rules.push(rule);
         }
+        let mut places: Vec<_> = self.dice_of_rules.iter().map(|&(_, span)| span).collect();
+        places.sort_unstable();
+        places.dedup();
+        let rank = |&(id, span): &(ExprId, Span)| (id, places.partition_point(|&it| it < span) as u64);
+        self.graph.dice_of_rules = self.dice_of_rules.iter().map(rank).collect();
     }
 
     fn clause(
