@@ -1,7 +1,7 @@
 //! Running totals of what each flow and action brings to a pool, and takes from it.
 //!
 //! A meter is a nameless pool at the top level that nothing reads. An action fills it by commands that are added here,
-//! and a flow by a move that lowering adds. So skipping, native code and undoing keep it right with no rules of their own.
+//! and a flow by a move that lowering adds. So skipping, native code and undoing keep it right as they do any pool.
 
 use super::{
     Command, CommandKind, Expr, ExprId, FlowId, Graph, Kind, Local, LocalId, Named, Node, NodeId, Path,
@@ -101,12 +101,22 @@ impl Fitter<'_> {
                         let Some(path) = path.as_ref().filter(|path| self.meters(path)) else { continue };
                         let is_known = !*is_any && self.graph.exprs.whole(*rate).is_some();
                         let amount = if is_known { *rate } else { self.name(label) };
-                        let kind = self.count(path, is_gain, amount, site);
-                        // A later command may change the choice.
-                        match path {
-                            Path::Chosen { .. } => kinds_after.push(kind),
-                            Path::Fixed(_) => last.push(Command { kind, span }),
-                        }
+                        let kind = match path {
+                            Path::Fixed(_) => self.count(path, is_gain, amount, site),
+                            // The flow may end the instance that holds the choice, and a later command may change it.
+                            Path::Chosen { index, members } => {
+                                let local = self.add_local();
+                                kinds_before.push(CommandKind::Let { local, value: *index });
+                                let index = self.graph.exprs.push(Expr::Local(local));
+                                self.count(
+                                    &Path::Chosen { index, members: members.clone() },
+                                    is_gain,
+                                    amount,
+                                    site,
+                                )
+                            }
+                        };
+                        last.push(Command { kind, span });
                     }
                 }
                 CommandKind::Set { .. } | CommandKind::Reset { .. } => {

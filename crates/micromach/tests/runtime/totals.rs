@@ -69,6 +69,17 @@ fn a_chosen_member_is_the_one_at_the_time() {
 }
 
 #[test]
+fn a_flow_may_end_the_instance_that_chose_its_member() {
+    let program = compile_with(
+        "table items = \"items.csv\"  for i in items { pool stock[i] }
+         Crate { out choice kind of items }  pool crates of Crate at 1
+         user action unpack { pick it in crates { crates --> stock[it.kind] } }",
+        &[("items.csv", "item\niron\nwood\n")],
+    );
+    assert_eq!(after_firing(&program, &["unpack"]), ["stock.iron +1 by unpack"]);
+}
+
+#[test]
 fn a_full_meter_is_no_fault() {
     let program = compile("auto source s  pool p  auto drain d  s -4e18-> p  p -4e18-> d");
     let mut world = World::new(&metered(&program), Options::default()).unwrap();
