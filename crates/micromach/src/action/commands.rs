@@ -178,6 +178,7 @@ impl<F: Formulas> Runner<'_, F> {
         match self.block(first, row) {
             Err(Stop) if self.progress.done.error.is_none() => {
                 self.undo(mark);
+                self.formulas.takes_back();
                 self.block(second, row)
             }
             outcome => outcome,

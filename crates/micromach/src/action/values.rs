@@ -91,6 +91,10 @@ pub(crate) trait Formulas: Sized {
     /// Hears that `set` or `reset` is about to give a node a new amount, or a pool is to work out those of a new instance.
     fn overwrites(&mut self, node: NodeId, row: Row) {}
 
+    /// A `try` has undone its first block.
+    #[inline(always)]
+    fn takes_back(&mut self) {}
+
     /// Hears that a cell has changed in some row.
     fn changed(&mut self, table: TableId, column: u32) {}
 }

@@ -3,6 +3,8 @@
 //! For an action that is refused, the engine may know a range for each cell that it read. Any other is also
 //! rehearsed, with bounds on each expression and each amount that it meets.
 
+use smallvec::SmallVec;
+
 use super::cause::Hindrance;
 use super::course::{Course, Drift, Line};
 use super::exprs::Bounder;
@@ -23,6 +25,9 @@ use crate::ir::{Cell, Interval};
 use crate::number::{Faults, Number, Real, Value};
 use crate::reference::Timeless;
 use crate::state::{Row, State};
+
+/// What a run adds to real meters, by their tracks. It never grows beyond its inline room.
+type Counted = SmallVec<[(u32, Real); 16]>;
 
 /// An action in one row.
 #[derive(Clone, Copy, Debug)]
@@ -191,14 +196,18 @@ impl Unit<'_, '_> {
     }
 
     fn rehearse(&mut self, action: ActionId, row: Row) {
-        if self.horizon.is_open() {
-            self.rehearse_by(|runner| runner.run_apart(action, row, true) == Verdict::Refused);
+        let mut counted = Counted::new();
+        if self.horizon.is_open()
+            && !self
+                .rehearse_by(&mut counted, |runner| runner.run_apart(action, row, true) == Verdict::Refused)
+        {
+            counted.into_iter().for_each(|(track, addition)| self.memory.tracks.add_real(track, addition));
         }
     }
 
     /// Whether the game would be refused if it fired an action now. The horizon is kept to where it would.
     pub(super) fn refuses_action(&mut self, node: NodeId, row: Row, arguments: &[Argument]) -> bool {
-        self.rehearse_by(|mut runner| {
+        self.rehearse_by(&mut Counted::new(), |mut runner| {
             runner.asking = Asking::Wave;
             let done = runner.run(action::Errand::Try(node, row, arguments));
             done.refusal.is_some() && done.error.is_none() && !done.has_moved_rows
@@ -206,7 +215,11 @@ impl Unit<'_, '_> {
     }
 
     /// `run` tells whether the action is refused, and so does this.
-    fn rehearse_by(&mut self, run: impl FnOnce(Runner<'_, Rehearsal<'_>>) -> bool) -> bool {
+    fn rehearse_by(
+        &mut self,
+        counted: &mut Counted,
+        run: impl FnOnce(Runner<'_, Rehearsal<'_>>) -> bool,
+    ) -> bool {
         let (mut dice, mut cost) = (Timeless(self.context.state.seed), pace::ACTION);
         let (mut has_moved_real, draws_repeat) = (false, self.draws_repeat());
         let rehearsal = Rehearsal {
@@ -217,10 +230,11 @@ impl Unit<'_, '_> {
             need: Need::Value,
             draws_repeat,
             has_moved_real: &mut has_moved_real,
+            counted,
             cost: &mut cost,
         };
         let is_refused = run(runner(self.context, self.actions, &mut dice, rehearsal));
-        // A jump repeats only the additions of flows.
+        // A jump repeats only the additions of flows, and those to meters.
         if has_moved_real && !is_refused {
             self.horizon.close();
         }
@@ -298,6 +312,7 @@ struct Rehearsal<'a> {
     draws_repeat: bool,
     /// Whether it has changed a real amount that drifts, whose rounding is then no longer known.
     has_moved_real: &'a mut bool,
+    counted: &'a mut Counted,
     cost: &'a mut u64,
 }
 
@@ -307,10 +322,21 @@ impl Rehearsal<'_> {
         None
     }
 
-    fn drift(&self, node: NodeId, row: Row) -> Drift {
+    fn track(&self, node: NodeId, row: Row) -> Option<u32> {
         let (numbers, tracks) = self.cells;
-        let track = tracks.find(numbers, row, Cell::Column(self.model.layout.nodes[node].amount as u32));
-        track.map_or(Drift::None, |track| tracks.all[track as usize].drift)
+        tracks.find(numbers, row, Cell::Column(self.model.layout.nodes[node].amount as u32))
+    }
+
+    fn drift(&self, node: NodeId, row: Row) -> Drift {
+        self.track(node, row).map_or(Drift::None, |track| self.cells.1.all[track as usize].drift)
+    }
+
+    /// Nothing reads a real meter and it has no `max`, so a jump need only repeat its additions.
+    fn count(&mut self, meter: NodeId, addition: Real) {
+        match self.track(meter, Row::TOP).filter(|_| self.counted.len() < self.counted.inline_size()) {
+            Some(track) => self.counted.push((track, addition)),
+            None => self.horizon.close(),
+        }
     }
 }
 
@@ -353,6 +379,9 @@ impl Formulas for Rehearsal<'_> {
         for (end, gives) in ends.into_iter().zip([false, true]) {
             let Some((id, row)) = end.filter(|_| rate.sign().is_gt()) else { continue };
             let (node, drift) = (&model.graph.nodes[id], self.drift(id, row));
+            if node.is_meter() && node.is_real() {
+                return self.count(id, rate.to_inexact());
+            }
             let is_self = row.table != TableId::TOP && model.graph.tables[row.table].self_pool == Some(id);
             let is_enough = match (node.real_min, rate.number) {
                 (Some(min), _) => {
@@ -398,6 +427,12 @@ impl Formulas for Rehearsal<'_> {
             {
                 self.horizon.close();
             }
+        }
+    }
+
+    fn takes_back(&mut self) {
+        if !self.counted.is_empty() {
+            self.horizon.close();
         }
     }
 

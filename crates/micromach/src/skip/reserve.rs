@@ -140,7 +140,9 @@ impl Skipper {
         make_room(&mut memory.queues, most.queues)?;
         make_room(&mut memory.entries, most.entries)?;
         make_room(&mut memory.undo, 2 * most.tracks + 16)?;
-        memory.tracks.reserve(parts.numbers.count, most.tracks, with_extras(most.additions))?;
+        // Actions add to meters even where no flow is real.
+        let additions = most.additions.max(usize::from(!model.graph.meters.is_empty()));
+        memory.tracks.reserve(parts.numbers.count, most.tracks, with_extras(additions))?;
         memory.sources.reserve(most.wheels + intervals, with_extras(most.rolls), most.tracks)?;
         memory.history.reserve()?;
 

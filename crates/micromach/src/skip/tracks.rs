@@ -255,8 +255,10 @@ impl Tracks {
     pub fn renew_real_drifts(&mut self, model: &Compiled, state: &State) {
         for place in 0..self.listed.len() {
             let index = self.listed[place];
-            if let Track { drift: Drift::Real(_), change, expected, .. } = self.all[index as usize]
+            // The meter of an action has its additions later in the step.
+            if let Track { drift: Drift::Real(_), node, change, expected, .. } = self.all[index as usize]
                 && change != expected
+                && !(change == 0 && model.graph.nodes[node].is_meter())
             {
                 let drift = Drift::Real(reals::drift(self.real(index, state, model), self.additions(index)));
                 (self.all[index as usize].drift, self.all[index as usize].expected) = (drift, change);

@@ -204,6 +204,32 @@ fn each_steady_part_skips_to_where_stepping_ends() {
     }
 }
 
+/// The pool comes back to where it was, but its meters grow.
+#[test]
+fn real_meters_of_actions_skip_to_where_stepping_ends() {
+    const STEPS: u64 = 10_000_000;
+    let actions = [
+        ("every 100 { reset dust }  s -0.1-> dust", true),
+        ("every 30 { set dust = 0.7 }  s -0.25-> dust", true),
+        ("every 10 { dust -all-> drain  source -0.3-> dust }  s -0.25-> dust", true),
+        ("{ dust -0.25-> drain }  s -0.25-> dust", true),
+        ("{ source -0.3-> dust  dust -all-> drain }", true),
+        (
+            "{ source -0.5-> dust  try { if now > 0 { dust -0.3-> drain }  require 0 > now }  reset dust }",
+            false,
+        ),
+    ];
+    for ((action, skips), seed) in actions.into_iter().flat_map(|it| seeds(4).map(move |seed| (it, seed))) {
+        let text = format!("real pool dust  auto source s  auto action sweep {action}");
+        let mut worlds = pair(&metered(&compile(&text)), Options::default(), seed);
+        assert_agree(&mut worlds, 20_000, u64::MAX, &text);
+        if skips {
+            skipping::insist(&mut worlds[0]);
+            assert_eq!(worlds[0].advance(STEPS, STEPS / 50), Ok(STEPS), "{text}");
+        }
+    }
+}
+
 #[test]
 fn mixed_games_end_where_stepping_does() {
     let (cases, mut cheap) = (seeds(60), 0);
