@@ -4,8 +4,8 @@ mod actions;
 mod balance;
 mod cases;
 mod check;
-#[cfg(unix)]
 mod currencies;
+#[cfg(unix)]
 mod docs;
 mod examples;
 #[cfg(unix)]
