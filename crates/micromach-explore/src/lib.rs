@@ -46,7 +46,7 @@ mod verify;
 pub use action::{Action, Actions, Given, Label, Member, Rules, family};
 pub use amount::{Amount, Held};
 pub use clock::Clock;
-pub use exploit::{Exploit, Quarry, Until, find_exploit};
+pub use exploit::{ENOUGH_ROUNDS, Exploit, Quarry, Until, find_exploit};
 pub use explorer::{Explorer, StateKey, Successor};
 pub use graph::region::Region;
 pub use graph::{Edge, LabelId, StateGraph, StateId};

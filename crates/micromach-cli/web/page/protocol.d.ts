@@ -109,6 +109,7 @@ export interface Verification {
   isComplete: boolean;
   coverage: string[];
   hasAssertions: boolean;
+  proofs: string[];
   undecided: string | null;
   violation: { path: string; message: string; steps: number; firings: number } | null;
   findings: { text: string; place: string; parts: string[] }[];

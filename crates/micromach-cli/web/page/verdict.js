@@ -99,7 +99,8 @@ export class Verdict {
     if (!verification.isDone) return notice("warning", "Verifying…", [[states]]);
 
     const { violation, undecided, hasAssertions } = verification;
-    const rest = [...verification.coverage.map((line) => prose(line)), ...this.#findings(verification)];
+    const lines = [...verification.proofs, ...verification.coverage];
+    const rest = [...lines.map((line) => prose(line)), ...this.#findings(verification)];
     if (violation) {
       const again = make(
         "button",
@@ -114,7 +115,7 @@ export class Verdict {
       return notice("warning", "No violation so far", [prose(undecided), prose(advice), ...rest]);
     }
     return notice("good", hasAssertions ? "Every assertion holds" : "The model has no assertions", [
-      [`Searched all ${states}.`],
+      [verification.isComplete ? `Searched all ${states}.` : "Proved from the model's structure."],
       ...rest,
     ]);
   }

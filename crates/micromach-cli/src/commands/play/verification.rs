@@ -8,12 +8,14 @@ use anyhow::{Context, Result, anyhow};
 use micromach::tooling::graph::{Graph, NodeId, Span};
 use micromach::tooling::{model, storage, text};
 use micromach::{Program, World};
-use micromach_explore::{Finding, FindingKind, Limits, Progress, Search, Verdict, Wanted};
+use micromach_explore::{Finding, FindingKind, Limits, Progress, Search, Wanted};
+use micromach_prove::{Examination, Question, examine};
 use serde_json::{Value, json};
 
 use super::Shared;
 use super::activity::Deed;
 use super::session::Session;
+use crate::commands::verify::proofs::in_words;
 use crate::coverage::Coverage;
 use crate::search::VERIFY_RULES;
 
@@ -46,7 +48,7 @@ impl Verification {
         }
     }
 
-    fn of(verdict: &Verdict, program: &Program) -> Self {
+    fn of(Examination { verdict, proofs, .. }: &Examination, program: &Program) -> Self {
         let graph = &model::compiled(program).graph;
         let violation = verdict.violations.first();
         let findings = verdict.findings.iter().take(MOST_FINDINGS).map(|finding| {
@@ -64,6 +66,7 @@ impl Verification {
                 let (message, trace) = (&*graph.assertions[it.assertion].message, &it.trace);
                 json!({"path": it.path, "message": message, "steps": trace.steps(), "firings": trace.firings()})
             }),
+            "proofs": proofs.iter().take(MOST_FINDINGS).map(in_words).collect::<Value>(),
             "findings": findings.collect::<Value>(),
             "findingCount": verdict.findings.len(),
         });
@@ -109,8 +112,9 @@ pub fn begin(session: &mut Session, shared: &Shared) -> Result<()> {
         ..Search::default()
     };
     thread::spawn(move || {
-        let verdict = micromach_explore::verify(&start, &search, Wanted::First).unwrap_or_else(Verdict::from);
-        let verification = Verification::of(&verdict, &edition.program);
+        let found =
+            examine(&start, &search, Question { wanted: Wanted::First, quarry: None, proves: true }, || {});
+        let verification = Verification::of(&found, &edition.program);
         let mut session = shared.lock();
         if session.edition.number == edition.number {
             session.verification = verification;

@@ -3,12 +3,13 @@
 use micromach::tooling::graph::Span;
 use micromach::tooling::{model, text};
 use micromach_explore::{Amount, Exploit, Finding, Trace, Undecided, Until, Violation};
+use micromach_prove::Worth;
 use serde_json::{Value, json};
 
-use super::{Hunt, Report};
+use super::Report;
 
 pub(super) fn of(report: &Report<'_>) -> Value {
-    let (verdict, graph) = (&report.verdict, &model::compiled(report.program).graph);
+    let (verdict, graph) = (&report.found.verdict, &model::compiled(report.program).graph);
     let at = |span: Span, mut object: Value| {
         let position = text::position(report.program, span);
         (object["file"], object["line"]) = (position.file.into(), position.line.into());
@@ -22,8 +23,14 @@ pub(super) fn of(report: &Report<'_>) -> Value {
             with_trace(json!({"assertion": path, "message": message, "steps": trace.steps(), "firings": trace.firings()}), trace),
         )
     });
-    let exploit = report.hunt.as_ref().zip(report.exploit()).map(|(Hunt { pool, .. }, exploit)| {
-        at(graph.nodes[*pool].span, of_exploit(&graph.node_path(*pool), exploit))
+    let exploit = report
+        .pool
+        .zip(report.exploit())
+        .map(|(pool, exploit)| at(graph.nodes[pool].span, of_exploit(&graph.node_path(pool), exploit)));
+    let proofs = &report.found.proofs;
+    let worth = report.price_list().map(|list| {
+        let number = |worth: &Worth| worth.to_whole().map_or_else(|| worth.to_f64().into(), Value::from);
+        list.worth.iter().map(|(pool, worth)| (graph.node_path(*pool), number(worth))).collect::<Value>()
     });
     let findings = (verdict.findings.iter()).map(|Finding { kind, subject, span }| {
         at(*span, json!({"kind": kind.to_string(), "subject": subject}))
@@ -34,6 +41,9 @@ pub(super) fn of(report: &Report<'_>) -> Value {
         "depth": verdict.depth,
         "violations": violations.collect::<Vec<_>>(),
         "findings": exploit.into_iter().chain(findings).collect::<Vec<_>>(),
+        "proved": proofs.iter().map(|proof| proof.path.as_str()).collect::<Value>(),
+        "invariants": proofs.iter().map(|proof| (&proof.path, proof.reasons.clone())).collect::<Value>(),
+        "worth": worth,
         "undecided": report.undecided().map(of_undecided),
     }))
 }

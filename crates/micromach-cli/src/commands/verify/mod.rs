@@ -1,6 +1,8 @@
 //! `micromach verify`.
 
 pub mod json;
+pub mod proofs;
+mod recipe;
 mod text;
 
 use std::io::Write;
@@ -11,9 +13,8 @@ use micromach::tooling::graph::{Named, Node, NodeId};
 use micromach::tooling::{model, reading};
 use micromach::{Kind, Options, Program, When, World};
 use micromach_balance::{Setup, Tuning, find_node};
-use micromach_explore::{
-    Actions, Exploit, Limit, Quarry, Search, Trace, Undecided, Verdict, Wanted, family, find_exploit, verify,
-};
+use micromach_explore::{Actions, Exploit, Limit, Quarry, Search, Trace, Undecided, Wanted, family};
+use micromach_prove::{Examination, Hunt, PriceList, Question, examine};
 
 use crate::coverage::Coverage;
 use crate::exit::Exit;
@@ -23,8 +24,6 @@ use crate::{messages, output};
 
 /// From so many `user` nodes on, their sets far outnumber them.
 const MANY_USERS: usize = 8;
-/// A model with an exploit seldom has bounds, so its assertions get a short search.
-const STATES_AFTER_AN_EXPLOIT: u64 = 100_000;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,6 +38,9 @@ pub struct Arguments {
     /// A pool that the loop may lower, an action that it may not use, or a family of them (repeatable)
     #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "exploit")]
     ignore: Vec<String>,
+    /// Prove nothing from the model's structure, and search as far as the limits allow
+    #[arg(long)]
+    no_proofs: bool,
     /// Write the exploit, or else the shortest counter-example, as MMT; `-` prints it in place of the report
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
@@ -73,27 +75,29 @@ impl TunedModel {
 struct Report<'a> {
     program: &'a Program,
     coverage: Coverage,
-    verdict: Verdict,
-    hunt: Option<Hunt>,
-}
-
-/// The search for an exploit.
-struct Hunt {
-    pool: NodeId,
-    result: Result<Option<Exploit>, Undecided>,
+    /// The pool of `--exploit`.
+    pool: Option<NodeId>,
+    found: Examination,
 }
 
 impl Report<'_> {
     fn exploit(&self) -> Option<&Exploit> {
-        self.hunt.as_ref()?.result.as_ref().ok()?.as_ref()
+        if let Some(Hunt::Found(exploit)) = &self.found.hunt { Some(exploit) } else { None }
+    }
+
+    fn price_list(&self) -> Option<&PriceList> {
+        if let Some(Hunt::Priced(list)) = &self.found.hunt { Some(list) } else { None }
     }
 
     fn undecided(&self) -> Option<&Undecided> {
-        self.hunt.as_ref().and_then(|hunt| hunt.result.as_ref().err()).or(self.verdict.undecided.as_ref())
+        match &self.found.hunt {
+            Some(Hunt::Undecided(undecided)) => Some(undecided),
+            _ => self.found.verdict.undecided.as_ref(),
+        }
     }
 
     fn trace(&self) -> Option<&Trace> {
-        let shortest = self.verdict.violations.first().map(|violation| &violation.trace);
+        let shortest = self.found.verdict.violations.first().map(|violation| &violation.trace);
         self.exploit().map(|exploit| &exploit.trace).or(shortest)
     }
 
@@ -133,7 +137,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     }
     if let Some(undecided) = report.undecided().filter(|_| report.exploit().is_none()) {
         messages::warning(undecided);
-        if report.verdict.holds_without_firings && !report.verdict.complete && report.trace().is_none() {
+        let verdict = &report.found.verdict;
+        if verdict.holds_without_firings && !verdict.complete && report.trace().is_none() {
             messages::note("every assertion holds for a game that never fires, as --no-fire shows");
         }
     }
@@ -146,17 +151,15 @@ fn analyse<'a>(world: &'a World, arguments: &Arguments) -> Result<Report<'a>> {
         arguments.exploit.as_deref().map(|name| find_pool(program, name)).transpose().context("--exploit")?;
     let ignored = arguments.ignore.iter().map(|name| find_ignored(program, name));
     let ignored = ignored.collect::<Result<Vec<_>>>().context("--ignore")?.concat();
-    let mut search = arguments.search.search(arguments.search.rules(VERIFY_RULES));
-    advise(world, &search);
-
-    let hunt = pool
-        .map(|pool| Hunt { pool, result: find_exploit(world, &search, Quarry { pool, ignored: &ignored }) });
-    if let Some(Hunt { result: Ok(Some(_)), .. }) = hunt {
-        search.limits.states = search.limits.states.min(STATES_AFTER_AN_EXPLOIT);
-    }
-    let wanted = if arguments.all { Wanted::All } else { Wanted::First };
-    let verdict = verify(world, &search, wanted).unwrap_or_else(Verdict::from);
-    if verdict
+    let search = arguments.search.search(arguments.search.rules(VERIFY_RULES));
+    let question = Question {
+        wanted: if arguments.all { Wanted::All } else { Wanted::First },
+        quarry: pool.map(|pool| Quarry { pool, ignored: &ignored }),
+        proves: !arguments.no_proofs,
+    };
+    let found = examine(world, &search, question, || advise(world, &search));
+    if found
+        .verdict
         .undecided
         .as_ref()
         .is_some_and(|it| it.limit == Limit::Branching && it.too_many_arguments.is_none())
@@ -166,7 +169,7 @@ fn analyse<'a>(world: &'a World, arguments: &Arguments) -> Result<Report<'a>> {
             "the ways to go on are the sets of `user` nodes, the orders of rivals and the values of dice",
         );
     }
-    Ok(Report { program, coverage: Coverage::of(search.rules, &[program]), verdict, hunt })
+    Ok(Report { program, coverage: Coverage::of(search.rules, &[program]), pool, found })
 }
 
 fn advise(world: &World, search: &Search) {

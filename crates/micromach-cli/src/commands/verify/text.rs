@@ -4,8 +4,9 @@ use std::io::{Result, Write};
 
 use micromach::tooling::{model, text};
 use micromach_explore::{Exploit, Trace, Transition, Until, Violation};
+use micromach_prove::Hunt;
 
-use super::Report;
+use super::{Report, proofs, recipe};
 use crate::messages::counted;
 
 /// A longer story loses its middle.
@@ -16,11 +17,11 @@ const MOST_FINDINGS: usize = 100;
 
 pub fn write(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
     let graph = &model::compiled(report.program).graph;
-    let pool = report.hunt.as_ref().map(|hunt| graph.node_path(hunt.pool)).unwrap_or_default();
+    let pool = report.pool.map(|pool| graph.node_path(pool)).unwrap_or_default();
     if let Some(exploit) = report.exploit() {
         write_exploit(&pool, exploit, out)?;
     }
-    for Violation { assertion, path, trace } in &report.verdict.violations {
+    for Violation { assertion, path, trace } in &report.found.verdict.violations {
         let position = text::position(report.program, graph.assertions[*assertion].span);
         match trace.transitions.len() {
             0 => writeln!(out, "{position}: `{path}` fails from the start\n")?,
@@ -29,6 +30,7 @@ pub fn write(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
         write_indented(&trace.story_from(1, MOST_PASSAGES).to_string(), out)?;
         write_mmt(trace, out)?;
     }
+    proofs::write(report, &pool, out)?;
     write_findings(report, out)?;
     writeln!(out, "{}", report.coverage)?;
     write_summary(report, &pool, out)
@@ -45,6 +47,7 @@ fn write_exploit(pool: &str, exploit: &Exploit, out: &mut impl Write) -> Result<
         length(&round.transitions),
         exploit.gain
     )?;
+    write_indented(&recipe::in_words(&round.transitions, pool, exploit.gain), out)?;
     if exploit.stem > 0 {
         write_indented(&format!("First:\n{}", stem.story_from(1, MOST_PASSAGES)), out)?;
     }
@@ -83,17 +86,18 @@ fn write_mmt(trace: &Trace, out: &mut impl Write) -> Result<()> {
     write_indented(&format!("As MMT:\n{}", steps.chain(violations).collect::<Vec<_>>().join("\n")), out)
 }
 
-fn write_indented(paragraph: &str, out: &mut impl Write) -> Result<()> {
+pub(super) fn write_indented(paragraph: &str, out: &mut impl Write) -> Result<()> {
     paragraph.lines().try_for_each(|line| writeln!(out, "  {line}"))?;
     writeln!(out)
 }
 
 fn write_findings(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
-    let findings = &report.verdict.findings;
+    let findings = &report.found.verdict.findings;
     if findings.is_empty() {
         return Ok(());
     }
-    let caveat = if report.verdict.complete { "" } else { ", which hold only so far as the search went" };
+    let caveat =
+        if report.found.verdict.complete { "" } else { ", which hold only so far as the search went" };
     writeln!(out, "Findings{caveat}:")?;
     for finding in findings.iter().take(MOST_FINDINGS) {
         writeln!(out, "{}: {finding}", text::position(report.program, finding.span))?;
@@ -105,23 +109,27 @@ fn write_findings(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
 }
 
 fn write_summary(report: &Report<'_>, pool: &str, out: &mut impl Write) -> Result<()> {
-    let (verdict, has_assertions) = (&report.verdict, report.program.assertions().next().is_some());
+    let (verdict, has_assertions) = (&report.found.verdict, report.program.assertions().next().is_some());
     let assertions = match (verdict.violations.len(), verdict.complete) {
         (0, _) if !has_assertions => "no assertions to check".to_owned(),
         (0, true) => "every assertion holds".to_owned(),
+        (0, false) if verdict.undecided.is_none() => "every assertion holds".to_owned(),
         (0, false) => "no violation so far".to_owned(),
         (count, _) => counted(count, "violation"),
     };
-    let exploit = report.hunt.as_ref().map_or_else(String::new, |hunt| match hunt.result {
-        Ok(Some(_)) => format!(", and `{pool}` has an exploit"),
-        Ok(None) => format!(", and `{pool}` has no exploit"),
-        Err(_) => format!(", and no exploit of `{pool}` so far"),
+    let exploit = report.found.hunt.as_ref().map_or_else(String::new, |hunt| match hunt {
+        Hunt::Found(_) => format!(", and `{pool}` has an exploit"),
+        Hunt::Priced(_) | Hunt::Cleared => format!(", and `{pool}` has no exploit"),
+        Hunt::Undecided(_) => format!(", and no exploit of `{pool}` so far"),
     });
     let word = match (report.trace(), report.undecided()) {
         (Some(_), _) => "failed",
         (None, Some(_)) => "undecided",
         (None, None) => "ok",
     };
+    if word == "ok" && !verdict.complete {
+        return writeln!(out, "ok: {assertions}{exploit} (by proof)");
+    }
     let extent = if verdict.complete { "all " } else { "" };
     let (states, depth) = (counted(verdict.states, "state"), counted(verdict.depth, "step"));
     writeln!(out, "{word}: {assertions}{exploit} ({extent}{states}, {depth} deep)")

@@ -1,0 +1,90 @@
+//! One round of an exploit, as a player would tell it to another.
+
+use micromach::tooling::number::Value;
+use micromach_explore::{Amount, Deed, Effect, Transition};
+
+use crate::messages::counted;
+
+/// What one button does in a round, all its uses together.
+#[derive(Default)]
+struct Entry<'a> {
+    name: String,
+    times: usize,
+    taken: Vec<(&'a str, Amount)>,
+    given: Vec<(&'a str, Amount)>,
+}
+
+pub(super) fn in_words(round: &[Transition], pool: &str, gain: Amount) -> String {
+    let mut entries = Vec::<Entry<'_>>::new();
+    for transition in round {
+        let name = match &transition.deed {
+            Deed::Step(nodes) => nodes.join("+"),
+            Deed::Fire(call) => call.clone(),
+            Deed::Set(..) => continue,
+        };
+        let place = entries.iter().position(|entry| entry.name == name).unwrap_or_else(|| {
+            entries.push(Entry { name, ..Entry::default() });
+            entries.len() - 1
+        });
+        entries[place].add(transition);
+    }
+    let lines =
+        entries.iter().enumerate().map(|(index, entry)| format!("{}. {}\n", index + 1, entry.in_words(pool)));
+    format!("Each time round:\n{}That gains {gain} `{pool}`.", String::from_iter(lines))
+}
+
+impl<'a> Entry<'a> {
+    /// Notes the button's own flows. What else moves in a step is left to the story.
+    fn add(&mut self, transition: &'a Transition) {
+        self.times += 1;
+        let (is_step, name) = (transition.is_step(), self.name.clone());
+        let is_button = |path: &str| name.split('+').any(|button| button == path);
+        for flow in &transition.moves {
+            if is_button(&flow.target) {
+                tally(&mut self.taken, &flow.origin, flow.amount);
+            } else if is_button(&flow.origin) {
+                tally(&mut self.given, &flow.target, flow.amount);
+            }
+        }
+        for feat in transition.feats.iter().filter(|feat| !is_step || is_button(&feat.action)) {
+            if let Effect::Moved(origin, target, amount) = &feat.effect {
+                origin.iter().for_each(|origin| tally(&mut self.taken, origin, *amount));
+                target.iter().for_each(|target| tally(&mut self.given, target, *amount));
+            }
+        }
+    }
+
+    fn in_words(&self, pool: &str) -> String {
+        if self.name.is_empty() {
+            return format!("wait {}", counted(self.times, "step"));
+        }
+        let [taken, given] = [&self.taken, &self.given].map(|amounts| {
+            joined(amounts.iter().map(|(path, amount)| format!("{amount} `{path}`")).collect())
+        });
+        let is_only_pool = |amounts: &[(&str, Amount)]| matches!(amounts, [(only, _)] if *only == pool);
+        let what = match (taken.is_empty(), given.is_empty()) {
+            (true, true) => String::new(),
+            (true, false) => format!(": get {given}"),
+            (false, true) => format!(": pay {taken}"),
+            _ if is_only_pool(&self.taken) => format!(": buy {given} for {taken}"),
+            _ if self.given.iter().any(|(path, _)| *path == pool) => format!(": sell {taken} for {given}"),
+            _ => format!(": make {given} from {taken}"),
+        };
+        let times = if self.times == 1 { "once".to_owned() } else { format!("{} times", self.times) };
+        format!("`{}` {times}{what}", self.name)
+    }
+}
+
+fn tally<'a>(amounts: &mut Vec<(&'a str, Amount)>, path: &'a str, amount: Amount) {
+    match amounts.iter_mut().find(|(known, _)| *known == path) {
+        Some((_, total)) => *total += amount,
+        None if Value::from(amount).is_true() => amounts.push((path, amount)),
+        None => {}
+    }
+}
+
+/// "a", "a and b", or "a, b and c".
+pub(super) fn joined(mut items: Vec<String>) -> String {
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}

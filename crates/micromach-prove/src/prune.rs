@@ -1,0 +1,55 @@
+//! Leaves out the moves that an invariant shows can never happen.
+
+use micromach::tooling::graph::NodeId;
+
+use crate::economy::Economy;
+use crate::invariant::Invariant;
+use crate::linear::{Effort, Form};
+use crate::reader::{Move, Notes};
+
+/// How many moves are tried in all.
+const MOST_TRIALS: usize = 150;
+
+/// Gives the node of each such move, with the invariant.
+pub(crate) fn prune(economy: &mut Economy<'_>, effort: &mut Effort) -> Vec<(NodeId, Invariant)> {
+    let (mut pruned, mut trials) = (Vec::new(), 0);
+    // A condition is more often out of reach than a price is.
+    let mut movers: Vec<_> = economy.live().map(|(index, _)| index).collect();
+    movers.sort_by_key(|&mover| !economy.movers[mover].notes.has_conditions);
+    loop {
+        let known = pruned.len();
+        for &mover in &movers {
+            for index in (0..economy.movers[mover].moves.len()).rev() {
+                let Some(step) = economy.movers[mover].moves.get(index) else { continue };
+                if step.is_piece || is_open_at_first(economy, step) {
+                    continue;
+                }
+                trials += 1;
+                if trials > MOST_TRIALS || effort.is_spent() {
+                    return pruned;
+                }
+                if let Some(invariant) = Invariant::against(economy, step, Some((mover, index)), effort) {
+                    pruned.push((economy.node_of(economy.movers[mover].agent), invariant));
+                    let mover = &mut economy.movers[mover];
+                    mover.moves.remove(index);
+                    if mover.moves.iter().all(|it| it.is_piece) {
+                        (mover.moves, mover.notes) = (Vec::new(), Notes::default());
+                    }
+                }
+            }
+        }
+        if pruned.len() == known {
+            return pruned;
+        }
+    }
+}
+
+/// Whether the first state may allow a move, so that no invariant can rule it out.
+fn is_open_at_first(economy: &Economy<'_>, step: &Move) -> bool {
+    let mut case = step.case.clone();
+    let fits = step.before.iter().all(|(&stock, &symbol)| {
+        let gap = Form::symbol(symbol).shifted(-economy.first[stock].clone().unwrap_or_default());
+        case.assume(&gap).and_then(|()| case.assume(&gap.negated())).is_some()
+    });
+    fits && !case.facts().iter().any(|fact| case.range(fact).is_negative())
+}
