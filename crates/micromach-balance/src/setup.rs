@@ -39,10 +39,7 @@ impl Setup {
     /// # Errors
     /// A tuning or an expression does not fit the model.
     pub fn new(program: &Program, tunings: &[Tuning], expressions: &[String]) -> Result<Self, Error> {
-        let mut program = program.clone();
-        for tuning in tunings {
-            program = tuning.amend_let(program).map_err(|error| error.at(tuning))?;
-        }
+        let program = Tuning::override_all(tunings, program)?;
         let Self { mut program, gauges } = if expressions.is_empty() {
             Self::of_pools(program)
         } else {
@@ -120,6 +117,11 @@ impl Gauge {
             Origin::Member => world.locate(self.name.trim()).ok()?,
         };
         reading::value(world, target).ok().map(Reading::from)
+    }
+
+    /// Its place among the program's probes, if it is an expression.
+    pub fn probe(&self) -> Option<usize> {
+        if let Origin::Probe(index) = self.source { Some(index) } else { None }
     }
 
     /// The key of the row that it holds, if it reads a choice.

@@ -2,8 +2,9 @@
 
 use micromach::{AssertionInfo, Faults, World};
 
+use crate::currency::Book;
 use crate::statistics::Sample;
-use crate::{Reading, Setup, Share, Summary};
+use crate::{Account, Error, Milestone, Reading, Setup, Share, Summary};
 
 /// Below so many different values, percentiles are exact: at the last step, and at the many before it.
 const LAST_VALUES: usize = 4096;
@@ -18,12 +19,16 @@ pub struct Results {
     pub values: Vec<Series>,
     /// One for each name of an `end`, in the order of the text.
     pub ends: Vec<Outcome>,
+    /// One for each milestone, in the order given.
+    pub milestones: Vec<Outcome>,
     /// One for each name of an assertion: the runs that violate it.
     pub assertions: Vec<Outcome>,
     /// The runs that reached no `end`.
     pub unfinished: Outcome,
     /// The kinds of fault that were met, besides violated assertions.
     pub faults: Vec<(Faults, Outcome)>,
+    /// One for each of the program's [currencies](crate::with_currencies).
+    pub accounts: Vec<Account>,
 }
 
 /// A watched value over time.
@@ -38,7 +43,7 @@ pub struct Series {
 /// Something that happens in some runs.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
-    /// The path of its `end` or assertion; otherwise empty.
+    /// The path of its `end` or assertion, or the name of its milestone; otherwise empty.
     pub name: String,
     /// In how many runs it happened.
     pub runs: u64,
@@ -55,11 +60,14 @@ pub(crate) struct Tally {
     /// For each step that is read, a sample for each gauge.
     values: Vec<Vec<Sample>>,
     pub(crate) ends: Vec<Occasions>,
+    pub(crate) milestones: Vec<Occasions>,
     pub(crate) assertions: Vec<Occasions>,
     pub(crate) unfinished: Occasions,
     /// By the fault's bit.
     faults: Vec<Occasions>,
-    readings: Vec<Option<Reading>>,
+    pub(crate) books: Vec<Book>,
+    /// What was read last.
+    pub(crate) readings: Vec<Option<Reading>>,
 }
 
 #[derive(Clone)]
@@ -99,9 +107,11 @@ impl Tally {
         Self {
             values,
             ends: occasions(Names::of(setup.program.ends()).paths.len()),
+            milestones: occasions(Milestone::names(&setup.program).count()),
             assertions: occasions(Names::of(setup.program.assertions()).paths.len()),
             unfinished: Occasions::new(),
             faults: occasions(Faults::all().iter().count()),
+            books: Book::all(&setup.program),
             readings: Vec::new(),
         }
     }
@@ -127,33 +137,37 @@ impl Tally {
         samples.for_each(|(ours, theirs)| ours.merge(theirs));
         let lists = [
             (&mut self.ends, &other.ends),
+            (&mut self.milestones, &other.milestones),
             (&mut self.assertions, &other.assertions),
             (&mut self.faults, &other.faults),
         ];
         for (ours, theirs) in lists {
             ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| ours.merge(theirs));
         }
+        self.books.iter_mut().zip(&other.books).for_each(|(ours, theirs)| ours.merge(theirs));
         self.unfinished.merge(&other.unfinished);
         self
     }
 
-    pub(crate) fn results(&self, setup: &Setup, steps: Vec<u64>, runs: u64) -> Results {
-        let named = |names: Names, all: &[Occasions]| {
-            names.paths.into_iter().zip(all).map(|(name, it)| Outcome { name, ..it.outcome(runs) }).collect()
+    pub(crate) fn results(&self, setup: &Setup, steps: Vec<u64>, runs: u64) -> Result<Results, Error> {
+        let named = |names: Vec<String>, all: &[Occasions]| {
+            names.into_iter().zip(all).map(|(name, it)| Outcome { name, ..it.outcome(runs) }).collect()
         };
         let series = setup.gauges.iter().enumerate().map(|(index, gauge)| Series {
             name: gauge.name.clone(),
             summaries: self.values.iter().map(|samples| samples[index].summary()).collect(),
         });
         let faults = Faults::all().iter().zip(self.faults.iter().map(|it| it.outcome(runs)));
-        Results {
+        Ok(Results {
             steps,
             values: series.collect(),
-            ends: named(Names::of(setup.program.ends()), &self.ends),
-            assertions: named(Names::of(setup.program.assertions()), &self.assertions),
+            ends: named(Names::of(setup.program.ends()).paths, &self.ends),
+            milestones: named(Milestone::names(&setup.program).map(Into::into).collect(), &self.milestones),
+            assertions: named(Names::of(setup.program.assertions()).paths, &self.assertions),
             unfinished: self.unfinished.outcome(runs),
             faults: faults.filter(|(_, outcome)| outcome.runs > 0).collect(),
-        }
+            accounts: self.books.iter().map(|book| book.account(&setup.program)).collect::<Result<_, _>>()?,
+        })
     }
 }
 

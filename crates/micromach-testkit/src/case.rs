@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use fastrand::Rng;
-use micromach::tooling::{self, reading};
+use micromach::tooling::{self, reading, totals};
 use micromach::{Options, Policy, Program, Source, World};
 
 use crate::model::files;
@@ -73,6 +73,12 @@ pub fn compile_with<T: AsRef<str>>(text: &str, files: &[(&str, T)]) -> Program {
     let files = files.iter().map(|(name, text)| Source::new(name, text.as_ref()));
     let sources: Vec<_> = [Source::new("model.mm", text)].into_iter().chain(files).collect();
     Program::compile(&sources).unwrap_or_else(|errors| panic!("{text}\n{errors}"))
+}
+
+/// The same program with meters on every pool and delay.
+pub fn metered(program: &Program) -> Program {
+    let pools = program.nodes().map(|node| node.handle());
+    totals::with_meters(program, &pools.collect::<Vec<_>>()).expect("it has compiled before")
 }
 
 /// The seeds of `count` cases. `MICROMACH_CASES=20` gives twenty times as many, and `MICROMACH_SEED=7` only that one.

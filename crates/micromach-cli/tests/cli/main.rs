@@ -5,6 +5,7 @@ mod balance;
 mod cases;
 mod check;
 #[cfg(unix)]
+mod currencies;
 mod docs;
 mod examples;
 #[cfg(unix)]
@@ -17,5 +18,6 @@ mod run_saves;
 mod solve;
 mod sources;
 mod support;
+mod tune;
 mod verify;
 mod verify_actions;

@@ -7,6 +7,8 @@
 mod action;
 mod expr;
 mod ids;
+mod meters;
+mod rule;
 
 use std::sync::Arc;
 
@@ -16,6 +18,8 @@ pub use ids::{
     ActionId, AssertionId, ConditionId, ExprId, FlowId, Id, IdVec, LetId, LocalId, LookupId, NodeId, ScopeId,
     TableId, TriggerId,
 };
+pub use meters::{Cause, Meter};
+pub use rule::{Clause, Naming, Rule};
 
 pub(crate) use expr::place_of_key;
 pub(crate) use ids::ids;
@@ -67,6 +71,16 @@ pub struct Graph {
     pub moves: Vec<Move>,
     /// Expressions that a tool asked to have compiled at the top level, in the order it gave them.
     pub probes: Vec<ExprId>,
+    /// The rules of a persona that a tool asked to have compiled, in the order written.
+    pub rules: Vec<Rule>,
+    /// Tests that a tool wants to see come true, each with where it is written.
+    pub milestones: Vec<(ExprId, Span)>,
+    /// The name of each `table`, and the source that it has read.
+    pub(crate) sheets: Vec<(Arc<str>, u32)>,
+    /// The pools and delays whose totals a tool asked for, in its order.
+    pub metered: Vec<NodeId>,
+    /// Their running totals, which the last nodes hold.
+    pub meters: Vec<Meter>,
     /// Every expression that the rest refers to.
     pub exprs: Exprs,
     /// What each path's handle stands for. The path of a bound `ref` leads to what it is bound to.
@@ -151,7 +165,7 @@ pub enum When {
 /// A node. Its modifiers are the ones in force, after its kind has overruled any.
 #[derive(Debug)]
 pub struct Node {
-    /// The last name of its path, with its subscripts: `gold`, `stock.iron` or `cell[3]`. The drain of a timer has none.
+    /// The last name of its path, with its subscripts: `gold`, `stock.iron` or `cell[3]`. The drain of a timer has none, nor has a meter.
     pub name: Arc<str>,
     /// The instance that declares it.
     pub scope: ScopeId,
@@ -175,6 +189,8 @@ pub struct Node {
     pub random: bool,
     /// Its first amount: a constant, unless it reads the `ref`s of a spawned instance. It is whole unless the pool is real.
     pub at: ExprId,
+    /// That as written, if it is.
+    pub(crate) at_span: Option<Span>,
     /// Its least amount; 0 for all but pools.
     pub min: i64,
     /// Present for a `real pool`, whose least amount it is. `min` is then 0.
@@ -220,6 +236,8 @@ pub struct Flow {
     pub interval: u64,
     /// Whether it keeps the fraction of its rate.
     pub carry: bool,
+    /// The pool that counts all that it carries.
+    pub meter: Option<NodeId>,
     /// The whole edge.
     pub span: Span,
     /// What is written between `-` and `->`, which may be nothing.
@@ -438,6 +456,16 @@ impl Node {
     /// Whether it is a pool, and not of instances.
     pub fn is_plain_pool(&self) -> bool {
         self.kind == Kind::Pool && self.instances.is_none()
+    }
+
+    /// Whether it can have meters: it is a delay, or a pool without instances.
+    pub fn is_currency(&self) -> bool {
+        self.is_plain_pool() || self.kind == Kind::Delay
+    }
+
+    /// Whether it holds the total of a [`Meter`].
+    pub fn is_meter(&self) -> bool {
+        self.kind == Kind::Pool && self.name.is_empty()
     }
 
     /// Whether it is a `real pool`.

@@ -19,6 +19,7 @@ mod moves;
 mod nodes;
 mod outline;
 mod paths;
+mod persona;
 mod reads;
 mod resets;
 mod rows;
@@ -58,10 +59,13 @@ fn check(report: &mut Report<'_>) -> Option<Graph> {
         Builder::new(&outline, &layout, graph, report).build();
     }
     let (layout, mut graph) = Layout::of_model(&outline);
+    graph.sheets.clone_from(&tables.sources);
     moves::copy_into(&mut graph, &moves, &outline, &layout);
     let mut builder = Builder::new(&outline, &layout, graph, report);
     builder.build();
     builder.add_probes();
+    builder.add_milestones();
+    builder.add_rules();
     if !builder.report.has_errors() {
         builder.warn();
     }

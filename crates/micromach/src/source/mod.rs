@@ -5,6 +5,7 @@ pub(crate) mod names;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use crate::graph::Span;
@@ -39,6 +40,15 @@ pub(crate) enum Role {
     NewSection,
     /// It is a lone expression, and no part of the model.
     Probe,
+    /// It is a lone test, or the rules of a persona. These are no part of the model either.
+    Milestone,
+    Persona,
+}
+
+impl Role {
+    pub fn is_of_model(self) -> bool {
+        matches!(self, Self::Continuation | Self::NewSection)
+    }
 }
 
 /// Decoded sources, in which every line ends in `\n`. A clone shares the text.
@@ -47,6 +57,8 @@ pub struct Texts {
     texts: Vec<Arc<Text>>,
     length: usize,
     too_long: Option<u32>,
+    /// The handles of what gets meters. They are kept here, so that every variant of a program has them.
+    pub(crate) metered: Vec<u64>,
 }
 
 #[derive(Debug)]
@@ -75,8 +87,8 @@ impl Texts {
         self.push_as(source, Role::Probe);
     }
 
-    fn push_as(&mut self, source: Source<'_>, role: Role) {
-        let decoded = decode::decode(source.bytes, MAX_TEXT - self.length);
+    pub(crate) fn push_as(&mut self, source: Source<'_>, role: Role) {
+        let decoded = decode::decode(source.bytes, MAX_TEXT.saturating_sub(self.length));
         let Decoded { text, is_damaged } = decoded.unwrap_or_else(|| {
             self.too_long.get_or_insert(self.texts.len() as u32);
             Decoded::default()
@@ -90,6 +102,26 @@ impl Texts {
             role,
             index,
         }));
+    }
+
+    /// The same sources, with other text in some spans, which do not overlap.
+    pub(crate) fn edited(&self, edits: &BTreeMap<Span, String>) -> Self {
+        let (mut texts, mut edits) = (self.clone(), edits.iter().peekable());
+        while let Some(source) = edits.peek().map(|(span, _)| span.source) {
+            let (old, mut text, mut done) = (&self.texts[source as usize], String::new(), 0);
+            while let Some((span, new)) = edits.next_if(|(span, _)| span.source == source) {
+                text.extend([&old.text[done..span.start as usize], new]);
+                done = span.end as usize;
+            }
+            text += &old.text[done..];
+            texts.length = texts.length + text.len() - old.text.len();
+            let (name, text, index) = (old.name.clone(), text.into(), OnceLock::new());
+            texts.texts[source as usize] = Arc::new(Text { name, text, index, ..**old });
+            if texts.length > MAX_TEXT {
+                texts.too_long.get_or_insert(source);
+            }
+        }
+        texts
     }
 
     /// How many sources there are, probes included.
@@ -127,7 +159,7 @@ impl Texts {
 
     /// Whether a source is a table, and so no model text.
     pub(crate) fn is_table(&self, source: u32) -> bool {
-        self.role(source) != Role::Probe && names::has_ending(self.name(source), names::TABLE_ENDINGS)
+        self.role(source).is_of_model() && names::has_ending(self.name(source), names::TABLE_ENDINGS)
     }
 
     pub(crate) fn role(&self, source: u32) -> Role {

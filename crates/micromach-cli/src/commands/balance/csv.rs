@@ -25,6 +25,7 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
         who.extend(case.variant.swept.iter().map(|tuning| tuning.value.clone()));
         for (kind, outcome) in case.outcomes() {
             let kind = match kind {
+                Kind::Milestone => "milestone",
                 Kind::End => "end",
                 Kind::Unfinished => "unfinished",
                 Kind::Assertion => "assertion",
@@ -39,6 +40,14 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
             for (step, summary) in case.results.steps.iter().zip(&series.summaries) {
                 let what = ["value".into(), series.name.clone(), step.to_string()];
                 write_row(&[&who, &what, &cells(summary.as_ref())])?;
+            }
+        }
+        for account in &case.results.accounts {
+            for entry in &account.entries {
+                let (kind, word) = if entry.is_source { ("source", "from") } else { ("sink", "to") };
+                let name = format!("{} {word} {}", account.currency, entry.cause);
+                let what = [kind.into(), name, report.arguments.steps.to_string()];
+                write_row(&[&who, &what, &cells(Some(&entry.amount))])?;
             }
         }
     }

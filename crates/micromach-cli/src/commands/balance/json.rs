@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use micromach_balance::{Outcome, PERCENTS, Reading, Series, Summary, Tuning};
+use micromach_balance::{Account, Outcome, PERCENTS, Reading, Series, Summary, Tuning};
 use serde_json::{Map, Value, json};
 
 use super::report::{Case, Report};
@@ -22,6 +22,7 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
         extend(&mut all, case(report, only));
     } else {
         all["ends"] = totals(report, |case| &case.results.ends);
+        all["milestones"] = totals(report, |case| &case.results.milestones);
         all["assertions"] = totals(report, |case| &case.results.assertions);
         all["cases"] = report.cases.iter().map(|it| case(report, it)).collect();
     }
@@ -55,11 +56,21 @@ fn case(report: &Report<'_>, case: &Case) -> Value {
         "player": case.variant.player.to_string(),
         "sweep": tunings(&case.variant.swept),
         "ends": named(&results.ends),
+        "milestones": named(&results.milestones),
         "unfinished": outcome(&results.unfinished),
         "assertions": named(&results.assertions),
         "faults": faults.collect::<Value>(),
+        "currencies": results.accounts.iter().map(|it| (&it.currency, account(it))).collect::<Value>(),
         "values": results.values.iter().map(|it| (&it.name, series(&results.steps, it))).collect::<Value>(),
     })
+}
+
+fn account(account: &Account) -> Value {
+    let side = |is_source: bool| {
+        let entries = account.entries.iter().filter(|it| it.is_source == is_source);
+        entries.map(|it| (&it.cause, summary(&it.amount))).collect::<Value>()
+    };
+    json!({"sources": side(true), "sinks": side(false)})
 }
 
 fn series(steps: &[u64], series: &Series) -> Value {

@@ -12,6 +12,7 @@ mod loops;
 mod matches;
 mod names;
 mod paths;
+mod persona;
 mod statements;
 mod tasks;
 mod terms;
@@ -71,7 +72,7 @@ pub(super) fn expand(written: &Tree, report: &mut Report<'_>) -> Option<(Tree, T
             && let MemberKind::Table(file, span) = &member.kind
             && directory.entries(Owner::TOP, member.name.symbol).last() == Some(&index)
         {
-            let table = tables.read(file, *span, report);
+            let table = tables.read(written.word(member.name), file, *span, report);
             is_complete &= table.is_some();
             table_ids.extend(table.map(|table| (index, table)));
         }
@@ -96,6 +97,7 @@ pub(super) fn expand(written: &Tree, report: &mut Report<'_>) -> Option<(Tree, T
         depth: 0,
     };
     expander.statements();
+    expander.persona();
     let tree = (!expander.budget.is_spent).then_some(expander.tree)?;
     Some((tree, tables))
 }
