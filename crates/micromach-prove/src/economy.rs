@@ -3,6 +3,7 @@
 //! The bounds start as the first state, and grow until no move can leave them. A move that needs more than they
 //! allow is left out, so a loop that nobody can unlock or afford is no part of the economy.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, VecDeque};
 
 use micromach::World;
@@ -11,6 +12,7 @@ use micromach::tooling::model;
 
 use crate::linear::{Number, Range};
 use crate::reader::{Agent, Cause, Move, Notes, Reader};
+use crate::sample::Samples;
 use crate::stock::{Stock, Survey};
 
 /// How much reading a model may take. A larger one gets no proofs.
@@ -36,6 +38,7 @@ pub(crate) struct Economy<'a> {
     pub(crate) movers: Vec<Mover>,
     /// For each stock, the movers that may change it.
     pub(crate) writers: Vec<Vec<usize>>,
+    pub(crate) samples: OnceCell<Samples>,
 }
 
 impl<'a> Economy<'a> {
@@ -46,7 +49,7 @@ impl<'a> Economy<'a> {
         let survey = Survey::new(model);
         let (bounds, first) = (survey.first_ranges(start), survey.first_totals(start));
         let (movers, writers) = (movers(&survey), vec![Vec::new(); survey.stocks()]);
-        let mut economy = Self { start, survey, bounds, first, movers, writers };
+        let mut economy = Self { start, survey, bounds, first, movers, writers, samples: OnceCell::new() };
         economy.settle(&mut fuel)?;
         for (index, mover) in economy.movers.iter().enumerate() {
             mover.notes.writes.iter().for_each(|&stock| economy.writers[stock].push(index));

@@ -7,6 +7,7 @@ use micromach::tooling::graph::TableId;
 use crate::economy::{Economy, Mover};
 use crate::linear::{Case, Effort, Form, LinearProgram, Number, abs, floor, is_negative, is_positive};
 use crate::reader::{Agent, Move};
+use crate::sample;
 use crate::stock::{Stock, Survey};
 
 /// A move, by the index of its mover and its own.
@@ -73,6 +74,9 @@ impl Invariant {
     }
 
     fn solve(economy: &Economy<'_>, case: &Move, own: Option<MoveId>, effort: &mut Effort) -> Option<Self> {
+        if sample::allows(economy, case) {
+            return None;
+        }
         let (stocks, movers) = neighbourhood(economy, case.before.keys().copied());
         effort.spend(movers.len())?;
         let (mut program, mut weights) = (LinearProgram::default(), BTreeMap::new());

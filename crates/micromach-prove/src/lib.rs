@@ -28,6 +28,7 @@ mod prices;
 mod prover;
 mod prune;
 mod reader;
+mod sample;
 mod stock;
 mod words;
 

@@ -4,11 +4,12 @@ use micromach::tooling::graph::NodeId;
 
 use crate::economy::Economy;
 use crate::invariant::Invariant;
-use crate::linear::{Effort, Form};
-use crate::reader::{Move, Notes};
+use crate::linear::Effort;
+use crate::reader::Notes;
+use crate::sample;
 
 /// How many moves are tried in all.
-const MOST_TRIALS: usize = 150;
+const MOST_TRIALS: usize = 60;
 
 /// Gives the node of each such move, with the invariant.
 pub(crate) fn prune(economy: &mut Economy<'_>, effort: &mut Effort) -> Vec<(NodeId, Invariant)> {
@@ -21,7 +22,7 @@ pub(crate) fn prune(economy: &mut Economy<'_>, effort: &mut Effort) -> Vec<(Node
         for &mover in &movers {
             for index in (0..economy.movers[mover].moves.len()).rev() {
                 let Some(step) = economy.movers[mover].moves.get(index) else { continue };
-                if step.is_piece || is_open_at_first(economy, step) {
+                if step.is_piece || sample::allows(economy, step) {
                     continue;
                 }
                 trials += 1;
@@ -42,14 +43,4 @@ pub(crate) fn prune(economy: &mut Economy<'_>, effort: &mut Effort) -> Vec<(Node
             return pruned;
         }
     }
-}
-
-/// Whether the first state may allow a move, so that no invariant can rule it out.
-fn is_open_at_first(economy: &Economy<'_>, step: &Move) -> bool {
-    let mut case = step.case.clone();
-    let fits = step.before.iter().all(|(&stock, &symbol)| {
-        let gap = Form::symbol(symbol).shifted(-economy.first[stock].clone().unwrap_or_default());
-        case.assume(&gap).and_then(|()| case.assume(&gap.negated())).is_some()
-    });
-    fits && !case.facts().iter().any(|fact| case.range(fact).is_negative())
 }

@@ -21,3 +21,4 @@ mod support;
 mod tune;
 mod verify;
 mod verify_actions;
+mod verify_proofs;

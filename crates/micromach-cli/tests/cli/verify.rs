@@ -56,7 +56,7 @@ fn a_violation_that_needs_no_firing_is_reported_as_without_firings() {
 
 #[test]
 fn firings_that_have_no_bound_leave_it_undecided() {
-    let model = "user source s  pool a  s --> a  auto drain d  a -all-> d  assert some : a >= 0 \"\"";
+    let model = "user source s  pool a  s --> a  auto drain d  a -all-> d  assert some : a != 1e6 \"\"";
     micromach_with_input("verify - --max-states 99", model).exits(3).says("`a`").says("never fires");
     micromach_with_input("verify - --max-states 99 --no-fire", model).exits(0);
 }

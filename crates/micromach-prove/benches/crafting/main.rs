@@ -1,7 +1,7 @@
-//! How the time to a verdict grows from a crafting economy of 100 items to one of 1,000.
+//! The time to a verdict on two shops, and how it grows from a crafting economy of 100 items to one of 1,000.
 //!
-//! `cargo bench -p micromach-prove` prints CPU time on one thread, as the mean over some economies of the least
-//! of some runs. With a folder as its argument, it writes the large economy with the loop there instead.
+//! `cargo bench -p micromach-prove` prints CPU time on one thread: the least of some runs, and for the generated
+//! economies the mean of that over some seeds.
 
 mod economy;
 
@@ -11,6 +11,8 @@ use micromach::{Options, Program, Source, World};
 use micromach_explore::{Actions, Quarry, Rules, Search, Wanted};
 use micromach_prove::{Hunt, Prover, Question, examine};
 
+const MARKET: &str = include_str!("../../../micromach-cli/tests/cli/cases/market.mm");
+const FAIR_SHOP: &str = include_str!("../../../micromach-cli/tests/cli/cases/fair_shop.mm");
 const SIZES: [usize; 2] = [100, 1_000];
 const SEEDS: u64 = 3;
 const RUNS: usize = 3;
@@ -26,14 +28,14 @@ fn seconds<T>(work: impl Fn() -> T) -> f64 {
 }
 
 /// The seconds of the proof or plan alone, and of all that `verify --exploit gold` does from the text on.
-fn measure(seed: u64, items: usize, has_loop: bool) -> [f64; 2] {
-    let files = economy::files(seed, items, has_loop);
+fn measure(files: &[(&str, String)], ignored: &[&str], has_loop: bool) -> [f64; 2] {
     let sources: Vec<_> = files.iter().map(|(name, text)| Source::new(name, text.as_str())).collect();
     let start = || World::new(&Program::compile(&sources).unwrap(), Options::default()).unwrap();
     let world = start();
     let graph = &model::compiled(world.program()).graph;
-    let quarry =
-        Quarry { pool: graph.nodes.ids().find(|&id| graph.node_path(id) == "gold").unwrap(), ignored: &[] };
+    let find = |path: &&str| graph.nodes.ids().find(|&id| graph.node_path(id) == *path).unwrap();
+    let ignored: Vec<_> = ignored.iter().map(find).collect();
+    let quarry = Quarry { pool: find(&"gold"), ignored: &ignored };
     let alone = seconds(|| match Prover::new(&world).unwrap().settle(quarry, RULES) {
         Some(Hunt::Found(_)) => assert!(has_loop),
         Some(Hunt::Priced(_)) => assert!(!has_loop),
@@ -45,25 +47,23 @@ fn measure(seed: u64, items: usize, has_loop: bool) -> [f64; 2] {
 }
 
 fn main() {
-    if let Some(folder) = std::env::args().skip(1).find(|argument| !argument.starts_with('-')) {
-        for (name, text) in economy::files(0, SIZES[1], true) {
-            std::fs::write(std::path::Path::new(&folder).join(name), text).unwrap();
-        }
-        return;
-    }
-    println!("| economy | what is timed | {} items | {} items | ratio |", SIZES[0], SIZES[1]);
+    let row = |name: &str, [alone, all]: [f64; 2]| {
+        println!("| {name} | {:.1} ms | {:.0} ms |", alone * 1e3, all * 1e3)
+    };
+    println!("| model | the verdict alone | all |");
+    row("market.mm", measure(&[("m", MARKET.into())], &[], true));
+    let fair = MARKET.replace("bread(gold, 14, 10)", "bread(gold, 14, 7)");
+    row("market.mm with fair bread", measure(&[("m", fair)], &[], false));
+    row("fair_shop.mm", measure(&[("m", FAIR_SHOP.into())], &["work"], false));
     for (name, has_loop) in [("fair", false), ("with the loop", true)] {
-        let [small, large] =
-            SIZES.map(|items| Vec::from_iter((0..SEEDS).map(|seed| measure(seed, items, has_loop))));
-        for (index, part) in ["the verdict alone", "all"].into_iter().enumerate() {
-            let [small, large] =
-                [&small, &large].map(|it| it.iter().map(|it| it[index]).sum::<f64>() / SEEDS as f64);
-            println!(
-                "| {name} | {part} | {:.1} ms | {:.0} ms | {:.1} |",
-                small * 1e3,
-                large * 1e3,
-                large / small
+        let [small, large] = SIZES.map(|items| {
+            let each = Vec::from_iter(
+                (0..SEEDS).map(|seed| measure(&economy::files(seed, items, has_loop), &[], has_loop)),
             );
-        }
+            let mean = [0, 1].map(|part| each.iter().map(|it| it[part]).sum::<f64>() / SEEDS as f64);
+            row(&format!("{items} items, {name}"), mean);
+            mean
+        });
+        println!("| ratio | {:.1} | {:.1} |", large[0] / small[0], large[1] / small[1]);
     }
 }

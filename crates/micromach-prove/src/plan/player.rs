@@ -1,6 +1,6 @@
 //! Plays on the runtime, and works its way toward the amounts that a recipe needs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use micromach::tooling::graph::{Domain, Id, NodeId};
 use micromach::tooling::reading::{self, State};
@@ -14,7 +14,7 @@ use crate::linear::to_f64;
 use crate::stock::{Stock, copies};
 
 /// How much may be played in all. A step or a copy of a large world counts for more.
-const FUEL: u64 = 3_000_000;
+const FUEL: u64 = 1_500_000;
 /// The most moves on the way to a loop.
 const LONGEST_WAY: usize = 50_000;
 /// How many steps it waits for something to change.
@@ -43,8 +43,10 @@ pub(super) struct Player<'a> {
     pub(super) world: World,
     /// All that it has done since the first state.
     pub(super) play: Vec<Action>,
-    /// The goals under way.
-    goals: Vec<Goal>,
+    /// The goals under way, each with what it lacked when the present attempt at it began.
+    goals: Vec<(Goal, f64)>,
+    /// The movers for which it has waited in vain.
+    idle: BTreeSet<usize>,
     fuel: u64,
 }
 
@@ -56,7 +58,16 @@ impl<'a> Player<'a> {
         }
         let mut world = economy.start.try_clone().ok()?;
         world.mute_events(true);
-        Some(Self { economy, rules, means, world, play: Vec::new(), goals: Vec::new(), fuel: FUEL })
+        Some(Self {
+            economy,
+            rules,
+            means,
+            world,
+            play: Vec::new(),
+            goals: Vec::new(),
+            idle: BTreeSet::new(),
+            fuel: FUEL,
+        })
     }
 
     pub(super) fn restart(&mut self) -> Option<()> {
@@ -66,7 +77,7 @@ impl<'a> Player<'a> {
     /// Pays for something that takes longer in a larger world.
     pub(super) fn spend_on_world(&mut self) -> Option<()> {
         let size = reading::state(&self.world).used(model::compiled(self.world.program()));
-        self.spend(1 + size / 256)
+        self.spend(1 + size / 256 + self.economy.graph().flows.len() as u64 / 16)
     }
 
     fn spend(&mut self, work: u64) -> Option<()> {
@@ -199,19 +210,29 @@ impl<'a> Player<'a> {
 
     /// Plays until a goal is met.
     pub(super) fn reach(&mut self, goal: Goal) -> Option<()> {
-        let is_circular = self.goals.iter().any(|outer| outer.stock == goal.stock && outer.sign == goal.sign);
+        let is_circular =
+            self.goals.iter().any(|(outer, _)| outer.stock == goal.stock && outer.sign == goal.sign);
         if self.shortfall(goal) <= 0.0 {
             return Some(());
         } else if is_circular || self.goals.len() >= DEEPEST_GOAL {
             return None;
         }
-        self.goals.push(goal);
-        while self.shortfall(goal) > 0.0 && self.advance(goal).is_some() {}
-        self.goals.pop();
+        let mut goes_on = true;
+        while goes_on && self.shortfall(goal) > 0.0 {
+            self.goals.push((goal, self.shortfall(goal)));
+            goes_on = self.advance(goal).is_some();
+            self.goals.pop();
+            goes_on &= !self.has_advanced();
+        }
         (self.shortfall(goal) <= 0.0).then_some(())
     }
 
-    /// Gets nearer to a goal.
+    /// Whether a goal under way has come nearer. What was for its sake may have been used up by that.
+    fn has_advanced(&self) -> bool {
+        self.goals.iter().any(|&(goal, shortfall)| self.shortfall(goal) < shortfall)
+    }
+
+    /// Gets nearer to a goal, or to one that it is for.
     fn advance(&mut self, goal: Goal) -> Option<()> {
         let (shortfall, mut means) =
             (self.shortfall(goal), Vec::from_iter(self.means_of(goal.stock, goal.sign)));
@@ -227,9 +248,10 @@ impl<'a> Player<'a> {
         means.sort_by_cached_key(|recipe| rank(recipe));
         let before = self.checkpoint()?;
         for recipe in means.into_iter().take(MOST_TRIES) {
-            if self.prepare(recipe).and_then(|()| self.apply(recipe, goal)).is_some()
-                && self.shortfall(goal) < shortfall
-            {
+            if self.prepare(recipe).is_some() {
+                self.apply(recipe);
+            }
+            if self.has_advanced() {
                 return Some(());
             }
             self.go_back(&before)?;
@@ -248,17 +270,18 @@ impl<'a> Player<'a> {
         None
     }
 
-    fn apply(&mut self, recipe: &Recipe, goal: Goal) -> Option<()> {
+    fn apply(&mut self, recipe: &Recipe) -> Option<()> {
         if recipe.button.is_some() {
             return self.press(recipe);
         }
-        let shortfall = self.shortfall(goal);
-        for _ in 0..PATIENCE.min(LONGEST_WAY.saturating_sub(self.play.len())) {
+        let patience = if self.idle.contains(&recipe.mover) { 2 } else { PATIENCE };
+        for _ in 0..patience.min(LONGEST_WAY.saturating_sub(self.play.len())) {
             self.make(&Action::WAIT)?;
-            if self.shortfall(goal) < shortfall {
+            if self.has_advanced() {
                 return Some(());
             }
         }
+        self.idle.insert(recipe.mover);
         None
     }
 }

@@ -112,6 +112,8 @@ fn play<'a>(
             return Err(left.into_iter().map(|(recipe, _)| recipe).collect());
         }
     }
-    while goals.values().any(|&goal| player.shortfall(goal) > 0.0) && wait(player).is_some() {}
+    while goals.values().any(|&goal| player.shortfall(goal) > 0.0) {
+        wait(player).ok_or_else(|| Vec::from_iter(automatic.iter().map(|(recipe, _)| *recipe)))?;
+    }
     Ok(())
 }

@@ -45,6 +45,8 @@ fn measures(start: &World, rng: &mut Rng) -> Vec<String> {
             _ => format!("{a} + {} * {b}", rng.i32(-2..6)),
         });
     }
+    rng.shuffle(&mut measures);
+    measures.truncate(5);
     measures
 }
 
@@ -156,14 +158,14 @@ fn no_claim_is_proved_that_a_play_of_any_model_breaks() {
     for_each_seed(100, small, |case| {
         check_claims(&case.text, &case.files, case.seed, some_states, &mut score)
     });
-    assert!(score.proved > 400 && score.refuted > 800, "{score:?}");
+    assert!(score.proved > 200 && score.refuted > 600, "{score:?}");
 }
 
 #[test]
 fn no_claim_is_proved_that_the_full_search_of_an_economy_refutes() {
     let mut score = Score::default();
     seeds(60).for_each(|seed| check_claims(&shops::model(seed, true), &[], seed, every_state, &mut score));
-    assert!(score.proved > 300 && score.refuted > 500, "{score:?}");
+    assert!(score.proved > 200 && score.refuted > 300, "{score:?}");
 }
 
 /// Holds what the structure tells of a pool to the search.

@@ -1,0 +1,73 @@
+//! `verify` on models with too many states to search.
+
+use serde_json::json;
+
+use crate::support::{Folder, micromach_with_input};
+
+const MARKET: &str = include_str!("cases/market.mm");
+const FAIR_SHOP: &str = include_str!("cases/fair_shop.mm");
+
+#[test]
+fn the_markets_loop_is_told_in_words_and_replays() {
+    let folder = Folder::with(&[("m", MARKET)]);
+    for flags in ["", "--no-fire"] {
+        let outcome = folder.micromach(&format!("verify m --exploit gold --trace t --max-work 9 {flags}"));
+        let words = "  1. `wheat.buy` 3 times: buy 3 `wheat.n` for 9 `gold`
+  2. `make7_bread` once: make 1 `bread.n` from 3 `wheat.n`
+  3. `bread.sell` once: sell 1 `bread.n` for 10 `gold`
+  That gains 1 `gold`.";
+        outcome.exits(1).shows(words).shows("It still pays after 1000 times.");
+        assert_eq!(folder.read("t").contains("fire"), flags.is_empty());
+        folder.micromach("replay m --trace t").exits(0).shows("bread.sell gives 10 to gold");
+    }
+}
+
+#[test]
+fn a_fair_market_has_a_price_list() {
+    let fair = MARKET.replace("bread(gold, 14, 10)", "bread(gold, 14, 7)");
+    let report = micromach_with_input("verify - --exploit gold --json --max-work 9", &fair).exits(0).json();
+    let worth = |pool: &str| report["worth"][pool].as_f64().unwrap();
+    assert_eq!((worth("gold"), worth("bread.n"), worth("wheat.n")), (1.0, 7.0, 7.0 / 3.0));
+    assert_eq!(report["worth"].as_object().unwrap().len(), 41);
+    assert_eq!((&report["complete"], &report["undecided"]), (&json!(false), &json!(null)));
+}
+
+#[test]
+fn a_proof_needs_no_search_but_a_search_can_be_asked_for() {
+    let verify = |flags: &str| {
+        micromach_with_input(
+            &format!("verify - --exploit gold --ignore work --max-states 50 {flags}"),
+            FAIR_SHOP,
+        )
+    };
+    let outcome = verify("")
+        .exits(0)
+        .shows("`honest` is proved, as every play keeps `gold + 5 * herbs <= 10 + earned`");
+    assert_eq!(outcome.shows("ok: every assertion holds, and `gold` has no exploit (by proof)").stderr, "");
+    let report = verify("--json").exits(0).json();
+    assert_eq!(
+        (&report["proved"], &report["worth"]),
+        (&json!(["honest"]), &json!({"gold": 1, "herbs": 4, "earned": 0}))
+    );
+    assert_eq!(report["invariants"], json!({"honest": ["gold + 5 * herbs <= 10 + earned"]}));
+    let report = verify("--json --no-proofs").exits(3).json();
+    assert_eq!((&report["proved"], &report["worth"]), (&json!([]), &json!(null)));
+}
+
+#[test]
+fn what_is_not_proved_is_searched_for_and_undecided_at_a_limit() {
+    let verify = |limit: u32| {
+        let model = format!("{FAIR_SHOP} assert modest : earned < {limit} \"\"");
+        micromach_with_input("verify - --json --max-states 200", &model)
+    };
+    assert_eq!(verify(3).exits(1).json()["violations"][0]["assertion"], "modest");
+    let report = verify(1000).exits(3).json();
+    assert_eq!((&report["proved"], &report["undecided"]["limit"]), (&json!(["honest"]), &json!("states")));
+}
+
+#[test]
+fn findings_still_come_with_a_proof() {
+    let model = format!("{FAIR_SHOP} pool relics  user drain offer  relics --> offer");
+    let outcome = micromach_with_input("verify - --max-states 50", &model).exits(0);
+    outcome.shows("which hold only so far").shows("starvation: `offer`");
+}
