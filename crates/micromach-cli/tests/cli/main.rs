@@ -4,8 +4,8 @@ mod actions;
 mod balance;
 mod cases;
 mod check;
-#[cfg(unix)]
 mod currencies;
+#[cfg(unix)]
 mod docs;
 mod examples;
 #[cfg(unix)]
@@ -22,3 +22,4 @@ mod support;
 mod tune;
 mod verify;
 mod verify_actions;
+mod verify_proofs;
