@@ -1,6 +1,6 @@
 // A live-service game. A step is a minute. The personas beside this file play it:
 //
-//   micromach balance examples/live/live.mm --steps 43200 --runs 20 --final --watch town --milestone 'level 20=level >= 20'
+//   micromach balance examples/live/live.mm --steps 43200 --runs 20 --final --watch town --milestone 'level 10=level >= 10'
 //     --player rules:examples/live/regular.rules --player rules:examples/live/casual.rules
 
 table levels = "levels.csv"
