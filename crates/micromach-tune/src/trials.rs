@@ -20,6 +20,9 @@ pub(crate) enum Stop {
     Failed(Error),
 }
 
+/// A candidate, and what came of it.
+pub(crate) type Played = (Candidate, Arc<Trial>);
+
 /// It holds nothing until the candidate is played, and `None` if that failed.
 type Slot = Arc<OnceLock<Option<Arc<Trial>>>>;
 
@@ -36,7 +39,7 @@ impl<'a> Trials<'a> {
     }
 
     /// In the order of the candidates, so that nothing depends on which thread came first.
-    pub fn played(&self) -> Vec<(Candidate, Arc<Trial>)> {
+    pub fn played(&self) -> Vec<Played> {
         let slots = held(&self.slots);
         slots.iter().filter_map(|(candidate, slot)| Some((candidate.clone(), slot.get()?.clone()?))).collect()
     }

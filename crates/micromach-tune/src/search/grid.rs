@@ -1,23 +1,17 @@
 //! The last steps, among neighbouring values, where there is no slope to follow.
 
-use std::sync::Arc;
-
 use super::Search;
 use crate::Measure;
 use crate::bench::Trial;
 use crate::space::{Candidate, moved};
-use crate::trials::Stop;
+use crate::trials::{Played, Stop};
 
 const MOST_POLISHES: usize = 30;
 
 impl Search<'_> {
     /// Halves the way from the best candidate to the nearest on the other side of a goal. That finds even a cliff.
     /// It gives the last two if they are neighbours, and neither is enough.
-    pub fn bisect(
-        &self,
-        goal: usize,
-        is_enough: fn(&Measure) -> bool,
-    ) -> Result<Option<[(Candidate, Arc<Trial>); 2]>, Stop> {
+    pub fn bisect(&self, goal: usize, is_enough: fn(&Measure) -> bool) -> Result<Option<[Played; 2]>, Stop> {
         let (space, best) = (self.space(), self.best());
         let side = |trial: &Trial| trial.measures.get(goal).map(|measure| measure.excess > 0.0);
         let is_done = |trial: &Trial| trial.flaw.is_none() && trial.measures.get(goal).is_some_and(is_enough);

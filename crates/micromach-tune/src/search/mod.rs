@@ -8,11 +8,9 @@ mod descent;
 mod evolution;
 mod grid;
 
-use std::sync::Arc;
-
 use crate::bench::Trial;
 use crate::space::{Candidate, Space};
-use crate::trials::{Stop, Trials};
+use crate::trials::{Played, Stop, Trials};
 use crate::{Measure, Stage};
 
 /// With no more candidates than this, trying all takes no longer than evolution.
@@ -94,7 +92,7 @@ impl Search<'_> {
     }
 
     /// Of equally good ones, the nearest to the model's values. At least one must have been played.
-    pub fn best(&self) -> (Candidate, Arc<Trial>) {
+    pub fn best(&self) -> Played {
         let (space, mut played) = (self.space(), self.trials.played());
         let ranks = played.iter().map(|(_, trial)| self.rank(trial));
         let least = ranks.reduce(|least, rank| if rank < least { rank } else { least });
