@@ -24,7 +24,7 @@ pub(crate) fn prove(
     }
     let mut invariants = Vec::<Invariant>::new();
     for breach in &breaches {
-        effort.spend(invariants.len())?;
+        *fuel = fuel.checked_sub(invariants.len() as u64)?;
         if !invariants.iter().any(|invariant| invariant.rules_out(economy, breach)) {
             invariants.push(Invariant::against(economy, breach, None, effort)?);
         }

@@ -88,7 +88,7 @@ impl<'a> Prover<'a> {
         if self.ruled_out.is_some() {
             return false;
         }
-        let pruned = prune::prune(&mut self.economy, &mut Effort::default());
+        let pruned = prune::prune(&mut self.economy);
         let in_words =
             pruned.into_iter().map(|(node, invariant)| (node, invariant.words(&self.economy.survey, false)));
         !self.ruled_out.insert(in_words.collect()).is_empty()

@@ -8,12 +8,12 @@ use crate::linear::Effort;
 use crate::reader::Notes;
 use crate::sample;
 
-/// How many moves are tried in all.
-const MOST_TRIALS: usize = 60;
+/// The effort, in rows for the solver: a base, and more for each mover.
+const ROWS: [usize; 2] = [5_000, 10];
 
 /// Gives the node of each such move, with the invariant.
-pub(crate) fn prune(economy: &mut Economy<'_>, effort: &mut Effort) -> Vec<(NodeId, Invariant)> {
-    let (mut pruned, mut trials) = (Vec::new(), 0);
+pub(crate) fn prune(economy: &mut Economy<'_>) -> Vec<(NodeId, Invariant)> {
+    let (mut pruned, effort) = (Vec::new(), &mut Effort::of_rows(ROWS[0] + ROWS[1] * economy.live().count()));
     // A condition is more often out of reach than a price is.
     let mut movers: Vec<_> = economy.live().map(|(index, _)| index).collect();
     movers.sort_by_key(|&mover| !economy.movers[mover].notes.has_conditions);
@@ -25,8 +25,7 @@ pub(crate) fn prune(economy: &mut Economy<'_>, effort: &mut Effort) -> Vec<(Node
                 if step.is_piece || sample::allows(economy, step) {
                     continue;
                 }
-                trials += 1;
-                if trials > MOST_TRIALS || effort.is_spent() {
+                if effort.spend(0).is_none() {
                     return pruned;
                 }
                 if let Some(invariant) = Invariant::against(economy, step, Some((mover, index)), effort) {

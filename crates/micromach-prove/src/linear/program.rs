@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use microlp::{ComparisonOp, OptimizationDirection, Problem};
+use microlp::{ComparisonOp, OptimizationDirection, Problem, Solution, SolveOptions, TerminationReason};
 
 use super::{Case, Form, Number, Symbol, is_negative, is_positive, to_f64, vertex};
 
 /// The solver cannot weigh a greater number against 1. Such a bound counts as none, and such a fact is dropped.
-const LARGEST: i64 = 1_000_000_000;
+const LARGEST: i64 = 10_000_000;
 const MOST_ROWS: usize = 100_000;
+/// How hard the solver may try to make unknowns whole.
+const MOST_BRANCHES: u64 = 2_000;
 
 /// How many more rows may be handed to the solver.
 pub(crate) struct Effort(usize);
@@ -21,24 +23,28 @@ impl Default for Effort {
 }
 
 impl Effort {
-    /// The solver has no limit on its iterations, so this guards against a program on which it stalls.
-    pub(crate) const PATIENCE: Duration = Duration::from_secs(20);
-
-    pub(crate) fn is_spent(&self) -> bool {
-        self.0 == 0
+    pub(crate) fn of_rows(rows: usize) -> Self {
+        Self(rows)
     }
 
     pub(crate) fn spend(&mut self, rows: usize) -> Option<()> {
         // Even a tiny program costs something to set up.
         self.0 = self.0.saturating_sub(rows + 50);
-        (!self.is_spent() && rows <= MOST_ROWS).then_some(())
+        (self.0 > 0 && rows <= MOST_ROWS).then_some(())
     }
 
-    /// A problem for the solver.
-    pub(crate) fn problem() -> Problem {
-        let mut problem = Problem::new(OptimizationDirection::Minimize);
-        problem.set_time_limit(Self::PATIENCE);
-        problem
+    /// Solves a problem of some size. The solver has no limit on its iterations, so it is stopped after some
+    /// hundred times as long as it should take, and is then asked no more.
+    pub(crate) fn solve(&mut self, problem: &Problem, size: usize) -> Option<Solution> {
+        self.spend(size)?;
+        let mut options = SolveOptions::default();
+        options.time_limit = Some(Duration::from_millis(500 + 5 * size as u64));
+        options.node_limit = Some(MOST_BRANCHES);
+        let outcome = problem.solve_with(options).ok()?;
+        if outcome.termination_reason() == TerminationReason::TimeLimit {
+            self.0 = 0;
+        }
+        outcome.into_solution().ok()
     }
 }
 
@@ -126,20 +132,20 @@ impl LinearProgram {
     ) -> Option<T> {
         self.rows.sort();
         self.rows.dedup();
-        effort.spend(self.rows.len())?;
+
         // A row that no unknown lowers is most often why there is no answer.
         let can_fall = |row: &Form| row.terms().iter().any(|(_, factor)| is_negative(factor));
         if self.rows.iter().any(|row| is_positive(&row.constant) && !can_fall(row)) {
             return None;
         }
-        let mut problem = Effort::problem();
+        let mut problem = Problem::new(OptimizationDirection::Minimize);
         let unknowns: Vec<_> =
             self.costs.iter().map(|&cost| problem.add_var(cost, (0.0, f64::INFINITY))).collect();
         for row in &self.rows {
             let terms = row.terms().iter().map(|(symbol, factor)| (unknowns[*symbol], to_f64(factor)));
             problem.add_constraint(terms.collect::<Vec<_>>(), ComparisonOp::Le, -to_f64(&row.constant));
         }
-        let solution = problem.solve().ok()?.into_solution().ok()?;
+        let solution = effort.solve(&problem, self.rows.len())?;
         let rough: Vec<_> = unknowns.iter().map(|&unknown| solution.var_value(unknown)).collect();
         let simple: Vec<_> =
             rough.iter().map(|&value| vertex::simplest_near(value)).collect::<Option<_>>()?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use microlp::{ComparisonOp, Problem, SolveOptions, Variable};
+use microlp::{ComparisonOp, OptimizationDirection, Problem, Variable};
 use micromach::tooling::graph::{Id, Kind};
 use micromach_explore::{ENOUGH_ROUNDS, Quarry};
 
@@ -14,8 +14,7 @@ use crate::stock::Stock;
 
 /// The most times that a round has one recipe.
 const MOST_TIMES: f64 = 5_000.0;
-/// How hard the solver may try to make the times whole.
-const MOST_BRANCHES: u64 = 2_000;
+
 /// What a real pool is to gain at least.
 const REAL_GAIN: f64 = 1e-3;
 
@@ -31,16 +30,18 @@ pub(super) fn best<'a>(
     let is_income = |it: &Recipe| {
         it.button.is_none()
             && it.changes.iter().all(|(&stock, &change)| {
-                change > 0.0 && (room.is_ample(stock) || stock == quarry.pool.index())
+                change > 0.0 && (!it.stops_when_full(room, stock) || stock == quarry.pool.index())
             })
     };
     let usable: Vec<_> = recipes.iter().filter(|recipe| !is_income(recipe)).collect();
-    effort.spend(usable.len())?;
-    let rough = solve(economy, quarry, &usable, |problem, cost| problem.add_var(cost, (0.0, f64::INFINITY)))?;
+
+    let rough =
+        solve(economy, quarry, &usable, effort, |problem, cost| problem.add_var(cost, (0.0, f64::INFINITY)))?;
     let used: Vec<_> =
         usable.into_iter().zip(rough).filter(|(_, times)| *times > 1e-12).map(|(recipe, _)| recipe).collect();
-    let whole =
-        solve(economy, quarry, &used, |problem, cost| problem.add_integer_var(cost, (0.0, MOST_TIMES)))?;
+    let whole = solve(economy, quarry, &used, effort, |problem, cost| {
+        problem.add_integer_var(cost, (0.0, MOST_TIMES))
+    })?;
     Some(
         used.into_iter()
             .zip(whole)
@@ -54,10 +55,14 @@ fn solve(
     economy: &Economy<'_>,
     quarry: Quarry<'_>,
     recipes: &[&Recipe],
+    effort: &mut Effort,
     unknown: impl Fn(&mut Problem, f64) -> Variable,
 ) -> Option<Vec<f64>> {
-    let (mut problem, mut rows, pool) =
-        (Effort::problem(), BTreeMap::<Stock, Vec<_>>::new(), quarry.pool.index());
+    let (mut problem, mut rows, pool) = (
+        Problem::new(OptimizationDirection::Minimize),
+        BTreeMap::<Stock, Vec<_>>::new(),
+        quarry.pool.index(),
+    );
     let times: Vec<_> = recipes.iter().map(|_| unknown(&mut problem, 1.0)).collect();
     for (recipe, &times) in recipes.iter().zip(&times) {
         recipe
@@ -75,8 +80,6 @@ fn solve(
             problem.add_constraint(row, if is_narrow { ComparisonOp::Eq } else { ComparisonOp::Ge }, 0.0);
         }
     }
-    let mut options = SolveOptions::default();
-    (options.node_limit, options.time_limit) = (Some(MOST_BRANCHES), Some(Effort::PATIENCE));
-    let solution = problem.solve_with(options).ok()?.into_solution().ok()?;
+    let solution = effort.solve(&problem, recipes.len())?;
     Some(times.iter().map(|&times| solution.var_value(times)).collect())
 }

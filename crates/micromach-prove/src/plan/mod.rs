@@ -84,7 +84,7 @@ fn hunt(
         player.restart()?;
         let mix = mix::best(economy, room, quarry, &recipes, effort)?;
         let culprit = match round::arrange(player, room, quarry, &mix) {
-            Ok(round) => match trial::judge(player, room, quarry, round, &mix) {
+            Ok(round) => match player.in_trial(|player| trial::judge(player, room, quarry, round, &mix)) {
                 Some(exploit) => return Some(exploit),
                 None => shakiest(&mix, quarry.pool.index())?,
             },

@@ -13,8 +13,8 @@ use crate::economy::Economy;
 use crate::linear::to_f64;
 use crate::stock::{Stock, copies};
 
-/// How much may be played in all. A step or a copy of a large world counts for more.
-const FUEL: u64 = 1_500_000;
+/// How many moves may be made in all while planning, and in trials. In a large world a move counts for more.
+const FUEL: [u64; 2] = [200_000, 1_000_000];
 /// The most moves on the way to a loop.
 const LONGEST_WAY: usize = 50_000;
 /// How many steps it waits for something to change.
@@ -47,7 +47,8 @@ pub(super) struct Player<'a> {
     goals: Vec<(Goal, f64)>,
     /// The movers for which it has waited in vain.
     idle: BTreeSet<usize>,
-    fuel: u64,
+    /// For the work at hand, and for the other kind.
+    fuel: [u64; 2],
 }
 
 impl<'a> Player<'a> {
@@ -77,12 +78,20 @@ impl<'a> Player<'a> {
     /// Pays for something that takes longer in a larger world.
     pub(super) fn spend_on_world(&mut self) -> Option<()> {
         let size = reading::state(&self.world).used(model::compiled(self.world.program()));
-        self.spend(1 + size / 256 + self.economy.graph().flows.len() as u64 / 16)
+        self.spend(1 + size / 2048)
     }
 
     fn spend(&mut self, work: u64) -> Option<()> {
-        self.fuel = self.fuel.saturating_sub(work);
-        (self.fuel > 0).then_some(())
+        self.fuel[0] = self.fuel[0].saturating_sub(work);
+        (self.fuel[0] > 0).then_some(())
+    }
+
+    /// A loop that has been found is worth more than looking for one, so its trial has fuel of its own.
+    pub(super) fn in_trial<T>(&mut self, trial: impl FnOnce(&mut Self) -> T) -> T {
+        self.fuel.reverse();
+        let outcome = trial(self);
+        self.fuel.reverse();
+        outcome
     }
 
     pub(super) fn checkpoint(&mut self) -> Option<Checkpoint> {
@@ -107,6 +116,7 @@ impl<'a> Player<'a> {
         match action {
             Action::Step(members) => {
                 self.spend_on_world()?;
+                self.spend(self.economy.graph().flows.len() as u64 / 8)?;
                 for member in members {
                     self.has(member)?;
                     self.world.activate(member.target(&self.world)).ok()?;

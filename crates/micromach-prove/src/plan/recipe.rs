@@ -6,6 +6,7 @@ use micromach::tooling::graph::{Domain, NodeId};
 
 use crate::economy::{Economy, Mover};
 use crate::linear::{Form, Number, Range, to_f64};
+use crate::prices::Room;
 use crate::reader::{Agent, Cause, Guess, Move, Reader};
 use crate::stock::Stock;
 
@@ -41,6 +42,11 @@ pub(super) struct Recipe {
 }
 
 impl Recipe {
+    /// Whether a `max` or a condition stops it from adding to a stock.
+    pub(super) fn stops_when_full(&self, room: &Room, stock: Stock) -> bool {
+        !room.is_ample(stock) || self.needs.get(&stock).is_some_and(|[_, most]| most.is_finite())
+    }
+
     pub(super) fn change(&self, stock: Stock) -> f64 {
         self.changes.get(&stock).copied().unwrap_or(0.0)
     }

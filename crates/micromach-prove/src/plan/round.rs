@@ -89,8 +89,10 @@ fn play<'a>(
         order.iter().copied().partition(|(it, _)| it.button.is_some());
     // The round is over once what works by itself has used up what it was given, and has made good what was taken.
     let mut goals = BTreeMap::new();
-    for (&stock, change) in automatic.iter().flat_map(|(recipe, _)| &recipe.changes) {
-        if stock != pool && (*change < 0.0 || !room.is_ample(stock)) {
+    for (recipe, (&stock, change)) in
+        automatic.iter().flat_map(|(it, _)| it.changes.iter().map(move |change| (it, change)))
+    {
+        if stock != pool && (*change < 0.0 || recipe.stops_when_full(room, stock)) {
             let goal = Goal { stock, sign: change.signum(), amount: player.amount(stock) };
             goals.insert((stock, *change < 0.0), goal);
         }
