@@ -122,7 +122,7 @@ impl Invariant {
         let (form, survey) = (&self.0, &economy.survey);
         let is_request = |stock: Stock| survey.holder(stock).is_none();
         let is_fit = |(stock, weight): &(Stock, Number)| {
-            !survey.is_real(*stock) && !(is_request(*stock) && is_negative(weight))
+            !(survey.is_real(*stock) || is_request(*stock) && is_negative(weight))
         };
         if !form.terms().iter().all(is_fit)
             || is_positive(&form.value(|it| economy.first[it].clone().unwrap_or_default()))

@@ -9,7 +9,7 @@ use crate::reader::Notes;
 use crate::sample;
 
 /// The effort, in rows for the solver: a base, and more for each mover.
-const ROWS: [usize; 2] = [5_000, 10];
+const ROWS: [usize; 2] = [2_000, 10];
 
 /// Gives the node of each such move, with the invariant.
 pub(crate) fn prune(economy: &mut Economy<'_>) -> Vec<(NodeId, Invariant)> {
@@ -25,7 +25,7 @@ pub(crate) fn prune(economy: &mut Economy<'_>) -> Vec<(NodeId, Invariant)> {
                 if step.is_piece || sample::allows(economy, step) {
                     continue;
                 }
-                if effort.spend(0).is_none() {
+                if effort.spend(1).is_none() {
                     return pruned;
                 }
                 if let Some(invariant) = Invariant::against(economy, step, Some((mover, index)), effort) {

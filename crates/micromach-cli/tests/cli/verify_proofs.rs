@@ -71,3 +71,11 @@ fn findings_still_come_with_a_proof() {
     let outcome = micromach_with_input("verify - --max-states 50", &model).exits(0);
     outcome.shows("which hold only so far").shows("starvation: `offer`");
 }
+
+#[test]
+fn buttons_that_share_a_step_are_told_apart() {
+    let model = "pool gold at 5  pool gems
+        user action buy { gold -5-> drain  source --> gems }  user action sell { gems --> drain  source -6-> gold }";
+    let words = "1. `buy` once: buy 1 `gems` for 5 `gold`\n  2. `sell` once: sell 1 `gems` for 6 `gold`";
+    micromach_with_input("verify - --exploit gold --max-states 50", model).exits(1).shows(words);
+}

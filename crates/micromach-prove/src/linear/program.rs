@@ -9,11 +9,12 @@ use super::{Case, Form, Number, Symbol, is_negative, is_positive, to_f64, vertex
 
 /// The solver cannot weigh a greater number against 1. Such a bound counts as none, and such a fact is dropped.
 const LARGEST: i64 = 10_000_000;
-const MOST_ROWS: usize = 100_000;
+/// What a program costs to set up, and for each row, where checking a move costs 1.
+const COSTS: [usize; 2] = [100, 10];
 /// How hard the solver may try to make unknowns whole.
 const MOST_BRANCHES: u64 = 2_000;
 
-/// How many more rows may be handed to the solver.
+/// How much more may be solved and checked.
 pub(crate) struct Effort(usize);
 
 impl Default for Effort {
@@ -24,19 +25,18 @@ impl Default for Effort {
 
 impl Effort {
     pub(crate) fn of_rows(rows: usize) -> Self {
-        Self(rows)
+        Self(rows * COSTS[1])
     }
 
-    pub(crate) fn spend(&mut self, rows: usize) -> Option<()> {
-        // Even a tiny program costs something to set up.
-        self.0 = self.0.saturating_sub(rows + 50);
-        (self.0 > 0 && rows <= MOST_ROWS).then_some(())
+    pub(crate) fn spend(&mut self, work: usize) -> Option<()> {
+        self.0 = self.0.saturating_sub(work);
+        (self.0 > 0).then_some(())
     }
 
     /// Solves a problem of some size. The solver has no limit on its iterations, so it is stopped after some
     /// hundred times as long as it should take, and is then asked no more.
     pub(crate) fn solve(&mut self, problem: &Problem, size: usize) -> Option<Solution> {
-        self.spend(size)?;
+        self.spend(COSTS[0] + COSTS[1] * size)?;
         let mut options = SolveOptions::default();
         options.time_limit = Some(Duration::from_millis(500 + 5 * size as u64));
         options.node_limit = Some(MOST_BRANCHES);

@@ -82,7 +82,7 @@ fn hunt(
         .retain(|recipe| recipe.button.as_ref().is_none_or(|button| !quarry.ignored.contains(&button.node)));
     for _ in 0..MOST_LOOPS {
         player.restart()?;
-        let mix = mix::best(economy, room, quarry, &recipes, effort)?;
+        let mix = mix::best(economy, room, quarry, &recipes, effort).filter(|mix| !mix.is_empty())?;
         let culprit = match round::arrange(player, room, quarry, &mix) {
             Ok(round) => match player.in_trial(|player| trial::judge(player, room, quarry, round, &mix)) {
                 Some(exploit) => return Some(exploit),

@@ -62,6 +62,8 @@ impl Reader<'_> {
         mut has: impl FnMut(&mut Self, &mut Scene, NodeId) -> Form,
     ) {
         for &member in &self.survey.members[table] {
+            // What is lost with an instance depends on what it has.
+            self.notes.reads.insert(member.index());
             let all = has(self, scene, member);
             self.change(scene, member.index(), &all.negated());
             if let Some(inner) = self.survey.graph.nodes[member].instances {

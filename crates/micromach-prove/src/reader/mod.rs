@@ -131,8 +131,8 @@ impl<'a> Reader<'a> {
             }
         };
         let mut moves: Vec<_> = scenes.into_iter().filter_map(|scene| self.finish(scene)).collect();
+        // The reach of a refused action stays, as it may have read by their bounds the amounts that it wrote on its way.
         if moves.is_empty() {
-            self.notes.reach.clear();
             self.notes.writes.clear();
         } else {
             moves.append(&mut self.pieces);

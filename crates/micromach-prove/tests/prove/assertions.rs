@@ -109,6 +109,12 @@ fn the_limits_of_numbers_are_minded() {
 }
 
 #[test]
+fn an_action_reads_what_it_has_just_written() {
+    let model = "real pool heat  pool steam max 1  user action boil { source -2-> heat  require heat > 1  source --> steam }";
+    only_first(model, "steam <= 1", "steam == 0");
+}
+
+#[test]
 fn assertions_that_share_a_name_are_proved_together() {
     let start = world(
         &(shop("4") + "assert a : gold <= 10 \"\"  assert a : gems < 2 \"\"  assert b : gems < 3 \"\""),

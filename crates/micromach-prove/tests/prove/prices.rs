@@ -75,6 +75,15 @@ fn what_the_player_can_get_out_of_time_is_an_obstacle() {
 }
 
 #[test]
+fn saving_what_would_end_with_an_instance_is_an_obstacle() {
+    is_not_cleared(
+        "Crate { inout pool coins at 5  timer self at 3 }  pool crates of Crate  pool gold
+        auto action tide every 4 { new found in crates }
+        user action empty(found in crates) { found.coins -5-> gold }",
+    );
+}
+
+#[test]
 fn shops_may_be_actions_with_amounts_and_rising_prices() {
     let model = |bid: &str| {
         format!(

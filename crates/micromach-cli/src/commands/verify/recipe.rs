@@ -1,5 +1,6 @@
 //! One round of an exploit, as a player would tell it to another.
 
+use micromach::tooling::graph::{Graph, Kind};
 use micromach::tooling::number::Value;
 use micromach_explore::{Amount, Deed, Effect, Transition};
 
@@ -14,19 +15,22 @@ struct Entry<'a> {
     given: Vec<(&'a str, Amount)>,
 }
 
-pub(super) fn in_words(round: &[Transition], pool: &str, gain: Amount) -> String {
-    let mut entries = Vec::<Entry<'_>>::new();
+pub(super) fn in_words(graph: &Graph, round: &[Transition], pool: &str, gain: Amount) -> String {
+    let (mut entries, waiting) = (Vec::<Entry<'_>>::new(), [String::new()]);
     for transition in round {
-        let name = match &transition.deed {
-            Deed::Step(nodes) => nodes.join("+"),
-            Deed::Fire(call) => call.clone(),
+        let names = match &transition.deed {
+            Deed::Step(nodes) if nodes.is_empty() => &waiting,
+            Deed::Step(nodes) => &nodes[..],
+            Deed::Fire(call) => std::slice::from_ref(call),
             Deed::Set(..) => continue,
         };
-        let place = entries.iter().position(|entry| entry.name == name).unwrap_or_else(|| {
-            entries.push(Entry { name, ..Entry::default() });
-            entries.len() - 1
-        });
-        entries[place].add(transition);
+        for name in names {
+            let place = entries.iter().position(|entry| entry.name == *name).unwrap_or_else(|| {
+                entries.push(Entry { name: name.clone(), ..Entry::default() });
+                entries.len() - 1
+            });
+            entries[place].add(graph, transition);
+        }
     }
     let lines =
         entries.iter().enumerate().map(|(index, entry)| format!("{}. {}\n", index + 1, entry.in_words(pool)));
@@ -34,19 +38,23 @@ pub(super) fn in_words(round: &[Transition], pool: &str, gain: Amount) -> String
 }
 
 impl<'a> Entry<'a> {
-    /// Notes the button's own flows. What else moves in a step is left to the story.
-    fn add(&mut self, transition: &'a Transition) {
+    /// Notes all that a firing moves. Of a step it notes the button's own flows, and leaves the rest to the story.
+    fn add(&mut self, graph: &Graph, transition: &'a Transition) {
         self.times += 1;
-        let (is_step, name) = (transition.is_step(), self.name.clone());
-        let is_button = |path: &str| name.split('+').any(|button| button == path);
-        for flow in &transition.moves {
-            if is_button(&flow.target) {
-                tally(&mut self.taken, &flow.origin, flow.amount);
-            } else if is_button(&flow.origin) {
-                tally(&mut self.given, &flow.target, flow.amount);
+        let is_own = |path: &str| !transition.is_step() || path == self.name;
+        for moved in transition.moves.iter().filter(|it| is_own(&it.origin) || is_own(&it.target)) {
+            let flow = &graph.flows[moved.flow];
+            let ends = [
+                (flow.origin, &moved.origin, &mut self.taken),
+                (flow.target, &moved.target, &mut self.given),
+            ];
+            for (node, path, amounts) in ends {
+                if matches!(graph.nodes[node].kind, Kind::Pool | Kind::Delay) {
+                    tally(amounts, path, moved.amount);
+                }
             }
         }
-        for feat in transition.feats.iter().filter(|feat| !is_step || is_button(&feat.action)) {
+        for feat in transition.feats.iter().filter(|feat| is_own(&feat.action)) {
             if let Effect::Moved(origin, target, amount) = &feat.effect {
                 origin.iter().for_each(|origin| tally(&mut self.taken, origin, *amount));
                 target.iter().for_each(|target| tally(&mut self.given, target, *amount));

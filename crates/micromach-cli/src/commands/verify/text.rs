@@ -2,6 +2,7 @@
 
 use std::io::{Result, Write};
 
+use micromach::tooling::graph::Graph;
 use micromach::tooling::{model, text};
 use micromach_explore::{Exploit, Trace, Transition, Until, Violation};
 use micromach_prove::Hunt;
@@ -19,7 +20,7 @@ pub fn write(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
     let graph = &model::compiled(report.program).graph;
     let pool = report.pool.map(|pool| graph.node_path(pool)).unwrap_or_default();
     if let Some(exploit) = report.exploit() {
-        write_exploit(&pool, exploit, out)?;
+        write_exploit(graph, &pool, exploit, out)?;
     }
     for Violation { assertion, path, trace } in &report.found.verdict.violations {
         let position = text::position(report.program, graph.assertions[*assertion].span);
@@ -36,7 +37,7 @@ pub fn write(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
     write_summary(report, &pool, out)
 }
 
-fn write_exploit(pool: &str, exploit: &Exploit, out: &mut impl Write) -> Result<()> {
+fn write_exploit(graph: &Graph, pool: &str, exploit: &Exploit, out: &mut impl Write) -> Result<()> {
     let part = |transitions: &[Transition]| Trace { transitions: transitions.to_vec(), breaches: Vec::new() };
     let (stem, rounds) = exploit.trace.transitions.split_at(exploit.stem);
     let (stem, round, [before, once, twice]) = (part(stem), part(&rounds[..exploit.round]), exploit.amounts);
@@ -47,7 +48,7 @@ fn write_exploit(pool: &str, exploit: &Exploit, out: &mut impl Write) -> Result<
         length(&round.transitions),
         exploit.gain
     )?;
-    write_indented(&recipe::in_words(&round.transitions, pool, exploit.gain), out)?;
+    write_indented(&recipe::in_words(graph, &round.transitions, pool, exploit.gain), out)?;
     if exploit.stem > 0 {
         write_indented(&format!("First:\n{}", stem.story_from(1, MOST_PASSAGES)), out)?;
     }
