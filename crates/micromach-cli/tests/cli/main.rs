@@ -4,12 +4,13 @@ mod actions;
 mod balance;
 mod cases;
 mod check;
-#[cfg(unix)]
 mod currencies;
+#[cfg(unix)]
 mod docs;
 mod examples;
 #[cfg(unix)]
 mod native;
+mod personas;
 mod play;
 mod questions;
 mod refused_draws;
