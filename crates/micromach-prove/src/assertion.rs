@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use micromach::tooling::graph::{AssertionId, TableId};
 
 use crate::economy::Economy;
+use crate::instance_invariant;
 use crate::invariant::Invariant;
 use crate::linear::{Effort, Range};
 use crate::reader::Reader;
@@ -22,23 +23,34 @@ pub(crate) fn prove(
     if *fuel == 0 {
         return None;
     }
-    let mut invariants = Vec::<Invariant>::new();
+    let (mut invariants, mut in_each) = (Vec::<Invariant>::new(), Vec::new());
     for breach in &breaches {
         *fuel = fuel.checked_sub(invariants.len() as u64)?;
         if !invariants.iter().any(|invariant| invariant.rules_out(economy, breach)) {
-            invariants.push(Invariant::against(economy, breach, None, effort)?);
+            match instance_invariant::against(economy, breach, effort) {
+                Some(invariant) if in_each.contains(&invariant) => {}
+                Some(invariant) => in_each.push(invariant),
+                None => invariants.push(Invariant::against(economy, breach, None, effort)?),
+            }
         }
     }
-    let (mut reasons, mut named) = (Vec::new(), BTreeSet::new());
-    for (index, invariant) in invariants.iter().enumerate() {
-        named.extend(invariant.0.symbols());
-        match invariants.iter().position(|other| other.0 == invariant.0.negated()) {
-            Some(opposite) if opposite < index => {}
-            opposite => reasons.push(invariant.words(&economy.survey, opposite.is_some())),
-        }
-    }
+    let mut reasons = in_words(&invariants, |stock| economy.survey.name(stock));
+    let path = |stock| economy.graph().node_path(economy.survey.node(stock));
+    reasons.extend(in_words(&in_each, path).into_iter().map(|words| words + " in each instance"));
+    let named: BTreeSet<_> = invariants.iter().chain(&in_each).flat_map(|it| it.0.symbols()).collect();
     reasons.extend(notes.reads.difference(&named).filter_map(|&stock| bounds_in_words(economy, stock)));
     Some(reasons)
+}
+
+/// Two that are opposites make one equation.
+fn in_words(invariants: &[Invariant], name: impl Fn(Stock) -> String) -> Vec<String> {
+    let words = invariants.iter().enumerate().filter_map(|(index, invariant)| {
+        match invariants.iter().position(|other| other.0 == invariant.0.negated()) {
+            Some(opposite) if opposite < index => None,
+            opposite => Some(invariant.words(&name, opposite.is_some())),
+        }
+    });
+    words.collect()
 }
 
 /// Such as `0 <= herbs <= 4`. That a whole amount fits in 64 bits goes without saying.

@@ -10,7 +10,7 @@ use micromach::World;
 use micromach::tooling::graph::{Graph, NodeId, TableId, When};
 use micromach::tooling::model;
 
-use crate::linear::{Number, Range};
+use crate::linear::{Form, Number, Range};
 use crate::reader::{Agent, Cause, Move, Notes, Reader};
 use crate::sample::Samples;
 use crate::stock::{Stock, Survey};
@@ -69,6 +69,11 @@ impl<'a> Economy<'a> {
     /// The movers that can ever move.
     pub(crate) fn live(&self) -> impl Iterator<Item = (usize, &Mover)> + Clone {
         self.movers.iter().enumerate().filter(|(_, mover)| !mover.moves.is_empty())
+    }
+
+    /// The movers that may change a form over stocks.
+    pub(crate) fn movers_of(&self, form: &Form) -> BTreeSet<usize> {
+        form.symbols().flat_map(|stock| &self.writers[stock]).copied().collect()
     }
 
     pub(crate) fn node_of(&self, agent: Agent) -> NodeId {

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use micromach::tooling::graph::TableId;
 
 use crate::economy::{Economy, Mover};
-use crate::linear::{Case, Effort, Form, LinearProgram, Number, abs, floor, is_negative, is_positive};
+use crate::linear::{
+    Case, Effort, Form, LinearProgram, Number, Symbol, abs, floor, is_negative, is_positive,
+};
 use crate::reader::{Agent, Move};
 use crate::sample;
 use crate::stock::{Stock, Survey};
@@ -20,16 +22,17 @@ pub(crate) struct Invariant(pub(crate) Form);
 impl Move {
     /// By how much it changes a weighted sum of stocks.
     pub(crate) fn gain(&self, weights: &Form) -> Form {
-        let mut gain = Form::default();
-        for (stock, change) in &self.changes {
-            weights.factor(*stock).into_iter().for_each(|weight| gain.add_scaled(change, weight));
-        }
-        gain
+        weighed(&self.changes, weights)
     }
 
     /// Those of its facts that speak of stocks alone, as forms over stocks.
     pub(crate) fn facts_of_stocks(&self) -> Vec<Form> {
-        let stock_of: BTreeMap<_, _> = self.before.iter().map(|(&stock, &symbol)| (symbol, stock)).collect();
+        self.facts_of(&self.before)
+    }
+
+    /// The same, where these symbols stand for the stocks.
+    pub(crate) fn facts_of(&self, symbols: &BTreeMap<Stock, Symbol>) -> Vec<Form> {
+        let stock_of: BTreeMap<_, _> = symbols.iter().map(|(&stock, &symbol)| (symbol, stock)).collect();
         let over_stocks = |fact: &Form| {
             let mut form = Form::number(fact.constant.clone());
             for (symbol, factor) in fact.terms() {
@@ -59,7 +62,23 @@ impl Move {
     }
 }
 
+/// The sum of some changes, each times the weight of its stock.
+pub(crate) fn weighed(changes: &BTreeMap<Stock, Form>, weights: &Form) -> Form {
+    let mut sum = Form::default();
+    for (stock, change) in changes {
+        weights.factor(*stock).into_iter().for_each(|weight| sum.add_scaled(change, weight));
+    }
+    sum
+}
+
 impl Invariant {
+    /// The opposite of the fact that a form over whole stocks is not below 0.
+    pub(crate) fn denying(fact: &Form) -> Self {
+        let mut form = fact.in_lowest_terms();
+        form.constant = floor(&form.constant) + Number::ONE;
+        Self(form)
+    }
+
     /// One by which a case never comes about, if its own move is taken not to have happened before.
     pub(crate) fn against(
         economy: &Economy<'_>,
@@ -129,7 +148,7 @@ impl Invariant {
         {
             return false;
         }
-        let movers: BTreeSet<_> = form.symbols().flat_map(|stock| &economy.writers[stock]).copied().collect();
+        let movers = economy.movers_of(form);
         let mut raising_turn = None;
         effort.spend(movers.len() / 4).is_some()
             && moves_of(economy, &movers).filter(|(id, _)| Some(*id) != left_out).all(|((mover, _), step)| {
@@ -154,12 +173,12 @@ impl Invariant {
     }
 
     /// In the model's words, such as `gold + 5 * herbs <= 10 + earned`.
-    pub(crate) fn words(&self, survey: &Survey<'_>, is_equation: bool) -> String {
+    pub(crate) fn words(&self, name: impl Fn(Stock) -> String, is_equation: bool) -> String {
         let side = |sign: fn(&Number) -> bool| {
             let terms = self.0.terms().iter().filter(|(_, weight)| sign(weight));
             Vec::from_iter(terms.map(|(stock, weight)| match abs(weight) {
-                weight if weight.is_one() => survey.name(*stock),
-                weight => format!("{weight} * {}", survey.name(*stock)),
+                weight if weight.is_one() => name(*stock),
+                weight => format!("{weight} * {}", name(*stock)),
             }))
         };
         let (mut left, mut right, bound) = (side(is_positive), side(is_negative), -&self.0.constant);
@@ -174,7 +193,7 @@ impl Invariant {
     }
 }
 
-fn has_pieces(mover: &Mover) -> bool {
+pub(crate) fn has_pieces(mover: &Mover) -> bool {
     mover.moves.last().is_some_and(|last| last.is_piece)
 }
 
@@ -212,12 +231,7 @@ fn suspects(economy: &Economy<'_>, case: &Move) -> Vec<Invariant> {
                 .map(|high| amount.negated().shifted(high.clone())),
         );
     }
-    let opposite = |fact: Form| {
-        let mut form = fact.in_lowest_terms();
-        form.constant = floor(&form.constant) + Number::ONE;
-        Invariant(form)
-    };
-    facts.into_iter().map(opposite).collect()
+    facts.iter().map(Invariant::denying).collect()
 }
 
 /// The whole stocks that moves link to some, and the movers that change them.

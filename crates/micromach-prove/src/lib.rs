@@ -21,6 +21,7 @@
 mod assertion;
 mod economy;
 mod examine;
+mod instance_invariant;
 mod invariant;
 mod linear;
 mod plan;

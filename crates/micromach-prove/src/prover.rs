@@ -89,8 +89,9 @@ impl<'a> Prover<'a> {
             return false;
         }
         let pruned = prune::prune(&mut self.economy);
-        let in_words =
-            pruned.into_iter().map(|(node, invariant)| (node, invariant.words(&self.economy.survey, false)));
+        let in_words = pruned
+            .into_iter()
+            .map(|(node, invariant)| (node, invariant.words(|it| self.economy.survey.name(it), false)));
         !self.ruled_out.insert(in_words.collect()).is_empty()
     }
 }

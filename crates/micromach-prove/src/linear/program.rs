@@ -33,12 +33,13 @@ impl Effort {
         (self.0 > 0).then_some(())
     }
 
-    /// Solves a problem of some size. The solver has no limit on its iterations, so it is stopped after some
-    /// hundred times as long as it should take, and is then asked no more.
+    /// Solves a problem of some size. The solver has no limit on its iterations, so one that goes in circles
+    /// is stopped by the clock, and is then asked no more. The limit is so far beyond what a problem of that size
+    /// takes that a slow or busy machine gets the same answers.
     pub(crate) fn solve(&mut self, problem: &Problem, size: usize) -> Option<Solution> {
         self.spend(COSTS[0] + COSTS[1] * size)?;
         let mut options = SolveOptions::default();
-        options.time_limit = Some(Duration::from_millis(500 + 5 * size as u64));
+        options.time_limit = Some(Duration::from_millis(5_000 + 20 * size as u64));
         options.node_limit = Some(MOST_BRANCHES);
         let outcome = problem.solve_with(options).ok()?;
         if outcome.termination_reason() == TerminationReason::TimeLimit {

@@ -2,16 +2,17 @@
 //!
 //! A round that pays leaves the pool higher than waiting would, and no other lower. With no worth below 0, it
 //! then leaves more worth. But the player's moves add none, and what happens by itself either is the same as in
-//! waiting or neither adds nor takes any ([`roles`]). Two things can still let a few rounds pay: a move that can be
-//! made only so often, and a request that waiting would waste. The proof counts those rounds, and stands only if
-//! they are too few for an exploit.
+//! waiting or neither adds nor takes any ([`roles`]). Three things can still let a few rounds pay: a move that can be
+//! made only so often, a request that waiting would waste, and a goal that ends waiting sooner. The proof counts
+//! those rounds, and stands only if they are too few for an exploit.
 
 mod roles;
 mod room;
 
+use std::cmp::Ordering::{Greater, Less};
 use std::collections::{BTreeMap, BTreeSet};
 
-use micromach::tooling::graph::{Id, Kind, NodeId, TableId};
+use micromach::tooling::graph::{Expr, ExprId, Id, Kind, NodeId};
 use micromach_explore::{ENOUGH_ROUNDS, Quarry};
 use roles::{Role, Roles};
 pub(crate) use room::Room;
@@ -26,6 +27,9 @@ use crate::words::Worth;
 const FEWEST_ROUNDS: u32 = 2;
 /// How many rewards are tried, each as the only one that runs out.
 const MOST_SINGLE_TRIES: usize = 8;
+
+/// A request that waiting may waste is worth nothing if more can wait at once, as too many rounds could use them up.
+const MOST_COPIES: f64 = 16.0;
 
 /// A worth for each pool under which no move gains.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,6 +56,8 @@ struct Appraisal<'a> {
     quarry: Quarry<'a>,
     room: &'a Room,
     allowances: &'a [Allowance],
+    /// The tests of `end`s that waiting may reach in one round.
+    goals: &'a [ExprId],
     /// How many rounds an exploit must pay.
     rounds: u32,
 }
@@ -60,10 +66,11 @@ pub(crate) fn find(economy: &Economy<'_>, quarry: Quarry<'_>, effort: &mut Effor
     let room = Room::new(economy);
     let can_stop_early = !economy.graph().ends.is_empty() || !room.is_ample(quarry.pool.index());
     let rounds = if can_stop_early { FEWEST_ROUNDS } else { ENOUGH_ROUNDS };
-    let mut attempt = |allowances: &[Allowance]| {
-        Appraisal { economy, quarry, room: &room, allowances, rounds }.solve(effort)
+    let mut attempt = |allowances: &[Allowance], goals: &[ExprId]| {
+        Appraisal { economy, quarry, room: &room, allowances, goals, rounds }.solve(effort)
     };
-    attempt(&[]).or_else(|| {
+    let goals = goals(economy, quarry);
+    attempt(&[], &[]).or_else(|| (!goals.is_empty()).then(|| attempt(&[], &goals))?).or_else(|| {
         let (all, mut total) = (allowances(economy, rounds), 0);
         let fitting = all.iter().take_while(|it| {
             total += it.rounds;
@@ -71,8 +78,29 @@ pub(crate) fn find(economy: &Economy<'_>, quarry: Quarry<'_>, effort: &mut Effor
         });
         let (together, rest) = all.split_at(fitting.count());
         let tries = [together].into_iter().chain(rest.chunks(1).take(MOST_SINGLE_TRIES));
-        tries.filter(|it| !it.is_empty()).find_map(attempt)
+        tries.filter(|it| !it.is_empty()).find_map(|it| attempt(it, &[]))
     })
+}
+
+/// The tests of the `end`s that say that a pool has reached a constant amount. A round that pays leaves no pool lower
+/// than waiting does, so if waiting reaches one of these, that round is the last.
+fn goals(economy: &Economy<'_>, quarry: Quarry<'_>) -> Vec<ExprId> {
+    let graph = economy.graph();
+    let is_guarded = |expr: ExprId| {
+        let Expr::Value(id) = graph.exprs[expr] else { return false };
+        let node = &graph.nodes[id];
+        node.kind == Kind::Pool && node.add.is_none() && !node.is_real() && !quarry.ignored.contains(&id)
+    };
+    let is_goal = |test: &ExprId| {
+        let Expr::Binary(op, left, right) = graph.exprs[*test] else { return false };
+        let (pool, amount) = match [Less, Greater].map(|order| op.compares(order)) {
+            [Some(false), Some(true)] => (left, right),
+            [Some(true), Some(false)] => (right, left),
+            _ => return false,
+        };
+        is_guarded(pool) && graph.exprs.constant(amount).is_some()
+    };
+    graph.ends.iter().map(|end| end.test).filter(is_goal).collect()
 }
 
 /// Those of fewer than so many rounds, the smallest first.
@@ -142,7 +170,7 @@ impl Appraisal<'_> {
         let (economy, pool) = (self.economy, self.quarry.pool.index());
         effort.spend(economy.movers.len() / 4)?;
         let moves: Vec<_> = economy.movers.iter().map(|mover| self.moves(mover)).collect();
-        let roles = Roles::new(economy, self.room, pool, &moves);
+        let roles = Roles::new(economy, self.room, pool, &moves, self.goals);
         let sure = self.sure_deliveries(&roles);
         let demands = self.demands(&moves, &roles, &sure);
 
@@ -182,9 +210,14 @@ impl Appraisal<'_> {
             }
             None => {
                 !roles.comes_by_itself(stock)
-                    && (survey.table(stock) == TableId::TOP || sure.contains(&stock))
+                    && (self.most_requests(stock) <= MOST_COPIES || sure.contains(&stock))
             }
         }
+    }
+
+    /// How many requests of one kind can wait at once: one for each copy of the node.
+    fn most_requests(&self, stock: Stock) -> f64 {
+        self.economy.total_range(stock).to_f64()[1]
     }
 
     /// The requests for deliveries that waiting never wastes, and that are worth just what they deliver.
@@ -207,6 +240,8 @@ impl Appraisal<'_> {
                         && survey.graph.exprs.whole(flow.rate).is_some()
                 })
                 && step.changes.values().all(|change| change.as_number().is_some())
+                // What the delivery triggers in turn may be wasted.
+                && step.changes.keys().all(|&it| it == stock || survey.holder(it).is_some())
                 && mover.notes.fills.iter().all(|&filled| self.room.is_ample(filled))
                 && economy.writers[stock].iter().all(|writer| *writer == index || is_players(writer))
                 && survey
@@ -247,11 +282,21 @@ impl Appraisal<'_> {
             .terms()
             .iter()
             .filter(|(stock, _)| survey.holder(*stock).is_none() && !sure.contains(stock));
-        let at_stake = requests.fold(Number::ZERO, |sum, (_, worth)| sum + worth);
+        // Each such round leaves the waiting requests worth less, so it never has the same ones as an earlier round.
+        let (mut at_stake, mut sets) = (Number::ZERO, Number::ONE);
+        for (stock, worth) in requests {
+            let most = Number::from(self.most_requests(*stock) as u64);
+            at_stake += worth * &most;
+            sets = (sets * (most + Number::ONE)).min(Number::from(self.rounds) + Number::ONE);
+        }
+        let mut paying = sets - Number::ONE;
+        if !survey.is_real(self.quarry.pool.index()) {
+            // A whole pool gains at least 1 in each round that pays.
+            paying = paying.min(floor(&at_stake));
+        }
         let excused = Number::from(self.allowances.iter().map(|allowance| allowance.rounds).sum::<u32>());
-        // A whole pool gains at least 1 in each round that pays.
-        (at_stake.is_zero() || !survey.is_real(self.quarry.pool.index()))
-            && &excused + (&excused + Number::ONE) * floor(&at_stake) < Number::from(self.rounds)
+        let last = Number::from(u8::from(!self.goals.is_empty()));
+        &excused + (&excused + Number::ONE) * paying + last < Number::from(self.rounds)
     }
 
     fn list(&self, worth: &Form) -> PriceList {

@@ -1,9 +1,10 @@
 //! What each mover has to do with the difference between playing and waiting.
 
-use micromach::tooling::graph::{Id, Kind, NodeId, TableId};
+use micromach::tooling::graph::{Command, CommandKind, ExprId, FlowId, Id, Kind, NodeId, TableId};
 
 use super::Room;
 use crate::economy::{Economy, Mover};
+use crate::linear::{Number, from_value};
 use crate::reader::{Agent, Cause, Move, Reader};
 use crate::stock::Stock;
 
@@ -28,8 +29,14 @@ pub(super) struct Roles {
 }
 
 impl Roles {
-    /// `moves` has those of each mover that can be part of a round.
-    pub(super) fn new(economy: &Economy<'_>, room: &Room, pool: Stock, moves: &[Vec<&Move>]) -> Self {
+    /// `moves` has those of each mover that can be part of a round. Waiting is taken not to reach the `goals`.
+    pub(super) fn new(
+        economy: &Economy<'_>,
+        room: &Room,
+        pool: Stock,
+        moves: &[Vec<&Move>],
+        goals: &[ExprId],
+    ) -> Self {
         let first_role = |(mover, moves): (&Mover, &Vec<_>)| match mover.cause {
             _ if moves.is_empty() => Role::Absent,
             Cause::Player => Role::Player,
@@ -40,7 +47,7 @@ impl Roles {
         let mut roles = Self { roles, comes_by_itself: vec![false; economy.survey.stocks()] };
         roles.find_players_gates(economy, room);
         roles.follow_requests(economy);
-        roles.entangle(economy, room, pool);
+        roles.entangle(economy, room, pool, goals);
         roles
     }
 
@@ -90,7 +97,7 @@ impl Roles {
     }
 
     /// Follows all that may differ between playing and waiting, from the player's moves, from luck and from rivalry.
-    fn entangle(&mut self, economy: &Economy<'_>, room: &Room, pool: Stock) {
+    fn entangle(&mut self, economy: &Economy<'_>, room: &Room, pool: Stock, goals: &[ExprId]) {
         let survey = &economy.survey;
         let is_ever_lowered =
             economy.writers[pool].iter().filter(|&&it| self.moves_in_waiting(it)).any(|&it| {
@@ -118,6 +125,7 @@ impl Roles {
                 // The best of waiting's outcomes has the best draw of each flow, if nothing else turns on them.
                 Role::Independent
                     if !is_erratic
+                        && goals.is_empty()
                         && is_plain_income(economy, mover)
                         && notes.writes.iter().all(|&it| readers[it].is_empty()) =>
                 {
@@ -127,7 +135,8 @@ impl Roles {
             }
         }
         // An `end` that comes sooner in waiting stops all that moves by itself.
-        let ends = Reader::new(survey, &economy.bounds, &mut 1_000_000).ends();
+        let tests = survey.graph.ends.iter().map(|end| end.test).filter(|test| !goals.contains(test));
+        let ends = Reader::new(survey, &economy.bounds, &mut 1_000_000).notes_on(tests);
         let (mut differs, mut may_end_apart) = (vec![false; survey.stocks()], ends.is_erratic);
         let mut is_followed = vec![false; self.roles.len()];
         while !(entangled.is_empty() && differing.is_empty()) {
@@ -161,17 +170,36 @@ fn is_plain_income(economy: &Economy<'_>, mover: &Mover) -> bool {
 /// Whether a mover only adds to the pool, and is cut short only when that is at a constant `max`. Waiting that
 /// is cut short so cannot be beaten, unless something lowers the pool again.
 fn tops_up(economy: &Economy<'_>, mover: &Mover, pool: Stock) -> bool {
-    let (graph, wiring, Agent::Turn(actor)) = (economy.graph(), &economy.survey.model.wiring, mover.agent)
-    else {
-        return false;
+    let (graph, wiring) = (economy.graph(), &economy.survey.model.wiring);
+    let is_gift = |id: FlowId| {
+        graph.nodes[graph.flows[id].origin].kind == Kind::Source && graph.flows[id].target.index() == pool
+    };
+    let is_one_at_most = |id: FlowId| {
+        graph
+            .exprs
+            .constant(graph.flows[id].rate)
+            .and_then(from_value)
+            .is_some_and(|rate| rate <= Number::ONE)
+    };
+    let is_part = |command: &Command| {
+        matches!(command.kind, CommandKind::Flow { origin: None, is_any: true, label: None, .. })
+    };
+    let gives_what_fits = match mover.agent {
+        Agent::Turn(actor) => {
+            let flows = &wiring.turn[actor];
+            flows.iter().all(|&flow| is_gift(flow))
+                && (!wiring.actors[actor].phase.is_all() || matches!(flows, [only] if is_one_at_most(*only)))
+        }
+        Agent::Flow(flow) => is_gift(flow),
+        Agent::Action(actor) => graph.action_of(wiring.actors[actor].node).body.iter().all(is_part),
+        Agent::Gate(_) | Agent::Triggers(_) => false,
     };
     let node = &graph.nodes[NodeId::new(pool)];
-    let gives_one =
-        matches!(wiring.turn[actor], [only] if graph.exprs.whole(graph.flows[only].rate) == Some(1));
-    is_plain_income(economy, mover)
-        && wiring.turn[actor].iter().all(|&flow| graph.flows[flow].target.index() == pool)
-        && (gives_one || !wiring.actors[actor].phase.is_all())
+    gives_what_fits
+        && mover.cause == Cause::Time
+        && mover.notes.writes.iter().eq([&pool])
         && node.table == TableId::TOP
+        && node.is_plain_pool()
         && !node.is_real()
         && node.max.is_some_and(|max| graph.exprs.whole(max).is_some())
 }

@@ -176,7 +176,9 @@ impl Reader<'_> {
                     }
                     Path::Chosen { index, members } => (self.value(&mut scene, *index, row), members),
                 };
-                for (position, place) in members.iter().enumerate() {
+                self.subscript = self.subscript.or(self.last_choice.filter(|_| !scene.is_piece));
+                let [low, high] = scene.case.range(&index.form).outward().to_f64().map(|end| end as usize);
+                for (position, place) in members.iter().enumerate().take(high.saturating_add(1)).skip(low) {
                     let (Some(place), true) = (place, self.spend(1)) else { continue };
                     let (scene, position) = (self.copy(&scene), Term::exact(Form::number(position)));
                     for mut scene in self.compare(scene, Binary::Equal, [&index, &position], true) {

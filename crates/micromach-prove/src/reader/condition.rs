@@ -45,10 +45,10 @@ impl Reader<'_> {
         Some(())
     }
 
-    /// What the `end`s read.
-    pub(crate) fn ends(mut self) -> Notes {
-        for end in &self.survey.graph.ends {
-            self.value(&mut Scene::default(), end.test, TOTAL);
+    /// What some expressions of the top level read.
+    pub(crate) fn notes_on(mut self, tests: impl Iterator<Item = ExprId>) -> Notes {
+        for test in tests {
+            self.value(&mut Scene::default(), test, TOTAL);
         }
         self.notes
     }

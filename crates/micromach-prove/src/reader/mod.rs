@@ -23,6 +23,11 @@ use scene::{RowKey, Scene};
 use crate::linear::{Case, Form, Number, Range, Symbol};
 use crate::stock::{Stock, Survey};
 
+/// A choice with more rows is read for all of them at once.
+const MOST_CHOSEN: i64 = 2_000;
+/// A move is split for so many flows at most that may carry nothing into a pool above its `max`.
+const MOST_SPLITS: usize = 2;
+
 /// One way in which a part of the model can change stocks.
 #[derive(Clone, Debug)]
 pub(crate) struct Move {
@@ -30,10 +35,19 @@ pub(crate) struct Move {
     /// The symbols of the stocks that it reads, as they are before its step or action.
     pub(crate) before: BTreeMap<Stock, Symbol>,
     pub(crate) changes: BTreeMap<Stock, Form>,
+    /// The same for each instance that it names, apart from its beginning and end. Two may be the same instance.
+    pub(crate) instances: Vec<Share>,
     /// Whether it is a part of another move that may happen any number of times, such as the body of a loop.
     pub(crate) is_piece: bool,
     /// The values that were taken for what its rates read, under a [`Guess`].
     pub(crate) guessed: BTreeMap<Stock, Number>,
+}
+
+/// What a move reads and changes in one instance.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Share {
+    pub(crate) before: BTreeMap<Stock, Symbol>,
+    pub(crate) changes: BTreeMap<Stock, Form>,
 }
 
 /// A part of the model that moves things.
@@ -97,12 +111,30 @@ pub(crate) struct Reader<'a> {
     depth: u32,
     /// Whether an undefined result stops the move. Elsewhere it gives 0.
     is_rate: bool,
+    /// The choice that was read last, and the first that has picked a member of a family.
+    last_choice: Option<Stock>,
+    subscript: Option<Stock>,
+    /// A choice, with the row that each way through an action is to find there first.
+    chosen: Option<(Stock, i64)>,
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(survey: &'a Survey<'a>, bounds: &'a [Range], fuel: &'a mut u64) -> Self {
         let (notes, pieces) = Default::default();
-        Self { survey, bounds, guess: None, fuel, notes, pieces, last_row: 0, depth: 0, is_rate: false }
+        Self {
+            survey,
+            bounds,
+            guess: None,
+            fuel,
+            notes,
+            pieces,
+            last_row: 0,
+            depth: 0,
+            is_rate: false,
+            last_choice: None,
+            subscript: None,
+            chosen: None,
+        }
     }
 
     pub(crate) fn guessing(self, guess: Guess<'a>) -> Self {
@@ -121,7 +153,7 @@ impl<'a> Reader<'a> {
         }
         let scenes = match agent {
             Agent::Turn(actor) => self.turn(scene, actor),
-            Agent::Action(actor) => self.action(scene, actor),
+            Agent::Action(actor) => self.action_by_choice(scene, actor),
             Agent::Flow(flow) => self.lone_flow(scene, flow),
             Agent::Gate(gate) => self.gate(scene, gate),
             Agent::Triggers(actor) => {
@@ -130,6 +162,7 @@ impl<'a> Reader<'a> {
                 vec![scene]
             }
         };
+        let scenes: Vec<_> = scenes.into_iter().flat_map(|scene| self.by_room(scene)).collect();
         let mut moves: Vec<_> = scenes.into_iter().filter_map(|scene| self.finish(scene)).collect();
         // The reach of a refused action stays, as it may have read by their bounds the amounts that it wrote on its way.
         if moves.is_empty() {
@@ -140,6 +173,39 @@ impl<'a> Reader<'a> {
         (moves, self.notes)
     }
 
+    /// An action that picks from a family by a choice is read for each row, so that `stock[ware]` and `ware.price`
+    /// go together.
+    fn action_by_choice(&mut self, scene: Scene, actor: ActorId) -> Vec<Scene> {
+        let mut scenes = self.action(scene.clone(), actor);
+        let Some(choice) = self.subscript.filter(|_| self.guess.is_none()) else { return scenes };
+        let [low, high] = self.bound(choice).to_f64().map(|end| end as i64);
+        if low < high && high.saturating_sub(low) < MOST_CHOSEN {
+            (scenes, self.pieces) = Default::default();
+            for row in low..=high {
+                self.chosen = Some((choice, row));
+                scenes.extend(self.action(scene.clone(), actor));
+            }
+        }
+        scenes
+    }
+
+    /// The cases in which a flow that may find no room carries nothing, and those in which what it carries fits.
+    fn by_room(&mut self, mut scene: Scene) -> Vec<Scene> {
+        let (fits, mut scenes) = (std::mem::take(&mut scene.fits), vec![scene]);
+        for [amount, room] in fits.iter().take(if self.guess.is_none() { MOST_SPLITS } else { 0 }) {
+            for mut idle in std::mem::take(&mut scenes) {
+                let mut busy = self.copy(&idle);
+                let is_possible = busy
+                    .case
+                    .assume(&amount.shifted(-1))
+                    .and_then(|()| busy.case.assume(&room.minus(amount)));
+                scenes.extend(is_possible.map(|()| busy));
+                scenes.extend(idle.case.assume(&amount.negated()).map(|()| idle));
+            }
+        }
+        scenes
+    }
+
     fn finish(&mut self, mut scene: Scene) -> Option<Move> {
         self.spend(scene.case.facts().len().pow(2));
         if *self.fuel == 0 || scene.case.is_impossible() {
@@ -147,14 +213,16 @@ impl<'a> Reader<'a> {
         }
         self.flush(&mut scene);
         self.end_spent(&mut scene);
-        let Scene { case, before, mut changes, is_piece, guessed, .. } = scene;
+        let Scene { case, before, mut changes, instances, is_piece, guessed, .. } = scene;
         changes.retain(|_, change| case.range(change) != Range::point(0));
-        Some(Move { case, before, changes, is_piece, guessed })
+        Some(Move { case, before, changes, instances: instances.into_values().collect(), is_piece, guessed })
     }
 
     fn add_pieces(&mut self, scenes: impl IntoIterator<Item = Scene>) {
         for scene in scenes {
-            let piece = self.finish(scene).filter(|piece| !piece.changes.is_empty());
+            let piece = self.finish(scene).filter(|piece| {
+                !piece.changes.is_empty() || piece.instances.iter().any(|it| !it.changes.is_empty())
+            });
             self.pieces.extend(piece);
         }
     }

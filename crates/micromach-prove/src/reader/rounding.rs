@@ -6,7 +6,7 @@ use super::arithmetic::{Arithmetic, Term, margin};
 use crate::linear::{Form, Number, Range, ceil, floor, from_f64};
 
 /// How the rate of a flow becomes what it asks for.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Cut {
     Down,
     /// Down, but never from above 0 to nothing.

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use micromach::tooling::graph::{Id, LetId, LocalId, NodeId, TableId};
+use micromach::tooling::graph::{Id, Kind, LetId, LocalId, NodeId, TableId};
 
-use super::Reader;
 use super::arithmetic::Term;
+use super::rounding::Cut;
+use super::{Reader, Share};
 use crate::linear::{Case, Form, Number, Range, Symbol};
 use crate::stock::{Stock, Survey};
 
@@ -19,6 +20,7 @@ pub(super) struct Scene {
     pub(super) case: Case,
     pub(super) before: BTreeMap<Stock, Symbol>,
     pub(super) changes: BTreeMap<Stock, Form>,
+    pub(super) instances: BTreeMap<RowKey, Share>,
     /// Present amounts.
     pub(super) cells: BTreeMap<(Stock, RowKey), Form>,
     /// The stocks of the top level that have changed since their amounts were last noted.
@@ -29,6 +31,12 @@ pub(super) struct Scene {
     pub(super) rows: BTreeMap<LocalId, RowKey>,
     /// By row, and by whether they were read as rates.
     pub(super) lets: BTreeMap<(LetId, RowKey, bool), Term>,
+    /// What flows ask for, by their rates and whether those are exact, so that flows with one rate move as much.
+    pub(super) rates: BTreeMap<(Form, bool, Cut), Form>,
+    /// Whole amounts that are 0 or fit, each with the room, which may be below 0.
+    pub(super) fits: Vec<[Form; 2]>,
+    /// Whether the choice that the reader takes row by row has been read.
+    has_chosen: bool,
     /// The table of each instance whose `self` has been lowered.
     pub(super) spent: Vec<TableId>,
     pub(super) is_piece: bool,
@@ -37,7 +45,7 @@ pub(super) struct Scene {
 
 impl Scene {
     pub(super) fn size(&self) -> usize {
-        self.case.size() + self.cells.len() + self.locals.len() + self.changes.len()
+        self.case.size() + self.cells.len() + self.locals.len() + self.changes.len() + self.rates.len()
     }
 
     /// One that knows only the bounds of stocks, which hold at any moment.
@@ -92,8 +100,18 @@ impl<'a> Reader<'a> {
             }
             form
         } else {
-            scene.case.unknown(own.clone(), is_whole)
+            let form = scene.case.unknown(own.clone(), is_whole);
+            if !scene.is_piece && !scene.blurred.contains(&stock) && !scene.changes.contains_key(&stock) {
+                scene.instances.entry(row).or_default().before.extend(form.symbols().map(|it| (stock, it)));
+            }
+            form
         };
+        if let Some((_, place)) = self.chosen.filter(|it| it.0 == stock && !scene.is_piece)
+            && !std::mem::replace(&mut scene.has_chosen, true)
+        {
+            scene.case.relate(&form, &Form::number(place));
+            scene.case.relate(&Form::number(place), &form);
+        }
         scene.cells.insert((stock, row), form.clone());
         form
     }
@@ -101,6 +119,9 @@ impl<'a> Reader<'a> {
     /// The same, where the outcome depends on it.
     pub(super) fn read(&mut self, scene: &mut Scene, node: NodeId, row: RowKey) -> Form {
         self.notes.reads.insert(node.index());
+        if self.survey.graph.nodes[node].kind == Kind::Choice {
+            self.last_choice = Some(node.index());
+        }
         self.cell(scene, node, row)
     }
 
@@ -121,10 +142,19 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Adds to a node in a row. All but the beginning and the end of instances goes through this.
+    pub(super) fn change_in(&mut self, scene: &mut Scene, node: NodeId, row: RowKey, by: &Form) {
+        let stock = node.index();
+        self.change(scene, stock, by);
+        if self.survey.table(stock) != TableId::TOP && !by.is_zero() {
+            scene.instances.entry(row).or_default().changes.entry(stock).or_default().add(by);
+        }
+    }
+
     /// Adds to one copy of a node at once, as an action does. The node is not real.
     pub(super) fn store(&mut self, scene: &mut Scene, node: NodeId, row: RowKey, by: &Form) {
         let (stock, after) = (node.index(), self.cell(scene, node, row).plus(by));
-        self.change(scene, stock, by);
+        self.change_in(scene, node, row, by);
         if self.survey.table(stock) == TableId::TOP {
             scene.unnoted.insert(stock);
         } else {

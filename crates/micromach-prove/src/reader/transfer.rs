@@ -76,7 +76,7 @@ impl Reader<'_> {
 
     fn add(&mut self, scene: &mut Scene, (node, row): End, by: &Form) {
         if self.survey.is_real(node.index()) {
-            self.change(scene, node.index(), by)
+            self.change_in(scene, node, row, by)
         } else {
             self.store(scene, node, row, by)
         }

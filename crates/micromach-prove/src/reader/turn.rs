@@ -71,7 +71,8 @@ impl Reader<'_> {
         let outputs = &survey.model.wiring.outputs[gate];
         if outputs.is_empty() {
             let lost = scene.case.unknown(Range::from(0), true);
-            self.change(&mut scene, gate.index(), &lost.negated());
+            let row = self.new_row();
+            self.change_in(&mut scene, gate, row, &lost.negated());
         }
         for &id in outputs {
             let (flow, row) = (&graph.flows[id], self.new_row());
@@ -82,7 +83,7 @@ impl Reader<'_> {
                 let max = self.ceiling(&mut Scene::piece(), flow.target, row);
                 self.note_raised(flow.target, max);
             }
-            self.transfer(&mut scene, id, &amount);
+            self.transfer(&mut scene, id, row, &amount);
         }
         vec![scene]
     }
@@ -144,7 +145,7 @@ impl Reader<'_> {
                 self.note_raised(node, most);
             }
         }
-        flows.iter().zip(&amounts).for_each(|(&flow, amount)| self.transfer(scene, flow, amount));
+        flows.iter().zip(&amounts).for_each(|(&flow, amount)| self.transfer(scene, flow, row, amount));
         Some(())
     }
 
@@ -204,12 +205,13 @@ impl Reader<'_> {
         let room = max.minus(&self.cell(scene, node, row));
         // Nothing fits even into a pool that is above its `max`.
         if scene.case.range(&room).can_be_negative() && !scene.case.range(amount).is_positive() {
+            scene.fits.push([amount.clone(), room]);
             return Some(());
         }
         scene.case.assume(&room.minus(amount))
     }
 
-    fn transfer(&mut self, scene: &mut Scene, id: FlowId, amount: &Form) {
+    fn transfer(&mut self, scene: &mut Scene, id: FlowId, row: RowKey, amount: &Form) {
         let (survey, flow) = (self.survey, &self.survey.graph.flows[id]);
         if flow.carry {
             // Its remainder changes with each turn that moves it, and with a `reset` of either end.
@@ -223,10 +225,10 @@ impl Reader<'_> {
         }
         let [origin, target] = [flow.origin, flow.target].map(|end| &survey.graph.nodes[end]);
         if origin.holds() {
-            self.change(scene, flow.origin.index(), &amount.negated());
+            self.change_in(scene, flow.origin, row, &amount.negated());
         }
         if target.holds() {
-            self.change(scene, flow.target.index(), amount);
+            self.change_in(scene, flow.target, row, amount);
         }
         origin.instances.into_iter().for_each(|table| self.end(scene, table, amount));
         target.instances.into_iter().for_each(|table| self.begin(scene, table, amount));

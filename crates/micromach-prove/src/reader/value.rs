@@ -28,7 +28,16 @@ impl Reader<'_> {
     /// What a flow asks for.
     pub(super) fn rate(&mut self, scene: &mut Scene, expr: ExprId, row: RowKey, cut: Cut) -> Form {
         let value = self.strict_value(scene, expr, row);
-        self.arithmetic(scene).rate(&value, cut)
+        let key = (value.form.clone(), value.is_exact, cut);
+        if let Some(known) = scene.rates.get(&key) {
+            return known.clone();
+        }
+        let rate = self.arithmetic(scene).rate(&value, cut);
+        // Each flow has a remainder of its own.
+        if cut != Cut::Carry && value.form.as_number().is_none() && rate != value.form {
+            scene.rates.insert(key, rate.clone());
+        }
+        rate
     }
 
     /// A node's `max`, if it has one.
@@ -90,7 +99,12 @@ impl Reader<'_> {
                 self.arithmetic(scene).either(&a, &b)
             }
             Expr::Fold { op, within, over, filter, body } => {
-                self.fold(scene, op, [within, over], filter, body)
+                // One row stands for all of them here, so its choice must stay open.
+                let chosen = self.chosen;
+                self.chosen = chosen.filter(|&(choice, _)| self.survey.table(choice) == TableId::TOP);
+                let value = self.fold(scene, op, [within, over], filter, body);
+                self.chosen = chosen;
+                value
             }
             Expr::Now | Expr::Row(_) => self.arithmetic(scene).whole(Range::new(0, u64::MAX)),
             Expr::Lookup(lookup, key) => {

@@ -83,6 +83,59 @@ fn members_are_summed_over_instances() {
 }
 
 #[test]
+fn each_instance_may_keep_an_invariant_of_its_own() {
+    let proof = |claim: &str, more: &str| {
+        let start = world(&format!(
+            "Hero {{ inout pool packed at 5  inout pool worn  inout pool hp at 5 max top  inout pool top at 5
+               user action wear {{ packed --> worn }}  user instant converter pack  worn --> pack  pack --> packed
+               auto any source heal  heal -3-> hp  user action train {{ source --> top }}
+               assert own : {claim} \"\" }}
+             pool heroes of Hero  user source hire  hire --> heroes  {more}"
+        ));
+        Some(Prover::new(&start).unwrap().assertions().pop()?.reasons.remove(0))
+    };
+    let kit = "packed + worn == 5";
+    assert_eq!(proof(kit, "").unwrap(), "heroes.packed + heroes.worn == 5 in each instance");
+    assert_eq!(proof("hp <= top", "").unwrap(), "heroes.hp <= heroes.top in each instance");
+    for (claim, more) in [
+        ("packed + worn <= 4", ""),
+        (kit, "user action lend(a in heroes, b in heroes) { a.packed --> b.packed }"),
+        (kit, "user action lend(a in heroes) { for b in heroes { a.packed --> b.packed } }"),
+        (kit, "user action strip(a in heroes) { reset a.worn }"),
+        (kit, "user source gift  gift --> heroes.worn"),
+        ("hp <= top", "user action curse(a in heroes) { a.top --> drain }"),
+    ] {
+        assert_eq!(proof(claim, more), None, "{claim} {more}");
+    }
+}
+
+#[test]
+fn a_max_that_never_falls_is_a_bound() {
+    let model = "pool level at 1  pool hp at 10 max (10 * level)  user source train  train --> level
+                 auto any source heal  heal -3-> hp  user action drink { any source -7-> hp }";
+    only_first(model, "hp <= 10 * level", "hp < 10 * level || level == 1");
+    only_first(&format!("{model}  user drain curse  level --> curse"), "hp >= 0", "hp <= 10 * level");
+}
+
+#[test]
+fn flows_with_one_rate_are_cut_alike() {
+    let model =
+        "pool gold  pool earned  pool mines  user source dig  dig --> mines  let income = 2 * 1.1 ^ mines
+                 auto source pay  pay -income-> gold  pay -income-> earned";
+    only_first(model, "gold == earned", "gold < earned");
+    only_first(&model.replace("-income-> gold", "-carry income-> gold"), "gold >= 0", "gold <= earned");
+}
+
+#[test]
+fn instances_choose_apart() {
+    let model = "table wares = \"wares.csv\"  for w in wares { pool stock[w] }
+        Stall { inout choice ware of wares }  pool stalls of Stall at 2
+        user action select(stall in stalls) { set stall.ware = \"wood\" }
+        user action open(stall in stalls) { require sum(index(stalls.ware)) == 1  source --> stock[stall.ware] }";
+    only_first(model, "stock.sword == 0", "stock.ore + stock.wood == 0");
+}
+
+#[test]
 fn a_family_is_summed() {
     let model = "for i in 1..300 { pool bin[i] at 1 }
                  for i in 2..300 { user action pass[i] { any bin[i - 1] -all-> bin[i] } }";

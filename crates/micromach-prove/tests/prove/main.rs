@@ -13,13 +13,15 @@ use micromach::tooling::model;
 use micromach::{Options, World};
 use micromach_explore::{Actions, Limits, Quarry, Rules, replay};
 use micromach_prove::{Hunt, Prover};
-use micromach_testkit::compile;
+use micromach_testkit::compile_with;
 
 /// Those of `micromach verify`.
 const RULES: Rules = Rules { actions: Actions::Any, fire: true, progress: false };
 
+/// A model may name the table `wares.csv`.
 fn world(model: &str) -> World {
-    World::new(&compile(model), Options::default()).unwrap()
+    let files = [("wares.csv", "ware,ask,bid\nore,10,6\nwood,4,2\nsword,130,80\n".to_owned())];
+    World::new(&compile_with(model, &files), Options::default()).unwrap()
 }
 
 fn node(world: &World, path: &str) -> NodeId {

@@ -57,7 +57,77 @@ fn income_that_the_player_cannot_change_is_no_obstacle() {
     ] {
         is_fair(&(shop("5") + meanwhile));
     }
-    is_fair(&(shop("5").replace("at 10", "at 10 max 1e9") + "auto any source wage  wage -3-> gold"));
+}
+
+#[test]
+fn nor_is_income_that_fills_the_pool_to_its_max() {
+    let capped = shop("5").replace("at 10", "at 10 max 1e9");
+    for meanwhile in [
+        "auto any source wage  wage -3-> gold",
+        "auto source wage  wage -carry 0.3-> gold",
+        "source wage  wage -3|7-> gold",
+        "auto action pay every 9 { any source -5-> gold }",
+    ] {
+        is_fair(&(capped.clone() + meanwhile));
+    }
+    // These stall short of the `max`, and spending sets them going again.
+    for meanwhile in ["auto source wage  wage -carry 8.5-> gold", "auto action pay { source -9-> gold }"] {
+        is_not_cleared(&(capped.clone() + meanwhile));
+    }
+}
+
+#[test]
+fn nor_is_income_that_brings_a_goal_nearer() {
+    let waged = shop("5") + "auto source wage  wage -3-> gold\n";
+    is_fair(&(waged.clone() + "end rich : gold >= 500 \"\"  end vain : 9 < gems \"\""));
+    // Spending puts this end off, so the wage goes on.
+    is_not_cleared(&(waged.clone() + "end audit : gold == 22 \"\""));
+    let goal = waged + "end rich : gold >= 500 \"\"";
+    is_not_cleared(&(goal + "pool got max 1  user action gift { source --> got  source --> gold }"));
+}
+
+#[test]
+fn large_gains_are_no_obstacle_unless_they_soon_fill_64_bits() {
+    let waged = shop("4") + "auto source wage  wage -3-> gold\n";
+    is_fair(&(waged.clone() + "user action dump { source -4 * gems-> gold  gems -all-> drain }"));
+    let career = "pool level at 1  user action work { source -10 * level-> gold  source --> level }";
+    assert!(prices(&(waged.clone() + career), &["work"]).is_some());
+    assert_eq!(prices(&(waged + "user action work { source -gold-> gold }"), &["work"]), None);
+}
+
+#[test]
+fn a_choice_picks_a_ware_together_with_its_price() {
+    let model = |bid: &str| {
+        format!(
+            "table wares = \"wares.csv\"  pool gold at 200  choice ware of wares
+             for w in wares {{ pool stock[w]  user action select[w] {{ set ware = w }} }}
+             user action buy(n in 1..9) {{ gold -n * ware.ask-> drain  source -n-> stock[ware] }}
+             user action sell {{ stock[ware] --> drain  source -{bid}-> gold }}"
+        )
+    };
+    assert_eq!(prices(&model("ware.bid"), &[]).unwrap(), "stock.ore 6, stock.wood 2, stock.sword 80");
+    is_not_cleared(&model("ware.bid + 3"));
+}
+
+#[test]
+fn a_few_deliveries_that_waiting_may_waste_make_no_loop() {
+    is_fair(&shop("4").replace("instant ", "").replace("at 10", "at 10 max 1e6"));
+    is_fair(
+        &shop("4")
+            .replace("instant ", "")
+            .replace("pool gold", "real pool gold")
+            .replace("pool gems", "pool gems max 3"),
+    );
+    let heroes = |bid: u32| {
+        format!(
+            "Hero {{ ref purse  pool potions max 5
+               user converter buy   purse -5-> buy  buy --> potions
+               user converter sell  potions --> sell  sell -{bid}-> purse }}
+             pool gold at 20  pool heroes of Hero(gold) at 3"
+        )
+    };
+    is_fair(&heroes(5));
+    is_not_cleared(&heroes(6));
 }
 
 /// Each of these has an exploit, although no button makes worth.
