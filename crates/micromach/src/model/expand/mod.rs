@@ -40,6 +40,8 @@ struct Expander<'t, 'r> {
     ops: Vec<(Op, Span)>,
     here: Context,
     bindings: Bindings,
+    /// The instance that holds the node of the persona's rule at hand.
+    holder: Option<persona::Holder>,
     tasks: Tasks,
     budget: Budget,
     matches: Matches,
@@ -90,6 +92,7 @@ pub(super) fn expand(written: &Tree, report: &mut Report<'_>) -> Option<(Tree, T
         ops: Vec::new(),
         here: Context::default(),
         bindings: Bindings::default(),
+        holder: None,
         tasks: Tasks::default(),
         budget: Budget::default(),
         matches: Matches::default(),

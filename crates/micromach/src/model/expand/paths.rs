@@ -84,7 +84,10 @@ impl Expander<'_, '_> {
             Meaning::Table(table) => self.table_path(table, &parts, span),
             Meaning::Function(_) => Err(self.not_a_value(first, "a function", "(…)")),
             Meaning::Member(owner) => self.read_member(Some(owner), first, &parts),
-            Meaning::Undeclared => self.read_member(None, first, &parts),
+            Meaning::Undeclared => match self.path_through_holder(first) {
+                Some((outermost, within)) => Ok(self.member_path(outermost, &[within, parts].concat())?.0),
+                None => self.read_member(None, first, &parts),
+            },
             Meaning::Unknown => Err(None),
         }
     }

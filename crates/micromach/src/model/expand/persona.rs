@@ -28,6 +28,14 @@ struct Way<'t> {
     depth: u32,
     /// Those of the action at its end.
     parameters: &'t [Loop],
+    holder: Option<Holder>,
+}
+
+/// The innermost instance, or instance pool, on a path.
+#[derive(Clone)]
+pub(super) struct Holder {
+    definition: Owner,
+    names: Vec<Name>,
 }
 
 /// A subscript in the declaration of a family's member.
@@ -49,6 +57,7 @@ impl<'t> Expander<'t, '_> {
             let clauses = self.settle(Context { in_action: true, ..Context::default() }, |this| {
                 let clauses = this.clauses(&rule.clauses[0]);
                 this.bindings.truncate(persona.lets.len());
+                this.holder = None;
                 clauses.map_err(|failure| this.report_now(failure)).unwrap_or_default()
             });
             self.tree.persona.rules.push(Rule { clauses, ..*rule });
@@ -70,6 +79,20 @@ impl<'t> Expander<'t, '_> {
         let Part::Subscript(subscript) = part else { return None };
         let name = self.lone_name(subscript.expression)?;
         if let Meaning::Instance(local) = self.meaning(name) { Some(local) } else { None }
+    }
+
+    /// A name that means nothing else may be a member beside the rule's node, as in `fire towers.sell least xp`.
+    pub(super) fn path_through_holder(&mut self, name: Name) -> Option<(Name, Vec<Part>)> {
+        let holder = self.holder.as_ref().filter(|_| self.is_beside_node(name))?;
+        let mut names = holder.names.iter().chain([&name]).map(|it| Name::new(it.symbol, name.span));
+        // It differs between the members of a family, as a subscript does.
+        self.budget.reads += 1;
+        Some((names.next()?, names.map(Part::Name).collect()))
+    }
+
+    fn is_beside_node(&self, name: Name) -> bool {
+        let declares = |holder: &Holder| !self.directory.entries(holder.definition, name.symbol).is_empty();
+        self.holder.as_ref().is_some_and(declares) && &**self.written.word(name) != "now"
     }
 
     fn lone_name(&self, expression: Expression) -> Option<Name> {
@@ -96,6 +119,7 @@ impl<'t> Expander<'t, '_> {
 
     fn clause(&mut self, written: &Clause, mut way: Way<'t>) -> Result<Clause, Failure> {
         way.bindings.iter().for_each(|&(name, meaning, _)| self.bindings.push(name, meaning));
+        self.holder = way.holder.take();
         let arguments = self.arguments(written, &mut way)?;
         let reads = self.budget.reads;
         let when = written.when.map(|when| self.expression(when, Need::Truth));
@@ -147,7 +171,8 @@ impl<'t> Expander<'t, '_> {
                     || !written.filters.is_empty()
                     || name.symbol == parameter.name.symbol
             };
-            if let Some(name) = self.new_name(expression).filter(is_chosen) {
+            let name = self.new_name(expression).filter(|&name| is_instance || !self.is_beside_node(name));
+            if let Some(name) = name.filter(is_chosen) {
                 self.name_argument(name, place, way);
                 *argument = Given::Open(None);
             } else if is_instance {
@@ -253,7 +278,10 @@ impl<'t> Expander<'t, '_> {
             }
         }
         match (rest, definition) {
-            ([Part::Name(name), rest @ ..], Some(owner)) => return self.enter(owner, *name, rest, way, ways),
+            ([Part::Name(name), rest @ ..], Some(definition)) => {
+                way.holder = Some(Holder { definition, names: way.names.clone() });
+                return self.enter(definition, *name, rest, way, ways);
+            }
             ([Part::Subscript(subscript), ..], _) => {
                 let message = "only a family or an instance pool takes a subscript";
                 return Err(self.failure(flaw!(BadSubscript, subscript.span, message)));
