@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use micromach::Program;
 use micromach_balance::{Persona, Player, Press, Script};
 
@@ -47,6 +47,15 @@ impl PlayerName {
     pub fn persona(&self) -> Result<Option<Persona>> {
         let Self::Rules(path) = self else { return Ok(None) };
         Ok(Some(Persona::new(input::name(path), input::read(path, input::MODEL_BYTES)?)))
+    }
+
+    /// Refuses an output that would replace this player's file.
+    pub fn check_spared_by(&self, output: &Path) -> Result<()> {
+        let (Self::Script(file) | Self::Rules(file)) = self else { return Ok(()) };
+        let is_same = |it: PathBuf| file.canonicalize().is_ok_and(|file| file == it);
+        let is_lost = output.is_file() && output.canonicalize().is_ok_and(is_same);
+        ensure!(!is_lost, "cannot write `{}`: it is the player", output.display());
+        Ok(())
     }
 
     /// Who chooses before each step, in a program that is prepared. A script player chooses nothing: it follows [`Self::script`].

@@ -186,3 +186,27 @@ fn bad_requests_are_refused() {
         folder.micromach(&format!("balance m {flags}")).exits(2).says(message).prints("");
     }
 }
+
+#[test]
+fn cases_with_different_members_are_matched_by_name() {
+    let model = r#"let n = 1  for i in 1..n { pool p[i] at i  end full[i] : p[i] == 2 && now == 1 "full" }
+        pool last at 77"#;
+    let folder = Folder::with(&[("family.mm", model)]);
+    for (sweep, first, second) in [("1,2", 1, 2), ("2,1", 2, 1)] {
+        let balance = |flags: &str| {
+            folder
+                .micromach(&format!("balance family.mm --runs 3 --steps 2 --sweep n={sweep} {flags}"))
+                .exits(0)
+        };
+        let table = balance("--final").stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+        let last = |n| format!("{n} 77 0{}", " 77".repeat(7));
+        let values = format!("p[2] 2 2 0{} last {} {}", " 2".repeat(7), last(first), last(second));
+        assert!(table.ends_with(&values) && table.contains("end full[2] 2 3 100%"), "{table}");
+        let ends = &balance("--format json").json()["ends"];
+        assert_eq!(ends.to_string(), r#"{"full[1]":{"runs":0},"full[2]":{"runs":3}}"#);
+        let page = balance("--html -").stdout;
+        for title in ["end full[2]", "p[2]", "last"] {
+            assert_eq!(page.matches(&format!("<figcaption>{title}<")).count(), 2, "{title}");
+        }
+    }
+}

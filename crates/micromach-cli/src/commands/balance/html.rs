@@ -4,15 +4,65 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use micromach::tooling::number;
-use micromach_balance::{Outcome, Reading, Summary};
+use micromach_balance::{Outcome, Reading, Series, Summary};
 
 use super::chart::{self, COLOURS, Point};
 use super::currencies;
+use super::lineup::Lineup;
 use super::report::{Case, Kind, Report};
 use super::table::{self, Table};
 
 /// Numbers that pass this are charted by their powers of ten.
 const VAST: f64 = 1e30;
+
+/// One outcome or value, in each case that has it.
+struct Subject<'a, T> {
+    title: String,
+    cases: Vec<Option<&'a T>>,
+}
+
+impl<'a, T> Subject<'a, T> {
+    fn all(report: &'a Report<'_>, list: impl Fn(&'a Case) -> Vec<(String, &'a T)>) -> Vec<Self> {
+        let lists: Vec<_> = report.cases.iter().map(list).collect();
+        let lineup = Lineup::new(lists.iter().map(|list| list.iter().map(|(title, _)| title.clone())));
+        let subject = |(title, places): (_, Vec<(usize, usize)>)| {
+            let mut cases = vec![None; lists.len()];
+            for (case, place) in places {
+                cases[case] = Some(lists[case][place].1);
+            }
+            Self { title, cases }
+        };
+        lineup.names.into_iter().zip(lineup.places).map(subject).collect()
+    }
+
+    /// Each with the place of its case.
+    fn present(&self) -> impl Iterator<Item = (usize, &'a T)> {
+        self.cases.iter().enumerate().filter_map(|(index, it)| Some((index, (*it)?)))
+    }
+
+    /// What a bar for one case is called.
+    fn bar_name(&self, report: &Report<'_>, case: usize) -> String {
+        escaped(&[vec![self.title.clone()], report.coordinates(&report.cases[case])].concat().join(", "))
+    }
+}
+
+fn outcomes_of<'a>(report: &'a Report<'_>, is_wanted: fn(Kind) -> bool) -> Vec<Subject<'a, Outcome>> {
+    Subject::all(report, |case| {
+        let wanted = case.outcomes().into_iter().filter(|&(kind, _)| is_wanted(kind));
+        wanted.map(|(kind, it)| (kind.title(it), it)).collect()
+    })
+}
+
+/// With whether each is vast.
+fn values_of<'a>(report: &'a Report<'_>) -> (Vec<Subject<'a, Series>>, Vec<bool>) {
+    let mut values =
+        Subject::all(report, |case| case.results.values.iter().map(|it| (it.name.clone(), it)).collect());
+    let are_vast: Vec<_> = values.iter().map(is_vast).collect();
+    for (value, &is_vast) in values.iter_mut().zip(&are_vast) {
+        value.title = axis_name(&value.title, is_vast);
+    }
+    (values, are_vast)
+}
 
 pub fn page(report: &Report<'_>) -> Result<String> {
     let (title, headline) = (escaped(&report.files().join(", ")), escaped(&report.headline()));
@@ -34,13 +84,12 @@ pub fn page(report: &Report<'_>) -> Result<String> {
 fn outcomes(page: &mut String, report: &Report<'_>) -> Result<()> {
     let Some(table) = table::outcomes(report) else { return Ok(()) };
     *page += "<h2>Outcomes</h2>\n";
-    let titles: Vec<_> = report.first().outcomes().into_iter().map(|(kind, it)| kind.title(it)).collect();
+    let outcomes = outcomes_of(report, |_| true);
     if report.arguments.sweeps.is_empty() {
-        share_bars(page, report, &titles)?;
+        share_bars(page, report, &outcomes)?;
     } else {
         *page += "<p>The percentage of runs, with its 95% confidence interval.</p>\n";
-        sweep_charts(page, report, &titles, |case, place, x| {
-            let share = case.outcomes()[place].1.share;
+        sweep_charts(page, report, &outcomes, |&Outcome { share, .. }, _, x| {
             Some(Point { x, y: 100.0 * share.observed, bands: vec![share.interval.map(|it| 100.0 * it)] })
         })?;
     }
@@ -50,15 +99,13 @@ fn outcomes(page: &mut String, report: &Report<'_>) -> Result<()> {
     Ok(writeln!(page, "<p>A seed replays the run in which it came soonest, as in <code>{replay}</code></p>")?)
 }
 
-fn share_bars(page: &mut String, report: &Report<'_>, titles: &[String]) -> Result<()> {
+fn share_bars(page: &mut String, report: &Report<'_>, outcomes: &[Subject<'_, Outcome>]) -> Result<()> {
     *page += "<p>The part of all runs, with its 95% confidence interval.</p>\n<div class=\"bars\">\n";
-    for (place, title) in titles.iter().enumerate() {
-        for (index, case) in report.cases.iter().enumerate() {
-            let share = case.outcomes()[place].1.share;
+    for subject in outcomes {
+        for (index, &Outcome { share, .. }) in subject.present() {
             let [part, low, high] =
                 [share.observed, share.interval[0], share.interval[1]].map(|it| 100.0 * it);
-            let name = escaped(&[vec![title.clone()], report.coordinates(case)].concat().join(", "));
-            let (colour, reach) = (colour(index), high - low);
+            let (name, colour, reach) = (subject.bar_name(report, index), colour(index), high - low);
             write!(page, "<span>{name}</span><div><b style=\"width:{part:.2}%;background:{colour}\"></b>")?;
             writeln!(page, "<i style=\"left:{low:.2}%;width:{reach:.2}%\"></i></div>")?;
         }
@@ -68,29 +115,23 @@ fn share_bars(page: &mut String, report: &Report<'_>, titles: &[String]) -> Resu
 
 /// The step at which each milestone and `end` came, over the runs in which it did.
 fn times(page: &mut String, report: &Report<'_>) -> Result<()> {
-    let step = |case: &Case, place: usize| case.outcomes()[place].1.step.clone();
-    let timed = report.first().outcomes().into_iter().enumerate().filter(|&(place, (kind, _))| {
-        matches!(kind, Kind::Milestone | Kind::End) && report.cases.iter().any(|it| step(it, place).is_some())
-    });
-    let (places, titles): (Vec<_>, Vec<_>) = timed.map(|(place, (kind, it))| (place, kind.title(it))).unzip();
-    if places.is_empty() {
+    let mut timed = outcomes_of(report, |kind| matches!(kind, Kind::Milestone | Kind::End));
+    timed.retain(|subject| subject.present().any(|(_, it)| it.step.is_some()));
+    if timed.is_empty() {
         return Ok(());
     }
     *page += "<h2>How long it takes</h2>\n<p>The step at which it first came, over the runs in which it did.</p>\n";
     explain_bands(page, 0, 0)?;
     if !report.arguments.sweeps.is_empty() {
-        return sweep_charts(page, report, &titles, |case, index, x| {
-            Some(point(x, &step(case, places[index])?, false))
-        });
+        return sweep_charts(page, report, &timed, |it, _, x| Some(point(x, it.step.as_ref()?, false)));
     }
-    let all = places.iter().flat_map(|&place| report.cases.iter().filter_map(move |case| step(case, place)));
+    let all = timed.iter().flat_map(Subject::present).filter_map(|(_, it)| it.step.as_ref());
     let latest = all.map(|it| it.percentiles[4].as_real()).fold(1.0, f64::max);
     *page += "<div class=\"bars times\">\n";
-    for (&place, title) in places.iter().zip(&titles) {
-        for (index, case) in report.cases.iter().enumerate() {
-            let name = escaped(&[vec![title.clone()], report.coordinates(case)].concat().join(", "));
-            write!(page, "<span>{name}</span>")?;
-            time_bar(page, case.outcomes()[place].1, latest, &colour(index))?;
+    for subject in &timed {
+        for (index, outcome) in subject.present() {
+            write!(page, "<span>{}</span>", subject.bar_name(report, index))?;
+            time_bar(page, outcome, latest, &colour(index))?;
         }
     }
     Ok(writeln!(page, "</div>")?)
@@ -113,21 +154,22 @@ fn time_bar(page: &mut String, outcome: &Outcome, latest: f64, colour: &str) -> 
 }
 
 fn over_time(page: &mut String, report: &Report<'_>) -> Result<()> {
-    let first = &report.first().results;
-    if first.steps.len() < 2 || first.values.is_empty() {
+    let (steps, (values, are_vast)) = (&report.first().results.steps, values_of(report));
+    if steps.len() < 2 || values.is_empty() {
         return Ok(());
     }
     *page += "<h2>Values over time</h2>\n";
     let cases = spread(&report.cases);
     explain_bands(page, cases.len(), report.cases.len())?;
     legend(page, cases.iter().map(|case| label(report, case, usize::MAX)))?;
-    charts(page, &value_names(report), "step", |place| {
-        let is_vast = is_vast(report, place);
-        let line = |case: &&Case| {
-            let summaries = first.steps.iter().zip(&case.results.values[place].summaries);
-            summaries.filter_map(|(&step, it)| Some(point(step as f64, it.as_ref()?, is_vast))).collect()
+    charts(page, &values, "step", |place| {
+        let line = |series: &Option<&Series>| {
+            let summaries = steps.iter().zip(series.iter().flat_map(|it| &it.summaries));
+            summaries
+                .filter_map(|(&step, it)| Some(point(step as f64, it.as_ref()?, are_vast[place])))
+                .collect()
         };
-        cases.iter().map(line).collect()
+        spread(&values[place].cases).into_iter().map(line).collect()
     })
 }
 
@@ -136,48 +178,48 @@ fn last_values(page: &mut String, report: &Report<'_>) -> Result<()> {
     *page += "<h2>Last values</h2>\n";
     if !report.arguments.sweeps.is_empty() {
         explain_bands(page, 0, 0)?;
-        let names = value_names(report);
-        let are_vast: Vec<_> = (0..names.len()).map(|place| is_vast(report, place)).collect();
-        sweep_charts(page, report, &names, |case, place, x| {
-            Some(point(x, case.results.values[place].summaries.last()?.as_ref()?, are_vast[place]))
+        let (values, are_vast) = values_of(report);
+        sweep_charts(page, report, &values, |series, place, x| {
+            Some(point(x, series.summaries.last()?.as_ref()?, are_vast[place]))
         })?;
     }
     write_table(page, &table)
 }
 
 /// Charts along the last sweep, with a line for each player and combination of the other sweeps.
-fn sweep_charts(
+fn sweep_charts<T>(
     page: &mut String,
     report: &Report<'_>,
-    titles: &[String],
-    point: impl Fn(&Case, usize, f64) -> Option<Point>,
+    subjects: &[Subject<'_, T>],
+    point: impl Fn(&T, usize, f64) -> Option<Point>,
 ) -> Result<()> {
     let Some(sweep) = report.arguments.sweeps.last() else { return Ok(()) };
     let groups: Vec<_> = report.cases.chunks(sweep.tunings.len()).collect();
-    let groups = spread(&groups);
-    legend(page, groups.iter().map(|group| label(report, &group[0], report.axes().len() - 1)))?;
+    legend(page, spread(&groups).iter().map(|group| label(report, &group[0], report.axes().len() - 1)))?;
     let is_vast = sweep.tunings.iter().any(|it| it.number().as_real().abs() > VAST);
-    charts(page, titles, &axis_name(&sweep.name, is_vast), |place| {
-        let line = |group: &&&[Case]| {
+    charts(page, subjects, &axis_name(&sweep.name, is_vast), |place| {
+        let line = |group: &&[Option<&T>]| {
             let cases = group.iter().zip(&sweep.tunings);
-            let mut line: Vec<_> =
-                cases.filter_map(|(case, it)| point(case, place, on_axis(it.number(), is_vast))).collect();
+            let mut line: Vec<_> = cases
+                .filter_map(|(case, it)| point((*case)?, place, on_axis(it.number(), is_vast)))
+                .collect();
             line.sort_by(|left, right| left.x.total_cmp(&right.x));
             line
         };
-        groups.iter().map(line).collect()
+        let groups: Vec<_> = subjects[place].cases.chunks(sweep.tunings.len()).collect();
+        spread(&groups).into_iter().map(line).collect()
     })
 }
 
-fn charts(
+fn charts<T>(
     page: &mut String,
-    titles: &[String],
+    subjects: &[Subject<'_, T>],
     x_name: &str,
     lines: impl Fn(usize) -> Vec<Vec<Point>>,
 ) -> Result<()> {
     *page += "<div class=\"charts\">\n";
-    for (place, title) in titles.iter().enumerate() {
-        let (title, svg) = (escaped(title), chart::svg(x_name, &lines(place))?);
+    for (place, subject) in subjects.iter().enumerate() {
+        let (title, svg) = (escaped(&subject.title), chart::svg(x_name, &lines(place))?);
         writeln!(page, "<figure><figcaption>{title}</figcaption>{svg}</figure>")?;
     }
     Ok(writeln!(page, "</div>")?)
@@ -193,8 +235,8 @@ fn axis_name(name: &str, is_vast: bool) -> String {
     if is_vast { format!("{name}, in powers of ten") } else { name.into() }
 }
 
-fn is_vast(report: &Report<'_>, place: usize) -> bool {
-    let mut summaries = report.cases.iter().flat_map(|case| &case.results.values[place].summaries).flatten();
+fn is_vast(value: &Subject<'_, Series>) -> bool {
+    let mut summaries = value.present().flat_map(|(_, it)| &it.summaries).flatten();
     summaries.any(|it| it.max.as_real().max(-it.min.as_real()) > VAST)
 }
 
@@ -218,11 +260,6 @@ fn explain_bands(page: &mut String, drawn: usize, cases: usize) -> Result<()> {
         write!(page, " {drawn} of the {cases} cases are drawn.")?;
     }
     Ok(writeln!(page, "</p>")?)
-}
-
-fn value_names(report: &Report<'_>) -> Vec<String> {
-    let values = report.first().results.values.iter().enumerate();
-    values.map(|(place, it)| axis_name(&it.name, is_vast(report, place))).collect()
 }
 
 /// A case's place on the first so many axes.

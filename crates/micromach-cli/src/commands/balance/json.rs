@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use micromach_balance::{Account, Outcome, PERCENTS, Reading, Series, Summary, Tuning};
 use serde_json::{Map, Value, json};
 
+use super::lineup::Lineup;
 use super::report::{Case, Report};
 
 /// A single case's fields stand at the top. Several stand in `cases`, under their total counts.
@@ -30,9 +31,10 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
 }
 
 fn totals(report: &Report<'_>, outcomes: fn(&Case) -> &[Outcome]) -> Value {
-    let total = |place: usize| report.cases.iter().map(|case| outcomes(case)[place].runs).sum::<u64>();
-    let named = outcomes(report.first()).iter().enumerate();
-    named.map(|(place, it)| (&it.name, json!({"runs": total(place)}))).collect()
+    let lineup = Lineup::new(report.cases.iter().map(|case| outcomes(case).iter().map(|it| it.name.clone())));
+    let runs = |&(case, place): &(usize, usize)| outcomes(&report.cases[case])[place].runs;
+    let total = |places: &Vec<_>| json!({"runs": places.iter().map(runs).sum::<u64>()});
+    lineup.names.iter().zip(lineup.places.iter().map(total)).collect()
 }
 
 fn case(report: &Report<'_>, case: &Case) -> Value {

@@ -5,6 +5,7 @@ mod csv;
 mod currencies;
 mod html;
 mod json;
+mod lineup;
 mod report;
 mod table;
 mod variants;
@@ -124,6 +125,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     if let Some(path) = &arguments.html {
         output::check_writable(path)?;
         output::check_spares(path, &model)?;
+        arguments.players.iter().try_for_each(|player| player.check_spared_by(path))?;
     }
     let variants = variants::all(&model, arguments)?;
     let study = arguments.study();

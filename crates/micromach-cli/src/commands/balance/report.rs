@@ -11,7 +11,7 @@ use crate::players::PlayerName;
 
 pub struct Report<'a> {
     pub arguments: &'a Arguments,
-    /// At least one. All have the same steps, values and outcomes.
+    /// At least one. All have the same steps, but not always the same values and outcomes.
     pub cases: Vec<Case>,
 }
 

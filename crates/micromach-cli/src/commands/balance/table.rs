@@ -1,10 +1,12 @@
 //! The tables that people read, in the terminal and on the page. Cases stand under one another.
 
 use std::io::{self, Write};
+use std::mem::take;
 
 use micromach_balance::{Outcome, PERCENTS, Reading, Summary};
 
 use super::currencies;
+use super::lineup::Lineup;
 use super::report::{Case, Kind, Report};
 use crate::grid;
 
@@ -76,20 +78,20 @@ pub fn side_by_side(
     report: &Report<'_>,
     title: &str,
     header: Vec<String>,
-    mut rows_of: impl FnMut(&Case) -> Vec<(String, Vec<String>)>,
+    rows_of: impl FnMut(&Case) -> Vec<(String, Vec<String>)>,
 ) -> Option<Table> {
     let header = [vec![title.into()], report.axes(), header].concat();
-    let mut rows = Vec::new();
-    for (index, case) in report.cases.iter().enumerate() {
-        for (place, (subject, cells)) in rows_of(case).into_iter().enumerate() {
-            let subject = if index == 0 { subject } else { String::new() };
-            let mut row = [vec![subject], report.coordinates(case), cells].concat();
-            row.resize(header.len(), "-".into());
-            rows.push((place, row));
+    let mut all: Vec<_> = report.cases.iter().map(rows_of).collect();
+    let lineup = Lineup::new(all.iter().map(|rows| rows.iter().map(|(subject, _)| subject.clone())));
+    let (width, mut rows) = (header.len(), vec![header]);
+    for (mut subject, places) in lineup.names.into_iter().zip(lineup.places) {
+        for (case, place) in places {
+            let (subject, cells) = (take(&mut subject), take(&mut all[case][place].1));
+            let mut row = [vec![subject], report.coordinates(&report.cases[case]), cells].concat();
+            row.resize(width, "-".into());
+            rows.push(row);
         }
     }
-    rows.sort_by_key(|(place, _)| *place);
-    let rows: Vec<_> = [header].into_iter().chain(rows.into_iter().map(|(_, row)| row)).collect();
     (rows.len() > 1).then(|| Table { names: 1 + report.axes().len(), rows })
 }
 

@@ -96,6 +96,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         ensure!(path != "-", "--save needs a file: standard output has the states");
         output::check_writable(path)?;
         output::check_spares(path, &model)?;
+        arguments.player.check_spared_by(path)?;
     }
     let (world, plan) = start::start(&model, arguments)?;
     if arguments.native && matches!(arguments.format, Format::Trace) && !arguments.hash {
