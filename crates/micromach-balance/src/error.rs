@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use micromach::tooling::graph::Span;
+use micromach::tooling::text;
 use micromach::{CompileError, Program};
 
 /// Why a model cannot be played as asked.
@@ -29,6 +31,48 @@ impl Error {
         Self { message: format!("{place}: {}", self.message), ..self }
     }
 }
+
+/// Why a run cannot go on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halt {
+    /// The world cannot start or grow.
+    World(micromach::Error),
+    /// The persona's rule in this span has fired as often as it may before this step, and has not been refused.
+    Endless(Span, u64),
+}
+
+impl Halt {
+    /// In the words of the program that was played.
+    pub fn explain(self, program: &Program) -> Error {
+        match self {
+            Self::World(error) => Error::of_world(program, error),
+            Self::Endless(rule, _) => {
+                let help = "give it a number of times, or an `if` that ends it";
+                Error::new(format!("{self}: `{}`\n{help}", text::slice(program, rule)))
+                    .at(text::position(program, rule))
+            }
+        }
+    }
+}
+
+impl From<micromach::Error> for Halt {
+    fn from(error: micromach::Error) -> Self {
+        Self::World(error)
+    }
+}
+
+impl fmt::Display for Halt {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::World(error) => error.fmt(out),
+            Self::Endless(_, step) => {
+                write!(out, "before step {step}, a rule keeps firing and is not refused")
+            }
+        }
+    }
+}
+
+impl std::error::Error for Halt {}
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -31,7 +31,7 @@ pub use amount::Amount;
 pub use assertions::{Violation, violations};
 pub use call::Call;
 pub use currency::{Account, Entry, with_currencies};
-pub use error::Error;
+pub use error::{Error, Halt};
 pub use literal::whole_number;
 pub use milestone::Milestone;
 pub use names::{find as find_node, names_instance, numbered_path};

@@ -8,10 +8,12 @@ use micromach::{Error, EventKind, Faults, Node, Options, World};
 use crate::strides::Strides;
 use crate::study::Read;
 use crate::tally::{Names, Tally};
-use crate::{Action, Call, Cue, Hands, Reading, Scenario, Verb, milestone, violations};
+use crate::{Action, Call, Cue, Halt, Hands, Reading, Scenario, Verb, milestone, violations};
 
 /// With fewer steps to go than this, none would be skipped.
 const SHORTEST_WAIT: u64 = 32;
+/// Milestones are tested after each of so many firings of one call. The rest may be taken in bulk.
+const TESTED_FIRINGS: u32 = 1000;
 
 /// Plays a scenario with one seed after another, and tells how the last run went.
 ///
@@ -85,8 +87,8 @@ impl<'a> Playing<'a> {
     /// Plays one run, to an `end` or to the last step.
     ///
     /// # Errors
-    /// The world cannot start or grow.
-    pub fn play(&mut self, seed: u64) -> Result<(), Error> {
+    /// The world cannot start or grow, or a rule fires without end.
+    pub fn play(&mut self, seed: u64) -> Result<(), Halt> {
         self.world.reset(seed)?;
         (self.seed, self.cues, self.dropped_events) = (seed, self.scenario.script.cues(), 0);
         self.reached.fill(None);
@@ -132,7 +134,7 @@ impl<'a> Playing<'a> {
         read(&mut self.world, &self.reached)
     }
 
-    fn play_to(&mut self, step: u64) -> Result<(), Error> {
+    fn play_to(&mut self, step: u64) -> Result<(), Halt> {
         let player = &self.scenario.player;
         while self.world.step_number() < step && self.world.ended().is_none() {
             if self.scenario.stops_at_milestones && self.unreached.is_empty() {
@@ -236,7 +238,7 @@ impl Hands for Playing<'_> {
         let (mut strides, mut done) = (None, 0);
         while done < times && call.is_alive(&self.world) {
             // A milestone may hold between two firings, and no longer after the last.
-            let firing = if times == 1 || !self.unreached.is_empty() {
+            let firing = if times == 1 || (done < TESTED_FIRINGS && !self.unreached.is_empty()) {
                 Some(call.fire(&mut self.world, 1)?)
             } else {
                 let strides = strides.get_or_insert_with(|| Strides::new(self.world.program()));

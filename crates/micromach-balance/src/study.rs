@@ -9,7 +9,7 @@ use micromach::{Options, Program, World};
 
 use crate::playing::Playing;
 use crate::tally::Tally;
-use crate::{Action, Error, Player, Results, Script, Setup};
+use crate::{Action, Error, Halt, Player, Results, Script, Setup};
 
 /// The most steps at which values are read.
 const MOST_READINGS: u64 = 100_000;
@@ -93,7 +93,7 @@ impl Study {
     /// Plays every run. From time to time, any thread tells `progress` how many more are done.
     ///
     /// # Errors
-    /// There is no run, the seeds or readings are too many, or a world cannot start or grow.
+    /// There is no run, the seeds or readings are too many, a world cannot start or grow, or a rule fires without end.
     pub fn play(&self, scenario: &Scenario, progress: &(dyn Fn(u64) + Sync)) -> Result<Results, Error> {
         self.play_each(scenario, progress, &|_, _| ()).map(|(results, _)| results)
     }
@@ -129,7 +129,7 @@ impl Study {
                 Ok((tally.merge(theirs.0), batches))
             })
         });
-        let (tally, batches) = tally.map_err(|error| Error::of_world(&scenario.setup.program, error))?;
+        let (tally, batches) = tally.map_err(|halt| halt.explain(&scenario.setup.program))?;
         Ok((tally.results(&scenario.setup, steps, self.runs)?, batches.into_values().flatten().collect()))
     }
 
@@ -140,7 +140,7 @@ impl Study {
         next_run: &AtomicU64,
         progress: &(dyn Fn(u64) + Sync),
         read: &Read<'_, T>,
-    ) -> Result<(Tally, Batches<T>), micromach::Error> {
+    ) -> Result<(Tally, Batches<T>), Halt> {
         let mut playing = Playing::reading_at(scenario, steps.to_vec(), self.options)?;
         // Each thread gets many batches, so that all finish together.
         let batch = (BATCH_STEPS / self.steps.max(1)).min(self.runs / 64 / self.threads.get() as u64).max(1);

@@ -20,7 +20,7 @@ pub(crate) struct Judge<'a> {
     graph: &'a Graph,
     /// The place of the rule at hand, and how often it has fired in this turn.
     rule: usize,
-    firing: u32,
+    firing: u64,
     /// All that the rule stands for and that its `when` allows, in the order that breaks ties.
     candidates: Vec<Candidate>,
     /// Those of one candidate after another. A number that the rule gives is filled in when it is needed.
@@ -42,7 +42,7 @@ struct Candidate {
 pub(crate) struct Choice {
     candidate: Candidate,
     /// What the rule's number of times is, if it has one and this is its first firing.
-    pub times: Option<u32>,
+    pub times: Option<u64>,
 }
 
 /// Whether a test is true, and has met nothing undefined.
@@ -141,7 +141,7 @@ impl<'a> Judge<'a> {
     }
 
     /// What to press after so many firings, if anything.
-    pub fn choose(&mut self, firing: u32, outlook: &mut dyn Outlook) -> Option<Choice> {
+    pub fn choose(&mut self, firing: u64, outlook: &mut dyn Outlook) -> Option<Choice> {
         self.firing = firing;
         if let Some(side) = self.rule().best {
             let best = self.best(side, outlook)?;
@@ -209,7 +209,7 @@ impl<'a> Judge<'a> {
                 outlook.claim(expr, row, Claim::Beside(Ordering::Less, 1.into()));
                 return None;
             }
-            times = Some(value.cut().0.try_into().unwrap_or(u32::MAX));
+            times = Some(value.cut().0.unsigned_abs());
         }
         for (place, (&given, parameter)) in clause.arguments.iter().zip(self.parameters(clause)).enumerate() {
             let (Some(expr), &Domain::Whole(low, high)) = (given, &parameter.domain) else { continue };
@@ -276,7 +276,7 @@ impl<'a> Judge<'a> {
         if !self.rule().draws {
             return eval.value(expr, row);
         }
-        eval.drawn(expr, row, &mut Dice::new(self.graph, eval.state, [self.firing.into(), roller]))
+        eval.drawn(expr, row, &mut Dice::new(self.graph, eval.state, [self.firing, roller]))
     }
 
     fn rule(&self) -> &'a Rule {

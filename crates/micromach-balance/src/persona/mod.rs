@@ -7,13 +7,15 @@ use micromach::tooling::graph::{Clause, Graph, Rule};
 use micromach::tooling::{model, skipping, text};
 use micromach::{CompileError, Program, Source};
 
-use crate::{Error, Hands};
+use crate::{Error, Halt, Hands};
 pub(crate) use judge::{Judge, holds};
 
-/// `max` stops after so many firings, so that it ends where they are free.
-const MOST_FIRINGS: u32 = 1_000_000;
-/// After so many firings, a rule that has nothing to choose hands over the rest at once.
-const SINGLE_FIRINGS: u32 = 32;
+/// A rule that has fired so often before one step is taken to be endless.
+const MOST_FIRINGS: u64 = 1_000_000_000_000;
+/// So is a `max` after so many that were not taken in bulk, which is about a second's work.
+const MOST_SINGLE_FIRINGS: u64 = 10_000_000;
+/// After so many firings, a rule that has nothing to choose hands over as many again at once.
+const SETTLING_FIRINGS: u64 = 32;
 
 /// The text of a `rules:` file.
 ///
@@ -87,17 +89,17 @@ impl Persona {
 }
 
 /// Tries each rule in turn, and tells whether any has pressed something.
-pub(crate) fn follow(graph: &Graph, hands: &mut impl Hands) -> Result<bool, micromach::Error> {
+pub(crate) fn follow(graph: &Graph, hands: &mut impl Hands) -> Result<bool, Halt> {
     let (mut judge, mut has_acted) = (Judge::new(graph), false);
     for (place, rule) in graph.rules.iter().enumerate() {
         if !judge.gather(place, &mut skipping::present(hands.world())) {
             continue;
         }
         has_acted |= if rule.is_activation {
-            activate(rule, &mut judge, hands)
+            activate(rule, &mut judge, hands)?
         } else {
-            fire(graph, rule, &mut judge, hands)
-        }?;
+            fire(graph, rule, &mut judge, hands)?
+        };
     }
     Ok(has_acted)
 }
@@ -117,20 +119,21 @@ fn activate(rule: &Rule, judge: &mut Judge<'_>, hands: &mut impl Hands) -> Resul
 }
 
 /// Chooses anew for each firing, until one is refused.
-fn fire(
-    graph: &Graph,
-    rule: &Rule,
-    judge: &mut Judge<'_>,
-    hands: &mut impl Hands,
-) -> Result<bool, micromach::Error> {
-    let (mut done, mut times) = (0, if rule.is_max { MOST_FIRINGS } else { 1 });
+fn fire(graph: &Graph, rule: &Rule, judge: &mut Judge<'_>, hands: &mut impl Hands) -> Result<bool, Halt> {
+    let (mut times, most_singles) =
+        if rule.is_max { (u64::MAX, MOST_SINGLE_FIRINGS) } else { (1, u32::MAX.into()) };
+    let (mut done, in_bulk_before) = (0, skipping::firings_in_bulk(hands.world()));
     while done < times {
         let Some(choice) = judge.choose(done, &mut skipping::present(hands.world())) else { break };
+        let in_bulk = skipping::firings_in_bulk(hands.world()).wrapping_sub(in_bulk_before);
+        if done >= MOST_FIRINGS || done.saturating_sub(in_bulk) >= most_singles {
+            return Err(Halt::Endless(rule.span, hands.world().step_number().saturating_add(1)));
+        }
         times = choice.times.unwrap_or(times);
-        let is_settled = done >= SINGLE_FIRINGS && judge.candidate_count() == 1 && is_fixed(graph, rule);
-        let wanted = if is_settled { times - done } else { 1 };
+        let is_settled = done >= SETTLING_FIRINGS && judge.candidate_count() == 1 && is_fixed(graph, rule);
+        let wanted = if is_settled { done.min(times - done).try_into().unwrap_or(u32::MAX) } else { 1 };
         let count = hands.fire(&judge.call(choice), wanted)?;
-        done += count;
+        done += u64::from(count);
         if count < wanted {
             break;
         }

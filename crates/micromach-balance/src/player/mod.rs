@@ -9,7 +9,7 @@ use micromach::tooling::reading::{self, Row};
 use micromach::tooling::reference::{Chooser, Draws, Seeded, Site};
 use micromach::{Node, Program, Reason, Target, When, World};
 
-use crate::{Call, Error, names, persona};
+use crate::{Call, Error, Halt, names, persona};
 use arguments::Arguments;
 
 /// The player's dice are drawn under a key that no path has, so they leave the model's as they are.
@@ -140,9 +140,9 @@ impl Player {
     /// whether that was anything.
     ///
     /// # Errors
-    /// Those of `hands`.
+    /// Those of `hands`, and a rule that fires without end.
     #[inline]
-    pub fn act(&self, hands: &mut impl Hands) -> Result<bool, micromach::Error> {
+    pub fn act(&self, hands: &mut impl Hands) -> Result<bool, Halt> {
         if let Some(program) = &self.rules {
             return persona::follow(&model::compiled(program).graph, hands);
         } else if self.buttons.is_empty() {

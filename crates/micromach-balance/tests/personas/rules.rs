@@ -59,14 +59,13 @@ fn times_are_an_expression_that_is_read_once() {
     check("fire spend max(1, 2)", "gold=86");
     check("fire spend 0\nfire spend 1 / clicks\nfire spend 0 - 5", "gold=100");
     check("fire spend 1e30", "gold=2");
-    check("fire click 1e9", "clicks=1000000000");
+    check("fire click 1e10", "clicks=10000000000");
 }
 
 #[test]
-fn max_goes_on_until_a_refusal_or_a_million() {
+fn max_goes_on_until_a_refusal() {
     check("when gold == 100 : fire spend max", "gold=2");
     check("fire spend max if gold - 7 >= 50", "gold=51");
-    check("fire click max", "clicks=1000000");
     check("fire buy[w] max", "gold=0 owned.hut=4 owned.cart=0 owned.rock=0");
 }
 
@@ -142,6 +141,18 @@ fn instances_go_by_number_by_name_or_by_their_pool() {
         "fire polish 3 greatest chest.ore - gem.size",
         "chests[2].gems[1].size=1 chests[3].gems[1].size=1 chests[3].gems[2].size=0",
     );
+}
+
+#[test]
+fn a_member_beside_the_node_needs_no_path() {
+    check("fire chests.empty greatest ore", "chests[1].ore=5 chests[2].ore=0 chests[3].ore=9");
+    check("when ore < 9 : fire chests.empty max", "chests[1].ore=0 chests[2].ore=9");
+    check("fire chests[3].empty if ore == 9 && sum(ore) == 23", "chests[2].ore=9 chests[3].ore=0");
+    let raised = "fire stall.rock.raise(3)\nfire stall.hut.raise(2)\n";
+    check(&format!("{raised}fire stall.raise(level) greatest level"), "stall.rock.level=6 stall.hut.level=2");
+    check(&format!("{raised}when level == 2 : fire stall.raise(5)"), "stall.rock.level=3 stall.hut.level=7");
+    let error = attach(&town(), "fire chests.empty\nfire click ore").unwrap_err();
+    assert!(told(&error).contains("called `ore`"));
 }
 
 #[test]

@@ -157,3 +157,45 @@ fn the_clickers_visitor_ascends_only_when_that_doubles_the_income() {
     let (ascensions, stars) = stars(5);
     assert!(ascensions >= 2 && 1.0 + stars / 50.0 >= 2f64.powi(ascensions), "{ascensions}, {stars}");
 }
+
+const PURSE: &str = "pool gold at 20000000001  pool ore  user converter buy  gold -2-> buy  buy --> ore
+    pool clicks  user source click  click --> clicks";
+
+#[test]
+fn max_empties_a_large_purse_in_one_turn_even_with_a_milestone_to_watch() {
+    let folder = Folder::with(&[("purse.mm", PURSE), ("p.rules", "fire buy max")]);
+    let flags = "purse.mm --steps 1 --final --player rules:p.rules";
+    folder.micromach(&format!("run {flags} --format csv")).exits(0).shows("\n1,1,10000000000,0\n");
+    let milestones = "--milestone 'few=ore == 900' --milestone 'all=gold < 2' --milestone 'more=gold < 1'";
+    let report = folder.micromach(&format!("balance {flags} --runs 1 --format json {milestones}")).json();
+    assert_eq!(["few", "all", "more"].map(|name| &report["milestones"][name]["runs"]), [1, 1, 0]);
+}
+
+#[test]
+fn a_rule_that_is_never_refused_is_an_error_with_its_place() {
+    let folder = Folder::with(&[("purse.mm", PURSE), ("p.rules", "\nwhen now == 2 : fire click max")]);
+    for command in ["run", "balance --runs 1"] {
+        let outcome = folder.micromach(&format!("{command} purse.mm --player rules:p.rules")).exits(2);
+        assert!(
+            outcome.stderr.contains("p.rules:2:1: before step 3, a rule keeps firing"),
+            "{}",
+            outcome.stderr
+        );
+    }
+}
+
+#[test]
+fn an_output_does_not_replace_the_player() {
+    for command in ["run mine.mm --save", "balance mine.mm --runs 1 --html"] {
+        let outcome = mine().micromach(&format!("{command} ./keen.rules --player rules:keen.rules")).exits(2);
+        assert!(outcome.stderr.contains("it is the player"), "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn with_no_player_advance_skips_a_fault_that_comes_in_every_step() {
+    let folder = Folder::with(&[("zero.mm", "pool none  auto source s  pool p  s -1 / none-> p")]);
+    folder
+        .micromach("run zero.mm --steps 1e12 --final --advance --format csv")
+        .shows("\n1000000000000,0,0\n");
+}

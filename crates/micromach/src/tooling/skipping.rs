@@ -25,6 +25,11 @@ pub fn causes(world: &World) -> Vec<(Cause, u64)> {
     causes
 }
 
+/// How many of a world's firings have been taken in bulk, and so have cost next to nothing. It wraps.
+pub fn firings_in_bulk(world: &World) -> u64 {
+    world.scratch.firings_in_bulk
+}
+
 /// Has `advance` try to skip after every step that it takes, whatever that costs. No result changes.
 pub fn insist(world: &mut World) {
     world.scratch.skipper.pace.insists = true;

@@ -128,6 +128,7 @@ impl World {
             if action.is_none() && pace.is_time_to_look(count, times) {
                 let taken = self.fire_in_bulk(actor, row, times - count)?;
                 count += taken;
+                self.scratch.firings_in_bulk = self.scratch.firings_in_bulk.wrapping_add(taken.into());
                 pace.note(count, taken);
                 continue;
             }

@@ -144,6 +144,7 @@ impl World {
         copy.events.copy_from(&self.events)?;
         (copy.ended, copy.watches) = (self.ended, self.watches.clone());
         copy.parking = self.parking.try_clone()?;
+        copy.scratch.firings_in_bulk = self.scratch.firings_in_bulk;
         copy.follow_watches()?;
         Ok(copy)
     }

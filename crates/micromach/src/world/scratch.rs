@@ -17,6 +17,8 @@ pub(crate) struct Scratch {
     pub(super) actions: ActionMemory,
     pub(crate) skipper: Skipper,
     pub(super) courses: Courses,
+    /// How many firings have been taken in bulk. It wraps.
+    pub(crate) firings_in_bulk: u64,
     /// Present while firings are only an experiment.
     pub(super) trace: Option<Trace>,
     /// The reference step needs many times the memory of the state, so only a world that takes one has a ledger.
@@ -31,6 +33,7 @@ impl Scratch {
             turnover: Turnover::new(model),
             actions: ActionMemory::new(model),
             courses: Courses::default(),
+            firings_in_bulk: 0,
             trace: None,
             has_ledger: false,
         })

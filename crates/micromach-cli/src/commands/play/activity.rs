@@ -10,7 +10,7 @@ use micromach::tooling::number::{Real, Value};
 use micromach::tooling::reading::{Row, State};
 use micromach::tooling::reference::{self, Mover, Observer};
 use micromach::{EventKind, Faults, Firing, World};
-use micromach_balance::{Amount, Call, find_node, numbered_path};
+use micromach_balance::{Amount, Call, Halt, find_node, numbered_path};
 use micromach_explore::{Effect, Feat, Transition};
 use serde::Serialize;
 
@@ -54,7 +54,10 @@ impl Deed {
             Self::Start | Self::Edit => Ok(()),
             Self::Step(paths) => activate(world, paths).and_then(|()| world.step()),
             Self::Turn(turn) => {
-                activate(world, &turn.activated).and_then(|()| turn.act(world)).and_then(|()| world.step())
+                let acted =
+                    activate(world, &turn.activated).map_err(Halt::from).and_then(|()| turn.act(world));
+                acted.map_err(|halt| halt.explain(world.program()))?;
+                world.step()
             }
             Self::Fire(path) => match Call::locate(world, path).and_then(|call| call.fire(world, 1)) {
                 Ok(Firing { refusal: Some(refusal), .. }) => {
@@ -71,9 +74,12 @@ impl Deed {
     fn observe(&self, world: &mut World, observer: &mut impl Observer) -> Result<()> {
         let done = match self {
             Self::Step(paths) => activate(world, paths).and_then(|()| reference::step(world, observer)),
-            Self::Turn(turn) => activate(world, &turn.activated)
-                .and_then(|()| turn.observe(world, observer))
-                .and_then(|()| reference::step(world, observer)),
+            Self::Turn(turn) => {
+                let activated = activate(world, &turn.activated).map_err(Halt::from);
+                let acted = activated.and_then(|()| turn.observe(world, observer));
+                acted.map_err(|halt| halt.explain(world.program()))?;
+                reference::step(world, observer)
+            }
             Self::Fire(path) => Call::locate(world, path)
                 .and_then(|call| reference::fire(world, call.target, &call.arguments, 1, observer))
                 .map(drop),

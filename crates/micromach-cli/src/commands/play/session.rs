@@ -151,7 +151,13 @@ impl Session {
         // After an edit in the midst of the history, only the present world can tell what the deed stirs.
         let is_repeatable = self.history.can_repeat_after(self.cursor, &self.edition);
         let before = (!is_repeatable).then(|| self.world.try_clone()).transpose()?;
-        deed.perform(&mut self.world)?;
+        if let Err(error) = deed.perform(&mut self.world) {
+            // What a player has pressed before it had to give up is in no moment of the history.
+            if matches!(deed, Deed::Turn(_)) {
+                self.go_to(self.cursor)?;
+            }
+            return Err(error);
+        }
         let activity = before.map(|before| Activity::of(&deed, before)).transpose()?;
         self.record(Moment::new(&self.edition, deed, activity, &self.world))
     }

@@ -4,12 +4,14 @@ use std::sync::{Arc, OnceLock};
 
 use micromach::tooling::reference::{self, Observer};
 use micromach::{Argument, Error, Target, World};
-use micromach_balance::{Call, Hands, Player, numbered_path};
+use micromach_balance::{Call, Halt, Hands, Player, numbered_path};
 
 /// A caption names so many things that were pressed.
 const MOST_NAMED: usize = 6;
+/// The reference takes no firings in bulk, so a call for more than these is left to the engine, and is not drawn.
+const MOST_OBSERVED: u32 = 32_768;
 
-/// It is played again rather than recorded, as a player has no state and may fire a million times.
+/// It is played again rather than recorded, as a player has no state and may fire millions of times.
 #[derive(Clone, Debug)]
 pub struct Turn {
     player: Arc<Player>,
@@ -29,7 +31,7 @@ impl Turn {
     }
 
     /// Lets the player act, on the engine.
-    pub fn act(&self, world: &mut World) -> Result<(), Error> {
+    pub fn act(&self, world: &mut World) -> Result<(), Halt> {
         let mut hands = Telling { world, pressed: Vec::new(), has_more: false };
         self.player.act(&mut hands)?;
         self.caption.get_or_init(|| hands.caption().into());
@@ -37,7 +39,7 @@ impl Turn {
     }
 
     /// The same on the reference, which tells `observer` what happens.
-    pub fn observe(&self, world: &mut World, observer: &mut impl Observer) -> Result<(), Error> {
+    pub fn observe(&self, world: &mut World, observer: &mut impl Observer) -> Result<(), Halt> {
         self.player.act(&mut Observed { world, observer }).map(drop)
     }
 }
@@ -102,6 +104,9 @@ impl<O: Observer> Hands for Observed<'_, O> {
     }
 
     fn fire(&mut self, call: &Call, times: u32) -> Result<u32, Error> {
+        if times > MOST_OBSERVED {
+            return Hands::fire(self.world, call, times);
+        }
         Ok(reference::fire(self.world, call.target, &call.arguments, times, self.observer)?.count)
     }
 }

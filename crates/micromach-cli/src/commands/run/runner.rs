@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow};
 use micromach::{Error, Refusal, Target, World};
-use micromach_balance::{Action, Call, Hands, Strides, Verb};
+use micromach_balance::{Action, Call, Halt, Hands, Strides, Verb};
 
 use super::Arguments;
 use super::formats::{self, Printer};
@@ -55,30 +55,42 @@ impl<'a> Runner<'a> {
             self.follow_cues(self.world.step_number() + 1)?;
             if !self.must_stop() {
                 self.is_shown = false;
-                self.take_steps().map_err(|error| self.explained(error))?;
+                self.take_steps().map_err(|halt| halt.explain(self.world.program()))?;
             }
         }
         Ok(())
     }
 
     /// Takes the coming step, and those after it while there is nothing to print or do between them.
-    fn take_steps(&mut self) -> Result<(), Error> {
+    fn take_steps(&mut self) -> Result<(), Halt> {
         let player = &self.stages[0].player;
         let has_acted = player.act(self)?;
         if self.must_stop() {
             return Ok(());
         }
         let until = self.cues.first().map_or(self.plan.last_step, |next| next.cue.step - 1);
+        if player.is_idle() && !self.arguments.shows_every_state() {
+            return Ok(if self.arguments.advance { self.advance_to(until) } else { self.step_to(until) }?);
+        }
         // A player who has just acted is likely to again, and then a look ahead would be wasted.
         if self.arguments.advance && player.can_wait() && !has_acted {
             let steps = until - self.world.step_number();
             player.wait(&mut self.world, steps, &[])?;
-        } else if player.is_idle() && !self.arguments.shows_every_state() {
-            return self.step_to(until);
         } else {
             self.printer.step(&mut self.world)?;
         }
         self.collect();
+        Ok(())
+    }
+
+    /// Unlike a player's waiting, this also skips a fault that comes in every step.
+    fn advance_to(&mut self, step: u64) -> Result<(), Error> {
+        let mut strides = Strides::new(self.world.program());
+        while self.world.step_number() < step && !self.must_stop() {
+            let left = step - self.world.step_number();
+            strides.take(&mut self.world, left, |world, stride| world.advance(stride, u64::MAX))?;
+            self.collect();
+        }
         Ok(())
     }
 
