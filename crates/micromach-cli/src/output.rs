@@ -35,34 +35,6 @@ pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
     write().with_context(|| format!("cannot write `{}`", path.display()))
 }
 
-/// As [`write_file`], for an edit, which all names of the file must show.
-pub fn rewrite_file(path: &Path, content: &[u8]) -> Result<()> {
-    if !has_hard_links(path) {
-        return write_file(path, content);
-    }
-    // Replacing the file would part it from its other names. So it is overwritten, while a whole copy lies beside it.
-    let write = || {
-        let mut draft = draft_beside(path)?;
-        draft.as_file_mut().write_all(content).and_then(|()| draft.as_file().sync_all())?;
-        let mut file = File::options().write(true).open(path)?;
-        let written = file.write_all(content).and_then(|()| file.set_len(content.len() as u64));
-        let written = written.and_then(|()| file.sync_all());
-        draft.disable_cleanup(written.is_err());
-        written.with_context(|| format!("its new content is in `{}`", draft.path().display()))
-    };
-    write().with_context(|| format!("cannot write `{}`", path.display()))
-}
-
-#[cfg(unix)]
-fn has_hard_links(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| std::os::unix::fs::MetadataExt::nlink(&metadata) > 1)
-}
-
-#[cfg(not(unix))]
-fn has_hard_links(_: &Path) -> bool {
-    false
-}
-
 /// Whether it is a file, and no stream that would be added to.
 pub fn is_replaceable(path: &Path) -> bool {
     path.is_file() && matches!(Destination::of(path), Ok(Destination::File(_)))

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use micromach::Program;
 use micromach_tune::{Files, Variable, Verdict};
 
@@ -25,6 +25,12 @@ impl<'a> Writer<'a> {
             let is_file = output::is_replaceable(Path::new(file));
             ensure!(is_file, "cannot use --write: `{name}` is in `{file}`, which is no file");
             output::check_writable(Path::new(file))?;
+            // The search takes them for two files, so one edit would undo the other, or change more than was tuned.
+            if let Some(other) = other_name(file, contents) {
+                bail!(
+                    "cannot use --write: `{file}` is also read as `{other}`; give it one name in the model"
+                );
+            }
         }
         Ok(Self(files))
     }
@@ -45,7 +51,7 @@ impl<'a> Writer<'a> {
         }
         for (place, content) in &changed {
             let name = &self.0.contents[*place].0;
-            output::rewrite_file(Path::new(name), content)?;
+            output::write_file(Path::new(name), content)?;
             messages::note(format_args!("`{name}` is written"));
         }
         if changed.is_empty() {
@@ -55,4 +61,11 @@ impl<'a> Writer<'a> {
         }
         Ok(())
     }
+}
+
+/// Another of the model's files that is this one, through a link.
+fn other_name<'a>(file: &str, contents: &'a [(String, Vec<u8>)]) -> Option<&'a String> {
+    let real = fs::canonicalize(file).ok()?;
+    let mut others = contents.iter().map(|(name, _)| name).filter(|&name| name != file);
+    others.find(|name| fs::canonicalize(name).is_ok_and(|other| other == real))
 }
