@@ -50,14 +50,23 @@ impl<'a> Inquiry<'a> {
         let mut fresh = self.check(&trials, &best, fresh_seeds.clone())?;
 
         let closer = Trials::new(bench, more_seeds);
-        let is_sure = fresh.measures.iter().all(|it| it.is_within);
-        let is_hopeless =
-            searched.measures.iter().zip(&fresh.measures).any(|(a, b)| !a.is_near && !b.is_near);
-        if !is_sure && !is_hopeless && self.unless_stopped(closer.get(&best))?.is_some() {
+        let is_clear = fresh.measures.iter().all(Measure::is_clear);
+        let pairs = || searched.measures.iter().zip(&fresh.measures);
+        // A single run has no interval, so only the fresh one shows that there is noise.
+        let was_blind = bench.task.study.runs == 1 && pairs().any(|(a, b)| a.value != b.value);
+        let is_hopeless = !was_blind && pairs().any(|(a, b)| !a.is_near && !b.is_near);
+        if is_clear {
+            if let Some(nearer) = self.unless_stopped(search.retreat(&best))?.filter(|it| *it != best) {
+                let checked = self.check(&trials, &nearer, more_fresh_seeds.clone())?;
+                if checked.is_met() {
+                    (best, fresh, fresh_seeds) = (nearer, checked, more_fresh_seeds);
+                }
+            }
+        } else if !is_hopeless && self.unless_stopped(closer.get(&best))?.is_some() {
             let again = Search { trials: &closer, goals: &goals };
             self.unless_stopped(again.improve())?;
             // A lucky candidate has ended the first search, so most of the ranges are yet to be seen.
-            if search.is_met() && !again.all_at_best(Measure::is_fitted) {
+            if (was_blind || search.is_met()) && !again.all_at_best(Measure::is_fitted) {
                 self.unless_stopped(again.run())?;
                 search.trials = &closer;
             }
@@ -67,7 +76,7 @@ impl<'a> Inquiry<'a> {
             fresh = self.check(&closer, &best, fresh_seeds.clone())?;
         }
 
-        let verdict = match fresh.flaw.is_none() && fresh.measures.iter().all(|it| it.is_met()) {
+        let verdict = match fresh.is_met() {
             true => Verdict::Met,
             false if self.is_cut_short => Verdict::Undecided,
             false => Verdict::Missed,
@@ -188,15 +197,17 @@ fn explain(search: &Search<'_>, fresh: &Trial, findings: &mut Vec<Finding>) -> R
             continue;
         }
         let neighbours = alone.bisect(goal, |measure| measure.is_within)?;
-        let neighbours = neighbours.filter(|ends| ends.iter().all(|it| it.1.measures[goal].is_known()));
+        let neighbours =
+            neighbours.filter(|ends| ends.iter().all(|it| !it.1.measures[goal].needs_more_steps));
         findings.push(match (neighbours, alone.best()) {
             (Some(mut ends), _) => {
                 ends.sort_by(|a, b| a.0.cmp(&b.0));
                 Finding::Between(
                     goal,
-                    ends.map(|(end, trial)| (bench.tunings(&end), trial.measures[goal].value)),
+                    ends.map(|(end, trial)| (bench.tunings(&end), trial.measures[goal].clone().into())),
                 )
             }
+            (None, (_, trial)) if trial.measures[goal].needs_more_steps => Finding::TooFewSteps(goal),
             (None, (best, trial)) => {
                 Finding::OutOfReach(goal, bench.tunings(&best), trial.measures[goal].clone().into())
             }

@@ -52,11 +52,11 @@ impl Typed {
         self.mistake("E090", part, message, help)
     }
 
-    /// What the compiler said of a part that it was given by itself.
-    pub fn adopt(&self, part: &Range<usize>, said: &Diagnostic) -> Error {
+    /// What the compiler said of a part that it was given by itself, with this help.
+    pub fn adopt(&self, part: &Range<usize>, said: &Diagnostic, help: Option<&str>) -> Error {
         let before = self.text[part.clone()].chars().take(said.column() as usize - 1);
         let start = part.start + before.map(char::len_utf8).sum::<usize>();
-        self.mistake(said.code(), start..start + said.highlight().len(), said.message(), said.help())
+        self.mistake(said.code(), start..start + said.highlight().len(), said.message(), help)
     }
 
     fn mistake(&self, code: &'static str, part: Range<usize>, message: &str, help: Option<&str>) -> Error {

@@ -8,7 +8,8 @@ use micromach::tooling::text;
 
 use crate::error::{Error, Typed};
 
-const EXAMPLE: &str = "write STATISTIC(EXPR) = N, as in `median(now) = 600`";
+pub(crate) const FORM: &str =
+    "write STATISTIC(EXPR) = N [within M] [for PLAYER], as in `median(now) = 600 for rules:casual.rules`";
 
 /// `STATISTIC(EXPR) = N [within M] [for PLAYER]`, or the same with `<=` or `>=`.
 #[derive(Clone, Debug)]
@@ -60,7 +61,7 @@ impl FromStr for Goal {
         let statistic = statistic(&typed, name.clone())?;
         let open = typed.trimmed(name.end..text.len()).start;
         if !text[open..].starts_with('(') {
-            return Err(typed.malformed(open..open, "expected `(`", Some(EXAMPLE)));
+            return Err(typed.malformed(open..open, "expected `(`", Some(FORM)));
         }
         let close = closing(text, open)
             .ok_or_else(|| typed.malformed(open..open + 1, "this bracket is never closed", None))?;
@@ -82,6 +83,10 @@ impl FromStr for Goal {
         if let Some(late) = player.clone().and_then(|player| split_at_word(&typed, player, "within").1) {
             return Err(typed.malformed(late, "the tolerance stands before the player", None));
         }
+        // The compiler would read `100 +- 5` as 95.
+        if let Some(at) = text[target.clone()].find("+-").map(|at| target.start + at) {
+            return Err(typed.malformed(at..at + 2, "a tolerance is written with `within`", Some(FORM)));
+        }
         let tolerance = tolerance
             .map(|part| percentage(&text[part.clone()]).map_or(Tolerance::Amount(part), Tolerance::Share));
         Ok(Self { typed, statistic, relation, expression, target, tolerance, player })
@@ -98,7 +103,7 @@ fn statistic(typed: &Typed, part: Range<usize>) -> Result<Statistic, Error> {
         _ => {
             let hint = text::suggest(word, ["mean", "median"].into_iter());
             let message = "a goal starts with `mean`, `median` or a percentile such as `p90`";
-            Err(typed.malformed(part, message, Some(hint.as_deref().unwrap_or(EXAMPLE))))
+            Err(typed.malformed(part, message, Some(hint.as_deref().unwrap_or(FORM))))
         }
     }
 }
@@ -111,7 +116,7 @@ fn relation(typed: &Typed, from: usize) -> Result<(Relation, usize), Error> {
         "=" | "==" => Ok((Relation::Equal, end)),
         "<=" => Ok((Relation::AtMost, end)),
         ">=" => Ok((Relation::AtLeast, end)),
-        _ => Err(typed.malformed(start..end, "expected `=`, `<=` or `>=`", Some(EXAMPLE))),
+        _ => Err(typed.malformed(start..end, "expected `=`, `<=` or `>=`", Some(FORM))),
     }
 }
 

@@ -14,6 +14,10 @@ const BENEFIT_OF_DOUBT: f64 = 2.0;
 const CLEARANCE: f64 = 1.5;
 /// Misses are weighed by their tolerances, but by none below this part of the target.
 const LEAST_WEIGHED_TOLERANCE: f64 = 0.005;
+/// A hit is taken for luck if its interval reaches further than so many tolerances.
+const MOST_CLEAR_NOISE: f64 = 2.0;
+/// A mean takes the runs as they stopped, if no more than one in so many is unfinished.
+const RUNS_FOR_A_STRAGGLER: usize = 20;
 
 /// What some runs show of a goal.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +36,10 @@ pub struct Measure {
     pub may_be_more: bool,
     /// How many runs stopped before a time that the goal reads.
     pub unfinished: u64,
+    /// Whether those are few, and a mean counts them as getting there just after the last step.
+    pub counts_unfinished: bool,
+    /// Whether they hide on which side of the target the value is.
+    pub(crate) needs_more_steps: bool,
     /// Whether the value is within the tolerance.
     pub(crate) is_within: bool,
     /// Whether its own noise could explain its miss, and whether that and the search's could.
@@ -49,9 +57,13 @@ pub struct Measure {
 impl Measure {
     pub(crate) fn new(goal: &Goal, target: Value, tolerance: Value, samples: &[Sample]) -> Self {
         let (statistic, relation) = (goal.statistic, goal.relation);
+        let unfinished = samples.iter().filter(|it| it.may_be_less || it.may_be_more).count();
+        let counts_unfinished =
+            statistic == Statistic::Mean && (1..=samples.len() / RUNS_FOR_A_STRAGGLER).contains(&unfinished);
         let values = Sorted::new(samples.iter().map(|it| it.value));
         let value = values.value(statistic);
-        let [may_be_less, may_be_more] = doubts(statistic, &values, samples);
+        let [may_be_less, may_be_more] =
+            if counts_unfinished { [false; 2] } else { doubts(statistic, &values, samples) };
         let [least, most] = [Binary::Subtract, Binary::Add].map(|side| target.binary(side, tolerance));
         let reaches = |[low, high]: [Value; 2]| {
             (relation == Relation::AtMost || !may_be_less && high.compare(least).is_ge())
@@ -60,8 +72,9 @@ impl Measure {
         let [is_within, is_close, is_near] =
             [0.0, 1.0, BENEFIT_OF_DOUBT].map(|times| reaches(values.interval(statistic, times)));
 
-        let (scale, guesses) =
-            (Scale::new(target, tolerance), Sorted::new(samples.iter().map(|it| it.guess)));
+        let scale = Scale::new(target, tolerance);
+        let guesses =
+            Sorted::new(samples.iter().map(|it| if counts_unfinished { it.value } else { it.guess }));
         let mut excess = match relation {
             Relation::Equal => scale.between(target, guesses.smoothed(statistic)),
             Relation::AtMost => scale.between(most, guesses.interval(statistic, CLEARANCE)[1]),
@@ -72,8 +85,7 @@ impl Measure {
             let margin = samples.iter().map(|it| it.margin).sum::<f64>() / samples.len() as f64;
             excess += (margin / scale.unit).copysign(excess);
         }
-        let unfinished = samples.iter().filter(|it| it.may_be_less || it.may_be_more).count() as u64;
-        // A few unfinished runs leave a mean unknown, even if the guesses keep to its bound.
+        // Unfinished runs may leave a mean unknown, even if the guesses keep to its bound.
         let lack = unfinished as f64 / samples.len() as f64 / scale.unit;
         match relation {
             Relation::AtMost if may_be_more => excess = excess.max(lack),
@@ -89,7 +101,10 @@ impl Measure {
             interval: has_interval.then(|| values.interval(statistic, 1.0).map(Reading::from)),
             may_be_less,
             may_be_more,
-            unfinished,
+            unfinished: unfinished as u64,
+            counts_unfinished,
+            needs_more_steps: may_be_more && value.compare(most).is_le()
+                || may_be_less && value.compare(least).is_ge(),
             is_within,
             is_close,
             is_near,
@@ -109,6 +124,11 @@ impl Measure {
     /// Whether it is met only because the runs are too few to tell.
     pub fn is_unsure(&self) -> bool {
         self.is_met() && !self.is_within
+    }
+
+    /// Whether it is met so clearly that more runs would add little.
+    pub(crate) fn is_clear(&self) -> bool {
+        self.is_within && (self.relation != Relation::Equal || self.noise <= MOST_CLEAR_NOISE)
     }
 
     /// Whether the value is more than a bound.

@@ -66,7 +66,9 @@ pub enum Finding {
     /// Even by itself, it comes no nearer than this.
     OutOfReach(usize, Vec<Tuning>, Box<Measure>),
     /// It lies between what these two neighbouring candidates give.
-    Between(usize, [(Vec<Tuning>, Reading); 2]),
+    Between(usize, [(Vec<Tuning>, Box<Measure>); 2]),
+    /// The runs stop too soon to show whether the nearest values meet it.
+    TooFewSteps(usize),
     /// It is met by the runs of the search, and missed by the fresh ones.
     Unconfirmed(usize),
 }

@@ -38,6 +38,13 @@ fn the_json_has_the_values_and_what_fresh_seeds_measure() {
 }
 
 #[test]
+fn one_flag_takes_several_ranges_or_goals() {
+    let flags = "--vary wage=1..99 day=1..99 --goal 'mean(gold) = 700' 'mean(day) = 12' --runs 1 --json";
+    let found = shop().micromach(&format!("tune shop.mm {flags}")).exits(0).json();
+    assert_eq!(found["values"], json!({"wage": 7, "day": 12}));
+}
+
+#[test]
 fn a_miss_gives_the_nearest_values_and_the_reason() {
     let tune = |flags: &str| {
         shop().micromach(&format!("tune shop.mm --vary wage=1..50 --runs 1 --steps 10 {flags}"))
@@ -131,7 +138,7 @@ mod unix {
     use crate::support::command;
 
     #[test]
-    fn links_and_permissions_are_kept() {
+    fn a_file_is_replaced_whole_and_keeps_its_symbolic_links_and_permissions() {
         let folder = Folder::with(&[("real/a.mm", "let a = 1"), ("b.mm", "let b = 1000")]);
         let path = |name| folder.path().join(name);
         symlink("real/a.mm", path("a.mm")).unwrap();
@@ -139,13 +146,20 @@ mod unix {
         fs::set_permissions(path("a.mm"), fs::Permissions::from_mode(0o640)).unwrap();
         let flags = "--vary a=1..9 --vary b=1..9 --goal 'mean(a) = 2' --goal 'mean(b) = 3' --runs 1 --write";
         folder.micromach(&format!("tune a.mm b.mm {flags}")).exits(0);
-        assert_eq!(
-            (folder.read("real/a.mm"), folder.read("twin.mm")),
-            ("let a = 2".into(), "let b = 3".into())
-        );
+        let texts = ["real/a.mm", "b.mm", "twin.mm"].map(|name| folder.read(name));
+        assert_eq!(texts, ["let a = 2", "let b = 3", "let b = 1000"]);
         assert!(path("a.mm").is_symlink());
         assert_eq!(path("a.mm").metadata().unwrap().permissions().mode() & 0o777, 0o640);
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 4, "no draft is left");
+    }
+
+    #[test]
+    fn a_file_that_is_read_under_two_names_is_refused() {
+        let folder = shop();
+        symlink("items.csv", folder.path().join("link.csv")).unwrap();
+        folder.write("shop.mm", format!("{SHOP}table same = \"link.csv\""));
+        folder.micromach(&format!("tune shop.mm {SWORDS} --write")).exits(2).prints("").says("link.csv");
+        assert_eq!(folder.read("items.csv"), ITEMS);
     }
 
     #[test]
@@ -173,6 +187,24 @@ fn simwar_is_tuned_so_that_both_plans_win_equally_often() {
     ));
     let price = found.exits(0).json()["values"]["factoryPrice"].as_i64().unwrap();
     assert!((10..=12).contains(&price), "{price}");
+}
+
+/// The search itself is too slow for a debug build.
+#[test]
+fn the_manuals_values_for_live_bring_both_personas_to_their_level_on_time() {
+    assert!(include_str!("../../../../docs/tuning.md").contains("a `refill` of 22 and an `xp_rate` of 1.25"));
+    let tuned = "examples/live/live.mm --tune refill=22 --tune xp_rate=1.25 --milestone 'ten=level >= 10'";
+    // The regular player throws no dice on the way.
+    for (persona, runs, steps, days) in [("regular", 1, 7200, 4.0), ("casual", 10, 20160, 10.0)] {
+        let flags =
+            format!("--player rules:examples/live/{persona}.rules --runs {runs} --steps {steps} --seed 40");
+        let found = micromach(&format!("balance {tuned} {flags} --final --watch level --format json"))
+            .exits(0)
+            .json();
+        let step = &found["milestones"]["ten"]["step"];
+        assert_eq!(step["runs"], runs);
+        assert!((step["mean"].as_f64().unwrap() / 1440.0 / days - 1.0).abs() <= 0.05, "{persona}: {step}");
+    }
 }
 
 #[test]

@@ -10,6 +10,7 @@ use micromach_balance::{Milestone, Setup};
 
 use super::{Bench, Player, parts_of};
 use crate::error::{causes, words};
+use crate::goal::FORM;
 use crate::reader::{Input, input};
 use crate::space::Space;
 use crate::{Cause, Error, Goal, Host, Task};
@@ -136,8 +137,14 @@ fn compile(goal: &Goal, part: &Range<usize>, model: &Program) -> Result<(Program
         }
         Err(failure) => {
             let mut errors = failure.diagnostics().iter().filter(|it| it.severity() == Severity::Error);
-            let adopted = errors.find(|it| it.file() == PROBE).map(|said| goal.typed.adopt(part, said));
-            Err(adopted.unwrap_or_else(|| Error::other(failure)))
+            let Some(said) = errors.find(|it| it.file() == PROBE) else { return Err(Error::other(failure)) };
+            // What stands after the number, or after a comma in the brackets, is most likely meant as a player.
+            let help = match &said.source_line()[said.highlight()] {
+                _ if *part != goal.expression => said.help().or(Some(FORM)),
+                "," => Some(FORM),
+                _ => said.help(),
+            };
+            Err(goal.typed.adopt(part, said, help))
         }
     }
 }

@@ -52,6 +52,12 @@ pub(crate) struct Trial {
     pub flaw: Option<Flaw>,
 }
 
+impl Trial {
+    pub fn is_met(&self) -> bool {
+        self.flaw.is_none() && self.measures.iter().all(Measure::is_met)
+    }
+}
+
 impl Bench<'_> {
     pub fn tunings(&self, candidate: &[u128]) -> Vec<Tuning> {
         self.task

@@ -32,8 +32,12 @@ struct Misses<'a> {
 }
 
 impl Search<'_> {
+    pub(super) fn begin_descent(&self) {
+        self.trials.begin(Stage::Descending, 6 * (self.space().axes.len() + 1));
+    }
+
     pub(super) fn descend(&self, start: &Candidate) -> Result<(), Stop> {
-        self.trials.begin(Stage::Descending, 6 * (start.len() + 1));
+        self.begin_descent();
         let trial = self.trials.get(start)?;
         if trial.measures.is_empty() || self.is_settled() {
             return Ok(());

@@ -7,6 +7,7 @@ use crate::space::{Candidate, moved};
 use crate::trials::{Played, Stop};
 
 const MOST_POLISHES: usize = 30;
+const MOST_RETREATS: usize = 24;
 
 impl Search<'_> {
     /// Halves the way from the best candidate to the nearest on the other side of a goal. That finds even a cliff.
@@ -17,7 +18,8 @@ impl Search<'_> {
         let is_done = |trial: &Trial| trial.flaw.is_none() && trial.measures.get(goal).is_some_and(is_enough);
         let Some(own_side) = side(&best.1).filter(|_| !is_done(&best.1)) else { return Ok(None) };
         let distance = |candidate: &Candidate| space.distance(candidate, &best.0);
-        let across = self.trials.played().into_iter().filter(|(_, trial)| side(trial) == Some(!own_side));
+        let across = self.trials.played().into_iter();
+        let across = across.filter(|(_, trial)| side(trial).is_some_and(|side| side != own_side));
         let Some(other) = across.min_by(|a, b| distance(&a.0).total_cmp(&distance(&b.0))) else {
             return Ok(None);
         };
@@ -32,6 +34,22 @@ impl Search<'_> {
             ends[usize::from(is_across)] = (middle, trial);
         }
         Ok(Some(ends).filter(|ends| ends.iter().all(|(_, trial)| trial.flaw.is_none() && !is_done(trial))))
+    }
+
+    /// A step may go far past a bound. If all goals are bounds that a candidate keeps, this gives the one that
+    /// still keeps them and is the furthest on the way back to the model's values.
+    pub fn retreat(&self, from: &Candidate) -> Result<Candidate, Stop> {
+        let keeps = |trial: &Trial| {
+            trial.flaw.is_none() && self.measures(trial).all(|it| it.is_within && it.is_slack())
+        };
+        let (mut kept, mut broken) = (from.clone(), self.space().present.clone());
+        for _ in 0..MOST_RETREATS {
+            let trial = self.trials.get(&kept)?;
+            let has_room = keeps(&trial) && self.measures(&trial).all(|it| it.excess.abs() >= it.noise / 2.0);
+            let Some(middle) = self.space().between(&kept, &broken).filter(|_| has_room) else { break };
+            if keeps(&*self.trials.get(&middle)?) { kept = middle } else { broken = middle }
+        }
+        Ok(kept)
     }
 
     /// Moves one variable at a time while that helps, by strides that double as long as they do.

@@ -42,6 +42,7 @@ impl Search<'_> {
     /// Ends once the goals are met, or all ways have been tried.
     pub fn run(&self) -> Result<(), Stop> {
         let space = self.space();
+        self.begin_descent();
         self.trials.get(&space.present)?;
         self.improve()?;
         if self.is_met() {

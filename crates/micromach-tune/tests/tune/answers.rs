@@ -1,9 +1,10 @@
 //! Goals that can be met, with the answer in closed form.
 
 use std::num::NonZero;
+use std::sync::Mutex;
 
 use micromach_balance::Milestone;
-use micromach_tune::Verdict;
+use micromach_tune::{Host, Progress, Verdict};
 
 use crate::support::{assert_near, compile, task, tune, values};
 
@@ -46,6 +47,26 @@ fn the_time_to_an_end_is_found_where_no_run_ends_at_first() {
     let outcome = tune(&far, "wage=1..1e9", "mean(now / day) = 7", 1, 200);
     assert_near(&outcome, &[1e9 / 168.0], 0.01);
     assert!(outcome.candidates < 30, "{}", outcome.candidates);
+}
+
+#[test]
+fn a_few_runs_that_reach_no_end_leave_a_mean_known() {
+    // The wait is 1 / luck on average, and one run in 170 waits for over 100 steps.
+    let outcome =
+        tune(&format!("{LOOT}  end found : gems > 0 \"\""), "luck=0.001..0.9", "mean(now) = 20", 2000, 100);
+    assert_near(&outcome, &[0.05], 0.03);
+    assert!(outcome.measures[0].counts_unfinished);
+}
+
+#[test]
+fn a_bound_is_met_by_the_least_change() {
+    for (range, goal, answer) in [
+        ("wage=1..1e6", "median(now) <= 10", 100.0),
+        ("price=1..1e9", "median(now) <= 70", 70.0),
+        ("price=1..1e9", "median(now) >= 1500", 1500.0),
+    ] {
+        assert_near(&tune(WAGES, range, goal, 1, 2000), &[answer], 0.0);
+    }
 }
 
 #[test]
@@ -104,8 +125,16 @@ fn noise_does_not_fail_a_goal_that_can_be_met() {
         task.study.options = task.study.options.seed(seed * 1000);
         let outcome = task.solve(&compile(LOOT), &()).unwrap();
         assert_near(&outcome, &[0.1], 0.5);
-        assert!(outcome.fresh_seeds.start >= seed * 1000 + 4 * 30, "the search has used those");
+        // With such noise, even a hit on the first fresh seeds is only luck.
+        assert_eq!(outcome.fresh_seeds, seed * 1000 + 5 * 30..seed * 1000 + 9 * 30);
     }
+}
+
+#[test]
+fn a_single_run_with_dice_is_not_taken_for_certain() {
+    // Each luck gives whole gems, so no single run meets this.
+    let outcome = tune(LOOT, "luck=0..1.00", "mean(gems) = 10.5 within 0.3", 1, 50);
+    assert_near(&outcome, &[0.21], 0.3);
 }
 
 #[test]
@@ -135,6 +164,23 @@ fn a_run_stops_at_its_milestones_unless_more_is_asked() {
         let outcome = task("wage=10..20", goal, 1, 200).unwrap().solve(&model.unwrap(), &()).unwrap();
         assert_eq!((values(&outcome), outcome.flaw.is_some()), (vec![15.0], is_whole), "{goal}");
     }
+}
+
+#[test]
+fn progress_starts_with_a_stage_and_counts_every_run() {
+    struct Log(Mutex<Vec<Progress>>);
+    impl Host for Log {
+        fn progress(&self, progress: Progress) {
+            self.0.lock().unwrap().push(progress);
+        }
+    }
+    let log = Log(Mutex::default());
+    let outcome =
+        task("luck=0..1.00", "mean(gems) = 2", 30, 10).unwrap().solve(&compile(LOOT), &log).unwrap();
+    let log = log.0.into_inner().unwrap();
+    assert!(matches!(log[0], Progress::Began(..)), "{log:?}");
+    let runs = log.iter().map(|it| if let Progress::Played(runs) = it { *runs } else { 0 });
+    assert_eq!(runs.sum::<u64>(), outcome.runs);
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn a_goal_between_two_steps_needs_a_tolerance() {
     let outcome = tune(WAGES, "wage=1..1000", "mean(gold) = 74", 1, 10);
     assert_eq!((outcome.verdict, values(&outcome)), (Verdict::Missed, vec![7.0]));
     let [Finding::Between(0, ends)] = &outcome.findings[..] else { panic!("{outcome:#?}") };
-    assert_eq!(ends.each_ref().map(|end| end.1.as_real()), [70.0, 80.0]);
+    assert_eq!(ends.each_ref().map(|end| end.1.value.as_real()), [70.0, 80.0]);
     for (tolerance, verdict) in
         [("6%", Verdict::Met), ("5%", Verdict::Missed), ("tax + 1", Verdict::Met), ("tax", Verdict::Missed)]
     {
@@ -75,6 +75,17 @@ fn runs_that_reach_no_end_meet_no_goal_falsely() {
     assert_near(&tune(model, "wait=1..50", "median(now) = 20", 100, 60), &[20.0], 0.0);
     let outcome = tune(model, "wait=1..50", "mean(now) = 30", 100, 60);
     assert!(outcome.verdict == Verdict::Missed && outcome.measures[0].may_be_more);
+}
+
+#[test]
+fn runs_that_stop_too_soon_are_told_from_a_goal_out_of_reach() {
+    let model = format!("{WAGES}  end rich : gold >= 1000 \"\"");
+    let finding = |range, goal| tune(&model, range, goal, 1, 100).findings;
+    assert_eq!(finding("wage=1..20", "median(now) >= 150"), [Finding::TooFewSteps(0)]);
+    assert_eq!(finding("wage=1..20", "median(now) = 200"), [Finding::TooFewSteps(0)]);
+    assert!(matches!(finding("wage=1..5", "median(now) = 50")[..], [Finding::OutOfReach(..)]));
+    // The first of these never gets there, and the second takes 10 steps.
+    assert!(matches!(finding("wage=0..500:100", "median(now) = 50")[..], [Finding::Between(..)]));
 }
 
 #[test]

@@ -66,6 +66,13 @@ fn a_bad_goal_is_pointed_at() {
         ("mean(gold) = 5 within -1", "-1", "below 0"),
         ("mean(gold) = 5 for nobody", "nobody", "no player"),
         ("mean(gold) = 5 for idle within 2", "2", "before the player"),
+        ("mean(gold) = 5 +- 1", "+-", "`within`"),
+        ("mean(gold) = 5 with random", "with", "[for PLAYER]"),
+        ("mean(gold) = 5 @random", "@", "[for PLAYER]"),
+        ("mean(gold) = 5 --player random", "player", "[for PLAYER]"),
+        ("mean(gold) for random = 5", "", "[for PLAYER]"),
+        ("mean(gold, random) = 5", ",", "[for PLAYER]"),
+        ("random: mean(gold) = 5", "random", "[for PLAYER]"),
         ("median(now) = 5", "now", "has none"),
         ("median(job) = 5", "job", "rename the milestone"),
     ] {

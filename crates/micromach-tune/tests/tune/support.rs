@@ -31,6 +31,7 @@ pub fn values(outcome: &Outcome) -> Vec<f64> {
 /// The goals are met by values within this part of the expected ones.
 #[track_caller]
 pub fn assert_near(outcome: &Outcome, expected: &[f64], share: f64) {
+    assert_eq!(outcome.values.len(), expected.len());
     let is_near =
         values(outcome).iter().zip(expected).all(|(found, it)| (found - it).abs() <= share * it.abs());
     assert!(outcome.verdict == Verdict::Met && is_near, "expected {expected:?}, but {outcome:#?}");

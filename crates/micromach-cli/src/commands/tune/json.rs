@@ -27,6 +27,7 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
             Finding::Conflict(goals) => ("conflict", &goals[..]),
             Finding::OutOfReach(goal, ..) => ("out_of_reach", std::slice::from_ref(goal)),
             Finding::Between(goal, _) => ("between", std::slice::from_ref(goal)),
+            Finding::TooFewSteps(goal) => ("too_few_steps", std::slice::from_ref(goal)),
             Finding::Unconfirmed(goal) => ("unconfirmed", std::slice::from_ref(goal)),
         };
         json!({"kind": kind, "goals": goals, "message": report.finding(finding)})

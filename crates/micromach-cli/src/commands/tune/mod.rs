@@ -27,11 +27,11 @@ pub struct Arguments {
     #[command(flatten)]
     model: ModelFiles,
     /// Search this range of a `let`, a table's cell or a pool: NAME=A..B or NAME=A..B:STEP (repeatable)
-    #[arg(long, required = true, value_name = "NAME=A..B")]
+    #[arg(long, required = true, num_args = 1.., value_name = "NAME=A..B")]
     vary: Vec<String>,
     /// What must hold: 'STATISTIC(EXPR) = N [within M] [for PLAYER]', with mean, median or p90, and =, <= or >=
     /// (repeatable)
-    #[arg(long = "goal", required = true, value_name = "GOAL")]
+    #[arg(long = "goal", required = true, num_args = 1.., value_name = "GOAL")]
     goals: Vec<String>,
     /// How many runs to play for each candidate; 1 will do for a model without chance
     #[arg(long, value_name = "N", default_value = "200", value_parser = arguments::positive::<u64>)]

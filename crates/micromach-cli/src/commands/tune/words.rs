@@ -28,6 +28,12 @@ impl Report<'_> {
         let count = outcome.fresh_seeds.end - outcome.fresh_seeds.start;
         let runs = counted(count, "run");
         for (goal, measure) in self.task.goals.iter().zip(&outcome.measures) {
+            if measure.counts_unfinished {
+                sentences.push(format!(
+                    "For `{goal}`, {} of {runs} did not get there within --steps {}; the mean takes the next step for their time.",
+                    measure.unfinished, self.arguments.steps
+                ));
+            }
             if !measure.is_met() && !measure.is_known() {
                 let which = match measure.unfinished {
                     all if all == count => "no run got".into(),
@@ -57,17 +63,22 @@ impl Report<'_> {
             }
             Finding::OutOfReach(place, values, measure) => {
                 let (goal, measured, values) = (goal(place), measured(measure), tunings(values));
+                let alone = if self.task.goals.len() > 1 { "even alone, " } else { "" };
                 format!(
-                    "{goal} is out of the ranges' reach: even alone, the nearest found is {measured}, with {values}."
+                    "{goal} is out of the ranges' reach: {alone}the nearest found is {measured}, with {values}."
                 )
             }
             Finding::Between(place, ends) => {
-                let ends =
-                    list(ends.iter().map(|(values, it)| format!("{} with {}", number(*it), tunings(values))));
+                let ends = list(
+                    ends.iter().map(|(values, it)| format!("{} with {}", measured(it), tunings(values))),
+                );
                 format!(
                     "{} falls between two neighbours: {ends}. It needs finer steps or a wider tolerance.",
                     goal(place)
                 )
+            }
+            Finding::TooFewSteps(place) => {
+                format!("{} cannot be judged, as the runs stop too soon. It needs more --steps.", goal(place))
             }
             Finding::Unconfirmed(place) => {
                 format!(
