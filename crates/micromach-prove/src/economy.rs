@@ -17,7 +17,7 @@ use crate::stock::{Stock, Survey};
 
 /// How much reading a model may take. A larger one gets no proofs.
 const FUEL: u64 = 4_000_000;
-/// A bound that has grown so often is given up.
+/// A bound that has grown so often goes out to the declared one, and after as many times again it is given up.
 const MOST_GROWTHS: u8 = 6;
 
 /// An agent with one of its causes.
@@ -101,9 +101,11 @@ impl<'a> Economy<'a> {
             }
             for (stock, grown) in self.growth(agent, cause, &notes, fuel) {
                 growths[stock] = growths[stock].saturating_add(1);
-                let is_restless = growths[stock] > MOST_GROWTHS;
-                self.bounds[stock] =
-                    if is_restless { self.opened(stock, &grown, self.widest(stock)) } else { grown };
+                self.bounds[stock] = match growths[stock] {
+                    times if times > 2 * MOST_GROWTHS => self.opened(stock, &grown, self.widest(stock)),
+                    times if times > MOST_GROWTHS => self.opened(stock, &grown, self.declared(stock)),
+                    _ => grown,
+                };
                 queue.extend(
                     users[stock].iter().filter(|&&user| !std::mem::replace(&mut is_queued[user], true)),
                 );

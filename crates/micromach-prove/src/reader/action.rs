@@ -176,7 +176,9 @@ impl Reader<'_> {
                     }
                     Path::Chosen { index, members } => (self.value(&mut scene, *index, row), members),
                 };
-                self.subscript = self.subscript.or(self.last_choice.filter(|_| !scene.is_piece));
+                if self.starts_again(&scene) {
+                    return Vec::new();
+                }
                 let [low, high] = scene.case.range(&index.form).outward().to_f64().map(|end| end as usize);
                 for (position, place) in members.iter().enumerate().take(high.saturating_add(1)).skip(low) {
                     let (Some(place), true) = (place, self.spend(1)) else { continue };

@@ -5,6 +5,7 @@
 
 mod action;
 mod arithmetic;
+mod choice;
 mod condition;
 mod instances;
 mod rounding;
@@ -16,6 +17,7 @@ mod value;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use arithmetic::range_of_value;
+use choice::Choices;
 use micromach::tooling::graph::{FlowId, NodeId};
 use micromach::tooling::model::ActorId;
 use scene::{RowKey, Scene};
@@ -23,8 +25,6 @@ use scene::{RowKey, Scene};
 use crate::linear::{Case, Form, Number, Range, Symbol};
 use crate::stock::{Stock, Survey};
 
-/// A choice with more rows is read for all of them at once.
-const MOST_CHOSEN: i64 = 2_000;
 /// A move is split for so many flows at most that may carry nothing into a pool above its `max`.
 const MOST_SPLITS: usize = 2;
 
@@ -111,11 +111,7 @@ pub(crate) struct Reader<'a> {
     depth: u32,
     /// Whether an undefined result stops the move. Elsewhere it gives 0.
     is_rate: bool,
-    /// The choice that was read last, and the first that has picked a member of a family.
-    last_choice: Option<Stock>,
-    subscript: Option<Stock>,
-    /// A choice, with the row that each way through an action is to find there first.
-    chosen: Option<(Stock, i64)>,
+    choices: Choices,
 }
 
 impl<'a> Reader<'a> {
@@ -131,9 +127,7 @@ impl<'a> Reader<'a> {
             last_row: 0,
             depth: 0,
             is_rate: false,
-            last_choice: None,
-            subscript: None,
-            chosen: None,
+            choices: Choices::default(),
         }
     }
 
@@ -153,7 +147,7 @@ impl<'a> Reader<'a> {
         }
         let scenes = match agent {
             Agent::Turn(actor) => self.turn(scene, actor),
-            Agent::Action(actor) => self.action_by_choice(scene, actor),
+            Agent::Action(actor) => self.action_by_rows(scene, actor),
             Agent::Flow(flow) => self.lone_flow(scene, flow),
             Agent::Gate(gate) => self.gate(scene, gate),
             Agent::Triggers(actor) => {
@@ -171,22 +165,6 @@ impl<'a> Reader<'a> {
             moves.append(&mut self.pieces);
         }
         (moves, self.notes)
-    }
-
-    /// An action that picks from a family by a choice is read for each row, so that `stock[ware]` and `ware.price`
-    /// go together.
-    fn action_by_choice(&mut self, scene: Scene, actor: ActorId) -> Vec<Scene> {
-        let mut scenes = self.action(scene.clone(), actor);
-        let Some(choice) = self.subscript.filter(|_| self.guess.is_none()) else { return scenes };
-        let [low, high] = self.bound(choice).to_f64().map(|end| end as i64);
-        if low < high && high.saturating_sub(low) < MOST_CHOSEN {
-            (scenes, self.pieces) = Default::default();
-            for row in low..=high {
-                self.chosen = Some((choice, row));
-                scenes.extend(self.action(scene.clone(), actor));
-            }
-        }
-        scenes
     }
 
     /// The cases in which a flow that may find no room carries nothing, and those in which what it carries fits.

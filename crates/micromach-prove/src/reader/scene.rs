@@ -36,7 +36,7 @@ pub(super) struct Scene {
     /// Whole amounts that are 0 or fit, each with the room, which may be below 0.
     pub(super) fits: Vec<[Form; 2]>,
     /// Whether the choice that the reader takes row by row has been read.
-    has_chosen: bool,
+    pub(super) has_chosen: bool,
     /// The table of each instance whose `self` has been lowered.
     pub(super) spent: Vec<TableId>,
     pub(super) is_piece: bool,
@@ -106,12 +106,7 @@ impl<'a> Reader<'a> {
             }
             form
         };
-        if let Some((_, place)) = self.chosen.filter(|it| it.0 == stock && !scene.is_piece)
-            && !std::mem::replace(&mut scene.has_chosen, true)
-        {
-            scene.case.relate(&form, &Form::number(place));
-            scene.case.relate(&Form::number(place), &form);
-        }
+        self.fix_choice(scene, stock, &form);
         scene.cells.insert((stock, row), form.clone());
         form
     }
@@ -120,7 +115,7 @@ impl<'a> Reader<'a> {
     pub(super) fn read(&mut self, scene: &mut Scene, node: NodeId, row: RowKey) -> Form {
         self.notes.reads.insert(node.index());
         if self.survey.graph.nodes[node].kind == Kind::Choice {
-            self.last_choice = Some(node.index());
+            self.choices.last_read = Some(node.index());
         }
         self.cell(scene, node, row)
     }

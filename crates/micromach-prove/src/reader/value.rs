@@ -99,12 +99,7 @@ impl Reader<'_> {
                 self.arithmetic(scene).either(&a, &b)
             }
             Expr::Fold { op, within, over, filter, body } => {
-                // One row stands for all of them here, so its choice must stay open.
-                let chosen = self.chosen;
-                self.chosen = chosen.filter(|&(choice, _)| self.survey.table(choice) == TableId::TOP);
-                let value = self.fold(scene, op, [within, over], filter, body);
-                self.chosen = chosen;
-                value
+                self.for_all_instances(|reader| reader.fold(scene, op, [within, over], filter, body))
             }
             Expr::Now | Expr::Row(_) => self.arithmetic(scene).whole(Range::new(0, u64::MAX)),
             Expr::Lookup(lookup, key) => {

@@ -110,6 +110,12 @@ fn each_instance_may_keep_an_invariant_of_its_own() {
 }
 
 #[test]
+fn a_bound_that_grows_often_stops_at_the_max() {
+    let model = "pool rank max 30  for i in 1..30 { user action promote[i] { set rank = i } }";
+    only_first(model, "rank <= 30", "rank <= 29");
+}
+
+#[test]
 fn a_max_that_never_falls_is_a_bound() {
     let model = "pool level at 1  pool hp at 10 max (10 * level)  user source train  train --> level
                  auto any source heal  heal -3-> hp  user action drink { any source -7-> hp }";
