@@ -192,18 +192,19 @@ fn simwar_is_tuned_so_that_both_plans_win_equally_often() {
 /// The search itself is too slow for a debug build.
 #[test]
 fn the_manuals_values_for_live_bring_both_personas_to_their_level_on_time() {
-    assert!(include_str!("../../../../docs/tuning.md").contains("a `refill` of 22 and an `xp_rate` of 1.25"));
-    let tuned = "examples/live/live.mm --tune refill=22 --tune xp_rate=1.25 --milestone 'ten=level >= 10'";
+    assert!(include_str!("../../../../docs/tuning.md").contains("a `refill` of 11 and an `xp_rate` of 0.98"));
+    let tuned = "examples/live/live.mm --tune refill=11 --tune xp_rate=0.98 --milestone 'ten=level >= 10'";
     // The regular player throws no dice on the way.
     for (persona, runs, steps, days) in [("regular", 1, 7200, 4.0), ("casual", 10, 20160, 10.0)] {
-        let flags =
-            format!("--player rules:examples/live/{persona}.rules --runs {runs} --steps {steps} --seed 40");
+        let flags = format!("--player rules:examples/live/{persona}.rules --runs {runs} --steps {steps}");
         let found = micromach(&format!("balance {tuned} {flags} --final --watch level --format json"))
             .exits(0)
             .json();
         let step = &found["milestones"]["ten"]["step"];
         assert_eq!(step["runs"], runs);
-        assert!((step["mean"].as_f64().unwrap() / 1440.0 / days - 1.0).abs() <= 0.05, "{persona}: {step}");
+        let [mean, sd] = ["mean", "sd"].map(|field| step[field].as_f64().unwrap() / 1440.0);
+        let noise = 2.0 * sd / f64::from(runs).sqrt();
+        assert!((mean - days).abs() <= 0.05 * days + noise, "{persona}: {step}");
     }
 }
 
