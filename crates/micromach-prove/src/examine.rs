@@ -7,7 +7,7 @@ use micromach::tooling::model;
 use micromach::{When, World};
 use micromach_explore::{Exploit, Limits, Quarry, Search, Undecided, Verdict, Wanted, find_exploit, verify};
 
-use crate::{PriceList, Proof, Prover};
+use crate::{Obstacles, PriceList, Proof, Prover};
 
 /// A model with an exploit seldom has bounds, so its assertions get a short search.
 const STATES_AFTER_AN_EXPLOIT: u64 = 100_000;
@@ -49,9 +49,14 @@ pub struct Examination {
     pub hunt: Option<Hunt>,
     /// That of the search for violations and findings. It is undecided only if that leaves a question open.
     pub verdict: Verdict,
+    /// Whether no assertion needed a search, and a short one did not see every state. The verdict then has no findings.
+    pub is_unsearched: bool,
+    /// Why there is no price list, if the hunt is undecided.
+    pub obstacles: Obstacles,
 }
 
-/// Answers a question about a new world. If the proofs leave nothing open, it still searches a little, for the findings.
+/// Answers a question about a new world. If the proofs leave nothing open, it still searches a little, as that
+/// is enough for the findings of a small model.
 pub fn examine(
     start: &World,
     search: &Search,
@@ -88,12 +93,18 @@ pub fn examine(
         search.limits.states = search.limits.states.min(STATES_AFTER_AN_EXPLOIT);
     }
     let mut verdict = verify(start, &search, question.wanted).unwrap_or_else(Verdict::from);
-    if is_proved {
-        verdict.undecided = None;
+    let is_unsearched = is_proved && !verdict.complete && verdict.violations.is_empty();
+    if is_unsearched {
+        // Most of what has not happened in the first few steps happens later.
+        (verdict.undecided, verdict.findings) = (None, Vec::new());
     }
+    let obstacles = match (&prover, question.quarry, &hunt) {
+        (Some(prover), Some(quarry), Some(Hunt::Undecided(_))) => prover.obstacles(quarry),
+        _ => Obstacles::default(),
+    };
     let has_proofs = !proofs.is_empty() || matches!(hunt, Some(Hunt::Priced(_)));
     let ruled_out = prover.filter(|_| has_proofs).map(|it| it.ruled_out().to_vec()).unwrap_or_default();
-    Examination { proofs, ruled_out, hunt, verdict }
+    Examination { proofs, ruled_out, hunt, verdict, is_unsearched, obstacles }
 }
 
 /// Finds an exploit or rules one out, if the model's structure is enough for that.

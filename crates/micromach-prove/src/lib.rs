@@ -23,6 +23,7 @@ mod economy;
 mod examine;
 mod invariant;
 mod linear;
+mod obstacles;
 mod plan;
 mod prices;
 mod prover;
@@ -33,6 +34,7 @@ mod stock;
 mod words;
 
 pub use examine::{Examination, Hunt, Question, examine};
+pub use obstacles::Obstacles;
 pub use prices::PriceList;
 pub use prover::{Proof, Prover};
 pub use words::Worth;

@@ -8,7 +8,7 @@ use micromach_explore::{Quarry, Rules};
 
 use crate::economy::Economy;
 use crate::linear::Effort;
-use crate::{Hunt, assertion, plan, prices, prune};
+use crate::{Hunt, Obstacles, assertion, obstacles, plan, prices, prune};
 
 /// How much reading all assertions may take.
 const FUEL: u64 = 2_000_000;
@@ -76,6 +76,11 @@ impl<'a> Prover<'a> {
         price_list(&self.economy)
             .or_else(|| exploit(&self.economy).map(|exploit| Hunt::Found(Box::new(exploit))))
             .or_else(|| self.prune().then(|| price_list(&self.economy))?)
+    }
+
+    /// What may have kept [`Self::settle`] from a price list.
+    pub fn obstacles(&self, quarry: Quarry<'_>) -> Obstacles {
+        obstacles::find(&self.economy, quarry)
     }
 
     /// The nodes with a move that the proofs take to be impossible, each with the invariant that shows it.

@@ -66,10 +66,52 @@ fn what_is_not_proved_is_searched_for_and_undecided_at_a_limit() {
 }
 
 #[test]
-fn findings_still_come_with_a_proof() {
+fn a_proof_comes_with_findings_only_if_every_state_was_seen() {
     let model = format!("{FAIR_SHOP} pool relics  user drain offer  relics --> offer");
-    let outcome = micromach_with_input("verify - --max-states 50", &model).exits(0);
-    outcome.shows("which hold only so far").shows("starvation: `offer`");
+    let verify = |flags: &str| micromach_with_input(&format!("verify - --max-states 50 {flags}"), &model);
+    assert!(!verify("").exits(0).shows("Findings take a longer search").stdout.contains("starvation"));
+    assert_eq!(verify("--json").exits(0).json()["findings"], json!([]));
+    verify("--no-proofs").exits(3).shows("which hold only so far").shows("starvation: `offer`");
+    let small = "pool relics  user drain offer  relics --> offer  assert none : relics == 0 \"\"";
+    micromach_with_input("verify -", small).exits(0).shows("is proved").shows("starvation: `offer`");
+}
+
+#[test]
+fn the_verdict_begins_with_what_decides_it() {
+    let verify = |model: &str, flags: &str| {
+        micromach_with_input(&format!("verify - --exploit gold --max-states 50 {flags}"), model)
+    };
+    let mint = "pool gold  user source mint  mint --> gold";
+    verify(mint, "").exits(1).shows("\nfailed: `gold` has an exploit\n");
+    verify(mint, "--ignore mint").exits(0).shows("\nok: `gold` has no exploit (by proof)\n");
+    verify(FAIR_SHOP, "").exits(1).shows("\nfailed: `gold` has an exploit; every assertion holds\n");
+}
+
+#[test]
+fn an_undecided_hunt_says_what_stood_in_the_way_of_a_price_list() {
+    let model = "pool gold  pool sold  pool days  auto source sun  sun --> days  assert paid : gold >= 0 \"\"
+        user action sell { source -max(0, 5000 - sold)-> gold  source --> sold }";
+    let verify = |model: &str, flags: &str| {
+        micromach_with_input(&format!("verify - --exploit gold --max-states 50 {flags}"), model)
+    };
+    let outcome =
+        verify(model, "").exits(3).shows("undecided: no exploit of `gold` so far; every assertion holds\n");
+    outcome
+        .says("keeps it up: `sell`")
+        .says("can ever be: `sell`")
+        .says("--ignore for any one of these: `sell`");
+    verify(model, "--ignore sell").exits(0);
+    let interest =
+        "pool gold at 5  auto source bank  bank -gold / 5-> gold  user drain spend  gold --> spend";
+    verify(interest, "").exits(3).says("can change what they move: `bank`");
+}
+
+#[test]
+fn a_late_delivery_is_told_with_its_payment() {
+    let model = "pool gold at 5  pool gems
+        user converter buy  gold -5-> buy  buy --> gems  user converter sell  gems --> sell  sell -6-> gold";
+    let outcome = micromach_with_input("verify - --exploit gold --no-fire --max-states 50", model).exits(1);
+    outcome.shows("`buy` once: buy 1 `gems` for 5 `gold`").shows("`sell` once: sell 1 `gems` for 6 `gold`");
 }
 
 #[test]

@@ -8,9 +8,9 @@ mod recipe;
 mod round;
 mod trial;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use micromach::tooling::graph::{Id, TableId};
+use micromach::tooling::graph::{Id, NodeId, TableId};
 use micromach_explore::{Exploit, Quarry, Rules};
 use player::Player;
 use recipe::Recipe;
@@ -20,8 +20,10 @@ use crate::linear::{Effort, Number};
 use crate::prices::Room;
 use crate::stock::Stock;
 
-/// How many loops are tried under one guess at the rates.
-const MOST_LOOPS: usize = 8;
+/// How many mixes are looked for under one guess at the rates.
+const MOST_MIXES: usize = 24;
+/// How much reading the recipes may take.
+const FUEL: u64 = 3_000_000;
 /// How many stocks are tried, each as the only one that the player changes to get better rates.
 const MOST_LEVERS: usize = 6;
 /// A stock without a near bound is guessed to be so much higher, at most.
@@ -33,7 +35,7 @@ pub(crate) fn find(
     rules: Rules,
     effort: &mut Effort,
 ) -> Option<Exploit> {
-    let (room, mut fuel) = (Room::new(economy), 3_000_000);
+    let (room, mut fuel) = (Room::new(economy), FUEL);
     let first = |stock: Stock| economy.first[stock].clone().unwrap_or_default();
     let plain = recipe::all(economy, &first, &mut fuel);
     let is_lever =
@@ -50,7 +52,14 @@ pub(crate) fn find(
         ));
     }
     let mut player = Player::new(economy, rules, &means)?;
-    let mut hunt = |recipes: Vec<Recipe>| hunt(&mut player, &room, quarry, recipes, effort);
+    let mut hunt = |recipes: Vec<Recipe>| {
+        let all = usable(&room, quarry, &recipes);
+        // A loop of buttons alone is the plainest, and the likeliest to pay.
+        let buttons: Vec<_> = all.iter().copied().filter(|it| it.button.is_some()).collect();
+        let mut failed = BTreeMap::new();
+        let mut hunt = |recipes| hunt(&mut player, &room, quarry, recipes, &mut failed, effort);
+        hunt(&buttons).or_else(|| (all.len() > buttons.len()).then(|| hunt(&all))?)
+    };
     hunt(plain).or_else(|| {
         let singles = levers.iter().take(MOST_LEVERS).map(|&lever| Some(lever));
         let choices: Vec<_> = singles.chain((levers.len() > 1).then_some(None)).collect();
@@ -69,31 +78,71 @@ pub(crate) fn find(
     })
 }
 
-/// Tries the best loops of some recipes, and leaves out a recipe of each that fails.
+/// The nodes of a mix that gains at the first state's rates, whether or not it can be played.
+pub(crate) fn on_paper(economy: &Economy<'_>, quarry: Quarry<'_>) -> Vec<NodeId> {
+    let (first, mut fuel) = (|stock: Stock| economy.first[stock].clone().unwrap_or_default(), FUEL);
+    let recipes = recipe::all(economy, &first, &mut fuel);
+    let usable = usable(&Room::new(economy), quarry, &recipes);
+    let mix = mix::ingredients(economy, quarry, &usable, &mut Effort::default()).unwrap_or_default();
+    mix.iter().map(|recipe| economy.node_of(economy.movers[recipe.mover].agent)).collect()
+}
+
+/// The recipes that a loop can have. Waiting has plain income too, so that makes no loop.
+fn usable<'a>(room: &Room, quarry: Quarry<'_>, recipes: &'a [Recipe]) -> Vec<&'a Recipe> {
+    let is_usable = |it: &&Recipe| match &it.button {
+        Some(button) => !quarry.ignored.contains(&button.node),
+        None => it.changes.iter().any(|(&stock, &change)| {
+            change < 0.0 || (it.stops_when_full(room, stock) && stock != quarry.pool.index())
+        }),
+    };
+    recipes.iter().filter(is_usable).collect()
+}
+
+/// Tries the best loop of some recipes. If that fails, it tries without each of its movers, the likeliest culprit first.
+///
+/// `failed` has the movers of each loop that has failed, with its culprit.
 fn hunt(
     player: &mut Player<'_>,
     room: &Room,
     quarry: Quarry<'_>,
-    mut recipes: Vec<Recipe>,
+    recipes: &[&Recipe],
+    failed: &mut BTreeMap<BTreeSet<usize>, Option<usize>>,
     effort: &mut Effort,
 ) -> Option<Exploit> {
-    let economy = player.economy;
-    recipes
-        .retain(|recipe| recipe.button.as_ref().is_none_or(|button| !quarry.ignored.contains(&button.node)));
-    for _ in 0..MOST_LOOPS {
-        player.restart()?;
-        let mix = mix::best(economy, room, quarry, &recipes, effort).filter(|mix| !mix.is_empty())?;
-        let culprit = match round::arrange(player, room, quarry, &mix) {
-            Ok(round) => match player.in_trial(|player| trial::judge(player, room, quarry, round, &mix)) {
-                Some(exploit) => return Some(exploit),
-                None => shakiest(&mix, quarry.pool.index())?,
-            },
-            Err(stuck) => stuck,
-        };
-        let culprit = culprit.mover;
-        recipes.retain(|recipe| recipe.mover != culprit);
+    let (economy, mut pending, mut seen) = (player.economy, vec![BTreeSet::new()], BTreeSet::new());
+    for _ in 0..MOST_MIXES {
+        let left_out = pending.pop()?;
+        let rest: Vec<_> = recipes.iter().copied().filter(|it| !left_out.contains(&it.mover)).collect();
+        let Some(used) = mix::ingredients(economy, quarry, &rest, effort) else { continue };
+        let movers: BTreeSet<_> = used.iter().map(|recipe| recipe.mover).collect();
+        if !failed.contains_key(&movers) {
+            player.restart()?;
+            match attempt(player, room, quarry, &used, effort) {
+                Ok(exploit) => return Some(exploit),
+                Err(culprit) => failed.insert(movers.clone(), culprit.map(|recipe| recipe.mover)),
+            };
+        }
+        let culprit = failed[&movers];
+        for mover in movers.into_iter().filter(|&it| Some(it) != culprit).chain(culprit) {
+            let more: BTreeSet<_> = left_out.iter().copied().chain([mover]).collect();
+            pending.extend(seen.insert(more.clone()).then_some(more));
+        }
     }
     None
+}
+
+/// Plays a loop of some recipes. If it is no exploit, gives the recipe to blame, where there is one.
+fn attempt<'a>(
+    player: &mut Player<'_>,
+    room: &Room,
+    quarry: Quarry<'_>,
+    recipes: &[&'a Recipe],
+    effort: &mut Effort,
+) -> Result<Exploit, Option<&'a Recipe>> {
+    let mix = mix::in_whole_numbers(player.economy, room, quarry, recipes, effort).ok_or(None)?;
+    let round = round::arrange(player, room, quarry, &mix)?;
+    let exploit = player.in_trial(|player| trial::judge(player, room, quarry, round, &mix));
+    exploit.ok_or_else(|| shakiest(&mix, quarry.pool.index()))
 }
 
 /// The recipe that is most likely why a loop did not go on paying.

@@ -75,6 +75,15 @@ pub(crate) fn find(economy: &Economy<'_>, quarry: Quarry<'_>, effort: &mut Effor
     })
 }
 
+/// The movers that a price list lets neither gain nor lose, as they move by themselves in a way that play can change.
+pub(crate) fn entangled(economy: &Economy<'_>, quarry: Quarry<'_>) -> Vec<usize> {
+    let room = Room::new(economy);
+    let appraisal = Appraisal { economy, quarry, room: &room, allowances: &[], rounds: ENOUGH_ROUNDS };
+    let moves: Vec<_> = economy.movers.iter().map(|mover| appraisal.moves(mover)).collect();
+    let roles = Roles::new(economy, &room, quarry.pool.index(), &moves);
+    (0..moves.len()).filter(|&mover| roles.of(mover) == Role::Entangled).collect()
+}
+
 /// Those of fewer than so many rounds, the smallest first.
 fn allowances(economy: &Economy<'_>, rounds: u32) -> Vec<Allowance> {
     let mut all = Vec::new();

@@ -137,6 +137,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     }
     if let Some(undecided) = report.undecided().filter(|_| report.exploit().is_none()) {
         messages::warning(undecided);
+        proofs::obstacles(&report).into_iter().for_each(messages::note);
         let verdict = &report.found.verdict;
         if verdict.holds_without_firings && !verdict.complete && report.trace().is_none() {
             messages::note("every assertion holds for a game that never fires, as --no-fire shows");

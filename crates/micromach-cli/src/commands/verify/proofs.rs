@@ -41,6 +41,24 @@ pub fn in_words(Proof { path, reasons, .. }: &Proof) -> String {
     format!("`{path}` is proved, as every play keeps {}", listed(reasons.iter().cloned()))
 }
 
+/// What stood in the way of a price list, a sentence for each kind of thing.
+pub(super) fn obstacles(report: &Report<'_>) -> Vec<String> {
+    let (graph, obstacles) = (&model::compiled(report.program).graph, &report.found.obstacles);
+    let kinds = [
+        (&obstacles.mix, "a mix of these gains on paper, but no play was found that keeps it up"),
+        (
+            &obstacles.automatic,
+            "a price list must let these neither gain nor lose, as play, luck or a `max` can change what they move",
+        ),
+        (&obstacles.varying, "a price list must allow for the best that the rates of these can ever be"),
+        (&obstacles.remedies, "there is a price list with --ignore for any one of these"),
+    ];
+    let sentence = |(nodes, words): (&Vec<NodeId>, &str)| {
+        format!("{words}: {}", listed(nodes.iter().map(|&node| graph.node_path(node))))
+    };
+    kinds.into_iter().filter(|(nodes, _)| !nodes.is_empty()).map(sentence).collect()
+}
+
 fn write_prices(report: &Report<'_>, pool: &str, list: &PriceList, out: &mut impl Write) -> Result<()> {
     let graph = &model::compiled(report.program).graph;
     writeln!(

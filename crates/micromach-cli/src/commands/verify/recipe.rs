@@ -2,7 +2,7 @@
 
 use micromach::tooling::graph::{Graph, Kind};
 use micromach::tooling::number::Value;
-use micromach_explore::{Amount, Deed, Effect, Transition};
+use micromach_explore::{Amount, Deed, Effect, Move, Transition};
 
 use crate::messages::counted;
 
@@ -32,6 +32,14 @@ pub(super) fn in_words(graph: &Graph, round: &[Transition], pool: &str, gain: Am
             entries[place].add(graph, transition);
         }
     }
+    // A plain converter delivers a step after it was paid, whatever the player does then.
+    for moved in round.iter().filter(|it| it.is_step()).flat_map(|it| &it.moves) {
+        if is_delivery(graph, moved)
+            && let Some(entry) = entries.iter_mut().find(|entry| entry.name == moved.origin)
+        {
+            entry.note(graph, moved);
+        }
+    }
     let lines =
         entries.iter().enumerate().map(|(index, entry)| format!("{}. {}\n", index + 1, entry.in_words(pool)));
     format!("Each time round:\n{}That gains {gain} `{pool}`.", String::from_iter(lines))
@@ -41,23 +49,28 @@ impl<'a> Entry<'a> {
     /// Notes all that a firing moves. Of a step it notes the button's own flows, and leaves the rest to the story.
     fn add(&mut self, graph: &Graph, transition: &'a Transition) {
         self.times += 1;
-        let is_own = |path: &str| !transition.is_step() || path == self.name;
-        for moved in transition.moves.iter().filter(|it| is_own(&it.origin) || is_own(&it.target)) {
-            let flow = &graph.flows[moved.flow];
-            let ends = [
-                (flow.origin, &moved.origin, &mut self.taken),
-                (flow.target, &moved.target, &mut self.given),
-            ];
-            for (node, path, amounts) in ends {
-                if matches!(graph.nodes[node].kind, Kind::Pool | Kind::Delay) {
-                    tally(amounts, path, moved.amount);
-                }
+        let name = self.name.clone();
+        let is_own = |path: &str| !transition.is_step() || path == name;
+        for moved in transition.moves.iter().filter(|it| !(transition.is_step() && is_delivery(graph, it))) {
+            if is_own(&moved.origin) || is_own(&moved.target) {
+                self.note(graph, moved);
             }
         }
         for feat in transition.feats.iter().filter(|feat| is_own(&feat.action)) {
             if let Effect::Moved(origin, target, amount) = &feat.effect {
                 origin.iter().for_each(|origin| tally(&mut self.taken, origin, *amount));
                 target.iter().for_each(|target| tally(&mut self.given, target, *amount));
+            }
+        }
+    }
+
+    fn note(&mut self, graph: &Graph, moved: &'a Move) {
+        let flow = &graph.flows[moved.flow];
+        let ends =
+            [(flow.origin, &moved.origin, &mut self.taken), (flow.target, &moved.target, &mut self.given)];
+        for (node, path, amounts) in ends {
+            if matches!(graph.nodes[node].kind, Kind::Pool | Kind::Delay) {
+                tally(amounts, path, moved.amount);
             }
         }
     }
@@ -81,6 +94,10 @@ impl<'a> Entry<'a> {
         let times = if self.times == 1 { "once".to_owned() } else { format!("{} times", self.times) };
         format!("`{}` {times}{what}", self.name)
     }
+}
+
+fn is_delivery(graph: &Graph, moved: &Move) -> bool {
+    graph.nodes[graph.flows[moved.flow].origin].kind == Kind::Converter
 }
 
 fn tally<'a>(amounts: &mut Vec<(&'a str, Amount)>, path: &'a str, amount: Amount) {

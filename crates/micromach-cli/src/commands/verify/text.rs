@@ -8,6 +8,7 @@ use micromach_explore::{Exploit, Trace, Transition, Until, Violation};
 use micromach_prove::Hunt;
 
 use super::{Report, proofs, recipe};
+use crate::exit::Exit;
 use crate::messages::counted;
 
 /// A longer story loses its middle.
@@ -94,7 +95,9 @@ pub(super) fn write_indented(paragraph: &str, out: &mut impl Write) -> Result<()
 
 fn write_findings(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
     let findings = &report.found.verdict.findings;
-    if findings.is_empty() {
+    if report.found.is_unsearched {
+        return writeln!(out, "Findings take a longer search, which --no-proofs asks for.\n");
+    } else if findings.is_empty() {
         return Ok(());
     }
     let caveat =
@@ -110,28 +113,42 @@ fn write_findings(report: &Report<'_>, out: &mut impl Write) -> Result<()> {
 }
 
 fn write_summary(report: &Report<'_>, pool: &str, out: &mut impl Write) -> Result<()> {
-    let (verdict, has_assertions) = (&report.found.verdict, report.program.assertions().next().is_some());
-    let assertions = match (verdict.violations.len(), verdict.complete) {
-        (0, _) if !has_assertions => "no assertions to check".to_owned(),
-        (0, true) => "every assertion holds".to_owned(),
-        (0, false) if verdict.undecided.is_none() => "every assertion holds".to_owned(),
-        (0, false) => "no violation so far".to_owned(),
-        (count, _) => counted(count, "violation"),
+    let (found, verdict) = (&report.found, &report.found.verdict);
+    let assertions = match verdict.violations.len() {
+        0 if report.program.assertions().next().is_none() => None,
+        0 if verdict.undecided.is_none() => Some((Exit::Holds, "every assertion holds".to_owned())),
+        0 => Some((Exit::Undecided, "no violation so far".to_owned())),
+        count => Some((Exit::Fails, counted(count, "violation"))),
     };
-    let exploit = report.found.hunt.as_ref().map_or_else(String::new, |hunt| match hunt {
-        Hunt::Found(_) => format!(", and `{pool}` has an exploit"),
-        Hunt::Priced(_) | Hunt::Cleared => format!(", and `{pool}` has no exploit"),
-        Hunt::Undecided(_) => format!(", and no exploit of `{pool}` so far"),
+    let exploit = found.hunt.as_ref().map(|hunt| match hunt {
+        Hunt::Found(_) => (Exit::Fails, format!("`{pool}` has an exploit")),
+        Hunt::Priced(_) | Hunt::Cleared => (Exit::Holds, format!("`{pool}` has no exploit")),
+        Hunt::Undecided(_) => (Exit::Undecided, format!("no exploit of `{pool}` so far")),
     });
-    let word = match (report.trace(), report.undecided()) {
-        (Some(_), _) => "failed",
-        (None, Some(_)) => "undecided",
-        (None, None) => "ok",
+    let exit = report.exit();
+    // The answer that decides the exit code comes first.
+    let answers = match (assertions, exploit) {
+        (None, None) => "no assertions to check".to_owned(),
+        (Some((_, only)), None) | (None, Some((_, only))) => only,
+        (Some((a, first)), Some((b, second))) if a == b => format!("{first}, and {second}"),
+        (Some((a, first)), Some((_, second))) if a == exit => format!("{first}; {second}"),
+        (Some((_, second)), Some((_, first))) => format!("{first}; {second}"),
     };
-    if word == "ok" && !verdict.complete {
-        return writeln!(out, "ok: {assertions}{exploit} (by proof)");
-    }
-    let extent = if verdict.complete { "all " } else { "" };
-    let (states, depth) = (counted(verdict.states, "state"), counted(verdict.depth, "step"));
-    writeln!(out, "{word}: {assertions}{exploit} ({extent}{states}, {depth} deep)")
+    let word = match exit {
+        Exit::Holds => "ok",
+        Exit::Undecided => "undecided",
+        _ => "failed",
+    };
+    let extent = |all: &str, states, depth| {
+        format!(" ({all}{}, {} deep)", counted(states, "state"), counted(depth, "step"))
+    };
+    let basis = match &found.hunt {
+        // The warning that follows says how far the search for an exploit got.
+        Some(Hunt::Undecided(_)) if exit == Exit::Undecided => String::new(),
+        _ if verdict.complete => extent("all ", verdict.states, verdict.depth),
+        _ if exit == Exit::Holds => " (by proof)".to_owned(),
+        _ if found.is_unsearched => String::new(),
+        _ => extent("", verdict.states, verdict.depth),
+    };
+    writeln!(out, "{word}: {answers}{basis}")
 }
