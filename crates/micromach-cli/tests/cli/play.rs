@@ -315,3 +315,16 @@ fn a_persona_plays_as_in_run_and_is_reloaded_with_the_model() {
     assert_eq!(server.obey(json!({"do": "goTo", "moment": 5}))["values"], views[4]["values"]);
     folder.micromach("play forge.mm --player script:p.rules").exits(2).says("follows no script");
 }
+
+#[test]
+fn an_endless_rule_is_told_and_leaves_the_world_as_it_was() {
+    let folder = Folder::with(&[
+        ("m.mm", "pool clicks  user source click  click --> clicks"),
+        ("p.rules", "when now == 0 : fire click 1e9\nwhen now == 1 : fire click max"),
+    ]);
+    let server = Server::start(&folder, "m.mm --player rules:p.rules");
+    let views = [(); 2].map(|()| server.obey(json!({"do": "forward", "count": 1})));
+    assert!(views[0]["refusal"].is_null(), "{}", views[0]["refusal"]);
+    assert!(views[1]["refusal"].as_str().unwrap().starts_with("p.rules:2:1: before step 2"));
+    assert_eq!([&views[1]["step"], &views[1]["values"]], [&json!(1), &views[0]["values"]]);
+}
