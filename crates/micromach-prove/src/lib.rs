@@ -24,6 +24,7 @@ mod examine;
 mod instance_invariant;
 mod invariant;
 mod linear;
+mod obstacles;
 mod plan;
 mod prices;
 mod prover;
@@ -34,6 +35,7 @@ mod stock;
 mod words;
 
 pub use examine::{Examination, Hunt, Question, examine};
+pub use obstacles::Obstacles;
 pub use prices::PriceList;
 pub use prover::{Proof, Prover};
 pub use words::Worth;
