@@ -4,6 +4,7 @@ mod assertions;
 #[path = "../../benches/crafting/economy.rs"]
 mod crafting;
 mod exploits;
+mod parties;
 mod prices;
 mod properties;
 mod shops;

@@ -9,7 +9,7 @@ use micromach_explore::{Limits, Member, Quarry, Search, StateGraph, find_exploit
 use micromach_prove::{Hunt, Prover};
 use micromach_testkit::{Case, Features, Shape, compile_with, for_each_seed, seeds};
 
-use crate::{RULES, node, shops, world};
+use crate::{RULES, node, parties, shops, world};
 
 fn search(states: u64) -> Search {
     let limits = Limits { states, branching: 300, work: 1_000 * states, ..Limits::default() };
@@ -174,6 +174,20 @@ fn no_claim_is_proved_that_the_full_search_of_an_economy_refutes() {
     let mut score = Score::default();
     seeds(60).for_each(|seed| check_claims(&shops::model(seed, true), &[], seed, every_state, &mut score));
     assert!(score.proved > 200 && score.refuted > 300, "{score:?}");
+}
+
+#[test]
+fn no_claim_about_each_instance_is_proved_that_a_play_breaks() {
+    let mut own = 0;
+    for seed in seeds(80) {
+        let text = parties::model(seed);
+        check_claims(&text, &[], seed, some_states, &mut Score::default());
+        let start = world(&text);
+        let reasons = Prover::new(&start).unwrap().assertions().into_iter().flat_map(|proof| proof.reasons);
+        own +=
+            reasons.filter(|reason| reason.contains(" + ") && reason.ends_with("in each instance")).count();
+    }
+    assert!(own > 10, "{own}");
 }
 
 /// Holds what the structure tells of a pool to the search.
