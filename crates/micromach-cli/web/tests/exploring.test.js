@@ -85,12 +85,18 @@ test("a verdict marks only the dead edge among its twins, and lasts until the mo
   await bench.marks("marked", []);
 });
 
+const WHEEL = "auto source wheel   pool total   wheel -1..1e9-> total";
+
 test("a search that reaches its limit does not claim that the assertions hold", async (t) => {
-  const bench = await play(t, {
-    "wheel.mm": 'auto source wheel   pool total   wheel -1..1e9-> total   assert a : total >= 0 ""',
-  });
+  const bench = await play(t, { "wheel.mm": `${WHEEL}   assert a : total < 1e15 ""` });
   await bench.press("v");
   await bench.shows("#verdict", /^No violation so farundecided: /);
+});
+
+test("an assertion that no search could settle is shown with its proof", async (t) => {
+  const bench = await play(t, { "wheel.mm": `${WHEEL}   assert a : total >= 0 ""` });
+  await bench.press("v");
+  await bench.shows("#verdict", /^Every assertion holds.*a is proved, as every play keeps total >= 0/);
 });
 
 test("a trace file is played, and one that the model cannot do changes nothing", async (t) => {
