@@ -15,12 +15,17 @@ use micromach::{Argument, Faults, Instance, Node, Target};
 use super::dice::Dice;
 use crate::Call;
 
+/// A value that may draw is worked out in exact numbers, and so counts as this many.
+const WEIGHT_OF_DICE: u64 = 5;
+
 /// Judges one rule after another.
 pub(crate) struct Judge<'a> {
     graph: &'a Graph,
     /// The place of the rule at hand, and how often it has fired in this turn.
     rule: usize,
     firing: u64,
+    /// The `when` of the rule before, if that failed. Nothing has been pressed since, so it still would.
+    failed: Option<ExprId>,
     /// All that the rule stands for and that its `when` allows, in the order that breaks ties.
     candidates: Vec<Candidate>,
     /// Those of one candidate after another. A number that the rule gives is filled in when it is needed.
@@ -57,7 +62,7 @@ fn is_defined(value: Value) -> bool {
 impl<'a> Judge<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         let (candidates, arguments, keys, questions) = Default::default();
-        Self { graph, rule: 0, firing: 0, candidates, arguments, keys, questions }
+        Self { graph, rule: 0, firing: 0, failed: None, candidates, arguments, keys, questions }
     }
 
     /// Whether any rule would press something.
@@ -78,12 +83,14 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Turns to a rule, and tells whether its `when` lets it press anything.
+    /// Turns to the first rule or the next, and tells whether its `when` lets it press anything.
     pub fn gather(&mut self, place: usize, outlook: &mut dyn Outlook) -> bool {
         (self.rule, self.firing) = (place, 0);
         let rule = self.rule();
         outlook.turn_to(rule.span);
-        if !rule.when.is_none_or(|when| self.passes(when, Row::TOP, outlook)) {
+        let failed = self.failed.filter(|_| place > 0);
+        self.failed = rule.when.filter(|&when| failed == Some(when) || !self.passes(when, Row::TOP, outlook));
+        if self.failed.is_some() {
             return false;
         }
         self.candidates.clear();
@@ -271,7 +278,7 @@ impl<'a> Judge<'a> {
     }
 
     fn rolled(&self, expr: ExprId, row: Row, roller: u64, outlook: &mut dyn Outlook) -> Value {
-        self.questions.update(|count| count + 1);
+        self.questions.update(|count| count + if self.rule().draws { WEIGHT_OF_DICE } else { 1 });
         let mut eval = outlook.eval();
         if !self.rule().draws {
             return eval.value(expr, row);

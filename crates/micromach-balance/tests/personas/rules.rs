@@ -165,6 +165,15 @@ fn numbers_are_given_or_chosen() {
 }
 
 #[test]
+fn a_repeated_when_is_read_again_after_a_firing() {
+    let model = compile("pool n  user source up  up --> n");
+    let after_a_step = |rules| value(&played(&attach(&model, rules).unwrap(), 0, 1), "n");
+    assert_eq!(after_a_step("when n < 1 : fire up\nwhen n < 1 : fire up"), "1");
+    assert_eq!(after_a_step("when n > 0 : fire up\nfire up\nwhen n > 0 : fire up"), "2");
+    assert_eq!(after_a_step("when n > 0 : fire up\nwhen n > 0 : fire up\nwhen n < 1 : fire up"), "1");
+}
+
+#[test]
 fn dice_follow_the_seed_and_leave_the_models_alone() {
     let model = compile(
         "auto source rain  pool water  rain -1..1000-> water
@@ -181,6 +190,10 @@ fn dice_follow_the_seed_and_leave_the_models_alone() {
     let rules = "let here = chance(0.5)\nwhen here : fire hit[1]\nwhen here : fire hit[2]\nwhen here && chance(0.5) : fire hit[3]";
     let [first, second, third] = hits(&played(&attach(&model, rules).unwrap(), 1, 1000));
     assert!(first == second && (440..560).contains(&first) && (200..300).contains(&third));
+
+    let rules = "when chance(0.5) : fire hit[1]\nwhen chance(0.5) : fire hit[2]";
+    let [first, second, _] = hits(&played(&attach(&model, rules).unwrap(), 1, 1000));
+    assert!(first != second && (440..560).contains(&second), "dice that are written twice are two");
 
     let one_of_three = played(&attach(&model, "fire hit[1..3]").unwrap(), 1, 300);
     assert_eq!(hits(&one_of_three).iter().sum::<u32>(), 300);

@@ -135,6 +135,10 @@ impl Eval<'_> {
             Expr::Local(local) => Some(Fraction(self.memory.locals.whole(local)?, 1)),
             Expr::Now => Some(Fraction(state.step.try_into().ok()?, 1)),
             Expr::Let(id) => operand(graph.lets[id].body),
+            Expr::Lookup(lookup, key) => {
+                let lookup = &graph.exprs.lookups[lookup];
+                Fraction::of(lookup.values[lookup.place(operand(key)?.unary(Unary::Floor)?.0)?])
+            }
             Expr::Unary(op, a) => operand(a)?.unary(op),
             Expr::Binary(op, a, b) => operand(a)?.binary(op, operand(b)?),
             Expr::And(a, b) => Some((operand(a)?.is_true() && operand(b)?.is_true()).into()),

@@ -7,7 +7,7 @@ use super::{ExprId, LocalId, NodeId, Span};
 /// One line of a persona.
 #[derive(Debug)]
 pub struct Rule {
-    /// Its `when`, if that is the same for all that it may press.
+    /// Its `when`, if that is the same for all that it may press. Neighbours with the same words share one.
     pub when: Option<ExprId>,
     /// Whether it is `activate`, and not `fire`.
     pub is_activation: bool,

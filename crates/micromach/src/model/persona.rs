@@ -29,11 +29,13 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn add_rules(&mut self) {
+        let mut last_when = None;
         for written in &self.tree.persona.rules {
             let &syntax::Rule { is_activation, is_max, best, span, .. } = written;
             let mut rule =
                 Rule { when: None, is_activation, is_max, best, draws: false, clauses: Vec::new(), span };
             let (first_expr, mut is_when_shared) = (self.graph.exprs.all().len(), true);
+            let first_die = self.dice_of_rules.len();
             for clause in &written.clauses {
                 let Some(clause) = self.clause(clause, is_activation, &mut is_when_shared) else { break };
                 rule.clauses.push(clause);
@@ -41,6 +43,16 @@ impl Builder<'_, '_> {
             rule.draws = self.graph.exprs.all().iter().skip(first_expr).any(|expr| expr.draws());
             if is_when_shared {
                 rule.clauses.iter_mut().for_each(|clause| rule.when = clause.when.take());
+            }
+            // A die that is written twice is two dice. One in a `let` is the same for all who read it.
+            let dice = &self.dice_of_rules[first_die..];
+            let span = written.clauses.first().and_then(|clause| Some(clause.when?.span));
+            let span =
+                span.filter(|span| dice.iter().all(|(_, die)| !(span.start..span.end).contains(&die.start)));
+            let when = span.map(|span| self.report.texts.slice(span)).zip(rule.when);
+            match (when, last_when) {
+                (Some((text, _)), Some((last_text, same))) if text == last_text => rule.when = Some(same),
+                _ => last_when = when,
             }
             self.graph.rules.push(rule);
         }
