@@ -62,6 +62,13 @@ fn a_family_stands_for_its_members_in_every_format() {
 }
 
 #[test]
+fn a_vanishing_share_is_shown_as_nothing() {
+    let model = "real pool dust  auto source vast  auto source tiny  vast -1e300-> dust  tiny --> dust";
+    let shown = micromach_with_input("balance - --runs 1 --steps 2 --currency dust", model).exits(0).stdout;
+    assert_eq!(Vec::from_iter(shown.lines().last().unwrap().split_whitespace()), ["from", "tiny", "2", "0%"]);
+}
+
+#[test]
 fn a_bad_currency_is_named() {
     let run = |flags: &str| micromach_with_input(&format!("balance - --runs 1 {flags}"), TOWN).exits(2);
     run("--currency glod").says("--currency glod: the model has no `glod`; did you mean `gold`?");

@@ -61,6 +61,11 @@ impl Side {
     }
 }
 
+/// In an idle game most causes are a vanishing part of the whole, which no number of places would show.
+fn percent(share: f64) -> String {
+    table::percent((1000.0 * share).round() / 1000.0)
+}
+
 fn sum(values: impl Iterator<Item = Value>) -> Value {
     values.fold(0.into(), |sum, value| sum.binary(Binary::Add, value))
 }
@@ -85,10 +90,7 @@ pub fn table(report: &Report<'_>, currency: &str) -> Option<Table> {
         for (word, side) in &sides {
             let means = &side.means[index];
             for ((cause, &mean), share) in side.causes.iter().zip(means).zip(shares(means)) {
-                rows.push((
-                    format!("{word} {cause}"),
-                    vec![table::shown(mean.into()), table::percent(share)],
-                ));
+                rows.push((format!("{word} {cause}"), vec![table::shown(mean.into()), percent(share)]));
             }
         }
         let still = rows.is_empty().then(|| ("never moves".into(), Vec::new()));
@@ -124,7 +126,7 @@ fn bars(page: &mut String, report: &Report<'_>, title: &str, side: &Side) -> Res
         for (index, (cause, share)) in side.causes.iter().zip(shares(means)).enumerate() {
             let (width, colour, cause) = (100.0 * share, html::colour(index), html::escaped(cause));
             let style = format!("left:{left:.2}%;width:{width:.2}%;background:{colour}");
-            write!(page, "<b style=\"{style}\" title=\"{cause}: {}\"></b>", table::percent(share))?;
+            write!(page, "<b style=\"{style}\" title=\"{cause}: {}\"></b>", percent(share))?;
             left += width;
         }
         *page += "</div>\n";
