@@ -12,6 +12,7 @@ mod output;
 mod players;
 mod search;
 mod sides;
+mod study;
 
 use std::process::ExitCode;
 

@@ -95,7 +95,7 @@ fn outcomes(page: &mut String, report: &Report<'_>) -> Result<()> {
     }
     write_table(page, &table)?;
     let seed = report.first().outcomes().into_iter().find_map(|(_, it)| it.seed);
-    let replay = escaped(&report.replay(report.first(), seed.unwrap_or(report.arguments.seed)));
+    let replay = escaped(&report.replay(report.first(), seed.unwrap_or(report.arguments.flags.seed)));
     Ok(writeln!(page, "<p>A seed replays the run in which it came soonest, as in <code>{replay}</code></p>")?)
 }
 

@@ -14,7 +14,7 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
     let mut all = json!({
         "runs": arguments.runs,
         "steps": arguments.steps,
-        "seed": arguments.seed,
+        "seed": arguments.flags.seed,
         "policy": report.policy(),
         "press": report.press(),
         "tune": tunings(&arguments.tune),
@@ -94,7 +94,8 @@ fn summary(it: &Summary) -> Value {
     fields
 }
 
-fn reading(reading: Reading) -> Value {
+/// A number beyond binary64 is a string.
+pub fn reading(reading: Reading) -> Value {
     match reading {
         Reading::Whole(whole) => whole.into(),
         Reading::Real(real) => real.into(),

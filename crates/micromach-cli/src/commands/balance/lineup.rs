@@ -16,16 +16,15 @@ struct Link {
 }
 
 impl Lineup {
+    /// No list has a name twice.
     pub fn new(lists: impl Iterator<Item = impl IntoIterator<Item = String>>) -> Self {
         // The first link stands before all names.
         let mut links = vec![Link { name: String::new(), places: Vec::new(), next: None }];
         let mut known = HashMap::new();
         for (case, list) in lists.enumerate() {
-            let (mut last, mut repeats) = (0, HashMap::<_, usize>::new());
+            let mut last = 0;
             for (place, name) in list.into_iter().enumerate() {
-                // The same expression may be watched twice.
-                let repeat = *repeats.entry(name.clone()).and_modify(|count| *count += 1).or_default();
-                last = *known.entry((name, repeat)).or_insert_with_key(|(name, _)| {
+                last = *known.entry(name).or_insert_with_key(|name| {
                     let new = links.len();
                     let next = links[last].next.replace(new);
                     links.push(Link { name: name.clone(), places: Vec::new(), next });

@@ -4,7 +4,7 @@ mod chart;
 mod csv;
 mod currencies;
 mod html;
-mod json;
+pub mod json;
 mod lineup;
 mod report;
 mod table;
@@ -15,14 +15,14 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use micromach::Options;
 use micromach_balance::{Milestone, Study, Sweep, Tuning, with_currencies};
 
 use self::report::{Case, Report};
-use crate::arguments::{self, PolicyName};
+use crate::arguments;
 use crate::exit::Exit;
 use crate::input::ModelFiles;
-use crate::players::{PlayerName, PressName};
+use crate::players::PlayerName;
+use crate::study::StudyFlags;
 use crate::{messages, native, output};
 
 /// Unless `--every` says otherwise, values are read at most so many times after step 0.
@@ -38,18 +38,11 @@ pub struct Arguments {
     /// The most steps of a run
     #[arg(long, value_name = "N", default_value = "100", value_parser = arguments::whole::<u64>)]
     steps: u64,
-    /// The first run's seed; each further run has the next
-    #[arg(long, value_name = "N", default_value = "0", value_parser = arguments::whole::<u64>)]
-    seed: u64,
-    /// How competition is settled
-    #[arg(long, default_value = "fair")]
-    policy: PolicyName,
+    #[command(flatten)]
+    flags: StudyFlags,
     /// Who works the `user` nodes: idle, random, priority:A,B, script:FILE or rules:FILE (repeatable, to compare)
     #[arg(long = "player", value_name = "PLAYER", default_value = "idle")]
     players: Vec<PlayerName>,
-    /// How `random` and `priority` press a button
-    #[arg(long, default_value = "fire")]
-    press: PressName,
     /// Follow this expression, in place of every pool (repeatable)
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     watch: Vec<String>,
@@ -71,15 +64,9 @@ pub struct Arguments {
     /// Give a `let` another value, or a pool another first amount (repeatable)
     #[arg(long, value_name = "NAME=NUMBER")]
     tune: Vec<Tuning>,
-    /// How many threads play; the results do not depend on it [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = arguments::positive::<u16>)]
-    threads: Option<u16>,
     /// Run C that is generated from the model, and built with the system's compiler for each swept value
     #[arg(long)]
     native: bool,
-    /// The most that the state of one run may take, such as 64M
-    #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = arguments::size)]
-    memory_budget: u64,
     /// Also write a report with charts, as one web page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -100,16 +87,10 @@ enum Format {
 
 impl Arguments {
     fn study(&self) -> Study {
-        let usual = Study::new(self.runs, self.steps);
         let every = self.every.unwrap_or_else(|| round_interval(self.steps));
         Study {
             every: NonZero::new(every).filter(|_| !self.only_final),
-            options: Options::default()
-                .seed(self.seed)
-                .policy(self.policy.into())
-                .memory_budget(self.memory_budget),
-            threads: self.threads.and_then(|threads| NonZero::new(threads.into())).unwrap_or(usual.threads),
-            ..usual
+            ..self.flags.study(self.runs, self.steps)
         }
     }
 }

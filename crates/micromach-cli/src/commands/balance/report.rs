@@ -8,6 +8,7 @@ use super::variants::Variant;
 use crate::input;
 use crate::messages::{self, counted};
 use crate::players::PlayerName;
+use crate::study::StudyFlags;
 
 pub struct Report<'a> {
     pub arguments: &'a Arguments,
@@ -59,21 +60,23 @@ impl Report<'_> {
     }
 
     pub fn policy(&self) -> String {
-        self.arguments.policy.to_possible_value().map(|it| it.get_name().into()).unwrap_or_default()
+        self.arguments.flags.policy.to_possible_value().map(|it| it.get_name().into()).unwrap_or_default()
     }
 
     pub fn press(&self) -> String {
-        self.arguments.press.to_possible_value().map(|it| it.get_name().into()).unwrap_or_default()
+        self.arguments.flags.press.to_possible_value().map(|it| it.get_name().into()).unwrap_or_default()
     }
 
     pub fn headline(&self) -> String {
-        let Arguments { runs, steps, seed, players, tune, .. } = self.arguments;
+        let Arguments { runs, steps, flags: StudyFlags { seed, .. }, players, tune, .. } = self.arguments;
         let each = if self.cases.len() > 1 { " each" } else { "" };
         let (count, steps, last) = (counted(runs, "run"), counted(steps, "step"), seed + (runs - 1));
         let mut parts = vec![format!("{count}{each} of up to {steps}"), format!("seeds {seed} to {last}")];
         parts.push(format!("policy {}", self.policy()));
         parts.extend((players.len() == 1).then(|| format!("player {}", players[0])));
-        parts.extend((self.arguments.press != Default::default()).then(|| format!("press {}", self.press())));
+        parts.extend(
+            (self.arguments.flags.press != Default::default()).then(|| format!("press {}", self.press())),
+        );
         parts.extend(tune.iter().map(ToString::to_string));
         parts.join(", ")
     }
@@ -102,16 +105,16 @@ impl Report<'_> {
         let mut flag = |name: &str, value: String| words.extend([name.into(), value]);
         flag("--steps", arguments.steps.to_string());
         flag("--seed", seed.to_string());
-        if arguments.policy != Default::default() {
+        if arguments.flags.policy != Default::default() {
             flag("--policy", self.policy());
         }
-        if arguments.memory_budget != micromach::Options::default().memory_budget {
-            flag("--memory-budget", arguments.memory_budget.to_string());
+        if arguments.flags.memory_budget != micromach::Options::default().memory_budget {
+            flag("--memory-budget", arguments.flags.memory_budget.to_string());
         }
         if variant.player != PlayerName::Idle {
             flag("--player", variant.player.to_string());
         }
-        if arguments.press != Default::default() {
+        if arguments.flags.press != Default::default() {
             flag("--press", self.press());
         }
         arguments.tune.iter().chain(&variant.swept).for_each(|tuning| flag("--tune", tuning.to_string()));

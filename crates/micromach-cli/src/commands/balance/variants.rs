@@ -59,7 +59,7 @@ impl Variant {
 
     pub fn scenario(&self, arguments: &Arguments) -> Result<Scenario> {
         let setup = Setup::new(&self.model, &[&arguments.tune[..], &self.swept].concat(), &arguments.watch)?;
-        let player = self.player.player(&setup.program, arguments.press)?;
+        let player = self.player.player(&setup.program, arguments.flags.press)?;
         Ok(Scenario::new(setup, player, Script::clone(&self.script))?)
     }
 }

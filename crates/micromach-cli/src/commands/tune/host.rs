@@ -29,7 +29,7 @@ impl<'a> Terminal<'a> {
 impl Host for Terminal<'_> {
     fn player(&self, name: Option<&str>, model: &Program) -> Result<Seat, Cause> {
         let name: PlayerName = name.map_or_else(|| Ok(self.arguments.player.clone()), str::parse)?;
-        let (model, script, press) = (name.prepare(model)?, name.script()?, self.arguments.press);
+        let (model, script, press) = (name.prepare(model)?, name.script()?, self.arguments.flags.press);
         let scenario = move |setup: Setup| {
             let player = name.player(&setup.program, press)?;
             Ok(Scenario::new(setup, player, script.clone())?)
@@ -40,7 +40,7 @@ impl Host for Terminal<'_> {
     /// Candidates are seldom met twice, so they would only crowd the cache.
     fn build_native(&self, program: &Program) -> Option<Result<(), Cause>> {
         let compiler = self.compiler.as_ref()?;
-        let library = compiler.load(&Library::source(program, Some(self.arguments.policy.into())));
+        let library = compiler.load(&Library::source(program, Some(self.arguments.flags.policy.into())));
         Some(library.and_then(|it| it.attach(program)).context("cannot use --native").map_err(Into::into))
     }
 

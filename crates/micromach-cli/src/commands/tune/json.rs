@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use micromach_balance::Reading;
 use micromach_tune::{Finding, Verdict};
 use serde_json::{Value, json};
 
 use super::Report;
+use crate::commands::balance::json::reading;
 
 pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
     let Report { task, outcome, .. } = report;
@@ -15,10 +15,10 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
             "goal": goal.to_string(),
             "player": goal.player().map_or_else(|| report.arguments.player.to_string(), Into::into),
             "met": measure.is_met(),
-            "target": number(measure.target),
-            "tolerance": number(measure.tolerance),
-            "measured": measure.is_known().then(|| number(measure.value)),
-            "interval": measure.interval.map(|ends| ends.map(number)),
+            "target": reading(measure.target),
+            "tolerance": reading(measure.tolerance),
+            "measured": measure.is_known().then(|| reading(measure.value)),
+            "interval": measure.interval.map(|ends| ends.map(reading)),
             "unfinished": measure.unfinished,
         })
     });
@@ -37,7 +37,7 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
     let all = json!({
         "met": outcome.verdict == Verdict::Met,
         "complete": outcome.verdict != Verdict::Undecided,
-        "values": outcome.values.iter().map(|found| (&found.tuning.name, number(found.tuning.number()))).collect::<Value>(),
+        "values": outcome.values.iter().map(|found| (&found.tuning.name, reading(found.tuning.number()))).collect::<Value>(),
         "goals": goals.collect::<Value>(),
         "findings": findings.collect::<Value>(),
         "no_effect": idle.collect::<Value>(),
@@ -48,12 +48,4 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
         "total_runs": outcome.runs,
     });
     writeln!(out, "{all}")
-}
-
-fn number(reading: Reading) -> Value {
-    match reading {
-        Reading::Whole(whole) => whole.into(),
-        Reading::Real(real) => real.into(),
-        Reading::Wide(_) => reading.to_string().into(),
-    }
 }

@@ -7,19 +7,18 @@ mod words;
 mod write;
 
 use std::io::Write;
-use std::num::NonZero;
 
 use anyhow::Result;
-use micromach::Options;
-use micromach_balance::{Milestone, Study, Tuning};
+use micromach_balance::{Milestone, Tuning};
 use micromach_tune::{Error, Outcome, Task, Verdict};
 
 use self::host::Terminal;
 use self::write::Writer;
-use crate::arguments::{self, PolicyName};
+use crate::arguments;
 use crate::exit::Exit;
 use crate::input::ModelFiles;
-use crate::players::{PlayerName, PressName};
+use crate::players::PlayerName;
+use crate::study::StudyFlags;
 use crate::{messages, output};
 
 #[derive(clap::Args)]
@@ -57,27 +56,14 @@ pub struct Arguments {
     /// Give up after playing so many candidates
     #[arg(long, value_name = "N", default_value = "10000", value_parser = arguments::positive::<u64>)]
     max_candidates: u64,
-    /// The first run's seed; each further run has the next
-    #[arg(long, value_name = "N", default_value = "0", value_parser = arguments::whole::<u64>)]
-    seed: u64,
-    /// How competition is settled
-    #[arg(long, default_value = "fair")]
-    policy: PolicyName,
-    /// How `random` and `priority` press a button
-    #[arg(long, default_value = "fire")]
-    press: PressName,
+    #[command(flatten)]
+    flags: StudyFlags,
     /// Give a `let`, a table's cell or a pool another value in every candidate (repeatable)
     #[arg(long, value_name = "NAME=NUMBER")]
     tune: Vec<Tuning>,
-    /// How many threads play; the results do not depend on it [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = arguments::positive::<u16>)]
-    threads: Option<u16>,
     /// Build C for each candidate with the system's compiler, as long as that saves time
     #[arg(long)]
     native: bool,
-    /// The most that the state of one run may take, such as 64M
-    #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = arguments::size)]
-    memory_budget: u64,
 }
 
 fn tolerance(text: &str) -> Result<f64, &'static str> {
@@ -87,19 +73,10 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 
 impl Arguments {
     fn task(&self) -> Result<Task, Error> {
-        let usual = Study::new(self.runs, self.steps);
-        let study = Study {
-            options: Options::default()
-                .seed(self.seed)
-                .policy(self.policy.into())
-                .memory_budget(self.memory_budget),
-            threads: self.threads.and_then(|threads| NonZero::new(threads.into())).unwrap_or(usual.threads),
-            ..usual
-        };
         Ok(Task {
             variables: self.vary.iter().map(|text| text.parse()).collect::<Result<_, _>>()?,
             goals: self.goals.iter().map(|text| text.parse()).collect::<Result<_, _>>()?,
-            study,
+            study: self.flags.study(self.runs, self.steps),
             tunings: self.tune.clone(),
             tolerance: self.tolerance,
             most_candidates: self.max_candidates,

@@ -5,7 +5,7 @@ use micromach_tune::{Finding, Flaw, Measure, Verdict};
 
 use super::Report;
 use crate::grid;
-use crate::messages::{self, counted};
+use crate::messages::{self, counted, joined};
 
 const DIGITS: usize = 4;
 
@@ -56,7 +56,7 @@ impl Report<'_> {
         let goal = |&place: &usize| format!("`{}`", self.task.goals[place]);
         match finding {
             Finding::Conflict(goals) => {
-                let goals = list(goals.iter().map(goal));
+                let goals = joined(goals.iter().map(goal));
                 format!(
                     "{goals} conflict: each can be met alone, but not together. Loosen one, or vary more."
                 )
@@ -69,7 +69,7 @@ impl Report<'_> {
                 )
             }
             Finding::Between(place, ends) => {
-                let ends = list(
+                let ends = joined(
                     ends.iter().map(|(values, it)| format!("{} with {}", measured(it), tunings(values))),
                 );
                 format!(
@@ -131,10 +131,4 @@ pub fn measured(measure: &Measure) -> String {
 
 fn tunings(values: &[Tuning]) -> String {
     values.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
-}
-
-fn list(items: impl Iterator<Item = String>) -> String {
-    let mut items: Vec<_> = items.collect();
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }

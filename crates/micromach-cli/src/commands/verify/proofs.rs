@@ -9,6 +9,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Report;
 use super::text::write_indented;
+use crate::messages::joined;
 
 /// Longer lists are left to `--json`.
 const MOST_LINES: usize = 100;
@@ -93,5 +94,5 @@ fn write_prices(report: &Report<'_>, pool: &str, list: &PriceList, out: &mut imp
 fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
     let more = items.len().saturating_sub(MOST_NAMED);
     let named = items.take(MOST_NAMED).map(|item| format!("`{item}`"));
-    super::recipe::joined(named.chain((more > 0).then(|| format!("{more} more"))).collect())
+    joined(named.chain((more > 0).then(|| format!("{more} more"))))
 }

@@ -4,7 +4,7 @@ use micromach::tooling::graph::{Graph, Kind};
 use micromach::tooling::number::Value;
 use micromach_explore::{Amount, Deed, Effect, Move, Transition};
 
-use crate::messages::counted;
+use crate::messages::{counted, joined};
 
 /// What one button does in a round, all its uses together.
 #[derive(Default)]
@@ -79,9 +79,8 @@ impl<'a> Entry<'a> {
         if self.name.is_empty() {
             return format!("wait {}", counted(self.times, "step"));
         }
-        let [taken, given] = [&self.taken, &self.given].map(|amounts| {
-            joined(amounts.iter().map(|(path, amount)| format!("{amount} `{path}`")).collect())
-        });
+        let [taken, given] = [&self.taken, &self.given]
+            .map(|amounts| joined(amounts.iter().map(|(path, amount)| format!("{amount} `{path}`"))));
         let is_only_pool = |amounts: &[(&str, Amount)]| matches!(amounts, [(only, _)] if *only == pool);
         let what = match (taken.is_empty(), given.is_empty()) {
             (true, true) => String::new(),
@@ -106,10 +105,4 @@ fn tally<'a>(amounts: &mut Vec<(&'a str, Amount)>, path: &'a str, amount: Amount
         None if Value::from(amount).is_true() => amounts.push((path, amount)),
         None => {}
     }
-}
-
-/// "a", "a and b", or "a, b and c".
-pub(super) fn joined(mut items: Vec<String>) -> String {
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }
