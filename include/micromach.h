@@ -93,6 +93,14 @@ typedef struct {
   double rest;
 } mm_big;
 
+// An amount of a pool of either kind. This struct will not grow.
+typedef struct {
+  // The whole part, or the nearest in range.
+  int64_t whole;
+  // The same amount, with the fraction and the size that it may have at a real pool.
+  mm_big big;
+} mm_amount;
+
 // The handle of no node.
 #define MM_NO_NODE 0
 
@@ -191,6 +199,21 @@ typedef int32_t mm_status;
 
 // The node is not a choice.
 #define MM_ERROR_NOT_CHOICE 23
+
+// The program keeps no totals for the node.
+#define MM_ERROR_NO_TOTALS 24
+
+// A first value is not for a plain pool of the instance that is to begin.
+#define MM_ERROR_NOT_MEMBER 25
+
+// The call cannot be made while a transaction is open.
+#define MM_ERROR_IN_TRANSACTION 26
+
+// No transaction is open.
+#define MM_ERROR_NO_TRANSACTION 27
+
+// An override has a path or a number that the model does not allow. The report names it.
+#define MM_ERROR_BAD_OVERRIDE 28
 
 // A status in a few words of static text. `mm_world_error` and `mm_report_text` name the cause.
 const char *mm_status_text(mm_status status);
@@ -353,6 +376,31 @@ mm_program *mm_program_share(const mm_program *program);
 
 // Gives up a program, which may be null. Worlds that run it go on.
 void mm_program_free(mm_program *program);
+
+// ===========================================================================================================
+// Overrides
+//
+// Other numbers for a model's constant `let`s and table cells, as a server sends them for a test or an event.
+
+// A number for one place in a model. This struct will not grow.
+typedef struct {
+  // Such as `rate`, `price.iron`, `items.sword.price` or `levels[3].xp`.
+  const char *path;
+  // As a model writes it, such as `12`, `-0.5` or `1e400`.
+  const char *number;
+  // The length of `path`, or `MM_NUL_TERMINATED`.
+  uint64_t path_length;
+  // The length of `number`, or `MM_NUL_TERMINATED`.
+  uint64_t number_length;
+} mm_override;
+
+// Compiles a new program with other numbers, and a fingerprint of its own. Of two for one place, the later
+// counts. `report` is optional, and after `MM_ERROR_BAD_OVERRIDE` its text names the path and the cause.
+mm_status mm_program_with_overrides(const mm_program *program,
+                                    const mm_override *overrides,
+                                    uint32_t count,
+                                    mm_program **changed,
+                                    mm_report **report);
 
 // ===========================================================================================================
 // Options
@@ -721,13 +769,156 @@ mm_status mm_world_can_fire_with(mm_world *world,
                                  uint32_t count,
                                  uint32_t *can);
 
-// Why the last of the four calls above was refused, or `MM_REASON_NONE`. Never allocates.
-mm_status mm_world_refusal(mm_world *world, mm_refusal *refusal, uint32_t size);
+// Why the last of the four calls above and `mm_world_quote` was refused, or `MM_REASON_NONE`. Never allocates.
+mm_status mm_world_refusal(mm_world *world,
+                           mm_refusal *refusal,
+                           uint32_t size);
+
+// ===========================================================================================================
+// Quotes
+//
+// What a button says before it is pressed. These calls change nothing. The first of each on a world may make room
+// for a copy of its state, and after that they never allocate, for up to 32 arguments.
+
+// The bounds of an amount that dice may decide. Without dice the two are equal. This struct will not grow.
+typedef struct {
+  // It is no less than this.
+  mm_amount least;
+  // It is no more than this. If no bound is known, `whole` is `INT64_MAX` and the mantissa is infinite.
+  mm_amount most;
+} mm_range;
+
+// What would leave one pool or delay, and arrive there.
+typedef struct {
+  // The pool or delay.
+  mm_node pool;
+  // The instance in which it lies.
+  mm_instance instance;
+  // What would leave.
+  mm_range taken;
+  // What would arrive.
+  mm_range given;
+} mm_quote_line;
+
+// Lists what firing a `user` node `times` times would take and give, whether or not that can be afforded. It
+// reveals no draw. `possible` is optional, and gets how many of the firings would succeed now, however the dice
+// fall; `mm_world_refusal` says why that is not all.
+mm_status mm_world_quote(mm_world *world,
+                         mm_node node,
+                         mm_instance instance,
+                         const mm_argument *arguments,
+                         uint32_t count,
+                         uint32_t times,
+                         uint32_t *possible,
+                         mm_quote_line *lines,
+                         uint32_t capacity,
+                         uint32_t stride,
+                         uint32_t *line_count);
+
+// How many times a `user` node can be fired now, up to `most`, however the dice fall.
+mm_status mm_world_count_firings(mm_world *world,
+                                 mm_node node,
+                                 mm_instance instance,
+                                 const mm_argument *arguments,
+                                 uint32_t count,
+                                 uint32_t most,
+                                 uint32_t *possible);
+
+// Looks up to `steps` steps ahead for the first after which a `user` node could be fired, if the player did
+// nothing. `work` is as for `mm_world_advance`. If there is one, `found` gets 1 and `wait` the steps until then,
+// which are 0 if it can be fired now. Otherwise `found` gets 0, and `wait` the steps within which it cannot.
+mm_status mm_world_steps_until(mm_world *world,
+                               mm_node node,
+                               mm_instance instance,
+                               const mm_argument *arguments,
+                               uint32_t count,
+                               uint64_t steps,
+                               uint64_t work,
+                               uint64_t *wait,
+                               uint32_t *found);
+
+// ===========================================================================================================
+// Totals
+//
+// Where a pool's amounts come from, and where they go. A program keeps them only for the pools that it is asked to.
+
+// Since the world was started, reset or loaded, or its totals were cleared.
+#define MM_PERIOD_RUNNING 0
+
+// The last step, also after `mm_world_advance`. Firings since then have no part in it.
+#define MM_PERIOD_LAST_STEP 1
+
+// The last call that fired something, with all its times and waves.
+#define MM_PERIOD_LAST_FIRING 2
+
+// What has come to a pool and left it, in all its instances.
+typedef struct {
+  // An action, a flow's label, or else the node at a flow's other end. `MM_NO_NODE` stands for the game's own
+  // calls, or in `mm_world_total` for all causes.
+  mm_node cause;
+  // What arrived.
+  mm_amount earned;
+  // What left.
+  mm_amount spent;
+  // What a source offered, and the pool had no room for.
+  mm_amount lost;
+} mm_total;
+
+// Compiles a new program whose worlds keep totals for these pools and delays, or families of them. It has the
+// same fingerprint, and plays, hashes and saves alike. `report` is as for `mm_program_compile`.
+mm_status mm_program_with_totals(const mm_program *program,
+                                 const mm_node *pools,
+                                 uint32_t count,
+                                 mm_program **counting,
+                                 mm_report **report);
+
+// Lists a pool's totals by cause, always in the same order. `period` is one of `MM_PERIOD_*`. Never allocates.
+mm_status mm_world_totals(mm_world *world,
+                          mm_node pool,
+                          uint32_t period,
+                          mm_total *totals,
+                          uint32_t capacity,
+                          uint32_t stride,
+                          uint32_t *count);
+
+// The sum of `mm_world_totals`. Never allocates.
+mm_status mm_world_total(mm_world *world, mm_node pool, uint32_t period, mm_total *total, uint32_t size);
+
+// Starts the running totals again from 0. Never allocates.
+mm_status mm_world_clear_totals(mm_world *world);
+
+// ===========================================================================================================
+// Transactions
+//
+// The calls between `mm_world_begin` and `mm_world_commit` stand together, and `mm_world_undo` takes them all back.
+// Meanwhile the world reads as they have left it, and a poll gives no event. Load, reload, reset, restore and a
+// second begin give `MM_ERROR_IN_TRANSACTION`.
+
+// Opens a transaction. A world's first makes room for copies of its state. After that it never allocates.
+mm_status mm_world_begin(mm_world *world);
+
+// Makes the transaction stand. Its events can now be polled, with one change for each watched value. Never allocates.
+mm_status mm_world_commit(mm_world *world);
+
+// Puts the state, the totals and the faults back as they were at `mm_world_begin`, and leaves no event. The
+// handles of instances that began since are void. Never allocates.
+mm_status mm_world_undo(mm_world *world);
 
 // ===========================================================================================================
 // Instances
 //
 // `outer` is the instance in which a nested pool lies, or else `MM_NO_INSTANCE`.
+
+// What one pool of a new instance starts with. Give one of the two amounts, and leave the other 0. This struct
+// will not grow.
+typedef struct {
+  // Such as the handle of `towers.level`.
+  mm_node member;
+  // A whole number.
+  int64_t amount;
+  // Any number. A pool that is not real gets the whole part.
+  mm_big amount_big;
+} mm_first;
 
 // Begins one instance at once, with a tag of the game's own. `instance` is optional. Never allocates.
 mm_status mm_world_spawn(mm_world *world,
@@ -735,6 +926,16 @@ mm_status mm_world_spawn(mm_world *world,
                          mm_instance outer,
                          uint64_t tag,
                          mm_instance *instance);
+
+// `mm_world_spawn`, with first values for some of the instance's pools in place of their `at`. After a failure
+// nothing has begun. Never allocates, for up to 32 of them.
+mm_status mm_world_spawn_with(mm_world *world,
+                              mm_node pool,
+                              mm_instance outer,
+                              uint64_t tag,
+                              const mm_first *firsts,
+                              uint32_t count,
+                              mm_instance *instance);
 
 // Ends an instance at once, with those inside it. Never allocates.
 mm_status mm_world_despawn(mm_world *world, mm_instance instance);
@@ -760,6 +961,13 @@ mm_status mm_world_get_tag(mm_world *world, mm_instance instance, uint64_t *tag)
 // Gives an instance a tag, such as an entity's id. It is saved with the instance and comes with its events,
 // and is no part of the state hash. Never allocates.
 mm_status mm_world_set_tag(mm_world *world, mm_instance instance, uint64_t tag);
+
+// The oldest instance of a pool that has this tag, or `MM_NO_INSTANCE`. It looks through the pool, so to find many,
+// list the instances and read their tags. Never allocates.
+mm_status mm_world_find_tag(mm_world *world,
+                            mm_node pool,
+                            uint64_t tag,
+                            mm_instance *instance);
 
 // An instance's number in its pool: the 3 of `towers[3]`. Never allocates.
 mm_status mm_world_instance_number(mm_world *world, mm_instance instance, uint64_t *number);

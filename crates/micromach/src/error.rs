@@ -49,6 +49,19 @@ pub enum Error {
     NotInstancePool(Node),
     /// The call needs a choice.
     NotChoice(Node),
+    /// The program keeps no totals for this node.
+    NoTotals(Node),
+    /// A first value is not for a plain pool of the instance that is to begin.
+    NotMember {
+        /// The instance pool.
+        pool: Node,
+        /// What the value was given for.
+        node: Node,
+    },
+    /// The call cannot be made while a transaction is open.
+    InTransaction,
+    /// No transaction is open.
+    NoTransaction,
     /// The amount would lie outside the bounds of a pool that is not real.
     OutOfBounds {
         /// The pool.
@@ -134,6 +147,14 @@ impl Error {
             Self::NotPool(node) => write!(out, "{} is not a pool", name(node)),
             Self::NotInstancePool(node) => write!(out, "{} is not an instance pool", name(node)),
             Self::NotChoice(node) => write!(out, "{} is not a choice", name(node)),
+            Self::NoTotals(node) => {
+                write!(out, "the program was not asked to keep totals for {}", name(node))
+            }
+            Self::NotMember { pool, node } => {
+                write!(out, "{} is not a plain pool of each instance of {}", name(node), name(pool))
+            }
+            Self::InTransaction => out.write_str("a transaction is open: commit or undo it first"),
+            Self::NoTransaction => out.write_str("no transaction is open"),
             Self::RealOutOfBounds { pool, bound, is_above } => {
                 write!(
                     out,

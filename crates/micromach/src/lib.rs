@@ -67,13 +67,14 @@ pub use exec::native::Native;
 pub use graph::{Kind, When};
 pub use handle::{Argument, Instance, Node, Target};
 pub use inspect::{AssertionInfo, Domain, NodeInfo, Parameter, Position};
-pub use number::{BigNumber, Faults};
+pub use number::{Amount, BigNumber, Faults};
 pub use options::{Options, Policy};
+pub use overrides::{Override, OverrideError};
 pub use program::{CompileError, Program};
 pub use refusal::{Firing, Reason, Refusal};
 pub use save::{Change, ChangeKind, Parked, Report};
 pub use source::Source;
-pub use world::World;
+pub use world::{Period, Quote, QuoteLine, Range, Total, Wait, World};
 
 /// The version of this library.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -57,6 +57,16 @@ pub struct mm_big {
     pub rest: f64,
 }
 
+/// An amount of a pool of either kind. This struct will not grow.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct mm_amount {
+    /// The whole part, or the nearest in range.
+    pub whole: i64,
+    /// The same amount, with the fraction and the size that it may have at a real pool.
+    pub big: mm_big,
+}
+
 /// The handle of a path such as `gold` or `towers.xp`, whether or not any model has it; `MM_NO_NODE` if
 /// `path` is null or not UTF-8, or `length` is negative.
 /// `mm_world_find` also checks that the node exists. Never allocates.

@@ -3,18 +3,32 @@
 //! A `real pool` holds a fraction, or a number far beyond a `double`. The calls above give its whole part, and
 //! take whole numbers. These serve any pool or value, and keep 53 significant bits.
 
-use micromach::BigNumber;
+use micromach::{Amount, BigNumber};
 
 use super::*;
 use crate::boundary::{Failure, Out, on_world, target};
 
+impl mm_amount {
+    pub(super) fn of(amount: Amount) -> Self {
+        Self { whole: amount.whole(), big: mm_big::of(amount.big()) }
+    }
+}
+
 impl mm_big {
+    /// What stands for no bound.
+    pub(super) fn infinite() -> Self {
+        Self { mantissa: f64::INFINITY, exponent: 0, rest: 0.0 }
+    }
+
     pub(super) fn of(number: BigNumber) -> Self {
         let (mantissa, exponent, rest) = number.exact_parts();
         Self { mantissa, exponent, rest }
     }
 
-    unsafe fn read(pointer: *const Self, name: &'static str) -> Result<BigNumber, Failure<'static>> {
+    pub(super) unsafe fn read(
+        pointer: *const Self,
+        name: &'static str,
+    ) -> Result<BigNumber, Failure<'static>> {
         if pointer.is_null() {
             return Err(Failure::Null(name));
         }
@@ -46,11 +60,8 @@ pub unsafe extern "C" fn mm_world_get_capacity_big(
     capacity: *mut mm_big,
 ) -> mm_status {
     on_world(world, |world| {
-        let (out, none) = (
-            Out::required(capacity, "capacity")?,
-            mm_big { mantissa: f64::INFINITY, exponent: 0, rest: 0.0 },
-        );
-        out.put(world.core.capacity_big(target(pool, instance))?.map_or(none, mm_big::of))
+        let out = Out::required(capacity, "capacity")?;
+        out.put(world.core.capacity_big(target(pool, instance))?.map_or(mm_big::infinite(), mm_big::of))
     })
 }
 

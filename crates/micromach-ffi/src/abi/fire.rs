@@ -123,7 +123,7 @@ pub unsafe extern "C" fn mm_world_fire_with(
     fired: *mut u32,
 ) -> mm_status {
     on_world(world, |world| {
-        let (arguments, times) = (read(arguments, count)?, times.unless_negative("times")?);
+        let (arguments, times) = (read_arguments(arguments, count)?, times.unless_negative("times")?);
         let firing = world.core.fire_with(target(node, instance), &arguments, times)?;
         world.refusal = firing.refusal;
         Out::optional(fired).put(firing.count)
@@ -142,12 +142,13 @@ pub unsafe extern "C" fn mm_world_can_fire_with(
 ) -> mm_status {
     on_world(world, |world| {
         let can = Out::required(can, "can")?;
-        world.refusal = world.core.can_fire_with(target(node, instance), &read(arguments, count)?)?;
+        world.refusal =
+            world.core.can_fire_with(target(node, instance), &read_arguments(arguments, count)?)?;
         can.put(world.refusal.is_none().into())
     })
 }
 
-unsafe fn read(
+pub(super) unsafe fn read_arguments(
     arguments: *const mm_argument,
     count: u32,
 ) -> Result<SmallVec<[Argument; 32]>, Failure<'static>> {
@@ -157,7 +158,7 @@ unsafe fn read(
     Ok(array(arguments, count, "arguments")?.map(read_one).collect())
 }
 
-/// Why the last of the four calls above was refused, or `MM_REASON_NONE`. Never allocates.
+/// Why the last of the four calls above and `mm_world_quote` was refused, or `MM_REASON_NONE`. Never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_refusal(
     world: *mut mm_world,

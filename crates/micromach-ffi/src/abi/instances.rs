@@ -2,10 +2,24 @@
 //!
 //! `outer` is the instance in which a nested pool lies, or else `MM_NO_INSTANCE`.
 
-use micromach::{Instance, Node};
+use micromach::{Amount, Instance, Node};
+use smallvec::SmallVec;
 
 use super::*;
-use crate::boundary::{Array, Count, Failure, Out, on_world, target};
+use crate::boundary::{Array, Count, Failure, Out, array, on_world, target};
+
+/// What one pool of a new instance starts with. Give one of the two amounts, and leave the other 0. This struct
+/// will not grow.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct mm_first {
+    /// Such as the handle of `towers.level`.
+    pub member: mm_node,
+    /// A whole number.
+    pub amount: i64,
+    /// Any number. A pool that is not real gets the whole part.
+    pub amount_big: mm_big,
+}
 
 /// Begins one instance at once, with a tag of the game's own. `instance` is optional. Never allocates.
 #[unsafe(no_mangle)]
@@ -18,6 +32,32 @@ pub unsafe extern "C" fn mm_world_spawn(
 ) -> mm_status {
     on_world(world, |world| {
         Out::optional(instance).put(world.core.spawn(target(pool, outer), tag)?.to_bits())
+    })
+}
+
+/// `mm_world_spawn`, with first values for some of the instance's pools in place of their `at`. After a failure
+/// nothing has begun. Never allocates, for up to 32 of them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_spawn_with(
+    world: *mut mm_world,
+    pool: mm_node,
+    outer: mm_instance,
+    tag: u64,
+    firsts: *const mm_first,
+    count: u32,
+    instance: *mut mm_instance,
+) -> mm_status {
+    on_world(world, |world| {
+        let read = |it: mm_first| {
+            let amount = match (it.amount, it.amount_big.mantissa == 0.0) {
+                (whole, true) => Amount::Whole(whole),
+                (0, false) => Amount::Real(mm_big::read(&it.amount_big, "firsts[].amount_big")?),
+                _ => return Err(Failure::Invalid("firsts[]", "has both an `amount` and an `amount_big`")),
+            };
+            Ok((Node::from_bits(it.member), amount))
+        };
+        let firsts = array(firsts, count, "firsts")?.map(read).collect::<Result<SmallVec<[_; 32]>, _>>()?;
+        Out::optional(instance).put(world.core.spawn_with(target(pool, outer), tag, &firsts)?.to_bits())
     })
 }
 
@@ -75,6 +115,22 @@ pub unsafe extern "C" fn mm_world_set_tag(
     tag: u64,
 ) -> mm_status {
     on_world(world, |world| Ok(world.core.set_tag(required(instance)?, tag)?))
+}
+
+/// The oldest instance of a pool that has this tag, or `MM_NO_INSTANCE`. It looks through the pool, so to find many,
+/// list the instances and read their tags. Never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mm_world_find_tag(
+    world: *mut mm_world,
+    pool: mm_node,
+    tag: u64,
+    instance: *mut mm_instance,
+) -> mm_status {
+    on_world(world, |world| {
+        let instance = Out::required(instance, "instance")?;
+        instance
+            .put(world.core.find_tag(Node::from_bits(pool), tag)?.map_or(MM_NO_INSTANCE, Instance::to_bits))
+    })
 }
 
 /// An instance's number in its pool: the 3 of `towers[3]`. Never allocates.

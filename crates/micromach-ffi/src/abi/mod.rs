@@ -55,13 +55,17 @@ mod lists;
 mod native;
 mod observe;
 mod options;
+mod overrides;
 mod parked;
 mod program;
+mod quote;
 mod report;
 mod rollback;
 mod save;
 mod status;
 mod step;
+mod totals;
+mod transaction;
 mod world;
 
 // The header has the topics in this order, which the blank lines keep from being sorted.
@@ -72,6 +76,8 @@ pub use status::*;
 pub use report::*;
 
 pub use program::*;
+
+pub use overrides::*;
 
 pub use options::*;
 
@@ -88,6 +94,12 @@ pub use act::*;
 pub use big::*;
 
 pub use fire::*;
+
+pub use quote::*;
+
+pub use totals::*;
+
+pub use transaction::*;
 
 pub use instances::*;
 

@@ -6,7 +6,7 @@
 use std::ffi::{c_char, c_void};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use micromach::{CompileError, Program, Source};
+use micromach::{Program, Source};
 
 use super::inspect::Listing;
 use super::lists::Lists;
@@ -55,7 +55,7 @@ pub unsafe extern "C" fn mm_program_compile(
 ) -> mm_status {
     making(Out::optional(report), || {
         let program = Out::required(program, "program")?;
-        hand_over(Program::compile(&read(sources, count)?), &program)
+        hand_over(Program::compile(&read(sources, count)?).map_err(Failure::Compile)?, &program)
     })
 }
 
@@ -71,7 +71,10 @@ pub unsafe extern "C" fn mm_program_amend(
 ) -> mm_status {
     making(Out::optional(report), || {
         let amended = Out::required(amended, "amended")?;
-        hand_over(borrow(program, "program")?.core.amend(&read(sources, count)?), &amended)
+        hand_over(
+            borrow(program, "program")?.core.amend(&read(sources, count)?).map_err(Failure::Compile)?,
+            &amended,
+        )
     })
 }
 
@@ -103,11 +106,7 @@ unsafe fn read<'a>(sources: *const mm_source, count: u32) -> Result<Vec<Source<'
     array(sources, count, "sources")?.map(read_one).collect()
 }
 
-fn hand_over(
-    compiled: Result<Program, CompileError>,
-    out: &Out<*mut mm_program>,
-) -> Result<mm_report, Failure<'static>> {
-    let core = compiled.map_err(Failure::Compile)?;
+pub(super) fn hand_over(core: Program, out: &Out<*mut mm_program>) -> Result<mm_report, Failure<'static>> {
     let report = mm_report::of_diagnostics(core.warnings());
     out.put(
         Arc::into_raw(Arc::new(mm_program { core, listing: OnceLock::new(), lists: Mutex::default() }))

@@ -50,6 +50,16 @@ pub const MM_ERROR_ARGUMENT_COUNT: mm_status = 21;
 pub const MM_ERROR_BAD_ARGUMENT: mm_status = 22;
 /// The node is not a choice.
 pub const MM_ERROR_NOT_CHOICE: mm_status = 23;
+/// The program keeps no totals for the node.
+pub const MM_ERROR_NO_TOTALS: mm_status = 24;
+/// A first value is not for a plain pool of the instance that is to begin.
+pub const MM_ERROR_NOT_MEMBER: mm_status = 25;
+/// The call cannot be made while a transaction is open.
+pub const MM_ERROR_IN_TRANSACTION: mm_status = 26;
+/// No transaction is open.
+pub const MM_ERROR_NO_TRANSACTION: mm_status = 27;
+/// An override has a path or a number that the model does not allow. The report names it.
+pub const MM_ERROR_BAD_OVERRIDE: mm_status = 28;
 
 /// `MM_OK`, or one of `MM_ERROR_*`.
 pub type mm_status = i32;
@@ -81,6 +91,11 @@ pub extern "C" fn mm_status_text(status: mm_status) -> *const c_char {
         MM_ERROR_ARGUMENT_COUNT => c"too many or too few arguments",
         MM_ERROR_BAD_ARGUMENT => c"an argument that its parameter does not allow",
         MM_ERROR_NOT_CHOICE => c"not a choice",
+        MM_ERROR_NO_TOTALS => c"no totals are kept for the node",
+        MM_ERROR_NOT_MEMBER => c"not a plain pool of the instance",
+        MM_ERROR_IN_TRANSACTION => c"a transaction is open",
+        MM_ERROR_NO_TRANSACTION => c"no transaction is open",
+        MM_ERROR_BAD_OVERRIDE => c"an override that the model does not allow",
         _ => c"a failure",
     };
     text.as_ptr()

@@ -3,11 +3,11 @@
 use std::any::Any;
 use std::fmt;
 
-use micromach::{CompileError, Error};
+use micromach::{CompileError, Error, OverrideError};
 
 use crate::abi::*;
 
-/// Only a panic and a compile error own memory, so the other failures never allocate.
+/// Only a panic and the errors of compiling own memory, so the other failures never allocate.
 pub(crate) enum Failure<'a> {
     /// The argument of this name is null.
     Null(&'static str),
@@ -19,6 +19,7 @@ pub(crate) enum Failure<'a> {
     NoInstance,
     Core(Error),
     Compile(CompileError),
+    Override(Box<OverrideError>),
     Panic(Box<dyn Any + Send>),
     Poisoned,
 }
@@ -38,6 +39,7 @@ impl Failure<'_> {
             Self::NoInstance => MM_ERROR_UNKNOWN_INSTANCE,
             Self::Core(error) => core_status(error),
             Self::Compile(_) => MM_ERROR_COMPILE,
+            Self::Override(_) => MM_ERROR_BAD_OVERRIDE,
             Self::Panic(_) => MM_ERROR_PANIC,
             Self::Poisoned => MM_ERROR_POISONED,
         }
@@ -53,6 +55,10 @@ fn core_status(error: &Error) -> mm_status {
         Error::NotPool(_) => MM_ERROR_NOT_POOL,
         Error::NotInstancePool(_) => MM_ERROR_NOT_INSTANCE_POOL,
         Error::NotChoice(_) => MM_ERROR_NOT_CHOICE,
+        Error::NoTotals(_) => MM_ERROR_NO_TOTALS,
+        Error::NotMember { .. } => MM_ERROR_NOT_MEMBER,
+        Error::InTransaction => MM_ERROR_IN_TRANSACTION,
+        Error::NoTransaction => MM_ERROR_NO_TRANSACTION,
         Error::ArgumentCount { .. } => MM_ERROR_ARGUMENT_COUNT,
         Error::BadArgument { .. } => MM_ERROR_BAD_ARGUMENT,
         Error::OutOfBounds { .. } | Error::RealOutOfBounds { .. } => MM_ERROR_OUT_OF_BOUNDS,
@@ -77,6 +83,7 @@ impl fmt::Display for Failure<'_> {
             Self::NoInstance => out.write_str("the argument `instance` is `MM_NO_INSTANCE`"),
             Self::Core(error) => error.fmt(out),
             Self::Compile(error) => error.fmt(out),
+            Self::Override(error) => error.fmt(out),
             Self::Panic(payload) => {
                 let formatted = payload.downcast_ref::<String>().map(String::as_str);
                 let cause = formatted.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");

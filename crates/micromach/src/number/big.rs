@@ -60,6 +60,12 @@ impl BigNumber {
     /// [`Self::parts`], and what the mantissa has rounded away, in its own units. It is for bindings.
     #[doc(hidden)]
     pub fn exact_parts(self) -> (f64, i64, f64) {
+        // Most amounts are small and whole, and the mantissa holds 15 digits exactly.
+        let plain = self.to_f64();
+        if (1.0..1e15).contains(&plain) && plain == (plain as u64) as f64 {
+            let exponent = (plain as u64).ilog10();
+            return (plain / 10u64.pow(exponent) as f64, exponent.into(), 0.0);
+        }
         let (mantissa, exponent) = self.parts();
         let rest = || {
             let share = self.0.subtract(Self::new(mantissa, exponent)?.0)?.divide(self.0)?;
@@ -160,6 +166,17 @@ mod tests {
         assert_eq!(BigNumber::new(-0.0, i64::MAX).map(BigNumber::parts), Some((0.0, 0)));
         for (mantissa, exponent) in [(f64::NAN, 1), (f64::INFINITY, 0), (1.0, i64::MAX), (1e-300, i64::MIN)] {
             assert_eq!(BigNumber::new(mantissa, exponent), None);
+        }
+    }
+
+    #[test]
+    fn the_exact_parts_of_a_whole_number_are_its_parts() {
+        let mut random = fastrand::Rng::with_seed(17);
+        for bits in (1..=53).cycle().take(2000) {
+            let number = BigNumber::from(random.i64(1..1 << bits));
+            let (mantissa, exponent, rest) = number.exact_parts();
+            assert_eq!((mantissa, exponent), number.parts());
+            assert_eq!(BigNumber::from_exact_parts(mantissa, exponent, rest), Some(number));
         }
     }
 

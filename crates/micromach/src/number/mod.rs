@@ -1,5 +1,6 @@
 //! The language's arithmetic: exact fractions, and inexact numbers where those cannot serve.
 
+mod amount;
 mod big;
 mod figures;
 mod precise;
@@ -12,6 +13,7 @@ mod tests;
 use std::cmp::Ordering;
 use std::fmt;
 
+pub use amount::Amount;
 pub use big::BigNumber;
 pub use figures::Figures;
 use precise::Precise;

@@ -45,6 +45,13 @@ enum Change {
     Cell(Written),
 }
 
+impl Program {
+    /// The same model with other numbers for constant `let`s and table cells.
+    pub fn with_overrides(&self, overrides: &[Override<'_>]) -> Result<Self, OverrideError> {
+        with_overrides(self, overrides)
+    }
+}
+
 /// The same model with other numbers. Of two for one place, the later counts.
 ///
 /// # Errors

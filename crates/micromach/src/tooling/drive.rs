@@ -32,7 +32,7 @@ pub fn begin<'a, C: Chooser, O: Observer>(
     chooser: &'a mut C,
     observer: &'a mut O,
 ) -> Step<'a, C, O> {
-    world.begin(asking, chooser, observer)
+    world.begin_by_reference(asking, chooser, observer)
 }
 
 /// Writes a finished step into the state.
@@ -41,7 +41,7 @@ pub fn begin<'a, C: Chooser, O: Observer>(
 /// As [`World::step`].
 #[inline]
 pub fn commit_step(world: &mut World) -> Result<(), Error> {
-    world.commit(Asking::Step)
+    world.commit_by_reference(Asking::Step)
 }
 
 /// Forgets the step or wave under way. A firing then has no further wave.

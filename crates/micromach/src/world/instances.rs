@@ -27,6 +27,23 @@ impl World {
         Ok(instance)
     }
 
+    /// [`World::spawn`], with first values for some of its pools in place of their `at`.
+    pub fn spawn_with(
+        &mut self,
+        pool: impl Into<Target>,
+        tag: u64,
+        firsts: &[(Node, crate::Amount)],
+    ) -> Result<Instance, Error> {
+        let instance = self.spawn(pool, tag)?;
+        firsts.iter().try_for_each(|(node, amount)| self.set_big(node.of(instance), amount.big()))?;
+        Ok(instance)
+    }
+
+    /// The oldest instance of a pool that has this tag.
+    pub fn find_tag(&self, pool: Node, tag: u64) -> Result<Option<Instance>, Error> {
+        Ok(self.instances(pool)?.find(|&instance| self.tag(instance) == Ok(tag)))
+    }
+
     /// Ends an instance at once, with those inside it.
     ///
     /// # Errors

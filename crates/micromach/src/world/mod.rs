@@ -5,17 +5,22 @@ mod actions;
 mod advance;
 mod bulk;
 mod checks;
+mod count;
 mod fire;
 mod instances;
 mod lookout;
 mod observe;
 mod poll;
+mod quote;
 mod reference;
 mod saves;
 mod scratch;
 mod seen;
 mod snapshots;
 mod step;
+mod totals;
+mod transaction;
+mod wait;
 mod watch;
 mod watch_inputs;
 
@@ -33,8 +38,11 @@ use crate::program::Program;
 use crate::save::Parking;
 use crate::state::{Row, State};
 use crate::turnover;
+pub use quote::{Quote, QuoteLine, Range};
 pub use reference::Stage;
 use scratch::Scratch;
+pub use totals::{Period, Total};
+pub use wait::Wait;
 use watch::Watches;
 
 /// A running economy. It may move between threads, and is used by one at a time.

@@ -41,15 +41,15 @@ impl World {
         self.fit_ledger()?;
         self.report_member_changes();
         (self.state.step, self.state.waves) = (self.state.step.wrapping_add(1), 0);
-        run(&mut self.begin(Asking::Step, chooser, observer));
-        let result = self.commit(Asking::Step);
+        run(&mut self.begin_by_reference(Asking::Step, chooser, observer));
+        let result = self.commit_by_reference(Asking::Step);
         let result =
             result.and(self.run_actions_by_reference(Errand::Due(Asking::Step), chooser, observer).map(drop));
         self.check_by_reference();
         result
     }
 
-    pub(crate) fn begin<'a, C: Chooser, O: Observer>(
+    pub(crate) fn begin_by_reference<'a, C: Chooser, O: Observer>(
         &'a mut self,
         asking: Asking,
         chooser: &'a mut C,
@@ -59,7 +59,7 @@ impl World {
         Step::new(eval, &mut self.scratch.ledger, chooser, observer)
     }
 
-    pub(crate) fn commit(&mut self, asking: Asking) -> Result<(), Error> {
+    pub(crate) fn commit_by_reference(&mut self, asking: Asking) -> Result<(), Error> {
         self.engine.forget();
         self.take_requests_for_actions(asking);
         let commit = Commit {
@@ -107,7 +107,7 @@ impl World {
             self.run_waves(action.is_none().then_some((actor, row)), |world, stage| {
                 let mut chooser = Seeded::now(&world.state);
                 match stage {
-                    Stage::Turns => world.begin(Asking::Wave, &mut chooser, observer).run(),
+                    Stage::Turns => world.begin_by_reference(Asking::Wave, &mut chooser, observer).run(),
                     Stage::Actions => {
                         world.run_actions_by_reference(Errand::Due(Asking::Wave), &mut chooser, observer)?;
                     }
@@ -121,7 +121,7 @@ impl World {
     fn try_first_turn(&mut self, actor: ActorId, row: Row) -> Option<Refusal> {
         let mut chooser = Seeded::at(&self.state, self.state.step, self.state.waves.wrapping_add(1));
         self.scratch.ledger.wake(self.program.compiled(), &mut self.state, actor, row);
-        let refusal = self.begin(Asking::Wave, &mut chooser, &mut ()).refusal(actor, row);
+        let refusal = self.begin_by_reference(Asking::Wave, &mut chooser, &mut ()).refusal(actor, row);
         self.scratch.ledger.put_to_sleep(self.program.compiled(), &mut self.state);
         self.scratch.ledger.clear();
         refusal
@@ -140,7 +140,7 @@ impl World {
         while waves < MOST_WAVES && !self.scratch.ledger.woken.is_empty() && result.is_ok() {
             waves += 1;
             self.state.waves = self.state.waves.wrapping_add(1);
-            result = run(self, Stage::Turns).and(self.commit(Asking::Wave));
+            result = run(self, Stage::Turns).and(self.commit_by_reference(Asking::Wave));
             if self.scratch.actions.any_is_due() {
                 result = result.and(run(self, Stage::Actions));
             }

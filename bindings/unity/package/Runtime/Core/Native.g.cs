@@ -128,6 +128,26 @@ namespace Micromach
         /// </summary>
         internal const int MM_ERROR_NOT_CHOICE = 23;
         /// <summary>
+        ///  The program keeps no totals for the node.
+        /// </summary>
+        internal const int MM_ERROR_NO_TOTALS = 24;
+        /// <summary>
+        ///  A first value is not for a plain pool of the instance that is to begin.
+        /// </summary>
+        internal const int MM_ERROR_NOT_MEMBER = 25;
+        /// <summary>
+        ///  The call cannot be made while a transaction is open.
+        /// </summary>
+        internal const int MM_ERROR_IN_TRANSACTION = 26;
+        /// <summary>
+        ///  No transaction is open.
+        /// </summary>
+        internal const int MM_ERROR_NO_TRANSACTION = 27;
+        /// <summary>
+        ///  An override has a path or a number that the model does not allow. The report names it.
+        /// </summary>
+        internal const int MM_ERROR_BAD_OVERRIDE = 28;
+        /// <summary>
         ///  The model does not compile.
         /// </summary>
         internal const uint MM_SEVERITY_ERROR = 1;
@@ -289,6 +309,18 @@ namespace Micromach
         ///  A `do` has an argument that its parameter does not allow.
         /// </summary>
         internal const uint MM_REASON_BAD_ARGUMENT = 13;
+        /// <summary>
+        ///  Since the world was started, reset or loaded, or its totals were cleared.
+        /// </summary>
+        internal const uint MM_PERIOD_RUNNING = 0;
+        /// <summary>
+        ///  The last step, also after `mm_world_advance`. Firings since then have no part in it.
+        /// </summary>
+        internal const uint MM_PERIOD_LAST_STEP = 1;
+        /// <summary>
+        ///  The last call that fired something, with all its times and waves.
+        /// </summary>
+        internal const uint MM_PERIOD_LAST_FIRING = 2;
         /// <summary>
         ///  As the `memory_budget` or the `event_capacity` of `mm_world_from_save`: you make no choice.
         /// </summary>
@@ -456,6 +488,13 @@ namespace Micromach
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_program_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern void mm_program_free(mm_program* program);
+
+        /// <summary>
+        ///  Compiles a new program with other numbers, and a fingerprint of its own. Of two for one place, the later
+        ///  counts. `report` is optional, and after `MM_ERROR_BAD_OVERRIDE` its text names the path and the cause.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_program_with_overrides", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_program_with_overrides(mm_program* program, mm_override* overrides, uint count, mm_program** changed, mm_report** report);
 
         /// <summary>
         ///  Fills in the defaults: `mm_options_init(&amp;options, sizeof options)`.
@@ -704,16 +743,89 @@ namespace Micromach
         internal static extern int mm_world_can_fire_with(mm_world* world, ulong node, ulong instance, mm_argument* arguments, uint count, uint* can);
 
         /// <summary>
-        ///  Why the last of the four calls above was refused, or `MM_REASON_NONE`. Never allocates.
+        ///  Why the last of the four calls above and `mm_world_quote` was refused, or `MM_REASON_NONE`. Never allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_refusal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_refusal(mm_world* world, mm_refusal* refusal, uint size);
+
+        /// <summary>
+        ///  Lists what firing a `user` node `times` times would take and give, whether or not that can be afforded. It
+        ///  reveals no draw. `possible` is optional, and gets how many of the firings would succeed now, however the dice
+        ///  fall; `mm_world_refusal` says why that is not all.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_quote", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_quote(mm_world* world, ulong node, ulong instance, mm_argument* arguments, uint count, uint times, uint* possible, mm_quote_line* lines, uint capacity, uint stride, uint* line_count);
+
+        /// <summary>
+        ///  How many times a `user` node can be fired now, up to `most`, however the dice fall.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_count_firings", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_count_firings(mm_world* world, ulong node, ulong instance, mm_argument* arguments, uint count, uint most, uint* possible);
+
+        /// <summary>
+        ///  Looks up to `steps` steps ahead for the first after which a `user` node could be fired, if the player did
+        ///  nothing. `work` is as for `mm_world_advance`. If there is one, `found` gets 1 and `wait` the steps until then,
+        ///  which are 0 if it can be fired now. Otherwise `found` gets 0, and `wait` the steps within which it cannot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_steps_until", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_steps_until(mm_world* world, ulong node, ulong instance, mm_argument* arguments, uint count, ulong steps, ulong work, ulong* wait, uint* found);
+
+        /// <summary>
+        ///  Compiles a new program whose worlds keep totals for these pools and delays, or families of them. It has the
+        ///  same fingerprint, and plays, hashes and saves alike. `report` is as for `mm_program_compile`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_program_with_totals", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_program_with_totals(mm_program* program, ulong* pools, uint count, mm_program** counting, mm_report** report);
+
+        /// <summary>
+        ///  Lists a pool's totals by cause, always in the same order. `period` is one of `MM_PERIOD_*`. Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_totals", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_totals(mm_world* world, ulong pool, uint period, mm_total* totals, uint capacity, uint stride, uint* count);
+
+        /// <summary>
+        ///  The sum of `mm_world_totals`. Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_total", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_total(mm_world* world, ulong pool, uint period, mm_total* total, uint size);
+
+        /// <summary>
+        ///  Starts the running totals again from 0. Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_clear_totals", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_clear_totals(mm_world* world);
+
+        /// <summary>
+        ///  Opens a transaction. A world's first makes room for copies of its state. After that it never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_begin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_begin(mm_world* world);
+
+        /// <summary>
+        ///  Makes the transaction stand. Its events can now be polled, with one change for each watched value. Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_commit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_commit(mm_world* world);
+
+        /// <summary>
+        ///  Puts the state, the totals and the faults back as they were at `mm_world_begin`, and leaves no event. The
+        ///  handles of instances that began since are void. Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_undo", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_undo(mm_world* world);
 
         /// <summary>
         ///  Begins one instance at once, with a tag of the game's own. `instance` is optional. Never allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_spawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_spawn(mm_world* world, ulong pool, ulong outer, ulong tag, ulong* instance);
+
+        /// <summary>
+        ///  `mm_world_spawn`, with first values for some of the instance's pools in place of their `at`. After a failure
+        ///  nothing has begun. Never allocates, for up to 32 of them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_spawn_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_spawn_with(mm_world* world, ulong pool, ulong outer, ulong tag, mm_first* firsts, uint count, ulong* instance);
 
         /// <summary>
         ///  Ends an instance at once, with those inside it. Never allocates.
@@ -748,6 +860,13 @@ namespace Micromach
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_set_tag", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_set_tag(mm_world* world, ulong instance, ulong tag);
+
+        /// <summary>
+        ///  The oldest instance of a pool that has this tag, or `MM_NO_INSTANCE`. It looks through the pool, so to find many,
+        ///  list the instances and read their tags. Never allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "mm_world_find_tag", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int mm_world_find_tag(mm_world* world, ulong pool, ulong tag, ulong* instance);
 
         /// <summary>
         ///  An instance's number in its pool: the 3 of `towers[3]`. Never allocates.
@@ -934,6 +1053,22 @@ namespace Micromach
     }
 
     /// <summary>
+    ///  An amount of a pool of either kind. This struct will not grow.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct mm_amount
+    {
+        /// <summary>
+        ///  The whole part, or the nearest in range.
+        /// </summary>
+        public long whole;
+        /// <summary>
+        ///  The same amount, with the fraction and the size that it may have at a real pool.
+        /// </summary>
+        public mm_big big;
+    }
+
+    /// <summary>
     ///  Diagnostics, changes or a failure. Free it with `mm_report_free`.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1068,6 +1203,30 @@ namespace Micromach
     }
 
     /// <summary>
+    ///  A number for one place in a model. This struct will not grow.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct mm_override
+    {
+        /// <summary>
+        ///  Such as `rate`, `price.iron`, `items.sword.price` or `levels[3].xp`.
+        /// </summary>
+        public byte* path;
+        /// <summary>
+        ///  As a model writes it, such as `12`, `-0.5` or `1e400`.
+        /// </summary>
+        public byte* number;
+        /// <summary>
+        ///  The length of `path`, or `MM_NUL_TERMINATED`.
+        /// </summary>
+        public ulong path_length;
+        /// <summary>
+        ///  The length of `number`, or `MM_NUL_TERMINATED`.
+        /// </summary>
+        public ulong number_length;
+    }
+
+    /// <summary>
     ///  How to start a world. Fill it with `mm_options_init`, then change what you need.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1196,6 +1355,92 @@ namespace Micromach
         public mm_text text;
         /// <summary>
         ///  `amount`, with the fraction and the size that it may have at a real pool.
+        /// </summary>
+        public mm_big amount_big;
+    }
+
+    /// <summary>
+    ///  The bounds of an amount that dice may decide. Without dice the two are equal. This struct will not grow.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct mm_range
+    {
+        /// <summary>
+        ///  It is no less than this.
+        /// </summary>
+        public mm_amount least;
+        /// <summary>
+        ///  It is no more than this. If no bound is known, `whole` is `INT64_MAX` and the mantissa is infinite.
+        /// </summary>
+        public mm_amount most;
+    }
+
+    /// <summary>
+    ///  What would leave one pool or delay, and arrive there.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct mm_quote_line
+    {
+        /// <summary>
+        ///  The pool or delay.
+        /// </summary>
+        public ulong pool;
+        /// <summary>
+        ///  The instance in which it lies.
+        /// </summary>
+        public ulong instance;
+        /// <summary>
+        ///  What would leave.
+        /// </summary>
+        public mm_range taken;
+        /// <summary>
+        ///  What would arrive.
+        /// </summary>
+        public mm_range given;
+    }
+
+    /// <summary>
+    ///  What has come to a pool and left it, in all its instances.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct mm_total
+    {
+        /// <summary>
+        ///  An action, a flow's label, or else the node at a flow's other end. `MM_NO_NODE` stands for the game's own
+        ///  calls, or in `mm_world_total` for all causes.
+        /// </summary>
+        public ulong cause;
+        /// <summary>
+        ///  What arrived.
+        /// </summary>
+        public mm_amount earned;
+        /// <summary>
+        ///  What left.
+        /// </summary>
+        public mm_amount spent;
+        /// <summary>
+        ///  What a source offered, and the pool had no room for.
+        /// </summary>
+        public mm_amount lost;
+    }
+
+    /// <summary>
+    ///  What one pool of a new instance starts with. Give one of the two amounts, and leave the other 0. This struct
+    ///  will not grow.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct mm_first
+    {
+        /// <summary>
+        ///  Such as the handle of `towers.level`.
+        /// </summary>
+        public ulong member;
+        /// <summary>
+        ///  A whole number.
+        /// </summary>
+        public long amount;
+        /// <summary>
+        ///  Any number. A pool that is not real gets the whole part.
         /// </summary>
         public mm_big amount_big;
     }
