@@ -4,9 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use micromach::tooling::number::Value;
-use micromach::tooling::overrides::{self, Override, OverrideError};
+use micromach::tooling::overrides;
 use micromach::tooling::{graph, model};
 use micromach::{Kind, Program};
+use micromach::{Override, OverrideError};
 
 use crate::{Amount, Error, Reading, literal, names};
 
@@ -60,9 +61,11 @@ impl Tuning {
             }
         }
         let list: Vec<_> = chosen.iter().map(|it| Override { path: &it.name, number: &it.value }).collect();
-        overrides::with_overrides(program, &list).map_err(|OverrideError { index, message, cause }| {
-            cause.into_iter().fold(Error::new(message).at(chosen[index]), Error::caused_by)
-        })
+        overrides::with_overrides(program, &list).map_err(
+            |OverrideError { index, message, cause, .. }| {
+                cause.into_iter().fold(Error::new(message).at(chosen[index]), Error::caused_by)
+            },
+        )
     }
 
     fn is_of_pool(&self, program: &Program) -> Result<bool, Error> {

@@ -51,7 +51,7 @@ pub enum Error {
     NotChoice(Node),
     /// The program keeps no totals for this node.
     NoTotals(Node),
-    /// A first value is not for a plain pool of the instance that is to begin.
+    /// A first value is not for a plain pool or a choice of the instance that is to begin.
     NotMember {
         /// The instance pool.
         pool: Node,
@@ -151,7 +151,12 @@ impl Error {
                 write!(out, "the program was not asked to keep totals for {}", name(node))
             }
             Self::NotMember { pool, node } => {
-                write!(out, "{} is not a plain pool of each instance of {}", name(node), name(pool))
+                write!(
+                    out,
+                    "{} is not a plain pool or a choice in each instance of {}",
+                    name(node),
+                    name(pool)
+                )
             }
             Self::InTransaction => out.write_str("a transaction is open: commit or undo it first"),
             Self::NoTransaction => out.write_str("no transaction is open"),

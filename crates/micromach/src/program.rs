@@ -13,7 +13,7 @@ use crate::handle::Node;
 use crate::ir::lower::Requests;
 use crate::model;
 use crate::options::Policy;
-use crate::source::{Source, Texts};
+use crate::source::{Role, Source, Texts};
 
 /// A compiled model. It never changes, clones cheaply, and may be shared between threads and worlds.
 #[derive(Clone)]
@@ -93,7 +93,8 @@ impl Program {
     /// The name of every source, with its tables and used files, in the order in which they were passed.
     pub fn source_names(&self) -> impl Iterator<Item = &str> {
         let texts = self.texts();
-        (0..texts.count()).filter(|&source| texts.role(source).is_of_model()).map(|source| texts.name(source))
+        let was_passed = |&source: &u32| matches!(texts.role(source), Role::Continuation | Role::NewSection);
+        (0..texts.count()).filter(was_passed).map(|source| texts.name(source))
     }
 
     /// A hash of what the model does, which peers in lockstep compare. It is the same on every

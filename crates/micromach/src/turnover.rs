@@ -116,6 +116,11 @@ impl Turnover {
 
     /// Works out the `at` values that the planned instances read from their `ref`s.
     pub(crate) fn prepare(&mut self, first_amounts: &mut FirstAmounts<'_>) {
+        self.prepare_with(first_amounts, &|_, _| {});
+    }
+
+    /// The same, where `give` puts other amounts into a new row before any `max` is read.
+    pub(crate) fn prepare_with(&mut self, first_amounts: &mut FirstAmounts<'_>, give: Giver<'_>) {
         self.values.clear();
         let count = self.births.iter().map(|birth| self.computed[birth.table]).fold(0, usize::saturating_add);
         if self.values.try_reserve(count).is_err() {
@@ -125,7 +130,7 @@ impl Turnover {
         for birth in &mut self.births {
             birth.values = self.values.len();
             if self.computed[birth.table] > 0 {
-                first_amounts.compute(birth.table, birth.parent, &mut self.values);
+                first_amounts.compute_with(birth.table, birth.parent, give, &mut self.values);
             }
         }
     }
@@ -168,9 +173,11 @@ impl Turnover {
             if self.ending[id].is_empty() {
                 continue;
             }
+            state.keep_table(id);
             for index in self.ending[id].runs(state.tables[id].len, true).flatten() {
                 let row = Row { table: id, index };
                 events.push(EventKind::Ended, model.graph.nodes[pool].handle, state, row);
+                state.keep_cell(state.parent(row), model.layout.nodes[pool].amount);
                 *state.cell_mut(state.parent(row), model.layout.nodes[pool].amount) -= 1;
                 restart_gates(model, state, id, state.parent(row));
             }
@@ -283,6 +290,7 @@ fn restart_gates(model: &Compiled, state: &mut State, table: TableId, parent: Ro
     for &gate in &model.wiring.gates_over[table] {
         let (row, columns) = (state.around(parent, model.graph.nodes[gate].table), model.layout.nodes[gate]);
         for column in columns.place() {
+            state.keep_cell(row, column);
             *state.cell_mut(row, column) = 0;
         }
     }
@@ -304,8 +312,13 @@ pub(crate) fn remove_rows(model: &Compiled, state: &mut State, table: TableId, e
 
 /// Moves a run of rows past none that is kept, and tells the instances inside them.
 fn move_rows(model: &Compiled, state: &mut State, table: TableId, rows: Range<u32>, to: u32) {
+    if rows.start == to || rows.is_empty() {
+        return;
+    }
+    state.keep_table(table);
     state.tables[table].shift(rows.clone(), to);
-    for &child in model.layout.tables[table].children.iter().filter(|_| rows.start != to) {
+    for &child in &model.layout.tables[table].children {
+        state.keep_table(child);
         let parents = state.tables[child].column_mut(TableLayout::PARENT);
         let [start, end] =
             [rows.start, rows.end].map(|row| parents.partition_point(|&parent| parent < row.into()));
@@ -363,6 +376,8 @@ fn fill_gap(model: &Compiled, state: &mut State, events: &mut Events, birth: &Bi
     let (parent, columns) =
         (Row { table: state.tables[table].parent, index: birth.parent }, model.layout.nodes[pool]);
     start_rows(model, state, table, birth.rows());
+    state.keep_cell(parent, columns.amount);
+    state.keep_cell(parent, columns.made());
     *state.cell_mut(parent, columns.amount) += birth.count as i64;
     if birth.count > 0 {
         restart_gates(model, state, table, parent);
@@ -383,10 +398,33 @@ pub(crate) struct FirstAmounts<'a> {
     pub(crate) events: &'a mut Events,
 }
 
+type Giver<'a> = &'a dyn Fn(&mut State, Row);
+
 impl FirstAmounts<'_> {
     /// Appends the values for a new instance of `table`, then those for the tables inside it.
     /// Gives their faults, which it has reported.
     pub(crate) fn compute(&mut self, table: TableId, parent: u32, values: &mut Vec<i64>) -> Faults {
+        self.compute_with(table, parent, &|_, _| {}, values)
+    }
+
+    fn compute_with(
+        &mut self,
+        table: TableId,
+        parent: u32,
+        give: Giver<'_>,
+        values: &mut Vec<i64>,
+    ) -> Faults {
+        let (spare, mut faults) = self.fill_spare_row(table, parent, give);
+        let layout = &self.model.layout.tables[table];
+        values.extend(layout.computed_columns.iter().map(|&column| self.state.cell(spare, column)));
+        for &child in &layout.children {
+            faults |= self.compute(child, spare.index, values);
+        }
+        faults
+    }
+
+    /// Gives a table's spare row the first amounts of a new instance.
+    pub(crate) fn fill_spare_row(&mut self, table: TableId, parent: u32, give: Giver<'_>) -> (Row, Faults) {
         let (model, spare) = (self.model, Row { table, index: self.state.tables[table].capacity() });
         start_rows(model, self.state, table, spare.index..spare.index + 1);
         if self.state.tables[table].depth > 1 {
@@ -397,6 +435,7 @@ impl FirstAmounts<'_> {
         for &node in &layout.computed_at {
             faults |= self.set(node, spare, |eval| eval.value(model.graph.nodes[node].at, spare));
         }
+        give(self.state, spare);
         for &node in &layout.computed_at {
             let (Some(max), at) = (model.graph.nodes[node].max, self.state.number_in(model, node, spare))
             else {
@@ -404,11 +443,7 @@ impl FirstAmounts<'_> {
             };
             faults |= self.set(node, spare, |eval| at.binary(Binary::Min, eval.bound(node, max, spare)));
         }
-        values.extend(layout.computed_columns.iter().map(|&column| self.state.cell(spare, column)));
-        for &child in &layout.children {
-            faults |= self.compute(child, spare.index, values);
-        }
-        faults
+        (spare, faults)
     }
 
     fn set(&mut self, node: NodeId, spare: Row, amount: impl FnOnce(&mut Eval<'_>) -> Value) -> Faults {

@@ -15,7 +15,7 @@ use crate::boundary::{Array, Count, Failure, Out, array, on_world, target};
 pub struct mm_first {
     /// Such as the handle of `towers.level`.
     pub member: mm_node,
-    /// A whole number.
+    /// A whole number, or the place of a choice's row.
     pub amount: i64,
     /// Any number. A pool that is not real gets the whole part.
     pub amount_big: mm_big,
@@ -117,7 +117,7 @@ pub unsafe extern "C" fn mm_world_set_tag(
     on_world(world, |world| Ok(world.core.set_tag(required(instance)?, tag)?))
 }
 
-/// The oldest instance of a pool that has this tag, or `MM_NO_INSTANCE`. It looks through the pool, so to find many,
+/// The first of `mm_world_instances` that has this tag, or `MM_NO_INSTANCE`. It looks through the pool, so to find many,
 /// list the instances and read their tags. Never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_find_tag(

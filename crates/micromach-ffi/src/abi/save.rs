@@ -39,7 +39,12 @@ pub unsafe extern "C" fn mm_world_load(
     report: *mut *mut mm_report,
 ) -> mm_status {
     on_any_world(world, |world| {
-        let changes = world.core.load(bytes(save, size, ["save", "size"])?)?;
+        let save = bytes(save, size, ["save", "size"])?;
+        if world.poisoned {
+            // A panic may have left a transaction open, which nothing else could close.
+            _ = world.core.commit();
+        }
+        let changes = world.core.load(save)?;
         world.carried_over(&changes, &Out::optional(report));
         Ok(())
     })

@@ -52,7 +52,7 @@ pub const MM_ERROR_BAD_ARGUMENT: mm_status = 22;
 pub const MM_ERROR_NOT_CHOICE: mm_status = 23;
 /// The program keeps no totals for the node.
 pub const MM_ERROR_NO_TOTALS: mm_status = 24;
-/// A first value is not for a plain pool of the instance that is to begin.
+/// A first value is not for a plain pool or a choice of the instance that is to begin.
 pub const MM_ERROR_NOT_MEMBER: mm_status = 25;
 /// The call cannot be made while a transaction is open.
 pub const MM_ERROR_IN_TRANSACTION: mm_status = 26;
@@ -92,7 +92,7 @@ pub extern "C" fn mm_status_text(status: mm_status) -> *const c_char {
         MM_ERROR_BAD_ARGUMENT => c"an argument that its parameter does not allow",
         MM_ERROR_NOT_CHOICE => c"not a choice",
         MM_ERROR_NO_TOTALS => c"no totals are kept for the node",
-        MM_ERROR_NOT_MEMBER => c"not a plain pool of the instance",
+        MM_ERROR_NOT_MEMBER => c"not a pool or choice of the instance",
         MM_ERROR_IN_TRANSACTION => c"a transaction is open",
         MM_ERROR_NO_TRANSACTION => c"no transaction is open",
         MM_ERROR_BAD_OVERRIDE => c"an override that the model does not allow",

@@ -7,7 +7,7 @@
 use super::*;
 use crate::boundary::on_world;
 
-/// Opens a transaction. A world's first makes room for copies of its state. After that it never allocates.
+/// Opens a transaction. A world's first makes room for a copy of its state. After that it never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_begin(world: *mut mm_world) -> mm_status {
     on_world(world, |world| Ok(world.core.begin()?))
@@ -19,7 +19,7 @@ pub unsafe extern "C" fn mm_world_commit(world: *mut mm_world) -> mm_status {
     on_world(world, |world| Ok(world.core.commit()?))
 }
 
-/// Puts the state, the totals and the faults back as they were at `mm_world_begin`, and leaves no event. The
+/// Puts the state, the totals, the faults and what is parked back as they were at `mm_world_begin`, and leaves no event. The
 /// handles of instances that began since are void. Never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_undo(world: *mut mm_world) -> mm_status {

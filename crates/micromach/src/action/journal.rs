@@ -8,6 +8,7 @@ use crate::graph::{NodeId, TriggerId};
 use crate::number::{Real, Value};
 use crate::reference::Change;
 use crate::state::Row;
+use crate::state::undo::Old;
 use crate::state::unsettled::Link;
 use crate::turnover::pool_of;
 
@@ -131,6 +132,24 @@ impl<F: Formulas> Runner<'_, F> {
         Ok(())
     }
 
+    /// Hands what the journal would undo to the game's transaction, if one is open.
+    #[inline(always)]
+    pub(super) fn keep_journal(&mut self) -> Outcome {
+        if self.state.is_kept() && !self.progress.is_dry { self.keep_entries() } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn keep_entries(&mut self) -> Outcome {
+        let journal = &self.memory.journal;
+        let changes = journal.iter().filter_map(|&entry| match entry {
+            Entry::Cell(row, column, old) => Some((row, Old::Cell(column, old))),
+            Entry::Flag(row, flag, old) => Some((row, Old::Flag(flag, old))),
+            _ => None,
+        });
+        let kept = self.state.keep_changed(changes, journal.len());
+        self.unless_out_of_memory(kept)
+    }
+
     /// Makes all that is in the journal stand.
     pub(super) fn commit(&mut self) {
         let (model, state) = (self.model, &mut *self.state);
@@ -145,11 +164,13 @@ impl<F: Formulas> Runner<'_, F> {
                 }
                 Entry::Ended(_) | Entry::Lowered(_) => {}
                 Entry::Entered(delay, row, amount) => {
+                    state.keep_delay(row.table, model.layout.nodes[delay].queue);
                     let entered = state.enter_delay(model, delay, row, amount);
                     *state.cell_mut(row, model.layout.nodes[delay].unripe()) -= amount;
                     self.progress.done.error = self.progress.done.error.or(entered.err());
                 }
                 Entry::Emptied(delay, row) => {
+                    state.keep_delay(row.table, model.layout.nodes[delay].queue);
                     state.tables[row.table].empty_delay(model.layout.nodes[delay].queue, row.index)
                 }
                 Entry::Succeeded(action, row) => {

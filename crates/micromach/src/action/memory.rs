@@ -39,6 +39,11 @@ impl ActionMemory {
         }
     }
 
+    /// How many changes one action can make without allocating.
+    pub fn most_changes(&self) -> usize {
+        self.journal.capacity()
+    }
+
     /// Grows to match the reserves.
     pub fn fit(&mut self, model: &Compiled, state: &mut State, turnover: &Turnover) -> Result<(), Error> {
         if model.graph.actions.is_empty() {

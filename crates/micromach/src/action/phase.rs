@@ -196,7 +196,7 @@ impl<F: Formulas> Runner<'_, F> {
 
     #[inline(always)]
     pub(crate) fn conclude(&mut self, outcome: Outcome) -> bool {
-        let outcome = outcome.and_then(|()| self.end_the_spent());
+        let outcome = outcome.and_then(|()| self.end_the_spent()).and_then(|()| self.keep_journal());
         if outcome.is_err() || self.progress.is_dry {
             self.undo((0, 0))
         } else {

@@ -58,6 +58,9 @@ fn settle(
 ) {
     for table in model.graph.tables.ids().rev().filter(|&table| model.agenda.churns[table] && is_meant(table))
     {
+        if !state.tables[table].unsettled.ended.is_empty() {
+            state.keep_table(table);
+        }
         let rows = &mut state.tables[table];
         let (mut ended, appended) =
             (std::mem::take(&mut rows.unsettled.ended), std::mem::take(&mut rows.unsettled.appended));
@@ -77,7 +80,7 @@ fn merge(model: &Compiled, state: &mut State, table: TableId, count: u32, places
     if count == 0 {
         return;
     }
-    let rows = &mut state.tables[table];
+    let rows = &state.tables[table];
     let (len, sorted) = (rows.len, rows.len - count);
     // Each row, with first its pool's row and then the number of sorted rows that come before it.
     places.clear();
@@ -88,6 +91,11 @@ fn merge(model: &Compiled, state: &mut State, table: TableId, count: u32, places
         .iter_mut()
         .for_each(|(place, _)| *place = parents.partition_point(|&it| it <= (*place).into()) as u32);
 
+    let children = &model.layout.tables[table].children;
+    if places[0].0 < sorted {
+        children.iter().chain([&table]).for_each(|&table| state.keep_table(table));
+    }
+    let rows = &mut state.tables[table];
     rows.shift(sorted..len, len);
     let mut end = sorted;
     for (earlier, &(place, row)) in places.iter().enumerate().rev() {
@@ -96,7 +104,6 @@ fn merge(model: &Compiled, state: &mut State, table: TableId, count: u32, places
         end = place;
     }
 
-    let children = &model.layout.tables[table].children;
     for &child in children {
         let rows = &mut state.tables[child];
         let parents = rows.column_mut(TableLayout::PARENT);

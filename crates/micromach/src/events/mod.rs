@@ -2,6 +2,7 @@
 
 mod backlog;
 mod handover;
+mod undo;
 
 use std::cell::Cell;
 use std::collections::VecDeque;
@@ -13,6 +14,7 @@ use crate::number::Faults;
 use crate::state::{Row, State};
 use backlog::{Backlog, Ended, make_queue_room};
 pub(crate) use handover::Predecessor;
+pub(crate) use undo::KeptEvents;
 
 /// Something that happened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -23,6 +23,7 @@ mod scalar;
 mod storage;
 mod trial;
 mod vector;
+mod writes;
 
 use std::sync::Arc;
 
@@ -166,8 +167,12 @@ impl Engine {
         // A jammed gate tries again in every wave, which only the general one allows for.
         let is_general = self.may_be_jammed || matches!(self.code.routines[function].job, Job::Trial);
         let flag = model.layout.woken[actor].expect("a firing can ask its own node");
-        context.state.set_flag(row, flag, true);
         *focus = self.code.focus(model, function, row);
+        if context.state.is_kept() && !is_dry {
+            context.state.keep_flag(row, flag);
+            self.code.routines[function].writes.keep(model, context.state, *focus);
+        }
+        context.state.set_flag(row, flag, true);
         let waves = context.state.waves;
         context.state.waves = waves.wrapping_add(1);
         let refusal = self.run(function, *focus, is_dry || is_general, context);
@@ -192,6 +197,9 @@ impl Engine {
         context: &mut Context<'_>,
     ) -> Option<FunctionId> {
         *focus = self.code.focus(context.model, function, *focus);
+        if context.state.is_kept() {
+            self.code.routines[function].writes.keep(context.model, context.state, *focus);
+        }
         context.state.waves = context.state.waves.wrapping_add(1);
         self.run(function, *focus, false, context);
         self.next_wave(function)

@@ -8,6 +8,7 @@ use super::registers::{TopCells, assert_operands_have_registers};
 use super::scalar::{self, Batch, Batcher};
 use super::storage::Home;
 use super::vector::Program;
+use super::writes::Writes;
 use crate::compile::Compiled;
 use crate::graph::{Id, IdVec, TableId};
 use crate::hash::{Map, count};
@@ -31,6 +32,8 @@ pub struct Routine {
     pub(super) lotteries: Map<InstId, Lottery>,
     /// Of the cells that checks read: those that it loads if it is a check, and else those that it stores.
     pub checked_cells: Vec<u32>,
+    /// What a transaction must keep before a wave runs.
+    pub(super) writes: Writes,
 }
 
 /// Registers that are copied from another routine's results: a numerator, and the first of an exact number.
@@ -109,7 +112,9 @@ impl Routine {
             memos,
             lotteries,
             checked_cells,
+            writes: Writes::default(),
         };
+        routine.writes = Writes::of(&routine);
         routine.list_top_cells(earlier);
         routine.loads.join_neighbours();
         routine.stores.join_neighbours();

@@ -14,7 +14,7 @@ use crate::diagnostic::{Severity, suggest};
 use crate::graph::{Graph, LetId, Named, ScopeId};
 use crate::handle::Node;
 use crate::program::{CompileError, Program};
-use crate::source::{Source, Texts};
+use crate::source::{Role, Source, Texts};
 use cells::Cells;
 use numeral::Numeral;
 pub use written::Written;
@@ -30,9 +30,12 @@ pub struct Override<'a> {
 
 /// Why an override is refused.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct OverrideError {
     /// The override's place among those given.
     pub index: usize,
+    /// Its path.
+    pub path: String,
     /// What is wrong with it.
     pub message: String,
     /// The model's errors, if the number breaks it.
@@ -46,13 +49,36 @@ enum Change {
 }
 
 impl Program {
-    /// The same model with other numbers for constant `let`s and table cells.
+    /// The same model with other numbers for constant `let`s of the top level and for table cells, as a server sends
+    /// them. It has the fingerprint of the files with those edits. Of two for one place, the later counts.
+    ///
+    /// ```
+    /// # use micromach::{Override, Program, Source};
+    /// let program = Program::compile(&[Source::new("mine.mm", "let rate = 2  pool gold at rate")])?;
+    /// let weekend = program.with_overrides(&[Override { path: "rate", number: "4" }])?;
+    /// assert_ne!(weekend.fingerprint(), program.fingerprint());
+    ///
+    /// let error = program.with_overrides(&[Override { path: "rat", number: "4" }]).unwrap_err();
+    /// assert_eq!(error.to_string(), "cannot override `rat`: the model has no `rat`; did you mean `rate`?");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// A path leads to neither, or a number is none or breaks the model.
     pub fn with_overrides(&self, overrides: &[Override<'_>]) -> Result<Self, OverrideError> {
-        with_overrides(self, overrides)
+        let graph = &self.compiled().graph;
+        let is_formula = |path| matches!(graph.named(Node::from_path(path).0), Some(Named::Let(id)) if graph.exprs.constant(graph.lets[id].body).is_none());
+        match overrides.iter().position(|it| is_formula(it.path)) {
+            Some(index) => {
+                let message = "it is a formula of the state, and only a constant can be given another number";
+                Err(OverrideError::new(overrides, index, message.into(), None))
+            }
+            None => with_overrides(self, overrides),
+        }
     }
 }
 
-/// The same model with other numbers. Of two for one place, the later counts.
+/// [`Program::with_overrides`], which may also put a number in place of a formula, as a designer's experiment does.
 ///
 /// # Errors
 /// A path leads to no top-level `let` and to no cell with a number, or a number is none or breaks the model.
@@ -62,7 +88,7 @@ pub fn with_overrides(program: &Program, overrides: &[Override<'_>]) -> Result<P
     }
     let (mut cells, mut changes) = (Cells::of(program), Vec::new());
     for (index, it) in overrides.iter().enumerate() {
-        let refusal = |message| OverrideError { index, message, cause: None };
+        let refusal = |message| OverrideError::new(overrides, index, message, None);
         let change = match cells.find(it.path) {
             Some(cell) => cell.map(Change::Cell),
             None => find_let(&program.compiled().graph, it.path).map(Change::Let),
@@ -76,7 +102,7 @@ pub fn with_overrides(program: &Program, overrides: &[Override<'_>]) -> Result<P
         let index = counts.partition_point(|&count| {
             compile(&changes[..count]).err().is_none_or(|other| first_error(&other) != first_error(&cause))
         });
-        OverrideError { index, message: "the model does not compile with it".into(), cause: Some(cause) }
+        OverrideError::new(overrides, index, "the model does not compile with it".into(), Some(cause))
     })
 }
 
@@ -103,7 +129,7 @@ fn changed_texts(program: &Program, changes: &[(Change, Numeral)]) -> Texts {
     let mut texts = program.texts().edited(&edits);
     if !lets.is_empty() {
         let section: String = lets.iter().map(|(name, number)| format!("let {name} = {number}\n")).collect();
-        texts.push(Source::new("<overrides>", &section), true);
+        texts.push_as(Source::new("<overrides>", &section), Role::Overrides);
     }
     texts
 }
@@ -131,14 +157,18 @@ fn with_hint(message: String, hint: Option<String>) -> String {
     hint.map(|hint| format!("{message}; {hint}")).unwrap_or(message)
 }
 
-impl fmt::Display for OverrideError {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.message)
+impl OverrideError {
+    fn new(overrides: &[Override<'_>], index: usize, message: String, cause: Option<CompileError>) -> Self {
+        Self { index, path: overrides[index].path.into(), message, cause }
     }
 }
 
-impl std::error::Error for OverrideError {
-    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        self.cause.as_ref().map(|cause| cause as _)
+/// The path and the message, and then the model's errors.
+impl fmt::Display for OverrideError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "cannot override `{}`: {}", self.path, self.message)?;
+        self.cause.iter().try_for_each(|cause| write!(out, "\n{cause}"))
     }
 }
+
+impl std::error::Error for OverrideError {}

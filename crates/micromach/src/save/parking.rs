@@ -1,6 +1,7 @@
 //! State for which the running model has no place.
 
 use std::fmt;
+use std::mem::replace;
 use std::ops::Range;
 
 use super::amount::Amount;
@@ -8,7 +9,7 @@ use super::choices::{Choices, HeldKey};
 use super::list::List;
 use super::matching::Matching;
 use super::places::{PlaceId, Record, Role, longer_path};
-use super::portable::{Body, Entry, Instances, Name, ParkedEntry, Store, TOP, pools_around};
+use super::portable::{Body, Column, Entry, Instances, Name, ParkedEntry, Store, TOP, pools_around};
 use super::report::{Holding, write_instances};
 use crate::error::Error;
 use crate::graph::Graph;
@@ -68,6 +69,9 @@ pub(crate) struct Parking {
     entries: List<ParkedEntry>,
     /// One for each entry with state, sorted by path.
     listing: List<Parked>,
+    /// What the open transaction has forgotten, if `is_held`.
+    forgotten: Vec<(Parked, ParkedState)>,
+    is_held: bool,
 }
 
 impl Parking {
@@ -89,8 +93,8 @@ impl Parking {
             }
             paths.push(longer_path(outer, &entry.name)?)?;
         }
-        listing.sort_unstable_by(|a: &Parked, b| (&a.path, a.entry).cmp(&(&b.path, b.entry)));
-        Ok(Self { entries, listing })
+        sort_by_path(&mut listing);
+        Ok(Self { entries, listing, ..Self::default() })
     }
 
     /// All of an old state that a model does not take over.
@@ -178,10 +182,53 @@ impl Parking {
     fn forget_run(&mut self, run: Range<usize>) -> bool {
         let is_any = !run.is_empty();
         for parked in self.listing.0.drain(run) {
-            let ParkedEntry { entry, owners } = &mut self.entries[parked.entry];
-            (entry.body, entry.amounts, *owners) = (Body::Mention, List::new(), List::new());
+            let taken = self.entries[parked.entry].replace_state((Body::Mention, List::new(), List::new()));
+            if self.is_held {
+                self.forgotten.push((parked, taken));
+            }
         }
         is_any
+    }
+
+    pub(crate) fn forget_all(&mut self) {
+        if self.is_held {
+            self.forget_run(0..self.listing.len());
+        } else {
+            *self = Self::default();
+        }
+    }
+
+    /// Keeps what is forgotten from now on, until [`Self::release`].
+    pub(crate) fn hold(&mut self) -> Result<(), Error> {
+        crate::memory::make_room(&mut self.forgotten, self.listing.len())?;
+        self.is_held = true;
+        Ok(())
+    }
+
+    pub(crate) fn release(&mut self, is_undone: bool) {
+        self.is_held = false;
+        if is_undone && !self.forgotten.is_empty() {
+            for (parked, taken) in self.forgotten.drain(..) {
+                self.entries[parked.entry].replace_state(taken);
+                self.listing.0.push(parked);
+            }
+            sort_by_path(&mut self.listing);
+        }
+        self.forgotten.clear();
+    }
+}
+
+fn sort_by_path(listing: &mut [Parked]) {
+    listing.sort_unstable_by(|a, b| (&a.path, a.entry).cmp(&(&b.path, b.entry)));
+}
+
+/// An entry's body, amounts and owners: all but its place in the tree.
+type ParkedState = (Body, Column, Column);
+
+impl ParkedEntry {
+    fn replace_state(&mut self, (body, amounts, owners): ParkedState) -> ParkedState {
+        let Self { entry, owners: old } = self;
+        (replace(&mut entry.body, body), replace(&mut entry.amounts, amounts), replace(old, owners))
     }
 }
 

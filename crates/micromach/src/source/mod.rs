@@ -38,6 +38,8 @@ pub(crate) enum Role {
     Continuation,
     /// It has an implicit `modify` before it.
     NewSection,
+    /// It is such a section, which the library has written from overrides.
+    Overrides,
     /// It is a lone expression, and no part of the model.
     Probe,
     /// It is a lone test, or the rules of a persona. These are no part of the model either.
@@ -47,7 +49,7 @@ pub(crate) enum Role {
 
 impl Role {
     pub fn is_of_model(self) -> bool {
-        matches!(self, Self::Continuation | Self::NewSection)
+        matches!(self, Self::Continuation | Self::NewSection | Self::Overrides)
     }
 }
 

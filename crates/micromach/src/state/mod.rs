@@ -5,6 +5,7 @@ pub(crate) mod marks;
 mod members;
 mod rows;
 mod transit;
+pub(crate) mod undo;
 pub(crate) mod unsettled;
 
 use std::ops::Range;
@@ -52,6 +53,8 @@ pub struct State {
     pub next_key: u32,
     /// The rows of each table.
     pub tables: IdVec<TableId, Rows>,
+    /// Present while a transaction is open.
+    pub(crate) undo: Option<Box<undo::Undo>>,
 }
 
 impl State {
@@ -66,13 +69,14 @@ impl State {
             budget: options.memory_budget,
             next_key: model.graph.tables.len() as u32,
             tables: tables.collect::<Result<_, _>>()?,
+            undo: None,
         })
     }
 
     /// A copy with the same reserves.
     pub(crate) fn try_clone(&self) -> Result<Self, Error> {
         let tables = self.tables.iter().map(Rows::try_clone).collect::<Result<_, _>>()?;
-        Ok(Self { tables, ..*self })
+        Ok(Self { tables, undo: None, ..*self })
     }
 
     /// One cell.

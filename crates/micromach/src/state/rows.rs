@@ -201,6 +201,44 @@ impl Rows {
         Ok(())
     }
 
+    /// Makes room to copy all that the same table of another state has room for. What it holds is then void.
+    #[inline]
+    pub(super) fn make_room_for(&mut self, other: &Self) -> Result<(), Error> {
+        if (self.stride, self.seen.len()) != (other.stride, other.seen.len()) {
+            self.len = 0;
+            self.reserve(other.capacity().into())?;
+            self.seen = zeroed(other.seen.len() / other.stride, self.stride)?;
+        }
+        let mut delays = self.delays.iter_mut().zip(&other.delays);
+        delays.try_for_each(|(own, other)| own.reserve(other.capacity() as u64))
+    }
+
+    /// Copies all but the batches of as many rows as it has, from the same table of another state.
+    pub(super) fn copy_cells_of(&mut self, from: &Self) {
+        let (strides, len) = ([from.stride, self.stride], self.len as usize);
+        copy_columns(&from.cells, &mut self.cells, strides, len);
+        copy_columns(&from.flags, &mut self.flags, strides, len);
+        copy_columns(&from.history, &mut self.history, strides, len);
+        // Either may have a watch that the other lacks.
+        let columns = (from.seen.len() / from.stride).min(self.seen.len() / self.stride);
+        copy_columns(&from.seen[..columns * from.stride], &mut self.seen, strides, len);
+    }
+
+    /// Copies the batches of one delay likewise. It has room for them.
+    pub(super) fn copy_delay_of(&mut self, from: &Self, delay: usize) {
+        let (batches, len) = (&mut self.delays[delay], self.len as usize);
+        self.batch_cost -= batches.len() as u64 * batches.cost;
+        batches.copy_from(&from.delays[delay]).expect("a delay's room never shrinks");
+        self.batch_cost += batches.len() as u64 * batches.cost;
+        self.queues[delay * self.stride..][..len].copy_from_slice(&from.queues[delay * from.stride..][..len]);
+    }
+
+    /// Takes away the last seen values of one of the table's watches.
+    pub(crate) fn drop_seen(&mut self, watch: usize) {
+        let [start, end] = [watch, watch + 1].map(|it| self.seen.len().min(2 * it * self.stride));
+        self.seen.drain(start..end);
+    }
+
     /// Copies a run of rows so that it starts at `to`.
     pub(crate) fn shift(&mut self, rows: Range<u32>, to: u32) {
         if rows.start != to && !rows.is_empty() {

@@ -124,7 +124,8 @@ impl<'a, 'r> Lexer<'a, 'r> {
     fn enter_next_source(&mut self) -> bool {
         let Some((source, turn)) = self.later_sources.pop() else { return false };
         (self.source, self.text, self.starts_line) = (source, self.texts.text(source), true);
-        self.starts_section = turn == Turn::Own && self.texts.role(source) == Role::NewSection;
+        self.starts_section =
+            turn == Turn::Own && matches!(self.texts.role(source), Role::NewSection | Role::Overrides);
         self.at = match turn {
             Turn::Resumed(at) => at,
             _ if self.entered.insert(source) && !self.texts.is_table(source) => 0,

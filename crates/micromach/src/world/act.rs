@@ -28,6 +28,7 @@ impl World {
 
     pub(crate) fn activate_actor(&mut self, actor: ActorId, row: Row) {
         if let Some(flag) = self.program.compiled().layout.activated[actor] {
+            self.state.keep_flag(row, flag);
             self.state.set_flag(row, flag, true);
             self.engine.may_be_played = true;
         }
@@ -87,15 +88,26 @@ impl World {
 
     fn set_real(&mut self, pool: NodeId, row: Row, min: Real, amount: Real) -> Result<(), Error> {
         if amount != self.state.real(self.program.compiled(), pool, row) {
-            if amount.compare(min).is_lt() {
-                return Err(self.beyond(pool, min, false));
-            }
-            if let Some(max) = self.real_max(pool, row).filter(|&max| amount.compare(max).is_gt()) {
-                return Err(self.beyond(pool, max, true));
-            }
+            self.check_real_bounds(pool, row, min, amount)?;
         }
         self.put_real(pool, row, amount);
         Ok(())
+    }
+
+    pub(super) fn check_real_bounds(
+        &self,
+        pool: NodeId,
+        row: Row,
+        min: Real,
+        amount: Real,
+    ) -> Result<(), Error> {
+        if amount.compare(min).is_lt() {
+            return Err(self.beyond(pool, min, false));
+        }
+        match self.real_max(pool, row).filter(|&max| amount.compare(max).is_gt()) {
+            Some(max) => Err(self.beyond(pool, max, true)),
+            None => Ok(()),
+        }
     }
 
     fn add_real(&mut self, pool: NodeId, row: Row, min: Real, change: BigNumber) -> Result<(), Error> {
@@ -132,6 +144,8 @@ impl World {
 
     fn put_real(&mut self, pool: NodeId, row: Row, amount: Real) {
         let model = self.program.compiled();
+        self.state.keep_cell(row, model.layout.nodes[pool].amount);
+        self.state.keep_cell(row, model.layout.nodes[pool].scale());
         self.state.set_real(model, pool, row, amount);
         self.engine.touch(row.table, model.layout.nodes[pool].scale());
         self.note_setting(pool, row);
@@ -140,10 +154,11 @@ impl World {
     }
 
     #[inline]
-    fn note_setting(&mut self, pool: NodeId, row: Row) {
+    pub(super) fn note_setting(&mut self, pool: NodeId, row: Row) {
         let layout = &self.program.compiled().layout;
         self.engine.touch(row.table, layout.nodes[pool].amount);
         if let Some(history) = layout.history[pool] {
+            self.state.keep_history(row, history.set.column);
             self.state.tables[row.table].remember(history.set, row.index);
         }
     }
@@ -154,7 +169,7 @@ impl World {
         self.check_bounds(pool, row, amount, change < 0, change > 0).map(|()| amount as i64)
     }
 
-    fn check_bounds(
+    pub(super) fn check_bounds(
         &self,
         id: NodeId,
         row: Row,
@@ -175,6 +190,7 @@ impl World {
         let result = match model.graph.nodes[pool].instances {
             Some(table) => self.resize_pool(table, row, amount - self.state.amount(model, pool, row)),
             None => {
+                self.state.keep_cell(row, model.layout.nodes[pool].amount);
                 *self.state.cell_mut(row, model.layout.nodes[pool].amount) = amount;
                 self.note_setting(pool, row);
                 Ok(())

@@ -76,6 +76,7 @@ impl World {
         lookout: Option<&mut dyn skip::Lookout>,
     ) -> Result<u64, Error> {
         self.fit_scratch()?;
+        self.state.keep_all();
         let (model, scratch) = (self.program.compiled(), &mut self.scratch);
         scratch.skipper.fit_if_outgrown(model, &self.engine.code, &self.state)?;
         let mut context = Context {

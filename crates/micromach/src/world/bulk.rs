@@ -97,12 +97,16 @@ impl World {
             let course = |column| Course { row, column, start: rows.cell(column, row.index), change: 0 };
             courses.extend((0..rows.cells.len() / rows.stride).map(course));
         }
+        courses.iter().for_each(|course| self.state.keep_cell(course.row, course.column));
+        // An experiment changes only those cells, and would fill a transaction's log with them.
+        let undo = self.state.undo.take();
         let (events, waves) = (std::mem::replace(&mut self.events, Events::none()), self.state.waves);
         let mut experiment = Experiment { world: self, actor, row, courses: &mut courses };
         let is_heard = !events.muted && events.has_room();
         let found = experiment.find_rounds(most, is_heard);
         experiment.put(found.map_or(0, |(_, count)| count));
         (self.events, self.state.waves, self.scratch.trace) = (events, waves, None);
+        self.state.undo = undo;
         // A spoiled experiment leaves results that are wrong.
         self.engine.forget();
 
@@ -123,6 +127,7 @@ impl World {
                 let unripe = &courses[first + model.layout.nodes[delay].unripe()];
                 if unripe.change > 0 {
                     *self.state.cell_mut(row, unripe.column) = unripe.start;
+                    self.state.keep_delay(row.table, model.layout.nodes[delay].queue);
                     let entered = self.state.enter_delay(model, delay, row, unripe.change * i64::from(count));
                     result = entered.and(result);
                 }

@@ -241,6 +241,7 @@ impl World {
         for (actor, table, flag) in model.wakeable() {
             for row in state.rows(table) {
                 if state.flag(row, flag) {
+                    state.keep_flag(row, model.layout.requested[actor]);
                     state.set_flag(row, flag, false);
                     state.set_flag(row, model.layout.requested[actor], true);
                 }

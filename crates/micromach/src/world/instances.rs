@@ -1,4 +1,4 @@
-//! Tying a game's entities to instances.
+//! Ending, listing and reserving instances.
 
 use super::World;
 use crate::compile::{BATCH_COST, TableLayout};
@@ -10,40 +10,6 @@ use crate::state::Row;
 use crate::turnover::FirstAmounts;
 
 impl World {
-    /// Begins one instance at once, with a tag of the game's own.
-    ///
-    /// # Errors
-    /// [`Error::NotInstancePool`], [`Error::OutOfBounds`] if the pool is full, and [`Error::OverBudget`].
-    pub fn spawn(&mut self, pool: impl Into<Target>, tag: u64) -> Result<Instance, Error> {
-        let (pool, table, parent) = self.resolve_instance_pool(pool.into())?;
-        let (amount, waiting) = (self.changed(pool, parent, 1)?, self.events.queue.len());
-        self.put(pool, parent, amount)?;
-        let newest = self.state.inside(parent, table).next_back().ok_or(Error::OutOfMemory)?;
-        let instance = self.state.instance(newest).ok_or(Error::OutOfMemory)?;
-        *self.state.cell_mut(newest, TableLayout::TAG) = tag as i64;
-        for event in self.events.queue.range_mut(waiting..).filter(|event| event.instance == Some(instance)) {
-            event.tag = tag;
-        }
-        Ok(instance)
-    }
-
-    /// [`World::spawn`], with first values for some of its pools in place of their `at`.
-    pub fn spawn_with(
-        &mut self,
-        pool: impl Into<Target>,
-        tag: u64,
-        firsts: &[(Node, crate::Amount)],
-    ) -> Result<Instance, Error> {
-        let instance = self.spawn(pool, tag)?;
-        firsts.iter().try_for_each(|(node, amount)| self.set_big(node.of(instance), amount.big()))?;
-        Ok(instance)
-    }
-
-    /// The oldest instance of a pool that has this tag.
-    pub fn find_tag(&self, pool: Node, tag: u64) -> Result<Option<Instance>, Error> {
-        Ok(self.instances(pool)?.find(|&instance| self.tag(instance) == Ok(tag)))
-    }
-
     /// Ends an instance at once, with those inside it.
     ///
     /// # Errors
@@ -123,17 +89,6 @@ impl World {
         self.fit_scratch()
     }
 
-    /// An instance's tag, which is 0 until the game sets it.
-    pub fn tag(&self, instance: Instance) -> Result<u64, Error> {
-        Ok(self.state.cell(self.row_of(instance)?, TableLayout::TAG) as u64)
-    }
-
-    /// Gives an instance a tag. It is saved with the instance and comes with its events.
-    pub fn set_tag(&mut self, instance: Instance, tag: u64) -> Result<(), Error> {
-        *self.state.cell_mut(self.row_of(instance)?, TableLayout::TAG) = tag as i64;
-        Ok(())
-    }
-
     /// An instance's number in its pool: the 3 of `towers[3]`.
     pub fn instance_number(&self, instance: Instance) -> Result<u64, Error> {
         Ok(self.state.number(self.row_of(instance)?))
@@ -146,15 +101,21 @@ impl World {
 
     pub(super) fn resize_pool(&mut self, table: TableId, parent: Row, change: i64) -> Result<(), Error> {
         self.fit_scratch()?;
-        let (model, count) = (self.program.compiled(), change.unsigned_abs());
+        let count = change.unsigned_abs();
         if change < 0 {
             self.scratch.turnover.end_oldest(&self.state, table, parent, count);
-        } else if count <= self.state.budget_left(model) / model.layout.tables[table].birth_cost {
-            self.scratch.turnover.begin(table, parent, count);
         } else {
-            return Err(Error::OverBudget { budget: self.state.budget });
+            self.check_budget(table, count)?;
+            self.scratch.turnover.begin(table, parent, count);
         }
         self.change_instances()
+    }
+
+    /// Whether so many more instances can begin.
+    pub(super) fn check_budget(&self, table: TableId, count: u64) -> Result<(), Error> {
+        let model = self.program.compiled();
+        let fits = count <= self.state.budget_left(model) / model.layout.tables[table].birth_cost;
+        if fits { Ok(()) } else { Err(Error::OverBudget { budget: self.state.budget }) }
     }
 
     /// Ends and begins what was planned between steps.

@@ -3,6 +3,7 @@
 mod act;
 mod actions;
 mod advance;
+mod attach;
 mod bulk;
 mod checks;
 mod count;
@@ -42,6 +43,7 @@ pub use quote::{Quote, QuoteLine, Range};
 pub use reference::Stage;
 use scratch::Scratch;
 pub use totals::{Period, Total};
+use transaction::Transactions;
 pub use wait::Wait;
 use watch::Watches;
 
@@ -59,6 +61,7 @@ pub struct World {
     pub(crate) ended: Option<usize>,
     pub(crate) watches: Watches,
     pub(crate) scratch: Scratch,
+    transactions: Transactions,
     /// In a cell, so that reading a value needs only a shared borrow.
     pub(crate) memory: RefCell<EvalMemory>,
 }
@@ -90,6 +93,7 @@ impl World {
             ended: None,
             watches: Watches::new(model),
             scratch: Scratch::new(model)?,
+            transactions: Transactions::default(),
             memory: RefCell::new(EvalMemory::new(model)?),
         };
         world.fit_scratch()?;
@@ -115,6 +119,7 @@ impl World {
     /// As [`World::new`]. The world is then as it was, unless a computed `at` went over the budget or the
     /// system refused memory: then it has the first instances that did fit.
     pub fn reset(&mut self, seed: u64) -> Result<(), Error> {
+        self.refuse_in_transaction()?;
         let (model, state) = (self.program.compiled(), &mut self.state);
         if model.layout.tables[TableId::TOP].birth_cost > state.budget {
             return Err(Error::OverBudget { budget: state.budget });
@@ -143,7 +148,8 @@ impl World {
         begun
     }
 
-    /// An independent copy, with the same watches, waiting events and parked state.
+    /// An independent copy, with the same watches, waiting events and parked state. In the copy, an open
+    /// transaction is committed.
     ///
     /// # Errors
     /// [`Error::OutOfMemory`].
@@ -154,6 +160,11 @@ impl World {
         copy.parking = self.parking.try_clone()?;
         copy.scratch.firings_in_bulk = self.scratch.firings_in_bulk;
         copy.follow_watches()?;
+        copy.reserve_transactions_like(self)?;
+        if copy.watches.are_held {
+            copy.release_watches(false);
+            copy.report_changes();
+        }
         Ok(copy)
     }
 

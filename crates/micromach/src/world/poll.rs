@@ -9,13 +9,16 @@ use crate::number::Faults;
 use crate::state::Row;
 
 impl World {
-    /// Takes the oldest waiting event.
+    /// Takes the oldest waiting event. While a transaction is open there is none.
     ///
     /// However many have come, a game that polls until `None` and applies each has the world's instances,
     /// watched values and `end`. What did not fit in the queue comes after it, in short: the instances that
     /// ended, those that began, one change for each value, and the `end`.
     #[inline]
     pub fn poll_event(&mut self) -> Option<Event> {
+        if self.state.is_kept() {
+            return None;
+        }
         self.report_member_changes();
         self.events.queue.pop_front().or_else(|| self.next_owed_event())
     }

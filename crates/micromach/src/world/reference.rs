@@ -61,6 +61,7 @@ impl World {
 
     pub(crate) fn commit_by_reference(&mut self, asking: Asking) -> Result<(), Error> {
         self.engine.forget();
+        self.state.keep_all();
         self.take_requests_for_actions(asking);
         let commit = Commit {
             model: self.program.compiled(),

@@ -7,7 +7,7 @@ use crate::graph::NodeId;
 use crate::number::Faults;
 use crate::options::Options;
 use crate::program::Program;
-use crate::save::{self, Migration, Parked, Parking, Report};
+use crate::save::{self, Migration, Parked, Report};
 use crate::state::State;
 use crate::turnover::FirstAmounts;
 
@@ -48,6 +48,7 @@ impl World {
     /// [`Error::NotSave`], [`Error::NewerSave`], [`Error::TruncatedSave`], [`Error::DamagedSave`],
     /// [`Error::ForeignSave`], [`Error::OverBudget`] and [`Error::OutOfMemory`]. The world is then as it was.
     pub fn load(&mut self, save: &[u8]) -> Result<Report, Error> {
+        self.refuse_in_transaction()?;
         let saved = save::open(save)?;
         let migration = Migration::of_save(self.program.compiled(), &saved, Some(self.state.budget))?;
         let state = self.with_reserves(&self.program, migration.carry()?, Some)?;
@@ -57,6 +58,7 @@ impl World {
         world.events.clear();
         world.events.muted = self.events.muted;
         world.events.report(self.faults());
+        world.reserve_transactions_like(self)?;
         *self = world;
         Ok(report)
     }
@@ -94,6 +96,7 @@ impl World {
     /// # Errors
     /// [`Error::OverBudget`] and [`Error::OutOfMemory`]. The world is then as it was.
     pub fn reload(&mut self, program: &Program) -> Result<Report, Error> {
+        self.refuse_in_transaction()?;
         self.report_member_changes();
         let saved = save::capture(self.program.compiled(), &self.state, &self.parking)?;
         let migration = Migration::of_own_state(program.compiled(), &saved, self.state.budget)?;
@@ -101,6 +104,7 @@ impl World {
         let state = self.with_reserves(program, migration.carry()?, |node| heirs[node])?;
         let (mut world, report) = Self::from_migration(program, &migration, state, self.events.capacity)?;
         world.take_over_from(self)?;
+        world.reserve_transactions_like(self)?;
         *self = world;
         Ok(report)
     }
@@ -129,7 +133,7 @@ impl World {
 
     /// Discards all that is parked.
     pub fn forget_all(&mut self) {
-        self.parking = Parking::default();
+        self.parking.forget_all();
     }
 
     fn open(

@@ -84,7 +84,7 @@ impl World {
             engine.fit(&self.state)?;
             next = engine.spare.as_deref_mut();
         }
-        Ok(())
+        self.fit_transactions()
     }
 
     /// Makes room for the reference to take steps and waves.

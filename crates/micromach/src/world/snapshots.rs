@@ -30,6 +30,7 @@ impl World {
     /// [`Error::ForeignSnapshot`], [`Error::DamagedSnapshot`], [`Error::OverBudget`] and
     /// [`Error::OutOfMemory`]. The world is then as it was.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {
+        self.refuse_in_transaction()?;
         let snapshot = Snapshot::open(self.program.compiled(), self.stamp(), snapshot)?;
         snapshot.make_room_for_batches(self.program.compiled(), &mut self.state)?;
         for table in self.state.tables.ids().skip(1) {

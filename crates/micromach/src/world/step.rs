@@ -22,6 +22,7 @@ impl World {
         debug_assert_eq!(self.engine.code.policy, self.state.policy);
         self.fit_scratch()?;
         self.report_member_changes();
+        self.state.keep_all();
         self.take_requests_for_actions(Asking::Step);
         let function = match self.engine.choose_step(&self.state) {
             Some(function) => function,

@@ -26,6 +26,8 @@ struct Watch {
     column: usize,
     /// The last serial whose first value has been seen.
     newest: u64,
+    /// Whether it was added while changes were held back.
+    is_new: bool,
 }
 
 /// A watch whose node a reload has taken away. A later one may bring it back.
@@ -63,6 +65,8 @@ pub(crate) struct Watches {
     members_are_stale: bool,
     /// Set while `advance` merges changes.
     pub(crate) paused: bool,
+    /// Set while a transaction is open. No change is seen until it stands.
+    pub(super) are_held: bool,
     search: Search,
 }
 
@@ -77,6 +81,7 @@ impl Watches {
             has_actor: false,
             members_are_stale: false,
             paused: false,
+            are_held: false,
             search: Search::default(),
         }
     }
@@ -140,7 +145,8 @@ impl World {
         }
         self.report_member_changes();
         self.add_watch(node, named)?;
-        self.follow_watches()
+        self.follow_watches()?;
+        self.fit_transactions()
     }
 
     /// Gives a new world the watches of the one that it replaces.
@@ -166,7 +172,9 @@ impl World {
             rows.seen = seen;
         }
         let place = if table == TableId::TOP { watches.top_count } else { watches.active.len() };
-        watches.active.insert(place, Watch { handle, named, table, column, newest: 0 });
+        watches
+            .active
+            .insert(place, Watch { handle, named, table, column, newest: 0, is_new: watches.are_held });
         watches.top_count += usize::from(table == TableId::TOP);
         watches.search = Search::default();
         if let Named::Node(id) = named {
@@ -188,8 +196,8 @@ impl World {
         let Watch { table, column, .. } = watches.active.remove(place);
         watches.top_count -= usize::from(table == TableId::TOP);
         watches.search = Search::default();
-        let rows = &mut self.state.tables[table];
-        rows.seen.drain(2 * column * rows.stride..2 * (column + 1) * rows.stride);
+        self.state.tables[table].drop_seen(column);
+        self.transactions.drop_seen(&mut self.state, table, column);
         for later in watches.active.iter_mut().filter(|it| it.table == table && it.column > column) {
             later.column -= 1;
         }
@@ -218,6 +226,26 @@ impl World {
         }
     }
 
+    /// Has watches forget the instances that an undo has taken away.
+    #[inline]
+    pub(super) fn rewind_watches(&mut self) {
+        for watch in &mut self.watches.active[self.watches.top_count..] {
+            watch.newest = watch.newest.min(self.state.tables[watch.table].made);
+        }
+    }
+
+    /// Stops holding changes back. After an undo, a watch that was added meanwhile has seen values that never were.
+    pub(super) fn release_watches(&mut self, is_undone: bool) {
+        for place in 0..self.watches.active.len() {
+            let watch = &mut self.watches.active[place];
+            if std::mem::take(&mut watch.is_new) && is_undone {
+                watch.newest = 0;
+                self.see_first_values(place);
+            }
+        }
+        self.watches.are_held = false;
+    }
+
     #[inline]
     pub(crate) fn report_changes(&mut self) {
         if !self.watches.active.is_empty() {
@@ -239,6 +267,9 @@ impl World {
             self.see_new_instances();
             // Rows may have moved under the search.
             self.watches.search.is_outdated = true;
+        }
+        if self.watches.are_held {
+            return;
         }
         for nth in 0..self.watches.readers.get(&pool).map_or(0, Vec::len) {
             self.watches.search.is_outdated = true;
@@ -263,7 +294,7 @@ impl World {
     fn follow_change(&mut self) {
         let (top_count, count) = (self.watches.top_count, self.watches.active.len());
         self.see_new_instances();
-        if !self.watches.paused {
+        if !self.watches.paused && !self.watches.are_held {
             self.watches.search.is_outdated = true;
             self.watches.members_are_stale = top_count < count;
             (0..top_count).for_each(|place| self.queue_changes(place));
@@ -272,7 +303,7 @@ impl World {
 
     #[inline]
     pub(crate) fn report_member_changes(&mut self) {
-        if std::mem::take(&mut self.watches.members_are_stale) {
+        if !self.watches.are_held && std::mem::take(&mut self.watches.members_are_stale) {
             (self.watches.top_count..self.watches.active.len()).for_each(|place| self.queue_changes(place));
         }
     }

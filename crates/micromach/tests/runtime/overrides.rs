@@ -1,8 +1,8 @@
 //! Other numbers for `let`s and table cells.
 
-use micromach::tooling::overrides::{Override, OverrideError, Written, with_overrides};
+use micromach::tooling::overrides::{Written, with_overrides};
 use micromach::tooling::text;
-use micromach::{Program, Source};
+use micromach::{Override, OverrideError, Program, Source};
 
 const MODEL: &str = "table items = \"items.csv\"  table levels = \"levels.csv\"
     let rate = 2  let luck = 5%  let top = 4 * rate
@@ -18,10 +18,7 @@ fn compile(model: &str, items: &str, levels: &str) -> Program {
 }
 
 fn overridden(program: &Program, pairs: &[(&str, &str)]) -> Result<Program, OverrideError> {
-    with_overrides(
-        program,
-        &pairs.iter().map(|&(path, number)| Override { path, number }).collect::<Vec<_>>(),
-    )
+    program.with_overrides(&pairs.iter().map(|&(path, number)| Override { path, number }).collect::<Vec<_>>())
 }
 
 #[test]
@@ -53,6 +50,7 @@ fn a_refusal_names_its_override() {
         ("rate", "1 pool p", "not a number"),
         ("rate", "0.5", "does not compile"),
         ("gold", "1", "neither a `let` nor"),
+        ("need", "1", "only a constant"),
         ("inn.rent", "1", "at the top level"),
         ("items", "1", "name one cell"),
         ("items[swort].price", "1", "did you mean `sword`?"),
@@ -64,7 +62,25 @@ fn a_refusal_names_its_override() {
     ] {
         let error = overridden(&program, &[("luck", "1"), (path, number), ("cost.sword", "1")]).unwrap_err();
         assert!(error.index == 1 && error.message.contains(expected), "{path}: {error:?}");
+        assert!(error.to_string().starts_with(&format!("cannot override `{path}`: ")), "{error}");
     }
+}
+
+#[test]
+fn a_tool_may_put_a_number_in_place_of_a_formula() {
+    let changed = with_overrides(&compile(MODEL, ITEMS, LEVELS), &[Override { path: "need", number: "7" }]);
+    let edited = compile(&MODEL.replace("levels[gold].xp", "7"), ITEMS, LEVELS);
+    assert_eq!(changed.unwrap().fingerprint(), edited.fingerprint());
+}
+
+#[test]
+fn a_constant_may_be_a_formula_of_constants_and_may_be_overridden_again() {
+    let program = compile(MODEL, ITEMS, LEVELS);
+    let twice =
+        overridden(&overridden(&program, &[("top", "5"), ("rate", "3")]).unwrap(), &[("top", "6")]).unwrap();
+    let edited = compile(&MODEL.replace("4 * rate", "6").replace("rate = 2", "rate = 3"), ITEMS, LEVELS);
+    assert_eq!(twice.fingerprint(), edited.fingerprint());
+    assert!(twice.source_names().eq(program.source_names()));
 }
 
 #[test]
