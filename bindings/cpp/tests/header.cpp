@@ -197,6 +197,111 @@ void actions_and_real_amounts() {
   EXPECT(world.get_big("gold").value().mantissa == 3 && world.get_big("gold").value().exponent == 400);
 }
 
+Program market() {
+  return Program::compile({{"market.mm", R"(
+    table items = "items.csv"   let rate = 3
+    auto source mine   pool gold at 20 max 25   mine -rate-> gold   pool gems
+    for item in items {
+      pool owned[item]
+      user action buy[item] { gold -item.price + owned[item]-> drain   source --> owned[item] }
+    }
+    user action dig(n in 1..3) { gold -10 * n-> drain   source -6 dice-> gems }
+    Hero { pool xp at 1   real pool fame   user action rest { xp --> drain } }   pool heroes of Hero max 4)"},
+                           {"items.csv", "item,price\nore,5\nrope,24\nmoon,99"}})
+      .value();
+}
+
+void quotes() {
+  World world = World::start(market()).value();
+  const std::uint64_t before = world.hash().value();
+  Quote quote;
+  EXPECT(world.quote("buy.ore", {}, 4, quote).ok() && quote.possible == 3 && quote.lines.size() == 2);
+  EXPECT(quote.line(node("gold")).taken.most.whole == 5 + 6 + 7 + 8 &&
+         world.refusal().value().node == node("gold"));
+  EXPECT(quote.line(node("owned.ore")).given.least.whole == 4 &&
+         quote.line(node("gems")).given.most.whole == 0);
+  EXPECT(world.quote("dig", {2}, 1, quote).ok() && quote.line(node("gold")).taken.least.whole == 20);
+  EXPECT(quote.line(node("gems")).given.least.whole == 1 && quote.line(node("gems")).given.most.whole == 6);
+  EXPECT(world.quote("gold", {}, 1, quote).error().status == MM_ERROR_NOT_USER);
+  EXPECT(quote.possible == 0 && quote.lines.empty());
+
+  EXPECT(world.count_firings("buy.ore", {}, 99).value() == 3 &&
+         world.count_firings("dig", {1}, 1).value() == 1);
+  const Wait rope = world.steps_until("buy.rope", {}, 50).value(),
+             deep = world.steps_until("dig", {3}, 50).value();
+  EXPECT(rope.found && rope.steps == 2 && !deep.found && deep.steps == 50);
+  EXPECT(!world.steps_until("buy.rope", {}, 50, 0).value().found && world.hash().value() == before);
+
+  const Instance hero = world.spawn("heroes").value();
+  EXPECT(world.quote({"heroes.rest", hero}, {}, 1, quote).ok());
+  EXPECT(quote.line(node("heroes.xp"), hero).taken.most.whole == 1 &&
+         quote.line(node("heroes.xp")).taken.most.whole == 0);
+}
+
+void totals() {
+  EXPECT(World::start(market()).value().total("gold", Period::running).error().status == MM_ERROR_NO_TOTALS);
+  EXPECT(has(market().with_totals({node("rate")}).error().message, "`rate`"));
+  World world = World::start(market().with_totals({node("gold")}).value()).value();
+  EXPECT(world.advance(2).ok() && world.fire("buy.ore", 2).value() == 2);
+  const Total all = world.total("gold", Period::running).value();
+  EXPECT(all.earned.whole == 5 && all.spent.whole == 11 && all.lost.whole == 1);
+  EXPECT(world.total("gold", Period::last_step).value().earned.whole == 2);
+
+  std::vector<Total> by_cause;
+  EXPECT(world.totals("gold", Period::last_firing, by_cause).ok() && by_cause.size() >= 5);
+  for (const Total &it : by_cause)
+    EXPECT(it.spent.whole == (it.cause == node("buy.ore") ? 11 : 0) && it.earned.whole == 0);
+  EXPECT(world.clear_totals().ok() && world.total("gold", Period::running).value().spent.whole == 0);
+}
+
+void transactions() {
+  World world = World::start(market()).value();
+  int events = 0;
+  const auto count = [&](const Event &) { events++; };
+  EXPECT(world.watch("gold").ok());
+  const auto buy_both = [&](const char *first, const char *second) {
+    Transaction deal = world.transaction().value();
+    return world.fire(first).value() == 1 && world.fire(second).value() == 1 && deal.commit().ok();
+  };
+  EXPECT(!buy_both("buy.ore", "buy.moon") && world.get("gold").value() == 20 && world.poll(count).ok() &&
+         events == 0);
+  EXPECT(buy_both("buy.ore", "buy.ore") && world.get("gold").value() == 9 && world.poll(count).ok() &&
+         events == 1);
+
+  // Neither a guard that is spent nor one that was refused may end the transaction that is open.
+  std::optional<Transaction> spent = world.transaction().value();
+  EXPECT(spent->commit().ok());
+  Transaction open = world.transaction().value();
+  EXPECT(world.set("gold", 1).ok() && world.transaction().error().status == MM_ERROR_IN_TRANSACTION);
+  EXPECT(spent->commit().error().status == MM_ERROR_NO_TRANSACTION);
+  spent.reset();
+  EXPECT(open.commit().ok() && world.get("gold").value() == 1);
+}
+
+void overrides() {
+  const Program changed = market().with_overrides({{"rate", "1"}, {"items.moon.price", "2"}}).value();
+  World world = World::start(changed).value();
+  EXPECT(changed.fingerprint() != market().fingerprint());
+  EXPECT(world.step().ok() && world.fire("buy.moon").value() == 1 && world.get("gold").value() == 19);
+  Report report;
+  const Error error = changed.with_overrides({{"rat", "1"}}, &report).error();
+  EXPECT(error.status == MM_ERROR_BAD_OVERRIDE && has(error.message, "rat") &&
+         report.text() == error.message);
+}
+
+void first_values_and_tags() {
+  World world = World::start(market()).value();
+  const Node xp = node("heroes.xp"), fame = node("heroes.fame");
+  const Instance hero = world.spawn_with("heroes", 7, {{xp, 40}, {fame, {1.5, 400}}}).value();
+  EXPECT(world.get({xp, hero}).value() == 40 && world.get_big({fame, hero}).value().exponent == 400);
+  EXPECT(world.spawn_with("heroes", 8, {{node("gold"), 1}}).error().status == MM_ERROR_NOT_MEMBER);
+  EXPECT(world.find_tag("heroes", 7).value() == hero &&
+         world.find_tag("heroes", 8).value() == Instance::none);
+
+  EXPECT(world.load(world.save().value()).ok());
+  EXPECT(world.get({xp, world.find_tag("heroes", 7).value()}).value() == 40);
+}
+
 void negative_counts_are_refused() {
   World world = start();
   EXPECT(world.set("gold", 20).ok());
@@ -231,6 +336,24 @@ void frames_do_not_allocate() {
   }
   EXPECT(before > 0 && allocations == before);
 }
+
+void shops_do_not_allocate() {
+  World world = World::start(market().with_totals({node("gold")}).value()).value();
+  Quote quote;
+  std::vector<Total> by_cause;
+  const auto frame = [&] {
+    EXPECT(world.step().ok() && world.quote("dig", {1}, 2, quote).ok() &&
+           world.count_firings("dig", {1}, 9).ok());
+    EXPECT(world.steps_until("buy.rope", {}, 9).ok() && world.total("gold", Period::last_step).ok());
+    EXPECT(world.totals("gold", Period::running, by_cause).ok());
+    const Transaction undone = world.transaction().value();
+    EXPECT(world.spawn_with("heroes", 7, {{node("heroes.xp"), 2}}).ok() && world.find_tag("heroes", 7).ok());
+  };
+  frame();
+  const std::size_t before = allocations;
+  for (int frames = 0; frames < 100; frames++) frame();
+  EXPECT(allocations == before);
+}
 } // namespace
 
 void *operator new(std::size_t size) {
@@ -248,6 +371,12 @@ int main() {
   parking();
   files_are_fetched_and_followed();
   actions_and_real_amounts();
+  quotes();
+  totals();
+  transactions();
+  overrides();
+  first_values_and_tags();
   negative_counts_are_refused();
   frames_do_not_allocate();
+  shops_do_not_allocate();
 }
