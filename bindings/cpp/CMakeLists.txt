@@ -18,6 +18,13 @@ if(CMAKE_CROSSCOMPILING AND NOT MICROMACH_RUST_TARGET)
   message(FATAL_ERROR "Set MICROMACH_RUST_TARGET to Rust's name for the target, such as aarch64-linux-android.")
 endif()
 
+# Only these formats can be sealed.
+set(seal "")
+if(CMAKE_EXECUTABLE_FORMAT MATCHES "ELF|MACHO")
+  find_program(MICROMACH_SH sh PATHS "$ENV{ProgramFiles}/Git/bin" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+  set(seal "${root}/crates/micromach-c/seal")
+endif()
+
 include(cmake/micromach-targets.cmake)
 cmake_path(APPEND MICROMACH_CARGO_TARGET_DIR ${MICROMACH_RUST_TARGET} release OUTPUT_VARIABLE built)
 set(staged "${CMAKE_CURRENT_BINARY_DIR}/lib")
@@ -28,9 +35,9 @@ list(TRANSFORM libraries PREPEND "${staged}/" OUTPUT_VARIABLE staged_libraries)
 add_custom_target(micromach_build ALL
   COMMAND "${MICROMACH_CARGO}" build --release --package micromach-c --target-dir "${MICROMACH_CARGO_TARGET_DIR}"
           $<$<BOOL:${MICROMACH_RUST_TARGET}>:--target=${MICROMACH_RUST_TARGET}>
-  COMMAND "${CMAKE_COMMAND}" "-DBUILT=${built}" "-DSTAGED=${staged}" "-DHEADER=${root}/include/micromach.h"
-          "-DLIBRARIES=$<JOIN:${libraries},$<COMMA>>" "-DFORMAT=${CMAKE_EXECUTABLE_FORMAT}"
-          "-DLINKER=${CMAKE_LINKER}" "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DAR=${CMAKE_AR}"
+  COMMAND "${CMAKE_COMMAND}" -E env "LD=${CMAKE_LINKER}" "OBJCOPY=${CMAKE_OBJCOPY}" "AR=${CMAKE_AR}"
+          "${CMAKE_COMMAND}" "-DBUILT=${built}" "-DSTAGED=${staged}" "-DLIBRARIES=$<JOIN:${libraries},$<COMMA>>"
+          "-DSH=${MICROMACH_SH}" "-DSEAL=${seal}"
           -P "${CMAKE_CURRENT_SOURCE_DIR}/cmake/stage.cmake"
   BYPRODUCTS ${staged_libraries}
   WORKING_DIRECTORY "${root}"
@@ -40,7 +47,7 @@ micromach_add_targets("${root}/include" "${staged}" "${staged}" GLOBAL)
 add_dependencies(micromach::micromach micromach_build)
 add_dependencies(micromach::shared micromach_build)
 
-# The command is built only for `micromach_add_native`, and for the host. Exporting is quick without optimisation.
+# The command is built only to export a model, and for the host. Exporting is quick without optimisation.
 set(command "${MICROMACH_CARGO_TARGET_DIR}/debug/micromach")
 if(CMAKE_HOST_WIN32)
   string(APPEND command .exe)
@@ -52,7 +59,7 @@ add_custom_target(micromach_command
   USES_TERMINAL VERBATIM)
 set_property(TARGET micromach_command PROPERTY MICROMACH_FILE "${command}")
 set_property(GLOBAL PROPERTY MICROMACH_VERSION "${version}")
-include(cmake/micromach-native.cmake)
+include(cmake/micromach-export.cmake)
 
 if(MICROMACH_INSTALL)
   # Always `lib`, and only relative paths in the packages, so that an install can be moved or archived.
@@ -62,12 +69,11 @@ if(MICROMACH_INSTALL)
   list(JOIN system_flags " " system_flags)
   configure_file(cmake/micromach.pc.in micromach.pc @ONLY)
 
-  install(FILES "${root}/include/micromach.h" "${root}/include/micromach.hpp"
-    "${root}/include/micromach_files.hpp" DESTINATION include)
+  install(DIRECTORY "${root}/include/" DESTINATION include)
   list(REMOVE_ITEM staged_libraries "${staged}/${micromach_shared_file}")
   install(FILES ${staged_libraries} DESTINATION lib)
   install(PROGRAMS "${staged}/${micromach_shared_file}" DESTINATION ${micromach_shared_folder})
-  install(FILES cmake/micromach-config.cmake cmake/micromach-native.cmake cmake/micromach-targets.cmake
+  install(FILES cmake/micromach-config.cmake cmake/micromach-export.cmake cmake/micromach-targets.cmake
                 "${CMAKE_CURRENT_BINARY_DIR}/micromach-config-version.cmake" DESTINATION lib/cmake/micromach)
   install(FILES "${CMAKE_CURRENT_BINARY_DIR}/micromach.pc" DESTINATION lib/pkgconfig)
   install(FILES "${root}/LICENSE-APACHE" "${root}/LICENSE-MIT" DESTINATION share/doc/micromach)

@@ -4,14 +4,16 @@
 #include <utility>
 #include <vector>
 
+#include "shop_names.hpp"
+
 using micromach::EventKind;
 using micromach::Instance;
+using namespace shop_names;
 
-namespace {
-const micromach::Node gold = micromach::node("gold");
-const micromach::Node tower_pool = micromach::node("towers");
-const micromach::Node creep_pool = micromach::node("creeps");
-} // namespace
+micromach::Result<micromach::Program> compile(micromach::ModelFiles &model) {
+  const auto program = model.compile();
+  return program.ok() ? program.value().with_totals({kGold}) : program;
+}
 
 template <class T>
 bool Game::succeeded(const micromach::Result<T> &result) {
@@ -21,7 +23,7 @@ bool Game::succeeded(const micromach::Result<T> &result) {
 
 Game::Game(micromach::World world, micromach::ModelFiles model, std::string save_path)
     : world_(std::move(world)), model_(std::move(model)), save_path_(std::move(save_path)) {
-  succeeded(world_.watch("gold"));
+  succeeded(world_.watch(kGold));
   react();
   match_world();
 }
@@ -29,17 +31,22 @@ Game::Game(micromach::World world, micromach::ModelFiles model, std::string save
 void Game::step() {
   succeeded(world_.step());
   react();
+  if (++steps_this_second_ < steps_per_second) return;
+  steps_this_second_ = 0;
+  const auto earnings = take_earnings(world_);
+  if (succeeded(earnings)) earnings_ = earnings.value();
 }
 
-void Game::press(const micromach::Target &button) {
-  succeeded(world_.fire(button));
+void Game::press(const micromach::Target &button, std::uint32_t times) {
+  succeeded(world_.fire(button, times));
   react();
 }
 
 void Game::react() {
+  wares_.reset();
   succeeded(world_.poll([&](const micromach::Event &event) {
-    Entities *entities = event.node == tower_pool ? &towers_ : event.node == creep_pool ? &creeps_ : nullptr;
-    if (event.kind == EventKind::changed && event.node == gold) gold_label_ = event.new_value;
+    Entities *entities = event.node == kTowers ? &towers_ : event.node == kCreeps ? &creeps_ : nullptr;
+    if (event.kind == EventKind::changed && event.node == kGold) gold_label_ = event.new_value;
     if (event.kind == EventKind::began && entities) make_entity(*entities, event.instance);
     if (event.kind == EventKind::ended && entities) entities->erase(event.instance);
   }));
@@ -61,13 +68,16 @@ void Game::make_entity(Entities &entities, Instance instance) {
 
 // For when events do not tell the whole story: after a load or a restart.
 void Game::match_world() {
-  for (auto [pool, entities] : {std::pair{tower_pool, &towers_}, std::pair{creep_pool, &creeps_}}) {
+  for (auto [pool, entities] : {std::pair{kTowers, &towers_}, std::pair{kCreeps, &creeps_}}) {
     std::vector<Instance> instances;
     entities->clear();
     succeeded(world_.instances(pool, instances));
     for (const Instance instance : instances) make_entity(*entities, instance);
   }
-  gold_label_ = value(gold);
+  gold_label_ = value(kGold);
+  steps_this_second_ = 0;
+  earnings_.clear();
+  wares_.reset();
 }
 
 void Game::save() {
@@ -97,12 +107,17 @@ void Game::restart() {
 
 void Game::follow_model() {
   if (!model_.poll()) return;
-  const auto program = model_.compile();
+  const auto program = compile(model_);
   if (!succeeded(program)) return;
   const auto changes = world_.reload(program.value());
   if (!succeeded(changes)) return;
   message_ = "Reloaded\n" + std::string(changes.value().text());
   react();
+}
+
+const std::vector<Ware> &Game::wares() {
+  if (!wares_) wares_ = list_wares(world_);
+  return *wares_;
 }
 
 std::string Game::why_not(const micromach::Target &button) {

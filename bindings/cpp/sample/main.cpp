@@ -6,9 +6,10 @@
 #include <sstream>
 
 #include "screen.hpp"
+#include "shop_names.hpp"
 
 namespace {
-constexpr Uint32 step_milliseconds = 100;
+constexpr Uint32 step_milliseconds = 1000 / steps_per_second;
 
 // Gives false when the player quits.
 bool handle_input(Game &game) {
@@ -75,12 +76,12 @@ bool play_script(SDL_Renderer *renderer, Game &game) {
     }
     if (event.type) SDL_PushEvent(&event);
     if (!handle_input(game)) break;
-    draw(renderer, game);
+    const std::string words = draw(renderer, game);
     std::cout << "gold=" << game.gold_label() << " towers=" << game.towers().size()
-              << " creeps=" << game.creeps().size() << " buy=[" << game.why_not("buyTower")
+              << " creeps=" << game.creeps().size() << " buy=[" << game.why_not(shop_names::kBuyTower)
               << "] hash=" << std::hex << std::setw(16) << std::setfill('0') << game.world().hash().value()
-              << std::dec << " message=[" << game.message().substr(0, game.message().find('\n')) << ']'
-              << std::endl;
+              << std::dec << " message=[" << game.message().substr(0, game.message().find('\n'))
+              << "] words=|" << words << std::endl;
   }
   return true;
 }
@@ -95,7 +96,7 @@ int main(int argc, char **argv) {
   const bool is_scripted = argc == 3 && std::string_view(argv[2]) == "--script";
   if (argc != 2 && !is_scripted) return fail("usage: tower_defence MODEL [--script]");
   micromach::ModelFiles model(argv[1]);
-  const auto program = model.compile();
+  const auto program = compile(model);
   if (!program.ok()) return fail(program.error().message);
   auto world = micromach::World::start(program.value());
   if (!world.ok()) return fail(world.error().message);
