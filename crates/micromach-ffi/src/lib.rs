@@ -17,6 +17,7 @@ mod abi;
 mod boundary;
 
 pub use abi::*;
+pub use boundary::Allocator;
 
 /// Panics inside a call on `world`, which no argument can bring about. For the tests.
 #[doc(hidden)]

@@ -5,11 +5,13 @@ use std::path::Path;
 
 use csbindgen::Builder;
 
-use crate::topics;
+use crate::{abi, topics};
 
 pub fn write(out: &Path) -> Result<(), Box<dyn Error>> {
     topics()?
         .into_iter()
+        // An allocator is native code, which C# could not supply under IL2CPP or on WebGL.
+        .filter(|topic| *topic != abi("allocator"))
         .fold(Builder::new(), Builder::input_extern_file)
         .csharp_namespace("Micromach")
         .csharp_class_name("Native")

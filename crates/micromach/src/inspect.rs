@@ -93,7 +93,7 @@ impl Program {
     /// `None` if the model has no such family. Showing them does not allocate.
     pub fn members(&self, family: Node) -> Option<impl ExactSizeIterator<Item = impl fmt::Display>> {
         let (graph, family) = (&self.compiled().graph, self.family(family)?);
-        Some(family.members.iter().map(move |name| Path { graph, scope: family.scope, name }))
+        Some(family.members.iter().map(move |name| graph.show_path(family.scope, name)))
     }
 
     fn family(&self, node: Node) -> Option<&Family> {
@@ -123,7 +123,7 @@ impl Program {
             Some(info) => info.name(),
             None => assertion().map(|assertion| (assertion.scope, &*assertion.name))?,
         };
-        Some(Path { graph, scope, name })
+        Some(graph.show_path(scope, name))
     }
 
     /// An error in words, with the paths of the nodes concerned. Showing it does not allocate.
@@ -133,7 +133,7 @@ impl Program {
             if let Error::UnknownNode(node) = error
                 && let Some(Family { scope, name, .. }) = self.family(node)
             {
-                let path = Path { graph, scope: *scope, name };
+                let path = graph.show_path(*scope, name);
                 return write!(out, "`{path}` is a family: name one of its members");
             }
             error.write(out, &|node, out| self.write_name(node, out))
@@ -178,22 +178,6 @@ impl Program {
     pub(crate) fn position(&self, span: Span) -> Position<'_> {
         let (line, column) = self.texts().position(span);
         Position { file: self.texts().name(span.source), line, column }
-    }
-}
-
-struct Path<'a> {
-    graph: &'a Graph,
-    scope: ScopeId,
-    name: &'a str,
-}
-
-impl fmt::Display for Path<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.scope != ScopeId::TOP {
-            let outer = &self.graph.scopes[self.scope];
-            write!(out, "{}.", Path { graph: self.graph, scope: outer.parent, name: &outer.name })?;
-        }
-        out.write_str(self.name)
     }
 }
 

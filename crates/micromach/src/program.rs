@@ -26,6 +26,7 @@ struct Parts {
     fingerprint: u64,
     /// For each policy, made when a world first needs it.
     code: [OnceLock<Arc<Code>>; 2],
+    code_for_any_request: [OnceLock<Arc<Code>>; 2],
     native: [OnceLock<&'static Native>; 2],
 }
 
@@ -79,7 +80,16 @@ impl Program {
                 graph.add_meters(&texts.metered);
                 let fingerprint = crate::compile::fingerprint(&graph);
                 let (compiled, code, native) = (Compiled::new(graph), Default::default(), Default::default());
-                Ok(Self(Arc::new(Parts { texts, warnings, compiled, fingerprint, code, native })))
+                let code_for_any_request = Default::default();
+                Ok(Self(Arc::new(Parts {
+                    texts,
+                    warnings,
+                    compiled,
+                    fingerprint,
+                    code,
+                    code_for_any_request,
+                    native,
+                })))
             }
             (None, diagnostics) => Err(CompileError(diagnostics)),
         }
@@ -128,6 +138,21 @@ impl Program {
         let code = self.0.code[place].get_or_init(make);
         self.0.native[place].get().inspect(|native| code.link(self.compiled(), native));
         Arc::clone(code)
+    }
+
+    /// The code that also allows for the requests that only an earlier model could make.
+    pub(crate) fn code_for_any_request(&self, policy: Policy) -> Arc<Code> {
+        let make = || Arc::new(Code::new(self.compiled(), policy, Requests::Any));
+        Arc::clone(self.0.code_for_any_request[usize::from(policy == Policy::Fair)].get_or_init(make))
+    }
+
+    /// Makes all that is otherwise made when it is first needed.
+    pub(crate) fn finish_compiling(&self) {
+        self.0.texts.index_lines();
+        for policy in [Policy::Fair, Policy::Ordered] {
+            self.code(policy);
+            self.code_for_any_request(policy);
+        }
     }
 
     pub(crate) fn texts(&self) -> &Texts {

@@ -34,6 +34,8 @@ pub(crate) struct Turnover {
     values: Vec<i64>,
     /// For each table, how many computed `at` values it and the tables inside it have.
     pub(crate) computed: IdVec<TableId, usize>,
+    /// The rows that actions have appended to one table, to be sorted.
+    pub(crate) places: Vec<(u32, u32)>,
     /// Set when the system has refused the memory to plan a birth.
     is_refused: bool,
     /// Set when a table has outgrown its reserve, until scratch space has grown with it.
@@ -41,18 +43,23 @@ pub(crate) struct Turnover {
 }
 
 impl Turnover {
-    pub(crate) fn new(model: &Compiled) -> Self {
-        let mut computed = model.layout.tables.map(|table| table.computed_columns.len());
+    pub(crate) fn new(model: &Compiled) -> Result<Self, Error> {
+        let mut computed = model.layout.tables.try_map(|table| table.computed_columns.len())?;
         for (id, table) in model.graph.tables.entries().rev().filter(|(_, table)| table.depth > 0) {
             computed[table.parent] += computed[id];
         }
-        Self { ending: computed.map(|_| Marks::default()), computed, outgrown: true, ..Self::default() }
+        Ok(Self {
+            ending: computed.try_map(|_| Marks::default())?,
+            computed,
+            outgrown: true,
+            ..Self::default()
+        })
     }
 
-    pub(crate) fn fit(&mut self, state: &State) -> Result<(), Error> {
+    pub(crate) fn fit(&mut self, model: &Compiled, state: &mut State) -> Result<(), Error> {
+        state.tables.ids().skip(1).try_for_each(|table| self.fit_table(model, state, table))?;
         let (mut births, mut values) = (0usize, 0usize);
         for (table, rows) in state.tables.entries().skip(1) {
-            self.ending[table].fit(rows.capacity())?;
             // A pool has one birth at a time, and more births than reserved rows outgrow the reserve anyway.
             let most = state.tables[rows.parent].capacity().min(rows.capacity()).max(1) as usize;
             births = births.saturating_add(most);
@@ -60,6 +67,95 @@ impl Turnover {
         }
         make_room(&mut self.births, births)?;
         make_room(&mut self.values, values)
+    }
+
+    /// Lets instances end in all the reserved rows of a table, and actions begin them there.
+    fn fit_table(&mut self, model: &Compiled, state: &mut State, table: TableId) -> Result<(), Error> {
+        self.ending[table].fit(state.tables[table].capacity())?;
+        let with_inner = model.layout.tables[table].children.iter().copied().chain([table]);
+        for table in with_inner.filter(|&table| model.agenda.churns[table]) {
+            state.fit_unsettled(table)?;
+            make_room(&mut self.places, state.tables[table].stride)?;
+        }
+        Ok(())
+    }
+
+    /// Gives a table more rows in the middle of a call, with all that the rest of the call cannot do without, or
+    /// leaves it as it is. The other scratch space follows later.
+    #[cold]
+    pub(crate) fn grow(
+        &mut self,
+        model: &Compiled,
+        state: &mut State,
+        events: &mut Events,
+        table: TableId,
+        capacity: u64,
+    ) -> Result<(), Error> {
+        let before = state.tables[table].capacity();
+        state.tables[table].reserve(capacity)?;
+        let fitted = self.fit_table(model, state, table).and_then(|()| events.fit_table(state, table));
+        self.outgrown |= fitted.is_ok();
+        fitted.inspect_err(|_| state.tables[table].narrow(before))
+    }
+
+    /// Makes room for `count` more rows. If it must grow, it does so by up to `spare` more.
+    #[inline]
+    fn make_rows(
+        &mut self,
+        model: &Compiled,
+        state: &mut State,
+        events: &mut Events,
+        table: TableId,
+        [count, spare]: [u64; 2],
+    ) -> Result<(), Error> {
+        let rows = &state.tables[table];
+        let (needed, capacity) = (u64::from(rows.len) + count, u64::from(rows.capacity()));
+        if needed <= capacity {
+            return Ok(());
+        }
+        let roomy = (2 * capacity).clamp(needed, needed + spare);
+        self.grow(model, state, events, table, roomy)
+            .or_else(|_| self.grow(model, state, events, table, needed))
+    }
+
+    /// Makes room beforehand for the only birth that is planned and prepared, with the instances inside it.
+    #[inline]
+    pub(crate) fn make_rows_for_birth(
+        &mut self,
+        model: &Compiled,
+        state: &mut State,
+        events: &mut Events,
+    ) -> Result<(), Error> {
+        self.births
+            .first()
+            .copied()
+            .map_or(Ok(()), |birth| self.make_rows_within(model, state, events, birth))
+    }
+
+    fn make_rows_within(
+        &mut self,
+        model: &Compiled,
+        state: &mut State,
+        events: &mut Events,
+        birth: Birth,
+    ) -> Result<(), Error> {
+        let layout = &model.layout.tables[birth.table];
+        let affordable = state.budget_left(model) / layout.row_cost;
+        let count = birth.count.min(affordable);
+        self.make_rows(model, state, events, birth.table, [count, affordable - count])?;
+        let mut values = birth.values + layout.computed_columns.len();
+        for &table in &layout.children {
+            let pool = pool_of(model, table);
+            let at =
+                match layout.computed_columns.iter().position(|&it| it == model.layout.nodes[pool].amount) {
+                    Some(place) => self.values[birth.values + place],
+                    None => first_words(model, pool).next().map_or(0, |(_, at)| at),
+                };
+            let count = count.saturating_mul(at.max(0) as u64);
+            self.make_rows_within(model, state, events, Birth { table, count, values, ..birth })?;
+            values += self.computed[table];
+        }
+        Ok(())
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -231,20 +327,16 @@ impl Turnover {
             birth.first_row = state.span(parent, table).end;
         }
 
-        let rows = &mut state.tables[table];
-        let (mut end, needed) = (rows.len, u64::from(rows.len) + total);
-        if needed > rows.capacity().into() {
-            self.outgrown = true;
-            let roomy = (2 * u64::from(rows.capacity())).clamp(needed, needed + affordable);
-            rows.reserve(roomy).or_else(|_| rows.reserve(needed))?;
-        }
-        for birth in births.iter_mut().rev() {
+        self.make_rows(model, state, events, table, [total, affordable])?;
+        let mut end = state.tables[table].len;
+        let len = end + total as u32;
+        for birth in self.births[first..].iter_mut().rev() {
             let start = birth.first_row;
             move_rows(model, state, table, start..end, start + total as u32);
             total -= birth.count;
             (birth.first_row, end) = (start + total as u32, start);
         }
-        state.tables[table].len = needed as u32;
+        state.tables[table].len = len;
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use micromach::{Argument, Instance, Reason};
 use smallvec::SmallVec;
 
 use super::*;
-use crate::boundary::{Count, Failure, Out, Record, array, on_world, target};
+use crate::boundary::{Count, Failure, Out, Record, array, briefly, on_world, target};
 
 /// The firing was not refused.
 pub const MM_REASON_NONE: u32 = 0;
@@ -155,7 +155,7 @@ pub(super) unsafe fn read_arguments(
     let read_one = |it: mm_argument| {
         Instance::from_bits(it.instance).map_or(Argument::Whole(it.number), Argument::Instance)
     };
-    Ok(array(arguments, count, "arguments")?.map(read_one).collect())
+    briefly(array(arguments, count, "arguments")?.map(read_one).map(Ok))
 }
 
 /// Why the last of the four calls above and `mm_world_quote` was refused, or `MM_REASON_NONE`. Never allocates.

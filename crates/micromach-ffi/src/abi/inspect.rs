@@ -3,9 +3,9 @@
 //! Text in an `mm_node_info` lasts as long as its program. Where text is copied to a buffer of yours,
 //! `size` is optional, and counts the zero at its end.
 
-use std::collections::BTreeMap;
 use std::ffi::c_char;
 
+use micromach::tooling::memory::{collect, try_collect};
 use micromach::{Error, Kind, Node, NodeInfo, Program, When};
 
 use super::*;
@@ -74,31 +74,35 @@ pub struct mm_node_info {
 }
 
 /// A program's nodes, as C sees them.
-#[derive(Default)]
 pub(super) struct Listing {
     nodes: Vec<mm_node_info>,
-    places: BTreeMap<Node, usize>,
-    strings: Strings,
+    /// Each handle with its place among those, sorted.
+    places: Vec<(mm_node, usize)>,
+    _strings: Strings,
 }
 
 impl Listing {
-    fn of(program: &mm_program) -> &Self {
-        program.listing.get_or_init(|| Self::new(&program.core))
+    fn of(program: &mm_program) -> Result<&Self, Error> {
+        if let Some(listing) = program.listing.get() {
+            return Ok(listing);
+        }
+        let (core, mut strings) = (&program.core, Strings::default());
+        let nodes = try_collect(core.nodes().map(|node| describe(core, &node, &mut strings)))?;
+        let mut places = collect(nodes.iter().map(|info| info.node).zip(0..))?;
+        places.sort_unstable();
+        Ok(program.listing.get_or_init(|| Self { nodes, places, _strings: strings }))
     }
 
-    fn new(program: &Program) -> Self {
-        let mut listing = Self::default();
-        for node in program.nodes() {
-            listing.places.insert(node.handle(), listing.nodes.len());
-            listing.nodes.push(describe(&node, &mut listing.strings));
-        }
-        listing
+    fn find(&self, node: Node) -> Option<mm_node_info> {
+        let found = self.places.binary_search_by_key(&node.to_bits(), |&(handle, _)| handle).ok()?;
+        Some(self.nodes[self.places[found].1])
     }
 }
 
-fn describe(node: &NodeInfo<'_>, strings: &mut Strings) -> mm_node_info {
+fn describe(program: &Program, node: &NodeInfo<'_>, strings: &mut Strings) -> Result<mm_node_info, Error> {
+    let path = program.path(node.handle()).ok_or(Error::UnknownNode(node.handle()))?;
     let position = node.position();
-    mm_node_info {
+    Ok(mm_node_info {
         node: node.handle().to_bits(),
         instance_pool: node.instance_pool().map_or(MM_NO_NODE, Node::to_bits),
         kind: match node.kind() {
@@ -115,11 +119,11 @@ fn describe(node: &NodeInfo<'_>, strings: &mut Strings) -> mm_node_info {
         modifiers: modifiers(node),
         line: position.line,
         column: position.column,
-        file: strings.keep(&position.file),
-        path: strings.keep(&node.path()),
-        unit: strings.keep(&node.unit().unwrap_or_default()),
-        definition: strings.keep(&node.definition().unwrap_or_default()),
-    }
+        file: strings.keep(&position.file)?,
+        path: strings.keep(&path)?,
+        unit: strings.keep(&node.unit().unwrap_or_default())?,
+        definition: strings.keep(&node.definition().unwrap_or_default())?,
+    })
 }
 
 fn modifiers(node: &NodeInfo<'_>) -> u32 {
@@ -147,7 +151,7 @@ pub unsafe extern "C" fn mm_program_nodes(
 ) -> mm_status {
     status_of(|| {
         let out = Array::of_records(nodes, capacity, stride, Out::required(count, "count")?, "nodes")?;
-        out.fill(Listing::of(borrow(program, "program")?).nodes.iter().copied())
+        out.fill(Listing::of(borrow(program, "program")?)?.nodes.iter().copied())
     })
 }
 
@@ -161,9 +165,9 @@ pub unsafe extern "C" fn mm_program_node(
 ) -> mm_status {
     status_of(|| {
         let (program, out) = (borrow(program, "program")?, Record::new(info, size, "info")?);
-        let (listing, node) = (Listing::of(program), Node::from_bits(node));
-        let place = program.core.node(node).and_then(|found| listing.places.get(&found.handle()));
-        out.put(listing.nodes[*place.ok_or(Error::UnknownNode(node))?])
+        let (listing, node) = (Listing::of(program)?, Node::from_bits(node));
+        let info = program.core.node(node).and_then(|found| listing.find(found.handle()));
+        out.put(info.ok_or(Error::UnknownNode(node))?)
     })
 }
 

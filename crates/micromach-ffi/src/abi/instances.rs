@@ -3,10 +3,9 @@
 //! `outer` is the instance in which a nested pool lies, or else `MM_NO_INSTANCE`.
 
 use micromach::{Amount, Instance, Node};
-use smallvec::SmallVec;
 
 use super::*;
-use crate::boundary::{Array, Count, Failure, Out, array, on_world, target};
+use crate::boundary::{Array, Count, Failure, Out, array, briefly, on_world, target};
 
 /// What one pool of a new instance starts with. Give one of the two amounts, and leave the other 0. This struct
 /// will not grow.
@@ -56,7 +55,7 @@ pub unsafe extern "C" fn mm_world_spawn_with(
             };
             Ok((Node::from_bits(it.member), amount))
         };
-        let firsts = array(firsts, count, "firsts")?.map(read).collect::<Result<SmallVec<[_; 32]>, _>>()?;
+        let firsts = briefly(array(firsts, count, "firsts")?.map(read))?;
         Out::optional(instance).put(world.core.spawn_with(target(pool, outer), tag, &firsts)?.to_bits())
     })
 }

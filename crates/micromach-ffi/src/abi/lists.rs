@@ -2,9 +2,10 @@
 //!
 //! The text in these lists lasts as long as its program.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::{MutexGuard, PoisonError};
 
+use micromach::tooling::memory::{room_for_one, try_collect};
 use micromach::{Domain, Error, Kind, Node, Parameter};
 
 use super::*;
@@ -27,9 +28,9 @@ pub struct mm_parameter {
 /// Each list is made when it is first asked for, as many choices may share one long table.
 #[derive(Default)]
 pub(super) struct Lists {
-    members: BTreeMap<Node, Vec<mm_text>>,
-    keys: BTreeMap<Node, Vec<mm_text>>,
-    parameters: BTreeMap<Node, Vec<mm_parameter>>,
+    members: HashMap<Node, Vec<mm_text>>,
+    keys: HashMap<Node, Vec<mm_text>>,
+    parameters: HashMap<Node, Vec<mm_parameter>>,
     strings: Strings,
 }
 
@@ -38,6 +39,18 @@ impl Lists {
         // A list is entered only once it is whole.
         program.lists.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// A node's list, which is made of `items` unless it is there.
+fn listed<T: Copy>(
+    lists: &mut HashMap<Node, Vec<T>>,
+    node: Node,
+    items: impl Iterator<Item = Result<T, Error>>,
+) -> Result<impl ExactSizeIterator<Item = T>, Error> {
+    if !lists.contains_key(&node) {
+        room_for_one(lists)?.insert(node, try_collect(items)?);
+    }
+    Ok(lists[&node].iter().copied())
 }
 
 /// Lists the paths of a family's members, such as `stock.iron` or `cell[3]`, in the order of the text. `family`
@@ -56,8 +69,7 @@ pub unsafe extern "C" fn mm_program_members(
         let (program, family) = (borrow(program, "program")?, Node::from_bits(family));
         let paths = program.core.members(family).ok_or(Error::UnknownNode(family))?;
         let Lists { members, strings, .. } = &mut *Lists::of(program);
-        let list = members.entry(family).or_insert_with(|| paths.map(|path| strings.keep(&path)).collect());
-        out.fill(list.iter().copied())
+        out.fill(listed(members, family, paths.map(|path| strings.keep(&path)))?)
     })
 }
 
@@ -79,8 +91,7 @@ pub unsafe extern "C" fn mm_program_keys(
             return Err(Error::NotChoice(choice).into());
         }
         let Lists { keys, strings, .. } = &mut *Lists::of(program);
-        let list = keys.entry(choice).or_insert_with(|| info.keys().map(|key| strings.keep(&key)).collect());
-        out.fill(list.iter().copied())
+        out.fill(listed(keys, choice, info.keys().map(|key| strings.keep(&key)))?)
     })
 }
 
@@ -100,15 +111,14 @@ pub unsafe extern "C" fn mm_program_parameters(
         let (program, node) = (borrow(program, "program")?, Node::from_bits(node));
         let info = program.core.node(node).ok_or(Error::UnknownNode(node))?;
         let Lists { parameters, strings, .. } = &mut *Lists::of(program);
-        let described = || info.parameters().map(|it| describe(it, strings)).collect();
-        out.fill(parameters.entry(node).or_insert_with(described).iter().copied())
+        out.fill(listed(parameters, node, info.parameters().map(|it| describe(it, strings)))?)
     })
 }
 
-fn describe(parameter: Parameter<'_>, strings: &mut Strings) -> mm_parameter {
-    let name = strings.keep(&parameter.name);
-    match parameter.domain {
+fn describe(parameter: Parameter<'_>, strings: &mut Strings) -> Result<mm_parameter, Error> {
+    let name = strings.keep(&parameter.name)?;
+    Ok(match parameter.domain {
         Domain::Whole { min, max } => mm_parameter { pool: MM_NO_NODE, min, max, name },
         Domain::Instance(pool) => mm_parameter { pool: pool.to_bits(), min: 0, max: 0, name },
-    }
+    })
 }

@@ -14,7 +14,7 @@
 //!
 //! Owners. You own each `mm_program`, `mm_world` and `mm_report` that a call writes out, until you pass it
 //! to its `_free`. A world keeps its program alive. No other pointer of yours is kept after a call,
-//! but for an `mm_native`.
+//! but for an `mm_native` and an allocator.
 //!
 //! Failures. A call that can fail returns an `mm_status`, and writes its outputs only on success, with two
 //! exceptions: the size needed when a buffer is too small, and the report of a call that makes a program
@@ -38,13 +38,20 @@
 //! a reserve, which `mm_world_reserve` prevents: an instance pool's, unless it has a constant `max`, or a
 //! delay's, where 8 bytes for each step of each delay would come to over a megabyte.
 //!
-//! Threads. The library has no global state, starts no threads and touches no files. Programs and reports
-//! may be shared between threads. A world may move between them, and is used by one at a time.
+//! Refused memory. COMPILING ABORTS THE PROCESS if memory is refused: that is `mm_program_compile`, `_amend`,
+//! `_with_overrides` and `_with_totals`. Without `mm_set_allocator`, they leave some of it to the first call that
+//! needs it, such as a program's first `mm_world_new`. Any other refusal gives `MM_ERROR_OUT_OF_MEMORY` and changes
+//! nothing, except in a step, advance, firing or reset, which goes on as `mm_world_step` says. If instances began
+//! there and only the space to work on them was refused, then calls that need that space fail until they get it.
+//!
+//! Threads. The library has no global state but its allocator, starts no threads and touches no files. Programs and
+//! reports may be shared between threads. A world may move between them, and is used by one at a time.
 //!
 //! Later releases keep every function, number and field here, and may add more. Ignore kinds and flags
 //! that you do not know, and take any status but `MM_OK` for a failure.
 
 mod act;
+mod allocator;
 mod basics;
 mod big;
 mod events;
@@ -72,6 +79,8 @@ mod world;
 pub use basics::*;
 
 pub use status::*;
+
+pub use allocator::*;
 
 pub use report::*;
 

@@ -5,6 +5,9 @@
 
 use std::ffi::c_char;
 
+use micromach::Parked;
+use micromach::tooling::memory::try_collect;
+
 use super::*;
 use crate::boundary::{Array, Out, Strings, on_world, text};
 
@@ -36,16 +39,19 @@ pub unsafe extern "C" fn mm_world_parked(
 ) -> mm_status {
     on_world(world, |world| {
         let out = Array::of_records(parked, capacity, stride, Out::required(count, "count")?, "parked")?;
-        out.fits(world.core.parked().len())?;
-        let texts = &mut world.parked_texts;
-        *texts = Strings::default();
-        out.take_from(world.core.parked().map(|it| mm_parked {
-            amount: it.amount(),
-            path: texts.keep(&it.path()),
-            text: texts.keep(it),
-            amount_big: mm_big::of(it.amount_big()),
-            key: texts.keep(&it.key().unwrap_or_default()),
-        }))
+        let mut texts = Strings::default();
+        let describe = |it: &Parked| {
+            Ok(mm_parked {
+                amount: it.amount(),
+                path: texts.keep(&it.path())?,
+                text: texts.keep(it)?,
+                amount_big: mm_big::of(it.amount_big()),
+                key: texts.keep(&it.key().unwrap_or_default())?,
+            })
+        };
+        out.fill(try_collect(world.core.parked().map(describe))?.into_iter())?;
+        world.parked_texts = texts;
+        Ok(())
     })
 }
 

@@ -6,12 +6,13 @@
 use std::ffi::{c_char, c_void};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use micromach::tooling::memory::finish_compiling;
 use micromach::{Program, Source};
 
 use super::inspect::Listing;
 use super::lists::Lists;
 use super::*;
-use crate::boundary::{Failure, Out, array, borrow, bytes, free, making, text};
+use crate::boundary::{Failure, Hook, Out, array, borrow, bytes, free, making, text};
 
 /// A compiled model. It never changes, and may serve many worlds. Free it with `mm_program_free`.
 pub struct mm_program {
@@ -107,7 +108,11 @@ unsafe fn read<'a>(sources: *const mm_source, count: u32) -> Result<Vec<Source<'
 }
 
 pub(super) fn hand_over(core: Program, out: &Out<*mut mm_program>) -> Result<mm_report, Failure<'static>> {
-    let report = mm_report::of_diagnostics(core.warnings());
+    // A hook may refuse at any time, and only calls that compile may abort for that.
+    if Hook::is_set() {
+        finish_compiling(&core);
+    }
+    let report = mm_report::of_diagnostics(core.warnings())?;
     out.put(
         Arc::into_raw(Arc::new(mm_program { core, listing: OnceLock::new(), lists: Mutex::default() }))
             .cast_mut(),

@@ -6,7 +6,8 @@
 use std::ffi::c_char;
 use std::fmt;
 
-use micromach::{Change, ChangeKind, Diagnostic, Report, Severity};
+use micromach::tooling::memory::try_collect;
+use micromach::{Change, ChangeKind, Diagnostic, Error, Report, Severity};
 
 use super::*;
 use crate::boundary::{Array, Failure, Out, Strings, borrow, free, status_of};
@@ -97,68 +98,87 @@ pub struct mm_change {
 }
 
 impl mm_report {
-    pub(crate) fn saying(text: &dyn fmt::Display) -> Self {
-        let mut strings = Strings::default();
-        Self { text: strings.keep(text), diagnostics: Vec::new(), changes: Vec::new(), strings }
+    pub(crate) const EMPTY: Self =
+        Self { text: mm_text::EMPTY, diagnostics: Vec::new(), changes: Vec::new(), strings: Strings::EMPTY };
+
+    /// What stands in for a report that was refused memory. It is never written to or freed.
+    pub(crate) fn out_of_memory() -> *mut Self {
+        static REPORT: mm_report = mm_report {
+            text: mm_text::lend(b"the system refused to give more memory\0"),
+            diagnostics: Vec::new(),
+            changes: Vec::new(),
+            strings: Strings::EMPTY,
+        };
+        (&raw const REPORT).cast_mut()
     }
 
-    pub(crate) fn of_failure(failure: &Failure<'_>) -> Self {
+    fn saying(text: &dyn fmt::Display) -> Result<Self, Error> {
+        let mut report = Self::EMPTY;
+        report.text = report.strings.keep(text)?;
+        Ok(report)
+    }
+
+    pub(crate) fn of_failure(failure: &Failure<'_>) -> Result<Self, Error> {
         match failure {
             Failure::Compile(error) => Self::of_diagnostics(error.diagnostics()),
             _ => Self::saying(failure),
         }
     }
 
-    pub(crate) fn of_diagnostics(diagnostics: &[Diagnostic]) -> Self {
+    pub(crate) fn of_diagnostics(diagnostics: &[Diagnostic]) -> Result<Self, Error> {
         let rendered: Vec<_> = diagnostics.iter().map(ToString::to_string).collect();
-        let mut report = Self::saying(&rendered.join("\n"));
+        let mut report = Self::saying(&rendered.join("\n"))?;
         let strings = &mut report.strings;
-        let describe = |(diagnostic, rendered): (&Diagnostic, &String)| mm_diagnostic {
-            severity: match diagnostic.severity() {
-                Severity::Error => MM_SEVERITY_ERROR,
-                Severity::Warning => MM_SEVERITY_WARNING,
-            },
-            line: diagnostic.line(),
-            column: diagnostic.column(),
-            reserved: 0,
-            code: strings.keep(&diagnostic.code()),
-            file: strings.keep(&diagnostic.file()),
-            message: strings.keep(&diagnostic.message()),
-            help: strings.keep(&diagnostic.help().unwrap_or_default()),
-            rendered: strings.keep(rendered),
-            missing_source: strings.keep(&diagnostic.missing_source().unwrap_or_default()),
+        let describe = |(diagnostic, rendered): (&Diagnostic, &String)| {
+            Ok(mm_diagnostic {
+                severity: match diagnostic.severity() {
+                    Severity::Error => MM_SEVERITY_ERROR,
+                    Severity::Warning => MM_SEVERITY_WARNING,
+                },
+                line: diagnostic.line(),
+                column: diagnostic.column(),
+                reserved: 0,
+                code: strings.keep(&diagnostic.code())?,
+                file: strings.keep(&diagnostic.file())?,
+                message: strings.keep(&diagnostic.message())?,
+                help: strings.keep(&diagnostic.help().unwrap_or_default())?,
+                rendered: strings.keep(rendered)?,
+                missing_source: strings.keep(&diagnostic.missing_source().unwrap_or_default())?,
+            })
         };
-        report.diagnostics = diagnostics.iter().zip(&rendered).map(describe).collect();
-        report
+        report.diagnostics = try_collect(diagnostics.iter().zip(&rendered).map(describe))?;
+        Ok(report)
     }
 
-    pub(crate) fn of_changes(changes: &Report) -> Self {
-        let mut report = Self::saying(changes);
+    pub(crate) fn of_changes(changes: &Report) -> Result<Self, Error> {
+        let mut report = Self::saying(changes)?;
         let strings = &mut report.strings;
-        let describe = |change: &Change| mm_change {
-            kind: match change.kind() {
-                ChangeKind::Added => MM_CHANGE_ADDED,
-                ChangeKind::Dropped => MM_CHANGE_DROPPED,
-                ChangeKind::Renamed => MM_CHANGE_RENAMED,
-                ChangeKind::Retuned => MM_CHANGE_RETUNED,
-                ChangeKind::AboveMax => MM_CHANGE_ABOVE_MAX,
-                ChangeKind::BelowMin => MM_CHANGE_BELOW_MIN,
-                ChangeKind::Parked => MM_CHANGE_PARKED,
-                ChangeKind::Returned => MM_CHANGE_RETURNED,
-                ChangeKind::Converted => MM_CHANGE_CONVERTED,
-                _ => 0,
-            },
-            reserved: 0,
-            amount: change.amount(),
-            instances: change.instances().unwrap_or(0),
-            path: strings.keep(&change.path()),
-            old_path: strings.keep(&change.old_path().unwrap_or_default()),
-            text: strings.keep(change),
-            amount_big: mm_big::of(change.amount_big()),
-            key: strings.keep(&change.key().unwrap_or_default()),
+        let describe = |change: &Change| {
+            Ok(mm_change {
+                kind: match change.kind() {
+                    ChangeKind::Added => MM_CHANGE_ADDED,
+                    ChangeKind::Dropped => MM_CHANGE_DROPPED,
+                    ChangeKind::Renamed => MM_CHANGE_RENAMED,
+                    ChangeKind::Retuned => MM_CHANGE_RETUNED,
+                    ChangeKind::AboveMax => MM_CHANGE_ABOVE_MAX,
+                    ChangeKind::BelowMin => MM_CHANGE_BELOW_MIN,
+                    ChangeKind::Parked => MM_CHANGE_PARKED,
+                    ChangeKind::Returned => MM_CHANGE_RETURNED,
+                    ChangeKind::Converted => MM_CHANGE_CONVERTED,
+                    _ => 0,
+                },
+                reserved: 0,
+                amount: change.amount(),
+                instances: change.instances().unwrap_or(0),
+                path: strings.keep(&change.path())?,
+                old_path: strings.keep(&change.old_path().unwrap_or_default())?,
+                text: strings.keep(change)?,
+                amount_big: mm_big::of(change.amount_big()),
+                key: strings.keep(&change.key().unwrap_or_default())?,
+            })
         };
-        report.changes = changes.changes().iter().map(describe).collect();
-        report
+        report.changes = try_collect(changes.changes().iter().map(describe))?;
+        Ok(report)
     }
 }
 
@@ -204,5 +224,7 @@ pub unsafe extern "C" fn mm_report_changes(
 /// Frees a report, which may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_report_free(report: *mut mm_report) {
-    free(report, Box::from_raw);
+    if report != mm_report::out_of_memory() {
+        free(report, Box::from_raw);
+    }
 }

@@ -5,10 +5,11 @@
 
 use std::ffi::c_void;
 
+use micromach::tooling::memory::{loaded, reloaded};
 use micromach::{Options, Report, World};
 
 use super::*;
-use crate::boundary::{Buffer, Count, Out, bytes, making, on_any_world, on_world};
+use crate::boundary::{Buffer, Count, Failure, Out, bytes, making, on_any_world, on_world};
 
 /// As the `memory_budget` or the `event_capacity` of `mm_world_from_save`: you make no choice.
 pub const MM_DEFAULT: u32 = 0;
@@ -39,9 +40,8 @@ pub unsafe extern "C" fn mm_world_load(
     report: *mut *mut mm_report,
 ) -> mm_status {
     on_any_world(world, |world| {
-        let changes = world.core.load(bytes(save, size, ["save", "size"])?)?;
-        world.carried_over(&changes, &Out::optional(report));
-        Ok(())
+        let successor = loaded(&world.core, bytes(save, size, ["save", "size"])?)?;
+        world.give_way(successor, &Out::optional(report))
     })
 }
 
@@ -70,8 +70,9 @@ pub unsafe extern "C" fn mm_world_from_save(
         } else {
             World::from_save_with_budget(&program.core, save, event_capacity, memory_budget)?
         };
-        world.give(|| mm_world::new(core, program));
-        Ok(mm_report::of_changes(&changes))
+        let report = mm_report::of_changes(&changes)?;
+        world.give(|| Ok(mm_world::new(core, program)))?;
+        Ok(report)
     })
 }
 
@@ -86,16 +87,23 @@ pub unsafe extern "C" fn mm_world_reload(
 ) -> mm_status {
     on_world(world, |world| {
         let program = mm_program::share(program)?;
-        let changes = world.core.reload(&program.core)?;
+        let successor = reloaded(&mut world.core, &program.core)?;
+        world.give_way(successor, &Out::optional(report))?;
         world.program = program;
-        world.carried_over(&changes, &Out::optional(report));
         Ok(())
     })
 }
 
 impl mm_world {
-    fn carried_over(&mut self, changes: &Report, report: &Out<*mut mm_report>) {
+    /// The report comes first, as memory for it may be refused.
+    fn give_way(
+        &mut self,
+        (core, changes): (World, Report),
+        report: &Out<*mut mm_report>,
+    ) -> Result<(), Failure<'static>> {
+        report.give(|| mm_report::of_changes(&changes))?;
+        self.core = core;
         self.replaced();
-        report.give(|| mm_report::of_changes(changes));
+        Ok(())
     }
 }

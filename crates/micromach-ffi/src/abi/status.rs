@@ -10,7 +10,7 @@ pub const MM_ERROR_NULL_ARGUMENT: mm_status = 1;
 pub const MM_ERROR_INVALID_ARGUMENT: mm_status = 2;
 /// The buffer is too small, and the size needed has been written.
 pub const MM_ERROR_BUFFER_TOO_SMALL: mm_status = 3;
-/// The system refused to give more memory.
+/// The system, or your allocator, refused to give more memory.
 pub const MM_ERROR_OUT_OF_MEMORY: mm_status = 4;
 /// The library met a bug of its own, and the world, if any, is now poisoned.
 pub const MM_ERROR_PANIC: mm_status = 5;
@@ -60,6 +60,8 @@ pub const MM_ERROR_IN_TRANSACTION: mm_status = 26;
 pub const MM_ERROR_NO_TRANSACTION: mm_status = 27;
 /// An override has a path or a number that the model does not allow. The report names it.
 pub const MM_ERROR_BAD_OVERRIDE: mm_status = 28;
+/// An allocator has been set already, or the library has allocated without one.
+pub const MM_ERROR_ALLOCATOR_IN_USE: mm_status = 29;
 
 /// `MM_OK`, or one of `MM_ERROR_*`.
 pub type mm_status = i32;
@@ -96,6 +98,7 @@ pub extern "C" fn mm_status_text(status: mm_status) -> *const c_char {
         MM_ERROR_IN_TRANSACTION => c"a transaction is open",
         MM_ERROR_NO_TRANSACTION => c"no transaction is open",
         MM_ERROR_BAD_OVERRIDE => c"an override that the model does not allow",
+        MM_ERROR_ALLOCATOR_IN_USE => c"an allocator is set already, or the library has allocated",
         _ => c"a failure",
     };
     text.as_ptr()

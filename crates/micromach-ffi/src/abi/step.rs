@@ -6,9 +6,9 @@ use crate::boundary::{Count, Out, on_world};
 /// As the `work` of `mm_world_advance`: no limit.
 pub const MM_UNLIMITED: u64 = u64::MAX;
 
-/// Takes one step. While an `end` is true it does nothing. After `MM_ERROR_OUT_OF_MEMORY` the step has been
-/// taken, but the instances that did not fit have not begun, and what a delay could not hold back is ripe.
-/// Never allocates.
+/// Takes one step. While an `end` is true it does nothing. After `MM_ERROR_OUT_OF_MEMORY`, `mm_world_step_number` tells
+/// whether the step has been taken. If so, the instances that did not fit have not begun, the actions that lacked
+/// memory have not run, and what a delay could not hold back is ripe. Never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_step(world: *mut mm_world) -> mm_status {
     on_world(world, |world| Ok(world.core.step()?))

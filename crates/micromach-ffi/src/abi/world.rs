@@ -51,8 +51,8 @@ pub unsafe extern "C" fn mm_world_new(
     making(Out::optional(report), || {
         let (program, world) = (mm_program::share(program)?, Out::required(world, "world")?);
         let core = World::new(&program.core, mm_options::read(options)?)?;
-        world.give(|| mm_world::new(core, program));
-        Ok(mm_report::saying(&""))
+        world.give(|| Ok(mm_world::new(core, program)))?;
+        Ok(mm_report::EMPTY)
     })
 }
 
@@ -61,13 +61,13 @@ pub unsafe extern "C" fn mm_world_new(
 pub unsafe extern "C" fn mm_world_clone(world: *mut mm_world, copy: *mut *mut mm_world) -> mm_status {
     on_world(world, |world| {
         let (copy, core) = (Out::required(copy, "copy")?, world.core.try_clone()?);
-        copy.give(|| mm_world::new(core, Arc::clone(&world.program)));
-        Ok(())
+        copy.give(|| Ok(mm_world::new(core, Arc::clone(&world.program))))
     })
 }
 
 /// Goes back to the first state, with this seed. Watches and reserves stay. Events, faults and parked state
-/// are cleared, and the instances that were alive get no `MM_EVENT_ENDED`.
+/// are cleared, and the instances that were alive get no `MM_EVENT_ENDED`. After `MM_ERROR_OUT_OF_MEMORY` it has
+/// those of the first instances that did fit.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_reset(world: *mut mm_world, seed: u64) -> mm_status {
     on_world(world, |world| {

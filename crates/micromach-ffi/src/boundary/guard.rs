@@ -2,6 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use micromach::tooling::memory::Boxed;
+
 use super::float_mode::in_default_float_mode;
 use super::{Failure, Out};
 use crate::abi::*;
@@ -23,9 +25,18 @@ pub(crate) fn making<'a>(
     report: Out<*mut mm_report>,
     call: impl FnOnce() -> Result<mm_report, Failure<'a>>,
 ) -> mm_status {
-    let result = guard(call);
-    let status = result.as_ref().map_or_else(Failure::status, |_| MM_OK);
-    report.give(|| result.unwrap_or_else(|failure| mm_report::of_failure(&failure)));
+    if !report.is_wanted() {
+        return status_of(|| call().map(drop));
+    }
+    // The report's place comes first, so that nothing can fail once the call has handed something over.
+    let made = Boxed::new(mm_report::EMPTY).and_then(|mut place| {
+        let result = guard(call);
+        let status = result.as_ref().map_or_else(Failure::status, |_| MM_OK);
+        *place = result.or_else(|failure| mm_report::of_failure(&failure))?;
+        Ok((status, place.into_raw()))
+    });
+    let (status, made) = made.unwrap_or((MM_ERROR_OUT_OF_MEMORY, mm_report::out_of_memory()));
+    report.write(|| made);
     status
 }
 

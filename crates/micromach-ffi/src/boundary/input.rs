@@ -2,7 +2,8 @@
 
 use std::ffi::{CStr, c_char, c_void};
 
-use micromach::{Instance, Node, Target};
+use micromach::{Error, Instance, Node, Target};
+use smallvec::SmallVec;
 
 use super::Failure;
 use crate::abi::{MM_NUL_TERMINATED, mm_instance, mm_node};
@@ -46,6 +47,19 @@ pub(crate) unsafe fn array<T: Copy>(
     }
     // SAFETY: the caller's array has `count` items.
     Ok((0..count as usize).map(move |index| unsafe { first.add(index).read_unaligned() }))
+}
+
+/// The items of a call in a list, which needs no memory for up to 32.
+#[inline]
+pub(crate) fn briefly<T>(
+    items: impl Iterator<Item = Result<T, Failure<'static>>>,
+) -> Result<SmallVec<[T; 32]>, Failure<'static>> {
+    let mut list = SmallVec::new();
+    list.try_reserve(items.size_hint().0).map_err(|_| Error::OutOfMemory)?;
+    for item in items {
+        list.push(item?);
+    }
+    Ok(list)
 }
 
 pub(crate) unsafe fn bytes<'a>(

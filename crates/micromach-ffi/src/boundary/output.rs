@@ -6,6 +6,7 @@ use std::fmt::{self, Write};
 use std::marker::PhantomData;
 
 use micromach::Error;
+use micromach::tooling::memory::Boxed;
 
 use super::input::addressable;
 use super::{Count, Failure};
@@ -43,8 +44,12 @@ impl<T: Copy> Out<T> {
 
 impl<T> Out<*mut T> {
     /// Hands over an owner, which is made only if the caller wants it.
-    pub(crate) fn give(&self, owner: impl FnOnce() -> T) {
-        self.write(|| Box::into_raw(Box::new(owner())));
+    pub(crate) fn give(&self, owner: impl FnOnce() -> Result<T, Error>) -> Checked<()> {
+        if self.is_wanted() { self.put(Boxed::new(owner()?)?.into_raw()) } else { Ok(()) }
+    }
+
+    pub(super) fn is_wanted(&self) -> bool {
+        !self.0.is_null()
     }
 }
 

@@ -3,6 +3,9 @@
 use std::ffi::c_char;
 use std::fmt::{self, Write};
 
+use micromach::Error;
+use micromach::tooling::memory;
+
 use super::Out;
 use crate::abi::mm_text;
 
@@ -63,13 +66,15 @@ impl Write for Line {
 pub(crate) struct Strings(Vec<String>);
 
 impl Strings {
-    pub(crate) fn keep(&mut self, text: &dyn fmt::Display) -> mm_text {
-        let text = format!("{text}\0");
+    pub(crate) const EMPTY: Self = Self(Vec::new());
+
+    pub(crate) fn keep(&mut self, text: &dyn fmt::Display) -> Result<mm_text, Error> {
+        let text = memory::text(format_args!("{text}\0"))?;
         if text.len() == 1 {
-            return mm_text::EMPTY;
+            return Ok(mm_text::EMPTY);
         }
         let lent = mm_text::lend(text.as_bytes());
-        self.0.push(text);
-        lent
+        memory::push(&mut self.0, text)?;
+        Ok(lent)
     }
 }

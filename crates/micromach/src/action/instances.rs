@@ -6,7 +6,6 @@ use crate::error::Error;
 use crate::eval::Asking;
 use crate::events::Events;
 use crate::graph::{NodeId, TableId};
-use crate::memory::make_room;
 use crate::number::{Faults, Shortfall};
 use crate::refusal::Reason;
 use crate::state::Row;
@@ -93,16 +92,8 @@ impl<F: Formulas> Runner<'_, F> {
 
     #[cold]
     fn grow(&mut self, table: TableId) -> Result<(), Error> {
-        self.turnover.outgrown = true;
-        let rows = &mut self.state.tables[table];
-        rows.reserve(2 * u64::from(rows.capacity()) + 2)?;
-        make_room(&mut self.memory.places, rows.stride)?;
-        self.state.fit_unsettled(table)?;
-        self.model.layout.tables[table]
-            .children
-            .iter()
-            .try_for_each(|&child| self.state.fit_unsettled(child))?;
-        self.events.fit(self.state)
+        let capacity = 2 * u64::from(self.state.tables[table].capacity()) + 2;
+        self.turnover.grow(self.model, self.state, self.events, table, capacity)
     }
 
     /// Ends an instance that is alive, with those inside it.

@@ -4,7 +4,7 @@ use super::journal::{Entry, Told};
 use crate::compile::Compiled;
 use crate::error::Error;
 use crate::graph::{ActionId, Command, CommandKind, Id, IdVec, NodeId, Path, TableId};
-use crate::memory::make_room;
+use crate::memory::{filled, make_room};
 use crate::state::{Row, State};
 use crate::turnover::Turnover;
 
@@ -20,9 +20,8 @@ pub(crate) struct ActionMemory {
     pub(super) firsts: Vec<i64>,
     /// The nodes of the `reset` at hand.
     pub(super) resets: Vec<(NodeId, Row)>,
-    /// The copies of one declaration, or the appended rows of one table, to be sorted.
+    /// The copies of one declaration, to be sorted.
     pub(super) turns: Vec<(ActionId, Row)>,
-    pub(super) places: Vec<(u32, u32)>,
     /// Whether each action may be due in some row, and whether any may.
     pub is_due: IdVec<ActionId, bool>,
     pub(super) any_is_due: bool,
@@ -31,22 +30,18 @@ pub(crate) struct ActionMemory {
 }
 
 impl ActionMemory {
-    pub fn new(model: &Compiled) -> Self {
-        Self {
-            is_due: model.graph.actions.map(|_| false),
-            made: model.graph.tables.map(|_| 0),
+    pub fn new(model: &Compiled) -> Result<Self, Error> {
+        Ok(Self {
+            is_due: model.graph.actions.try_map(|_| false)?,
+            made: model.graph.tables.try_map(|_| 0)?,
             ..Self::default()
-        }
+        })
     }
 
     /// Grows to match the reserves.
-    pub fn fit(&mut self, model: &Compiled, state: &mut State, turnover: &Turnover) -> Result<(), Error> {
+    pub fn fit(&mut self, model: &Compiled, state: &State, turnover: &Turnover) -> Result<(), Error> {
         if model.graph.actions.is_empty() {
             return Ok(());
-        }
-        for table in model.graph.tables.ids().filter(|&table| model.agenda.churns[table]) {
-            state.fit_unsettled(table)?;
-            make_room(&mut self.places, state.tables[table].stride)?;
         }
         let rows = |action: u32| {
             state.tables[model.graph.nodes[model.graph.actions[ActionId(action)].node].table].stride
@@ -54,14 +49,14 @@ impl ActionMemory {
         for declaration in model.agenda.declarations.iter().filter(|it| it.is_mixed) {
             make_room(&mut self.turns, declaration.copies.clone().map(rows).sum())?;
         }
-        let commands = model.graph.actions.iter().flat_map(|action| action.commands());
-        let most_paths = commands.map(|command| command.paths().count()).max().unwrap_or(0).max(1);
+        let mut sizes =
+            Sizes { model, state, known: filled(None, model.graph.actions.len())?, most_paths: 1 };
+        let most = model.graph.actions.ids().map(|action| sizes.of_action(action)).max().unwrap_or(0);
+        let most_paths = sizes.most_paths;
         make_room(&mut self.resets, most_paths)?;
         make_room(&mut self.firsts, most_paths * turnover.computed.iter().max().map_or(0, |most| 2 + most))?;
         let cells: usize =
             state.tables.iter().map(|rows| rows.cells.len() + rows.flags.len() + 4 * rows.stride).sum();
-        let mut sizes = Sizes { model, state, known: vec![None; model.graph.actions.len()] };
-        let most = model.graph.actions.ids().map(|action| sizes.of_action(action)).max().unwrap_or(0);
         make_room(&mut self.journal, most.min(FREE_ENTRIES + 2 * cells))
     }
 }
@@ -71,6 +66,8 @@ struct Sizes<'a> {
     model: &'a Compiled,
     state: &'a State,
     known: Vec<Option<usize>>,
+    /// The most paths that any command so far has.
+    most_paths: usize,
 }
 
 impl Sizes<'_> {
@@ -94,6 +91,7 @@ impl Sizes<'_> {
 
     fn of_command(&mut self, command: &Command) -> usize {
         let model = self.model;
+        self.most_paths = self.most_paths.max(command.paths().count());
         let nodes = || command.paths().flat_map(Path::places).map(|place| place.node);
         let blocks =
             command.blocks().map(|block| self.of_block(block)).into_iter().fold(0, usize::saturating_add);

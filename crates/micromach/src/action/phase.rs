@@ -151,7 +151,15 @@ impl<F: Formulas> Runner<'_, F> {
         turns.clear();
         for id in declaration.copies.clone().map(ActionId) {
             if std::mem::take(&mut self.memory.is_due[id]) || is_auto {
-                turns.extend(self.state.rows(self.rows_of(id).0).map(|row| (id, row)));
+                let (table, _) = self.rows_of(id);
+                let rows = self.state.rows(table);
+                if turns.try_reserve(self.state.tables[table].len as usize).is_ok() {
+                    turns.extend(rows.map(|row| (id, row)));
+                } else {
+                    let due = due_flag(model, &model.graph.actions[id]);
+                    rows.for_each(|row| self.state.set_flag(row, due, false));
+                    self.progress.done.error = Some(Error::OutOfMemory);
+                }
             }
         }
         let mover = |&(id, row): &(ActionId, Row)| {

@@ -14,7 +14,7 @@ impl<F: Formulas> Runner<'_, F> {
         if std::mem::take(&mut self.progress.has_births) | std::mem::take(&mut self.progress.has_endings) {
             self.progress.done.has_moved_rows = true;
             self.progress.is_cluttered = false;
-            settle(self.model, self.state, &mut self.memory.places, |_| true);
+            settle(self.model, self.state, &mut self.turnover.places, |_| true);
         }
     }
 
@@ -43,7 +43,7 @@ impl<F: Formulas> Runner<'_, F> {
         for table in graph.tables.ids() {
             let outer = outermost(table);
             if self.state.tables[table].is_cluttered() && !holds_copy(outer) {
-                settle(self.model, self.state, &mut self.memory.places, |it| outermost(it) == outer);
+                settle(self.model, self.state, &mut self.turnover.places, |it| outermost(it) == outer);
             }
         }
     }

@@ -1,5 +1,6 @@
 //! What the local names stand for.
 
+use crate::error::Error;
 use crate::graph::{Graph, IdVec, LocalId};
 use crate::number::Value;
 use crate::state::Row;
@@ -15,8 +16,8 @@ pub(crate) struct Locals {
 }
 
 impl Locals {
-    pub fn new(graph: &Graph) -> Self {
-        Self { wholes: graph.locals.map(|_| 0), others: graph.locals.map(|_| 0.into()) }
+    pub fn new(graph: &Graph) -> Result<Self, Error> {
+        Ok(Self { wholes: graph.locals.try_map(|_| 0)?, others: graph.locals.try_map(|_| 0.into())? })
     }
 
     #[inline]

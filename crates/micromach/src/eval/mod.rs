@@ -12,7 +12,7 @@ use crate::compile::{ActorId, Compiled};
 use crate::draw::Draws;
 use crate::error::Error;
 use crate::graph::{Expr, ExprId, FlowId, Id, LocalId, Named, NodeId};
-use crate::memory::make_room;
+use crate::memory::{make_room, push, zeroed};
 use crate::number::{Faults, Real, Value};
 use crate::state::{Row, State};
 
@@ -108,10 +108,10 @@ impl EvalMemory {
             .chain(graph.nodes.iter().filter_map(|node| node.add))
             .chain(graph.conditions.iter().map(|condition| condition.test))
             .chain(sums);
-        (memory.slots, memory.locals) = (vec![0; exprs.len()], Locals::new(graph));
+        (memory.slots, memory.locals) = (zeroed(exprs.len(), 1)?, Locals::new(graph)?);
         for id in shared.filter(|&id| graph.exprs.constant(id).is_none()) {
             memory.slots[id.index()] = memory.known.len() as u32 + 1;
-            memory.known.push(Known { era: 0, row: 0, value: 0.into() });
+            push(&mut memory.known, Known { era: 0, row: 0, value: 0.into() })?;
         }
         // Nothing depends on itself, so no expression is under way twice.
         let depth = exprs.ids().filter(|&id| graph.exprs.constant(id).is_none()).count() + 2;

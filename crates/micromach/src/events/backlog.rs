@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use super::{Event, EventKind, Events};
 use crate::compile::TableLayout;
 use crate::error::Error;
-use crate::graph::{Graph, IdVec, TableId};
+use crate::graph::{Graph, Id, IdVec, TableId};
 use crate::handle::{Instance, Node};
 use crate::memory::make_room;
 use crate::state::{Row, Rows, State};
@@ -61,15 +61,18 @@ impl Backlog {
     /// Grows to match the reserves.
     pub(crate) fn fit(&mut self, state: &State) -> Result<(), Error> {
         if self.tables.is_empty() {
-            self.tables = state.tables.map(|_| Untold::default());
+            self.tables = state.tables.try_map(|_| Untold::default())?;
         }
-        for (untold, rows) in self.tables.iter_mut().zip(&state.tables).skip(1) {
-            make_queue_room(&mut untold.ended, rows.capacity() as usize)?;
-            if rows.depth > 1 {
-                make_room(&mut untold.unheard_rows, rows.capacity() as usize)?;
-            }
-        }
-        Ok(())
+        state.tables.ids().skip(1).try_for_each(|table| self.fit_table(state, table))
+    }
+
+    pub(crate) fn fit_table(&mut self, state: &State, table: TableId) -> Result<(), Error> {
+        // A queue that holds nothing has no tables.
+        let (Some(untold), rows) = (self.tables.get_mut(table.index()), &state.tables[table]) else {
+            return Ok(());
+        };
+        make_queue_room(&mut untold.ended, rows.capacity() as usize)?;
+        make_room(&mut untold.unheard_rows, if rows.depth > 1 { rows.capacity() as usize } else { 0 })
     }
 
     pub(crate) fn clear(&mut self) {
@@ -90,6 +93,7 @@ impl Backlog {
         make_queue_room(&mut self.waiting, other.waiting.len())?;
         self.waiting.extend(&other.waiting);
         for (untold, other) in self.tables.iter_mut().zip(&other.tables) {
+            make_queue_room(&mut untold.ended, other.ended.len())?;
             untold.ended.extend(&other.ended);
             (untold.first_unheard, untold.heard) = (other.first_unheard, other.heard);
         }

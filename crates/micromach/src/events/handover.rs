@@ -1,12 +1,11 @@
 //! Tells the game what a reload did, as the difference between two worlds.
 
-use std::collections::HashMap;
-
 use super::backlog::Ended;
 use super::{Event, EventKind, Events};
 use crate::compile::TableLayout;
 use crate::error::Error;
 use crate::graph::{Graph, TableId};
+use crate::memory::{collect, map_of};
 use crate::state::State;
 
 /// The parts of the world that a reload replaces.
@@ -19,14 +18,14 @@ pub(crate) struct Predecessor<'a> {
 
 impl Events {
     /// Goes on from the old queue. Gives the faults of the reload itself, for [`Self::append_faults`].
-    pub(crate) fn take_over_queue(&mut self, old: &Self) -> Vec<Event> {
+    pub(crate) fn take_over_queue(&mut self, old: &Self) -> Result<Vec<Event>, Error> {
         let is_fault = |event: &Event| matches!(event.kind, EventKind::Fault(_));
-        let faults = self.queue.iter().copied().filter(is_fault).collect();
+        let faults = collect(self.queue.iter().copied().filter(is_fault))?;
         self.clear();
         self.queue.extend(&old.queue);
         (self.dropped, self.muted) = (old.dropped, old.muted);
         self.report(old.faults.get());
-        faults
+        Ok(faults)
     }
 
     /// Owes the game all that differs in `state`. A table that has kept its key has kept its instances.
@@ -36,8 +35,8 @@ impl Events {
         state: &State,
         has_another_end: bool,
     ) -> Result<(), Error> {
-        let keys = |state: &State| state.tables.entries().map(|(id, rows)| (rows.key, id)).collect();
-        let (old_tables, new_tables): (HashMap<_, _>, HashMap<_, _>) = (keys(old.state), keys(state));
+        let keys = |state: &State| map_of(state.tables.entries().map(|(id, rows)| (rows.key, id)));
+        let (old_tables, new_tables) = (keys(old.state)?, keys(state)?);
         self.backlog.is_open = true;
         self.inherit_ended(old, |table| new_tables.contains_key(&old.state.tables[table].key))?;
         for (table, rows) in state.tables.entries().skip(1) {

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 
 use crate::compile::TableLayout;
 use crate::error::Error;
+use crate::graph::TableId;
 use crate::handle::{Instance, Node};
 use crate::number::Faults;
 use crate::state::{Row, State};
@@ -97,6 +98,11 @@ impl Events {
     /// Grows the backlog to match the reserves.
     pub(crate) fn fit(&mut self, state: &State) -> Result<(), Error> {
         self.backlog.fit(state)
+    }
+
+    /// The same for one table.
+    pub(crate) fn fit_table(&mut self, state: &State, table: TableId) -> Result<(), Error> {
+        self.backlog.fit_table(state, table)
     }
 
     /// Makes room for a change of each watched value to follow a beginning that is told late.

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::native::Linked;
 use super::routine::{Needs, Routine};
+use crate::action::Routes;
 use crate::compile::{ActorId, Compiled, Lists};
 use crate::graph::{Id, IdVec, NodeId, Span, TableId};
 use crate::hash::Map;
@@ -40,6 +41,8 @@ pub struct Code {
     pub(super) dependents: Lists<FunctionId, u32>,
     /// What runs in the interpreter's place, once the game has handed it over.
     pub(super) native: OnceLock<Linked>,
+    /// The commands that native code may ask for. They are listed beforehand, so that linking needs no memory.
+    pub(super) routes: Routes,
 }
 
 impl Code {
@@ -100,6 +103,7 @@ impl Code {
             cells,
             dependents,
             native: OnceLock::new(),
+            routes: Routes::new(model),
         }
     }
 

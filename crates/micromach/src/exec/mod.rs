@@ -40,6 +40,7 @@ use crate::error::Error;
 use crate::graph::{NodeId, TableId};
 use crate::ir::FunctionId;
 use crate::ir::lower::{Job, Requests};
+use crate::memory::Boxed;
 use crate::refusal::Refusal;
 use crate::state::{Row, State};
 use runner::Runner;
@@ -56,7 +57,7 @@ pub(crate) struct Engine {
     pub may_be_jammed: bool,
     /// The engine that allows for any request and the one with the program's own code take turns.
     /// This is the one at rest.
-    pub spare: Option<Box<Self>>,
+    pub spare: Option<Boxed<Self>>,
 }
 
 /// How the first wave of a firing ended.

@@ -73,14 +73,14 @@ impl Memory {
             lotteries.map(|it: &Lottery| it.legs * if it.has_buckets { 1 + BUCKETS } else { 1 }).max();
         Ok(Self {
             tier: Tier::best(),
-            scratch: code.needs.columns.map(|_| Scratch::default()),
+            scratch: code.needs.columns.try_map(|_| Scratch::default())?,
             memos: zeroed(code.needs.memo_words, 1)?,
             entries: Vec::new(),
             demands: zeroed(demands.unwrap_or(0), 1)?,
             outputs: Vec::new(),
             saved_figures: Vec::new(),
             vectors: vector::Memory::default(),
-            tables: Tables::new(code.needs.columns.len()),
+            tables: Tables::new(code.needs.columns.len())?,
         })
     }
 

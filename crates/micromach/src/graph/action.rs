@@ -225,4 +225,12 @@ impl Action {
             Some(command)
         })
     }
+
+    /// How many those are. It does not allocate.
+    pub(crate) fn command_count(&self) -> usize {
+        fn count(block: &[Command]) -> usize {
+            block.iter().map(|command| 1 + command.blocks().into_iter().map(count).sum::<usize>()).sum()
+        }
+        count(&self.body)
+    }
 }

@@ -3,6 +3,9 @@
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
+use crate::error::Error;
+use crate::memory::{self, try_collect};
+
 /// An index into one kind of list.
 pub trait Id: Copy {
     /// The id at a position.
@@ -106,6 +109,19 @@ impl<I: Id, T> IdVec<I, T> {
     /// A vector with the same ids.
     pub fn map<U>(&self, convert: impl FnMut(&T) -> U) -> IdVec<I, U> {
         self.0.iter().map(convert).collect()
+    }
+
+    /// [`Self::map`], for which refused memory is an error.
+    pub(crate) fn try_map<U>(&self, mut convert: impl FnMut(&T) -> U) -> Result<IdVec<I, U>, Error> {
+        IdVec::try_of(self.0.iter().map(|item| Ok(convert(item))))
+    }
+
+    pub(crate) fn try_of(items: impl Iterator<Item = Result<T, Error>>) -> Result<Self, Error> {
+        Ok(Self(try_collect(items)?, PhantomData))
+    }
+
+    pub(crate) fn try_push(&mut self, item: T) -> Result<(), Error> {
+        memory::push(&mut self.0, item)
     }
 }
 

@@ -346,10 +346,20 @@ impl Graph {
 
     /// The dotted path of `name` in `scope`, such as `b1.eat` or `towers.xp`.
     pub fn path(&self, scope: ScopeId, name: &str) -> String {
-        let mut names = vec![name];
-        names.extend(self.enclosing(scope).map(|scope| &*self.scopes[scope].name));
-        names.reverse();
-        names.join(".")
+        self.show_path(scope, name).to_string()
+    }
+
+    /// The same, without allocating.
+    pub(crate) fn show_path<'a>(&'a self, scope: ScopeId, name: &'a str) -> impl std::fmt::Display {
+        std::fmt::from_fn(move |out| self.write_path(scope, name, out))
+    }
+
+    fn write_path(&self, scope: ScopeId, name: &str, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if scope != ScopeId::TOP {
+            self.write_path(self.scopes[scope].parent, &self.scopes[scope].name, out)?;
+            out.write_str(".")?;
+        }
+        out.write_str(name)
     }
 
     /// The dotted path of a node.

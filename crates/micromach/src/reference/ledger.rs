@@ -131,7 +131,7 @@ impl<I: Id, T> Book<I, T> {
             total = total.saturating_add(count);
             first
         });
-        let first_slot = first_slot.collect();
+        let first_slot = IdVec::try_of(first_slot.map(Ok))?;
         u32::try_from(total).map_err(|_| Error::OutOfMemory)?;
         make_room(&mut self.entries, total)?;
         make_room(&mut self.used_slots, total)?;

@@ -5,21 +5,21 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::list::{List, room_for_one};
+use super::list::List;
 use super::parking::Parking;
 use super::portable::{Body, Clock, Column, Ends, Entry, Instances, Name, Saved, SavedFlow, Store, TOP};
 use super::requests;
 use crate::compile::{Compiled, TableLayout};
 use crate::error::Error;
 use crate::graph::{Graph, IdVec, Kind, NodeId, TableId};
-use crate::memory::make_room;
+use crate::memory::{make_room, room_for_one};
 use crate::state::{Rows, State};
 
 /// Each node's entry. Scopes come first, each under its own id, with an instance pool in the place of its scope.
 /// The drain of a timer has no path and no state, and so no entry.
-pub(super) fn entry_numbers(graph: &Graph) -> IdVec<NodeId, u32> {
+pub(super) fn entry_numbers(graph: &Graph) -> Result<IdVec<NodeId, u32>, Error> {
     let mut others = graph.scopes.len() as u32..;
-    graph.nodes.map(|node| match node.instances {
+    graph.nodes.try_map(|node| match node.instances {
         Some(table) => graph.tables[table].scope.0,
         None if node.name.is_empty() => TOP,
         None => others.next().unwrap_or(TOP),
@@ -27,7 +27,7 @@ pub(super) fn entry_numbers(graph: &Graph) -> IdVec<NodeId, u32> {
 }
 
 pub(crate) fn capture(model: &Compiled, state: &State, parking: &Parking) -> Result<Saved, Error> {
-    let (graph, numbers) = (&model.graph, entry_numbers(&model.graph));
+    let (graph, numbers) = (&model.graph, entry_numbers(&model.graph)?);
     let capture = Capture { model, state, entries: &numbers };
 
     let mut entries = List::new();
@@ -36,7 +36,7 @@ pub(crate) fn capture(model: &Compiled, state: &State, parking: &Parking) -> Res
         let table = &graph.tables[scope.table];
         entries.push(match table.pool.filter(|_| table.scope == id) {
             Some(pool) => capture.node(pool)?,
-            None => Entry::bare(scope.parent.0, Name(scope.name.clone()), Body::Group),
+            None => Entry::bare(scope.parent.0, Name::Shared(scope.name.clone()), Body::Group),
         })?;
     }
     for (id, _) in graph.nodes.entries().filter(|(_, node)| node.instances.is_none() && !node.name.is_empty())
@@ -71,7 +71,7 @@ impl Capture<'_> {
         };
         Ok(Entry {
             parent: node.scope.0,
-            name: Name(node.name.clone()),
+            name: Name::Shared(node.name.clone()),
             requests: self.requests(id, rows)?,
             amounts,
             body,
@@ -146,7 +146,7 @@ impl Capture<'_> {
     fn flows(&self) -> Result<List<SavedFlow>, Error> {
         let (graph, mut flows, mut counts) = (&self.model.graph, List::new(), HashMap::new());
         // Few flows are saved, and this spares the rest a lookup.
-        let mut is_origin = graph.nodes.map(|_| false);
+        let mut is_origin = graph.nodes.try_map(|_| false)?;
         for flow in graph.flows.iter().filter(|flow| flow.carry || flow.label.is_some()) {
             is_origin[flow.origin] = true;
             room_for_one(&mut counts)?.insert((flow.scope, flow.origin, flow.target), 0);
@@ -161,7 +161,7 @@ impl Capture<'_> {
                 None if flow.label.is_some() => List::new(),
                 None => continue,
             };
-            let (label, table) = (flow.label.clone().map(Name), graph.tables[flow.table].scope.0);
+            let (label, table) = (flow.label.clone().map(Name::Shared), graph.tables[flow.table].scope.0);
             flows.push(SavedFlow { scope: flow.scope.0, label, ends: Some(ends), table, remainders })?;
         }
         Ok(flows)
@@ -174,7 +174,7 @@ fn choice(keys: &[Arc<str>], places: &mut Column) -> Result<Body, Error> {
     for place in places.iter_mut() {
         let index = *room_for_one(&mut indices)?.entry(*place).or_insert(held.len());
         if index == held.len() {
-            held.push(Name(keys[*place as usize].clone()))?;
+            held.push(Name::Shared(keys[*place as usize].clone()))?;
         }
         *place = index as i64;
     }

@@ -1,5 +1,7 @@
 //! Works out the report of a migration.
 
+use smallvec::SmallVec;
+
 use super::amount::Amount;
 use super::choices::{Fate, HeldKey};
 use super::kept::RowMap;
@@ -13,6 +15,7 @@ use crate::compile::TableLayout;
 use crate::error::Error;
 use crate::eval::Eval;
 use crate::graph::{Kind, Node, NodeId, TableId};
+use crate::memory::text;
 use crate::number::Binary;
 use crate::state::Row;
 
@@ -42,14 +45,19 @@ impl Reporter<'_, '_, '_> {
         if self.old_paths.is_empty() {
             self.old_paths = self.migration.matching.places.old_paths()?;
         }
-        Ok(self.old_paths[place as usize].clone())
+        text(&self.old_paths[place as usize])
+    }
+
+    fn path(&self, id: NodeId) -> Result<String, Error> {
+        let graph = &self.migration.model.graph;
+        text(graph.show_path(graph.nodes[id].scope, &graph.nodes[id].name))
     }
 
     /// A line about a node of the new model, which concerns `count` of its rows.
     fn note(&mut self, id: NodeId, detail: Detail, amount: Amount, count: usize) -> Result<(), Error> {
         let graph = &self.migration.model.graph;
         let instances = (graph.nodes[id].table != TableId::TOP).then_some(count as u64);
-        self.changes.push(Change { path: graph.node_path(id), amount, instances, detail })
+        self.changes.push(Change { path: self.path(id)?, amount, instances, detail })
     }
 
     fn note_key(
@@ -78,7 +86,8 @@ impl Reporter<'_, '_, '_> {
             let pool_stays = pool == TOP
                 || heir(matching.places.of_live[pool as usize])
                     .is_some_and(|it| model.graph.nodes[it].instances.is_some());
-            let mut lines = Vec::new();
+            // A node has at most a line for its state, and one for each kind of request.
+            let mut lines = SmallVec::<[_; 3]>::new();
             let store = heir(place).and_then(|node| Store::of(&model.graph.nodes[node]));
             if entry.body.store() == Some(Store::Key) {
                 for held in choices.at(place).iter().filter(|held| held.fate == Fate::NewlyParked) {
@@ -158,7 +167,7 @@ impl Reporter<'_, '_, '_> {
                 && matching.places[place].population > 0
                 && !std::mem::replace(&mut is_told[place as usize], true)
             {
-                let (from, path) = (self.old_path(place)?, graph.path(scope, name));
+                let (from, path) = (self.old_path(place)?, text(graph.show_path(scope, name))?);
                 // A label keeps its path when an instance arrives under the name of its family.
                 if from != path {
                     let detail = Detail::Renamed { from };
@@ -208,8 +217,8 @@ impl Reporter<'_, '_, '_> {
         }
         for held in matching.nodes[id].iter().flat_map(|&place| choices.at(place)) {
             match held.fate {
-                Fate::Returned => self.note_key(model.graph.node_path(id), Detail::ReturnedKey, held)?,
-                Fate::Dropped => self.note_key(model.graph.node_path(id), Detail::DroppedKey, held)?,
+                Fate::Returned => self.note_key(self.path(id)?, Detail::ReturnedKey, held)?,
+                Fate::Dropped => self.note_key(self.path(id)?, Detail::DroppedKey, held)?,
                 Fate::Live | Fate::NewlyParked | Fate::StillParked => {}
             }
         }

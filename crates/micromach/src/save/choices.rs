@@ -7,12 +7,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::kept::Kept;
-use super::list::{List, room_for_one};
+use super::list::List;
 use super::matching::Matching;
 use super::places::{PlaceId, Record};
 use super::portable::{Body, Column};
 use crate::error::Error;
 use crate::graph::{Graph, NodeId};
+use crate::memory::{map_of, room_for_one};
 
 /// What becomes of a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,7 +56,8 @@ impl<'a> Choices<'a> {
             let mut taker = None;
             if let Some((id, keys)) = heir {
                 if !indices.contains_key(&Arc::as_ptr(keys)) {
-                    room_for_one(&mut indices)?.insert(Arc::as_ptr(keys), index(keys)?);
+                    room_for_one(&mut indices)?
+                        .insert(Arc::as_ptr(keys), map_of(keys.iter().map(|key| &**key).zip(0..))?);
                 }
                 let table = graph.nodes[id].table;
                 let (index, rows) =
@@ -90,13 +92,6 @@ impl HeldKey<'_> {
     pub fn is_parked(&self) -> bool {
         matches!(self.fate, Fate::NewlyParked | Fate::StillParked)
     }
-}
-
-fn index(keys: &[Arc<str>]) -> Result<Index<'_>, Error> {
-    let mut index = HashMap::new();
-    index.try_reserve(keys.len()).map_err(|_| Error::OutOfMemory)?;
-    index.extend(keys.iter().map(|key| &**key).zip(0..));
-    Ok(index)
 }
 
 /// A choice of the new model.

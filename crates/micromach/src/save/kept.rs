@@ -3,13 +3,14 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use super::list::{List, room_for_one};
+use super::list::List;
 use super::matching::Matching;
 use super::places::Record;
 use super::portable::{Body, Column, Entry, Instances};
 use crate::compile::{Compiled, batch_cost};
 use crate::error::Error;
 use crate::graph::{IdVec, NodeId, TableId};
+use crate::memory::room_for_one;
 
 /// Where a record's rows go in the table of the node that takes it over.
 pub(super) enum RowMap {
@@ -88,7 +89,7 @@ impl<'a> Kept<'a> {
             if kept.cost > budget {
                 return Err(Error::OverBudget { budget });
             }
-            kept.tables.push(rows);
+            kept.tables.try_push(rows)?;
         }
         for (id, node) in graph.nodes.entries() {
             let holder = match matching.holder(graph, id) {
@@ -98,7 +99,7 @@ impl<'a> Kept<'a> {
             if let Some((Record { entry: Entry { body: Body::Delay { transit }, .. }, .. }, _)) = holder {
                 kept.cost = kept.cost.saturating_add(transit.len() as u64 / 3 * batch_cost(node));
             }
-            kept.holders.push(holder);
+            kept.holders.try_push(holder)?;
         }
         Ok(kept)
     }

@@ -1,8 +1,6 @@
 //! Collections that grow only as far as the system allows.
 
-use std::collections::HashMap;
 use std::fmt;
-use std::hash::Hash;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
@@ -10,20 +8,15 @@ use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
-
-/// Makes room in a map for one more key.
-pub(super) fn room_for_one<K: Hash + Eq, V>(map: &mut HashMap<K, V>) -> Result<&mut HashMap<K, V>, Error> {
-    map.try_reserve(1).map_err(|_| Error::OutOfMemory)?;
-    Ok(map)
-}
+use crate::memory::{collect, filled, push, try_collect};
 
 /// A list for which refused memory is an error, and which believes no length that a save claims.
 #[derive(Debug, Serialize)]
 #[serde(transparent)]
 pub(super) struct List<T>(pub Vec<T>);
 
-/// How a list tells its decoder that the system refused memory.
-pub(super) const NO_MEMORY: &str = "no memory";
+/// The message that tells the decoder that the system refused memory. Any other would need memory itself.
+pub(super) const NO_MEMORY: &str = "";
 
 impl<T> List<T> {
     pub const fn new() -> Self {
@@ -31,32 +24,25 @@ impl<T> List<T> {
     }
 
     pub fn of(items: impl IntoIterator<Item = T>) -> Result<Self, Error> {
-        let (mut list, mut items) = (Self::new(), items.into_iter());
-        list.0.try_reserve_exact(items.size_hint().0).map_err(|_| Error::OutOfMemory)?;
-        items.try_for_each(|item| list.push(item))?;
-        Ok(list)
+        collect(items).map(Self)
     }
 
     pub fn try_of(items: impl IntoIterator<Item = Result<T, Error>>) -> Result<Self, Error> {
-        let mut list = Self::new();
-        items.into_iter().try_for_each(|item| list.push(item?))?;
-        Ok(list)
+        try_collect(items).map(Self)
     }
 
     pub fn push(&mut self, item: T) -> Result<(), Error> {
-        self.0.try_reserve(1).map_err(|_| Error::OutOfMemory)?;
-        self.0.push(item);
-        Ok(())
+        push(&mut self.0, item)
     }
 }
 
-impl<T: Clone> List<T> {
+impl<T: Copy> List<T> {
     pub fn filled(item: T, len: usize) -> Result<Self, Error> {
-        Self::of(std::iter::repeat_n(item, len))
+        filled(item, len).map(Self)
     }
 
     pub fn try_clone(&self) -> Result<Self, Error> {
-        Self::of(self.iter().cloned())
+        Self::of(self.iter().copied())
     }
 }
 

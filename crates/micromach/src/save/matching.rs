@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::list::{List, room_for_one};
+use super::list::List;
 use super::moves::{Moves, Part};
 use super::places::{Place, PlaceId, Places, Record, Role};
 use super::portable::{Saved, SavedFlow, Store, TOP};
 use crate::error::Error;
 use crate::graph::{Flow, FlowId, Graph, IdVec, Node, NodeId, ScopeId};
+use crate::memory::room_for_one;
 
 pub(super) struct Matching<'a> {
     /// The old state, once the moves are made.
@@ -32,15 +33,15 @@ impl<'a> Matching<'a> {
     fn attempt(graph: &'a Graph, saved: &'a Saved, left_out: &[Part]) -> Result<(Self, List<Part>), Error> {
         let mut places = Places::new(saved)?;
         let moves = Moves::make(graph, &mut places, left_out)?;
-        let nodes = graph.nodes.map(|node| {
+        let nodes = graph.nodes.try_map(|node| {
             let scope = moves.scopes[node.scope].filter(|_| !node.name.is_empty())?;
             places.find(scope, &node.name, Role::Node)
-        });
+        })?;
         let mut heirs = List::filled(None, places.ids().len())?;
         for (id, place) in nodes.entries().filter_map(|(id, &place)| Some((id, place?))) {
             heirs[place as usize] = Some(id);
         }
-        let matching = Self { places, scopes: moves.scopes.clone(), nodes, heirs };
+        let matching = Self { places, scopes: moves.scopes.try_map(|&it| it)?, nodes, heirs };
 
         let mut is_used = List::of(matching.heirs.iter().map(Option::is_some))?;
         let labels = graph.flows.iter().map(|flow| matching.label(flow));
@@ -87,7 +88,7 @@ impl<'a> Matching<'a> {
 
     /// Whether the state holds something, and has not one node of a model that has some. The name of a `let`
     /// or of a declared instance proves nothing, since no state could carry over by it.
-    pub fn is_foreign(&self, graph: &Graph) -> bool {
+    pub fn is_foreign(&self, graph: &Graph) -> Result<bool, Error> {
         let places = &self.places;
         // A path is the same whether it leads through a declared instance or an instance pool.
         let mut scopes: IdVec<ScopeId, Option<PlaceId>> = IdVec::default();
@@ -97,15 +98,19 @@ impl<'a> Matching<'a> {
                     .into_iter()
                     .find_map(|role| places.occupied(parent, &scope.name, role))
             };
-            scopes.push(if id == ScopeId::TOP { Some(TOP) } else { scopes[scope.parent].and_then(inner) });
+            scopes.try_push(if id == ScopeId::TOP {
+                Some(TOP)
+            } else {
+                scopes[scope.parent].and_then(inner)
+            })?;
         }
         let is_shared = |node: &Node| {
             let mut around = [self.scopes[node.scope], scopes[node.scope]].into_iter().flatten();
             around.any(|scope| places.occupied(scope, &node.name, Role::Node).is_some())
         };
-        !graph.nodes.is_empty()
+        Ok(!graph.nodes.is_empty()
             && places.ids().any(|place| places[place].has_state())
-            && !graph.nodes.iter().any(is_shared)
+            && !graph.nodes.iter().any(is_shared))
     }
 
     /// The index of the saved flow that each flow was: by its label, and failing that by its ends and its
@@ -139,7 +144,7 @@ impl<'a> Matching<'a> {
     /// Where labels in several scopes have one path, each goes to the flow in its own scope first.
     fn labelled_flows(&self, graph: &Graph, saved: &Saved) -> Result<IdVec<FlowId, Option<u32>>, Error> {
         let (mut matches, mut is_matched) =
-            (graph.flows.map(|_| None), List::filled(false, saved.flows.len())?);
+            (graph.flows.try_map(|_| None)?, List::filled(false, saved.flows.len())?);
         for in_any_scope in [false, true] {
             for (id, flow) in graph.flows.entries() {
                 let Some(place) = self.label(flow).filter(|_| matches[id].is_none()) else { continue };

@@ -1,7 +1,5 @@
 //! Builds a state for one model from the state of another.
 
-use std::collections::HashSet;
-
 use super::amount::Amount;
 use super::capture::entry_numbers;
 use super::choices::Choices;
@@ -17,6 +15,7 @@ use crate::error::Error;
 use crate::eval::Eval;
 use crate::events::EventKind;
 use crate::graph::{FlowId, IdVec, Kind, NodeId, TableId};
+use crate::memory::{map_of, refused};
 use crate::number::{Binary, Value};
 use crate::options::Options;
 use crate::state::{Row, Rows, State};
@@ -42,7 +41,7 @@ impl<'a> Migration<'a> {
     /// For a load, which refuses another game's save. Without a budget, it has the default beyond what is kept.
     pub fn of_save(model: &'a Compiled, saved: &'a Saved, budget: Option<u64>) -> Result<Self, Error> {
         let matching = Matching::new(&model.graph, saved)?;
-        if matching.is_foreign(&model.graph) {
+        if matching.is_foreign(&model.graph)? {
             return Err(Error::ForeignSave);
         }
         let migration = Self::new(model, saved, matching, budget.unwrap_or(u64::MAX))?;
@@ -71,9 +70,9 @@ impl<'a> Migration<'a> {
     }
 
     /// The node that takes over from each node of the model under which the state was captured.
-    pub fn heirs(&self, old: &Compiled) -> IdVec<NodeId, Option<NodeId>> {
+    pub fn heirs(&self, old: &Compiled) -> Result<IdVec<NodeId, Option<NodeId>>, Error> {
         let Matching { places, heirs, .. } = &self.matching;
-        entry_numbers(&old.graph).map(|&entry| heirs[places.of_live[entry as usize] as usize])
+        entry_numbers(&old.graph)?.try_map(|&entry| heirs[places.of_live[entry as usize] as usize])
     }
 
     /// All of the old state that the model does not take over.
@@ -84,7 +83,7 @@ impl<'a> Migration<'a> {
     /// A state with all that is kept, and with the constant `at` of what is new. [`Self::plan_rest`] must follow.
     pub fn carry(&self) -> Result<State, Error> {
         let mut state = self.blank_state()?;
-        self.carry_instances(&mut state);
+        self.carry_instances(&mut state)?;
         for id in self.model.graph.nodes.ids() {
             self.carry_requests(&mut state, id);
             if let Some((record, map)) = &self.kept.holders[id] {
@@ -145,26 +144,30 @@ impl<'a> Migration<'a> {
 
     /// A new pool gets a key that no handle has had, so that the handles of other instances stay void.
     /// One that returns has its old key, unless a restore has given that to another pool meanwhile.
-    fn carry_instances(&self, state: &mut State) {
+    fn carry_instances(&self, state: &mut State) -> Result<(), Error> {
         let live = self.saved.entries.iter().filter_map(|entry| Some(entry.body.instances()?.key));
         let parked = self.saved.parked.iter().filter_map(|parked| Some(parked.entry.body.instances()?.key));
-        let mut in_use: HashSet<u32> = live.collect();
-        let parked: HashSet<u32> = parked.collect();
+        let (mut in_use, parked) = (map_of(live.map(|key| (key, ())))?, map_of(parked.map(|key| (key, ())))?);
+        in_use.try_reserve(self.kept.tables.len()).map_err(refused)?;
         for (id, kept) in self.kept.tables.entries().skip(1) {
             let rows = &mut state.tables[id];
             let old_key = kept.from.map(|instances| instances.key);
-            rows.key = old_key.filter(|&key| in_use.insert(key) || !kept.returns).unwrap_or_else(|| {
-                let mut keys = (state.next_key..KEY_LIMIT).chain(1..state.next_key);
-                let key = keys.find(|key| !in_use.contains(key) && !parked.contains(key)).unwrap_or(1);
-                state.next_key = key % (KEY_LIMIT - 1) + 1;
-                key
-            });
+            rows.key = old_key
+                .filter(|&key| in_use.insert(key, ()).is_none() || !kept.returns)
+                .unwrap_or_else(|| {
+                    let mut keys = (state.next_key..KEY_LIMIT).chain(1..state.next_key);
+                    let key =
+                        keys.find(|key| !in_use.contains_key(key) && !parked.contains_key(key)).unwrap_or(1);
+                    state.next_key = key % (KEY_LIMIT - 1) + 1;
+                    key
+                });
             if let (Some(instances), Some(pool)) = (kept.from, self.model.graph.tables[id].pool) {
                 fill_instances(rows, kept, instances);
                 let (outer, column) = (rows.parent, self.model.layout.nodes[pool].made());
                 state.tables[outer].column_mut(column).copy_from_slice(&kept.last_numbers);
             }
         }
+        Ok(())
     }
 
     /// A `start` node is asked only where it is new.

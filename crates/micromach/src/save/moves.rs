@@ -6,6 +6,7 @@ use super::portable::TOP;
 use super::shells::Shells;
 use crate::error::Error;
 use crate::graph::{Graph, IdVec, Move, ScopeId};
+use crate::memory::{collect, make_room};
 
 const ROLES: [Role; 3] = [Role::Node, Role::Group, Role::Label];
 
@@ -38,18 +39,21 @@ impl Moves {
                 ScopeId::TOP => Some(TOP),
                 _ => moves.scopes[scope.parent].and_then(|parent| places.find(parent, &scope.name, role)),
             };
-            moves.scopes.push(place);
+            moves.scopes.try_push(place)?;
             while let Some((index, written)) = waiting.next_if(|(_, written)| written.scope == id) {
-                let Some(route) = place.and_then(|place| Route::find(places, place, written)) else {
-                    continue;
-                };
+                let Some(place) = place else { continue };
+                let Some(route) = Route::find(places, place, written)? else { continue };
                 let is_wanted = |role| left_out.binary_search(&(index, role)).is_err();
                 let cargoes = route.cargo(places, &moves.shells, is_wanted).into_iter().flatten();
                 // All leave before any arrives, since the second path may lie within the first.
                 cargoes.clone().for_each(|(_, cargo)| places.detach(cargo));
                 for (role, cargo) in cargoes {
                     route.deliver(places, &mut moves.shells, cargo, role)?;
-                    moves.made.push(Made { part: (index, role), cargo, around: route.around.clone() })?;
+                    moves.made.push(Made {
+                        part: (index, role),
+                        cargo,
+                        around: collect(route.around.iter().copied())?,
+                    })?;
                 }
             }
         }
@@ -90,25 +94,29 @@ struct Route<'a> {
 }
 
 impl<'a> Route<'a> {
-    fn find(places: &Places<'a>, scope: PlaceId, written: &'a Move) -> Option<Self> {
-        let [from, to]: [Vec<_>; 2] =
-            [&written.from, &written.to].map(|names| names.iter().flat_map(|name| parts(name)).collect());
-        let ((old_name, from), (new_name, to)) = (from.split_last()?, to.split_last()?);
-        let shared = from.iter().zip(to).take_while(|(from, to)| from == to).count();
+    fn find(places: &Places<'a>, scope: PlaceId, written: &'a Move) -> Result<Option<Self>, Error> {
+        let [from, to] =
+            [&written.from, &written.to].map(|names| collect(names.iter().flat_map(|name| parts(name))));
+        let (mut from, mut to) = (from?, to?);
+        let (Some(old_name), Some(new_name)) = (from.pop(), to.pop()) else { return Ok(None) };
+        let shared = from.iter().zip(&to).take_while(|(from, to)| from == to).count();
         let (mut fork, mut source, mut around) = (scope, scope, Vec::new());
+        make_room(&mut around, from.len())?;
         for (depth, name) in from.iter().enumerate() {
             // Only both paths together can enter an instance pool.
             let group = places.occupied(source, name, Role::Group);
             let pool = places.find(source, name, Role::Node).filter(|&pool| {
                 depth < shared && places[pool].instances.is_some_and(|it| !it.is_parked || group.is_none())
             });
-            source = pool.or(group)?;
+            let Some(inner) = pool.or(group) else { return Ok(None) };
+            source = inner;
             around.push(source);
             if depth < shared {
                 fork = source;
             }
         }
-        Some(Self { fork, around, source, old_name, groups: to[shared..].to_vec(), new_name })
+        to.drain(..shared);
+        Ok(Some(Self { fork, around, source, old_name, groups: to, new_name }))
     }
 
     /// What lies at the first path and is free to go. Labels have names of their own, apart from the rest.

@@ -114,7 +114,7 @@ impl Parking {
         let mut entries = List::new();
         for &place in order.iter() {
             let (address, first) = (places[place].address, entries.len());
-            let (parent, name) = (entry_of[address.parent as usize], Name(address.name.into()));
+            let (parent, name) = (entry_of[address.parent as usize], || Name::copy_of(address.name));
             for leftover in leftovers(graph, matching, place) {
                 let (record, mut body) = leftover.copy()?;
                 if let Body::Gate { targets, .. } = &mut body {
@@ -124,17 +124,18 @@ impl Parking {
                 }
                 let entry = Entry {
                     amounts: record.entry.amounts.try_clone()?,
-                    ..Entry::bare(parent, name.clone(), body)
+                    ..Entry::bare(parent, name()?, body)
                 };
                 entries.push(ParkedEntry {
                     entry,
                     owners: List::of(record.owners.into_iter().flatten().copied())?,
                 })?;
             }
-            keys(place).try_for_each(|held| entries.push(parked_key(parent, name.clone(), held)?))?;
+            keys(place).try_for_each(|held| entries.push(parked_key(parent, name()?, held)?))?;
             if entries.len() == first {
                 let body = if address.role == Role::Group { Body::Group } else { Body::Mention };
-                entries.push(ParkedEntry { entry: Entry::bare(parent, name, body), owners: List::new() })?;
+                entries
+                    .push(ParkedEntry { entry: Entry::bare(parent, name()?, body), owners: List::new() })?;
             }
         }
         Self::new(pruned(entries)?)
@@ -143,7 +144,7 @@ impl Parking {
     /// Its entries as a save holds them.
     pub(super) fn capture(&self) -> Result<List<ParkedEntry>, Error> {
         let copy = |ParkedEntry { entry, owners }: &ParkedEntry| {
-            let bare = Entry::bare(entry.parent, entry.name.clone(), entry.body.try_clone()?);
+            let bare = Entry::bare(entry.parent, Name::copy_of(&entry.name)?, entry.body.try_clone()?);
             Ok(ParkedEntry {
                 entry: Entry { amounts: entry.amounts.try_clone()?, ..bare },
                 owners: owners.try_clone()?,
@@ -162,17 +163,19 @@ impl Parking {
 
     /// Discards what lies at a path and within it, and tells whether there was any.
     pub(crate) fn forget(&mut self, path: &str) -> bool {
-        let mut is_any = self.forget_run(self.run_from(path, |other| other == path));
-        for inner in [format!("{path}."), format!("{path}[")] {
-            is_any |= self.forget_run(self.run_from(&inner, |other| other.starts_with(&inner)));
+        let mut is_any = self.forget_run(self.run_from(path, "", str::is_empty));
+        for mark in [".", "["] {
+            is_any |= self.forget_run(self.run_from(path, mark, |rest| rest.starts_with(mark)));
         }
         is_any
     }
 
-    /// The run of the listing that starts at a path and goes on while `belongs` holds.
-    fn run_from(&self, path: &str, belongs: impl Fn(&str) -> bool) -> Range<usize> {
-        let start = self.listing.partition_point(|parked| parked.path() < path);
-        start..start + self.listing[start..].partition_point(|parked| belongs(parked.path()))
+    /// The run of the listing that starts at a path followed by `mark`, and goes on while what follows the path `belongs`.
+    fn run_from(&self, path: &str, mark: &str, belongs: impl Fn(&str) -> bool) -> Range<usize> {
+        let start = self.listing.partition_point(|it| it.path.bytes().lt(path.bytes().chain(mark.bytes())));
+        start
+            ..start
+                + self.listing[start..].partition_point(|it| it.path.strip_prefix(path).is_some_and(&belongs))
     }
 
     fn forget_run(&mut self, run: Range<usize>) -> bool {
@@ -186,7 +189,7 @@ impl Parking {
 }
 
 fn parked_key(parent: u32, name: Name, held: &HeldKey<'_>) -> Result<ParkedEntry, Error> {
-    let body = Body::Choice { keys: List::of([Name(held.key.into())])? };
+    let body = Body::Choice { keys: List::of([Name::copy_of(held.key)?])? };
     let amounts = List::filled(0, held.owners.as_ref().map_or(1, |owners| owners.len()))?;
     let owners = held.owners.as_ref().map_or(Ok(List::new()), List::try_clone)?;
     Ok(ParkedEntry { entry: Entry { amounts, ..Entry::bare(parent, name, body) }, owners })

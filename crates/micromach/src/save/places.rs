@@ -6,10 +6,10 @@
 use std::collections::HashMap;
 use std::ops::{Index, IndexMut, Range};
 
-use super::list::{List, room_for_one};
+use super::list::List;
 use super::portable::{Body, Entry, Instances, Saved, Store, TOP, pools_around};
 use crate::error::Error;
-use crate::memory::make_room;
+use crate::memory::{make_room, room_for_one};
 
 /// A save chooses its own names, so the paths that are shown are cut after so many bytes.
 const LONGEST_PATH: usize = 1024;

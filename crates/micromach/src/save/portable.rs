@@ -6,13 +6,14 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::amount::Amount;
-use super::list::List;
+use super::list::{List, NO_MEMORY};
 use crate::error::Error;
 use crate::graph::{Kind, Node};
 use crate::handle::Instance;
+use crate::memory::text;
 use crate::number::Real;
 use crate::options::Policy;
 use crate::state::State;
@@ -171,14 +172,28 @@ pub(super) struct Ends {
 }
 
 /// One name of a path.
-#[derive(Clone, Debug)]
-pub(super) struct Name(pub Arc<str>);
+#[derive(Debug)]
+pub(super) enum Name {
+    /// A model's.
+    Shared(Arc<str>),
+    /// One from a save. There is no way to ask for an `Arc` that the system may refuse.
+    Own(String),
+}
+
+impl Name {
+    pub fn copy_of(name: &str) -> Result<Self, Error> {
+        text(name).map(Self::Own)
+    }
+}
 
 impl Deref for Name {
     type Target = str;
 
     fn deref(&self) -> &str {
-        &self.0
+        match self {
+            Self::Shared(name) => name,
+            Self::Own(name) => name,
+        }
     }
 }
 
@@ -191,7 +206,7 @@ impl Serialize for Name {
 /// It is borrowed first, so that no memory is taken for a length that a save only claims.
 impl<'de> Deserialize<'de> for Name {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&str>::deserialize(deserializer).map(|name| Self(name.into()))
+        Self::copy_of(<&str>::deserialize(deserializer)?).map_err(|_| de::Error::custom(NO_MEMORY))
     }
 }
 
@@ -318,7 +333,9 @@ impl Body {
             Self::RealPool { played, set, scales } => {
                 Self::RealPool { played: *played, set: set.try_clone()?, scales: scales.try_clone()? }
             }
-            Self::Choice { keys } => Self::Choice { keys: keys.try_clone()? },
+            Self::Choice { keys } => {
+                Self::Choice { keys: List::try_of(keys.iter().map(|key| Name::copy_of(key)))? }
+            }
             Self::Action => Self::Action,
         })
     }

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::list::room_for_one;
 use super::places::{Address, PlaceId, Places, Role};
 use crate::error::Error;
+use crate::memory::{collect, push, room_for_one};
 
 /// The declared instances that the state did not have, and that were made only to take in a move's cargo.
 /// A family of labels counts as one, since labels have names of their own and are in no node's way.
@@ -25,7 +25,7 @@ impl Shells {
             if role == Role::Group {
                 room_for_one(&mut shells.contents)?.insert(place, Vec::new());
             }
-            shells.note(parent, place);
+            shells.note(parent, place)?;
         }
         Ok(shells)
     }
@@ -39,13 +39,13 @@ impl Shells {
         let group = places.find_or_add(address)?;
         if places[group].population == 0 {
             room_for_one(&mut self.contents)?.entry(group).or_default();
-            self.note(address.parent, group);
+            self.note(address.parent, group)?;
         }
         Ok(group)
     }
 
-    fn note(&mut self, parent: PlaceId, inner: PlaceId) {
-        self.contents.entry(parent).and_modify(|contents| contents.push(inner));
+    fn note(&mut self, parent: PlaceId, inner: PlaceId) -> Result<(), Error> {
+        self.contents.get_mut(&parent).map_or(Ok(()), |contents| push(contents, inner))
     }
 
     /// Attaches a cargo that came `from` elsewhere. It takes in the contents of a shell that is there.
@@ -57,14 +57,14 @@ impl Shells {
         from: Address<'a>,
         to: Address<'a>,
     ) -> Result<(), Error> {
-        let mut pending = vec![(cargo, from, to)];
+        let mut pending = collect([(cargo, from, to)])?;
         while let Some((cargo, from, to)) = pending.pop() {
             let shell = places.occupied(to.parent, to.name, to.role);
             shell.inspect(|&shell| places.detach(shell));
             places.attach(cargo, to)?;
-            self.note(to.parent, cargo);
+            self.note(to.parent, cargo)?;
             let Some(shell) = shell else { continue };
-            self.replaced.push((shell, cargo));
+            push(&mut self.replaced, (shell, cargo))?;
             for inner in self.contents.remove(&shell).unwrap_or_default() {
                 let Address { parent, name, role } = places[inner].address;
                 if parent != shell || places.occupied(shell, name, role) != Some(inner) {
@@ -76,11 +76,11 @@ impl Shells {
                 // The shell is out of the tree already, so there is nothing to detach this from.
                 places.attach(inner, address)?;
                 places[shell].population -= places[inner].population;
-                self.note(cargo, inner);
+                self.note(cargo, inner)?;
                 let Some(own) = own else { continue };
                 let behind = Address { parent: places.find_or_add(from)?, name, role };
                 if self.has(inner) {
-                    pending.push((own, behind, address));
+                    push(&mut pending, (own, behind, address))?;
                 } else {
                     places.attach(own, behind)?;
                 }

@@ -124,9 +124,11 @@ impl Skipper {
         let with_extras = |count: usize| if count == 0 { 0 } else { 2 * count + EXTRAS_PER_LAP };
         self.batch_capacity = batch_capacity(model, state);
         let memory = &mut self.memory;
-        if memory.bases.len() < parts.value_count() || memory.drifting.len() < parts.first_values.len() {
-            (memory.bases, memory.drifting) =
-                (zeroed(parts.value_count(), 1)?, zeroed(parts.first_values.len(), 1)?);
+        if memory.bases.len() < parts.value_count() {
+            memory.bases = zeroed(parts.value_count(), 1)?;
+        }
+        if memory.drifting.len() < parts.first_values.len() {
+            memory.drifting = zeroed(parts.first_values.len(), 1)?;
         }
         // Without instances, each value has one slot.
         let has_rows = model.graph.tables.len() > 1;

@@ -84,7 +84,7 @@ pub(super) fn read(state: &State, row: Row, cell: Cell) -> i64 {
 
 impl Tracks {
     pub fn reserve(&mut self, cells: usize, tracks: usize, additions: usize) -> Result<(), Error> {
-        if self.places.len() != cells {
+        if self.places.len() < cells {
             self.places = zeroed(cells, 1)?;
         } else {
             // A cell that other code has changed may stand still in this.

@@ -152,6 +152,11 @@ impl Texts {
         (line as u32, text.characters_before(span.start) - text.characters_before(starts[line - 1]) + 1)
     }
 
+    /// Does now what [`Self::position`] would do first.
+    pub(crate) fn index_lines(&self) {
+        self.texts.iter().for_each(|text| _ = text.index());
+    }
+
     /// Whether the replacement character in a source stands for bytes that could not be read.
     pub(crate) fn is_damaged(&self, source: u32) -> bool {
         self.texts[source as usize].is_damaged

@@ -65,13 +65,13 @@ impl State {
             policy: options.policy,
             budget: options.memory_budget,
             next_key: model.graph.tables.len() as u32,
-            tables: tables.collect::<Result<_, _>>()?,
+            tables: IdVec::try_of(tables)?,
         })
     }
 
     /// A copy with the same reserves.
     pub(crate) fn try_clone(&self) -> Result<Self, Error> {
-        let tables = self.tables.iter().map(Rows::try_clone).collect::<Result<_, _>>()?;
+        let tables = IdVec::try_of(self.tables.iter().map(Rows::try_clone))?;
         Ok(Self { tables, ..*self })
     }
 

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
+
 use super::batches::{Batches, Queue};
 use super::unsettled::Unsettled;
 use crate::compile::{Compiled, Flag, HistoryBit, batch_cost};
 use crate::error::Error;
 use crate::graph::TableId;
-use crate::memory::zeroed;
+use crate::memory::{collect, push, zeroed};
 
 /// The rows of one table, in the `ordered` order.
 ///
@@ -24,6 +26,8 @@ pub struct Rows {
     pub(crate) parent: TableId,
     pub(crate) depth: u32,
     pub(crate) stride: usize,
+    /// The capacity that all of its world's scratch space was last sized for.
+    pub(crate) fitted: u32,
     pub(crate) cells: Vec<i64>,
     pub(crate) flags: Vec<u8>,
     /// Columns of [`HistoryBit`]s. Saves and snapshots hold them, but play does not depend on them.
@@ -50,15 +54,14 @@ impl Rows {
             parent: table.parent,
             depth: table.depth,
             stride: 1,
+            fitted: 0,
             cells: zeroed(layout.columns, 1)?,
             flags: zeroed(layout.flag_columns, 1)?,
             history: zeroed(layout.history_columns, 1)?,
             seen: Vec::new(),
-            delays: layout
-                .delays
-                .iter()
-                .map(|&id| Batches::new(batch_cost(&model.graph.nodes[id])))
-                .collect(),
+            delays: collect(
+                layout.delays.iter().map(|&id| Batches::new(batch_cost(&model.graph.nodes[id]))),
+            )?,
             queues: zeroed(layout.delays.len(), 1)?,
             batch_cost: 0,
             unsettled: Unsettled::default(),
@@ -148,11 +151,29 @@ impl Rows {
             return Ok(());
         }
         let stride = u32::try_from(capacity.saturating_add(1)).map_err(|_| Error::OutOfMemory)?;
-        let wider = self.copy_of_columns(stride as usize)?;
+        self.move_to_stride(stride as usize)
+    }
+
+    /// Takes back a reserve of an instance table for which other memory was refused. The live rows stay.
+    pub(crate) fn narrow(&mut self, capacity: u32) {
+        let (old, new, len) = (self.stride, capacity.max(self.len) as usize + 1, self.len as usize);
+        // A copy gives the memory back, but that may be refused too.
+        if new < old && self.move_to_stride(new).is_err() {
+            close_up(&mut self.cells, old, new, len);
+            close_up(&mut self.flags, old, new, len);
+            close_up(&mut self.history, old, new, len);
+            close_up(&mut self.seen, old, new, len);
+            close_up(&mut self.queues, old, new, len);
+            self.stride = new;
+        }
+    }
+
+    fn move_to_stride(&mut self, stride: usize) -> Result<(), Error> {
+        let copy = self.copy_of_columns(stride)?;
         *self = Self {
             delays: std::mem::take(&mut self.delays),
             unsettled: std::mem::take(&mut self.unsettled),
-            ..wider
+            ..copy
         };
         Ok(())
     }
@@ -164,7 +185,7 @@ impl Rows {
             let mut copy = Batches::new(batches.cost);
             copy.reserve(batches.capacity() as u64)?;
             copy.copy_from(batches)?;
-            rows.delays.push(copy);
+            push(&mut rows.delays, copy)?;
         }
         Ok(rows)
     }
@@ -249,10 +270,16 @@ impl Rows {
     }
 }
 
-fn restrided<T: Copy + Default>(columns: &[T], old: usize, new: usize, len: usize) -> Result<Vec<T>, Error> {
+fn restrided<T: Copy + Zeroable>(columns: &[T], old: usize, new: usize, len: usize) -> Result<Vec<T>, Error> {
     let mut copy = zeroed(columns.len() / old, new)?;
     copy_columns(columns, &mut copy, [old, new], len);
     Ok(copy)
+}
+
+fn close_up<T: Copy>(columns: &mut Vec<T>, old: usize, new: usize, len: usize) {
+    let count = columns.len() / old;
+    (1..count).for_each(|column| columns.copy_within(column * old..column * old + len, column * new));
+    columns.truncate(count * new);
 }
 
 #[inline]

@@ -5,6 +5,7 @@
 pub mod drive;
 pub mod engine;
 pub mod ir;
+pub mod memory;
 pub mod model;
 pub mod overrides;
 pub mod reading;

@@ -18,10 +18,16 @@ impl World {
     /// Call it before a step or wave makes its requests for the next.
     #[inline(always)]
     pub(super) fn take_requests_for_actions(&mut self, asking: Asking) {
+        self.take_requests(asking, self.engine.may_be_played);
+    }
+
+    /// The same, once the engine has chosen its step and so no longer knows whether it `may_be_played`.
+    #[inline(always)]
+    pub(super) fn take_requests(&mut self, asking: Asking, may_be_played: bool) {
         if self.has_actions() {
             let model = self.program.compiled();
             // Since the last quiet step no instance has begun, and only the triggers of flows can have asked an action.
-            if asking != Asking::Step || self.engine.may_be_played || model.agenda.is_asked_by_flows {
+            if asking != Asking::Step || may_be_played || model.agenda.is_asked_by_flows {
                 self.scratch.actions.take_requests(model, &mut self.state, asking);
             }
         }

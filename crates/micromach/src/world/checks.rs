@@ -29,6 +29,10 @@ impl World {
     #[inline(always)]
     pub(super) fn check_assertions(&mut self) {
         if !self.program.compiled().graph.assertions.is_empty() {
+            // The engine has been refused the room for some rows, and the reference needs none.
+            if self.scratch.turnover.outgrown {
+                return self.check_assertions_by_reference();
+            }
             let (engine, mut context) = self.engine_and_context();
             engine.check_assertions(&mut context);
         }
@@ -45,6 +49,9 @@ impl World {
 
     #[inline(always)]
     pub(super) fn find_end(&mut self) -> Option<usize> {
+        if self.scratch.turnover.outgrown {
+            return self.find_end_by_reference();
+        }
         let (engine, mut context) = self.engine_and_context();
         engine.find_end(&mut context)
     }

@@ -154,14 +154,23 @@ impl World {
         } else {
             return Err(Error::OverBudget { budget: self.state.budget });
         }
-        self.change_instances()
+        self.prepare_births();
+        // All memory comes first, so that a refusal changes nothing.
+        let turnover = &mut self.scratch.turnover;
+        let room = turnover.make_rows_for_birth(self.program.compiled(), &mut self.state, &mut self.events);
+        room.and(self.fit_scratch()).inspect_err(|_| self.scratch.turnover.births.clear())?;
+        self.apply_turnover()
     }
 
     /// Ends and begins what was planned between steps.
     pub(crate) fn change_instances(&mut self) -> Result<(), Error> {
+        self.prepare_births();
+        self.apply_turnover()
+    }
+
+    fn prepare_births(&mut self) {
         let (model, state, events) = (self.program.compiled(), &mut self.state, &mut self.events);
         let (turnover, memory) = (&mut self.scratch.turnover, self.memory.get_mut());
         turnover.prepare(&mut FirstAmounts { model, state, asking: Asking::BetweenSteps, memory, events });
-        self.apply_turnover()
     }
 }

@@ -88,7 +88,7 @@ impl World {
             parking: Parking::default(),
             events: Events::new(event_capacity)?,
             ended: None,
-            watches: Watches::new(model),
+            watches: Watches::new(model)?,
             scratch: Scratch::new(model)?,
             memory: RefCell::new(EvalMemory::new(model)?),
         };
@@ -150,7 +150,7 @@ impl World {
     pub fn try_clone(&self) -> Result<Self, Error> {
         let mut copy = Self::around(&self.program, self.state.try_clone()?, self.events.capacity)?;
         copy.events.copy_from(&self.events)?;
-        (copy.ended, copy.watches) = (self.ended, self.watches.clone());
+        (copy.ended, copy.watches) = (self.ended, self.watches.try_clone()?);
         copy.parking = self.parking.try_clone()?;
         copy.scratch.firings_in_bulk = self.scratch.firings_in_bulk;
         copy.follow_watches()?;

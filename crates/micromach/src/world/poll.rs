@@ -1,10 +1,9 @@
 //! The events as a game polls them, with what a full queue or a reload has left owing.
 
-use std::collections::HashSet;
-
 use super::World;
 use crate::error::Error;
 use crate::events::{Event, EventKind, Events, Predecessor};
+use crate::memory::map_of;
 use crate::number::Faults;
 use crate::state::Row;
 
@@ -78,7 +77,7 @@ impl World {
     /// Takes over the watches and the waiting events of the world that this one was carried from, and
     /// adds the events of what differs.
     pub(crate) fn take_over_from(&mut self, old: &Self) -> Result<(), Error> {
-        let faults = self.events.take_over_queue(&old.events);
+        let faults = self.events.take_over_queue(&old.events)?;
         self.watch_all(old.watches.handles())?;
         if old.events.muted && !old.events.is_behind() {
             return Ok(());
@@ -89,8 +88,8 @@ impl World {
         let before =
             Predecessor { graph: &old.program.compiled().graph, state: &old.state, events: &old.events };
         self.events.owe_difference(before, &self.state, has_another_end)?;
-        let old_keys: HashSet<_> = old.state.tables.iter().map(|rows| rows.key).collect();
-        self.inherit_told_values(old, |key| old_keys.contains(&key))?;
+        let old_keys = map_of(old.state.tables.iter().map(|rows| (rows.key, ())))?;
+        self.inherit_told_values(old, |key| old_keys.contains_key(&key))?;
 
         while self.events.has_room()
             && let Some(event) = self.next_owed_event()

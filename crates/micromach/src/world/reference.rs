@@ -155,6 +155,13 @@ impl World {
     }
 
     fn check_by_reference(&mut self) {
+        self.check_assertions_by_reference();
+        self.report_changes();
+        let end = self.find_end_by_reference();
+        self.reach_end(end);
+    }
+
+    pub(super) fn check_assertions_by_reference(&mut self) {
         let (model, state) = (self.program.compiled(), &self.state);
         let mut eval = Eval::new(model, state, Asking::BetweenSteps, self.memory.get_mut());
         for (id, assertion) in model.graph.assertions.entries() {
@@ -168,9 +175,6 @@ impl World {
                 }
             }
         }
-        self.report_changes();
-        let end = self.find_end_by_reference();
-        self.reach_end(end);
     }
 
     pub(super) fn find_end_by_reference(&mut self) -> Option<usize> {

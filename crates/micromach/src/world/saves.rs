@@ -48,6 +48,12 @@ impl World {
     /// [`Error::NotSave`], [`Error::NewerSave`], [`Error::TruncatedSave`], [`Error::DamagedSave`],
     /// [`Error::ForeignSave`], [`Error::OverBudget`] and [`Error::OutOfMemory`]. The world is then as it was.
     pub fn load(&mut self, save: &[u8]) -> Result<Report, Error> {
+        let report;
+        (*self, report) = self.loaded(save)?;
+        Ok(report)
+    }
+
+    pub(crate) fn loaded(&self, save: &[u8]) -> Result<(Self, Report), Error> {
         let saved = save::open(save)?;
         let migration = Migration::of_save(self.program.compiled(), &saved, Some(self.state.budget))?;
         let state = self.with_reserves(&self.program, migration.carry()?, Some)?;
@@ -57,8 +63,7 @@ impl World {
         world.events.clear();
         world.events.muted = self.events.muted;
         world.events.report(self.faults());
-        *self = world;
-        Ok(report)
+        Ok((world, report))
     }
 
     /// Starts a world from a save, without making the model's first state. Its memory budget is the
@@ -94,15 +99,20 @@ impl World {
     /// # Errors
     /// [`Error::OverBudget`] and [`Error::OutOfMemory`]. The world is then as it was.
     pub fn reload(&mut self, program: &Program) -> Result<Report, Error> {
+        let report;
+        (*self, report) = self.reloaded(program)?;
+        Ok(report)
+    }
+
+    pub(crate) fn reloaded(&mut self, program: &Program) -> Result<(Self, Report), Error> {
         self.report_member_changes();
         let saved = save::capture(self.program.compiled(), &self.state, &self.parking)?;
         let migration = Migration::of_own_state(program.compiled(), &saved, self.state.budget)?;
-        let heirs = migration.heirs(self.program.compiled());
+        let heirs = migration.heirs(self.program.compiled())?;
         let state = self.with_reserves(program, migration.carry()?, |node| heirs[node])?;
         let (mut world, report) = Self::from_migration(program, &migration, state, self.events.capacity)?;
         world.take_over_from(self)?;
-        *self = world;
-        Ok(report)
+        Ok((world, report))
     }
 
     /// What is parked, in the order of the paths. It has no effect on play, and goes along in saves.

@@ -30,8 +30,8 @@ impl Scratch {
         Ok(Self {
             skipper: Skipper::default(),
             ledger: Ledger::default(),
-            turnover: Turnover::new(model),
-            actions: ActionMemory::new(model),
+            turnover: Turnover::new(model)?,
+            actions: ActionMemory::new(model)?,
             courses: Courses::default(),
             firings_in_bulk: 0,
             trace: None,
@@ -41,7 +41,8 @@ impl Scratch {
 }
 
 impl World {
-    /// Grows scratch space to match the reserves, if those have grown.
+    /// Grows scratch space to match the reserves, if those have grown. If that is refused, they go back to what they
+    /// were. Where instances have already begun in them, the engine may not run until this has succeeded.
     #[inline]
     pub(crate) fn fit_scratch(&mut self) -> Result<(), Error> {
         if self.scratch.turnover.outgrown { self.grow_scratch() } else { Ok(()) }
@@ -49,6 +50,18 @@ impl World {
 
     #[cold]
     fn grow_scratch(&mut self) -> Result<(), Error> {
+        let result = self.size_scratch();
+        for rows in self.state.tables.iter_mut().skip(1) {
+            match result {
+                Ok(()) => rows.fitted = rows.capacity(),
+                Err(_) => rows.narrow(rows.fitted),
+            }
+        }
+        self.scratch.turnover.outgrown = self.state.tables.iter().skip(1).any(|rows| rows.len > rows.fitted);
+        result
+    }
+
+    fn size_scratch(&mut self) -> Result<(), Error> {
         let (model, scratch) = (self.program.compiled(), &mut self.scratch);
         for (id, table) in model.graph.tables.entries() {
             let max = table
@@ -67,13 +80,11 @@ impl World {
         if scratch.has_ledger {
             scratch.ledger.fit(model, &self.state)?;
         }
-        scratch.turnover.fit(&self.state)?;
-        scratch.actions.fit(model, &mut self.state, &scratch.turnover)?;
+        scratch.turnover.fit(model, &mut self.state)?;
+        scratch.actions.fit(model, &self.state, &scratch.turnover)?;
         self.events.fit(&self.state)?;
         scratch.courses.fit(model, &self.state)?;
-        self.fit_engines()?;
-        self.scratch.turnover.outgrown = false;
-        Ok(())
+        self.fit_engines()
     }
 
     /// The spare one grows too, as it takes over within a step.
@@ -89,7 +100,10 @@ impl World {
 
     /// Makes room for the reference to take steps and waves.
     pub(crate) fn fit_ledger(&mut self) -> Result<(), Error> {
-        self.scratch.turnover.outgrown |= !std::mem::replace(&mut self.scratch.has_ledger, true);
-        self.fit_scratch()
+        let had_ledger = std::mem::replace(&mut self.scratch.has_ledger, true);
+        self.scratch.turnover.outgrown |= !had_ledger;
+        let fitted = self.fit_scratch();
+        self.scratch.has_ledger = had_ledger || fitted.is_ok();
+        fitted
     }
 }

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::eval::Asking;
 use crate::exec::{Code, Context, Engine, native};
 use crate::ir::FunctionId;
-use crate::ir::lower::Requests;
+use crate::memory::Boxed;
 
 impl World {
     /// Takes one step. While an `end` is true it does nothing.
@@ -15,6 +15,7 @@ impl World {
     /// # Errors
     /// [`Error::OutOfMemory`] if an instance pool or a delay outgrew its reserve and the system refused more.
     /// The instances that did not fit have then not begun, and what the delay could not hold back is ripe.
+    /// The step has not been taken if [`World::step_number`] has not risen.
     pub fn step(&mut self) -> Result<(), Error> {
         if self.ended.is_some() {
             return Ok(());
@@ -22,11 +23,12 @@ impl World {
         debug_assert_eq!(self.engine.code.policy, self.state.policy);
         self.fit_scratch()?;
         self.report_member_changes();
-        self.take_requests_for_actions(Asking::Step);
+        let may_be_played = self.engine.may_be_played;
         let function = match self.engine.choose_step(&self.state) {
             Some(function) => function,
             None => self.change_engine()?,
         };
+        self.take_requests(Asking::Step, may_be_played);
         (self.state.step, self.state.waves) = (self.state.step.wrapping_add(1), 0);
         // Only memory can fail from here on, and a flag is far quicker to pass around than an error.
         let mut has_memory = native::step(self, function).unwrap_or_else(|| self.run_step(function));
@@ -92,14 +94,14 @@ impl World {
     #[cold]
     pub(super) fn change_engine(&mut self) -> Result<FunctionId, Error> {
         if self.engine.spare.is_none() {
-            let code = Code::new(self.program.compiled(), self.state.policy, Requests::Any);
-            self.engine.spare = Some(Box::new(Engine::new(Arc::new(code))?));
+            let code = self.program.code_for_any_request(self.state.policy);
+            self.engine.spare = Some(Boxed::new(Engine::new(code)?)?);
         }
         self.fit_engines()?;
         let mut next = self.engine.spare.take().expect("it has just been made");
         next.forget();
         *next.tier() = *self.engine.tier();
-        std::mem::swap(&mut self.engine, &mut next);
+        std::mem::swap(&mut self.engine, &mut *next);
         self.engine.spare = Some(next);
         self.follow_watches()?;
         Ok(self.engine.choose_step(&self.state).expect("this engine allows for the requests"))

@@ -13,7 +13,7 @@ use crate::events::{Event, EventKind, Events};
 use crate::graph::{IdVec, Named, NodeId, TableId};
 use crate::handle::{Instance, Node};
 use crate::hash::Map;
-use crate::memory::{make_room, zeroed};
+use crate::memory::{collect, make_room, push, refused, room_for_one, try_collect, zeroed};
 use crate::state::{Row, State};
 
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +29,7 @@ struct Watch {
 }
 
 /// A watch whose node a reload has taken away. A later one may bring it back.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Dormant {
     handle: Node,
     told: Told,
@@ -47,7 +47,7 @@ struct Search {
     is_outdated: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Watches {
     /// Those of the top level come first.
     active: Vec<Watch>,
@@ -67,18 +67,33 @@ pub(crate) struct Watches {
 }
 
 impl Watches {
-    pub(crate) fn new(model: &Compiled) -> Self {
-        Self {
+    pub(crate) fn new(model: &Compiled) -> Result<Self, Error> {
+        Ok(Self {
             active: Vec::new(),
             top_count: 0,
             dormant: Vec::new(),
             readers: Map::default(),
-            nodes: model.graph.nodes.map(|_| false),
+            nodes: model.graph.nodes.try_map(|_| false)?,
             has_actor: false,
             members_are_stale: false,
             paused: false,
             search: Search::default(),
+        })
+    }
+
+    pub(crate) fn try_clone(&self) -> Result<Self, Error> {
+        let mut readers = Map::default();
+        for (&pool, list) in &self.readers {
+            room_for_one(&mut readers)?.insert(pool, collect(list.iter().copied())?);
         }
+        let copy = |it: &Dormant| Ok(Dormant { handle: it.handle, told: collect(it.told.iter().copied())? });
+        Ok(Self {
+            active: collect(self.active.iter().copied())?,
+            dormant: try_collect(self.dormant.iter().map(copy))?,
+            readers,
+            nodes: self.nodes.try_map(|&it| it)?,
+            ..*self
+        })
     }
 
     #[inline]
@@ -148,7 +163,7 @@ impl World {
         for handle in handles {
             match self.named(handle) {
                 Ok(named) => self.add_watch(handle, named)?,
-                Err(_) => self.watches.dormant.push(Dormant { handle, told: Told::new() }),
+                Err(_) => push(&mut self.watches.dormant, Dormant { handle, told: Told::new() })?,
             }
         }
         self.follow_watches()
@@ -158,6 +173,13 @@ impl World {
         let table = self.program.compiled().graph.table_of(named);
         let (rows, watches) = (&mut self.state.tables[table], &mut self.watches);
         let column = watches.active.iter().filter(|watch| watch.table == table).count();
+        // All memory comes first, so that a refusal changes nothing.
+        let inputs = inputs(self.program.compiled(), named)?;
+        for &pool in &inputs {
+            room_for_one(&mut watches.readers)?.entry(pool).or_default().try_reserve(1).map_err(refused)?;
+        }
+        watches.active.try_reserve(1).map_err(refused)?;
+        self.events.fit_watches(watches.active.len() + 1)?;
         if rows.seen.len() <= 2 * column * rows.stride {
             let mut seen = zeroed(2 * (column + 1), rows.stride)?;
             for (from, to) in rows.seen.chunks(rows.stride).zip(seen.chunks_mut(rows.stride)) {
@@ -172,8 +194,8 @@ impl World {
         if let Named::Node(id) = named {
             watches.nodes[id] = true;
         }
-        for pool in inputs(self.program.compiled(), named) {
-            watches.readers.entry(pool).or_default().push((table, column));
+        for pool in inputs {
+            watches.readers.get_mut(&pool).expect("it has been entered").push((table, column));
         }
         self.see_first_values(place);
         Ok(())

@@ -1,46 +1,48 @@
 //! Which pools a watched value reads, so that setting any other need not work it out again.
 
 use crate::compile::Compiled;
+use crate::error::Error;
 use crate::graph::{Expr, Named, NodeId, TableId};
 use crate::hash::Map;
+use crate::memory::{collect, extend, push, room_for_one};
 
 /// Every node whose amount can bear on the value, each once.
-pub(super) fn inputs(model: &Compiled, named: Named) -> Vec<NodeId> {
+pub(super) fn inputs(model: &Compiled, named: Named) -> Result<Vec<NodeId>, Error> {
     let (graph, mut nodes) = (&model.graph, Vec::new());
     // Which rows a table has depends on its pool and on every pool around that.
     let pools_around = |table: TableId| {
         std::iter::successors(graph.tables[table].pool, |&pool| graph.tables[graph.nodes[pool].table].pool)
     };
-    let mut pending = vec![match named {
+    let mut pending = collect([match named {
         Named::Node(node) => Expr::Value(node),
         Named::Let(id) => Expr::Let(id),
-    }];
+    }])?;
     let mut seen = Map::default();
     while let Some(expr) = pending.pop() {
-        if seen.insert(expr, ()).is_some() {
+        if room_for_one(&mut seen)?.insert(expr, ()).is_some() {
             continue;
         }
-        let mut follow = |id| pending.push(graph.exprs[id]);
-        expr.operands().for_each(&mut follow);
+        let mut follow = |id| push(&mut pending, graph.exprs[id]);
+        expr.operands().try_for_each(&mut follow)?;
         match expr {
             Expr::Value(node) | Expr::Takeable(node) => {
-                nodes.push(node);
-                graph.nodes[node].add.into_iter().for_each(follow);
+                push(&mut nodes, node)?;
+                graph.nodes[node].add.into_iter().try_for_each(follow)?;
             }
-            Expr::Let(id) => follow(graph.lets[id].body),
+            Expr::Let(id) => follow(graph.lets[id].body)?,
             Expr::Active(node) => {
                 for condition in model.wiring.conditions[node].iter().map(|&id| &graph.conditions[id]) {
-                    follow(condition.test);
-                    nodes.extend(pools_around(condition.table));
+                    follow(condition.test)?;
+                    extend(&mut nodes, pools_around(condition.table))?;
                 }
             }
-            Expr::Fold { over, .. } => nodes.extend(pools_around(over)),
+            Expr::Fold { over, .. } => extend(&mut nodes, pools_around(over))?,
             _ => {}
         }
     }
     nodes.sort_unstable();
     nodes.dedup();
-    nodes
+    Ok(nodes)
 }
 
 #[cfg(test)]
@@ -70,7 +72,7 @@ mod tests {
         ] {
             let named = model.graph.named(Node::from_path(path).0).unwrap();
             let mut found: Vec<_> =
-                inputs(model, named).iter().map(|&id| model.graph.node_path(id)).collect();
+                inputs(model, named).unwrap().iter().map(|&id| model.graph.node_path(id)).collect();
             found.sort();
             assert_eq!(found, expected, "{path}");
         }

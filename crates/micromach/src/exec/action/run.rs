@@ -11,7 +11,7 @@ use crate::exec::native;
 use crate::graph::{ActionId, IdVec, LocalId, TableId, place_of_key};
 use crate::ir::Interval;
 use crate::ir::action::{Cell, Constant, Fold, MAX_KEYS, Memo, Node, Tree, Trees, Type, Within};
-use crate::memory::{make_room, zeroed};
+use crate::memory::{Boxed, make_room, zeroed};
 use crate::number::{Binary, Real, Value};
 use crate::state::{Row, State};
 
@@ -25,7 +25,7 @@ pub(in crate::exec) struct Memos {
     pub lulls: Vec<i64>,
     /// Those of the run under way, and of each action's last.
     pub(super) bounds: Bounds,
-    pub(super) refusals: IdVec<ActionId, Option<Box<Bounds>>>,
+    pub(super) refusals: IdVec<ActionId, Option<Boxed<Bounds>>>,
 }
 
 impl Memos {
@@ -41,12 +41,13 @@ impl Memos {
         make_room(&mut results, trees.memo_entries)?;
         known.resize(trees.memo_entries, native::Memo::EMPTY);
         results.resize_with(trees.memo_entries, || None);
+        let kept = |&is_auto: &bool| is_auto.then(|| Boxed::new(Bounds::default())).transpose();
         Ok(Self {
             known,
             results,
             lulls: zeroed(trees.lull_words, 1)?,
             bounds: Bounds::default(),
-            refusals: trees.is_auto_at_top.map(|&it| it.then(Box::default)),
+            refusals: IdVec::try_of(trees.is_auto_at_top.iter().map(kept))?,
         })
     }
 }

@@ -345,7 +345,7 @@ impl ActionHost {
         number: u32,
         index: u32,
     ) -> Option<Outcome> {
-        let (action, command) = runner.formulas.native?.routes.find(runner.model, number);
+        let (action, command) = runner.formulas.code.routes.find(runner.model, number);
         let row = Row { table: runner.model.graph.nodes[action.node].table, index };
         // SAFETY: native code sets both for these requests.
         let (draws, nth) = unsafe { (self.draws.assume_init(), self.nth.assume_init()) };

@@ -20,7 +20,7 @@ pub(crate) use step::step;
 pub(super) use table::Tables;
 
 use super::{Code, Context, Engine};
-use crate::action::{Dice, Exactly, Routes, Runner};
+use crate::action::{Dice, Exactly, Runner};
 use crate::compile::Compiled;
 use crate::options::Policy;
 use action::ActionHost;
@@ -76,7 +76,6 @@ pub(super) struct Linked {
     /// There is none for an action that only the agenda or other actions run.
     actions: &'static [Option<Action>],
     agenda: unsafe extern "C" fn(*mut ActionHost),
-    routes: Routes,
 }
 
 impl Code {
@@ -93,7 +92,7 @@ impl Code {
                 std::slice::from_raw_parts(native.actions, model.graph.actions.len()),
             )
         };
-        _ = self.native.set(Linked { functions, actions, agenda: native.agenda, routes: Routes::new(model) });
+        _ = self.native.set(Linked { functions, actions, agenda: native.agenda });
     }
 
     /// Whether native code runs in its place.

@@ -20,7 +20,7 @@ pub fn signature(model: &Compiled, code: &Code) -> u64 {
         [table.columns, table.flag_columns, words as usize, truths as usize].into_iter().for_each(&mut add);
     }
     model.layout.nodes.iter().for_each(|columns| add(columns.amount));
-    model.graph.actions.iter().for_each(|action| add(action.commands().count()));
+    model.graph.actions.iter().for_each(|action| add(action.command_count()));
     [model.graph.locals.len(), code.actions.memo_entries, code.actions.lull_words, code.needs.memo_words]
         .into_iter()
         .for_each(&mut add);

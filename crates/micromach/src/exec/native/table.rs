@@ -2,7 +2,9 @@
 
 use std::ptr::{null, null_mut};
 
+use crate::error::Error;
 use crate::exec::storage::Scratch;
+use crate::memory::filled;
 use crate::state::Rows;
 
 #[derive(Clone, Debug)]
@@ -59,8 +61,8 @@ impl Table {
 }
 
 impl Tables {
-    pub fn new(count: usize) -> Self {
-        Self(vec![Table::EMPTY; count])
+    pub fn new(count: usize) -> Result<Self, Error> {
+        filled(Table::EMPTY, count).map(Self)
     }
 
     #[inline(always)]

@@ -21,9 +21,10 @@ pub(super) use program::Program;
 pub use tier::Tier;
 pub(super) use tier::kernel;
 
+use bytemuck::Zeroable;
+
 use crate::error::Error;
-use crate::memory::zeroed;
-use lane::Lane;
+use crate::memory::{filled, make_room, push, zeroed};
 use ranges::{Range, Width};
 
 /// A vector that straddles two cache lines takes twice as long to load.
@@ -53,7 +54,7 @@ impl Memory {
         &mut self,
         programs: impl Iterator<Item = (&'a Program, usize)> + Clone,
     ) -> Result<(), Error> {
-        fn grow<L: Lane>(lanes: &mut Vec<L>, needed: impl Iterator<Item = usize>) -> Result<(), Error> {
+        fn grow<L: Zeroable>(lanes: &mut Vec<L>, needed: impl Iterator<Item = usize>) -> Result<(), Error> {
             if let Some(needed) = needed.max().map(|it| it + ALIGNMENT).filter(|&it| it > lanes.len()) {
                 *lanes = zeroed(needed, 1)?;
             }
@@ -64,8 +65,10 @@ impl Memory {
         grow(&mut self.lanes.1, needed(size_of::<i32>()))?;
         grow(&mut self.lanes.2, needed(size_of::<i64>()))?;
         for (program, _) in programs.skip(self.assumptions.len()) {
+            make_room(&mut self.ranges, program.slots)?;
             self.ranges.resize(self.ranges.len().max(program.slots), Range::default());
-            self.assumptions.push(Assumptions { inputs: zeroed(program.inputs, 1)?, width: None, runs: 0 });
+            let inputs = filled(Range::default(), program.inputs)?;
+            push(&mut self.assumptions, Assumptions { inputs, width: None, runs: 0 })?;
         }
         Ok(())
     }

@@ -159,12 +159,9 @@ pub(crate) fn lower(model: &Compiled, policy: Policy, most: Requests) -> Module 
     }
     let context = Context { model, survey: &survey, kept: &kept };
     let is_playable = model.graph.nodes.iter().any(|node| matches!(node.when, When::User | When::Start));
-    let kinds = [
-        Some(Requests::Quiet),
-        is_playable.then_some(Requests::Played),
-        Some(most).filter(|&it| it == Requests::Any),
-    ];
-    for requests in kinds.into_iter().flatten() {
+    // Code for any request needs no played step, as it gives way wherever that would do.
+    let last = Some(most).filter(|&it| is_playable || it == Requests::Any);
+    for requests in [Requests::Quiet].into_iter().chain(last) {
         let scope = Scope::of_step(model, requests);
         // A bit that is no request asks for nothing, and every kind of step runs the actions that are asked.
         let mut covered = model.layout.tables.map(|table| vec![u8::MAX; table.flag_columns]);
