@@ -12,7 +12,7 @@
 //
 // Owners. You own each `mm_program`, `mm_world` and `mm_report` that a call writes out, until you pass it
 // to its `_free`. A world keeps its program alive. No other pointer of yours is kept after a call,
-// but for an `mm_native`.
+// but for an `mm_native` and an allocator.
 //
 // Failures. A call that can fail returns an `mm_status`, and writes its outputs only on success, with two
 // exceptions: the size needed when a buffer is too small, and the report of a call that makes a program
@@ -36,8 +36,14 @@
 // a reserve, which `mm_world_reserve` prevents: an instance pool's, unless it has a constant `max`, or a
 // delay's, where 8 bytes for each step of each delay would come to over a megabyte.
 //
-// Threads. The library has no global state, starts no threads and touches no files. Programs and reports
-// may be shared between threads. A world may move between them, and is used by one at a time.
+// Refused memory. COMPILING ABORTS THE PROCESS if memory is refused: that is `mm_program_compile`, `_amend`,
+// `_with_overrides` and `_with_totals`. Without `mm_set_allocator`, they leave some of it to the first call that
+// needs it, such as a program's first `mm_world_new`. Any other refusal gives `MM_ERROR_OUT_OF_MEMORY` and changes
+// nothing, except in a step, advance, firing or reset, which goes on as `mm_world_step` says. If instances began
+// there and only the space to work on them was refused, then calls that need that space fail until they get it.
+//
+// Threads. The library has no global state but its allocator, starts no threads and touches no files. Programs and
+// reports may be shared between threads. A world may move between them, and is used by one at a time.
 //
 // Later releases keep every function, number and field here, and may add more. Ignore kinds and flags
 // that you do not know, and take any status but `MM_OK` for a failure.
@@ -140,7 +146,7 @@ typedef int32_t mm_status;
 // The buffer is too small, and the size needed has been written.
 #define MM_ERROR_BUFFER_TOO_SMALL 3
 
-// The system refused to give more memory.
+// The system, or your allocator, refused to give more memory.
 #define MM_ERROR_OUT_OF_MEMORY 4
 
 // The library met a bug of its own, and the world, if any, is now poisoned.
@@ -215,8 +221,35 @@ typedef int32_t mm_status;
 // An override has a path or a number that the model does not allow. The report names it.
 #define MM_ERROR_BAD_OVERRIDE 28
 
+// An allocator has been set already, or the library has allocated without one.
+#define MM_ERROR_ALLOCATOR_IN_USE 29
+
 // A status in a few words of static text. `mm_world_error` and `mm_report_text` name the cause.
 const char *mm_status_text(mm_status status);
+
+// ===========================================================================================================
+// Your own allocator
+//
+// The library takes its memory from `malloc`, unless your first call gives it an allocator. Then all of it comes
+// from there, and is back once every program, world and report has been freed.
+//
+// With an allocator, two things cost more. A reserve is zeroed when it is made, so a pool's large `max` takes all its
+// memory at once, where `calloc` leaves it untouched until it is used. And compiling prepares for both policies and
+// for every save, so that no call on a world has any left to do.
+
+// Gives `size` bytes at a multiple of `alignment`, or null to refuse. `size` is never 0, and need not be a multiple
+// of `alignment`, which is a power of two.
+typedef void *(*mm_allocate_callback)(void *context, uint64_t size, uint64_t alignment);
+
+// Takes back `memory`, which is never null, with the `size` and `alignment` that it was asked for with.
+typedef void (*mm_free_callback)(void *context, void *memory, uint64_t size, uint64_t alignment);
+
+// Sets the allocator for the rest of the process. A second time, or once the library has allocated, it gives
+// `MM_ERROR_ALLOCATOR_IN_USE` and changes nothing. The callbacks get `context`, which is optional. They run on each
+// thread that calls the library, and must return: they may not throw, `longjmp` or call the library.
+mm_status mm_set_allocator(mm_allocate_callback allocate,
+                           mm_free_callback release,
+                           void *context);
 
 // ===========================================================================================================
 // Reports
@@ -447,8 +480,10 @@ mm_status mm_world_new(const mm_program *program,
 mm_status mm_world_clone(mm_world *world, mm_world **copy);
 
 // Goes back to the first state, with this seed. Watches and reserves stay. Events, faults and parked state
-// are cleared, and the instances that were alive get no `MM_EVENT_ENDED`.
-mm_status mm_world_reset(mm_world *world, uint64_t seed);
+// are cleared, and the instances that were alive get no `MM_EVENT_ENDED`. After `MM_ERROR_OUT_OF_MEMORY` it has
+// those of the first instances that did fit.
+mm_status mm_world_reset(mm_world *world,
+                         uint64_t seed);
 
 // Frees a world, which may be null.
 void mm_world_free(mm_world *world);
@@ -469,9 +504,9 @@ mm_status mm_world_options(mm_world *world, mm_options *options, uint32_t size);
 // As the `work` of `mm_world_advance`: no limit.
 #define MM_UNLIMITED UINT64_MAX
 
-// Takes one step. While an `end` is true it does nothing. After `MM_ERROR_OUT_OF_MEMORY` the step has been
-// taken, but the instances that did not fit have not begun, and what a delay could not hold back is ripe.
-// Never allocates.
+// Takes one step. While an `end` is true it does nothing. After `MM_ERROR_OUT_OF_MEMORY`, `mm_world_step_number` tells
+// whether the step has been taken. If so, the instances that did not fit have not begun, the actions that lacked
+// memory have not run, and what a delay could not hold back is ripe. Never allocates.
 mm_status mm_world_step(mm_world *world);
 
 // Catches up by `steps` steps, to the very state that so many calls of `mm_world_step` would give. It stops

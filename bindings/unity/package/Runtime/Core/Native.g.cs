@@ -48,7 +48,7 @@ namespace Micromach
         /// </summary>
         internal const int MM_ERROR_BUFFER_TOO_SMALL = 3;
         /// <summary>
-        ///  The system refused to give more memory.
+        ///  The system, or your allocator, refused to give more memory.
         /// </summary>
         internal const int MM_ERROR_OUT_OF_MEMORY = 4;
         /// <summary>
@@ -147,6 +147,10 @@ namespace Micromach
         ///  An override has a path or a number that the model does not allow. The report names it.
         /// </summary>
         internal const int MM_ERROR_BAD_OVERRIDE = 28;
+        /// <summary>
+        ///  An allocator has been set already, or the library has allocated without one.
+        /// </summary>
+        internal const int MM_ERROR_ALLOCATOR_IN_USE = 29;
         /// <summary>
         ///  The model does not compile.
         /// </summary>
@@ -517,7 +521,8 @@ namespace Micromach
 
         /// <summary>
         ///  Goes back to the first state, with this seed. Watches and reserves stay. Events, faults and parked state
-        ///  are cleared, and the instances that were alive get no `MM_EVENT_ENDED`.
+        ///  are cleared, and the instances that were alive get no `MM_EVENT_ENDED`. After `MM_ERROR_OUT_OF_MEMORY` it has
+        ///  those of the first instances that did fit.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_reset", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_reset(mm_world* world, ulong seed);
@@ -548,9 +553,9 @@ namespace Micromach
         internal static extern int mm_world_options(mm_world* world, mm_options* options, uint size);
 
         /// <summary>
-        ///  Takes one step. While an `end` is true it does nothing. After `MM_ERROR_OUT_OF_MEMORY` the step has been
-        ///  taken, but the instances that did not fit have not begun, and what a delay could not hold back is ripe.
-        ///  Never allocates.
+        ///  Takes one step. While an `end` is true it does nothing. After `MM_ERROR_OUT_OF_MEMORY`, `mm_world_step_number` tells
+        ///  whether the step has been taken. If so, the instances that did not fit have not begun, the actions that lacked
+        ///  memory have not run, and what a delay could not hold back is ripe. Never allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_step", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_step(mm_world* world);
