@@ -54,7 +54,7 @@ pub struct State {
     /// The rows of each table.
     pub tables: IdVec<TableId, Rows>,
     /// Present while a transaction is open.
-    pub(crate) undo: Option<Box<undo::Undo>>,
+    pub(crate) undo: Option<crate::memory::Boxed<undo::Undo>>,
 }
 
 impl State {
@@ -68,14 +68,14 @@ impl State {
             policy: options.policy,
             budget: options.memory_budget,
             next_key: model.graph.tables.len() as u32,
-            tables: tables.collect::<Result<_, _>>()?,
+            tables: IdVec::try_of(tables)?,
             undo: None,
         })
     }
 
     /// A copy with the same reserves.
     pub(crate) fn try_clone(&self) -> Result<Self, Error> {
-        let tables = self.tables.iter().map(Rows::try_clone).collect::<Result<_, _>>()?;
+        let tables = IdVec::try_of(self.tables.iter().map(Rows::try_clone))?;
         Ok(Self { tables, undo: None, ..*self })
     }
 

@@ -10,7 +10,7 @@ use super::{Row, Rows, State};
 use crate::compile::{Compiled, Flag};
 use crate::error::Error;
 use crate::graph::{IdVec, TableId};
-use crate::memory::make_room;
+use crate::memory::{make_room, zeroed};
 
 /// The log takes at least so many entries before tables are copied in its place.
 const SHORTEST_LOG: usize = 256;
@@ -44,13 +44,11 @@ struct Kept {
 
 impl Undo {
     pub fn new(model: &Compiled) -> Result<Self, Error> {
-        let mut tables = Vec::new();
-        make_room(&mut tables, model.graph.tables.len())?;
-        for table in model.graph.tables.ids() {
-            let delays = crate::memory::zeroed(model.layout.tables[table].delays.len(), 1)?;
-            tables.push(Kept { rows: Rows::new(model, table)?, is_copied: false, delays });
-        }
-        Ok(Self { log: Vec::new(), longest_log: 0, tables: tables.into_iter().collect(), step: 0, waves: 0 })
+        let tables = IdVec::try_of(model.graph.tables.ids().map(|table| {
+            let delays = zeroed(model.layout.tables[table].delays.len(), 1)?;
+            Ok(Kept { rows: Rows::new(model, table)?, is_copied: false, delays })
+        }))?;
+        Ok(Self { log: Vec::new(), longest_log: 0, tables, step: 0, waves: 0 })
     }
 
     /// Grows to match the reserves, while it keeps nothing. One action may note so many `changes`.
@@ -167,7 +165,7 @@ impl State {
     /// Keeps one place in each of some rows.
     #[inline(always)]
     pub(crate) fn keep(&mut self, table: TableId, span: Range<u32>, old: impl Fn(&Rows, u32) -> Old) {
-        let Some(undo) = &mut self.undo else { return };
+        let Some(undo) = self.undo.as_deref_mut() else { return };
         let (kept, rows) = (&mut undo.tables[table], &self.tables[table]);
         let span = span.start..span.end.min(if kept.is_copied { 0 } else { kept.rows.len });
         if undo.log.len() + span.len() <= undo.longest_log {

@@ -91,7 +91,7 @@ impl World {
             parking: Parking::default(),
             events: Events::new(event_capacity)?,
             ended: None,
-            watches: Watches::new(model),
+            watches: Watches::new(model)?,
             scratch: Scratch::new(model)?,
             transactions: Transactions::default(),
             memory: RefCell::new(EvalMemory::new(model)?),
@@ -156,7 +156,7 @@ impl World {
     pub fn try_clone(&self) -> Result<Self, Error> {
         let mut copy = Self::around(&self.program, self.state.try_clone()?, self.events.capacity)?;
         copy.events.copy_from(&self.events)?;
-        (copy.ended, copy.watches) = (self.ended, self.watches.clone());
+        (copy.ended, copy.watches) = (self.ended, self.watches.try_clone()?);
         copy.parking = self.parking.try_clone()?;
         copy.scratch.firings_in_bulk = self.scratch.firings_in_bulk;
         copy.follow_watches()?;

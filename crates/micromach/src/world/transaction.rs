@@ -4,14 +4,15 @@ use super::World;
 use crate::error::Error;
 use crate::events::KeptEvents;
 use crate::graph::TableId;
+use crate::memory::Boxed;
 use crate::state::State;
 use crate::state::undo::Undo;
 
 /// The memory of transactions and rehearsals. Each gets its own when it is first needed, and lends it to the state.
 #[derive(Debug, Default)]
 pub(super) struct Transactions {
-    for_game: Option<Box<Undo>>,
-    for_rehearsals: Option<Box<Undo>>,
+    for_game: Option<Boxed<Undo>>,
+    for_rehearsals: Option<Boxed<Undo>>,
     events: KeptEvents,
     /// Present while the game's transaction is open.
     open: Option<Beginning>,
@@ -78,7 +79,7 @@ impl World {
         let Transactions { for_game, events, .. } = &mut self.transactions;
         let undo = match for_game {
             Some(undo) => undo,
-            None => for_game.insert(Box::new(Undo::new(self.program.compiled())?)),
+            None => for_game.insert(Boxed::new(Undo::new(self.program.compiled())?)?),
         };
         undo.fit(&self.state, self.scratch.actions.most_changes())?;
         undo.start(&self.state);
@@ -126,7 +127,7 @@ impl World {
         self.fit_scratch()?;
         let undo = match &mut self.transactions.for_rehearsals {
             Some(undo) => undo,
-            none => none.insert(Box::new(Undo::new(self.program.compiled())?)),
+            none => none.insert(Boxed::new(Undo::new(self.program.compiled())?)?),
         };
         undo.fit(&self.state, self.scratch.actions.most_changes())?;
         undo.start(&self.state);
@@ -160,12 +161,12 @@ impl World {
     /// Gives a new world the room that the one which it replaces has made.
     pub(super) fn reserve_transactions_like(&mut self, old: &Self) -> Result<(), Error> {
         if old.transactions.for_game.is_some() || old.transactions.open.is_some() {
-            self.transactions.for_game = Some(Box::new(Undo::new(self.program.compiled())?));
+            self.transactions.for_game = Some(Boxed::new(Undo::new(self.program.compiled())?)?);
             self.parking.hold()?;
             self.parking.release(false);
         }
         if old.transactions.for_rehearsals.is_some() {
-            self.transactions.for_rehearsals = Some(Box::new(Undo::new(self.program.compiled())?));
+            self.transactions.for_rehearsals = Some(Boxed::new(Undo::new(self.program.compiled())?)?);
         }
         self.fit_transactions()
     }
@@ -176,7 +177,7 @@ impl World {
     }
 
     /// Undoes what the state has kept, and takes that memory back from it.
-    fn go_back_to(&mut self, beginning: Beginning) -> Option<Box<Undo>> {
+    fn go_back_to(&mut self, beginning: Beginning) -> Option<Boxed<Undo>> {
         let (undo, engine) = (self.state.undo.take()?, &mut self.engine);
         if undo.apply(self.program.compiled(), &mut self.state, |table, column| engine.touch(table, column)) {
             engine.forget();
