@@ -10,6 +10,7 @@ mod native;
 mod race;
 mod scenes;
 mod skipping;
+mod transactions;
 
 use std::cell::LazyCell;
 use std::hint::black_box;
@@ -33,6 +34,7 @@ fn main() {
     crowd(&mut races);
     edits::run(&mut races);
     calls::run(&mut races);
+    transactions::run(&mut races);
     games::run(&mut races);
     native::run(&mut races);
     skipping::run(&mut races);

@@ -90,6 +90,7 @@ int main(void) {
   test_actions();
   test_events();
   test_saves();
+  test_shop();
   test_native();
   test_arguments();
   test_counts();

@@ -42,5 +42,6 @@ void test_play(void);
 void test_programs(void);
 void test_rounding(void);
 void test_saves(void);
+void test_shop(void);
 
 #endif

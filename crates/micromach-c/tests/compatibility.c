@@ -15,6 +15,12 @@ static void handles_and_layouts_are_as_released(void) {
   EQUAL(offsetof(mm_diagnostic, missing_source), 16 + 5 * sizeof(mm_text));
   EQUAL(sizeof(mm_argument), 16);
   EQUAL(sizeof(mm_big), 24);
+  EQUAL(sizeof(mm_amount), 32);
+  EQUAL(sizeof(mm_range), 64);
+  EQUAL(sizeof(mm_first), 40);
+  EQUAL(sizeof(mm_override), 2 * sizeof(void *) + 16);
+  EQUAL(offsetof(mm_quote_line, given), 80);
+  EQUAL(offsetof(mm_total, lost), 72);
   EQUAL(offsetof(mm_parameter, name), 24);
   EQUAL(offsetof(mm_change, text), 24 + 2 * sizeof(mm_text));
   EQUAL(offsetof(mm_parked, text), 8 + sizeof(mm_text));

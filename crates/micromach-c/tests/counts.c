@@ -46,6 +46,24 @@ static void world_calls_refuse(mm_world *world, uint32_t bad, uint64_t long_bad)
   CHECK(found == 7 && size == 7 && count == 7);
 }
 
+static void shop_calls_refuse(mm_world *world, uint32_t bad, uint64_t long_bad) {
+  mm_node smith = node("smith");
+  mm_quote_line line;
+  mm_total total;
+  mm_first first = {node("towers.xp"), 1, {0, 0, 0}};
+  uint64_t wait = 7;
+  uint32_t count = 7;
+  NAMED("times", mm_world_quote(world, smith, MM_NO_INSTANCE, NULL, 0, bad, NULL, NULL, 0, 0, &count));
+  NAMED("capacity", mm_world_quote(world, smith, MM_NO_INSTANCE, NULL, 0, 1, NULL, &line, bad, 8, &count));
+  NAMED("most", mm_world_count_firings(world, smith, MM_NO_INSTANCE, NULL, 0, bad, &count));
+  NAMED("steps", mm_world_steps_until(world, smith, MM_NO_INSTANCE, NULL, 0, long_bad, 9, &wait, &count));
+  NAMED("work", mm_world_steps_until(world, smith, MM_NO_INSTANCE, NULL, 0, 9, long_bad, &wait, &count));
+  NAMED("capacity", mm_world_totals(world, node("gold"), 0, &total, bad, sizeof total, &count));
+  NAMED("size", mm_world_total(world, node("gold"), 0, &total, bad));
+  NAMED("count", mm_world_spawn_with(world, node("towers"), MM_NO_INSTANCE, 0, &first, bad, NULL));
+  CHECK(wait == 7 && count == 7);
+}
+
 static void calls_that_make_something_refuse(const mm_program *program, uint32_t bad, uint64_t long_bad) {
   mm_source source = source_of("pool gold"), wrong = source;
   mm_program *compiled = NULL;
@@ -125,6 +143,7 @@ void test_counts(void) {
   uint64_t before = hash_of(world);
   for (size_t index = 0; index < sizeof NEGATIVE / sizeof *NEGATIVE; index++) {
     world_calls_refuse(world, NEGATIVE[index], LONG_NEGATIVE[index]);
+    shop_calls_refuse(world, NEGATIVE[index], LONG_NEGATIVE[index]);
     calls_that_make_something_refuse(mm_world_program(world), NEGATIVE[index], LONG_NEGATIVE[index]);
     inspecting_calls_refuse(mm_world_program(world), NEGATIVE[index], LONG_NEGATIVE[index]);
   }

@@ -81,3 +81,9 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Changes whenever the same model, seed and inputs could give another run. Peers in lockstep compare it.
 pub const SIMULATION_VERSION: u32 = 2;
+
+/// Runs the examples of the manual's pages.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/saves.md")]
+#[doc = include_str!("../../../docs/screens.md")]
+struct Manual;

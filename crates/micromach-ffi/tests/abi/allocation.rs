@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::mem::zeroed;
 use std::path::Path;
+use std::ptr::null_mut;
 
 use micromach_ffi::*;
 
@@ -44,13 +45,44 @@ impl Player {
             mm_world_reserve(world, info.node, RESERVE as u32);
         }
         let (mut snapshot, mut size, mut done) = (vec![0u8; 1 << 20], 0, 0);
+        // The first transaction and the first quote make their room.
+        assert_eq!((mm_world_begin(world), mm_world_undo(world)), (MM_OK, MM_OK));
+        for info in &game.nodes {
+            let argument = mm_argument { number: 1, instance: MM_NO_INSTANCE };
+            let instance = self.oldest(world, info.instance_pool);
+            for count in [0, 1] {
+                mm_world_quote(
+                    world,
+                    info.node,
+                    instance,
+                    &argument,
+                    count,
+                    1,
+                    &mut 0,
+                    null_mut(),
+                    0,
+                    0,
+                    &mut 0,
+                );
+                mm_world_count_firings(world, info.node, instance, &argument, count, 1, &mut 0);
+            }
+        }
         for frame in 0..FRAMES {
+            if frame % 5 == 2 {
+                call!(self, mm_world_begin(world));
+            }
             call!(self, mm_world_step(world));
             call!(self, mm_world_advance(world, frame % 50, 200, &mut done));
             let info = &game.nodes[frame as usize % game.nodes.len()];
             let instance = self.oldest(world, info.instance_pool);
             self.read(world, info, instance);
             self.act(world, info.node, instance, frame);
+            self.shop(world, info.node, instance, frame);
+            match frame % 10 {
+                3 => call!(self, mm_world_undo(world)),
+                7 => call!(self, mm_world_commit(world)),
+                _ => {}
+            }
             self.react(world, frame);
             match frame % 64 {
                 0 => call!(self, mm_world_snapshot(world, snapshot.as_mut_ptr().cast(), 1 << 20, &mut size)),
@@ -120,9 +152,30 @@ impl Player {
         call!(self, mm_world_set_big(world, node, instance, &amount));
         call!(self, mm_world_add_big(world, node, instance, &amount));
         call!(self, mm_world_spawn(world, node, instance, frame, &mut spawned));
+        let first = mm_first { member: self::node("heroes.xp"), amount: 3, amount_big: mm_big::default() };
+        call!(self, mm_world_spawn_with(world, node, instance, frame, &first, 1, &mut spawned));
+        call!(self, mm_world_find_tag(world, node, frame, &mut spawned));
         call!(self, mm_world_set_tag(world, instance, frame));
         if frame.is_multiple_of(3) {
             call!(self, mm_world_despawn(world, instance));
+        }
+    }
+
+    unsafe fn shop(&mut self, world: *mut mm_world, node: mm_node, instance: mm_instance, frame: u64) {
+        let (argument, count) = (&mm_argument { number: 2, instance: MM_NO_INSTANCE }, frame as u32 / 7 % 2);
+        let (mut lines, stride) = ([zeroed(); 16], size_of::<mm_quote_line>() as u32);
+        let lines = lines.as_mut_ptr();
+        call!(
+            self,
+            mm_world_quote(world, node, instance, argument, count, 3, &mut 0, lines, 16, stride, &mut 0)
+        );
+        call!(self, mm_world_count_firings(world, node, instance, argument, count, 50, &mut 0));
+        let (mut totals, stride) = ([zeroed(); 16], size_of::<mm_total>() as u32);
+        let (totals, period) = (totals.as_mut_ptr(), frame as u32 % 4);
+        call!(self, mm_world_totals(world, node, period, totals, 16, stride, &mut 0));
+        call!(self, mm_world_total(world, node, period, totals, stride));
+        if frame.is_multiple_of(11) {
+            call!(self, mm_world_clear_totals(world));
         }
     }
 
@@ -134,6 +187,14 @@ impl Player {
         call!(self, mm_world_faults(world, &mut 0));
         call!(self, mm_world_clear_faults(world));
     }
+}
+
+unsafe fn keep_totals(game: &Game) {
+    let pools: Vec<_> = game.nodes.iter().filter(|it| it.kind == MM_KIND_POOL).map(|it| it.node).collect();
+    let (plain, count, mut program) = (mm_world_program(game.world), pools.len() as u32, null_mut());
+    assert_eq!(mm_program_with_totals(plain, pools.as_ptr(), count, &mut program, null_mut()), MM_OK);
+    assert_eq!(mm_world_reload(game.world, program, null_mut()), MM_OK);
+    mm_program_free(program);
 }
 
 /// The functions whose comments in the header make the promise.
@@ -159,8 +220,12 @@ fn no_call_that_promises_so_allocates_on_any_example() {
     for (name, model) in examples.chain([("the shop".into(), SHOP.into())]) {
         for policy in [MM_POLICY_FAIR, MM_POLICY_ORDERED] {
             player.model = format!("{name} under policy {policy}");
+            let (plain, counting) = (Game::start(&model, policy), Game::start(&model, policy));
             // SAFETY: every pointer is to a local or a live owner.
-            unsafe { player.play(&Game::start(&model, policy)) };
+            unsafe {
+                keep_totals(&counting);
+                [plain, counting].iter().for_each(|game| player.play(game));
+            }
         }
     }
     let succeeded: Vec<_> = player.succeeded.iter().filter_map(|(&name, &has)| has.then_some(name)).collect();

@@ -10,22 +10,22 @@ use super::{Arguments, Game};
 use crate::MEMORY_BUDGET;
 
 /// What a group of calls has to work with.
-struct Call<'a, 'b> {
-    game: &'a mut Game,
-    with: &'a mut Arguments<'b>,
+pub(super) struct Call<'a, 'b> {
+    pub game: &'a mut Game,
+    pub with: &'a mut Arguments<'b>,
     /// The game's world, or rarely null.
-    world: *mut mm_world,
-    node: mm_node,
-    instance: mm_instance,
+    pub world: *mut mm_world,
+    pub node: mm_node,
+    pub instance: mm_instance,
 }
 
-pub(super) fn make_one(game: &mut Game, with: &mut Arguments<'_>) {
+pub(super) fn make_one(game: &mut Game, with: &mut Arguments<'_>, is_shop: bool) {
     let before = game.hash();
     let world = if with.rarely() { null_mut() } else { game.world };
     let node = with.handle(&game.model.handles);
     let instance = if with.any() { with.handle(&game.instances) } else { MM_NO_INSTANCE };
-    let (group, mut call) =
-        (with.below(if game.model.is_game { 13 } else { 9 }), Call { game, with, world, node, instance });
+    let groups = if game.model.is_game { 13 } else { 9 } + if is_shop { 7 } else { 0 };
+    let (group, mut call) = (with.below(groups), Call { game, with, world, node, instance });
     // SAFETY: every pointer is null, a live owner, or a buffer of the size given beside it, which
     // as a temporary lasts to the end of its statement.
     let (status, only_reads) = unsafe {
@@ -38,7 +38,10 @@ pub(super) fn make_one(game: &mut Game, with: &mut Arguments<'_>) {
             7 => (call.park(), true),
             8 => (call.inspect(), true),
             9..12 => (call.play_a_game(), false),
-            _ => (call.observe_a_game(), true),
+            12 => (call.observe_a_game(), true),
+            13..16 => (call.ask_the_shop(), true),
+            16..19 => (call.transact(), false),
+            _ => (call.run_the_shop(), false),
         }
     };
     let never = [MM_ERROR_PANIC, MM_ERROR_POISONED, MM_ERROR_OUT_OF_MEMORY, MM_ERROR_OTHER];
@@ -146,7 +149,7 @@ impl Call<'_, '_> {
         }
     }
 
-    fn arguments(&mut self) -> Vec<mm_argument> {
+    pub fn arguments(&mut self) -> Vec<mm_argument> {
         self.game.list_instances();
         let Self { game, with, .. } = self;
         let count = with.below(3);

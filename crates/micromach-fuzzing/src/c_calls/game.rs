@@ -19,6 +19,8 @@ pub(super) struct Game {
     pub snapshot: Vec<u8>,
     /// Whether a damaged snapshot was taken for whole. That may have changed a tuning pool, which a load puts back.
     pub has_unseen_damage: bool,
+    /// The state's hash when the last transaction began.
+    pub hash_at_begin: u64,
 }
 
 /// `mm_world_save` or `mm_world_snapshot`.
@@ -46,6 +48,7 @@ impl Game {
             save,
             snapshot,
             has_unseen_damage: false,
+            hash_at_begin: 0,
         })
     }
 
@@ -93,8 +96,10 @@ impl Game {
     pub fn check_that_its_save_loads(&self) {
         let (save, hash) = (self.bytes_from(mm_world_save), self.hash());
         // SAFETY: the world is live, and the save has that size.
-        let status =
-            unsafe { mm_world_load(self.world, save.as_ptr().cast(), save.len() as u64, null_mut()) };
+        let status = unsafe {
+            mm_world_commit(self.world);
+            mm_world_load(self.world, save.as_ptr().cast(), save.len() as u64, null_mut())
+        };
         assert_eq!(status, MM_OK);
         assert!(self.has_unseen_damage || self.hash() == hash, "its own save changed the state");
     }

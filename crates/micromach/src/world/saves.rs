@@ -11,11 +11,6 @@ use crate::save::{self, Migration, Parked, Report};
 use crate::state::State;
 use crate::turnover::FirstAmounts;
 
-/// Runs the examples of the manual's page.
-#[cfg(doctest)]
-#[doc = include_str!("../../../../docs/saves.md")]
-struct Manual;
-
 impl World {
     /// The state as portable bytes, which any later version of the model or the library can load.
     ///
