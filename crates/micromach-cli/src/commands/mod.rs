@@ -39,7 +39,7 @@ pub enum Command {
     View(questions::view::Arguments),
     /// Find out whether an edit has changed the game
     Compare(questions::compare::Arguments),
-    /// Write a model as a diagram, as C, or for another tool
+    /// Write a model as a diagram, as C, as constants for a game, or for another tool
     Export(export::Arguments),
 }
 

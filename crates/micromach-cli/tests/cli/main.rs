@@ -9,6 +9,8 @@ mod currencies;
 mod docs;
 mod examples;
 #[cfg(unix)]
+mod names;
+#[cfg(unix)]
 mod native;
 mod personas;
 mod play;

@@ -1,5 +1,7 @@
 //! `micromach export`.
 
+mod names;
+
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -9,6 +11,7 @@ use crate::arguments::PolicyName;
 use crate::exit::Exit;
 use crate::input::{self, ModelFiles};
 use crate::output;
+use names::Language;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,7 +22,11 @@ pub struct Arguments {
     /// Write to this file, in place of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// For `c`: call its function NAME_native [default: from the first file's name]
+    /// For `names`: the game's language
+    #[arg(long = "for", value_name = "LANGUAGE", required_if_eq("format", "names"))]
+    language: Option<Language>,
+    /// For `c`: call its function NAME_native. For `names`: call their prefix, namespace or class NAME_names
+    /// [default: from the first file's name]
     #[arg(long, value_parser = identifier)]
     name: Option<String>,
     /// For `c`: write code only for this policy [default: both]
@@ -40,24 +47,31 @@ enum Format {
     Promela,
     /// Native code, which a game compiles beside the library
     C,
+    /// A constant for each path, so that a rename breaks the game's build
+    Names,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let Arguments { format, model, output, name, policy, depfile } = arguments;
+    let Arguments { format, model, output, language, name, policy, depfile } = arguments;
+    ensure!(policy.is_none() || *format == Format::C, "only `export c` takes --policy");
+    ensure!(language.is_none() || *format == Format::Names, "only `export names` takes --for");
     ensure!(
-        *format == Format::C || (name.is_none() && policy.is_none()),
-        "only `export c` takes --name and --policy"
+        name.is_none() || matches!(format, Format::C | Format::Names),
+        "only `export c` and `export names` take --name"
     );
+    ensure!(
+        name.is_none() || *language != Some(Language::Rust),
+        "`--for rust` takes no --name: the file is a module, which the game names"
+    );
+    let name = name.clone().unwrap_or_else(|| name_of(&model.files[0]));
     let program = model.compile()?;
     output.iter().chain(depfile).try_for_each(|path| output::check_spares(path, &program))?;
     let text = match format {
         Format::Svg => micromach_diagram::svg(&program)?,
         Format::Dot => micromach_diagram::dot(&program),
         Format::Promela => micromach_promela::export(&program)?,
-        Format::C => {
-            let name = name.clone().unwrap_or_else(|| name_of(&model.files[0]));
-            micromach_native::export(&program, &format!("{name}_native"), policy.map(Into::into))
-        }
+        Format::C => micromach_native::export(&program, &format!("{name}_native"), policy.map(Into::into)),
+        Format::Names => names::export(&program, language.expect("clap requires it"), &name)?,
     };
     if let (Some(depfile), Some(output)) = (depfile, output) {
         ensure!(output != "-", "--depfile needs --output to name a file");

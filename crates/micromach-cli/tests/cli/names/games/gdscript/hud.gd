@@ -1,0 +1,3 @@
+class_name HUD
+extends Node
+## A class of the game that is named like a constant.
