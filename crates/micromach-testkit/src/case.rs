@@ -75,10 +75,15 @@ pub fn compile_with<T: AsRef<str>>(text: &str, files: &[(&str, T)]) -> Program {
     Program::compile(&sources).unwrap_or_else(|errors| panic!("{text}\n{errors}"))
 }
 
-/// The same program with meters on every pool and delay.
+/// The same program with totals for every pool and delay.
 pub fn metered(program: &Program) -> Program {
-    let pools = program.nodes().map(|node| node.handle());
-    totals::with_meters(program, &pools.collect::<Vec<_>>()).expect("it has compiled before")
+    program.with_totals(&pools(program)).expect("they are pools")
+}
+
+/// Every pool and delay.
+pub fn pools(program: &Program) -> Vec<Node> {
+    let pools = program.nodes().filter(|node| matches!(node.kind(), Some(Kind::Pool | Kind::Delay)));
+    pools.map(|node| node.handle()).collect()
 }
 
 /// The seeds of `count` cases. `MICROMACH_CASES=20` gives twenty times as many, and `MICROMACH_SEED=7` only that one.

@@ -9,7 +9,7 @@ mod model;
 mod player;
 mod shape;
 
-pub use case::{Case, compile, compile_with, for_each_seed, metered, seeds};
+pub use case::{Case, compile, compile_with, for_each_seed, metered, pools, seeds};
 pub use compare::{assert_same_state, first_difference};
 pub use conformance::Driver;
 pub use model::model;

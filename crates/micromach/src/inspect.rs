@@ -115,13 +115,17 @@ impl Program {
         self.compiled().graph.ends.iter().map(|end| AssertionInfo::new(self, end))
     }
 
-    /// The path of a node, `let`, assertion or `end`. Showing it does not allocate.
+    /// The path of a node, `let`, assertion or `end`, or of a label that is a cause of totals. Showing it does not allocate.
     pub fn path(&self, node: Node) -> Option<impl fmt::Display> {
         let graph = &self.compiled().graph;
         let assertion = || graph.assertions.iter().chain(&graph.ends).find(|it| it.handle == node.0);
+        let label = || {
+            let flow = &graph.flows[*graph.meters.labels.get(&node.0)?];
+            Some((flow.scope, flow.label.as_deref()?))
+        };
         let (scope, name) = match self.node(node) {
             Some(info) => info.name(),
-            None => assertion().map(|assertion| (assertion.scope, &*assertion.name))?,
+            None => label().or_else(|| assertion().map(|assertion| (assertion.scope, &*assertion.name)))?,
         };
         Some(Path { graph, scope, name })
     }
@@ -236,7 +240,10 @@ impl<'a> NodeInfo<'a> {
 
     /// When it asks to act.
     pub fn when(&self) -> When {
-        self.declared().map_or(When::Passive, |node| node.when)
+        match self.named {
+            Named::Node(id) if self.graph().meters.replaced.binary_search(&id).is_ok() => When::Auto,
+            _ => self.declared().map_or(When::Passive, |node| node.when),
+        }
     }
 
     /// Whether it acts by `push`.

@@ -10,6 +10,7 @@ use crate::exec::Code;
 use crate::exec::native::Native;
 use crate::graph::Graph;
 use crate::handle::Node;
+use crate::hash::chain;
 use crate::ir::lower::Requests;
 use crate::model;
 use crate::options::Policy;
@@ -24,6 +25,7 @@ struct Parts {
     warnings: Vec<Diagnostic>,
     compiled: Compiled,
     fingerprint: u64,
+    stamp: u64,
     /// For each policy, made when a world first needs it.
     code: [OnceLock<Arc<Code>>; 2],
     native: [OnceLock<&'static Native>; 2],
@@ -60,12 +62,19 @@ impl Program {
 
     /// The same model, whose worlds keep [totals](crate::World::totals) for these pools and delays, or families of them.
     ///
-    /// It has the same fingerprint, and plays, hashes and saves alike. An amendment or override keeps the totals.
+    /// It has the same fingerprint, and plays, hashes and saves alike. An amendment or override keeps the totals,
+    /// and a further call adds to them. Its snapshots are its own, and so is its native code: export that with
+    /// `--totals` for each of these pools.
     ///
     /// # Errors
     /// [`Error::UnknownNode`] and [`Error::NotPool`].
-    pub fn with_totals(&self, _pools: &[Node]) -> Result<Self, Error> {
-        Ok(self.clone())
+    pub fn with_totals(&self, pools: &[Node]) -> Result<Self, Error> {
+        let mut texts = self.0.texts.clone();
+        for pool in pools {
+            self.compiled().graph.pools_of(pool.0).into_iter().try_for_each(|member| member.map(drop))?;
+            texts.metered.push(pool.0);
+        }
+        Ok(Self::from_texts(texts).expect("the same text has compiled before"))
     }
 
     pub(crate) fn from_texts(texts: Texts) -> Result<Self, CompileError> {
@@ -76,10 +85,12 @@ impl Program {
         match model::build(&texts) {
             (Some(mut graph), warnings) => {
                 edit(&mut graph);
-                graph.add_meters(&texts.metered);
                 let fingerprint = crate::compile::fingerprint(&graph);
+                graph.add_meters(&texts.metered);
+                let counted = graph.nodes.entries().filter(|&(id, _)| graph.meters.account(id).is_some());
+                let stamp = counted.map(|(_, pool)| pool.handle).fold(fingerprint, chain);
                 let (compiled, code, native) = (Compiled::new(graph), Default::default(), Default::default());
-                Ok(Self(Arc::new(Parts { texts, warnings, compiled, fingerprint, code, native })))
+                Ok(Self(Arc::new(Parts { texts, warnings, compiled, fingerprint, stamp, code, native })))
             }
             (None, diagnostics) => Err(CompileError(diagnostics)),
         }
@@ -102,12 +113,17 @@ impl Program {
         self.0.fingerprint
     }
 
+    /// The fingerprint with the pools that have totals, as those decide where state lies too.
+    pub(crate) fn stamp(&self) -> u64 {
+        self.0.stamp
+    }
+
     /// Has all its worlds run native code in place of the interpreter, with the same results.
     ///
-    /// It gives false, and changes nothing, if the code was exported for another fingerprint or by another version
-    /// of the library. [`World::is_native`](crate::World::is_native) tells what a world runs.
+    /// It gives false, and changes nothing, if the code was exported for another fingerprint, with other totals or by
+    /// another version of the library. [`World::is_native`](crate::World::is_native) tells what a world runs.
     pub fn use_native(&self, native: &'static Native) -> bool {
-        if !native.is_for(self.fingerprint()) {
+        if !native.is_for(self.stamp()) {
             return false;
         }
         for place in native.policies() {

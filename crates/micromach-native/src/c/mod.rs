@@ -76,7 +76,7 @@ const struct mm_native *{name}(void);
 
 const struct mm_native *{name}(void) {{
   static const struct mm_native native = {{
-    {version:#x}u, {fingerprint:#x}u, sizeof(Table) | sizeof(StepHost) << 8 | sizeof(ActionHost) << 16,
+    {version:#x}u, {stamp:#x}u, sizeof(Table) | sizeof(StepHost) << 8 | sizeof(ActionHost) << 16,
     {{{:#x}u, {:#x}u}}, {{{}, {}}}, {actions}, {agenda}
   }};
   return &native;
@@ -87,6 +87,6 @@ const struct mm_native *{name}(void) {{
             ordered.1,
             fair.1,
             version = ir::version(),
-            fingerprint = program.fingerprint(),
+            stamp = ir::stamp(program),
         )
 }

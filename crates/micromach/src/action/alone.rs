@@ -13,6 +13,8 @@ pub(crate) enum Verdict {
     Succeeded,
     /// It began or ended an instance, if only for a while, or the system refused memory. The rows are as they were.
     Withheld,
+    /// It succeeded, but a meter has counted too little, as only the world empties those.
+    Overfull,
 }
 
 impl<F: Formulas> Runner<'_, F> {
@@ -39,6 +41,7 @@ impl<F: Formulas> Runner<'_, F> {
         self.settle();
         match has_succeeded {
             _ if self.progress.done.has_moved_rows || self.progress.done.error.is_some() => Verdict::Withheld,
+            true if self.progress.has_filled_meter => Verdict::Overfull,
             true => Verdict::Succeeded,
             false => Verdict::Refused,
         }

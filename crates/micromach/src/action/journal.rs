@@ -58,6 +58,7 @@ impl<F: Formulas> Runner<'_, F> {
 
     #[inline(always)]
     pub(super) fn tell_of_no_room(&mut self, pool: NodeId) {
+        self.progress.has_filled_meter |= self.model.graph.nodes[pool].is_meter();
         self.observer.iter_mut().for_each(|observer| observer.action_lacked_room(pool));
     }
 

@@ -90,6 +90,8 @@ pub(crate) struct Progress {
     is_dry: bool,
     /// Whether it has met a fault, told or not.
     has_faults: bool,
+    /// Whether a meter has had no room for all that it should count.
+    has_filled_meter: bool,
     pub done: Done,
 }
 

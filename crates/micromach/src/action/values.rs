@@ -237,7 +237,9 @@ impl<F: Formulas> Runner<'_, F> {
     #[inline(always)]
     pub(super) fn report_at(&mut self, faults: Faults, (node, row): (NodeId, Row)) {
         self.progress.has_faults |= !faults.is_empty();
-        if !faults.is_empty() && !self.progress.is_dry {
+        // An action that stands in for another works out again what that has reported.
+        let is_silent = || self.progress.is_dry || self.model.graph.nodes[self.progress.action.0].is_meter();
+        if !faults.is_empty() && !is_silent() {
             self.formulas.lose_track();
             let row = self.heard_of(row);
             self.events.fault(faults, self.model.graph.nodes[node].handle, self.state, row);

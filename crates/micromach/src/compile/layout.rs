@@ -1,8 +1,9 @@
 //! Where state lives: each table has columns of 64-bit cells, and columns of flag bytes.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::{ActorId, Reach, Wiring};
+use super::{ActorId, Books, Reach, Wiring};
 use crate::graph::{FlowId, Graph, IdVec, Kind, Node, NodeId, TableId, When};
 
 /// One bit of a column of flags.
@@ -197,6 +198,8 @@ pub struct Layout {
     pub due: IdVec<ActorId, Option<Flag>>,
     /// The history of each plain pool that no flow touches. No other node can ever be a tuning pool.
     pub(crate) history: IdVec<NodeId, Option<PoolHistory>>,
+    /// Where totals are kept.
+    pub books: Arc<Books>,
 }
 
 /// The budget's units are the bytes of a plain layout, whatever the real one takes.
@@ -251,6 +254,8 @@ impl Layout {
         }
         let remainders = graph.flows.map(|flow| flow.carry.then(|| tables[flow.table].add_remainder()));
         add_birth_costs(graph, &mut tables);
+        let books = Arc::new(Books::new(graph, &nodes, tables[TableId::TOP].columns));
+        tables[TableId::TOP].columns = books.columns.end;
 
         // Flags that change from step to step come first, so that they share bytes.
         let could_act = graph.could_ever_act();
@@ -283,7 +288,7 @@ impl Layout {
             tables[actor.table].never_set.extend(activated[id].into_iter().chain([requested[id]]));
         }
         let history = add_history(graph, &mut tables);
-        Self { tables, nodes, remainders, requested, activated, woken, due, history }
+        Self { tables, nodes, remainders, requested, activated, woken, due, history, books }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a step needs to know about a graph, worked out once: where state lives and who moves what.
 
 mod agenda;
+mod books;
 mod fingerprint;
 mod layout;
 mod lists;
@@ -10,6 +11,8 @@ mod wiring;
 
 pub(crate) use agenda::ActionFlags;
 pub use agenda::{Agenda, Declaration};
+pub use books::Books;
+pub(crate) use books::Page;
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use layout::{BATCH_COST, HistoryBit, batch_cost, is_long_delay};
 pub use layout::{Flag, Layout, TableLayout};

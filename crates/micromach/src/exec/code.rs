@@ -1,11 +1,12 @@
 //! A model's IR, made ready to run. It never changes, and worlds share it.
 
-use std::sync::OnceLock;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use super::native::Linked;
 use super::routine::{Needs, Routine};
-use crate::compile::{ActorId, Compiled, Lists};
-use crate::graph::{Id, IdVec, NodeId, Span, TableId};
+use crate::compile::{ActorId, Books, Compiled, Lists};
+use crate::graph::{Id, IdVec, MeterId, NodeId, Span, TableId};
 use crate::hash::Map;
 use crate::ir::action::Trees;
 use crate::ir::lower::{Job, Module, Requests, lower};
@@ -38,6 +39,9 @@ pub struct Code {
     pub(super) cells: Map<(TableId, Cell), u32>,
     /// The checks that read each function's results, and each of those cells.
     pub(super) dependents: Lists<FunctionId, u32>,
+    pub(super) books: Arc<Books>,
+    /// The runs of columns in which the quiet step counts for totals.
+    pub(crate) step_counts: Vec<Range<usize>>,
     /// What runs in the interpreter's place, once the game has handed it over.
     pub(super) native: OnceLock<Linked>,
 }
@@ -69,6 +73,9 @@ impl Code {
             routine.checked_cells =
                 routine.stored_cells().filter_map(|cell| cells.get(&cell).copied()).collect();
         }
+        for routine in routines.iter_mut().filter(|_| !model.graph.meters.is_empty()) {
+            routine.meters = routine.find_meters(model);
+        }
         let dependents = Lists::new(routines.len() + cells.len(), readers);
         let mut can_act = model.graph.nodes.map(|_| false);
         for inst in routines.iter().flat_map(|routine| &routine.ir.insts) {
@@ -88,6 +95,8 @@ impl Code {
             most,
             parts: Parts::new(model, &roots),
             actions: Trees::new(model),
+            books: Arc::clone(&model.layout.books),
+            step_counts: routines[steps[0].0].find_step_counts(model),
             actors,
             routines,
             steps,
@@ -130,9 +139,14 @@ impl Code {
         &self.routines[self.steps[0].0]
     }
 
-    /// Whether some check reads a column, and so must hear of a change there.
+    /// Whether the engine must hear of a change in a column, as some check reads it or it is a meter's.
     pub fn is_checked(&self, table: TableId, column: u32) -> bool {
-        self.cells.contains_key(&(table, Cell::Column(column)))
+        self.cells.contains_key(&(table, Cell::Column(column))) || self.meter_at(table, column).is_some()
+    }
+
+    #[inline(always)]
+    pub(super) fn meter_at(&self, table: TableId, column: u32) -> Option<MeterId> {
+        self.books.meter_at(column as usize).filter(|_| table == TableId::TOP)
     }
 
     /// How the expressions of each action are worked out.

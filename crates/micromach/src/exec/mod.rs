@@ -22,6 +22,7 @@ mod runner;
 mod scalar;
 mod storage;
 mod trial;
+mod unposted;
 mod vector;
 
 use std::sync::Arc;
@@ -43,6 +44,7 @@ use crate::ir::lower::{Job, Requests};
 use crate::refusal::Refusal;
 use crate::state::{Row, State};
 use runner::Runner;
+use unposted::Unposted;
 
 /// What one world needs to run its program's code.
 #[derive(Debug)]
@@ -100,6 +102,12 @@ impl Engine {
     /// Notes that a cell has changed in some row.
     pub fn touch(&mut self, table: TableId, column: usize) {
         self.runner.touch(&self.code, table, column as u32);
+    }
+
+    /// The meters that have counted something since the world last posted them.
+    #[inline(always)]
+    pub fn unposted(&mut self) -> &mut Unposted {
+        &mut self.runner.unposted
     }
 
     /// The short cuts with which it runs actions.

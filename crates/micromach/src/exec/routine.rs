@@ -9,7 +9,7 @@ use super::scalar::{self, Batch, Batcher};
 use super::storage::Home;
 use super::vector::Program;
 use crate::compile::Compiled;
-use crate::graph::{Id, IdVec, TableId};
+use crate::graph::{Id, IdVec, MeterId, TableId};
 use crate::hash::{Map, count};
 use crate::ir::lower::Job;
 use crate::ir::{
@@ -31,6 +31,7 @@ pub struct Routine {
     pub(super) lotteries: Map<InstId, Lottery>,
     /// Of the cells that checks read: those that it loads if it is a check, and else those that it stores.
     pub checked_cells: Vec<u32>,
+    pub(super) meters: Vec<MeterId>,
 }
 
 /// Registers that are copied from another routine's results: a numerator, and the first of an exact number.
@@ -109,6 +110,7 @@ impl Routine {
             memos,
             lotteries,
             checked_cells,
+            meters: Vec::new(),
         };
         routine.list_top_cells(earlier);
         routine.loads.join_neighbours();

@@ -4,6 +4,7 @@ use super::Code;
 use super::machine::{Context, Machine, Outcome};
 use super::routine::Routine;
 use super::storage::Memory;
+use super::unposted::Unposted;
 use crate::error::Error;
 use crate::graph::{Id, TableId};
 use crate::ir::lower::Job;
@@ -19,6 +20,7 @@ pub(super) struct Runner {
     is_fresh: Vec<bool>,
     /// The checks and cells that are about to be refreshed, or made stale.
     waiting: Vec<u32>,
+    pub unposted: Unposted,
 }
 
 impl Runner {
@@ -33,6 +35,7 @@ impl Runner {
             memory: Memory::new(code)?,
             is_fresh: zeroed(code.dependents.count(), 1)?,
             waiting,
+            unposted: Unposted::new(code.books.pages.len())?,
         })
     }
 
@@ -46,6 +49,8 @@ impl Runner {
     pub fn touch(&mut self, code: &Code, table: TableId, column: u32) {
         if let Some(&cell) = code.cells.get(&(table, Cell::Column(column))) {
             self.make_stale(code, cell);
+        } else if let Some(meter) = code.meter_at(table, column) {
+            self.unposted.add(meter);
         }
     }
 
@@ -134,10 +139,11 @@ impl Runner {
         outcome
     }
 
-    /// Makes stale the checks that read what a step or wave has stored.
+    /// Makes stale the checks that read what a step or wave has stored, and notes its meters.
     #[inline(always)]
     pub fn note_stores(&mut self, code: &Code, routine: &Routine) {
         routine.checked_cells.iter().for_each(|&cell| self.make_stale(code, cell));
+        routine.meters.iter().for_each(|&meter| self.unposted.add(meter));
     }
 
     /// Gives a routine the results of the checks that it reads, unless one of those is stale.

@@ -58,6 +58,8 @@ ids! {
     LocalId,
     /// A lookup.
     LookupId,
+    /// A meter.
+    MeterId,
 }
 
 impl TableId {

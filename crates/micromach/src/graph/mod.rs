@@ -15,14 +15,15 @@ use std::sync::Arc;
 pub use action::{Action, Command, CommandKind, Domain, Local, Parameter, Path, Place};
 pub use expr::{Expr, Exprs, Lookup};
 pub use ids::{
-    ActionId, AssertionId, ConditionId, ExprId, FlowId, Id, IdVec, LetId, LocalId, LookupId, NodeId, ScopeId,
+    ActionId, AssertionId, ConditionId, ExprId, FlowId, Id, IdVec, LetId, LocalId, LookupId, MeterId, NodeId, ScopeId,
     TableId, TriggerId,
 };
-pub use meters::{Cause, Meter};
+pub use meters::{Account, Meters};
 pub use rule::{Clause, Naming, Rule};
 
 pub(crate) use expr::place_of_key;
 pub(crate) use ids::ids;
+pub(crate) use meters::{Cause, FRACTION_PARTS, Line, Meter, Side};
 
 use crate::hash::Map;
 use crate::number::Real;
@@ -79,10 +80,8 @@ pub struct Graph {
     pub milestones: Vec<(ExprId, Span)>,
     /// The name of each `table`, and the source that it has read.
     pub(crate) sheets: Vec<(Arc<str>, u32)>,
-    /// The pools and delays whose totals a tool asked for, in its order.
-    pub metered: Vec<NodeId>,
-    /// Their running totals, which the last nodes hold.
-    pub meters: Vec<Meter>,
+    /// What counts the totals that were asked for. The last nodes are its own.
+    pub meters: Meters,
     /// Every expression that the rest refers to.
     pub exprs: Exprs,
     /// What each path's handle stands for. The path of a bound `ref` leads to what it is bound to.
@@ -238,8 +237,8 @@ pub struct Flow {
     pub interval: u64,
     /// Whether it keeps the fraction of its rate.
     pub carry: bool,
-    /// The pool that counts all that it carries.
-    pub meter: Option<NodeId>,
+    /// Its meters, by [`Side`].
+    pub(crate) meters: [Option<MeterId>; 3],
     /// The whole edge.
     pub span: Span,
     /// What is written between `-` and `->`, which may be nothing.
@@ -460,14 +459,10 @@ impl Node {
         self.kind == Kind::Pool && self.instances.is_none()
     }
 
-    /// Whether it can have meters: it is a delay, or a pool without instances.
-    pub fn is_currency(&self) -> bool {
-        self.is_plain_pool() || self.kind == Kind::Delay
-    }
-
-    /// Whether it holds the total of a [`Meter`].
+    /// Whether it is there only for totals: a pool that counts, or an action that stands in for another.
+    #[inline]
     pub fn is_meter(&self) -> bool {
-        self.kind == Kind::Pool && self.name.is_empty()
+        self.name.is_empty() && self.kind != Kind::Drain
     }
 
     /// Whether it is a `real pool`.

@@ -19,6 +19,8 @@ pub struct End {
     pub raised: ValueId,
     /// Whether it is a target without a `max`, so that a lack of room is a fault.
     pub is_unbounded: bool,
+    /// Whether it is a meter that is empty when the world takes a step, and has room for all of the rate.
+    pub has_room: bool,
     /// Whether it has the running figures of a real pool, in place of an amount and a limit.
     pub is_real: bool,
     /// At an instance pool, the variable of what is left of the memory budget; otherwise `ZERO`.

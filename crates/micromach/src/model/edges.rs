@@ -59,7 +59,7 @@ impl Builder<'_, '_> {
                 rate: self.one,
                 interval: 1,
                 carry: false,
-                meter: None,
+                meters: [None; 3],
                 span,
                 rate_span: Span { end: span.start, ..span },
             });
@@ -176,7 +176,7 @@ impl Builder<'_, '_> {
             rate: rate.unwrap_or(self.one),
             interval,
             carry: flow.carry,
-            meter: None,
+            meters: [None; 3],
             span: edge.span,
             rate_span: flow.span,
         });

@@ -26,7 +26,8 @@ const TRANSIT: u64 = 16;
 const SALT_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
 
 pub(crate) fn state_hash(model: &Compiled, state: &State) -> u64 {
-    let nodes = model.graph.nodes.ids().map(|node| node_terms(model, state, node));
+    let nodes = model.graph.nodes.entries().filter(|(_, node)| !node.is_meter());
+    let nodes = nodes.map(|(id, _)| node_terms(model, state, id));
     let flows = model.layout.remainders.entries().filter_map(|(id, &column)| {
         let remainders = state.tables[model.graph.flows[id].table].column(column?);
         Some(terms(model.wiring.flow_keys[id], remainders.iter().copied()))

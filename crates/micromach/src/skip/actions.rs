@@ -27,7 +27,7 @@ use crate::reference::Timeless;
 use crate::state::{Row, State};
 
 /// What a run adds to real meters, by their tracks. It never grows beyond its inline room.
-type Counted = SmallVec<[(u32, Real); 16]>;
+type Counted = SmallVec<[(u32, Real); 32]>;
 
 /// An action in one row.
 #[derive(Clone, Copy, Debug)]
@@ -135,6 +135,7 @@ impl Unit<'_, '_> {
         self.is_stirred |= is_told || verdict == Verdict::Succeeded;
         match verdict {
             Verdict::Withheld => return Err(self.loud(Hindrance::Instances)),
+            Verdict::Overfull => return Err(self.loud(Hindrance::Size)),
             _ if (is_told && self.terms.is_heard) || new_faults.contains(Faults::BUDGET) => {
                 return Err(self.loud(Hindrance::Event));
             }

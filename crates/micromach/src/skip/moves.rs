@@ -137,7 +137,9 @@ impl Unit<'_, '_> {
     }
 
     fn rivalry_place(&self, end: &End, row: Row) -> Option<usize> {
-        let row = self.context.state.around(row, self.model.graph.nodes[end.node].table);
+        // Nothing competes for a meter.
+        let node = Some(&self.model.graph.nodes[end.node]).filter(|it| !it.is_meter())?;
+        let row = self.context.state.around(row, node.table);
         let cell = Cell::Column(self.model.layout.nodes[end.node].amount as u32);
         self.memory.tracks.find(&self.code.parts.numbers, row, cell).map(|track| track as usize)
     }
@@ -237,6 +239,10 @@ impl Unit<'_, '_> {
         match leg.target {
             Some(end) if end.budget != ValueId::ZERO && self.pin(plan.outcome) > 0 => {
                 Err(self.loud(Hindrance::Instances))
+            }
+            // Only the world empties a meter.
+            Some(end) if plan.full.is_some() && self.model.graph.nodes[end.node].is_meter() => {
+                Err(self.loud(Hindrance::Size))
             }
             _ => Ok(plan),
         }

@@ -21,3 +21,8 @@ pub mod action {
 pub fn code(program: &Program, policy: Policy) -> Arc<Code> {
     program.code(policy)
 }
+
+/// What native code names its program by: the fingerprint, with the pools that have totals.
+pub fn stamp(program: &Program) -> u64 {
+    program.stamp()
+}

@@ -12,7 +12,6 @@ pub mod reference;
 pub mod skipping;
 pub mod storage;
 pub mod text;
-pub mod totals;
 
 /// The checked, flattened model. It holds no errors, and its ids are valid for as long as its program lives.
 pub mod graph {

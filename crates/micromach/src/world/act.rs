@@ -94,6 +94,7 @@ impl World {
                 return Err(self.beyond(pool, max, true));
             }
         }
+        self.count_call(pool, self.state.real(self.program.compiled(), pool, row), amount);
         self.put_real(pool, row, amount);
         Ok(())
     }
@@ -121,6 +122,7 @@ impl World {
                 figures.filled(sum, max)
             }
         };
+        self.count_call(pool, Real::default(), change.0);
         self.put_real(pool, row, new);
         Ok(())
     }
@@ -175,7 +177,8 @@ impl World {
         let result = match model.graph.nodes[pool].instances {
             Some(table) => self.resize_pool(table, row, amount - self.state.amount(model, pool, row)),
             None => {
-                *self.state.cell_mut(row, model.layout.nodes[pool].amount) = amount;
+                let old = std::mem::replace(self.state.cell_mut(row, model.layout.nodes[pool].amount), amount);
+                self.count_call(pool, old, amount);
                 self.note_setting(pool, row);
                 Ok(())
             }

@@ -5,7 +5,7 @@ use crate::events::EventKind;
 use crate::exec::Context;
 use crate::graph::Named;
 use crate::skip;
-use crate::world::World;
+use crate::world::{Period, World};
 
 /// With fewer steps to go than this, a look costs more than it can save.
 pub(super) const WORTHWHILE: u64 = 32;
@@ -76,6 +76,8 @@ impl World {
         lookout: Option<&mut dyn skip::Lookout>,
     ) -> Result<u64, Error> {
         self.fit_scratch()?;
+        // The totals of the last step are those of one that the world has taken.
+        let steps = steps.saturating_sub(self.has_totals().into());
         let (model, scratch) = (self.program.compiled(), &mut self.scratch);
         scratch.skipper.fit_if_outgrown(model, &self.engine.code, &self.state)?;
         let mut context = Context {
@@ -88,7 +90,9 @@ impl World {
             trace: None,
             error: None,
         };
-        Ok(scratch.skipper.look(&mut self.engine, &mut context, &mut scratch.actions, steps, work, lookout))
+        let used = scratch.skipper.look(&mut self.engine, &mut context, &mut scratch.actions, steps, work, lookout);
+        self.post(Period::Running);
+        Ok(used)
     }
 
     fn hush_those_that_acted(&mut self, first_event: usize) {

@@ -127,6 +127,7 @@ impl World {
             }
             if action.is_none() && pace.is_time_to_look(count, times) {
                 let taken = self.fire_in_bulk(actor, row, times - count)?;
+                self.post_firing(false);
                 count += taken;
                 self.scratch.firings_in_bulk = self.scratch.firings_in_bulk.wrapping_add(taken.into());
                 pace.note(count, taken);
@@ -139,7 +140,10 @@ impl World {
             match outcome {
                 Ok(refusal @ Some(_)) => return Ok(Firing { count, refusal }),
                 Err(Error::BadArgument { .. }) => {}
-                _ => self.check_state(),
+                _ => {
+                    self.post_firing(count == 0);
+                    self.check_state();
+                }
             }
             count += outcome.map(|_| 1)?;
         }

@@ -162,6 +162,8 @@ impl World {
         let (model, state, events) = (self.program.compiled(), &mut self.state, &mut self.events);
         let (turnover, memory) = (&mut self.scratch.turnover, self.memory.get_mut());
         turnover.prepare(&mut FirstAmounts { model, state, asking: Asking::BetweenSteps, memory, events });
-        self.apply_turnover()
+        let result = self.apply_turnover();
+        self.count_instances_of_call();
+        result
     }
 }

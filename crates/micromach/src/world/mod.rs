@@ -134,6 +134,7 @@ impl World {
             self.scratch.turnover.begin(id, Row::TOP, count as u64);
         }
         let begun = self.change_instances();
+        self.clear_totals();
         self.rebase();
         self.ended = None;
         self.check_state();

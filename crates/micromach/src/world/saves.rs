@@ -100,6 +100,7 @@ impl World {
         let heirs = migration.heirs(self.program.compiled());
         let state = self.with_reserves(program, migration.carry()?, |node| heirs[node])?;
         let (mut world, report) = Self::from_migration(program, &migration, state, self.events.capacity)?;
+        world.carry_totals_from(self, &heirs);
         world.take_over_from(self)?;
         *self = world;
         Ok(report)
@@ -184,6 +185,7 @@ impl World {
 
         let faults = world.events.faults.take();
         world.change_instances()?;
+        world.clear_totals();
         if world.faults().contains(Faults::BUDGET) {
             return Err(Error::OverBudget { budget: world.state.budget });
         }

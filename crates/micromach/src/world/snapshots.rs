@@ -51,6 +51,6 @@ impl World {
     /// What tells one program and version of the library from another.
     fn stamp(&self) -> u64 {
         let release = const { PathHash::EMPTY.then(crate::VERSION).handle() };
-        chain(chain(self.program.fingerprint(), release), crate::SIMULATION_VERSION.into())
+        chain(chain(self.program.stamp(), release), crate::SIMULATION_VERSION.into())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::World;
+use super::{Period, World};
 use crate::error::Error;
 use crate::eval::Asking;
 use crate::exec::{Code, Context, Engine, native};
@@ -27,6 +27,10 @@ impl World {
             Some(function) => function,
             None => self.change_engine()?,
         };
+        let has_totals = self.has_totals();
+        if has_totals {
+            self.open_books_for_step(function);
+        }
         (self.state.step, self.state.waves) = (self.state.step.wrapping_add(1), 0);
         // Only memory can fail from here on, and a flag is far quicker to pass around than an error.
         let mut has_memory = native::step(self, function).unwrap_or_else(|| self.run_step(function));
@@ -35,6 +39,9 @@ impl World {
         }
         if self.has_actions() {
             has_memory &= self.run_actions_of_step();
+        }
+        if has_totals {
+            self.post(Period::LastStep);
         }
         self.check_state();
         if has_memory { Ok(()) } else { Err(Error::OutOfMemory) }

@@ -134,7 +134,7 @@ impl Formulas for Quickly<'_> {
 
     #[inline(always)]
     fn changed(&mut self, table: TableId, column: u32) {
-        if !self.code.cells.is_empty() {
+        if !self.code.cells.is_empty() || !self.code.books.pages.is_empty() {
             self.runner.touch(self.code, table, column);
         }
     }

@@ -211,6 +211,9 @@ fn all_move(it: &Move, code: &mut Vec<Instruction>) {
 /// The origin cuts the rate, and the target cuts what is left.
 fn any_move(it: &Move, code: &mut Vec<Instruction>) {
     let (leg, count) = (&it.legs[0], it.ends().count());
+    if let Some(End { has_room: true, amount, .. }) = leg.target {
+        return code.push(Instruction::Add(Add { given: it.go, rate: leg.rate, amount, sign: 1 }));
+    }
     for (index, end) in leg.ends().enumerate() {
         let (given, rate) = if index == 0 { (it.go, leg.rate) } else { (ValueId::TRUE, it.out) };
         code.push(Instruction::Any(transfer(it, end, given, rate, index + 1 == count)));

@@ -4,10 +4,11 @@ use smallvec::SmallVec;
 
 use super::Scope;
 use super::expr::{Context, Reader};
+use super::meters::Counts;
 use super::reals::Reals;
 use crate::compile::is_long_delay;
 use crate::eval::Asking;
-use crate::graph::{Expr, FlowId, Kind, NodeId, TableId};
+use crate::graph::{Expr, FlowId, Kind, NodeId, Side, TableId};
 use crate::hash::{Map, Set, map_for};
 use crate::ir::{Arithmetic, Cell, End, Input, Leg, Op, Purpose, Settled, Type, ValueId};
 use crate::number::Faults;
@@ -55,6 +56,7 @@ pub(super) struct Accounts<'a> {
     pub accounts: Vec<Account>,
     pub flows: Vec<FlowState>,
     pub reals: Reals,
+    pub counts: Counts,
     /// The pools that may get something before something is taken from them.
     refilled: Set<NodeId>,
     account_places: Map<NodeId, usize>,
@@ -77,6 +79,7 @@ impl<'a> Accounts<'a> {
             flow_places: map_for(flows),
             rates: map_for(flows),
             reals: Reals::default(),
+            counts: Counts::default(),
             real_rates: Map::default(),
             budget: None,
         }
@@ -134,6 +137,9 @@ impl<'a> Accounts<'a> {
         }
         let mut read = || {
             let number = reader.read_rate(id, due);
+            if flow.carry && flow.meters[Side::Lost as usize].is_some() {
+                self.counts.split(id, &number, &mut reader.code);
+            }
             (number.settle(purpose, &mut reader.code), number.can_fault)
         };
         match is_real && !facts.draws {
@@ -249,6 +255,7 @@ impl<'a> Accounts<'a> {
                 ValueId::ZERO
             },
             is_unbounded: is_target && node.max.is_none(),
+            has_room: false,
             is_real: false,
             budget: self.budget.filter(|_| node.instances.is_some()).unwrap_or(ValueId::ZERO),
         })

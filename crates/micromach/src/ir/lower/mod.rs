@@ -208,8 +208,8 @@ fn lower_rules<'a>(context: Context<'a>, scope: &'a Scope, policy: Policy) -> (R
     }
     turns::take(&mut accounts, &mut turns, policy == Policy::Fair);
     turns::serve(&mut accounts, &gates);
-    reals::recount(&mut accounts);
-    meters::count(&mut accounts);
+    let real_meters = meters::count(&mut accounts);
+    reals::recount(&mut accounts, real_meters);
     aftermath::store_remainders(&mut accounts);
     let requests = aftermath::fire_triggers(&mut accounts, &turns);
     aftermath::store_requests(&mut accounts.reader, &requests);

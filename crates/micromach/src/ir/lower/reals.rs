@@ -72,6 +72,7 @@ impl Accounts<'_> {
             limit: zero,
             raised: zero,
             is_unbounded: false,
+            has_room: false,
             is_real: true,
             budget: zero,
         };
@@ -124,9 +125,10 @@ impl Accounts<'_> {
     }
 }
 
-/// Follows the gates. It also ends each instance whose real `self` is spent.
-pub(super) fn recount(accounts: &mut Accounts<'_>) {
-    let (graph, mut ends) = (&accounts.reader.context.model.graph, Vec::new());
+/// Follows the gates. It also ends each instance whose real `self` is spent. `meters` has what real meters get.
+pub(super) fn recount(accounts: &mut Accounts<'_>, meters: Vec<(NodeId, Leg)>) {
+    let graph = &accounts.reader.context.model.graph;
+    let mut ends: Vec<_> = meters.into_iter().map(|(node, leg)| (node, true, leg)).collect();
     for index in 0..accounts.flows.len() {
         let id = accounts.flows[index].flow;
         let (origin, target) = (graph.flows[id].origin, graph.flows[id].target);
@@ -136,8 +138,7 @@ pub(super) fn recount(accounts: &mut Accounts<'_>) {
             let counts = |&(node, _, leg): &(NodeId, bool, Leg)| {
                 graph.nodes[node].is_real() && leg.rate != ValueId::ZERO
             };
-            let meter = graph.flows[id].meter.map(|meter| (meter, true, leg));
-            ends.extend([(origin, false, leg), (target, true, leg)].into_iter().chain(meter).filter(counts));
+            ends.extend([(origin, false, leg), (target, true, leg)].into_iter().filter(counts));
         }
     }
     ends.sort_by_key(|&(node, is_target, leg)| (node, is_target, leg.flow));

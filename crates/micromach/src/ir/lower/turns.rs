@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use smallvec::SmallVec;
 
-use super::Scope;
+use super::{Scope, meters};
 use super::accounts::{Accounts, Carried, FlowRate};
 use crate::compile::{ActorId, Compiled, Phase};
 use crate::eval::Asking;
@@ -21,7 +21,8 @@ pub(super) struct Turn {
     phase: Phase,
     pub flows: SmallVec<[FlowId; 4]>,
     pub active: ValueId,
-    /// Whether an `all` turn went through.
+    /// Whether an `all` turn was active with all its flows open, and whether it went through.
+    pub tried: ValueId,
     pub succeeded: Option<ValueId>,
     /// What each flow carried in it, where it went through.
     pub amounts: SmallVec<[ValueId; 4]>,
@@ -41,6 +42,7 @@ pub(super) fn list(model: &Compiled, scope: &Scope) -> Vec<Turn> {
         phase,
         flows,
         active: ValueId::TRUE,
+        tried: ValueId::ZERO,
         succeeded: None,
         amounts: SmallVec::new(),
     };
@@ -140,6 +142,7 @@ pub(super) fn take(accounts: &mut Accounts<'_>, turns: &mut [Turn], is_by_lot: b
         let mut moves = Vec::with_capacity(phase.iter().map(Turn::most_moves).sum());
         phase.iter_mut().for_each(|turn| add_moves(accounts, turn, &mut moves));
         accounts.reader.code.push(TableId::TOP, Op::Contest(Contest { is_by_lot, moves }));
+        phase.iter().for_each(|turn| meters::note_losses(accounts, turn));
     }
 }
 
@@ -241,7 +244,7 @@ fn all_move(accounts: &mut Accounts<'_>, turn: &mut Turn, order: Order) -> Optio
             if graph.is_real(&graph.flows[flow]) { accounts.rate(flow).rate.extra } else { ValueId::ZERO };
         accounts.flow(flow).carried.push(Carried { given: out, amount, scale });
     }
-    turn.succeeded = Some(out);
+    (turn.tried, turn.succeeded) = (go, Some(out));
     (!legs.is_empty()).then_some(Move {
         order,
         table,
@@ -301,7 +304,7 @@ fn lower_gate(accounts: &mut Accounts<'_>, id: NodeId) -> Gate {
         let (leg, FlowRate { open, rate }, code) =
             (accounts.leg(flow), accounts.rate(flow), &mut accounts.reader.code);
         let is_counted = model.graph.nodes[model.graph.flows[flow].target].is_real()
-            || model.graph.flows[flow].meter.is_some()
+            || model.graph.flows[flow].meters != [None; 3]
             || model.wiring.workers[flow][0].is_some_and(|worker| {
                 let is_bystander = model.wiring.turn[worker].is_empty()
                     && accounts.reader.scope.asked.binary_search(&worker).is_ok();

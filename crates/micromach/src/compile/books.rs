@@ -1,0 +1,102 @@
+//! Where totals live: in cells of the top level, which follow all others and take nothing from the budget.
+
+use std::ops::Range;
+
+use super::layout::NodeColumns;
+use crate::graph::{Graph, IdVec, MeterId, NodeId};
+
+/// The columns of one meter. Each total takes two: a real number, or a whole one of 128 bits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Page {
+    pub is_real: bool,
+    pub running: usize,
+    /// The totals of a step and of a firing, each followed by the number of that. So those of earlier ones need no clearing.
+    pub last: [usize; 2],
+    /// These three are the columns of the meter's nodes.
+    pub recent: usize,
+    pub in_step: Option<usize>,
+    /// With the column of the parts that have not yet made a whole.
+    pub fractions: Option<[usize; 2]>,
+    /// At an instance pool, the column of how many instances the books have explained.
+    pub explained: Option<usize>,
+}
+
+/// The columns of all totals.
+#[derive(Debug, Default)]
+pub struct Books {
+    /// Those that belong to no node. The same totals may lie in them in different ways.
+    pub columns: Range<usize>,
+    pub(crate) pages: IdVec<MeterId, Page>,
+    /// Those of all `in_step` nodes, and the meter of each.
+    pub(crate) in_step: Range<usize>,
+    pub(crate) stepped: Vec<MeterId>,
+    /// For each of those in turn, what earlier steps have counted and the running total still lacks.
+    pub(crate) earlier: usize,
+    /// Whether the last step was any but the quiet one, and how many calls have fired something.
+    pub(crate) was_played: usize,
+    pub(crate) firings: usize,
+    /// Each instance pool with totals, and its [`Page::explained`].
+    pub(crate) instance_pools: Vec<(NodeId, usize)>,
+    /// The first column of any meter's node, and from that on the meter whose amounts wait there.
+    first_count: usize,
+    waiting: Vec<Option<MeterId>>,
+}
+
+impl Books {
+    /// They start at the column `first`.
+    pub(super) fn new(graph: &Graph, nodes: &IdVec<NodeId, NodeColumns>, first: usize) -> Self {
+        let meters = &graph.meters.all;
+        let Some(first_meter) = meters.first() else {
+            return Self { columns: first..first, ..Self::default() };
+        };
+        let (column, mut end) = (|node: NodeId| nodes[node].amount, first);
+        let mut take = |count: usize| {
+            end += count;
+            end - count
+        };
+        let mut stepped: Vec<_> = meters.ids().filter(|&id| meters[id].in_step.is_some()).collect();
+        stepped.sort_unstable_by_key(|&id| meters[id].in_step);
+        let first_in_step = stepped.first().and_then(|&id| meters[id].in_step).map_or(0, column);
+        let (earlier, was_played, firings) = (take(stepped.len()), take(1), take(1));
+        let has_account = |&id: &NodeId| graph.nodes[id].instances.is_some() && graph.meters.account(id).is_some();
+        let instance_pools: Vec<_> = graph.nodes.ids().filter(has_account).map(|id| (id, take(1))).collect();
+        let pages = meters.map(|meter| {
+            let is_real = graph.nodes[meter.pool].is_real();
+            let explained = instance_pools.binary_search_by_key(&meter.pool, |it| it.0);
+            Page {
+                is_real,
+                running: meter.running.filter(|_| is_real).map_or_else(|| take(2), column),
+                last: [take(3), take(3)],
+                recent: column(meter.recent),
+                in_step: meter.in_step.map(column),
+                fractions: meter.fractions.map(|node| [column(node), take(1)]),
+                explained: explained.ok().map(|place| instance_pools[place].1),
+            }
+        });
+        let first_count = column(first_meter.recent);
+        let mut waiting = vec![None; first - first_count];
+        for (id, page) in pages.entries() {
+            for column in page.fractions.map(|it| it[0]).into_iter().chain([page.recent]) {
+                waiting[column - first_count] = Some(id);
+            }
+        }
+        Self {
+            columns: first..end,
+            pages,
+            in_step: first_in_step..first_in_step + stepped.len(),
+            stepped,
+            earlier,
+            was_played,
+            firings,
+            instance_pools,
+            first_count,
+            waiting,
+        }
+    }
+
+    /// The meter that has something for the books when this column of the top level changes.
+    #[inline(always)]
+    pub(crate) fn meter_at(&self, column: usize) -> Option<MeterId> {
+        *self.waiting.get(column.wrapping_sub(self.first_count))?
+    }
+}

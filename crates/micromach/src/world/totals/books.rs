@@ -1,0 +1,285 @@
+//! Keeps the books: posts what the meters have counted to the totals of each period.
+
+use std::ops::Range;
+
+use super::Period;
+use crate::compile::{Books, Page};
+use crate::graph::{Cause, IdVec, MeterId, Named, NodeId, FRACTION_PARTS, Side, TableId};
+use crate::ir::FunctionId;
+use crate::number::{Binary, Ratio, Real, Unary, Value};
+use crate::state::Row;
+use crate::world::World;
+
+/// A total as its two cells hold it. Those of 0 are 0, whether it is whole or real.
+type Words = [i64; 2];
+
+fn words_of(whole: i128) -> Words {
+    [whole as i64, (whole >> 64) as i64]
+}
+
+fn whole_of([low, high]: Words) -> i128 {
+    i128::from(high) << 64 | i128::from(low as u64)
+}
+
+/// A snapshot may have any words here.
+fn real_of(words: Words) -> Real {
+    if Real::has_bits((words[0] as u64, words[1])) { Real::from_words(words) } else { Real::default() }
+}
+
+impl Page {
+    #[inline]
+    fn sum(&self, first: Words, second: Words) -> Words {
+        match self.is_real {
+            true => real_of(first).plus(Real::from_words(second)).to_words(),
+            false => words_of(whole_of(first).saturating_add(whole_of(second))),
+        }
+    }
+
+    fn words(&self, value: Value) -> Words {
+        if self.is_real { value.to_inexact().to_words() } else { words_of(value.cut_wide()) }
+    }
+}
+
+impl World {
+    #[inline(always)]
+    pub(crate) fn has_totals(&self) -> bool {
+        !self.program.compiled().graph.meters.is_empty()
+    }
+
+    #[inline(always)]
+    fn books(&self) -> &Books {
+        &self.program.compiled().layout.books
+    }
+
+    #[inline(always)]
+    fn booked(&self, column: usize) -> i64 {
+        self.state.tables[TableId::TOP].cells[column]
+    }
+
+    #[inline(always)]
+    fn booked_words(&self, column: usize) -> Words {
+        [self.booked(column), self.booked(column + 1)]
+    }
+
+    /// Outside a step, this is the only way in which the world writes to its books.
+    #[inline(always)]
+    fn book(&mut self, column: usize, value: i64) {
+        *self.state.cell_mut(Row::TOP, column) = value;
+    }
+
+    #[inline(always)]
+    fn book_words(&mut self, column: usize, words: Words) {
+        (column..).zip(words).for_each(|(column, word)| self.book(column, word));
+    }
+
+    #[inline(always)]
+    fn take_booked(&mut self, column: usize) -> i64 {
+        let value = self.booked(column);
+        if value != 0 {
+            self.book(column, 0);
+        }
+        value
+    }
+
+    /// Where a page has a period's total, and the number that must follow that. The running total has none.
+    #[inline(always)]
+    fn place_of(&self, page: &Page, period: Period) -> (usize, Option<i64>) {
+        match period {
+            Period::Running => (page.running, None),
+            Period::LastStep => (page.last[0], Some(self.state.step as i64)),
+            Period::LastFiring => (page.last[1], Some(self.booked(self.books().firings))),
+        }
+    }
+
+    #[inline(always)]
+    fn posted(&self, page: &Page, period: Period) -> Words {
+        match self.place_of(page, period) {
+            (column, Some(number)) if self.booked(column + 2) != number => [0; 2],
+            (column, _) => self.booked_words(column),
+        }
+    }
+
+    #[inline(always)]
+    fn put_total(&mut self, page: &Page, period: Period, total: Words) {
+        let (column, number) = self.place_of(page, period);
+        self.book_words(column, total);
+        number.into_iter().for_each(|number| self.book(column + 2, number));
+    }
+
+    #[inline(always)]
+    fn add_to_total(&mut self, page: &Page, period: Period, amount: Words) {
+        self.put_total(page, period, page.sum(self.posted(page, period), amount));
+    }
+
+    /// The column that holds what the steps before the last have counted in this one.
+    fn earlier(&self, in_step: usize) -> usize {
+        self.books().earlier + (in_step - self.books().in_step.start)
+    }
+
+    /// What a meter has counted in a period.
+    pub(super) fn counted(&self, meter: MeterId, period: Period) -> Value {
+        let page = &self.books().pages[meter];
+        let posted = self.posted(page, period);
+        if page.is_real {
+            return real_of(posted).into();
+        }
+        let in_steps = page.in_step.map_or(0, |column| match period {
+            Period::Running => i128::from(self.booked(column)) + i128::from(self.booked(self.earlier(column))),
+            Period::LastStep => self.booked(column).into(),
+            Period::LastFiring => 0,
+        });
+        Ratio::whole(whole_of(posted).saturating_add(in_steps).max(0)).into()
+    }
+
+    /// Empties the cells in which a step counts by itself. They keep its amounts until the next.
+    #[inline(never)]
+    pub(in crate::world) fn open_books_for_step(&mut self, function: FunctionId) {
+        let (books, code) = (&self.program.compiled().layout.books, &self.engine.code);
+        let cells = &mut self.state.tables[TableId::TOP].cells;
+        let was_played = std::mem::replace(&mut cells[books.was_played], (function != code.parts.step).into());
+        let (counts, earlier) = cells.split_at_mut(books.earlier);
+        let (mut signs, runs) = (0, if was_played == 0 { &code.step_counts } else { std::slice::from_ref(&books.in_step) });
+        for &Range { start, end } in runs {
+            for (count, sum) in counts[start..end].iter_mut().zip(&mut earlier[start - books.in_step.start..]) {
+                *sum = sum.wrapping_add(std::mem::take(count));
+                signs |= *sum;
+            }
+        }
+        if signs < 0 {
+            self.post_earlier_steps();
+        }
+    }
+
+    /// One of their sums has grown beyond 63 bits.
+    #[cold]
+    fn post_earlier_steps(&mut self) {
+        for place in 0..self.books().stepped.len() {
+            let page = self.books().pages[self.books().stepped[place]];
+            let sum = self.take_booked(self.books().earlier + place) as u64;
+            self.add_to_total(&page, Period::Running, words_of(sum.into()));
+        }
+    }
+
+    /// Posts what has been counted to the running totals, and to those of a period.
+    #[inline(never)]
+    pub(in crate::world) fn post(&mut self, period: Period) {
+        while let Some(meter) = self.engine.unposted().pop() {
+            let page = self.books().pages[meter];
+            let amount = if page.is_real {
+                [self.take_booked(page.recent), self.take_booked(page.recent + 1)]
+            } else {
+                words_of(i128::from(self.take_booked(page.recent)) + self.take_fractions(&page))
+            };
+            if amount != [0; 2] {
+                self.enter(meter, amount, period, !page.is_real);
+            }
+        }
+        for place in 0..self.books().instance_pools.len() {
+            let (pool, _) = self.books().instance_pools[place];
+            self.explain_instances(place, Some(self.program.compiled().graph.nodes[pool].handle), period);
+        }
+    }
+
+    /// Posts what a firing has counted, or many in bulk. The first of a call begins a new period.
+    #[inline(always)]
+    pub(in crate::world) fn post_firing(&mut self, is_first: bool) {
+        if self.has_totals() {
+            if is_first {
+                self.book(self.books().firings, self.booked(self.books().firings).wrapping_add(1));
+            }
+            self.post(Period::LastFiring);
+        }
+    }
+
+    /// The wholes that a meter's fractions have made.
+    #[inline(always)]
+    fn take_fractions(&mut self, page: &Page) -> i128 {
+        let Some([recent, rest]) = page.fractions.filter(|it| self.booked(it[0]) != 0) else { return 0 };
+        let parts = (self.take_booked(recent) as u64).saturating_add(self.booked(rest) as u64);
+        self.book(rest, (parts % FRACTION_PARTS as u64) as i64);
+        (parts / FRACTION_PARTS as u64).into()
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, meter: MeterId, amount: Words, period: Period, is_new_to_running: bool) {
+        let page = self.books().pages[meter];
+        if is_new_to_running {
+            self.add_to_total(&page, Period::Running, amount);
+        }
+        if period != Period::Running {
+            self.add_to_total(&page, period, amount);
+        }
+        if let Some(column) = page.explained {
+            let sign = match self.program.compiled().graph.meters.all[meter].side {
+                Side::Earned => 1,
+                Side::Spent => -1,
+                Side::Lost => 0,
+            };
+            self.book(column, self.booked(column).wrapping_add(amount[0].wrapping_mul(sign)));
+        }
+    }
+
+    fn instance_count(&self, pool: NodeId) -> i64 {
+        self.program.compiled().graph.nodes[pool].instances.map_or(0, |it| self.state.tables[it].len.into())
+    }
+
+    /// Gives a cause the instances that have begun or ended, and that no meter has counted.
+    #[inline]
+    fn explain_instances(&mut self, place: usize, cause: Cause, period: Period) {
+        let (pool, column) = self.books().instance_pools[place];
+        let change = self.instance_count(pool).wrapping_sub(self.booked(column));
+        if change != 0 {
+            self.enter_change(pool, cause, change.into(), period);
+        }
+    }
+
+    fn enter_change(&mut self, pool: NodeId, cause: Cause, change: Value, period: Period) {
+        let side = if change.sign().is_gt() { Side::Earned } else { Side::Spent };
+        if let Some(meter) = self.program.compiled().graph.meters.find(pool, cause, side) {
+            self.enter(meter, self.books().pages[meter].words(change.unary(Unary::Abs)), period, true);
+        }
+    }
+
+    /// Counts that the game has changed a pool without instances, from one amount to another.
+    #[inline(always)]
+    pub(in crate::world) fn count_call(&mut self, pool: NodeId, from: impl Into<Value>, to: impl Into<Value>) {
+        if self.has_totals() {
+            self.enter_change(pool, None, to.into().binary(Binary::Subtract, from.into()), Period::Running);
+        }
+    }
+
+    /// Counts the instances that the game has just begun or ended.
+    #[inline(always)]
+    pub(in crate::world) fn count_instances_of_call(&mut self) {
+        (0..self.books().instance_pools.len()).for_each(|place| self.explain_instances(place, None, Period::Running));
+    }
+
+    pub(super) fn clear_running_total(&mut self, meter: MeterId) {
+        let page = self.books().pages[meter];
+        // The last step's amount must stay where it is.
+        let last = page.in_step.map_or(0, |column| self.booked(column));
+        self.put_total(&page, Period::Running, words_of(-i128::from(last)));
+        let others = [page.in_step.map(|column| self.earlier(column)), page.fractions.map(|it| it[1])];
+        others.into_iter().flatten().for_each(|column| _ = self.take_booked(column));
+    }
+
+    /// Gives a new world the totals that an old one has for the same pools and causes, under whatever names.
+    pub(in crate::world) fn carry_totals_from(&mut self, old: &Self, heirs: &IdVec<NodeId, Option<NodeId>>) {
+        let (program, before) = (self.program.clone(), &old.program.compiled().graph);
+        let graph = &program.compiled().graph;
+        let renamed = |cause: u64| match before.named(cause) {
+            Some(Named::Node(node)) => heirs[node].map_or(cause, |heir| graph.nodes[heir].handle),
+            _ => cause,
+        };
+        for (id, it) in before.meters.all.entries().filter(|(_, it)| before.meters.account(it.pool).is_some()) {
+            let heir = heirs[it.pool].and_then(|pool| graph.meters.find(pool, it.cause.map(renamed), it.side));
+            let Some(page) = heir.map(|meter| self.books().pages[meter]) else { continue };
+            for period in [Period::Running, Period::LastStep, Period::LastFiring] {
+                self.add_to_total(&page, period, page.words(old.counted(id, period)));
+            }
+            if let Some(([_, from], [_, to])) = old.books().pages[id].fractions.zip(page.fractions) {
+                self.book(to, old.booked(from));
+            }
+        }
+    }
+}
