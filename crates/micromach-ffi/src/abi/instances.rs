@@ -3,10 +3,9 @@
 //! `outer` is the instance in which a nested pool lies, or else `MM_NO_INSTANCE`.
 
 use micromach::{Amount, Instance, Node};
-use smallvec::SmallVec;
 
 use super::*;
-use crate::boundary::{Array, Count, Failure, Out, array, on_world, target};
+use crate::boundary::{Array, Count, Failure, Out, array, briefly, on_world, target};
 
 /// What one pool of a new instance starts with. Give one of the two amounts, and leave the other 0. This struct
 /// will not grow.
@@ -15,7 +14,7 @@ use crate::boundary::{Array, Count, Failure, Out, array, on_world, target};
 pub struct mm_first {
     /// Such as the handle of `towers.level`.
     pub member: mm_node,
-    /// A whole number.
+    /// A whole number, or the place of a choice's row.
     pub amount: i64,
     /// Any number. A pool that is not real gets the whole part.
     pub amount_big: mm_big,
@@ -56,7 +55,7 @@ pub unsafe extern "C" fn mm_world_spawn_with(
             };
             Ok((Node::from_bits(it.member), amount))
         };
-        let firsts = array(firsts, count, "firsts")?.map(read).collect::<Result<SmallVec<[_; 32]>, _>>()?;
+        let firsts = briefly(array(firsts, count, "firsts")?.map(read))?;
         Out::optional(instance).put(world.core.spawn_with(target(pool, outer), tag, &firsts)?.to_bits())
     })
 }
@@ -117,7 +116,7 @@ pub unsafe extern "C" fn mm_world_set_tag(
     on_world(world, |world| Ok(world.core.set_tag(required(instance)?, tag)?))
 }
 
-/// The oldest instance of a pool that has this tag, or `MM_NO_INSTANCE`. It looks through the pool, so to find many,
+/// The first of `mm_world_instances` that has this tag, or `MM_NO_INSTANCE`. It looks through the pool, so to find many,
 /// list the instances and read their tags. Never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_find_tag(

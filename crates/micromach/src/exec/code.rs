@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::native::Linked;
 use super::routine::{Needs, Routine};
+use crate::action::Routes;
 use crate::compile::{ActorId, Books, Compiled, Lists};
 use crate::graph::{Id, IdVec, MeterId, NodeId, Span, TableId};
 use crate::hash::Map;
@@ -44,6 +45,8 @@ pub struct Code {
     pub(crate) step_counts: Vec<Range<usize>>,
     /// What runs in the interpreter's place, once the game has handed it over.
     pub(super) native: OnceLock<Linked>,
+    /// The commands that native code may ask for. They are listed beforehand, so that linking needs no memory.
+    pub(super) routes: Routes,
 }
 
 impl Code {
@@ -109,6 +112,7 @@ impl Code {
             cells,
             dependents,
             native: OnceLock::new(),
+            routes: Routes::new(model),
         }
     }
 

@@ -76,6 +76,7 @@ impl World {
         lookout: Option<&mut dyn skip::Lookout>,
     ) -> Result<u64, Error> {
         self.fit_scratch()?;
+        self.state.keep_all();
         // The totals of the last step are those of one that the world has taken.
         let steps = steps.saturating_sub(self.has_totals().into());
         let (model, scratch) = (self.program.compiled(), &mut self.scratch);

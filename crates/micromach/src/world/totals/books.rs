@@ -64,6 +64,7 @@ impl World {
     /// Outside a step, this is the only way in which the world writes to its books.
     #[inline(always)]
     fn book(&mut self, column: usize, value: i64) {
+        self.state.keep_cell(Row::TOP, column);
         *self.state.cell_mut(Row::TOP, column) = value;
     }
 
