@@ -10,7 +10,7 @@ use super::storage::Home;
 use super::vector::Program;
 use super::writes::Writes;
 use crate::compile::Compiled;
-use crate::graph::{Id, IdVec, TableId};
+use crate::graph::{Id, IdVec, MeterId, TableId};
 use crate::hash::{Map, count};
 use crate::ir::lower::Job;
 use crate::ir::{
@@ -32,6 +32,8 @@ pub struct Routine {
     pub(super) lotteries: Map<InstId, Lottery>,
     /// Of the cells that checks read: those that it loads if it is a check, and else those that it stores.
     pub checked_cells: Vec<u32>,
+    /// The meters for which it may leave something to post.
+    pub(super) meters: Vec<MeterId>,
     /// What a transaction must keep before a wave runs.
     pub(super) writes: Writes,
 }
@@ -112,6 +114,7 @@ impl Routine {
             memos,
             lotteries,
             checked_cells,
+            meters: Vec::new(),
             writes: Writes::default(),
         };
         routine.writes = Writes::of(&routine);

@@ -90,6 +90,7 @@ impl World {
         if amount != self.state.real(self.program.compiled(), pool, row) {
             self.check_real_bounds(pool, row, min, amount)?;
         }
+        self.count_call(pool, self.state.real(self.program.compiled(), pool, row), amount);
         self.put_real(pool, row, amount);
         Ok(())
     }
@@ -133,6 +134,7 @@ impl World {
                 figures.filled(sum, max)
             }
         };
+        self.count_call(pool, Real::default(), change.0);
         self.put_real(pool, row, new);
         Ok(())
     }
@@ -190,8 +192,9 @@ impl World {
         let result = match model.graph.nodes[pool].instances {
             Some(table) => self.resize_pool(table, row, amount - self.state.amount(model, pool, row)),
             None => {
-                self.state.keep_cell(row, model.layout.nodes[pool].amount);
-                *self.state.cell_mut(row, model.layout.nodes[pool].amount) = amount;
+self.state.keep_cell(row, model.layout.nodes[pool].amount);
+                let old = std::mem::replace(self.state.cell_mut(row, model.layout.nodes[pool].amount), amount);
+                self.count_call(pool, old, amount);
                 self.note_setting(pool, row);
                 Ok(())
             }

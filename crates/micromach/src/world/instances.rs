@@ -113,7 +113,7 @@ impl World {
         let turnover = &mut self.scratch.turnover;
         let room = turnover.make_rows_for_birth(self.program.compiled(), &mut self.state, &mut self.events);
         room.and(self.fit_scratch()).inspect_err(|_| self.scratch.turnover.births.clear())?;
-        self.apply_turnover()
+        self.apply_turnover_of_call()
     }
 
     /// Whether so many more instances can begin.
@@ -126,7 +126,14 @@ impl World {
     /// Ends and begins what was planned between steps.
     pub(crate) fn change_instances(&mut self) -> Result<(), Error> {
         self.prepare_births();
-        self.apply_turnover()
+        self.apply_turnover_of_call()
+    }
+
+    /// Ends and begins instances for the game, which is then their cause in the totals.
+    pub(super) fn apply_turnover_of_call(&mut self) -> Result<(), Error> {
+        let result = self.apply_turnover();
+        self.count_instances_of_call();
+        result
     }
 
     fn prepare_births(&mut self) {
