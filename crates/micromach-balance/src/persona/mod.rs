@@ -10,10 +10,9 @@ use micromach::{CompileError, Program, Source};
 use crate::{Error, Halt, Hands};
 pub(crate) use judge::{Judge, holds};
 
-/// A rule that has fired so often before one step is taken to be endless.
+/// A rule that has fired so often before one step is taken to be endless. So is a `max` after
+/// [`skipping::MOST_SINGLE_FIRINGS`].
 const MOST_FIRINGS: u64 = 1_000_000_000_000;
-/// So is a `max` after so many that were not taken in bulk, which is about a second's work.
-const MOST_SINGLE_FIRINGS: u64 = 10_000_000;
 /// After so many firings, a rule that has nothing to choose hands over as many again at once.
 const SETTLING_FIRINGS: u64 = 32;
 
@@ -121,12 +120,12 @@ fn activate(rule: &Rule, judge: &mut Judge<'_>, hands: &mut impl Hands) -> Resul
 /// Chooses anew for each firing, until one is refused.
 fn fire(graph: &Graph, rule: &Rule, judge: &mut Judge<'_>, hands: &mut impl Hands) -> Result<bool, Halt> {
     let (mut times, most_singles) =
-        if rule.is_max { (u64::MAX, MOST_SINGLE_FIRINGS) } else { (1, u32::MAX.into()) };
+        if rule.is_max { (u64::MAX, skipping::MOST_SINGLE_FIRINGS) } else { (1, u32::MAX) };
     let (mut done, in_bulk_before) = (0, skipping::firings_in_bulk(hands.world()));
     while done < times {
         let Some(choice) = judge.choose(done, &mut skipping::present(hands.world())) else { break };
         let in_bulk = skipping::firings_in_bulk(hands.world()).wrapping_sub(in_bulk_before);
-        if done >= MOST_FIRINGS || done.saturating_sub(in_bulk) >= most_singles {
+        if done >= MOST_FIRINGS || done.saturating_sub(in_bulk) >= most_singles.into() {
             return Err(Halt::Endless(rule.span, hands.world().step_number().saturating_add(1)));
         }
         times = choice.times.unwrap_or(times);

@@ -63,7 +63,7 @@ impl<F: Formulas> Runner<'_, F> {
         }
         let max = target.map(|target| self.max(target)).transpose()?.unwrap_or(i64::MAX);
         let real_max = target.map(|target| self.real_max(target)).transpose()?.flatten();
-        self.formulas.checks([origin, target], (amount.min(MOST) as i64).into(), max, is_any, self.state);
+        self.formulas.checks([origin, target], (amount.min(MOST) as i64).into(), (max, real_max), is_any, self.state);
         let supply = origin.map_or(MOST, |origin| self.supply(origin));
         if amount > supply && !is_any {
             return Err(match origin {
@@ -210,7 +210,7 @@ impl<F: Formulas> Runner<'_, F> {
     ) -> Outcome<Real> {
         let rate = self.real(rate, self.progress.action.1)?.at_least_zero();
         let max = target.map(|target| self.real_max(target)).transpose()?.flatten();
-        self.formulas.checks([origin, target], rate.into(), i64::MAX, is_any, self.state);
+        self.formulas.checks([origin, target], rate.into(), (i64::MAX, max), is_any, self.state);
         let mut amount = rate;
         if let Some(origin) = origin {
             let figures = self.figures(origin, None);
@@ -263,12 +263,14 @@ impl<F: Formulas> Runner<'_, F> {
         let (mut figures, min) =
             (self.figures(end, None), self.model.graph.nodes[node].real_min.unwrap_or_default());
         figures.take(amount, rate);
+        self.formulas.adds(end, Real::default().minus(amount));
         self.write_real(node, row, figures.drained(self.state.real(self.model, node, row).minus(amount), min))
     }
 
     fn give_real(&mut self, end @ (node, row): End, amount: Real, rate: Real, max: Option<Real>) -> Outcome {
         let mut figures = self.figures(end, max);
         figures.give(amount, rate);
+        self.formulas.adds(end, amount);
         self.write_real(node, row, figures.filled(self.state.real(self.model, node, row).plus(amount), max))
     }
 
@@ -276,7 +278,7 @@ impl<F: Formulas> Runner<'_, F> {
     pub(super) fn set(&mut self, path: &Path, value: ExprId) -> Outcome {
         let (end @ (id, row), own_row) = (self.follow(path)?, self.progress.action.1);
         let node = &self.model.graph.nodes[id];
-        self.formulas.overwrites(id, row);
+        self.formulas.sets(end, value);
         let is_lowered = if let Some(min) = node.real_min {
             let (amount, max, old) =
                 (self.real(value, own_row)?, self.real_max(end)?, self.state.real(self.model, id, row));
@@ -293,6 +295,7 @@ impl<F: Formulas> Runner<'_, F> {
         } else {
             let (amount, max, old) =
                 (self.whole(value, own_row)?, self.max(end)?, self.state.amount(self.model, id, row));
+            self.formulas.fits(end, amount, max, self.state);
             if amount < node.min || amount > max {
                 if amount > max {
                     self.tell_of_no_room(id);

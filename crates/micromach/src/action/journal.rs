@@ -157,7 +157,7 @@ impl<F: Formulas> Runner<'_, F> {
         let handle_of_pool = |row: Row| model.graph.nodes[pool_of(model, row.table)].handle;
         for &entry in &self.memory.journal {
             match entry {
-                Entry::Cell(row, column, _) => self.formulas.changed(row.table, column),
+                Entry::Cell(row, column, old) => self.formulas.changed(row, column, old),
                 Entry::Flag(..) => self.progress.done.has_asked = true,
                 Entry::Began(row, _) => {
                     state.tables[row.table].unsettled.tentative -= 1;

@@ -69,6 +69,8 @@ pub(crate) struct Done {
     /// Whether an action has asked anyone, and whether instances may have begun or ended.
     pub has_asked: bool,
     pub has_moved_rows: bool,
+    /// Whether the memory budget has had no room for something.
+    pub has_lacked_budget: bool,
     pub error: Option<Error>,
 }
 

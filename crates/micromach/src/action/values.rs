@@ -77,12 +77,13 @@ pub(crate) trait Formulas: Sized {
     /// Hears that the evaluator is about to work out an expression that it has left to that.
     fn evaluates(&mut self, expr: ExprId, row: Row, scene: Scene<'_>) {}
 
-    /// Hears that a flow is about to check what its origin has, and the room below this `max` at its target.
+    /// Hears that a flow is about to check what its origin has, and the room at its target below this `max`,
+    /// which is whole or real.
     fn checks(
         &mut self,
         ends: [Option<(NodeId, Row)>; 2],
         rate: Value,
-        max: i64,
+        max: (i64, Option<Real>),
         is_any: bool,
         state: &State,
     ) {
@@ -91,12 +92,23 @@ pub(crate) trait Formulas: Sized {
     /// Hears that `set` or `reset` is about to give a node a new amount, or a pool is to work out those of a new instance.
     fn overwrites(&mut self, node: NodeId, row: Row) {}
 
+    /// The same for a `set`, before it works out this value.
+    fn sets(&mut self, (node, row): (NodeId, Row), value: ExprId) {
+        self.overwrites(node, row);
+    }
+
+    /// Hears that a `set` is about to check a whole amount against a node's `min` and this `max`.
+    fn fits(&mut self, node: (NodeId, Row), amount: i64, max: i64, state: &State) {}
+
+    /// Hears that a flow adds this to a real pool. It is below 0 if it takes.
+    fn adds(&mut self, pool: (NodeId, Row), amount: Real) {}
+
     /// A `try` has undone its first block.
     #[inline(always)]
     fn takes_back(&mut self) {}
 
-    /// Hears that a cell has changed in some row.
-    fn changed(&mut self, table: TableId, column: u32) {}
+    /// Hears that a cell has changed for good, and what it held before. It hears of each write, the earliest first.
+    fn changed(&mut self, row: Row, column: u32, old: i64) {}
 }
 
 /// Leaves everything to the evaluator.
@@ -237,6 +249,7 @@ impl<F: Formulas> Runner<'_, F> {
     #[inline(always)]
     pub(super) fn report_at(&mut self, faults: Faults, (node, row): (NodeId, Row)) {
         self.progress.has_faults |= !faults.is_empty();
+        self.progress.done.has_lacked_budget |= faults.contains(Faults::BUDGET);
         // An action that stands in for another works out again what that has reported.
         let is_silent = || self.progress.is_dry || self.model.graph.nodes[self.progress.action.0].is_meter();
         if !faults.is_empty() && !is_silent() {

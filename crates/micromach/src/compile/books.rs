@@ -94,6 +94,13 @@ impl Books {
         }
     }
 
+    /// Whether a column of the top level is emptied into the books after each firing.
+    #[inline]
+    pub(crate) fn takes_from(&self, column: usize) -> bool {
+        let is_scale = |meter: MeterId| self.pages[meter].is_real && self.pages[meter].recent + 1 == column;
+        self.meter_at(column).is_some() || self.meter_at(column.wrapping_sub(1)).is_some_and(is_scale)
+    }
+
     /// The meter that has something for the books when this column of the top level changes.
     #[inline(always)]
     pub(crate) fn meter_at(&self, column: usize) -> Option<MeterId> {

@@ -228,6 +228,12 @@ impl Engine {
         }
     }
 
+    /// Whether the assertions and `end`s would give what they last did, and report nothing.
+    #[inline]
+    pub fn are_checks_fresh(&self) -> bool {
+        self.code.assertions.iter().chain(&self.code.ends).all(|&check| self.runner.is_fresh(check))
+    }
+
     /// The index of the first `end` that is true.
     #[inline]
     pub fn find_end(&mut self, context: &mut Context<'_>) -> Option<usize> {

@@ -69,6 +69,11 @@ impl Runner {
         }
     }
 
+    #[inline]
+    pub fn is_fresh(&self, check: FunctionId) -> bool {
+        self.is_fresh[check.index()]
+    }
+
     pub fn result(&self, routine: &Routine) -> i64 {
         self.registers[routine.first_register + routine.ir.results[0].index()]
     }

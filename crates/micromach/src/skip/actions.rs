@@ -7,11 +7,10 @@ use smallvec::SmallVec;
 
 use super::cause::Hindrance;
 use super::course::{Course, Drift, Line};
-use super::exprs::Bounder;
+use super::exprs::{Bounder, Need};
 use super::horizon::{Horizon, MARGIN, magnitude, share};
 use super::pace;
 use super::sources::is_due;
-use super::span::Span;
 use super::tracks::{Reading, Track, Tracks};
 use super::unit::{Loud, Unit};
 use crate::action::{self, ActionMemory, Formulas, Progress, Runner, Scene, Verdict};
@@ -28,6 +27,9 @@ use crate::state::{Row, State};
 
 /// What a run adds to real meters, by their tracks. It never grows beyond its inline room.
 type Counted = SmallVec<[(u32, Real); 32]>;
+
+/// It never grows beyond its inline room either.
+type MovedReals = SmallVec<[(NodeId, Row); 8]>;
 
 /// An action in one row.
 #[derive(Clone, Copy, Debug)]
@@ -200,7 +202,7 @@ impl Unit<'_, '_> {
         let mut counted = Counted::new();
         if self.horizon.is_open()
             && !self
-                .rehearse_by(&mut counted, |runner| runner.run_apart(action, row, true) == Verdict::Refused)
+                .rehearse_by(Some(&mut counted), |runner| runner.run_apart(action, row, true) == Verdict::Refused)
         {
             counted.into_iter().for_each(|(track, addition)| self.memory.tracks.add_real(track, addition));
         }
@@ -208,21 +210,24 @@ impl Unit<'_, '_> {
 
     /// Whether the game would be refused if it fired an action now. The horizon is kept to where it would.
     pub(super) fn refuses_action(&mut self, node: NodeId, row: Row, arguments: &[Argument]) -> bool {
-        self.rehearse_by(&mut Counted::new(), |mut runner| {
+        // The batches of long delays come and go, and so does the budget that they take.
+        let is_budget_steady = self.terms.batch_budget == u64::MAX;
+        self.rehearse_by(None, |mut runner| {
             runner.asking = Asking::Wave;
             let done = runner.run(action::Errand::Try(node, row, arguments));
-            done.refusal.is_some() && done.error.is_none() && !done.has_moved_rows
+            let is_sure = done.error.is_none() && !done.has_moved_rows && (is_budget_steady || !done.has_lacked_budget);
+            done.refusal.is_some() && is_sure
         })
     }
 
     /// `run` tells whether the action is refused, and so does this.
     fn rehearse_by(
         &mut self,
-        counted: &mut Counted,
+        counted: Option<&mut Counted>,
         run: impl FnOnce(Runner<'_, Rehearsal<'_>>) -> bool,
     ) -> bool {
         let (mut dice, mut cost) = (Timeless(self.context.state.seed), pace::ACTION);
-        let (mut has_moved_real, draws_repeat) = (false, self.draws_repeat());
+        let (mut moved_reals, draws_repeat) = (MovedReals::new(), self.draws_repeat());
         let rehearsal = Rehearsal {
             model: self.model,
             cells: (&self.code.parts.numbers, &self.memory.tracks),
@@ -230,13 +235,13 @@ impl Unit<'_, '_> {
             period: self.period,
             need: Need::Value,
             draws_repeat,
-            has_moved_real: &mut has_moved_real,
+            moved_reals: &mut moved_reals,
             counted,
             cost: &mut cost,
         };
         let is_refused = run(runner(self.context, self.actions, &mut dice, rehearsal));
         // A jump repeats only the additions of flows, and those to meters.
-        if has_moved_real && !is_refused {
+        if !moved_reals.is_empty() && !is_refused {
             self.horizon.close();
         }
         self.cost += cost;
@@ -294,15 +299,6 @@ fn laps_in_range(state: &State, column: usize, drift: &Drift, range: Interval) -
     }
 }
 
-/// What of an expression's value a command goes by.
-#[derive(Clone, Copy)]
-enum Need {
-    Truth,
-    /// Its whole part, and whether it is above 0.
-    Cut,
-    Value,
-}
-
 /// Leaves every expression to the evaluator, and keeps the horizon to where its result stays.
 struct Rehearsal<'a> {
     model: &'a Compiled,
@@ -311,9 +307,10 @@ struct Rehearsal<'a> {
     period: u64,
     need: Need,
     draws_repeat: bool,
-    /// Whether it has changed a real amount that drifts, whose rounding is then no longer known.
-    has_moved_real: &'a mut bool,
-    counted: &'a mut Counted,
+    /// The real pools that drift and that it has changed. Their rounding is then no longer known.
+    moved_reals: &'a mut MovedReals,
+    /// `None` if the run is only a trial, which counts nothing.
+    counted: Option<&'a mut Counted>,
     cost: &'a mut u64,
 }
 
@@ -332,10 +329,20 @@ impl Rehearsal<'_> {
         self.track(node, row).map_or(Drift::None, |track| self.cells.1.all[track as usize].drift)
     }
 
+    fn move_real(&mut self, pool: (NodeId, Row)) {
+        if self.moved_reals.len() < self.moved_reals.inline_size() {
+            self.moved_reals.push(pool);
+        } else {
+            self.horizon.close();
+        }
+    }
+
     /// Nothing reads a real meter and it has no `max`, so a jump need only repeat its additions.
     fn count(&mut self, meter: NodeId, addition: Real) {
-        match self.track(meter, Row::TOP).filter(|_| self.counted.len() < self.counted.inline_size()) {
-            Some(track) => self.counted.push((track, addition)),
+        let track = self.track(meter, Row::TOP);
+        let Some(counted) = &mut self.counted else { return };
+        match track.filter(|_| counted.len() < counted.inline_size()) {
+            Some(track) => counted.push((track, addition)),
             None => self.horizon.close(),
         }
     }
@@ -352,17 +359,12 @@ impl Formulas for Rehearsal<'_> {
 
     fn evaluates(&mut self, expr: ExprId, row: Row, scene: Scene<'_>) {
         let need = std::mem::replace(&mut self.need, Need::Value);
-        let is_steady = |span: Span| match need {
-            Need::Truth => span.truth().is_some(),
-            Need::Cut => span.is_steady(|end| (end.cut_wide(), end.sign().is_gt())),
-            Need::Value => span.point().is_some(),
-        };
         self.horizon.search(|laps| {
             let mut bounder =
-                Bounder::new(self.model, scene.state, self.cells, scene.locals, self.period, laps);
+                Bounder::new(self.model, scene.state, &self.cells, scene.locals, self.period, laps);
             let span = bounder.span(expr, row);
-            let holds = span.map_or_else(|| self.draws_repeat && bounder.repeats(expr, row), is_steady)
-                && !(*self.has_moved_real && bounder.has_read_real);
+            let holds = span.map_or_else(|| self.draws_repeat && bounder.repeats(expr, row), |it| need.is_met_by(it))
+                && !(!self.moved_reals.is_empty() && bounder.has_read_real);
             *self.cost += 2 * pace::TASK * bounder.operators as u64;
             holds
         });
@@ -372,7 +374,7 @@ impl Formulas for Rehearsal<'_> {
         &mut self,
         ends: [Option<(NodeId, Row)>; 2],
         rate: Value,
-        max: i64,
+        (max, _): (i64, Option<Real>),
         is_any: bool,
         state: &State,
     ) {
@@ -390,7 +392,7 @@ impl Formulas for Rehearsal<'_> {
                     let is_short = !gives && supply.compare(rate).is_lt();
                     match drift {
                         Drift::None => {}
-                        Drift::Real(_) if *self.has_moved_real || (gives && node.max.is_some()) => {
+                        Drift::Real(_) if self.moved_reals.contains(&(id, row)) || (gives && node.max.is_some()) => {
                             self.horizon.close()
                         }
                         Drift::Real(each) if !gives => {
@@ -398,7 +400,9 @@ impl Formulas for Rehearsal<'_> {
                         }
                         _ => {}
                     }
-                    *self.has_moved_real |= !is_short && !matches!(drift, Drift::None);
+                    if !is_short && !matches!(drift, Drift::None) {
+                        self.move_real((id, row));
+                    }
                     // A flow of whole numbers may just be met by an amount that rounding has left short.
                     !is_short || (matches!(drift, Drift::None) && supply.order(share(rate, 0.999)).is_gt())
                 }
@@ -432,7 +436,7 @@ impl Formulas for Rehearsal<'_> {
     }
 
     fn takes_back(&mut self) {
-        if !self.counted.is_empty() {
+        if self.counted.as_ref().is_some_and(|counted| !counted.is_empty()) {
             self.horizon.close();
         }
     }

@@ -12,7 +12,7 @@ use crate::state::Row;
 impl Unit<'_, '_> {
     pub(super) fn refuses_button(&mut self, node: NodeId, row: Row) -> bool {
         // A wave reads `active` in another way than the bounds do.
-        if self.code.parts.reads_activity {
+        if self.joint.map_or(self.code.parts.reads_activity, |joint| joint.inputs.has_activity) {
             return false;
         }
         let (graph, wiring) = (&self.model.graph, &self.model.wiring);

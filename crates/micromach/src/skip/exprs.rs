@@ -13,16 +13,54 @@ use crate::ir::parts::CellNumbers;
 use crate::number::{Binary, Value};
 use crate::state::{Row, State};
 
-/// An expression that is deeper than this, or has more operators for each track of its unit, is not bounded.
+/// An expression that is deeper than this, or has more operators for each of the cells that may drift, is not bounded.
 const MAX_DEPTH: u32 = 96;
 const MAX_OPERATORS: usize = 256;
 const MAX_LOCALS: usize = 8;
 
+/// What each lap is taken to add to the cells.
+pub(super) trait Drifts {
+    fn drift(&self, row: Row, column: usize) -> Drift;
+    /// How many cells it stands for.
+    fn size(&self) -> usize;
+}
+
+impl Drifts for (&CellNumbers, &Tracks) {
+    fn drift(&self, row: Row, column: usize) -> Drift {
+        let (numbers, tracks) = self;
+        let track = tracks.find(numbers, row, Cell::Column(column as u32));
+        track.map_or(Drift::None, |track| tracks.all[track as usize].drift)
+    }
+
+    fn size(&self) -> usize {
+        self.1.all.len()
+    }
+}
+
+/// What of an expression's value a command goes by.
+#[derive(Clone, Copy)]
+pub(super) enum Need {
+    Truth,
+    /// Its whole part, and whether it is above 0.
+    Cut,
+    Value,
+}
+
+impl Need {
+    /// Whether that is the same in every lap.
+    pub fn is_met_by(self, span: Span) -> bool {
+        match self {
+            Self::Truth => span.truth().is_some(),
+            Self::Cut => span.is_steady(|end| (end.cut_wide(), end.sign().is_gt())),
+            Self::Value => span.point().is_some(),
+        }
+    }
+}
+
 pub(super) struct Bounder<'a> {
     model: &'a Compiled,
     state: &'a State,
-    numbers: &'a CellNumbers,
-    tracks: &'a Tracks,
+    drifts: &'a dyn Drifts,
     /// The names that an action has bound, which are the same in every lap, and those that the expression has.
     locals: &'a Locals,
     bound: SmallVec<[(LocalId, Span); MAX_LOCALS]>,
@@ -30,15 +68,17 @@ pub(super) struct Bounder<'a> {
     laps: u64,
     depth: u32,
     pub operators: usize,
-    /// Whether it has read a real amount that drifts.
+    most_operators: usize,
+    /// Whether it has read a real amount that drifts, and whether it has read an `active`.
     pub has_read_real: bool,
+    pub has_read_activity: bool,
 }
 
 impl<'a> Bounder<'a> {
     pub fn new(
         model: &'a Compiled,
         state: &'a State,
-        (numbers, tracks): (&'a CellNumbers, &'a Tracks),
+        drifts: &'a dyn Drifts,
         locals: &'a Locals,
         period: u64,
         laps: u64,
@@ -46,27 +86,28 @@ impl<'a> Bounder<'a> {
         Self {
             model,
             state,
-            numbers,
-            tracks,
+            drifts,
             locals,
             bound: SmallVec::new(),
             period,
             laps,
             depth: 0,
             operators: 0,
+            most_operators: MAX_OPERATORS * (4 + drifts.size()),
             has_read_real: false,
+            has_read_activity: false,
         }
     }
 
     pub fn now(&self) -> Option<Span> {
-        let drift = Drift::Line(self.period as i64, Noise::default());
+        let drift = Drift::line(self.period as i64, Noise::default());
         Span::of_whole(Course { now: self.state.step as i64, drift }, self.laps)
     }
 
     pub fn span(&mut self, expr: ExprId, row: Row) -> Option<Span> {
         (self.depth, self.operators) = (self.depth + 1, self.operators + 1);
         let is_small =
-            self.depth <= MAX_DEPTH && self.operators <= MAX_OPERATORS * (4 + self.tracks.all.len());
+            self.depth <= MAX_DEPTH && self.operators <= self.most_operators;
         let span = if is_small { self.apply(expr, row) } else { None };
         self.depth -= 1;
         span
@@ -144,9 +185,12 @@ impl<'a> Bounder<'a> {
         self.bound.iter().rfind(|it| it.0 == local).map_or_else(|| self.locals.get(local).into(), |it| it.1)
     }
 
+    fn course(&self, row: Row, column: usize) -> Course {
+        Course { now: self.state.cell(row, column), drift: self.drifts.drift(row, column) }
+    }
+
     pub fn amount(&mut self, node: NodeId, row: Row) -> Option<Span> {
-        let cell = Cell::Column(self.model.layout.nodes[node].amount as u32);
-        let course = self.tracks.course(self.numbers, self.state, row, cell);
+        let course = self.course(row, self.model.layout.nodes[node].amount);
         self.has_read_real |= matches!(course.drift, Drift::Real(_));
         match self.model.graph.nodes[node].is_real() {
             true => Span::of_number(self.state.real(self.model, node, row).into(), course.drift, self.laps),
@@ -166,10 +210,12 @@ impl<'a> Bounder<'a> {
 
     pub fn takeable(&mut self, id: NodeId, row: Row) -> Option<Span> {
         let (node, columns) = (&self.model.graph.nodes[id], self.model.layout.nodes[id]);
-        let kept = if columns.holds_back { self.state.cell(row, columns.unripe()) } else { node.min };
-        let (kept, nothing) =
-            node.real_min.map_or((kept.into(), 0.into()), |min| (Value::from(min), Value::from(0.0)));
-        self.amount(id, row)?.binary(Binary::Subtract, kept.into())?.binary(Binary::Max, nothing.into())
+        let (kept, nothing) = match node.real_min {
+            Some(min) => (Value::from(min).into(), Value::from(0.0)),
+            None if columns.holds_back => (Span::of_whole(self.course(row, columns.unripe()), self.laps)?, 0.into()),
+            None => (Value::from(node.min).into(), 0.into()),
+        };
+        self.amount(id, row)?.binary(Binary::Subtract, kept)?.binary(Binary::Max, nothing.into())
     }
 
     fn activity(&mut self, id: NodeId, row: Row) -> Option<Span> {
@@ -177,6 +223,7 @@ impl<'a> Bounder<'a> {
         let is_asked =
             model.graph.nodes[id].when == When::Auto || self.state.flag(row, model.layout.requested[actor]);
         let mut active = Value::from(is_asked);
+        self.has_read_activity = true;
         for condition in model.wiring.conditions[id].iter().map(|&it| &model.graph.conditions[it]) {
             let mut copies = self.state.members(row, condition.table);
             while let Some(copy) = copies.next(self.state).filter(|_| active.is_true()) {

@@ -22,6 +22,8 @@ mod formulas;
 mod gates;
 mod history;
 mod horizon;
+mod inputs;
+mod joint;
 mod journal;
 mod laps;
 mod lookout;
@@ -32,6 +34,7 @@ mod reserve;
 mod run;
 mod sources;
 mod span;
+mod stride;
 mod tracks;
 mod unit;
 
@@ -39,18 +42,25 @@ use std::ops::Range;
 
 pub use cause::{Cause, Hindrance};
 pub use lookout::{Claim, Lookout, Outlook};
+pub(crate) use reals::add_again;
+pub(crate) use stride::Stride;
 
 use crate::action::ActionMemory;
 use crate::compile::{BATCH_COST, Compiled, Phase, is_long_delay};
+use crate::error::Error;
 use crate::exec::{Code, Context, Engine};
-use crate::graph::{Action, Id};
+use crate::graph::{Action, Id, NodeId};
 use crate::ir::parts::PartId;
 use crate::number::Faults;
 use crate::state::{Row, State};
+use joint::{Joint, each_part};
 use journal::Journal;
 use laps::Reach;
 use pace::{Allowance, Pace};
 use unit::{Loud, Terms, Unit};
+
+/// A wait is likely to end long before its last step, so no more than so many lend their share to its looks.
+const MOST_LENDERS: u64 = 1 << 28;
 
 /// What a world needs to skip.
 #[derive(Debug, Default)]
@@ -62,6 +72,8 @@ pub(crate) struct Skipper {
     first_part: usize,
     /// How many batches the delays had room for when it was last sized.
     batch_capacity: usize,
+    /// Present if it is for waits.
+    joint: Option<Joint>,
 }
 
 /// What the units have told the game, which it did not hear.
@@ -120,6 +132,20 @@ fn terms(context: &Context<'_>, units: usize) -> Option<Terms> {
 }
 
 impl Skipper {
+    /// One whose lookout is a button's. [`Self::fit`] must follow.
+    pub fn for_waits(model: &Compiled) -> Result<Self, Error> {
+        Ok(Self { joint: Some(Joint::new(model)?), ..Self::default() })
+    }
+
+    /// Starts to wait up to so many steps for a `user` node. Earlier waits have no bearing on it.
+    pub fn start_wait(&mut self, model: &Compiled, code: &Code, button: NodeId, steps: u64, step_cost: u64) {
+        self.joint.iter_mut().for_each(|joint| joint.inputs.find(model, button));
+        self.pace.forget();
+        self.pace.start(steps.min(MOST_LENDERS), step_cost);
+        // The joint goes first, so that no other part goes further than the wait.
+        self.first_part = code.parts.tables.len();
+    }
+
     /// Skips up to so many steps. It gives how much of `work` it has used, which may be up to twice that.
     pub fn look(
         &mut self,
@@ -132,8 +158,9 @@ impl Skipper {
     ) -> u64 {
         let (model, code, from) = (context.model, engine.code.clone(), context.state.step);
         let first_cost = 4 * step_cost(&code, context.state);
-        let count =
-            code.parts.tables.iter().map(|&table| context.state.tables[table].len as usize).sum::<usize>();
+        self.joint.iter_mut().for_each(|joint| joint.join(&code.parts));
+        let parts = each_part(&code.parts, self.joint.as_ref(), 0);
+        let count = parts.map(|(_, table)| context.state.tables[table].len as usize).sum::<usize>();
         // The step's number must stay a whole number in range.
         let to = from.saturating_add(steps.min(self.pace.window())).min(i64::MAX as u64);
         let terms = match terms(context, count.max(1)).filter(|_| to > from) {
@@ -159,6 +186,7 @@ impl Skipper {
             memory: &mut self.memory,
             terms,
             lookout: lookout.map(|it| it as _),
+            joint: self.joint.as_ref(),
             looks_out: false,
             tasks: &[],
             root: Row::TOP,
@@ -207,9 +235,9 @@ fn each_unit(
     first_part: usize,
     mut visit: impl FnMut(&mut Unit<'_, '_>, usize, PartId, Row) -> bool,
 ) {
-    let (tables, mut place) = (&unit.code.parts.tables, 0);
-    for part in (0..tables.len()).map(|index| PartId::new((first_part + index) % tables.len())) {
-        for root in unit.context.state.rows(tables[part]) {
+    let mut place = 0;
+    for (part, table) in each_part(&unit.code.parts, unit.joint, first_part) {
+        for root in unit.context.state.rows(table) {
             if !visit(unit, place, part, root) {
                 return;
             }

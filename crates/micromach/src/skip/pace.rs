@@ -88,6 +88,11 @@ impl Pace {
         self.credit = self.credit.saturating_add(amount);
     }
 
+    /// Drops all that it has learned.
+    pub(super) fn forget(&mut self) {
+        *self = Self { insists: self.insists, ..Self::default() };
+    }
+
     /// Starts a call for so many steps.
     pub fn start(&mut self, steps: u64, step_cost: u64) {
         (self.step_cost, self.wait) = (step_cost, 0);

@@ -83,6 +83,16 @@ pub(super) fn repeat(
     (amount, laps - left)
 }
 
+/// An amount to which another is added so many times, with the rounding of each.
+pub(crate) fn add_again(mut amount: Real, addition: Real, times: u32) -> Real {
+    let mut left = u64::from(times);
+    while left > 0 {
+        let (sum, done) = repeat(amount, std::iter::once(addition), left);
+        (amount, left) = (sum, left - done);
+    }
+    amount
+}
+
 /// What the sum of two numbers loses, by Knuth's method.
 #[inline(always)]
 fn rounding(first: f64, second: f64) -> f64 {

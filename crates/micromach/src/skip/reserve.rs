@@ -74,20 +74,51 @@ impl Size {
         size
     }
 
-    fn max(self, other: Self) -> Self {
+    /// Combines two, thing by thing.
+    fn with(self, other: Self, combine: fn(usize, usize) -> usize) -> Self {
         Self {
-            slots: self.slots.max(other.slots),
-            inputs: self.inputs.max(other.inputs),
-            tracks: self.tracks.max(other.tracks),
-            wheels: self.wheels.max(other.wheels),
-            rolls: self.rolls.max(other.rolls),
-            additions: self.additions.max(other.additions),
-            entries: self.entries.max(other.entries),
-            errands: self.errands.max(other.errands),
-            queues: self.queues.max(other.queues),
-            batches: self.batches.max(other.batches),
+            slots: combine(self.slots, other.slots),
+            inputs: combine(self.inputs, other.inputs),
+            tracks: combine(self.tracks, other.tracks),
+            wheels: combine(self.wheels, other.wheels),
+            rolls: combine(self.rolls, other.rolls),
+            additions: combine(self.additions, other.additions),
+            entries: combine(self.entries, other.entries),
+            errands: combine(self.errands, other.errands),
+            queues: combine(self.queues, other.queues),
+            batches: combine(self.batches, other.batches),
         }
     }
+
+    fn is_small(&self) -> bool {
+        self.slots + self.tracks + self.errands <= MOST_SLOTS
+    }
+
+    /// The most that a unit may have, if it can be any part or an instance's share of one.
+    fn of_parts(model: &Compiled, code: &Code, state: &State) -> Self {
+        let sizes = code.parts.tables.entries().map(|(part, &own)| {
+            let size = |limit: usize| {
+                Self::of(model, code, state, part, |table| if table == own { 1 } else { rows(state, table, limit) })
+            };
+            Some(size(MOST_SLOTS)).filter(Self::is_small).unwrap_or_else(|| size(FEW_ROWS))
+        });
+        sizes.fold(Self::default(), |most, size| most.with(size, usize::max))
+    }
+
+    /// The same if it can be any parts together, with all their instances.
+    fn of_joints(model: &Compiled, code: &Code, state: &State) -> Self {
+        let sum = |limit: usize| {
+            let size = |part| Self::of(model, code, state, part, |table| rows(state, table, limit));
+            code.parts.tables.ids().map(size).fold(Self::default(), |sum, it| sum.with(it, usize::saturating_add))
+        };
+        let with_largest = || sum(FEW_ROWS).with(Self::of_parts(model, code, state), usize::saturating_add);
+        Some(sum(MOST_SLOTS)).filter(Self::is_small).unwrap_or_else(with_largest)
+    }
+}
+
+/// How many rows a table has room for, up to a limit.
+fn rows(state: &State, table: TableId, limit: usize) -> usize {
+    if table == TableId::TOP { 1 } else { (state.tables[table].capacity() as usize).min(limit) }
 }
 
 fn batch_capacity(model: &Compiled, state: &State) -> usize {
@@ -102,21 +133,10 @@ impl Skipper {
 
     /// Grows to match the code and the reserves.
     pub fn fit(&mut self, model: &Compiled, code: &Code, state: &State) -> Result<(), Error> {
-        let (parts, mut most) = (&code.parts, Size::default());
-        let capacity = |table: TableId| state.tables[table].capacity() as usize;
-        for (part, &own) in parts.tables.entries() {
-            let size = |limit: usize| {
-                let rows = |table| {
-                    if table == own || table == TableId::TOP { 1 } else { capacity(table).min(limit) }
-                };
-                Size::of(model, code, state, part, rows)
-            };
-            let full = size(MOST_SLOTS);
-            most = most.max(if full.slots + full.tracks + full.errands <= MOST_SLOTS {
-                full
-            } else {
-                size(FEW_ROWS)
-            });
+        let (parts, mut most) = (&code.parts, Size::of_parts(model, code, state));
+        if let Some(joint) = &mut self.joint {
+            joint.fit(parts)?;
+            most = most.with(Size::of_joints(model, code, state), usize::max);
         }
         let step = code.function(code.parts.step).1;
         let intervals =

@@ -217,6 +217,13 @@ impl Span {
         }
         let (left, right) = (self.range()?, other.range()?);
         let whole = left.stride.min(right.stride).min(1);
+        // A row of a table may have a price that grows by 0.
+        let is = |span: Self, number| whole > 0 && span.point().and_then(Value::as_whole) == Some(number);
+        match op {
+            Binary::Power if is(self, 1) => return Some(self),
+            Binary::Multiply if is(self, 0) || is(other, 0) => return Some(Value::from(0).into()),
+            _ => {}
+        }
         Some(Self::Range(match op {
             Binary::Add | Binary::Subtract if other.point().is_some() => {
                 left.corners(op, right, left.stride * whole)?

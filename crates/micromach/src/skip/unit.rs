@@ -8,14 +8,15 @@ use super::course::{Course, Drift};
 use super::delays::Queue;
 use super::history::History;
 use super::horizon::{Horizon, Limit};
+use super::joint::Joint;
 use super::lookout::Lookout;
 use super::sources::Sources;
 use super::tracks::{Tracks, read};
 use crate::action::ActionMemory;
 use crate::compile::{Compiled, Phase};
 use crate::exec::{Code, Context, Engine};
-use crate::graph::{Id, TableId};
-use crate::ir::parts::{CellKind, PartId, Task};
+use crate::graph::{ActionId, Id, NodeId, TableId};
+use crate::ir::parts::{CellKind, Changing, PartId, Parts, Task};
 use crate::ir::{Cell, Function, FunctionId, Leg, Role, ValueId};
 use crate::state::{Row, State};
 
@@ -64,6 +65,22 @@ pub(super) struct Memory {
     pub undo: Vec<(u32, Course)>,
 }
 
+/// What a part is made of.
+#[derive(Clone, Copy)]
+pub(super) struct Members<'a> {
+    pub tasks: &'a [Task],
+    pub actions: &'a [ActionId],
+    pub cells: &'a [Changing],
+    pub delays: &'a [NodeId],
+}
+
+impl<'a> Members<'a> {
+    pub fn of(parts: &'a Parts, part: PartId) -> Self {
+        let Parts { tasks, actions, cells, delays, .. } = parts;
+        Self { tasks: &tasks[part], actions: &actions[part], cells: &cells[part], delays: &delays[part] }
+    }
+}
+
 /// What is the same for all the units of a look.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Terms {
@@ -85,6 +102,8 @@ pub(super) struct Unit<'a, 'c> {
     /// What a tool waits for, and whether this is the unit that has all which that reads.
     pub lookout: Option<&'a mut dyn Lookout>,
     pub looks_out: bool,
+    /// The parts that a button reads, if the lookout is for that.
+    pub joint: Option<&'a Joint>,
     pub tasks: &'a [Task],
     /// The top level, or the instance.
     pub root: Row,
@@ -155,8 +174,10 @@ impl<'a> Unit<'a, '_> {
     /// Gives each value and cell of a part its place. It fails if there is no room.
     pub fn bind(&mut self, part: PartId, root: Row) -> Result<(), Loud> {
         let (parts, too_large) = (&self.code.parts, Err(Loud(Hindrance::Size.anywhere())));
-        (self.tasks, self.root, self.weight, self.has_strays) = (&parts.tasks[part], root, 1, false);
-        (self.reads_reals, self.looks_out) = (false, parts.lookout == Some(part));
+        let joint = self.joint.filter(|joint| joint.id() == part);
+        let members = joint.map_or_else(|| Members::of(parts, part), Joint::members);
+        (self.tasks, self.root, self.weight, self.has_strays) = (members.tasks, root, 1, false);
+        (self.reads_reals, self.looks_out) = (false, self.joint.map(Joint::id).or(parts.lookout) == Some(part));
         let memory = &mut *self.memory;
         memory.binding = memory.binding.checked_add(1).unwrap_or_else(|| {
             memory.bases.fill([0; 2]);
@@ -184,7 +205,7 @@ impl<'a> Unit<'a, '_> {
             self.memory.pieces.push(Piece { function, tasks: first_task..first_task + tasks.len(), inputs });
             first_task += tasks.len();
         }
-        for it in &parts.cells[part] {
+        for it in members.cells {
             let rows = self.rows(it.table);
             self.weight = self.weight.max(rows.len() as u64);
             self.has_strays |= it.kind == CellKind::Stray;
@@ -193,7 +214,7 @@ impl<'a> Unit<'a, '_> {
             }
         }
         self.cost += super::pace::SLOT * (self.memory.slots.len() + self.memory.tracks.all.len()) as u64;
-        if self.bind_actions(&parts.actions[part]) && self.bind_delays(&parts.delays[part]) {
+        if self.bind_actions(members.actions) && self.bind_delays(members.delays) {
             Ok(())
         } else {
             too_large

@@ -3,6 +3,7 @@
 use crate::{Error, World};
 
 pub use crate::skip::{Cause, Claim, Hindrance, Lookout, Outlook};
+pub use crate::world::MOST_SINGLE_FIRINGS;
 
 /// Goes on by up to so many steps, and skips those that it can. It stops after the first step that reaches an `end`,
 /// meets a fault or leaves the lookout due. The events of that step wait, and all earlier ones are dropped.

@@ -72,7 +72,7 @@ impl World {
     }
 
     #[inline(always)]
-    fn engine_and_runner<'a>(
+    pub(super) fn engine_and_runner<'a>(
         &'a mut self,
         dice: &'a mut dyn Dice,
         observer: Option<&'a mut dyn Observer>,
@@ -95,7 +95,7 @@ impl World {
     }
 
     #[inline(always)]
-    fn follow_actions(&mut self, done: Done) -> Result<Done, Error> {
+    pub(super) fn follow_actions(&mut self, done: Done) -> Result<Done, Error> {
         self.engine.may_be_played |= done.has_asked;
         if done.has_moved_rows {
             self.engine.forget();

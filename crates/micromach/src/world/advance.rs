@@ -43,8 +43,7 @@ impl World {
             steps -= taken;
             if steps >= WORTHWHILE && work > 0 && self.ended.is_none() {
                 let first = self.state.step;
-                // A look may use twice its share, and must leave enough for a step.
-                work -= self.look(steps, work / 3, None)?.min(work - 1);
+                work -= self.look_within(steps, work, None)?;
                 steps -= self.state.step - first;
             }
         }
@@ -52,7 +51,7 @@ impl World {
     }
 
     /// Takes up to so many steps, and gives the work that is left.
-    fn take_steps(&mut self, steps: u64, mut work: u64) -> Result<u64, Error> {
+    pub(super) fn take_steps(&mut self, steps: u64, mut work: u64) -> Result<u64, Error> {
         for _ in 0..steps {
             if work == 0 || self.ended.is_some() {
                 break;
@@ -66,6 +65,17 @@ impl World {
             work = work.saturating_sub(rows);
         }
         Ok(work)
+    }
+
+    /// The same as [`Self::look`], but it leaves enough of `work` for a step.
+    pub(super) fn look_within(
+        &mut self,
+        steps: u64,
+        work: u64,
+        lookout: Option<&mut dyn skip::Lookout>,
+    ) -> Result<u64, Error> {
+        // A look may use twice its share.
+        Ok(self.look(steps, work / 3, lookout)?.min(work - 1))
     }
 
     /// Skips as many steps as it can, and gives the work of that.

@@ -1,4 +1,4 @@
-//! Takes many firings at once, where they repeat one another.
+//! Takes many firings of a node at once, where they repeat one another in a way that no stride can foresee.
 //!
 //! The engine runs a round of firings as an experiment, and traces its decisions. If the same round
 //! decides alike in a state that lies many rounds further along the line, so does every round between.
@@ -14,28 +14,28 @@ use crate::state::{Row, State};
 /// The most firings after which the decisions may come round again.
 const LONGEST_ROUND: usize = 256;
 /// With fewer firings to go than this, a look costs more than it can save.
-const WORTHWHILE: u32 = 2_048;
+pub(super) const WORTHWHILE: u32 = 2_048;
 
 /// When to look. Looks that find nothing come ever more seldom, so firings that never repeat hardly pay for them.
 pub(super) struct Pace {
     next_look: u32,
     wait: u32,
-}
-
-impl Default for Pace {
-    fn default() -> Self {
-        Self { next_look: LONGEST_ROUND as u32, wait: LONGEST_ROUND as u32 }
-    }
+    /// The wait after a look that has paid.
+    shortest: u32,
 }
 
 impl Pace {
+    pub const OF_STRIDES: Self = Self { next_look: 0, wait: 4, shortest: 1 };
+    pub const OF_BULKS: Self =
+        Self { next_look: LONGEST_ROUND as u32, wait: LONGEST_ROUND as u32, shortest: LONGEST_ROUND as u32 };
+
     #[inline]
-    pub fn is_time_to_look(&self, count: u32, times: u32) -> bool {
-        count == self.next_look && times - count >= WORTHWHILE
+    pub fn is_due(&self, count: u32) -> bool {
+        count >= self.next_look
     }
 
-    pub fn note(&mut self, count: u32, taken: u32) {
-        self.wait = if taken < WORTHWHILE { self.wait.saturating_mul(4) } else { LONGEST_ROUND as u32 };
+    pub fn note(&mut self, count: u32, has_paid: bool) {
+        self.wait = if has_paid { self.shortest } else { self.wait.saturating_mul(4) };
         self.next_look = count.saturating_add(self.wait);
     }
 }

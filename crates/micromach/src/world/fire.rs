@@ -1,8 +1,9 @@
 //! Firing a `user` node between steps.
 
 use super::World;
-use super::bulk::Pace;
-use crate::action::Errand;
+use super::bulk::{self, Pace};
+use super::stride::{self, Attempt};
+use crate::action::{Done, Errand};
 use crate::compile::ActorId;
 use crate::error::Error;
 use crate::eval::Asking;
@@ -24,7 +25,7 @@ impl World {
     /// # Errors
     /// [`Error::NotUser`], [`Error::ArgumentCount`] for an action that has parameters, and those of [`World::step`].
     pub fn fire(&mut self, target: impl Into<Target>, times: u32) -> Result<Firing, Error> {
-        self.fire_target(target.into(), &[], times)
+        self.fire_target(target.into(), &[], times, u32::MAX)
     }
 
     /// Fires an action up to `times` times, with an argument for each of its parameters.
@@ -38,7 +39,7 @@ impl World {
         arguments: &[Argument],
         times: u32,
     ) -> Result<Firing, Error> {
-        self.fire_target(target.into(), arguments, times)
+        self.fire_target(target.into(), arguments, times, u32::MAX)
     }
 
     /// Why firing a `user` node would be refused now, or `None` if it would fire. It changes nothing.
@@ -114,40 +115,65 @@ impl World {
         row.map_err(|_| refused(Reason::NothingToMove, target.instance))
     }
 
-    fn fire_target(&mut self, target: Target, arguments: &[Argument], times: u32) -> Result<Firing, Error> {
+    /// It gives up after `most_tries`, of which a stride or a bulk is one.
+    pub(super) fn fire_target(
+        &mut self,
+        target: Target,
+        arguments: &[Argument],
+        times: u32,
+        mut most_tries: u32,
+    ) -> Result<Firing, Error> {
         let (actor, mut row) = self.resolve_fired(target, arguments)?;
         self.fit_scratch()?;
-        let (mut count, mut pace, action) = (0, Pace::default(), self.action_of(actor));
-        while count < times {
+        let (mut count, action, mut attempt) = (0, self.action_of(actor), Attempt::Took(1));
+        let (mut strides, mut bulks) = (Pace::OF_STRIDES, Pace::OF_BULKS);
+        while count < times && most_tries > 0 {
             if count > 0 {
                 row = match self.resolve_again(target, arguments, count) {
                     Ok(row) => row,
                     Err(refused) => return Ok(refused),
                 };
             }
-            if action.is_none() && pace.is_time_to_look(count, times) {
-                let taken = self.fire_in_bulk(actor, row, times - count)?;
-                self.post_firing(false);
+            let (left, mut taken) = (times - count, 1);
+            most_tries -= 1;
+            let outcome = if left >= stride::WORTHWHILE && strides.is_due(count) {
+                // A game that watches values hears of each firing, unless they are thousands.
+                let fewest = if self.watches.hear_changes() { bulk::WORTHWHILE } else { stride::WORTHWHILE };
+                let outcome;
+                (outcome, attempt) = self.fire_in_stride((actor, row, arguments), [fewest, left], attempt);
+                if let Attempt::Took(firings) = attempt {
+                    strides.note(count + firings, firings > 1);
+                    self.note_bulk(firings - 1);
+                    taken = firings;
+                }
+                outcome
+            } else if let Some(action) = action {
+                self.fire_action(action, row, arguments)
+            } else if left >= bulk::WORTHWHILE && bulks.is_due(count) {
+                taken = self.fire_in_bulk(actor, row, left)?;
+                self.post_firings(false, 1);
+                self.note_bulk(taken);
                 count += taken;
-                self.scratch.firings_in_bulk = self.scratch.firings_in_bulk.wrapping_add(taken.into());
-                pace.note(count, taken);
+                bulks.note(count, taken >= bulk::WORTHWHILE);
                 continue;
-            }
-            let outcome = match action {
-                Some(action) => self.fire_action(action, row, arguments),
-                None => self.fire_once(actor, row),
+            } else {
+                self.fire_once(actor, row)
             };
             match outcome {
                 Ok(refusal @ Some(_)) => return Ok(Firing { count, refusal }),
                 Err(Error::BadArgument { .. }) => {}
                 _ => {
-                    self.post_firing(count == 0);
+                    self.post_firings(count == 0, taken);
                     self.check_state();
                 }
             }
-            count += outcome.map(|_| 1)?;
+            count += outcome.map(|_| taken)?;
         }
         Ok(Firing { count, refusal: None })
+    }
+
+    fn note_bulk(&mut self, firings: u32) {
+        self.scratch.firings_in_bulk = self.scratch.firings_in_bulk.wrapping_add(firings.into());
     }
 
     /// Runs an action alone, which counts as the first wave, and then the waves of its triggers.
@@ -160,7 +186,14 @@ impl World {
         if let refusal @ Some(_) = self.refusal_by_end() {
             return Ok(refusal);
         }
-        match self.run_actions(Errand::Fire(action, row, arguments)) {
+        let done = self.run_actions(Errand::Fire(action, row, arguments));
+        self.finish_firing(done)
+    }
+
+    /// Takes the waves that a fired action has asked for.
+    #[inline(always)]
+    pub(super) fn finish_firing(&mut self, done: Result<Done, Error>) -> Result<Option<Refusal>, Error> {
+        match done {
             Ok(done) if !done.has_asked => Ok(done.refusal),
             Err(error @ Error::BadArgument { .. }) => Err(error),
             done => self.take_waves(1, self.wave_for_the_woken(), Row::TOP, done.err()).map(|()| None),

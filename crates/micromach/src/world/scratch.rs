@@ -5,9 +5,11 @@ use super::bulk::Courses;
 use crate::action::ActionMemory;
 use crate::compile::Compiled;
 use crate::error::Error;
-use crate::exec::Trace;
+use crate::exec::{Code, Trace};
+use crate::memory::Boxed;
 use crate::reference::Ledger;
-use crate::skip::Skipper;
+use crate::skip::{Skipper, Stride};
+use crate::state::State;
 use crate::turnover::Turnover;
 
 #[derive(Debug)]
@@ -16,6 +18,10 @@ pub(crate) struct Scratch {
     pub(crate) turnover: Turnover,
     pub(super) actions: ActionMemory,
     pub(crate) skipper: Skipper,
+    /// Waits have a skipper of their own, so that they change nothing that `advance` has learned. While one is
+    /// under way, the two have changed places.
+    pub(super) other_skipper: Option<Boxed<Skipper>>,
+    pub(super) stride: Stride,
     pub(super) courses: Courses,
     /// How many firings have been taken in bulk. It wraps.
     pub(crate) firings_in_bulk: u64,
@@ -29,6 +35,8 @@ impl Scratch {
     pub(crate) fn new(model: &Compiled) -> Result<Self, Error> {
         Ok(Self {
             skipper: Skipper::default(),
+            other_skipper: None,
+            stride: Stride::default(),
             ledger: Ledger::default(),
             turnover: Turnover::new(model)?,
             actions: ActionMemory::new(model)?,
@@ -37,6 +45,18 @@ impl Scratch {
             trace: None,
             has_ledger: false,
         })
+    }
+
+    pub(super) fn fit_skippers(&mut self, model: &Compiled, code: &Code, state: &State) -> Result<(), Error> {
+        let mut both = std::iter::once(&mut self.skipper).chain(self.other_skipper.as_deref_mut());
+        both.try_for_each(|skipper| skipper.fit(model, code, state))
+    }
+
+    pub(super) fn swap_skippers(&mut self) {
+        if let Some(other) = &mut self.other_skipper {
+            other.pace.insists = self.skipper.pace.insists;
+            std::mem::swap(&mut self.skipper, other);
+        }
     }
 }
 
@@ -83,6 +103,7 @@ impl World {
         scratch.turnover.fit(model, &mut self.state)?;
         scratch.actions.fit(model, &self.state, &scratch.turnover)?;
         self.events.fit(&self.state)?;
+        scratch.stride.fit(model, scratch.actions.most_changes())?;
         scratch.courses.fit(model, &self.state)?;
         self.fit_engines()
     }
@@ -91,7 +112,7 @@ impl World {
     pub(super) fn fit_engines(&mut self) -> Result<(), Error> {
         let mut next = Some(&mut self.engine);
         while let Some(engine) = next {
-            self.scratch.skipper.fit(self.program.compiled(), &engine.code, &self.state)?;
+            self.scratch.fit_skippers(self.program.compiled(), &engine.code, &self.state)?;
             engine.fit(&self.state)?;
             next = engine.spare.as_deref_mut();
         }

@@ -118,7 +118,7 @@ impl World {
     pub(super) fn use_code(&mut self, code: Arc<Code>) -> Result<(), Error> {
         let mut engine = Engine::new(code)?;
         engine.fit(&self.state)?;
-        self.scratch.skipper.fit(self.program.compiled(), &engine.code, &self.state)?;
+        self.scratch.fit_skippers(self.program.compiled(), &engine.code, &self.state)?;
         *engine.tier() = *self.engine.tier();
         self.engine = engine;
         self.follow_watches()

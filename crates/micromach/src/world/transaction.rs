@@ -165,6 +165,9 @@ impl World {
             self.parking.hold()?;
             self.parking.release(false);
         }
+        if old.scratch.other_skipper.is_some() {
+            self.reserve_waits()?;
+        }
         if old.transactions.for_rehearsals.is_some() {
             self.transactions.for_rehearsals = Some(Boxed::new(Undo::new(self.program.compiled())?)?);
         }

@@ -106,6 +106,12 @@ impl Watches {
         self.has_actor.then_some(&self.nodes)
     }
 
+    /// Whether a change of some value would be told to the game now.
+    #[inline]
+    pub(super) fn hear_changes(&self) -> bool {
+        !self.active.is_empty() && !self.are_held
+    }
+
     /// Ends a pause, in which nodes that had acted were hushed.
     pub(crate) fn resume(&mut self) {
         self.paused = false;

@@ -133,9 +133,9 @@ impl Formulas for Quickly<'_> {
     }
 
     #[inline(always)]
-    fn changed(&mut self, table: TableId, column: u32) {
+    fn changed(&mut self, row: Row, column: u32, _: i64) {
         if !self.code.cells.is_empty() || !self.code.books.pages.is_empty() {
-            self.runner.touch(self.code, table, column);
+            self.runner.touch(self.code, row.table, column);
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::compile::{Books, Page};
 use crate::graph::{Cause, IdVec, MeterId, Named, NodeId, FRACTION_PARTS, Side, TableId};
 use crate::ir::FunctionId;
 use crate::number::{Binary, Ratio, Real, Unary, Value};
+use crate::skip::add_again;
 use crate::state::Row;
 use crate::world::World;
 
@@ -162,17 +163,27 @@ impl World {
     }
 
     /// Posts what has been counted to the running totals, and to those of a period.
-    #[inline(never)]
+    #[inline(always)]
     pub(in crate::world) fn post(&mut self, period: Period) {
+        self.post_times(period, 1);
+    }
+
+    /// The same, if it has been counted once for so many firings of a stride.
+    #[inline(never)]
+    fn post_times(&mut self, period: Period, times: u32) {
         while let Some(meter) = self.engine.unposted().pop() {
             let page = self.books().pages[meter];
             let amount = if page.is_real {
                 [self.take_booked(page.recent), self.take_booked(page.recent + 1)]
             } else {
-                words_of(i128::from(self.take_booked(page.recent)) + self.take_fractions(&page))
+                words_of(i128::from(self.take_booked(page.recent)) * i128::from(times) + self.take_fractions(&page))
             };
             if amount != [0; 2] {
                 self.enter(meter, amount, period, !page.is_real);
+                if page.is_real && times > 1 {
+                    let total = add_again(real_of(self.posted(&page, period)), Real::from_words(amount), times - 1);
+                    self.put_total(&page, period, total.to_words());
+                }
             }
         }
         for place in 0..self.books().instance_pools.len() {
@@ -181,14 +192,14 @@ impl World {
         }
     }
 
-    /// Posts what a firing has counted, or many in bulk. The first of a call begins a new period.
+    /// Posts what a firing has counted, for each of so many like it. The first of a call begins a new period.
     #[inline(always)]
-    pub(in crate::world) fn post_firing(&mut self, is_first: bool) {
+    pub(in crate::world) fn post_firings(&mut self, is_first: bool, times: u32) {
         if self.has_totals() {
             if is_first {
                 self.book(self.books().firings, self.booked(self.books().firings).wrapping_add(1));
             }
-            self.post(Period::LastFiring);
+            self.post_times(Period::LastFiring, times);
         }
     }
 
