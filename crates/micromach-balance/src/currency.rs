@@ -1,12 +1,11 @@
 //! Where a currency comes from and where it goes, by flow and action.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
-use micromach::tooling::graph::{Graph, Named, NodeId};
+use micromach::tooling::graph::{Kind, Named, NodeId};
 use micromach::tooling::number::{Binary, Unary, Value};
-use micromach::tooling::totals::{self, Cause, Meter};
 use micromach::tooling::{model, reading};
-use micromach::{Node, Program, World};
+use micromach::{Node, Period, Program, World};
 
 use crate::statistics::Sample;
 use crate::{Error, Summary, names};
@@ -41,17 +40,17 @@ pub struct Entry {
 /// One thread's totals of one currency.
 pub(crate) struct Book {
     pool: NodeId,
-    /// The last two are for [`OTHER`], and have no meters.
+    /// The last two are for [`OTHER`], and have no place.
     lines: Vec<Line>,
     /// The amount with which the present run began.
     opening: Value,
-    is_overfull: bool,
 }
 
 struct Line {
     cause: String,
     is_source: bool,
-    meters: Vec<Meter>,
+    /// Of its cause among the world's totals.
+    place: usize,
     totals: Sample,
 }
 
@@ -71,7 +70,8 @@ pub fn with_currencies(program: &Program, names: &[String]) -> Result<Program, E
             check_currency(program, &path).map_err(|error| error.at(format!("--currency {name}")))?;
         }
     }
-    totals::with_meters(program, &handles)
+    program
+        .with_totals(&handles)
         .map_err(|cause| Error::new("the model's currencies cannot be counted").caused_by(cause))
 }
 
@@ -81,53 +81,38 @@ fn check_currency(program: &Program, path: &str) -> Result<(), Error> {
     }
     let graph = &model::compiled(program).graph;
     match graph.named(names::find(program, path)?.handle().to_bits()) {
-        Some(Named::Node(id)) if graph.nodes[id].is_currency() => Ok(()),
+        Some(Named::Node(id)) if graph.nodes[id].is_plain_pool() || graph.nodes[id].kind == Kind::Delay => {
+            Ok(())
+        }
         _ => Err(Error::new(format!("`{path}` is no currency: name a delay, or a pool without instances"))),
     }
 }
 
-fn cause_name(graph: &Graph, meter: &Meter) -> String {
-    let flow = match meter.cause {
-        Cause::Action(action) => return graph.node_path(action),
-        Cause::Flow(flow) => &graph.flows[flow],
-    };
-    let other = if meter.is_gain { flow.origin } else { flow.target };
-    match &flow.label {
-        Some(label) => graph.path(flow.scope, label),
-        None if graph.nodes[other].name.is_empty() => "(time)".into(),
-        None => graph.node_path(other),
-    }
-}
-
 impl Line {
-    fn new((cause, is_source): (String, bool)) -> Self {
-        Self { cause, is_source, meters: Vec::new(), totals: Sample::new(MOST_VALUES) }
+    fn new(cause: String, is_source: bool, place: usize) -> Self {
+        Self { cause, is_source, place, totals: Sample::new(MOST_VALUES) }
     }
 }
 
 impl Book {
     /// One for each currency of a program.
     pub(crate) fn all(program: &Program) -> Vec<Self> {
-        let (graph, mut meters) = (&model::compiled(program).graph, HashMap::<_, Vec<_>>::new());
-        graph.meters.iter().for_each(|&meter| meters.entry(meter.pool).or_default().push(meter));
-        graph
-            .metered
-            .iter()
-            .map(|&pool| Self::new(graph, pool, meters.remove(&pool).unwrap_or_default()))
-            .collect()
-    }
-
-    fn new(graph: &Graph, pool: NodeId, meters: Vec<Meter>) -> Self {
-        let (mut lines, mut places) = (Vec::new(), HashMap::new());
-        for meter in meters {
-            let place = *places.entry((cause_name(graph, &meter), meter.is_gain)).or_insert_with_key(|key| {
-                lines.push(Line::new(key.clone()));
-                lines.len() - 1
-            });
-            lines[place].meters.push(meter);
-        }
-        lines.extend([true, false].map(|is_source| Line::new((OTHER.into(), is_source))));
-        Self { pool, lines, opening: 0.into(), is_overfull: false }
+        let graph = &model::compiled(program).graph;
+        let timers = graph.flows.iter().filter(|flow| graph.nodes[flow.target].name.is_empty());
+        let timers: HashSet<_> = timers.map(|flow| flow.origin).collect();
+        let books = graph.meters.accounts.iter().map(|account| {
+            let (pool, handle) = (account.pool, graph.nodes[account.pool].handle);
+            let line = |(place, cause, is_source): (usize, u64, bool)| {
+                let name = match program.path(Node::from_bits(cause)) {
+                    Some(path) if is_source || cause != handle || !timers.contains(&pool) => path.to_string(),
+                    _ => "(time)".into(),
+                };
+                Line::new(name, is_source, place)
+            };
+            let others = [true, false].map(|is_source| Line::new(OTHER.into(), is_source, 0));
+            Self { pool, lines: account.ways().map(line).chain(others).collect(), opening: 0.into() }
+        });
+        books.collect()
     }
 
     fn amount(&self, world: &World) -> Value {
@@ -146,12 +131,14 @@ impl Book {
         let mut gap = self.amount(world).binary(Binary::Subtract, self.opening);
         let mut turnover = self.opening.unary(Unary::Abs);
         let (counted, [gained, lost]) = self.lines.split_last_chunk_mut().expect("it has both other lines");
+        let totals = world.totals(Node::from_bits(graph.nodes[self.pool].handle), Period::Running);
+        let totals: Vec<_> = totals.expect("a book is for a pool with totals").collect();
         for line in counted {
-            let total = sum(line.meters.iter().map(|meter| {
-                let total = totals::total(world, meter);
-                self.is_overfull |= !graph.nodes[meter.total].is_real() && total.as_whole() == Some(i64::MAX);
-                total
-            }));
+            let total = Value::from(if line.is_source {
+                totals[line.place].earned
+            } else {
+                totals[line.place].spent
+            });
             line.totals.add(total.into());
             gap = gap.binary(if line.is_source { Binary::Subtract } else { Binary::Add }, total);
             turnover = turnover.binary(Binary::Add, total);
@@ -166,21 +153,15 @@ impl Book {
 
     pub(crate) fn merge(&mut self, other: &Self) {
         self.lines.iter_mut().zip(&other.lines).for_each(|(ours, theirs)| ours.totals.merge(&theirs.totals));
-        self.is_overfull |= other.is_overfull;
     }
 
-    pub(crate) fn account(&self, program: &Program) -> Result<Account, Error> {
+    pub(crate) fn account(&self, program: &Program) -> Account {
         let currency = model::compiled(program).graph.node_path(self.pool);
-        if self.is_overfull {
-            let message =
-                format!("one flow or action moved more `{currency}` in a run than a whole number holds");
-            return Err(Error::new(message + "; make it a `real pool`, or play fewer steps"));
-        }
         let entries = self.lines.iter().filter_map(|line| {
             let amount = line.totals.summary().filter(|it| it.max.value().is_true())?;
             Some(Entry { cause: line.cause.clone(), is_source: line.is_source, amount })
         });
-        Ok(Account { currency, entries: entries.collect() })
+        Account { currency, entries: entries.collect() }
     }
 }
 

@@ -130,7 +130,7 @@ impl Study {
             })
         });
         let (tally, batches) = tally.map_err(|halt| halt.explain(&scenario.setup.program))?;
-        Ok((tally.results(&scenario.setup, steps, self.runs)?, batches.into_values().flatten().collect()))
+        Ok((tally.results(&scenario.setup, steps, self.runs), batches.into_values().flatten().collect()))
     }
 
     fn work<T>(

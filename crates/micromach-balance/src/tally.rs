@@ -149,7 +149,7 @@ impl Tally {
         self
     }
 
-    pub(crate) fn results(&self, setup: &Setup, steps: Vec<u64>, runs: u64) -> Result<Results, Error> {
+    pub(crate) fn results(&self, setup: &Setup, steps: Vec<u64>, runs: u64) -> Results {
         let named = |names: Vec<String>, all: &[Occasions]| {
             names.into_iter().zip(all).map(|(name, it)| Outcome { name, ..it.outcome(runs) }).collect()
         };
@@ -158,7 +158,7 @@ impl Tally {
             summaries: self.values.iter().map(|samples| samples[index].summary()).collect(),
         });
         let faults = Faults::all().iter().zip(self.faults.iter().map(|it| it.outcome(runs)));
-        Ok(Results {
+        Results {
             steps,
             values: series.collect(),
             ends: named(Names::of(setup.program.ends()).paths, &self.ends),
@@ -166,8 +166,8 @@ impl Tally {
             assertions: named(Names::of(setup.program.assertions()).paths, &self.assertions),
             unfinished: self.unfinished.outcome(runs),
             faults: faults.filter(|(_, outcome)| outcome.runs > 0).collect(),
-            accounts: self.books.iter().map(|book| book.account(&setup.program)).collect::<Result<_, _>>()?,
-        })
+            accounts: self.books.iter().map(|book| book.account(&setup.program)).collect(),
+        }
     }
 }
 

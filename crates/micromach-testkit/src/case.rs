@@ -3,8 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use fastrand::Rng;
-use micromach::tooling::{self, reading, totals};
-use micromach::{Options, Policy, Program, Source, World};
+use micromach::tooling::{self, reading};
+use micromach::{Kind, Node, Options, Policy, Program, Source, World};
 
 use crate::model::files;
 use crate::{Features, Player, Shape, model};

@@ -1,10 +1,10 @@
 //! Compares two worlds of one program, cell by cell.
 
-use micromach::World;
 use micromach::tooling::graph::TableId;
 use micromach::tooling::model::{self, Compiled};
 use micromach::tooling::reading::{self, State};
 use micromach::tooling::storage::{self, Rows};
+use micromach::{Node, Period, World};
 
 /// Panics, naming the first difference, unless both worlds have the same state.
 #[track_caller]
@@ -16,6 +16,28 @@ pub fn assert_same_state(left: &World, right: &World) {
 
 /// The first difference between the states of two worlds of one program, in words.
 pub fn first_difference(left: &World, right: &World) -> Option<String> {
+    in_state(left, right).or_else(|| in_totals(left, right))
+}
+
+fn in_totals(left: &World, right: &World) -> Option<String> {
+    let graph = &model::compiled(left.program()).graph;
+    for pool in graph.meters.accounts.iter().map(|account| account.pool) {
+        for period in [Period::Running, Period::LastStep, Period::LastFiring] {
+            let handle = Node::from_bits(graph.nodes[pool].handle);
+            let [ours, theirs] =
+                [left, right].map(|it| it.totals(handle, period).expect("it has an account"));
+            if let Some((ours, theirs)) = ours.zip(theirs).find(|(ours, theirs)| ours != theirs) {
+                let (path, cause) =
+                    (graph.node_path(pool), ours.cause.and_then(|it| left.program().path(it)));
+                let cause = cause.map_or("the game".into(), |it| format!("`{it}`"));
+                return Some(format!("{period:?} of `{path}` by {cause} is {ours:?} against {theirs:?}"));
+            }
+        }
+    }
+    None
+}
+
+fn in_state(left: &World, right: &World) -> Option<String> {
     let model = model::compiled(left.program());
     let (left, right) = (reading::state(left), reading::state(right));
     let [ours, theirs] = [left, right].map(|it| (it.step, it.waves, it.seed, it.policy, it.budget));
@@ -49,7 +71,9 @@ fn in_table(model: &Compiled, table: TableId, left: &Rows, right: &Rows) -> Opti
         let pool = model.graph.tables[table].pool.map(|pool| model.graph.node_path(pool));
         return Some(format!("(alive, made) of {pool:?} is {ours:?} against {theirs:?}"));
     }
-    let in_cells = (0..layout.columns).find_map(|column| {
+    // The same totals may lie in the books in different ways.
+    let columns = if table == TableId::TOP { model.layout.books.columns.start } else { layout.columns };
+    let in_cells = (0..columns).find_map(|column| {
         let (row, ours, theirs) = mismatch(left.column(column), right.column(column))?;
         Some(format!("{} in row {row} is {ours} against {theirs}", column_name(model, table, column)))
     });

@@ -58,7 +58,8 @@ impl Books {
         stepped.sort_unstable_by_key(|&id| meters[id].in_step);
         let first_in_step = stepped.first().and_then(|&id| meters[id].in_step).map_or(0, column);
         let (earlier, was_played, firings) = (take(stepped.len()), take(1), take(1));
-        let has_account = |&id: &NodeId| graph.nodes[id].instances.is_some() && graph.meters.account(id).is_some();
+        let has_account =
+            |&id: &NodeId| graph.nodes[id].instances.is_some() && graph.meters.account(id).is_some();
         let instance_pools: Vec<_> = graph.nodes.ids().filter(has_account).map(|id| (id, take(1))).collect();
         let pages = meters.map(|meter| {
             let is_real = graph.nodes[meter.pool].is_real();

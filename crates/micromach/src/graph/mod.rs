@@ -15,10 +15,10 @@ use std::sync::Arc;
 pub use action::{Action, Command, CommandKind, Domain, Local, Parameter, Path, Place};
 pub use expr::{Expr, Exprs, Lookup};
 pub use ids::{
-    ActionId, AssertionId, ConditionId, ExprId, FlowId, Id, IdVec, LetId, LocalId, LookupId, MeterId, NodeId, ScopeId,
-    TableId, TriggerId,
+    ActionId, AssertionId, ConditionId, ExprId, FlowId, Id, IdVec, LetId, LocalId, LookupId, MeterId, NodeId,
+    ScopeId, TableId, TriggerId,
 };
-pub use meters::{Account, Meters};
+pub use meters::Meters;
 pub use rule::{Clause, Naming, Rule};
 
 pub(crate) use expr::place_of_key;

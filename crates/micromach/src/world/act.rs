@@ -192,8 +192,9 @@ impl World {
         let result = match model.graph.nodes[pool].instances {
             Some(table) => self.resize_pool(table, row, amount - self.state.amount(model, pool, row)),
             None => {
-self.state.keep_cell(row, model.layout.nodes[pool].amount);
-                let old = std::mem::replace(self.state.cell_mut(row, model.layout.nodes[pool].amount), amount);
+                self.state.keep_cell(row, model.layout.nodes[pool].amount);
+                let old =
+                    std::mem::replace(self.state.cell_mut(row, model.layout.nodes[pool].amount), amount);
                 self.count_call(pool, old, amount);
                 self.note_setting(pool, row);
                 Ok(())

@@ -91,7 +91,8 @@ impl World {
             trace: None,
             error: None,
         };
-        let used = scratch.skipper.look(&mut self.engine, &mut context, &mut scratch.actions, steps, work, lookout);
+        let used =
+            scratch.skipper.look(&mut self.engine, &mut context, &mut scratch.actions, steps, work, lookout);
         self.post(Period::Running);
         Ok(used)
     }

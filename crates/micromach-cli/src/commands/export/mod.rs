@@ -4,8 +4,8 @@ mod names;
 
 use std::path::{self, Path, PathBuf};
 
-use anyhow::{Result, ensure};
-use micromach::Program;
+use anyhow::{Context, Result, ensure};
+use micromach::{Kind, Node, Program};
 
 use crate::arguments::PolicyName;
 use crate::exit::Exit;
@@ -32,6 +32,9 @@ pub struct Arguments {
     /// For `c`: write code only for this policy [default: both]
     #[arg(long)]
     policy: Option<PolicyName>,
+    /// For `c`: write code for the program that keeps totals of these pools or families
+    #[arg(long, value_name = "PATH", value_delimiter = ',')]
+    totals: Vec<String>,
     /// Also list the model's files and tables here, as a rule for make, Ninja or CMake
     #[arg(long, value_name = "FILE", requires = "output")]
     depfile: Option<PathBuf>,
@@ -52,8 +55,9 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let Arguments { format, model, output, language, name, policy, depfile } = arguments;
+    let Arguments { format, model, output, language, name, policy, totals, depfile } = arguments;
     ensure!(policy.is_none() || *format == Format::C, "only `export c` takes --policy");
+    ensure!(totals.is_empty() || *format == Format::C, "only `export c` takes --totals");
     ensure!(language.is_none() || *format == Format::Names, "only `export names` takes --for");
     ensure!(
         name.is_none() || matches!(format, Format::C | Format::Names),
@@ -64,7 +68,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         "`--for rust` takes no --name: the file is a module, which the game names"
     );
     let name = name.clone().unwrap_or_else(|| name_of(&model.files[0]));
-    let program = model.compile()?;
+    let program = with_totals(model.compile()?, totals)?;
     output.iter().chain(depfile).try_for_each(|path| output::check_spares(path, &program))?;
     let text = match format {
         Format::Svg => micromach_diagram::svg(&program)?,
@@ -83,6 +87,20 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     }
     output::write_to(output.as_deref(), text.as_bytes())?;
     Ok(Exit::Holds)
+}
+
+fn with_totals(program: Program, paths: &[String]) -> Result<Program> {
+    let mut pools = Vec::new();
+    for path in paths.iter().map(|path| path.trim()) {
+        let members = program.members(Node::from_path(path));
+        for path in members.map_or(vec![path.into()], |members| members.map(|it| it.to_string()).collect()) {
+            let node = micromach_balance::names::find(&program, &path).context("--totals")?;
+            let is_pool = matches!(node.kind(), Some(Kind::Pool | Kind::Delay));
+            ensure!(is_pool, "--totals: `{path}` is neither a pool nor a delay");
+            pools.push(node.handle());
+        }
+    }
+    Ok(if pools.is_empty() { program } else { program.with_totals(&pools)? })
 }
 
 /// C keeps names that start with `_` for itself.

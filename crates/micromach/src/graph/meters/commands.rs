@@ -1,9 +1,7 @@
 //! The commands by which actions count. They never refuse an action, draw or meet a fault.
 
 use super::{Side, refusals};
-use crate::graph::{
-    Command, CommandKind, Expr, ExprId, Graph, Local, LocalId, Lookup, NodeId, Path, Place,
-};
+use crate::graph::{Command, CommandKind, Expr, ExprId, Graph, Local, LocalId, Lookup, NodeId, Path, Place};
 use crate::hash::Set;
 use crate::number::{Binary, Unary, Value};
 
@@ -97,7 +95,8 @@ impl Counter<'_> {
 
     /// The expression that reads a label, which is made if there is none.
     fn name(&mut self, label: &mut Option<LocalId>) -> ExprId {
-        let local = *label.get_or_insert_with(|| self.graph.locals.push(Local { name: "".into(), table: None }));
+        let local =
+            *label.get_or_insert_with(|| self.graph.locals.push(Local { name: "".into(), table: None }));
         self.push(Expr::Local(local))
     }
 
@@ -160,9 +159,10 @@ impl Counter<'_> {
             };
             let target = match path {
                 &Path::Fixed(place) => Path::Fixed(count(place)),
-                Path::Chosen { index, members } => {
-                    Path::Chosen { index: *index, members: members.iter().map(|it| it.map(&mut count)).collect() }
-                }
+                Path::Chosen { index, members } => Path::Chosen {
+                    index: *index,
+                    members: members.iter().map(|it| it.map(&mut count)).collect(),
+                },
             };
             // A real meter is never full, and native code has a form for its flow only without `any`.
             let is_any = target.places().any(|it| !graph.nodes[it.node].is_real());
@@ -206,7 +206,8 @@ impl Counter<'_> {
     pub fn amount(&mut self, place: Place) -> ExprId {
         let node = &self.graph.nodes[place.node];
         let (has_bonus, min) = (node.add.is_some(), node.real_min.map_or(node.min.into(), Into::into));
-        let mut read = self.push(if has_bonus { Expr::Takeable(place.node) } else { Expr::Value(place.node) });
+        let mut read =
+            self.push(if has_bonus { Expr::Takeable(place.node) } else { Expr::Value(place.node) });
         if has_bonus {
             let min = self.graph.exprs.push_constant(min);
             read = self.push(Expr::Binary(Binary::Add, read, min));

@@ -75,6 +75,22 @@ pub(crate) struct Meter {
     pub fractions: Option<NodeId>,
 }
 
+impl Account {
+    /// Each way in which the model can change the pool, in the order of the text with flows first: the place of the
+    /// cause among the pool's totals, its handle, and whether it brings amounts.
+    pub fn ways(&self) -> impl Iterator<Item = (usize, u64, bool)> {
+        let mut ways = Vec::new();
+        for (place, line) in self.lines.iter().enumerate() {
+            for side in [Side::Earned, Side::Spent] {
+                let found = line.meters[side as usize].zip(line.cause);
+                ways.extend(found.map(|(meter, cause)| (meter, (place, cause, side == Side::Earned))));
+            }
+        }
+        ways.sort_unstable();
+        ways.into_iter().map(|(_, way)| way)
+    }
+}
+
 impl Meters {
     #[inline(always)]
     pub(crate) fn is_empty(&self) -> bool {
@@ -151,11 +167,11 @@ impl Graph {
     fn meter_flow(&mut self, id: FlowId) {
         let (origin, target) = (self.flows[id].origin, self.flows[id].target);
         // A converter that is not `instant` delivers by a source of its own.
-        let is_source = matches!(self.nodes[origin].kind, Kind::Source | Kind::Converter)
-            && !self.nodes[origin].instant;
+        let is_source =
+            matches!(self.nodes[origin].kind, Kind::Source | Kind::Converter) && !self.nodes[origin].instant;
         let sides = [
-            (Side::Earned, target, origin, self.has_totals(target)),
             (Side::Spent, origin, target, self.has_totals(origin)),
+            (Side::Earned, target, origin, self.has_totals(target)),
             (Side::Lost, target, origin, is_source && self.counts_losses(target)),
         ];
         for (side, pool, other, _) in sides.into_iter().filter(|it| it.3) {
@@ -196,7 +212,8 @@ impl Graph {
     fn meter(&mut self, pool: NodeId, cause: Cause, side: Side) -> MeterId {
         self.meters.find(pool, cause, side).unwrap_or_else(|| {
             let (is_real, span) = (self.nodes[pool].is_real(), self.nodes[pool].span);
-            let (recent, running) = (self.add_count(is_real, span), is_real.then(|| self.add_count(true, span)));
+            let (recent, running) =
+                (self.add_count(is_real, span), is_real.then(|| self.add_count(true, span)));
             let meter = Meter { pool, cause, side, recent, in_step: None, running, fractions: None };
             let id = self.meters.all.push(meter);
             self.meters.ids.insert((pool, cause, side), id);

@@ -17,13 +17,16 @@ pub(super) fn stand_ins(graph: &mut Graph) -> Vec<(ActionId, Vec<Command>)> {
     let mut conditions = Map::<NodeId, Vec<_>>::default();
     graph.conditions.iter().for_each(|it| conditions.entry(it.target).or_default().push((it.table, it.test)));
     let (ids, mut chosen): (Vec<_>, _) = (graph.actions.ids().collect(), Vec::new());
-    let (place, node) = (|id: &ActionId| graph.nodes[graph.actions[*id].node].place, |id: ActionId| graph.actions[id].node);
+    let (place, node) =
+        (|id: &ActionId| graph.nodes[graph.actions[*id].node].place, |id: ActionId| graph.actions[id].node);
     // The copies of one declaration take their turns together, so all have a stand-in or none.
     for copies in ids.chunk_by(|first, next| place(first) == place(next)) {
-        let is_auto = |&id: &ActionId| graph.nodes[node(id)].when == When::Auto && !triggered.contains(&node(id));
+        let is_auto =
+            |&id: &ActionId| graph.nodes[node(id)].when == When::Auto && !triggered.contains(&node(id));
         let tests = |id: ActionId| conditions.get(&node(id)).map_or(&[][..], |tests| tests);
         let counts = |id: ActionId| {
-            tests(id).iter().all(|it| it.0 == graph.nodes[node(id)].table) && can_lose(graph, &graph.actions[id])
+            tests(id).iter().all(|it| it.0 == graph.nodes[node(id)].table)
+                && can_lose(graph, &graph.actions[id])
         };
         if copies.iter().all(is_auto) && copies.iter().any(|&id| counts(id)) {
             chosen.extend(copies.iter().map(|&id| (id, counts(id).then(|| tests(id)))));
@@ -54,7 +57,8 @@ fn can_lose(graph: &Graph, action: &Action) -> bool {
         CommandKind::Flow { ref origin, .. } => origin.is_none(),
         _ => false,
     };
-    let mut places = action.commands().filter(|it| is_payment(it)).flat_map(Command::paths).flat_map(Path::places);
+    let mut places =
+        action.commands().filter(|it| is_payment(it)).flat_map(Command::paths).flat_map(Path::places);
     action.commands().all(only_pays) && places.any(|it| graph.counts_losses(it.node))
 }
 
@@ -86,7 +90,13 @@ impl Counter<'_> {
         kinds
     }
 
-    fn count_loss(&mut self, target: &Path, rate: ExprId, is_sole: bool, command: &Command) -> Vec<CommandKind> {
+    fn count_loss(
+        &mut self,
+        target: &Path,
+        rate: ExprId,
+        is_sole: bool,
+        command: &Command,
+    ) -> Vec<CommandKind> {
         let members: Vec<_> = match target {
             &Path::Fixed(place) => vec![Some(place)],
             Path::Chosen { members, .. } => members.to_vec(),
@@ -135,11 +145,16 @@ pub(super) fn replace(graph: &mut Graph, stand_ins: Vec<(ActionId, Vec<Command>)
             action: Some(id),
             ..graph.nameless_pool(at, span)
         });
-        let call = CommandKind::Do { action: Path::Fixed(Place { node: old, within: this }), arguments: Vec::new() };
-        let body = vec![Command { kind: CommandKind::Try { first: vec![Command { kind: call, span }], second }, span }];
+        let call =
+            CommandKind::Do { action: Path::Fixed(Place { node: old, within: this }), arguments: Vec::new() };
+        let body = vec![Command {
+            kind: CommandKind::Try { first: vec![Command { kind: call, span }], second },
+            span,
+        }];
         let stand_in = Action { node, this, parameters: Vec::new(), every, body };
         let action = std::mem::replace(&mut graph.actions[id], stand_in);
-        (graph.nodes[old].when, graph.nodes[old].action) = (When::Passive, Some(ActionId::new(graph.actions.len())));
+        (graph.nodes[old].when, graph.nodes[old].action) =
+            (When::Passive, Some(ActionId::new(graph.actions.len())));
         graph.actions.push(action);
         graph.meters.replaced.push(old);
     }

@@ -24,8 +24,10 @@ impl Counts {
     /// A `carry` flow that is not met keeps its remainder, and so its rate. What it loses is its expression.
     pub fn split(&mut self, flow: FlowId, number: &Lowered, code: &mut Builder) {
         let whole = number.settle(Purpose::Rate, code).value;
-        let [floor, parts] = [whole, code.constant(FRACTION_PARTS)].map(|it| Lowered::whole(it, ValueId::ZERO, code));
-        let fraction = number.clone().binary(Binary::Subtract, floor, code).binary(Binary::Multiply, parts, code);
+        let [floor, parts] =
+            [whole, code.constant(FRACTION_PARTS)].map(|it| Lowered::whole(it, ValueId::ZERO, code));
+        let fraction =
+            number.clone().binary(Binary::Subtract, floor, code).binary(Binary::Multiply, parts, code);
         self.splits.insert(flow, [whole, fraction.settle(Purpose::Rate, code).value]);
     }
 }
@@ -73,18 +75,23 @@ pub(super) fn note_losses(accounts: &mut Accounts<'_>, turn: &Turn) {
 
 /// Counts what a flow of an `any` turn has not carried.
 fn lose_the_rest(accounts: &mut Accounts<'_>, meter: Meter, flow: FlowId, active: ValueId, carried: ValueId) {
-    let (leg, FlowRate { open, .. }, code) = (accounts.leg(flow), accounts.rate(flow), &mut accounts.reader.code);
+    let (leg, FlowRate { open, .. }, code) =
+        (accounts.leg(flow), accounts.rate(flow), &mut accounts.reader.code);
     let go = code.and(active, open);
     let rest = if leg.is_real {
-        let [rate, carried] =
-            [[leg.rate, leg.scale], [carried, ValueId(carried.0 + 1)]].map(|words| Lowered::real(words, code));
+        let [rate, carried] = [[leg.rate, leg.scale], [carried, ValueId(carried.0 + 1)]]
+            .map(|words| Lowered::real(words, code));
         let rest = rate.binary(Binary::Subtract, carried, code).settle(Purpose::Inexact, code);
         Carried { given: go, amount: rest.value, scale: rest.extra }
     } else {
         let offered = code.and(go, leg.rate);
         let amount = code.binary(Arithmetic::Minus, offered, carried);
         let is_split = accounts.counts.splits.contains_key(&flow);
-        Carried { given: if is_split { code.is_not_zero(amount) } else { ValueId::TRUE }, amount, scale: ValueId::ZERO }
+        Carried {
+            given: if is_split { code.is_not_zero(amount) } else { ValueId::TRUE },
+            amount,
+            scale: ValueId::ZERO,
+        }
     };
     lose(accounts, meter, flow, rest, carried);
 }
@@ -122,7 +129,16 @@ fn lacks_room(accounts: &mut Accounts<'_>, flow: FlowId, given: ValueId) -> Valu
 fn lone_move(accounts: &Accounts<'_>, leg: Leg, go: ValueId, out: ValueId) -> Move {
     let lot = Lot { key: accounts.reader.context.model.wiring.flow_keys[leg.flow], table: leg.table };
     let order = Order { mover: Mover::Flow(leg.flow), lot, within: None };
-    Move { order, table: leg.table, is_all: false, is_dry: false, go, legs: [leg].into(), full: Box::default(), out }
+    Move {
+        order,
+        table: leg.table,
+        is_all: false,
+        is_dry: false,
+        go,
+        legs: [leg].into(),
+        full: Box::default(),
+        out,
+    }
 }
 
 /// Follows the gates. It fills the whole meters, and gives each real one with a leg for its recount.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use smallvec::SmallVec;
 
-use super::{Scope, meters};
 use super::accounts::{Accounts, Carried, FlowRate};
+use super::{Scope, meters};
 use crate::compile::{ActorId, Compiled, Phase};
 use crate::eval::Asking;
 use crate::graph::{FlowId, Kind, NodeId, TableId};

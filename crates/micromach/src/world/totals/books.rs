@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Period;
 use crate::compile::{Books, Page};
-use crate::graph::{Cause, IdVec, MeterId, Named, NodeId, FRACTION_PARTS, Side, TableId};
+use crate::graph::{Cause, FRACTION_PARTS, IdVec, MeterId, Named, NodeId, Side, TableId};
 use crate::ir::FunctionId;
 use crate::number::{Binary, Ratio, Real, Unary, Value};
 use crate::state::Row;
@@ -125,7 +125,9 @@ impl World {
             return real_of(posted).into();
         }
         let in_steps = page.in_step.map_or(0, |column| match period {
-            Period::Running => i128::from(self.booked(column)) + i128::from(self.booked(self.earlier(column))),
+            Period::Running => {
+                i128::from(self.booked(column)) + i128::from(self.booked(self.earlier(column)))
+            }
             Period::LastStep => self.booked(column).into(),
             Period::LastFiring => 0,
         });
@@ -137,11 +139,14 @@ impl World {
     pub(in crate::world) fn open_books_for_step(&mut self, function: FunctionId) {
         let (books, code) = (&self.program.compiled().layout.books, &self.engine.code);
         let cells = &mut self.state.tables[TableId::TOP].cells;
-        let was_played = std::mem::replace(&mut cells[books.was_played], (function != code.parts.step).into());
+        let was_played =
+            std::mem::replace(&mut cells[books.was_played], (function != code.parts.step).into());
         let (counts, earlier) = cells.split_at_mut(books.earlier);
-        let (mut signs, runs) = (0, if was_played == 0 { &code.step_counts } else { std::slice::from_ref(&books.in_step) });
+        let (mut signs, runs) =
+            (0, if was_played == 0 { &code.step_counts } else { std::slice::from_ref(&books.in_step) });
         for &Range { start, end } in runs {
-            for (count, sum) in counts[start..end].iter_mut().zip(&mut earlier[start - books.in_step.start..]) {
+            for (count, sum) in counts[start..end].iter_mut().zip(&mut earlier[start - books.in_step.start..])
+            {
                 *sum = sum.wrapping_add(std::mem::take(count));
                 signs |= *sum;
             }
@@ -243,7 +248,12 @@ impl World {
 
     /// Counts that the game has changed a pool without instances, from one amount to another.
     #[inline(always)]
-    pub(in crate::world) fn count_call(&mut self, pool: NodeId, from: impl Into<Value>, to: impl Into<Value>) {
+    pub(in crate::world) fn count_call(
+        &mut self,
+        pool: NodeId,
+        from: impl Into<Value>,
+        to: impl Into<Value>,
+    ) {
         if self.has_totals() {
             self.enter_change(pool, None, to.into().binary(Binary::Subtract, from.into()), Period::Running);
         }
@@ -252,7 +262,8 @@ impl World {
     /// Counts the instances that the game has just begun or ended.
     #[inline(always)]
     pub(in crate::world) fn count_instances_of_call(&mut self) {
-        (0..self.books().instance_pools.len()).for_each(|place| self.explain_instances(place, None, Period::Running));
+        (0..self.books().instance_pools.len())
+            .for_each(|place| self.explain_instances(place, None, Period::Running));
     }
 
     pub(super) fn clear_running_total(&mut self, meter: MeterId) {
@@ -272,8 +283,10 @@ impl World {
             Some(Named::Node(node)) => heirs[node].map_or(cause, |heir| graph.nodes[heir].handle),
             _ => cause,
         };
-        for (id, it) in before.meters.all.entries().filter(|(_, it)| before.meters.account(it.pool).is_some()) {
-            let heir = heirs[it.pool].and_then(|pool| graph.meters.find(pool, it.cause.map(renamed), it.side));
+        for (id, it) in before.meters.all.entries().filter(|(_, it)| before.meters.account(it.pool).is_some())
+        {
+            let heir =
+                heirs[it.pool].and_then(|pool| graph.meters.find(pool, it.cause.map(renamed), it.side));
             let Some(page) = heir.map(|meter| self.books().pages[meter]) else { continue };
             for period in [Period::Running, Period::LastStep, Period::LastFiring] {
                 self.add_to_total(&page, period, page.words(old.counted(id, period)));

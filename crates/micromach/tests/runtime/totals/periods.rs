@@ -1,0 +1,130 @@
+//! When totals begin, and what they outlast.
+
+use micromach::tooling::number::{Ratio, Value};
+use micromach::{Error, Source};
+
+use super::*;
+
+const SHOP: &str = "let pay = 5  auto source mine  pool gold at 100  pool herbs  mine -pay-> gold
+    user instant converter buy  gold -3-> buy  buy -2-> herbs  user action tip { gold --> drain }";
+
+fn played() -> World {
+    let mut world = start(SHOP);
+    steps(&mut world, 3);
+    world.fire(node("buy"), 2).unwrap();
+    world
+}
+
+fn all(world: &World) -> [Vec<String>; 3] {
+    PERIODS.map(|period| lines(world, period))
+}
+
+#[test]
+fn the_last_step_and_the_last_firing_each_stay_until_the_next() {
+    let mut world = played();
+    let (step, bought) = (vec!["gold +5 by mine"], vec!["gold -6 by buy", "herbs +4 by buy"]);
+    assert_eq!(all(&world), [[&["gold +15 by mine"], &bought[..]].concat(), step.clone(), bought.clone()]);
+    world.step().unwrap();
+    world.set(node("gold"), 0).unwrap();
+    assert_eq!(world.fire(node("buy"), 1).unwrap().count, 0);
+    assert_eq!(all(&world)[1..], [step.clone(), bought]);
+    world.step().unwrap();
+    fire(&mut world, &["tip"]);
+    assert_eq!(all(&world)[1..], [step, vec!["gold -1 by tip"]]);
+}
+
+#[test]
+fn a_button_that_is_activated_counts_in_that_step_only() {
+    let mut world = start(SHOP);
+    ["buy", "tip"].into_iter().for_each(|button| world.activate(node(button)).unwrap());
+    world.step().unwrap();
+    assert_eq!(all(&world)[1], ["gold +5 by mine", "gold -3 by buy", "gold -1 by tip", "herbs +2 by buy"]);
+    world.step().unwrap();
+    assert_eq!(all(&world)[1..], [vec!["gold +5 by mine"], vec![]]);
+}
+
+#[test]
+fn clearing_touches_only_the_running_totals() {
+    let mut world = played();
+    let before = all(&world);
+    world.clear_totals();
+    assert_eq!(all(&world), [vec![], before[1].clone(), before[2].clone()]);
+    assert_eq!(world.advance(1_000_000_000, 1_000), Ok(1_000_000_000));
+    assert_eq!(all(&world), [vec!["gold +5000000000 by mine".into()], before[1].clone(), before[2].clone()]);
+}
+
+#[test]
+fn a_load_and_a_reset_start_from_nothing() {
+    let (mut loaded, mut reset) = (played(), played());
+    loaded.load(&loaded.save().unwrap()).unwrap();
+    reset.reset(0).unwrap();
+    assert!(all(&loaded).iter().chain(&all(&reset)).all(Vec::is_empty));
+}
+
+#[test]
+fn snapshots_clones_and_undoing_keep_them() {
+    let mut world = played();
+    let (before, mut frame) = (all(&world), vec![0; world.snapshot_size()]);
+    world.snapshot(&mut frame).unwrap();
+    assert_eq!(all(&world.try_clone().unwrap()), before);
+    let calls: [fn(&mut World); 5] = [
+        |world| fire(world, &["tip", "buy"]),
+        |world| world.add(node("gold"), 7).unwrap(),
+        |world| world.clear_totals(),
+        |world| steps(world, 2),
+        |world| _ = world.advance(5_000, u64::MAX).unwrap(),
+    ];
+    for call in calls {
+        world.begin().unwrap();
+        call(&mut world);
+        assert_ne!(all(&world), before);
+        world.undo().unwrap();
+        assert_eq!(all(&world), before);
+        call(&mut world);
+        world.restore(&frame).unwrap();
+        assert_eq!(all(&world), before);
+    }
+    let mut plain = World::new(&compile(SHOP), Options::default()).unwrap();
+    assert_eq!(plain.restore(&frame), Err(Error::ForeignSnapshot));
+}
+
+#[test]
+fn a_reload_carries_them_and_an_amendment_keeps_asking() {
+    let mut world = played();
+    let before = all(&world);
+    world.reload(&world.program().amend(&[Source::new("more.mm", "pool gems")]).unwrap()).unwrap();
+    assert_eq!(all(&world), before);
+    let renamed = SHOP.replace("gold", "coins").replacen("coins", "coins was gold", 1);
+    world.reload(&metered(&compile(&renamed))).unwrap();
+    world.step().unwrap();
+    assert_eq!(running(&world), ["coins +20 by mine", "coins -6 by buy", "herbs +4 by buy"]);
+}
+
+#[test]
+fn many_firings_in_one_call_count_as_each_would() {
+    let mut world = start(&SHOP.replace("at 100", "at 1e12"));
+    assert_eq!(world.fire(node("buy"), 2_000_000_000).unwrap().count, 2_000_000_000);
+    let expected = ["gold -6000000000 by buy", "herbs +4000000000 by buy"];
+    assert_eq!(all(&world), [&expected[..], &[], &expected]);
+}
+
+#[test]
+fn whole_totals_go_on_past_the_greatest_amount() {
+    let flows = "auto source s  pool p  auto drain d  s -4e18-> p  p -4e18-> d";
+    let action = "pool p  auto action s { source -4e18-> p  p -4e18-> drain }";
+    let button = "pool p  user action s { source -4e18-> p  p -4e18-> drain }";
+    let loop_of_button = "pool p at 4e18  user instant converter s  p -4e18-> s  s -4e18-> p";
+    for text in [flows, action, button, loop_of_button] {
+        let mut world = start(text);
+        let (count, period) = match text.contains("user") {
+            true => (world.fire(node("s"), 5_000).unwrap().count.into(), Period::LastFiring),
+            false => (world.advance(5_000, u64::MAX).unwrap(), Period::Running),
+        };
+        let exact = Value::from(Ratio::whole(5_000 * 4_000_000_000_000_000_000));
+        let earned = Value::from(world.total(node("p"), period).unwrap().earned);
+        assert_eq!(
+            (count, earned.to_inexact(), world.faults().is_empty()),
+            (5_000, exact.to_inexact(), true)
+        );
+    }
+}
