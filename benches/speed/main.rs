@@ -3,6 +3,7 @@
 
 mod baseline;
 mod calls;
+mod counts;
 mod edits;
 mod games;
 mod memory;
@@ -34,6 +35,7 @@ fn main() {
     crowd(&mut races);
     edits::run(&mut races);
     calls::run(&mut races);
+    counts::run(&mut races);
     transactions::run(&mut races);
     games::run(&mut races);
     native::run(&mut races);

@@ -63,7 +63,13 @@ impl<F: Formulas> Runner<'_, F> {
         }
         let max = target.map(|target| self.max(target)).transpose()?.unwrap_or(i64::MAX);
         let real_max = target.map(|target| self.real_max(target)).transpose()?.flatten();
-        self.formulas.checks([origin, target], (amount.min(MOST) as i64).into(), (max, real_max), is_any, self.state);
+        self.formulas.checks(
+            [origin, target],
+            (amount.min(MOST) as i64).into(),
+            (max, real_max),
+            is_any,
+            self.state,
+        );
         let supply = origin.map_or(MOST, |origin| self.supply(origin));
         if amount > supply && !is_any {
             return Err(match origin {

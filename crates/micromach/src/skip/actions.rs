@@ -201,8 +201,9 @@ impl Unit<'_, '_> {
     fn rehearse(&mut self, action: ActionId, row: Row) {
         let mut counted = Counted::new();
         if self.horizon.is_open()
-            && !self
-                .rehearse_by(Some(&mut counted), |runner| runner.run_apart(action, row, true) == Verdict::Refused)
+            && !self.rehearse_by(Some(&mut counted), |runner| {
+                runner.run_apart(action, row, true) == Verdict::Refused
+            })
         {
             counted.into_iter().for_each(|(track, addition)| self.memory.tracks.add_real(track, addition));
         }
@@ -215,7 +216,8 @@ impl Unit<'_, '_> {
         self.rehearse_by(None, |mut runner| {
             runner.asking = Asking::Wave;
             let done = runner.run(action::Errand::Try(node, row, arguments));
-            let is_sure = done.error.is_none() && !done.has_moved_rows && (is_budget_steady || !done.has_lacked_budget);
+            let is_sure =
+                done.error.is_none() && !done.has_moved_rows && (is_budget_steady || !done.has_lacked_budget);
             done.refusal.is_some() && is_sure
         })
     }
@@ -363,7 +365,8 @@ impl Formulas for Rehearsal<'_> {
             let mut bounder =
                 Bounder::new(self.model, scene.state, &self.cells, scene.locals, self.period, laps);
             let span = bounder.span(expr, row);
-            let holds = span.map_or_else(|| self.draws_repeat && bounder.repeats(expr, row), |it| need.is_met_by(it))
+            let holds = span
+                .map_or_else(|| self.draws_repeat && bounder.repeats(expr, row), |it| need.is_met_by(it))
                 && !(!self.moved_reals.is_empty() && bounder.has_read_real);
             *self.cost += 2 * pace::TASK * bounder.operators as u64;
             holds
@@ -392,7 +395,9 @@ impl Formulas for Rehearsal<'_> {
                     let is_short = !gives && supply.compare(rate).is_lt();
                     match drift {
                         Drift::None => {}
-                        Drift::Real(_) if self.moved_reals.contains(&(id, row)) || (gives && node.max.is_some()) => {
+                        Drift::Real(_)
+                            if self.moved_reals.contains(&(id, row)) || (gives && node.max.is_some()) =>
+                        {
                             self.horizon.close()
                         }
                         Drift::Real(each) if !gives => {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::course::{Course, Drift, Noise};
 use super::span::Span;
 use super::tracks::Tracks;
+use super::unit::Unit;
 use crate::compile::Compiled;
 use crate::eval::{Locals, with_bonus};
 use crate::graph::{Expr, ExprId, LocalId, NodeId, TableId, When};
@@ -34,6 +35,16 @@ impl Drifts for (&CellNumbers, &Tracks) {
 
     fn size(&self) -> usize {
         self.1.all.len()
+    }
+}
+
+impl Drifts for Unit<'_, '_> {
+    fn drift(&self, row: Row, column: usize) -> Drift {
+        (&self.code.parts.numbers, &self.memory.tracks).drift(row, column)
+    }
+
+    fn size(&self) -> usize {
+        self.memory.tracks.all.len()
     }
 }
 
@@ -106,8 +117,7 @@ impl<'a> Bounder<'a> {
 
     pub fn span(&mut self, expr: ExprId, row: Row) -> Option<Span> {
         (self.depth, self.operators) = (self.depth + 1, self.operators + 1);
-        let is_small =
-            self.depth <= MAX_DEPTH && self.operators <= self.most_operators;
+        let is_small = self.depth <= MAX_DEPTH && self.operators <= self.most_operators;
         let span = if is_small { self.apply(expr, row) } else { None };
         self.depth -= 1;
         span
@@ -212,7 +222,9 @@ impl<'a> Bounder<'a> {
         let (node, columns) = (&self.model.graph.nodes[id], self.model.layout.nodes[id]);
         let (kept, nothing) = match node.real_min {
             Some(min) => (Value::from(min).into(), Value::from(0.0)),
-            None if columns.holds_back => (Span::of_whole(self.course(row, columns.unripe()), self.laps)?, 0.into()),
+            None if columns.holds_back => {
+                (Span::of_whole(self.course(row, columns.unripe()), self.laps)?, 0.into())
+            }
             None => (Value::from(node.min).into(), 0.into()),
         };
         self.amount(id, row)?.binary(Binary::Subtract, kept)?.binary(Binary::Max, nothing.into())

@@ -318,16 +318,8 @@ impl Unit<'_, '_> {
         }
     }
 
-    fn bounder(&self, laps: u64) -> Bounder<'_> {
-        let (numbers, tracks) = (&self.code.parts.numbers, &self.memory.tracks);
-        Bounder::new(
-            self.model,
-            self.context.state,
-            (numbers, tracks),
-            &self.context.eval.locals,
-            self.period,
-            laps,
-        )
+    pub(super) fn bounder(&self, laps: u64) -> Bounder<'_> {
+        Bounder::new(self.model, self.context.state, self, &self.context.eval.locals, self.period, laps)
     }
 
     /// Uses a number that is gathered row by row.

@@ -40,7 +40,9 @@ impl Inputs {
     /// Becomes the inputs of a `user` node.
     pub fn find(&mut self, model: &Compiled, button: NodeId) {
         let (graph, wiring) = (&model.graph, &model.wiring);
-        [&mut self.is_read, &mut self.is_run, &mut self.is_evaluated].into_iter().for_each(|it| it.fill(false));
+        [&mut self.is_read, &mut self.is_run, &mut self.is_evaluated]
+            .into_iter()
+            .for_each(|it| it.fill(false));
         self.has_activity = false;
         self.ask(model, button);
         self.run(model, button);

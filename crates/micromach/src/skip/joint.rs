@@ -31,7 +31,8 @@ impl Joint {
 
     /// Makes room for all the parts.
     pub fn fit(&mut self, parts: &Parts) -> Result<(), Error> {
-        let total = |len: fn(Members<'_>) -> usize| parts.tables.ids().map(|it| len(Members::of(parts, it))).sum();
+        let total =
+            |len: fn(Members<'_>) -> usize| parts.tables.ids().map(|it| len(Members::of(parts, it))).sum();
         make_room(&mut self.is_joined, parts.tables.len())?;
         make_room(&mut self.tasks, total(|it| it.tasks.len()))?;
         make_room(&mut self.actions, total(|it| it.actions.len()))?;

@@ -71,8 +71,7 @@ impl Unit<'_, '_> {
 
     /// Whether something holds for so many laps.
     pub(super) fn holds_for(&mut self, laps: u64, holds: impl FnOnce(&mut Bounder<'_>) -> bool) -> bool {
-        let (cells, locals) = ((&self.code.parts.numbers, &self.memory.tracks), &self.context.eval.locals);
-        let mut bounder = Bounder::new(self.model, self.context.state, &cells, locals, self.period, laps);
+        let mut bounder = self.bounder(laps);
         let holds = holds(&mut bounder);
         self.cost += 2 * pace::TASK * bounder.operators as u64;
         holds

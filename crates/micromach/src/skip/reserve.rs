@@ -97,9 +97,12 @@ impl Size {
     /// The most that a unit may have, if it can be any part or an instance's share of one.
     fn of_parts(model: &Compiled, code: &Code, state: &State) -> Self {
         let sizes = code.parts.tables.entries().map(|(part, &own)| {
-            let size = |limit: usize| {
-                Self::of(model, code, state, part, |table| if table == own { 1 } else { rows(state, table, limit) })
-            };
+            let size =
+                |limit: usize| {
+                    Self::of(model, code, state, part, |table| {
+                        if table == own { 1 } else { rows(state, table, limit) }
+                    })
+                };
             Some(size(MOST_SLOTS)).filter(Self::is_small).unwrap_or_else(|| size(FEW_ROWS))
         });
         sizes.fold(Self::default(), |most, size| most.with(size, usize::max))
@@ -109,7 +112,11 @@ impl Size {
     fn of_joints(model: &Compiled, code: &Code, state: &State) -> Self {
         let sum = |limit: usize| {
             let size = |part| Self::of(model, code, state, part, |table| rows(state, table, limit));
-            code.parts.tables.ids().map(size).fold(Self::default(), |sum, it| sum.with(it, usize::saturating_add))
+            code.parts
+                .tables
+                .ids()
+                .map(size)
+                .fold(Self::default(), |sum, it| sum.with(it, usize::saturating_add))
         };
         let with_largest = || sum(FEW_ROWS).with(Self::of_parts(model, code, state), usize::saturating_add);
         Some(sum(MOST_SLOTS)).filter(Self::is_small).unwrap_or_else(with_largest)

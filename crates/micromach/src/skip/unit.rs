@@ -177,7 +177,8 @@ impl<'a> Unit<'a, '_> {
         let joint = self.joint.filter(|joint| joint.id() == part);
         let members = joint.map_or_else(|| Members::of(parts, part), Joint::members);
         (self.tasks, self.root, self.weight, self.has_strays) = (members.tasks, root, 1, false);
-        (self.reads_reals, self.looks_out) = (false, self.joint.map(Joint::id).or(parts.lookout) == Some(part));
+        (self.reads_reals, self.looks_out) =
+            (false, self.joint.map(Joint::id).or(parts.lookout) == Some(part));
         let memory = &mut *self.memory;
         memory.binding = memory.binding.checked_add(1).unwrap_or_else(|| {
             memory.bases.fill([0; 2]);

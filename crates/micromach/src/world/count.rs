@@ -36,7 +36,8 @@ impl World {
             return self.count_sure_firings(target, arguments, most);
         }
         let in_bulk = self.scratch.firings_in_bulk;
-        let firing = self.rehearse(|world| world.fire_target(target, arguments, most, MOST_SINGLE_FIRINGS));
+        let firing =
+            self.rehearse(|world| world.fire_target(target, arguments, most, MOST_SINGLE_FIRINGS.into()));
         self.scratch.firings_in_bulk = in_bulk;
         Ok(firing?.count)
     }

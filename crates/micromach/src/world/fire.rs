@@ -25,7 +25,7 @@ impl World {
     /// # Errors
     /// [`Error::NotUser`], [`Error::ArgumentCount`] for an action that has parameters, and those of [`World::step`].
     pub fn fire(&mut self, target: impl Into<Target>, times: u32) -> Result<Firing, Error> {
-        self.fire_target(target.into(), &[], times, u32::MAX)
+        self.fire_target(target.into(), &[], times, u64::MAX)
     }
 
     /// Fires an action up to `times` times, with an argument for each of its parameters.
@@ -39,7 +39,7 @@ impl World {
         arguments: &[Argument],
         times: u32,
     ) -> Result<Firing, Error> {
-        self.fire_target(target.into(), arguments, times, u32::MAX)
+        self.fire_target(target.into(), arguments, times, u64::MAX)
     }
 
     /// Why firing a `user` node would be refused now, or `None` if it would fire. It changes nothing.
@@ -121,7 +121,7 @@ impl World {
         target: Target,
         arguments: &[Argument],
         times: u32,
-        mut most_tries: u32,
+        mut most_tries: u64,
     ) -> Result<Firing, Error> {
         let (actor, mut row) = self.resolve_fired(target, arguments)?;
         self.fit_scratch()?;

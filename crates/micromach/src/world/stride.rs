@@ -83,7 +83,8 @@ impl World {
             true => stride.follow(runner.model, engine),
             false => stride.measure(runner.model, engine, runner.state, most - 1),
         };
-        let done @ Done { has_asked, has_moved_rows, .. } = runner.with(probe).run(Errand::Fire(action, row, arguments));
+        let done @ Done { has_asked, has_moved_rows, .. } =
+            runner.with(probe).run(Errand::Fire(action, row, arguments));
         self.scratch.stride = stride;
         let done = self.follow_actions(done);
         (self.finish_firing(done), !has_asked && !has_moved_rows)

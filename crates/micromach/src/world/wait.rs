@@ -108,7 +108,8 @@ impl World {
         let (first, mut before_look) = (self.state.step, 0);
         loop {
             let taken = self.state.step.wrapping_sub(first);
-            let Some(row) = self.resolve_again(target, arguments, 0).ok().filter(|_| self.ended.is_none()) else {
+            let Some(row) = self.resolve_again(target, arguments, 0).ok().filter(|_| self.ended.is_none())
+            else {
                 return Ok(Wait::MoreThan(steps));
             };
             if taken > 0 && self.can_fire_with(target, arguments)?.is_none() {

@@ -24,3 +24,4 @@ mod statistics;
 mod support;
 mod totals;
 mod transactions;
+mod waits;

@@ -52,7 +52,7 @@ const GAME_PARTS: [&str; 12] = [
      auto action bless every ?00 { new buff in buffs }  auto source aura  aura -greatest(buffs.power)-> gold",
 ];
 
-const TABLES: [(&str, &str); 2] = [
+pub const TABLES: [(&str, &str); 2] = [
     ("levels.csv", "gold,bonus\n0,0\n50,0.25\n900,2\n"),
     ("items.csv", "item,speed,next\niron,0.5,wood\nwood,2,iron\n"),
 ];
@@ -112,7 +112,7 @@ const STEADY_PARTS: [&str; 44] = [
 ];
 
 /// Gives each `?` a small number.
-fn filled(text: &str, rng: &mut Rng) -> String {
+pub fn filled(text: &str, rng: &mut Rng) -> String {
     text.chars().map(|letter| if letter == '?' { rng.char('1'..'8') } else { letter }).collect()
 }
 
@@ -131,7 +131,7 @@ fn steady_part(place: usize, rng: &mut Rng) -> String {
     format!("{outer}\nPart{place}(ref till) {{ {inner} }}\npool till{place}  Part{place} part{place}({till})")
 }
 
-fn idle_game(rng: &mut Rng) -> String {
+pub fn idle_game(rng: &mut Rng) -> String {
     let mut parts: Vec<_> = PARTS.into_iter().filter(|_| rng.u32(..8) == 0).map(String::from).collect();
     parts.extend(GAME_PARTS.into_iter().filter(|_| rng.u32(..12) == 0).map(String::from));
     for place in 0..STEADY_PARTS.len() {

@@ -25,14 +25,28 @@ pub(crate) struct Probe<'a> {
 
 impl Stride {
     /// For a firing that is to be measured. A stride of up to `most` firings may follow it.
-    pub fn measure<'a>(&'a mut self, model: &'a Compiled, engine: &'a mut Engine, state: &State, most: u32) -> Probe<'a> {
+    pub fn measure<'a>(
+        &'a mut self,
+        model: &'a Compiled,
+        engine: &'a mut Engine,
+        state: &State,
+        most: u32,
+    ) -> Probe<'a> {
         self.start(state, most);
         Probe { is_measuring: true, ..self.follow(model, engine) }
     }
 
     /// For the first firing of that stride.
     pub fn follow<'a>(&'a mut self, model: &'a Compiled, engine: &'a mut Engine) -> Probe<'a> {
-        Probe { model, stride: self, engine, is_measuring: false, need: Need::Value, additions: 0, counter: None }
+        Probe {
+            model,
+            stride: self,
+            engine,
+            is_measuring: false,
+            need: Need::Value,
+            additions: 0,
+            counter: None,
+        }
     }
 
     /// Call it between the two, if the first has moved no row. It tells whether a stride of `fewest` firings may follow.
@@ -59,7 +73,8 @@ impl Stride {
 
     /// Whether a firing changes a node's amount.
     fn moves(&self, model: &Compiled, node: NodeId, row: Row) -> bool {
-        let (first, words) = (model.layout.nodes[node].amount, 1 + usize::from(model.graph.nodes[node].is_real()));
+        let (first, words) =
+            (model.layout.nodes[node].amount, 1 + usize::from(model.graph.nodes[node].is_real()));
         let has_gain = |it: &Change| !matches!(it.gain, Gain::Whole(0));
         (first..first + words).any(|column| self.effect.find(row, column).is_some_and(has_gain))
     }
@@ -96,7 +111,14 @@ impl Probe<'_> {
     }
 
     /// Keeps an end that is not real enough for a rate, or short of it. It tells which.
-    fn keep_whole_end(&mut self, (id, row): (NodeId, Row), rate: i128, max: Option<i64>, is_any: bool, state: &State) -> bool {
+    fn keep_whole_end(
+        &mut self,
+        (id, row): (NodeId, Row),
+        rate: i128,
+        max: Option<i64>,
+        is_any: bool,
+        state: &State,
+    ) -> bool {
         let (effect, columns) = (&self.stride.effect, self.model.layout.nodes[id]);
         let fixed = |now: i64| Line { now: now.into(), ..Line::default() };
         let amount = effect.line(state, row, columns.amount);
@@ -129,9 +151,13 @@ impl Formulas for Probe<'_> {
             return;
         }
         let scene = Scene { model: self.model, state, locals };
-        let is_read = |&(pool, own_row): &(NodeId, Row)| state.around(row, self.model.graph.nodes[pool].table) == own_row;
+        let is_read = |&(pool, own_row): &(NodeId, Row)| {
+            state.around(row, self.model.graph.nodes[pool].table) == own_row
+        };
         match counter.map(|it| self.step_of(it.0, expr).filter(|_| is_read(&it))) {
-            None => self.stride.keep(scene, |bounder| bounder.span(expr, row).is_some_and(|it| need.is_met_by(it))),
+            None => self
+                .stride
+                .keep(scene, |bounder| bounder.span(expr, row).is_some_and(|it| need.is_met_by(it))),
             Some(Some(step)) => self.stride.keep(scene, |bounder| {
                 // An inexact step would round a large sum.
                 bounder.span(step, row).and_then(|it| it.point()?.as_whole()).is_some()
@@ -150,7 +176,9 @@ impl Formulas for Probe<'_> {
     ) {
         let model = self.model;
         for (end, gives) in ends.into_iter().zip([false, true]) {
-            let Some(end @ (id, row)) = end.filter(|_| self.is_following() && rate.sign().is_gt()) else { continue };
+            let Some(end @ (id, row)) = end.filter(|_| self.is_following() && rate.sign().is_gt()) else {
+                continue;
+            };
             let is_special = has_instances(model, id) || ends[0] == ends[1];
             if is_special && self.stride.moves(model, id, row) {
                 return self.give_up();
@@ -159,9 +187,16 @@ impl Formulas for Probe<'_> {
                 if let Drift::Real(each) = self.stride.effect.drift(row, model.layout.nodes[id].amount)
                     && let Some(bound) = if gives { real_max } else { Some(min) }
                 {
-                    self.stride.keep_real_enough((state.real(model, id, row), each), rate.to_inexact(), bound, gives);
+                    self.stride.keep_real_enough(
+                        (state.real(model, id, row), each),
+                        rate.to_inexact(),
+                        bound,
+                        gives,
+                    );
                 }
-            } else if !self.keep_whole_end(end, rate.cut_wide(), gives.then_some(max), is_any, state) && !is_any {
+            } else if !self.keep_whole_end(end, rate.cut_wide(), gives.then_some(max), is_any, state)
+                && !is_any
+            {
                 return;
             }
         }

@@ -120,7 +120,8 @@ impl Effect {
     /// The course of a whole number in a cell.
     #[inline]
     fn line(&self, state: &State, row: Row, column: usize) -> Line {
-        let slope = if let Some(Change { gain: Gain::Whole(gain), .. }) = self.find(row, column) { *gain } else { 0 };
+        let slope =
+            if let Some(Change { gain: Gain::Whole(gain), .. }) = self.find(row, column) { *gain } else { 0 };
         Line { now: state.cell(row, column).into(), slope: slope.into(), noise: Noise::default() }
     }
 
@@ -230,13 +231,17 @@ impl Stride {
     pub fn keep_checks(&mut self, model: &Compiled, state: &State, locals: &Locals, is_muted: bool) {
         let (graph, scene) = (&model.graph, Scene { model, state, locals });
         let ends = graph.ends.iter().map(|end| (end, false));
-        for (&Assertion { table, test, .. }, wanted) in ends.chain(graph.assertions.iter().map(|it| (it, true))) {
+        for (&Assertion { table, test, .. }, wanted) in
+            ends.chain(graph.assertions.iter().map(|it| (it, true)))
+        {
             let is_calm = |truth: Value| match is_muted {
                 true => wanted || !truth.is_true(),
                 false => truth.is_true() == wanted && truth.faults.is_empty(),
             };
             for row in scene.state.rows(table) {
-                self.keep(scene, |bounder| bounder.span(test, row).and_then(Span::truth).is_some_and(is_calm));
+                self.keep(scene, |bounder| {
+                    bounder.span(test, row).and_then(Span::truth).is_some_and(is_calm)
+                });
             }
         }
     }

@@ -22,7 +22,14 @@ pub(super) fn flows(model: &Compiled, actor: ActorId) -> impl Iterator<Item = &F
 
 impl Stride {
     /// Call it before the firing. It tells whether a stride of up to `most` firings may follow.
-    pub fn foresee_node(&mut self, model: &Compiled, state: &State, locals: &Locals, (actor, row): (ActorId, Row), most: u32) -> bool {
+    pub fn foresee_node(
+        &mut self,
+        model: &Compiled,
+        state: &State,
+        locals: &Locals,
+        (actor, row): (ActorId, Row),
+        most: u32,
+    ) -> bool {
         let scene = Scene { model, state, locals };
         self.start(scene.state, most);
         self.sum_flows(scene, actor, row).and_then(|()| self.keep_flows(scene, actor, row)).is_some()
@@ -34,7 +41,8 @@ impl Stride {
     fn sum_flows(&mut self, scene: Scene<'_>, actor: ActorId, row: Row) -> Option<()> {
         let Scene { model, state, .. } = scene;
         let (graph, wiring, button) = (&model.graph, &model.wiring, model.wiring.actors[actor].node);
-        (wiring.turn[actor].len() == wiring.worked[actor].len() && wiring.triggers[button].is_empty()).then_some(())?;
+        (wiring.turn[actor].len() == wiring.worked[actor].len() && wiring.triggers[button].is_empty())
+            .then_some(())?;
         for flow in flows(model, actor) {
             (flow.table == row.table && flow.interval == 1 && !flow.carry).then_some(())?;
             let rate = self.rate(scene, flow, row)?;
@@ -51,7 +59,8 @@ impl Stride {
                 if node.is_real() {
                     let amount = if sign < 0 { Real::default().minus(rate.real()) } else { rate.real() };
                     self.add_once(scene, Addition { pool: end, row: own_row, amount })?;
-                    if let Some(pool) = flow.meters[side as usize].and_then(|it| graph.meters.all[it].running) {
+                    if let Some(pool) = flow.meters[side as usize].and_then(|it| graph.meters.all[it].running)
+                    {
                         self.add_once(scene, Addition { pool, row: Row::TOP, amount: rate.real() })?;
                     }
                 } else {
@@ -82,7 +91,8 @@ impl Stride {
                     let at_end = |it: &&Flow| end == if gives { it.target } else { it.origin };
                     let mut rates = flows(model, actor).filter(at_end).map(|it| self.rate(scene, it, row));
                     let first = rates.next()??;
-                    let total = rates.try_fold(first, |sum, it| sum.whole()?.checked_add(it?.whole()?).map(Rate::Whole))?;
+                    let total = rates
+                        .try_fold(first, |sum, it| sum.whole()?.checked_add(it?.whole()?).map(Rate::Whole))?;
                     self.keep_enough(scene, (end, state.around(row, graph.nodes[end].table)), total, gives)?;
                 }
             }
@@ -92,7 +102,8 @@ impl Stride {
         for condition in model.wiring.conditions_of(actor).iter().map(|&it| &graph.conditions[it]) {
             (condition.table == row.table).then_some(())?;
             self.keep(scene, |bounder| {
-                bounder.span(condition.test, row).and_then(|it| it.truth()).is_some() && !bounder.has_read_activity
+                bounder.span(condition.test, row).and_then(|it| it.truth()).is_some()
+                    && !bounder.has_read_activity
             });
         }
         Some(())
@@ -100,7 +111,13 @@ impl Stride {
 
     /// Keeps a pool able to give so much, or to take it in.
     #[inline]
-    fn keep_enough(&mut self, scene: Scene<'_>, (id, row): (NodeId, Row), total: Rate, gives: bool) -> Option<()> {
+    fn keep_enough(
+        &mut self,
+        scene: Scene<'_>,
+        (id, row): (NodeId, Row),
+        total: Rate,
+        gives: bool,
+    ) -> Option<()> {
         let Scene { model, state, .. } = scene;
         let (node, column) = (&model.graph.nodes[id], model.layout.nodes[id].amount);
         let max = match node.max.filter(|_| gives) {
@@ -119,7 +136,9 @@ impl Stride {
         }
         let amount = self.effect.line(state, row, column);
         let gap = match gives {
-            true => Line { now: max.map_or(i64::MAX, |it| it.cut().0).into(), ..Line::default() }.minus(amount),
+            true => {
+                Line { now: max.map_or(i64::MAX, |it| it.cut().0).into(), ..Line::default() }.minus(amount)
+            }
             false => amount.less(node.min.into()),
         };
         self.horizon.keep_sign(gap.less(total.whole()?.into())).then_some(())

@@ -181,12 +181,16 @@ impl World {
             let amount = if page.is_real {
                 [self.take_booked(page.recent), self.take_booked(page.recent + 1)]
             } else {
-                words_of(i128::from(self.take_booked(page.recent)) * i128::from(times) + self.take_fractions(&page))
+                words_of(
+                    i128::from(self.take_booked(page.recent)) * i128::from(times)
+                        + self.take_fractions(&page),
+                )
             };
             if amount != [0; 2] {
                 self.enter(meter, amount, period, !page.is_real);
                 if page.is_real && times > 1 {
-                    let total = add_again(real_of(self.posted(&page, period)), Real::from_words(amount), times - 1);
+                    let total =
+                        add_again(real_of(self.posted(&page, period)), Real::from_words(amount), times - 1);
                     self.put_total(&page, period, total.to_words());
                 }
             }
