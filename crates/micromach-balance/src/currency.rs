@@ -70,9 +70,7 @@ pub fn with_currencies(program: &Program, names: &[String]) -> Result<Program, E
             check_currency(program, &path).map_err(|error| error.at(format!("--currency {name}")))?;
         }
     }
-    program
-        .with_totals(&handles)
-        .map_err(|cause| Error::new("the model's currencies cannot be counted").caused_by(cause))
+    Ok(program.with_totals(&handles).expect("each has been checked"))
 }
 
 fn check_currency(program: &Program, path: &str) -> Result<(), Error> {

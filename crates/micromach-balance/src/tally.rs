@@ -4,7 +4,7 @@ use micromach::{AssertionInfo, Faults, World};
 
 use crate::currency::Book;
 use crate::statistics::Sample;
-use crate::{Account, Error, Milestone, Reading, Setup, Share, Summary};
+use crate::{Account, Milestone, Reading, Setup, Share, Summary};
 
 /// Below so many different values, percentiles are exact: at the last step, and at the many before it.
 const LAST_VALUES: usize = 4096;

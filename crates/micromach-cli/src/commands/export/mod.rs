@@ -94,7 +94,7 @@ fn with_totals(program: Program, paths: &[String]) -> Result<Program> {
     for path in paths.iter().map(|path| path.trim()) {
         let members = program.members(Node::from_path(path));
         for path in members.map_or(vec![path.into()], |members| members.map(|it| it.to_string()).collect()) {
-            let node = micromach_balance::names::find(&program, &path).context("--totals")?;
+            let node = micromach_balance::find_node(&program, &path).context("--totals")?;
             let is_pool = matches!(node.kind(), Some(Kind::Pool | Kind::Delay));
             ensure!(is_pool, "--totals: `{path}` is neither a pool nor a delay");
             pools.push(node.handle());

@@ -23,7 +23,7 @@ fn each_kind_of_source_loses_what_does_not_arrive() {
         ("auto source s  pool p max 10  s -3-> p", "291"),
         ("source s  auto pool p max 10  s -3-> p", "290"),
         ("auto any source s  real pool p max 10  s -0.75-> p", "65"),
-        ("auto any source s  pool p max 10  s -0.5 carry-> p", "40"),
+        ("auto any source s  pool p max 10  s -carry 0.5-> p", "40"),
         ("pool p max 10  auto action s { any source -3-> p }", "290"),
         ("pool p max 10  auto action s { source -3-> p }", "291"),
         ("pool p max 10  auto action s every 2 { require now > 0  let n = 3  source -n-> p }", "141"),
@@ -38,10 +38,10 @@ fn each_kind_of_source_loses_what_does_not_arrive() {
 #[test]
 fn what_stays_where_it_is_or_was_never_offered_is_not_lost() {
     for text in [
-        "auto push pool from at 1000  pool p max 10  from -3-> p",
+        "auto push pool bank at 1000  pool p max 10  bank -3-> p",
         "source s  pool p max 10  s -3-> p",
         "auto any source s  pool p at 10 max 10  s -3-> p  p .<10.> s",
-        "pool from at 1000  pool p max 10  auto action buy { from --> drain  source -3-> p }",
+        "pool bank at 1000  pool p max 10  auto action buy { bank --> drain  source -3-> p }",
     ] {
         assert_eq!(lost(text, 100), [""; 0], "{text}");
     }

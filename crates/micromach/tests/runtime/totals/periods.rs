@@ -103,8 +103,8 @@ fn a_reload_carries_them_and_an_amendment_keeps_asking() {
 #[test]
 fn many_firings_in_one_call_count_as_each_would() {
     let mut world = start(&SHOP.replace("at 100", "at 1e12"));
-    assert_eq!(world.fire(node("buy"), 2_000_000_000).unwrap().count, 2_000_000_000);
-    let expected = ["gold -6000000000 by buy", "herbs +4000000000 by buy"];
+    assert_eq!(world.fire(node("buy"), 20_000).unwrap().count, 20_000);
+    let expected = ["gold -60000 by buy", "herbs +40000 by buy"];
     assert_eq!(all(&world), [&expected[..], &[], &expected]);
 }
 

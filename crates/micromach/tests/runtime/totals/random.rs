@@ -132,7 +132,7 @@ fn assert_balanced(world: &World, opening: &[(NodeId, Value)]) {
     for ((id, now), &(_, first)) in amounts(world).into_iter().zip(opening) {
         if graph.nodes[id].table.0 > 0 {
             continue;
-        } // MEMBERS
+        }
         let total = world.total(node(&graph.node_path(id)), Period::Running).unwrap();
         let (had, has) = (sum([first, total.earned.into()]), sum([now, total.spent.into()]));
         let is_balanced = match (total.earned, total.spent) {
