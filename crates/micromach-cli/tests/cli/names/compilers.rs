@@ -70,8 +70,10 @@ fn handles(program: &Program) -> Vec<(String, u64)> {
     let assertions = program.assertions().chain(program.ends()).map(|it| (it.path(), it.handle()));
     let families = ["stock", "buy", "cell", "grid"];
     assert!(families.iter().all(|it| program.members(Node::from_path(it)).is_some()));
-    let others = families.into_iter().chain(["income", "rent.max", "towers.practice", "keep.practice"]);
-    let others = others.map(|it| (it.to_owned(), Node::from_path(it)));
+    let stocks = program.members(Node::from_path("stock")).unwrap();
+    let rents = stocks.map(|it| it.to_string().replace("stock.", "rent."));
+    let others = families.into_iter().chain(["income", "towers.practice", "keep.practice"]).map(String::from);
+    let others = others.chain(rents).map(|it| (it.clone(), Node::from_path(&it)));
     nodes.chain(assertions).chain(others).map(|(path, node)| (path, node.to_bits())).collect()
 }
 
@@ -140,7 +142,7 @@ fn cpp_compiles() {
     let assertion = |constant: &str, handle| format!("static_assert(mm_node({constant}) == {handle}U);\n");
     // The GNU dialect has more macros, such as `linux`.
     let flags = format!("-std=gnu++17 {WARNINGS} -fsyntax-only -x c++");
-    check("cpp", CPP_GAME, assertion, |folder| run(folder, "c++", &flags, &include()), "kGold");
+    check("cpp", CPP_GAME, assertion, |folder| run(folder, "cc", &flags, &include()), "kGold");
 }
 
 #[test]

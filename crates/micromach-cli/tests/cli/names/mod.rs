@@ -22,7 +22,7 @@ fn nasty_program() -> Program {
 
 /// The identifier of each path, as the comment above it gives that. C and C++ have escapes there.
 fn constants(code: &str) -> BTreeMap<String, String> {
-    let lines: Vec<_> = code.lines().filter(|line| !line.starts_with('@')).collect();
+    let lines: Vec<_> = code.lines().collect();
     let constant = |pair: &[&str]| {
         let (_, comment) = pair[0].split_once(" The ").or(pair[0].split_once(">The "))?;
         let comment = ["<c>", "</c>", "[code]", "[/code]"]
@@ -46,6 +46,8 @@ fn paths_are_spelled_in_each_idiom() {
         "gold GOLD kGold Gold GOLD GOLD gold",
         "sellTower SELL_TOWER kSellTower SellTower SELL_TOWER SELL_TOWER sellTower",
         "stock.iron_ore STOCK_IRON_ORE kStockIronOre StockIronOre STOCK_IRON_ORE STOCK_IRON_ORE stockIronOre",
+        "stock.c_code_quoted STOCK_C_CODE_QUOTED kStockCCodeQuoted StockCCodeQuoted STOCK_C_CODE_QUOTED \
+         STOCK_C_CODE_QUOTED stockCCodeQuoted",
         "grid[1][12] GRID_1_12 kGrid1_12 Grid1_12 GRID_1_12 GRID_1_12 grid1_12",
         "class CLASS kClass Class CLASS CLASS class",
         "PI PI kPi Pi PI_ PI pi",
@@ -83,6 +85,23 @@ fn all_that_a_game_can_name_is_there_and_nothing_else() {
                     inn.beds inn.build inn.roomy inn.saw mine price won";
     for language in LANGUAGES {
         assert_eq!(Vec::from_iter(constants_of(model, language).into_keys()).join(" "), expected);
+    }
+}
+
+#[test]
+fn new_nodes_and_rows_leave_the_other_constants_as_they_were() {
+    let (folder, grown) = (nasty(), nasty());
+    // `aB` joins two paths that share a spelling already, and sorts before one of them.
+    grown.write("nasty.mm", format!("pool aaa  pool aB  pool gold2  {NASTY}"));
+    grown.write("items.csv", ITEMS.replacen('\n', "\nAmber,1\n", 1));
+    for language in LANGUAGES {
+        let command = format!("export names --for {language} nasty.mm");
+        let [before, mut after] =
+            [&folder, &grown].map(|it| constants(&it.micromach(&command).exits(0).stdout));
+        for path in ["aaa", "aB", "gold2", "stock.amber", "rent.amber", "buy.amber"] {
+            after.remove(path).expect(path);
+        }
+        assert_eq!(before, after, "{language}");
     }
 }
 

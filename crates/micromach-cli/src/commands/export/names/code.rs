@@ -56,11 +56,11 @@ pub fn constant(language: Language, container: &str, identifier: &str, path: &Pa
              global::Micromach.Node {identifier} = new global::Micromach.Node(\"{ascii}\");\n"
         ),
         Language::GdScript => {
-            // One word may be the name of a class of the game, such as `HUD`.
+            // One word may be the name of a class of the game, such as `HUD`. gdformat wants the two on one line.
             let excuse = if identifier.contains('_') {
                 ""
             } else {
-                "@warning_ignore(\"shadowed_global_identifier\")\n"
+                "@warning_ignore(\"shadowed_global_identifier\") "
             };
             format!(
                 "\n## The {kinds} [code]{text}[/code].\n{excuse}const {identifier}: String = \"{ascii}\"\n"

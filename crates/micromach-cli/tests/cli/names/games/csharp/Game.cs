@@ -13,7 +13,7 @@ internal static class Game
         Require(world.Get(NastyNames.Gold) == 7, "gold");
         Require(world.Get(NastyNames.StockIronOre) == 5, "a family's member");
         Require(world.Get(NastyNames.Cell2) == 22, "a subscript");
-        Require(model.MembersOf(NastyNames.Buy).Length == 2, "a family");
+        Require(model.MembersOf(NastyNames.Buy).Length == 6, "a family");
         Require(model.PathOf(NastyNames.Won) == "won", "an end");
         Require(model.PathOf(NastyNames.ToString_) == "ToString", "an inherited name");
 
