@@ -2,7 +2,7 @@
 
 use crate::compile::Compiled;
 use crate::error::Error;
-use crate::graph::{CommandKind, Expr, ExprId, Id, NodeId, Path, TableId};
+use crate::graph::{Command, CommandKind, Expr, ExprId, Id, NodeId, Path, TableId};
 use crate::memory::{make_room, zeroed};
 
 #[derive(Debug)]
@@ -52,16 +52,17 @@ impl Inputs {
             [flow.origin, flow.target].into_iter().for_each(|end| self.change(model, end));
         }
         while let Some(action) = self.actions.pop() {
-            self.follow_action(model, action);
+            self.ask(model, action);
+            self.follow_block(model, &graph.action_of(action).body);
         }
         while let Some(expr) = self.exprs.pop() {
             self.follow_expr(model, graph.exprs[expr]);
         }
     }
 
-    fn follow_action(&mut self, model: &Compiled, action: NodeId) {
-        self.ask(model, action);
-        for command in model.graph.action_of(action).commands() {
+    fn follow_block(&mut self, model: &Compiled, block: &[Command]) {
+        for command in block {
+            command.blocks().into_iter().for_each(|inner| self.follow_block(model, inner));
             command.exprs().for_each(|expr| self.evaluate(expr));
             for place in command.paths().flat_map(Path::places).chain(command.pool()) {
                 self.change(model, place.node);
