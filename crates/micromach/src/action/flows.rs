@@ -289,6 +289,7 @@ impl<F: Formulas> Runner<'_, F> {
             // An amount that equals a bound may still lie a little beyond it.
             let amount = max.filter(|&max| amount.order(max).is_gt()).unwrap_or(amount);
             self.write_real(id, row, if amount.order(min).is_lt() { min } else { amount })?;
+            self.tell_change(end, old.into());
             amount.order(old).is_lt()
         } else {
             let (amount, max, old) =
@@ -300,6 +301,7 @@ impl<F: Formulas> Runner<'_, F> {
                 return Err(self.refuse_at(Reason::OutOfBounds, end, Shortfall::NONE));
             }
             self.write(row, self.model.layout.nodes[id].amount, amount)?;
+            self.tell_change(end, old.into());
             amount < old
         };
         if self.observer.is_some() {

@@ -5,7 +5,8 @@ use crate::compile::Flag;
 use crate::error::Error;
 use crate::events::EventKind;
 use crate::graph::{NodeId, TriggerId};
-use crate::number::{Real, Value};
+use crate::memory::push;
+use crate::number::{Binary, Real, Value};
 use crate::reference::Change;
 use crate::state::Row;
 use crate::state::undo::Old;
@@ -31,6 +32,7 @@ pub(super) enum Entry {
 pub(super) enum Told {
     Moved(Option<(NodeId, Row)>, Option<(NodeId, Row)>, Value),
     Changed(Change),
+    Adjusted((NodeId, Row), Value),
     Succeeded(Row),
     Triggered(TriggerId, Row),
 }
@@ -53,7 +55,22 @@ impl<F: Formulas> Runner<'_, F> {
     #[inline(always)]
     pub(super) fn tell(&mut self, told: Told) {
         if self.observer.is_some() {
-            self.memory.told.push((self.progress.action.0, told));
+            self.keep_told(told);
+        }
+    }
+
+    #[inline(never)]
+    fn keep_told(&mut self, told: Told) {
+        let kept = push(&mut self.memory.told, (self.progress.action.0, told));
+        self.progress.done.error = self.progress.done.error.or(kept.err());
+    }
+
+    /// Tells how far an amount is from what it was.
+    #[inline(always)]
+    pub(super) fn tell_change(&mut self, place @ (node, row): (NodeId, Row), old: Value) {
+        if self.observer.is_some() {
+            let new = self.state.number_in(self.model, node, row);
+            self.tell(Told::Adjusted(place, new.binary(Binary::Subtract, old)));
         }
     }
 
@@ -126,6 +143,10 @@ impl<F: Formulas> Runner<'_, F> {
                 let min = node.real_min.map_or(node.min.into(), Value::from);
                 if self.state.number_in(self.model, pool, row).compare(min).is_le() {
                     self.end(row)?;
+                    self.tell(Told::Adjusted(
+                        (pool_of(self.model, row.table), self.state.parent(row)),
+                        (-1).into(),
+                    ));
                 }
             }
         }
@@ -187,13 +208,20 @@ impl<F: Formulas> Runner<'_, F> {
             }
         }
         self.memory.journal.clear();
+        self.report_to_observer();
+    }
+
+    #[inline(always)]
+    pub(super) fn report_to_observer(&mut self) {
         if let Some(observer) = &mut self.observer {
+            let state = &*self.state;
             for (action, told) in self.memory.told.drain(..) {
                 match told {
                     Told::Moved(origin, target, amount) => {
                         observer.action_moved(state, action, origin, target, amount)
                     }
                     Told::Changed(change) => observer.action_changed(state, action, change),
+                    Told::Adjusted(place, change) => observer.action_adjusted(state, place, change),
                     Told::Triggered(trigger, row) => observer.triggered(state, trigger, row),
                     Told::Succeeded(row) => observer.action_succeeded(state, action, row),
                 }

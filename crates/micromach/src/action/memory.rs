@@ -14,7 +14,7 @@ const FREE_ENTRIES: usize = 1 << 12;
 #[derive(Debug, Default)]
 pub(crate) struct ActionMemory {
     pub(super) journal: Vec<Entry>,
-    /// What an observer will be told. Only the tools have one.
+    /// What an observer will be told. Only the tools and quotes have one.
     pub(super) told: Vec<(NodeId, Told)>,
     /// The computed `at` values of the command at hand.
     pub(super) firsts: Vec<i64>,
@@ -41,6 +41,11 @@ impl ActionMemory {
     /// How many changes one action can make without allocating.
     pub fn most_changes(&self) -> usize {
         self.journal.capacity()
+    }
+
+    /// Makes room for what an observer is told of the usual action.
+    pub fn fit_observer(&mut self) -> Result<(), Error> {
+        make_room(&mut self.told, self.journal.capacity().min(FREE_ENTRIES))
     }
 
     /// Grows to match the reserves.

@@ -57,7 +57,7 @@ pub(crate) enum Errand<'a> {
     Due(Asking),
     /// One action alone, with an argument for each parameter.
     Fire(NodeId, Row, &'a [Argument]),
-    /// The same, but it is undone, and the game hears of no fault.
+    /// The same, but it is undone, and the game hears of no fault. An observer is told what it would do.
     Try(NodeId, Row, &'a [Argument]),
 }
 

@@ -206,6 +206,7 @@ impl<F: Formulas> Runner<'_, F> {
     pub(crate) fn conclude(&mut self, outcome: Outcome) -> bool {
         let outcome = outcome.and_then(|()| self.end_the_spent()).and_then(|()| self.keep_journal());
         if outcome.is_err() || self.progress.is_dry {
+            outcome.iter().for_each(|()| self.report_to_observer());
             self.undo((0, 0))
         } else {
             self.commit()

@@ -3,6 +3,7 @@
 use super::journal::{Entry, Told};
 use super::{Formulas, Outcome, Runner};
 use crate::graph::{Kind, NodeId, Path, When};
+use crate::number::Binary;
 use crate::reference::Change;
 use crate::state::Row;
 use crate::turnover::first_words;
@@ -35,14 +36,26 @@ impl<F: Formulas> Runner<'_, F> {
                 self.work_out_firsts(*place)?;
             }
         }
-        let mut first = 0;
+        let (mut first, (_, told)) = (0, self.mark());
         for place in places {
             self.tell(Told::Changed(Change::Reset(place.0, place.1)));
             self.formulas.overwrites(place.0, place.1);
             self.clear(*place)?;
             self.restart(*place, is_computed(&place), &mut first)?;
         }
-        places.iter().filter(is_computed).try_for_each(|&place| self.hold_to_max(place))
+        for &place @ (node, row) in places.iter().filter(is_computed) {
+            let first = self.state.number_in(self.model, node, row);
+            self.hold_to_max(place)?;
+            // An observer hears of one change, to the amount that stays.
+            let mut changes = self.memory.told[told..].iter_mut().map(|(_, told)| told);
+            if let Some(Told::Adjusted(_, change)) =
+                changes.find(|it| matches!(it, Told::Adjusted(at, _) if *at == place))
+            {
+                let cut = first.binary(Binary::Subtract, self.state.number_in(self.model, node, row));
+                *change = change.binary(Binary::Subtract, cut);
+            }
+        }
+        Ok(())
     }
 
     /// All but its amount.
@@ -76,22 +89,29 @@ impl<F: Formulas> Runner<'_, F> {
     fn restart(&mut self, place @ (id, row): (NodeId, Row), is_computed: bool, first: &mut usize) -> Outcome {
         let (model, node, start) = (self.model, &self.model.graph.nodes[id], *first);
         *first += if is_computed { 1 + usize::from(node.is_real()) } else { 0 };
+        if !node.holds() {
+            return Ok(());
+        }
+        let old = self.state.number_in(model, id, row);
         let Some(table) = node.instances else {
             let computed = (model.layout.nodes[id].amount..).zip(start..*first);
             computed
                 .into_iter()
                 .try_for_each(|(column, word)| self.write(row, column, self.memory.firsts[word]))?;
-            return first_words(model, id)
-                .filter(|_| node.holds())
-                .try_for_each(|(column, word)| self.write(row, column, word));
+            first_words(model, id).try_for_each(|(column, word)| self.write(row, column, word))?;
+            self.tell_change(place, old);
+            return Ok(());
         };
         self.end_oldest(table, row, u64::MAX)?;
+        self.tell_change(place, old);
         let count = match model.graph.exprs.whole(node.at) {
             Some(count) => count,
             None => self.max(place)?.min(self.memory.firsts[start]),
         };
         let inner = std::mem::replace(first, *first + self.turnover.computed[table]);
-        self.begin_many(table, row, count, inner)
+        self.begin_many(table, row, count, inner)?;
+        self.tell_change(place, 0.into());
+        Ok(())
     }
 
     fn hold_to_max(&mut self, place @ (id, row): (NodeId, Row)) -> Outcome {

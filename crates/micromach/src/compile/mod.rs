@@ -1,6 +1,7 @@
 //! What a step needs to know about a graph, worked out once: where state lives and who moves what.
 
 mod agenda;
+mod buttons;
 mod fingerprint;
 mod layout;
 mod lists;
@@ -10,6 +11,7 @@ mod wiring;
 
 pub(crate) use agenda::ActionFlags;
 pub use agenda::{Agenda, Declaration};
+pub(crate) use buttons::Button;
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use layout::{BATCH_COST, HistoryBit, batch_cost, is_long_delay};
 pub use layout::{Flag, Layout, TableLayout};
@@ -35,6 +37,7 @@ pub struct Compiled {
     pub(crate) namesakes: IdVec<AssertionId, u32>,
     /// The order in which actions run.
     pub agenda: Agenda,
+    pub(crate) buttons: IdVec<ActorId, Button>,
     free_locals: locals::FreeLocals,
 }
 
@@ -52,6 +55,7 @@ impl Compiled {
         let namesakes = graph.assertions.map(|it| count(&mut counts, it.handle));
         Self {
             agenda: Agenda::new(&graph, &wiring, &layout),
+            buttons: buttons::buttons(&graph, &wiring),
             free_locals: locals::free_locals(&graph),
             graph,
             wiring,

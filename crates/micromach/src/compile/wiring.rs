@@ -176,6 +176,13 @@ impl Wiring {
     pub fn delivery_at_once(&self, actor: ActorId) -> Option<ActorId> {
         self.actors[actor].delivery.filter(|_| self.turn[actor].len() == self.worked[actor].len())
     }
+
+    /// The flows of an actor's turn in a wave, with those of that delivery.
+    #[inline]
+    pub(crate) fn turn_in_wave(&self, actor: ActorId) -> impl Iterator<Item = FlowId> {
+        let delivered = self.delivery_at_once(actor).map_or(&[][..], |delivery| &self.turn[delivery]);
+        self.turn[actor].iter().chain(delivered).copied()
+    }
 }
 
 fn actors(graph: &Graph) -> (IdVec<ActorId, Actor>, IdVec<NodeId, ActorId>) {

@@ -6,7 +6,7 @@ use crate::graph::{Expr, ExprId, Id, Named, NodeId, TableId};
 use crate::number::{Binary, Faults, Number, Ratio, Real, Value, narrow};
 use crate::state::{Members, Row, Rows};
 
-const MOST_DICE: i64 = 10_000;
+pub(crate) const MOST_DICE: i64 = 10_000;
 
 /// The most tasks that wait while one expression is under way.
 pub(super) const TASKS_PER_EXPR: usize = 4;

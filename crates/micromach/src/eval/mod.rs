@@ -4,7 +4,7 @@ mod exact;
 mod locals;
 mod quick;
 
-pub(crate) use exact::{roll, with_bonus};
+pub(crate) use exact::{MOST_DICE, roll, with_bonus};
 pub(crate) use locals::Locals;
 pub use quick::Fraction;
 

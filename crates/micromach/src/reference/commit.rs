@@ -80,14 +80,8 @@ impl Commit<'_> {
         if graph.tables.len() == 1 {
             return;
         }
-        for &Account { node, row, now, left, real, .. } in accounts {
-            let is_spent = || match real.zip(graph.nodes[node].real_min) {
-                Some((real, min)) => real.amount.compare(min).is_le(),
-                None => now <= graph.nodes[node].min,
-            };
-            if graph.tables[row.table].self_pool == Some(node) && left > 0 && is_spent() {
-                self.turnover.end(row);
-            }
+        for account in accounts.iter().filter(|account| account.ends_instance(graph)) {
+            self.turnover.end(account.row);
         }
         for account in accounts {
             if let Some(table) = graph.nodes[account.node].instances {

@@ -121,6 +121,9 @@ pub trait Observer {
     /// A command other than a flow has changed something, for good. These calls and the two above come in the order of events.
     fn action_changed(&mut self, state: &State, action: NodeId, change: Change) {}
 
+    /// A `set`, a `reset` or the end of a spent instance has changed an amount by so much, for good.
+    fn action_adjusted(&mut self, state: &State, place: (NodeId, Row), change: Value) {}
+
     /// A run of an action has made its first draw. The run may yet be undone.
     fn action_drew(&mut self, state: &State, action: NodeId, row: Row) {}
 

@@ -5,7 +5,7 @@ use super::order::Turn;
 use crate::compile::{ActorId, Compiled};
 use crate::error::Error;
 use crate::eval::Rate;
-use crate::graph::{FlowId, Id, IdVec, NodeId, TableId};
+use crate::graph::{FlowId, Graph, Id, IdVec, NodeId, TableId};
 use crate::memory::{make_room, zeroed};
 use crate::number::{Faults, Figures, Real};
 use crate::state::{Row, State};
@@ -31,6 +31,18 @@ pub struct Account {
     pub place: Option<[i64; 3]>,
     /// What one round of the gate being served would bring it.
     pub(super) round: u64,
+}
+
+impl Account {
+    /// Whether it is a `self` from which the step has taken the last.
+    pub(crate) fn ends_instance(&self, graph: &Graph) -> bool {
+        let node = &graph.nodes[self.node];
+        let is_spent = || match self.real.zip(node.real_min) {
+            Some((real, min)) => real.amount.compare(min).is_le(),
+            None => self.now <= node.min,
+        };
+        graph.tables[self.row.table].self_pool == Some(self.node) && self.left > 0 && is_spent()
+    }
 }
 
 /// What only a real pool's account has.

@@ -41,6 +41,18 @@ impl World {
         self.follow_actions(outcome)
     }
 
+    /// The same for one fired action, with an observer.
+    pub(super) fn run_action_observed(
+        &mut self,
+        errand: Errand<'_>,
+        observer: &mut dyn Observer,
+    ) -> Result<Done, Error> {
+        let mut dice = Timeless(self.state.seed);
+        let (engine, runner) = self.engine_and_runner(&mut dice, Some(observer));
+        let outcome = runner.with(engine.formulas()).run(errand);
+        self.follow_actions(outcome)
+    }
+
     /// Tells whether they had all the memory that they needed.
     #[inline(never)]
     pub(super) fn run_actions_of_step(&mut self) -> bool {

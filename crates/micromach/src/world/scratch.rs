@@ -2,10 +2,12 @@
 
 use super::World;
 use super::bulk::Courses;
+use super::quote::Quotes;
 use crate::action::ActionMemory;
 use crate::compile::Compiled;
 use crate::error::Error;
 use crate::exec::Trace;
+use crate::memory::Boxed;
 use crate::reference::Ledger;
 use crate::skip::Skipper;
 use crate::turnover::Turnover;
@@ -17,6 +19,8 @@ pub(crate) struct Scratch {
     pub(super) actions: ActionMemory,
     pub(crate) skipper: Skipper,
     pub(super) courses: Courses,
+    /// Present from the first quote on.
+    pub(super) quotes: Option<Boxed<Quotes>>,
     /// How many firings have been taken in bulk. It wraps.
     pub(crate) firings_in_bulk: u64,
     /// Present while firings are only an experiment.
@@ -33,6 +37,7 @@ impl Scratch {
             turnover: Turnover::new(model)?,
             actions: ActionMemory::new(model)?,
             courses: Courses::default(),
+            quotes: None,
             firings_in_bulk: 0,
             trace: None,
             has_ledger: false,

@@ -37,7 +37,9 @@ impl Quickly<'_> {
 impl Formulas for Quickly<'_> {
     #[inline(always)]
     fn perform(runner: &mut action::Runner<'_, Self>, action: &Action, row: Row) -> Option<Outcome> {
-        runner.formulas.native?.perform(runner, runner.model.graph.nodes[action.node].action?, row)
+        // Native code tells an observer nothing.
+        let native = runner.formulas.native.filter(|_| runner.observer.is_none())?;
+        native.perform(runner, runner.model.graph.nodes[action.node].action?, row)
     }
 
     #[inline(always)]

@@ -1,0 +1,289 @@
+//! What firing a node would take and give.
+//!
+//! Firings that can be afforded and that no draw bears on are tried, and a [`Tally`] hears what they move. The others
+//! cannot be tried, so a [`Forecast`] bounds them.
+
+mod forecast;
+mod tally;
+
+use super::World;
+use crate::action::Errand;
+use crate::compile::{ActorId, Button};
+use crate::draw::Site;
+use crate::error::Error;
+use crate::eval::{Asking, Eval};
+use crate::graph::NodeId;
+use crate::handle::{Argument, Instance, Node, Target};
+use crate::memory::Boxed;
+use crate::number::{Amount, BigNumber};
+use crate::reference::{Chooser, Observer, Timeless};
+use crate::refusal::{Firing, Refusal};
+use crate::state::Row;
+use forecast::{Forecast, Outlook};
+use tally::Tally;
+
+/// Up to so many firings of an action, trying each is quicker than a forecast that leaps over them.
+const MOST_TRIED_FIRST: u32 = 256;
+
+/// What [`World::quote`] finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Quote<'a> {
+    /// How many of the firings would succeed now, however the dice fall.
+    pub count: u32,
+    /// Why that is not all of them.
+    pub refusal: Option<Refusal>,
+    /// The price and the yield of all the firings, whether or not they can be afforded.
+    pub lines: &'a [QuoteLine],
+}
+
+/// What would leave one pool or delay, and arrive there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct QuoteLine {
+    /// The pool or delay.
+    pub pool: Node,
+    /// The spawned instance in which it lies.
+    pub instance: Option<Instance>,
+    /// What would leave.
+    pub taken: Range,
+    /// What would arrive.
+    pub given: Range,
+}
+
+/// The bounds of an amount that dice may decide. Without dice the two are equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Range {
+    /// It is no less than this.
+    pub least: Amount,
+    /// It is no more than this, if a bound is known.
+    pub most: Option<Amount>,
+}
+
+/// The memory of quotes.
+#[derive(Debug)]
+pub(super) struct Quotes {
+    tally: Tally,
+    forecast: forecast::Memory,
+}
+
+/// The firings that are asked about.
+#[derive(Clone, Copy)]
+struct Order<'a> {
+    target: Target,
+    actor: ActorId,
+    row: Row,
+    arguments: &'a [Argument],
+    times: u32,
+}
+
+impl World {
+    /// What firing a `user` node so many times would take and give, with all that it triggers. It changes nothing.
+    ///
+    /// There is a line for each pool or delay that something may leave or reach. Those of the top level come first, then
+    /// those of each instance, all in the order of the text. A `set` or `reset` counts as its difference. Instances that
+    /// the firings begin have no lines of their own.
+    ///
+    /// A firing that would be refused counts **on credit**: as if its conditions and `require`s held, and its flows
+    /// had all the supply and room that they need. So a price can be shown before it can be paid. Nothing counts
+    /// once the firings have ended their own instance, or one that is an argument.
+    ///
+    /// Where dice or lots decide, the ranges hold every way in which they can fall, whatever the seed. They are tight
+    /// for a plain roll or chance. Where one draw bears on another they may be wider, and the count lower, than
+    /// any run would show. A firing on credit may get a range without dice too, as at a gate.
+    ///
+    /// The first quote of a node makes room. A later one allocates only if it touches many more pools or instances.
+    ///
+    /// ```
+    /// # use micromach::{Node, Options, Program, Source, World};
+    /// let model = "pool gold at 25  pool gems
+    ///              user action dig { gold -10-> drain  source -roll(2, 6)-> gems }";
+    /// let mut world = World::new(&Program::compile(&[Source::new("mine.mm", model)])?, Options::default())?;
+    ///
+    /// let quote = world.quote(Node::from_path("dig"), &[], 3)?;
+    /// let [gold, gems] = quote.lines else { panic!() };
+    /// assert_eq!((quote.count, gold.taken.least), (2, 30.into()));
+    /// assert_eq!((gems.given.least, gems.given.most), (6.into(), Some(36.into())));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of [`World::fire_with`].
+    pub fn quote(
+        &mut self,
+        target: impl Into<Target>,
+        arguments: &[Argument],
+        times: u32,
+    ) -> Result<Quote<'_>, Error> {
+        let order = self.order(target.into(), arguments, times)?;
+        let mut quotes = self.take_quotes()?;
+        let firing = self.fill_tally(order, &mut quotes);
+        let quotes = self.scratch.quotes.insert(quotes);
+        let Firing { count, refusal } = firing?;
+        Ok(Quote { count, refusal, lines: quotes.tally.lines()? })
+    }
+
+    /// Whether a draw may bear on a firing of this node, or on its waves. Only false is sure.
+    pub(super) fn may_roll(&self, actor: ActorId) -> bool {
+        let model = self.program.compiled();
+        // A jammed gate tries again in every wave.
+        let may_serve_gates = || !model.wiring.actors[actor].is_action && self.engine.may_be_jammed;
+        model.buttons[actor] == Button::Open || (may_serve_gates() && forecast::is_jammed(model, &self.state))
+    }
+
+    /// How many firings, up to `most`, succeed however the dice fall.
+    pub(super) fn count_sure_firings(
+        &mut self,
+        target: Target,
+        arguments: &[Argument],
+        most: u32,
+    ) -> Result<u32, Error> {
+        let order = self.order(target, arguments, most)?;
+        let mut quotes = self.take_quotes()?;
+        let outlook = self.forecast(order, &mut quotes.forecast).count();
+        self.scratch.quotes = Some(quotes);
+        Ok(self.settle_count(order, outlook?)?.count)
+    }
+
+    #[inline(always)]
+    fn order<'a>(
+        &mut self,
+        target: Target,
+        arguments: &'a [Argument],
+        times: u32,
+    ) -> Result<Order<'a>, Error> {
+        let (actor, row) = self.resolve_fired(target, arguments)?;
+        self.fit_scratch()?;
+        Ok(Order { target, actor, row, arguments, times })
+    }
+
+    #[inline(always)]
+    fn take_quotes(&mut self) -> Result<Boxed<Quotes>, Error> {
+        self.scratch.quotes.take().map_or_else(|| self.make_room_for_quotes(), Ok)
+    }
+
+    #[cold]
+    fn make_room_for_quotes(&mut self) -> Result<Boxed<Quotes>, Error> {
+        self.rehearse(|_| Ok(()))?;
+        self.scratch.actions.fit_observer()?;
+        let model = self.program.compiled();
+        Boxed::new(Quotes {
+            tally: Tally::new(self.program.clone())?,
+            forecast: forecast::Memory::new(model)?,
+        })
+    }
+
+    fn forecast<'a>(&'a self, order: Order<'a>, memory: &'a mut forecast::Memory) -> Forecast<'a> {
+        Forecast::new(self.program.compiled(), &self.state, order, self.refusal_by_end(), memory)
+    }
+
+    fn fill_tally(&mut self, order: Order<'_>, quotes: &mut Quotes) -> Result<Firing, Error> {
+        quotes.tally.start(&self.state);
+        let (may_roll, button) = (self.may_roll(order.actor), self.program.compiled().buttons[order.actor]);
+        if !may_roll {
+            if button == Button::Exchange && order.times == 1 && self.tally_rates(order, &mut quotes.tally) {
+                let refusal = self.can_fire(order.target)?;
+                return Ok(Firing { count: refusal.is_none().into(), refusal });
+            }
+            if self.action_of(order.actor).is_some() && order.times <= MOST_TRIED_FIRST {
+                return self.try_firings(order, quotes);
+            }
+        } else {
+            self.fit_ledger()?;
+        }
+        quotes.tally.start(&self.state);
+        let mut outlook = self.forecast(order, &mut quotes.forecast).tally(&mut quotes.tally)?;
+        outlook.has_drawn &= may_roll;
+        if outlook.has_drawn || quotes.tally.is_exact() {
+            return self.settle_count(order, outlook);
+        }
+        quotes.tally.start(&self.state);
+        self.try_firings(order, quotes)
+    }
+
+    /// A forecast's doubt stands only if a draw may be behind it. Otherwise the firings can be tried.
+    fn settle_count(&mut self, order: Order<'_>, outlook: Outlook) -> Result<Firing, Error> {
+        if outlook.has_drawn || outlook.sure.refusal.is_none() {
+            return Ok(outlook.sure);
+        }
+        self.rehearse(|world| world.fire_with(order.target, order.arguments, order.times))
+    }
+
+    /// Tallies one firing of a [`Button::Exchange`], unless a rate is out of range.
+    #[inline(always)]
+    fn tally_rates(&self, order: Order<'_>, tally: &mut Tally) -> bool {
+        let (model, state, mut memory) = (self.program.compiled(), &self.state, self.memory.borrow_mut());
+        let mut eval = Eval::new(model, state, Asking::Wave, &mut memory);
+        for id in model.wiring.turn_in_wave(order.actor) {
+            let flow = &model.graph.flows[id];
+            for row in state.inside(order.row, flow.table).filter(|_| flow.interval == 1) {
+                // The rate has no random operand, so any draws will do.
+                let (rate, _) = eval.flow_rate(id, row, || Timeless(0).draws(Site { key: 0, instance: 0 }));
+                let amount = match i64::try_from(rate.amount) {
+                    _ if model.graph.is_real(flow) => Amount::Real(BigNumber(rate.weight())),
+                    Ok(whole) => Amount::Whole(whole),
+                    Err(_) => return false,
+                };
+                tally.add_flow(state, id, row, amount);
+            }
+        }
+        true
+    }
+
+    /// Tallies the firings that succeed, and adds a forecast of the rest. No draw may bear on those that succeed.
+    fn try_firings(&mut self, order: Order<'_>, quotes: &mut Quotes) -> Result<Firing, Error> {
+        let Quotes { tally, forecast } = quotes;
+        let is_lone = self.program.compiled().buttons[order.actor] == Button::Lone;
+        let lone_action = self.action_of(order.actor).filter(|_| is_lone);
+        if let Some(action) = lone_action.filter(|_| order.times == 1 && self.ended.is_none()) {
+            let errand = Errand::Try(action, order.row, order.arguments);
+            let refusal = self.run_action_observed(errand, tally)?.refusal;
+            if refusal.is_some() {
+                self.forecast(order, forecast).tally(tally)?;
+            }
+            return Ok(Firing { count: refusal.is_none().into(), refusal });
+        }
+        if lone_action.is_none() {
+            self.fit_ledger()?;
+        }
+        self.rehearse(|world| {
+            let firing = match lone_action {
+                Some(action) => world.fire_lone_action(action, order, tally)?,
+                None => world.fire_observed(order.target, order.arguments, order.times, tally)?,
+            };
+            if firing.count < order.times
+                && let Ok(row) = world.resolve_again(order.target, order.arguments, firing.count)
+            {
+                let rest = Order { row, times: order.times - firing.count, ..order };
+                world.forecast(rest, forecast).tally(tally)?;
+            }
+            Ok(firing)
+        })
+    }
+
+    /// As [`World::fire_observed`], on the engine.
+    fn fire_lone_action(
+        &mut self,
+        action: NodeId,
+        order: Order<'_>,
+        observer: &mut dyn Observer,
+    ) -> Result<Firing, Error> {
+        for count in 0..order.times {
+            let row = match self.resolve_again(order.target, order.arguments, count) {
+                Err(refused) if count > 0 => return Ok(refused),
+                row => row.unwrap_or(order.row),
+            };
+            let refusal = match self.refusal_by_end() {
+                None => {
+                    self.run_action_observed(Errand::Fire(action, row, order.arguments), observer)?.refusal
+                }
+                ended => ended,
+            };
+            if refusal.is_some() {
+                return Ok(Firing { count, refusal });
+            }
+            self.check_ends();
+        }
+        Ok(Firing { count: order.times, refusal: None })
+    }
+}
