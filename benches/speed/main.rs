@@ -7,6 +7,7 @@ mod edits;
 mod games;
 mod memory;
 mod native;
+mod quotes;
 mod race;
 mod scenes;
 mod skipping;
@@ -34,6 +35,7 @@ fn main() {
     crowd(&mut races);
     edits::run(&mut races);
     calls::run(&mut races);
+    quotes::run(&mut races);
     transactions::run(&mut races);
     games::run(&mut races);
     native::run(&mut races);

@@ -25,3 +25,8 @@ pub fn fire(
 ) -> Result<Firing, Error> {
     world.fire_observed(target, arguments, times, observer)
 }
+
+/// Gives a world another seed, and leaves the rest of its state as it is.
+pub fn reseed(world: &mut World, seed: u64) {
+    world.state.seed = seed;
+}

@@ -85,6 +85,7 @@ impl World {
     ) -> Result<Firing, Error> {
         let (actor, mut row) = self.resolve_fired(target, arguments)?;
         self.fit_ledger()?;
+        self.state.keep_all();
         for count in 0..times {
             if count > 0 {
                 row = match self.resolve_again(target, arguments, count) {

@@ -32,7 +32,7 @@ use turns::{Account, Part, Passage};
 /// Work counts commands, operands and rows. A forecast is lost if one firing takes more than this.
 const MOST_WORK_IN_FIRING: u64 = 1 << 22;
 /// After so much work on firings that may be refused, one rough leap takes the rest.
-const MOST_WORK_ON_CREDIT: u64 = 1 << 20;
+const MOST_WORK_ON_CREDIT: u64 = 1 << 17;
 /// A leap costs two firings or more.
 const SHORTEST_LEAP: u32 = 4;
 /// The first quote makes room for so many items in each list.
