@@ -1,6 +1,7 @@
 //! What a step needs to know about a graph, worked out once: where state lives and who moves what.
 
 mod agenda;
+mod books;
 mod buttons;
 mod fingerprint;
 mod layout;
@@ -11,6 +12,8 @@ mod wiring;
 
 pub(crate) use agenda::ActionFlags;
 pub use agenda::{Agenda, Declaration};
+pub use books::Books;
+pub(crate) use books::Page;
 pub(crate) use buttons::Button;
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use layout::{BATCH_COST, HistoryBit, batch_cost, is_long_delay};
