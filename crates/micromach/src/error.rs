@@ -158,7 +158,9 @@ impl Error {
                     name(pool)
                 )
             }
-            Self::InTransaction => out.write_str("a transaction is open: commit or undo it first"),
+            Self::InTransaction => {
+                out.write_str("a transaction is open, and must be closed by whoever began it")
+            }
             Self::NoTransaction => out.write_str("no transaction is open"),
             Self::RealOutOfBounds { pool, bound, is_above } => {
                 write!(

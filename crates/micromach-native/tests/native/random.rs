@@ -72,7 +72,7 @@ fn crowds() {
 }
 
 #[test]
-fn through_saves_rollback_and_catching_up() {
+fn through_saves_rollback_transactions_and_catching_up() {
     for_each_case(8, Shape::game, |case| {
         let policy = policy_of(case);
         let mut twins = Twins::new(&Programs::new(&case.program, policy), case.options.policy(policy));
@@ -90,6 +90,13 @@ fn through_saves_rollback_and_catching_up() {
             }
             .unwrap();
             play(&mut twins, &mut player, 2);
+
+            let hash = twins.native.state_hash();
+            twins.call("a begin", World::begin).unwrap();
+            player.actions(&twins.interpreted).into_iter().for_each(|action| twins.act(action));
+            play(&mut twins, &mut player, round % 2);
+            twins.call("an undo", World::undo).unwrap();
+            assert_eq!(twins.native.state_hash(), hash);
         }
     });
 }

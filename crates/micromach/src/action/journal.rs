@@ -164,7 +164,7 @@ impl<F: Formulas> Runner<'_, F> {
                 }
                 Entry::Ended(_) | Entry::Lowered(_) => {}
                 Entry::Entered(delay, row, amount) => {
-                    state.keep_delay(row.table, model.layout.nodes[delay].queue);
+                    state.keep_entry(row.table, row.index..row.index + 1, model.layout.nodes[delay].queue);
                     let entered = state.enter_delay(model, delay, row, amount);
                     *state.cell_mut(row, model.layout.nodes[delay].unripe()) -= amount;
                     self.progress.done.error = self.progress.done.error.or(entered.err());

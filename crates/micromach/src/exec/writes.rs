@@ -30,15 +30,18 @@ impl Writes {
     /// Keeps them in the rows on which a wave with this focus runs.
     #[inline(never)]
     pub fn keep(&self, model: &Compiled, state: &mut State, focus: Row) {
+        let span = |state: &State, table| {
+            state.span(state.around(focus, model.graph.common_table(table, focus.table)), table)
+        };
         for &(table, cell) in &self.cells {
-            let span = state.span(state.around(focus, model.graph.common_table(table, focus.table)), table);
-            state.keep(table, span, |rows, row| match cell {
+            state.keep(table, span(state, table), |rows, row| match cell {
                 Cell::Column(column) => Old::Cell(column, rows.cell(column as usize, row)),
                 Cell::Flag(flag) => Old::Flag(flag, rows.flag(flag, row)),
             });
         }
         for &delay in &self.delays {
-            state.keep_delay(model.graph.nodes[delay].table, model.layout.nodes[delay].queue);
+            let table = model.graph.nodes[delay].table;
+            state.keep_entry(table, span(state, table), model.layout.nodes[delay].queue);
         }
     }
 }

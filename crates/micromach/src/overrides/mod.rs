@@ -67,7 +67,10 @@ impl Program {
     /// A path leads to neither, or a number is none or breaks the model.
     pub fn with_overrides(&self, overrides: &[Override<'_>]) -> Result<Self, OverrideError> {
         let graph = &self.compiled().graph;
-        let is_formula = |path| matches!(graph.named(Node::from_path(path).0), Some(Named::Let(id)) if graph.exprs.constant(graph.lets[id].body).is_none());
+        let is_formula = |path| match graph.named(Node::from_path(path).0) {
+            Some(Named::Let(id)) => graph.exprs.constant(graph.lets[id].body).is_none(),
+            _ => false,
+        };
         match overrides.iter().position(|it| is_formula(it.path)) {
             Some(index) => {
                 let message = "it is a formula of the state, and only a constant can be given another number";

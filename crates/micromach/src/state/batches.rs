@@ -13,6 +13,10 @@ const NONE: Link = 0;
 /// those are allocated as untouched pages.
 pub(super) type Queue = [u32; 3];
 
+/// A queue's newest batch, if it has any, and what that holds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Newest(Link, i64);
+
 #[derive(Clone, Copy, Debug)]
 struct Slot {
     amount: i64,
@@ -73,15 +77,22 @@ impl Batches {
     }
 
     /// Adds an amount that is due no sooner than any in the queue, and tells whether it is a new batch.
+    /// It counts in `growths` if it outgrows its room.
     #[inline(always)]
-    pub(super) fn push(&mut self, queue: &mut Queue, due: u32, amount: i64) -> Result<bool, Error> {
+    pub(super) fn push(
+        &mut self,
+        queue: &mut Queue,
+        due: u32,
+        amount: i64,
+        growths: &mut u64,
+    ) -> Result<bool, Error> {
         let [first, last, first_due] = queue;
         if *first != NONE && self.slot(*last).due == due {
             self.slot(*last).amount += amount;
             return Ok(false);
         }
         if self.free == NONE {
-            self.add_slot()?;
+            self.add_slot(growths)?;
         }
         let link = self.free;
         self.free = std::mem::replace(self.slot(link), Slot { amount, due, next: NONE }).next;
@@ -99,14 +110,30 @@ impl Batches {
     }
 
     #[cold]
-    fn add_slot(&mut self) -> Result<(), Error> {
+    fn add_slot(&mut self, growths: &mut u64) -> Result<(), Error> {
         let len = self.slots.len() as u64;
         if self.slots.len() == self.slots.capacity() {
             self.reserve((2 * len).max(4))?;
+            *growths += 1;
         }
         self.slots.push(Slot { amount: 0, due: 0, next: NONE });
         self.free = self.slots.len() as Link;
         Ok(())
+    }
+
+    pub(super) fn newest(&self, [first, last, _]: Queue) -> Newest {
+        if first == NONE { Newest(NONE, 0) } else { Newest(last, self.slots[last as usize - 1].amount) }
+    }
+
+    /// Takes back all that has been pushed since a batch was the newest, and gives the number of batches that go.
+    pub(super) fn cut_back(&mut self, queue: &mut Queue, Newest(link, amount): Newest) -> u32 {
+        if link == NONE {
+            return self.release(std::mem::take(queue));
+        }
+        let ([_, last, _], slot) = (queue, self.slot(link));
+        slot.amount = amount;
+        let later = [std::mem::replace(&mut slot.next, NONE), std::mem::replace(last, link), 0];
+        self.release(later)
     }
 
     #[inline]

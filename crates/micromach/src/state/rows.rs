@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::batches::{Batches, Queue};
+use super::batches::{Batches, Newest, Queue};
 use super::unsettled::Unsettled;
 use crate::compile::{Compiled, Flag, HistoryBit, batch_cost};
 use crate::error::Error;
@@ -40,6 +40,8 @@ pub struct Rows {
     pub(super) queues: Vec<Queue>,
     /// What the batches take from the memory budget.
     pub(super) batch_cost: u64,
+    /// It rises whenever a delay may have got more room, so that a transaction need not look at each.
+    pub(super) delay_growths: u64,
     /// It is empty between calls.
     pub(crate) unsettled: Unsettled,
 }
@@ -64,6 +66,7 @@ impl Rows {
             )?,
             queues: zeroed(layout.delays.len(), 1)?,
             batch_cost: 0,
+            delay_growths: 0,
             unsettled: Unsettled::default(),
         })
     }
@@ -215,6 +218,7 @@ impl Rows {
         copy_columns(&from.cells, &mut self.cells, strides, len);
         copy_columns(&from.flags, &mut self.flags, strides, len);
         if !self.delays.is_empty() {
+            self.delay_growths += 1;
             self.delays.iter_mut().zip(&from.delays).try_for_each(|(to, from)| to.copy_from(from))?;
             copy_columns(&from.queues, &mut self.queues, strides, len);
             self.batch_cost = from.batch_cost;
@@ -230,8 +234,18 @@ impl Rows {
             self.reserve(other.capacity().into())?;
             self.seen = zeroed(other.seen.len() / other.stride, self.stride)?;
         }
-        let mut delays = self.delays.iter_mut().zip(&other.delays);
-        delays.try_for_each(|(own, other)| own.reserve(other.capacity() as u64))
+        self.make_room_for_batches_of(other)
+    }
+
+    /// The same for the batches alone. What it holds stays.
+    #[inline]
+    pub(super) fn make_room_for_batches_of(&mut self, other: &Self) -> Result<(), Error> {
+        if self.delay_growths != other.delay_growths {
+            let mut delays = self.delays.iter_mut().zip(&other.delays);
+            delays.try_for_each(|(own, other)| own.reserve(other.capacity() as u64))?;
+            self.delay_growths = other.delay_growths;
+        }
+        Ok(())
     }
 
     /// Copies all but the batches of as many rows as it has, from the same table of another state.
@@ -250,8 +264,21 @@ impl Rows {
         let (batches, len) = (&mut self.delays[delay], self.len as usize);
         self.batch_cost -= batches.len() as u64 * batches.cost;
         batches.copy_from(&from.delays[delay]).expect("a delay's room never shrinks");
+        let (queues, of_later_rows) = from.queues[delay * from.stride..][..from.len as usize].split_at(len);
+        of_later_rows.iter().for_each(|&queue| _ = batches.release(queue));
         self.batch_cost += batches.len() as u64 * batches.cost;
-        self.queues[delay * self.stride..][..len].copy_from_slice(&from.queues[delay * from.stride..][..len]);
+        self.queues[delay * self.stride..][..len].copy_from_slice(queues);
+    }
+
+    pub(super) fn newest_batch(&self, delay: usize, row: u32) -> Newest {
+        self.delays[delay].newest(self.queues[delay * self.stride + row as usize])
+    }
+
+    /// Takes back what has entered one row of a delay since. The caller sees to the unripe amount.
+    pub(super) fn cut_back_delay(&mut self, delay: usize, row: u32, newest: Newest) {
+        let (batches, queue) =
+            (&mut self.delays[delay], &mut self.queues[delay * self.stride + row as usize]);
+        self.batch_cost -= u64::from(batches.cut_back(queue, newest)) * batches.cost;
     }
 
     /// Takes away the last seen values of one of the table's watches.

@@ -47,7 +47,7 @@ impl State {
         let (columns, rows) = (model.layout.nodes[delay], &mut self.tables[row.table]);
         let batches = &mut rows.delays[columns.queue];
         let queue = &mut rows.queues[columns.queue * rows.stride + row.index as usize];
-        if batches.push(queue, (self.step as u32).wrapping_add(wait), amount)? {
+        if batches.push(queue, (self.step as u32).wrapping_add(wait), amount, &mut rows.delay_growths)? {
             rows.batch_cost += batches.cost;
         }
         *rows.cell_mut(columns.unripe(), row.index) += amount;
@@ -155,7 +155,9 @@ impl State {
         delay: NodeId,
         count: u64,
     ) -> Result<(), Error> {
-        self.tables[model.graph.nodes[delay].table].delays[model.layout.nodes[delay].queue].reserve(count)
+        let rows = &mut self.tables[model.graph.nodes[delay].table];
+        rows.delay_growths += 1;
+        rows.delays[model.layout.nodes[delay].queue].reserve(count)
     }
 
     /// Gives each delay room for all that its reserved rows can hold, while that is little, and otherwise for

@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use super::batches::Newest;
 use super::{Row, Rows, State};
 use crate::compile::{Compiled, Flag};
 use crate::error::Error;
@@ -21,6 +22,8 @@ pub(crate) enum Old {
     Cell(u32, i64),
     Flag(Flag, bool),
     History(u32, u8),
+    /// Of a delay, by its place among its table's.
+    Batch(u32, Newest),
 }
 
 #[derive(Debug)]
@@ -38,15 +41,18 @@ struct Kept {
     /// Its `len` and `made` are always those of the beginning, and the rest once it has been copied.
     rows: Rows,
     is_copied: bool,
-    /// Whether each delay's batches have been copied.
-    delays: Vec<bool>,
+    /// Whether each delay's batches have been copied, and those that have.
+    is_delay_copied: Vec<bool>,
+    copied_delays: Vec<usize>,
 }
 
 impl Undo {
     pub fn new(model: &Compiled) -> Result<Self, Error> {
         let tables = IdVec::try_of(model.graph.tables.ids().map(|table| {
-            let delays = zeroed(model.layout.tables[table].delays.len(), 1)?;
-            Ok(Kept { rows: Rows::new(model, table)?, is_copied: false, delays })
+            let is_delay_copied = zeroed(model.layout.tables[table].delays.len(), 1)?;
+            let mut copied_delays = Vec::new();
+            make_room(&mut copied_delays, is_delay_copied.len())?;
+            Ok(Kept { rows: Rows::new(model, table)?, is_copied: false, is_delay_copied, copied_delays })
         }))?;
         Ok(Self { log: Vec::new(), longest_log: 0, tables, step: 0, waves: 0 })
     }
@@ -70,7 +76,7 @@ impl Undo {
         (self.step, self.waves) = (state.step, state.waves);
         for (kept, rows) in self.tables.iter_mut().zip(&state.tables) {
             (kept.rows.len, kept.rows.made, kept.is_copied) = (rows.len, rows.made, false);
-            kept.delays.iter_mut().for_each(|is_copied| *is_copied = false);
+            kept.copied_delays.drain(..).for_each(|delay| kept.is_delay_copied[delay] = false);
         }
     }
 
@@ -80,6 +86,9 @@ impl Undo {
         (state.step, state.waves) = (self.step, self.waves);
         for ((table, kept), rows) in self.tables.entries().zip(state.tables.iter_mut()) {
             has_changed_more |= kept.is_copied || rows.made != kept.rows.made;
+            if !kept.is_copied && rows.len > kept.rows.len {
+                rows.release_batches(kept.rows.len..rows.len);
+            }
             (rows.len, rows.made) = (kept.rows.len, kept.rows.made);
             if kept.is_copied {
                 rows.copy_cells_of(&kept.rows);
@@ -88,9 +97,7 @@ impl Undo {
                     (0..rows.len).for_each(|row| rows.set_flag(flags.due, row, false));
                 }
             }
-            for (delay, _) in kept.delays.iter().enumerate().filter(|&(_, &is_copied)| is_copied) {
-                rows.copy_delay_of(&kept.rows, delay);
-            }
+            kept.copied_delays.iter().for_each(|&delay| rows.copy_delay_of(&kept.rows, delay));
         }
         for &(row, old) in self.log.iter().rev() {
             match old {
@@ -101,6 +108,9 @@ impl Undo {
                 Old::Flag(flag, is_on) => state.set_flag(row, flag, is_on),
                 Old::History(column, bits) => {
                     state.tables[row.table].history_column_mut(column as usize)[row.index as usize] = bits
+                }
+                Old::Batch(delay, newest) => {
+                    state.tables[row.table].cut_back_delay(delay as usize, row.index, newest)
                 }
             }
         }
@@ -124,13 +134,14 @@ impl Kept {
     fn copy(&mut self, rows: &Rows) {
         if !std::mem::replace(&mut self.is_copied, true) {
             self.rows.copy_cells_of(rows);
-            (0..self.delays.len()).for_each(|delay| self.copy_delay(rows, delay));
+            (0..self.is_delay_copied.len()).for_each(|delay| self.copy_delay(rows, delay));
         }
     }
 
     #[inline(never)]
     fn copy_delay(&mut self, rows: &Rows, delay: usize) {
-        if !std::mem::replace(&mut self.delays[delay], true) {
+        if !std::mem::replace(&mut self.is_delay_copied[delay], true) {
+            self.copied_delays.push(delay);
             self.rows.copy_delay_of(rows, delay);
         }
     }
@@ -198,7 +209,27 @@ impl State {
         Ok(())
     }
 
-    /// Keeps the batches of a delay, by its place among its table's.
+    /// Keeps a delay before something enters it in some rows. `delay` is its place among its table's.
+    #[inline(always)]
+    pub(crate) fn keep_entry(&mut self, table: TableId, span: Range<u32>, delay: usize) {
+        let Some(undo) = &self.undo else { return };
+        let (kept, batches) = (&undo.tables[table], &self.tables[table].delays[delay]);
+        // A delay is copied before it can outgrow the room for its copy.
+        if kept.is_delay_copied[delay] || batches.len() + span.len() > kept.rows.delays[delay].capacity() {
+            self.keep_delay(table, delay);
+        } else {
+            self.keep(table, span, |rows, row| Old::Batch(delay as u32, rows.newest_batch(delay, row)));
+        }
+    }
+
+    /// Gives the open transaction room for as many batches as a rehearsal within it may leave slots for.
+    #[inline]
+    pub(crate) fn fit_kept_delays(&mut self) -> Result<(), Error> {
+        let kept = self.undo.iter_mut().flat_map(|undo| undo.tables.iter_mut());
+        kept.zip(&self.tables).try_for_each(|(kept, rows)| kept.rows.make_room_for_batches_of(rows))
+    }
+
+    /// Keeps all the batches of a delay.
     #[inline(always)]
     pub(crate) fn keep_delay(&mut self, table: TableId, delay: usize) {
         if let Some(undo) = &mut self.undo {

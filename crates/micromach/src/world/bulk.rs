@@ -127,7 +127,11 @@ impl World {
                 let unripe = &courses[first + model.layout.nodes[delay].unripe()];
                 if unripe.change > 0 {
                     *self.state.cell_mut(row, unripe.column) = unripe.start;
-                    self.state.keep_delay(row.table, model.layout.nodes[delay].queue);
+                    self.state.keep_entry(
+                        row.table,
+                        row.index..row.index + 1,
+                        model.layout.nodes[delay].queue,
+                    );
                     let entered = self.state.enter_delay(model, delay, row, unripe.change * i64::from(count));
                     result = entered.and(result);
                 }

@@ -163,7 +163,6 @@ impl World {
         copy.reserve_transactions_like(self)?;
         if copy.watches.are_held {
             copy.release_watches(false);
-            copy.report_changes();
         }
         Ok(copy)
     }

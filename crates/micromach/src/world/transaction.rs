@@ -16,6 +16,18 @@ pub(super) struct Transactions {
     events: KeptEvents,
     /// Present while the game's transaction is open.
     open: Option<Beginning>,
+    /// Whether [`World::transact`] has opened it, and so only that may close it.
+    is_scoped: bool,
+}
+
+/// Undoes the transaction of [`World::transact`] unless it has been committed, also when the calls panic.
+struct Scope<'a>(&'a mut World);
+
+impl Drop for Scope<'_> {
+    fn drop(&mut self) {
+        self.0.transactions.is_scoped = false;
+        _ = self.0.undo();
+    }
 }
 
 /// What the world knew of its state before the calls.
@@ -27,6 +39,10 @@ struct Beginning {
 }
 
 impl Transactions {
+    fn close(&mut self) -> Result<Beginning, Error> {
+        if self.is_scoped { Err(Error::InTransaction) } else { self.open.take().ok_or(Error::NoTransaction) }
+    }
+
     /// Follows a table from which a watch has gone.
     pub fn drop_seen(&mut self, state: &mut State, table: TableId, watch: usize) {
         let all = [&mut self.for_game, &mut self.for_rehearsals, &mut state.undo];
@@ -35,7 +51,7 @@ impl Transactions {
 }
 
 impl World {
-    /// Makes calls that stand together, or not at all: they are undone if `calls` gives an error.
+    /// Makes calls that stand together, or not at all: they are undone if `calls` gives an error or panics.
     ///
     /// ```
     /// # use micromach::{Error, Node, Options, Program, Source, World};
@@ -59,9 +75,12 @@ impl World {
         calls: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
         self.begin()?;
-        let result = calls(self);
-        if result.is_ok() { self.commit() } else { self.undo() }?;
-        result
+        self.transactions.is_scoped = true;
+        let scope = Scope(self);
+        let value = calls(scope.0)?;
+        scope.0.transactions.is_scoped = false;
+        scope.0.commit()?;
+        Ok(value)
     }
 
     /// Opens a transaction, which [`World::commit`] or [`World::undo`] closes. Meanwhile the world reads as the calls
@@ -87,20 +106,20 @@ impl World {
         events.keep(&self.events)?;
         self.parking.hold()?;
         self.state.undo = self.transactions.for_game.take();
-        (self.transactions.open, self.watches.are_held) = (Some(self.beginning()), true);
+        self.transactions.open = Some(self.beginning());
+        self.watches.hold();
         Ok(())
     }
 
     /// Makes the open transaction stand. Its events can now be polled, with one change for each watched value.
     ///
     /// # Errors
-    /// [`Error::NoTransaction`].
+    /// [`Error::NoTransaction`], and [`Error::InTransaction`] within [`World::transact`].
     pub fn commit(&mut self) -> Result<(), Error> {
-        self.transactions.open.take().ok_or(Error::NoTransaction)?;
+        self.transactions.close()?;
         self.transactions.for_game = self.state.undo.take();
         self.parking.release(false);
         self.release_watches(false);
-        self.report_changes();
         Ok(())
     }
 
@@ -108,9 +127,9 @@ impl World {
     /// no event. The handles of instances that began since are void, and will be given out again.
     ///
     /// # Errors
-    /// [`Error::NoTransaction`].
+    /// [`Error::NoTransaction`], and [`Error::InTransaction`] within [`World::transact`].
     pub fn undo(&mut self) -> Result<(), Error> {
-        let beginning = self.transactions.open.take().ok_or(Error::NoTransaction)?;
+        let beginning = self.transactions.close()?;
         self.transactions.for_game = self.go_back_to(beginning);
         self.transactions.events.put_back(&mut self.events);
         self.parking.release(true);
@@ -131,6 +150,7 @@ impl World {
         };
         undo.fit(&self.state, self.scratch.actions.most_changes())?;
         undo.start(&self.state);
+        self.state.fit_kept_delays()?;
         // The state comes back to what it is now, so the game's transaction need keep nothing meanwhile.
         let outer = std::mem::replace(&mut self.state.undo, self.transactions.for_rehearsals.take());
         let (beginning, silence) = (self.beginning(), self.events.silence());

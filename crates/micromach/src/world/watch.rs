@@ -49,6 +49,16 @@ struct Search {
     is_outdated: bool,
 }
 
+/// What has happened while changes are held back, so that letting them go need not visit every watch.
+#[derive(Debug, Default)]
+struct Held {
+    /// The pools that the game has set. It has room for as many as there are watches.
+    pools: Vec<NodeId>,
+    /// Whether any other may have changed.
+    has_others: bool,
+    has_new_watches: bool,
+}
+
 #[derive(Debug)]
 pub(crate) struct Watches {
     /// Those of the top level come first.
@@ -67,6 +77,7 @@ pub(crate) struct Watches {
     pub(crate) paused: bool,
     /// Set while a transaction is open. No change is seen until it stands.
     pub(super) are_held: bool,
+    held: Held,
     search: Search,
 }
 
@@ -82,6 +93,7 @@ impl Watches {
             members_are_stale: false,
             paused: false,
             are_held: false,
+            held: Held::default(),
             search: Search::default(),
         })
     }
@@ -92,7 +104,10 @@ impl Watches {
             room_for_one(&mut readers)?.insert(pool, collect(list.iter().copied())?);
         }
         let copy = |it: &Dormant| Ok(Dormant { handle: it.handle, told: collect(it.told.iter().copied())? });
+        let mut held = Held { pools: Vec::new(), has_others: true, ..self.held };
+        make_room(&mut held.pools, self.active.len())?;
         Ok(Self {
+            held,
             active: collect(self.active.iter().copied())?,
             dormant: try_collect(self.dormant.iter().map(copy))?,
             readers,
@@ -104,6 +119,12 @@ impl Watches {
     #[inline]
     pub(crate) fn actors(&self) -> Option<&IdVec<NodeId, bool>> {
         self.has_actor.then_some(&self.nodes)
+    }
+
+    /// Holds changes back until [`World::release_watches`].
+    pub(super) fn hold(&mut self) {
+        self.held.pools.clear();
+        (self.are_held, self.held.has_others) = (true, false);
     }
 
     /// Ends a pause, in which nodes that had acted were hushed.
@@ -185,6 +206,7 @@ impl World {
             room_for_one(&mut watches.readers)?.entry(pool).or_default().try_reserve(1).map_err(refused)?;
         }
         watches.active.try_reserve(1).map_err(refused)?;
+        make_room(&mut watches.held.pools, watches.active.capacity())?;
         self.events.fit_watches(watches.active.len() + 1)?;
         if rows.seen.len() <= 2 * column * rows.stride {
             let mut seen = zeroed(2 * (column + 1), rows.stride)?;
@@ -197,6 +219,7 @@ impl World {
         watches
             .active
             .insert(place, Watch { handle, named, table, column, newest: 0, is_new: watches.are_held });
+        watches.held.has_new_watches |= watches.are_held;
         watches.top_count += usize::from(table == TableId::TOP);
         watches.search = Search::default();
         if let Named::Node(id) = named {
@@ -256,16 +279,26 @@ impl World {
         }
     }
 
-    /// Stops holding changes back. After an undo, a watch that was added meanwhile has seen values that never were.
+    /// Stops holding changes back, and reports them unless they have been undone.
     pub(super) fn release_watches(&mut self, is_undone: bool) {
-        for place in 0..self.watches.active.len() {
-            let watch = &mut self.watches.active[place];
-            if std::mem::take(&mut watch.is_new) && is_undone {
-                watch.newest = 0;
-                self.see_first_values(place);
+        self.watches.are_held = false;
+        if std::mem::take(&mut self.watches.held.has_new_watches) {
+            for place in 0..self.watches.active.len() {
+                let watch = &mut self.watches.active[place];
+                // It has seen values that never were.
+                if std::mem::take(&mut watch.is_new) && is_undone {
+                    watch.newest = 0;
+                    self.see_first_values(place);
+                }
             }
         }
-        self.watches.are_held = false;
+        if is_undone {
+            return;
+        } else if self.watches.held.has_others {
+            return self.report_changes();
+        }
+        (0..self.watches.held.pools.len())
+            .for_each(|nth| self.follow_change_of(self.watches.held.pools[nth]));
     }
 
     #[inline]
@@ -290,8 +323,9 @@ impl World {
             // Rows may have moved under the search.
             self.watches.search.is_outdated = true;
         }
-        if self.watches.are_held {
-            return;
+        if let Watches { are_held: true, held, active, .. } = &mut self.watches {
+            held.has_others |= held.pools.len() >= active.len();
+            return held.pools.extend((!held.has_others).then_some(pool));
         }
         for nth in 0..self.watches.readers.get(&pool).map_or(0, Vec::len) {
             self.watches.search.is_outdated = true;
@@ -316,6 +350,7 @@ impl World {
     fn follow_change(&mut self) {
         let (top_count, count) = (self.watches.top_count, self.watches.active.len());
         self.see_new_instances();
+        self.watches.held.has_others = true;
         if !self.watches.paused && !self.watches.are_held {
             self.watches.search.is_outdated = true;
             self.watches.members_are_stale = top_count < count;

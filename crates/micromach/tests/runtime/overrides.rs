@@ -2,7 +2,7 @@
 
 use micromach::tooling::overrides::{Written, with_overrides};
 use micromach::tooling::text;
-use micromach::{Override, OverrideError, Program, Source};
+use micromach::{Node, Options, Override, OverrideError, Program, Source, World};
 
 const MODEL: &str = "table items = \"items.csv\"  table levels = \"levels.csv\"
     let rate = 2  let luck = 5%  let top = 4 * rate
@@ -120,4 +120,38 @@ fn a_cell_is_written_as_its_file_writes_numbers() {
         assert_eq!(value(&changed, "cost.a"), 1.125, "{items}");
         assert_eq!(value(&changed, "cost.b"), value(&program, "cost.b"), "{items}");
     }
+}
+
+#[test]
+fn any_constant_can_be_given_any_number() {
+    let model = "table items = \"items.csv\"  table levels = \"levels.csv\"  let größe = 1  let is_on = 1 > 2
+        for item in items { let cost[item] = item.price  for n in -1..1 { let bulk[item][n] = n } }";
+    let program = compile(model, "name,price\nIron Ore,1\nall,2", LEVELS);
+    for (path, number, whole) in [
+        ("größe", "-7", -7),
+        ("is_on", "1", 1),
+        ("cost.iron_ore", "9223372036854775807", i64::MAX),
+        ("cost[iron_ore]", "2.5E3", 2_500),
+        ("cost.all", "007", 7),
+        ("bulk.all[-1]", "-9223372036854775808", i64::MIN),
+    ] {
+        let changed = overridden(&program, &[(path, number)]).unwrap_or_else(|error| panic!("{error}"));
+        let world = World::new(&changed, Options::default()).unwrap();
+        assert_eq!(world.get(Node::from_path(path)), Ok(whole), "{path}");
+        assert_eq!(changed.warnings().len(), program.warnings().len(), "{path}");
+    }
+}
+
+#[test]
+fn an_event_retunes_settings_and_takes_nothing_away_when_it_ends() {
+    let model = "let cap = 5  let base = 1  pool rate at (2 * base)  pool gold at base max cap
+        auto any source mine  mine -rate-> gold";
+    let shipped = Program::compile(&[Source::new("m.mm", model)]).unwrap();
+    let mut world = World::new(&shipped, Options::default()).unwrap();
+    let read = |world: &World| ["rate", "gold"].map(|path| world.get(Node::from_path(path)).unwrap());
+    world.reload(&overridden(&shipped, &[("base", "4"), ("cap", "50")]).unwrap()).unwrap();
+    world.step().unwrap();
+    assert_eq!(read(&world), [8, 9]);
+    world.reload(&shipped).unwrap();
+    assert_eq!(read(&world), [2, 9]);
 }

@@ -1,5 +1,8 @@
 //! Calls that stand together, or not at all.
 
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use micromach::{Error, Event, EventKind, Node, Options, Program, World};
 use micromach_testkit::{Case, Features, Player, Shape, compile, for_each_seed};
 
@@ -52,6 +55,18 @@ fn assert_alike(world: &World, twin: &World) {
     assert_eq!(world.ended().map(|it| it.handle()), twin.ended().map(|it| it.handle()));
 }
 
+/// The first and the last value of each node of the top level, where they differ.
+fn net_changes(events: &[Event]) -> BTreeMap<u64, (i64, i64)> {
+    let mut changes = BTreeMap::new();
+    for event in events.iter().filter(|it| it.instance.is_none()) {
+        if let EventKind::Changed { old, new } = event.kind {
+            changes.entry(event.node.to_bits()).or_insert((old, new)).1 = new;
+        }
+    }
+    changes.retain(|_, (old, new)| old != new);
+    changes
+}
+
 #[test]
 fn on_random_models_an_undone_transaction_leaves_no_trace() {
     for shape in [Shape::varied, Shape::game] {
@@ -93,8 +108,10 @@ fn on_random_models_a_committed_transaction_does_what_its_calls_do() {
             play(&mut [&mut world, &mut twin], &mut player, &mut dice);
             world.commit().unwrap();
             assert_eq!(world.state_hash(), twin.state_hash());
-            let [ours, theirs] = [&mut world, &mut twin].map(|world| {
-                let events = events(world).into_iter();
+            let told = [&mut world, &mut twin].map(events);
+            assert_eq!(net_changes(&told[0]), net_changes(&told[1]));
+            let [ours, theirs] = told.map(|events| {
+                let events = events.into_iter();
                 events.filter(|it| matches!(it.kind, EventKind::Began | EventKind::Ended)).collect::<Vec<_>>()
             });
             if case.seed % 3 == 0 {
@@ -235,4 +252,74 @@ fn calls_that_replace_the_state_wait_until_it_is_closed() {
     world.undo().unwrap();
     assert_eq!((world.get(node("gold")), copy.get(node("gold"))), (Ok(0), Ok(4)));
     assert_eq!(copy.poll_event().map(|it| it.kind), Some(EventKind::Changed { old: 0, new: 4 }));
+}
+
+#[test]
+fn a_commit_tells_of_every_pool_that_was_set() {
+    let mut world = start("pool a  pool b  pool c  let both = b + c");
+    ["a", "both"].into_iter().for_each(|path| world.watch(node(path)).unwrap());
+    // The second sets more pools than there are watches.
+    for (paths, both) in [(&["c", "a"][..], (0, 1)), (&["b", "b", "b", "b", "b", "a"], (1, 6))] {
+        let a = world.get(node("a")).unwrap();
+        world.transact(|world| paths.iter().try_for_each(|path| world.add(node(path), 1))).unwrap();
+        let expected = [(node("a").to_bits(), (a, a + 1)), (node("both").to_bits(), both)];
+        assert_eq!(net_changes(&events(&mut world)), expected.into());
+    }
+}
+
+#[test]
+fn only_transact_closes_its_own_transaction() {
+    let (mut world, gold) = (start("pool gold"), node("gold"));
+    let result = world.transact(|world| {
+        world.set(gold, 1)?;
+        assert_eq!([world.commit(), world.undo()], [Err(Error::InTransaction); 2]);
+        world.add(gold, -2)
+    });
+    assert!(matches!(result, Err(Error::OutOfBounds { .. })));
+    assert_eq!(world.get(gold), Ok(0));
+
+    let panicking = |world: &mut World| world.set(gold, 1).map(|()| panic!("the game's own"));
+    assert!(catch_unwind(AssertUnwindSafe(|| world.transact(panicking))).is_err());
+    assert_eq!((world.get(gold), world.begin(), world.commit()), (Ok(0), Ok(()), Ok(())));
+}
+
+#[test]
+fn what_enters_the_delays_of_old_and_new_instances_is_undone() {
+    let model = "Smith { delay oven by 5  pool bars  auto drain cool  oven --> cool
+          user source fill  fill -2-> oven  user action bake { source -3-> oven }  user action clear { reset oven } }
+        pool smiths of Smith at 3";
+    let (mut world, mut twin, mut dice) = (start(model), start(model), fastrand::Rng::with_seed(1));
+    let call = |world: &mut World, [what, whom]: [usize; 2]| {
+        let smiths: Vec<_> = world.instances(node("smiths")).unwrap().collect();
+        let smith = smiths[smiths.len() - 1 - whom % smiths.len()];
+        match what {
+            0..8 => _ = world.fire(node(["smiths.fill", "smiths.bake"][what % 2]).of(smith), 1).unwrap(),
+            8 => _ = world.fire(node("smiths.clear").of(smith), 1).unwrap(),
+            9 | 10 => world.step().unwrap(),
+            11 | 12 if smiths.len() > 2 => world.despawn(smith).unwrap(),
+            _ => _ = world.spawn(node("smiths"), 0).unwrap(),
+        }
+    };
+    for _ in 0..2_000 {
+        world.begin().unwrap();
+        (0..dice.u32(1..8)).for_each(|_| call(&mut world, [dice.usize(..15), dice.usize(..3)]));
+        world.undo().unwrap();
+        assert_alike(&world, &twin);
+        let next = [dice.usize(..14), dice.usize(..3)];
+        [&mut world, &mut twin].into_iter().for_each(|world| call(world, next));
+    }
+}
+
+#[test]
+fn undone_batches_give_back_their_part_of_the_budget() {
+    let program =
+        compile("Smith { delay oven by 999  user source fill  fill --> oven }  pool smiths of Smith max 4");
+    let mut world = World::new(&program, Options::default().memory_budget(10_000)).unwrap();
+    for round in 0..2_000 {
+        world.begin().unwrap();
+        let smith = world.spawn(node("smiths"), 0).unwrap();
+        assert_eq!(world.fire(node("smiths.fill").of(smith), 1).unwrap().count, 1);
+        (0..round % 2).for_each(|_| world.step().unwrap());
+        world.undo().unwrap();
+    }
 }
