@@ -131,7 +131,7 @@ fn any_constant_can_be_given_any_number() {
         ("größe", "-7", -7),
         ("is_on", "1", 1),
         ("cost.iron_ore", "9223372036854775807", i64::MAX),
-        ("cost[iron_ore]", "2.5E3", 2_500),
+        ("bulk.iron_ore[0]", "2.5E3", 2_500),
         ("cost.all", "007", 7),
         ("bulk.all[-1]", "-9223372036854775808", i64::MIN),
     ] {

@@ -21,7 +21,7 @@ fn watched_world(case: &Case) -> World {
     let options = case.world(POLICIES[case.seed as usize % 2]).options();
     let mut world =
         World::new(&case.program, options.event_capacity([1024, 3, 0][case.seed as usize % 3])).unwrap();
-    for node in case.program.nodes().filter(|_| case.seed % 5 > 0) {
+    for node in case.program.nodes().filter(|_| !case.seed.is_multiple_of(5)) {
         world.watch(node.handle()).unwrap();
     }
     world
@@ -81,7 +81,7 @@ fn on_random_models_an_undone_transaction_leaves_no_trace() {
                 assert_alike(&world, &twin);
 
                 play(&mut [&mut world, &mut twin], &mut player, &mut dice);
-                (world.step().unwrap(), twin.step().unwrap());
+                world.step().and_then(|()| twin.step()).unwrap();
                 assert_alike(&world, &twin);
                 // A backlog's room follows the reserves, which an undone instance may have grown.
                 let heard = |world| -> Vec<Event> {
