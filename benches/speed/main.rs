@@ -8,6 +8,7 @@ mod edits;
 mod games;
 mod memory;
 mod native;
+mod quotes;
 mod race;
 mod scenes;
 mod skipping;
@@ -36,6 +37,7 @@ fn main() {
     edits::run(&mut races);
     calls::run(&mut races);
     counts::run(&mut races);
+    quotes::run(&mut races);
     transactions::run(&mut races);
     games::run(&mut races);
     native::run(&mut races);

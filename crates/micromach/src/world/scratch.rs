@@ -2,6 +2,7 @@
 
 use super::World;
 use super::bulk::Courses;
+use super::quote::Quotes;
 use crate::action::ActionMemory;
 use crate::compile::Compiled;
 use crate::error::Error;
@@ -23,6 +24,8 @@ pub(crate) struct Scratch {
     pub(super) other_skipper: Option<Boxed<Skipper>>,
     pub(super) stride: Stride,
     pub(super) courses: Courses,
+    /// Present from the first quote on.
+    pub(super) quotes: Option<Boxed<Quotes>>,
     /// How many firings have been taken in bulk. It wraps.
     pub(crate) firings_in_bulk: u64,
     /// Present while firings are only an experiment.
@@ -41,6 +44,7 @@ impl Scratch {
             turnover: Turnover::new(model)?,
             actions: ActionMemory::new(model)?,
             courses: Courses::default(),
+            quotes: None,
             firings_in_bulk: 0,
             trace: None,
             has_ledger: false,
