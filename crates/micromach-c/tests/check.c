@@ -96,6 +96,7 @@ int main(void) {
   test_counts();
   test_compatibility();
   test_rounding();
+  test_allocator();
   printf("%d checks passed\n", checks);
   return EXIT_SUCCESS;
 }

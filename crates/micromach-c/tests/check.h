@@ -32,6 +32,7 @@ void step(mm_world *world, int steps);
 mm_event next_event(mm_world *world);
 
 void test_actions(void);
+void test_allocator(void);
 void test_arguments(void);
 void test_compatibility(void);
 void test_counts(void);

@@ -113,9 +113,9 @@ pub(super) fn hand_over(core: Program, out: &Out<*mut mm_program>) -> Result<mm_
         finish_compiling(&core);
     }
     let report = mm_report::of_diagnostics(core.warnings())?;
-    out.put(
-        Arc::into_raw(Arc::new(mm_program { core, listing: OnceLock::new(), lists: Mutex::default() }))
-            .cast_mut(),
-    )?;
+    let program = mm_program { core, listing: OnceLock::new(), lists: Mutex::default() };
+    // Where a mutex is made of pthreads, as on Apple's systems, its first lock allocates.
+    drop(program.lists.lock());
+    out.put(Arc::into_raw(Arc::new(program)).cast_mut())?;
     Ok(report)
 }

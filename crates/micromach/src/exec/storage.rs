@@ -86,6 +86,10 @@ impl Memory {
 
     pub fn fit(&mut self, code: &Code, state: &State) -> Result<(), Error> {
         let capacity = |table: TableId| state.tables[table].capacity() as usize;
+        // The lanes come first: a block's size follows the scratch columns, even if the rest is refused.
+        let sections = code.routines.iter().flat_map(|routine| &routine.sections);
+        self.vectors
+            .fit(sections.filter_map(|section| Some((section.vector.as_ref()?, capacity(section.table)))))?;
         for (table, &[words, truths]) in code.needs.columns.entries().skip(1) {
             if self.scratch[table].capacity < capacity(table) {
                 let (words, truths) =
@@ -134,9 +138,7 @@ impl Memory {
                 }
             }
         }
-        let sections = code.routines.iter().flat_map(|routine| &routine.sections);
-        self.vectors
-            .fit(sections.filter_map(|section| Some((section.vector.as_ref()?, capacity(section.table)))))
+        Ok(())
     }
 
     #[inline(always)]

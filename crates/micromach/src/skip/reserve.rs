@@ -122,7 +122,6 @@ impl Skipper {
         let intervals =
             step.insts.iter().filter(|it| matches!(it.op, Op::Input { input: Input::Due(_), .. })).count();
         let with_extras = |count: usize| if count == 0 { 0 } else { 2 * count + EXTRAS_PER_LAP };
-        self.batch_capacity = batch_capacity(model, state);
         let memory = &mut self.memory;
         if memory.bases.len() < parts.value_count() {
             memory.bases = zeroed(parts.value_count(), 1)?;
@@ -155,6 +154,8 @@ impl Skipper {
             .sum::<usize>()
             .min(MOST_KEPT);
         let [queues, batches] = [cells, MOST_KEPT].map(|it| if most.queues > 0 { it } else { 0 });
-        self.journal.reserve([most.tracks, most.queues, most.batches], [cells, queues, batches])
+        self.journal.reserve([most.tracks, most.queues, most.batches], [cells, queues, batches])?;
+        self.batch_capacity = batch_capacity(model, state);
+        Ok(())
     }
 }

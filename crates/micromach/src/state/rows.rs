@@ -225,7 +225,8 @@ impl Rows {
     /// Makes room to copy all that the same table of another state has room for. What it holds is then void.
     #[inline]
     pub(super) fn make_room_for(&mut self, other: &Self) -> Result<(), Error> {
-        if (self.stride, self.seen.len()) != (other.stride, other.seen.len()) {
+        // It is wider than the other once that has had a reserve taken back.
+        if self.stride < other.stride || self.seen.len() * other.stride != other.seen.len() * self.stride {
             self.len = 0;
             self.reserve(other.capacity().into())?;
             self.seen = zeroed(other.seen.len() / other.stride, self.stride)?;

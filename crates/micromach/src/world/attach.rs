@@ -42,6 +42,7 @@ impl World {
         let mut amounts = FirstAmounts { model, state, asking: Asking::BetweenSteps, memory, events };
         self.scratch.turnover.begin(table, parent, 1);
         self.scratch.turnover.prepare_with(&mut amounts, &|state, row| give(model, state, row, firsts));
+        self.make_room_for_birth()?;
         let begun = self.apply_turnover();
 
         let row =

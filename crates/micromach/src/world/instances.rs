@@ -109,11 +109,15 @@ impl World {
             self.scratch.turnover.begin(table, parent, count);
         }
         self.prepare_births();
-        // All memory comes first, so that a refusal changes nothing.
+        self.make_room_for_birth()?;
+        self.apply_turnover()
+    }
+
+    /// Gets all the memory for the birth that is prepared, or else drops that, so that a refusal changes nothing.
+    pub(super) fn make_room_for_birth(&mut self) -> Result<(), Error> {
         let turnover = &mut self.scratch.turnover;
         let room = turnover.make_rows_for_birth(self.program.compiled(), &mut self.state, &mut self.events);
-        room.and(self.fit_scratch()).inspect_err(|_| self.scratch.turnover.births.clear())?;
-        self.apply_turnover()
+        room.and(self.fit_scratch()).inspect_err(|_| self.scratch.turnover.births.clear())
     }
 
     /// Whether so many more instances can begin.

@@ -160,8 +160,8 @@ impl World {
         }
         self.report_member_changes();
         self.add_watch(node, named)?;
-        self.follow_watches()?;
-        self.fit_transactions()
+        self.fit_transactions().inspect_err(|_| self.unwatch(node))?;
+        self.follow_watches()
     }
 
     /// Gives a new world the watches of the one that it replaces.
