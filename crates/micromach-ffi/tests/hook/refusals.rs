@@ -1,6 +1,5 @@
 //! No refusal of memory aborts or leaks, unless it comes while compiling.
 
-use std::collections::BTreeSet;
 use std::ptr::null_mut;
 
 use micromach_ffi::*;
@@ -96,11 +95,13 @@ fn every_call_in_the_header_survives_each_refusal() {
     }
     let declared = declared();
     let swept = declared.iter().filter(|(name, _)| !NOT_SWEPT.contains(name));
-    assert_eq!(seen.succeeded, swept.clone().map(|&(name, _)| name).collect());
+    let untried = Vec::from_iter(swept.clone().filter(|(name, _)| !seen.succeeded.contains(name)));
+    assert!(untried.is_empty(), "these have never succeeded: {untried:?}");
     // These have made no promise, but ask for nothing.
     let frugal = ["mm_world_unwatch", "mm_world_forget", "mm_world_forget_all"];
-    let may_allocate: BTreeSet<_> = swept.filter(|it| !it.1 && !frugal.contains(&it.0)).map(|it| it.0).collect();
-    assert_eq!(Vec::from_iter(may_allocate.difference(&seen.ran_out)), [] as [&&str; 0], "were never refused");
+    let may_allocate = swept.filter(|(name, never_allocates)| !never_allocates && !frugal.contains(name));
+    let spared = Vec::from_iter(may_allocate.filter(|(name, _)| !seen.ran_out.contains(name)));
+    assert!(spared.is_empty(), "these have never been refused: {spared:?}");
 }
 
 #[test]
