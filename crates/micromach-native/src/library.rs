@@ -40,6 +40,11 @@ impl Library {
         if program.use_native(self.0) { Ok(()) } else { Err(Error::Unfit) }
     }
 
+    /// Its code, as the C ABI takes it.
+    pub fn native(self) -> &'static Native {
+        self.0
+    }
+
     /// The file was built from a [`Library::source`], in a folder that only this user can write to.
     pub(crate) fn open(file: &Path) -> Result<Self, Error> {
         let failure = |error: libloading::Error| Error::Load(error.source().unwrap_or(&error).to_string());

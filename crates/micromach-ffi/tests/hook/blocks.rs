@@ -37,7 +37,8 @@ fn a_second_hook_is_refused_and_the_first_stays() {
         null_mut()
     }
     // SAFETY: the callbacks keep the header's rules.
-    let set = |allocate: mm_allocate_callback| unsafe { mm_set_allocator(allocate, Some(release), null_mut()) };
+    let set =
+        |allocate: mm_allocate_callback| unsafe { mm_set_allocator(allocate, Some(release), null_mut()) };
     assert_eq!([set(Some(allocate)), set(Some(never))], [MM_ERROR_ALLOCATOR_IN_USE; 2]);
     let before = held();
     let _block = std::hint::black_box(vec![0u8; 10]);

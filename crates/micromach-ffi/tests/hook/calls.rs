@@ -13,7 +13,7 @@ use crate::scene::Scene;
 #[repr(C, align(8))]
 pub struct Outputs([u8; 32 + ROOM as usize]);
 
-const ROOM: u32 = 1 << 16;
+const ROOM: u32 = 1 << 14;
 const STRIDE: u32 = 256;
 const ITEMS: u32 = ROOM / STRIDE;
 
@@ -29,14 +29,20 @@ impl Outputs {
     }
 
     /// Frees the world and the report that a call has made, as their addresses differ from run to run.
-    unsafe fn free(&mut self, call: impl FnOnce(*mut *mut mm_world, *mut *mut mm_report) -> mm_status) -> mm_status {
+    unsafe fn free(
+        &mut self,
+        call: impl FnOnce(*mut *mut mm_world, *mut *mut mm_report) -> mm_status,
+    ) -> mm_status {
         let (mut world, mut report) = (null_mut(), null_mut());
         let status = call(&mut world, &mut report);
         if !world.is_null() {
             mm_world_hash(world, self.number(0));
         }
-        if status == MM_OK {
-            mm_report_text(report, self.number(1));
+        let mut length = 0;
+        mm_report_text(report, &mut length);
+        match status {
+            MM_OK => self.number::<u64>(1).write(length),
+            _ => assert!(report.is_null() || length > 0, "the report names no cause"),
         }
         mm_world_free(world);
         mm_report_free(report);
@@ -86,8 +92,10 @@ pub unsafe fn on_whole_worlds(scene: &Scene) -> Vec<Call<'_>> {
 /// The other calls on a world. `sample` has the instances that it will have.
 pub unsafe fn in_play<'a>(scene: &'a Scene, sample: &World) -> Vec<Call<'a>> {
     let mut calls = Vec::new();
-    add!(calls, "", |world, out|
-        mm_world_step(world),
+    add!(
+        calls,
+        "",
+        |world, out| mm_world_step(world),
         mm_world_advance(world, 3, MM_UNLIMITED, out.number(0)),
         mm_world_reset(world, 5),
         mm_world_begin(world),
@@ -118,7 +126,8 @@ pub unsafe fn in_play<'a>(scene: &'a Scene, sample: &World) -> Vec<Call<'a>> {
             on_button(&mut calls, info, instance, arguments(scene, sample, info.node));
         }
         if info.definition.length > 0 {
-            let member = scene.nodes.iter().find(|it| it.instance_pool == info.node && it.kind == MM_KIND_POOL);
+            let member =
+                scene.nodes.iter().find(|it| it.instance_pool == info.node && it.kind == MM_KIND_POOL);
             let oldest = sample.instances(info.node).first().copied().unwrap_or(MM_NO_INSTANCE);
             on_instance_pool(&mut calls, info, [instance, oldest], member.map_or(MM_NO_NODE, |it| it.node));
         }
@@ -131,7 +140,9 @@ unsafe fn path(info: &mm_node_info) -> std::borrow::Cow<'_, str> {
 }
 
 unsafe fn arguments(scene: &Scene, sample: &World, node: mm_node) -> Vec<mm_argument> {
-    let parameters = list(|all, capacity, stride, count| mm_program_parameters(scene.program.0, node, all, capacity, stride, count));
+    let parameters = list(|all, capacity, stride, count| {
+        mm_program_parameters(scene.program.0, node, all, capacity, stride, count)
+    });
     let argument = |it: mm_parameter| mm_argument {
         number: it.max.min(it.min.saturating_add(2)),
         instance: sample.instances(it.pool).first().copied().unwrap_or(MM_NO_INSTANCE),
@@ -141,8 +152,10 @@ unsafe fn arguments(scene: &Scene, sample: &World, node: mm_node) -> Vec<mm_argu
 
 unsafe fn on_any_node<'a>(calls: &mut Vec<Call<'a>>, info: &'a mm_node_info, instance: mm_instance) {
     let (node, big) = (info.node, mm_big { mantissa: 1.15, exponent: 1, rest: 0.0 });
-    add!(calls, path(info), |world, out|
-        mm_world_watch(world, node),
+    add!(
+        calls,
+        path(info),
+        |world, out| mm_world_watch(world, node),
         mm_world_unwatch(world, node),
         mm_world_reserve(world, node, 100),
         mm_world_set(world, node, instance, 12),
@@ -163,27 +176,64 @@ unsafe fn on_any_node<'a>(calls: &mut Vec<Call<'a>>, info: &'a mm_node_info, ins
     );
 }
 
-unsafe fn on_button(calls: &mut Vec<Call<'_>>, info: &mm_node_info, instance: mm_instance, arguments: Vec<mm_argument>) {
-    let (node, count, mut all) = (info.node, arguments.len() as u32, [mm_argument { number: 0, instance: 0 }; 40]);
+unsafe fn on_button(
+    calls: &mut Vec<Call<'_>>,
+    info: &mm_node_info,
+    instance: mm_instance,
+    arguments: Vec<mm_argument>,
+) {
+    let (node, count, mut all) =
+        (info.node, arguments.len() as u32, [mm_argument { number: 0, instance: 0 }; 40]);
     all[..arguments.len()].copy_from_slice(&arguments);
-    add!(calls, path(info), |world, out|
-        mm_world_activate(world, node, instance),
+    add!(
+        calls,
+        path(info),
+        |world, out| mm_world_activate(world, node, instance),
         mm_world_can_fire(world, node, instance, out.number(0)),
         mm_world_fire(world, node, instance, 1, out.number(0)),
         mm_world_can_fire_with(world, node, instance, all.as_ptr(), count, out.number(0)),
         mm_world_fire_with(world, node, instance, all.as_ptr(), count, 3, out.number(0)),
         mm_world_fire_with(world, node, instance, all.as_ptr(), 40, 1, out.number(0)),
         mm_world_count_firings(world, node, instance, all.as_ptr(), count, 6, out.number(0)),
-        mm_world_steps_until(world, node, instance, all.as_ptr(), count, 3, MM_UNLIMITED, out.number(0), out.number(1)),
-        mm_world_quote(world, node, instance, all.as_ptr(), count, 3, out.number(0), out.room(), ITEMS, STRIDE, out.number(1)),
+        mm_world_steps_until(
+            world,
+            node,
+            instance,
+            all.as_ptr(),
+            count,
+            3,
+            MM_UNLIMITED,
+            out.number(0),
+            out.number(1)
+        ),
+        mm_world_quote(
+            world,
+            node,
+            instance,
+            all.as_ptr(),
+            count,
+            3,
+            out.number(0),
+            out.room(),
+            ITEMS,
+            STRIDE,
+            out.number(1)
+        ),
     );
 }
 
-unsafe fn on_instance_pool(calls: &mut Vec<Call<'_>>, info: &mm_node_info, [outer, oldest]: [mm_instance; 2], member: mm_node) {
+unsafe fn on_instance_pool(
+    calls: &mut Vec<Call<'_>>,
+    info: &mm_node_info,
+    [outer, oldest]: [mm_instance; 2],
+    member: mm_node,
+) {
     let (pool, amount_big) = (info.node, mm_big { mantissa: 0.0, exponent: 0, rest: 0.0 });
     let first = mm_first { member, amount: 2, amount_big };
-    add!(calls, path(info), |world, out|
-        mm_world_spawn(world, pool, outer, 7, out.number(0)),
+    add!(
+        calls,
+        path(info),
+        |world, out| mm_world_spawn(world, pool, outer, 7, out.number(0)),
         mm_world_spawn_with(world, pool, outer, 7, &first, 1, out.number(0)),
         mm_world_despawn(world, oldest),
         mm_world_instances(world, pool, outer, out.room(), ITEMS, 8, out.number(0)),
@@ -198,8 +248,10 @@ unsafe fn on_instance_pool(calls: &mut Vec<Call<'_>>, info: &mm_node_info, [oute
 /// A run long enough for `advance` to skip, and for a long delay to outgrow its first room.
 pub unsafe fn waiting(button: mm_node) -> Vec<Call<'static>> {
     let mut calls = Vec::new();
-    add!(calls, "a long time", |world, out|
-        mm_world_advance(world, 150, MM_UNLIMITED, out.number(0)),
+    add!(
+        calls,
+        "a long time",
+        |world, out| mm_world_advance(world, 150, MM_UNLIMITED, out.number(0)),
         mm_world_steps_until(world, button, 0, null(), 0, 150, MM_UNLIMITED, out.number(0), out.number(1)),
         mm_world_fire(world, button, 0, 5000, out.number(0)),
     );
@@ -209,8 +261,10 @@ pub unsafe fn waiting(button: mm_node) -> Vec<Call<'static>> {
 /// The calls on a world's program, which keeps the lists that it has made.
 pub unsafe fn on_programs(node: mm_node) -> Vec<Call<'static>> {
     let (mut calls, of) = (Vec::new(), |world: *mut mm_world| mm_world_program(world));
-    add!(calls, "", |world, out|
-        mm_program_nodes(of(world), out.room(), ITEMS, STRIDE, out.number(0)),
+    add!(
+        calls,
+        "",
+        |world, out| mm_program_nodes(of(world), out.room(), ITEMS, STRIDE, out.number(0)),
         mm_program_node(of(world), node, out.room(), STRIDE),
         mm_program_members(of(world), node, out.room(), ITEMS, STRIDE, out.number(0)),
         mm_program_keys(of(world), node, out.room(), ITEMS, STRIDE, out.number(0)),

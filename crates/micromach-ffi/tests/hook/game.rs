@@ -32,7 +32,7 @@ pub unsafe fn list<T: Copy>(call: impl Fn(*mut T, u32, u32, *mut u32) -> mm_stat
 
 pub fn options(policy: u32) -> mm_options {
     let size = size_of::<mm_options>() as u32;
-    mm_options { size, policy, seed: 1, memory_budget: 1 << 20, event_capacity: EVENT_CAPACITY, reserved: 0 }
+    mm_options { size, policy, seed: 1, memory_budget: 1 << 16, event_capacity: EVENT_CAPACITY, reserved: 0 }
 }
 
 impl Program {
@@ -44,16 +44,23 @@ impl Program {
             name_length: name.len() as u64,
             size: text.len() as u64,
         };
-        let (sources, mut program, mut report) = (Vec::from_iter(files.iter().map(source)), null_mut(), null_mut());
+        let (sources, mut program, mut report) =
+            (Vec::from_iter(files.iter().map(source)), null_mut(), null_mut());
         let status = mm_program_compile(sources.as_ptr(), sources.len() as u32, &mut program, &mut report);
         assert_eq!(status, MM_OK, "{}", CStr::from_ptr(mm_report_text(report, null_mut())).to_string_lossy());
         mm_report_free(report);
         Self(program)
     }
 
+    pub unsafe fn holders(&self) -> impl Iterator<Item = mm_node> {
+        self.nodes()
+            .into_iter()
+            .filter(|it| matches!(it.kind, MM_KIND_POOL | MM_KIND_DELAY))
+            .map(|it| it.node)
+    }
+
     pub unsafe fn with_all_totals(&self) -> Self {
-        let holders = self.nodes().into_iter().filter(|it| matches!(it.kind, MM_KIND_POOL | MM_KIND_DELAY));
-        let (pools, mut counting) = (Vec::from_iter(holders.map(|it| it.node)), null_mut());
+        let (pools, mut counting) = (Vec::from_iter(self.holders()), null_mut());
         ok(mm_program_with_totals(self.0, pools.as_ptr(), pools.len() as u32, &mut counting, null_mut()));
         Self(counting)
     }
@@ -70,7 +77,15 @@ impl Program {
 
     pub unsafe fn open(&self, save: &[u8]) -> World {
         let (mut world, size, budget) = (null_mut(), save.len() as u64, options(0).memory_budget);
-        ok(mm_world_from_save(self.0, save.as_ptr().cast(), size, budget, EVENT_CAPACITY, &mut world, null_mut()));
+        ok(mm_world_from_save(
+            self.0,
+            save.as_ptr().cast(),
+            size,
+            budget,
+            EVENT_CAPACITY,
+            &mut world,
+            null_mut(),
+        ));
         World(world)
     }
 }
@@ -84,7 +99,10 @@ impl World {
         self.bytes(mm_world_snapshot)
     }
 
-    unsafe fn bytes(&self, copy: unsafe extern "C" fn(*mut mm_world, *mut c_void, u64, *mut u64) -> mm_status) -> Vec<u8> {
+    unsafe fn bytes(
+        &self,
+        copy: unsafe extern "C" fn(*mut mm_world, *mut c_void, u64, *mut u64) -> mm_status,
+    ) -> Vec<u8> {
         let (mut bytes, mut size) = (vec![0; 1 << 14], 0);
         while let status @ 1.. = copy(self.0, bytes.as_mut_ptr().cast(), bytes.len() as u64, &mut size) {
             assert_eq!(status, MM_ERROR_BUFFER_TOO_SMALL, "{}", self.error());
@@ -122,7 +140,9 @@ impl World {
             match kind {
                 MM_EVENT_BEGAN => assert_eq!(picture.insert((node, instance), 0), None),
                 MM_EVENT_ENDED => assert_eq!(picture.remove(&(node, instance)), Some(0)),
-                MM_EVENT_CHANGED if instance == MM_NO_INSTANCE => _ = picture.insert((node, instance), new_value),
+                MM_EVENT_CHANGED if instance == MM_NO_INSTANCE => {
+                    _ = picture.insert((node, instance), new_value)
+                }
                 _ => {}
             }
         }

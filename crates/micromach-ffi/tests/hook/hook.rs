@@ -67,6 +67,8 @@ pub unsafe extern "C" fn allocate(_: *mut c_void, size: u64, alignment: u64) -> 
 
 pub unsafe extern "C" fn release(_: *mut c_void, memory: *mut c_void, size: u64, alignment: u64) {
     HELD.set(HELD.get() - size as i64);
+    // Whatever still points here now reads nonsense.
+    memory.write_bytes(0xdd, size as usize);
     System.dealloc(memory.cast(), Layout::from_size_align_unchecked(size as usize, alignment as usize));
 }
 

@@ -35,7 +35,7 @@ const NOT_SWEPT: [&str; 9] = [
     "mm_options_init",
     "mm_report_diagnostics",
     "mm_report_changes",
-    // The tests in C make this one, as only they have native code.
+    // `Scene::use_native` makes this one with all memory refused.
     "mm_program_use_native",
 ];
 
@@ -48,7 +48,8 @@ fn declared() -> Vec<(&'static str, bool)> {
     let mut parts = include_str!("../../../../include/micromach.h").split("\nmm_status ");
     let mut before = parts.next().unwrap();
     let describe = |part: &'static str| {
-        let comment = std::mem::replace(&mut before, part).lines().rev().take_while(|it| it.starts_with("//"));
+        let comment =
+            std::mem::replace(&mut before, part).lines().rev().take_while(|it| it.starts_with("//"));
         let comment = comment.fold(String::new(), |rest, line| line[2..].trim_end().to_owned() + &rest);
         (part.split('(').next().unwrap(), comment.contains("Never allocates"))
     };
@@ -65,7 +66,8 @@ unsafe fn sweep_play(scene: &Scene, stages: &[Stage], seen: &mut Seen) {
 unsafe fn sweep_programs(seen: &mut Seen) {
     let model = r#"table items = "items.csv"  choice last of items  end won : last == last "Won"
         for item in items { user action buy[item](n in 1..3) { set last = item } }"#;
-    for call in ["last", "buy", "buy.ore", "won"].into_iter().flat_map(|path| calls::on_programs(node(path))) {
+    for call in ["last", "buy", "buy.ore", "won"].into_iter().flat_map(|path| calls::on_programs(node(path)))
+    {
         for nth in 0.. {
             let (before, mut out) = (held(), Outputs::UNWRITTEN);
             let world = Program::compile(&[("lists.mm", model), FILES[1]]).start(MM_POLICY_FAIR);
@@ -75,7 +77,11 @@ unsafe fn sweep_programs(seen: &mut Seen) {
                 break;
             }
             assert!(status == MM_ERROR_OUT_OF_MEMORY && out == Outputs::UNWRITTEN, "{}", call.name);
-            assert!([MM_OK, MM_ERROR_UNKNOWN_NODE].contains(&(call.make)(world.0, &mut out)), "{}", call.name);
+            assert!(
+                [MM_OK, MM_ERROR_UNKNOWN_NODE].contains(&(call.make)(world.0, &mut out)),
+                "{}",
+                call.name
+            );
             drop(world);
             assert_eq!(held(), before, "{} leaks", call.name);
             seen.ran_out.insert(call.name);
@@ -105,6 +111,16 @@ fn every_call_in_the_header_survives_each_refusal() {
 }
 
 #[test]
+fn native_code_survives_each_refusal() {
+    // SAFETY: every pointer is to a local or a live owner.
+    unsafe {
+        let scene = Scene::new(&FILES, 0);
+        scene.use_native(&FILES);
+        sweep_play(&scene, &[Stage::Undoing], &mut Seen::default());
+    }
+}
+
+#[test]
 fn a_long_delay_and_a_long_wait_survive_each_refusal() {
     let model = "auto source s  delay d by 200000  pool done  s --> d  d --> done  pool gold  s --> gold
         user converter post  gold -140-> post  post --> d";
@@ -122,13 +138,22 @@ fn a_long_delay_and_a_long_wait_survive_each_refusal() {
 #[test]
 fn random_games_survive_each_refusal() {
     let growing = Features::SPAWNED | Features::TURNOVER | Features::USERS;
-    let shape = |seed| Shape { nodes: 6, members: 4, instances: 3, ..Shape::game(seed).with(growing).with(Features::TIGHT_BUDGET) };
-    for_each_seed(2, shape, |case| {
+    let shape = |seed| Shape {
+        nodes: 6,
+        members: 4,
+        instances: 3,
+        ..Shape::game(seed).with(growing).with(Features::TIGHT_BUDGET)
+    };
+    for_each_seed(1, shape, |case| {
         let files = case.files.iter().map(|(name, text)| (*name, &text[..]));
         let files = Vec::from_iter([("model.mm", &case.text[..])].into_iter().chain(files));
         // SAFETY: every pointer is to a local or a live owner.
         unsafe {
-            let (scene, stage) = (Scene::new(&files, case.seed), STAGES[case.seed as usize / 2 % STAGES.len()]);
+            let (scene, stage) =
+                (Scene::new(&files, case.seed), STAGES[case.seed as usize / 2 % STAGES.len()]);
+            if case.seed % 3 == 2 {
+                scene.use_native(&files);
+            }
             sweep_play(&scene, &[stage], &mut Seen::default());
             Sweep { scene: &scene, stage }.all(&calls::on_whole_worlds(&scene), &mut Seen::default());
         }

@@ -2,7 +2,9 @@
 
 use std::ptr::null_mut;
 
+use micromach::{Node, Source};
 use micromach_ffi::*;
+use micromach_native::{Compiler, Library};
 
 use crate::game::{Picture, Program, World, ok};
 use crate::hook::{ALL, NONE, refusing};
@@ -16,9 +18,9 @@ const LATER: &str = "pool znew was zold  pool zadded at 1  real pool zturned  dr
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
-    /// It has just been opened from a save with no instances, and so has no reserves.
+    /// It has just been opened from a save with no instances, and so has no reserves. The odd request still waits.
     Bare,
-    /// It has been played and reloaded, has watches, parked state and a backlog, and each reserve is full.
+    /// It has been played, has watches, parked state and a backlog of events, and each reserve is full.
     Full,
     /// Like that, and it has the memory for transactions and quotes, which must now grow with the reserves.
     Prepared,
@@ -64,12 +66,15 @@ impl Scene {
         });
         let (policy, nodes) = ((variant % 2) as u32, program.nodes());
         let (save, snapshot, bare, played) = Default::default();
-        let mut scene = Self { program, earlier, policy, nodes, save, snapshot, bare, played, requests_of_step: 0 };
+        let mut scene =
+            Self { program, earlier, policy, nodes, save, snapshot, bare, played, requests_of_step: 0 };
 
         let [small, large] = [policy, 1 - policy].map(|policy| scene.earlier.start(policy));
         ok(mm_world_advance(small.0, 2, MM_UNLIMITED, null_mut()));
-        scene.played = small.save();
         ok(mm_world_reload(small.0, scene.program.0, null_mut()));
+        let played = scene.program.open(&small.save());
+        ok(mm_world_step(played.0));
+        scene.played = played.save();
         for pool in scene.instance_pools() {
             small.instances(pool.node).into_iter().for_each(|it| _ = mm_world_despawn(small.0, it));
             mm_world_add(large.0, pool.node, MM_NO_INSTANCE, 9);
@@ -83,6 +88,21 @@ impl Scene {
         let prepared = scene.stage(Stage::Prepared).world;
         scene.requests_of_step = refusing(NONE, || mm_world_step(prepared.0)).1;
         scene
+    }
+
+    /// Has its worlds run native code, which holds pointers to memory that a refusal may move.
+    pub unsafe fn use_native(&self, files: &[(&str, &str)]) {
+        let sources = files.iter().chain(&[("ending.mm", LATER)]).map(|(name, text)| Source::new(name, text));
+        let mut twin = micromach::Program::compile(&Vec::from_iter(sources)).unwrap();
+        if self.policy == MM_POLICY_ORDERED {
+            twin = twin.with_totals(&Vec::from_iter(self.program.holders().map(Node::from_bits))).unwrap();
+        }
+        let library =
+            Compiler::find().unwrap().with_flags("-O0").load(&Library::source(&twin, None)).unwrap();
+        let (native, mut is_native) = (std::ptr::from_ref(library.native()).cast(), 0);
+        assert_eq!(refusing(ALL, || mm_program_use_native(self.program.0, native, null_mut())), (MM_OK, 0));
+        ok(mm_world_is_native(self.stage(Stage::Full).world.0, &mut is_native));
+        assert_eq!(is_native, 1);
     }
 
     pub fn instance_pools(&self) -> impl Iterator<Item = &mm_node_info> {
@@ -107,7 +127,11 @@ impl Scene {
 
     /// It gives the same world every time, down to the room that it has.
     pub unsafe fn stage(&self, stage: Stage) -> Game {
-        let world = if stage == Stage::Bare { self.program.open(&self.bare) } else { self.program.open(&self.played) };
+        let world = if stage == Stage::Bare {
+            self.program.open(&self.bare)
+        } else {
+            self.program.open(&self.played)
+        };
         let mut game = Game { picture: self.picture(&world, stage), world, beginning: Vec::new() };
         if stage == Stage::Bare {
             return game;
@@ -117,7 +141,9 @@ impl Scene {
         for pool in self.instance_pools() {
             let outer = game.world.instances(pool.instance_pool).first().copied().unwrap_or(MM_NO_INSTANCE);
             mm_world_spawn(world, pool.node, outer, 0, null_mut());
-            refusing(ALL, || (0..20).all(|tag| mm_world_spawn(world, pool.node, outer, tag, null_mut()) == MM_OK));
+            refusing(ALL, || {
+                (0..20).all(|tag| mm_world_spawn(world, pool.node, outer, tag, null_mut()) == MM_OK)
+            });
         }
         if stage == Stage::Full {
             return game;

@@ -85,7 +85,8 @@ impl Sweep<'_> {
             let (status, asked) = refusing(nth..end, || (call.make)(game.world.0, &mut out));
             let has_same_room = held() == before;
             // A call that asks again may do something else if only the one request is refused.
-            (nth, end) = if asked > nth + 1 && end == u64::MAX { (nth, nth + 1) } else { (nth + 1, u64::MAX) };
+            (nth, end) =
+                if asked > nth + 1 && end == u64::MAX { (nth, nth + 1) } else { (nth + 1, u64::MAX) };
 
             if status != MM_ERROR_OUT_OF_MEMORY {
                 assert!(status == right_status && out == right, "it gives {status}: {}", game.world.error());
@@ -93,6 +94,8 @@ impl Sweep<'_> {
             } else {
                 has_run_out = true;
                 assert!(out == Outputs::UNWRITTEN, "it has written an output");
+                let has_report = ["mm_world_new", "mm_world_from_save"].contains(&call.name);
+                assert!(has_report || game.world.error().contains("refused to give more memory"));
                 let has_same_state = game.world.snapshot() == state;
                 // Such a world will do for the next try. Its sequel is still to come.
                 if has_same_room && has_same_state && nth < requests && !GOING_ON.contains(&call.name) {
@@ -136,7 +139,9 @@ impl Sweep<'_> {
             let totals = list(|all, capacity, stride, count| {
                 mm_world_totals(world.0, info.node, MM_PERIOD_RUNNING, all, capacity, stride, count)
             });
-            sequel.numbers.extend(totals.iter().flat_map(|it| [it.earned, it.spent, it.lost]).map(|it| it.whole as u64));
+            sequel.numbers.extend(
+                totals.iter().flat_map(|it| [it.earned, it.spent, it.lost]).map(|it| it.whole as u64),
+            );
         }
         sequel.states.push(world.save());
         sequel
@@ -144,7 +149,6 @@ impl Sweep<'_> {
 
     /// The world is not the one that it would have been, but it is whole, and the game hears what it has.
     unsafe fn check_going_on(&self, Game { world, mut picture, beginning }: Game, call: &Call<'_>) {
-        assert!(world.error().contains("refused to give more memory"));
         if call.name == "mm_world_reset" {
             picture = self.scene.picture(&world, self.stage);
             picture.retain(|&(_, instance), _| instance == MM_NO_INSTANCE);
