@@ -43,7 +43,7 @@ impl World {
         self.scratch.turnover.begin(table, parent, 1);
         self.scratch.turnover.prepare_with(&mut amounts, &|state, row| give(model, state, row, firsts));
         self.make_room_for_birth()?;
-        let begun = self.apply_turnover();
+        let begun = self.apply_turnover_of_call();
 
         let row =
             self.state.inside(parent, table).next_back().filter(|_| self.state.tables[table].made > made);

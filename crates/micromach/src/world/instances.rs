@@ -110,7 +110,7 @@ impl World {
         }
         self.prepare_births();
         self.make_room_for_birth()?;
-        self.apply_turnover()
+        self.apply_turnover_of_call()
     }
 
     /// Gets all the memory for the birth that is prepared, or else drops that, so that a refusal changes nothing.
@@ -130,7 +130,14 @@ impl World {
     /// Ends and begins what was planned between steps.
     pub(crate) fn change_instances(&mut self) -> Result<(), Error> {
         self.prepare_births();
-        self.apply_turnover()
+        self.apply_turnover_of_call()
+    }
+
+    /// Ends and begins instances for the game, which is then their cause in the totals.
+    pub(super) fn apply_turnover_of_call(&mut self) -> Result<(), Error> {
+        let result = self.apply_turnover();
+        self.count_instances_of_call();
+        result
     }
 
     fn prepare_births(&mut self) {
