@@ -39,8 +39,10 @@
 // Refused memory. COMPILING ABORTS THE PROCESS if memory is refused: that is `mm_program_compile`, `_amend`,
 // `_with_overrides` and `_with_totals`. Without `mm_set_allocator`, they leave some of it to the first call that
 // needs it, such as a program's first `mm_world_new`. Any other refusal gives `MM_ERROR_OUT_OF_MEMORY` and changes
-// nothing, except in a step, advance, firing or reset, which goes on as `mm_world_step` says. If instances began
-// there and only the space to work on them was refused, then calls that need that space fail until they get it.
+// nothing, except in a step, advance, firing or reset, which goes on as `mm_world_step` says. An advance or a firing
+// stops after the step or the time that met the refusal, and what it has done stands: for all or nothing, make it in
+// a transaction, as an undo needs no memory. If instances began and only the space to work on them was refused, then
+// calls that need that space fail until they get it.
 //
 // Threads. The library has no global state but its allocator, starts no threads and touches no files. Programs and
 // reports may be shared between threads. A world may move between them, and is used by one at a time.
@@ -209,7 +211,7 @@ typedef int32_t mm_status;
 // The program keeps no totals for the node.
 #define MM_ERROR_NO_TOTALS 24
 
-// A first value is not for a plain pool of the instance that is to begin.
+// A first value is not for a plain pool or a choice of the instance that is to begin.
 #define MM_ERROR_NOT_MEMBER 25
 
 // The call cannot be made while a transaction is open.
@@ -235,7 +237,7 @@ const char *mm_status_text(mm_status status);
 //
 // With an allocator, two things cost more. A reserve is zeroed when it is made, so a pool's large `max` takes all its
 // memory at once, where `calloc` leaves it untouched until it is used. And compiling prepares for both policies and
-// for every save, so that no call on a world has any left to do.
+// for every save, so that no call on a world has any left to do. That takes up to four times the time and the memory.
 
 // Gives `size` bytes at a multiple of `alignment`, or null to refuse. `size` is never 0, and need not be a multiple
 // of `alignment`, which is a power of two.
@@ -929,13 +931,13 @@ mm_status mm_world_clear_totals(mm_world *world);
 // Meanwhile the world reads as they have left it, and a poll gives no event. Load, reload, reset, restore and a
 // second begin give `MM_ERROR_IN_TRANSACTION`.
 
-// Opens a transaction. A world's first makes room for copies of its state. After that it never allocates.
+// Opens a transaction. A world's first makes room for a copy of its state. After that it never allocates.
 mm_status mm_world_begin(mm_world *world);
 
 // Makes the transaction stand. Its events can now be polled, with one change for each watched value. Never allocates.
 mm_status mm_world_commit(mm_world *world);
 
-// Puts the state, the totals and the faults back as they were at `mm_world_begin`, and leaves no event. The
+// Puts the state, the totals, the faults and what is parked back as they were at `mm_world_begin`, and leaves no event. The
 // handles of instances that began since are void. Never allocates.
 mm_status mm_world_undo(mm_world *world);
 
@@ -949,7 +951,7 @@ mm_status mm_world_undo(mm_world *world);
 typedef struct {
   // Such as the handle of `towers.level`.
   mm_node member;
-  // A whole number.
+  // A whole number, or the place of a choice's row.
   int64_t amount;
   // Any number. A pool that is not real gets the whole part.
   mm_big amount_big;
@@ -997,7 +999,7 @@ mm_status mm_world_get_tag(mm_world *world, mm_instance instance, uint64_t *tag)
 // and is no part of the state hash. Never allocates.
 mm_status mm_world_set_tag(mm_world *world, mm_instance instance, uint64_t tag);
 
-// The oldest instance of a pool that has this tag, or `MM_NO_INSTANCE`. It looks through the pool, so to find many,
+// The first of `mm_world_instances` that has this tag, or `MM_NO_INSTANCE`. It looks through the pool, so to find many,
 // list the instances and read their tags. Never allocates.
 mm_status mm_world_find_tag(mm_world *world,
                             mm_node pool,

@@ -1,4 +1,5 @@
-// An allocator comes first or not at all. Under `hook/hook.c` this one is the second, and otherwise it is late.
+// An allocator comes first or not at all. Under `hook/hook.c` this one is the second, and otherwise it is
+// late.
 #include <stdlib.h>
 
 #include "check.h"

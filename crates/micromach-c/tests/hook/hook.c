@@ -1,6 +1,6 @@
-// Linked with the tests beside this folder, it runs them all under an allocator, and fails if any memory goes round
-// that. It takes the place of glibc's `malloc` and its kin, so it also sees what the C library takes on our behalf.
-// The tests' own `malloc` and `free` come to the `__wrap_` functions.
+// Linked with the tests beside this folder, it runs them all under an allocator, and fails if any memory goes
+// round that. It takes the place of glibc's `malloc` and its kin, so it also sees what the C library takes on
+// our behalf. The tests' own `malloc` and `free` come to the `__wrap_` functions.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +21,7 @@ static _Noreturn void fail(const char *fault) {
 }
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-#define FORBID(type, name, ...) \
+#define FORBID(type, name, ...)                                                                              \
   type name(__VA_ARGS__) { fail("`" #name "` went round the hook"); }
 
 FORBID(void *, malloc, size_t size)
@@ -52,7 +52,8 @@ static ledger books;
 // It gives the least that the header allows: memory that is not zero, and no more aligned than was asked.
 static void *allocate(void *context, uint64_t size, uint64_t alignment) {
   if (context != &books) fail("the context has changed");
-  if (size == 0 || alignment == 0 || (alignment & (alignment - 1))) fail("a request breaks the header's rules");
+  if (size == 0 || alignment == 0 || (alignment & (alignment - 1)))
+    fail("a request breaks the header's rules");
   char *start = __libc_malloc(sizeof(label) + 2 * alignment + size);
   if (!start) return NULL;
   char *memory = start + sizeof(label);
@@ -67,7 +68,8 @@ static void release(void *context, void *memory, uint64_t size, uint64_t alignme
   label given;
   memcpy(&given, (char *)memory - sizeof given, sizeof given);
   if (context != &books) fail("the context has changed");
-  if (given.size != size || given.alignment != alignment) fail("a block came back with another size or alignment");
+  if (given.size != size || given.alignment != alignment)
+    fail("a block came back with another size or alignment");
   books.held -= size;
   __libc_free(given.start);
 }

@@ -5,7 +5,7 @@
 //!
 //! With an allocator, two things cost more. A reserve is zeroed when it is made, so a pool's large `max` takes all its
 //! memory at once, where `calloc` leaves it untouched until it is used. And compiling prepares for both policies and
-//! for every save, so that no call on a world has any left to do.
+//! for every save, so that no call on a world has any left to do. That takes up to four times the time and the memory.
 
 use std::ffi::c_void;
 

@@ -41,8 +41,10 @@
 //! Refused memory. COMPILING ABORTS THE PROCESS if memory is refused: that is `mm_program_compile`, `_amend`,
 //! `_with_overrides` and `_with_totals`. Without `mm_set_allocator`, they leave some of it to the first call that
 //! needs it, such as a program's first `mm_world_new`. Any other refusal gives `MM_ERROR_OUT_OF_MEMORY` and changes
-//! nothing, except in a step, advance, firing or reset, which goes on as `mm_world_step` says. If instances began
-//! there and only the space to work on them was refused, then calls that need that space fail until they get it.
+//! nothing, except in a step, advance, firing or reset, which goes on as `mm_world_step` says. An advance or a firing
+//! stops after the step or the time that met the refusal, and what it has done stands: for all or nothing, make it in
+//! a transaction, as an undo needs no memory. If instances began and only the space to work on them was refused, then
+//! calls that need that space fail until they get it.
 //!
 //! Threads. The library has no global state but its allocator, starts no threads and touches no files. Programs and
 //! reports may be shared between threads. A world may move between them, and is used by one at a time.

@@ -132,7 +132,7 @@ namespace Micromach
         /// </summary>
         internal const int MM_ERROR_NO_TOTALS = 24;
         /// <summary>
-        ///  A first value is not for a plain pool of the instance that is to begin.
+        ///  A first value is not for a plain pool or a choice of the instance that is to begin.
         /// </summary>
         internal const int MM_ERROR_NOT_MEMBER = 25;
         /// <summary>
@@ -801,7 +801,7 @@ namespace Micromach
         internal static extern int mm_world_clear_totals(mm_world* world);
 
         /// <summary>
-        ///  Opens a transaction. A world's first makes room for copies of its state. After that it never allocates.
+        ///  Opens a transaction. A world's first makes room for a copy of its state. After that it never allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_begin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_begin(mm_world* world);
@@ -813,7 +813,7 @@ namespace Micromach
         internal static extern int mm_world_commit(mm_world* world);
 
         /// <summary>
-        ///  Puts the state, the totals and the faults back as they were at `mm_world_begin`, and leaves no event. The
+        ///  Puts the state, the totals, the faults and what is parked back as they were at `mm_world_begin`, and leaves no event. The
         ///  handles of instances that began since are void. Never allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_undo", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -867,7 +867,7 @@ namespace Micromach
         internal static extern int mm_world_set_tag(mm_world* world, ulong instance, ulong tag);
 
         /// <summary>
-        ///  The oldest instance of a pool that has this tag, or `MM_NO_INSTANCE`. It looks through the pool, so to find many,
+        ///  The first of `mm_world_instances` that has this tag, or `MM_NO_INSTANCE`. It looks through the pool, so to find many,
         ///  list the instances and read their tags. Never allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_find_tag", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1441,7 +1441,7 @@ namespace Micromach
         /// </summary>
         public ulong member;
         /// <summary>
-        ///  A whole number.
+        ///  A whole number, or the place of a choice's row.
         /// </summary>
         public long amount;
         /// <summary>
