@@ -63,6 +63,13 @@ fn times_are_an_expression_that_is_read_once() {
 }
 
 #[test]
+fn max_buys_an_action_by_the_billion() {
+    let shop = compile("pool gold at 70000000005  user action buy { gold -7-> drain }");
+    let program = Persona::new("buyer.rules", "fire buy max").attach(&shop).unwrap();
+    assert_eq!(value(&played(&program, 0, 2), "gold"), "5");
+}
+
+#[test]
 fn max_goes_on_until_a_refusal() {
     check("when gold == 100 : fire spend max", "gold=2");
     check("fire spend max if gold - 7 >= 50", "gold=51");

@@ -15,9 +15,7 @@ use crate::state::{Row, State};
 /// The flows of an actor's turn in a wave.
 #[inline]
 pub(super) fn flows(model: &Compiled, actor: ActorId) -> impl Iterator<Item = &Flow> {
-    let wiring = &model.wiring;
-    let delivered = wiring.delivery_at_once(actor).map_or(&[][..], |delivery| &wiring.turn[delivery]);
-    wiring.turn[actor].iter().chain(delivered).map(|&flow| &model.graph.flows[flow])
+    model.wiring.turn_in_wave(actor).map(|flow| &model.graph.flows[flow])
 }
 
 impl Stride {
