@@ -48,6 +48,14 @@ impl Drop for Trying<'_> {
     }
 }
 
+/// How many of the instances that begin and end between two polls a full queue tells of depends on the reserves.
+fn without_the_fleeting(mut events: Vec<mm_event>) -> Vec<mm_event> {
+    let [begun, ended] = [MM_EVENT_BEGAN, MM_EVENT_ENDED]
+        .map(|kind| BTreeSet::from_iter(events.iter().filter(|it| it.kind == kind).map(|it| it.instance)));
+    events.retain(|it| !begun.contains(&it.instance) || !ended.contains(&it.instance));
+    events
+}
+
 impl Sweep<'_> {
     pub unsafe fn all(&self, calls: &[Call<'_>], seen: &mut Seen) {
         let (mut game, mut out) = (self.scene.stage(self.stage), Outputs::UNWRITTEN);
@@ -125,8 +133,8 @@ impl Sweep<'_> {
             let mut faults = 0;
             ok(mm_world_faults(world.0, &mut faults));
             sequel.statuses.push(status);
-            sequel.numbers.extend([faults.into(), world.number(mm_world_dropped_events)]);
-            sequel.events.extend(world.events());
+            sequel.numbers.push(faults.into());
+            sequel.events.extend(without_the_fleeting(world.events()));
             sequel.states.push(world.snapshot());
         };
         note(MM_OK);
