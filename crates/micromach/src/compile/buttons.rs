@@ -10,6 +10,8 @@ pub(crate) enum Button {
     Exchange,
     /// One action or one turn, which sets off nothing else and leaves nothing to dice or lots.
     Lone,
+    /// Anything that needs no dice, as the model has none. Lots may still bear on it.
+    Diceless,
     /// Anything.
     Open,
 }
@@ -19,13 +21,15 @@ pub(super) fn buttons(graph: &Graph, wiring: &Wiring) -> IdVec<ActorId, Button> 
     for &expr in graph.exprs.all() {
         draws.push(expr.draws() || expr.operands().any(|operand| draws[operand.index()]));
     }
+    let has_dice = draws.contains(&true) || graph.nodes.iter().any(|node| node.random);
+    let other = if has_dice { Button::Open } else { Button::Diceless };
     let mut judge = Judge { graph, wiring, draws, is_lone: graph.actions.map(|_| None) };
     wiring.actors.map(|actor| match &graph.nodes[actor.node] {
-        node if node.when != When::User => Button::Open,
+        node if node.when != When::User => other,
         node => match node.action {
             Some(action) if judge.is_lone(action) => Button::Lone,
-            Some(_) => Button::Open,
-            None => judge.turn(wiring.actor_of[actor.node]),
+            Some(_) => other,
+            None => judge.turn(wiring.actor_of[actor.node]).unwrap_or(other),
         },
     })
 }
@@ -53,7 +57,8 @@ impl Judge<'_> {
         })
     }
 
-    fn turn(&self, id: ActorId) -> Button {
+    /// `None` unless it is lone.
+    fn turn(&self, id: ActorId) -> Option<Button> {
         let (graph, wiring, actor) = (self.graph, self.wiring, self.wiring.actors[id]);
         let leads_on = |flow: FlowId| {
             self.draws[graph.flows[flow].rate.index()]
@@ -72,11 +77,11 @@ impl Judge<'_> {
             || (!actor.phase.is_all() && wiring.turn[id].len() > 1)
             || wiring.turn_in_wave(id).any(leads_on)
         {
-            Button::Open
+            None
         } else if actor.phase.is_all() && !wiring.turn_in_wave(id).any(may_end_instance) {
-            Button::Exchange
+            Some(Button::Exchange)
         } else {
-            Button::Lone
+            Some(Button::Lone)
         }
     }
 }

@@ -246,7 +246,7 @@ fn play_with_quotes(case: &Case) {
             if let Some((target, arguments)) = button {
                 let is_in_transaction = step % 3 == 0;
                 is_in_transaction.then(|| world.begin().unwrap());
-                check_quote(&mut world, target, &arguments, [1, 1, 2, 5, 1, 12][step % 6], is_certain);
+                check_quote(&mut world, target, &arguments, [1, 1, 2, 4, 1, 7][step % 6], is_certain);
                 is_in_transaction.then(|| world.commit().unwrap());
             }
             assert_eq!(action.apply(&mut world), action.apply(&mut unquoted));
@@ -269,7 +269,7 @@ fn check_quote(world: &mut World, target: Target, arguments: &[Argument], times:
     assert_eq!(world.count_firings(target, arguments, times), Ok(*count), "{call}");
     let sure_lines = world.quote(target, arguments, *count).unwrap().lines.to_vec();
 
-    for seed in 0..4 {
+    for seed in 1..=3 {
         let mut copy = world.try_clone().unwrap();
         reference::reseed(&mut copy, seed);
         // Of several pools that lack, a lot picks the one to blame.

@@ -16,6 +16,7 @@ use crate::graph::NodeId;
 use crate::handle::{Argument, Instance, Node, Target};
 use crate::memory::Boxed;
 use crate::number::{Amount, BigNumber};
+use crate::options::Policy;
 use crate::reference::{Chooser, Observer, Timeless};
 use crate::refusal::{Firing, Refusal};
 use crate::state::Row;
@@ -125,10 +126,18 @@ impl World {
 
     /// Whether a draw may bear on a firing of this node, or on its waves. Only false is sure.
     pub(super) fn may_roll(&self, actor: ActorId) -> bool {
-        let model = self.program.compiled();
-        // A jammed gate tries again in every wave.
-        let may_serve_gates = || !model.wiring.actors[actor].is_action && self.engine.may_be_jammed;
-        model.buttons[actor] == Button::Open || (may_serve_gates() && forecast::is_jammed(model, &self.state))
+        match self.program.compiled().buttons[actor] {
+            Button::Exchange | Button::Lone => self.wakes_jammed_gate(actor),
+            Button::Diceless => self.state.policy == Policy::Fair,
+            Button::Open => true,
+        }
+    }
+
+    /// A jammed gate tries again in every wave.
+    fn wakes_jammed_gate(&self, actor: ActorId) -> bool {
+        self.engine.may_be_jammed
+            && self.action_of(actor).is_none()
+            && forecast::is_jammed(self.program.compiled(), &self.state)
     }
 
     /// How many firings, up to `most`, succeed however the dice fall.
@@ -180,16 +189,19 @@ impl World {
     fn fill_tally(&mut self, order: Order<'_>, quotes: &mut Quotes) -> Result<Firing, Error> {
         quotes.tally.start(&self.state);
         let (may_roll, button) = (self.may_roll(order.actor), self.program.compiled().buttons[order.actor]);
-        if !may_roll {
-            if button == Button::Exchange && order.times == 1 && self.tally_rates(order, &mut quotes.tally) {
-                let refusal = self.can_fire(order.target)?;
-                return Ok(Firing { count: refusal.is_none().into(), refusal });
+        match (button, self.action_of(order.actor)) {
+            (Button::Exchange, _) if !may_roll && order.times == 1 => {
+                if self.tally_rates(order, &mut quotes.tally) {
+                    let refusal = self.can_fire(order.target)?;
+                    return Ok(Firing { count: refusal.is_none().into(), refusal });
+                }
             }
-            if self.action_of(order.actor).is_some() && order.times <= MOST_TRIED_FIRST {
+            (Button::Lone, Some(_)) if order.times <= MOST_TRIED_FIRST => {
                 return self.try_firings(order, quotes);
             }
-        } else {
-            self.fit_ledger()?;
+            // A later quote may need the reference.
+            (Button::Diceless | Button::Open, _) => self.fit_ledger()?,
+            _ => {}
         }
         quotes.tally.start(&self.state);
         let mut outlook = self.forecast(order, &mut quotes.forecast).tally(&mut quotes.tally)?;
@@ -206,7 +218,13 @@ impl World {
         if outlook.has_drawn || outlook.sure.refusal.is_none() {
             return Ok(outlook.sure);
         }
-        self.rehearse(|world| world.fire_with(order.target, order.arguments, order.times))
+        self.try_out(|world| world.fire_with(order.target, order.arguments, order.times))
+    }
+
+    /// A rehearsal. If it outgrows a reserve, this quote makes all the room for that, and not the next.
+    fn try_out(&mut self, fire: impl FnOnce(&mut Self) -> Result<Firing, Error>) -> Result<Firing, Error> {
+        let firing = self.rehearse(fire)?;
+        self.fit_transactions().map(|()| firing)
     }
 
     /// Tallies one firing of a [`Button::Exchange`], unless a rate is out of range.
@@ -246,7 +264,7 @@ impl World {
         if lone_action.is_none() {
             self.fit_ledger()?;
         }
-        self.rehearse(|world| {
+        self.try_out(|world| {
             let firing = match lone_action {
                 Some(action) => world.fire_lone_action(action, order, tally)?,
                 None => world.fire_observed(order.target, order.arguments, order.times, tally)?,

@@ -153,8 +153,15 @@ impl Tally {
         self.error.map_or(Ok(()), Err)?;
         self.merge();
         self.lines.clear();
-        make_room(&mut self.lines, self.entries.len())?;
-        let is_nothing = |range: &Range| range.most.is_some_and(|most| most.big().0.sign().is_eq());
+        let room = self.entries.len();
+        if room > self.lines.capacity() {
+            make_room(&mut self.lines, room)?;
+            make_room(&mut self.entries, 2 * room)?;
+        }
+        let is_nothing = |range: &Range| match range.most {
+            Some(Amount::Whole(most)) => most == 0,
+            most => most.is_some_and(|most| most.big().0.sign().is_eq()),
+        };
         for entry in self.entries.iter().filter(|entry| !entry.sides.iter().all(is_nothing)) {
             let (node, [mut taken, mut given]) =
                 (&self.program.compiled().graph.nodes[entry.pool], entry.sides);

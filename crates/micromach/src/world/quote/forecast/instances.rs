@@ -11,8 +11,8 @@ use crate::number::Binary;
 use crate::state::Row;
 use crate::turnover::pool_of;
 
-/// Of the instances that one flow begins, no more than these are followed.
-const MOST_FOLLOWED: i64 = 64;
+/// Of the instances that the flows of one firing begin, no more than these are followed.
+pub(super) const MOST_FOLLOWED: i64 = 128;
 
 /// A way over the rows of a table that are or lie in one row, oldest first.
 pub(super) struct Copies {
@@ -151,7 +151,8 @@ impl Forecast<'_> {
 
     pub(super) fn begin_many(&mut self, table: TableId, parent: Row, count: Bounds) {
         match count.high.cut().0 {
-            most @ ..=MOST_FOLLOWED => {
+            most if most <= self.left_to_follow => {
+                self.left_to_follow -= most;
                 (1..=most).for_each(|nth| _ = self.begin(table, parent, Bounds::from(nth).is_at_most(count)));
             }
             _ => self.raise(Slot::Crowded(table), Row::TOP, Truth::Maybe),

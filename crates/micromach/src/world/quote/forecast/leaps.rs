@@ -50,7 +50,7 @@ impl Forecast<'_> {
         self.work += self.memory.entries.len() as u64;
         self.fire();
         let (mut is_kept, length) = (true, self.memory.entries.len());
-        let grown = make_room(&mut self.memory.paces, self.memory.entries.capacity());
+        let grown = make_room(&mut self.memory.paces, length.next_power_of_two());
         if self.unless_out_of_memory(grown).is_some() {
             self.memory.paces.resize(length, [0.into(); 2]);
         }
@@ -84,12 +84,16 @@ impl Forecast<'_> {
             if taken.is_zero() && given.is_zero() {
                 continue;
             }
-            let Entry { slot, cell, .. } = self.memory.entries[index];
+            let Entry { slot, cell, may_sink, .. } = self.memory.entries[index];
             let mut now = cell.now + (given - taken).times(count);
-            if let Slot::Amount(node) = slot {
-                let node = &self.model.graph.nodes[node];
+            if let Slot::Amount(id) = slot {
+                let node = &self.model.graph.nodes[id];
                 if node.is_real() {
                     now = now + rounding(cell.now, pace, most);
+                }
+                // That is known only once the pace has stood its trial.
+                if least > 0 && node.is_plain_pool() && !may_sink {
+                    now = now.max(cell.now.min(self.min(id)));
                 }
                 if let Some(table) = node.instances {
                     self.raise(Slot::Thinned(table), Row::TOP, Truth::perhaps(!taken.is_zero()));

@@ -106,6 +106,9 @@ impl Forecast<'_> {
             cell.now = if is_owed { rest } else { rest.max(cell.now.min(floor)) };
             cell.taken = cell.taken + amount;
         });
+        if is_owed {
+            self.let_sink(Slot::Amount(id), row);
+        }
     }
 
     /// Gives to a pool, which never goes above the `max` that is given here.

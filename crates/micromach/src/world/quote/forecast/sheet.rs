@@ -41,6 +41,8 @@ pub(super) struct Entry {
     pub slot: Slot,
     pub row: Row,
     pub cell: Cell,
+    /// Whether anything but a flow that stops at the `min` has lowered it, in any branch.
+    pub may_sink: bool,
     /// The last branch that has set it aside.
     branch: u64,
 }
@@ -108,6 +110,14 @@ impl Forecast<'_> {
             cell.given = cell.given + (new - cell.now).at_least_zero();
             cell.now = new;
         });
+        self.let_sink(slot, row);
+    }
+
+    /// Notes that a slot which has just changed may lie below its `min`.
+    pub(super) fn let_sink(&mut self, slot: Slot, row: Row) {
+        if let Some(&index) = self.memory.places.get(&(slot, row)) {
+            self.memory.entries[index].may_sink = true;
+        }
     }
 
     pub(super) fn change(&mut self, slot: Slot, row: Row, edit: impl FnOnce(&mut Cell)) {
@@ -119,7 +129,7 @@ impl Forecast<'_> {
         let cell = Cell { now: self.first(slot, row), taken: 0.into(), given: 0.into() };
         let (index, memory) = (self.memory.entries.len(), &mut *self.memory);
         let entered = room_for_one(&mut memory.places).and_then(|places| {
-            push(&mut memory.entries, Entry { slot, row, cell, branch: 0 })?;
+            push(&mut memory.entries, Entry { slot, row, cell, may_sink: false, branch: 0 })?;
             Ok(places.insert((slot, row), index))
         });
         self.unless_out_of_memory(entered).map(|_| index)
