@@ -3,10 +3,12 @@
 //! The core reports what happens in steps. A load or a rollback changes the state
 //! without a word, so those are told by comparing, and a scene needs only one set of handlers.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use godot::prelude::InstanceId;
 use micromach::{BigNumber, Error, Event, EventKind, Instance, Node, Target, World};
 
+use crate::attachments::Attachments;
 use crate::program::path_of;
 
 /// A signal that waits to be emitted.
@@ -15,6 +17,7 @@ pub enum News {
     Acted { path: String, instance: i64 },
     Began { pool: String, instance: i64 },
     Ended { pool: String, instance: i64, tag: i64 },
+    Detached { node: InstanceId },
     AssertionFailed { path: String, message: String, instance: i64 },
     EndReached { name: String, message: String },
     Faulted { path: String, faults: i64, instance: i64 },
@@ -23,7 +26,12 @@ pub enum News {
 
 pub struct Game {
     pub world: World,
-    pub news: VecDeque<News>,
+    pub attachments: Attachments,
+    news: VecDeque<News>,
+    /// The instances that had ended before their beginning was emitted.
+    unannounced: BTreeSet<i64>,
+    /// While a transaction is open, the instances that it has given a tag.
+    retagged: Option<Vec<Instance>>,
     /// The instances that the scene knows, each with its pool's path and its tag.
     known: BTreeMap<Instance, (String, u64)>,
     watched: Vec<(String, Node)>,
@@ -69,8 +77,18 @@ pub fn instance_id(instance: Option<Instance>) -> i64 {
 
 impl Game {
     pub fn new(world: World) -> Self {
-        let (news, known, watched) = Default::default();
-        Self { world, news, known, watched, dropped: 0, muted_at: None }
+        let (attachments, news, unannounced, known, watched) = Default::default();
+        Self {
+            world,
+            attachments,
+            news,
+            unannounced,
+            retagged: None,
+            known,
+            watched,
+            dropped: 0,
+            muted_at: None,
+        }
     }
 
     /// The game of a world whose instances came without events.
@@ -81,10 +99,12 @@ impl Game {
     }
 
     /// The game of a copy of this one's world.
-    pub fn like(&self, mut world: World) -> Self {
+    pub fn fork(&self) -> Result<Self, Error> {
+        self.refuse_in_transaction()?;
+        let mut world = self.world.try_clone()?;
         world.mute_events(false);
         let (known, watched) = (self.known.clone(), self.watched.clone());
-        Self { known, watched, dropped: self.dropped, ..Self::new(world) }
+        Ok(Self { known, watched, dropped: self.dropped, ..Self::new(world) })
     }
 
     pub fn watch(&mut self, path: &str) -> Result<(), Error> {
@@ -103,20 +123,85 @@ impl Game {
 
     pub fn set_tag(&mut self, instance: Instance, tag: u64) -> Result<(), Error> {
         self.world.set_tag(instance, tag)?;
-        self.known.entry(instance).and_modify(|known| known.1 = tag);
+        match &mut self.retagged {
+            Some(retagged) => retagged.push(instance),
+            None => self.note_tag(instance),
+        }
         Ok(())
     }
 
+    fn note_tag(&mut self, instance: Instance) {
+        if let (Some(known), Ok(tag)) = (self.known.get_mut(&instance), self.world.tag(instance)) {
+            known.1 = tag;
+        }
+    }
+
+    pub fn begin(&mut self) -> Result<(), Error> {
+        self.collect();
+        self.world.begin()?;
+        self.retagged = Some(Vec::new());
+        self.attachments.begin();
+        Ok(())
+    }
+
+    /// Commits the open transaction, or undoes it.
+    pub fn finish(&mut self, stands: bool) -> Result<(), Error> {
+        let result = if stands { self.world.commit() } else { self.world.undo() };
+        self.attachments.finish(stands);
+        self.retagged.take().into_iter().flatten().for_each(|instance| self.note_tag(instance));
+        result
+    }
+
+    fn refuse_in_transaction(&self) -> Result<(), Error> {
+        if self.retagged.is_some() { Err(Error::InTransaction) } else { Ok(()) }
+    }
+
+    pub fn has_news(&mut self) -> bool {
+        self.collect();
+        !self.news.is_empty()
+    }
+
+    /// The next signal to emit. What has waited may be out of date, and is then left out.
+    pub fn next_news(&mut self) -> Option<News> {
+        self.refuse_in_transaction().ok()?;
+        self.collect();
+        loop {
+            let news = self.news.pop_front()?;
+            let is_stale = match news {
+                News::Began { instance, .. } => {
+                    let has_ended = Instance::from_bits(instance.cast_unsigned())
+                        .is_some_and(|instance| self.world.tag(instance).is_err());
+                    has_ended && !self.is_muted() && self.unannounced.insert(instance)
+                }
+                News::Ended { instance, .. } => self.unannounced.remove(&instance),
+                News::Detached { node } => self.attachments.instance_of(&self.world, node).is_some(),
+                _ => false,
+            };
+            if !is_stale {
+                return Some(news);
+            }
+        }
+    }
+
     /// Turns the waiting events into news.
-    pub fn collect(&mut self) {
+    fn collect(&mut self) {
+        if self.retagged.is_some() {
+            return;
+        }
         while let Some(event) = self.world.poll_event() {
             let news = self.translate(event);
             self.news.extend(news);
+            if let (EventKind::Ended, Some(instance)) = (event.kind, event.instance) {
+                self.news.extend(
+                    self.attachments.tell_loss(instance, event.tag).map(|node| News::Detached { node }),
+                );
+            }
         }
         let dropped = self.world.dropped_events();
         let count = dropped.saturating_sub(std::mem::replace(&mut self.dropped, dropped));
         if count > 0 {
             self.news.push_back(News::Dropped { count: count.cast_signed() });
+            self.tell_detached();
         }
     }
 
@@ -126,8 +211,11 @@ impl Game {
         instances: Instances,
         change: impl FnOnce(&mut World) -> Result<T, Error>,
     ) -> Result<T, Error> {
+        self.refuse_in_transaction()?;
+        self.collect();
         let before = self.see();
         let result = change(&mut self.world)?;
+        self.attachments.look_up(&self.world);
         // A new model has dropped the watches of what it lacks, and may have brought them back.
         for &(_, node) in &self.watched {
             if self.world.program().node(node).is_some() {
@@ -149,13 +237,16 @@ impl Game {
         self.muted_at.is_some()
     }
 
-    pub fn mute(&mut self, muted: bool) {
+    pub fn mute(&mut self, muted: bool) -> Result<(), Error> {
+        self.refuse_in_transaction()?;
+        self.collect();
         self.world.mute_events(muted);
         match (self.muted_at.take(), muted) {
             (Some(before), false) => self.tell_difference(&before),
             (before, true) => self.muted_at = before.or_else(|| Some(self.see())),
             (None, false) => {}
         }
+        Ok(())
     }
 
     fn translate(&mut self, event: Event) -> Option<News> {
@@ -228,6 +319,7 @@ impl Game {
 
     fn tell_difference(&mut self, before: &Seen) {
         self.tell_instances();
+        self.tell_detached();
         for (key, value) in self.see().values {
             if let Some(&previous) = before.values.get(&key).filter(|&&previous| previous != value) {
                 self.news.push_back(News::Changed {
@@ -241,6 +333,10 @@ impl Game {
         if let Some(end) = self.world.ended().filter(|end| Some(end.handle()) != before.end) {
             self.news.push_back(News::EndReached { name: end.path(), message: end.message().into() });
         }
+    }
+
+    fn tell_detached(&mut self) {
+        self.news.extend(self.attachments.tell_losses(&self.world).map(|node| News::Detached { node }));
     }
 
     fn tell_ended(&mut self, has_ended: impl Fn(&World, Instance) -> bool) {

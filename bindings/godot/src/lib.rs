@@ -2,12 +2,15 @@
 //!
 //! The doc comments of these classes are the pages of Godot's own help, so they speak GDScript.
 
+mod attachments;
 mod big_number;
 mod editor;
 #[path = "../../../crates/micromach-ffi/src/boundary/float_mode.rs"]
 mod float_mode;
 mod game;
+mod overrides;
 mod program;
+mod turns;
 mod world;
 
 #[allow(unsafe_code, reason = "gdext's entry point is an unsafe trait")]

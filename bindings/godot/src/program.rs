@@ -2,22 +2,31 @@
 
 use godot::prelude::*;
 use micromach::{
-    CompileError, Diagnostic, Domain, Kind, Node, NodeInfo, Parameter, Program, Severity, Source, When,
+    CompileError, Diagnostic, Domain, Error, Kind, Node, NodeInfo, Parameter, Program, Severity, Source, When,
 };
 
 use crate::float_mode::in_default_float_mode;
+use crate::overrides::with_overrides;
 
 /// A compiled model, or the errors of one that did not compile.
 #[derive(GodotClass)]
-#[class(no_init, tool)]
+#[class(init, tool)]
 pub struct MicromachProgram {
+    // The editor makes every object anew when it reloads the add-on.
+    #[init(val = Err(Failure::of("the program is empty, as after the editor has reloaded the add-on: compile it")))]
     outcome: Result<Program, Failure>,
 }
 
 #[derive(Clone)]
-struct Failure {
-    text: String,
-    diagnostics: Vec<Diagnostic>,
+pub struct Failure {
+    pub text: String,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Failure {
+    fn of(text: impl Into<String>) -> Self {
+        Self { text: text.into(), diagnostics: Vec::new() }
+    }
 }
 
 #[godot_api]
@@ -33,8 +42,31 @@ impl MicromachProgram {
     /// Compiles this model followed by a further section, as if after `modify`.
     #[func]
     fn amend(&self, sources: AnyDictionary) -> Gd<Self> {
-        let outcome = self.outcome.clone().and_then(|program| build(&sources, |more| program.amend(more)));
-        Gd::from_object(Self { outcome })
+        self.derive(|program| build(&sources, |more| program.amend(more)))
+    }
+
+    /// The same model with other numbers for constant `let`s and table cells, and a fingerprint of its own. Each key
+    /// is a path such as `"rate"` or `"items.sword.price"`. Each value is an `int`, a `float`, a `MicromachBigNumber`
+    /// or a `String` such as `"1e400"`. If one is refused, the result is not valid, and its error names the path.
+    #[func]
+    fn with_overrides(&self, numbers: AnyDictionary) -> Gd<Self> {
+        self.derive(|program| with_overrides(program, &numbers))
+    }
+
+    /// The same model, whose worlds keep totals for these pools and delays, or families of them.
+    #[func]
+    fn with_totals(&self, pools: PackedStringArray) -> Gd<Self> {
+        let paths: Vec<_> = pools.as_slice().iter().map(GString::to_string).collect();
+        let nodes: Vec<_> = paths.iter().map(|path| Node::from_path(path)).collect();
+        self.derive(|program| {
+            program.with_totals(&nodes).map_err(|error| {
+                let unknown = paths.iter().find(|path| error == Error::UnknownNode(Node::from_path(path)));
+                Failure::of(match unknown {
+                    Some(path) => format!("cannot keep totals: the model has no `{path}`"),
+                    None => format!("cannot keep totals: {}", program.explain(error)),
+                })
+            })
+        })
     }
 
     /// Whether it compiled.
@@ -121,6 +153,11 @@ impl MicromachProgram {
         Gd::from_object(Self { outcome: Ok(program.clone()) })
     }
 
+    fn derive(&self, make: impl FnOnce(&Program) -> Result<Program, Failure>) -> Gd<Self> {
+        let outcome = self.outcome.clone().and_then(|program| in_default_float_mode(|| make(&program)));
+        Gd::from_object(Self { outcome })
+    }
+
     /// The program, or its errors as text.
     pub fn checked(&self) -> Result<Program, String> {
         self.outcome.clone().map_err(|failure| failure.text)
@@ -143,7 +180,7 @@ fn read_source((name, text): (Variant, Variant)) -> Result<(String, Vec<u8>), Fa
         VariantType::PACKED_BYTE_ARRAY => text.to::<PackedByteArray>().to_vec(),
         _ => {
             let text = format!("the source `{name}` is neither a String nor a PackedByteArray");
-            return Err(Failure { text, diagnostics: Vec::new() });
+            return Err(Failure::of(text));
         }
     };
     Ok((name.to_string(), bytes))

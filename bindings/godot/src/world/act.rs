@@ -7,7 +7,6 @@ use micromach::{Argument, BigNumber, Domain, Instance, Program, Reason, Refusal,
 use super::MicromachWorld;
 use super::calls::{Failure, count, locate};
 use crate::big_number::MicromachBigNumber;
-use crate::float_mode::in_default_float_mode;
 use crate::game::instance_id;
 use crate::program::path_of;
 
@@ -15,25 +14,20 @@ use crate::program::path_of;
 impl MicromachWorld {
     /// Asks a `user` node to act in the next step.
     #[func]
-    fn activate(&mut self, path: String, #[opt(default = 0)] instance: i64) -> Status {
+    fn activate(&self, path: String, #[opt(default = 0)] instance: i64) -> Status {
         self.command(|game| Ok(game.world.activate(locate(&game.world, &path, instance)?)?))
     }
 
     /// Fires a `user` node at once, and returns how many times it did fire. A refusal is no error.
     #[func]
-    fn fire(
-        &mut self,
-        path: String,
-        #[opt(default = 0)] instance: i64,
-        #[opt(default = 1)] times: i64,
-    ) -> u32 {
+    fn fire(&self, path: String, #[opt(default = 0)] instance: i64, #[opt(default = 1)] times: i64) -> u32 {
         self.fire_with(path, none(), instance, times)
     }
 
     /// Fires an action with one `int` for each of its parameters: a number, or an instance.
     #[func]
     fn fire_with(
-        &mut self,
+        &self,
         path: String,
         arguments: AnyArray,
         #[opt(default = 0)] instance: i64,
@@ -48,38 +42,33 @@ impl MicromachWorld {
 
     /// Whether `fire` would work now.
     #[func]
-    fn can_fire(&mut self, path: String, #[opt(default = 0)] instance: i64) -> bool {
+    fn can_fire(&self, path: String, #[opt(default = 0)] instance: i64) -> bool {
         self.can_fire_with(path, none(), instance)
     }
 
     /// Whether `fire_with` would work now.
     #[func]
-    fn can_fire_with(
-        &mut self,
-        path: String,
-        arguments: AnyArray,
-        #[opt(default = 0)] instance: i64,
-    ) -> bool {
+    fn can_fire_with(&self, path: String, arguments: AnyArray, #[opt(default = 0)] instance: i64) -> bool {
         self.refusal(&path, &arguments, instance, |_, _| ()).is_ok_and(|refusal| refusal.is_none())
     }
 
     /// Why `fire` would be refused now, in words such as "gold lacks 5" or a `require`'s own. Empty if it would work.
     #[func]
-    fn get_refusal_text(&mut self, path: String, #[opt(default = 0)] instance: i64) -> String {
+    fn get_refusal_text(&self, path: String, #[opt(default = 0)] instance: i64) -> String {
         self.get_refusal_text_with(path, none(), instance)
     }
 
     /// `get_refusal_text` for `fire_with`.
     #[func]
     fn get_refusal_text_with(
-        &mut self,
+        &self,
         path: String,
         arguments: AnyArray,
         #[opt(default = 0)] instance: i64,
     ) -> String {
         let explain = |program: &Program, refusal| program.explain_refusal(refusal).to_string();
         let text = self.refusal(&path, &arguments, instance, explain);
-        text.map_or_else(|_| self.last_error.borrow().clone(), Option::unwrap_or_default)
+        text.map_or_else(|_| self.get_last_error(), Option::unwrap_or_default)
     }
 
     /// The same for a game that words it itself: `path`, `instance`, `amount`, and a `reason` that is
@@ -88,37 +77,37 @@ impl MicromachWorld {
     /// that has words adds them as `message`. At a real pool `amount` is rounded up, and `amount_big` is not.
     /// Empty if it would work.
     #[func]
-    fn get_refusal(&mut self, path: String, #[opt(default = 0)] instance: i64) -> VarDictionary {
+    fn get_refusal(&self, path: String, #[opt(default = 0)] instance: i64) -> VarDictionary {
         self.get_refusal_with(path, none(), instance)
     }
 
     /// `get_refusal` for `fire_with`.
     #[func]
     fn get_refusal_with(
-        &mut self,
+        &self,
         path: String,
         arguments: AnyArray,
         #[opt(default = 0)] instance: i64,
     ) -> VarDictionary {
-        self.refusal(&path, &arguments, instance, describe).ok().flatten().unwrap_or_default()
+        self.refusal(&path, &arguments, instance, describe_refusal).ok().flatten().unwrap_or_default()
     }
 
     /// Sets a pool's amount, within its bounds.
     #[func]
-    fn set_amount(&mut self, path: String, amount: i64, #[opt(default = 0)] instance: i64) -> Status {
+    fn set_amount(&self, path: String, amount: i64, #[opt(default = 0)] instance: i64) -> Status {
         self.command(|game| Ok(game.world.set(locate(&game.world, &path, instance)?, amount)?))
     }
 
     /// Adds to a pool's amount or takes from it, within its bounds.
     #[func]
-    fn add_amount(&mut self, path: String, change: i64, #[opt(default = 0)] instance: i64) -> Status {
+    fn add_amount(&self, path: String, change: i64, #[opt(default = 0)] instance: i64) -> Status {
         self.command(|game| Ok(game.world.add(locate(&game.world, &path, instance)?, change)?))
     }
 
     /// Sets a real pool's amount, within its bounds. Any other pool gets the whole part.
     #[func]
     fn set_big(
-        &mut self,
+        &self,
         path: String,
         amount: Option<Gd<MicromachBigNumber>>,
         #[opt(default = 0)] instance: i64,
@@ -129,7 +118,7 @@ impl MicromachWorld {
     /// Adds to a real pool's amount or takes from it, within its bounds. Any other pool gets the whole part.
     #[func]
     fn add_big(
-        &mut self,
+        &self,
         path: String,
         change: Option<Gd<MicromachBigNumber>>,
         #[opt(default = 0)] instance: i64,
@@ -140,27 +129,26 @@ impl MicromachWorld {
 
 impl MicromachWorld {
     fn refusal<T>(
-        &mut self,
+        &self,
         path: &str,
         arguments: &AnyArray,
         instance: i64,
         word: impl FnOnce(&Program, Refusal) -> T,
     ) -> Result<Option<T>, Status> {
-        let result = self.game.as_mut().ok_or(Failure::NotStarted).and_then(|game| {
+        self.consult(|game| {
             let (target, arguments) = read_call(&game.world, path, arguments, instance)?;
-            let refusal = in_default_float_mode(|| game.world.can_fire_with(target, &arguments))?;
-            Ok(refusal.map(|refusal| in_default_float_mode(|| word(game.world.program(), refusal))))
-        });
-        result.map_err(|failure| self.report(failure))
+            let refusal = game.world.can_fire_with(target, &arguments)?;
+            Ok(refusal.map(|refusal| word(game.world.program(), refusal)))
+        })
     }
 }
 
-fn none() -> AnyArray {
+pub(super) fn none() -> AnyArray {
     VarArray::new().upcast_any_array()
 }
 
 /// An instance is an `int` in GDScript, so only its parameter tells it from a number.
-fn read_call(
+pub(super) fn read_call(
     world: &World,
     path: &str,
     arguments: &AnyArray,
@@ -183,7 +171,7 @@ fn number(given: Option<Gd<MicromachBigNumber>>) -> Result<BigNumber, Failure> {
     given.map(|it| it.bind().number).ok_or_else(|| Failure::Argument("the number is null".into()))
 }
 
-fn describe(program: &Program, refusal: Refusal) -> VarDictionary {
+pub(super) fn describe_refusal(program: &Program, refusal: Refusal) -> VarDictionary {
     let reason = match refusal.reason {
         Reason::Ended => "ended",
         Reason::Condition => "condition",

@@ -1,4 +1,4 @@
-//! What every call shares: finding its target, reporting its failure and emitting its signals.
+//! What every call shares: finding its target, taking its turn and reporting its failure.
 
 use godot::global::Error as Status;
 use godot::prelude::*;
@@ -6,12 +6,16 @@ use micromach::{Error, Instance, Program, Target, World};
 
 use super::MicromachWorld;
 use crate::float_mode::in_default_float_mode;
-use crate::game::{Game, News};
+use crate::game::Game;
 use crate::program::MicromachProgram;
+use crate::turns::{Purpose, lock};
 
 pub enum Failure {
     NotStarted,
+    Busy,
     Core(Error),
+    /// An error of the core, with the paths of its nodes.
+    Explained(Status, String),
     UnknownPath(String),
     Argument(String),
     Model(String),
@@ -47,73 +51,80 @@ pub fn count<T: TryFrom<i64>>(name: &str, value: i64) -> Result<T, Failure> {
 }
 
 impl MicromachWorld {
+    /// Runs calls with no other thread in the world.
+    pub(super) fn in_turn<T>(&self, purpose: Purpose, calls: impl FnOnce() -> T) -> Result<T, Failure> {
+        let turn = self.turns.take(purpose).ok_or(Failure::Busy)?;
+        let result = calls();
+        drop(turn);
+        if !self.may_emit() {
+            self.defer_news();
+        }
+        Ok(result)
+    }
+
+    /// Gives a call the game, if there is one. No script runs meanwhile.
+    pub(super) fn open<T>(
+        &self,
+        call: impl FnOnce(&mut Option<Game>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        self.in_turn(Purpose::Call, || {
+            let mut game = lock(&self.game);
+            in_default_float_mode(|| {
+                call(&mut game).map_err(|failure| match (failure, &*game) {
+                    (Failure::Core(error), Some(game)) => {
+                        Failure::Explained(status_of(error), game.world.program().explain(error).to_string())
+                    }
+                    (failure, _) => failure,
+                })
+            })
+        })?
+    }
+
+    /// Uses the game for what has no signals. A failure is reported.
+    pub(super) fn consult<T>(&self, call: impl FnOnce(&mut Game) -> Result<T, Failure>) -> Result<T, Status> {
+        self.open(|game| call(game.as_mut().ok_or(Failure::NotStarted)?))
+            .map_err(|failure| self.report(failure))
+    }
+
     /// Reads from the world. A failure is reported, and gives zero or nothing.
     pub(super) fn read<T: Default>(&self, read: impl FnOnce(&World) -> Result<T, Failure>) -> T {
-        let result = in_default_float_mode(|| read(&self.game.as_ref().ok_or(Failure::NotStarted)?.world));
-        result.map_err(|failure| self.report(failure)).unwrap_or_default()
+        self.consult(|game| read(&game.world)).unwrap_or_default()
     }
 
     /// Changes the game, and then emits the signals for what happened.
     pub(super) fn change<T>(
-        &mut self,
+        &self,
         change: impl FnOnce(&mut Game) -> Result<T, Failure>,
     ) -> Result<T, Status> {
-        let result = in_default_float_mode(|| change(self.game.as_mut().ok_or(Failure::NotStarted)?));
-        let result = result.map_err(|failure| self.report(failure));
-        self.emit_news();
-        result
+        self.with_news(|| self.consult(change))
     }
 
-    pub(super) fn command(&mut self, change: impl FnOnce(&mut Game) -> Result<(), Failure>) -> Status {
+    pub(super) fn command(&self, change: impl FnOnce(&mut Game) -> Result<(), Failure>) -> Status {
         self.change(change).err().unwrap_or(Status::OK)
+    }
+
+    /// Makes calls and emits their signals, all in one turn.
+    pub(super) fn with_news<T>(&self, calls: impl FnOnce() -> Result<T, Status>) -> Result<T, Status> {
+        let result = self.in_turn(Purpose::Call, || {
+            let result = calls();
+            self.emit_news();
+            result
+        });
+        result.map_err(|failure| self.report(failure))?
     }
 
     pub(super) fn report(&self, failure: Failure) -> Status {
         let (status, message) = match failure {
             Failure::NotStarted => (Status::ERR_UNCONFIGURED, "no model has been started".into()),
+            Failure::Busy => (Status::ERR_BUSY, "another thread is using this world".into()),
             Failure::UnknownPath(path) => (Status::ERR_DOES_NOT_EXIST, format!("the model has no `{path}`")),
             Failure::Argument(message) => (Status::ERR_INVALID_PARAMETER, message),
             Failure::Model(message) => (Status::ERR_PARSE_ERROR, message),
-            Failure::Core(error) => {
-                let explained =
-                    self.game.as_ref().map(|game| game.world.program().explain(error).to_string());
-                (status_of(error), explained.unwrap_or_else(|| error.to_string()))
-            }
+            Failure::Core(error) => (status_of(error), error.to_string()),
+            Failure::Explained(status, message) => (status, message),
         };
         self.report_message(message);
         status
-    }
-
-    /// A handler may call back into the world. What that causes is emitted after what already waits.
-    pub(super) fn emit_news(&mut self) {
-        if let Some(game) = &mut self.game {
-            in_default_float_mode(|| game.collect());
-        }
-        if std::mem::replace(&mut self.is_emitting, true) {
-            return;
-        }
-        while let Some(news) = self.game.as_mut().and_then(|game| game.news.pop_front()) {
-            self.emit(news);
-        }
-        self.is_emitting = false;
-    }
-
-    fn emit(&mut self, news: News) {
-        let mut signals = self.signals();
-        match news {
-            News::Changed { path, value, previous, instance } => {
-                signals.value_changed().emit(&path, value, previous, instance);
-            }
-            News::Acted { path, instance } => signals.node_acted().emit(&path, instance),
-            News::Began { pool, instance } => signals.instance_began().emit(&pool, instance),
-            News::Ended { pool, instance, tag } => signals.instance_ended().emit(&pool, instance, tag),
-            News::AssertionFailed { path, message, instance } => {
-                signals.assertion_failed().emit(&path, &message, instance);
-            }
-            News::EndReached { name, message } => signals.end_reached().emit(&name, &message),
-            News::Faulted { path, faults, instance } => signals.faulted().emit(&path, faults, instance),
-            News::Dropped { count } => signals.events_dropped().emit(count),
-        }
     }
 }
 
@@ -127,10 +138,13 @@ fn status_of(error: Error) -> Status {
         | Error::NotPool(_)
         | Error::NotInstancePool(_)
         | Error::NotChoice(_)
+        | Error::NotMember { .. }
         | Error::ArgumentCount { .. }
         | Error::BadArgument { .. } => Status::ERR_INVALID_PARAMETER,
         Error::OutOfBounds { .. } | Error::RealOutOfBounds { .. } => Status::ERR_PARAMETER_RANGE_ERROR,
         Error::OverBudget { .. } | Error::OutOfMemory => Status::ERR_OUT_OF_MEMORY,
+        Error::NoTotals(_) => Status::ERR_UNCONFIGURED,
+        Error::InTransaction => Status::ERR_BUSY,
         Error::ForeignSave => Status::ERR_FILE_UNRECOGNIZED,
         _ => Status::ERR_INVALID_DATA,
     }

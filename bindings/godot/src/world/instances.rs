@@ -4,14 +4,14 @@ use godot::global::Error as Status;
 use godot::prelude::*;
 
 use super::MicromachWorld;
-use super::calls::{self, count, locate};
+use super::calls::{self, Failure, count, locate};
 use crate::game::instance_id;
 
 #[godot_api(secondary)]
 impl MicromachWorld {
     /// Begins one instance at once, and returns it. A nested pool needs its `outer` instance.
     #[func]
-    fn spawn(&mut self, pool: String, #[opt(default = 0)] outer: i64, #[opt(default = 0)] tag: i64) -> i64 {
+    fn spawn(&self, pool: String, #[opt(default = 0)] outer: i64, #[opt(default = 0)] tag: i64) -> i64 {
         let spawned = self
             .change(|game| Ok(game.world.spawn(locate(&game.world, &pool, outer)?, tag.cast_unsigned())?));
         instance_id(spawned.ok())
@@ -19,7 +19,7 @@ impl MicromachWorld {
 
     /// Ends an instance at once, with those inside it.
     #[func]
-    fn despawn(&mut self, instance: i64) -> Status {
+    fn despawn(&self, instance: i64) -> Status {
         self.command(|game| Ok(game.world.despawn(calls::instance(instance)?)?))
     }
 
@@ -39,7 +39,7 @@ impl MicromachWorld {
 
     /// Makes room for so many instances of a pool, or batches in a delay, so that it does not allocate until it has more.
     #[func]
-    fn reserve(&mut self, pool: String, instances: i64) -> Status {
+    fn reserve(&self, pool: String, instances: i64) -> Status {
         self.command(|game| {
             Ok(game.world.reserve(locate(&game.world, &pool, 0)?.node, count("instances", instances)?)?)
         })
@@ -52,9 +52,18 @@ impl MicromachWorld {
     }
 
     /// Gives an instance a number of the game's own, such as its place on the map. It is saved with it.
+    /// That of an attached instance stays as it is.
     #[func]
-    fn set_tag(&mut self, instance: i64, tag: i64) -> Status {
-        self.command(|game| Ok(game.set_tag(calls::instance(instance)?, tag.cast_unsigned())?))
+    fn set_tag(&self, instance: i64, tag: i64) -> Status {
+        self.command(|game| {
+            let (instance, tag) = (calls::instance(instance)?, tag.cast_unsigned());
+            if game.attachments.node_of(&game.world, instance).is_some() && game.world.tag(instance)? != tag {
+                return Err(Failure::Argument(
+                    "the instance is attached, and its node is found by its tag".into(),
+                ));
+            }
+            Ok(game.set_tag(instance, tag)?)
+        })
     }
 
     /// An instance's number in its pool: the 3 of `towers[3]`.

@@ -1,20 +1,29 @@
 //! `MicromachWorld`: its properties and signals, starting and stepping.
 
 mod act;
+mod attach;
 mod calls;
 mod instances;
 mod observe;
+mod quotes;
 mod saves;
+mod signals;
+mod totals;
+mod transaction;
 
-use std::cell::RefCell;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicI64};
 
 use godot::global::Error as Status;
+use godot::init::is_main_thread;
 use godot::prelude::*;
-use micromach::{Faults, Options, World};
+use micromach::{Faults, Options, Report, World};
 
 use crate::float_mode::in_default_float_mode;
 use crate::game::{Game, Instances};
 use crate::program::MicromachProgram;
+use crate::turns::{Purpose, Turns, lock};
 use calls::{Failure, compiled, count};
 
 #[derive(Clone, Copy, Default, GodotConvert, Var, Export)]
@@ -25,33 +34,63 @@ pub enum Policy {
     Ordered,
 }
 
+/// What the properties hold. gdext's own setters would take `&mut self`.
+#[derive(Clone, Copy)]
+struct Settings {
+    random_seed: i64,
+    policy: Policy,
+    memory_budget: i64,
+    event_capacity: i64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let options = Options::default();
+        Self {
+            random_seed: 0,
+            policy: Policy::default(),
+            memory_budget: options.memory_budget.cast_signed(),
+            event_capacity: options.event_capacity as i64,
+        }
+    }
+}
+
 /// A running economy that steps when it is told to. `MicromachEconomy` adds a model and a clock.
 ///
 /// A `path` names a node or `let`: `"gold"`, `"towers.level"` or `"towers[2].level"`. An `instance`
 /// is a number from `instance_began` or `get_instances`, and 0 means none. A call that fails pushes
 /// an error, keeps it for `get_last_error`, and returns an `Error` or else zero.
+///
+/// Any thread may call it, one at a time: a second gets `ERR_BUSY`. In the tree, its signals come on the main thread.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct MicromachWorld {
     /// What all luck depends on. It is read by `start` and `reset`.
     #[export]
-    random_seed: i64,
+    #[var(get, set)]
+    random_seed: PhantomVar<i64>,
     /// How competition is settled: by lot, or by the order of the text. It is read by `start`.
     #[export]
-    policy: Policy,
+    #[var(get, set)]
+    policy: PhantomVar<Policy>,
     /// The most bytes that the state may take. It is read by `start`, and no save changes it.
     #[export]
-    #[init(val = Options::default().memory_budget.cast_signed())]
-    memory_budget: i64,
+    #[var(get, set)]
+    memory_budget: PhantomVar<i64>,
     /// How many events of one call are told one by one. Beyond that they are summed up. It is read by `start`.
     #[export]
-    #[init(val = Options::default().event_capacity as i64)]
-    event_capacity: i64,
+    #[var(get, set)]
+    event_capacity: PhantomVar<i64>,
 
-    game: Option<Game>,
-    changes: Vec<String>,
-    last_error: RefCell<String>,
-    is_emitting: bool,
+    settings: Mutex<Settings>,
+    turns: Turns,
+    game: Mutex<Option<Game>>,
+    /// How many games have been started or loaded.
+    games: AtomicI64,
+    changes: Mutex<Vec<String>>,
+    last_error: Mutex<String>,
+    is_emitting: AtomicBool,
+    is_deferring: AtomicBool,
     base: Base<Node>,
 }
 
@@ -63,6 +102,16 @@ impl MicromachWorld {
     /// The `policy` that settles competition by the order of the text.
     #[constant]
     const POLICY_ORDERED: i64 = Policy::Ordered as i64;
+
+    /// Totals since the start, the last load or reset, or `clear_totals`.
+    #[constant]
+    const PERIOD_RUNNING: i64 = 0;
+    /// Totals of the last step, also after `advance`.
+    #[constant]
+    const PERIOD_LAST_STEP: i64 = 1;
+    /// Totals of the last call that fired something.
+    #[constant]
+    const PERIOD_LAST_FIRING: i64 = 2;
 
     /// A value did not fit in 64 bits.
     #[constant]
@@ -100,6 +149,10 @@ impl MicromachWorld {
     #[signal]
     fn instance_ended(pool: GString, instance: i64, tag: i64);
 
+    /// A node that was given to `attach` has no instance any more: it ended, or a load or a rollback lacks it.
+    #[signal]
+    fn node_detached(node: Gd<Node>);
+
     /// An assertion is false. The game goes on.
     #[signal]
     fn assertion_failed(path: GString, message: GString, instance: i64);
@@ -119,42 +172,49 @@ impl MicromachWorld {
     /// Starts a program from its first state. The signals of the very first start wait until the end
     /// of the frame or the next call, so that a parent's `_ready` can still connect to them.
     #[func]
-    fn start(&mut self, program: Option<Gd<MicromachProgram>>) -> Status {
+    fn start(&self, program: Option<Gd<MicromachProgram>>) -> Status {
         match in_default_float_mode(|| self.new_world(program)) {
-            Ok(world) => self.take_up(world, Game::new),
+            Ok(world) => self.take_up(world, None),
             Err(failure) => self.report(failure),
         }
     }
 
     /// Goes back to the first state, with `random_seed`. Watches stay.
     #[func]
-    fn reset(&mut self) -> Status {
-        let seed = self.random_seed.cast_unsigned();
-        self.command(|game| Ok(game.replace(Instances::AreNew, |world| world.reset(seed))?))
+    fn reset(&self) -> Status {
+        let seed = self.settings().random_seed.cast_unsigned();
+        self.command(|game| {
+            game.replace(Instances::AreNew, |world| world.reset(seed))?;
+            self.count_game();
+            Ok(())
+        })
     }
 
     /// Whether a program has been started.
     #[func]
     fn is_started(&self) -> bool {
-        self.game.is_some()
+        self.games.load(SeqCst) > 0
     }
 
     /// The program that is running, or `null`.
     #[func]
     fn get_program(&self) -> Option<Gd<MicromachProgram>> {
-        self.game.as_ref().map(|game| MicromachProgram::wrap(game.world.program()))
+        if !self.is_started() {
+            return None;
+        }
+        self.read(|world| Ok(Some(MicromachProgram::wrap(world.program()))))
     }
 
     /// Takes one step. While an `end` is true it does nothing.
     #[func]
-    fn step(&mut self) -> Status {
+    fn step(&self) -> Status {
         self.command(|game| Ok(game.world.step()?))
     }
 
     /// Catches up after time away, and returns how many steps it took. It stops early at an `end`, or
     /// after `work`: about one for each step really taken and each instance in it.
     #[func]
-    fn advance(&mut self, steps: i64, #[opt(default = i64::MAX)] work: i64) -> i64 {
+    fn advance(&self, steps: i64, #[opt(default = i64::MAX)] work: i64) -> i64 {
         let taken =
             self.change(|game| Ok(game.world.advance(count("steps", steps)?, count("work", work)?)?));
         taken.unwrap_or_default().cast_signed()
@@ -181,41 +241,124 @@ impl MicromachWorld {
     /// Why the last call that failed did so.
     #[func]
     fn get_last_error(&self) -> String {
-        self.last_error.borrow().clone()
+        lock(&self.last_error).clone()
     }
 
     /// For subclasses: pushes an error, and keeps it for `get_last_error`.
     #[func(rename = _report)]
     fn report_message(&self, message: String) {
         godot::global::push_error(vslice![format!("micromach: {message}")]);
-        self.last_error.replace(message);
+        *lock(&self.last_error) = message;
+    }
+
+    /// For subclasses: a number that changes with each start, load and reset.
+    #[func]
+    fn _get_game_number(&self) -> i64 {
+        self.games.load(SeqCst)
+    }
+
+    /// For subclasses: runs `calls` with no other thread in the world, and returns whether it could. A chore gives
+    /// way without an error, and the calls of other threads wait for it.
+    #[func]
+    fn _in_turn(&self, calls: Callable, is_chore: bool) -> bool {
+        let run = || {
+            calls.callv(&VarArray::new());
+            self.emit_news();
+        };
+        if is_chore {
+            return self.in_turn(Purpose::Chore, run).is_ok();
+        }
+        self.in_turn(Purpose::Call, run).map_err(|failure| self.report(failure)).is_ok()
+    }
+
+    #[func]
+    fn get_random_seed(&self) -> i64 {
+        self.settings().random_seed
+    }
+
+    #[func]
+    fn set_random_seed(&self, random_seed: i64) {
+        lock(&self.settings).random_seed = random_seed;
+    }
+
+    #[func]
+    fn get_policy(&self) -> Policy {
+        self.settings().policy
+    }
+
+    #[func]
+    fn set_policy(&self, policy: Policy) {
+        lock(&self.settings).policy = policy;
+    }
+
+    #[func]
+    fn get_memory_budget(&self) -> i64 {
+        self.settings().memory_budget
+    }
+
+    #[func]
+    fn set_memory_budget(&self, memory_budget: i64) {
+        lock(&self.settings).memory_budget = memory_budget;
+    }
+
+    #[func]
+    fn get_event_capacity(&self) -> i64 {
+        self.settings().event_capacity
+    }
+
+    #[func]
+    fn set_event_capacity(&self, event_capacity: i64) {
+        lock(&self.settings).event_capacity = event_capacity;
     }
 }
 
 impl MicromachWorld {
-    fn take_up(&mut self, world: World, first_game: fn(World) -> Game) -> Status {
-        if self.game.is_none() {
-            self.game = Some(first_game(world));
-            self.run_deferred(Self::emit_news);
-            return Status::OK;
-        }
-        let swap = |old: &mut World| {
-            *old = world;
-            Ok(())
+    fn settings(&self) -> Settings {
+        *lock(&self.settings)
+    }
+
+    fn count_game(&self) {
+        self.games.fetch_add(1, SeqCst);
+    }
+
+    /// Goes on with a new world, which has a report if it comes from a save.
+    fn take_up(&self, world: World, report: Option<&Report>) -> Status {
+        let is_first = !self.is_started();
+        let put = || {
+            let has_news = self.open(|slot| {
+                let game = match slot {
+                    Some(game) => {
+                        game.replace(Instances::AreNew, |old| Ok(std::mem::replace(old, world)))?;
+                        game
+                    }
+                    None if report.is_some() => slot.insert(Game::of_loaded(world)),
+                    None => slot.insert(Game::new(world)),
+                };
+                report.inspect(|report| self.keep_changes(report));
+                self.count_game();
+                Ok(game.has_news())
+            });
+            has_news.map_err(|failure| self.report(failure))
         };
-        self.command(|game| Ok(game.replace(Instances::AreNew, swap)?))
+        let result = if is_first { put() } else { self.with_news(put) };
+        // Another thread might free its own world while the main thread made the deferred call.
+        if is_first && result == Ok(true) && is_main_thread() {
+            self.defer_news();
+        }
+        result.err().unwrap_or(Status::OK)
     }
 
     fn new_world(&self, program: Option<Gd<MicromachProgram>>) -> Result<World, Failure> {
-        let policy = match self.policy {
+        let settings = self.settings();
+        let policy = match settings.policy {
             Policy::Fair => micromach::Policy::Fair,
             Policy::Ordered => micromach::Policy::Ordered,
         };
         let options = Options::default()
-            .seed(self.random_seed.cast_unsigned())
+            .seed(settings.random_seed.cast_unsigned())
             .policy(policy)
-            .memory_budget(count("memory_budget", self.memory_budget)?)
-            .event_capacity(count("event_capacity", self.event_capacity)?);
+            .memory_budget(count("memory_budget", settings.memory_budget)?)
+            .event_capacity(count("event_capacity", settings.event_capacity)?);
         Ok(World::new(&compiled(program)?, options)?)
     }
 }

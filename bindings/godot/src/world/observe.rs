@@ -6,7 +6,6 @@ use godot::prelude::*;
 use super::MicromachWorld;
 use super::calls::{Failure, locate};
 use crate::big_number::MicromachBigNumber;
-use crate::float_mode::in_default_float_mode;
 
 #[godot_api(secondary)]
 impl MicromachWorld {
@@ -75,21 +74,22 @@ impl MicromachWorld {
 
     /// Emits `value_changed` and `node_acted` for this path from now on. A member is watched in every instance.
     #[func]
-    fn watch(&mut self, path: String) -> Status {
-        let failure = match self.game.as_mut().map(|game| in_default_float_mode(|| game.watch(&path))) {
-            Some(Ok(())) => return Status::OK,
-            Some(Err(micromach::Error::UnknownNode(_))) => Failure::UnknownPath(path),
-            Some(Err(error)) => error.into(),
-            None => Failure::NotStarted,
-        };
-        self.report(failure)
+    fn watch(&self, path: String) -> Status {
+        let watched = self.consult(|game| match game.watch(&path) {
+            Err(micromach::Error::UnknownNode(_)) => Err(Failure::UnknownPath(path)),
+            other => Ok(other?),
+        });
+        watched.err().unwrap_or(Status::OK)
     }
 
     /// Stops watching.
     #[func]
-    fn unwatch(&mut self, path: String) {
-        if let Some(game) = &mut self.game {
-            game.unwatch(&path);
+    fn unwatch(&self, path: String) {
+        if self.is_started() {
+            _ = self.consult(|game| {
+                game.unwatch(&path);
+                Ok(())
+            });
         }
     }
 
@@ -101,9 +101,12 @@ impl MicromachWorld {
 
     /// Forgets the faults so far.
     #[func]
-    fn clear_faults(&mut self) {
-        if let Some(game) = &mut self.game {
-            game.world.clear_faults();
+    fn clear_faults(&self) {
+        if self.is_started() {
+            _ = self.consult(|game| {
+                game.world.clear_faults();
+                Ok(())
+            });
         }
     }
 }

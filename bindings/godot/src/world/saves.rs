@@ -8,8 +8,9 @@ use super::MicromachWorld;
 use super::calls::{Failure, compiled, count};
 use crate::big_number::MicromachBigNumber;
 use crate::float_mode::in_default_float_mode;
-use crate::game::{Game, Instances};
+use crate::game::Instances;
 use crate::program::MicromachProgram;
+use crate::turns::lock;
 
 #[godot_api(secondary)]
 impl MicromachWorld {
@@ -22,7 +23,7 @@ impl MicromachWorld {
     /// Loads what `save_state` gave. Every instance ends, and those of the save begin. A damaged save
     /// changes nothing, and nor does another game's, which gives `ERR_FILE_UNRECOGNIZED`.
     #[func]
-    fn load_state(&mut self, save: PackedByteArray) -> Status {
+    fn load_state(&self, save: PackedByteArray) -> Status {
         self.carry_over(Instances::AreNew, |world| world.load(save.as_slice()))
     }
 
@@ -30,23 +31,20 @@ impl MicromachWorld {
     /// needs if that is more.
     #[func]
     fn start_from_save(
-        &mut self,
+        &self,
         program: Option<Gd<MicromachProgram>>,
         save: PackedByteArray,
         #[opt(default = 0)] budget: i64,
     ) -> Status {
         match in_default_float_mode(|| self.world_from_save(program, save.as_slice(), budget)) {
-            Ok((world, report)) => {
-                self.changes = sentences(&report);
-                self.take_up(world, Game::of_loaded)
-            }
+            Ok((world, report)) => self.take_up(world, Some(&report)),
             Err(failure) => self.report(failure),
         }
     }
 
     /// Carries the running game into another version of the model. One with errors changes nothing.
     #[func]
-    fn reload(&mut self, program: Option<Gd<MicromachProgram>>) -> Status {
+    fn reload(&self, program: Option<Gd<MicromachProgram>>) -> Status {
         match compiled(program) {
             Ok(program) => self.carry_over(Instances::Continue, |world| world.reload(&program)),
             Err(failure) => self.report(failure),
@@ -56,7 +54,7 @@ impl MicromachWorld {
     /// What the last `load_state` or `reload` added, parked or changed, a sentence each.
     #[func]
     fn get_changes(&self) -> PackedStringArray {
-        self.changes.iter().map(GString::from).collect()
+        lock(&self.changes).iter().map(GString::from).collect()
     }
 
     /// The state of nodes that are gone, which comes back when a model has their paths again: a `path`, the
@@ -77,13 +75,13 @@ impl MicromachWorld {
 
     /// Discards for good what is parked at a path and within it, and returns whether there was any.
     #[func]
-    fn forget(&mut self, path: String) -> bool {
+    fn forget(&self, path: String) -> bool {
         self.change(|game| Ok(game.world.forget(&path))).unwrap_or_default()
     }
 
     /// Discards for good all that is parked.
     #[func]
-    fn forget_all(&mut self) -> Status {
+    fn forget_all(&self) -> Status {
         self.command(|game| {
             game.world.forget_all();
             Ok(())
@@ -104,7 +102,7 @@ impl MicromachWorld {
 
     /// Rolls back to a `snapshot`. Signals tell the difference.
     #[func]
-    fn restore(&mut self, snapshot: PackedByteArray) -> Status {
+    fn restore(&self, snapshot: PackedByteArray) -> Status {
         self.command(
             |game| Ok(game.replace(Instances::Continue, |world| world.restore(snapshot.as_slice()))?),
         )
@@ -112,11 +110,8 @@ impl MicromachWorld {
 
     /// Holds back signals while frames are replayed. Unmuting tells how values and instances differ from before.
     #[func]
-    fn set_muted(&mut self, muted: bool) -> Status {
-        self.command(|game| {
-            game.mute(muted);
-            Ok(())
-        })
+    fn set_muted(&self, muted: bool) -> Status {
+        self.command(|game| Ok(game.mute(muted)?))
     }
 
     /// 16 hex digits that are equal for equal states on every platform, as `micromach run --hash` prints them.
@@ -128,29 +123,30 @@ impl MicromachWorld {
     /// An independent copy, in which to try things out. Free it when done.
     #[func]
     fn fork(&self) -> Option<Gd<MicromachWorld>> {
-        let world = self.read(|world| Ok(Some(world.try_clone()?)))?;
-        let mut copy = Self::new_alloc();
-        let mut fork = copy.bind_mut();
-        (fork.random_seed, fork.policy) = (self.random_seed, self.policy);
-        (fork.memory_budget, fork.event_capacity) = (self.memory_budget, self.event_capacity);
-        fork.game = self.game.as_ref().map(|game| Game::like(game, world));
+        let game = self.consult(|game| Ok(game.fork()?)).ok()?;
+        let copy = Self::new_alloc();
+        let fork = copy.bind();
+        *lock(&fork.settings) = self.settings();
+        *lock(&fork.game) = Some(game);
+        fork.count_game();
         drop(fork);
         Some(copy)
     }
 }
 
-fn sentences(report: &Report) -> Vec<String> {
-    report.changes().iter().map(ToString::to_string).collect()
-}
-
 impl MicromachWorld {
+    pub(super) fn keep_changes(&self, report: &Report) {
+        *lock(&self.changes) = report.changes().iter().map(ToString::to_string).collect();
+    }
+
     fn world_from_save(
         &self,
         program: Option<Gd<MicromachProgram>>,
         save: &[u8],
         budget: i64,
     ) -> Result<(World, Report), Failure> {
-        let (program, capacity) = (compiled(program)?, count("event_capacity", self.event_capacity)?);
+        let (program, capacity) =
+            (compiled(program)?, count("event_capacity", self.settings().event_capacity)?);
         Ok(match count("budget", budget)? {
             0 => World::from_save(&program, save, capacity)?,
             budget => World::from_save_with_budget(&program, save, capacity, budget)?,
@@ -158,16 +154,16 @@ impl MicromachWorld {
     }
 
     fn carry_over(
-        &mut self,
+        &self,
         instances: Instances,
         carry: impl FnOnce(&mut World) -> Result<Report, Error>,
     ) -> Status {
-        let game = self.game.as_mut().ok_or(Failure::NotStarted);
-        match game.and_then(|game| Ok(game.replace(instances, carry)?)) {
-            Ok(report) => self.changes = sentences(&report),
-            Err(failure) => return self.report(failure),
-        }
-        self.emit_news();
-        Status::OK
+        self.command(|game| {
+            self.keep_changes(&game.replace(instances, carry)?);
+            if instances == Instances::AreNew {
+                self.count_game();
+            }
+            Ok(())
+        })
     }
 }

@@ -1,0 +1,51 @@
+//! Overrides from a `Dictionary`.
+
+use godot::prelude::*;
+use micromach::{Diagnostic, Override, Program};
+
+use crate::big_number::MicromachBigNumber;
+use crate::program::Failure;
+
+/// Every whole number below this has a `float` of its own.
+const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+
+pub fn with_overrides(program: &Program, numbers: &AnyDictionary) -> Result<Program, Failure> {
+    let read = |(path, value): (Variant, Variant)| {
+        let path = path.to_string();
+        let number = numeral(&value).map_err(|cause| refusal(&path, &cause, &[]))?;
+        Ok((path, number))
+    };
+    let texts: Vec<_> = numbers.iter_shared().map(read).collect::<Result<_, Failure>>()?;
+    let overrides: Vec<_> = texts.iter().map(|(path, number)| Override { path, number }).collect();
+    program.with_overrides(&overrides).map_err(|error| {
+        let path = overrides[error.index].path;
+        match &error.cause {
+            Some(cause) => refusal(path, &format!("{}\n{cause}", error.message), cause.diagnostics()),
+            None => refusal(path, &error.message, &[]),
+        }
+    })
+}
+
+fn refusal(path: &str, cause: &str, diagnostics: &[Diagnostic]) -> Failure {
+    Failure { text: format!("cannot override `{path}`: {cause}"), diagnostics: diagnostics.into() }
+}
+
+fn numeral(value: &Variant) -> Result<String, String> {
+    match value.get_type() {
+        VariantType::INT | VariantType::STRING | VariantType::STRING_NAME => Ok(value.to_string()),
+        VariantType::FLOAT => {
+            // Godot's JSON reads every number as a float, so a long whole one has lost its last digits.
+            let float = value.to::<f64>();
+            let digits =
+                format!("{float:e}").chars().take_while(|&it| it != 'e').filter(char::is_ascii_digit).count();
+            if float.abs() >= EXACT && digits > f64::DIGITS as usize {
+                return Err(format!("the float {float} may have been rounded; give it as a String"));
+            }
+            Ok(format!("{float:?}"))
+        }
+        _ => match value.try_to::<Gd<MicromachBigNumber>>() {
+            Ok(big) => Ok(big.bind().number.to_string()),
+            Err(_) => Err(format!("{value} is not a number")),
+        },
+    }
+}
