@@ -151,7 +151,15 @@ impl<F: Formulas> Runner<'_, F> {
         turns.clear();
         for id in declaration.copies.clone().map(ActionId) {
             if std::mem::take(&mut self.memory.is_due[id]) || is_auto {
-                turns.extend(self.state.rows(self.rows_of(id).0).map(|row| (id, row)));
+                let (table, _) = self.rows_of(id);
+                let rows = self.state.rows(table);
+                if turns.try_reserve(self.state.tables[table].len as usize).is_ok() {
+                    turns.extend(rows.map(|row| (id, row)));
+                } else {
+                    let due = due_flag(model, &model.graph.actions[id]);
+                    rows.for_each(|row| self.state.set_flag(row, due, false));
+                    self.progress.done.error = Some(Error::OutOfMemory);
+                }
             }
         }
         let mover = |&(id, row): &(ActionId, Row)| {
@@ -196,7 +204,7 @@ impl<F: Formulas> Runner<'_, F> {
 
     #[inline(always)]
     pub(crate) fn conclude(&mut self, outcome: Outcome) -> bool {
-        let outcome = outcome.and_then(|()| self.end_the_spent());
+        let outcome = outcome.and_then(|()| self.end_the_spent()).and_then(|()| self.keep_journal());
         if outcome.is_err() || self.progress.is_dry {
             self.undo((0, 0))
         } else {

@@ -1,6 +1,7 @@
 //! State for which the running model has no place.
 
 use std::fmt;
+use std::mem::replace;
 use std::ops::Range;
 
 use super::amount::Amount;
@@ -8,7 +9,7 @@ use super::choices::{Choices, HeldKey};
 use super::list::List;
 use super::matching::Matching;
 use super::places::{PlaceId, Record, Role, longer_path};
-use super::portable::{Body, Entry, Instances, Name, ParkedEntry, Store, TOP, pools_around};
+use super::portable::{Body, Column, Entry, Instances, Name, ParkedEntry, Store, TOP, pools_around};
 use super::report::{Holding, write_instances};
 use crate::error::Error;
 use crate::graph::Graph;
@@ -68,6 +69,9 @@ pub(crate) struct Parking {
     entries: List<ParkedEntry>,
     /// One for each entry with state, sorted by path.
     listing: List<Parked>,
+    /// What the open transaction has forgotten, if `is_held`.
+    forgotten: Vec<(Parked, ParkedState)>,
+    is_held: bool,
 }
 
 impl Parking {
@@ -89,8 +93,8 @@ impl Parking {
             }
             paths.push(longer_path(outer, &entry.name)?)?;
         }
-        listing.sort_unstable_by(|a: &Parked, b| (&a.path, a.entry).cmp(&(&b.path, b.entry)));
-        Ok(Self { entries, listing })
+        sort_by_path(&mut listing);
+        Ok(Self { entries, listing, ..Self::default() })
     }
 
     /// All of an old state that a model does not take over.
@@ -114,7 +118,7 @@ impl Parking {
         let mut entries = List::new();
         for &place in order.iter() {
             let (address, first) = (places[place].address, entries.len());
-            let (parent, name) = (entry_of[address.parent as usize], Name(address.name.into()));
+            let (parent, name) = (entry_of[address.parent as usize], || Name::copy_of(address.name));
             for leftover in leftovers(graph, matching, place) {
                 let (record, mut body) = leftover.copy()?;
                 if let Body::Gate { targets, .. } = &mut body {
@@ -124,17 +128,18 @@ impl Parking {
                 }
                 let entry = Entry {
                     amounts: record.entry.amounts.try_clone()?,
-                    ..Entry::bare(parent, name.clone(), body)
+                    ..Entry::bare(parent, name()?, body)
                 };
                 entries.push(ParkedEntry {
                     entry,
                     owners: List::of(record.owners.into_iter().flatten().copied())?,
                 })?;
             }
-            keys(place).try_for_each(|held| entries.push(parked_key(parent, name.clone(), held)?))?;
+            keys(place).try_for_each(|held| entries.push(parked_key(parent, name()?, held)?))?;
             if entries.len() == first {
                 let body = if address.role == Role::Group { Body::Group } else { Body::Mention };
-                entries.push(ParkedEntry { entry: Entry::bare(parent, name, body), owners: List::new() })?;
+                entries
+                    .push(ParkedEntry { entry: Entry::bare(parent, name()?, body), owners: List::new() })?;
             }
         }
         Self::new(pruned(entries)?)
@@ -143,7 +148,7 @@ impl Parking {
     /// Its entries as a save holds them.
     pub(super) fn capture(&self) -> Result<List<ParkedEntry>, Error> {
         let copy = |ParkedEntry { entry, owners }: &ParkedEntry| {
-            let bare = Entry::bare(entry.parent, entry.name.clone(), entry.body.try_clone()?);
+            let bare = Entry::bare(entry.parent, Name::copy_of(&entry.name)?, entry.body.try_clone()?);
             Ok(ParkedEntry {
                 entry: Entry { amounts: entry.amounts.try_clone()?, ..bare },
                 owners: owners.try_clone()?,
@@ -162,31 +167,76 @@ impl Parking {
 
     /// Discards what lies at a path and within it, and tells whether there was any.
     pub(crate) fn forget(&mut self, path: &str) -> bool {
-        let mut is_any = self.forget_run(self.run_from(path, |other| other == path));
-        for inner in [format!("{path}."), format!("{path}[")] {
-            is_any |= self.forget_run(self.run_from(&inner, |other| other.starts_with(&inner)));
+        let mut is_any = self.forget_run(self.run_from(path, "", str::is_empty));
+        for mark in [".", "["] {
+            is_any |= self.forget_run(self.run_from(path, mark, |rest| rest.starts_with(mark)));
         }
         is_any
     }
 
-    /// The run of the listing that starts at a path and goes on while `belongs` holds.
-    fn run_from(&self, path: &str, belongs: impl Fn(&str) -> bool) -> Range<usize> {
-        let start = self.listing.partition_point(|parked| parked.path() < path);
-        start..start + self.listing[start..].partition_point(|parked| belongs(parked.path()))
+    /// The run of the listing that starts at a path followed by `mark`, and goes on while what follows the path `belongs`.
+    fn run_from(&self, path: &str, mark: &str, belongs: impl Fn(&str) -> bool) -> Range<usize> {
+        let start = self.listing.partition_point(|it| it.path.bytes().lt(path.bytes().chain(mark.bytes())));
+        start
+            ..start
+                + self.listing[start..].partition_point(|it| it.path.strip_prefix(path).is_some_and(&belongs))
     }
 
     fn forget_run(&mut self, run: Range<usize>) -> bool {
         let is_any = !run.is_empty();
         for parked in self.listing.0.drain(run) {
-            let ParkedEntry { entry, owners } = &mut self.entries[parked.entry];
-            (entry.body, entry.amounts, *owners) = (Body::Mention, List::new(), List::new());
+            let taken = self.entries[parked.entry].replace_state((Body::Mention, List::new(), List::new()));
+            if self.is_held {
+                self.forgotten.push((parked, taken));
+            }
         }
         is_any
+    }
+
+    pub(crate) fn forget_all(&mut self) {
+        if self.is_held {
+            self.forget_run(0..self.listing.len());
+        } else {
+            *self = Self::default();
+        }
+    }
+
+    /// Keeps what is forgotten from now on, until [`Self::release`].
+    pub(crate) fn hold(&mut self) -> Result<(), Error> {
+        crate::memory::make_room(&mut self.forgotten, self.listing.len())?;
+        self.is_held = true;
+        Ok(())
+    }
+
+    pub(crate) fn release(&mut self, is_undone: bool) {
+        self.is_held = false;
+        if is_undone && !self.forgotten.is_empty() {
+            for (parked, taken) in self.forgotten.drain(..) {
+                self.entries[parked.entry].replace_state(taken);
+                self.listing.0.push(parked);
+            }
+            sort_by_path(&mut self.listing);
+        }
+        self.forgotten.clear();
+    }
+}
+
+fn sort_by_path(listing: &mut [Parked]) {
+    listing.sort_unstable_by(|a, b| (&a.path, a.entry).cmp(&(&b.path, b.entry)));
+}
+
+/// An entry's body, amounts and owners: all but its place in the tree.
+type ParkedState = (Body, Column, Column);
+
+impl ParkedEntry {
+    fn replace_state(&mut self, (body, amounts, owners): ParkedState) -> ParkedState {
+        let Self { entry, owners: old } = self;
+        (replace(&mut entry.body, body), replace(&mut entry.amounts, amounts), replace(old, owners))
     }
 }
 
 fn parked_key(parent: u32, name: Name, held: &HeldKey<'_>) -> Result<ParkedEntry, Error> {
-    let body = Body::Choice { keys: List::of([Name(held.key.into())])? };
+    let body = Body::Choice { keys: List::of([Name::copy_of(held.key)?])? };
     let amounts = List::filled(0, held.owners.as_ref().map_or(1, |owners| owners.len()))?;
     let owners = held.owners.as_ref().map_or(Ok(List::new()), List::try_clone)?;
     Ok(ParkedEntry { entry: Entry { amounts, ..Entry::bare(parent, name, body) }, owners })
