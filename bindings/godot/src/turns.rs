@@ -1,57 +1,62 @@
-//! One thread at a time in a world.
+//! One thread at a time in a world, in the order in which they came.
 //!
 //! gdext's own guard makes a second thread wait or panic once a method takes `&mut self`. So no method of
 //! a world does, and this decides who may go on.
 
+use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
-/// The longest wait for a chore. A signal's handler might itself be waiting for the thread that waits.
+/// The longest wait for a turn. The thread that has it might itself be waiting for the one that waits.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
-    /// A call by the game.
+    /// A call by the game, which waits.
     Call,
-    /// The add-on's own work in a frame. The game cannot know when that runs, so its calls wait for it.
+    /// The add-on's own work in a frame, which can be done in a later one.
     Chore,
 }
 
 #[derive(Default)]
 pub struct Turns {
-    holder: Mutex<Option<(ThreadId, Purpose)>>,
-    freed: Condvar,
+    /// The first has the world.
+    queue: Mutex<VecDeque<ThreadId>>,
+    moved: Condvar,
 }
 
 /// Only the outermost of a thread's turns frees the world.
 pub struct Turn<'a>(Option<&'a Turns>);
 
 impl Turns {
-    /// `None` if another thread has the world.
+    /// `None` if another thread keeps the world.
     pub fn take(&self, purpose: Purpose) -> Option<Turn<'_>> {
-        let this = thread::current().id();
-        let must_wait = |holder: &mut Option<_>| {
-            purpose == Purpose::Call && matches!(*holder, Some((other, Purpose::Chore)) if other != this)
-        };
-        let waited = self.freed.wait_timeout_while(lock(&self.holder), PATIENCE, must_wait);
-        let (mut holder, _) = waited.unwrap_or_else(PoisonError::into_inner);
-        match *holder {
-            Some((thread, _)) => (thread == this).then_some(Turn(None)),
-            None => {
-                *holder = Some((this, purpose));
-                Some(Turn(Some(self)))
+        let (this, mut queue) = (thread::current().id(), lock(&self.queue));
+        match queue.front() {
+            Some(&first) if first == this => return Some(Turn(None)),
+            Some(_) if purpose == Purpose::Chore => return None,
+            _ => queue.push_back(this),
+        }
+        if queue.len() > 1 {
+            let waited = self.moved.wait_timeout_while(queue, PATIENCE, |queue| queue[0] != this);
+            let (mut queue, wait) = waited.unwrap_or_else(PoisonError::into_inner);
+            if wait.timed_out() {
+                queue.retain(|&thread| thread != this);
+                return None;
             }
         }
+        Some(Turn(Some(self)))
     }
 }
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
-        if let Some(turns) = self.0
-            && let Some((_, Purpose::Chore)) = lock(&turns.holder).take()
-        {
-            turns.freed.notify_all();
+        let Some(turns) = self.0 else { return };
+        let mut queue = lock(&turns.queue);
+        queue.pop_front();
+        if !queue.is_empty() {
+            turns.moved.notify_all();
         }
     }
 }

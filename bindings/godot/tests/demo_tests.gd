@@ -3,7 +3,9 @@ extends "suite.gd"
 
 const Demo := preload("res://addons/micromach/demo/demo.gd")
 const Tower := preload("res://addons/micromach/demo/tower.gd")
+const Ware := preload("res://addons/micromach/demo/ware.gd")
 const SCENE: PackedScene = preload("res://addons/micromach/demo/demo.tscn")
+const TABLE: String = "res://addons/micromach/demo/shop/wares.csv"
 
 var demo: Demo
 var economy: MicromachEconomy
@@ -14,7 +16,9 @@ func _ready() -> void:
 	demo = SCENE.instantiate()
 	add_child(demo)
 	economy = demo.economy
-	economy.step_rate = 0.0
+	_stop_the_clock()
+	economy.model_started.connect(_stop_the_clock)
+	economy.model_reloaded.connect(_stop_the_clock.unbind(1))
 
 
 func test_buying_makes_towers_until_the_button_is_grey() -> void:
@@ -29,6 +33,8 @@ func test_buying_makes_towers_until_the_button_is_grey() -> void:
 
 
 func test_it_can_be_won_and_restarted() -> void:
+	demo.shop.set_process(false)
+	await frames()
 	var most_creeps: int = 0
 	for _second: int in 300:
 		if economy.get_end():
@@ -47,7 +53,7 @@ func test_it_can_be_won_and_restarted() -> void:
 	await frames()
 	expect([_label("Banner"), most_creeps > 3], ["The road is safe", true])
 	await _click(_button("Restart"))
-	expect([_label("Banner"), _label("Gold"), demo.entities.size()], ["", "Gold 100", 0])
+	expect([_label("Banner"), _label("Gold"), _entities()], ["", "Gold 100", []])
 
 
 func test_a_load_puts_everything_back_in_its_place() -> void:
@@ -63,27 +69,64 @@ func test_a_load_puts_everything_back_in_its_place() -> void:
 	expect([_label("Message"), _picture()], ["Loaded.", saved])
 
 
+func test_a_load_keeps_the_entities_that_are_still_there() -> void:
+	await _click(_button("Buy"))
+	economy.advance(60)
+	await _click(_button("Save"))
+	var saved: Array = _entities()
+	await _click(_button("Buy"))
+	await _click(_button("Load"))
+	expect([saved.size() > 1, _entities()], [true, saved])
+	await _click(_towers()[0].sell_button)
+	expect(_towers(), [])
+
+
+func test_the_shop_shows_prices_buy_max_and_income() -> void:
+	await frames()
+	expect(_row(0), ["Farm × 0", "Buy for 15", "Buy max: 5 for 93"])
+	await _click(_ware(0).buy_button)
+	expect(_row(0), ["Farm × 1", "Buy for 17", "Buy max: 4 for 78"])
+	await _click(_ware(0).max_button)
+	expect([_label("Gold"), _ware(0).buy_button.disabled], ["Gold 7", true])
+	economy.advance(10)
+	economy.step_rate = 10.0
+	economy.set_process(false)
+	await frames()
+	expect(demo.shop.income.text, "Income +5 a second: rent.farm +5")
+	expect(_row(0), ["Farm × 5", "Buy for 25", "Affordable in 0:03"])
+
+
+func test_a_new_row_of_the_table_is_a_new_ware() -> void:
+	var original: String = FileAccess.get_file_as_string(TABLE)
+	await _save(TABLE, original + "Well,40,0%,2\n", economy.model_reloaded)
+	expect(_row(3), ["Well × 0", "Buy for 40", "Buy max: 2 for 80"])
+	await _save(TABLE, original, economy.model_reloaded)
+	expect(demo.shop.wares.get_child_count(), 3)
+
+
 func test_saving_the_model_changes_the_game_unless_it_has_errors() -> void:
 	var original: String = FileAccess.get_file_as_string(DEMO_MODEL)
 	await _click(_button("Buy"))
 	var tower: Tower = _towers()[0]
 
-	await _save_model(original.replace("ceil(40 *", "ceil(4 *"), economy.model_reloaded)
+	await _save(DEMO_MODEL, original.replace("ceil(40 *", "ceil(4 *"), economy.model_reloaded)
 	expect([_button("Buy").text, _label("Gold")], ["Buy a tower (5)", "Gold 60"])
 	expect(_towers(), [tower])
 
-	await _save_model(original.replace("gold -towerPrice", "gld -towerPrice"), economy.model_failed)
+	await _save(
+		DEMO_MODEL, original.replace("gold -towerPrice", "gld -towerPrice"), economy.model_failed
+	)
 	expect_in(_label("Message"), "did you mean `gold`?")
 	await _click(_button("Buy"))
 	expect(_label("Gold"), "Gold 55")
 
-	await _save_model(original, economy.model_reloaded)
+	await _save(DEMO_MODEL, original, economy.model_reloaded)
 	expect_in(_label("Message"), "Reloaded")
 
 
-func _save_model(text: String, answer: Signal) -> void:
+func _save(path: String, text: String, answer: Signal) -> void:
 	var heard: Array = record(economy, [answer.get_name()])
-	write(DEMO_MODEL, text)
+	write(path, text)
 	await until(func() -> bool: return not heard.is_empty())
 	await frames()
 
@@ -107,10 +150,30 @@ func _label(unique_name: String) -> String:
 	return (demo.get_node("%" + unique_name) as Label).text
 
 
+func _stop_the_clock() -> void:
+	economy.step_rate = 0.0
+
+
+func _ware(index: int) -> Ware:
+	return demo.shop.wares.get_child(index)
+
+
+func _row(index: int) -> Array:
+	var ware: Ware = _ware(index)
+	return [ware.label.text, ware.buy_button.text, ware.max_button.text]
+
+
+func _entities() -> Array:
+	var entities: Array = demo.road.get_children().slice(1)
+	for plot: Node in demo.plots.get_children():
+		entities += plot.get_children()
+	return entities
+
+
 func _towers() -> Array:
-	return demo.entities.values().filter(func(entity: Node) -> bool: return entity is Tower)
+	return _entities().filter(func(entity: Node) -> bool: return entity is Tower)
 
 
 func _picture() -> Array:
 	var places: Array = _towers().map(func(tower: Tower) -> Vector2: return tower.global_position)
-	return [economy.get_state_hash(), _label("Gold"), _label("Wave"), demo.entities.size(), places]
+	return [economy.get_state_hash(), _label("Gold"), _label("Wave"), _entities().size(), places]

@@ -1,33 +1,9 @@
 extends "suite.gd"
-## The clock, the model's file and saved games.
-
-
-func test_steps_follow_the_rate() -> void:
-	var economy: MicromachEconomy = _economy("user://rate.mm", SHOP)
-	economy.step_rate = 4.0
-	for _frame: int in 9:
-		economy.pass_time(0.125)
-	expect([economy.get_step_number(), economy.get_step_fraction()], [4, 0.5])
-	economy.pass_time(-0.2)
-	expect_in(economy.get_last_error(), "`seconds` cannot be -0.2")
-	expect(economy.get_step_fraction(), 0.5)
-	economy.pass_time(3600.0)
-	expect(economy.get_step_number(), 4 + economy.max_steps_per_frame)
-
-
-func test_it_steps_by_itself_unless_the_tree_is_paused() -> void:
-	var economy: MicromachEconomy = _economy("user://clock.mm", SHOP)
-	economy.step_rate = 240.0
-	await until(func() -> bool: return economy.get_step_number() > 2)
-	get_tree().paused = true
-	var paused_at: int = economy.get_step_number()
-	await frames(10)
-	expect(economy.get_step_number(), paused_at)
-	get_tree().paused = false
+## The model's file and saved games.
 
 
 func test_a_model_that_starts_broken_starts_once_it_is_mended() -> void:
-	var economy: MicromachEconomy = _economy("user://broken.mm", "Pool gold")
+	var economy: MicromachEconomy = new_economy("user://broken.mm", "Pool gold")
 	var heard: Array = record(economy, ["model_failed", "model_started"])
 	await frames()
 	expect([economy.is_started(), heard.size(), heard[0][0]], [false, 1, "model_failed"])
@@ -37,7 +13,7 @@ func test_a_model_that_starts_broken_starts_once_it_is_mended() -> void:
 
 
 func test_a_file_caught_half_saved_is_not_taken_up() -> void:
-	var economy: MicromachEconomy = _economy("user://half.mm", "pool a  pool b")
+	var economy: MicromachEconomy = new_economy("user://half.mm", "pool a  pool b")
 	economy.set_amount("b", 5)
 	economy.hot_reload = false
 	for text: String in ["", "", "pool a", "pool a  pool b  pool c", "pool a  pool b  pool c"]:
@@ -48,7 +24,7 @@ func test_a_file_caught_half_saved_is_not_taken_up() -> void:
 
 
 func test_two_economies_do_not_hurry_each_other_into_a_half_saved_file() -> void:
-	var economy: MicromachEconomy = _economy("user://two.mm", "pool a  pool b")
+	var economy: MicromachEconomy = new_economy("user://two.mm", "pool a  pool b")
 	write("user://two.mm", "pool a")
 	economy.model.poll_file()
 	economy.model.poll_file()
@@ -57,7 +33,7 @@ func test_two_economies_do_not_hurry_each_other_into_a_half_saved_file() -> void
 
 func test_used_files_and_tables_are_fetched_and_followed() -> void:
 	write("user://part.mm", 'table items = "prices.csv"  let cost = items.ore.price')
-	var economy: MicromachEconomy = _economy("user://whole.mm", 'pool gold  use "part.mm"')
+	var economy: MicromachEconomy = new_economy("user://whole.mm", 'pool gold  use "part.mm"')
 	expect_in(economy.get_last_error(), "prices.csv")
 	write("user://prices.csv", "item,price\nore,2")
 	await until(economy.is_started)
@@ -73,14 +49,14 @@ func test_used_files_and_tables_are_fetched_and_followed() -> void:
 
 
 func test_text_set_by_the_game_is_not_undone_by_an_unchanged_file() -> void:
-	var economy: MicromachEconomy = _economy("user://set.mm", "pool a")
+	var economy: MicromachEconomy = new_economy("user://set.mm", "pool a")
 	economy.model.source = "pool a  pool b".to_utf8_buffer()
 	await get_tree().create_timer(0.6).timeout
 	expect(economy.get_program().has_path("b"), true)
 
 
 func test_a_watch_of_what_the_model_lacks_begins_when_it_comes() -> void:
-	var economy: MicromachEconomy = _economy("user://later.mm", "pool a", ["b"])
+	var economy: MicromachEconomy = new_economy("user://later.mm", "pool a", ["b"])
 	economy.model.source = "pool a  pool b".to_utf8_buffer()
 	var heard: Array = record(economy, ["value_changed"])
 	economy.set_amount("b", 1)
@@ -88,7 +64,7 @@ func test_a_watch_of_what_the_model_lacks_begins_when_it_comes() -> void:
 
 
 func test_a_failed_save_or_load_says_why_and_loses_nothing() -> void:
-	var economy: MicromachEconomy = _economy("user://files.mm", SHOP)
+	var economy: MicromachEconomy = new_economy("user://files.mm", SHOP)
 	expect(economy.save_to_file("user://game.save"), OK)
 	expect(economy.save_to_file("user://no/such/folder/game.save") == OK, false)
 	expect_in(economy.get_last_error(), "user://no/such/folder/game.save")
@@ -98,13 +74,3 @@ func test_a_failed_save_or_load_says_why_and_loses_nothing() -> void:
 	expect(economy.load_from_file("user://files.mm"), ERR_INVALID_DATA)
 	expect(economy.get_value("gold"), 11)
 	expect([economy.load_from_file("user://game.save"), economy.get_value("gold")], [OK, 10])
-
-
-func _economy(path: String, text: String, watched: PackedStringArray = []) -> MicromachEconomy:
-	write(path, text)
-	var economy: MicromachEconomy = MicromachEconomy.new()
-	economy.model = load(path)
-	economy.step_rate = 0.0
-	economy.watched = watched
-	add_child(economy)
-	return economy

@@ -13,6 +13,10 @@ func _initialize() -> void:
 	var world: MicromachWorld = MicromachWorld.new()
 	root.add_child(world)
 	world.start(shop.get_program())
-	if economy.get_value("creeps") > 0 and world.get_value("rank") == 15:
+	if (
+		economy.get_value("creeps") > 0
+		and economy.can_fire("buy.farm")
+		and world.get_value("rank") == 15
+	):
 		print("PASSED: the exported game")
 	quit()

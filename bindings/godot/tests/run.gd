@@ -1,15 +1,28 @@
 extends SceneTree
-## Runs every `test_` method of every suite, each on a new node.
+## Runs every `test_` method of every suite, each on a new node. Names after `--` choose suites.
 
 const Suite := preload("suite.gd")
-const SUITES: Array[String] = ["program", "world", "signal", "action", "economy", "demo", "readme"]
+const SUITES: Array[String] = [
+	"program",
+	"world",
+	"signal",
+	"action",
+	"shop",
+	"attach",
+	"economy",
+	"clock",
+	"thread",
+	"demo",
+	"readme"
+]
 
 
 func _initialize() -> void:
 	await process_frame
 	var tests: int = 0
 	var failures: int = 0
-	for suite: String in SUITES:
+	var chosen: PackedStringArray = OS.get_cmdline_user_args()
+	for suite: String in chosen if chosen else PackedStringArray(SUITES):
 		# Not preloaded: Godot reads a main script before it knows how to load models.
 		var script: GDScript = load("res://tests/%s_tests.gd" % suite)
 		for method: Dictionary in script.get_script_method_list():

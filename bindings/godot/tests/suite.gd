@@ -55,6 +55,17 @@ func started(text: String = SHOP) -> MicromachWorld:
 	return world
 
 
+## An economy in the tree, whose clock stands still.
+func new_economy(path: String, text: String, watched: PackedStringArray = []) -> MicromachEconomy:
+	write(path, text)
+	var economy: MicromachEconomy = MicromachEconomy.new()
+	economy.model = load(path)
+	economy.step_rate = 0.0
+	economy.watched = watched
+	add_child(economy)
+	return economy
+
+
 ## An array that grows by `[signal, arguments...]` whenever one of these signals is emitted.
 func record(emitter: Object, signals: Array[String]) -> Array:
 	var heard: Array = []

@@ -12,20 +12,58 @@ signal model_started
 signal model_reloaded(changes: PackedStringArray)
 ## The model has errors. A game that was running goes on under the old one.
 signal model_failed(message: String)
+## [member steps_behind] has come down to 0, by so many steps.
+signal caught_up(steps: int)
+
+const MissedTime := preload("missed_time.gd")
+
+## More than any game needs, and so few that two of them can be added.
+const _MOST_STEPS: int = 1 << 61
 
 ## Giving a running economy another model carries the game into it, as a reload does.
 @export var model: MicromachModel:
 	set = set_model
 ## Steps a second. At 0 it steps only when you call [method MicromachWorld.step].
 @export_range(0, 240, 0.1, "or_greater", "suffix:steps/s") var step_rate: float = 10.0
-## After a long frame, time beyond this many steps is let go, so that the game cannot fall behind.
+## The most steps that a frame takes one by one. Any more go to [member steps_behind].
 @export_range(1, 100, 1, "or_greater") var max_steps_per_frame: int = 16
+## The most work of catching up in one frame, as [method MicromachWorld.advance] counts it.
+@export_range(1, 100_000, 1, "or_greater") var work_budget: int = 10_000
+## Lets go the time of a long frame, a hidden window or a sleeping device, and does not catch up.
+@export var drop_missed_time: bool = false
+## The pools for [method MicromachWorld.get_total].
+@export var totals: PackedStringArray:
+	set = set_totals
+## Other numbers for the model, as for [method MicromachProgram.with_overrides]. Assigning to it
+## changes the running game. If one is refused, it stays as it was and [signal model_failed] tells.
+@export var overrides: Dictionary:
+	set = set_overrides
 ## The paths for which [signal MicromachWorld.value_changed] is emitted from the start.
 @export var watched: PackedStringArray
 ## Whether saving the model or a table changes the running game. Release exports never look.
 @export var hot_reload: bool = true
 
-var _steps_due: float = 0.0
+## The steps that are left to catch up over the next frames. A load or a reset clears them.
+var steps_behind: int:
+	get:
+		return _steps_behind if _game_number == _get_game_number() else 0
+	set(steps):
+		_in_turn(_set_steps_behind.bind(steps), false)
+## Gives the Unix time that tells how long the device slept. Players can set their own clock
+## forward, so a game that minds gives a server's time here.
+var wall_clock: Callable = Time.get_unix_time_from_system
+
+# These change only in a turn, so any thread may pass time.
+var _game_number: int = 0
+var _step_fraction: float = 0.0
+var _steps_behind: int = 0
+var _steps_caught_up: int = 0
+
+# These belong to `_process`, and keep the time while another thread has the world.
+var _missed_time: MissedTime = MissedTime.new()
+var _timed_game_number: int = 0
+var _seconds_due: float = 0.0
+var _seconds_missed: float = 0.0
 
 
 func _enter_tree() -> void:
@@ -34,10 +72,22 @@ func _enter_tree() -> void:
 
 
 func _process(delta: float) -> void:
-	if hot_reload and model != null and OS.is_debug_build():
-		model.poll_file()
-	if is_started():
-		pass_time(delta)
+	if _timed_game_number != _get_game_number():
+		_timed_game_number = _get_game_number()
+		_missed_time.interrupt()
+		_seconds_due = 0.0
+		_seconds_missed = 0.0
+	_seconds_due += delta
+	_seconds_missed += _missed_time.measure(delta, wall_clock.call())
+	_in_turn(_take_frame, true)
+
+
+func _notification(what: int) -> void:
+	# A game may pause as it leaves the screen and go on as it returns, with no frame between.
+	if what == NOTIFICATION_PAUSED or what == NOTIFICATION_EXIT_TREE:
+		_missed_time.interrupt()
+	elif what == NOTIFICATION_PREDELETE:
+		_wait_for_calls()
 
 
 func _get_configuration_warnings() -> PackedStringArray:
@@ -46,6 +96,10 @@ func _get_configuration_warnings() -> PackedStringArray:
 	var warnings: PackedStringArray = []
 	for diagnostic: Dictionary in model.get_program().get_diagnostics():
 		warnings.append("{file}:{line}: {message}".format(diagnostic))
+	if model.get_program().is_valid():
+		var refusal: String = _make_program().get_error_text()
+		if not refusal.is_empty():
+			warnings.append(refusal)
 	return warnings
 
 
@@ -55,25 +109,47 @@ func set_model(new_model: MicromachModel) -> void:
 	model = new_model
 	if model != null:
 		model.changed.connect(_take_up_model)
-	if is_inside_tree() or is_started():
-		_take_up_model()
+	_take_up_change()
 
 
-## Takes the steps that fall due in so many seconds. It is called every frame.
+func set_totals(pools: PackedStringArray) -> void:
+	var before: PackedStringArray = totals
+	totals = pools
+	if not _take_up_change():
+		totals = before
+
+
+func set_overrides(numbers: Dictionary) -> void:
+	var before: Dictionary = overrides
+	overrides = numbers.duplicate()
+	if not _take_up_change():
+		overrides = before
+
+
+## Takes the steps that fall due in so many seconds, and does a frame's share of catching up.
+## Give it the time since a save, after loading that.
 func pass_time(seconds: float) -> void:
-	if seconds < 0.0:
+	if seconds < 0.0 or not is_finite(seconds):
 		_report("`seconds` cannot be %s" % seconds)
-		return
-	_steps_due += seconds * maxf(step_rate, 0.0)
-	var steps: int = mini(floori(_steps_due), max_steps_per_frame)
-	_steps_due = fmod(_steps_due, 1.0)
-	for _step: int in steps:
-		step()
+	elif not is_started():
+		_report("no model has been started")
+	else:
+		_in_turn(_pass_time.bind(seconds, 0.0), false)
 
 
 ## How far time has come towards the next step, from 0 to 1: for smooth motion between steps.
 func get_step_fraction() -> float:
-	return _steps_due
+	return _step_fraction
+
+
+## The time until [method MicromachWorld.fire] would work if the player did nothing. It is
+## [constant @GDScript.INF] if that is not found within [member work_budget].
+func get_seconds_until(path: String, instance: int = 0, arguments: Array = []) -> float:
+	var steps: int = get_steps_until_with(path, arguments, instance, _MOST_STEPS, work_budget)
+	if steps < 0:
+		return INF
+	var left: float = steps - steps_behind - _step_fraction
+	return left / maxf(step_rate, 0.0) if left > 0.0 else 0.0
 
 
 ## Saves the game. An older file is replaced only once the new one is whole.
@@ -109,17 +185,98 @@ func _file_error(verb: String, path: String, error: Error) -> Error:
 	return error
 
 
-func _take_up_model() -> void:
+func _take_frame() -> void:
+	if hot_reload and model != null and OS.is_debug_build():
+		model.poll_file()
+	var due: float = _seconds_due
+	var missed: float = _seconds_missed
+	_seconds_due = 0.0
+	_seconds_missed = 0.0
+	if is_started() and _timed_game_number == _get_game_number():
+		_pass_time(due, 0.0 if drop_missed_time else missed)
+
+
+func _pass_time(seconds: float, missed_seconds: float) -> void:
+	_follow_game()
+	var game: int = _game_number
+	var due: float = _step_fraction + (seconds + missed_seconds) * maxf(step_rate, 0.0)
+	due = minf(due, _MOST_STEPS)
+	_step_fraction = fmod(due, 1.0)
+	var steps: int = mini(floori(due), max_steps_per_frame)
+	if not drop_missed_time:
+		_steps_behind = mini(_steps_behind + floori(due) - steps, _MOST_STEPS)
+	# A signal's handler may load or reset, and this time is not that game's.
+	for _step: int in steps:
+		if step() != OK or game != _get_game_number():
+			return
+	if _steps_behind > 0:
+		_catch_up()
+
+
+func _catch_up() -> void:
+	var game: int = _game_number
+	var asked: int = _steps_behind
+	# A handler that passes time must not take the same steps again.
+	_steps_behind = 0
+	var taken: int = advance(asked, maxi(work_budget, 1))
+	if game != _get_game_number():
+		return
+	_steps_caught_up += taken
+	_steps_behind = mini(_steps_behind + asked - taken, _MOST_STEPS) if get_end().is_empty() else 0
+	if _steps_behind == 0 and _steps_caught_up > 0:
+		var steps: int = _steps_caught_up
+		_steps_caught_up = 0
+		_announce(caught_up.emit.bind(steps))
+
+
+func _set_steps_behind(steps: int) -> void:
+	if steps < 0:
+		_report("`steps_behind` cannot be %d" % steps)
+		return
+	_follow_game()
+	_steps_behind = mini(steps, _MOST_STEPS)
+
+
+## What one game was owed is not the next one's.
+func _follow_game() -> void:
+	if _game_number != _get_game_number():
+		_game_number = _get_game_number()
+		_steps_behind = 0
+		_steps_caught_up = 0
+
+
+## Godot lets only the main thread emit for a node in the tree.
+func _announce(emit: Callable) -> void:
+	if is_inside_tree() and OS.get_thread_caller_id() != OS.get_main_thread_id():
+		emit.call_deferred()
+	else:
+		emit.call()
+
+
+## Whether a property's new value stands. Only a running game refuses one.
+func _take_up_change() -> bool:
+	return _take_up_model() if is_inside_tree() or is_started() else true
+
+
+func _take_up_model() -> bool:
 	if Engine.is_editor_hint():
 		update_configuration_warnings()
 	elif model != null and is_started():
-		_reload_model()
+		return _reload_model()
 	elif model != null:
 		_start_model()
+	return true
+
+
+func _make_program() -> MicromachProgram:
+	var program: MicromachProgram = model.get_program()
+	if not overrides.is_empty():
+		program = program.with_overrides(overrides)
+	return program if totals.is_empty() else program.with_totals(totals)
 
 
 func _start_model() -> void:
-	if start(model.get_program()) != OK:
+	if start(_make_program()) != OK:
 		# Deferred, so that a parent's `_ready` can still connect.
 		model_failed.emit.call_deferred(get_last_error())
 		return
@@ -127,12 +284,13 @@ func _start_model() -> void:
 	model_started.emit.call_deferred()
 
 
-func _reload_model() -> void:
-	if reload(model.get_program()) != OK:
-		model_failed.emit(get_last_error())
-		return
+func _reload_model() -> bool:
+	if reload(_make_program()) != OK:
+		_announce(model_failed.emit.bind(get_last_error()))
+		return false
 	_settle_in()
-	model_reloaded.emit(get_changes())
+	_announce(model_reloaded.emit.bind(get_changes()))
+	return true
 
 
 func _settle_in() -> void:

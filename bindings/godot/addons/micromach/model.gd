@@ -3,7 +3,7 @@ class_name MicromachModel
 extends Resource
 ## The text of a model. A [code].mm[/code] or [code].mmach[/code] file loads as one.
 ##
-## It reads the files and tables that it uses when it is compiled.
+## It reads the files and tables that it uses when it is compiled, which any thread may do.
 
 ## The endings of the files that load as models.
 const EXTENSIONS: PackedStringArray = ["mm", "mmach"]
@@ -13,10 +13,13 @@ const MSEC_BETWEEN_POLLS: int = 150
 ## The file's bytes. Setting them changes every running [MicromachEconomy] that has this model.
 @export_storage var source: PackedByteArray:
 	set(bytes):
+		_mutex.lock()
 		source = bytes
 		_program = null
+		_mutex.unlock()
 		emit_changed()
 
+var _mutex: Mutex = Mutex.new()
 var _program: MicromachProgram
 ## The bytes of each used file by its path, or `null` while it is missing.
 var _used: Dictionary = {}
@@ -27,11 +30,15 @@ var _next_poll_msec: int = 0
 
 ## The compiled model, which holds the errors if there are any.
 func get_program() -> MicromachProgram:
-	if _program == null:
+	_mutex.lock()
+	# When the editor reloads the add-on, a program comes back empty.
+	if _program == null or not _program.is_valid() and _program.get_diagnostics().is_empty():
 		var used: Dictionary = {}
 		_program = _compile(resource_path if resource_path else "model", source, _used, used)
 		_used = used
-	return _program
+	var program: MicromachProgram = _program
+	_mutex.unlock()
+	return program
 
 
 ## The paths of the files and tables that the model at [param path] uses, whether or not they exist.
@@ -45,7 +52,8 @@ static func find_used_files(path: String) -> PackedStringArray:
 ## the same. An editor that is halfway through saving would otherwise wipe the pools that it has
 ## not yet written.
 func poll_file() -> void:
-	if Time.get_ticks_msec() < _next_poll_msec:
+	# A frame does not wait for a thread that compiles.
+	if Time.get_ticks_msec() < _next_poll_msec or not _mutex.try_lock():
 		return
 	_next_poll_msec = Time.get_ticks_msec() + MSEC_BETWEEN_POLLS
 	var has_changed: bool = false
@@ -53,15 +61,16 @@ func poll_file() -> void:
 		var used: PackedByteArray = _read_if_settled(path)
 		if not used.is_empty() and (_used[path] == null or used != _used[path]):
 			_used[path] = used
+			_program = null
 			has_changed = true
 	var bytes: PackedByteArray = _read_if_settled(resource_path)
-	if not bytes.is_empty() and bytes != _last_taken:
+	var is_new: bool = not bytes.is_empty() and bytes != _last_taken
+	if is_new:
 		_last_taken = bytes
-		if bytes != source:
-			source = bytes
-			return
-	if has_changed:
-		_program = null
+	_mutex.unlock()
+	if is_new and bytes != source:
+		source = bytes
+	elif has_changed:
 		emit_changed()
 
 

@@ -1,4 +1,4 @@
-//! Giving an instance to a node that already exists.
+//! Instances with first values of their own, and for nodes that already exist.
 
 use godot::prelude::*;
 use micromach::{Amount, Error, Program};
@@ -11,6 +11,23 @@ use crate::program::path_of;
 
 #[godot_api(secondary)]
 impl MicromachWorld {
+    /// `spawn`, with first values such as `{"health": 40}` in place of its pools' `at`.
+    #[func]
+    fn spawn_with(
+        &self,
+        pool: String,
+        first_values: AnyDictionary,
+        #[opt(default = 0)] outer: i64,
+        #[opt(default = 0)] tag: i64,
+    ) -> i64 {
+        let spawned = self.change(|game| {
+            let target = locate(&game.world, &pool, outer)?;
+            let firsts = read_first_values(game.world.program(), target.node, &first_values)?;
+            Ok(game.world.spawn_with(target, tag.cast_unsigned(), &firsts)?)
+        });
+        instance_id(spawned.ok())
+    }
+
     /// Gives a node an instance of a pool, and returns it. That is the one with this `tag`, or else a new one
     /// whose pools start with `first_values`, such as `{"health": 40}`. Without a `tag`, one is made from the
     /// node's path in the tree. After a load or a rollback the node has the instance with its tag, or gets
@@ -21,8 +38,8 @@ impl MicromachWorld {
         node: Option<Gd<Node>>,
         pool: String,
         first_values: AnyDictionary,
-        #[opt(default = 0)] tag: i64,
         #[opt(default = 0)] outer: i64,
+        #[opt(default = 0)] tag: i64,
     ) -> i64 {
         let attached = self.change(|game| {
             let node = given(node)?;
@@ -32,7 +49,7 @@ impl MicromachWorld {
             let instance = match game.world.find_tag(target.node, tag)? {
                 Some(instance) => {
                     let holder = game.attachments.node_of(&game.world, instance).and_then(live_node);
-                    if let Some(holder) = holder.filter(|holder| *holder != node && !is_leaving(holder)) {
+                    if let Some(holder) = holder.filter(|holder| *holder != node) {
                         let name = holder.get_name();
                         return Err(Failure::Argument(format!(
                             "the node `{name}` has this tag in `{pool}` already"
@@ -61,7 +78,7 @@ impl MicromachWorld {
         instance_id(found.ok().flatten())
     }
 
-    /// The node that has an instance from `attach`, or `null`.
+    /// The node that has an instance from `attach`, or `null`. One that is queued for deletion does not count.
     #[func]
     fn get_attached_node(&self, instance: i64) -> Option<Gd<Node>> {
         let found =
@@ -75,7 +92,7 @@ fn given(node: Option<Gd<Node>>) -> Result<Gd<Node>, Failure> {
 }
 
 fn live_node(id: InstanceId) -> Option<Gd<Node>> {
-    Gd::try_from_instance_id(id).ok()
+    Gd::try_from_instance_id(id).ok().filter(|node| !is_leaving(node))
 }
 
 fn is_leaving(node: &Gd<Node>) -> bool {

@@ -66,6 +66,14 @@ impl MicromachWorld {
         })
     }
 
+    /// The oldest instance of a pool that has this tag, or 0. It looks through the pool.
+    #[func]
+    fn find_tag(&self, pool: String, tag: i64) -> i64 {
+        self.read(|world| {
+            Ok(instance_id(world.find_tag(locate(world, &pool, 0)?.node, tag.cast_unsigned())?))
+        })
+    }
+
     /// An instance's number in its pool: the 3 of `towers[3]`.
     #[func]
     fn get_instance_number(&self, instance: i64) -> i64 {

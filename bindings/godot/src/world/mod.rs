@@ -26,7 +26,7 @@ use crate::program::MicromachProgram;
 use crate::turns::{Purpose, Turns, lock};
 use calls::{Failure, compiled, count};
 
-#[derive(Clone, Copy, Default, GodotConvert, Var, Export)]
+#[derive(Clone, Copy, Debug, Default, GodotConvert, Var, Export)]
 #[godot(via = i64)]
 pub enum Policy {
     #[default]
@@ -61,7 +61,8 @@ impl Default for Settings {
 /// is a number from `instance_began` or `get_instances`, and 0 means none. A call that fails pushes
 /// an error, keeps it for `get_last_error`, and returns an `Error` or else zero.
 ///
-/// Any thread may call it, one at a time: a second gets `ERR_BUSY`. In the tree, its signals come on the main thread.
+/// Any thread may call it. A call waits for that of another thread, and fails with `ERR_BUSY` after five seconds.
+/// In the tree, its signals come on the main thread.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct MicromachWorld {
@@ -257,8 +258,8 @@ impl MicromachWorld {
         self.games.load(SeqCst)
     }
 
-    /// For subclasses: runs `calls` with no other thread in the world, and returns whether it could. A chore gives
-    /// way without an error, and the calls of other threads wait for it.
+    /// For subclasses: runs `calls` with no other thread in the world, and returns whether it could. A chore does
+    /// not wait, and gives way without an error.
     #[func]
     fn _in_turn(&self, calls: Callable, is_chore: bool) -> bool {
         let run = || {
@@ -269,6 +270,12 @@ impl MicromachWorld {
             return self.in_turn(Purpose::Chore, run).is_ok();
         }
         self.in_turn(Purpose::Call, run).map_err(|failure| self.report(failure)).is_ok()
+    }
+
+    /// For subclasses: waits until no other thread is in a call. gdext aborts if a node is freed during one.
+    #[func(gd_self)]
+    fn _wait_for_calls(mut this: Gd<Self>) {
+        drop(this.bind_mut());
     }
 
     #[func]

@@ -15,7 +15,11 @@ impl MicromachWorld {
     /// Each is an `int`, or a `MicromachBigNumber` if the pool is real or the sum is too large. The pool must be
     /// among an economy's `totals`, or have been given to `MicromachProgram.with_totals`.
     #[func]
-    fn get_total(&self, pool: String, #[opt(default = Self::PERIOD_RUNNING)] period: i64) -> VarDictionary {
+    fn get_total(
+        &self,
+        pool: String,
+        #[opt(default = MicromachWorld::PERIOD_RUNNING)] period: i64,
+    ) -> VarDictionary {
         self.read(|world| {
             let (pool, period) = read_query(world, &pool, period)?;
             Ok(describe(world.program(), pool, world.total(pool, period)?))
@@ -28,7 +32,7 @@ impl MicromachWorld {
     fn get_total_by_cause(
         &self,
         pool: String,
-        #[opt(default = Self::PERIOD_RUNNING)] period: i64,
+        #[opt(default = MicromachWorld::PERIOD_RUNNING)] period: i64,
     ) -> VarDictionary {
         self.read(|world| {
             let (pool, period) = read_query(world, &pool, period)?;

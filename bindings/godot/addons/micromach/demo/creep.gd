@@ -1,15 +1,15 @@
 extends PathFollow2D
-## Shows one instance of `creeps`: its place on the road and its health.
+## Shows the instance of `creeps` that it is attached to: its place on the road and its health.
+
+const Names := preload("names.gd")
 
 const BAR: Rect2 = Rect2(-16, -24, 32, 5)
 
 var _economy: MicromachEconomy
-var _instance: int
 
 
-func _init(economy: MicromachEconomy, instance: int) -> void:
+func _init(economy: MicromachEconomy) -> void:
 	_economy = economy
-	_instance = instance
 	rotates = false
 	loop = false
 
@@ -19,15 +19,15 @@ func _ready() -> void:
 
 
 func _process(delta: float) -> void:
-	# The model moves ten times a second, and the picture glides after it.
+	# The model moves in steps, and the picture glides after it.
 	progress_ratio = lerpf(progress_ratio, _share_walked(), minf(10.0 * delta, 1.0))
 	queue_redraw()
 
 
 func _draw() -> void:
-	if not _economy.has_instance(_instance):
+	if _instance() == 0:
 		return
-	var health: float = _value("creeps.health") / maxf(_value("creeps.fullHealth"), 1.0)
+	var health: float = _value(Names.CREEPS_HEALTH) / maxf(_value(Names.CREEPS_FULL_HEALTH), 1.0)
 	draw_circle(Vector2.ZERO, 13.0, Color("c8452f"))
 	draw_circle(Vector2(-4, -3), 2.5, Color.WHITE)
 	draw_circle(Vector2(5, -3), 2.5, Color.WHITE)
@@ -36,8 +36,12 @@ func _draw() -> void:
 
 
 func _share_walked() -> float:
-	return _value("creeps.progress") / _economy.get_capacity("creeps.progress", _instance)
+	return _value(Names.CREEPS_PROGRESS) / _economy.get_capacity(Names.CREEPS_PROGRESS, _instance())
 
 
 func _value(path: String) -> float:
-	return _economy.get_real(path, _instance)
+	return _economy.get_real(path, _instance())
+
+
+func _instance() -> int:
+	return _economy.get_attached_instance(self)
