@@ -88,7 +88,7 @@ func test_a_rollback_a_reload_and_an_undo_keep_the_ties_right() -> void:
 		return false
 	world.transact(regret)
 	var plain: int = world.spawn("chests")
-	expect([world.get_attached_node(chest), world.get_attached_node(plain)], [node, null])
+	expect([world.get_attached_node(chest), world.get_attached_node(plain) == null], [node, true])
 	expect([world.get_attached_instance(other), detached], [0, []])
 
 
@@ -99,7 +99,8 @@ func test_a_node_that_is_on_its_way_out_gives_up_its_instance() -> void:
 	expect(world.attach(fresh, "chests", {}, 0, 5), 0)
 	expect_in(world.get_last_error(), "the node `Old` has this tag")
 	old.queue_free()
-	expect([world.get_attached_node(chest), world.attach(fresh, "chests", {}, 0, 5)], [null, chest])
+	expect(world.get_attached_node(chest) == null, true)
+	expect(world.attach(fresh, "chests", {}, 0, 5), chest)
 
 
 func test_a_tie_that_a_save_could_not_keep_is_refused() -> void:

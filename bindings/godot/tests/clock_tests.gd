@@ -3,7 +3,7 @@ extends "suite.gd"
 
 const MINE: String = "pool gold  auto source mine  mine --> gold"
 ## Each step depends on the last one's dice, so `advance` cannot skip.
-const RESTLESS: String = "pool a  auto source s  s -roll(1 + a % 3, 6)-> a"
+const RESTLESS: String = "pool a  auto source s  s -roll(1 + mod(a, 3), 6)-> a"
 const HOUR: float = 3600.0
 
 var economy: MicromachEconomy
@@ -41,7 +41,7 @@ func test_catching_up_keeps_to_its_budget_and_plays_as_steps_do() -> void:
 	var heard: Array = record(restless, ["caught_up"])
 	restless.work_budget = 100
 	restless.steps_behind = 1000
-	while restless.steps_behind > 0:
+	while restless.steps_behind > 0 and failures.is_empty():
 		var before: int = restless.steps_behind
 		restless.pass_time(0.0)
 		expect(before - restless.steps_behind in range(1, 101), true)
@@ -61,6 +61,14 @@ func test_what_one_game_is_owed_does_not_go_to_the_next() -> void:
 		expect(economy.get_value("gold"), 7)
 	economy.steps_behind = -1
 	expect_in(economy.get_last_error(), "`steps_behind` cannot be -1")
+
+
+func test_a_handler_that_passes_time_takes_no_step_twice() -> void:
+	economy.watch("gold")
+	economy.value_changed.connect(economy.pass_time.bind(0.0).unbind(4))
+	economy.steps_behind = 500
+	economy.pass_time(0.0)
+	expect([economy.get_value("gold"), economy.steps_behind], [500, 0])
 
 
 func test_an_end_stops_the_catching_up() -> void:

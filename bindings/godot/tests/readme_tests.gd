@@ -28,6 +28,22 @@ func test_the_first_economy_works() -> void:
 	expect([label.text, button.text, button.disabled], ["gold: 2", "`gold` lacks 8", true])
 
 
+func test_the_later_scripts_work() -> void:
+	var script: GDScript = GDScript.new()
+	script.source_code = (
+		"var economy: MicromachWorld\n" + _block("gdscript", 2) + _block("gdscript", 3)
+	)
+	expect(script.reload(), OK)
+	var world: MicromachWorld = started(_block("mm") + "Chest { pool coins }  pool chests of Chest")
+	var game: RefCounted = script.new()
+	game.set("economy", world)
+	for gold: int in [19, 20]:
+		world.set_amount("gold", gold)
+		expect(game.call("forge_two_or_none"), gold == 20)
+	game.call("give_economy_to", get_tree().root, 8)
+	expect([world.get_value("swords"), world.get_value("chests[1].coins")], [2, 8])
+
+
 func test_every_method_and_signal_is_named() -> void:
 	var members: Array[Dictionary] = ClassDB.class_get_signal_list("MicromachWorld", true)
 	members += ClassDB.class_get_method_list("MicromachWorld", true)
@@ -40,5 +56,5 @@ func test_every_method_and_signal_is_named() -> void:
 			expect([member_name, readme.contains("`" + member_name)], [member_name, true])
 
 
-func _block(language: String) -> String:
-	return readme.get_slice("```%s\n" % language, 1).get_slice("```", 0)
+func _block(language: String, nth: int = 1) -> String:
+	return readme.get_slice("```%s\n" % language, nth).get_slice("```", 0)

@@ -58,6 +58,7 @@ var _game_number: int = 0
 var _step_fraction: float = 0.0
 var _steps_behind: int = 0
 var _steps_caught_up: int = 0
+var _is_catching_up: bool = false
 
 # These belong to `_process`, and keep the time while another thread has the world.
 var _missed_time: MissedTime = MissedTime.new()
@@ -209,20 +210,20 @@ func _pass_time(seconds: float, missed_seconds: float) -> void:
 	for _step: int in steps:
 		if step() != OK or game != _get_game_number():
 			return
-	if _steps_behind > 0:
+	# A handler that passes time must not take the same steps again.
+	if _steps_behind > 0 and not _is_catching_up:
 		_catch_up()
 
 
 func _catch_up() -> void:
 	var game: int = _game_number
-	var asked: int = _steps_behind
-	# A handler that passes time must not take the same steps again.
-	_steps_behind = 0
-	var taken: int = advance(asked, maxi(work_budget, 1))
+	_is_catching_up = true
+	var taken: int = advance(_steps_behind, maxi(work_budget, 1))
+	_is_catching_up = false
 	if game != _get_game_number():
 		return
 	_steps_caught_up += taken
-	_steps_behind = mini(_steps_behind + asked - taken, _MOST_STEPS) if get_end().is_empty() else 0
+	_steps_behind = maxi(_steps_behind - taken, 0) if get_end().is_empty() else 0
 	if _steps_behind == 0 and _steps_caught_up > 0:
 		var steps: int = _steps_caught_up
 		_steps_caught_up = 0

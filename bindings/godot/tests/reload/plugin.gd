@@ -4,8 +4,8 @@ extends EditorPlugin
 
 const EXTENSION: String = "res://addons/micromach/micromach.gdextension"
 ## The upgrade is the same library with other words in one of its errors.
-const OLD_WORDS: String = "no model has been started"
-const NEW_WORDS: String = "NO MODEL HAS BEEN STARTED"
+const OLD_WORDS: String = "is neither a String nor a PackedByteArray"
+const NEW_WORDS: String = "IS NEITHER A STRING NOR A PACKEDBYTEARRAY"
 
 
 func _enter_tree() -> void:
@@ -44,15 +44,13 @@ func _look(number: MicromachBigNumber) -> Array:
 
 
 func _words() -> String:
-	var world: MicromachWorld = MicromachWorld.new()
-	world.step()
-	var words: String = world.get_last_error()
-	world.free()
-	return words
+	return MicromachProgram.compile({"a": 1}).get_error_text().right(OLD_WORDS.length())
 
 
 func _linger(called: Semaphore, may_end: Semaphore) -> void:
-	_words()
+	var world: MicromachWorld = MicromachWorld.new()
+	world.start(MicromachProgram.compile({"a": "pool a"}))
+	world.free()
 	called.post()
 	may_end.wait()
 
