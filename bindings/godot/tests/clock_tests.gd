@@ -79,14 +79,15 @@ func test_an_end_stops_the_catching_up() -> void:
 	expect([short.steps_behind, heard], [0, [["caught_up", 50 - 16]]])
 
 
-func test_a_frame_that_godot_cuts_off_loses_no_time() -> void:
+func test_a_frame_that_godot_cuts_off_counts_once_and_in_full() -> void:
 	economy.step_rate = 100.0
 	await frames(3)
 	var began: int = Time.get_ticks_msec()
 	var gold: int = economy.get_value("gold")
-	OS.delay_msec(1000)
-	await frames(3)
-	# Godot gives that second a `delta` of 13 steps. The margin is for a frame at either end.
+	for stall: int in [700, 200, 0, 0, 200, 200, 0, 0, 200, 200, 0, 0, 0]:
+		OS.delay_msec(stall)
+		await frames(1)
+	# Godot gives no frame a `delta` of over 13 steps. The margin is for a frame at either end.
 	var lost: float = (Time.get_ticks_msec() - began) / 10.0 - (economy.get_value("gold") - gold)
 	expect([lost, absf(lost) < 30.0], [lost, true])
 

@@ -201,7 +201,7 @@ func _pass_time(seconds: float, missed_seconds: float) -> void:
 	_follow_game()
 	var game: int = _game_number
 	var due: float = _step_fraction + (seconds + missed_seconds) * maxf(step_rate, 0.0)
-	due = minf(due, _MOST_STEPS)
+	due = clampf(due, 0.0, _MOST_STEPS)
 	_step_fraction = fmod(due, 1.0)
 	var steps: int = mini(floori(due), max_steps_per_frame)
 	if not drop_missed_time:

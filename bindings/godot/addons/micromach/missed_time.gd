@@ -25,7 +25,8 @@ func interrupt() -> void:
 	_last = null
 
 
-## The seconds of game time since the last frame that are not in its [param delta].
+## The seconds of game time since the last frame that are not in its [param delta]. They are
+## below 0 if that holds time which the last frame has counted.
 func measure(delta: float, wall: float) -> float:
 	var then: Reading = _last
 	var now: Reading = Reading.new()
@@ -42,8 +43,7 @@ func measure(delta: float, wall: float) -> float:
 	var gap: float = awake * scale - delta
 	# With `--fixed-fps` or in a recording, frames are slow and yet none is cut off.
 	if now.physics_frame - then.physics_frame >= Engine.max_physics_steps_per_frame:
-		gap += _last_gap
-		missed += maxf(gap, 0.0)
-		gap = minf(gap, 0.0)
+		missed += maxf(gap + _last_gap, -delta)
+		gap = 0.0
 	_last_gap = gap
 	return missed
