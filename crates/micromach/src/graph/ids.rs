@@ -61,6 +61,8 @@ ids! {
     LocalId,
     /// A lookup.
     LookupId,
+    /// A meter.
+    MeterId,
 }
 
 impl TableId {
