@@ -5,8 +5,7 @@ extends RefCounted
 ## The paths of a model.
 
 ## The family [code]buy[/code].
-@warning_ignore("shadowed_global_identifier")
-const BUY: String = "buy"
+@warning_ignore("shadowed_global_identifier") const BUY: String = "buy"
 
 ## The action [code]buy.farm[/code].
 const BUY_FARM: String = "buy.farm"
@@ -21,12 +20,10 @@ const BUY_MINT: String = "buy.mint"
 const BUY_TOWER: String = "buyTower"
 
 ## The pool [code]countdown[/code].
-@warning_ignore("shadowed_global_identifier")
-const COUNTDOWN: String = "countdown"
+@warning_ignore("shadowed_global_identifier") const COUNTDOWN: String = "countdown"
 
 ## The instance pool [code]creeps[/code].
-@warning_ignore("shadowed_global_identifier")
-const CREEPS: String = "creeps"
+@warning_ignore("shadowed_global_identifier") const CREEPS: String = "creeps"
 
 ## The converter [code]creeps.die[/code].
 const CREEPS_DIE: String = "creeps.die"
@@ -50,26 +47,22 @@ const CREEPS_SELF: String = "creeps.self"
 const CREEPS_WALK: String = "creeps.walk"
 
 ## The pool [code]gold[/code].
-@warning_ignore("shadowed_global_identifier")
-const GOLD: String = "gold"
+@warning_ignore("shadowed_global_identifier") const GOLD: String = "gold"
 
 ## The let [code]lastWave[/code].
 const LAST_WAVE: String = "lastWave"
 
 ## The pool [code]lives[/code].
-@warning_ignore("shadowed_global_identifier")
-const LIVES: String = "lives"
+@warning_ignore("shadowed_global_identifier") const LIVES: String = "lives"
 
 ## The end [code]lost[/code].
-@warning_ignore("shadowed_global_identifier")
-const LOST: String = "lost"
+@warning_ignore("shadowed_global_identifier") const LOST: String = "lost"
 
 ## The converter [code]nextWave[/code].
 const NEXT_WAVE: String = "nextWave"
 
 ## The family [code]owned[/code].
-@warning_ignore("shadowed_global_identifier")
-const OWNED: String = "owned"
+@warning_ignore("shadowed_global_identifier") const OWNED: String = "owned"
 
 ## The pool [code]owned.farm[/code].
 const OWNED_FARM: String = "owned.farm"
@@ -81,16 +74,13 @@ const OWNED_MARKET: String = "owned.market"
 const OWNED_MINT: String = "owned.mint"
 
 ## The let [code]range[/code].
-@warning_ignore("shadowed_global_identifier")
-const RANGE: String = "range"
+@warning_ignore("shadowed_global_identifier") const RANGE: String = "range"
 
 ## The drain [code]reload[/code].
-@warning_ignore("shadowed_global_identifier")
-const RELOAD: String = "reload"
+@warning_ignore("shadowed_global_identifier") const RELOAD: String = "reload"
 
 ## The family [code]rent[/code].
-@warning_ignore("shadowed_global_identifier")
-const RENT: String = "rent"
+@warning_ignore("shadowed_global_identifier") const RENT: String = "rent"
 
 ## The source [code]rent.farm[/code].
 const RENT_FARM: String = "rent.farm"
@@ -105,19 +95,16 @@ const RENT_MINT: String = "rent.mint"
 const ROAD_IS_CLEAR: String = "roadIsClear"
 
 ## The let [code]second[/code].
-@warning_ignore("shadowed_global_identifier")
-const SECOND: String = "second"
+@warning_ignore("shadowed_global_identifier") const SECOND: String = "second"
 
 ## The drain [code]tick[/code].
-@warning_ignore("shadowed_global_identifier")
-const TICK: String = "tick"
+@warning_ignore("shadowed_global_identifier") const TICK: String = "tick"
 
 ## The let [code]towerPrice[/code].
 const TOWER_PRICE: String = "towerPrice"
 
 ## The instance pool [code]towers[/code].
-@warning_ignore("shadowed_global_identifier")
-const TOWERS: String = "towers"
+@warning_ignore("shadowed_global_identifier") const TOWERS: String = "towers"
 
 ## The let [code]towers.damage[/code].
 const TOWERS_DAMAGE: String = "towers.damage"
@@ -141,17 +128,13 @@ const TOWERS_UPGRADE: String = "towers.upgrade"
 const TOWERS_UPGRADE_PRICE: String = "towers.upgradePrice"
 
 ## The pool [code]volley[/code].
-@warning_ignore("shadowed_global_identifier")
-const VOLLEY: String = "volley"
+@warning_ignore("shadowed_global_identifier") const VOLLEY: String = "volley"
 
 ## The pool [code]waiting[/code].
-@warning_ignore("shadowed_global_identifier")
-const WAITING: String = "waiting"
+@warning_ignore("shadowed_global_identifier") const WAITING: String = "waiting"
 
 ## The pool [code]wave[/code].
-@warning_ignore("shadowed_global_identifier")
-const WAVE: String = "wave"
+@warning_ignore("shadowed_global_identifier") const WAVE: String = "wave"
 
 ## The end [code]won[/code].
-@warning_ignore("shadowed_global_identifier")
-const WON: String = "won"
+@warning_ignore("shadowed_global_identifier") const WON: String = "won"
