@@ -3,6 +3,7 @@
 
 mod baseline;
 mod calls;
+mod counts;
 mod edits;
 mod games;
 mod memory;
@@ -35,6 +36,7 @@ fn main() {
     crowd(&mut races);
     edits::run(&mut races);
     calls::run(&mut races);
+    counts::run(&mut races);
     quotes::run(&mut races);
     transactions::run(&mut races);
     games::run(&mut races);
