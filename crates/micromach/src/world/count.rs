@@ -35,10 +35,8 @@ impl World {
         if self.may_roll(self.resolve_fired(target, arguments)?.0) {
             return self.count_sure_firings(target, arguments, most);
         }
-        let in_bulk = self.scratch.firings_in_bulk;
-        let firing =
-            self.rehearse(|world| world.fire_target(target, arguments, most, MOST_SINGLE_FIRINGS.into()));
-        self.scratch.firings_in_bulk = in_bulk;
-        Ok(firing?.count)
+        self.try_out(|world| {
+            Ok(world.fire_target(target, arguments, most, MOST_SINGLE_FIRINGS.into())?.count)
+        })
     }
 }

@@ -74,7 +74,7 @@ impl World {
         let target = target.into();
         let node = self.program.compiled().wiring.actors[self.resolve_fired(target, arguments)?.0].node;
         self.reserve_waits()?;
-        self.rehearse(|world| {
+        self.try_out(|world| {
             if world.can_fire_with(target, arguments)?.is_none() {
                 return Ok(Wait::Steps(0));
             }

@@ -139,10 +139,11 @@ fn running_totals(world: &World) -> Vec<Total> {
 /// Counts, fires, and fires a copy one by one. It gives how many firings were taken in bulk.
 #[track_caller]
 fn assert_agree(world: &mut World, target: Target, arguments: &[Argument], most: u32, context: &str) -> u64 {
-    let (mut single, in_bulk) = (world.try_clone().unwrap(), skipping::firings_in_bulk(world));
+    let mut single = world.try_clone().unwrap();
     let counted = world.count_firings(target, arguments, most);
     assert_eq!(first_difference(world, &single), None, "counting has changed {context}");
 
+    let in_bulk = skipping::firings_in_bulk(world);
     let fired = world.fire_with(target, arguments, most);
     let (mut count, mut last) = (0, single.fire_with(target, arguments, 0));
     while count < most && last.is_ok_and(|it| it.refusal.is_none()) {
@@ -234,8 +235,9 @@ fn assert_quick(program: &Program, button: &str, expected: u32) -> World {
     let mut world = World::new(program, Options::default()).unwrap();
     let target = world.locate(button).unwrap();
     assert_eq!(world.count_firings(target, &[], u32::MAX), Ok(expected));
+    let in_bulk = skipping::firings_in_bulk(&world);
     assert_eq!(world.fire(target, u32::MAX).unwrap().count, expected);
-    let singles = u64::from(expected) - skipping::firings_in_bulk(&world);
+    let singles = u64::from(expected) - (skipping::firings_in_bulk(&world) - in_bulk);
     assert!(singles < 100, "{singles} firings were taken one by one");
     world
 }
@@ -285,6 +287,14 @@ fn what_is_free_can_be_had_as_often_as_is_asked() {
     for body in bodies {
         let text = format!("pool ore  pool cup max 7  real pool dust  user action buy {{ {body} }}");
         assert_quick(&compile(&text), "buy", u32::MAX);
+    }
+}
+
+#[test]
+fn so_it_can_with_dice_or_a_trigger() {
+    for rest in ["{ source -1..6-> ore }", "{ source --> ore }  source echo  echo --> ore  buy .*.> echo"] {
+        let mut world = start(&format!("pool ore  user action buy {rest}"));
+        assert_eq!(world.count_firings(BUY, &[], u32::MAX), Ok(u32::MAX), "{rest}");
     }
 }
 

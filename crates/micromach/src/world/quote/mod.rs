@@ -6,7 +6,7 @@
 mod forecast;
 mod tally;
 
-use super::World;
+use super::{MOST_SINGLE_FIRINGS, World};
 use crate::action::Errand;
 use crate::compile::{ActorId, Button};
 use crate::draw::Site;
@@ -151,7 +151,7 @@ impl World {
         let mut quotes = self.take_quotes()?;
         let outlook = self.forecast(order, &mut quotes.forecast).count();
         self.scratch.quotes = Some(quotes);
-        Ok(self.settle_count(order, outlook?)?.count)
+        Ok(self.settle_count(order, outlook?, MOST_SINGLE_FIRINGS.into())?.count)
     }
 
     #[inline(always)]
@@ -207,24 +207,27 @@ impl World {
         let mut outlook = self.forecast(order, &mut quotes.forecast).tally(&mut quotes.tally)?;
         outlook.has_drawn &= may_roll;
         if outlook.has_drawn || quotes.tally.is_exact() {
-            return self.settle_count(order, outlook);
+            return self.settle_count(order, outlook, u64::MAX);
         }
         quotes.tally.start(&self.state);
         self.try_firings(order, quotes)
     }
 
     /// A forecast's doubt stands only if a draw may be behind it. Otherwise the firings can be tried.
-    fn settle_count(&mut self, order: Order<'_>, outlook: Outlook) -> Result<Firing, Error> {
+    fn settle_count(&mut self, order: Order<'_>, outlook: Outlook, most_tries: u64) -> Result<Firing, Error> {
         if outlook.has_drawn || outlook.sure.refusal.is_none() {
             return Ok(outlook.sure);
         }
-        self.try_out(|world| world.fire_with(order.target, order.arguments, order.times))
+        self.try_out(|world| world.fire_target(order.target, order.arguments, order.times, most_tries))
     }
 
-    /// A rehearsal. If it outgrows a reserve, this quote makes all the room for that, and not the next.
-    fn try_out(&mut self, fire: impl FnOnce(&mut Self) -> Result<Firing, Error>) -> Result<Firing, Error> {
-        let firing = self.rehearse(fire)?;
-        self.fit_transactions().map(|()| firing)
+    /// A rehearsal. If it outgrows a reserve, this call makes all the room for that, and not the next.
+    pub(super) fn try_out<T>(
+        &mut self,
+        calls: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let result = self.rehearse(calls)?;
+        self.fit_transactions().map(|()| result)
     }
 
     /// Tallies one firing of a [`Button::Exchange`], unless a rate is out of range.

@@ -24,6 +24,7 @@ use crate::memory::{filled, make_room, push, refused};
 use crate::number::{Amount, Binary, Value};
 use crate::refusal::{Firing, Reason, Refusal};
 use crate::state::{Row, State};
+use crate::world::MOST_SINGLE_FIRINGS;
 use bounds::{Bounds, Truth, is_endless};
 use pools::Pool;
 use sheet::{Cell, Entry, Slot};
@@ -213,12 +214,15 @@ impl<'a> Forecast<'a> {
         let (times, mut outlook) =
             (self.order.times, Outlook { sure: Firing { count: 0, refusal: None }, has_drawn: false });
         let (mut done, mut stride, mut pause, mut next_leap) = (0, times, 1u32, 0);
-        let (mut is_over, mut sure_work) = (self.doubt.is_some(), 0);
+        let (mut is_over, mut sure_work, mut singles) = (self.doubt.is_some(), 0, 0);
         while done < times
             && !self.is_lost
             && (wants_lines || !(is_over || self.doubt.is_some() && self.has_drawn))
         {
             stride = stride.min(times - done);
+            if !wants_lines && singles == MOST_SINGLE_FIRINGS {
+                break;
+            }
             if self.work - sure_work > MOST_WORK_ON_CREDIT {
                 self.leap_roughly(times - done);
                 done = times;
@@ -232,7 +236,7 @@ impl<'a> Forecast<'a> {
                 self.fire();
                 outlook.has_drawn |= !is_over && self.has_drawn;
                 is_over |= self.holds(Slot::Refused, Row::TOP) == Truth::Yes;
-                done += 1;
+                (done, singles) = (done + 1, singles + 1);
             }
             outlook.has_drawn |= !is_over && (self.has_drawn || self.is_lost);
             if self.doubt.is_none() && !self.is_lost {
