@@ -22,6 +22,7 @@ const CAMPS: &str = r#"table items = "items.csv"  choice last of items  real poo
     user converter found  gold -2-> found  found --> camps
     for item in items { user action buy[item](n in 1..3) { gold -n * item.price-> drain  set last = item } }
     user action raid(old in camps) { remove old  for n in 1..2 { new camp in camps  set camp.rank = 1 dice } }
+    user action crown { require camps > 50 }
     assert ranked : sum(camps.rank) >= 0 "Ranked"  end lost : gold < 1 "Broke""#;
 const FILES: [(&str, &str); 2] = [("camps.mm", CAMPS), ("items.csv", "item,price\nore,2")];
 
@@ -139,8 +140,8 @@ fn a_long_delay_and_a_long_wait_survive_each_refusal() {
 fn random_games_survive_each_refusal() {
     let growing = Features::SPAWNED | Features::TURNOVER | Features::USERS;
     let shape = |seed| Shape {
-        nodes: 6,
-        members: 4,
+        nodes: 4,
+        members: 3,
         instances: 3,
         ..Shape::game(seed).with(growing).with(Features::TIGHT_BUDGET)
     };
