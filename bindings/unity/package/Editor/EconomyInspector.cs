@@ -16,7 +16,10 @@ namespace Micromach
         public override void OnInspectorGUI()
         {
             DrawDefaultInspector();
-            World world = EditorUtility.IsPersistent(target) ? null : ((Economy)target).World;
+            if (!Application.isPlaying || EditorUtility.IsPersistent(target)) return;
+            var economy = (Economy)target;
+            if (GUILayout.Button("Apply totals and overrides")) economy.Reload(economy.model);
+            World world = economy.World;
             if (world == null) return;
             EditorGUILayout.LabelField("Step", world.StepNumber.ToString(CultureInfo.InvariantCulture));
             foreach (NodeInfo info in world.Model.Nodes)

@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
@@ -13,7 +14,12 @@ namespace UnityEngine
         public static readonly HashSet<(string Asset, string Source)> Dependencies = new HashSet<(string, string)>();
         public static readonly StringBuilder Screen = new StringBuilder();
         public static bool IsPlaying;
-        public static float FrameTime;
+
+        /// <summary>What <c>DateTime.UtcNow</c> would give.</summary>
+        public static DateTime WallClock = new DateTime(2030, 1, 1);
+
+        /// <summary>The bytes that scripts have allocated in <c>Update</c> and <c>LateUpdate</c>.</summary>
+        public static long Garbage;
 
         /// <summary>The start of the text of a button to press.</summary>
         public static string Click;
@@ -21,18 +27,50 @@ namespace UnityEngine
         internal static readonly List<Object> Objects = new List<Object>();
         internal static readonly List<GameObject> Doomed = new List<GameObject>();
 
+        private static double timeOfLastFrame;
+
+        /// <summary>Time passes with no frame. The system's timer, and so Unity's real time, may not count a device's sleep.</summary>
+        public static void Pass(double seconds, bool isAsleep = false)
+        {
+            WallClock += TimeSpan.FromTicks((long)(seconds * TimeSpan.TicksPerSecond));
+            if (!isAsleep) Time.realtimeSinceStartupAsDouble += seconds;
+        }
+
+        /// <summary>The same in the background, where a window or an app gets no frames.</summary>
+        public static void Background(double seconds, bool isAsleep = false)
+        {
+            foreach (MonoBehaviour behaviour in Active()) Send(behaviour, "OnApplicationPause", true);
+            Pass(seconds, isAsleep);
+            foreach (MonoBehaviour behaviour in Active()) Send(behaviour, "OnApplicationPause", false);
+        }
+
+        public static void WireInInspector<T>(Events.UnityEvent<T> wired, Events.UnityAction<T> call) => wired.Calls.Persistent = call;
+
         public static void Frame(float seconds = 0)
         {
-            FrameTime = seconds;
+            Pass(seconds);
+            float real = (float)(Time.realtimeSinceStartupAsDouble - timeOfLastFrame);
+            Time.deltaTime = Time.timeScale * (Time.captureDeltaTime > 0 ? Time.captureDeltaTime : Math.Min(real, Time.maximumDeltaTime));
+            timeOfLastFrame = Time.realtimeSinceStartupAsDouble;
+            Time.frameCount++;
             Screen.Clear();
             foreach (string message in new[] { "Update", "LateUpdate", "OnGUI" })
             {
-                while (Active().FirstOrDefault(it => !it.started) is { } fresh)
+                while (Active().Where(it => !it.started).ToArray() is { Length: > 0 } fresh)
                 {
-                    fresh.started = true;
-                    Send(fresh, "Start");
+                    foreach (MonoBehaviour behaviour in fresh)
+                    {
+                        behaviour.started = true;
+                        Send(behaviour, "Start");
+                    }
                 }
-                foreach (MonoBehaviour behaviour in Active()) Send(behaviour, message);
+                foreach (MonoBehaviour behaviour in Active())
+                {
+                    var call = (Action)Handler(behaviour, message)?.CreateDelegate(typeof(Action), behaviour);
+                    long before = GC.GetAllocatedBytesForCurrentThread();
+                    call?.Invoke();
+                    if (message != "OnGUI") Garbage += GC.GetAllocatedBytesForCurrentThread() - before;
+                }
             }
             Click = null;
             while (Doomed.Count > 0) Destroy(Doomed[0]);
@@ -41,10 +79,10 @@ namespace UnityEngine
         public static void StopPlaying()
         {
             while (Objects.OfType<GameObject>().FirstOrDefault() is { } next) Destroy(next);
-            IsPlaying = false;
+            (IsPlaying, Time.timeScale, Time.captureDeltaTime, timeOfLastFrame) = (false, 1, 0, Time.realtimeSinceStartupAsDouble);
         }
 
-        private static MonoBehaviour[] Active() => Objects.OfType<MonoBehaviour>().Where(it => it.gameObject.active).ToArray();
+        private static MonoBehaviour[] Active() => Objects.OfType<MonoBehaviour>().Where(it => it.isActiveAndEnabled).ToArray();
 
         private static void Destroy(GameObject doomed)
         {
@@ -59,7 +97,9 @@ namespace UnityEngine
             Doomed.AddRange(Objects.OfType<GameObject>().Where(it => ReferenceEquals(it.parent, doomed)));
         }
 
-        private static void Send(Component component, string message) =>
-            component.GetType().GetMethod(message, BindingFlags.Instance | BindingFlags.NonPublic)?.Invoke(component, null);
+        internal static void Send(Component component, string message, params object[] arguments) => Handler(component, message)?.Invoke(component, arguments);
+
+        private static MethodInfo Handler(Component component, string message) =>
+            component.GetType().GetMethod(message, BindingFlags.Instance | BindingFlags.NonPublic);
     }
 }

@@ -43,9 +43,26 @@ namespace UnityEngine
         public Transform transform { get; }
 
         public static GameObject CreatePrimitive(PrimitiveType type) => new GameObject { name = type.ToString() };
-        public void SetActive(bool value) => active = value;
+
+        public void SetActive(bool value)
+        {
+            active = value;
+            foreach (MonoBehaviour behaviour in components.OfType<MonoBehaviour>().ToArray()) behaviour.Wake();
+        }
+
         public T AddComponent<T>() where T : Component => (T)Add(typeof(T));
-        public bool TryGetComponent<T>(out T component) => (component = components.OfType<T>().FirstOrDefault()) != null;
+
+        public bool TryGetComponent<T>(out T component)
+        {
+            component = default;
+            foreach (Component each in components)
+            {
+                if (each is not T found) continue;
+                component = found;
+                return true;
+            }
+            return false;
+        }
 
         // Public fields are shared with the original, so a copy's events reach the original's listeners.
         internal GameObject CopyUnder(Transform under)
@@ -64,6 +81,7 @@ namespace UnityEngine
             var component = (Component)Activator.CreateInstance(type);
             (component.gameObject, component.name) = (this, name);
             components.Add(component);
+            (component as MonoBehaviour)?.Wake();
             return component;
         }
     }
@@ -86,10 +104,33 @@ namespace UnityEngine
     public class MonoBehaviour : Component
     {
         internal bool started;
+        private bool isEnabled = true, isAwake, wasEnabled;
+
+        public bool isActiveAndEnabled => isEnabled && gameObject.active;
+
+        public bool enabled
+        {
+            get => isEnabled;
+            set
+            {
+                isEnabled = value;
+                Wake();
+            }
+        }
+
+        internal void Wake()
+        {
+            bool wakes = gameObject.active && !isAwake, enables = isActiveAndEnabled && !wasEnabled;
+            (isAwake, wasEnabled) = (isAwake || wakes, isActiveAndEnabled);
+            if (wakes) StandIn.Send(this, "Awake");
+            if (enables) StandIn.Send(this, "OnEnable");
+            if (wakes) StandIn.Send(this, "OnApplicationPause", false);
+        }
     }
 
     public class Transform : Component
     {
+        public Transform parent { get => gameObject.parent?.transform; set => gameObject.parent = value?.gameObject; }
         public Vector3 position { get; set; }
         public Vector3 localScale { get; set; }
     }
@@ -105,7 +146,12 @@ namespace UnityEngine
 
     public static class Time
     {
-        public static float deltaTime => StandIn.FrameTime;
+        public static float deltaTime { get; internal set; }
+        public static float maximumDeltaTime { get; set; } = 1f / 3;
+        public static float captureDeltaTime { get; set; }
+        public static float timeScale { get; set; } = 1;
+        public static double realtimeSinceStartupAsDouble { get; internal set; }
+        public static int frameCount { get; internal set; }
     }
 
     public static class Application
@@ -153,6 +199,13 @@ namespace UnityEngine
 
     public sealed class HideInInspector : Attribute { }
 
+    public sealed class DisallowMultipleComponent : Attribute { }
+
+    public sealed class RequireComponent : Attribute
+    {
+        public RequireComponent(Type requiredComponent) { }
+    }
+
     public sealed class MinAttribute : Attribute
     {
         public MinAttribute(float min) { }
@@ -170,19 +223,41 @@ namespace UnityEngine.Events
 
     public delegate void UnityAction<T0>(T0 arg0);
 
-    public class UnityEvent
+    // The private names are Unity's too, as the package counts listeners by them.
+    public abstract class UnityEventBase
     {
-        private UnityAction listeners;
+        private readonly InvokableCallList m_Calls = new InvokableCallList();
 
-        public void AddListener(UnityAction call) => listeners += call;
-        public void Invoke() => listeners?.Invoke();
+        internal InvokableCallList Calls => m_Calls;
+
+        public int GetPersistentEventCount() => Calls.Persistent?.GetInvocationList().Length ?? 0;
+        public void RemoveAllListeners() => (Calls.Added, Calls.Count) = (null, 0);
+
+        internal void Add(Delegate call) => (Calls.Added, Calls.Count) = (Delegate.Combine(Calls.Added, call), Calls.Count + 1);
     }
 
-    public abstract class UnityEvent<T0>
+    // Unity's count leaves out the inspector's listeners until the first invocation.
+    internal sealed class InvokableCallList
     {
-        private UnityAction<T0> listeners;
+        public Delegate Persistent, Added;
 
-        public void AddListener(UnityAction<T0> call) => listeners += call;
-        public void Invoke(T0 arg0) => listeners?.Invoke(arg0);
+        public int Count { get; set; }
+    }
+
+    public class UnityEvent : UnityEventBase
+    {
+        public void AddListener(UnityAction call) => Add(call);
+        public void Invoke() => ((UnityAction)Calls.Added)?.Invoke();
+    }
+
+    public abstract class UnityEvent<T0> : UnityEventBase
+    {
+        public void AddListener(UnityAction<T0> call) => Add(call);
+
+        public void Invoke(T0 arg0)
+        {
+            ((UnityAction<T0>)Calls.Persistent)?.Invoke(arg0);
+            ((UnityAction<T0>)Calls.Added)?.Invoke(arg0);
+        }
     }
 }

@@ -22,6 +22,20 @@ namespace UnityEditor
         public static T LoadAssetAtPath<T>(string assetPath) where T : Object => (T)StandIn.Assets[assetPath];
     }
 
+    public enum PauseState { Paused, Unpaused }
+
+    public class InitializeOnLoadMethodAttribute : Attribute { }
+
+    public static class EditorApplication
+    {
+        public static event Action<PauseState> pauseStateChanged;
+
+        public static bool isPaused
+        {
+            set => pauseStateChanged?.Invoke(value ? PauseState.Paused : PauseState.Unpaused);
+        }
+    }
+
     public static class EditorUtility
     {
         public static bool IsPersistent(Object target) => StandIn.Assets.ContainsValue(target);

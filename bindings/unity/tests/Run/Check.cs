@@ -5,10 +5,12 @@ using System.Reflection;
 
 namespace Micromach.Tests
 {
-    /// <summary>Runs every public method of the test classes. Arguments: the tower defence, and its expected hash.</summary>
+    /// <summary>Runs every public method of the test classes. Arguments: the sample's Resources, and the tower defence's hash.</summary>
     internal static class Check
     {
-        public static string TowerDefencePath { get; private set; }
+        public static string SampleFolder { get; private set; }
+
+        public static string TowerDefencePath => $"{SampleFolder}/TowerDefence.mmach";
 
         public static string ExpectedHash { get; private set; }
 
@@ -46,8 +48,12 @@ namespace Micromach.Tests
 
         private static int Main(string[] arguments)
         {
-            (TowerDefencePath, ExpectedHash) = (arguments[0], arguments[1]);
-            Type[] classes = { typeof(WorldTests), typeof(ActionTests), typeof(EntityTests), typeof(GameTests), typeof(UnityTests) };
+            (SampleFolder, ExpectedHash) = (arguments[0], arguments[1]);
+            Type[] classes =
+            {
+                typeof(WorldTests), typeof(ActionTests), typeof(ShopApiTests), typeof(TransactionTests), typeof(EntityTests), typeof(GameTests),
+                typeof(UnityTests), typeof(TimeTests), typeof(AttachmentTests), typeof(GarbageTests), typeof(SampleTests),
+            };
             int failures = 0;
             foreach (MethodInfo test in classes.SelectMany(it => it.GetMethods(BindingFlags.Public | BindingFlags.Static)))
             {

@@ -34,6 +34,14 @@ namespace Micromach.Tests
                 () => world.Reset(0),
                 () =>
                 {
+                    using Transaction deal = world.Begin();
+                    world.Set("camps", random.Next(5));
+                    world.Poll();
+                    world.Set("camps", random.Next(5));
+                    if (random.Next(2) == 0) deal.Commit();
+                },
+                () =>
+                {
                     world.Muted = true;
                     world.Set("camps", random.Next(5));
                     world.Muted = false;

@@ -55,7 +55,7 @@ namespace Micromach.Tests
         {
             string printed = "";
             Smithy.Play(line => printed += line + ";");
-            Equal(printed, "`gold` lacks 1;swords: 1;");
+            Equal(printed, "`gold` lacks 1;swords: 1;three cost 30;one in 1 step;earned 30, enough for 3;gold: 39;");
         }
 
         public static void TenThousandFramesMakeNoGarbage()

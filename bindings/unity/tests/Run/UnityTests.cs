@@ -2,59 +2,15 @@ using System;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
-using System.Reflection;
-using UnityEditor.AssetImporters;
 using UnityEngine;
 using static Micromach.Tests.Check;
+using static Micromach.Tests.Stage;
 
 namespace Micromach.Tests
 {
-    /// <summary>The components, the editor's scripts and the sample, under a stand-in for Unity.</summary>
+    /// <summary>The components and the editor's scripts, under a stand-in for Unity.</summary>
     internal static class UnityTests
     {
-        private const string Asset = "Assets/Resources/TowerDefence.mmach";
-
-        private static string Screen => StandIn.Screen.ToString();
-
-        public static void TheSampleIsPlayed()
-        {
-            string text = File.ReadAllText(TowerDefencePath);
-            Play(text).AddComponent<Samples.TowerDefence>();
-            Press("Load");
-            Contains(Screen, "tower_defence.save");
-            Press("Buy");
-            Press("Buy");
-            Contains(Screen, "Gold 10 ");
-            Contains(Screen, "grey [Buy a tower for 63 (`gold` lacks 53)]");
-            Equal(Count("Cube"), 2);
-
-            for (int frame = 0; frame < 20; frame++) StandIn.Frame(0.25f);
-            World world = Resources.FindObjectsOfTypeAll<Economy>().Single().World;
-            True(world.StepNumber == 50 && Count("Sphere") > 0 && Count("Sphere") == world.Get("creeps"));
-            Press("Save");
-            Press("Sell");
-            Equal(Count("Cube"), 1);
-            Press("Restart");
-            Equal(Count("Cube") + Count("Sphere"), 0);
-            Press("Load");
-            True(Count("Cube") == 2 && Count("Sphere") == world.Get("creeps"));
-            Contains(Screen, "Gold 10 ");
-
-            Import(text + "\ngolf --> gold");
-            StandIn.Frame(0.25f);
-            Contains(Screen, "golf");
-            Contains(StandIn.Console[0], $"error: {Asset}:");
-            Equal(world.StepNumber, 52ul);
-            Import(text.Replace("ceil(40 ", "ceil(4 ", StringComparison.Ordinal));
-            StandIn.Frame();
-            Contains(Screen, "\n[Buy a tower for 7]");
-
-            for (int frame = 0; frame < 2000 && world.End.IsNone; frame++) StandIn.Frame(0.25f);
-            Contains(Screen, "The creeps broke through");
-            StandIn.StopPlaying();
-            Throws<ObjectDisposedException>(world.Step);
-        }
-
         public static void APrefabsBindingsFollowItsOwnInstance()
         {
             Economy economy = Run(WorldTests.Forge);
@@ -151,52 +107,51 @@ namespace Micromach.Tests
             Contains(Screen, "last: rope\ngold: 1.5e400");
         }
 
-        private static bool IsError(string line) => line.StartsWith("error", StringComparison.Ordinal);
-
-        private static Type EditorType(string name) => Type.GetType($"Micromach.{name}, Micromach.Editor", true);
-
-        private static int Count(string prefab) => Resources.FindObjectsOfTypeAll<GameObject>().Count(it => it.name == prefab + "(Clone)");
-
-        // Saves a file, and imports it and what depends on it.
-        private static void Import(string text, string path = Asset)
+        public static void TotalsAndOverridesSurviveHotReload()
         {
-            Directory.CreateDirectory(Path.GetDirectoryName(path));
-            File.WriteAllText(path, text);
-            string[] imported = StandIn.Dependencies.Where(it => it.Source == path).Select(it => it.Asset).Prepend(path).ToArray();
-            foreach (string model in imported.Where(it => Path.GetExtension(it) == ".mmach"))
+            const string mine = "let rate = 1   pool gold at (rate)   auto source mine   mine -rate-> gold";
+            Economy economy = Run(mine);
+            (economy.totals, economy.overrides) = (new[] { "gold" }, new[] { new Override("rate", 5) });
+            long Income()
             {
-                StandIn.Dependencies.RemoveWhere(it => it.Asset == model);
-                ((ScriptedImporter)Activator.CreateInstance(EditorType("EconomyImporter"))).OnImportAsset(new AssetImportContext(model));
+                StandIn.Frame(0.25f);
+                return economy.World.GetTotal("gold", Period.LastStep).Earned.Whole;
             }
-            string[] none = Array.Empty<string>();
-            foreach (string postprocessor in new[] { "ImportReport", "HotReload" })
-            {
-                EditorType(postprocessor).GetMethod("OnPostprocessAllAssets", BindingFlags.Static | BindingFlags.NonPublic)
-                    .Invoke(null, new object[] { imported, none, none, none });
-            }
-        }
 
-        private static GameObject Play(string text)
-        {
-            StandIn.StopPlaying();
-            Import(text);
+            True(!economy.SetOverrides(new Override("early", 1)));
+            Equal((economy.World.Get("gold"), Income()), (5L, 5L));
+            Import(mine.Replace("-rate->", "-2 * rate->", StringComparison.Ordinal));
+            Equal(Income(), 10);
+
             StandIn.Console.Clear();
-            StandIn.IsPlaying = true;
-            return new GameObject();
+            True(!economy.SetOverrides(new Override("rate", 7), new Override("rtae", 1)));
+            Contains(Errors, "rtae");
+            Import(mine);
+            Equal(Income(), 5);
+            True(economy.SetOverrides(new Override("rate", 7)));
+            Equal(Income(), 7);
+
+            Import(mine.Replace("rate", "pace", StringComparison.Ordinal));
+            Contains(Errors, "`rate`");
+            Import(mine.Replace("gold", "coins", StringComparison.Ordinal));
+            Contains(Errors, "no `gold` to keep totals for");
+            Equal(Income(), 7);
+            Import(mine);
+            True(economy.SetOverrides());
+            Equal(Income(), 1);
         }
 
-        private static Economy Run(string text)
+        public static void ATextReachesAListenerOfAnyKind()
         {
-            var economy = Play(text).AddComponent<Economy>();
-            economy.model = Resources.Load<ModelAsset>("TowerDefence");
-            return economy;
-        }
-
-        private static void Press(string button)
-        {
-            StandIn.Click = button;
+            Economy economy = Run(WorldTests.Forge);
+            var (button, label, heard) = (Bind<FireBinding>(economy.gameObject, "smith"), Bind<PoolBinding>(economy.gameObject, "gold"), "");
+            StandIn.WireInInspector(label.onText, text => heard += text);
             StandIn.Frame();
+            // As a library for reactive code would add it.
+            UnityEngine.Events.UnityEvent<string> general = button.onReason;
+            general.AddListener(text => heard += $", {text}");
             StandIn.Frame();
+            Equal(heard, "0, `gold` lacks 10");
         }
     }
 }

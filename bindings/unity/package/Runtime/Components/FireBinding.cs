@@ -13,10 +13,10 @@ namespace Micromach
         /// <summary>Gets whether the node can fire, for a button's <c>interactable</c>.</summary>
         public BoolEvent onCanFire = new BoolEvent();
 
-        /// <summary>Gets why it cannot, or an empty text.</summary>
+        /// <summary>Gets why it cannot, or an empty text. While it has no listener, no text is made.</summary>
         public TextEvent onReason = new TextEvent();
 
-        private Refusal? told;
+        private Refusal? told, explained;
         private Argument[] converted = Array.Empty<Argument>();
 
         /// <summary>Fires the node once, if it can. For a button's <c>onClick</c>.</summary>
@@ -26,9 +26,13 @@ namespace Micromach
         {
             bool canFire = world.CanFireWith(node, Arguments(), Instance);
             Refusal refusal = world.Refusal;
+            if (refusal != explained && onReason.HasListeners)
+            {
+                explained = refusal;
+                onReason.Invoke(world.ExplainRefusal());
+            }
             if (refusal == told) return;
             told = refusal;
-            onReason.Invoke(world.ExplainRefusal());
             onCanFire.Invoke(canFire);
         }
 

@@ -2,7 +2,7 @@ using UnityEngine;
 
 namespace Micromach
 {
-    /// <summary>Keeps a copy of a prefab, as its child, for each instance in an instance pool.</summary>
+    /// <summary>Keeps a copy of a prefab, as its child, for each instance in an instance pool that is not attached to an object.</summary>
     [AddComponentMenu("Micromach/Instance Spawner")]
     public sealed class InstanceSpawner : NodeBinding
     {
@@ -13,22 +13,23 @@ namespace Micromach
         public EntityEvent onSpawned = new EntityEvent();
 
         private EntityMap<EconomyEntity> entities;
-        private (World World, Node Pool) followed;
+        private (World World, Node Pool, Instance Outer) followed;
 
         private protected override void Refresh(World world, Node node)
         {
-            if (followed.World == world && followed.Pool == node) return;
+            if (followed == (world, node, Instance)) return;
             entities?.Dispose();
             (entities, followed) = (null, default);
             if (prefab == null) Debug.LogError($"\"{name}\" spawns `{path}`, but has no prefab.", this);
             else entities = new EntityMap<EconomyEntity>(world, node, Make, Remove, Instance);
-            followed = (world, node);
+            followed = (world, node, Instance);
         }
 
         private void OnDestroy() => entities?.Dispose();
 
         private EconomyEntity Make(Instance instance)
         {
+            if (TagIndex.IsAttached(economy.World.GetTag(instance))) return null;
             GameObject copy = Instantiate(prefab, transform);
             if (!copy.TryGetComponent(out EconomyEntity entity)) entity = copy.AddComponent<EconomyEntity>();
             (entity.Economy, entity.Instance) = (economy, instance);
@@ -39,7 +40,7 @@ namespace Micromach
 
         private static void Remove(EconomyEntity entity)
         {
-            if (entity == null) return; // The game has destroyed it already.
+            if (entity == null) return; // It is an attached object's, or the game has destroyed it already.
             entity.Instance = default;
             entity.onEnded.Invoke();
             Destroy(entity.gameObject, entity.lingerTime);

@@ -3,10 +3,10 @@ using UnityEngine;
 
 namespace Micromach
 {
-    /// <summary>A component that follows one node. Inside a spawned entity, that may be a member of its instance.</summary>
+    /// <summary>A component that follows one node. Inside an entity, that may be a member of its instance.</summary>
     public abstract class NodeBinding : MonoBehaviour
     {
-        /// <summary>It may be left empty on or below an <see cref="Economy"/> or a spawned entity.</summary>
+        /// <summary>It may be left empty on or below an <see cref="Economy"/> or an entity.</summary>
         public Economy economy;
 
         /// <summary>The node's path, such as <c>gold</c> or <c>towers.level</c>.</summary>
@@ -53,7 +53,8 @@ namespace Micromach
         {
             World world = World;
             Node followed = Node;
-            if (world == null || world.Model == failedUnder) return;
+            // What a transaction has done may yet be undone.
+            if (world == null || world.InTransaction || world.Model == failedUnder) return;
             try
             {
                 Refresh(world, followed);

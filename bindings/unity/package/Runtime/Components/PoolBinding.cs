@@ -14,7 +14,7 @@ namespace Micromach
         /// <summary>Gets the value as a float, for a slider.</summary>
         public FloatEvent onFloat = new FloatEvent();
 
-        /// <summary>Such as <c>Gold: {0:N0}</c>. While it is empty, no text is made.</summary>
+        /// <summary>Such as <c>Gold: {0:N0}</c>. While it is empty, or <see cref="onText"/> has no listener, no text is made.</summary>
         public string format = "{0}";
 
         /// <summary>
@@ -41,7 +41,7 @@ namespace Micromach
             told = shown;
             onValue.Invoke(value);
             onFloat.Invoke(showsBig ? (float)Math.Clamp(big.Mantissa * Math.Pow(10, big.Exponent), float.MinValue, float.MaxValue) : value);
-            if (string.IsNullOrEmpty(format)) return;
+            if (string.IsNullOrEmpty(format) || !onText.HasListeners) return;
             onText.Invoke(string.Format(CultureInfo.CurrentCulture, format, isChoice ? world.GetChoice(node, Instance) : showsBig ? big : (object)value));
         }
 

@@ -4,7 +4,7 @@ using System.Collections.Generic;
 namespace Micromach
 {
     /// <summary>
-    /// Keeps one entity of the game's for each instance in a pool, through loads, rollbacks and reloads.
+    /// Keeps one entity of the game's for each instance in a pool, through loads, rollbacks, reloads and transactions.
     /// It acts when it is made, and during <see cref="World.Poll"/>.
     /// </summary>
     public sealed class EntityMap<T> : IDisposable
@@ -20,12 +20,17 @@ namespace Micromach
         private Instance[] listed = Array.Empty<Instance>();
 
         /// <summary>Makes the entities of the instances that are alive, and follows the pool from now on.</summary>
-        /// <remarks>Without its outer instance, a nested pool is followed in all of them.</remarks>
+        /// <remarks>
+        /// Without its outer instance, a nested pool is followed in all of them. A map that is made in a transaction starts at the
+        /// first poll after that.
+        /// </remarks>
         /// <exception cref="MicromachException">The model has no such instance pool.</exception>
         public EntityMap(World world, Node pool, Func<Instance, T> make, Action<T> remove, Instance outer = default)
         {
             (this.world, this.pool, this.make, this.remove, this.outer) = (world, pool, make, remove, outer);
-            Match(world.CountInstances(pool, outer));
+            int count = world.CountInstances(pool, outer);
+            if (world.InTransaction) world.NextPoll += Match;
+            else Match(count);
             world.Began += OnBegan;
             world.Ended += OnEnded;
             world.Replaced += OnReplaced;
@@ -68,20 +73,12 @@ namespace Micromach
         private void Match()
         {
             RemoveEntities(keepLiving: true);
-            int count;
-            try
-            {
-                count = world.CountInstances(pool, outer);
-            }
-            catch (MicromachException error) when (error.Status is Status.UnknownNode or Status.NotInstancePool or Status.UnknownInstance)
-            {
-                return; // The pool or its outer instance is gone, and may come back.
-            }
-            Match(count);
+            Match(world.CountInstancesIfAny(pool, outer));
         }
 
         private void Match(int count)
         {
+            if (count == 0) return;
             if (listed.Length < count) listed = new Instance[2 * count];
             foreach (Instance instance in listed.AsSpan(0, world.GetInstances(pool, listed, outer))) Make(instance);
         }

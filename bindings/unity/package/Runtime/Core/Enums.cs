@@ -53,6 +53,16 @@ namespace Micromach
         BadArgument = Native.MM_ERROR_BAD_ARGUMENT,
         /// <summary>The node is not a choice.</summary>
         NotChoice = Native.MM_ERROR_NOT_CHOICE,
+        /// <summary>The model keeps no totals for the node.</summary>
+        NoTotals = Native.MM_ERROR_NO_TOTALS,
+        /// <summary>A first value is not for a plain pool of the instance that is to begin.</summary>
+        NotMember = Native.MM_ERROR_NOT_MEMBER,
+        /// <summary>The call cannot be made while a transaction is open.</summary>
+        InTransaction = Native.MM_ERROR_IN_TRANSACTION,
+        /// <summary>The transaction is not open.</summary>
+        NoTransaction = Native.MM_ERROR_NO_TRANSACTION,
+        /// <summary>An override has a path or a number that the model does not allow.</summary>
+        BadOverride = Native.MM_ERROR_BAD_OVERRIDE,
     }
 
     /// <summary>How competition for resources and room is settled.</summary>

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Runtime.InteropServices;
 using System.Text;
 
@@ -50,6 +51,23 @@ namespace Micromach
         {
             Native.mm_world_free((mm_world*)handle);
             return true;
+        }
+    }
+
+    /// <summary>Keeps arrays where they are during a call.</summary>
+    internal sealed unsafe class Pins : IDisposable
+    {
+        private readonly List<GCHandle> pins = new List<GCHandle>();
+
+        public byte* Add(byte[] bytes)
+        {
+            pins.Add(GCHandle.Alloc(bytes, GCHandleType.Pinned));
+            return (byte*)pins[pins.Count - 1].AddrOfPinnedObject();
+        }
+
+        public void Dispose()
+        {
+            foreach (GCHandle pin in pins) pin.Free();
         }
     }
 

@@ -1,7 +1,6 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
-using System.Runtime.InteropServices;
 using System.Text;
 
 namespace Micromach
@@ -89,6 +88,43 @@ namespace Micromach
             return Make(program.Raw, sources);
         }
 
+        /// <summary>A new model with other numbers, and a fingerprint of its own. Of two for one place, the later counts.</summary>
+        /// <exception cref="MicromachException">A path is unknown, or a number breaks the model. The message names the path.</exception>
+        public Model WithOverrides(params Override[] overrides)
+        {
+            using var program = Owner.Lease();
+            using var pins = new Pins();
+            mm_override[] given = Array.ConvertAll(overrides, it =>
+            {
+                byte[] path = Encoding.UTF8.GetBytes(it.Path ?? ""), number = Encoding.UTF8.GetBytes(it.Number ?? "");
+                return new mm_override { path = pins.Add(path), path_length = (ulong)path.Length, number = pins.Add(number), number_length = (ulong)number.Length };
+            });
+            mm_program* changed = null;
+            mm_report* made = null;
+            int status;
+            fixed (mm_override* first = given) status = Native.mm_program_with_overrides(program.Raw, first, (uint)given.Length, &changed, &made);
+            return Adopt(status, changed, made);
+        }
+
+        /// <summary>A new model whose worlds keep totals for these pools and delays, or families of them. It plays, hashes and saves alike.</summary>
+        /// <exception cref="MicromachException">One of them is unknown, or is no pool.</exception>
+        public Model WithTotals(params Node[] pools)
+        {
+            using var program = Owner.Lease();
+            ulong[] handles = Array.ConvertAll(pools, it => it.Handle);
+            mm_program* counting = null;
+            mm_report* made = null;
+            int status;
+            fixed (ulong* first = handles) status = Native.mm_program_with_totals(program.Raw, first, (uint)handles.Length, &counting, &made);
+            // The library sees only the hash of a path that it does not know.
+            if (status == Native.MM_ERROR_UNKNOWN_NODE && Array.Find(pools, it => InfoOf(it) == null && MembersOf(it).Length == 0).Path is { } path)
+            {
+                Native.mm_report_free(made);
+                throw new MicromachException(Status.UnknownNode, $"the model has no `{path}` to keep totals for");
+            }
+            return Adopt(status, counting, made);
+        }
+
         /// <summary>Has all its worlds run native code in place of the interpreter, with the same results.</summary>
         /// <param name="code">What the function in a file from <c>micromach export c</c> gives.</param>
         /// <returns>False if the code is for another fingerprint or version, or is null. The interpreter then goes on.</returns>
@@ -156,33 +192,14 @@ namespace Micromach
         private static Model Make(mm_program* amended, Source[] sources)
         {
             Library.CheckVersion();
-            var pins = new List<GCHandle>();
-            byte* Pin(byte[] bytes)
+            using var pins = new Pins();
+            mm_source[] given = Array.ConvertAll(sources, source =>
             {
-                pins.Add(GCHandle.Alloc(bytes, GCHandleType.Pinned));
-                return (byte*)pins[pins.Count - 1].AddrOfPinnedObject();
-            }
-
-            try
-            {
-                mm_source[] given = Array.ConvertAll(sources, source =>
-                {
-                    byte[] name = Encoding.UTF8.GetBytes(source.Name);
-                    byte[] bytes = source.Bytes ?? throw new ArgumentNullException(nameof(sources), $"{source.Name} has no bytes");
-                    return new mm_source
-                    {
-                        name = Pin(name),
-                        name_length = (ulong)name.Length,
-                        bytes = Pin(bytes),
-                        size = (ulong)bytes.Length,
-                    };
-                });
-                fixed (mm_source* first = given) return Make(amended, first, (uint)given.Length);
-            }
-            finally
-            {
-                foreach (GCHandle pin in pins) pin.Free();
-            }
+                byte[] name = Encoding.UTF8.GetBytes(source.Name);
+                byte[] bytes = source.Bytes ?? throw new ArgumentNullException(nameof(sources), $"{source.Name} has no bytes");
+                return new mm_source { name = pins.Add(name), name_length = (ulong)name.Length, bytes = pins.Add(bytes), size = (ulong)bytes.Length };
+            });
+            fixed (mm_source* first = given) return Make(amended, first, (uint)given.Length);
         }
 
         private static Model Make(mm_program* amended, mm_source* sources, uint count)
@@ -192,6 +209,11 @@ namespace Micromach
             int status = amended == null
                 ? Native.mm_program_compile(sources, count, &program, &made)
                 : Native.mm_program_amend(amended, sources, count, &program, &made);
+            return Adopt(status, program, made);
+        }
+
+        private static Model Adopt(int status, mm_program* program, mm_report* made)
+        {
             using var report = new Report(made);
             report.ThrowUnlessOk(status);
             return new Model(new ProgramOwner(program), report.Diagnostics());

@@ -2,6 +2,9 @@ using System;
 
 namespace Micromach
 {
+    /// <summary>A call that puts another state in place of the world's.</summary>
+    internal enum Rewrite { Load, Reset, Restore, Reload, Undo }
+
     public sealed unsafe partial class World
     {
         private bool muted, replaced, unheard;
@@ -33,6 +36,12 @@ namespace Micromach
 
         /// <summary>A restore or muting has hidden events, or <see cref="DroppedEvents"/> has risen.</summary>
         public event Action? EventsLost;
+
+        /// <summary>Raised within the call, for what must not be wrong until the next poll. Handlers only take note.</summary>
+        internal event Action<Rewrite>? Rewritten;
+
+        /// <summary>Raised once, by the next poll outside a transaction.</summary>
+        internal event Action? NextPoll;
 
         /// <summary>
         /// How many events a full queue has left out since the last start, reset, restore or load: acts, faults, false
@@ -105,6 +114,13 @@ namespace Micromach
 
         private bool RaiseNext()
         {
+            if (InTransaction) return false;
+            if (NextPoll is { } waiting)
+            {
+                NextPoll = null;
+                waiting();
+                return true;
+            }
             if (replaced)
             {
                 replaced = false;

@@ -4,12 +4,44 @@ namespace Micromach
 {
     public sealed unsafe partial class World
     {
+        private mm_first[] firsts = Array.Empty<mm_first>();
+
         /// <summary>Begins one instance, with a tag of the game's own. A nested pool needs its outer instance.</summary>
         public Instance Spawn(Node pool, ulong tag = 0, Instance outer = default)
         {
             using var world = owner.Lease();
             ulong instance;
             Check(Native.mm_world_spawn(world.Raw, pool.Handle, outer.Handle, tag, &instance), pool);
+            return new Instance(instance);
+        }
+
+        /// <summary><see cref="Spawn"/>, with first values for some of the instance's pools. After a failure nothing has begun.</summary>
+        public Instance SpawnWith(Node pool, ReadOnlySpan<FirstValue> firstValues, ulong tag = 0, Instance outer = default)
+        {
+            using var world = owner.Lease();
+            if (firsts.Length < firstValues.Length) firsts = new mm_first[firstValues.Length];
+            for (int index = 0; index < firstValues.Length; index++) firsts[index] = firstValues[index].Raw;
+            ulong instance;
+            int status;
+            fixed (mm_first* first = firsts)
+            {
+                status = Native.mm_world_spawn_with(world.Raw, pool.Handle, outer.Handle, tag, first, (uint)firstValues.Length, &instance);
+            }
+            Node blamed = pool;
+            for (int index = 0; status == Native.MM_ERROR_UNKNOWN_NODE && index < firstValues.Length && Model.InfoOf(blamed) != null; index++)
+            {
+                blamed = firstValues[index].Member;
+            }
+            Check(status, blamed);
+            return new Instance(instance);
+        }
+
+        /// <summary>The oldest instance of a pool that has this tag, or none. It looks through the pool.</summary>
+        public Instance FindTag(Node pool, ulong tag)
+        {
+            using var world = owner.Lease();
+            ulong instance;
+            Check(Native.mm_world_find_tag(world.Raw, pool.Handle, tag, &instance), pool);
             return new Instance(instance);
         }
 
@@ -36,6 +68,16 @@ namespace Micromach
             using var world = owner.Lease();
             uint count;
             CheckUnlessTooSmall(Native.mm_world_instances(world.Raw, pool.Handle, outer.Handle, null, 0, 0, &count), pool);
+            return (int)count;
+        }
+
+        /// <summary>The same, but 0 if the pool or its outer instance is gone, as either may come back.</summary>
+        internal int CountInstancesIfAny(Node pool, Instance outer)
+        {
+            using var world = owner.Lease();
+            uint count = 0;
+            int status = Native.mm_world_instances(world.Raw, pool.Handle, outer.Handle, null, 0, 0, &count);
+            if ((Status)status is not (Status.UnknownNode or Status.NotInstancePool or Status.UnknownInstance)) CheckUnlessTooSmall(status);
             return (int)count;
         }
 

@@ -59,6 +59,7 @@ namespace Micromach
             using var world = owner.Lease();
             Check(Native.mm_world_reset(world.Raw, seed));
             (replaced, droppedAtLastPoll) = (true, 0);
+            Rewritten?.Invoke(Rewrite.Reset);
         }
 
         /// <summary>The state as bytes that any platform, and any later version of the model, can load.</summary>
@@ -84,6 +85,7 @@ namespace Micromach
             }
             using var report = new Report(made);
             (replaced, droppedAtLastPoll) = (true, 0);
+            Rewritten?.Invoke(Rewrite.Load);
             return report.Changes();
         }
 
@@ -97,6 +99,7 @@ namespace Micromach
             using var report = new Report(made);
             using Model old = Model;
             Model = model.Share();
+            Rewritten?.Invoke(Rewrite.Reload);
             return report.Changes();
         }
 
@@ -146,6 +149,7 @@ namespace Micromach
                 Check(Native.mm_world_restore(world.Raw, first, (ulong)snapshot.Length));
             }
             (unheard, droppedAtLastPoll) = (true, 0);
+            Rewritten?.Invoke(Rewrite.Restore);
         }
     }
 }

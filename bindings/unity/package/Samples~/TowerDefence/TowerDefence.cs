@@ -6,7 +6,7 @@ using UnityEngine;
 namespace Micromach.Samples
 {
     /// <summary>
-    /// A tower defence whose rules are all in Resources/TowerDefence.mmach. Add this to an empty object in a new
+    /// A tower defence whose rules are all in the models and the table in Resources. Add this to an empty object in a new
     /// scene, and press Play. It sets up in code what you would set up in the inspector.
     /// </summary>
     public sealed class TowerDefence : MonoBehaviour
@@ -14,6 +14,7 @@ namespace Micromach.Samples
         private readonly List<EconomyEntity> towers = new List<EconomyEntity>(), creeps = new List<EconomyEntity>();
         private Economy economy;
         private FireBinding buy;
+        private Shop shop;
         private string gold = "", lives = "", wave = "", price = "", whyNotBuy = "", message = "";
 
         private static string SavePath => Path.Combine(Application.persistentDataPath, "tower_defence.save");
@@ -21,7 +22,8 @@ namespace Micromach.Samples
         private void Start()
         {
             economy = gameObject.AddComponent<Economy>();
-            economy.model = Resources.Load<ModelAsset>("TowerDefence");
+            economy.model = Resources.Load<ModelAsset>("Shop/Shop");
+            economy.totals = new[] { "gold" };
             economy.onMessage.AddListener(text => message = text);
             economy.onEnd.AddListener(text => message = text);
 
@@ -33,6 +35,7 @@ namespace Micromach.Samples
             buy.onReason.AddListener(text => whyNotBuy = text);
             Spawn("towers", PrimitiveType.Cube, towers);
             Spawn("creeps", PrimitiveType.Sphere, creeps);
+            shop = new Shop(economy, "buy", "gold");
         }
 
         private T Bind<T>(string path) where T : NodeBinding
@@ -63,6 +66,7 @@ namespace Micromach.Samples
 
         private void LateUpdate()
         {
+            shop.Refresh();
             for (int place = 0; place < towers.Count; place++)
             {
                 towers[place].transform.position = new Vector3(1.5f * place - 3, -2, 0);
@@ -93,6 +97,7 @@ namespace Micromach.Samples
                 TowerButton(tower, "towers.sell", $"Sell for {Read("towers.refund", tower)}");
                 GUILayout.EndHorizontal();
             }
+            shop.Draw();
             if (Button("Save")) Try(Save);
             if (Button("Load")) Try(() => message = $"Loaded\n{string.Join("\n", economy.World.Load(File.ReadAllBytes(SavePath)))}");
             if (Button("Restart")) economy.World.Reset(economy.World.Seed + 1);
@@ -106,7 +111,7 @@ namespace Micromach.Samples
             if (Button(text, whyNot)) world.Fire(node, tower.Instance);
         }
 
-        private static bool Button(string text, string whyNot = "")
+        internal static bool Button(string text, string whyNot = "")
         {
             GUI.enabled = whyNot.Length == 0;
             bool pressed = GUILayout.Button(GUI.enabled ? text : $"{text} ({whyNot})");
