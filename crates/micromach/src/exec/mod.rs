@@ -23,6 +23,7 @@ mod scalar;
 mod storage;
 mod trial;
 mod vector;
+mod writes;
 
 use std::sync::Arc;
 
@@ -40,6 +41,7 @@ use crate::error::Error;
 use crate::graph::{NodeId, TableId};
 use crate::ir::FunctionId;
 use crate::ir::lower::{Job, Requests};
+use crate::memory::Boxed;
 use crate::refusal::Refusal;
 use crate::state::{Row, State};
 use runner::Runner;
@@ -56,7 +58,7 @@ pub(crate) struct Engine {
     pub may_be_jammed: bool,
     /// The engine that allows for any request and the one with the program's own code take turns.
     /// This is the one at rest.
-    pub spare: Option<Box<Self>>,
+    pub spare: Option<Boxed<Self>>,
 }
 
 /// How the first wave of a firing ended.
@@ -166,8 +168,12 @@ impl Engine {
         // A jammed gate tries again in every wave, which only the general one allows for.
         let is_general = self.may_be_jammed || matches!(self.code.routines[function].job, Job::Trial);
         let flag = model.layout.woken[actor].expect("a firing can ask its own node");
-        context.state.set_flag(row, flag, true);
         *focus = self.code.focus(model, function, row);
+        if context.state.is_kept() && !is_dry {
+            context.state.keep_flag(row, flag);
+            self.code.routines[function].writes.keep(model, context.state, *focus);
+        }
+        context.state.set_flag(row, flag, true);
         let waves = context.state.waves;
         context.state.waves = waves.wrapping_add(1);
         let refusal = self.run(function, *focus, is_dry || is_general, context);
@@ -192,6 +198,9 @@ impl Engine {
         context: &mut Context<'_>,
     ) -> Option<FunctionId> {
         *focus = self.code.focus(context.model, function, *focus);
+        if context.state.is_kept() {
+            self.code.routines[function].writes.keep(context.model, context.state, *focus);
+        }
         context.state.waves = context.state.waves.wrapping_add(1);
         self.run(function, *focus, false, context);
         self.next_wave(function)

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
+
 use super::batches::{Batches, Queue};
 use super::unsettled::Unsettled;
 use crate::compile::{Compiled, Flag, HistoryBit, batch_cost};
 use crate::error::Error;
 use crate::graph::TableId;
-use crate::memory::zeroed;
+use crate::memory::{collect, push, zeroed};
 
 /// The rows of one table, in the `ordered` order.
 ///
@@ -24,6 +26,8 @@ pub struct Rows {
     pub(crate) parent: TableId,
     pub(crate) depth: u32,
     pub(crate) stride: usize,
+    /// The capacity that all of its world's scratch space was last sized for.
+    pub(crate) fitted: u32,
     pub(crate) cells: Vec<i64>,
     pub(crate) flags: Vec<u8>,
     /// Columns of [`HistoryBit`]s. Saves and snapshots hold them, but play does not depend on them.
@@ -50,15 +54,14 @@ impl Rows {
             parent: table.parent,
             depth: table.depth,
             stride: 1,
+            fitted: 0,
             cells: zeroed(layout.columns, 1)?,
             flags: zeroed(layout.flag_columns, 1)?,
             history: zeroed(layout.history_columns, 1)?,
             seen: Vec::new(),
-            delays: layout
-                .delays
-                .iter()
-                .map(|&id| Batches::new(batch_cost(&model.graph.nodes[id])))
-                .collect(),
+            delays: collect(
+                layout.delays.iter().map(|&id| Batches::new(batch_cost(&model.graph.nodes[id]))),
+            )?,
             queues: zeroed(layout.delays.len(), 1)?,
             batch_cost: 0,
             unsettled: Unsettled::default(),
@@ -148,11 +151,29 @@ impl Rows {
             return Ok(());
         }
         let stride = u32::try_from(capacity.saturating_add(1)).map_err(|_| Error::OutOfMemory)?;
-        let wider = self.copy_of_columns(stride as usize)?;
+        self.move_to_stride(stride as usize)
+    }
+
+    /// Takes back a reserve of an instance table for which other memory was refused. The live rows stay.
+    pub(crate) fn narrow(&mut self, capacity: u32) {
+        let (old, new, len) = (self.stride, capacity.max(self.len) as usize + 1, self.len as usize);
+        // A copy gives the memory back, but that may be refused too.
+        if new < old && self.move_to_stride(new).is_err() {
+            close_up(&mut self.cells, old, new, len);
+            close_up(&mut self.flags, old, new, len);
+            close_up(&mut self.history, old, new, len);
+            close_up(&mut self.seen, old, new, len);
+            close_up(&mut self.queues, old, new, len);
+            self.stride = new;
+        }
+    }
+
+    fn move_to_stride(&mut self, stride: usize) -> Result<(), Error> {
+        let copy = self.copy_of_columns(stride)?;
         *self = Self {
             delays: std::mem::take(&mut self.delays),
             unsettled: std::mem::take(&mut self.unsettled),
-            ..wider
+            ..copy
         };
         Ok(())
     }
@@ -164,7 +185,7 @@ impl Rows {
             let mut copy = Batches::new(batches.cost);
             copy.reserve(batches.capacity() as u64)?;
             copy.copy_from(batches)?;
-            rows.delays.push(copy);
+            push(&mut rows.delays, copy)?;
         }
         Ok(rows)
     }
@@ -199,6 +220,44 @@ impl Rows {
             self.batch_cost = from.batch_cost;
         }
         Ok(())
+    }
+
+    /// Makes room to copy all that the same table of another state has room for. What it holds is then void.
+    #[inline]
+    pub(super) fn make_room_for(&mut self, other: &Self) -> Result<(), Error> {
+        if (self.stride, self.seen.len()) != (other.stride, other.seen.len()) {
+            self.len = 0;
+            self.reserve(other.capacity().into())?;
+            self.seen = zeroed(other.seen.len() / other.stride, self.stride)?;
+        }
+        let mut delays = self.delays.iter_mut().zip(&other.delays);
+        delays.try_for_each(|(own, other)| own.reserve(other.capacity() as u64))
+    }
+
+    /// Copies all but the batches of as many rows as it has, from the same table of another state.
+    pub(super) fn copy_cells_of(&mut self, from: &Self) {
+        let (strides, len) = ([from.stride, self.stride], self.len as usize);
+        copy_columns(&from.cells, &mut self.cells, strides, len);
+        copy_columns(&from.flags, &mut self.flags, strides, len);
+        copy_columns(&from.history, &mut self.history, strides, len);
+        // Either may have a watch that the other lacks.
+        let columns = (from.seen.len() / from.stride).min(self.seen.len() / self.stride);
+        copy_columns(&from.seen[..columns * from.stride], &mut self.seen, strides, len);
+    }
+
+    /// Copies the batches of one delay likewise. It has room for them.
+    pub(super) fn copy_delay_of(&mut self, from: &Self, delay: usize) {
+        let (batches, len) = (&mut self.delays[delay], self.len as usize);
+        self.batch_cost -= batches.len() as u64 * batches.cost;
+        batches.copy_from(&from.delays[delay]).expect("a delay's room never shrinks");
+        self.batch_cost += batches.len() as u64 * batches.cost;
+        self.queues[delay * self.stride..][..len].copy_from_slice(&from.queues[delay * from.stride..][..len]);
+    }
+
+    /// Takes away the last seen values of one of the table's watches.
+    pub(crate) fn drop_seen(&mut self, watch: usize) {
+        let [start, end] = [watch, watch + 1].map(|it| self.seen.len().min(2 * it * self.stride));
+        self.seen.drain(start..end);
     }
 
     /// Copies a run of rows so that it starts at `to`.
@@ -249,10 +308,16 @@ impl Rows {
     }
 }
 
-fn restrided<T: Copy + Default>(columns: &[T], old: usize, new: usize, len: usize) -> Result<Vec<T>, Error> {
+fn restrided<T: Copy + Zeroable>(columns: &[T], old: usize, new: usize, len: usize) -> Result<Vec<T>, Error> {
     let mut copy = zeroed(columns.len() / old, new)?;
     copy_columns(columns, &mut copy, [old, new], len);
     Ok(copy)
+}
+
+fn close_up<T: Copy>(columns: &mut Vec<T>, old: usize, new: usize, len: usize) {
+    let count = columns.len() / old;
+    (1..count).for_each(|column| columns.copy_within(column * old..column * old + len, column * new));
+    columns.truncate(count * new);
 }
 
 #[inline]

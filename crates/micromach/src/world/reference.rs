@@ -61,6 +61,7 @@ impl World {
 
     pub(crate) fn commit_by_reference(&mut self, asking: Asking) -> Result<(), Error> {
         self.engine.forget();
+        self.state.keep_all();
         self.take_requests_for_actions(asking);
         let commit = Commit {
             model: self.program.compiled(),
@@ -155,6 +156,13 @@ impl World {
     }
 
     fn check_by_reference(&mut self) {
+        self.check_assertions_by_reference();
+        self.report_changes();
+        let end = self.find_end_by_reference();
+        self.reach_end(end);
+    }
+
+    pub(super) fn check_assertions_by_reference(&mut self) {
         let (model, state) = (self.program.compiled(), &self.state);
         let mut eval = Eval::new(model, state, Asking::BetweenSteps, self.memory.get_mut());
         for (id, assertion) in model.graph.assertions.entries() {
@@ -168,9 +176,6 @@ impl World {
                 }
             }
         }
-        self.report_changes();
-        let end = self.find_end_by_reference();
-        self.reach_end(end);
     }
 
     pub(super) fn find_end_by_reference(&mut self) -> Option<usize> {

@@ -13,7 +13,7 @@ use crate::events::{Event, EventKind, Events};
 use crate::graph::{IdVec, Named, NodeId, TableId};
 use crate::handle::{Instance, Node};
 use crate::hash::Map;
-use crate::memory::{make_room, zeroed};
+use crate::memory::{collect, make_room, push, refused, room_for_one, try_collect, zeroed};
 use crate::state::{Row, State};
 
 #[derive(Clone, Copy, Debug)]
@@ -26,10 +26,12 @@ struct Watch {
     column: usize,
     /// The last serial whose first value has been seen.
     newest: u64,
+    /// Whether it was added while changes were held back.
+    is_new: bool,
 }
 
 /// A watch whose node a reload has taken away. A later one may bring it back.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Dormant {
     handle: Node,
     told: Told,
@@ -47,7 +49,7 @@ struct Search {
     is_outdated: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Watches {
     /// Those of the top level come first.
     active: Vec<Watch>,
@@ -63,22 +65,40 @@ pub(crate) struct Watches {
     members_are_stale: bool,
     /// Set while `advance` merges changes.
     pub(crate) paused: bool,
+    /// Set while a transaction is open. No change is seen until it stands.
+    pub(super) are_held: bool,
     search: Search,
 }
 
 impl Watches {
-    pub(crate) fn new(model: &Compiled) -> Self {
-        Self {
+    pub(crate) fn new(model: &Compiled) -> Result<Self, Error> {
+        Ok(Self {
             active: Vec::new(),
             top_count: 0,
             dormant: Vec::new(),
             readers: Map::default(),
-            nodes: model.graph.nodes.map(|_| false),
+            nodes: model.graph.nodes.try_map(|_| false)?,
             has_actor: false,
             members_are_stale: false,
             paused: false,
+            are_held: false,
             search: Search::default(),
+        })
+    }
+
+    pub(crate) fn try_clone(&self) -> Result<Self, Error> {
+        let mut readers = Map::default();
+        for (&pool, list) in &self.readers {
+            room_for_one(&mut readers)?.insert(pool, collect(list.iter().copied())?);
         }
+        let copy = |it: &Dormant| Ok(Dormant { handle: it.handle, told: collect(it.told.iter().copied())? });
+        Ok(Self {
+            active: collect(self.active.iter().copied())?,
+            dormant: try_collect(self.dormant.iter().map(copy))?,
+            readers,
+            nodes: self.nodes.try_map(|&it| it)?,
+            ..*self
+        })
     }
 
     #[inline]
@@ -140,7 +160,8 @@ impl World {
         }
         self.report_member_changes();
         self.add_watch(node, named)?;
-        self.follow_watches()
+        self.follow_watches()?;
+        self.fit_transactions()
     }
 
     /// Gives a new world the watches of the one that it replaces.
@@ -148,7 +169,7 @@ impl World {
         for handle in handles {
             match self.named(handle) {
                 Ok(named) => self.add_watch(handle, named)?,
-                Err(_) => self.watches.dormant.push(Dormant { handle, told: Told::new() }),
+                Err(_) => push(&mut self.watches.dormant, Dormant { handle, told: Told::new() })?,
             }
         }
         self.follow_watches()
@@ -158,6 +179,13 @@ impl World {
         let table = self.program.compiled().graph.table_of(named);
         let (rows, watches) = (&mut self.state.tables[table], &mut self.watches);
         let column = watches.active.iter().filter(|watch| watch.table == table).count();
+        // All memory comes first, so that a refusal changes nothing.
+        let inputs = inputs(self.program.compiled(), named)?;
+        for &pool in &inputs {
+            room_for_one(&mut watches.readers)?.entry(pool).or_default().try_reserve(1).map_err(refused)?;
+        }
+        watches.active.try_reserve(1).map_err(refused)?;
+        self.events.fit_watches(watches.active.len() + 1)?;
         if rows.seen.len() <= 2 * column * rows.stride {
             let mut seen = zeroed(2 * (column + 1), rows.stride)?;
             for (from, to) in rows.seen.chunks(rows.stride).zip(seen.chunks_mut(rows.stride)) {
@@ -166,14 +194,16 @@ impl World {
             rows.seen = seen;
         }
         let place = if table == TableId::TOP { watches.top_count } else { watches.active.len() };
-        watches.active.insert(place, Watch { handle, named, table, column, newest: 0 });
+        watches
+            .active
+            .insert(place, Watch { handle, named, table, column, newest: 0, is_new: watches.are_held });
         watches.top_count += usize::from(table == TableId::TOP);
         watches.search = Search::default();
         if let Named::Node(id) = named {
             watches.nodes[id] = true;
         }
-        for pool in inputs(self.program.compiled(), named) {
-            watches.readers.entry(pool).or_default().push((table, column));
+        for pool in inputs {
+            watches.readers.get_mut(&pool).expect("it has been entered").push((table, column));
         }
         self.see_first_values(place);
         Ok(())
@@ -188,8 +218,8 @@ impl World {
         let Watch { table, column, .. } = watches.active.remove(place);
         watches.top_count -= usize::from(table == TableId::TOP);
         watches.search = Search::default();
-        let rows = &mut self.state.tables[table];
-        rows.seen.drain(2 * column * rows.stride..2 * (column + 1) * rows.stride);
+        self.state.tables[table].drop_seen(column);
+        self.transactions.drop_seen(&mut self.state, table, column);
         for later in watches.active.iter_mut().filter(|it| it.table == table && it.column > column) {
             later.column -= 1;
         }
@@ -218,6 +248,26 @@ impl World {
         }
     }
 
+    /// Has watches forget the instances that an undo has taken away.
+    #[inline]
+    pub(super) fn rewind_watches(&mut self) {
+        for watch in &mut self.watches.active[self.watches.top_count..] {
+            watch.newest = watch.newest.min(self.state.tables[watch.table].made);
+        }
+    }
+
+    /// Stops holding changes back. After an undo, a watch that was added meanwhile has seen values that never were.
+    pub(super) fn release_watches(&mut self, is_undone: bool) {
+        for place in 0..self.watches.active.len() {
+            let watch = &mut self.watches.active[place];
+            if std::mem::take(&mut watch.is_new) && is_undone {
+                watch.newest = 0;
+                self.see_first_values(place);
+            }
+        }
+        self.watches.are_held = false;
+    }
+
     #[inline]
     pub(crate) fn report_changes(&mut self) {
         if !self.watches.active.is_empty() {
@@ -239,6 +289,9 @@ impl World {
             self.see_new_instances();
             // Rows may have moved under the search.
             self.watches.search.is_outdated = true;
+        }
+        if self.watches.are_held {
+            return;
         }
         for nth in 0..self.watches.readers.get(&pool).map_or(0, Vec::len) {
             self.watches.search.is_outdated = true;
@@ -263,7 +316,7 @@ impl World {
     fn follow_change(&mut self) {
         let (top_count, count) = (self.watches.top_count, self.watches.active.len());
         self.see_new_instances();
-        if !self.watches.paused {
+        if !self.watches.paused && !self.watches.are_held {
             self.watches.search.is_outdated = true;
             self.watches.members_are_stale = top_count < count;
             (0..top_count).for_each(|place| self.queue_changes(place));
@@ -272,7 +325,7 @@ impl World {
 
     #[inline]
     pub(crate) fn report_member_changes(&mut self) {
-        if std::mem::take(&mut self.watches.members_are_stale) {
+        if !self.watches.are_held && std::mem::take(&mut self.watches.members_are_stale) {
             (self.watches.top_count..self.watches.active.len()).for_each(|place| self.queue_changes(place));
         }
     }
