@@ -27,7 +27,7 @@ namespace Micromach.Tests
             Equal((shown, Count("Camp"), Errors), (7L, 1, ""));
             Equal(economy.Attach(camp, "camps", "north"), instance);
             // Saves hold this, so it may never change.
-            Equal(economy.World.GetTag(instance), 0ul);
+            Equal(economy.World.GetTag(instance), 0xA77A_5B71_9D2D_6304);
 
             List<string> heard = Listen(camp);
             economy.World.Despawn(instance);
@@ -80,6 +80,11 @@ namespace Micromach.Tests
             StandIn.Frame();
             Equal((economy.World.GetOuter(InstanceOf(tent)), Errors), (InstanceOf(camp), ""));
             Equal(economy.World.GetBig("camps.water", InstanceOf(camp)), new BigNumber(1.5, 400));
+
+            // A pool that is not nested takes no notice of where its object lies.
+            GameObject outpost = Place(camp, "outpost", "2");
+            StandIn.Frame();
+            Equal((economy.World.Get("camps.xp", InstanceOf(outpost)), economy.World.CountInstances("camps"), Errors), (2L, 2, ""));
         }
 
         public static void MistakesAreNamedAndBeginNothing()

@@ -90,6 +90,7 @@ namespace Micromach.Tests
                 stop => economy.enabled = !stop,
                 stop => economy.gameObject.SetActive(!stop),
                 stop => economy.stepsPerSecond = stop ? 0 : 4,
+                stop => economy.stepsPerSecond = stop ? float.NaN : 4,
                 stop => UnityEditor.EditorApplication.isPaused = stop,
                 stop => Time.captureDeltaTime = stop ? 1e-6f : 0,
             };

@@ -93,9 +93,9 @@ namespace Micromach
             try
             {
                 using Model written = asset.Compile();
-                using Model tuned = written.WithOverrides(overrides);
-                using Model counting = totals.Length > 0 ? tuned.WithTotals(Array.ConvertAll(totals, it => new Node(it ?? ""))) : null;
-                Model compiled = counting ?? tuned;
+                using Model tuned = overrides is { Length: > 0 } ? written.WithOverrides(overrides) : null;
+                using Model counting = totals is { Length: > 0 } ? (tuned ?? written).WithTotals(Array.ConvertAll(totals, it => new Node(it ?? ""))) : null;
+                Model compiled = counting ?? tuned ?? written;
                 if (world == null) Begin(compiled);
                 else Tell(string.Join("\n", "Reloaded", string.Join("\n", world.Reload(compiled))).TrimEnd());
                 (model, loggedFaults) = (asset, Faults.None);
@@ -178,7 +178,7 @@ namespace Micromach
         {
             if (World == null) return;
             bool isRunning = stepsPerSecond > 0 && Time.timeScale > 0;
-            clock.Tick(Math.Max(0, stepsPerSecond), !dropMissedTime && !isPausedByEditor);
+            clock.Tick(stepsPerSecond > 0 ? stepsPerSecond : 0, !dropMissedTime && !isPausedByEditor);
             if (isRunning && CanStep && clock.Behind > 0) CatchUp();
             // Unity caps deltaTime, so a long frame cannot ask for ever more of these.
             while (clock.TakeStep())

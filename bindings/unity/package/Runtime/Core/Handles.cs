@@ -26,8 +26,8 @@ namespace Micromach
         /// <summary>Whether it stands for no node, as the default does.</summary>
         public bool IsNone => Handle == 0;
 
-        /// <summary>Known only where the game gave it. It serves to name the node in an error.</summary>
-        internal string? Path { get; }
+        /// <summary>The path that it was made from. For a node that the library gave, it is null: see <see cref="Model.PathOf"/>.</summary>
+        public string? Path { get; }
 
         /// <inheritdoc cref="Node(string)"/>
         public static implicit operator Node(string path) => new Node(path);

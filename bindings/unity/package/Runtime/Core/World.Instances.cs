@@ -1,4 +1,5 @@
 using System;
+using System.Runtime.InteropServices;
 
 namespace Micromach
 {
@@ -19,18 +20,20 @@ namespace Micromach
         public Instance SpawnWith(Node pool, ReadOnlySpan<FirstValue> firstValues, ulong tag = 0, Instance outer = default)
         {
             using var world = owner.Lease();
-            if (firsts.Length < firstValues.Length) firsts = new mm_first[firstValues.Length];
-            for (int index = 0; index < firstValues.Length; index++) firsts[index] = firstValues[index].Raw;
+            // Mono 6.8 lacks the indexer that .NET Standard 2.1 declares for a read-only span.
+            Span<FirstValue> given = MemoryMarshal.CreateSpan(ref MemoryMarshal.GetReference(firstValues), firstValues.Length);
+            if (firsts.Length < given.Length) firsts = new mm_first[given.Length];
+            for (int index = 0; index < given.Length; index++) firsts[index] = given[index].Raw;
             ulong instance;
             int status;
             fixed (mm_first* first = firsts)
             {
-                status = Native.mm_world_spawn_with(world.Raw, pool.Handle, outer.Handle, tag, first, (uint)firstValues.Length, &instance);
+                status = Native.mm_world_spawn_with(world.Raw, pool.Handle, outer.Handle, tag, first, (uint)given.Length, &instance);
             }
             Node blamed = pool;
-            for (int index = 0; status == Native.MM_ERROR_UNKNOWN_NODE && index < firstValues.Length && Model.InfoOf(blamed) != null; index++)
+            for (int index = 0; status == Native.MM_ERROR_UNKNOWN_NODE && index < given.Length && Model.InfoOf(blamed) != null; index++)
             {
-                blamed = firstValues[index].Member;
+                blamed = given[index].Member;
             }
             Check(status, blamed);
             return new Instance(instance);

@@ -13,7 +13,7 @@ namespace Micromach.Samples
         private const double LongestWait = 3600;
 
         private readonly Economy economy;
-        private readonly Node family, currency;
+        private readonly Node family, currency, second;
         private readonly List<QuoteLine> lines = new List<QuoteLine>();
         private readonly List<(Node Ware, string One, string WhyNot, string Max, uint Most)> rows = new();
         private World world;
@@ -21,14 +21,14 @@ namespace Micromach.Samples
         private ulong countedFrom;
         private string income = "", away = "";
 
-        public Shop(Economy economy, Node family, Node currency)
+        public Shop(Economy economy, Node family, Node currency, Node second)
         {
-            (this.economy, this.family, this.currency) = (economy, family, currency);
+            (this.economy, this.family, this.currency, this.second) = (economy, family, currency, second);
             economy.Stepped += CountIncome;
         }
 
         // In steps, as the model has it.
-        private ulong Second => world.TryGet("second", default, out long steps) && steps > 0 ? (ulong)steps : 1;
+        private ulong Second => world.TryGet(second, default, out long steps) && steps > 0 ? (ulong)steps : 1;
 
         public void Refresh()
         {

@@ -2,12 +2,14 @@ using System;
 using System.Collections.Generic;
 using System.IO;
 using UnityEngine;
+using Names = TowerDefenceNames;
 
 namespace Micromach.Samples
 {
     /// <summary>
     /// A tower defence whose rules are all in the models and the table in Resources. Add this to an empty object in a new
-    /// scene, and press Play. It sets up in code what you would set up in the inspector.
+    /// scene, and press Play. It sets up in code what you would set up in the inspector. Its names come from
+    /// <c>micromach export names --for csharp --name TowerDefence Resources/Shop/Shop.mmach -o TowerDefenceNames.cs</c>.
     /// </summary>
     public sealed class TowerDefence : MonoBehaviour
     {
@@ -23,36 +25,36 @@ namespace Micromach.Samples
         {
             economy = gameObject.AddComponent<Economy>();
             economy.model = Resources.Load<ModelAsset>("Shop/Shop");
-            economy.totals = new[] { "gold" };
+            economy.totals = new[] { Names.Gold.Path };
             economy.onMessage.AddListener(text => message = text);
             economy.onEnd.AddListener(text => message = text);
 
-            Label("gold", "Gold {0}", text => gold = text);
-            Label("lives", "Lives {0}", text => lives = text);
-            Label("wave", "Wave {0}", text => wave = text);
-            Label("towerPrice", "Buy a tower for {0}", text => price = text);
-            buy = Bind<FireBinding>("buyTower");
+            Label(Names.Gold, "Gold {0}", text => gold = text);
+            Label(Names.Lives, "Lives {0}", text => lives = text);
+            Label(Names.Wave, "Wave {0}", text => wave = text);
+            Label(Names.TowerPrice, "Buy a tower for {0}", text => price = text);
+            buy = Bind<FireBinding>(Names.BuyTower);
             buy.onReason.AddListener(text => whyNotBuy = text);
-            Spawn("towers", PrimitiveType.Cube, towers);
-            Spawn("creeps", PrimitiveType.Sphere, creeps);
-            shop = new Shop(economy, "buy", "gold");
+            Spawn(Names.Towers, PrimitiveType.Cube, towers);
+            Spawn(Names.Creeps, PrimitiveType.Sphere, creeps);
+            shop = new Shop(economy, Names.Buy, Names.Gold, Names.Second);
         }
 
-        private T Bind<T>(string path) where T : NodeBinding
+        private T Bind<T>(Node node) where T : NodeBinding
         {
             var binding = gameObject.AddComponent<T>();
-            binding.path = path;
+            binding.path = node.Path;
             return binding;
         }
 
-        private void Label(string path, string format, UnityEngine.Events.UnityAction<string> show)
+        private void Label(Node node, string format, UnityEngine.Events.UnityAction<string> show)
         {
-            var binding = Bind<PoolBinding>(path);
+            var binding = Bind<PoolBinding>(node);
             binding.format = format;
             binding.onText.AddListener(show);
         }
 
-        private void Spawn(string pool, PrimitiveType shape, List<EconomyEntity> alive)
+        private void Spawn(Node pool, PrimitiveType shape, List<EconomyEntity> alive)
         {
             var spawner = Bind<InstanceSpawner>(pool);
             spawner.prefab = GameObject.CreatePrimitive(shape);
@@ -70,12 +72,12 @@ namespace Micromach.Samples
             for (int place = 0; place < towers.Count; place++)
             {
                 towers[place].transform.position = new Vector3(1.5f * place - 3, -2, 0);
-                towers[place].transform.localScale = new Vector3(1, 0.5f * Read("towers.level", towers[place]), 1);
+                towers[place].transform.localScale = new Vector3(1, 0.5f * Read(Names.TowersLevel, towers[place]), 1);
             }
             foreach (EconomyEntity creep in creeps)
             {
-                float size = 0.2f + 0.6f * Read("creeps.health", creep) / Math.Max(1, Read("creeps.fullHealth", creep));
-                creep.transform.position = new Vector3(0.12f * Read("creeps.progress", creep) - 4, 1, 0);
+                float size = 0.2f + 0.6f * Read(Names.CreepsHealth, creep) / Math.Max(1, Read(Names.CreepsFullHealth, creep));
+                creep.transform.position = new Vector3(0.12f * Read(Names.CreepsProgress, creep) - 4, 1, 0);
                 creep.transform.localScale = new Vector3(size, size, size);
             }
         }
@@ -93,8 +95,8 @@ namespace Micromach.Samples
             foreach (EconomyEntity tower in towers)
             {
                 GUILayout.BeginHorizontal();
-                TowerButton(tower, "towers.upgrade", $"Upgrade for {Read("towers.upgradePrice", tower)}");
-                TowerButton(tower, "towers.sell", $"Sell for {Read("towers.refund", tower)}");
+                TowerButton(tower, Names.TowersUpgrade, $"Upgrade for {Read(Names.TowersUpgradePrice, tower)}");
+                TowerButton(tower, Names.TowersSell, $"Sell for {Read(Names.TowersRefund, tower)}");
                 GUILayout.EndHorizontal();
             }
             shop.Draw();
