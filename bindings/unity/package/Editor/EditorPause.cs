@@ -1,5 +1,4 @@
 using UnityEditor;
-using UnityEngine;
 
 namespace Micromach
 {
@@ -7,9 +6,11 @@ namespace Micromach
     internal static class EditorPause
     {
         [InitializeOnLoadMethod]
-        private static void Subscribe() => EditorApplication.pauseStateChanged += state =>
+        private static void Subscribe()
         {
-            foreach (Economy economy in Resources.FindObjectsOfTypeAll<Economy>()) economy.SetPausedByEditor(state == PauseState.Paused);
-        };
+            // Play may start with the button down.
+            StepClock.SetPausedByEditor(EditorApplication.isPaused);
+            EditorApplication.pauseStateChanged += state => StepClock.SetPausedByEditor(state == PauseState.Paused);
+        }
     }
 }

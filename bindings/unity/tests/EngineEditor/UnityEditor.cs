@@ -28,11 +28,18 @@ namespace UnityEditor
 
     public static class EditorApplication
     {
+        private static bool paused;
+
         public static event Action<PauseState> pauseStateChanged;
 
         public static bool isPaused
         {
-            set => pauseStateChanged?.Invoke(value ? PauseState.Paused : PauseState.Unpaused);
+            get => paused;
+            set
+            {
+                paused = value;
+                pauseStateChanged?.Invoke(value ? PauseState.Paused : PauseState.Unpaused);
+            }
         }
     }
 

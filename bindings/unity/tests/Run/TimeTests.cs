@@ -1,4 +1,6 @@
 using System;
+using System.Reflection;
+using UnityEditor;
 using UnityEngine;
 using static Micromach.Tests.Check;
 using static Micromach.Tests.Stage;
@@ -84,14 +86,12 @@ namespace Micromach.Tests
         public static void AStoppedEconomyEarnsNothing()
         {
             Economy economy = Start(Mine);
-            EditorType("EditorPause").GetMethod("Subscribe", System.Reflection.BindingFlags.Static | System.Reflection.BindingFlags.NonPublic).Invoke(null, null);
             Action<bool>[] switches =
             {
                 stop => economy.enabled = !stop,
                 stop => economy.gameObject.SetActive(!stop),
                 stop => economy.stepsPerSecond = stop ? 0 : 4,
                 stop => economy.stepsPerSecond = stop ? float.NaN : 4,
-                stop => UnityEditor.EditorApplication.isPaused = stop,
                 stop => Time.captureDeltaTime = stop ? 1e-6f : 0,
             };
             foreach (Action<bool> stop in switches)
@@ -101,6 +101,39 @@ namespace Micromach.Tests
                 Equal(StepsAfter(economy, 0), 0);
                 stop(false);
                 Equal(StepsAfter(economy, 0.25f), 1);
+            }
+        }
+
+        public static void TheEditorsPauseEarnsNothing()
+        {
+            // Play starts with the button down, and the designer steps through frames.
+            EditorApplication.isPaused = true;
+            EditorType("EditorPause").GetMethod("Subscribe", BindingFlags.Static | BindingFlags.NonPublic).Invoke(null, null);
+            Economy economy = Start(Mine);
+            StandIn.Pass(100);
+            Equal(StepsAfter(economy, 0), 1);
+
+            EditorApplication.isPaused = false;
+            StandIn.Frame();
+            EditorApplication.isPaused = true;
+            StandIn.Pass(100);
+            EditorApplication.isPaused = false;
+            Equal(StepsAfter(economy, 0), 1);
+            StandIn.Pass(100);
+            Equal(StepsAfter(economy, 0), 400);
+        }
+
+        public static void FastAndSlowFramesAddUpToTheTimeThatPassed()
+        {
+            Economy economy = Start(Mine);
+            var (random, eighths) = (new System.Random(1), 0);
+            for (int frame = 0; frame < 2000; frame++)
+            {
+                int length = random.Next(10) == 0 ? random.Next(80) : random.Next(3);
+                eighths += length;
+                StandIn.Frame(length / 8f);
+                // Less than a step of the frames' time may be left over, and less than one of the missed time.
+                True(eighths / 2 - economy.World.Get("gold") is 0 or 1);
             }
         }
 

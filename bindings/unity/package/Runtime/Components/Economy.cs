@@ -44,7 +44,6 @@ namespace Micromach
         private World world;
         private Attachments attachments;
         private long caughtUp;
-        private bool isPausedByEditor;
 
         // After scripts are recompiled in play mode, Unity would bring this back without the world.
         [NonSerialized] private bool hasTriedToStart;
@@ -146,12 +145,6 @@ namespace Micromach
         /// <summary>The object that an instance is attached to, or null.</summary>
         public GameObject ObjectOf(Instance instance) => Attachments.ObjectOf(instance);
 
-        internal void SetPausedByEditor(bool isPaused)
-        {
-            isPausedByEditor = isPaused;
-            clock.Interrupt();
-        }
-
         private World Started() => World ?? throw new InvalidOperationException($"The economy \"{name}\" is not running.");
 
         private void Begin(Model compiled)
@@ -178,7 +171,7 @@ namespace Micromach
         {
             if (World == null) return;
             bool isRunning = stepsPerSecond > 0 && Time.timeScale > 0;
-            clock.Tick(stepsPerSecond > 0 ? stepsPerSecond : 0, !dropMissedTime && !isPausedByEditor);
+            clock.Tick(stepsPerSecond > 0 ? stepsPerSecond : 0, !dropMissedTime);
             if (isRunning && CanStep && clock.Behind > 0) CatchUp();
             // Unity caps deltaTime, so a long frame cannot ask for ever more of these.
             while (clock.TakeStep())

@@ -12,7 +12,10 @@ namespace Micromach
         // The library takes anything greater for a negative number.
         private const ulong MostBehind = long.MaxValue;
 
-        private (double Real, DateTime Wall, float Scale)? last;
+        // There may be no frame while it is on, so its changes are counted.
+        private static (bool IsOn, int Changes) editorPause;
+
+        private (double Real, DateTime Wall, float Scale, int PauseChanges)? last;
         private double due;
         private ulong behind;
 
@@ -25,6 +28,9 @@ namespace Micromach
         /// <summary>How many steps of time have passed that the world has not taken, with their fraction.</summary>
         public double Owed => behind + due;
 
+        /// <summary>Tells every clock of the editor's pause button.</summary>
+        public static void SetPausedByEditor(bool isOn) => editorPause = (isOn, editorPause.Changes + 1);
+
         /// <summary>The time from the last tick to the next will not count as missed.</summary>
         public void Interrupt() => last = null;
 
@@ -33,7 +39,7 @@ namespace Micromach
         {
             due += (double)Time.deltaTime * stepsPerSecond;
             // A game that is being recorded has no real time.
-            if (!countsMissedTime || Time.captureDeltaTime > 0)
+            if (!countsMissedTime || editorPause.IsOn || Time.captureDeltaTime > 0)
             {
                 Interrupt();
                 return;
@@ -56,10 +62,10 @@ namespace Micromach
         // may stand still while the device sleeps. Only the wall clock tells of that, as a laptop's lid sends no `OnApplicationPause`.
         private double MissedSeconds()
         {
-            var now = (Real: Time.realtimeSinceStartupAsDouble, Wall: Economy.UtcNow(), Scale: Time.timeScale);
+            var now = (Real: Time.realtimeSinceStartupAsDouble, Wall: Economy.UtcNow(), Scale: Time.timeScale, PauseChanges: editorPause.Changes);
             var before = last;
             last = now;
-            if (before is not { } then) return 0;
+            if (before is not { } then || then.PauseChanges != now.PauseChanges) return 0;
             double real = now.Real - then.Real, wall = (now.Wall - then.Wall).TotalSeconds;
             // A game may pause as it leaves or go on as it returns, and either way it was paused meanwhile.
             return (wall > real + ShortestSleep ? wall : real) * Math.Min(then.Scale, now.Scale) - Time.deltaTime;
