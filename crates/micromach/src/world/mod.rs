@@ -139,6 +139,7 @@ impl World {
             self.scratch.turnover.begin(id, Row::TOP, count as u64);
         }
         let begun = self.change_instances();
+        self.clear_totals();
         self.rebase();
         self.ended = None;
         self.check_state();
@@ -163,7 +164,6 @@ impl World {
         copy.reserve_transactions_like(self)?;
         if copy.watches.are_held {
             copy.release_watches(false);
-            copy.report_changes();
         }
         Ok(copy)
     }

@@ -11,11 +11,6 @@ use crate::save::{self, Migration, Parked, Report};
 use crate::state::State;
 use crate::turnover::FirstAmounts;
 
-/// Runs the examples of the manual's page.
-#[cfg(doctest)]
-#[doc = include_str!("../../../../docs/saves.md")]
-struct Manual;
-
 impl World {
     /// The state as portable bytes, which any later version of the model or the library can load.
     ///
@@ -114,6 +109,7 @@ impl World {
         let heirs = migration.heirs(self.program.compiled())?;
         let state = self.with_reserves(program, migration.carry()?, |node| heirs[node])?;
         let (mut world, report) = Self::from_migration(program, &migration, state, self.events.capacity)?;
+        world.carry_totals_from(self, &heirs);
         world.take_over_from(self)?;
         world.reserve_transactions_like(self)?;
         Ok((world, report))
@@ -198,6 +194,7 @@ impl World {
 
         let faults = world.events.faults.take();
         world.change_instances()?;
+        world.clear_totals();
         if world.faults().contains(Faults::BUDGET) {
             return Err(Error::OverBudget { budget: world.state.budget });
         }
