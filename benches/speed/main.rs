@@ -3,10 +3,12 @@
 
 mod baseline;
 mod calls;
+mod counts;
 mod edits;
 mod games;
 mod memory;
 mod native;
+mod quotes;
 mod race;
 mod scenes;
 mod skipping;
@@ -34,6 +36,8 @@ fn main() {
     crowd(&mut races);
     edits::run(&mut races);
     calls::run(&mut races);
+    counts::run(&mut races);
+    quotes::run(&mut races);
     transactions::run(&mut races);
     games::run(&mut races);
     native::run(&mut races);

@@ -57,7 +57,7 @@ pub(crate) enum Errand<'a> {
     Due(Asking),
     /// One action alone, with an argument for each parameter.
     Fire(NodeId, Row, &'a [Argument]),
-    /// The same, but it is undone, and the game hears of no fault.
+    /// The same, but it is undone, and the game hears of no fault. An observer is told what it would do.
     Try(NodeId, Row, &'a [Argument]),
 }
 
@@ -69,6 +69,8 @@ pub(crate) struct Done {
     /// Whether an action has asked anyone, and whether instances may have begun or ended.
     pub has_asked: bool,
     pub has_moved_rows: bool,
+    /// Whether the memory budget has had no room for something.
+    pub has_lacked_budget: bool,
     pub error: Option<Error>,
 }
 

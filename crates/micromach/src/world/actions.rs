@@ -41,6 +41,18 @@ impl World {
         self.follow_actions(outcome)
     }
 
+    /// The same for one fired action, with an observer.
+    pub(super) fn run_action_observed(
+        &mut self,
+        errand: Errand<'_>,
+        observer: &mut dyn Observer,
+    ) -> Result<Done, Error> {
+        let mut dice = Timeless(self.state.seed);
+        let (engine, runner) = self.engine_and_runner(&mut dice, Some(observer));
+        let outcome = runner.with(engine.formulas()).run(errand);
+        self.follow_actions(outcome)
+    }
+
     /// Tells whether they had all the memory that they needed.
     #[inline(never)]
     pub(super) fn run_actions_of_step(&mut self) -> bool {
@@ -72,7 +84,7 @@ impl World {
     }
 
     #[inline(always)]
-    fn engine_and_runner<'a>(
+    pub(super) fn engine_and_runner<'a>(
         &'a mut self,
         dice: &'a mut dyn Dice,
         observer: Option<&'a mut dyn Observer>,
@@ -95,7 +107,7 @@ impl World {
     }
 
     #[inline(always)]
-    fn follow_actions(&mut self, done: Done) -> Result<Done, Error> {
+    pub(super) fn follow_actions(&mut self, done: Done) -> Result<Done, Error> {
         self.engine.may_be_played |= done.has_asked;
         if done.has_moved_rows {
             self.engine.forget();

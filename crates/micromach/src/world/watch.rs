@@ -121,6 +121,12 @@ impl Watches {
         self.has_actor.then_some(&self.nodes)
     }
 
+    /// Whether a change of some value would be told to the game now.
+    #[inline]
+    pub(super) fn hear_changes(&self) -> bool {
+        !self.active.is_empty() && !self.are_held
+    }
+
     /// Holds changes back until [`World::release_watches`].
     pub(super) fn hold(&mut self) {
         self.held.pools.clear();
@@ -181,8 +187,8 @@ impl World {
         }
         self.report_member_changes();
         self.add_watch(node, named)?;
-        self.follow_watches()?;
-        self.fit_transactions()
+        self.fit_transactions().inspect_err(|_| self.unwatch(node))?;
+        self.follow_watches()
     }
 
     /// Gives a new world the watches of the one that it replaces.

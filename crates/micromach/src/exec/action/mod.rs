@@ -37,7 +37,9 @@ impl Quickly<'_> {
 impl Formulas for Quickly<'_> {
     #[inline(always)]
     fn perform(runner: &mut action::Runner<'_, Self>, action: &Action, row: Row) -> Option<Outcome> {
-        runner.formulas.native?.perform(runner, runner.model.graph.nodes[action.node].action?, row)
+        // Native code tells an observer nothing.
+        let native = runner.formulas.native.filter(|_| runner.observer.is_none())?;
+        native.perform(runner, runner.model.graph.nodes[action.node].action?, row)
     }
 
     #[inline(always)]
@@ -133,9 +135,9 @@ impl Formulas for Quickly<'_> {
     }
 
     #[inline(always)]
-    fn changed(&mut self, table: TableId, column: u32) {
+    fn changed(&mut self, row: Row, column: u32, _: i64) {
         if !self.code.cells.is_empty() || !self.code.books.pages.is_empty() {
-            self.runner.touch(self.code, table, column);
+            self.runner.touch(self.code, row.table, column);
         }
     }
 }
