@@ -82,7 +82,7 @@ namespace Micromach.Tests
                     sum += world.GetTotal("gold").Earned.Whole;
                     world.ClearTotals();
                     using Transaction deal = world.Begin();
-                    firsts[0] = new FirstValue("camps.xp", round);
+                    firsts[0] = new FirstValue("camps.xp", 10 * round);
                     Instance made = world.SpawnWith("camps", firsts, tag: 5);
                     if (world.FindTag("camps", 5) == made) world.Despawn(made);
                     world.Despawn(entity.Instance);
@@ -94,7 +94,8 @@ namespace Micromach.Tests
             }
 
             Garbage();
-            Equal((Garbage(), world.Get("camps.xp", entity.Instance)), (0L, 98L));
+            // The camp is that of the last round to be committed, after one more step.
+            Equal((Garbage(), world.Get("camps.xp", entity.Instance)), (0L, 981L));
         }
     }
 }

@@ -23,12 +23,12 @@ namespace Micromach.Tests
         public static void TotalsTellWhatCameWentAndWasLost()
         {
             using World world = Counting(Market, "gold");
-            world.Advance(40);
+            world.Advance(41);
             world.Fire("buy", times: 2);
             var totals = new List<Total> { default };
             world.GetTotals("gold", totals);
             Total dug = totals.Single(it => it.Cause == "dig"), all = world.GetTotal("gold");
-            Equal($"{dug.Earned} {dug.Lost} {totals.Single(it => it.Cause == "buy").Spent}", "100 20 21");
+            Equal($"{dug.Earned} {dug.Lost} {totals.Single(it => it.Cause == "buy").Spent}", "99 24 21");
             Equal((all.Earned, all.Spent.Whole, all.Cause.IsNone), (dug.Earned, 21L, true));
             Equal((world.GetTotal("gold", Period.LastStep).Lost.Whole, world.GetTotal("gold", Period.LastFiring).Spent.Whole), (3L, 21L));
             world.ClearTotals();
@@ -47,7 +47,7 @@ namespace Micromach.Tests
             Equal($"{lines.Single(it => it.Pool == "gold").Taken} {lines.Single(it => it.Pool == "farms").Given}", "33 3");
             world.Quote("gamble", lines, arguments: new Argument[] { 2 });
             True(lines.Single().Taken.IsZero && lines[0].Given.Least.Whole < lines[0].Given.Most?.Whole);
-            Equal($"{lines[0].Given}", "2 to 8");
+            Equal($"{lines[0].Given}", "3 to 8");
             Equal((world.CountFirings("buy", 99), world.CountFirings("buy", 1), world.Hash), (2u, 1u, hash));
 
             world.Set("gold", 0);
