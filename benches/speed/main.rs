@@ -10,6 +10,7 @@ mod native;
 mod race;
 mod scenes;
 mod skipping;
+mod totals;
 mod transactions;
 
 use std::cell::LazyCell;
@@ -34,6 +35,7 @@ fn main() {
     crowd(&mut races);
     edits::run(&mut races);
     calls::run(&mut races);
+    totals::run(&mut races);
     transactions::run(&mut races);
     games::run(&mut races);
     native::run(&mut races);

@@ -108,7 +108,11 @@ impl Book {
                 Line::new(name, is_source, place)
             };
             let others = [true, false].map(|is_source| Line::new(OTHER.into(), is_source, 0));
-            Self { pool, lines: account.ways().map(line).chain(others).collect(), opening: 0.into() }
+            Self {
+                pool,
+                lines: graph.meters.ways(account).into_iter().map(line).chain(others).collect(),
+                opening: 0.into(),
+            }
         });
         books.collect()
     }

@@ -270,6 +270,9 @@ impl Turnover {
                 continue;
             }
             state.keep_table(id);
+            for run in self.ending[id].runs(state.tables[id].len, true) {
+                state.note_holdings(model, id, run, false);
+            }
             for index in self.ending[id].runs(state.tables[id].len, true).flatten() {
                 let row = Row { table: id, index };
                 events.push(EventKind::Ended, model.graph.nodes[pool].handle, state, row);
@@ -479,6 +482,7 @@ fn fill_gap(model: &Compiled, state: &mut State, events: &mut Events, birth: &Bi
         name_row(model, state, Row { table, index }, parent, &values[birth.values..]);
         events.push(EventKind::Began, model.graph.nodes[pool].handle, state, Row { table, index });
     }
+    state.note_holdings(model, table, birth.rows(), true);
 }
 
 /// Works out computed `at` values in the tables' spare rows.

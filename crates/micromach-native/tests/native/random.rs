@@ -1,8 +1,8 @@
 //! Random models with a random player.
 
-use micromach::{Policy, World};
+use micromach::{Node, Options, Period, Policy, World};
 use micromach_native::Library;
-use micromach_testkit::{Case, Features, Shape, metered};
+use micromach_testkit::{Case, Features, Shape, compile, metered};
 
 use crate::play::{everything, for_each_case, play, play_well, policy_of};
 use crate::twins::{PLAIN, Programs, Twins};
@@ -51,12 +51,31 @@ fn actions_that_churn_nested_pools() {
 }
 
 #[test]
-fn with_meters() {
+fn with_totals() {
     for_each_case(6, Shape::game, |case| {
         let (policy, program) = (policy_of(case), metered(&case.program));
         let mut twins = Twins::new(&Programs::new(&program, policy), case.options.policy(policy));
         play(&mut twins, &mut case.player(), 15);
+        twins.call("catching up", |world| world.advance(100, u64::MAX)).unwrap();
     });
+}
+
+#[test]
+fn code_is_only_for_the_totals_that_it_was_exported_with() {
+    let program = compile("auto source mine  pool gold  pool ore  mine --> gold  mine -2-> ore");
+    let with = |paths: &[&str]| {
+        program.with_totals(&paths.iter().map(|it| Node::from_path(it)).collect::<Vec<_>>()).unwrap()
+    };
+    let source = Library::source(&with(&["gold", "ore"]), Some(Policy::Fair));
+    for (paths, fits) in [(&[][..], false), (&["gold"], false), (&["ore", "gold", "ore"], true)] {
+        let program = with(paths);
+        assert_eq!(PLAIN.load(&source).unwrap().attach(&program).is_ok(), fits);
+        let mut world = World::new(&program, Options::default()).unwrap();
+        world.step().unwrap();
+        assert_eq!(world.is_native(), fits);
+        let earned = world.total(Node::from_path("gold"), Period::Running).map(|it| it.earned.whole());
+        assert_eq!(earned.ok(), (!paths.is_empty()).then_some(1));
+    }
 }
 
 #[test]

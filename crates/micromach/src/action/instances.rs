@@ -79,6 +79,10 @@ impl<F: Formulas> Runner<'_, F> {
         self.progress.has_births = true;
         start_rows(model, self.state, table, row.index..row.index + 1);
         name_row(model, self.state, row, parent, &self.memory.firsts[first..]);
+        for holding in model.layout.books.holdings_of(&model.graph, table) {
+            let cells = self.state.with_holding(model, holding, row, true);
+            cells.into_iter().try_for_each(|(column, word)| self.write(Row::TOP, column, word))?;
+        }
 
         first += model.layout.tables[table].computed_columns.len();
         for &child in &model.layout.tables[table].children {

@@ -185,6 +185,7 @@ impl<F: Formulas> Runner<'_, F> {
         for &entry in self.memory.journal.iter().take_while(|_| self.progress.has_endings) {
             if let Entry::Ended(row) = entry {
                 self.events.push(EventKind::Ended, handle_of_pool(row), state, row);
+                state.note_holdings(model, row.table, row.index..row.index + 1, false);
             }
         }
         self.memory.journal.clear();

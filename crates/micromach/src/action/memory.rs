@@ -62,7 +62,14 @@ impl ActionMemory {
         make_room(&mut self.firsts, most_paths * turnover.computed.iter().max().map_or(0, |most| 2 + most))?;
         let cells: usize =
             state.tables.iter().map(|rows| rows.cells.len() + rows.flags.len() + 4 * rows.stride).sum();
-        make_room(&mut self.journal, most.min(FREE_ENTRIES + 2 * cells))
+        let holdings: usize = model
+            .layout
+            .books
+            .holdings
+            .iter()
+            .map(|it| state.tables[model.graph.nodes[it.pool].table].stride)
+            .sum();
+        make_room(&mut self.journal, most.min(FREE_ENTRIES + 2 * (cells + holdings)))
     }
 }
 
@@ -134,6 +141,7 @@ impl Sizes<'_> {
         let inner = self.model.layout.tables[table].children.iter();
         let inner =
             inner.map(|&child| self.of_instance(child).saturating_mul(self.state.tables[child].stride));
-        inner.fold(4 + 3 * self.model.wiring.gates_over[table].len(), usize::saturating_add)
+        let holdings = self.model.layout.books.holdings_of(&self.model.graph, table).len();
+        inner.fold(4 + 2 * holdings + 3 * self.model.wiring.gates_over[table].len(), usize::saturating_add)
     }
 }

@@ -3,7 +3,26 @@
 use std::ops::Range;
 
 use super::layout::NodeColumns;
-use crate::graph::{Graph, IdVec, MeterId, NodeId};
+use crate::graph::{Graph, IdVec, MeterId, NodeId, Side, TableId};
+use crate::number::{Ratio, Real, Value};
+
+/// A total as its two cells hold it. Those of 0 are 0, whether it is whole or real.
+pub(crate) type Words = [i64; 2];
+
+#[inline]
+pub(crate) fn words_of(whole: i128) -> Words {
+    [whole as i64, (whole >> 64) as i64]
+}
+
+#[inline]
+fn whole_of([low, high]: Words) -> i128 {
+    i128::from(high) << 64 | i128::from(low as u64)
+}
+
+/// A snapshot may have any words here.
+fn real_of(words: Words) -> Real {
+    if Real::has_bits((words[0] as u64, words[1])) { Real::from_words(words) } else { Real::default() }
+}
 
 /// The columns of one meter. Each total takes two: a real number, or a whole one of 128 bits.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +38,34 @@ pub(crate) struct Page {
     pub fractions: Option<[usize; 2]>,
     /// At an instance pool, the column of how many instances the books have explained.
     pub explained: Option<usize>,
+}
+
+impl Page {
+    #[inline]
+    pub fn sum(&self, first: Words, second: Words) -> Words {
+        match self.is_real {
+            true => real_of(first).plus(real_of(second)).to_words(),
+            false => words_of(whole_of(first).saturating_add(whole_of(second))),
+        }
+    }
+
+    pub fn words(&self, value: Value) -> Words {
+        if self.is_real { value.to_inexact().to_words() } else { words_of(value.cut_wide()) }
+    }
+
+    pub fn value(&self, words: Words) -> Value {
+        if self.is_real { real_of(words).into() } else { Ratio::whole(whole_of(words).max(0)).into() }
+    }
+}
+
+/// A member with totals, whose amount also comes and goes with its instance.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Holding {
+    pub pool: NodeId,
+    /// One of its meters, which all hold the same kind of number.
+    pub meter: MeterId,
+    /// Where what it has so earned, and what it has so spent, wait to be posted.
+    pub columns: [usize; 2],
 }
 
 /// The columns of all totals.
@@ -37,6 +84,8 @@ pub struct Books {
     pub(crate) firings: usize,
     /// Each instance pool with totals, and its [`Page::explained`].
     pub(crate) instance_pools: Vec<(NodeId, usize)>,
+    /// In the order of their tables.
+    pub(crate) holdings: Vec<Holding>,
     /// The first column of any meter's node, and from that on the meter whose amounts wait there.
     first_count: usize,
     waiting: Vec<Option<MeterId>>,
@@ -74,6 +123,14 @@ impl Books {
                 explained: explained.ok().map(|place| instance_pools[place].1),
             }
         });
+        let holding = |pool: NodeId| {
+            let node =
+                Some(&graph.nodes[pool]).filter(|it| it.table != TableId::TOP && it.instances.is_none())?;
+            let meter = graph.meters.find(pool, Some(node.handle), Side::Earned)?;
+            Some(Holding { pool, meter, columns: [take(2), take(2)] })
+        };
+        let mut holdings: Vec<_> = graph.nodes.ids().filter_map(holding).collect();
+        holdings.sort_by_key(|it| graph.nodes[it.pool].table);
         let first_count = column(first_meter.recent);
         let mut waiting = vec![None; first - first_count];
         for (id, page) in pages.entries() {
@@ -90,9 +147,17 @@ impl Books {
             was_played,
             firings,
             instance_pools,
+            holdings,
             first_count,
             waiting,
         }
+    }
+
+    #[inline]
+    pub(crate) fn holdings_of(&self, graph: &Graph, table: TableId) -> &[Holding] {
+        let table_of = |it: &Holding| graph.nodes[it.pool].table;
+        let rest = &self.holdings[self.holdings.partition_point(|it| table_of(it) < table)..];
+        &rest[..rest.partition_point(|it| table_of(it) == table)]
     }
 
     /// The meter that has something for the books when this column of the top level changes.

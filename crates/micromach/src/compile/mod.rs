@@ -12,7 +12,7 @@ mod wiring;
 pub(crate) use agenda::ActionFlags;
 pub use agenda::{Agenda, Declaration};
 pub use books::Books;
-pub(crate) use books::Page;
+pub(crate) use books::{Holding, Page, Words, words_of};
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use layout::{BATCH_COST, HistoryBit, batch_cost, is_long_delay};
 pub use layout::{Flag, Layout, TableLayout};

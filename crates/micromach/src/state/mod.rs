@@ -1,6 +1,7 @@
 //! All that the future of a world depends on.
 
 mod batches;
+mod holdings;
 pub(crate) mod marks;
 mod members;
 mod rows;

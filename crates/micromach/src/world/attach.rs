@@ -42,13 +42,14 @@ impl World {
         let mut amounts = FirstAmounts { model, state, asking: Asking::BetweenSteps, memory, events };
         self.scratch.turnover.begin(table, parent, 1);
         self.scratch.turnover.prepare_with(&mut amounts, &|state, row| give(model, state, row, firsts));
-        let begun = self.apply_turnover_of_call();
+        let begun = self.apply_turnover();
 
         let row =
             self.state.inside(parent, table).next_back().filter(|_| self.state.tables[table].made > made);
         let instance = row.and_then(|row| self.state.instance(row));
         if let Some(row) = row {
             give(self.program.compiled(), &mut self.state, row, firsts);
+            self.note_holdings_again(row);
             for &(node, _) in firsts {
                 member(self.program.compiled(), table, node).inspect(|&id| self.note_setting(id, row));
             }
@@ -57,6 +58,7 @@ impl World {
                 event.tag = tag;
             }
         }
+        self.count_instances_of_call();
         self.report_changes_of(pool);
         self.check_ends();
         begun.and(instance.ok_or(Error::OutOfMemory))

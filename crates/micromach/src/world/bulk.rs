@@ -153,6 +153,10 @@ impl Experiment<'_> {
         self.run(firings)?;
         for course in self.courses.iter_mut() {
             course.change = self.world.state.cell(course.row, course.column).checked_sub(course.start)?;
+            // A meter that one round fills may have counted too little.
+            if course.change == i64::MAX {
+                return None;
+            }
         }
         let round = self.round_after(0, firings).filter(|round| !is_heard || round.trace.acts == 0)?;
 

@@ -130,7 +130,7 @@ impl World {
     }
 
     /// Ends and begins instances for the game, which is then their cause in the totals.
-    pub(super) fn apply_turnover_of_call(&mut self) -> Result<(), Error> {
+    fn apply_turnover_of_call(&mut self) -> Result<(), Error> {
         let result = self.apply_turnover();
         self.count_instances_of_call();
         result

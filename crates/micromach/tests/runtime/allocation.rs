@@ -1,6 +1,7 @@
 //! Play takes no memory from the system once there is room for the instances.
 
-use micromach_testkit::{Case, Features, Shape, for_each_seed};
+use micromach::{Period, World};
+use micromach_testkit::{Case, Features, Shape, for_each_seed, pools};
 
 use crate::support::POLICIES;
 
@@ -13,7 +14,10 @@ fn on_random_models() {
 }
 
 fn nothing_is_allocated(case: &Case) {
-    let (mut world, mut player) = (case.world(POLICIES[case.seed as usize % 2]), case.player());
+    let counted_pools = if case.seed.is_multiple_of(3) { pools(&case.program) } else { Vec::new() };
+    let (program, policy) =
+        (case.program.with_totals(&counted_pools).unwrap(), POLICIES[case.seed as usize % 2]);
+    let (mut world, mut player) = (World::new(&program, case.options.policy(policy)).unwrap(), case.player());
     for node in case.program.nodes() {
         if node.definition().is_some() {
             world.reserve(node.handle(), 300).unwrap();
@@ -33,6 +37,15 @@ fn nothing_is_allocated(case: &Case) {
             world.snapshot(&mut frame).unwrap();
             world.restore(&frame).unwrap();
             std::hint::black_box(world.state_hash());
+            for &pool in &counted_pools {
+                std::hint::black_box((
+                    world.total(pool, Period::Running),
+                    world.totals(pool, Period::LastStep).unwrap().last(),
+                ))
+                .0
+                .unwrap();
+            }
+            world.clear_totals();
         });
         assert_eq!(counted.count_total, 0, "in step {step}");
     }

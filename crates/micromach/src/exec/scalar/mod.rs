@@ -204,8 +204,9 @@ impl Machine<'_, '_> {
         self.note_if::<IS_TRACED>(&[carried == 0]);
         if carried != 0 {
             let most = gap(r[it.high], r[it.low]);
-            self.note_if::<IS_TRACED>(&[carried <= most, most == 0, most == MOST]);
+            self.note_if::<IS_TRACED>(&[carried <= most]);
             if carried > most {
+                self.note_if::<IS_TRACED>(&[most == 0, most == MOST]);
                 if let Some(node) = it.unbounded.filter(|_| most < MOST) {
                     self.fault_if_full(node, r[it.high], self.row);
                 }

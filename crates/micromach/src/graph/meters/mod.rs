@@ -8,7 +8,7 @@ mod commands;
 mod refusals;
 
 use super::{
-    Expr, ExprId, FlowId, Graph, IdVec, Kind, MeterId, Named, Node, NodeId, ScopeId, Span, TableId, When,
+    Expr, ExprId, FlowId, Graph, Id, IdVec, Kind, MeterId, Named, Node, NodeId, ScopeId, Span, TableId, When,
 };
 use crate::error::Error;
 use crate::handle;
@@ -24,6 +24,8 @@ pub struct Meters {
     /// One for each pool that was asked for, in that order.
     pub accounts: Vec<Account>,
     pub(crate) all: IdVec<MeterId, Meter>,
+    /// So many of those, from the first, are for flows and actions.
+    written: usize,
     /// The place of each pool's account.
     places: Map<NodeId, usize>,
     ids: Map<(NodeId, Cause, Side), MeterId>,
@@ -75,23 +77,21 @@ pub(crate) struct Meter {
     pub fractions: Option<NodeId>,
 }
 
-impl Account {
-    /// Each way in which the model can change the pool, in the order of the text with flows first: the place of the
+impl Meters {
+    /// Each way in which flows and then actions can change a pool, in the order of the text: the place of the
     /// cause among the pool's totals, its handle, and whether it brings amounts.
-    pub fn ways(&self) -> impl Iterator<Item = (usize, u64, bool)> {
+    pub fn ways(&self, account: &Account) -> Vec<(usize, u64, bool)> {
         let mut ways = Vec::new();
-        for (place, line) in self.lines.iter().enumerate() {
+        for (place, line) in account.lines.iter().enumerate() {
             for side in [Side::Earned, Side::Spent] {
-                let found = line.meters[side as usize].zip(line.cause);
+                let found = line.meters[side as usize].filter(|it| it.index() < self.written).zip(line.cause);
                 ways.extend(found.map(|(meter, cause)| (meter, (place, cause, side == Side::Earned))));
             }
         }
         ways.sort_unstable();
-        ways.into_iter().map(|(_, way)| way)
+        ways.into_iter().map(|(_, way)| way).collect()
     }
-}
 
-impl Meters {
     #[inline(always)]
     pub(crate) fn is_empty(&self) -> bool {
         self.accounts.is_empty()
@@ -124,13 +124,16 @@ impl Graph {
         self.flows.ids().for_each(|flow| self.meter_flow(flow));
         self.add_step_counts();
         commands::add_to_actions(self);
+        self.meters.written = self.meters.all.len();
         for pool in self.nodes.ids() {
             if self.has_totals(pool) {
-                // An instance pool is the cause of what no flow or command explains.
-                let own = self.nodes[pool].instances.map(|_| Some(self.nodes[pool].handle));
-                for cause in own.into_iter().chain([None]) {
-                    _ = [Side::Earned, Side::Spent].map(|side| self.meter(pool, cause, side));
+                // A pool is itself the cause of what comes and goes with instances.
+                let node = &self.nodes[pool];
+                if node.instances.is_some() || node.table != TableId::TOP {
+                    let own = Some(node.handle);
+                    _ = [Side::Earned, Side::Spent].map(|side| self.meter(pool, own, side));
                 }
+                _ = [Side::Earned, Side::Spent, Side::Lost].map(|side| self.meter(pool, None, side));
             }
         }
         self.list_lines();
@@ -155,7 +158,7 @@ impl Graph {
         PathHash::EMPTY.then(&self.path(scope, name)).handle()
     }
 
-    fn has_totals(&self, pool: NodeId) -> bool {
+    pub(crate) fn has_totals(&self, pool: NodeId) -> bool {
         self.meters.places.contains_key(&pool)
     }
 

@@ -3,42 +3,12 @@
 use std::ops::Range;
 
 use super::Period;
-use crate::compile::{Books, Page};
-use crate::graph::{Cause, FRACTION_PARTS, IdVec, MeterId, Named, NodeId, Side, TableId};
+use crate::compile::{Books, Holding, Page, Words, words_of};
+use crate::graph::{Cause, FRACTION_PARTS, IdVec, Meter, MeterId, Named, NodeId, Side, TableId};
 use crate::ir::FunctionId;
-use crate::number::{Binary, Ratio, Real, Unary, Value};
+use crate::number::{Binary, Unary, Value};
 use crate::state::Row;
 use crate::world::World;
-
-/// A total as its two cells hold it. Those of 0 are 0, whether it is whole or real.
-type Words = [i64; 2];
-
-fn words_of(whole: i128) -> Words {
-    [whole as i64, (whole >> 64) as i64]
-}
-
-fn whole_of([low, high]: Words) -> i128 {
-    i128::from(high) << 64 | i128::from(low as u64)
-}
-
-/// A snapshot may have any words here.
-fn real_of(words: Words) -> Real {
-    if Real::has_bits((words[0] as u64, words[1])) { Real::from_words(words) } else { Real::default() }
-}
-
-impl Page {
-    #[inline]
-    fn sum(&self, first: Words, second: Words) -> Words {
-        match self.is_real {
-            true => real_of(first).plus(Real::from_words(second)).to_words(),
-            false => words_of(whole_of(first).saturating_add(whole_of(second))),
-        }
-    }
-
-    fn words(&self, value: Value) -> Words {
-        if self.is_real { value.to_inexact().to_words() } else { words_of(value.cut_wide()) }
-    }
-}
 
 impl World {
     #[inline(always)]
@@ -120,10 +90,6 @@ impl World {
     /// What a meter has counted in a period.
     pub(super) fn counted(&self, meter: MeterId, period: Period) -> Value {
         let page = &self.books().pages[meter];
-        let posted = self.posted(page, period);
-        if page.is_real {
-            return real_of(posted).into();
-        }
         let in_steps = page.in_step.map_or(0, |column| match period {
             Period::Running => {
                 i128::from(self.booked(column)) + i128::from(self.booked(self.earlier(column)))
@@ -131,7 +97,8 @@ impl World {
             Period::LastStep => self.booked(column).into(),
             Period::LastFiring => 0,
         });
-        Ratio::whole(whole_of(posted).saturating_add(in_steps).max(0)).into()
+        let posted = self.posted(page, period);
+        page.value(if in_steps == 0 { posted } else { page.sum(posted, words_of(in_steps)) })
     }
 
     /// Empties the cells in which a step counts by itself. They keep its amounts until the next.
@@ -180,10 +147,7 @@ impl World {
                 self.enter(meter, amount, period, !page.is_real);
             }
         }
-        for place in 0..self.books().instance_pools.len() {
-            let (pool, _) = self.books().instance_pools[place];
-            self.explain_instances(place, Some(self.program.compiled().graph.nodes[pool].handle), period);
-        }
+        self.post_turnover(false, period);
     }
 
     /// Posts what a firing has counted, or many in bulk. The first of a call begins a new period.
@@ -229,13 +193,31 @@ impl World {
         self.program.compiled().graph.nodes[pool].instances.map_or(0, |it| self.state.tables[it].len.into())
     }
 
-    /// Gives a cause the instances that have begun or ended, and that no meter has counted.
-    #[inline]
-    fn explain_instances(&mut self, place: usize, cause: Cause, period: Period) {
-        let (pool, column) = self.books().instance_pools[place];
-        let change = self.instance_count(pool).wrapping_sub(self.booked(column));
-        if change != 0 {
-            self.enter_change(pool, cause, change.into(), period);
+    /// Posts the instances that have begun or ended and that no meter has counted, and the members of all that have.
+    /// Their cause is the game, or else the pool itself.
+    #[inline(always)]
+    fn post_turnover(&mut self, is_by_game: bool, period: Period) {
+        let cause = |world: &Self, pool: NodeId| {
+            (!is_by_game).then(|| world.program.compiled().graph.nodes[pool].handle)
+        };
+        for place in 0..self.books().instance_pools.len() {
+            let (pool, column) = self.books().instance_pools[place];
+            let change = self.instance_count(pool).wrapping_sub(self.booked(column));
+            if change != 0 {
+                self.enter_change(pool, cause(self, pool), change.into(), period);
+            }
+        }
+        for place in 0..self.books().holdings.len() {
+            let Holding { pool, columns, .. } = self.books().holdings[place];
+            for (column, side) in columns.into_iter().zip([Side::Earned, Side::Spent]) {
+                let amount = [self.take_booked(column), self.take_booked(column + 1)];
+                if amount != [0; 2]
+                    && let Some(meter) =
+                        self.program.compiled().graph.meters.find(pool, cause(self, pool), side)
+                {
+                    self.enter(meter, amount, period, true);
+                }
+            }
         }
     }
 
@@ -262,8 +244,21 @@ impl World {
     /// Counts the instances that the game has just begun or ended.
     #[inline(always)]
     pub(in crate::world) fn count_instances_of_call(&mut self) {
-        (0..self.books().instance_pools.len())
-            .for_each(|place| self.explain_instances(place, None, Period::Running));
+        self.post_turnover(true, Period::Running);
+    }
+
+    /// The one instance that has just begun in its table has been given other first values.
+    pub(in crate::world) fn note_holdings_again(&mut self, row: Row) {
+        let model = self.program.compiled();
+        for holding in model.layout.books.holdings_of(&model.graph, row.table) {
+            // What the transaction needs of these cells was kept when they were first noted.
+            holding
+                .columns
+                .into_iter()
+                .flat_map(|it| [it, it + 1])
+                .for_each(|it| *self.state.cell_mut(Row::TOP, it) = 0);
+        }
+        self.state.note_holdings(model, row.table, row.index..row.index + 1, true);
     }
 
     pub(super) fn clear_running_total(&mut self, meter: MeterId) {
@@ -275,7 +270,8 @@ impl World {
         others.into_iter().flatten().for_each(|column| _ = self.take_booked(column));
     }
 
-    /// Gives a new world the totals that an old one has for the same pools and causes, under whatever names.
+    /// Gives a new world the totals that an old one has for the same pools and causes, under whatever names. The game
+    /// stands for a cause that has gone, and for what the reload itself has changed, so the totals still add up.
     pub(in crate::world) fn carry_totals_from(&mut self, old: &Self, heirs: &IdVec<NodeId, Option<NodeId>>) {
         let (program, before) = (self.program.clone(), &old.program.compiled().graph);
         let graph = &program.compiled().graph;
@@ -283,17 +279,31 @@ impl World {
             Some(Named::Node(node)) => heirs[node].map_or(cause, |heir| graph.nodes[heir].handle),
             _ => cause,
         };
-        for (id, it) in before.meters.all.entries().filter(|(_, it)| before.meters.account(it.pool).is_some())
-        {
-            let heir =
-                heirs[it.pool].and_then(|pool| graph.meters.find(pool, it.cause.map(renamed), it.side));
-            let Some(page) = heir.map(|meter| self.books().pages[meter]) else { continue };
-            for period in [Period::Running, Period::LastStep, Period::LastFiring] {
-                self.add_to_total(&page, period, page.words(old.counted(id, period)));
+        for account in &before.meters.accounts {
+            let Some(pool) = heirs[account.pool].filter(|&it| graph.has_totals(it)) else { continue };
+            for id in account.lines.iter().flat_map(|line| line.meters).flatten() {
+                let Meter { cause, side, .. } = before.meters.all[id];
+                let (heir, periods) = match graph.meters.find(pool, cause.map(renamed), side) {
+                    None => (graph.meters.find(pool, None, side), &[Period::Running][..]),
+                    same => (same, &[Period::Running, Period::LastStep, Period::LastFiring][..]),
+                };
+                let page = self.books().pages[heir.expect("the game has a meter for each side")];
+                periods.iter().for_each(|&it| self.add_to_total(&page, it, page.words(old.counted(id, it))));
+                if let Some(([_, from], [_, to])) = old.books().pages[id].fractions.zip(page.fractions) {
+                    self.book(to, old.booked(from));
+                }
             }
-            if let Some(([_, from], [_, to])) = old.books().pages[id].fractions.zip(page.fractions) {
-                self.book(to, old.booked(from));
-            }
+            let change = self.amount_in_all(pool).binary(Binary::Subtract, old.amount_in_all(account.pool));
+            let side = if change.sign().is_gt() { Side::Earned } else { Side::Spent };
+            let page = self.books().pages
+                [graph.meters.find(pool, None, side).expect("the game has a meter for each side")];
+            self.add_to_total(&page, Period::Running, page.words(change.unary(Unary::Abs)));
         }
+    }
+
+    fn amount_in_all(&self, pool: NodeId) -> Value {
+        let (model, state) = (self.program.compiled(), &self.state);
+        let amounts = state.rows(model.graph.nodes[pool].table).map(|row| state.number_in(model, pool, row));
+        amounts.fold(0.into(), |sum, amount| sum.binary(Binary::Add, amount))
     }
 }

@@ -38,10 +38,10 @@ pub struct Total {
 impl World {
     /// A pool's totals by cause, always in the same order. Every possible cause is listed, and the game comes last.
     ///
-    /// For a pool of the top level, what it has earned less what it has spent is its change. A `set` or `reset` counts
-    /// as its difference. The game's own calls have a part only in the running totals. A timer is the cause of its own
-    /// running down, and an instance pool of the instances that end by themselves. The totals of a member leave out what
-    /// an instance begins with, and what it holds when it ends.
+    /// What a pool has earned less what it has spent is its change, and a member's is that of its sum over all
+    /// instances. A `set` or `reset` counts as its difference. The game's own calls have a part only in the running
+    /// totals. A pool is its own cause where a timer runs down, where instances end by themselves or with an outer
+    /// one, and for what a member holds when the model begins or ends its instance.
     ///
     /// A pool with a `max` has **lost** what was offered to it and did not arrive, as it had too little room:
     ///
@@ -54,9 +54,11 @@ impl World {
     ///
     /// What stays in a pool or gate is not lost, and a refused firing loses nothing.
     ///
-    /// A whole total is exact up to [`i64::MAX`], and an [`Amount::Real`] beyond it. One cause counts no more than that
-    /// number in a single step or firing. Totals are no part of a save, but snapshots hold them. [`World::reload`] keeps
-    /// those whose pool and cause the new program has too.
+    /// A whole total is kept in 128 bits, and is given as the nearest [`Amount::Real`] beyond [`i64::MAX`]. One cause
+    /// counts no more than that number in a single step or firing.
+    ///
+    /// Totals are no part of a save, but snapshots hold them. [`World::reload`] keeps those of each pool that the new
+    /// program has totals for. The game is then the cause of what it changes, and takes over from each cause that has gone.
     ///
     /// ```
     /// # use micromach::{Node, Options, Period, Program, Source, World};

@@ -103,3 +103,19 @@ fn a_flow_may_end_the_instance_that_chose_its_member() {
     );
     assert_eq!(after_firing(&program, &["unpack"]), ["stock.iron +1 by unpack", "crates -1 by unpack"]);
 }
+
+#[test]
+fn a_member_comes_and_goes_with_its_instance() {
+    let mut world = start(
+        "Hero { out pool gold at 5 min -9 }  pool heroes of Hero at 1  user source inn  inn --> heroes
+         user action hire { new it in heroes  source -2-> it.gold }  user action sack { heroes -2-> drain }",
+    );
+    fire(&mut world, &["inn", "hire", "sack"]);
+    assert_eq!(lines(&world, Period::LastFiring), ["heroes -2 by sack", "heroes.gold -10 by heroes.gold"]);
+    world.spawn_with(node("heroes"), 0, &[(node("heroes.gold"), (-4).into())]).unwrap();
+    let gold: Vec<_> = running(&world)
+        .into_iter()
+        .filter_map(|it| Some(it.strip_prefix("heroes.gold ")?.to_owned()))
+        .collect();
+    assert_eq!(gold, ["+2 by hire", "+10 by heroes.gold", "-10 by heroes.gold", "-4 by the game"]);
+}

@@ -101,11 +101,28 @@ fn a_reload_carries_them_and_an_amendment_keeps_asking() {
 }
 
 #[test]
-fn many_firings_in_one_call_count_as_each_would() {
-    let mut world = start(&SHOP.replace("at 100", "at 1e12"));
-    assert_eq!(world.fire(node("buy"), 20_000).unwrap().count, 20_000);
-    let expected = ["gold -60000 by buy", "herbs +40000 by buy"];
-    assert_eq!(all(&world), [&expected[..], &[], &expected]);
+fn after_a_reload_they_still_add_up() {
+    let mut world = start(
+        "auto source mine  pool gold  pool limit at 5  mine -3-> gold  user action tip { gold --> drain }",
+    );
+    steps(&mut world, 2);
+    fire(&mut world, &["tip"]);
+    world.reload(&metered(&compile("auto source mine  pool gold  pool limit at 9  mine -3-> gold"))).unwrap();
+    assert_eq!(running(&world), ["gold +6 by mine", "gold -1 by the game", "limit +4 by the game"]);
+}
+
+#[test]
+fn many_firings_in_one_call_are_taken_together_and_count_as_each_would() {
+    let shop = SHOP.replace("at 100", "at 1e12");
+    let stall = "Stall(ref gold, ref herbs) { user instant converter buy  gold -3-> buy  buy -2-> herbs }
+        pool gold at 1e12  pool herbs  pool stalls of Stall(gold, herbs) at 2";
+    for (text, button, cause) in [(&shop[..], "buy", "buy"), (stall, "stalls[1].buy", "stalls.buy")] {
+        let mut world = start(text);
+        assert_eq!(world.fire(world.locate(button).unwrap(), 100_000).unwrap().count, 100_000);
+        assert!(micromach::tooling::skipping::firings_in_bulk(&world) > 99_000);
+        let expected = vec![format!("gold -300000 by {cause}"), format!("herbs +200000 by {cause}")];
+        assert_eq!(all(&world), [expected.clone(), vec![], expected]);
+    }
 }
 
 #[test]

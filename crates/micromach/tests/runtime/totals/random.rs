@@ -130,9 +130,6 @@ fn amounts(world: &World) -> Vec<(NodeId, Value)> {
 fn assert_balanced(world: &World, opening: &[(NodeId, Value)]) {
     let graph = &model::compiled(world.program()).graph;
     for ((id, now), &(_, first)) in amounts(world).into_iter().zip(opening) {
-        if graph.nodes[id].table.0 > 0 {
-            continue;
-        }
         let total = world.total(node(&graph.node_path(id)), Period::Running).unwrap();
         let (had, has) = (sum([first, total.earned.into()]), sum([now, total.spent.into()]));
         let is_balanced = match (total.earned, total.spent) {
