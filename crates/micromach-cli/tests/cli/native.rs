@@ -167,6 +167,19 @@ fn a_policy_can_be_left_out() {
 }
 
 #[test]
+fn totals_are_exported_for_pools_in_any_order() {
+    let folder = town();
+    let export = |flags: &str| folder.micromach(&format!("export c town.mm {flags}"));
+    let [plain, one, two, turned] =
+        ["", "--totals gold", "--totals gold,huts", "--totals huts --totals gold"]
+            .map(|it| export(it).exits(0).stdout);
+    assert!(plain != one && one != two && two == turned);
+    export("--totals glod").exits(2).says("`gold`");
+    export("--totals mine").exits(2).says("`mine` is neither a pool nor a delay");
+    folder.micromach("export dot town.mm --totals gold").exits(2).says("only `export c` takes --totals");
+}
+
+#[test]
 fn a_depfile_has_every_source() {
     let folder = town();
     folder.micromach("export c town.mm -o town.c --depfile town.d").exits(0);

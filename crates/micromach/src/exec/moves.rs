@@ -49,7 +49,8 @@ impl Machine<'_, '_> {
     #[inline(always)]
     fn noted_gap(&mut self, high: i64, low: i64) -> u64 {
         let gap = gap(high, low);
-        self.note(i64::from(gap == 0) - i64::from(gap == MOST));
+        // An empty pool's room is the most without being cut to that, and so lies on the line of the amounts above.
+        self.note(i64::from(gap == 0) - i64::from(gap == MOST && high.checked_sub(low).is_none()));
         gap
     }
 

@@ -111,7 +111,7 @@ fn a_member_comes_and_goes_with_its_instance() {
          user action hire { new it in heroes  source -2-> it.gold }  user action sack { heroes -2-> drain }",
     );
     fire(&mut world, &["inn", "hire", "sack"]);
-    assert_eq!(lines(&world, Period::LastFiring), ["heroes -2 by sack", "heroes.gold -10 by heroes.gold"]);
+    assert_eq!(lines(&world, Period::LastFiring), ["heroes.gold -10 by heroes.gold", "heroes -2 by sack"]);
     world.spawn_with(node("heroes"), 0, &[(node("heroes.gold"), (-4).into())]).unwrap();
     let gold: Vec<_> = running(&world)
         .into_iter()

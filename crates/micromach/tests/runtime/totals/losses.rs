@@ -23,7 +23,8 @@ fn each_kind_of_source_loses_what_does_not_arrive() {
         ("auto source s  pool p max 10  s -3-> p", "291"),
         ("source s  auto pool p max 10  s -3-> p", "290"),
         ("auto any source s  real pool p max 10  s -0.75-> p", "65"),
-        ("auto any source s  pool p max 10  s -carry 0.5-> p", "40"),
+        // Of 50, one half waits in the flow's remainder, and another has yet to make a whole.
+        ("auto any source s  pool p max 10  s -carry 0.5-> p", "39"),
         ("pool p max 10  auto action s { any source -3-> p }", "290"),
         ("pool p max 10  auto action s { source -3-> p }", "291"),
         ("pool p max 10  auto action s every 2 { require now > 0  let n = 3  source -n-> p }", "141"),

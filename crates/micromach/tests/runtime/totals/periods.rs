@@ -89,6 +89,16 @@ fn snapshots_clones_and_undoing_keep_them() {
 }
 
 #[test]
+fn asking_about_a_button_counts_nothing() {
+    let mut world = played();
+    let before = all(&world);
+    for button in ["buy", "tip"].map(node) {
+        assert_eq!(world.can_fire(button), Ok(None));
+    }
+    assert_eq!(all(&world), before);
+}
+
+#[test]
 fn a_reload_carries_them_and_an_amendment_keeps_asking() {
     let mut world = played();
     let before = all(&world);

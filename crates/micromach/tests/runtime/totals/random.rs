@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use micromach::Total;
 use micromach::tooling::graph::{FlowId, Graph, NodeId};
 use micromach::tooling::number::{Binary, Real, Unary, Value};
 use micromach::tooling::reading::{self, Row, State};
@@ -130,7 +131,14 @@ fn amounts(world: &World) -> Vec<(NodeId, Value)> {
 fn assert_balanced(world: &World, opening: &[(NodeId, Value)]) {
     let graph = &model::compiled(world.program()).graph;
     for ((id, now), &(_, first)) in amounts(world).into_iter().zip(opening) {
-        let total = world.total(node(&graph.node_path(id)), Period::Running).unwrap();
+        let pool = node(&graph.node_path(id));
+        // Such a cause may have moved more in one step than it counts.
+        let is_vast =
+            |it: Total| !graph.nodes[id].is_real() && it.earned.whole().max(it.spent.whole()) == i64::MAX;
+        if world.totals(pool, Period::Running).unwrap().any(is_vast) {
+            continue;
+        }
+        let total = world.total(pool, Period::Running).unwrap();
         let (had, has) = (sum([first, total.earned.into()]), sum([now, total.spent.into()]));
         let is_balanced = match (total.earned, total.spent) {
             (Amount::Whole(_), Amount::Whole(_)) => had.compare(has).is_eq(),
