@@ -94,6 +94,9 @@ fn asking_about_a_button_counts_nothing() {
     let before = all(&world);
     for button in ["buy", "tip"].map(node) {
         assert_eq!(world.can_fire(button), Ok(None));
+        world.quote(button, &[], 3).unwrap();
+        assert_eq!(world.count_firings(button, &[], 5), Ok(5));
+        world.steps_until(button, &[], 1_000, u64::MAX).unwrap();
     }
     assert_eq!(all(&world), before);
 }
