@@ -121,6 +121,12 @@ impl Watches {
         self.has_actor.then_some(&self.nodes)
     }
 
+    /// Whether a change of some value would be told to the game now.
+    #[inline]
+    pub(super) fn hear_changes(&self) -> bool {
+        !self.active.is_empty() && !self.are_held
+    }
+
     /// Holds changes back until [`World::release_watches`].
     pub(super) fn hold(&mut self) {
         self.held.pools.clear();
