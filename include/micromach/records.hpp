@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "../micromach.h"
@@ -101,10 +102,13 @@ struct Argument : mm_argument {
   Argument(Instance of) : mm_argument{0, mm_instance(of)} {}
 };
 
-// What one pool of a new instance starts with: `{level, 3}` or `{mass, {1.5, 400}}`.
+// What one pool of a new instance starts with: `{level, 3}`, `{speed, 2.5}` or `{mass, {1.5, 400}}`.
 struct First : mm_first {
   First(Node of, std::int64_t whole) : mm_first{mm_node(of), whole, {}} {}
   First(Node of, const BigNumber &number) : mm_first{mm_node(of), 0, number} {}
+  // Without this, a `double` would become a whole number.
+  template <class Real, class = std::enable_if_t<std::is_floating_point_v<Real>>>
+  First(Node of, Real number) : First(of, BigNumber(static_cast<double>(number))) {}
 };
 
 // A list in braces, or a vector. It is not copied.

@@ -283,6 +283,10 @@ void overrides() {
   World world = World::start(changed).value();
   EXPECT(changed.fingerprint() != market().fingerprint());
   EXPECT(world.step().ok() && world.fire("buy.moon").value() == 1 && world.get("gold").value() == 19);
+  const Program counting =
+      market().with_totals({node("gold")}).value().with_overrides({{"rate", "2"}}).value();
+  EXPECT(world.reload(counting).ok() && world.step().ok());
+  EXPECT(world.total("gold", Period::last_step).value().earned.whole == 2);
   Report report;
   const Error error = changed.with_overrides({{"rat", "1"}}, &report).error();
   EXPECT(error.status == MM_ERROR_BAD_OVERRIDE && has(error.message, "rat") &&
@@ -294,6 +298,7 @@ void first_values_and_tags() {
   const Node xp = node("heroes.xp"), fame = node("heroes.fame");
   const Instance hero = world.spawn_with("heroes", 7, {{xp, 40}, {fame, {1.5, 400}}}).value();
   EXPECT(world.get({xp, hero}).value() == 40 && world.get_big({fame, hero}).value().exponent == 400);
+  EXPECT(world.get_real({fame, world.spawn_with("heroes", 9, {First(fame, 2.5)}).value()}).value() == 2.5);
   EXPECT(world.spawn_with("heroes", 8, {{node("gold"), 1}}).error().status == MM_ERROR_NOT_MEMBER);
   EXPECT(world.find_tag("heroes", 7).value() == hero &&
          world.find_tag("heroes", 8).value() == Instance::none);
