@@ -31,7 +31,7 @@ Game::Game(micromach::World world, micromach::ModelFiles model, std::string save
 void Game::step() {
   succeeded(world_.step());
   react();
-  if (++steps_this_second_ < steps_per_second) return;
+  if (++steps_this_second_ < steps_per_second(world_)) return;
   steps_this_second_ = 0;
   const auto earnings = take_earnings(world_);
   if (succeeded(earnings)) earnings_ = earnings.value();

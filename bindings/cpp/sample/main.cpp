@@ -9,8 +9,6 @@
 #include "shop_names.hpp"
 
 namespace {
-constexpr Uint32 step_milliseconds = 1000 / steps_per_second;
-
 // Gives false when the player quits.
 bool handle_input(Game &game) {
   for (SDL_Event event; SDL_PollEvent(&event);) {
@@ -33,8 +31,8 @@ void tick(Game &game) {
 
 void play(SDL_Renderer *renderer, Game &game) {
   for (Uint32 stepped = SDL_GetTicks(); handle_input(game); SDL_Delay(10)) {
-    const Uint32 now = SDL_GetTicks();
-    if (now - stepped > 10 * step_milliseconds) stepped = now; // The game was suspended.
+    const Uint32 now = SDL_GetTicks(), step_milliseconds = 1000 / steps_per_second(game.world());
+    if (now - stepped > 1000 + step_milliseconds) stepped = now; // The game was suspended.
     for (; now - stepped >= step_milliseconds; stepped += step_milliseconds) tick(game);
     draw(renderer, game);
     SDL_RenderPresent(renderer);

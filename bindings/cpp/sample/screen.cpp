@@ -56,8 +56,8 @@ std::string price_text(const Price &price) {
   return least + (price.most.whole == INT64_MAX ? " or more" : " to " + to_string(price.most.whole));
 }
 
-std::string wait_text(const micromach::Wait &wait) {
-  const std::uint64_t seconds = (wait.steps + (wait.found ? steps_per_second - 1 : 0)) / steps_per_second;
+std::string wait_text(const micromach::Wait &wait, std::uint32_t second) {
+  const std::uint64_t seconds = (wait.steps + (wait.found ? second - 1 : 0)) / second;
   const std::string clock =
       to_string(seconds / 60) + (seconds % 60 < 10 ? ":0" : ":") + to_string(seconds % 60);
   return (wait.found ? "Affordable in\n" : "Not within\n") + clock;
@@ -94,7 +94,7 @@ void draw_shop(Canvas &canvas, Game &game) {
     canvas.button(is_affordable ? blue : night, most_button(row),
                   is_affordable
                       ? "Buy max: " + to_string(ware.most) + "\nfor " + price_text(ware.price_of_most)
-                      : wait_text(ware.wait));
+                      : wait_text(ware.wait, steps_per_second(game.world())));
     row++;
   }
 

@@ -1,5 +1,6 @@
 #include "shop.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "shop_names.hpp"
@@ -9,12 +10,17 @@ using namespace shop_names;
 namespace {
 // These keep a frame short, whatever the model says.
 constexpr std::uint32_t most_at_once = 9999;
-constexpr std::uint64_t steps_ahead = std::uint64_t{10} * 60 * steps_per_second, work_ahead = 10000;
+constexpr std::uint64_t seconds_ahead = 600, work_ahead = 10000;
 
 std::string key_of(std::string_view member) { return std::string(member.substr(member.find('.') + 1)); }
 } // namespace
 
+std::uint32_t steps_per_second(const micromach::World &world) {
+  return static_cast<std::uint32_t>(std::clamp<std::int64_t>(world.get(kSecond).value_or(1), 1, 1000));
+}
+
 std::vector<Ware> list_wares(micromach::World &world) {
+  const std::uint64_t steps_ahead = seconds_ahead * steps_per_second(world);
   std::map<std::string, std::int64_t> owned;
   for (const std::string_view path : world.program().members(kOwned))
     owned[key_of(path)] = world.get(path).value_or(0);

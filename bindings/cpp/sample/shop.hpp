@@ -7,9 +7,6 @@
 
 #include "micromach.hpp"
 
-// The game's clock.
-constexpr std::uint32_t steps_per_second = 10;
-
 // A price in gold, which dice may decide.
 using Price = micromach::Range;
 
@@ -28,6 +25,9 @@ struct Earning {
   std::string cause;
   std::int64_t gold;
 };
+
+// The model pays its rents by this clock, so the game keeps the same.
+std::uint32_t steps_per_second(const micromach::World &world);
 
 // One for each member of the family `buy` that the world can quote.
 std::vector<Ware> list_wares(micromach::World &world);
