@@ -2,6 +2,7 @@
 
 mod agenda;
 mod books;
+mod buttons;
 mod fingerprint;
 mod layout;
 mod lists;
@@ -13,6 +14,7 @@ pub(crate) use agenda::ActionFlags;
 pub use agenda::{Agenda, Declaration};
 pub use books::Books;
 pub(crate) use books::Page;
+pub(crate) use buttons::Button;
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use layout::{BATCH_COST, HistoryBit, batch_cost, is_long_delay};
 pub use layout::{Flag, Layout, TableLayout};
@@ -38,6 +40,7 @@ pub struct Compiled {
     pub(crate) namesakes: IdVec<AssertionId, u32>,
     /// The order in which actions run.
     pub agenda: Agenda,
+    pub(crate) buttons: IdVec<ActorId, Button>,
     free_locals: locals::FreeLocals,
 }
 
@@ -55,6 +58,7 @@ impl Compiled {
         let namesakes = graph.assertions.map(|it| count(&mut counts, it.handle));
         Self {
             agenda: Agenda::new(&graph, &wiring, &layout),
+            buttons: buttons::buttons(&graph, &wiring),
             free_locals: locals::free_locals(&graph),
             graph,
             wiring,
