@@ -74,12 +74,12 @@ bool play_script(SDL_Renderer *renderer, Game &game) {
     }
     if (event.type) SDL_PushEvent(&event);
     if (!handle_input(game)) break;
-    const std::string words = draw(renderer, game);
+    const std::string drawn = draw(renderer, game);
     std::cout << "gold=" << game.gold_label() << " towers=" << game.towers().size()
               << " creeps=" << game.creeps().size() << " buy=[" << game.why_not(shop_names::kBuyTower)
               << "] hash=" << std::hex << std::setw(16) << std::setfill('0') << game.world().hash().value()
               << std::dec << " message=[" << game.message().substr(0, game.message().find('\n'))
-              << "] words=|" << words << std::endl;
+              << "] words=|" << drawn << std::endl;
   }
   return true;
 }

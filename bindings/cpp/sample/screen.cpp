@@ -51,9 +51,9 @@ int share_of(int length, std::int64_t part, std::int64_t whole) {
 }
 
 std::string price_text(const Price &price) {
-  const std::string least = to_string(price.least.whole);
-  if (price.most.whole == price.least.whole) return least;
-  return least + (price.most.whole == INT64_MAX ? " or more" : " to " + to_string(price.most.whole));
+  const std::int64_t least = price.least.whole, most = price.most.whole;
+  if (most == least) return to_string(least);
+  return to_string(least) + (most == INT64_MAX ? " or more" : " to " + to_string(most));
 }
 
 std::string wait_text(const micromach::Wait &wait, std::uint32_t second) {
