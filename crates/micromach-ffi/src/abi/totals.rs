@@ -50,7 +50,9 @@ pub unsafe extern "C" fn mm_program_with_totals(
     making(Out::optional(report), || {
         let (program, counting) = (borrow(program, "program")?, Out::required(counting, "counting")?);
         let pools: Vec<_> = array(pools, count, "pools")?.map(Node::from_bits).collect();
-        hand_over(program.core.with_totals(&pools)?, &counting)
+        let made =
+            program.core.with_totals(&pools).map_err(|error| Failure::InProgram(error, &program.core))?;
+        hand_over(made, &counting)
     })
 }
 

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::fmt;
 
-use micromach::{CompileError, Error, OverrideError};
+use micromach::{CompileError, Error, OverrideError, Program};
 
 use crate::abi::*;
 
@@ -19,6 +19,8 @@ pub(crate) enum Failure<'a> {
     NoInstance,
     AllocatorInUse,
     Core(Error),
+    /// An error of a call with no world, and the program that knows the paths of its nodes.
+    InProgram(Error, &'a Program),
     Compile(CompileError),
     Override(Box<OverrideError>),
     Panic(Box<dyn Any + Send>),
@@ -39,7 +41,7 @@ impl Failure<'_> {
             Self::UnknownPath(_) => MM_ERROR_UNKNOWN_NODE,
             Self::NoInstance => MM_ERROR_UNKNOWN_INSTANCE,
             Self::AllocatorInUse => MM_ERROR_ALLOCATOR_IN_USE,
-            Self::Core(error) => core_status(error),
+            Self::Core(error) | Self::InProgram(error, _) => core_status(error),
             Self::Compile(_) => MM_ERROR_COMPILE,
             Self::Override(_) => MM_ERROR_BAD_OVERRIDE,
             Self::Panic(_) => MM_ERROR_PANIC,
@@ -85,6 +87,7 @@ impl fmt::Display for Failure<'_> {
             Self::NoInstance => out.write_str("the argument `instance` is `MM_NO_INSTANCE`"),
             Self::AllocatorInUse => out.write_str("an allocator is in use already"),
             Self::Core(error) => error.fmt(out),
+            Self::InProgram(error, program) => program.explain(*error).fmt(out),
             Self::Compile(error) => error.fmt(out),
             Self::Override(error) => error.fmt(out),
             Self::Panic(payload) => {
