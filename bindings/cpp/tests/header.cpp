@@ -200,7 +200,7 @@ void actions_and_real_amounts() {
 Program market() {
   return Program::compile({{"market.mm", R"(
     table items = "items.csv"   let rate = 3
-    auto source mine   pool gold at 20 max 25   mine -rate-> gold   pool gems
+    auto any source mine   pool gold at 20 max 25   mine -rate-> gold   pool gems
     for item in items {
       pool owned[item]
       user action buy[item] { gold -item.price + owned[item]-> drain   source --> owned[item] }
