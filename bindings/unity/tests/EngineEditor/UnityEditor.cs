@@ -22,6 +22,27 @@ namespace UnityEditor
         public static T LoadAssetAtPath<T>(string assetPath) where T : Object => (T)StandIn.Assets[assetPath];
     }
 
+    public enum PauseState { Paused, Unpaused }
+
+    public class InitializeOnLoadMethodAttribute : Attribute { }
+
+    public static class EditorApplication
+    {
+        private static bool paused;
+
+        public static event Action<PauseState> pauseStateChanged;
+
+        public static bool isPaused
+        {
+            get => paused;
+            set
+            {
+                paused = value;
+                pauseStateChanged?.Invoke(value ? PauseState.Paused : PauseState.Unpaused);
+            }
+        }
+    }
+
     public static class EditorUtility
     {
         public static bool IsPersistent(Object target) => StandIn.Assets.ContainsValue(target);
