@@ -16,9 +16,8 @@ namespace Micromach.Tests
         public static void AnObjectAndItsInstanceFindEachOther()
         {
             Economy economy = Run(Camps);
-            var (camp, prefab, shown) = (new GameObject(), new GameObject { name = "Camp" }, 0L);
-            prefab.SetActive(false);
-            Bind<InstanceSpawner>(economy.gameObject, "camps").prefab = prefab;
+            var (camp, shown) = (new GameObject(), 0L);
+            AddSpawner(economy);
             Bind<PoolBinding>(Below(camp), "camps.xp").onValue.AddListener(value => shown = value);
             Instance instance = economy.Attach(camp, "camps", "north", new[] { new FirstValue("camps.xp", 7) });
             Instance unattached = economy.World.Spawn("camps", tag: 1);
@@ -27,7 +26,7 @@ namespace Micromach.Tests
             Equal((shown, Count("Camp"), Errors), (7L, 1, ""));
             Equal(economy.Attach(camp, "camps", "north"), instance);
             // Saves hold this, so it may never change.
-            Equal(economy.World.GetTag(instance), 0xA77A_5B71_9D2D_6304);
+            Equal(economy.World.GetTag(instance), 0x0E115B719D2D6304UL);
 
             List<string> heard = Listen(camp);
             economy.World.Despawn(instance);
@@ -39,6 +38,29 @@ namespace Micromach.Tests
             StandIn.Frame();
             True(economy.ObjectOf(instance) == null && economy.Attach(new GameObject(), "camps", "north") == instance);
             Equal(economy.World.Get("camps.xp", instance), 9);
+        }
+
+        public static void ASpawnerCopiesJustTheInstancesWithNoObject()
+        {
+            Economy economy = Run(Camps);
+            AddSpawner(economy);
+            var camp = new GameObject();
+            ulong tag = economy.World.GetTag(economy.Attach(camp, "camps", "chest[1]"));
+            economy.Attach(new GameObject(), "camps", "chest[2]");
+            // No part of a tag is the package's own.
+            economy.World.Spawn("camps", tag ^ 1);
+            economy.World.Spawn("camps", tag ^ (1UL << 63));
+            Equal(CopiesAfterTwoFrames(), 2);
+            byte[] save = economy.World.Save();
+            UnityEngine.Object.Destroy(camp);
+            Equal(CopiesAfterTwoFrames(), 3);
+
+            economy = Run(Camps);
+            AddSpawner(economy);
+            economy.World.Load(save);
+            Equal(CopiesAfterTwoFrames(), 4);
+            Place(economy.gameObject, "chest[1]", "1");
+            Equal((CopiesAfterTwoFrames(), economy.World.CountInstances("camps"), Errors), (3, 4, ""));
         }
 
         public static void ASceneFindsItsInstancesInANewGameWheneverThatLoads()
@@ -156,6 +178,65 @@ namespace Micromach.Tests
                 StandIn.Frame();
                 for (int place = 0; place < 3; place++) Equal(heard[place].LastOrDefault() == "attached", !InstanceOf(objects[place]).IsNone);
             }
+        }
+
+        public static void EachInstanceHasOneObjectThroughRandomPlay()
+        {
+            Economy economy = Run("Camp { pool xp }   pool camps of Camp");
+            AddSpawner(economy);
+            World world = economy.World;
+            var (random, objects, alive) = (new Random(2), new[] { new GameObject(), new GameObject() }, new Instance[1000]);
+            byte[] save = world.Save(), snapshot = new byte[1 << 16];
+            int size = world.Snapshot(snapshot);
+            Instance[] Alive() => alive.Take(world.GetInstances("camps", alive)).ToArray();
+            void Change()
+            {
+                int place = random.Next(2), kind = random.Next(5);
+                if (kind == 0) world.Spawn("camps", (ulong)random.Next(3));
+                else if (kind == 1) economy.Attach(objects[place], "camps", $"camp {place} {random.Next(2)}");
+                else if (kind == 2) UnityEngine.Object.Destroy(System.Threading.Interlocked.Exchange(ref objects[place], new GameObject()));
+                else if (Alive() is { Length: > 0 } some) world.Despawn(some[random.Next(some.Length)]);
+                if (kind == 2) StandIn.Frame();
+            }
+
+            Action[] actions =
+            {
+                Change,
+                Change,
+                Change,
+                () => save = world.Save(),
+                () => world.Load(save),
+                () => size = world.Snapshot(snapshot),
+                () => world.Restore(snapshot.AsSpan(0, size)),
+                () =>
+                {
+                    using Transaction deal = world.Begin();
+                    for (int count = 0; count < 3; count++) Change();
+                    if (random.Next(2) == 0) deal.Commit();
+                },
+            };
+            for (int round = 0; round < 500; round++)
+            {
+                for (int count = random.Next(4); count >= 0; count--) actions[random.Next(actions.Length)]();
+                StandIn.Frame();
+                var shown = Resources.FindObjectsOfTypeAll<EconomyEntity>().Select(it => it.Instance).Where(it => !it.IsNone);
+                Equal(string.Join(" ", shown.OrderBy(it => it.Handle)), string.Join(" ", Alive().OrderBy(it => it.Handle)));
+            }
+        }
+
+        private static void AddSpawner(Economy economy)
+        {
+            var prefab = new GameObject { name = "Camp" };
+            prefab.SetActive(false);
+            Bind<InstanceSpawner>(economy.gameObject, "camps").prefab = prefab;
+        }
+
+        // An object is destroyed at the end of a frame.
+        private static int CopiesAfterTwoFrames()
+        {
+            StandIn.Frame();
+            StandIn.Frame();
+            return Count("Camp");
         }
 
         private static Instance InstanceOf(GameObject owner) => owner.transform.GetComponentInParent<EconomyEntity>().Instance;

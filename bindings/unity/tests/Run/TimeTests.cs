@@ -51,6 +51,14 @@ namespace Micromach.Tests
             True(frames >= 20 && economy.World.Hash == stepped.Hash);
         }
 
+        public static void AStepThatCostsMoreThanTheBudgetIsStillCaughtUp()
+        {
+            Economy economy = Run("Camp { pool xp   auto source drill   drill -2 dice-> xp }   pool camps of Camp at 20");
+            (economy.workBudget, economy.StepsBehind) = (5, 3);
+            for (int frame = 0; frame < 9; frame++) StandIn.Frame();
+            Equal((economy.StepsBehind, economy.World.StepNumber), (0UL, 3UL));
+        }
+
         public static void DroppingTimeIsAnOption()
         {
             Economy economy = Start(Mine);

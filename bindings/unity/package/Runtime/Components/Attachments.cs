@@ -16,6 +16,9 @@ namespace Micromach
 
         public Attachments(Economy economy) => this.economy = economy;
 
+        /// <summary>Raised by <see cref="Visit"/> for an instance that may have got or lost its object.</summary>
+        public event Action<Instance> ObjectChanged;
+
         /// <summary>Follows a world that has just started, or with null stops following.</summary>
         public void Follow(World started)
         {
@@ -76,8 +79,7 @@ namespace Micromach
             {
                 Link link = toVisit.Dequeue();
                 link.IsQueued = false;
-                if (link.Component == null) continue;
-                BeginIfDue(link);
+                if (link.Component != null) BeginIfDue(link);
                 link.Tell();
             }
         }
@@ -188,13 +190,18 @@ namespace Micromach
                 all.links.Remove(Tag);
                 Component.Link = null;
                 Component = null;
+                all.VisitLater(this);
             }
 
             public void Tell()
             {
-                Instance now = Instance;
-                bool isNew = !now.IsNone && now != Told, isLost = now.IsNone && HadInstance;
+                Instance before = Told, now = Instance;
+                bool isNew = !now.IsNone && now != before, isLost = now.IsNone && HadInstance;
                 (Told, HadInstance) = (now, !now.IsNone);
+                // After a restore, the handle that it had may be another instance's.
+                if (!before.IsNone && now != before) all.ObjectChanged?.Invoke(before);
+                if (isNew || Component == null) all.ObjectChanged?.Invoke(now);
+                if (Component == null) return;
                 if (isNew) Component.onAttached.Invoke();
                 if (isLost) Component.Entity.onEnded.Invoke();
             }

@@ -6,9 +6,6 @@ namespace Micromach
     /// <summary>Finds the instances of attached objects by their tags. <see cref="World.FindTag"/> would look through a pool for each.</summary>
     internal sealed class TagIndex
     {
-        // The top 16 bits tell a spawner that an instance has an object, even while that object's scene is not loaded. Saves hold them.
-        private const ulong Mark = 0xA77A_0000_0000_0000, MarkBits = 0xFFFF_0000_0000_0000;
-
         private readonly World world;
         private readonly HashSet<Node> pools = new HashSet<Node>();
         private readonly Dictionary<(Node Pool, ulong Tag), Instance> instances = new Dictionary<(Node, ulong), Instance>();
@@ -21,14 +18,12 @@ namespace Micromach
             world.Rewritten += OnRewritten;
             world.Ended += it =>
             {
-                if (IsAttached(it.Tag) && Known(it.Node, it.Tag).IsNone) instances.Remove((it.Node, it.Tag));
+                if (Known(it.Node, it.Tag).IsNone) instances.Remove((it.Node, it.Tag));
             };
         }
 
         // A path's hash is the same in every process and release, which that of a string is not.
-        public static ulong TagOf(string id) => Mark | (new Node(id).Handle & ~MarkBits);
-
-        public static bool IsAttached(ulong tag) => (tag & MarkBits) == Mark;
+        public static ulong TagOf(string id) => new Node(id).Handle;
 
         public Instance Find(Node pool, ulong tag)
         {
@@ -54,7 +49,7 @@ namespace Micromach
             foreach (Instance instance in listed.AsSpan(0, world.GetInstances(pool, listed)))
             {
                 ulong tag = world.GetTag(instance);
-                if (IsAttached(tag)) instances.TryAdd((pool, tag), instance);
+                if (tag != 0) instances.TryAdd((pool, tag), instance);
             }
         }
 

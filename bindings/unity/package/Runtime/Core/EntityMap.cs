@@ -51,6 +51,12 @@ namespace Micromach
             RemoveEntities(keepLiving: false);
         }
 
+        internal void Remake(Instance instance)
+        {
+            Remove(instance);
+            Make(instance);
+        }
+
         private void OnBegan(WorldEvent began)
         {
             if (began.Node == pool && IsInOuter(began.Instance)) Make(began.Instance);
