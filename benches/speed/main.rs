@@ -12,6 +12,7 @@ mod quotes;
 mod race;
 mod scenes;
 mod skipping;
+mod totals;
 mod transactions;
 
 use std::cell::LazyCell;
@@ -36,6 +37,7 @@ fn main() {
     crowd(&mut races);
     edits::run(&mut races);
     calls::run(&mut races);
+    totals::run(&mut races);
     counts::run(&mut races);
     quotes::run(&mut races);
     transactions::run(&mut races);
