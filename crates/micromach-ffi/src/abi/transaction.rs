@@ -7,7 +7,8 @@
 use super::*;
 use crate::boundary::on_world;
 
-/// Opens a transaction. A world's first makes room for a copy of its state. After that it never allocates.
+/// Opens a transaction. A world's first makes room for a copy of its state, and so may the next after a reserve has
+/// grown. No other allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_begin(world: *mut mm_world) -> mm_status {
     on_world(world, |world| Ok(world.core.begin()?))
