@@ -931,7 +931,8 @@ mm_status mm_world_clear_totals(mm_world *world);
 // Meanwhile the world reads as they have left it, and a poll gives no event. Load, reload, reset, restore and a
 // second begin give `MM_ERROR_IN_TRANSACTION`.
 
-// Opens a transaction. A world's first makes room for a copy of its state. After that it never allocates.
+// Opens a transaction. A world's first makes room for a copy of its state, and so may the next after a reserve has
+// grown. No other allocates.
 mm_status mm_world_begin(mm_world *world);
 
 // Makes the transaction stand. Its events can now be polled, with one change for each watched value. Never allocates.

@@ -801,7 +801,8 @@ namespace Micromach
         internal static extern int mm_world_clear_totals(mm_world* world);
 
         /// <summary>
-        ///  Opens a transaction. A world's first makes room for a copy of its state. After that it never allocates.
+        ///  Opens a transaction. A world's first makes room for a copy of its state, and so may the next after a reserve has
+        ///  grown. No other allocates.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "mm_world_begin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int mm_world_begin(mm_world* world);
