@@ -109,6 +109,14 @@ fn lines_are_gross_and_cover_the_waves() {
 }
 
 #[test]
+fn a_rate_sees_that_its_button_is_active() {
+    expect(
+        "pool gold at 9  user all drain b  gold -3 * (active b)-> b",
+        &[(1, "1: gold -3"), (2, "2: gold -6")],
+    );
+}
+
+#[test]
 fn a_line_names_its_instance() {
     let mut world = world(
         "pool gold  pool towers of T(gold) at 2

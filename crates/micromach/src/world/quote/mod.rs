@@ -191,7 +191,7 @@ impl World {
         let (may_roll, button) = (self.may_roll(order.actor), self.program.compiled().buttons[order.actor]);
         match (button, self.action_of(order.actor)) {
             (Button::Exchange, _) if !may_roll && order.times == 1 => {
-                if self.tally_rates(order, &mut quotes.tally) {
+                if self.tally_exchange(order, &mut quotes.tally) {
                     let refusal = self.can_fire(order.target)?;
                     return Ok(Firing { count: refusal.is_none().into(), refusal });
                 }
@@ -228,6 +228,16 @@ impl World {
     }
 
     /// Tallies one firing of a [`Button::Exchange`], unless a rate is out of range.
+    #[inline(always)]
+    fn tally_exchange(&mut self, order: Order<'_>, tally: &mut Tally) -> bool {
+        // A rate may read that the fired node is active.
+        let flag = self.program.compiled().layout.woken[order.actor].expect("a firing can ask its own node");
+        self.state.set_flag(order.row, flag, true);
+        let is_in_range = self.tally_rates(order, tally);
+        self.state.set_flag(order.row, flag, false);
+        is_in_range
+    }
+
     #[inline(always)]
     fn tally_rates(&self, order: Order<'_>, tally: &mut Tally) -> bool {
         let (model, state, mut memory) = (self.program.compiled(), &self.state, self.memory.borrow_mut());
