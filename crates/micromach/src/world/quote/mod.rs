@@ -190,11 +190,11 @@ impl World {
         quotes.tally.start(&self.state);
         let (may_roll, button) = (self.may_roll(order.actor), self.program.compiled().buttons[order.actor]);
         match (button, self.action_of(order.actor)) {
-            (Button::Exchange, _) if !may_roll && order.times == 1 => {
-                if self.tally_exchange(order, &mut quotes.tally) {
-                    let refusal = self.can_fire(order.target)?;
-                    return Ok(Firing { count: refusal.is_none().into(), refusal });
-                }
+            (Button::Exchange, _)
+                if !may_roll && order.times == 1 && self.tally_exchange(order, &mut quotes.tally) =>
+            {
+                let refusal = self.can_fire(order.target)?;
+                return Ok(Firing { count: refusal.is_none().into(), refusal });
             }
             (Button::Lone, Some(_)) if order.times <= MOST_TRIED_FIRST => {
                 return self.try_firings(order, quotes);

@@ -23,8 +23,8 @@ impl Forecast<'_> {
         let before = (self.doubt, self.has_drawn, self.is_lost, self.may_be_jammed);
         self.memory.paces.clear();
         self.try_pace(count, false);
-        let is_steady = self.doubt == before.0 && self.try_pace(count, false) && self.doubt == before.0;
-        if is_steady && !self.is_lost {
+        let is_steady = self.doubt == before.0 && self.try_pace(count, false);
+        if is_steady && self.doubt == before.0 && !self.is_lost {
             self.keep_pace(count, count);
             return true;
         }

@@ -204,6 +204,10 @@ impl Forecast<'_> {
 
     /// Does something in the cases in which a truth holds.
     pub(super) fn when(&mut self, truth: Truth, mut act: impl FnMut(&mut Self)) {
-        self.branch(truth, |forecast, holds| holds.then(|| act(forecast)).unwrap_or_default());
+        self.branch(truth, |forecast, holds| {
+            if holds {
+                act(forecast);
+            }
+        });
     }
 }
