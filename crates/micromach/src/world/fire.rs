@@ -59,15 +59,21 @@ impl World {
         target: impl Into<Target>,
         arguments: &[Argument],
     ) -> Result<Option<Refusal>, Error> {
-        let (actor, mut row) = self.resolve_fired(target.into(), arguments)?;
+        let (actor, row) = self.resolve_fired(target.into(), arguments)?;
         self.fit_scratch()?;
         if let Some(action) = self.action_of(actor).filter(|_| self.ended.is_none()) {
             return Ok(self.run_actions(Errand::Try(action, row, arguments))?.refusal);
         }
-        Ok(match self.start_firing(actor, &mut row, true) {
+        Ok(self.refusal_of_turn(actor, row))
+    }
+
+    /// The same for a node that is no action, or in a world that has ended.
+    #[inline(always)]
+    pub(super) fn refusal_of_turn(&mut self, actor: ActorId, mut row: Row) -> Option<Refusal> {
+        match self.start_firing(actor, &mut row, true) {
             (Start::Refused(refusal), _) => Some(refusal),
             _ => None,
-        })
+        }
     }
 
     #[inline(always)]

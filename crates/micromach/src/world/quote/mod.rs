@@ -12,18 +12,17 @@ use crate::compile::{ActorId, Button};
 use crate::draw::Site;
 use crate::error::Error;
 use crate::eval::{Asking, Eval};
-use crate::graph::NodeId;
 use crate::handle::{Argument, Instance, Node, Target};
 use crate::memory::Boxed;
 use crate::number::{Amount, BigNumber};
 use crate::options::Policy;
-use crate::reference::{Chooser, Observer, Timeless};
+use crate::reference::{Chooser, Timeless};
 use crate::refusal::{Firing, Refusal};
 use crate::state::Row;
 use forecast::{Forecast, Outlook};
 use tally::Tally;
 
-/// Up to so many firings of an action, trying each is quicker than a forecast that leaps over them.
+/// Up to so many firings of a simple button, trying each is quicker than a forecast that leaps over them.
 const MOST_TRIED_FIRST: u32 = 256;
 
 /// What [`World::quote`] finds.
@@ -193,10 +192,12 @@ impl World {
             (Button::Exchange, _)
                 if !may_roll && order.times == 1 && self.tally_exchange(order, &mut quotes.tally) =>
             {
-                let refusal = self.can_fire(order.target)?;
+                let refusal = self.refusal_of_turn(order.actor, order.row);
                 return Ok(Firing { count: refusal.is_none().into(), refusal });
             }
-            (Button::Lone, Some(_)) if order.times <= MOST_TRIED_FIRST => {
+            (Button::Lone, Some(_)) | (Button::Exchange, _)
+                if !may_roll && order.times <= MOST_TRIED_FIRST =>
+            {
                 return self.try_firings(order, quotes);
             }
             // A later quote may need the reference.
@@ -261,8 +262,9 @@ impl World {
     /// Tallies the firings that succeed, and adds a forecast of the rest. No draw may bear on those that succeed.
     fn try_firings(&mut self, order: Order<'_>, quotes: &mut Quotes) -> Result<Firing, Error> {
         let Quotes { tally, forecast } = quotes;
-        let is_lone = self.program.compiled().buttons[order.actor] == Button::Lone;
-        let lone_action = self.action_of(order.actor).filter(|_| is_lone);
+        let button = self.program.compiled().buttons[order.actor];
+        let lone_action = self.action_of(order.actor).filter(|_| button == Button::Lone);
+        let is_simple = lone_action.is_some() || (button == Button::Exchange && !self.may_roll(order.actor));
         if let Some(action) = lone_action.filter(|_| order.times == 1 && self.ended.is_none()) {
             let errand = Errand::Try(action, order.row, order.arguments);
             let refusal = self.run_action_observed(errand, tally)?.refusal;
@@ -271,13 +273,13 @@ impl World {
             }
             return Ok(Firing { count: refusal.is_none().into(), refusal });
         }
-        if lone_action.is_none() {
+        if !is_simple {
             self.fit_ledger()?;
         }
         self.try_out(|world| {
-            let firing = match lone_action {
-                Some(action) => world.fire_lone_action(action, order, tally)?,
-                None => world.fire_observed(order.target, order.arguments, order.times, tally)?,
+            let firing = match is_simple {
+                true => world.fire_simply(order, tally)?,
+                false => world.fire_observed(order.target, order.arguments, order.times, tally)?,
             };
             if firing.count < order.times
                 && let Ok(row) = world.resolve_again(order.target, order.arguments, firing.count)
@@ -289,23 +291,26 @@ impl World {
         })
     }
 
-    /// As [`World::fire_observed`], on the engine.
-    fn fire_lone_action(
-        &mut self,
-        action: NodeId,
-        order: Order<'_>,
-        observer: &mut dyn Observer,
-    ) -> Result<Firing, Error> {
+    /// As [`World::fire_observed`], on the engine, for a lone action or an exchange.
+    fn fire_simply(&mut self, order: Order<'_>, tally: &mut Tally) -> Result<Firing, Error> {
+        let action = self.action_of(order.actor);
         for count in 0..order.times {
             let row = match self.resolve_again(order.target, order.arguments, count) {
                 Err(refused) if count > 0 => return Ok(refused),
                 row => row.unwrap_or(order.row),
             };
-            let refusal = match self.refusal_by_end() {
-                None => {
-                    self.run_action_observed(Errand::Fire(action, row, order.arguments), observer)?.refusal
+            let refusal = match (self.refusal_by_end(), action) {
+                (None, Some(action)) => {
+                    self.run_action_observed(Errand::Fire(action, row, order.arguments), tally)?.refusal
                 }
-                ended => ended,
+                (None, None) => match self.refusal_of_turn(order.actor, row) {
+                    None => {
+                        self.tally_exchange(Order { row, ..order }, tally);
+                        self.fire_once(order.actor, row)?
+                    }
+                    refused => refused,
+                },
+                (ended, _) => ended,
             };
             if refusal.is_some() {
                 return Ok(Firing { count, refusal });
