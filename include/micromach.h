@@ -852,7 +852,9 @@ mm_status mm_world_quote(mm_world *world,
                          uint32_t stride,
                          uint32_t *line_count);
 
-// How many times a `user` node can be fired now, up to `most`, however the dice fall.
+// How many times a `user` node can be fired now, up to `most`, however the dice fall. Firings that move the
+// same amounts cost as much as a few. Others, as at a rising price, are tried one by one, and the count stops after
+// ten million of those, so the true number may then be higher.
 mm_status mm_world_count_firings(mm_world *world,
                                  mm_node node,
                                  mm_instance instance,
@@ -863,7 +865,9 @@ mm_status mm_world_count_firings(mm_world *world,
 
 // Looks up to `steps` steps ahead for the first after which a `user` node could be fired, if the player did
 // nothing. `work` is as for `mm_world_advance`. If there is one, `found` gets 1 and `wait` the steps until then,
-// which are 0 if it can be fired now. Otherwise `found` gets 0, and `wait` the steps within which it cannot.
+// which are 0 if it can be fired now. Otherwise `found` gets 0, and `wait` the steps within which it cannot,
+// which are fewer than `steps` only if the work ran out. The steps roll the dice that the world will roll. So a
+// countdown never jumps while the player only waits, but to show it is to tell of luck to come.
 mm_status mm_world_steps_until(mm_world *world,
                                mm_node node,
                                mm_instance instance,

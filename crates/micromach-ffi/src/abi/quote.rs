@@ -84,7 +84,9 @@ pub unsafe extern "C" fn mm_world_quote(
     })
 }
 
-/// How many times a `user` node can be fired now, up to `most`, however the dice fall.
+/// How many times a `user` node can be fired now, up to `most`, however the dice fall. Firings that move the
+/// same amounts cost as much as a few. Others, as at a rising price, are tried one by one, and the count stops after
+/// ten million of those, so the true number may then be higher.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_count_firings(
     world: *mut mm_world,
@@ -107,7 +109,9 @@ pub unsafe extern "C" fn mm_world_count_firings(
 
 /// Looks up to `steps` steps ahead for the first after which a `user` node could be fired, if the player did
 /// nothing. `work` is as for `mm_world_advance`. If there is one, `found` gets 1 and `wait` the steps until then,
-/// which are 0 if it can be fired now. Otherwise `found` gets 0, and `wait` the steps within which it cannot.
+/// which are 0 if it can be fired now. Otherwise `found` gets 0, and `wait` the steps within which it cannot,
+/// which are fewer than `steps` only if the work ran out. The steps roll the dice that the world will roll. So a
+/// countdown never jumps while the player only waits, but to show it is to tell of luck to come.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mm_world_steps_until(
     world: *mut mm_world,
