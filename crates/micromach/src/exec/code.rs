@@ -30,7 +30,7 @@ pub struct Code {
     pub(super) steps: Vec<(FunctionId, IdVec<TableId, Vec<u8>>)>,
     pub(super) firings: Map<ActorId, FunctionId>,
     pub(super) any_wave: Option<FunctionId>,
-    pub(super) assertions: Vec<FunctionId>,
+    pub(super) assertions: Vec<(TableId, FunctionId)>,
     pub(super) ends: Option<FunctionId>,
     pub actions: Trees,
     /// The first value of every register of every routine.
@@ -91,7 +91,7 @@ impl Code {
             functions: routines.iter().map(|it| (&it.job, &it.ir)).collect(),
             step: steps[0].0,
             covered: &steps[0].1,
-            checks: assertions.iter().copied().chain(ends).collect(),
+            checks: assertions.iter().map(|it| it.1).chain(ends).collect(),
         };
         Self {
             policy,

@@ -223,15 +223,21 @@ impl Engine {
     /// Reports the assertions that are false.
     #[inline]
     pub fn check_assertions(&mut self, context: &mut Context<'_>) {
-        for &function in &self.code.assertions {
+        for &(_, function) in &self.code.assertions {
             self.runner.refresh(&self.code, function, context);
         }
     }
 
-    /// Whether the assertions and `end`s would give what they last did, and report nothing.
+    /// Whether the assertions of a table would give what they last did, and report nothing.
     #[inline]
-    pub fn are_checks_fresh(&self) -> bool {
-        self.code.assertions.iter().chain(&self.code.ends).all(|&check| self.runner.is_fresh(check))
+    pub fn are_assertions_fresh(&self, table: TableId) -> bool {
+        self.code.assertions.iter().all(|&(own, check)| own != table || self.runner.is_fresh(check))
+    }
+
+    /// The same for the `end`s.
+    #[inline]
+    pub fn are_ends_fresh(&self) -> bool {
+        self.code.ends.is_none_or(|check| self.runner.is_fresh(check))
     }
 
     /// The index of the first `end` that is true.

@@ -93,9 +93,12 @@ impl World {
     fn take_stride(&mut self, fewest: u32, before: Before) -> u32 {
         let (model, locals) = (self.program.compiled(), &self.memory.get_mut().locals);
         let (state, events, stride) = (&mut self.state, &mut self.events, &mut self.scratch.stride);
-        if !self.engine.are_checks_fresh() {
-            stride.keep_checks(model, state, locals, events.muted);
-        }
+        // Those that the firing has no bearing on may be in a crowd, which a stride must not pay for.
+        let (graph, engine) = (&model.graph, &self.engine);
+        let ends = graph.ends.iter().filter(|_| !engine.are_ends_fresh());
+        let assertions = graph.assertions.iter().filter(|it| !engine.are_assertions_fresh(it.table));
+        let checks = ends.map(|it| (it, false)).chain(assertions.map(|it| (it, true)));
+        stride.keep_checks(model, state, locals, checks, events.muted);
         let firings = stride.take(model, state, fewest);
         for (count, before) in [(&mut state.waves, before.waves), (&mut events.dropped, before.dropped)] {
             *count = before.wrapping_add(count.wrapping_sub(before).wrapping_mul(firings.into()));

@@ -19,9 +19,9 @@ const ECONOMY: &str =
     pool stock max (?00 + ore)  pool fame add (owned / ?0)  pool hoard at 9223372036854775?00
     real pool dust at ???.?  real pool hype at 1e1?  real pool mana max ?0.?  delay oven by ?
     Hut { pool self at ?0  pool beds }  pool huts of Hut at 2 max ?0
-    action tip { source -?-> ore }\n";
+    timer fuse at ?0 max ?000  auto source alarm  gold .> ?00.> alarm  action tip { source -?-> ore }\n";
 
-const COMMANDS: [&str; 40] = [
+const COMMANDS: [&str; 56] = [
     "gold -?-> drain",
     "gold -?-> drain  source --> owned",
     "gold -?-> gems",
@@ -62,6 +62,22 @@ const COMMANDS: [&str; 40] = [
     "for hut in huts { gold --> hut.beds }",
     "pick hut in huts { hut.self --> drain }",
     "if owned == ?0 { new hut in huts }",
+    "if mod(floor(gold / ?0), 2) == 0 { source --> ore } else { source --> owned }  gold --> drain",
+    "if abs(gold - ?00) < ? { source -?-> ore }  gold --> drain",
+    "if mod(dust, ?0) < 1 { source --> ore }  source -0.?-> dust",
+    "source -round(dust / ?0)-> ore  dust -0.?-> drain",
+    "source -min(gold, ?00)-> ore  gold -?-> drain",
+    "source -?-> gems  any gems -?-> drain",
+    "any source -?-> gems  gems -?-> drain",
+    "source -0.?-> mana  any mana -0.?-> drain",
+    "set hoard = hoard - sqrt(4)",
+    "set fuse = fuse + ?",
+    "set fuse = ?0  fuse --> drain",
+    "try { source -1 / (owned - ?0)-> ore } else { source -?-> ore }  source --> owned",
+    "if active alarm { source --> ore }  gold -?-> drain",
+    "source -fame-> ore  source --> owned",
+    "reset gems  gold --> gems",
+    "pick hut in huts by hut.beds { source --> hut.beds }",
 ];
 
 const NODES: [&str; 6] = [
@@ -73,7 +89,7 @@ const NODES: [&str; 6] = [
     "user any source buy",
 ];
 
-const INPUTS: [&str; 9] = [
+const INPUTS: [&str; 12] = [
     "gold -?-> buy",
     "gold -?-> buy",
     "gems -?-> buy",
@@ -83,9 +99,12 @@ const INPUTS: [&str; 9] = [
     "dust -?-> buy",
     "hype -?.?-> buy",
     "huts.self --> buy",
+    "gold -1 + floor(mod(gold, ?00) / ?00)-> buy",
+    "gold -if(abs(gold - ?00) < 9, 2, 1)-> buy",
+    "fuse --> buy",
 ];
 
-const OUTPUTS: [&str; 9] = [
+const OUTPUTS: [&str; 11] = [
     "buy --> owned",
     "buy -?-> ore",
     "buy -? * mode-> gems",
@@ -95,13 +114,20 @@ const OUTPUTS: [&str; 9] = [
     "buy -0.?-> dust",
     "buy -0.0?-> mana",
     "buy -?-> oven",
+    "buy -floor(gold / ?00)-> ore",
+    "buy -?-> fuse",
 ];
 
-const RULES: [&str; 8] = [
+const RULES: [&str; 13] = [
     "end rich : owned >= ?00 \"rich\"",
     "end broke : dust < ?0 \"broke\"",
     "assert lucky : gold != ?00 \"unlucky\"",
     "assert modest : ore + sum(huts.beds) < ?00 \"proud\"",
+    "assert never : mode > 9 \"always\"",
+    "assert even : mod(gold, ?00) != 0 \"round\"",
+    "assert fine : 1 / (gold - ?00) < 2 \"undefined\"",
+    "end exact : floor(dust) == ?0 || gold == ?00 \"exact\"",
+    "Cot(ref gold) { pool tag at ?00  assert apart : tag != gold \"same\" }  pool cots of Cot(gold) at 3",
     "owned .< ?00.> buy",
     "gold .> ?00.> buy",
     "buy .*.> tip",
@@ -177,6 +203,7 @@ fn on_random_shops() {
         if seed % 7 == 0 {
             world.watch(BUY).unwrap();
         }
+        world.mute_events(seed % 11 == 10);
         if seed % 5 == 0 {
             let before = world.try_clone().unwrap();
             world.begin().unwrap();
@@ -330,6 +357,21 @@ fn an_assertion_that_is_false_only_on_the_way_is_reported_by_firing_and_not_by_c
     assert_eq!((world.faults(), events(&mut world).len()), (Faults::empty(), 0));
     assert_eq!(world.fire(BUY, u32::MAX).unwrap().count, u32::MAX);
     assert_eq!((world.faults(), events(&mut world).len()), (Faults::ASSERTION, 1));
+}
+
+#[test]
+fn a_stride_goes_through_a_crowd_only_where_that_pays() {
+    let in_bulk = |check: &str, times: u32| {
+        let mut world = start(&format!(
+            "Hut {{ pool beds at 1  assert made : beds > 0 \"bare\" }}  pool huts of Hut at 5000
+             pool gold at 1000000  user action buy {{ gold --> drain }}  end over : {check} \"over\""
+        ));
+        assert_eq!(world.fire(BUY, times).unwrap().count, times);
+        skipping::firings_in_bulk(&world)
+    };
+    assert_eq!(in_bulk("gold < 0", 20), 18);
+    assert_eq!(in_bulk("gold < 0 || sum(huts.beds) == 0", 20), 0);
+    assert_eq!(in_bulk("gold < 0 || sum(huts.beds) == 0", 1_000_000), 999_998);
 }
 
 #[test]

@@ -36,7 +36,7 @@ pub(crate) struct Module {
     pub firings: Map<ActorId, FunctionId>,
     /// The wave that serves any that a firing can ask, and every gate.
     pub any_wave: Option<FunctionId>,
-    pub assertions: Vec<FunctionId>,
+    pub assertions: Vec<(TableId, FunctionId)>,
     /// Its result is the index of the first `end` that is true, plus 1.
     pub ends: Option<FunctionId>,
 }
@@ -313,7 +313,7 @@ fn lower_checks(context: Context<'_>, module: &mut Module) {
         }
         let is_volatile = by_table[table].iter().any(|&id| is_volatile(graph.assertions[id].test));
         let function = add_check(context.model, "assertions", reader.code, &[], is_volatile, module);
-        module.assertions.push(function);
+        module.assertions.push((table, function));
     }
     if !graph.ends.is_empty() {
         let (mut reader, mut goes_on, mut first) =

@@ -22,6 +22,8 @@ use crate::state::{Row, State};
 
 /// A firing that changes more cells than this is taken by itself.
 const MOST_CHANGES: usize = 256;
+/// The engine remembers a `sum` over a crowd, and bounds must go through it. Only so many firings pay for a row of that.
+const FIRINGS_FOR_A_ROW: u64 = 256;
 
 /// A cell that a firing writes.
 #[derive(Clone, Copy, Debug)]
@@ -55,7 +57,7 @@ struct Addition {
 struct Effect {
     changes: Vec<Change>,
     additions: Vec<Addition>,
-    /// How many rows the state has.
+    /// For how many rows an expression may be bounded.
     rows: usize,
 }
 
@@ -158,11 +160,19 @@ impl Stride {
         self.effect.additions.clear();
         self.effect.rows = state.tables.iter().map(|rows| rows.len as usize).sum();
         self.horizon.limit = Limit { laps: most.into(), ..Limit::default() };
+        self.fit_work_to_horizon();
+    }
+
+    /// Lets the bounds on an expression cost no more than the firings that they may save.
+    #[inline]
+    fn fit_work_to_horizon(&mut self) {
+        self.effect.rows = self.effect.rows.min((self.horizon.laps() / FIRINGS_FOR_A_ROW) as usize);
     }
 
     /// Keeps the horizon to where something holds. No time passes in a lap.
     fn keep(&mut self, scene: Scene<'_>, mut holds: impl FnMut(&mut Bounder<'_>) -> bool) {
         let Scene { model, state, locals } = scene;
+        self.fit_work_to_horizon();
         self.horizon.search(|laps| holds(&mut Bounder::new(model, state, &self.effect, locals, 0, laps)));
     }
 
@@ -227,13 +237,18 @@ impl Stride {
         })
     }
 
-    /// After that firing, keeps every `end` false and every assertion true, or as it is if the game hears nothing.
-    pub fn keep_checks(&mut self, model: &Compiled, state: &State, locals: &Locals, is_muted: bool) {
-        let (graph, scene) = (&model.graph, Scene { model, state, locals });
-        let ends = graph.ends.iter().map(|end| (end, false));
-        for (&Assertion { table, test, .. }, wanted) in
-            ends.chain(graph.assertions.iter().map(|it| (it, true)))
-        {
+    /// After that firing, keeps `end`s false and assertions true, or as they are if the game hears nothing. Each comes
+    /// with the truth that is wanted of it.
+    pub fn keep_checks<'a>(
+        &mut self,
+        model: &Compiled,
+        state: &State,
+        locals: &Locals,
+        checks: impl Iterator<Item = (&'a Assertion, bool)>,
+        is_muted: bool,
+    ) {
+        let scene = Scene { model, state, locals };
+        for (&Assertion { table, test, .. }, wanted) in checks {
             let is_calm = |truth: Value| match is_muted {
                 true => wanted || !truth.is_true(),
                 false => truth.is_true() == wanted && truth.faults.is_empty(),
