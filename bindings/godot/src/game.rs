@@ -6,10 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use godot::prelude::InstanceId;
-use micromach::{BigNumber, Error, Event, EventKind, Instance, Node, Target, World};
+use micromach::{Amount, BigNumber, Error, Event, EventKind, Instance, Node, Target, World};
 
 use crate::attachments::Attachments;
 use crate::program::path_of;
+use crate::tags::Tags;
 
 /// A signal that waits to be emitted.
 pub enum News {
@@ -27,6 +28,7 @@ pub enum News {
 pub struct Game {
     pub world: World,
     pub attachments: Attachments,
+    tags: Tags,
     news: VecDeque<News>,
     /// The instances that had ended before their beginning was emitted.
     unannounced: BTreeSet<i64>,
@@ -81,6 +83,7 @@ impl Game {
         Self {
             world,
             attachments,
+            tags: Tags::default(),
             news,
             unannounced,
             retagged: None,
@@ -121,8 +124,28 @@ impl Game {
         self.watched.retain(|(watched, _)| watched != path);
     }
 
+    /// A pool's own handle, where a `ref` stands for it.
+    pub fn own_handle(&self, pool: Node) -> Node {
+        self.world.program().node(pool).map_or(pool, |info| info.handle())
+    }
+
+    pub fn spawn(&mut self, pool: Target, tag: u64, firsts: &[(Node, Amount)]) -> Result<Instance, Error> {
+        let instance = self.world.spawn_with(pool, tag, firsts)?;
+        self.tags.note(&self.world, self.own_handle(pool.node), instance, tag);
+        Ok(instance)
+    }
+
+    pub fn find_tag(&mut self, pool: Node, tag: u64) -> Result<Option<Instance>, Error> {
+        self.tags.find(&self.world, self.own_handle(pool), tag)
+    }
+
     pub fn set_tag(&mut self, instance: Instance, tag: u64) -> Result<(), Error> {
         self.world.set_tag(instance, tag)?;
+        // While muted, what the scene knows may be out of date.
+        match self.known.get(&instance).filter(|_| !self.is_muted()) {
+            Some((pool, _)) => self.tags.note(&self.world, Node::from_path(pool), instance, tag),
+            None => self.tags.forget(),
+        }
         match &mut self.retagged {
             Some(retagged) => retagged.push(instance),
             None => self.note_tag(instance),
@@ -148,6 +171,9 @@ impl Game {
     pub fn finish(&mut self, stands: bool) -> Result<(), Error> {
         let result = if stands { self.world.commit() } else { self.world.undo() };
         self.attachments.finish(stands);
+        if !stands {
+            self.tags.forget();
+        }
         self.retagged.take().into_iter().flatten().for_each(|instance| self.note_tag(instance));
         result
     }
@@ -215,6 +241,7 @@ impl Game {
         self.collect();
         let before = self.see();
         let result = change(&mut self.world)?;
+        self.tags.forget();
         self.attachments.look_up(&self.world);
         // A new model has dropped the watches of what it lacks, and may have brought them back.
         for &(_, node) in &self.watched {

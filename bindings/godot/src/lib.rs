@@ -10,6 +10,7 @@ mod float_mode;
 mod game;
 mod overrides;
 mod program;
+mod tags;
 mod turns;
 mod world;
 

@@ -113,6 +113,54 @@ func test_a_tie_that_a_save_could_not_keep_is_refused() -> void:
 	expect(world.set_tag(world.attach(unnamed, "chests", {}, 0, 1), 2), ERR_INVALID_PARAMETER)
 
 
+func test_a_pool_that_is_named_by_a_ref_keeps_its_nodes_through_a_load() -> void:
+	world = started(CHESTS + "Room(ref stock) { pool lamps }  Room hall(chests)")
+	var node: Node = _node("Hall")
+	world.attach(node, "hall.stock", {"coins": 7})
+	world.load_state(world.save_state())
+	expect(_coins(node), 7)
+
+
+func test_tags_are_found_whatever_has_changed_them() -> void:
+	world = started("Chest { pool self at 1 }  pool chests of Chest  pool crates of Chest")
+	var dice: RandomNumberGenerator = RandomNumberGenerator.new()
+	dice.seed = 1
+	var snapshot: PackedByteArray = world.snapshot()
+	var change: Callable = func(pool: String) -> bool:
+		var all: PackedInt64Array = world.get_instances(pool)
+		var kind: int = dice.randi() % 4
+		if kind < 2 or all.is_empty():
+			world.spawn(pool, 0, dice.randi() % 40)
+		elif kind == 2:
+			world.set_tag(all[dice.randi() % all.size()], dice.randi() % 40)
+		else:
+			world.despawn(all[dice.randi() % all.size()])
+		_expect_tags_found(pool)
+		return dice.randi() % 2 == 0
+	for turn: int in 300:
+		var pool: String = "chests" if dice.randi() % 2 else "crates"
+		if turn % 3 == 0:
+			world.transact(change.bind(pool))
+		elif turn % 50 == 10:
+			snapshot = world.snapshot()
+		elif turn % 50 == 20:
+			world.restore(snapshot)
+		elif turn % 20 == 11:
+			world.set_muted(turn % 40 == 11)
+		else:
+			change.call(pool)
+		_expect_tags_found(pool)
+
+
+## It asks often enough for the pool to be indexed.
+func _expect_tags_found(pool: String) -> void:
+	var oldest: Dictionary = {}
+	for instance: int in world.get_instances(pool):
+		oldest.get_or_add(world.get_tag(instance), instance)
+	for ask: int in 120:
+		expect(world.find_tag(pool, ask % 40), oldest.get(ask % 40, 0))
+
+
 func _node(node_name: String) -> Node:
 	name = "Level"
 	var node: Node = Node.new()

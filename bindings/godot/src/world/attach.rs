@@ -23,7 +23,7 @@ impl MicromachWorld {
         let spawned = self.change(|game| {
             let target = locate(&game.world, &pool, outer)?;
             let firsts = read_first_values(game.world.program(), target.node, &first_values)?;
-            Ok(game.world.spawn_with(target, tag.cast_unsigned(), &firsts)?)
+            Ok(game.spawn(target, tag.cast_unsigned(), &firsts)?)
         });
         instance_id(spawned.ok())
     }
@@ -46,7 +46,7 @@ impl MicromachWorld {
             let tag = if tag == 0 { tag_of_path(&node)? } else { tag.cast_unsigned() };
             let target = locate(&game.world, &pool, outer)?;
             let firsts = read_first_values(game.world.program(), target.node, &first_values)?;
-            let instance = match game.world.find_tag(target.node, tag)? {
+            let instance = match game.find_tag(target.node, tag)? {
                 Some(instance) => {
                     let holder = game.attachments.node_of(&game.world, instance).and_then(live_node);
                     if let Some(holder) = holder.filter(|holder| *holder != node) {
@@ -62,9 +62,9 @@ impl MicromachWorld {
                     }
                     instance
                 }
-                None => game.world.spawn_with(target, tag, &firsts)?,
+                None => game.spawn(target, tag, &firsts)?,
             };
-            game.attachments.tie(node.instance_id(), target.node, tag, instance);
+            game.attachments.tie(node.instance_id(), game.own_handle(target.node), tag, instance);
             Ok(instance)
         });
         instance_id(attached.ok())

@@ -13,7 +13,7 @@ impl MicromachWorld {
     #[func]
     fn spawn(&self, pool: String, #[opt(default = 0)] outer: i64, #[opt(default = 0)] tag: i64) -> i64 {
         let spawned = self
-            .change(|game| Ok(game.world.spawn(locate(&game.world, &pool, outer)?, tag.cast_unsigned())?));
+            .change(|game| Ok(game.spawn(locate(&game.world, &pool, outer)?, tag.cast_unsigned(), &[])?));
         instance_id(spawned.ok())
     }
 
@@ -66,12 +66,12 @@ impl MicromachWorld {
         })
     }
 
-    /// The oldest instance of a pool that has this tag, or 0. It looks through the pool.
+    /// The oldest instance of a pool that has this tag, or 0.
     #[func]
     fn find_tag(&self, pool: String, tag: i64) -> i64 {
-        self.read(|world| {
-            Ok(instance_id(world.find_tag(locate(world, &pool, 0)?.node, tag.cast_unsigned())?))
-        })
+        let found =
+            self.consult(|game| Ok(game.find_tag(locate(&game.world, &pool, 0)?.node, tag.cast_unsigned())?));
+        instance_id(found.ok().flatten())
     }
 
     /// An instance's number in its pool: the 3 of `towers[3]`.
