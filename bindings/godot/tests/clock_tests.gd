@@ -63,6 +63,31 @@ func test_what_one_game_is_owed_does_not_go_to_the_next() -> void:
 	expect_in(economy.get_last_error(), "`steps_behind` cannot be -1")
 
 
+func test_a_save_that_is_made_while_catching_up_loses_no_step_and_adds_none() -> void:
+	var restless: MicromachEconomy = new_economy("user://saved.mm", RESTLESS, ["a"])
+	var saves: Array[PackedByteArray] = []
+	var autosave: Callable = func() -> void: saves.append(restless.save_state())
+	restless.value_changed.connect(autosave.unbind(4))
+	restless.work_budget = 100
+	restless.steps_behind = 1000
+	restless.pass_time(0.0)
+	var save: PackedByteArray = saves[0]
+	expect([restless.save_to_file("user://behind.save"), restless.steps_behind > 0], [OK, true])
+	var world: MicromachWorld = started(RESTLESS)
+	world.advance(1000)
+	for load_game: Callable in [
+		restless.load_state.bind(save),
+		restless.load_from_file.bind("user://behind.save"),
+		restless.start_from_save.bind(restless.get_program(), save),
+	]:
+		restless.reset()
+		expect(load_game.call(), OK)
+		await until(func() -> bool: return restless.steps_behind == 0)
+		expect(restless.get_state_hash(), world.get_state_hash())
+	restless.steps_behind = 5
+	expect([restless.load_state(save.slice(0, -1)), restless.steps_behind], [ERR_INVALID_DATA, 5])
+
+
 func test_a_handler_that_passes_time_takes_no_step_twice() -> void:
 	economy.watch("gold")
 	economy.value_changed.connect(economy.pass_time.bind(0.0).unbind(4))

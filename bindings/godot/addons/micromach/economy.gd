@@ -43,12 +43,15 @@ const _MOST_STEPS: int = 1 << 61
 ## Whether saving the model or a table changes the running game. Release exports never look.
 @export var hot_reload: bool = true
 
-## The steps that are left to catch up over the next frames. A load or a reset clears them.
+## The steps that are left to catch up over the next frames. A save holds them.
 var steps_behind: int:
 	get:
-		return _steps_behind if _game_number == _get_game_number() else 0
+		return _get_steps_behind()
 	set(steps):
-		_in_turn(_set_steps_behind.bind(steps), false)
+		if steps < 0:
+			_report("`steps_behind` cannot be %d" % steps)
+		else:
+			_in_turn(_set_steps_behind.bind(mini(steps, _MOST_STEPS)), false)
 ## Gives the Unix time that tells how long the device slept. Players can set their own clock
 ## forward, so a game that minds gives a server's time here.
 var wall_clock: Callable = Time.get_unix_time_from_system
@@ -56,7 +59,6 @@ var wall_clock: Callable = Time.get_unix_time_from_system
 # These change only in a turn, so any thread may pass time.
 var _game_number: int = 0
 var _step_fraction: float = 0.0
-var _steps_behind: int = 0
 var _steps_caught_up: int = 0
 var _is_catching_up: bool = false
 
@@ -198,52 +200,37 @@ func _take_frame() -> void:
 
 
 func _pass_time(seconds: float, missed_seconds: float) -> void:
-	_follow_game()
-	var game: int = _game_number
+	var game: int = _get_game_number()
+	if _game_number != game:
+		_game_number = game
+		_steps_caught_up = 0
 	var due: float = _step_fraction + (seconds + missed_seconds) * maxf(step_rate, 0.0)
 	due = clampf(due, 0.0, _MOST_STEPS)
 	_step_fraction = fmod(due, 1.0)
 	var steps: int = mini(floori(due), max_steps_per_frame)
 	if not drop_missed_time:
-		_steps_behind = mini(_steps_behind + floori(due) - steps, _MOST_STEPS)
+		_set_steps_behind(steps_behind + mini(floori(due) - steps, _MOST_STEPS - steps_behind))
 	# A signal's handler may load or reset, and this time is not that game's.
 	for _step: int in steps:
 		if step() != OK or game != _get_game_number():
 			return
 	# A handler that passes time must not take the same steps again.
-	if _steps_behind > 0 and not _is_catching_up:
+	if steps_behind > 0 and not _is_catching_up:
 		_catch_up()
 
 
 func _catch_up() -> void:
 	var game: int = _game_number
 	_is_catching_up = true
-	var taken: int = advance(_steps_behind, maxi(work_budget, 1))
+	var taken: int = _work_off_steps(maxi(work_budget, 1))
 	_is_catching_up = false
 	if game != _get_game_number():
 		return
 	_steps_caught_up += taken
-	_steps_behind = maxi(_steps_behind - taken, 0) if get_end().is_empty() else 0
-	if _steps_behind == 0 and _steps_caught_up > 0:
+	if steps_behind == 0 and _steps_caught_up > 0:
 		var steps: int = _steps_caught_up
 		_steps_caught_up = 0
 		_announce(caught_up.emit.bind(steps))
-
-
-func _set_steps_behind(steps: int) -> void:
-	if steps < 0:
-		_report("`steps_behind` cannot be %d" % steps)
-		return
-	_follow_game()
-	_steps_behind = mini(steps, _MOST_STEPS)
-
-
-## What one game was owed is not the next one's.
-func _follow_game() -> void:
-	if _game_number != _get_game_number():
-		_game_number = _get_game_number()
-		_steps_behind = 0
-		_steps_caught_up = 0
 
 
 ## Godot lets only the main thread emit for a node in the tree.

@@ -2,6 +2,7 @@
 
 mod act;
 mod attach;
+mod behind;
 mod calls;
 mod instances;
 mod observe;
@@ -88,6 +89,7 @@ pub struct MicromachWorld {
     game: Mutex<Option<Game>>,
     /// How many games have been started or loaded.
     games: AtomicI64,
+    steps_behind: AtomicI64,
     changes: Mutex<Vec<String>>,
     last_error: Mutex<String>,
     is_emitting: AtomicBool,
@@ -175,7 +177,7 @@ impl MicromachWorld {
     #[func]
     fn start(&self, program: Option<Gd<MicromachProgram>>) -> Status {
         match in_default_float_mode(|| self.new_world(program)) {
-            Ok(world) => self.take_up(world, None),
+            Ok(world) => self.take_up(world, None, 0),
             Err(failure) => self.report(failure),
         }
     }
@@ -186,7 +188,7 @@ impl MicromachWorld {
         let seed = self.settings().random_seed.cast_unsigned();
         self.command(|game| {
             game.replace(Instances::AreNew, |world| world.reset(seed))?;
-            self.count_game();
+            self.begin_game(0);
             Ok(())
         })
     }
@@ -324,12 +326,14 @@ impl MicromachWorld {
         *lock(&self.settings)
     }
 
-    fn count_game(&self) {
+    /// What one game was owed is not the next one's.
+    fn begin_game(&self, steps_behind: i64) {
+        self.steps_behind.store(steps_behind, SeqCst);
         self.games.fetch_add(1, SeqCst);
     }
 
     /// Goes on with a new world, which has a report if it comes from a save.
-    fn take_up(&self, world: World, report: Option<&Report>) -> Status {
+    fn take_up(&self, world: World, report: Option<&Report>, steps_behind: i64) -> Status {
         let is_first = !self.is_started();
         let put = || {
             let has_news = self.open(|slot| {
@@ -342,7 +346,7 @@ impl MicromachWorld {
                     None => slot.insert(Game::new(world)),
                 };
                 report.inspect(|report| self.keep_changes(report));
-                self.count_game();
+                self.begin_game(steps_behind);
                 Ok(game.has_news())
             });
             has_news.map_err(|failure| self.report(failure))

@@ -1,10 +1,13 @@
 //! Saving, rolling back and reloading.
 
+use std::sync::atomic::Ordering::SeqCst;
+
 use godot::global::Error as Status;
 use godot::prelude::*;
-use micromach::{Error, Parked, Report, World};
+use micromach::{Parked, Report, World};
 
 use super::MicromachWorld;
+use super::behind::steps_behind_in;
 use super::calls::{Failure, compiled, count};
 use crate::big_number::MicromachBigNumber;
 use crate::float_mode::in_default_float_mode;
@@ -14,17 +17,23 @@ use crate::turns::lock;
 
 #[godot_api(secondary)]
 impl MicromachWorld {
-    /// The state as bytes that load on any platform, into any later version of the model.
+    /// The state as bytes that load on any platform, into any later version of the model. It includes an
+    /// economy's `steps_behind`.
     #[func]
     fn save_state(&self) -> PackedByteArray {
-        self.read(|world| Ok(world.save()?.into()))
+        self.read(|world| Ok(self.save_with_steps_behind(world)?.into()))
     }
 
     /// Loads what `save_state` gave. Every instance ends, and those of the save begin. A damaged save
     /// changes nothing, and nor does another game's, which gives `ERR_FILE_UNRECOGNIZED`.
     #[func]
     fn load_state(&self, save: PackedByteArray) -> Status {
-        self.carry_over(Instances::AreNew, |world| world.load(save.as_slice()))
+        self.command(|game| {
+            let steps_behind = steps_behind_in(save.as_slice())?;
+            self.keep_changes(&game.replace(Instances::AreNew, |world| world.load(save.as_slice()))?);
+            self.begin_game(steps_behind);
+            Ok(())
+        })
     }
 
     /// As `start`, from a save. Without a `budget` in bytes, the memory budget is the default, or what the state
@@ -36,8 +45,11 @@ impl MicromachWorld {
         save: PackedByteArray,
         #[opt(default = 0)] budget: i64,
     ) -> Status {
-        match in_default_float_mode(|| self.world_from_save(program, save.as_slice(), budget)) {
-            Ok((world, report)) => self.take_up(world, Some(&report)),
+        let save = save.as_slice();
+        match in_default_float_mode(|| {
+            Ok((self.world_from_save(program, save, budget)?, steps_behind_in(save)?))
+        }) {
+            Ok(((world, report), steps_behind)) => self.take_up(world, Some(&report), steps_behind),
             Err(failure) => self.report(failure),
         }
     }
@@ -46,7 +58,10 @@ impl MicromachWorld {
     #[func]
     fn reload(&self, program: Option<Gd<MicromachProgram>>) -> Status {
         match compiled(program) {
-            Ok(program) => self.carry_over(Instances::Continue, |world| world.reload(&program)),
+            Ok(program) => self.command(|game| {
+                self.keep_changes(&game.replace(Instances::Continue, |world| world.reload(&program))?);
+                Ok(())
+            }),
             Err(failure) => self.report(failure),
         }
     }
@@ -123,12 +138,13 @@ impl MicromachWorld {
     /// An independent copy, in which to try things out. Free it when done.
     #[func]
     fn fork(&self) -> Option<Gd<MicromachWorld>> {
-        let game = self.consult(|game| Ok(game.fork()?)).ok()?;
+        let (game, steps_behind) =
+            self.consult(|game| Ok((game.fork()?, self.steps_behind.load(SeqCst)))).ok()?;
         let copy = Self::new_alloc();
         let fork = copy.bind();
         *lock(&fork.settings) = self.settings();
         *lock(&fork.game) = Some(game);
-        fork.count_game();
+        fork.begin_game(steps_behind);
         drop(fork);
         Some(copy)
     }
@@ -150,20 +166,6 @@ impl MicromachWorld {
         Ok(match count("budget", budget)? {
             0 => World::from_save(&program, save, capacity)?,
             budget => World::from_save_with_budget(&program, save, capacity, budget)?,
-        })
-    }
-
-    fn carry_over(
-        &self,
-        instances: Instances,
-        carry: impl FnOnce(&mut World) -> Result<Report, Error>,
-    ) -> Status {
-        self.command(|game| {
-            self.keep_changes(&game.replace(instances, carry)?);
-            if instances == Instances::AreNew {
-                self.count_game();
-            }
-            Ok(())
         })
     }
 }

@@ -31,6 +31,24 @@ pub(crate) fn seal(saved: &Saved) -> Result<Vec<u8>, Error> {
     write_section(ENTRIES, &saved.entries, &mut out)?;
     write_section(FLOWS, &saved.flows, &mut out)?;
     write_section(PARKED, &saved.parked, &mut out)?;
+    close(out)
+}
+
+/// A save with one more section, which holds a binding's own number. Every reader of the state skips it.
+pub fn with_number(mut save: Vec<u8>, tag: [u8; 4], number: u64) -> Result<Vec<u8>, Error> {
+    unwrap(&save)?;
+    save.truncate(save.len() - CHECKSUM_SIZE);
+    write_section(tag, &number, &mut save)?;
+    close(save)
+}
+
+/// What [`with_number`] has put in a save.
+pub fn read_number(save: &[u8], tag: [u8; 4]) -> Result<Option<u64>, Error> {
+    find_section(unwrap(save)?.1, tag)?.map(decode).transpose()
+}
+
+/// Fills in the length, and appends the checksum.
+fn close(mut out: Vec<u8>) -> Result<Vec<u8>, Error> {
     let length = (out.len() + CHECKSUM_SIZE) as u64;
     out[LENGTH_AT..HEADER_SIZE].copy_from_slice(&length.to_le_bytes());
     let checksum = checksum(&out);
@@ -89,7 +107,11 @@ fn unwrap(save: &[u8]) -> Result<(u32, &[u8]), Error> {
     }
 }
 
-fn section(mut sections: &[u8], wanted: Tag) -> Result<&[u8], Error> {
+fn section(sections: &[u8], wanted: Tag) -> Result<&[u8], Error> {
+    find_section(sections, wanted)?.ok_or(Error::DamagedSave("a section is missing"))
+}
+
+fn find_section(mut sections: &[u8], wanted: Tag) -> Result<Option<&[u8]>, Error> {
     let mut found = None;
     while !sections.is_empty() {
         let (tag, contents) =
@@ -98,7 +120,7 @@ fn section(mut sections: &[u8], wanted: Tag) -> Result<&[u8], Error> {
             return Err(Error::DamagedSave("a section comes twice"));
         }
     }
-    found.ok_or(Error::DamagedSave("a section is missing"))
+    Ok(found)
 }
 
 fn take_section<'a>(bytes: &mut &'a [u8]) -> Option<(Tag, &'a [u8])> {

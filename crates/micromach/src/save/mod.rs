@@ -29,7 +29,7 @@ mod transit;
 mod validate;
 
 pub(crate) use capture::capture;
-pub use envelope::checksum;
+pub use envelope::{checksum, read_number, with_number};
 pub(crate) use envelope::{open, seal};
 pub(crate) use migrate::Migration;
 pub use parking::Parked;

@@ -4,7 +4,9 @@
 pub use crate::compile::{Flag, TableLayout};
 pub use crate::eval::CARRY_UNITS;
 use crate::graph::TableId;
-pub use crate::save::checksum as save_checksum;
+pub use crate::save::{
+    checksum as save_checksum, read_number as number_in_save, with_number as save_with_number,
+};
 pub use crate::state::Rows;
 use crate::state::State;
 use crate::{Error, Policy, World};
