@@ -13,7 +13,7 @@ mod wiring;
 pub(crate) use agenda::ActionFlags;
 pub use agenda::{Agenda, Declaration};
 pub use books::Books;
-pub(crate) use books::Page;
+pub(crate) use books::{Holding, Page, Words, words_of};
 pub(crate) use buttons::Button;
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use layout::{BATCH_COST, HistoryBit, batch_cost, is_long_delay};
