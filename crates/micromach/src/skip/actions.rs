@@ -367,7 +367,7 @@ impl Formulas for Rehearsal<'_> {
             let span = bounder.span(expr, row);
             let holds = span
                 .map_or_else(|| self.draws_repeat && bounder.repeats(expr, row), |it| need.is_met_by(it))
-                && !(!self.moved_reals.is_empty() && bounder.has_read_real);
+                && (self.moved_reals.is_empty() || !bounder.has_read_real);
             *self.cost += 2 * pace::TASK * bounder.operators as u64;
             holds
         });
