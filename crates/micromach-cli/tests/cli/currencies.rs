@@ -73,6 +73,11 @@ fn a_bad_currency_is_named() {
     let run = |flags: &str| micromach_with_input(&format!("balance - --runs 1 {flags}"), TOWN).exits(2);
     run("--currency glod").says("--currency glod: the model has no `glod`; did you mean `gold`?");
     run("--currency buy").says("`buy` is no currency");
+}
+
+#[test]
+fn a_total_may_pass_64_bits() {
     let vast = "auto source s  pool p  auto drain d  s -4e18-> p  p -4e18-> d";
-    micromach_with_input("balance - --runs 1 --currency p", vast).exits(2).says("make it a `real pool`");
+    let text = micromach_with_input("balance - --runs 1 --currency p", vast).exits(0).stdout;
+    assert!(text.contains("from s        4e20") && text.contains("to d       3.96e20"), "{text}");
 }

@@ -207,6 +207,8 @@ fn promised() -> Vec<String> {
         comment.replace("\n//", "").contains("Never allocates").then(|| name.to_owned())
     };
     let mut names: Vec<_> = header.split("\n\n").filter_map(name).collect();
+    // These make it for all but a world's first such call.
+    names.extend(["mm_world_begin", "mm_world_count_firings", "mm_world_quote"].map(String::from));
     names.sort();
     names
 }

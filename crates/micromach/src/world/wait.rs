@@ -54,7 +54,7 @@ impl World {
     ///
     /// ```
     /// # use micromach::{Node, Options, Program, Source, Wait, World};
-    /// let model = "auto source mine  pool gold  mine -3-> gold  user drain buy  gold -1000000000-> buy";
+    /// let model = "auto source mine  pool gold  mine -3-> gold  user all drain buy  gold -1000000000-> buy";
     /// let mut world = World::new(&Program::compile(&[Source::new("shop.mm", model)])?, Options::default())?;
     /// let buy = Node::from_path("buy");
     /// assert_eq!(world.steps_until(buy, &[], u64::MAX, 1_000)?, Wait::Steps(333_333_334));

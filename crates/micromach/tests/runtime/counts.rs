@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use micromach::tooling::skipping::{self, MOST_SINGLE_FIRINGS};
-use micromach::{Argument, Error, EventKind, Faults, Node, Options, Period, Program, Target, Total, World};
+use micromach::{
+    Argument, Error, EventKind, Faults, Node, Options, Period, Policy, Program, Target, Total, World,
+};
 use micromach_testkit::{
     Action, Case, Features, Shape, compile, compile_with, first_difference, for_each_seed, metered, pools,
     seeds,
@@ -198,7 +200,10 @@ fn on_random_shops() {
     for seed in seeds(500) {
         let (text, is_metered) = (shop(&mut Rng::with_seed(seed)), seed % 3 == 2);
         let program = if is_metered { metered(&compile(&text)) } else { compile(&text) };
-        let options = Options::default().policy(POLICIES[seed as usize % 2]).event_capacity(50);
+        // Lots decide which of two flows gets the last of a real pool, and a count is only of the firings that are sure.
+        let has_lots = text.contains("any drain buy") && text.matches("\ndust -").count() > 1;
+        let policy = if has_lots { Policy::Ordered } else { POLICIES[seed as usize % 2] };
+        let options = Options::default().policy(policy).event_capacity(50);
         let (mut world, context) = (World::new(&program, options).unwrap(), format!("seed {seed}:\n{text}"));
         if seed % 7 == 0 {
             world.watch(BUY).unwrap();
