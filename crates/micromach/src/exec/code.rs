@@ -78,6 +78,7 @@ impl Code {
         }
         for routine in routines.iter_mut().filter(|_| !model.graph.meters.is_empty()) {
             routine.meters = routine.find_meters(model);
+            routine.fillable_counts = routine.find_fillable_counts(model);
         }
         let dependents = Lists::new(routines.len() + cells.len(), readers);
         let mut can_act = model.graph.nodes.map(|_| false);

@@ -131,7 +131,9 @@ impl<'a, 'c> Machine<'a, 'c> {
                 return;
             }
         }
-        routine.stores.store(registers.reborrow(), &mut self.context.state.tables[TableId::TOP]);
+        let top = &mut self.context.state.tables[TableId::TOP];
+        routine.stores.store(registers.reborrow(), top);
+        routine.tallies.add(registers, top);
     }
 
     #[inline(never)]

@@ -118,6 +118,42 @@ impl TopCells {
     }
 }
 
+/// Adds a rate to a meter's cell, where `given` holds.
+#[derive(Debug)]
+pub(super) struct Tally {
+    pub given: ValueId,
+    pub rate: ValueId,
+    pub column: u32,
+}
+
+/// The moves to meters that cannot fail. Nothing reads a meter, so they are made last, and straight in the cells.
+#[derive(Debug, Default)]
+pub(super) struct Tallies {
+    all: Vec<Tally>,
+    /// How many columns there must be for these.
+    needed: usize,
+}
+
+impl Tallies {
+    pub fn push(&mut self, tally: Tally) {
+        self.needed = self.needed.max(tally.column as usize + 1);
+        self.all.push(tally);
+    }
+
+    #[inline(always)]
+    pub fn add(&self, registers: Registers<'_>, top: &mut Rows) {
+        if self.all.is_empty() {
+            return;
+        }
+        let cells = &mut top.cells[..self.needed];
+        for it in &self.all {
+            // SAFETY: `push` has counted the column in `needed`.
+            let cell = unsafe { cells.get_unchecked_mut(it.column as usize) };
+            *cell = cell.wrapping_add(registers[it.rate] & registers[it.given]);
+        }
+    }
+}
+
 /// # Safety
 /// Both slices must have [`RUN`] numbers from their starts on.
 #[inline(always)]

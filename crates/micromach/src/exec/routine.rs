@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::formula::Memo;
 use super::lottery::Lottery;
-use super::registers::{TopCells, assert_operands_have_registers};
+use super::registers::{Tallies, Tally, TopCells, assert_operands_have_registers};
 use super::scalar::{self, Batch, Batcher};
 use super::storage::Home;
 use super::vector::Program;
@@ -26,6 +26,7 @@ pub struct Routine {
     /// The top level's columns and flags, each with its register.
     pub(super) loads: TopCells,
     pub(super) stores: TopCells,
+    pub(super) tallies: Tallies,
     pub(super) recalls: Vec<Recall>,
     pub sections: Vec<Section>,
     pub memos: Map<InstId, Memo>,
@@ -34,6 +35,8 @@ pub struct Routine {
     pub checked_cells: Vec<u32>,
     /// The meters for which it may leave something to post.
     pub(super) meters: Vec<MeterId>,
+    /// The columns in which it counts by itself, and may run out of room.
+    pub(crate) fillable_counts: Vec<usize>,
     /// What a transaction must keep before a wave runs.
     pub(super) writes: Writes,
 }
@@ -114,7 +117,9 @@ impl Routine {
             memos,
             lotteries,
             checked_cells,
+            tallies: Tallies::default(),
             meters: Vec::new(),
+            fillable_counts: Vec::new(),
             writes: Writes::default(),
         };
         routine.writes = Writes::of(&routine);
@@ -146,8 +151,12 @@ impl Routine {
     }
 
     fn list_top_cells(&mut self, earlier: &IdVec<FunctionId, Self>) {
+        let tallied: Map<_, _> = self.ir.insts.iter().filter_map(|inst| scalar::as_tally(&inst.op)).collect();
         for (id, value) in self.ir.values.entries() {
-            if let (TableId::TOP, Role::Variable(Some(cell))) = (value.table, value.role) {
+            let (TableId::TOP, Role::Variable(Some(cell))) = (value.table, value.role) else { continue };
+            if let (Some(&[given, rate]), Cell::Column(column)) = (tallied.get(&id), cell) {
+                self.tallies.push(Tally { given, rate, column });
+            } else {
                 self.loads.push(id, cell);
                 self.stores.push(id, cell);
             }

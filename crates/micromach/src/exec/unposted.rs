@@ -6,6 +6,7 @@ use super::Routine;
 use crate::compile::Compiled;
 use crate::error::Error;
 use crate::graph::{Id, MeterId, TableId};
+use crate::hash::Set;
 use crate::ir::Cell;
 use crate::memory::{make_room, zeroed};
 
@@ -30,6 +31,11 @@ impl Unposted {
     }
 
     #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.meters.is_empty()
+    }
+
+    #[inline]
     pub fn pop(&mut self) -> Option<MeterId> {
         self.meters.pop().inspect(|meter| self.is_listed[meter.index()] = false)
     }
@@ -46,6 +52,18 @@ impl Routine {
     /// The meters for which it may leave something to post.
     pub(super) fn find_meters(&self, model: &Compiled) -> Vec<MeterId> {
         self.stored_columns().filter_map(|column| model.layout.books.meter_at(column)).collect()
+    }
+
+    /// The columns in which a step counts by itself, but for those that are known to have room.
+    pub(super) fn find_fillable_counts(&self, model: &Compiled) -> Vec<usize> {
+        let ends = self.ir.insts.iter().flat_map(|inst| inst.op.moves()).flat_map(|it| it.ends());
+        let roomy: Set<_> = ends
+            .filter(|(end, _)| end.has_room)
+            .map(|(end, _)| model.layout.nodes[end.node].amount)
+            .collect();
+        self.stored_columns()
+            .filter(|it| model.layout.books.in_step.contains(it) && !roomy.contains(it))
+            .collect()
     }
 
     /// The runs of columns in which a step counts by itself.

@@ -20,6 +20,7 @@ pub struct End {
     /// Whether it is a target without a `max`, so that a lack of room is a fault.
     pub is_unbounded: bool,
     /// Whether it is a meter that is empty when the world takes a step, and has room for all of the rate.
+    /// No other move then uses it.
     pub has_room: bool,
     /// Whether it has the running figures of a real pool, in place of an amount and a limit.
     pub is_real: bool,

@@ -103,7 +103,7 @@ impl World {
         };
         let used =
             scratch.skipper.look(&mut self.engine, &mut context, &mut scratch.actions, steps, work, lookout);
-        self.post(Period::Running);
+        self.post(Period::Running, 1);
         Ok(used)
     }
 

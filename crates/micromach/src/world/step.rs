@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Period, World};
+use super::World;
 use crate::error::Error;
 use crate::eval::Asking;
 use crate::exec::{Code, Context, Engine, native};
@@ -44,7 +44,7 @@ impl World {
             has_memory &= self.run_actions_of_step();
         }
         if has_totals {
-            self.post(Period::LastStep);
+            self.close_books_of_step(function);
         }
         self.check_state();
         if has_memory { Ok(()) } else { Err(Error::OutOfMemory) }

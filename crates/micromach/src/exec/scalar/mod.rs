@@ -6,7 +6,7 @@ mod select;
 
 pub(super) use batches::Batcher;
 pub(super) use instruction::Batch;
-pub(super) use select::assemble;
+pub(super) use select::{as_tally, assemble};
 
 use super::machine::Machine;
 use super::moves::{MOST, gap};

@@ -19,6 +19,7 @@ pub(in crate::exec) fn assemble(ir: &Function, region: &Region, batcher: &mut Ba
         let op = &ir.insts[inst].op;
         match op {
             Op::Load { .. } | Op::Store { .. } | Op::Recall { .. } => {}
+            Op::Move(_) if as_tally(op).is_some() => {}
             Op::Acted { .. } => section.acts.push(inst),
             Op::Report { faults, .. } if is_from_formulas(ir, *faults) => section.reports.push(inst),
             Op::Move(it) if is_plain(it) && it.is_all => match constant_move(ir, it, inst) {
@@ -35,6 +36,13 @@ pub(in crate::exec) fn assemble(ir: &Function, region: &Region, batcher: &mut Ba
         }
     }
     Section { code: batcher.finish(), ..section }
+}
+
+/// If it is a move to a meter that has room: the meter's variable, with the move's condition and rate.
+pub(in crate::exec) fn as_tally(op: &Op) -> Option<(ValueId, [ValueId; 2])> {
+    let Op::Move(it) = op else { return None };
+    let leg = it.legs.first()?;
+    leg.target.filter(|end| end.has_room && is_plain(it)).map(|end| (end.amount, [it.go, leg.rate]))
 }
 
 /// Whether faults can only come from a formula that has run, and not from a constant.
@@ -211,9 +219,6 @@ fn all_move(it: &Move, code: &mut Vec<Instruction>) {
 /// The origin cuts the rate, and the target cuts what is left.
 fn any_move(it: &Move, code: &mut Vec<Instruction>) {
     let (leg, count) = (&it.legs[0], it.ends().count());
-    if let Some(End { has_room: true, amount, .. }) = leg.target {
-        return code.push(Instruction::Add(Add { given: it.go, rate: leg.rate, amount, sign: 1 }));
-    }
     for (index, end) in leg.ends().enumerate() {
         let (given, rate) = if index == 0 { (it.go, leg.rate) } else { (ValueId::TRUE, it.out) };
         code.push(Instruction::Any(transfer(it, end, given, rate, index + 1 == count)));

@@ -6,7 +6,7 @@ use super::Period;
 use crate::compile::{Books, Holding, Page, Words, words_of};
 use crate::graph::{Cause, FRACTION_PARTS, IdVec, Meter, MeterId, Named, NodeId, Side, TableId};
 use crate::ir::FunctionId;
-use crate::number::{Binary, Real, Unary, Value};
+use crate::number::{Binary, Faults, Real, Unary, Value};
 use crate::skip::add_again;
 use crate::state::Row;
 use crate::world::World;
@@ -134,17 +134,47 @@ impl World {
         }
     }
 
-    /// Posts what has been counted to the running totals, and to those of a period.
-    #[inline(always)]
-    pub(in crate::world) fn post(&mut self, period: Period) {
-        self.post_times(period, 1);
+    /// Posts what a step has counted.
+    #[inline(never)]
+    pub(in crate::world) fn close_books_of_step(&mut self, function: FunctionId) {
+        let fillable = &self.engine.code.routines[function].fillable_counts;
+        if fillable.iter().any(|&column| self.booked(column) == i64::MAX) {
+            self.report_full_counts(function);
+        }
+        let has_turnover = !self.books().instance_pools.is_empty() || !self.books().holdings.is_empty();
+        if has_turnover || !self.engine.unposted().is_empty() {
+            self.post(Period::LastStep, 1);
+        }
     }
 
-    /// The same, if it has been counted once for so many firings of a stride.
+    #[cold]
+    fn report_full_counts(&mut self, function: FunctionId) {
+        for place in 0..self.engine.code.routines[function].fillable_counts.len() {
+            let column = self.engine.code.routines[function].fillable_counts[place];
+            self.report_if_full(self.books().stepped[column - self.books().in_step.start], column);
+        }
+    }
+
+    /// A meter that one step or firing has filled may have missed something, which is a fault at its pool.
+    #[inline(always)]
+    fn report_if_full(&mut self, meter: MeterId, column: usize) {
+        if self.booked(column) == i64::MAX {
+            let graph = &self.program.compiled().graph;
+            let pool = graph.nodes[graph.meters.all[meter].pool].handle;
+            self.events.fault(Faults::OVERFLOW, pool, &self.state, Row::TOP);
+        }
+    }
+
+    /// Posts what has been counted to the running totals, and to those of a period. A stride counts once for so
+    /// many `times`.
     #[inline(never)]
-    fn post_times(&mut self, period: Period, times: u32) {
+    pub(in crate::world) fn post(&mut self, period: Period, times: u32) {
         while let Some(meter) = self.engine.unposted().pop() {
             let page = self.books().pages[meter];
+            // Skipped steps may fill a meter together, and miss nothing.
+            if !page.is_real && period != Period::Running {
+                self.report_if_full(meter, page.recent);
+            }
             let amount = if page.is_real {
                 [self.take_booked(page.recent), self.take_booked(page.recent + 1)]
             } else {
@@ -175,7 +205,7 @@ impl World {
             if is_first {
                 self.book(self.books().firings, self.booked(self.books().firings).wrapping_add(1));
             }
-            self.post_times(Period::LastFiring, times);
+            self.post(Period::LastFiring, times);
         }
     }
 

@@ -55,7 +55,8 @@ impl World {
     /// What stays in a pool or gate is not lost, and a refused firing loses nothing.
     ///
     /// A whole total is kept in 128 bits, and is given as the nearest [`Amount::Real`] beyond [`i64::MAX`]. One cause
-    /// counts no more than that number in a single step or firing.
+    /// counts no more than that number in a single step or firing: where it may have moved more, the pool has the fault
+    /// [`Faults::OVERFLOW`](crate::Faults::OVERFLOW).
     ///
     /// Totals are no part of a save, but snapshots hold them. [`World::reload`] keeps those of each pool that the new
     /// program has totals for. The game is then the cause of what it changes, and takes over from each cause that has gone.

@@ -1,7 +1,7 @@
 //! When totals begin, and what they outlast.
 
 use micromach::tooling::number::{Ratio, Value};
-use micromach::{Error, Source};
+use micromach::{Error, EventKind, Faults, Override, Source};
 
 use super::*;
 
@@ -114,6 +114,17 @@ fn a_reload_carries_them_and_an_amendment_keeps_asking() {
 }
 
 #[test]
+fn an_override_keeps_asking_for_the_same_pools() {
+    let program = compile(SHOP).with_totals(&[node("gold")]).unwrap();
+    let mut world = World::new(&program, Options::default()).unwrap();
+    world.step().unwrap();
+    world.reload(&program.with_overrides(&[Override { path: "pay", number: "8" }]).unwrap()).unwrap();
+    world.step().unwrap();
+    assert_eq!(all(&world)[..2], [["gold +13 by mine"], ["gold +8 by mine"]]);
+    assert_eq!(world.total(node("herbs"), Period::Running), Err(Error::NoTotals(node("herbs"))));
+}
+
+#[test]
 fn after_a_reload_they_still_add_up() {
     let mut world = start(
         "auto source mine  pool gold  pool limit at 5  mine -3-> gold  user action tip { gold --> drain }",
@@ -156,5 +167,58 @@ fn whole_totals_go_on_past_the_greatest_amount() {
             (count, earned.to_inexact(), world.faults().is_empty()),
             (5_000, exact.to_inexact(), true)
         );
+    }
+}
+
+/// Ways in which one cause brings a rate three times in a step, each with the pool that gets it.
+fn thrice_a_step(rate: &str) -> [(String, &'static str); 3] {
+    let members =
+        |body: String| (format!("Vault() {{ pool p  {body} }}  pool vaults of Vault() at 3"), "vaults.p");
+    let pass = format!("source -{rate}-> p  p -{rate}-> drain  ");
+    [
+        members(format!("auto source s  auto drain d  s -{rate}-> p  p -{rate}-> d")),
+        members(format!("auto action s {{ {pass} }}")),
+        (format!("pool p  auto action s {{ {} }}", pass.repeat(3)), "p"),
+    ]
+}
+
+#[test]
+fn a_cause_that_moves_more_at_once_than_it_can_count_is_a_fault_at_its_pool() {
+    let button = format!("pool p  user action s {{ {} }}", "source -4e18-> p  p -4e18-> drain  ".repeat(3));
+    for (text, pool) in thrice_a_step("4e18").into_iter().chain([(button, "p")]) {
+        let [plain, mut counted] = [World::new(&compile(&text), Options::default()).unwrap(), start(&text)]
+            .map(|mut world| {
+                match text.contains("user") {
+                    true => fire(&mut world, &["s"]),
+                    false => world.step().unwrap(),
+                }
+                world
+            });
+        assert_eq!([plain.faults(), counted.faults()], [Faults::empty(), Faults::OVERFLOW], "{text}");
+        let is_told =
+            |it: &micromach::Event| (it.kind, it.node) == (EventKind::Fault(Faults::OVERFLOW), node(pool));
+        assert!(crate::support::events(&mut counted).iter().any(is_told), "{text}");
+    }
+}
+
+#[test]
+fn skipping_does_not_hide_that_fault() {
+    let text =
+        "Vault() { pool p  auto source s  auto drain d  s -4e18 * (now > 500 && now < 900)-> p  p -4e18-> d }
+        pool vaults of Vault() at 3";
+    let mut world = start(text);
+    micromach::tooling::skipping::insist(&mut world);
+    assert_eq!((world.advance(400, u64::MAX), world.faults()), (Ok(400), Faults::empty()));
+    assert_eq!((world.advance(2_000, u64::MAX), world.faults()), (Ok(2_000), Faults::OVERFLOW));
+}
+
+#[test]
+fn skipped_steps_that_fill_a_meter_together_miss_nothing() {
+    for (text, pool) in thrice_a_step("1e15") {
+        let mut world = start(&text);
+        assert_eq!(world.advance(100_000, u64::MAX), Ok(100_000));
+        let earned = Value::from(world.total(node(pool), Period::Running).unwrap().earned);
+        let exact = Value::from(Ratio::whole(300_000 * 1_000_000_000_000_000));
+        assert_eq!((earned.to_inexact(), world.faults()), (exact.to_inexact(), Faults::empty()), "{text}");
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use micromach::Total;
 use micromach::tooling::graph::{FlowId, Graph, NodeId};
 use micromach::tooling::number::{Binary, Real, Unary, Value};
 use micromach::tooling::reading::{self, Row, State};
 use micromach::tooling::reference::{self, Change, Mover, Observer};
 use micromach::tooling::{model, skipping};
+use micromach::{Faults, Total};
 use micromach_testkit::{Action, Case, Features, Shape, first_difference, for_each_seed};
 
 use super::*;
@@ -126,16 +126,21 @@ fn amounts(world: &World) -> Vec<(NodeId, Value)> {
     model.graph.meters.accounts.iter().map(|it| (it.pool, amount(it.pool))).collect()
 }
 
+/// Whether a cause may have moved more in one step than it counts.
+fn is_vast(world: &World, pool: NodeId) -> bool {
+    let graph = &model::compiled(world.program()).graph;
+    let is_full = |it: Total| [it.earned, it.spent, it.lost].iter().any(|side| side.whole() == i64::MAX);
+    !graph.nodes[pool].is_real()
+        && world.totals(node(&graph.node_path(pool)), Period::Running).unwrap().any(is_full)
+}
+
 /// Each pool holds what it began with, and what it has earned less what it has spent.
 #[track_caller]
 fn assert_balanced(world: &World, opening: &[(NodeId, Value)]) {
     let graph = &model::compiled(world.program()).graph;
     for ((id, now), &(_, first)) in amounts(world).into_iter().zip(opening) {
         let pool = node(&graph.node_path(id));
-        // Such a cause may have moved more in one step than it counts.
-        let is_vast =
-            |it: Total| !graph.nodes[id].is_real() && it.earned.whole().max(it.spent.whole()) == i64::MAX;
-        if world.totals(pool, Period::Running).unwrap().any(is_vast) {
+        if is_vast(world, id) && world.faults().contains(Faults::OVERFLOW) {
             continue;
         }
         let total = world.total(pool, Period::Running).unwrap();
@@ -182,7 +187,12 @@ fn counts_what_the_reference_sees(case: &Case) -> usize {
         assert_eq!([world.step(), engine.step()], [reference::step(&mut plain, &mut seen); 2]);
         count += if has_ended { 0 } else { seen.check(&world, Period::LastStep) };
         assert_balanced(&world, &opening);
-        assert_eq!((world.state_hash(), world.faults()), (plain.state_hash(), plain.faults()));
+        let may_overflow = opening.iter().any(|it| is_vast(&world, it.0));
+        let excused = if may_overflow { Faults::OVERFLOW } else { Faults::empty() };
+        assert_eq!(
+            (world.state_hash(), world.faults() | excused),
+            (plain.state_hash(), plain.faults() | excused)
+        );
         // A fault's event may be repeated more or less often.
         let [ours, theirs] = [&mut world, &mut engine].map(|world| {
             let mut events = events(world);
