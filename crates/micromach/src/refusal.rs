@@ -65,6 +65,8 @@ pub enum Reason {
     NoMember,
     /// A `do` has an argument that its parameter does not allow.
     BadArgument,
+    /// Only in a quote: chance bears on the firing, and it cannot be shown to succeed. It may well do so.
+    Unsure,
 }
 
 impl Refusal {
@@ -137,6 +139,7 @@ impl Refusal {
             }
             (Reason::NoMember, None) => write!(out, "{node} names a member that its family lacks"),
             (Reason::BadArgument, _) => write!(out, "an argument for {node} is not one that it allows"),
+            (Reason::Unsure, _) => write!(out, "{node} is not sure to succeed"),
         }
     }
 }

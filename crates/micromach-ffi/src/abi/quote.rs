@@ -1,7 +1,9 @@
 //! Quotes
 //!
 //! What a button says before it is pressed. These calls change nothing. The first of each on a world may make room
-//! for a copy of its state, and after that they never allocate, for up to 32 arguments.
+//! for a copy of its state, as may the first quote of each node and the first after a load or a reload. A later call
+//! allocates only if it has over 32 arguments, if what it tries would outgrow a reserve, or if it is a quote or a
+//! count that follows more pools, instances or branches of dice than there is room for. That room then stays.
 
 use micromach::{Instance, QuoteLine, Range, Wait};
 

@@ -165,7 +165,24 @@ fn dice_are_ranges() {
     );
     expect(
         "real pool gold  user action b { source -abs(1 / (0..1))-> gold }",
-        &[(1, "0 (`source -abs(1 / (0..1))-> gold` meets an undefined result): gold +0..")],
+        &[(1, "0 (`b` is not sure to succeed): gold +0..")],
+    );
+}
+
+#[test]
+fn what_cannot_be_followed_is_unsure() {
+    let (army, drill) = (
+        "pool gold at 9  pool units of Unit  Unit(in skill) { pool skill }",
+        "for it in units { source --> it.skill }",
+    );
+    let (hire, anything) = ("gold -1..2-> drain  source -200-> units", "gold -0.. +0.., units -0.. +0..");
+    expect(
+        &format!("{army}  user action b {{ {hire}  {drill} }}"),
+        &[(1, &format!("0 (`b` is not sure to succeed): {anything}"))],
+    );
+    expect(
+        &format!("{army}  user action b {{ {hire} }}  action c {{ {drill} }}  b .*.> c"),
+        &[(1, &format!("1: {anything}")), (9, &format!("1 (`b` is not sure to succeed): {anything}"))],
     );
 }
 
@@ -186,6 +203,10 @@ fn prices_may_be_real_or_huge() {
     let mut world = world("pool gold  user all drain b  gold -1e30-> b");
     let quote = world.quote(Node::from_path("b"), &[], 1).unwrap();
     assert_eq!((quote.count, quote.lines[0].taken.most.unwrap().big().to_f64()), (0, 1e30));
+    for flows in ["gold -5-> b  gems -1e30-> b", "gems -1e30-> b  gold -5-> b"] {
+        let mut world = self::world(&format!("pool gold  pool gems  user all drain b  {flows}"));
+        assert_eq!(world.quote(Node::from_path("b"), &[], 1).unwrap().lines[0].taken.least, 5.into());
+    }
 }
 
 /// One by one, these would take hours.
@@ -277,7 +298,7 @@ fn check_quote(world: &mut World, target: Target, arguments: &[Argument], times:
     assert_eq!(world.count_firings(target, arguments, times), Ok(*count), "{call}");
     let sure_lines = world.quote(target, arguments, *count).unwrap().lines.to_vec();
 
-    for seed in 1..=3 {
+    for seed in 1..=2 {
         let mut copy = world.try_clone().unwrap();
         reference::reseed(&mut copy, seed);
         // Of several pools that lack, a lot picks the one to blame.

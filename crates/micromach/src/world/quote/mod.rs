@@ -31,7 +31,7 @@ const MOST_TRIED_FIRST: u32 = 256;
 pub struct Quote<'a> {
     /// How many of the firings would succeed now, however the dice fall.
     pub count: u32,
-    /// Why that is not all of them.
+    /// Why that is not all of them. Where dice decide, it is what may stop the next at their worst.
     pub refusal: Option<Refusal>,
     /// The price and the yield of all the firings, whether or not they can be afforded.
     pub lines: &'a [QuoteLine],
@@ -91,6 +91,10 @@ impl World {
     /// Where dice or lots decide, the ranges hold every way in which they can fall, whatever the seed. They are tight
     /// for a plain roll or chance. Where one draw bears on another they may be wider, and the count lower, than
     /// any run would show. A firing on credit may get a range without dice too, as at a gate.
+    ///
+    /// Some firings are too involved to follow through their dice, such as a loop over hundreds of instances that
+    /// they have begun. Then every pool has a line from 0 with no upper bound, and the count stops at the last
+    /// firing that is known to succeed, with [`Reason::Unsure`](crate::Reason::Unsure).
     ///
     /// The first quote of a node makes room. A later one allocates only if it touches many more pools or instances.
     ///
@@ -186,12 +190,13 @@ impl World {
     }
 
     fn fill_tally(&mut self, order: Order<'_>, quotes: &mut Quotes) -> Result<Firing, Error> {
-        quotes.tally.start(&self.state);
         let (may_roll, button) = (self.may_roll(order.actor), self.program.compiled().buttons[order.actor]);
         match (button, self.action_of(order.actor)) {
-            (Button::Exchange, _)
-                if !may_roll && order.times == 1 && self.tally_exchange(order, &mut quotes.tally) =>
-            {
+            (Button::Exchange, _) if !may_roll && order.times == 1 => {
+                quotes.tally.start(&self.state);
+                if !self.tally_exchange(order, &mut quotes.tally) {
+                    return self.try_firings(order, quotes);
+                }
                 let refusal = self.refusal_of_turn(order.actor, order.row);
                 return Ok(Firing { count: refusal.is_none().into(), refusal });
             }
@@ -210,7 +215,6 @@ impl World {
         if outlook.has_drawn || quotes.tally.is_exact() {
             return self.settle_count(order, outlook, u64::MAX);
         }
-        quotes.tally.start(&self.state);
         self.try_firings(order, quotes)
     }
 
@@ -265,6 +269,7 @@ impl World {
     /// Tallies the firings that succeed, and adds a forecast of the rest. No draw may bear on those that succeed.
     fn try_firings(&mut self, order: Order<'_>, quotes: &mut Quotes) -> Result<Firing, Error> {
         let Quotes { tally, forecast } = quotes;
+        tally.start(&self.state);
         let button = self.program.compiled().buttons[order.actor];
         let lone_action = self.action_of(order.actor).filter(|_| button == Button::Lone);
         let is_simple = lone_action.is_some() || (button == Button::Exchange && !self.may_roll(order.actor));

@@ -13,6 +13,8 @@ use crate::turnover::pool_of;
 
 /// The first quote makes room for a line for each node, within these bounds.
 const RESERVED_LINES: (usize, usize) = (64, 1_024);
+/// An amount goes to an entry of its pool if that is among the last so many.
+const RECENT_ENTRIES: usize = 8;
 const TAKEN: usize = 0;
 const GIVEN: usize = 1;
 const NOTHING: Range = Range::only(Amount::Whole(0));
@@ -38,6 +40,13 @@ pub(super) struct Tally {
     error: Option<Error>,
 }
 
+impl Entry {
+    #[inline]
+    fn add(&mut self, [taken, given]: [Range; 2]) {
+        self.sides = [self.sides[TAKEN].plus(taken), self.sides[GIVEN].plus(given)];
+    }
+}
+
 impl Range {
     const fn only(amount: Amount) -> Self {
         Self { least: amount, most: Some(amount) }
@@ -45,6 +54,9 @@ impl Range {
 
     #[inline]
     fn plus(self, other: Self) -> Self {
+        if self == NOTHING {
+            return other;
+        }
         let most = self.most.zip(other.most).map(|(first, second)| sum(first, second));
         Self { least: sum(self.least, other.least), most }
     }
@@ -83,30 +95,44 @@ impl Tally {
         self.made.iter_mut().zip(&state.tables).skip(1).for_each(|(made, rows)| *made = rows.made);
     }
 
-    /// Adds to what leaves a node and what arrives there, if it is one that has a line. `row` may lie inside its own.
+    /// Adds to what leaves a node and what arrives there.
     #[inline]
-    pub fn add(&mut self, state: &State, (pool, row): (NodeId, Row), sides: [Range; 2]) {
+    pub fn add(&mut self, state: &State, place: (NodeId, Row), sides: [Range; 2]) {
+        if let Some(entry) = self.entry(state, place) {
+            entry.add(sides);
+        }
+    }
+
+    #[inline(always)]
+    fn add_side(&mut self, state: &State, place: (NodeId, Row), side: usize, amount: Amount) {
+        if let Some(entry) = self.entry(state, place) {
+            entry.sides[side] = entry.sides[side].plus(Range::only(amount));
+        }
+    }
+
+    /// An entry for a node, if it is one that has a line. `row` may lie inside its own.
+    #[inline(always)]
+    fn entry(&mut self, state: &State, (pool, row): (NodeId, Row)) -> Option<&mut Entry> {
         let node = &self.program.compiled().graph.nodes[pool];
         if !matches!(node.kind, Kind::Pool | Kind::Delay) || node.is_meter() {
-            return;
+            return None;
         }
         let instance = state.instance(state.around(row, node.table));
         if instance.is_some_and(|instance| instance.serial() > self.made[node.table]) {
-            return;
+            return None;
+        }
+        let mut recent = self.entries.iter().rev().take(RECENT_ENTRIES);
+        if let Some(age) = recent.position(|entry| (entry.pool, entry.instance) == (pool, instance)) {
+            return self.entries.iter_mut().nth_back(age);
         }
         if self.entries.len() == self.entries.capacity() {
             self.make_room();
         }
-        if self.error.is_none() {
-            self.entries.push(Entry { instance, pool, sides });
+        if self.error.is_some() {
+            return None;
         }
-    }
-
-    #[inline]
-    fn add_side(&mut self, state: &State, place: (NodeId, Row), side: usize, amount: Amount) {
-        let mut sides = [NOTHING; 2];
-        sides[side] = Range::only(amount);
-        self.add(state, place, sides);
+        self.entries.push(Entry { instance, pool, sides: [NOTHING; 2] });
+        self.entries.last_mut()
     }
 
     #[inline]
@@ -137,7 +163,7 @@ impl Tally {
         self.entries.dedup_by(|next, first| {
             let is_same = key(next) == key(first);
             if is_same {
-                first.sides = [TAKEN, GIVEN].map(|side| first.sides[side].plus(next.sides[side]));
+                first.add(next.sides);
             }
             is_same
         });

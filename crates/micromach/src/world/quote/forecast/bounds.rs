@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::{Add, BitAnd, BitOr, Not, Sub};
 
-use crate::number::{Binary, Faults, Real, Unary, Value};
+use crate::number::{Binary, Faults, Ratio, Real, Unary, Value};
 
 /// A bound with this scale stands for none. It lies at the end of the exponent's room.
 const ENDLESS_SCALE: i64 = 1 << 43;
@@ -77,7 +77,17 @@ pub(super) fn is_endless(value: Value) -> bool {
 }
 
 /// A result that is too great for the exponent's room becomes endless.
+#[inline]
 fn saturating(left: Value, op: Binary, right: Value) -> Value {
+    match (left.as_whole().map(i128::from), op, right.as_whole().map(i128::from)) {
+        (Some(left), Binary::Add, Some(right)) => Ratio::whole(left + right).into(),
+        (Some(left), Binary::Subtract, Some(right)) => Ratio::whole(left - right).into(),
+        (Some(left), Binary::Multiply, Some(right)) => Ratio::whole(left * right).into(),
+        _ => saturating_slowly(left, op, right),
+    }
+}
+
+fn saturating_slowly(left: Value, op: Binary, right: Value) -> Value {
     let result = left.binary(op, right);
     match result.faults.is_empty() {
         true => result,
@@ -211,6 +221,9 @@ impl Bounds {
 
     pub fn compare(self, op: Binary, other: Self) -> Truth {
         let possible = self.low.compare(other.high)..=self.high.compare(other.low);
+        if possible.start() == possible.end() {
+            return (op.compares(*possible.start()) == Some(true)).into();
+        }
         let may_be = |answer: bool| {
             let orders = [Ordering::Less, Ordering::Equal, Ordering::Greater].into_iter();
             orders.filter(|order| possible.contains(order)).any(|order| op.compares(order) == Some(answer))

@@ -112,6 +112,8 @@ pub(super) struct Forecast<'a> {
     has_drawn: bool,
     /// Whether it has given up, so that anything may happen from then on.
     is_lost: bool,
+    /// Whether it has followed the last firing as far as that could be refused.
+    is_decided: bool,
     /// Whether a gate may hold something.
     may_be_jammed: bool,
     error: Option<Error>,
@@ -158,6 +160,7 @@ impl<'a> Forecast<'a> {
             doubt: ended.filter(|_| order.times > 0),
             has_drawn: false,
             is_lost: false,
+            is_decided: false,
             may_be_jammed: is_jammed(model, state),
             error: None,
             work: 0,
@@ -227,7 +230,12 @@ impl<'a> Forecast<'a> {
                 self.leap_roughly(times - done);
                 done = times;
             } else if done >= next_leap && stride >= SHORTEST_LEAP {
-                if self.leap(stride) { done += stride } else { stride /= 2 }
+                match self.leap(stride) {
+                    true => done += stride,
+                    // Shorter leaps might each run out of work too.
+                    false if self.work > self.most_work => stride = 0,
+                    false => stride /= 2,
+                }
             } else {
                 if done >= next_leap {
                     // Leaps that fail come ever more seldom.
@@ -239,12 +247,13 @@ impl<'a> Forecast<'a> {
                 (done, singles) = (done + 1, singles + 1);
             }
             outlook.has_drawn |= !is_over && (self.has_drawn || self.is_lost);
-            if self.doubt.is_none() && !self.is_lost {
+            if self.doubt.is_none() && (self.is_decided || !self.is_lost) {
                 (outlook.sure.count, sure_work) = (done, self.work);
             }
         }
-        let unknown = || self.refusal(Reason::Undefined, self.fired(), self.order.row);
-        outlook.sure.refusal = self.doubt.or_else(|| self.is_lost.then(unknown));
+        let unsure = || self.refusal(Reason::Unsure, self.fired(), self.order.row);
+        outlook.sure.refusal =
+            self.doubt.or_else(|| (self.is_lost && outlook.sure.count < times).then(unsure));
         self.error.map_or(Ok(outlook), Err)
     }
 
@@ -283,6 +292,7 @@ impl<'a> Forecast<'a> {
         let (model, Order { actor, row, .. }) = (self.model, self.order);
         let node = model.wiring.actors[actor].node;
         (self.most_work, self.left_to_follow) = (self.work + MOST_WORK_IN_FIRING, instances::MOST_FOLLOWED);
+        self.is_decided = false;
         self.set_truth(Slot::Refused, Row::TOP, Truth::No);
         let can_go_on = self.has_its_instances();
         // Until something has changed, the world knows whether it has ended.
@@ -295,6 +305,7 @@ impl<'a> Forecast<'a> {
             forecast.assume_alive(row);
             if model.wiring.actors[actor].is_action {
                 forecast.transact(model.graph.action_of(node), row);
+                forecast.is_decided = !forecast.is_lost;
             } else {
                 forecast.memory.parts.clear();
                 let kept = push(
@@ -302,7 +313,9 @@ impl<'a> Forecast<'a> {
                     Part { actor, row, active: Truth::Yes, stirred: Truth::No },
                 );
                 forecast.unless_out_of_memory(kept);
-                forecast.wave(true);
+                forecast.take_turns(true);
+                forecast.is_decided = !forecast.is_lost;
+                forecast.finish_wave();
             }
             forecast.later_waves();
         });
@@ -332,7 +345,14 @@ impl<'a> Forecast<'a> {
     fn refuse(&mut self, is_refused: Truth, why: impl FnOnce(&Self) -> Refusal) {
         if is_refused.is_possible() {
             self.raise(Slot::Refused, Row::TOP, is_refused);
-            self.doubt = self.doubt.or_else(|| Some(why(self)));
+            if self.doubt.is_none() && !self.is_lost {
+                let mut doubt = why(self);
+                // What is not worked out counts as perhaps undefined, which is no fault of the model.
+                if (doubt.reason, is_refused) == (Reason::Undefined, Truth::Maybe) {
+                    doubt.reason = Reason::Unsure;
+                }
+                self.doubt = Some(doubt);
+            }
         }
     }
 

@@ -53,6 +53,7 @@ pub(super) struct Account {
 }
 
 impl Forecast<'_> {
+    /// Begins a wave for those who are listed as its parts. A fired node takes its turn on credit.
     pub(super) fn take_turns(&mut self, is_fired: bool) {
         let (model, memory) = (self.model, &mut *self.memory);
         let actors = &model.wiring.actors;

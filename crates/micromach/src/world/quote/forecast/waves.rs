@@ -11,6 +11,12 @@ use crate::reference::{Mover, by_place};
 use crate::state::Row;
 use crate::world::fire::MOST_WAVES;
 
+/// A loop of triggers that chance may keep up never dies out in a forecast, as it soon does in a game. So from this
+/// wave on, once nobody is sure to be asked, the rest of the firing gets only so much more work, or as much
+/// again as its waves have had.
+const FIRST_WAVE_OF_LOOP: u32 = 8;
+const MOST_WORK_IN_LOOP: u64 = 1 << 13;
+
 impl Forecast<'_> {
     pub(super) fn wake(&mut self, actor: ActorId, row: Row, is_asked: Truth) {
         if is_asked.is_possible() {
@@ -34,6 +40,7 @@ impl Forecast<'_> {
 
     /// Takes the waves that follow the first.
     pub(super) fn later_waves(&mut self) {
+        let start = self.work;
         for wave in 1..=MOST_WAVES {
             let mut parts = std::mem::take(&mut self.memory.parts);
             parts.clear();
@@ -49,13 +56,17 @@ impl Forecast<'_> {
             if self.memory.parts.is_empty() {
                 return;
             }
-            self.wave(false);
+            if wave >= FIRST_WAVE_OF_LOOP && self.memory.parts.iter().all(|it| it.active != Truth::Yes) {
+                let allowed = MOST_WORK_IN_LOOP.max(self.work - start);
+                self.most_work = self.most_work.min(self.work + allowed);
+            }
+            self.take_turns(false);
+            self.finish_wave();
         }
     }
 
-    /// Takes a wave for those who are listed as its parts. A fired node takes its turn on credit.
-    pub(super) fn wave(&mut self, is_fired: bool) {
-        self.take_turns(is_fired);
+    /// All of a wave that follows its turns.
+    pub(super) fn finish_wave(&mut self) {
         self.serve_gates();
         self.fire_triggers();
         self.book_passages();
