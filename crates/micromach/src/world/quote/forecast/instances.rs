@@ -13,6 +13,9 @@ use crate::turnover::pool_of;
 
 /// Of the instances that the flows of one firing begin, no more than these are followed.
 pub(super) const MOST_FOLLOWED: i64 = 128;
+/// A forecast is lost if one firing looks at newborns more often than this. Those that may have begun can be far more
+/// than any game would have.
+pub(super) const MOST_VISITS: u32 = 1 << 14;
 
 /// A way over the rows of a table that are or lie in one row, oldest first.
 pub(super) struct Copies {
@@ -96,6 +99,8 @@ impl Forecast<'_> {
         while self.work_on() {
             let index = copies.old.next().or_else(|| Some(u32::MAX - copies.newborn.next()? as u32))?;
             let row = Row { table: copies.table, index };
+            self.visits += u32::from(self.is_newborn(row));
+            self.is_lost |= self.visits > MOST_VISITS;
             let is_inside = self.birth_of(row).is_none_or(|birth| {
                 self.memory.births[birth].0 == row.table
                     && self.around(row, copies.scope.table) == copies.scope

@@ -120,6 +120,7 @@ pub(super) struct Forecast<'a> {
     work: u64,
     most_work: u64,
     left_to_follow: i64,
+    visits: u32,
     /// How many forks are open, and how many branches have been set aside.
     forks: u32,
     branches: u64,
@@ -166,6 +167,7 @@ impl<'a> Forecast<'a> {
             work: 0,
             most_work: 0,
             left_to_follow: 0,
+            visits: 0,
             forks: 0,
             branches: 0,
             running: Default::default(),
@@ -292,7 +294,7 @@ impl<'a> Forecast<'a> {
         let (model, Order { actor, row, .. }) = (self.model, self.order);
         let node = model.wiring.actors[actor].node;
         (self.most_work, self.left_to_follow) = (self.work + MOST_WORK_IN_FIRING, instances::MOST_FOLLOWED);
-        self.is_decided = false;
+        (self.is_decided, self.visits) = (false, 0);
         self.set_truth(Slot::Refused, Row::TOP, Truth::No);
         let can_go_on = self.has_its_instances();
         // Until something has changed, the world knows whether it has ended.
