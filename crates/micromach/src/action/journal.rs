@@ -5,7 +5,6 @@ use crate::compile::Flag;
 use crate::error::Error;
 use crate::events::EventKind;
 use crate::graph::{NodeId, TriggerId};
-use crate::memory::push;
 use crate::number::{Binary, Real, Value};
 use crate::reference::Change;
 use crate::state::Row;
@@ -54,15 +53,17 @@ impl<F: Formulas> Runner<'_, F> {
     /// Keeps something that the running action has done for the observer, if there is one.
     #[inline(always)]
     pub(super) fn tell(&mut self, told: Told) {
-        if self.observer.is_some() {
-            self.keep_told(told);
+        if self.observer.is_some()
+            && (self.memory.told.len() < self.memory.told.capacity() || self.lengthen_told().is_ok())
+        {
+            self.memory.told.push((self.progress.action.0, told));
         }
     }
 
-    #[inline(never)]
-    fn keep_told(&mut self, told: Told) {
-        let kept = push(&mut self.memory.told, (self.progress.action.0, told));
-        self.progress.done.error = self.progress.done.error.or(kept.err());
+    #[cold]
+    fn lengthen_told(&mut self) -> Outcome {
+        let reserved = self.memory.told.try_reserve(1).map_err(|_| Error::OutOfMemory);
+        self.unless_out_of_memory(reserved)
     }
 
     /// Tells how far an amount is from what it was.

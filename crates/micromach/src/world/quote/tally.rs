@@ -43,7 +43,8 @@ pub(super) struct Tally {
 impl Entry {
     #[inline]
     fn add(&mut self, [taken, given]: [Range; 2]) {
-        self.sides = [self.sides[TAKEN].plus(taken), self.sides[GIVEN].plus(given)];
+        self.sides[TAKEN].add(taken);
+        self.sides[GIVEN].add(given);
     }
 }
 
@@ -52,27 +53,29 @@ impl Range {
         Self { least: amount, most: Some(amount) }
     }
 
-    #[inline]
-    fn plus(self, other: Self) -> Self {
-        if self == NOTHING {
-            return other;
+    #[inline(always)]
+    fn add(&mut self, other: Self) {
+        add(&mut self.least, other.least);
+        match (&mut self.most, other.most) {
+            (Some(most), Some(more)) => add(most, more),
+            (most, _) => *most = None,
         }
-        let most = self.most.zip(other.most).map(|(first, second)| sum(first, second));
-        Self { least: sum(self.least, other.least), most }
     }
 }
 
-#[inline]
-fn sum(first: Amount, second: Amount) -> Amount {
-    if let (Amount::Whole(first), Amount::Whole(second)) = (first, second)
-        && let Some(sum) = first.checked_add(second)
+#[inline(always)]
+fn add(total: &mut Amount, more: Amount) {
+    if let (Amount::Whole(total), Amount::Whole(more)) = (&mut *total, more)
+        && let Some(sum) = total.checked_add(more)
     {
-        return Amount::Whole(sum);
+        *total = sum;
+    } else {
+        *total = Amount::Real(BigNumber(total.big().0.plus(more.big().0)));
     }
-    Amount::Real(BigNumber(first.big().0.plus(second.big().0)))
 }
 
 /// A whole number stays one if it fits.
+#[inline]
 pub(super) fn amount_of(value: Value) -> Amount {
     value.as_whole().map_or_else(|| Amount::Real(BigNumber(value.to_inexact())), Amount::Whole)
 }
@@ -106,7 +109,7 @@ impl Tally {
     #[inline(always)]
     fn add_side(&mut self, state: &State, place: (NodeId, Row), side: usize, amount: Amount) {
         if let Some(entry) = self.entry(state, place) {
-            entry.sides[side] = entry.sides[side].plus(Range::only(amount));
+            entry.sides[side].add(Range::only(amount));
         }
     }
 
