@@ -13,6 +13,8 @@ use crate::turnover::pool_of;
 
 /// The first quote makes room for a line for each node, within these bounds.
 const RESERVED_LINES: (usize, usize) = (64, 1_024);
+/// An amount goes to an entry of its pool if that is among the last so many.
+const RECENT_ENTRIES: usize = 8;
 const TAKEN: usize = 0;
 const GIVEN: usize = 1;
 const NOTHING: Range = Range::only(Amount::Whole(0));
@@ -38,29 +40,42 @@ pub(super) struct Tally {
     error: Option<Error>,
 }
 
+impl Entry {
+    #[inline]
+    fn add(&mut self, [taken, given]: [Range; 2]) {
+        self.sides[TAKEN].add(taken);
+        self.sides[GIVEN].add(given);
+    }
+}
+
 impl Range {
     const fn only(amount: Amount) -> Self {
         Self { least: amount, most: Some(amount) }
     }
 
-    #[inline]
-    fn plus(self, other: Self) -> Self {
-        let most = self.most.zip(other.most).map(|(first, second)| sum(first, second));
-        Self { least: sum(self.least, other.least), most }
+    #[inline(always)]
+    fn add(&mut self, other: Self) {
+        add(&mut self.least, other.least);
+        match (&mut self.most, other.most) {
+            (Some(most), Some(more)) => add(most, more),
+            (most, _) => *most = None,
+        }
     }
 }
 
-#[inline]
-fn sum(first: Amount, second: Amount) -> Amount {
-    if let (Amount::Whole(first), Amount::Whole(second)) = (first, second)
-        && let Some(sum) = first.checked_add(second)
+#[inline(always)]
+fn add(total: &mut Amount, more: Amount) {
+    if let (Amount::Whole(total), Amount::Whole(more)) = (&mut *total, more)
+        && let Some(sum) = total.checked_add(more)
     {
-        return Amount::Whole(sum);
+        *total = sum;
+    } else {
+        *total = Amount::Real(BigNumber(total.big().0.plus(more.big().0)));
     }
-    Amount::Real(BigNumber(first.big().0.plus(second.big().0)))
 }
 
 /// A whole number stays one if it fits.
+#[inline]
 pub(super) fn amount_of(value: Value) -> Amount {
     value.as_whole().map_or_else(|| Amount::Real(BigNumber(value.to_inexact())), Amount::Whole)
 }
@@ -83,30 +98,44 @@ impl Tally {
         self.made.iter_mut().zip(&state.tables).skip(1).for_each(|(made, rows)| *made = rows.made);
     }
 
-    /// Adds to what leaves a node and what arrives there, if it is one that has a line. `row` may lie inside its own.
+    /// Adds to what leaves a node and what arrives there.
     #[inline]
-    pub fn add(&mut self, state: &State, (pool, row): (NodeId, Row), sides: [Range; 2]) {
+    pub fn add(&mut self, state: &State, place: (NodeId, Row), sides: [Range; 2]) {
+        if let Some(entry) = self.entry(state, place) {
+            entry.add(sides);
+        }
+    }
+
+    #[inline(always)]
+    fn add_side(&mut self, state: &State, place: (NodeId, Row), side: usize, amount: Amount) {
+        if let Some(entry) = self.entry(state, place) {
+            entry.sides[side].add(Range::only(amount));
+        }
+    }
+
+    /// An entry for a node, if it is one that has a line. `row` may lie inside its own.
+    #[inline(always)]
+    fn entry(&mut self, state: &State, (pool, row): (NodeId, Row)) -> Option<&mut Entry> {
         let node = &self.program.compiled().graph.nodes[pool];
         if !matches!(node.kind, Kind::Pool | Kind::Delay) || node.is_meter() {
-            return;
+            return None;
         }
         let instance = state.instance(state.around(row, node.table));
         if instance.is_some_and(|instance| instance.serial() > self.made[node.table]) {
-            return;
+            return None;
+        }
+        let mut recent = self.entries.iter().rev().take(RECENT_ENTRIES);
+        if let Some(age) = recent.position(|entry| (entry.pool, entry.instance) == (pool, instance)) {
+            return self.entries.iter_mut().nth_back(age);
         }
         if self.entries.len() == self.entries.capacity() {
             self.make_room();
         }
-        if self.error.is_none() {
-            self.entries.push(Entry { instance, pool, sides });
+        if self.error.is_some() {
+            return None;
         }
-    }
-
-    #[inline]
-    fn add_side(&mut self, state: &State, place: (NodeId, Row), side: usize, amount: Amount) {
-        let mut sides = [NOTHING; 2];
-        sides[side] = Range::only(amount);
-        self.add(state, place, sides);
+        self.entries.push(Entry { instance, pool, sides: [NOTHING; 2] });
+        self.entries.last_mut()
     }
 
     #[inline]
@@ -137,7 +166,7 @@ impl Tally {
         self.entries.dedup_by(|next, first| {
             let is_same = key(next) == key(first);
             if is_same {
-                first.sides = [TAKEN, GIVEN].map(|side| first.sides[side].plus(next.sides[side]));
+                first.add(next.sides);
             }
             is_same
         });
