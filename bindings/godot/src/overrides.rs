@@ -1,7 +1,7 @@
 //! Overrides from a `Dictionary`.
 
 use godot::prelude::*;
-use micromach::{Diagnostic, Override, Program};
+use micromach::{Override, Program};
 
 use crate::big_number::MicromachBigNumber;
 use crate::program::Failure;
@@ -12,22 +12,16 @@ const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 pub fn with_overrides(program: &Program, numbers: &AnyDictionary) -> Result<Program, Failure> {
     let read = |(path, value): (Variant, Variant)| {
         let path = path.to_string();
-        let number = numeral(&value).map_err(|cause| refusal(&path, &cause, &[]))?;
+        let number =
+            numeral(&value).map_err(|cause| Failure::of(format!("cannot override `{path}`: {cause}")))?;
         Ok((path, number))
     };
     let texts: Vec<_> = numbers.iter_shared().map(read).collect::<Result<_, Failure>>()?;
     let overrides: Vec<_> = texts.iter().map(|(path, number)| Override { path, number }).collect();
-    program.with_overrides(&overrides).map_err(|error| {
-        let path = overrides[error.index].path;
-        match &error.cause {
-            Some(cause) => refusal(path, &format!("{}\n{cause}", error.message), cause.diagnostics()),
-            None => refusal(path, &error.message, &[]),
-        }
+    program.with_overrides(&overrides).map_err(|error| Failure {
+        text: error.to_string(),
+        diagnostics: error.cause.map(|cause| cause.diagnostics().into()).unwrap_or_default(),
     })
-}
-
-fn refusal(path: &str, cause: &str, diagnostics: &[Diagnostic]) -> Failure {
-    Failure { text: format!("cannot override `{path}`: {cause}"), diagnostics: diagnostics.into() }
 }
 
 fn numeral(value: &Variant) -> Result<String, String> {

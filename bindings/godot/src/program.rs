@@ -24,7 +24,7 @@ pub struct Failure {
 }
 
 impl Failure {
-    fn of(text: impl Into<String>) -> Self {
+    pub fn of(text: impl Into<String>) -> Self {
         Self { text: text.into(), diagnostics: Vec::new() }
     }
 }

@@ -144,6 +144,12 @@ impl Leg {
 }
 
 impl Move {
+    /// One flow by itself, which carries what it can.
+    pub(crate) fn of_flow(order: Order, leg: Leg, go: ValueId, out: ValueId) -> Self {
+        let (table, legs) = (leg.table, [leg].into());
+        Self { order, table, is_all: false, is_dry: false, go, legs, full: Box::default(), out }
+    }
+
     pub fn ends(&self) -> impl Iterator<Item = (&End, bool)> + Clone {
         self.legs.iter().flat_map(Leg::ends)
     }

@@ -21,6 +21,12 @@ pub enum Amount {
 }
 
 impl Amount {
+    /// A whole number stays one if it fits.
+    #[inline]
+    pub(crate) fn of(value: Value) -> Self {
+        value.as_whole().map_or_else(|| Self::Real(BigNumber(value.to_inexact())), Self::Whole)
+    }
+
     /// The whole part, or the nearest in range.
     pub fn whole(self) -> i64 {
         Value::from(self).cut().0

@@ -129,16 +129,7 @@ fn lacks_room(accounts: &mut Accounts<'_>, flow: FlowId, given: ValueId) -> Valu
 fn lone_move(accounts: &Accounts<'_>, leg: Leg, go: ValueId, out: ValueId) -> Move {
     let lot = Lot { key: accounts.reader.context.model.wiring.flow_keys[leg.flow], table: leg.table };
     let order = Order { mover: Mover::Flow(leg.flow), lot, within: None };
-    Move {
-        order,
-        table: leg.table,
-        is_all: false,
-        is_dry: false,
-        go,
-        legs: [leg].into(),
-        full: Box::default(),
-        out,
-    }
+    Move::of_flow(order, leg, go, out)
 }
 
 /// Follows the gates. It fills the whole meters, and gives each real one with a leg for its recount.

@@ -186,16 +186,7 @@ fn add_moves(accounts: &mut Accounts<'_>, turn: &mut Turn, moves: &mut Vec<Move>
         let out = code.result(Type::Rate, leg.table);
         let scale = if leg.is_real { code.result(Type::Whole, leg.table) } else { ValueId::ZERO };
         let order = Order { within: (turn.flows.len() > 1).then_some(model.wiring.flow_keys[flow]), ..order };
-        moves.push(Move {
-            order,
-            table: leg.table,
-            is_all: false,
-            is_dry: false,
-            go,
-            legs: [leg].into(),
-            full: Box::default(),
-            out,
-        });
+        moves.push(Move::of_flow(order, leg, go, out));
         accounts.flow(flow).carried.push(Carried { given: ValueId::TRUE, amount: out, scale });
         turn.amounts.push(out);
     }

@@ -74,12 +74,6 @@ fn add(total: &mut Amount, more: Amount) {
     }
 }
 
-/// A whole number stays one if it fits.
-#[inline]
-pub(super) fn amount_of(value: Value) -> Amount {
-    value.as_whole().map_or_else(|| Amount::Real(BigNumber(value.to_inexact())), Amount::Whole)
-}
-
 impl Tally {
     pub fn new(program: Program) -> Result<Self, Error> {
         let graph = &program.compiled().graph;
@@ -222,7 +216,7 @@ impl Observer for Tally {
         target: Option<(NodeId, Row)>,
         amount: Value,
     ) {
-        let amount = amount_of(amount);
+        let amount = Amount::of(amount);
         origin.into_iter().for_each(|origin| self.add_side(state, origin, TAKEN, amount));
         target.into_iter().for_each(|target| self.add_side(state, target, GIVEN, amount));
     }
@@ -237,7 +231,7 @@ impl Observer for Tally {
 
     fn action_adjusted(&mut self, state: &State, place: (NodeId, Row), change: Value) {
         let side = if change.sign().is_lt() { TAKEN } else { GIVEN };
-        self.add_side(state, place, side, amount_of(change.unary(Unary::Abs)));
+        self.add_side(state, place, side, Amount::of(change.unary(Unary::Abs)));
     }
 
     /// Counts the instances that end as their `self` is spent, but for those that an outflow has counted already.

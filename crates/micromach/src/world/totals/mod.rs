@@ -119,10 +119,8 @@ impl World {
 
 impl Total {
     fn new(cause: Option<Node>, sides: [Value; 3], is_real: bool) -> Self {
-        let [earned, spent, lost] = sides.map(|value| match value.as_whole().filter(|_| !is_real) {
-            Some(whole) => Amount::Whole(whole),
-            None => Amount::Real(BigNumber(value.to_inexact())),
-        });
+        let [earned, spent, lost] =
+            sides.map(|it| if is_real { Amount::Real(BigNumber(it.to_inexact())) } else { Amount::of(it) });
         Self { cause, earned, spent, lost }
     }
 }

@@ -13,7 +13,7 @@ mod turns;
 mod values;
 mod waves;
 
-use super::tally::{Tally, amount_of};
+use super::tally::Tally;
 use super::{Order, Range};
 use crate::compile::{ActorId, Compiled};
 use crate::error::Error;
@@ -209,8 +209,8 @@ impl<'a> Forecast<'a> {
         }
         [taken, given].map(|it| {
             let is_unknown = if is_real { is_endless(it.high) } else { it.high.cut().0 == i64::MAX };
-            let most = (!is_unknown || it.only().is_some()).then(|| amount_of(it.high));
-            Range { least: amount_of(if self.is_lost { 0.into() } else { it.low }), most }
+            let most = (!is_unknown || it.only().is_some()).then(|| Amount::of(it.high));
+            Range { least: Amount::of(if self.is_lost { 0.into() } else { it.low }), most }
         })
     }
 
