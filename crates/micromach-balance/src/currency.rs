@@ -57,8 +57,12 @@ struct Line {
 /// The same model, for whose runs [`Results`](crate::Results) has an account of each of these pools or families.
 ///
 /// # Errors
-/// A name is not that of a delay or a pool without instances.
-pub fn with_currencies(program: &Program, names: &[String]) -> Result<Program, Error> {
+/// A name is not that of a delay or a pool without instances. The error begins with what `given_as` makes of it.
+pub fn with_currencies(
+    program: &Program,
+    names: &[String],
+    given_as: impl Fn(&str) -> String,
+) -> Result<Program, Error> {
     if names.is_empty() {
         return Ok(program.clone());
     }
@@ -67,7 +71,7 @@ pub fn with_currencies(program: &Program, names: &[String]) -> Result<Program, E
         handles.push(Node::from_path(name));
         let members = program.members(Node::from_path(name));
         for path in members.map_or(vec![name.into()], |members| members.map(|it| it.to_string()).collect()) {
-            check_currency(program, &path).map_err(|error| error.at(format!("--currency {name}")))?;
+            check_currency(program, &path).map_err(|error| error.at(given_as(name)))?;
         }
     }
     Ok(program.with_totals(&handles).expect("each has been checked"))

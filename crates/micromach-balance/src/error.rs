@@ -39,6 +39,8 @@ pub enum Halt {
     World(micromach::Error),
     /// The persona's rule in this span has fired as often as it may before this step, and has not been refused.
     Endless(Span, u64),
+    /// The scenario's [flag](crate::Scenario::stopped_by) is set.
+    Stopped,
 }
 
 impl Halt {
@@ -46,6 +48,7 @@ impl Halt {
     pub fn explain(self, program: &Program) -> Error {
         match self {
             Self::World(error) => Error::of_world(program, error),
+            Self::Stopped => Error::new(self.to_string()),
             Self::Endless(rule, _) => {
                 let help = "give it a number of times, or an `if` that ends it";
                 Error::new(format!("{self}: `{}`\n{help}", text::slice(program, rule)))
@@ -65,6 +68,7 @@ impl fmt::Display for Halt {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::World(error) => error.fmt(out),
+            Self::Stopped => out.write_str("the runs were stopped"),
             Self::Endless(_, step) => {
                 write!(out, "before step {step}, a rule keeps firing and is not refused")
             }

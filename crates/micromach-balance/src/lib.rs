@@ -46,5 +46,5 @@ pub use statistics::{PERCENTS, Share, Summary};
 pub use strides::Strides;
 pub use study::{Scenario, Study};
 pub use sweep::Sweep;
-pub use tally::{Outcome, Results, Series};
+pub use tally::{Outcome, Results, Run, Series};
 pub use tuning::Tuning;

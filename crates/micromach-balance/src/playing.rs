@@ -6,9 +6,8 @@ use micromach::tooling::{model, skipping};
 use micromach::{Error, EventKind, Faults, Node, Options, World};
 
 use crate::strides::Strides;
-use crate::study::Read;
 use crate::tally::{Names, Tally};
-use crate::{Action, Call, Cue, Halt, Hands, Reading, Scenario, Verb, milestone, violations};
+use crate::{Action, Call, Cue, Halt, Hands, Reading, Run, Scenario, Verb, milestone, violations};
 
 /// With fewer steps to go than this, none would be skipped.
 const SHORTEST_WAIT: u64 = 32;
@@ -49,6 +48,8 @@ pub struct Playing<'a> {
     assertions: BTreeMap<Node, usize>,
     assertion_places: Vec<usize>,
     pub(crate) tally: Tally,
+    /// All that has been read in this run, if that is kept.
+    pub(crate) history: Option<Vec<Option<Reading>>>,
 }
 
 impl<'a> Playing<'a> {
@@ -80,6 +81,7 @@ impl<'a> Playing<'a> {
             assertions: program.assertions().map(|it| it.handle()).zip(assertions.clone()).collect(),
             assertion_places: assertions,
             tally: Tally::new(&scenario.setup, steps.len()),
+            history: None,
             steps,
         })
     }
@@ -89,7 +91,9 @@ impl<'a> Playing<'a> {
     /// # Errors
     /// The world cannot start or grow, or a rule fires without end.
     pub fn play(&mut self, seed: u64) -> Result<(), Halt> {
+        self.check_stop()?;
         self.world.reset(seed)?;
+        self.history.iter_mut().for_each(Vec::clear);
         (self.seed, self.cues, self.dropped_events) = (seed, self.scenario.script.cues(), 0);
         self.reached.fill(None);
         self.unreached.splice(.., 0..self.reached.len());
@@ -101,6 +105,9 @@ impl<'a> Playing<'a> {
             let is_over = self.world.ended().is_some();
             let until = if is_over { self.steps.len() } else { place + 1 };
             self.tally.read(&self.scenario.setup, &self.world, place..until);
+            if let Some(history) = &mut self.history {
+                (place..until).for_each(|_| history.extend_from_slice(&self.tally.readings));
+            }
             self.collect();
             if is_over {
                 break;
@@ -130,13 +137,31 @@ impl<'a> Playing<'a> {
         &self.reached
     }
 
-    pub(crate) fn read<T>(&mut self, read: &Read<'_, T>) -> T {
+    pub(crate) fn read<T>(&mut self, read: impl FnOnce(&mut World, &[Option<u64>]) -> T) -> T {
         read(&mut self.world, &self.reached)
     }
 
+    pub(crate) fn run(&self) -> Run {
+        Run {
+            steps: self.world.step_number(),
+            end: self.world.ended().map(|end| self.ends[&end.handle()]),
+            milestones: self.reached.as_slice().into(),
+            violations: self.tally.assertions.iter().map(|it| it.has_noted(self.seed)).collect(),
+            values: self.history.as_ref().unwrap_or(&self.tally.readings).as_slice().into(),
+        }
+    }
+
+    #[inline]
+    fn check_stop(&self) -> Result<(), Halt> {
+        if self.scenario.is_stopped() { Err(Halt::Stopped) } else { Ok(()) }
+    }
+
     fn play_to(&mut self, step: u64) -> Result<(), Halt> {
-        let player = &self.scenario.player;
+        let (scenario, player) = (self.scenario, &self.scenario.player);
+        let is_stopped = |_| scenario.is_stopped();
+        let stop = scenario.stop.is_some().then_some(&is_stopped as _);
         while self.world.step_number() < step && self.world.ended().is_none() {
+            self.check_stop()?;
             if self.scenario.stops_at_milestones && self.unreached.is_empty() {
                 break;
             }
@@ -149,7 +174,7 @@ impl<'a> Playing<'a> {
             if is_busy || until - now < SHORTEST_WAIT || !player.can_wait() {
                 self.world.step()?;
             } else {
-                player.wait(&mut self.world, until - now, &self.unreached)?;
+                player.wait_unless(&mut self.world, until - now, &self.unreached, stop)?;
             }
             self.collect();
         }
@@ -236,7 +261,7 @@ impl Hands for Playing<'_> {
 
     fn fire(&mut self, call: &Call, times: u32) -> Result<u32, Error> {
         let (mut strides, mut done) = (None, 0);
-        while done < times && call.is_alive(&self.world) {
+        while done < times && !self.scenario.is_stopped() && call.is_alive(&self.world) {
             // A milestone may hold between two firings, and no longer after the last.
             let firing = if times == 1 || (done < TESTED_FIRINGS && !self.unreached.is_empty()) {
                 Some(call.fire(&mut self.world, 1)?)

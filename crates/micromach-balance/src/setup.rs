@@ -21,6 +21,8 @@ pub struct Gauge {
     pub name: String,
     /// The kind of the node that it reads; `None` for a `let` or an expression.
     pub kind: Option<Kind>,
+    /// Whether it reads a real pool.
+    pub is_real: bool,
     source: Origin,
 }
 
@@ -74,9 +76,12 @@ impl Setup {
                 Ok(node) if node.kind() == Some(Kind::Action) => {
                     return Err(Error::new(format!("cannot watch `{name}`: an action has no value")));
                 }
-                Ok(node) if is_member => {
-                    Gauge { name: name.clone(), kind: node.kind(), source: Origin::Member }
-                }
+                Ok(node) if is_member => Gauge {
+                    name: name.clone(),
+                    kind: node.kind(),
+                    is_real: node.is_real(),
+                    source: Origin::Member,
+                },
                 Ok(node) if node.kind().is_some() => Gauge::of_node(name.clone(), node),
                 Err(_) if is_member && name.contains(is_operator) => {
                     let hint =
@@ -86,7 +91,12 @@ impl Setup {
                 Err(error) if is_member => return Err(error.at(format_args!("cannot watch `{name}`"))),
                 _ => {
                     probes.push(Source::new("<watch>", name));
-                    Gauge { name: name.clone(), kind: None, source: Origin::Probe(probes.len() - 1) }
+                    Gauge {
+                        name: name.clone(),
+                        kind: None,
+                        is_real: false,
+                        source: Origin::Probe(probes.len() - 1),
+                    }
                 }
             });
         }
@@ -105,7 +115,7 @@ fn is_operator(character: char) -> bool {
 impl Gauge {
     fn of_node(name: String, node: NodeInfo<'_>) -> Self {
         let origin = if node.is_real() { Origin::Real } else { Origin::Whole };
-        Self { name, kind: node.kind(), source: origin(node.handle()) }
+        Self { name, kind: node.kind(), is_real: node.is_real(), source: origin(node.handle()) }
     }
 
     /// The value in a world of this gauge's [`Setup`]; `None` if its instance is not alive.

@@ -2,21 +2,24 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZero;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread;
 
 use micromach::{Options, Program, World};
 
 use crate::playing::Playing;
 use crate::tally::Tally;
-use crate::{Action, Error, Halt, Player, Results, Script, Setup};
+use crate::{Action, Error, Gauge, Halt, Player, Results, Run, Script, Setup};
 
 /// The most steps at which values are read.
 const MOST_READINGS: u64 = 100_000;
 /// A thread takes runs of about so many steps at a time.
 const BATCH_STEPS: u64 = 20_000;
 
-pub(crate) type Read<'a, T> = dyn Fn(&mut World, &[Option<u64>]) -> T + Sync + 'a;
+type Read<'a, T> = dyn Fn(&mut World, &[Option<u64>]) -> T + Sync + 'a;
+/// What is kept of a run that has just been played.
+type Keep<'a, T> = dyn Fn(&mut Playing<'_>) -> T + Sync + 'a;
 /// What was read of some runs, by the number of the first.
 type Batches<T> = BTreeMap<u64, Vec<T>>;
 
@@ -27,6 +30,7 @@ pub struct Scenario {
     pub(crate) player: Player,
     pub(crate) script: Script,
     pub(crate) stops_at_milestones: bool,
+    pub(crate) stop: Option<Arc<AtomicBool>>,
 }
 
 /// How often and how long to play.
@@ -69,12 +73,27 @@ impl Scenario {
                     .at(&cue.place));
             }
         }
-        Ok(Self { setup, player, script, stops_at_milestones: false })
+        Ok(Self { setup, player, script, stops_at_milestones: false, stop: None })
     }
 
     /// The same, but a run is left unfinished once it has reached every milestone.
     pub fn until_milestones(self) -> Self {
         Self { stops_at_milestones: true, ..self }
+    }
+
+    /// The same, but once the flag is set its runs soon fail with [`Halt::Stopped`].
+    pub fn stopped_by(self, stop: Option<Arc<AtomicBool>>) -> Self {
+        Self { stop, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed))
+    }
+
+    /// What is read of its worlds.
+    pub fn gauges(&self) -> &[Gauge] {
+        &self.setup.gauges
     }
 
     /// What its worlds run.
@@ -109,13 +128,37 @@ impl Study {
         progress: &(dyn Fn(u64) + Sync),
         read: &Read<'_, T>,
     ) -> Result<(Results, Vec<T>), Error> {
+        self.play_keeping(scenario, progress, false, &|playing| playing.read(read))
+    }
+
+    /// As [`Study::play`], and gives how each run went, in the order of their seeds. Only `with_history` are
+    /// the values before the last kept.
+    ///
+    /// # Errors
+    /// As [`Study::play`].
+    pub fn play_runs(
+        &self,
+        scenario: &Scenario,
+        progress: &(dyn Fn(u64) + Sync),
+        with_history: bool,
+    ) -> Result<(Results, Vec<Run>), Error> {
+        self.play_keeping(scenario, progress, with_history, &|playing| playing.run())
+    }
+
+    fn play_keeping<T: Send>(
+        &self,
+        scenario: &Scenario,
+        progress: &(dyn Fn(u64) + Sync),
+        with_history: bool,
+        keep: &Keep<'_, T>,
+    ) -> Result<(Results, Vec<T>), Error> {
         let last_run = self.runs.checked_sub(1).ok_or(Error::new("there must be at least one run"))?;
         if self.options.seed.checked_add(last_run).is_none() {
             return Err(Error::new(format!("the last run's seed would be above {}", u64::MAX)));
         }
         let (steps, next_run) = (self.steps_read()?, AtomicU64::new(0));
         let work = || {
-            let tally = self.work(scenario, &steps, &next_run, progress, read);
+            let tally = self.work(scenario, &steps, &next_run, progress, with_history, keep);
             tally.inspect_err(|_| next_run.store(self.runs, Ordering::Relaxed))
         };
         let tally = thread::scope(|scope| {
@@ -139,16 +182,18 @@ impl Study {
         steps: &[u64],
         next_run: &AtomicU64,
         progress: &(dyn Fn(u64) + Sync),
-        read: &Read<'_, T>,
+        with_history: bool,
+        keep: &Keep<'_, T>,
     ) -> Result<(Tally, Batches<T>), Halt> {
         let mut playing = Playing::reading_at(scenario, steps.to_vec(), self.options)?;
+        playing.history = with_history.then(Vec::new);
         // Each thread gets many batches, so that all finish together.
         let batch = (BATCH_STEPS / self.steps.max(1)).min(self.runs / 64 / self.threads.get() as u64).max(1);
         let end_of = |first: u64| first.saturating_add(batch).min(self.runs);
         let take = |first| (first < self.runs).then(|| end_of(first));
         let mut batches = Batches::new();
         while let Ok(first) = next_run.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take) {
-            let play = |run| playing.play(self.options.seed + run).map(|()| playing.read(read));
+            let play = |run| playing.play(self.options.seed + run).map(|()| keep(&mut playing));
             let batch: Vec<_> = (first..end_of(first)).map(play).collect::<Result<_, _>>()?;
             // A study that reads nothing takes no memory for each run.
             if size_of::<T>() > 0 {

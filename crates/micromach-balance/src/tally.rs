@@ -55,6 +55,21 @@ pub struct Outcome {
     pub seed: Option<u64>,
 }
 
+/// How one run went.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Run {
+    /// How many steps it took.
+    pub steps: u64,
+    /// The place of its `end` among [`Results::ends`].
+    pub end: Option<usize>,
+    /// The step at which it reached each milestone.
+    pub milestones: Box<[Option<u64>]>,
+    /// Whether it violated each of [`Results::assertions`].
+    pub violations: Box<[bool]>,
+    /// What each gauge showed at the last step, or with a history at one of [`Results::steps`] after another.
+    pub values: Box<[Option<Reading>]>,
+}
+
 /// One thread's share of the results.
 pub(crate) struct Tally {
     /// For each step that is read, a sample for each gauge.
@@ -183,6 +198,11 @@ impl Occasions {
             self.steps.add(Reading::Whole(step.try_into().unwrap_or(i64::MAX)));
             self.soonest = self.soonest.into_iter().chain([(step, seed)]).min();
         }
+    }
+
+    /// Whether it has happened in the run with this seed, which is the last.
+    pub(crate) fn has_noted(&self, seed: u64) -> bool {
+        self.last_seed == Some(seed)
     }
 
     fn merge(&mut self, other: &Self) {

@@ -1,7 +1,7 @@
 //! Values that several commands take. Each function is a clap `value_parser`.
 
 use micromach::Policy;
-use micromach_balance::whole_number;
+use micromach_balance::{Press, whole_number};
 
 /// A whole number as a model may write it: `1000`, `1_000` or `1e3`.
 pub fn whole<T: TryFrom<i128>>(text: &str) -> Result<T, String> {
@@ -46,6 +46,25 @@ impl From<PolicyName> for Policy {
         match name {
             PolicyName::Fair => Self::Fair,
             PolicyName::Ordered => Self::Ordered,
+        }
+    }
+}
+
+/// The values of `--press`.
+#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PressName {
+    /// Just before the step, as games do
+    #[default]
+    Fire,
+    /// For the step
+    Activate,
+}
+
+impl From<PressName> for Press {
+    fn from(name: PressName) -> Self {
+        match name {
+            PressName::Fire => Self::Fire,
+            PressName::Activate => Self::Activate,
         }
     }
 }

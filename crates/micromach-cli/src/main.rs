@@ -2,14 +2,12 @@
 
 mod arguments;
 mod commands;
-mod coverage;
 mod exit;
 mod grid;
 mod input;
 mod messages;
 mod native;
 mod output;
-mod players;
 mod search;
 mod sides;
 mod study;

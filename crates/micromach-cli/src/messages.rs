@@ -9,7 +9,7 @@ use anstream::AutoStream;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use micromach::tooling::graph::Span;
 use micromach::tooling::text;
-use micromach::{Diagnostic, Faults, Position, Program, Severity};
+use micromach::{Diagnostic, Position, Program, Severity};
 
 pub fn error(message: impl Display) {
     say(Level::ERROR, &message);
@@ -77,31 +77,6 @@ pub fn progress(total: Option<u64>, unit: &str) -> ProgressBar {
     };
     let style = ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
     bar.with_style(style).with_finish(ProgressFinish::AndClear)
-}
-
-/// One kind of fault, in words.
-pub fn fault(fault: Faults) -> &'static str {
-    match fault {
-        Faults::OVERFLOW => "overflow: a value does not fit in 64 bits",
-        Faults::UNDEFINED => "a division by zero or another undefined result gave 0",
-        Faults::JAM => "a gate is jammed: its outputs cannot take all that it holds",
-        Faults::BUDGET => "there is no room within the memory budget",
-        Faults::DICE => "`roll` throws at most 10,000 dice",
-        _ => "an assertion is violated",
-    }
-}
-
-/// "1 step" or "2 steps".
-pub fn counted(count: impl Display, noun: &str) -> String {
-    let count = count.to_string();
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
-}
-
-/// "a", "a and b", or "a, b and c".
-pub fn joined(items: impl Iterator<Item = String>) -> String {
-    let mut items: Vec<_> = items.collect();
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }
 
 fn say(level: Level<'_>, message: &dyn Display) {

@@ -7,9 +7,6 @@ use micromach_explore::{Actions, Limits, Progress, Rules, Search};
 use crate::arguments::{positive, size, whole};
 use crate::messages;
 
-/// The moves of `verify` unless flags say otherwise: all that a game can do with its buttons.
-pub const VERIFY_RULES: Rules = Rules { actions: Actions::Any, fire: true, progress: false };
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub struct SearchFlags {
@@ -77,6 +74,7 @@ impl SearchFlags {
             },
             threads: self.threads.map_or(0, usize::from),
             progress: Some(Arc::new(move |progress: Progress| counter.set_position(progress.states))),
+            stop: Arc::default(),
         }
     }
 }

@@ -5,8 +5,7 @@ use std::num::NonZero;
 use micromach::Options;
 use micromach_balance::Study;
 
-use crate::arguments::{self, PolicyName};
-use crate::players::PressName;
+use crate::arguments::{self, PolicyName, PressName};
 
 #[derive(clap::Args)]
 pub struct StudyFlags {

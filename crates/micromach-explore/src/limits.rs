@@ -59,16 +59,16 @@ impl Limit {
             Self::Draws => "draws",
         }
     }
-}
 
-impl fmt::Display for Limit {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn write(self, out: &mut fmt::Formatter<'_>, option: &dyn Fn(&str) -> String) -> fmt::Result {
         match self {
             Self::Branching => out.write_str("one state has too many ways to go on")?,
             Self::Loops => {
-                return out.write_str(
+                return write!(
+                    out,
                     "every loop that was tried runs dry, but a mix of them pays for longer; \
-                     `--ignore` the actions whose rewards are meant to run out",
+                     `{}` the actions whose rewards are meant to run out",
+                    option("ignore")
                 );
             }
             Self::Draws => {
@@ -77,7 +77,17 @@ impl fmt::Display for Limit {
             }
             _ => write!(out, "the limit on {} was reached", self.name())?,
         }
-        write!(out, " (--max-{})", self.name())
+        write!(out, " ({})", option(&format!("max-{}", self.name())))
+    }
+}
+
+fn flag(option: &str) -> String {
+    format!("--{option}")
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(out, &flag)
     }
 }
 
@@ -147,8 +157,20 @@ impl From<Limit> for Undecided {
 
 impl fmt::Display for Undecided {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(out, &flag)
+    }
+}
+
+impl Undecided {
+    /// As it is displayed, with what `option` makes of a name such as `max-states` in place of the command's flag.
+    pub fn in_words(&self, option: &dyn Fn(&str) -> String) -> String {
+        fmt::from_fn(|out| self.write(out, option)).to_string()
+    }
+
+    fn write(&self, out: &mut fmt::Formatter<'_>, option: &dyn Fn(&str) -> String) -> fmt::Result {
         const MOST_NAMED: usize = 8;
-        write!(out, "undecided: {}", self.limit)?;
+        out.write_str("undecided: ")?;
+        self.limit.write(out, option)?;
         if let Some(action) = &self.refused_after_draw {
             return write!(
                 out,

@@ -25,6 +25,11 @@ pub trait Host: Sync {
         None
     }
 
+    /// Whether the search is to give up, with an error.
+    fn is_stopped(&self) -> bool {
+        false
+    }
+
     /// Hears how the search goes.
     fn progress(&self, _progress: Progress) {}
 }

@@ -7,6 +7,7 @@ use micromach::tooling::graph::{Expr, ExprId, Graph, IdVec, Named, NodeId};
 use micromach::tooling::model;
 use micromach::tooling::reading::{self, Row};
 use micromach::tooling::reference::{Chooser, Draws, Seeded, Site};
+use micromach::tooling::skipping::Stop;
 use micromach::{Node, Program, Reason, Target, When, World};
 
 use crate::{Call, Error, Halt, names, persona};
@@ -168,8 +169,18 @@ impl Player {
     /// # Errors
     /// As [`World::step`].
     pub fn wait(&self, world: &mut World, steps: u64, milestones: &[usize]) -> Result<(), micromach::Error> {
+        self.wait_unless(world, steps, milestones, None)
+    }
+
+    pub(crate) fn wait_unless(
+        &self,
+        world: &mut World,
+        steps: u64,
+        milestones: &[usize],
+        stop: Stop<'_>,
+    ) -> Result<(), micromach::Error> {
         let steps = if self.can_wait() { steps } else { steps.min(1) };
-        waiting::wait(world, steps, self.rules.is_some(), milestones)
+        waiting::wait(world, steps, self.rules.is_some(), milestones, stop)
     }
 
     fn choose_first(&self, world: &mut World) -> Option<Call> {

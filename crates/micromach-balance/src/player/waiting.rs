@@ -2,7 +2,7 @@
 
 use micromach::tooling::graph::Graph;
 use micromach::tooling::model;
-use micromach::tooling::skipping::{self, Lookout, Outlook};
+use micromach::tooling::skipping::{self, Lookout, Outlook, Stop};
 use micromach::{Error, World};
 
 use crate::milestone;
@@ -24,12 +24,13 @@ pub(crate) fn wait(
     steps: u64,
     has_rules: bool,
     milestones: &[usize],
+    stop: Stop<'_>,
 ) -> Result<(), Error> {
     let program = world.program().clone();
     let graph = &model::compiled(&program).graph;
     let mut waiting = Waiting { graph, judge: has_rules.then(|| Judge::new(graph)), milestones };
     let is_needed = has_rules || !milestones.is_empty();
-    skipping::advance_until(world, steps, if is_needed { Some(&mut waiting) } else { None })
+    skipping::advance_until(world, steps, if is_needed { Some(&mut waiting) } else { None }, stop)
 }
 
 impl Lookout for Waiting<'_> {

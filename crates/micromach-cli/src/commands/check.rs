@@ -5,12 +5,13 @@ use std::io::Write;
 use anyhow::Result;
 use micromach::tooling::engine;
 use micromach::{Diagnostic, Severity};
+use micromach_tasks::words::counted;
 use serde_json::{Value, json};
 
 use crate::arguments::PolicyName;
 use crate::exit::Exit;
 use crate::input::ModelFiles;
-use crate::messages::{self, counted};
+use crate::messages;
 use crate::output;
 
 #[derive(clap::Args)]

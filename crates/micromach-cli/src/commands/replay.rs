@@ -5,12 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use micromach_explore::{Limits, replay};
+use micromach_tasks::files;
+use micromach_tasks::words::counted;
 
 use super::verify::TunedModel;
 use crate::arguments::positive;
 use crate::exit::Exit;
-use crate::messages::{self, counted};
-use crate::{input, output};
+use crate::messages;
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,12 +27,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let (world, text) = (arguments.model.start()?, input::read_text(&arguments.trace)?);
+    let (world, text) = (arguments.model.start()?, files::read_text(&arguments.trace)?);
     let trace =
         match replay(&world, &text, Limits { branching: arguments.max_branching, ..Limits::default() }) {
             Ok(trace) => trace,
             Err(error) => {
-                messages::error(format_args!("{}:{}: {error}", input::name(&arguments.trace), error.line));
+                messages::error(format_args!("{}:{}: {error}", files::name(&arguments.trace), error.line));
                 return Ok(if error.limit.is_some() { Exit::Undecided } else { Exit::BadInput });
             }
         };

@@ -13,6 +13,7 @@ mod store;
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use batch::Batch;
 use crew::{Crew, Round};
@@ -33,6 +34,8 @@ pub struct Search {
     pub threads: usize,
     /// Is told how far the search has got, many times a second.
     pub progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    /// Once it is set, the search soon ends as if it had reached [`Limit::Work`].
+    pub stop: Arc<AtomicBool>,
 }
 
 /// How far a search has got.
@@ -113,6 +116,11 @@ const LOOKAHEAD: usize = 24;
 const MOST_STATES: u64 = u32::MAX as u64 - 2;
 
 impl Search {
+    #[inline]
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+
     /// Searches from a packed state, and gives back the workers that it hired.
     pub(crate) fn run<W: Worker>(
         &self,
@@ -129,6 +137,9 @@ impl Search {
             }
             if reached.halt.is_some() || frontier as usize == reached.store.len() {
                 break;
+            }
+            if self.is_stopped() {
+                return Err(Limit::Work);
             }
             crew.plan(&mut coming, &reached.store.records, frontier);
             crew.expand(&mut coming, || {

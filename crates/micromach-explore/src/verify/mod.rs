@@ -126,7 +126,7 @@ fn search_once(
     // States that were stored before the limit still count.
     let is_cut_short = matches!(reached.halt, Some(Halt::Limit(_))) && !graph.assertions.is_empty();
     for state in (reached.expanded..reached.store.len() as u32).take_while(|_| is_cut_short) {
-        if failures.is_satisfied() {
+        if failures.is_satisfied() || search.is_stopped() {
             break;
         }
         failures.state = state;

@@ -41,7 +41,7 @@ fn rules(seed: u64) -> Rules {
 }
 
 fn search(case: &Case) -> Search {
-    Search { rules: rules(case.seed), limits: modest(), threads: 1, progress: None }
+    Search { rules: rules(case.seed), limits: modest(), threads: 1, ..Search::default() }
 }
 
 /// Plays at random, and shows each transition to `visit` with the worlds before and after it.

@@ -13,7 +13,7 @@ use crate::{RULES, node, parties, shops, world};
 
 fn search(states: u64) -> Search {
     let limits = Limits { states, branching: 300, work: 1_000 * states, ..Limits::default() };
-    Search { rules: RULES, limits, threads: 1, progress: None }
+    Search { rules: RULES, limits, threads: 1, ..Search::default() }
 }
 
 /// How the claims of a test came out.

@@ -72,7 +72,7 @@ impl Bench<'_> {
         self.players.len() as u64
     }
 
-    /// Fails only if native code cannot be built.
+    /// Fails only if native code cannot be built, or the host stops the search.
     pub fn play(
         &self,
         candidate: &[u128],
@@ -111,6 +111,7 @@ impl Bench<'_> {
 
     /// Measures only the goals of one player.
     fn play_as(&self, player: &Player<'_>, values: &[Tuning], study: &Study) -> Result<Trial, Error> {
+        self.check_stop()?;
         let refusal =
             |cause: Cause| Ok(Trial { measures: Vec::new(), flaw: Some(Flaw::Refused(words(&*cause))) });
         let (scenario, aims) = match self.prepare(values, player) {
@@ -123,6 +124,7 @@ impl Bench<'_> {
         let played = study.play_each(&scenario, &progress, &|world, reached| {
             aims.iter().map(|aim| aim.reader.read(world, reached)).collect::<Vec<_>>()
         });
+        self.check_stop()?;
         let (results, runs) = match played {
             Ok(played) => played,
             Err(cause) => return refusal(cause.into()),
@@ -139,6 +141,10 @@ impl Bench<'_> {
             measures: measures.collect(),
             flaw: first_fault(&results, &runs, study.options.seed, player.name),
         })
+    }
+
+    fn check_stop(&self) -> Result<(), Error> {
+        if self.host.is_stopped() { Err(Error::other("the search was stopped")) } else { Ok(()) }
     }
 
     /// A target may read what varies, so it is worked out for each candidate.

@@ -16,6 +16,8 @@ const FIRST_CREDIT: i64 = 1 << 18;
 const SHARE: u64 = 128;
 /// A look needs credit for so many steps' cost.
 const LEAST_STAKE: u64 = 256;
+/// In a call that can be stopped, it stakes no more than this, or than a few least stakes.
+const STOPPABLE_STAKE: u64 = 1 << 25;
 const SHORTEST_WINDOW: u64 = 256;
 /// So many draws cost as much `work` as a step.
 const DRAWS_PER_STEP: u64 = 64;
@@ -32,6 +34,8 @@ pub(crate) struct Pace {
     cause: Option<Cause>,
     /// Whether it looks after every step, whatever that costs. Tests use this.
     pub insists: bool,
+    /// Whether the call can be stopped. A look cannot, so it is then kept short.
+    pub is_stoppable: bool,
     /// How many steps each cause has had taken one by one, by the world or by a part of it.
     pub tally: Tally,
 }
@@ -45,6 +49,7 @@ impl Default for Pace {
             window: 0,
             cause: None,
             insists: false,
+            is_stoppable: false,
             tally: Tally::default(),
         }
     }
@@ -112,7 +117,12 @@ impl Pace {
     }
 
     pub(super) fn stake(&self) -> u64 {
-        if self.insists { u64::MAX } else { self.credit.max(0) as u64 / 2 }
+        let stake = if self.insists { u64::MAX } else { self.credit.max(0) as u64 / 2 };
+        if self.is_stoppable {
+            stake.min(STOPPABLE_STAKE.max(self.worth(4 * LEAST_STAKE, 1) as u64))
+        } else {
+            stake
+        }
     }
 
     pub(super) fn allowance(&self, work: u64) -> Allowance {

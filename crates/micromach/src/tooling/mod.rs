@@ -13,6 +13,7 @@ pub mod reference;
 pub mod skipping;
 pub mod storage;
 pub mod text;
+pub mod watching;
 
 /// The checked, flattened model. It holds no errors, and its ids are valid for as long as its program lives.
 pub mod graph {

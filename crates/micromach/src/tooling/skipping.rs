@@ -3,15 +3,28 @@
 use crate::{Error, World};
 
 pub use crate::skip::{Cause, Claim, Hindrance, Lookout, Outlook};
-pub use crate::world::MOST_SINGLE_FIRINGS;
+pub use crate::world::{MOST_SINGLE_FIRINGS, Stop};
 
 /// Goes on by up to so many steps, and skips those that it can. It stops after the first step that reaches an `end`,
-/// meets a fault or leaves the lookout due. The events of that step wait, and all earlier ones are dropped.
+/// meets a fault, leaves the lookout due or is stopped. The events of that step wait, and all earlier ones are dropped.
 ///
 /// # Errors
 /// As [`World::step`].
-pub fn advance_until(world: &mut World, steps: u64, lookout: Option<&mut dyn Lookout>) -> Result<(), Error> {
-    world.advance_until(steps, lookout)
+pub fn advance_until(
+    world: &mut World,
+    steps: u64,
+    lookout: Option<&mut dyn Lookout>,
+    stop: Stop<'_>,
+) -> Result<(), Error> {
+    world.advance_until(steps, lookout, stop)
+}
+
+/// [`World::advance`], which also ends early once it is stopped.
+///
+/// # Errors
+/// As [`World::step`].
+pub fn advance_unless(world: &mut World, steps: u64, work: u64, stop: Stop<'_>) -> Result<u64, Error> {
+    world.advance_unless(steps, work, stop)
 }
 
 /// A world as it stands, for a [`Lookout`] to judge.
@@ -34,4 +47,10 @@ pub fn firings_in_bulk(world: &World) -> u64 {
 /// Has `advance` try to skip after every step that it takes, whatever that costs. No result changes.
 pub fn insist(world: &mut World) {
     world.scratch.skipper.pace.insists = true;
+}
+
+/// What a step would cost now, as [`World::advance`] counts work.
+#[inline]
+pub fn work_of_a_step(world: &World) -> u64 {
+    world.work_of_a_step()
 }

@@ -10,6 +10,12 @@ use crate::world::{Period, World};
 /// With fewer steps to go than this, a look costs more than it can save.
 pub(super) const WORTHWHILE: u64 = 32;
 
+/// Where a call can be stopped, a look has so much work, and more for each nanosecond that a step costs.
+const STOPPABLE_LOOK: [u64; 2] = [1 << 21, 64];
+
+/// Hears of the work of each step and look, and says whether to give up.
+pub type Stop<'a> = Option<&'a dyn Fn(u64) -> bool>;
+
 impl World {
     /// Catches up by `steps` steps, and gives how many it took. The state is always the one that so
     /// many calls of [`World::step`] would give.
@@ -22,11 +28,16 @@ impl World {
     /// # Errors
     /// As [`World::step`].
     pub fn advance(&mut self, steps: u64, work: u64) -> Result<u64, Error> {
+        self.advance_unless(steps, work, None)
+    }
+
+    pub(crate) fn advance_unless(&mut self, steps: u64, work: u64, stop: Stop<'_>) -> Result<u64, Error> {
         self.report_member_changes();
         self.watches.paused = true;
         let (first, step_cost) = (self.state.step, skip::step_cost(&self.engine.code, &self.state));
+        self.scratch.skipper.pace.is_stoppable = stop.is_some();
         self.scratch.skipper.pace.start(steps, step_cost);
-        let result = self.catch_up(steps, work);
+        let result = self.catch_up(steps, work, stop);
         let taken = self.state.step.wrapping_sub(first);
         self.scratch.skipper.pace.finish(steps - taken);
         self.watches.resume();
@@ -34,35 +45,48 @@ impl World {
         result.map(|()| taken)
     }
 
-    fn catch_up(&mut self, mut steps: u64, mut work: u64) -> Result<(), Error> {
+    fn catch_up(&mut self, mut steps: u64, mut work: u64, stop: Stop<'_>) -> Result<(), Error> {
         while steps > 0 && work > 0 && self.ended.is_none() {
             let (first, wait) = (self.state.step, self.scratch.skipper.pace.wait());
-            work = self.take_steps(if steps < WORTHWHILE { steps } else { wait.min(steps) }, work)?;
+            work = self.take_steps(if steps < WORTHWHILE { steps } else { wait.min(steps) }, work, stop)?;
             let taken = self.state.step.wrapping_sub(first);
             self.scratch.skipper.pace.note_steps(taken);
             steps -= taken;
             if steps >= WORTHWHILE && work > 0 && self.ended.is_none() {
                 let first = self.state.step;
-                work -= self.look_within(steps, work, None)?;
+                let used = self.look_within(steps, work.min(self.most_for_a_look(stop)), None)?;
+                work = if stop.is_some_and(|stop| stop(used)) { 0 } else { work - used };
                 steps -= self.state.step - first;
             }
         }
         Ok(())
     }
 
-    /// Takes up to so many steps, and gives the work that is left.
-    pub(super) fn take_steps(&mut self, steps: u64, mut work: u64) -> Result<u64, Error> {
+    /// A look cannot be stopped, so it is kept short where the call can be.
+    pub(super) fn most_for_a_look(&self, stop: Stop<'_>) -> u64 {
+        let [least, for_each] = STOPPABLE_LOOK;
+        stop.map_or(u64::MAX, |_| {
+            least.max(skip::step_cost(&self.engine.code, &self.state).saturating_mul(for_each))
+        })
+    }
+
+    /// One for the top level, and one for each spawned instance.
+    pub(crate) fn work_of_a_step(&self) -> u64 {
+        self.state.tables.iter().map(|rows| u64::from(rows.len)).sum()
+    }
+
+    /// Takes up to so many steps, and gives the work that is left, which is none once it is stopped.
+    pub(super) fn take_steps(&mut self, steps: u64, mut work: u64, stop: Stop<'_>) -> Result<u64, Error> {
         for _ in 0..steps {
             if work == 0 || self.ended.is_some() {
                 break;
             }
-            let (rows, queued) =
-                (self.state.tables.iter().map(|rows| u64::from(rows.len)).sum(), self.events.queue.len());
+            let (rows, queued) = (self.work_of_a_step(), self.events.queue.len());
             self.step()?;
             if self.events.queue.len() > queued {
                 self.hush_those_that_acted(queued);
             }
-            work = work.saturating_sub(rows);
+            work = if stop.is_some_and(|stop| stop(rows)) { 0 } else { work.saturating_sub(rows) };
         }
         Ok(work)
     }

@@ -1,7 +1,7 @@
 //! Catching up as far as the step that a tool waits for.
 
 use super::World;
-use super::advance::WORTHWHILE;
+use super::advance::{Stop, WORTHWHILE};
 use crate::error::Error;
 use crate::eval::{Asking, Eval};
 use crate::graph::{ExprId, NodeId, Span};
@@ -22,6 +22,7 @@ impl World {
         &mut self,
         steps: u64,
         mut lookout: Option<&mut dyn Lookout>,
+        stop: Stop<'_>,
     ) -> Result<(), Error> {
         // A skipped step also saves asking the lookout, which must answer once to know its cost.
         let step_cost = skip::step_cost(&self.engine.code, &self.state);
@@ -31,8 +32,9 @@ impl World {
                 it.cost()
             });
         let last = self.state.step.saturating_add(steps);
+        self.scratch.skipper.pace.is_stoppable = stop.is_some();
         self.scratch.skipper.pace.start(last - self.state.step, first_cost);
-        let result = self.catch_up_until(last, step_cost, lookout);
+        let result = self.catch_up_until(last, step_cost, lookout, stop);
         self.scratch.skipper.pace.set_step_cost(first_cost);
         self.scratch.skipper.pace.finish(last - self.state.step);
         self.report_changes();
@@ -44,6 +46,7 @@ impl World {
         last: u64,
         step_cost: u64,
         mut lookout: Option<&mut dyn Lookout>,
+        stop: Stop<'_>,
     ) -> Result<(), Error> {
         let mut is_due = self.ended.is_some();
         while self.state.step < last && !is_due {
@@ -55,7 +58,8 @@ impl World {
                 self.step()?;
                 is_due = self.ended.is_some()
                     || !self.faults().is_empty()
-                    || lookout.as_mut().is_some_and(|it| it.is_due(&mut self.present()));
+                    || lookout.as_mut().is_some_and(|it| it.is_due(&mut self.present()))
+                    || stop.is_some_and(|stop| stop(self.work_of_a_step()));
             }
             self.scratch.skipper.pace.set_step_cost(step_cost + lookout.as_ref().map_or(0, |it| it.cost()));
             self.scratch.skipper.pace.note_steps(self.state.step - first);
@@ -63,8 +67,10 @@ impl World {
                 // With room in the queue, a step that meets a fault is not skipped.
                 self.drop_events();
                 self.report_member_changes();
-                self.look(last - self.state.step, u64::MAX / 3, lookout.as_mut().map(|it| &mut **it as _))?;
-                is_due = !self.faults().is_empty();
+                let work = self.most_for_a_look(stop) / 3;
+                let used =
+                    self.look(last - self.state.step, work, lookout.as_mut().map(|it| &mut **it as _))?;
+                is_due = !self.faults().is_empty() || stop.is_some_and(|stop| stop(used));
             }
         }
         Ok(())

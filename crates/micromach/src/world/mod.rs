@@ -40,6 +40,7 @@ use crate::program::Program;
 use crate::save::Parking;
 use crate::state::{Row, State};
 use crate::turnover;
+pub use advance::Stop;
 pub use count::MOST_SINGLE_FIRINGS;
 pub use quote::{Quote, QuoteLine, Range};
 pub use reference::Stage;

@@ -120,7 +120,7 @@ impl World {
                 work -= self.look_within(steps - taken, work, Some(&mut Button { node, row, arguments }))?;
                 before_look = self.scratch.skipper.pace.wait();
             } else {
-                work = self.take_steps(1, work)?;
+                work = self.take_steps(1, work, None)?;
                 self.scratch.skipper.pace.note_steps(1);
                 before_look = before_look.saturating_sub(1);
             }

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use anyhow::Result;
+use micromach_tasks::words;
 use plotters::prelude::*;
-
-use crate::grid;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 pub const COLOURS: [RGBColor; 7] = [
@@ -83,7 +82,7 @@ fn label(value: &f64) -> String {
     let units = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e4, "k")];
     match units.into_iter().find(|(least, _)| value.abs() >= *least) {
         _ if value.abs() >= 1e15 => format!("{value:.2e}"),
-        Some((least, unit)) => grid::rounded(value / if unit == "k" { 1e3 } else { least }, 5) + unit,
-        None => grid::rounded(*value, 5),
+        Some((least, unit)) => words::rounded(value / if unit == "k" { 1e3 } else { least }, 5) + unit,
+        None => words::rounded(*value, 5),
     }
 }

@@ -3,12 +3,11 @@
 use std::io::{self, Write};
 
 use micromach_balance::{PERCENTS, Reading, Summary};
-
-use super::report::{Kind, Report};
+use micromach_tasks::balance::{Kind, Report};
 
 pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
     let mut header = vec!["player".to_owned()];
-    header.extend(report.arguments.sweeps.iter().map(|sweep| format!("sweep:{}", sweep.name)));
+    header.extend(report.request.sweeps.iter().map(|sweep| format!("sweep:{}", sweep.name)));
     header.extend(["kind", "name", "step", "runs", "mean", "sd", "min"].map(String::from));
     header.extend(PERCENTS.map(|percent| format!("p{percent}")));
     header.extend(["max", "share", "share_low", "share_high", "seed"].map(String::from));
@@ -46,7 +45,7 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
             for entry in &account.entries {
                 let (kind, word) = if entry.is_source { ("source", "from") } else { ("sink", "to") };
                 let name = format!("{} {word} {}", account.currency, entry.cause);
-                let what = [kind.into(), name, report.arguments.steps.to_string()];
+                let what = [kind.into(), name, report.request.study.steps.to_string()];
                 write_row(&[&who, &what, &cells(Some(&entry.amount))])?;
             }
         }

@@ -5,10 +5,10 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use micromach::tooling::number::{Binary, Value};
+use micromach_tasks::balance::{Case, Report};
 
 use super::chart::COLOURS;
 use super::html;
-use super::report::{Case, Report};
 use super::table::{self, Table};
 
 /// A table has so many rows for the sources of a currency, and as many for its sinks.

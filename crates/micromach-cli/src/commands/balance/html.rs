@@ -5,11 +5,10 @@ use std::fmt::Write;
 use anyhow::Result;
 use micromach::tooling::number;
 use micromach_balance::{Outcome, Reading, Series, Summary};
+use micromach_tasks::balance::{Case, Kind, Lineup, Report};
 
 use super::chart::{self, COLOURS, Point};
 use super::currencies;
-use super::lineup::Lineup;
-use super::report::{Case, Kind, Report};
 use super::table::{self, Table};
 
 /// Numbers that pass this are charted by their powers of ten.
@@ -85,7 +84,7 @@ fn outcomes(page: &mut String, report: &Report<'_>) -> Result<()> {
     let Some(table) = table::outcomes(report) else { return Ok(()) };
     *page += "<h2>Outcomes</h2>\n";
     let outcomes = outcomes_of(report, |_| true);
-    if report.arguments.sweeps.is_empty() {
+    if report.request.sweeps.is_empty() {
         share_bars(page, report, &outcomes)?;
     } else {
         *page += "<p>The percentage of runs, with its 95% confidence interval.</p>\n";
@@ -95,7 +94,9 @@ fn outcomes(page: &mut String, report: &Report<'_>) -> Result<()> {
     }
     write_table(page, &table)?;
     let seed = report.first().outcomes().into_iter().find_map(|(_, it)| it.seed);
-    let replay = escaped(&report.replay(report.first(), seed.unwrap_or(report.arguments.flags.seed)));
+    let replay = escaped(
+        &report.replay(report.first(), seed.unwrap_or(report.request.study.options.seed)).unwrap_or_default(),
+    );
     Ok(writeln!(page, "<p>A seed replays the run in which it came soonest, as in <code>{replay}</code></p>")?)
 }
 
@@ -122,7 +123,7 @@ fn times(page: &mut String, report: &Report<'_>) -> Result<()> {
     }
     *page += "<h2>How long it takes</h2>\n<p>The step at which it first came, over the runs in which it did.</p>\n";
     explain_bands(page, 0, 0)?;
-    if !report.arguments.sweeps.is_empty() {
+    if !report.request.sweeps.is_empty() {
         return sweep_charts(page, report, &timed, |it, _, x| Some(point(x, it.step.as_ref()?, false)));
     }
     let all = timed.iter().flat_map(Subject::present).filter_map(|(_, it)| it.step.as_ref());
@@ -176,7 +177,7 @@ fn over_time(page: &mut String, report: &Report<'_>) -> Result<()> {
 fn last_values(page: &mut String, report: &Report<'_>) -> Result<()> {
     let Some(table) = table::last_values(report) else { return Ok(()) };
     *page += "<h2>Last values</h2>\n";
-    if !report.arguments.sweeps.is_empty() {
+    if !report.request.sweeps.is_empty() {
         explain_bands(page, 0, 0)?;
         let (values, are_vast) = values_of(report);
         sweep_charts(page, report, &values, |series, place, x| {
@@ -193,7 +194,7 @@ fn sweep_charts<T>(
     subjects: &[Subject<'_, T>],
     point: impl Fn(&T, usize, f64) -> Option<Point>,
 ) -> Result<()> {
-    let Some(sweep) = report.arguments.sweeps.last() else { return Ok(()) };
+    let Some(sweep) = report.request.sweeps.last() else { return Ok(()) };
     let groups: Vec<_> = report.cases.chunks(sweep.tunings.len()).collect();
     legend(page, spread(&groups).iter().map(|group| label(report, &group[0], report.axes().len() - 1)))?;
     let is_vast = sweep.tunings.iter().any(|it| it.number().as_real().abs() > VAST);

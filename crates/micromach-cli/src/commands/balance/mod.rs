@@ -4,29 +4,22 @@ mod chart;
 mod csv;
 mod currencies;
 mod html;
-pub mod json;
-mod lineup;
-mod report;
 mod table;
-mod variants;
 
 use std::io::Write;
-use std::num::NonZero;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use micromach_balance::{Milestone, Study, Sweep, Tuning, with_currencies};
+use micromach_balance::{Milestone, Sweep, Tuning};
+use micromach_tasks::balance::{Case, Report, Request};
+use micromach_tasks::players::PlayerName;
+use micromach_tasks::words::Wording;
 
-use self::report::{Case, Report};
 use crate::arguments;
 use crate::exit::Exit;
 use crate::input::ModelFiles;
-use crate::players::PlayerName;
 use crate::study::StudyFlags;
 use crate::{messages, native, output};
-
-/// Unless `--every` says otherwise, values are read at most so many times after step 0.
-const READINGS: u64 = 100;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -86,35 +79,37 @@ enum Format {
 }
 
 impl Arguments {
-    fn study(&self) -> Study {
-        let every = self.every.unwrap_or_else(|| round_interval(self.steps));
-        Study {
-            every: NonZero::new(every).filter(|_| !self.only_final),
-            ..self.flags.study(self.runs, self.steps)
+    fn request(&self) -> Request {
+        Request {
+            files: self.model.files.clone(),
+            study: self.flags.study(self.runs, self.steps),
+            press: self.flags.press.into(),
+            players: self.players.clone(),
+            watch: self.watch.clone(),
+            milestones: self.milestones.clone(),
+            currencies: self.currencies.clone(),
+            sweeps: self.sweeps.clone(),
+            tune: self.tune.clone(),
+            wording: Wording::Flags,
         }
+        .reading(self.every, self.only_final)
     }
 }
 
-/// The least of 1, 2, 5, 10, 20… that gives few enough readings.
-fn round_interval(steps: u64) -> u64 {
-    let mut round = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
-    round.find(|&interval| steps.div_ceil(interval) <= READINGS).unwrap_or(steps)
-}
-
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let model = with_currencies(&arguments.model.compile()?, &arguments.currencies)?;
+    let request = arguments.request();
+    let model = request.prepare(&arguments.model.compile()?)?;
     if let Some(path) = &arguments.html {
         output::check_writable(path)?;
         output::check_spares(path, &model)?;
         arguments.players.iter().try_for_each(|player| player.check_spared_by(path))?;
     }
-    let variants = variants::all(&model, arguments)?;
-    let study = arguments.study();
+    let (variants, study) = (request.variants(&model, messages::warning)?, request.study);
     let mut builder = arguments.native.then(native::Builder::new).transpose()?;
     let bar = messages::progress(Some(study.runs.saturating_mul(variants.len() as u64)), "runs");
     let mut cases = Vec::new();
     for variant in variants {
-        let scenario = variant.scenario(arguments)?;
+        let scenario = variant.scenario(&request)?;
         if let Some(builder) = &mut builder {
             builder.attach(scenario.program(), study.options.policy)?;
         }
@@ -123,23 +118,24 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     }
     drop(bar);
 
-    let report = Report { arguments, cases };
+    let report = Report { request: &request, cases };
     if let Some(path) = &arguments.html {
         output::write_file(path, html::page(&report)?.as_bytes())?;
     }
     if arguments.html.as_ref().is_none_or(|path| path != "-") {
-        output::unless_closed(print(&report))?;
+        output::unless_closed(print(&report, arguments.format))?;
     }
-    report.tell_incidents();
+    report.faults().into_iter().for_each(messages::warning);
+    report.violation().into_iter().for_each(messages::error);
     Ok(if report.has_violations() { Exit::Fails } else { Exit::Holds })
 }
 
-fn print(report: &Report<'_>) -> std::io::Result<()> {
+fn print(report: &Report<'_>, format: Format) -> std::io::Result<()> {
     let mut out = output::stdout();
-    match report.arguments.format {
+    match format {
         Format::Table => table::write(&mut out, report),
         Format::Csv => csv::write(&mut out, report),
-        Format::Json => json::write(&mut out, report),
+        Format::Json => writeln!(out, "{}", report.json()),
     }?;
     out.flush()
 }

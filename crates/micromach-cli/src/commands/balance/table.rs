@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::mem::take;
 
 use micromach_balance::{Outcome, PERCENTS, Reading, Summary};
+use micromach_tasks::balance::{Case, Kind, Lineup, Report};
+use micromach_tasks::words;
 
 use super::currencies;
-use super::lineup::Lineup;
-use super::report::{Case, Kind, Report};
 use crate::grid;
 
 const DIGITS: usize = 4;
@@ -51,7 +51,7 @@ pub fn last_values(report: &Report<'_>) -> Option<Table> {
         let moments = [it.mean, it.deviation].map(shown);
         moments.into_iter().chain([&[it.min][..], &it.percentiles, &[it.max]].concat().into_iter().map(shown))
     };
-    side_by_side(report, &format!("at step {}", report.arguments.steps), header, |case| {
+    side_by_side(report, &format!("at step {}", report.request.study.steps), header, |case| {
         let values = case.results.values.iter();
         values
             .map(|it| (it.name.clone(), it.summaries.last().into_iter().flatten().flat_map(cells).collect()))
@@ -96,7 +96,7 @@ pub fn side_by_side(
 }
 
 pub fn shown(reading: Reading) -> String {
-    grid::rounded_reading(reading, DIGITS)
+    words::rounded_reading(reading, DIGITS)
 }
 
 /// With as many places as it takes to tell a rare thing from never, and a common one from always.

@@ -6,10 +6,11 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use micromach::{Kind, Node, Program};
+use micromach_tasks::files;
 
 use crate::arguments::PolicyName;
 use crate::exit::Exit;
-use crate::input::{self, ModelFiles};
+use crate::input::ModelFiles;
 use crate::output;
 use names::Language;
 
@@ -123,7 +124,7 @@ fn name_of(file: &Path) -> String {
 /// The sources have full paths, as the build tool may work in another folder. Each has an empty rule as well, or make
 /// would stop at one that has been renamed since.
 fn rule(target: &Path, program: &Program) -> Result<String> {
-    let escaped = |path: &Path| input::name(path).replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$");
+    let escaped = |path: &Path| files::name(path).replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$");
     let (mut rule, mut empty_rules) = (escaped(target) + ":", String::new());
     for file in program.source_names().map(Path::new).filter(|file| file.is_file()) {
         let file = escaped(&path::absolute(file)?);

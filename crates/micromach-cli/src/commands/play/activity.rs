@@ -12,10 +12,10 @@ use micromach::tooling::reference::{self, Mover, Observer};
 use micromach::{EventKind, Faults, Firing, World};
 use micromach_balance::{Amount, Call, Halt, find_node, numbered_path};
 use micromach_explore::{Effect, Feat, Transition};
+use micromach_tasks::words;
 use serde::Serialize;
 
 use super::turn::Turn;
-use crate::messages;
 
 const MOST_SENTENCES: usize = 8;
 
@@ -181,11 +181,11 @@ fn take_faults(world: &mut World) -> Vec<String> {
         let EventKind::Fault(kinds) = event.kind else { continue };
         if let Some(path) = world.program().path(event.node).filter(|_| faults.len() < MOST) {
             let path = numbered_path(world, path.to_string(), event.instance);
-            faults.extend(kinds.iter().map(|kind| format!("`{path}`: {}", messages::fault(kind))));
+            faults.extend(kinds.iter().map(|kind| format!("`{path}`: {}", words::fault(kind))));
             unplaced -= kinds;
         }
     }
-    faults.extend(unplaced.iter().map(|kind| messages::fault(kind).to_owned()));
+    faults.extend(unplaced.iter().map(|kind| words::fault(kind).to_owned()));
     world.clear_faults();
     faults
 }

@@ -12,6 +12,7 @@ use micromach::tooling::reading::{self, Eval, Row};
 use micromach::{Program, World};
 use micromach_balance::{Player, Reading};
 use micromach_diagram::TooLarge;
+use micromach_tasks::words::Wording;
 
 use super::files::Files;
 use super::opponent::{Opponent, OpponentFlags};
@@ -49,7 +50,7 @@ impl Edition {
         }
         let skin = files.skin().map(|(name, bytes)| Skin::read(name, bytes, &mut program)).transpose()?;
         let opponent = Opponent::new(sides, &mut program)?;
-        let player = files.player.player(&program, Default::default())?;
+        let player = files.player.player(&program, Default::default(), Wording::Flags)?;
         let quantities = quantities(&model::compiled(&program).graph);
         Ok(Self {
             number: MADE.fetch_add(1, Ordering::Relaxed),

@@ -9,9 +9,10 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 use micromach::{CompileError, Program, Source};
 use micromach_balance::Persona;
+use micromach_tasks::files;
+use micromach_tasks::players::PlayerName;
 
 use crate::input;
-use crate::players::PlayerName;
 
 /// Between two looks. A change counts once two looks agree, so a half-written file is passed over.
 pub const PAUSE: Duration = Duration::from_millis(120);
@@ -39,13 +40,13 @@ struct File {
 
 impl File {
     fn read(path: &Path) -> Result<Self> {
-        let (content, is_watched) = (Ok(input::read(path, MOST_BYTES)?), path != "-" && path.is_file());
-        Ok(Self { path: path.into(), name: input::name(path), is_watched, content })
+        let (content, is_watched) = (Ok(files::read(path, MOST_BYTES)?), path != "-" && path.is_file());
+        Ok(Self { path: path.into(), name: files::name(path), is_watched, content })
     }
 
     fn has_changed(&mut self) -> bool {
         self.is_watched && {
-            let content = input::read(&self.path, MOST_BYTES).map_err(|error| format!("{error:#}"));
+            let content = files::read(&self.path, MOST_BYTES).map_err(|error| format!("{error:#}"));
             std::mem::replace(&mut self.content, content) != self.content
         }
     }
@@ -60,7 +61,7 @@ impl Files {
         if let Some(picture) = model.iter().find(|path| path.extension().is_some_and(|it| it == "svg")) {
             bail!("`{0}` is a picture, not a model; give it as `--skin {0}`", picture.display());
         }
-        input::expect_text(model)?;
+        files::expect_text(model)?;
         let model = model.iter().map(|path| File::read(path)).collect::<Result<_>>()?;
         let skin = skin.map(File::read).transpose()?;
         Ok(Self { model, used: Vec::new(), skin, player: PlayerName::Idle, persona: None, unsettled: false })
@@ -97,7 +98,7 @@ impl Files {
     /// Compiles the model. From then on, the files and tables that it names are watched.
     pub fn compile(&mut self) -> Result<Program, CompileError> {
         let sources: Vec<_> = self.model.iter().map(|file| Source::new(&file.name, file.bytes())).collect();
-        let input::Fetched { result, files } = input::fetching(&sources, Program::compile);
+        let files::Fetched { result, files } = input::fetching(&sources, Program::compile);
         let watched = |(name, content)| File { path: PathBuf::from(&name), name, is_watched: true, content };
         self.used = files.into_iter().map(watched).collect();
         result

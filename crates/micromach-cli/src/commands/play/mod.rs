@@ -23,11 +23,11 @@ use std::thread;
 
 use anyhow::{Context, Result};
 use micromach::Options;
+use micromach_tasks::players::PlayerName;
 
 use crate::arguments::{PolicyName, whole};
 use crate::exit::Exit;
 use crate::input::ModelFiles;
-use crate::players::PlayerName;
 use crate::{messages, output};
 use edition::Edition;
 use files::Files;

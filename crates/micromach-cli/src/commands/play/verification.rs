@@ -10,14 +10,14 @@ use micromach::tooling::{model, storage, text};
 use micromach::{Program, World};
 use micromach_explore::{Finding, FindingKind, Limits, Progress, Search, Wanted};
 use micromach_prove::{Examination, Question, examine};
+use micromach_tasks::coverage::Coverage;
+use micromach_tasks::verify::VERIFY_RULES;
 use serde_json::{Value, json};
 
 use super::Shared;
 use super::activity::Deed;
 use super::session::Session;
 use crate::commands::verify::proofs::in_words;
-use crate::coverage::Coverage;
-use crate::search::VERIFY_RULES;
 
 const MOST_FINDINGS: usize = 100;
 

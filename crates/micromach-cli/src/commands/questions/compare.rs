@@ -6,13 +6,15 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use micromach_explore::Rules;
 use micromach_logic::{Behaviour, Comparison, Difference, Relation};
+use micromach_tasks::coverage::Coverage;
+use micromach_tasks::files;
+use micromach_tasks::words::counted;
 use serde_json::{Value, json};
 
 use super::{Evidence, Observed, give_up, play_json, print, print_covered, story, verdict, why};
-use crate::coverage::Coverage;
 use crate::exit::Exit;
 use crate::input;
-use crate::messages::{self, counted};
+use crate::messages;
 use crate::search::SearchFlags;
 
 #[derive(clap::Args)]
@@ -51,7 +53,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         match behaviour {
             Ok(behaviour) => versions.push(behaviour),
             Err(undecided) => {
-                messages::note(format_args!("`{}` could not be explored to its end", input::name(file)));
+                messages::note(format_args!("`{}` could not be explored to its end", files::name(file)));
                 return give_up(&undecided, coverage, evidence.json);
             }
         }

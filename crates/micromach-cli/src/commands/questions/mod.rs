@@ -12,12 +12,14 @@ use anyhow::{Context, Result};
 use micromach::Program;
 use micromach_explore::{Trace, Undecided};
 use micromach_logic::{Observation, Play};
+use micromach_tasks::coverage::Coverage;
+use micromach_tasks::files;
+use micromach_tasks::words::counted;
 use serde_json::{Value, json};
 
-use crate::coverage::Coverage;
 use crate::exit::Exit;
-use crate::messages::{self, counted};
-use crate::{input, output};
+use crate::messages;
+use crate::output;
 
 /// How many passages of a play are told. `--trace` and `--json` have them all.
 const MOST_PASSAGES: usize = 60;
@@ -33,7 +35,7 @@ struct Observed {
 impl Observed {
     fn of(&self, program: &Program, file: &Path) -> Result<Observation> {
         Observation::new(program, &self.observe)
-            .with_context(|| format!("cannot observe that in `{}`", input::name(file)))
+            .with_context(|| format!("cannot observe that in `{}`", files::name(file)))
     }
 }
 

@@ -3,13 +3,14 @@
 use anyhow::{Result, ensure};
 use micromach_explore::Rules;
 use micromach_logic::{Answer, Query};
+use micromach_tasks::coverage::Coverage;
+use micromach_tasks::words::counted;
 use serde_json::{Value, json};
 
 use super::{Evidence, give_up, play_json, print, print_covered, story, verdict, why};
-use crate::coverage::Coverage;
 use crate::exit::Exit;
 use crate::input::ModelFiles;
-use crate::messages::{self, counted};
+use crate::messages;
 use crate::search::SearchFlags;
 
 #[derive(clap::Args)]

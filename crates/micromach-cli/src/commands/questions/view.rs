@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use micromach_explore::Rules;
 use micromach_logic::{Change, Stage, View};
+use micromach_tasks::coverage::Coverage;
+use micromach_tasks::words::counted;
 use serde_json::{Value, json};
 
 use super::{Observed, give_up, print};
-use crate::coverage::Coverage;
 use crate::exit::Exit;
 use crate::input::ModelFiles;
-use crate::messages::{self, counted};
+use crate::messages;
 use crate::output;
 use crate::search::SearchFlags;
 

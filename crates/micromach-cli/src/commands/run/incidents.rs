@@ -6,8 +6,9 @@ use micromach::tooling::graph::Span;
 use micromach::tooling::model;
 use micromach::{BigNumber, Change, ChangeKind, EventKind, Faults, Node, Program, Report, World};
 use micromach_balance::{Violation, numbered_path, violations};
+use micromach_tasks::words::{self, counted};
 
-use crate::messages::{self, counted};
+use crate::messages;
 
 /// After so many messages of one sort, the rest are only counted.
 const MOST_MESSAGES: usize = 50;
@@ -135,5 +136,5 @@ pub fn tell_forgotten(step: u64, world: &World) {
 }
 
 fn warn(step: u64, place: &str, fault: Faults) {
-    messages::warning(format_args!("step {step}{place}: {}", messages::fault(fault)));
+    messages::warning(format_args!("step {step}{place}: {}", words::fault(fault)));
 }

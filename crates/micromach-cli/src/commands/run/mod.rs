@@ -14,14 +14,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use micromach_balance::Tuning;
+use micromach_tasks::players::PlayerName;
 
 use self::actions::Actions;
 use self::formats::Format;
 use self::runner::Runner;
-use crate::arguments::{self, PolicyName};
+use crate::arguments::{self, PolicyName, PressName};
 use crate::exit::Exit;
 use crate::input::ModelFiles;
-use crate::players::{PlayerName, PressName};
 use crate::{messages, native, output};
 
 #[derive(clap::Args)]

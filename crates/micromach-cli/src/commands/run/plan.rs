@@ -8,12 +8,13 @@ use std::slice;
 use anyhow::{Context, Result};
 use micromach::{Diagnostic, Program};
 use micromach_balance::{Action, Cue, Player, Setup};
+use micromach_tasks::players::{self, PlayerName};
+use micromach_tasks::words::{Wording, counted};
 
 use super::Arguments;
 use super::actions::Given;
 use crate::input::ModelText;
-use crate::messages::{self, counted};
-use crate::players::{self, PlayerName};
+use crate::messages;
 
 pub struct Plan {
     /// The first model, then one for each `reload` and `amend`.
@@ -126,10 +127,12 @@ fn stages(models: &[Program], arguments: &Arguments) -> Result<Vec<Stage>> {
         let mut setup = Setup::new(model, &tunings[index], &watches[index])?;
         setup.gauges.retain(|gauge| arguments.watch.is_empty() || arguments.watch.contains(&gauge.name));
         let player = match &arguments.player {
-            PlayerName::Priority(_) => {
-                PlayerName::Priority(priorities[index].clone()).player(&setup.program, arguments.press)
-            }
-            other => other.player(&setup.program, arguments.press),
+            PlayerName::Priority(_) => PlayerName::Priority(priorities[index].clone()).player(
+                &setup.program,
+                arguments.press.into(),
+                Wording::Flags,
+            ),
+            other => other.player(&setup.program, arguments.press.into(), Wording::Flags),
         }?;
         Ok(Stage { setup, player, columns: Vec::new() })
     };

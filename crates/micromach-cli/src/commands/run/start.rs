@@ -4,10 +4,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use micromach::{Options, Policy, Program, World};
+use micromach_tasks::files;
 
 use super::plan::Plan;
 use super::{Arguments, incidents};
-use crate::{input, messages};
+use crate::messages;
 
 const SAVE_BYTES: u64 = 4 << 30;
 
@@ -24,7 +25,7 @@ pub fn start(model: &Program, arguments: &Arguments) -> Result<(World, Plan)> {
 }
 
 fn resume(model: &Program, path: &Path, arguments: &Arguments) -> Result<(World, Plan)> {
-    let (save, name) = (input::read(path, SAVE_BYTES)?, input::name(path));
+    let (save, name) = (files::read(path, SAVE_BYTES)?, files::name(path));
     let load = |program: &Program| {
         let events = Options::default().event_capacity;
         match arguments.memory_budget {

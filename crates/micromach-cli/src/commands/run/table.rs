@@ -5,6 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use micromach::{Kind, World};
 use micromach_balance::Reading;
+use micromach_tasks::words;
 
 use super::formats::{Columns, Out, Printer};
 use super::plan::Stage;
@@ -52,7 +53,7 @@ impl Printer for Table {
         let cells = self.columns.cells(stage, |gauge| match gauge.read(world)? {
             _ if gauge.kind == Some(Kind::Choice) => gauge.key(world).map(Into::into),
             // An amount is shown in full, so that it can be typed in again.
-            Reading::Real(real) if gauge.kind.is_none() => Some(grid::rounded(real, 6)),
+            Reading::Real(real) if gauge.kind.is_none() => Some(words::rounded(real, 6)),
             reading => Some(reading.to_string()),
         });
         let cells = cells.into_iter().map(|cell| cell.unwrap_or_else(|| "-".into()));

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use micromach::Program;
 use micromach_explore::{Amount, Held, Trace};
 use micromach_solve::{Advice, Answer, Position, Strategy, Valued, Verdict};
+use micromach_tasks::verify::amount;
 use serde_json::{Value, json};
 
 use super::{Arguments, script};
-use crate::commands::verify::json::amount;
 
 pub fn write(
     out: &mut impl Write,

@@ -9,8 +9,8 @@ use anyhow::{Result, anyhow};
 use micromach::{Options, Program, World};
 use micromach_explore::{Limit, Rules};
 use micromach_solve::{Game, Verdict};
+use micromach_tasks::coverage::Coverage;
 
-use crate::coverage::Coverage;
 use crate::exit::Exit;
 use crate::input::ModelFiles;
 use crate::search::SearchFlags;

@@ -6,10 +6,10 @@ use micromach::Program;
 use micromach::tooling::number::Value;
 use micromach_explore::{Deed, Trace, Transition};
 use micromach_solve::{Advice, Answer, Position, Series, Strategy, Valued, Verdict};
+use micromach_tasks::words::{self, counted};
 
 use super::Arguments;
 use crate::grid;
-use crate::messages::counted;
 
 const MOST_ROWS: usize = 40;
 
@@ -101,7 +101,7 @@ fn write_advice(out: &mut impl Write, advice: &Advice) -> io::Result<()> {
         out,
         &format!("The score that each first move makes sure of, {} ahead:", counted(advice.depth, "move")),
     )?;
-    let score = |valued: &Valued| grid::rounded_reading(Value::from(valued.score).into(), 6);
+    let score = |valued: &Valued| words::rounded_reading(Value::from(valued.score).into(), 6);
     let rows: Vec<_> = advice.moves.iter().map(|it| vec![it.deed.to_string(), score(it)]).collect();
     comment_table(out, &rows)?;
     write!(out, "{}", of_one_move(&best.deed).script())

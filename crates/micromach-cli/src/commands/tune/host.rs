@@ -3,38 +3,32 @@
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use micromach::Program;
-use micromach_balance::{Scenario, Setup};
 use micromach_native::{Compiler, Library};
+use micromach_tasks::tune::Players;
 use micromach_tune::{Cause, Host, Progress, Seat, Stage};
 
 use super::Arguments;
 use crate::messages;
-use crate::players::PlayerName;
 
 pub struct Terminal<'a> {
     arguments: &'a Arguments,
+    players: &'a Players,
     compiler: Option<Compiler>,
     bar: ProgressBar,
 }
 
 impl<'a> Terminal<'a> {
-    pub fn new(arguments: &'a Arguments) -> Result<Self> {
+    pub fn new(arguments: &'a Arguments, players: &'a Players) -> Result<Self> {
         let compiler = arguments.native.then(Compiler::find).transpose().context("cannot use --native")?;
         let style = ProgressStyle::with_template("{msg:9} {wide_bar} {human_pos} runs, {elapsed}")?;
         let bar = messages::progress(Some(1), "runs").with_style(style);
-        Ok(Self { arguments, compiler, bar })
+        Ok(Self { arguments, players, compiler, bar })
     }
 }
 
 impl Host for Terminal<'_> {
     fn player(&self, name: Option<&str>, model: &Program) -> Result<Seat, Cause> {
-        let name: PlayerName = name.map_or_else(|| Ok(self.arguments.player.clone()), str::parse)?;
-        let (model, script, press) = (name.prepare(model)?, name.script()?, self.arguments.flags.press);
-        let scenario = move |setup: Setup| {
-            let player = name.player(&setup.program, press)?;
-            Ok(Scenario::new(setup, player, script.clone())?)
-        };
-        Ok(Seat { model, scenario: Box::new(scenario) })
+        self.players.seat(name, model)
     }
 
     /// Candidates are seldom met twice, so they would only crowd the cache.

@@ -1,23 +1,23 @@
 //! `micromach tune`.
 
 mod host;
-mod json;
 mod text;
-mod words;
 mod write;
 
 use std::io::Write;
 
 use anyhow::Result;
 use micromach_balance::{Milestone, Tuning};
-use micromach_tune::{Error, Outcome, Task, Verdict};
+use micromach_tasks::players::PlayerName;
+use micromach_tasks::tune::{Players, Report};
+use micromach_tasks::words::Wording;
+use micromach_tune::{Error, Task, Verdict};
 
 use self::host::Terminal;
 use self::write::Writer;
 use crate::arguments;
 use crate::exit::Exit;
 use crate::input::ModelFiles;
-use crate::players::PlayerName;
 use crate::study::StudyFlags;
 use crate::{messages, output};
 
@@ -84,13 +84,6 @@ impl Arguments {
     }
 }
 
-/// What was asked, and what came of it.
-struct Report<'a> {
-    arguments: &'a Arguments,
-    task: &'a Task,
-    outcome: &'a Outcome,
-}
-
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     tune(arguments).or_else(|error| match error.downcast_ref() {
         Some(Error::Mistake(diagnostic)) => {
@@ -106,14 +99,21 @@ fn tune(arguments: &Arguments) -> Result<Exit> {
     let (model, files) = arguments.model.read()?.compile_with_files()?;
     messages::diagnostics(model.warnings());
     let writer = arguments.write.then(|| Writer::new(&model, &files, &task.variables)).transpose()?;
-    let outcome =
-        task.solve(&Milestone::attach_all(&arguments.milestones, &model)?, &Terminal::new(arguments)?)?;
+    let (usual, press) = (arguments.player.clone(), arguments.flags.press.into());
+    let players = Players { usual, press, wording: Wording::Flags, stop: None };
+    let outcome = task.solve(
+        &Milestone::attach_all(&arguments.milestones, &model)?,
+        &Terminal::new(arguments, &players)?,
+    )?;
 
-    let (report, mut out) = (Report { arguments, task: &task, outcome: &outcome }, output::stdout());
+    let (report, mut out) = (Report { players: &players, task: &task, outcome: &outcome }, output::stdout());
     let printed =
-        if arguments.json { json::write(&mut out, &report) } else { text::write(&mut out, &report) };
+        if arguments.json { writeln!(out, "{}", report.json()) } else { text::write(&mut out, &report) };
     output::unless_closed(printed.and_then(|()| out.flush()))?;
-    report.warnings().into_iter().for_each(messages::warning);
+    report.warning().into_iter().for_each(messages::warning);
+    if arguments.native && outcome.native_builds < outcome.candidates / 2 {
+        messages::warning("most candidates ran without --native, as building took longer than their runs");
+    }
     writer.map(|writer| writer.write(&report)).transpose()?;
     Ok(match outcome.verdict {
         Verdict::Met => Exit::Holds,

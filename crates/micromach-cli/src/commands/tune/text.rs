@@ -2,18 +2,17 @@
 
 use std::io::{self, Write};
 
+use micromach_tasks::tune::{Report, measured, number};
+use micromach_tasks::words::{self, counted};
 use micromach_tune::Measure;
 
-use super::Report;
-use super::words::{measured, number};
 use crate::grid;
-use crate::messages::counted;
 
 pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
     let Report { task, outcome, .. } = report;
     let mut values = vec![["value", "was", "tuned"].map(String::from).to_vec()];
     values.extend(outcome.values.iter().map(|found| {
-        let was = found.was.map(|was| grid::rounded_reading(was, 15)).unwrap_or_default();
+        let was = found.was.map(|was| words::rounded_reading(was, 15)).unwrap_or_default();
         vec![found.tuning.name.clone(), was, found.tuning.value.clone()]
     }));
     grid::write(out, 1, &values)?;

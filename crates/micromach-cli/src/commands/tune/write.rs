@@ -35,7 +35,7 @@ impl<'a> Writer<'a> {
         Ok(Self(files))
     }
 
-    pub fn write(&self, Report { arguments, outcome, .. }: &Report<'_>) -> Result<()> {
+    pub fn write(&self, Report { task, outcome, .. }: &Report<'_>) -> Result<()> {
         if outcome.verdict != Verdict::Met {
             messages::note("nothing is written, as the goals are not met");
             return Ok(());
@@ -56,7 +56,7 @@ impl<'a> Writer<'a> {
         }
         if changed.is_empty() {
             messages::note("nothing is written, as the model has these values already");
-        } else if !arguments.tune.is_empty() {
+        } else if !task.tunings.is_empty() {
             messages::note("the values of --tune are not written, so give them again for the same results");
         }
         Ok(())

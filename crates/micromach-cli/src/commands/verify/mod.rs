@@ -1,6 +1,5 @@
 //! `micromach verify`.
 
-pub mod json;
 pub mod proofs;
 mod recipe;
 mod text;
@@ -8,22 +7,17 @@ mod text;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use micromach::tooling::graph::{Named, Node, NodeId};
-use micromach::tooling::{model, reading};
-use micromach::{Kind, Options, Program, When, World};
-use micromach_balance::{Setup, Tuning, find_node};
-use micromach_explore::{Actions, Exploit, Limit, Quarry, Search, Trace, Undecided, Wanted, family};
-use micromach_prove::{Examination, Hunt, PriceList, Question, examine};
+use anyhow::{Result, ensure};
+use micromach::World;
+use micromach_balance::Tuning;
+use micromach_explore::Wanted;
+use micromach_tasks::verify::{self, Answer, Report, Request, VERIFY_RULES};
+use micromach_tasks::words::Wording;
 
-use crate::coverage::Coverage;
 use crate::exit::Exit;
 use crate::input::ModelFiles;
-use crate::search::{SearchFlags, VERIFY_RULES};
+use crate::search::SearchFlags;
 use crate::{messages, output};
-
-/// From so many `user` nodes on, their sets far outnumber them.
-const MANY_USERS: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -64,48 +58,19 @@ pub struct TunedModel {
 impl TunedModel {
     /// Its first state.
     pub fn start(&self) -> Result<World> {
-        let program = Setup::new(&self.files.compile()?, &self.tune, &[])?.program;
-        World::new(&program, Options::default())
-            .map_err(|error| anyhow!("{}", program.explain(error)))
-            .context("the model cannot start")
+        verify::start(&self.files.compile()?, &self.tune)
     }
 }
 
-/// All that the command found.
-struct Report<'a> {
-    program: &'a Program,
-    coverage: Coverage,
-    /// The pool of `--exploit`.
-    pool: Option<NodeId>,
-    found: Examination,
-}
-
-impl Report<'_> {
-    fn exploit(&self) -> Option<&Exploit> {
-        if let Some(Hunt::Found(exploit)) = &self.found.hunt { Some(exploit) } else { None }
-    }
-
-    fn price_list(&self) -> Option<&PriceList> {
-        if let Some(Hunt::Priced(list)) = &self.found.hunt { Some(list) } else { None }
-    }
-
-    fn undecided(&self) -> Option<&Undecided> {
-        match &self.found.hunt {
-            Some(Hunt::Undecided(undecided)) => Some(undecided),
-            _ => self.found.verdict.undecided.as_ref(),
-        }
-    }
-
-    fn trace(&self) -> Option<&Trace> {
-        let shortest = self.found.verdict.violations.first().map(|violation| &violation.trace);
-        self.exploit().map(|exploit| &exploit.trace).or(shortest)
-    }
-
-    fn exit(&self) -> Exit {
-        match (self.trace(), self.undecided()) {
-            (Some(_), _) => Exit::Fails,
-            (None, Some(_)) => Exit::Undecided,
-            (None, None) => Exit::Holds,
+impl Arguments {
+    fn request(&self) -> Request {
+        Request {
+            wanted: if self.all { Wanted::All } else { Wanted::First },
+            exploit: self.exploit.clone(),
+            ignore: self.ignore.clone(),
+            proves: !self.no_proofs,
+            search: self.search.search(self.search.rules(VERIFY_RULES)),
+            wording: Wording::Flags,
         }
     }
 }
@@ -121,11 +86,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         output::check_writable(path)?;
         output::check_spares(path, world.program())?;
     }
-    let report = analyse(&world, arguments)?;
+    let report = arguments.request().answer(&world, messages::note)?;
 
     let mut out = output::stdout();
     let printed = match (arguments.json, prints_trace) {
-        (true, _) => writeln!(out, "{}", json::of(&report)),
+        (true, _) => writeln!(out, "{}", report.json()),
         (false, false) => text::write(&report, &mut out),
         (false, true) => report.trace().map_or(Ok(()), |trace| write!(out, "{trace}")),
     };
@@ -135,81 +100,17 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         (Some(_), None) => messages::note("nothing was found to fail, so no trace is written"),
         _ => {}
     }
-    if let Some(undecided) = report.undecided().filter(|_| report.exploit().is_none()) {
-        messages::warning(undecided);
-        proofs::obstacles(&report).into_iter().for_each(messages::note);
-        let verdict = &report.found.verdict;
-        if verdict.holds_without_firings && !verdict.complete && report.trace().is_none() {
-            messages::note("every assertion holds for a game that never fires, as --no-fire shows");
-        }
+    if let Some((warning, notes)) = report.doubts() {
+        messages::warning(warning);
+        notes.into_iter().for_each(messages::note);
     }
-    Ok(report.exit())
+    Ok(exit(&report))
 }
 
-fn analyse<'a>(world: &'a World, arguments: &Arguments) -> Result<Report<'a>> {
-    let program = world.program();
-    let pool =
-        arguments.exploit.as_deref().map(|name| find_pool(program, name)).transpose().context("--exploit")?;
-    let ignored = arguments.ignore.iter().map(|name| find_ignored(program, name));
-    let ignored = ignored.collect::<Result<Vec<_>>>().context("--ignore")?.concat();
-    let search = arguments.search.search(arguments.search.rules(VERIFY_RULES));
-    let question = Question {
-        wanted: if arguments.all { Wanted::All } else { Wanted::First },
-        quarry: pool.map(|pool| Quarry { pool, ignored: &ignored }),
-        proves: !arguments.no_proofs,
-    };
-    let found = examine(world, &search, question, || advise(world, &search));
-    if found
-        .verdict
-        .undecided
-        .as_ref()
-        .is_some_and(|it| it.limit == Limit::Branching && it.too_many_arguments.is_none())
-        && search.rules.actions == Actions::Any
-    {
-        messages::note(
-            "the ways to go on are the sets of `user` nodes, the orders of rivals and the values of dice",
-        );
+fn exit(report: &Report<'_>) -> Exit {
+    match report.answer() {
+        Answer::Holds => Exit::Holds,
+        Answer::Fails => Exit::Fails,
+        Answer::Undecided => Exit::Undecided,
     }
-    Ok(Report { program, coverage: Coverage::of(search.rules, &[program]), pool, found })
-}
-
-fn advise(world: &World, search: &Search) {
-    let graph = &model::compiled(world.program()).graph;
-    let can_be_activated =
-        |node: &&Node| node.action.is_none_or(|id| graph.actions[id].parameters.is_empty());
-    let nodes = graph.nodes.iter().filter(|node| node.when == When::User).filter(can_be_activated);
-    let users: usize = nodes.map(|node| reading::state(world).rows(node.table).count().max(1)).sum();
-    if users >= MANY_USERS && search.rules.actions == Actions::Any {
-        messages::note(format_args!(
-            "a step may activate any set of {users} `user` nodes; `--actions one` is far cheaper"
-        ));
-    }
-}
-
-fn find(program: &Program, name: &str) -> Result<NodeId> {
-    ensure!(
-        !name.contains('[') || program.find(name).is_some(),
-        "a member is named for all instances, as in `towers.xp`, and not as `{name}`"
-    );
-    match model::compiled(program).graph.named(find_node(program, name)?.handle().to_bits()) {
-        Some(Named::Node(node)) => Ok(node),
-        _ => bail!("`{name}` is a `let`; name a pool that it reads"),
-    }
-}
-
-fn find_pool(program: &Program, name: &str) -> Result<NodeId> {
-    let node = find(program, name)?;
-    ensure!(model::compiled(program).graph.nodes[node].kind == Kind::Pool, "`{name}` is not a pool");
-    Ok(node)
-}
-
-fn find_ignored(program: &Program, name: &str) -> Result<Vec<NodeId>> {
-    let members = family(&model::compiled(program).graph, name);
-    if !members.is_empty() {
-        return Ok(members);
-    }
-    let id = find(program, name)?;
-    let node = &model::compiled(program).graph.nodes[id];
-    ensure!(node.holds() || node.when == When::User, "`{name}` is neither a pool nor a `user` node");
-    Ok(vec![id])
 }

@@ -5,15 +5,14 @@ use std::io::{Result, Write};
 use micromach::tooling::graph::NodeId;
 use micromach::tooling::{model, text};
 use micromach_prove::{PriceList, Proof};
+use micromach_tasks::words::listed;
 use unicode_width::UnicodeWidthStr;
 
 use super::Report;
 use super::text::write_indented;
-use crate::messages::joined;
 
 /// Longer lists are left to `--json`.
 const MOST_LINES: usize = 100;
-const MOST_NAMED: usize = 8;
 
 pub(super) fn write(report: &Report<'_>, pool: &str, out: &mut impl Write) -> Result<()> {
     let (graph, found) = (&model::compiled(report.program).graph, &report.found);
@@ -40,24 +39,6 @@ pub fn in_words(Proof { path, reasons, .. }: &Proof) -> String {
         return format!("`{path}` is proved, as it is true of any amounts");
     }
     format!("`{path}` is proved, as every play keeps {}", listed(reasons.iter().cloned()))
-}
-
-/// What stood in the way of a price list, a sentence for each kind of thing.
-pub(super) fn obstacles(report: &Report<'_>) -> Vec<String> {
-    let (graph, obstacles) = (&model::compiled(report.program).graph, &report.found.obstacles);
-    let kinds = [
-        (&obstacles.mix, "a mix of these gains on paper, but no play was found that keeps it up"),
-        (
-            &obstacles.automatic,
-            "a price list must let these neither gain nor lose, as play, luck or a `max` can change what they move",
-        ),
-        (&obstacles.varying, "a price list must allow for the best that the rates of these can ever be"),
-        (&obstacles.remedies, "there is a price list with --ignore for any one of these"),
-    ];
-    let sentence = |(nodes, words): (&Vec<NodeId>, &str)| {
-        format!("{words}: {}", listed(nodes.iter().map(|&node| graph.node_path(node))))
-    };
-    kinds.into_iter().filter(|(nodes, _)| !nodes.is_empty()).map(sentence).collect()
 }
 
 fn write_prices(report: &Report<'_>, pool: &str, list: &PriceList, out: &mut impl Write) -> Result<()> {
@@ -88,11 +69,4 @@ fn write_prices(report: &Report<'_>, pool: &str, list: &PriceList, out: &mut imp
         lines.push(format!("{heading}: {}.", listed(nodes.iter().map(|&node| graph.node_path(node)))));
     }
     write_indented(&lines.join("\n"), out)
-}
-
-/// "`a`, `b` and `c`", or the first few and how many more.
-fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
-    let more = items.len().saturating_sub(MOST_NAMED);
-    let named = items.take(MOST_NAMED).map(|item| format!("`{item}`"));
-    joined(named.chain((more > 0).then(|| format!("{more} more"))))
 }

@@ -3,8 +3,7 @@
 use micromach::tooling::graph::{Graph, Kind};
 use micromach::tooling::number::Value;
 use micromach_explore::{Amount, Deed, Effect, Move, Transition};
-
-use crate::messages::{counted, joined};
+use micromach_tasks::words::{counted, joined};
 
 /// What one button does in a round, all its uses together.
 #[derive(Default)]

@@ -6,10 +6,10 @@ use micromach::tooling::graph::Graph;
 use micromach::tooling::{model, text};
 use micromach_explore::{Exploit, Trace, Transition, Until, Violation};
 use micromach_prove::Hunt;
+use micromach_tasks::words::counted;
 
 use super::{Report, proofs, recipe};
 use crate::exit::Exit;
-use crate::messages::counted;
 
 /// A longer story loses its middle.
 const MOST_PASSAGES: usize = 200;
@@ -125,7 +125,7 @@ fn write_summary(report: &Report<'_>, pool: &str, out: &mut impl Write) -> Resul
         Hunt::Priced(_) | Hunt::Cleared => (Exit::Holds, format!("`{pool}` has no exploit")),
         Hunt::Undecided(_) => (Exit::Undecided, format!("no exploit of `{pool}` so far")),
     });
-    let exit = report.exit();
+    let exit = super::exit(report);
     // The answer that decides the exit code comes first.
     let answers = match (assertions, exploit) {
         (None, None) => "no assertions to check".to_owned(),

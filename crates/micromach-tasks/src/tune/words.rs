@@ -4,15 +4,15 @@ use micromach_balance::{Reading, Tuning};
 use micromach_tune::{Finding, Flaw, Measure, Verdict};
 
 use super::Report;
-use crate::grid;
-use crate::messages::{self, counted, joined};
+use crate::words::{self, counted, joined};
 
 const DIGITS: usize = 4;
 
 impl Report<'_> {
     /// The verdict, and its reasons.
     pub fn sentences(&self) -> Vec<String> {
-        let outcome = self.outcome;
+        let (outcome, wording) = (self.outcome, self.players.wording);
+        let steps = wording.number("steps", self.task.study.steps);
         let (goals, are) = if self.task.goals.len() == 1 { ("The goal", "is") } else { ("The goals", "are") };
         let mut sentences = vec![match outcome.verdict {
             Verdict::Met => format!("{goals} {are} met."),
@@ -20,7 +20,10 @@ impl Report<'_> {
                 format!("{goals} {are} not met. These are the nearest values that were found.")
             }
             Verdict::Undecided => {
-                format!("{goals} {are} not met yet: the search has stopped at --max-candidates.")
+                format!(
+                    "{goals} {are} not met yet: the search has stopped at {}.",
+                    wording.option("max-candidates")
+                )
             }
         }];
         sentences.extend(outcome.flaw.iter().map(|flaw| format!("With them, {}.", self.flaw(flaw))));
@@ -30,8 +33,8 @@ impl Report<'_> {
         for (goal, measure) in self.task.goals.iter().zip(&outcome.measures) {
             if measure.counts_unfinished {
                 sentences.push(format!(
-                    "For `{goal}`, {} of {runs} did not get there within --steps {}; the mean takes the next step for their time.",
-                    measure.unfinished, self.arguments.steps
+                    "For `{goal}`, {} of {runs} did not get there within {steps}; the mean takes the next step for their time.",
+                    measure.unfinished
                 ));
             }
             if !measure.is_met() && !measure.is_known() {
@@ -39,11 +42,11 @@ impl Report<'_> {
                     all if all == count => "no run got".into(),
                     some => format!("{some} of {runs} did not get"),
                 };
-                sentences
-                    .push(format!("For `{goal}`, {which} there within --steps {}.", self.arguments.steps));
+                sentences.push(format!("For `{goal}`, {which} there within {steps}."));
             } else if measure.is_unsure() {
                 sentences.push(format!(
-                    "`{goal}` is met only as far as {runs} can tell; more --runs come closer."
+                    "`{goal}` is met only as far as {runs} can tell; more {} come closer.",
+                    wording.option("runs")
                 ));
             }
         }
@@ -52,7 +55,7 @@ impl Report<'_> {
         sentences
     }
 
-    pub fn finding(&self, finding: &Finding) -> String {
+    pub(super) fn finding(&self, finding: &Finding) -> String {
         let goal = |&place: &usize| format!("`{}`", self.task.goals[place]);
         match finding {
             Finding::Conflict(goals) => {
@@ -78,45 +81,44 @@ impl Report<'_> {
                 )
             }
             Finding::TooFewSteps(place) => {
-                format!("{} cannot be judged, as the runs stop too soon. It needs more --steps.", goal(place))
+                format!(
+                    "{} cannot be judged, as the runs stop too soon. It needs more {}.",
+                    goal(place),
+                    self.players.wording.option("steps")
+                )
             }
             Finding::Unconfirmed(place) => {
                 format!(
-                    "{} was met on the search's seeds, but not on fresh ones. It needs more --runs.",
-                    goal(place)
+                    "{} was met on the search's seeds, but not on fresh ones. It needs more {}.",
+                    goal(place),
+                    self.players.wording.option("runs")
                 )
             }
         }
     }
 
-    pub fn flaw(&self, flaw: &Flaw) -> String {
+    pub(super) fn flaw(&self, flaw: &Flaw) -> String {
         let (fault, assertion, seed, player) = match flaw {
             Flaw::Refused(reason) => return reason.clone(),
             Flaw::Fault { fault, assertion, seed, player } => (*fault, assertion, seed, player),
         };
         let violation = assertion.as_ref().map(|name| format!("assertion `{name}` is violated"));
         let player = player.as_ref().map(|player| format!(" for {player}")).unwrap_or_default();
-        format!("on seed {seed}{player}, {}", violation.as_deref().unwrap_or(messages::fault(fault)))
+        format!("on seed {seed}{player}, {}", violation.as_deref().unwrap_or(words::fault(fault)))
     }
 
-    /// What belongs on standard error.
-    pub fn warnings(&self) -> Vec<String> {
-        let (outcome, mut warnings) = (self.outcome, Vec::new());
-        if let Some((values, flaw)) = &outcome.bad_example {
-            let (bad, all) = (outcome.bad_candidates, counted(outcome.candidates, "candidate"));
-            let (were, values) = (if bad == 1 { "was" } else { "were" }, tunings(values));
-            warnings.push(format!("{bad} of {all} {were} bad, such as {values}: {}", self.flaw(flaw)));
-        }
-        if self.arguments.native && outcome.native_builds < outcome.candidates / 2 {
-            warnings
-                .push("most candidates ran without --native, as building took longer than their runs".into());
-        }
-        warnings
+    /// Tells of the candidates that had faults or could not be played, if any.
+    pub fn warning(&self) -> Option<String> {
+        let (outcome, (values, flaw)) = (self.outcome, self.outcome.bad_example.as_ref()?);
+        let (bad, all) = (outcome.bad_candidates, counted(outcome.candidates, "candidate"));
+        let (were, values) = (if bad == 1 { "was" } else { "were" }, tunings(values));
+        Some(format!("{bad} of {all} {were} bad, such as {values}: {}", self.flaw(flaw)))
     }
 }
 
+/// A target or a measure, rounded.
 pub fn number(reading: Reading) -> String {
-    grid::rounded_reading(reading, DIGITS)
+    words::rounded_reading(reading, DIGITS)
 }
 
 /// The statistic, or all that is known of it.

@@ -1,19 +1,17 @@
-//! `--json`.
-
-use std::io::{self, Write};
+//! The report for scripts.
 
 use micromach_tune::{Finding, Verdict};
 use serde_json::{Value, json};
 
 use super::Report;
-use crate::commands::balance::json::reading;
+use crate::balance::reading;
 
-pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
+pub(super) fn of(report: &Report<'_>) -> Value {
     let Report { task, outcome, .. } = report;
     let goals = task.goals.iter().zip(&outcome.measures).map(|(goal, measure)| {
         json!({
             "goal": goal.to_string(),
-            "player": goal.player().map_or_else(|| report.arguments.player.to_string(), Into::into),
+            "player": goal.player().map_or_else(|| report.players.usual.to_string(), Into::into),
             "met": measure.is_met(),
             "target": reading(measure.target),
             "tolerance": reading(measure.tolerance),
@@ -34,7 +32,7 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
     });
     let idle =
         outcome.values.iter().filter(|found| !found.has_effect).map(|found| found.tuning.name.as_str());
-    let all = json!({
+    json!({
         "met": outcome.verdict == Verdict::Met,
         "complete": outcome.verdict != Verdict::Undecided,
         "values": outcome.values.iter().map(|found| (&found.tuning.name, reading(found.tuning.number()))).collect::<Value>(),
@@ -46,6 +44,5 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
         "candidates": outcome.candidates,
         "bad_candidates": outcome.bad_candidates,
         "total_runs": outcome.runs,
-    });
-    writeln!(out, "{all}")
+    })
 }

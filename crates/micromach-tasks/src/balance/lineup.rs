@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+/// The names in the lists of all cases, and where each stands.
 pub struct Lineup {
     /// Those of all cases. One that a later case brings stands after the name that it follows there.
     pub names: Vec<String>,

@@ -1,23 +1,22 @@
-//! `--format json`.
-
-use std::io::{self, Write};
+//! The report for scripts.
 
 use micromach_balance::{Account, Outcome, PERCENTS, Reading, Series, Summary, Tuning};
 use serde_json::{Map, Value, json};
 
 use super::lineup::Lineup;
 use super::report::{Case, Report};
+use crate::words;
 
 /// A single case's fields stand at the top. Several stand in `cases`, under their total counts.
-pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
-    let arguments = report.arguments;
+pub(super) fn of(report: &Report<'_>) -> Value {
+    let (request, study) = (report.request, report.request.study);
     let mut all = json!({
-        "runs": arguments.runs,
-        "steps": arguments.steps,
-        "seed": arguments.flags.seed,
-        "policy": report.policy(),
-        "press": report.press(),
-        "tune": tunings(&arguments.tune),
+        "runs": study.runs,
+        "steps": study.steps,
+        "seed": study.options.seed,
+        "policy": words::policy(study.options.policy),
+        "press": words::press(request.press),
+        "tune": tunings(&request.tune),
     });
     if let [only] = &report.cases[..] {
         extend(&mut all, case(report, only));
@@ -27,7 +26,7 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
         all["assertions"] = totals(report, |case| &case.results.assertions);
         all["cases"] = report.cases.iter().map(|it| case(report, it)).collect();
     }
-    writeln!(out, "{all}")
+    all
 }
 
 fn totals(report: &Report<'_>, outcomes: fn(&Case) -> &[Outcome]) -> Value {
@@ -45,7 +44,7 @@ fn case(report: &Report<'_>, case: &Case) -> Value {
             "interval": it.share.interval,
             "step": it.step.as_ref().map(summary),
             "seed": it.seed,
-            "replay": it.seed.map(|seed| report.replay(case, seed)),
+            "replay": it.seed.and_then(|seed| report.replay(case, seed)),
         })
     };
     let named = |all: &[Outcome]| all.iter().map(|it| (&it.name, outcome(it))).collect::<Value>();

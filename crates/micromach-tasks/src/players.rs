@@ -1,4 +1,4 @@
-//! The values of `--player` and `--press`, which the commands that play share.
+//! The players that an option can name.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -8,34 +8,23 @@ use anyhow::{Context, Result, ensure};
 use micromach::Program;
 use micromach_balance::{Persona, Player, Press, Script};
 
-use crate::input;
+use crate::files;
+use crate::words::Wording;
 
+/// Who works the `user` nodes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum PlayerName {
+    /// Nobody.
     #[default]
     Idle,
+    /// One who presses any button that can be pressed.
     Random,
+    /// One who presses the first of these that can be.
     Priority(Vec<String>),
+    /// One who follows the script in this file.
     Script(PathBuf),
+    /// The persona in this file.
     Rules(PathBuf),
-}
-
-#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum PressName {
-    /// Just before the step, as games do
-    #[default]
-    Fire,
-    /// For the step
-    Activate,
-}
-
-impl From<PressName> for Press {
-    fn from(name: PressName) -> Self {
-        match name {
-            PressName::Fire => Self::Fire,
-            PressName::Activate => Self::Activate,
-        }
-    }
 }
 
 impl PlayerName {
@@ -44,9 +33,10 @@ impl PlayerName {
         self.persona()?.map_or_else(|| Ok(model.clone()), |persona| Ok(persona.attach(model)?))
     }
 
+    /// Its rules, if it has any.
     pub fn persona(&self) -> Result<Option<Persona>> {
         let Self::Rules(path) = self else { return Ok(None) };
-        Ok(Some(Persona::new(input::name(path), input::read(path, input::MODEL_BYTES)?)))
+        Ok(Some(Persona::new(files::name(path), files::read(path, files::MODEL_BYTES)?)))
     }
 
     /// Refuses an output that would replace this player's file.
@@ -59,25 +49,27 @@ impl PlayerName {
     }
 
     /// Who chooses before each step, in a program that is prepared. A script player chooses nothing: it follows [`Self::script`].
-    pub fn player(&self, program: &Program, press: PressName) -> Result<Player> {
+    pub fn player(&self, program: &Program, press: Press, wording: Wording) -> Result<Player> {
         let player = match self {
             Self::Idle | Self::Script(_) => Player::idle(),
             Self::Rules(_) => Player::rules(program),
             Self::Random => Player::random(program),
             Self::Priority(paths) => {
-                Player::priority(program, paths).with_context(|| format!("--player {self}"))?
+                Player::priority(program, paths).with_context(|| wording.text("player", self))?
             }
         };
-        Ok(player.pressing(press.into()))
+        Ok(player.pressing(press))
     }
 
+    /// Its script, which may be empty.
     pub fn script(&self) -> Result<Script> {
         if let Self::Script(path) = self { read_script(path) } else { Ok(Script::default()) }
     }
 }
 
+/// Reads and parses a script.
 pub fn read_script(path: &Path) -> Result<Script> {
-    Ok(Script::parse(&input::name(path), &input::read_text(path)?)?)
+    Ok(Script::parse(&files::name(path), &files::read_text(path)?)?)
 }
 
 impl FromStr for PlayerName {
