@@ -1,80 +1,102 @@
 # Builds micromach with cargo, and offers it to C and C++ as micromach::micromach. See README.md.
 cmake_minimum_required(VERSION 3.21)
-
-get_filename_component(root "${CMAKE_CURRENT_SOURCE_DIR}/../.." ABSOLUTE)
-file(STRINGS "${root}/Cargo.toml" version REGEX "^version = ")
-string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
-project(micromach VERSION ${version} LANGUAGES C)
+include(cmake/libraries.cmake)
+project(micromach VERSION ${micromach_version} LANGUAGES C)
 
 set(MICROMACH_CARGO_TARGET_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
-set(MICROMACH_RUST_TARGET "" CACHE STRING "Rust's name for the target, when cross-compiling")
+set(MICROMACH_RUST_TARGET "" CACHE STRING "Rust's name for the target, if it is not to be derived from CMake's")
+set(MICROMACH_RUSTC "$ENV{RUSTC}" CACHE STRING "The Rust compiler, if it is not cargo's own")
+option(MICROMACH_SHARED "Build the shared library too, where the platform has one" ON)
+option(MICROMACH_BUILD_STD "Build Rust's standard library from its source" OFF)
 option(MICROMACH_INSTALL "Install the headers, the libraries and the packages" ${PROJECT_IS_TOP_LEVEL})
 
-find_program(MICROMACH_CARGO cargo PATHS "$ENV{HOME}/.cargo/bin")
+find_program(MICROMACH_CARGO cargo PATHS "$ENV{HOME}/.cargo/bin" NO_CMAKE_FIND_ROOT_PATH)
 if(NOT MICROMACH_CARGO)
   message(FATAL_ERROR "micromach needs Rust's cargo to build. Install Rust, or use a release with find_package.")
 endif()
-if(CMAKE_CROSSCOMPILING AND NOT MICROMACH_RUST_TARGET)
-  message(FATAL_ERROR "Set MICROMACH_RUST_TARGET to Rust's name for the target, such as aarch64-linux-android.")
-endif()
 
-# Only these formats can be sealed.
+include(cmake/rust.cmake)
+micromach_rust_host(host)
+micromach_rust_targets(${host} rust_targets)
+list(GET rust_targets 0 platform)
+micromach_name_libraries(${platform} "${MICROMACH_SHARED}")
+micromach_compiler_program(compiler)
+
+set(builds "")
+set(built "")
+foreach(rust_target ${rust_targets})
+  micromach_native_static_libs(${rust_target} ${host} native_static_libs)
+  micromach_cargo_rustc(${rust_target} ${host} cargo_rustc folder)
+  list(APPEND built "${folder}")
+  list(APPEND builds COMMAND ${cargo_rustc} --package micromach-c)
+  if(micromach_shared_file)
+    micromach_linker_flags(${rust_target} ${host} "${compiler}" linker_flags)
+    list(APPEND builds -- ${linker_flags})
+  else()
+    list(APPEND builds --crate-type=staticlib)
+  endif()
+endforeach()
+micromach_system_libraries("${native_static_libs}" micromach_system_libraries)
+
+# Only ELF and Mach-O can be sealed.
 set(seal "")
-if(CMAKE_EXECUTABLE_FORMAT MATCHES "ELF|MACHO")
+set(tools "LD=${CMAKE_LINKER}" "OBJCOPY=${CMAKE_OBJCOPY}" "AR=${CMAKE_AR}")
+if(NOT platform MATCHES "-windows-|^wasm")
   find_program(MICROMACH_SH sh PATHS "$ENV{ProgramFiles}/Git/bin" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
-  set(seal "${root}/crates/micromach-c/seal")
+  set(seal "${micromach_root}/crates/micromach-c/seal")
+endif()
+if(platform MATCHES "-apple-")
+  find_program(MICROMACH_LIPO NAMES lipo llvm-lipo NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+  find_program(MICROMACH_OTOOL NAMES otool llvm-otool NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+  list(APPEND tools "LIPO=${MICROMACH_LIPO}" "OTOOL=${MICROMACH_OTOOL}")
 endif()
 
-include(cmake/micromach-targets.cmake)
-cmake_path(APPEND MICROMACH_CARGO_TARGET_DIR ${MICROMACH_RUST_TARGET} release OUTPUT_VARIABLE built)
 set(staged "${CMAKE_CURRENT_BINARY_DIR}/lib")
 set(libraries ${micromach_static_file} ${micromach_shared_file} ${micromach_import_file})
 list(TRANSFORM libraries PREPEND "${staged}/" OUTPUT_VARIABLE staged_libraries)
+file(WRITE "${staged}/native-static-libs.txt" "${native_static_libs}\n")
 
 # It always runs, as cargo knows best what is stale.
 add_custom_target(micromach_build ALL
-  COMMAND "${MICROMACH_CARGO}" build --release --package micromach-c --target-dir "${MICROMACH_CARGO_TARGET_DIR}"
-          $<$<BOOL:${MICROMACH_RUST_TARGET}>:--target=${MICROMACH_RUST_TARGET}>
-  COMMAND "${CMAKE_COMMAND}" -E env "LD=${CMAKE_LINKER}" "OBJCOPY=${CMAKE_OBJCOPY}" "AR=${CMAKE_AR}"
-          "${CMAKE_COMMAND}" "-DBUILT=${built}" "-DSTAGED=${staged}" "-DLIBRARIES=$<JOIN:${libraries},$<COMMA>>"
+  ${builds}
+  COMMAND "${CMAKE_COMMAND}" -E env ${tools}
+          "${CMAKE_COMMAND}" "-DBUILT=${built}" "-DSTAGED=${staged}" "-DLIBRARIES=${libraries}"
           "-DSH=${MICROMACH_SH}" "-DSEAL=${seal}"
           -P "${CMAKE_CURRENT_SOURCE_DIR}/cmake/stage.cmake"
   BYPRODUCTS ${staged_libraries}
-  WORKING_DIRECTORY "${root}"
-  COMMAND_EXPAND_LISTS USES_TERMINAL VERBATIM)
+  WORKING_DIRECTORY "${micromach_root}"
+  USES_TERMINAL VERBATIM)
 
-micromach_add_targets("${root}/include" "${staged}" "${staged}" GLOBAL)
+include(cmake/micromach-targets.cmake)
+micromach_add_targets("${micromach_root}/include" "${staged}" "${staged}" GLOBAL)
 add_dependencies(micromach::micromach micromach_build)
-add_dependencies(micromach::shared micromach_build)
+if(micromach_shared_file)
+  add_dependencies(micromach::shared micromach_build)
+endif()
 
 # The command is built only to export a model, and for the host. Exporting is quick without optimisation.
 set(command "${MICROMACH_CARGO_TARGET_DIR}/debug/micromach")
 if(CMAKE_HOST_WIN32)
   string(APPEND command .exe)
 endif()
+micromach_cargo(host cargo)
 add_custom_target(micromach_command
-  COMMAND "${MICROMACH_CARGO}" build --package micromach-cli --target-dir "${MICROMACH_CARGO_TARGET_DIR}"
+  COMMAND ${cargo} build --package micromach-cli
   BYPRODUCTS "${command}"
-  WORKING_DIRECTORY "${root}"
+  WORKING_DIRECTORY "${micromach_root}"
   USES_TERMINAL VERBATIM)
 set_property(TARGET micromach_command PROPERTY MICROMACH_FILE "${command}")
-set_property(GLOBAL PROPERTY MICROMACH_VERSION "${version}")
+set_property(GLOBAL PROPERTY MICROMACH_VERSION "${micromach_version}")
 include(cmake/micromach-export.cmake)
 
 if(MICROMACH_INSTALL)
-  # Always `lib`, and only relative paths in the packages, so that an install can be moved or archived.
-  include(CMakePackageConfigHelpers)
-  write_basic_package_version_file(micromach-config-version.cmake COMPATIBILITY SameMajorVersion)
-  list(TRANSFORM micromach_system_libraries PREPEND "-l" OUTPUT_VARIABLE system_flags)
-  list(JOIN system_flags " " system_flags)
-  configure_file(cmake/micromach.pc.in micromach.pc @ONLY)
-
-  install(DIRECTORY "${root}/include/" DESTINATION include)
-  list(REMOVE_ITEM staged_libraries "${staged}/${micromach_shared_file}")
-  install(FILES ${staged_libraries} DESTINATION lib)
-  install(PROGRAMS "${staged}/${micromach_shared_file}" DESTINATION ${micromach_shared_folder})
-  install(FILES cmake/micromach-config.cmake cmake/micromach-export.cmake cmake/micromach-targets.cmake
-                "${CMAKE_CURRENT_BINARY_DIR}/micromach-config-version.cmake" DESTINATION lib/cmake/micromach)
-  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/micromach.pc" DESTINATION lib/pkgconfig)
-  install(FILES "${root}/LICENSE-APACHE" "${root}/LICENSE-MIT" DESTINATION share/doc/micromach)
+  if(NOT platform STREQUAL rust_targets)
+    string(REGEX REPLACE "^[^-]+(.*)" "universal\\1" platform ${platform})
+  endif()
+  install(CODE "
+    set(micromach_platform ${platform})
+    set(micromach_shared \"${MICROMACH_SHARED}\")
+    set(micromach_folder [[${staged}]])
+    set(micromach_scratch [[${CMAKE_CURRENT_BINARY_DIR}/packages]])
+    include([[${CMAKE_CURRENT_SOURCE_DIR}/cmake/install.cmake]])")
 endif()

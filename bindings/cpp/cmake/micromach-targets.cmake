@@ -1,43 +1,26 @@
-# The libraries' names on each platform, and the targets that stand for them.
-
-set(micromach_static_file libmicromach.a)
-set(micromach_shared_file libmicromach.so)
-set(micromach_import_file "")
-set(micromach_shared_folder lib)
-set(micromach_system_libraries m pthread dl)
-if(WIN32)
-  set(micromach_shared_file micromach.dll)
-  set(micromach_import_file libmicromach.dll.a)
-  set(micromach_shared_folder bin)
-  set(micromach_system_libraries ntdll userenv ws2_32 dbghelp)
-  if(NOT MINGW)
-    set(micromach_static_file micromach.lib)
-    set(micromach_import_file micromach.dll.lib)
-  endif()
-elseif(APPLE)
-  set(micromach_shared_file libmicromach.dylib)
-  set(micromach_system_libraries "")
-elseif(ANDROID)
-  set(micromach_system_libraries m dl log)
-endif()
-
+# The targets that stand for the libraries. The caller names these in micromach_static_file, micromach_shared_file and
+# micromach_import_file, and what the static one needs in micromach_system_libraries.
 function(micromach_add_targets headers libraries shared_libraries)
+  set(targets micromach::micromach)
   add_library(micromach::micromach STATIC IMPORTED ${ARGN})
   set_target_properties(micromach::micromach PROPERTIES
     IMPORTED_LOCATION "${libraries}/${micromach_static_file}"
     INTERFACE_LINK_LIBRARIES "${micromach_system_libraries}")
 
-  add_library(micromach::shared SHARED IMPORTED ${ARGN})
-  set_target_properties(micromach::shared PROPERTIES IMPORTED_LOCATION "${shared_libraries}/${micromach_shared_file}")
-  if(WIN32)
-    set_target_properties(micromach::shared PROPERTIES IMPORTED_IMPLIB "${libraries}/${micromach_import_file}")
-  elseif(APPLE)
-    set_target_properties(micromach::shared PROPERTIES IMPORTED_SONAME "@rpath/${micromach_shared_file}")
+  if(micromach_shared_file)
+    list(APPEND targets micromach::shared)
+    add_library(micromach::shared SHARED IMPORTED ${ARGN})
+    set_target_properties(micromach::shared PROPERTIES IMPORTED_LOCATION "${shared_libraries}/${micromach_shared_file}")
+    if(micromach_import_file)
+      set_target_properties(micromach::shared PROPERTIES IMPORTED_IMPLIB "${libraries}/${micromach_import_file}")
+    elseif(APPLE)
+      set_target_properties(micromach::shared PROPERTIES IMPORTED_SONAME "@rpath/${micromach_shared_file}")
+    endif()
   endif()
 
   # A project in plain C may not know the feature.
   get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
-  foreach(target micromach::micromach micromach::shared)
+  foreach(target ${targets})
     target_include_directories(${target} INTERFACE "${headers}")
     if("CXX" IN_LIST languages)
       target_compile_features(${target} INTERFACE cxx_std_17)
