@@ -21,7 +21,12 @@ fn world(model: &str) -> World {
 
 /// The search of `micromach verify`.
 fn search(limits: Limits) -> Search {
-    Search { rules: Rules { actions: Actions::Any, ..Rules::default() }, limits, threads: 1, progress: None }
+    Search {
+        rules: Rules { actions: Actions::Any, ..Rules::default() },
+        limits,
+        threads: 1,
+        ..Search::default()
+    }
 }
 
 fn verdict(model: &str) -> Verdict {
