@@ -1,0 +1,1 @@
+table items = "absent.csv"

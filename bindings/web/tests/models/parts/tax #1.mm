@@ -1,0 +1,2 @@
+table items = "../items.csv"
+let tax = 2

@@ -1,0 +1,2 @@
+use "parts/tax #1.mm"
+let price = items.sword.price + tax
