@@ -28,6 +28,8 @@ function(micromach_cargo_environment target result)
     set(for_watchos WATCHOS)
     if(CMAKE_OSX_DEPLOYMENT_TARGET)
       list(APPEND environment "${for_${CMAKE_MATCH_1}}_DEPLOYMENT_TARGET=${CMAKE_OSX_DEPLOYMENT_TARGET}")
+      # Cargo does not watch that variable, and would keep what it built for another version.
+      set(flags "-Cmetadata=${CMAKE_OSX_DEPLOYMENT_TARGET}")
     endif()
     if(IS_ABSOLUTE "${CMAKE_OSX_SYSROOT}")
       list(APPEND environment "SDKROOT=${CMAKE_OSX_SYSROOT}")

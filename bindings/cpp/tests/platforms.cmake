@@ -111,8 +111,9 @@ check(environment ${static_runtime} ${msvc} CMAKE_MSVC_RUNTIME_LIBRARY=MultiThre
 check(environment ${static_runtime} ${msvc} "CMAKE_MSVC_RUNTIME_LIBRARY=MultiThreaded$<$<CONFIG:Debug>:Debug>")
 check(environment ${static_runtime} ${msvc} "CMAKE_CXX_FLAGS_RELEASE=/O2 /MT")
 set(unstripped "CARGO_PROFILE_RELEASE_STRIP=none CARGO_PROFILE_DEV_STRIP=none")
-check(environment "MACOSX_DEPLOYMENT_TARGET=12.0 ${unstripped}" target=aarch64-apple-darwin CMAKE_OSX_DEPLOYMENT_TARGET=12.0)
-check(environment "IPHONEOS_DEPLOYMENT_TARGET=15 SDKROOT=/a.sdk ${unstripped}" target=aarch64-apple-ios-sim
+check(environment "MACOSX_DEPLOYMENT_TARGET=12.0 RUSTFLAGS=-Cmetadata=12.0 ${unstripped}" target=aarch64-apple-darwin
+      CMAKE_OSX_DEPLOYMENT_TARGET=12.0)
+check(environment "IPHONEOS_DEPLOYMENT_TARGET=15 SDKROOT=/a.sdk RUSTFLAGS=-Cmetadata=15 ${unstripped}" target=aarch64-apple-ios-sim
       CMAKE_OSX_DEPLOYMENT_TARGET=15 CMAKE_OSX_SYSROOT=/a.sdk)
 check(environment "${unstripped}" target=aarch64-linux-android CMAKE_HOST_APPLE=ON)
 check(environment "" target=x86_64-unknown-linux-gnu)
