@@ -36,13 +36,14 @@ function(micromach_rust_targets host result)
 endfunction()
 
 # Gives one program that is the C compiler, as rustc cannot take a command such as `ccache gcc` for its linker.
+# By its name, rustc knows that it takes GCC's flags, and leaves the choice of a linker to it.
 function(micromach_compiler_program result)
   set(program "${CMAKE_C_COMPILER}")
   if(CMAKE_C_COMPILER_ARG1 AND CMAKE_HOST_WIN32)
-    set(program "${CMAKE_CURRENT_BINARY_DIR}/compiler.cmd")
+    set(program "${CMAKE_CURRENT_BINARY_DIR}/wrapped-gcc.cmd")
     file(WRITE "${program}" "@\"${CMAKE_C_COMPILER}\" ${CMAKE_C_COMPILER_ARG1} %*\n")
   elseif(CMAKE_C_COMPILER_ARG1)
-    set(program "${CMAKE_CURRENT_BINARY_DIR}/compiler")
+    set(program "${CMAKE_CURRENT_BINARY_DIR}/wrapped-gcc")
     file(WRITE "${program}" "#!/bin/sh\nexec \"${CMAKE_C_COMPILER}\" ${CMAKE_C_COMPILER_ARG1} \"$@\"\n")
     file(CHMOD "${program}" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
   endif()
