@@ -128,8 +128,8 @@ impl Game {
 
     #[track_caller]
     pub fn wait_for_error(&mut self, words: &str) {
-        self.wait_until(|game| game.error().is_some_and(|error| error.contains(words)));
-        assert!(self.heard::<EconomyFailed>().iter().any(|failed| failed.error.to_string().contains(words)));
+        while !self.wait_for::<EconomyFailed>().error.to_string().contains(words) {}
+        assert!(self.error().unwrap().contains(words));
     }
 
     pub fn settings(&mut self) -> Mut<'_, Economy> {
