@@ -22,7 +22,8 @@ SCENES = [
     ("examples/gamblers_ruin.mm", 1000, "idle"),
     ("examples/simwar_duel.mm", 600, "idle"),
     ("examples/tower_defence.mm", 1000, "random"),
-    ("benches/scenes/village.mm", 10_000, "idle"),
+    ("benches/scenes/village.mm", 2000, "idle"),
+    ("benches/scenes/idle.mm", 500, "idle"),
 ]
 
 
@@ -33,7 +34,7 @@ def compare(path: str, steps: int, player: str, keep: Literal["last", "history"]
     theirs, ours = [], []
     for _ in range(TRIES):
         start = time.perf_counter()
-        printed = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+        printed = subprocess.run(command, capture_output=True, check=True).stdout
         between = time.perf_counter()
         result = micromach.balance(path, runs=RUNS, steps=steps, player=player, keep=keep)
         theirs.append(between - start)
