@@ -1,4 +1,4 @@
-# Builds the archives on each system. For a tag, it also drafts a release with them. See docs/releasing.md.
+# Builds and checks every archive. For a tag, it also drafts a release with them. See docs/releasing.md.
 name: Release
 
 on:
@@ -13,52 +13,108 @@ defaults:
   run:
     shell: bash
 
+env:
+  RUSTUP_TOOLCHAIN: "1.95"
+
 jobs:
-  build:
-    strategy:
-      fail-fast: false
-      matrix:
-        # An old Ubuntu, as what it builds runs only on a glibc at least as new as its own.
-        os: [ubuntu-22.04, macos-latest, windows-latest]
-    runs-on: ${{ matrix.os }}
+  libraries:
+    runs-on: ubuntu-24.04
     steps:
-      - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - name: The tag is the version
         if: github.ref_type == 'tag'
         run: grep -x "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
-      - run: rustup toolchain install 1.95 --profile minimal --no-self-update && rustup default 1.95
-      - run: release/build
-      - run: target/release/micromach run examples/tower_defence.mm --steps 500 --hash > "$RUNNER_OS.hash"
-      - uses: actions/upload-artifact@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
+      - run: .ci/libraries libraries
+      - uses: actions/upload-artifact@v5
         with:
-          name: archives-${{ runner.os }}
-          path: target/dist/*
-          if-no-files-found: error
-      - uses: actions/upload-artifact@v4
+          name: libraries
+          path: libraries
+
+  # Each system builds its own command and wheel, and runs the library that Linux has built for it.
+  systems:
+    needs: libraries
+    strategy:
+      fail-fast: false
+      matrix:
+        # The runners are pinned, as a newer Xcode or Visual Studio may build something else.
+        include:
+          - { os: ubuntu-24.04, platform: linux-x86_64, library: libmicromach.so }
+          - { os: ubuntu-24.04-arm, platform: linux-arm64, library: libmicromach.so }
+          - { os: macos-26, platform: macos, library: libmicromach.dylib }
+          - { os: windows-2025, platform: windows-x86_64, library: libmicromach.dll.a }
+    runs-on: ${{ matrix.os }}
+    env:
+      LIBRARIES: libraries/${{ matrix.platform }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v6
         with:
-          name: hash-${{ runner.os }}
-          path: "*.hash"
+          name: libraries
+          path: libraries
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
+      - name: Build the command and the wheel, and on macOS sign
+        run: |
+          release/tools dist
+          [ "$RUNNER_OS" != macOS ] || release/sign "$LIBRARIES"/*.dylib
+        env:
+          APPLE_CERTIFICATE: ${{ runner.os == 'macOS' && secrets.APPLE_CERTIFICATE || '' }}
+          APPLE_CERTIFICATE_PASSWORD: ${{ runner.os == 'macOS' && secrets.APPLE_CERTIFICATE_PASSWORD || '' }}
+          APPLE_ID: ${{ runner.os == 'macOS' && secrets.APPLE_ID || '' }}
+          APPLE_TEAM_ID: ${{ runner.os == 'macOS' && secrets.APPLE_TEAM_ID || '' }}
+          APPLE_APP_PASSWORD: ${{ runner.os == 'macOS' && secrets.APPLE_APP_PASSWORD || '' }}
+      - name: The library reaches the pinned hashes
+        run: |
+          gcc -std=c99 -Iinclude crates/micromach-lockstep/lockstep.c "$LIBRARIES/${{ matrix.library }}" -o lockstep
+          PATH="$PWD/$LIBRARIES:$PATH" LD_LIBRARY_PATH="$LIBRARIES" DYLD_LIBRARY_PATH="$LIBRARIES" ./lockstep
+      - name: The command plays a game
+        run: |
+          "target/$(rustc --print host-tuple)/release/micromach" run examples/tower_defence.mm --steps 500 --hash \
+            > "dist/${{ matrix.platform }}.hash"
+      - uses: actions/upload-artifact@v5
+        with:
+          name: archives-${{ matrix.platform }}
+          path: dist
+      - if: runner.os == 'macOS'
+        uses: actions/upload-artifact@v5
+        with:
+          name: signed
+          path: libraries/macos
 
   collect:
-    needs: build
-    runs-on: ubuntu-latest
+    needs: systems
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v6
         with:
+          name: libraries
+          path: libraries
+      - uses: actions/download-artifact@v6
+        with:
+          name: signed
+          path: libraries/macos
+      - uses: actions/download-artifact@v6
+        with:
+          pattern: archives-*
           path: dist
           merge-multiple: true
-      - name: Every system played the same game
-        working-directory: dist
-        run: cmp Linux.hash macOS.hash && cmp Linux.hash Windows.hash && rm ./*.hash
-      - run: release/merge dist && cd dist && sha256sum micromach-* > SHA256SUMS
-      - uses: actions/upload-artifact@v4
+      - name: Every system's command played the same game
+        run: test "$(sort -u dist/*.hash | wc -l)" = 1 && rm dist/*.hash
+      - uses: mamba-org/setup-micromamba@v2
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update --target wasm32-unknown-unknown
+      - run: release/pack libraries dist && bindings/web/build dist
+      - run: cd dist && sha256sum micromach-* > SHA256SUMS
+      - uses: actions/upload-artifact@v5
         with:
           name: release
-          path: dist/*
+          path: dist
       - if: github.ref_type == 'tag'
         run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes dist/*
         env:

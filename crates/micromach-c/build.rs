@@ -2,13 +2,12 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    match std::env::var("CARGO_CFG_TARGET_OS").as_deref() {
-        Ok("linux" | "android" | "freebsd") => {
-            println!("cargo::rustc-link-arg-cdylib=-Wl,-soname,libmicromach.so");
-        }
-        Ok("macos" | "ios") => {
-            println!("cargo::rustc-link-arg-cdylib=-Wl,-install_name,@rpath/libmicromach.dylib");
-        }
-        _ => {}
-    }
+    let flags = match std::env::var("CARGO_CFG_TARGET_OS").as_deref() {
+        Ok("linux" | "freebsd") => "-soname,libmicromach.so",
+        // A phone with pages of 16 KB loads nothing that is aligned to less, as an NDK before r28 aligns it.
+        Ok("android") => "-soname,libmicromach.so,-z,max-page-size=16384",
+        Ok("macos" | "ios") => "-install_name,@rpath/libmicromach.dylib",
+        _ => return,
+    };
+    println!("cargo::rustc-link-arg-cdylib=-Wl,{flags}");
 }
