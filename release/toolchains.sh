@@ -17,6 +17,7 @@ from_conda() {
 use_rust() {
   from_conda rust-1.94.0 rust{,-src,-std-{aarch64-unknown-linux-gnu,{x86_64,aarch64}-apple-darwin,aarch64-apple-ios}}=1.94.0
   export RUSTC=$cache/rust-1.94.0/bin/rustc
+  # shellcheck disable=SC2034 # The scripts use it.
   llvm=$cache/rust-1.94.0/lib/rustlib/x86_64-unknown-linux-gnu/bin
 }
 
