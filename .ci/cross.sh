@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Sourced by `platforms` and `windows`: a compiler for other platforms, and the checks that both make.
+# Sourced by the parts that build for other platforms: a compiler for them.
+# shellcheck disable=SC2034 # The parts use the variables.
 # shellcheck source=.ci/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
@@ -21,25 +22,4 @@ trap 'rm -rf "$scratch"' EXIT
 # Builds into $built/cross/TARGET/release.
 cross_build() {
   RUSTC=$toolchain/bin/rustc cargo build --quiet --release --target-dir "$built/cross" "$@"
-}
-
-# Each platform is a function that takes the arguments of `lockstep`.
-native_debug() { "$built/debug/lockstep" "$@"; }
-
-# check_platforms PLATFORM...
-check_platforms() {
-  local platform run=0 left=$steps legs=$#
-  for platform in "$@"; do
-    # A file for each run, or a platform that is named twice would go on from its own saves.
-    run=$((run + 1))
-    "$platform" "$steps" "$scratch/saves$run" | diff -u "$pinned" -
-    cmp "$scratch/saves1" "$scratch/saves$run"
-    echo "$platform reaches the pinned hashes, with the same fingerprints and saves"
-  done
-  for platform in "$@"; do
-    "$platform" $((left / legs)) "$scratch/baton" >"$scratch/hashes"
-    left=$((left - left / legs)) legs=$((legs - 1))
-  done
-  diff -u "$pinned" "$scratch/hashes"
-  echo "So does a run whose saves are handed on through: $*"
 }

@@ -20,7 +20,7 @@ needs() {
 root=$(absolute "$(dirname "${BASH_SOURCE[0]}")/..")
 target=$(absolute "${CARGO_TARGET_DIR:-$root/target}")
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' "$root/Cargo.toml")
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/micromach
+cache=$(absolute "${XDG_CACHE_HOME:-$HOME/.cache}/micromach")
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
@@ -53,12 +53,15 @@ archive_sdk() {
   archive "$@"
 }
 
-# Puts zig, which links for an old glibc and for macOS, on the path. The first call installs it in the user's cache.
+# from_pypi NAME PIP_ARGUMENT...: installs programs in $cache/NAME, and puts them on the path.
+from_pypi() {
+  local folder=$cache/$1
+  [ -f "$folder/pyvenv.cfg" ] || "$(command -v python3 || echo python)" -m venv "$folder"
+  export PATH=$folder/bin:$folder/Scripts:$PATH
+  python -m pip install --quiet --disable-pip-version-check "${@:2}"
+}
+
+# zig links for an old glibc, and for macOS.
 use_zig() {
-  if [ ! -x "$cache/zig-0.17.1/bin/cargo-zigbuild" ]; then
-    needs python3
-    python3 -m venv "$cache/zig-0.17.1"
-    "$cache/zig-0.17.1/bin/pip" install --quiet cargo-zigbuild==0.24.1 ziglang==0.17.1
-  fi
-  export PATH=$cache/zig-0.17.1/bin:$PATH
+  from_pypi zig-0.17.1 cargo-zigbuild==0.24.1 ziglang==0.17.1
 }

@@ -15,7 +15,8 @@ from_conda() {
 
 # The oldest Rust that builds gdext. `llvm` is the folder of its tools for reading binaries.
 use_rust() {
-  from_conda rust-1.94.0 rust{,-src,-std-{aarch64-unknown-linux-gnu,{x86_64,aarch64}-apple-darwin,aarch64-apple-ios}}=1.94.0
+  from_conda rust-1.94.0 rust{,-src}=1.94.0 \
+    rust-std-{aarch64-unknown-linux-gnu,{x86_64,aarch64}-apple-darwin,aarch64-apple-ios,wasm32-unknown-unknown}=1.94.0
   export RUSTC=$cache/rust-1.94.0/bin/rustc
   # shellcheck disable=SC2034 # The scripts use it.
   llvm=$cache/rust-1.94.0/lib/rustlib/x86_64-unknown-linux-gnu/bin

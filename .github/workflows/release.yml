@@ -108,8 +108,8 @@ jobs:
       - name: Every system's command played the same game
         run: test "$(sort -u dist/*.hash | wc -l)" = 1 && rm dist/*.hash
       - uses: mamba-org/setup-micromamba@v2
-      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update --target wasm32-unknown-unknown
-      - run: release/pack libraries dist && bindings/web/build dist
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
+      - run: release/pack libraries dist
       - run: cd dist && sha256sum micromach-* > SHA256SUMS
       - uses: actions/upload-artifact@v5
         with:
