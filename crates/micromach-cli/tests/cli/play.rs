@@ -114,10 +114,39 @@ fn it_refuses_other_hosts_and_origins() {
         let headers = format!("{headers}\nContent-Type: application/json");
         assert_eq!(server.status("POST /command", &headers, step), status, "{headers}");
     }
+    assert_eq!(server.status("GET http://game.example/", "Host: HOST", ""), 403);
     assert_eq!(server.status("POST /command", "Host: HOST\nContent-Type: text/plain", step), 415);
     assert_eq!(server.obey(json!({"do": "look"}))["step"], 2);
     let followed_link = "Host: HOST\nSec-Fetch-Site: cross-site\nSec-Fetch-Dest: document";
     assert_eq!(server.status("GET /", followed_link, ""), 200);
+}
+
+#[test]
+fn it_takes_all_of_a_browsers_cookies_and_names_the_limit_beyond() {
+    let server = Server::start(&forge(), "forge.mm");
+    let with_cookies = |count: usize| {
+        let cookies: Vec<_> = (0..count).map(|number| format!("c{number:03}={}", "é".repeat(2046))).collect();
+        format!("Host: HOST\nContent-Type: application/json\nCookie: {}", cookies.join("; "))
+    };
+    let step = r#"{"command": {"do": "forward", "count": 1}}"#;
+    assert_eq!(server.status("GET /", &with_cookies(180), ""), 200);
+    assert_eq!(server.status("POST /command", &with_cookies(180), step), 200);
+    let refusal = server.ask("POST /command", &with_cookies(256), step);
+    assert!(refusal.starts_with("HTTP/1.1 431") && refusal.contains("1 MiB: clear the"), "{refusal}");
+    assert_eq!(server.obey(json!({"do": "look"}))["step"], 1);
+}
+
+#[test]
+fn it_names_the_limit_of_a_command() {
+    let server = Server::start(&forge(), "forge.mm");
+    let (headers, body) = ("Host: HOST\nContent-Type: application/json", " ".repeat((64 << 20) + 1));
+    let chunks = format!("{:x}\r\n{body}\r\n0\r\n\r\n", body.len());
+    for refusal in [
+        server.ask("POST /command", headers, &body),
+        server.ask("POST /command", &format!("{headers}\nTransfer-Encoding: chunked"), &chunks),
+    ] {
+        assert!(refusal.starts_with("HTTP/1.1 413") && refusal.ends_with("the limit is 64 MiB"), "{refusal}");
+    }
 }
 
 #[test]

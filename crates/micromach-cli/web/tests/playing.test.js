@@ -222,3 +222,16 @@ test("the page says when the command has stopped", async (t) => {
   bench.server.kill();
   await bench.shows("#lost h2", "Not connected");
 });
+
+test("it plays in a browser that is full of other local servers' cookies", async (t) => {
+  const bench = await play(t, { "forge.mm": FORGE });
+  const kept = await bench.page.evaluate(() => {
+    for (let number = 100; number < 280; number++) document.cookie = `c${number}=${"x".repeat(4090)}`;
+    return document.cookie.length;
+  });
+  assert(kept > 700_000, `only ${kept} bytes were kept`);
+  await bench.page.reload();
+  await bench.shows("#now", "Step 0");
+  await bench.press("ArrowRight");
+  await bench.shows("#now", "Step 1");
+});

@@ -1,18 +1,34 @@
 //! HTTP on loopback: the page's own files, from the binary, and its requests.
 
-use std::io::{self, Read};
+use std::convert::Infallible;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::{io, thread};
 
 use anyhow::{Context, Result, bail};
-use oxhttp::Server;
-use oxhttp::model::{Body, HeaderValue, Method, Request, Response, StatusCode};
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
+use hyper::body::{Body, Bytes, Incoming};
+use hyper::header::HeaderValue;
+use hyper::http::uri::Authority;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Method, StatusCode};
+use hyper_util::rt::TokioIo;
 
 use super::Shared;
+
+type Request = hyper::Request<Incoming>;
+type Response = hyper::Response<Full<Bytes>>;
 
 const USUAL_PORTS: std::ops::Range<u16> = 7420..7440;
 
 /// A request is small, unless it holds a trace.
-const MOST_BYTES: u64 = 64 << 20;
+const MOST_BODY_BYTES: usize = 64 << 20;
+
+/// A browser sends the cookies of every server on localhost, whatever its port: up to 180, of 4 KiB each.
+const MOST_HEADER_BYTES: usize = 1 << 20;
+
+/// Past this, hyper refuses headers itself, and cannot say why.
+const MOST_BUFFERED_BYTES: usize = 8 * MOST_HEADER_BYTES;
 
 /// Only the page's own scripts run, nothing is fetched from elsewhere, and no other page may frame it.
 const POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self'; \
@@ -63,25 +79,62 @@ pub fn start(port: Option<u16>, shared: &Shared) -> Result<SocketAddr> {
 }
 
 fn listen(port: u16, shared: &Shared) -> io::Result<SocketAddr> {
-    let mut address = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
-    if port == 0 {
-        // The server does not tell which port it was given.
-        address = TcpListener::bind(address)?.local_addr()?;
-    }
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+    listener.set_nonblocking(true)?;
+    let address = listener.local_addr()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+    let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
     let shared = shared.clone();
-    Server::new(move |request| respond(request, &shared)).bind(address).spawn().map(|_| address)
+    thread::Builder::new().spawn(move || {
+        runtime.block_on(async {
+            loop {
+                if let Ok((stream, _)) = listener.accept().await {
+                    tokio::spawn(converse(stream, shared.clone()));
+                }
+            }
+        })
+    })?;
+    Ok(address)
 }
 
-fn respond(request: &mut Request<Body>, shared: &Shared) -> Response<Body> {
+async fn converse(stream: tokio::net::TcpStream, shared: Shared) {
+    let service = service_fn(|request| serve(request, shared.clone()));
+    // A broken connection is the browser's to report.
+    _ = stream.set_nodelay(true);
+    _ = http1::Builder::new()
+        .half_close(true)
+        .max_buf_size(MOST_BUFFERED_BYTES)
+        .serve_connection(TokioIo::new(stream), service)
+        .await;
+}
+
+async fn serve(mut request: Request, shared: Shared) -> Result<Response, Infallible> {
+    let response = respond(&mut request, shared).await;
+    // A browser that is cut off while it sends shows no answer.
+    while let Some(Ok(_)) = request.body_mut().frame().await {}
+    Ok(response)
+}
+
+async fn respond(request: &mut Request, shared: Shared) -> Response {
     if !is_from_here(request) {
         return text(
             StatusCode::FORBIDDEN,
             "the workbench answers only its own page, at 127.0.0.1 or localhost",
         );
     }
+    let header_sizes = request.headers().iter().map(|(name, value)| name.as_str().len() + value.len());
+    if header_sizes.sum::<usize>() > MOST_HEADER_BYTES {
+        let limit = MOST_HEADER_BYTES >> 20;
+        return text(
+            StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE,
+            format!("the limit for headers is {limit} MiB: clear the browser's cookies for this address"),
+        );
+    }
     match (request.method(), request.uri().path()) {
-        (&Method::POST, "/command") => command(request, shared),
-        (&Method::GET, "/revision") => text(StatusCode::OK, shared.lock().revision.to_string()),
+        (&Method::POST, "/command") => command(request, shared).await,
+        (&Method::GET, "/revision") => {
+            aside(move || text(StatusCode::OK, shared.lock().revision.to_string())).await
+        }
         (&Method::GET, "/") => file("/index.html"),
         (&Method::GET, "/diagram.css") => reply(StatusCode::OK, "text/css", micromach_diagram::STYLE),
         (&Method::GET, path) => file(path),
@@ -89,39 +142,51 @@ fn respond(request: &mut Request<Body>, shared: &Shared) -> Response<Body> {
     }
 }
 
-fn header<'a>(request: &'a Request<Body>, name: &str) -> Option<&'a str> {
+/// The session may be busy for long, so another thread waits for it.
+async fn aside(work: impl FnOnce() -> Response + Send + 'static) -> Response {
+    let outcome = tokio::task::spawn_blocking(work).await;
+    outcome.unwrap_or_else(|panic| text(StatusCode::INTERNAL_SERVER_ERROR, panic.to_string()))
+}
+
+fn header<'a>(request: &'a Request, name: &str) -> Option<&'a str> {
     request.headers().get(name).map(|value| value.to_str().unwrap_or_default())
 }
 
 /// Another site's page could reach loopback directly, or through a name of its own that resolves to it.
 /// The port is not compared, so that it can be forwarded.
-fn is_from_here(request: &Request<Body>) -> bool {
+fn is_from_here(request: &Request) -> bool {
     let Some(host) = header(request, "host") else { return false };
-    let is_local = request.uri().authority().is_some_and(|authority| {
-        authority == host && matches!(authority.host(), "127.0.0.1" | "localhost" | "[::1]")
-    });
+    let is_local = request.uri().authority().is_none_or(|authority| authority == host)
+        && host.parse::<Authority>().is_ok_and(|it| matches!(it.host(), "127.0.0.1" | "localhost" | "[::1]"));
     let is_same_origin = header(request, "origin").is_none_or(|it| it.strip_prefix("http://") == Some(host));
     let is_visit = request.uri().path() == "/" && header(request, "sec-fetch-dest") == Some("document");
     let is_own_fetch = matches!(header(request, "sec-fetch-site"), None | Some("same-origin" | "none"));
     is_local && is_same_origin && (is_own_fetch || is_visit)
 }
 
-fn command(request: &mut Request<Body>, shared: &Shared) -> Response<Body> {
+async fn command(request: &mut Request, shared: Shared) -> Response {
     // No form can send this type, and no other origin's script without asking first.
     if header(request, "content-type") != Some("application/json") {
         return text(StatusCode::UNSUPPORTED_MEDIA_TYPE, "a command is application/json");
     }
-    if request.body().len().is_some_and(|length| length > MOST_BYTES) {
-        return text(StatusCode::PAYLOAD_TOO_LARGE, format!("the limit is {} MiB", MOST_BYTES >> 20));
+    let too_large =
+        || text(StatusCode::PAYLOAD_TOO_LARGE, format!("the limit is {} MiB", MOST_BODY_BYTES >> 20));
+    if request.body().size_hint().lower() > MOST_BODY_BYTES as u64 {
+        return too_large();
     }
-    let body = io::BufReader::new(request.body_mut().take(MOST_BYTES));
-    match serde_json::from_reader::<_, super::request::Request>(body) {
-        Ok(request) => reply(StatusCode::OK, "application/json", request.answer(shared).to_string()),
+    let body = match Limited::new(request.body_mut(), MOST_BODY_BYTES).collect().await {
+        Ok(body) => body.to_bytes(),
+        Err(error) if error.is::<LengthLimitError>() => return too_large(),
+        Err(error) => return text(StatusCode::BAD_REQUEST, format!("not a command: {error}")),
+    };
+    aside(move || match serde_json::from_slice::<super::request::Request>(&body) {
+        Ok(request) => reply(StatusCode::OK, "application/json", request.answer(&shared).to_string()),
         Err(error) => text(StatusCode::BAD_REQUEST, format!("not a command: {error}")),
-    }
+    })
+    .await
 }
 
-fn file(path: &str) -> Response<Body> {
+fn file(path: &str) -> Response {
     let Some(&(_, content)) = FILES.iter().find(|(name, _)| *name == path) else {
         return text(StatusCode::NOT_FOUND, "the workbench serves only its own page");
     };
@@ -133,12 +198,12 @@ fn file(path: &str) -> Response<Body> {
     reply(StatusCode::OK, media_type, content)
 }
 
-fn text(status: StatusCode, message: impl Into<Body>) -> Response<Body> {
+fn text(status: StatusCode, message: impl Into<Bytes>) -> Response {
     reply(status, "text/plain; charset=utf-8", message)
 }
 
-fn reply(status: StatusCode, media_type: &'static str, body: impl Into<Body>) -> Response<Body> {
-    let mut response = Response::new(body.into());
+fn reply(status: StatusCode, media_type: &'static str, body: impl Into<Bytes>) -> Response {
+    let mut response = Response::new(Full::new(body.into()));
     *response.status_mut() = status;
     for (name, value) in [
         ("content-type", media_type),
