@@ -7,7 +7,7 @@ fn main() {
         // reloaded it. New code is loaded all the same, as `build` gives each version's library a path of its own.
         Ok("linux") => "-z,nodelete",
         // Some phones have pages of 16 KB.
-        Ok("android") => "-soname,libmicromach_godot.so,-z,max-page-size=16384",
+        Ok("android") => "-soname,libmicromach_godot.so,-z,max-page-size=16384,-z,common-page-size=16384",
         // It would otherwise be named by the path that it was built at.
         Ok("macos") => "-install_name,@rpath/libmicromach_godot.dylib",
         _ => return,

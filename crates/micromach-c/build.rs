@@ -5,7 +5,8 @@ fn main() {
     let flags = match std::env::var("CARGO_CFG_TARGET_OS").as_deref() {
         Ok("linux" | "freebsd") => "-soname,libmicromach.so",
         // A phone with pages of 16 KB loads nothing that is aligned to less, as an NDK before r28 aligns it.
-        Ok("android") => "-soname,libmicromach.so,-z,max-page-size=16384",
+        // The second size aligns the end of what becomes read-only once it is relocated.
+        Ok("android") => "-soname,libmicromach.so,-z,max-page-size=16384,-z,common-page-size=16384",
         Ok("macos" | "ios") => "-install_name,@rpath/libmicromach.dylib",
         _ => return,
     };
