@@ -75,6 +75,13 @@ jobs:
         run: |
           "target/$(rustc --print host-tuple)/release/micromach" run examples/tower_defence.mm --steps 500 --hash \
             > "dist/${{ matrix.platform }}.hash"
+      # The runner has that runtime, so running them does not show it.
+      - name: The command and the DLL for MSVC need no Visual C++ runtime
+        if: runner.os == 'Windows'
+        run: |
+          objdump -p target/x86_64-pc-windows-msvc/release/micromach.exe target/release/micromach.dll > headers
+          grep 'DLL Name' headers
+          if grep -i 'DLL Name: vcruntime' headers; then exit 1; fi
       - uses: actions/upload-artifact@v5
         with:
           name: archives-${{ matrix.platform }}
