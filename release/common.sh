@@ -49,7 +49,7 @@ archive_sdk() {
   local documents=$stage/$2/share/doc/micromach
   cp "$root"/{docs/{embedding,platforms}.md,examples/c/{host.c,start.c,start.h},examples/tower_defence.mm} "$documents"
   cp "$root/bindings/cpp/README.md" "$documents/cpp.md"
-  "$root/release/notices" --manifest-path "$root/crates/micromach-c/Cargo.toml" >"$documents/THIRD-PARTY.txt"
+  "$root/release/notices" --manifest-path "$root/crates/micromach-c/Cargo.toml" --target all >"$documents/THIRD-PARTY.txt"
   archive "$@"
 }
 
