@@ -5,7 +5,7 @@
 
 int main(int count, char **arguments) {
   const HMODULE library = count == 2 ? LoadLibraryA(arguments[1]) : NULL;
-  return !library || !GetProcAddress(library, "gdext_rust_init");
+  return !library || !GetProcAddress(library, "micromach_init");
 }
 #else
 #include <dlfcn.h>
@@ -13,7 +13,7 @@ int main(int count, char **arguments) {
 
 int main(int count, char **arguments) {
   void *library = count == 2 ? dlopen(arguments[1], RTLD_NOW) : NULL;
-  if (library && dlsym(library, "gdext_rust_init")) return 0;
+  if (library && dlsym(library, "micromach_init")) return 0;
   printf("%s\n", count == 2 ? dlerror() : "usage: opens LIBRARY");
   return 1;
 }

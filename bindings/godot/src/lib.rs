@@ -21,6 +21,7 @@ mod entry {
     struct Micromach;
 
     // SAFETY: the extension keeps no pointers into the engine and starts no threads.
-    #[gdextension]
+    // On iOS all extensions are linked into one program, so the entry must not have gdext's usual name.
+    #[gdextension(entry_symbol = micromach_init)]
     unsafe impl ExtensionLibrary for Micromach {}
 }
