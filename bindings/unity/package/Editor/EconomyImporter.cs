@@ -6,11 +6,12 @@ using UnityEditor.AssetImporters;
 namespace Micromach
 {
     /// <summary>Imports <c>.mmach</c> files, with the files and tables that they use.</summary>
-    [ScriptedImporter(2, "mmach")]
+    [ScriptedImporter(3, "mmach")]
     internal sealed class EconomyImporter : ScriptedImporter
     {
         public override void OnImportAsset(AssetImportContext ctx)
         {
+            ctx.DependsOnCustomDependency(LibraryDependency.Name);
             var (own, used) = (new Source(ctx.assetPath, File.ReadAllBytes(ctx.assetPath)), new List<Source>());
             byte[] Fetch(string path)
             {
@@ -31,7 +32,11 @@ namespace Micromach
             }
             catch (DllNotFoundException)
             {
-                ctx.LogImportWarning($"{ctx.assetPath} was not checked, and lacks any files that it uses: the package's Plugins folder has no micromach library for this editor.");
+                ctx.LogImportWarning($"{ctx.assetPath} was not checked, and lacks any files that it uses: the package's Plugins folder has no micromach library that this editor can load.");
+            }
+            catch (MicromachException error)
+            {
+                ctx.LogImportWarning($"{ctx.assetPath} was not checked, and lacks any files that it uses: {error.Message}. Restart Unity.");
             }
             var asset = ModelAsset.Create(own.Name, own.Bytes, used.ToArray());
             ctx.AddObjectToAsset("model", asset);

@@ -11,6 +11,8 @@ namespace Micromach
             // Play may start with the button down.
             StepClock.SetPausedByEditor(EditorApplication.isPaused);
             EditorApplication.pauseStateChanged += state => StepClock.SetPausedByEditor(state == PauseState.Paused);
+            // Stopping lets the button go, and with domain reload off this is not called again.
+            EditorApplication.playModeStateChanged += _ => StepClock.SetPausedByEditor(EditorApplication.isPaused);
         }
     }
 }

@@ -45,7 +45,7 @@ namespace Micromach
             {
                 return failure.Diagnostics;
             }
-            catch (DllNotFoundException)
+            catch (Exception error) when (error is DllNotFoundException or MicromachException)
             {
                 // The importer has said so.
                 return Array.Empty<Diagnostic>();

@@ -120,11 +120,18 @@ namespace UnityEngine
 
         internal void Wake()
         {
+            if (!StandIn.IsPlaying) return;
             bool wakes = gameObject.active && !isAwake, enables = isActiveAndEnabled && !wasEnabled;
             (isAwake, wasEnabled) = (isAwake || wakes, isActiveAndEnabled);
             if (wakes) StandIn.Send(this, "Awake");
             if (enables) StandIn.Send(this, "OnEnable");
             if (wakes) StandIn.Send(this, "OnApplicationPause", false);
+        }
+
+        internal void Sleep()
+        {
+            if (isAwake) StandIn.Send(this, "OnDestroy");
+            (isAwake, wasEnabled, started) = (false, false, false);
         }
     }
 
@@ -140,6 +147,15 @@ namespace UnityEngine
         public float x, y, z;
 
         public Vector3(float x, float y, float z) => (this.x, this.y, this.z) = (x, y, z);
+    }
+
+    public struct Hash128
+    {
+        private string data;
+
+        public static Hash128 Compute(string data) => new Hash128 { data = data };
+
+        public override string ToString() => data;
     }
 
     public enum PrimitiveType { Sphere, Cube }

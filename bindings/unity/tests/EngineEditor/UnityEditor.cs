@@ -1,5 +1,6 @@
 // Declarations of the parts of UnityEditor that the package uses, with just enough behaviour for the tests.
 using System;
+using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
 using UnityEngine;
@@ -11,6 +12,17 @@ namespace UnityEditor
 
     public static class AssetDatabase
     {
+        internal static readonly HashSet<(string Asset, string Name)> CustomDependencies = new HashSet<(string, string)>();
+        private static readonly Dictionary<string, Hash128> Registered = new Dictionary<string, Hash128>();
+
+        public static bool IsAssetImportWorkerProcess() => false;
+
+        public static void RegisterCustomDependency(string dependency, Hash128 hashOfValue) => Registered[dependency] = hashOfValue;
+
+        // Unity has no such method.
+        public static string CustomDependenciesOf(string asset) =>
+            string.Join(" ", CustomDependencies.Where(it => it.Asset == asset).Select(it => Registered[it.Name]));
+
         public static string GetAssetPath(Object assetObject) =>
             StandIn.Assets.FirstOrDefault(asset => asset.Value == assetObject).Key ?? "";
 
@@ -24,6 +36,8 @@ namespace UnityEditor
 
     public enum PauseState { Paused, Unpaused }
 
+    public enum PlayModeStateChange { EnteredEditMode, ExitingEditMode, EnteredPlayMode, ExitingPlayMode }
+
     public class InitializeOnLoadMethodAttribute : Attribute { }
 
     public static class EditorApplication
@@ -31,6 +45,7 @@ namespace UnityEditor
         private static bool paused;
 
         public static event Action<PauseState> pauseStateChanged;
+        public static event Action<PlayModeStateChange> playModeStateChanged;
 
         public static bool isPaused
         {
@@ -40,6 +55,15 @@ namespace UnityEditor
                 paused = value;
                 pauseStateChanged?.Invoke(value ? PauseState.Paused : PauseState.Unpaused);
             }
+        }
+
+        // Unity has neither of these. Its manual promises no event for the pause that stopping ends.
+        public static void ForgetListeners() => (pauseStateChanged, playModeStateChanged) = (null, null);
+
+        public static void EnterEditMode()
+        {
+            paused = false;
+            playModeStateChanged?.Invoke(PlayModeStateChange.EnteredEditMode);
         }
     }
 
@@ -88,6 +112,7 @@ namespace UnityEditor.AssetImporters
         public string assetPath { get; }
 
         public void AddObjectToAsset(string identifier, Object obj) { }
+        public void DependsOnCustomDependency(string dependency) => AssetDatabase.CustomDependencies.Add((assetPath, dependency));
         public void DependsOnSourceAsset(string path) => StandIn.Dependencies.Add((assetPath, path));
         public void LogImportWarning(string msg, Object obj = null) => StandIn.Console.Add($"warning: {msg}");
 

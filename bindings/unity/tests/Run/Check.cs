@@ -5,7 +5,10 @@ using System.Reflection;
 
 namespace Micromach.Tests
 {
-    /// <summary>Runs every public method of the test classes. Arguments: the sample's Resources, and the tower defence's hash.</summary>
+    /// <summary>
+    /// Runs every public method of the test classes. Arguments: the sample's Resources, and the tower defence's hash; or none where there is
+    /// no native library.
+    /// </summary>
     internal static class Check
     {
         public static string SampleFolder { get; private set; }
@@ -48,12 +51,16 @@ namespace Micromach.Tests
 
         private static int Main(string[] arguments)
         {
+            Domain.Reload();
+            if (arguments.Length == 0) return Run(typeof(NoLibraryTests));
             (SampleFolder, ExpectedHash) = (arguments[0], arguments[1]);
-            Type[] classes =
-            {
+            return Run(
                 typeof(WorldTests), typeof(ActionTests), typeof(ShopApiTests), typeof(TransactionTests), typeof(EntityTests), typeof(GameTests),
-                typeof(UnityTests), typeof(TimeTests), typeof(AttachmentTests), typeof(GarbageTests), typeof(SampleTests),
-            };
+                typeof(UnityTests), typeof(TimeTests), typeof(AttachmentTests), typeof(GarbageTests), typeof(SampleTests), typeof(PlayModeTests));
+        }
+
+        private static int Run(params Type[] classes)
+        {
             int failures = 0;
             foreach (MethodInfo test in classes.SelectMany(it => it.GetMethods(BindingFlags.Public | BindingFlags.Static)))
             {

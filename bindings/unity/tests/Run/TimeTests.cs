@@ -1,5 +1,4 @@
 using System;
-using System.Reflection;
 using UnityEditor;
 using UnityEngine;
 using static Micromach.Tests.Check;
@@ -116,7 +115,7 @@ namespace Micromach.Tests
         {
             // Play starts with the button down, and the designer steps through frames.
             EditorApplication.isPaused = true;
-            EditorType("EditorPause").GetMethod("Subscribe", BindingFlags.Static | BindingFlags.NonPublic).Invoke(null, null);
+            Domain.Reload();
             Economy economy = Start(Mine);
             StandIn.Pass(100);
             Equal(StepsAfter(economy, 0), 1);

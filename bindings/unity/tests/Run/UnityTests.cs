@@ -73,6 +73,12 @@ namespace Micromach.Tests
             Equal(built.Fingerprint, economy.World.Model.Fingerprint);
         }
 
+        public static void AModelDependsOnTheLibrary()
+        {
+            Import("pool gold");
+            Equal(UnityEditor.AssetDatabase.CustomDependenciesOf(Asset), Library.Version);
+        }
+
         public static void BindingsShowRealAmountsKeysAndTheWordsOfARequire()
         {
             Import(ActionTests.Items, "Assets/Resources/items.csv");

@@ -5,7 +5,7 @@ namespace Micromach
 {
     /// <summary>Runs a model at a fixed rate, and raises its events every frame.</summary>
     [AddComponentMenu("Micromach/Economy")]
-    public sealed class Economy : MonoBehaviour
+    public sealed class Economy : MonoBehaviour, IKeepsPlayState
     {
         /// <summary>What it runs. To change it during play, call <see cref="Reload"/>.</summary>
         public ModelAsset model;
@@ -40,7 +40,9 @@ namespace Micromach
         /// <summary>Gets what the console gets: errors in the model, what a reload changed, and faults.</summary>
         public TextEvent onMessage = new TextEvent();
 
-        private readonly StepClock clock = new StepClock();
+        internal static readonly Func<DateTime> DeviceClock = () => DateTime.UtcNow;
+
+        private StepClock clock = new StepClock();
         private World world;
         private Attachments attachments;
         private long caughtUp;
@@ -53,7 +55,7 @@ namespace Micromach
         public event Action Stepped;
 
         /// <summary>The clock that tells every economy how long the device slept. Give it a server's time if players may set theirs forward.</summary>
-        public static Func<DateTime> UtcNow { get; set; } = () => DateTime.UtcNow;
+        public static Func<DateTime> UtcNow { get; set; } = DeviceClock;
 
         /// <summary>The steps that are left to catch up. A load or reset clears them; add those of the time since the save after that.</summary>
         public ulong StepsBehind
@@ -144,6 +146,16 @@ namespace Micromach
 
         /// <summary>The object that an instance is attached to, or null.</summary>
         public GameObject ObjectOf(Instance instance) => Attachments.ObjectOf(instance);
+
+        void IKeepsPlayState.ForgetPlay()
+        {
+            world?.Dispose();
+            (world, attachments, clock, Stepped) = (null, null, new StepClock(), null);
+            (caughtUp, hasTriedToStart, loggedFaults) = (0, false, Faults.None);
+            onCaughtUp.RemoveAllListeners();
+            onEnd.RemoveAllListeners();
+            onMessage.RemoveAllListeners();
+        }
 
         private World Started() => World ?? throw new InvalidOperationException($"The economy \"{name}\" is not running.");
 

@@ -8,7 +8,7 @@ namespace Micromach
     /// <see cref="InstanceAttachment"/> in its own <c>Start</c>.
     /// </summary>
     [AddComponentMenu("Micromach/Economy Entity")]
-    public sealed class EconomyEntity : MonoBehaviour
+    public sealed class EconomyEntity : MonoBehaviour, IKeepsPlayState
     {
         /// <summary>Seconds from the instance's end until a spawner's copy is destroyed, as for an animation.</summary>
         [Min(0)] public float lingerTime;
@@ -41,5 +41,11 @@ namespace Micromach
 
         internal static EconomyEntity Above(GameObject inner) =>
             inner.transform.parent != null ? inner.transform.parent.GetComponentInParent<EconomyEntity>() : null;
+
+        void IKeepsPlayState.ForgetPlay()
+        {
+            (economy, instance, Attachment) = (null, default, null);
+            onEnded.RemoveAllListeners();
+        }
     }
 }

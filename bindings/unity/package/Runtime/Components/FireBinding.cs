@@ -36,6 +36,13 @@ namespace Micromach
             onCanFire.Invoke(canFire);
         }
 
+        private protected override void ForgetPlay()
+        {
+            (told, explained, converted) = (null, null, Array.Empty<Argument>());
+            onCanFire.RemoveAllListeners();
+            onReason.RemoveAllListeners();
+        }
+
         private Argument[] Arguments()
         {
             Array.Resize(ref converted, arguments.Length);

@@ -10,7 +10,7 @@ namespace Micromach
     /// never destroys the object, and the instance outlives it. The object's <see cref="EconomyEntity"/> has the instance.
     /// </summary>
     [AddComponentMenu("Micromach/Instance Attachment"), RequireComponent(typeof(EconomyEntity)), DisallowMultipleComponent]
-    public sealed class InstanceAttachment : MonoBehaviour
+    public sealed class InstanceAttachment : MonoBehaviour, IKeepsPlayState
     {
         /// <summary>It may be left empty on or below an <see cref="Economy"/> or an entity.</summary>
         public Economy economy;
@@ -54,6 +54,12 @@ namespace Micromach
         }
 
         internal FirstValue[] ReadFirstValues(Model model) => Array.ConvertAll(firstValues, it => it.Read(model));
+
+        void IKeepsPlayState.ForgetPlay()
+        {
+            Link = null;
+            onAttached.RemoveAllListeners();
+        }
 
         // The editor calls this when the component is added.
         private void Reset() => id = Guid.NewGuid().ToString();

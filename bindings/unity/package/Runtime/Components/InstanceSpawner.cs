@@ -27,6 +27,12 @@ namespace Micromach
             followed = (world, node, Instance);
         }
 
+        private protected override void ForgetPlay()
+        {
+            (entities, attachments, followed) = (null, null, default);
+            onSpawned.RemoveAllListeners();
+        }
+
         private void OnDestroy() => StopFollowing();
 
         private void StopFollowing()

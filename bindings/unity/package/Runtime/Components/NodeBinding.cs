@@ -4,7 +4,7 @@ using UnityEngine;
 namespace Micromach
 {
     /// <summary>A component that follows one node. Inside an entity, that may be a member of its instance.</summary>
-    public abstract class NodeBinding : MonoBehaviour
+    public abstract class NodeBinding : MonoBehaviour, IKeepsPlayState
     {
         /// <summary>It may be left empty on or below an <see cref="Economy"/> or an entity.</summary>
         public Economy economy;
@@ -39,6 +39,15 @@ namespace Micromach
         }
 
         private protected abstract void Refresh(World world, Node node);
+
+        /// <summary>Does for its own fields what <see cref="IKeepsPlayState.ForgetPlay"/> asks.</summary>
+        private protected abstract void ForgetPlay();
+
+        void IKeepsPlayState.ForgetPlay()
+        {
+            (entity, node, failedUnder, pathOfNode) = (null, default, null, null);
+            ForgetPlay();
+        }
 
         /// <summary>Finds the entity and the economy.</summary>
         protected void Start()

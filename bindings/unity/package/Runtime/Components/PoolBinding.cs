@@ -45,6 +45,14 @@ namespace Micromach
             onText.Invoke(string.Format(CultureInfo.CurrentCulture, format, isChoice ? world.GetChoice(node, Instance) : showsBig ? big : (object)value));
         }
 
+        private protected override void ForgetPlay()
+        {
+            (told, described, info) = (null, default, null);
+            onValue.RemoveAllListeners();
+            onFloat.RemoveAllListeners();
+            onText.RemoveAllListeners();
+        }
+
         private void Describe(Model model, Node node)
         {
             (described, info) = ((model, node), model.InfoOf(node));

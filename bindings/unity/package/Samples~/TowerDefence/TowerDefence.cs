@@ -23,6 +23,11 @@ namespace Micromach.Samples
 
         private void Start()
         {
+            // With scene reload off, the editor keeps these from the last Play.
+            towers.Clear();
+            creeps.Clear();
+            gold = lives = wave = price = whyNotBuy = message = "";
+
             economy = gameObject.AddComponent<Economy>();
             economy.model = Resources.Load<ModelAsset>("Shop/Shop");
             economy.totals = new[] { Names.Gold.Path };
