@@ -14,7 +14,7 @@ namespace Micromach.Tests
     internal static class PlayModeTests
     {
         private const string Camps = @"
-            auto source mine   pool gold   mine --> gold   user instant drain spend   gold -100-> spend
+            auto source mine   pool gold   mine --> gold   user all drain spend   gold -100-> spend
             pool camps of Camp at 1   Camp { pool xp at 3 }   assert rich : gold > 0 ""Poor""";
 
         private static readonly string[] SampleFiles = { "TowerDefence.mmach", "Shop/wares.csv", "Shop/Shop.mmach" };
