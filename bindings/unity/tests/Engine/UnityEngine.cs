@@ -178,6 +178,7 @@ namespace UnityEngine
 
     public static class Debug
     {
+        public static void Log(object message) => Log(message, null);
         public static void Log(object message, Object context) => StandIn.Console.Add($"log: {message}");
         public static void LogWarning(object message, Object context) => StandIn.Console.Add($"warning: {message}");
         public static void LogError(object message, Object context) => StandIn.Console.Add($"error: {message}");

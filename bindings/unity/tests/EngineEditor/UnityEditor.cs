@@ -67,6 +67,16 @@ namespace UnityEditor
         }
     }
 
+    public enum BuildTarget { Android, WebGL }
+
+    public static class PlayerSettings
+    {
+        public static class WebGL
+        {
+            public static string emscriptenArgs { get; set; }
+        }
+    }
+
     public static class EditorUtility
     {
         public static bool IsPersistent(Object target) => StandIn.Assets.ContainsValue(target);
@@ -89,6 +99,30 @@ namespace UnityEditor
     public class CustomEditor : Attribute
     {
         public CustomEditor(Type inspectedType) { }
+    }
+}
+
+namespace UnityEditor.Build
+{
+    public interface IPreprocessBuildWithReport
+    {
+        int callbackOrder { get; }
+
+        void OnPreprocessBuild(Reporting.BuildReport report);
+    }
+}
+
+namespace UnityEditor.Build.Reporting
+{
+    // Unity has no setters for these.
+    public struct BuildSummary
+    {
+        public BuildTarget platform { get; set; }
+    }
+
+    public sealed class BuildReport
+    {
+        public BuildSummary summary { get; set; }
     }
 }
 

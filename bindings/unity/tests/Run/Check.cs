@@ -56,7 +56,8 @@ namespace Micromach.Tests
             (SampleFolder, ExpectedHash) = (arguments[0], arguments[1]);
             return Run(
                 typeof(WorldTests), typeof(ActionTests), typeof(ShopApiTests), typeof(TransactionTests), typeof(EntityTests), typeof(GameTests),
-                typeof(UnityTests), typeof(TimeTests), typeof(AttachmentTests), typeof(GarbageTests), typeof(SampleTests), typeof(PlayModeTests));
+                typeof(UnityTests), typeof(TimeTests), typeof(AttachmentTests), typeof(GarbageTests), typeof(SampleTests), typeof(PlayModeTests),
+                typeof(BuildTests));
         }
 
         private static int Run(params Type[] classes)
