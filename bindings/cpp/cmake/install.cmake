@@ -45,6 +45,10 @@ function(micromach_write_packages templates)
     string(APPEND public_flags " ${private_flags}")
     set(private_flags "")
   endif()
+  if(micromach_platform MATCHES "-emscripten$")
+    include("${templates}/micromach-stack.cmake")
+    string(APPEND public_flags " ${micromach_stack_flag}")
+  endif()
   configure_file("${templates}/micromach.pc.in" "${micromach_scratch}/micromach.pc" @ONLY)
 endfunction()
 micromach_write_packages("${CMAKE_CURRENT_LIST_DIR}")
@@ -58,6 +62,7 @@ if(micromach_shared_file)
     DESTINATION "${CMAKE_INSTALL_PREFIX}/${micromach_shared_folder}")
 endif()
 file(INSTALL "${CMAKE_CURRENT_LIST_DIR}/micromach-export.cmake" "${CMAKE_CURRENT_LIST_DIR}/micromach-targets.cmake"
+             "${CMAKE_CURRENT_LIST_DIR}/micromach-stack.cmake"
              "${micromach_scratch}/micromach-config.cmake" "${micromach_scratch}/micromach-config-version.cmake"
   DESTINATION "${CMAKE_INSTALL_PREFIX}/lib/cmake/micromach")
 file(INSTALL "${micromach_scratch}/micromach.pc" DESTINATION "${CMAKE_INSTALL_PREFIX}/lib/pkgconfig")

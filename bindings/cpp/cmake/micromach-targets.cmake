@@ -1,3 +1,5 @@
+include("${CMAKE_CURRENT_LIST_DIR}/micromach-stack.cmake")
+
 # The targets that stand for the libraries. The caller names these in micromach_static_file, micromach_shared_file and
 # micromach_import_file, and what the static one needs in micromach_system_libraries.
 function(micromach_add_targets headers libraries shared_libraries)
@@ -6,6 +8,7 @@ function(micromach_add_targets headers libraries shared_libraries)
   set_target_properties(micromach::micromach PROPERTIES
     IMPORTED_LOCATION "${libraries}/${micromach_static_file}"
     INTERFACE_LINK_LIBRARIES "${micromach_system_libraries}")
+  micromach_reserve_stack(micromach::micromach)
 
   if(micromach_shared_file)
     list(APPEND targets micromach::shared)

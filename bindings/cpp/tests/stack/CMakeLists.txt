@@ -1,0 +1,27 @@
+# Programs that name their stack in each of CMake's ways, or not at all. Each is called after the size that it must get.
+cmake_minimum_required(VERSION 3.21)
+project(stack LANGUAGES C)
+find_package(micromach REQUIRED)
+
+function(program name)
+  add_executable(${name} "${PROJECT_SOURCE_DIR}/../beside.c")
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
+
+add_library(rules STATIC ../beside.c)
+target_link_libraries(rules PRIVATE micromach::micromach)
+add_library(options INTERFACE)
+target_link_options(options INTERFACE -sSTACK_SIZE=8MB)
+add_library(engine STATIC ../beside.c)
+target_link_libraries(engine PRIVATE options)
+
+program(2MB-plain micromach::micromach)
+program(2MB-indirect rules)
+program(2MB-asyncify -sASYNCIFY_STACK_SIZE=9MB micromach::micromach)
+program(8MB-item -sSTACK_SIZE=8MB micromach::micromach)
+program(8MB-inherited engine rules)
+program(1MB-option micromach::micromach)
+target_link_options(1MB-option PRIVATE "SHELL:-s STACK_SIZE=1MB")
+program(8MB-property micromach::micromach)
+set_property(TARGET 8MB-property PROPERTY LINK_FLAGS -sTOTAL_STACK=8MB)
+add_subdirectory(below)
