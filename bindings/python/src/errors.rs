@@ -1,6 +1,7 @@
 //! Rust's errors and panics as the package's exceptions.
 
 use std::any::Any;
+use std::collections::TryReserveError;
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -72,6 +73,7 @@ pub fn of_model(py: Python<'_>, message: impl Display, cause: &micromach::Compil
 pub fn of_tool(py: Python<'_>, error: &anyhow::Error) -> PyErr {
     match error.chain().find_map(|cause| cause.downcast_ref()) {
         Some(cause) => of_model(py, format_args!("{error:#}"), cause),
+        None if error.is::<TryReserveError>() => BudgetError::new_err(error.to_string()),
         None => ArgumentError::new_err(format!("{error:#}")),
     }
 }

@@ -147,8 +147,12 @@ impl<'a> Playing<'a> {
             end: self.world.ended().map(|end| self.ends[&end.handle()]),
             milestones: self.reached.as_slice().into(),
             violations: self.tally.assertions.iter().map(|it| it.has_noted(self.seed)).collect(),
-            values: self.history.as_ref().unwrap_or(&self.tally.readings).as_slice().into(),
         }
+    }
+
+    /// This run's seed, and its history or else its last readings.
+    pub(crate) fn readings(&self) -> (u64, &[Option<Reading>]) {
+        (self.seed, self.history.as_ref().unwrap_or(&self.tally.readings))
     }
 
     #[inline]

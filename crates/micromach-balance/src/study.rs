@@ -10,7 +10,7 @@ use micromach::{Options, Program, World};
 
 use crate::playing::Playing;
 use crate::tally::Tally;
-use crate::{Action, Error, Gauge, Halt, Player, Results, Run, Script, Setup};
+use crate::{Action, Error, Gauge, Halt, Player, Reading, Results, Run, Script, Setup};
 
 /// The most steps at which values are read.
 const MOST_READINGS: u64 = 100_000;
@@ -18,6 +18,7 @@ const MOST_READINGS: u64 = 100_000;
 const BATCH_STEPS: u64 = 20_000;
 
 type Read<'a, T> = dyn Fn(&mut World, &[Option<u64>]) -> T + Sync + 'a;
+type Take<'a> = dyn Fn(u64, &[Option<Reading>]) + Sync + 'a;
 /// What is kept of a run that has just been played.
 type Keep<'a, T> = dyn Fn(&mut Playing<'_>) -> T + Sync + 'a;
 /// What was read of some runs, by the number of the first.
@@ -131,8 +132,10 @@ impl Study {
         self.play_keeping(scenario, progress, false, &|playing| playing.read(read))
     }
 
-    /// As [`Study::play`], and gives how each run went, in the order of their seeds. Only `with_history` are
-    /// the values before the last kept.
+    /// As [`Study::play`], and gives how each run went, in the order of their seeds.
+    ///
+    /// `take` hears each run's number, in any order, and what each gauge showed at the last step, or `with_history`
+    /// at one of [`Study::steps_read`] after another.
     ///
     /// # Errors
     /// As [`Study::play`].
@@ -141,8 +144,13 @@ impl Study {
         scenario: &Scenario,
         progress: &(dyn Fn(u64) + Sync),
         with_history: bool,
+        take: &Take<'_>,
     ) -> Result<(Results, Vec<Run>), Error> {
-        self.play_keeping(scenario, progress, with_history, &|playing| playing.run())
+        self.play_keeping(scenario, progress, with_history, &|playing| {
+            let (seed, readings) = playing.readings();
+            take(seed - self.options.seed, readings);
+            playing.run()
+        })
     }
 
     fn play_keeping<T: Send>(
@@ -204,7 +212,11 @@ impl Study {
         Ok((playing.tally, batches))
     }
 
-    fn steps_read(&self) -> Result<Vec<u64>, Error> {
+    /// The steps at which values are read.
+    ///
+    /// # Errors
+    /// They are too many.
+    pub fn steps_read(&self) -> Result<Vec<u64>, Error> {
         let count = self.every.map_or(0, |every| self.steps.div_ceil(every.get()));
         if count > MOST_READINGS {
             let least = self.steps.div_ceil(MOST_READINGS);

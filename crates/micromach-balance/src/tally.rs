@@ -66,8 +66,6 @@ pub struct Run {
     pub milestones: Box<[Option<u64>]>,
     /// Whether it violated each of [`Results::assertions`].
     pub violations: Box<[bool]>,
-    /// What each gauge showed at the last step, or with a history at one of [`Results::steps`] after another.
-    pub values: Box<[Option<Reading>]>,
 }
 
 /// One thread's share of the results.

@@ -1,14 +1,15 @@
 //! `balance`.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 
-use micromach_balance::{Outcome, Reading, Results, Run, Scenario};
-use micromach_tasks::balance::{Case, Report, Request};
+use anyhow::Context;
+use micromach_balance::{Reading, Results, Run, Scenario, Study};
+use micromach_tasks::balance::{Case, Report, Request, Variant};
 use micromach_tasks::words::Wording;
 use pyo3::prelude::*;
 
-use super::arrays::Array;
+use super::arrays::{Array, Column};
 use super::{StudyOptions, parse_all, run};
 use crate::errors::choose;
 use crate::program::Program;
@@ -43,6 +44,8 @@ pub struct Answer {
     cases: Vec<Runs>,
 }
 
+type Arrays = Vec<(String, Array)>;
+
 /// The runs of one case.
 #[derive(IntoPyObject)]
 struct Runs {
@@ -53,10 +56,10 @@ struct Runs {
     ends: Vec<String>,
     /// A place in `ends`, or -1.
     end: Array,
-    milestones: Vec<(String, Array)>,
-    violated: Vec<(String, Array)>,
+    milestones: Arrays,
+    violated: Arrays,
     /// With a history, one run's readings after another's.
-    values: Vec<(String, Array)>,
+    values: Arrays,
 }
 
 #[pyfunction]
@@ -89,49 +92,70 @@ fn play(
     let (mut warnings, mut cases, mut kept) = (Vec::new(), Vec::new(), Vec::new());
     for variant in request.variants(&request.prepare(model)?, |warning| warnings.push(warning))? {
         let scenario = variant.scenario(request)?.stopped_by(Some(stop.clone()));
-        let (results, runs) = match keep {
-            Keep::Nothing => (request.study.play(&scenario, &|_| {})?, Vec::new()),
-            _ => request.study.play_runs(&scenario, &|_| {}, keep == Keep::History)?,
+        let results = if keep == Keep::Nothing {
+            request.study.play(&scenario, &|_| {})?
+        } else {
+            let (results, runs, values) = play_runs(&request.study, &scenario, keep == Keep::History)?;
+            kept.push(Runs::new(&variant, &results, &runs, values)?);
+            results
         };
-        let case = Case { variant, results };
-        kept.extend((keep != Keep::Nothing).then(|| Runs::new(&case, &scenario, &runs)));
-        cases.push(case);
+        cases.push(Case { variant, results });
     }
     let report = Report { request, cases };
     warnings.extend(report.faults());
     Ok(Answer { json: report.json().to_string(), warnings, violation: report.violation(), cases: kept })
 }
 
+/// Room for the values is made first, so that to lack it is an error, and one that comes before the wait.
+fn play_runs(
+    study: &Study,
+    scenario: &Scenario,
+    with_history: bool,
+) -> anyhow::Result<(Results, Vec<Run>, Arrays)> {
+    let (gauges, width) = (scenario.gauges(), if with_history { study.steps_read()?.len() } else { 1 });
+    let length = usize::try_from(study.runs).unwrap_or(usize::MAX).saturating_mul(width);
+    let columns: Result<Vec<_>, _> = gauges.iter().map(|_| Column::new(length)).collect();
+    let columns = Mutex::new(columns.with_context(|| {
+        let size = format!("{} by {width} by {}", study.runs, gauges.len());
+        format!("there is no memory for the runs, readings and values, which are {size}; ask for fewer, or keep less")
+    })?);
+    let (results, runs) = study.play_runs(scenario, &|_| {}, with_history, &|run, readings| {
+        for (place, column) in columns.lock().expect("no run has panicked").iter_mut().enumerate() {
+            column.fill(run as usize * width, readings[place..].iter().step_by(gauges.len()).copied());
+        }
+    })?;
+    let columns = gauges.iter().zip(columns.into_inner().expect("no run has panicked"));
+    Ok((
+        results,
+        runs,
+        columns.map(|(it, column)| (it.name.clone(), column.into_array(it.is_real))).collect(),
+    ))
+}
+
 impl Runs {
-    fn new(Case { variant, results }: &Case, scenario: &Scenario, runs: &[Run]) -> Self {
-        let Results { steps, ends, milestones, assertions, .. } = results;
-        let named = |outcomes: &[Outcome], array: &dyn Fn(usize) -> Array| {
-            outcomes.iter().enumerate().map(|(place, it)| (it.name.clone(), array(place))).collect()
-        };
+    fn new(variant: &Variant, results: &Results, runs: &[Run], values: Arrays) -> anyhow::Result<Self> {
         let when = |step: u64| step.try_into().map_or(Reading::Real(step as f64), Reading::Whole);
-        let gauges = scenario.gauges();
-        let values = gauges.iter().enumerate().map(|(place, gauge)| {
-            let readings =
-                runs.iter().flat_map(|run| run.values[place..].iter().step_by(gauges.len()).copied());
-            (gauge.name.clone(), Array::of(readings, gauge.is_real))
+        let milestones = results.milestones.iter().enumerate().map(|(place, it)| {
+            let mut column = Column::new(runs.len()).context("there is no memory for the milestones")?;
+            column.fill(0, runs.iter().map(|run| run.milestones[place].map(when)));
+            Ok((it.name.clone(), column.into_array(true)))
         });
-        Self {
+        let violated = results.assertions.iter().enumerate().map(|(place, it)| {
+            (it.name.clone(), Array::plain("bool", runs.iter().map(|run| [run.violations[place].into()])))
+        });
+        Ok(Self {
             player: variant.player.to_string(),
             sweep: variant.swept.iter().map(|it| (it.name.clone(), it.value.clone())).collect(),
-            read_at: steps.clone(),
+            read_at: results.steps.clone(),
             steps: Array::plain("uint64", runs.iter().map(|run| run.steps.to_ne_bytes())),
-            ends: ends.iter().map(|end| end.name.clone()).collect(),
+            ends: results.ends.iter().map(|end| end.name.clone()).collect(),
             end: Array::plain(
                 "int64",
                 runs.iter().map(|run| run.end.map_or(-1, |end| end as i64).to_ne_bytes()),
             ),
-            milestones: named(milestones, &|place| {
-                Array::of(runs.iter().map(|run| run.milestones[place].map(when)), true)
-            }),
-            violated: named(assertions, &|place| {
-                Array::plain("bool", runs.iter().map(|run| [run.violations[place].into()]))
-            }),
-            values: values.collect(),
-        }
+            milestones: milestones.collect::<anyhow::Result<_>>()?,
+            violated: violated.collect(),
+            values,
+        })
     }
 }
