@@ -14,7 +14,9 @@ def world():
     return World(Program("pool whole  real pool big  let third = 1 / 3  let vast = whole * 1000 + 1"))
 
 
-@pytest.mark.parametrize("amount", [2**63 - 1, 2**53 + 1, np.int64(7), 3.0, 2.0**60, Decimal("1e18")])
+@pytest.mark.parametrize(
+    "amount", [2**63 - 1, 2**53 + 1, np.int64(7), 3.0, 2.0**60, np.float32(2**40), Decimal("1e18")]
+)
 def test_a_whole_pool_keeps_every_digit(world, amount):
     world["whole"] = amount
     assert (type(world["whole"]), world["whole"]) == (int, int(amount))
@@ -34,6 +36,7 @@ def test_a_whole_pool_refuses_what_it_would_cut(world, amount):
     ("given", "held"),
     [
         (0.1, 0.1),
+        (np.float32(0.1), 0.1),
         (5, 5.0),
         (10**30, 1e30),
         (2**100, 2.0**100),
@@ -77,3 +80,16 @@ def test_arrays_change_no_value():
         "small": ("float64", 2.0),
         "wide": ("object", Decimal("1e400")),
     }
+
+
+def test_a_history_changes_no_value_when_it_changes_kind():
+    model = Program("real pool p at 1  auto action grow { set p = p * 1e200 }")
+    watch = ["p", "now / 2", f"if(now == 1, 0.5, {2**53 + 1})"]
+    history = micromach.balance(model, runs=3, steps=2, watch=watch, keep="history").runs.history
+    world = World(model)
+    world.step(2)
+    assert [(it.dtype.name, it.tolist()) for it in history.values()] == [
+        ("object", [[1, 1e200, world["p"]]] * 3),
+        ("float64", [[0, 0.5, 1]] * 3),
+        ("object", [[2**53 + 1, 0.5, 2**53 + 1]] * 3),
+    ]

@@ -112,6 +112,29 @@ def test_each_row_is_the_run_of_its_seed():
         np.testing.assert_equal(runs.milestones["up"][row], purses.index(5) if 5 in purses else np.nan)
 
 
+def test_steps_can_be_subtracted():
+    runs = micromach.balance(RUIN, runs=50).runs
+    assert (runs.steps - 100).min() == min(runs.steps.tolist()) - 100 < 0
+    assert runs.read_at[0] - runs.read_at[1] == -1
+    assert micromach.balance(Program("pool p"), runs=1, steps=2**63, final=True).runs.read_at[0] == 2**63
+
+
+@pytest.mark.parametrize(
+    ("ends", "has_halves"),
+    [((0, 2.0), True), ((-1.0, 2), True), ((0.0, 2.0, 1.0), False), ((0, 2), False)],
+    ids=str,
+)
+def test_a_range_with_a_float_steps_by_tenths(ends, has_halves):
+    model = Program("let rate = 2  real pool p at (rate + 1)")
+    assert micromach.tune(model, vary={"rate": ends}, goal="mean(p) = 1.5", runs=1).met == has_halves
+
+
+@pytest.mark.parametrize("keep", ["last", "history"])
+def test_values_that_no_memory_holds_are_refused_at_once(keep):
+    with pytest.raises(micromach.BudgetError, match="no memory"):
+        micromach.balance(RUIN, runs=10**17, keep=keep)
+
+
 def test_a_member_that_is_not_alive_is_nan(shop):
     assert np.isnan(micromach.balance(shop, runs=2, watch="heroes[1].xp").runs.values["heroes[1].xp"]).all()
 
@@ -123,6 +146,7 @@ def test_a_member_that_is_not_alive_is_nan(shop):
         (lambda: micromach.balance(RUIN, steps=1.5), "steps must be"),
         (lambda: micromach.balance(RUIN, player="priority:nobody"), 'player="priority:nobody"'),
         (lambda: micromach.balance(RUIN, player=[]), "player is empty"),
+        (lambda: micromach.balance(RUIN, sweep={"luck": []}), "luck'] is empty"),
         (lambda: micromach.balance(RUIN, currency="coin"), 'currency="coin"'),
         (lambda: micromach.balance(RUIN, watch="purse +"), "a watched expression does not compile"),
         (lambda: micromach.balance(RUIN, sweep={"luck": [1, 2]}).runs, "2 cases"),

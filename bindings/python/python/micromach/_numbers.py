@@ -2,18 +2,23 @@
 
 import operator
 from decimal import Decimal
-from typing import SupportsIndex
+from typing import Any, SupportsIndex, TypeAlias
+
+import numpy as np
 
 from ._errors import ArgumentError
 from ._records import Amount
 
-Number = SupportsIndex | float | Decimal
+Number: TypeAlias = SupportsIndex | float | np.floating[Any] | Decimal
 
 
 def written(number: Number | str) -> str:
     """A number with all its digits. A text stands for itself."""
     if isinstance(number, str):
         return number
+    if isinstance(number, np.floating):
+        # A `float32` of 0.1 stands for 0.1, and not for the longer `float` that equals it.
+        number = float(number if number.is_integer() else np.format_float_scientific(number))
     if isinstance(number, float):
         # The shortest digits of a large float are those of another whole number.
         is_whole = number.is_integer() and abs(number) <= 2**63

@@ -21,7 +21,7 @@ class Runs:
     player: str
     sweep: dict[str, Amount]
     seeds: NDArray[np.uint64] = field(repr=False)
-    steps: NDArray[np.uint64] = field(repr=False)
+    steps: NDArray[np.integer[Any]] = field(repr=False)
     """How many each run took."""
     ends: NDArray[np.object_] = field(repr=False)
     """The name of the `end` that it reached, or `None`."""
@@ -33,7 +33,7 @@ class Runs:
     """What each watched value was at its last step."""
     history: dict[str, NDArray[Any]] = field(repr=False)
     """With `keep="history"`, the same with a column for each of `read_at`."""
-    read_at: NDArray[np.uint64] = field(repr=False)
+    read_at: NDArray[np.integer[Any]] = field(repr=False)
     """The steps at which values were read. A run that has ended keeps its last values."""
 
 

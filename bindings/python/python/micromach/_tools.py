@@ -52,7 +52,7 @@ def balance(
         raise ArgumentError("give either final or every")
     study = _study(runs, steps, seed, policy, press, threads, memory_budget)
     swept = {
-        name: values if isinstance(values, str) else ",".join(map(written, values))
+        name: values if isinstance(values, str) else _list(name, values)
         for name, values in (sweep or {}).items()
     }
     options = {
@@ -94,8 +94,8 @@ def tune(
 ) -> TuneResult:
     """Finds the numbers with which a model meets some goals, as `micromach tune` does.
 
-    `vary` has each name's least and greatest value, and perhaps a step. A goal is a text such as
-    "median(gold) = 500 within 20".
+    `vary` has each name's least and greatest value, and perhaps a step. Without one, it steps by the last
+    decimal place: (0, 2) by 1, and (0, 2.0) by 0.1. A goal is a text such as "median(gold) = 500 within 20".
     """
     options = {
         "study": _study(runs, steps, seed, policy, press, threads, memory_budget),
@@ -207,12 +207,19 @@ def _milestones(milestones: Mapping[str, str] | Texts) -> list[str]:
     return _named(milestones) if isinstance(milestones, Mapping) else _texts(milestones)
 
 
+def _list(name: str, values: Iterable[Number]) -> str:
+    return ",".join(_at_least_one(f"sweep[{name!r}]", [written(value) for value in values]))
+
+
 def _range(name: str, ends: tuple[Number, ...] | str) -> str:
     if isinstance(ends, str):
         return ends
     if not isinstance(ends, tuple | list) or len(ends) not in (2, 3):
         raise ArgumentError(f"vary[{name!r}] must be (least, greatest) or (least, greatest, step)")
     least, greatest, *step = map(written, ends)
+    # A range steps by its last decimal place, which `written` drops from the 2.0 of (0, 2.0).
+    if not step and any(isinstance(end, float | np.floating) for end in ends):
+        least, greatest = (f"{end}.0" if end.lstrip("-").isdigit() else end for end in (least, greatest))
     return ":".join([f"{least}..{greatest}", *step])
 
 
@@ -226,17 +233,22 @@ def _array(packed: tuple[str, Any]) -> NDArray[Any]:
     return np.array(items, dtype) if dtype == "object" else np.frombuffer(items, dtype)
 
 
+def _signed(steps: NDArray[np.uint64]) -> NDArray[np.integer[Any]]:
+    """A difference of unsigned numbers would wrap round below 0."""
+    return steps.view(np.int64) if steps.max() < 2**63 else steps
+
+
 def _runs(case: dict[str, Any], study: dict[str, Any], has_history: bool) -> Runs:
     values = {name: _array(packed).reshape(study["runs"], -1) for name, packed in case["values"]}
     return Runs(
         player=case["player"],
         sweep={name: read(value) for name, value in case["sweep"]},
         seeds=np.arange(study["runs"], dtype=np.uint64) + np.uint64(study["seed"]),
-        steps=_array(case["steps"]),
+        steps=_signed(_array(case["steps"])),
         ends=np.array([*case["ends"], None], object)[_array(case["end"])],
         milestones={name: _array(packed) for name, packed in case["milestones"]},
         violated={name: _array(packed) for name, packed in case["violated"]},
         values={name: rows[:, -1] for name, rows in values.items()},
         history=values if has_history else {},
-        read_at=np.array(case["read_at"], np.uint64),
+        read_at=_signed(np.array(case["read_at"], np.uint64)),
     )
