@@ -144,11 +144,7 @@ impl Economy {
             return Ok(());
         }
         let program = self.program(model)?;
-        let report =
-            world.reload(&program).map_err(|cause| EconomyError::refused("reload", &program, cause))?;
-        // A pool that has only been renamed has no event.
-        world.call_roll();
-        world.note(Note::Reloaded(report));
+        world.reload(&program).map_err(|cause| EconomyError::refused("reload", &program, cause))?;
         self.in_force = Some(self.rules(model));
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Game economies in Micro-Machinations, for Bevy. The crate's README is the manual.
 //!
 //! Add [`MicromachPlugin`], and spawn an [`Economy`] with a [`Model`] from the asset server. Once that has loaded, the
-//! entity has a [`Running`], which hands out the core's [`World`](micromach::World). It steps by its [`EconomyClock`],
+//! entity has a [`Running`], whose [`WorldMut`] has the calls of the core's world. It steps by its [`EconomyClock`],
 //! observers hear of each [`EconomyEvent`], and each spawned instance is an entity with an [`InstanceOf`].
 
 mod clock;
@@ -15,6 +15,7 @@ mod news;
 mod roll;
 mod running;
 mod sync;
+mod world_mut;
 
 use bevy_app::prelude::*;
 use bevy_asset::{AssetApp, AssetServer, AssetTrackingSystems};
@@ -30,7 +31,8 @@ pub use events::{
 pub use instances::{Contents, InstanceOf, NewInstance, Within};
 pub use micromach;
 pub use model::Model;
-pub use running::{Running, WorldMut};
+pub use running::Running;
+pub use world_mut::WorldMut;
 
 /// Runs every [`Economy`]. Add it after `DefaultPlugins`, or else after `TaskPoolPlugin`, `TimePlugin` and
 /// `AssetPlugin`.

@@ -32,17 +32,17 @@ pub(crate) struct News {
     /// The entities that the game has despawned, whose instances have yet to end.
     pub(crate) despawned: Vec<(Entity, InstanceOf)>,
     pub(crate) is_muted: bool,
+    /// Whether events have been muted since the game was last told to read the state again.
+    pub(crate) has_gap: bool,
     /// How many of the world's dropped events have a note.
     dropped: u64,
-    /// The world's step when its events were last collected.
-    step: u64,
 }
 
 impl News {
     pub(crate) fn new(economy: Entity, world: &World) -> Self {
         let (notes, entities, despawned) = Default::default();
-        let (pools, step) = (Pools::of(world.program()), world.step_number());
-        Self { economy, pools, notes, entities, despawned, is_muted: false, dropped: 0, step }
+        let pools = Pools::of(world.program());
+        Self { economy, pools, notes, entities, despawned, is_muted: false, has_gap: false, dropped: 0 }
     }
 
     /// Empties the core's queue, which has a limit, into the notes, which have none.
@@ -64,36 +64,36 @@ impl News {
         if self.dropped > told {
             self.notes.push(Note::Dropped(self.dropped - told));
         }
-        // The game has gone back on the bare world.
-        if world.step_number() < std::mem::replace(&mut self.step, world.step_number()) {
-            self.note_replaced(world);
-        }
     }
 
     /// For a state that has changed without events.
     pub(crate) fn note_replaced(&mut self, world: &World) {
-        (self.dropped, self.step) = (self.dropped.min(world.dropped_events()), world.step_number());
+        self.has_gap = self.is_muted;
         self.call_roll(world);
         self.notes.push(Note::Replaced);
     }
 
-    /// For another game, in which the same handles stand for other instances.
-    pub(crate) fn forget_instances(&mut self) {
+    /// The same, when the core has also emptied its queue and counts dropped events anew.
+    pub(crate) fn note_emptied(&mut self, world: &World) {
         self.dropped = 0;
+        self.note_replaced(world);
+    }
+
+    /// For another game, in which the same handles stand for other instances.
+    pub(crate) fn note_other_game(&mut self, world: &World) {
         self.notes.push(Note::Roll(Vec::new()));
+        self.note_emptied(world);
+    }
+
+    pub(crate) fn note_reloaded(&mut self, world: &mut World, report: Report) {
+        self.pools = Pools::of(world.program());
+        self.collect(world);
+        // A pool that has only been renamed has no event.
+        self.call_roll(world);
+        self.notes.push(Note::Reloaded(report));
     }
 
     pub(crate) fn call_roll(&mut self, world: &World) {
-        if !self.pools.are_of(world.program()) {
-            self.pools = Pools::of(world.program());
-        }
         self.notes.push(Note::Roll(self.pools.roll(world, self.economy)));
-    }
-
-    /// Whether the entities may differ from the instances with no note to say so. It looks at each pool, and at no
-    /// instance.
-    pub(crate) fn may_be_amiss(&self, world: &World) -> bool {
-        let has_other_count = || self.pools.count(world) != self.entities.len();
-        self.notes.is_empty() && (self.is_muted || !self.pools.are_of(world.program()) || has_other_count())
     }
 }

@@ -9,7 +9,6 @@ use crate::InstanceOf;
 /// The instance pools of a program.
 #[derive(Debug)]
 pub(crate) struct Pools {
-    fingerprint: u64,
     /// Each with the pool that it lies in, which comes before it.
     all: Vec<(Node, Option<Node>)>,
 }
@@ -20,11 +19,7 @@ impl Pools {
         let pools = program.nodes().filter(|node| node.definition().is_some());
         let mut all: Vec<_> = pools.map(|node| (node.handle(), node.instance_pool())).collect();
         all.sort_by_key(|&(_, first)| std::iter::successors(first, outer).count());
-        Self { fingerprint: program.fingerprint(), all }
-    }
-
-    pub(crate) fn are_of(&self, program: &Program) -> bool {
-        self.fingerprint == program.fingerprint()
+        Self { all }
     }
 
     /// Every instance, each after the one that it lies in.
@@ -36,10 +31,6 @@ impl Pools {
             });
         }
         roll
-    }
-
-    pub(crate) fn count(&self, world: &World) -> usize {
-        self.all.iter().filter_map(|&(pool, _)| Some(world.instances(pool).ok()?.len())).sum()
     }
 }
 

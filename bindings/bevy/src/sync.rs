@@ -36,7 +36,7 @@ pub(crate) fn sync(
     }
     for economy in economies {
         tell(world, economy);
-        keep(world, economy, |running| running.world_mut().audit());
+        keep(world, economy, |running| running.world_mut().close_gap());
         tell(world, economy);
     }
 }

@@ -1,6 +1,8 @@
 //! Instances and their entities.
 
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::ops::DerefMut;
 use std::time::Duration;
 
 use bevy_ecs::prelude::*;
@@ -172,20 +174,62 @@ fn a_reload_keeps_entities_through_a_renaming_and_follows_parking() {
 }
 
 #[test]
-fn a_restore_on_the_bare_world_is_noticed() {
+fn no_helper_can_get_a_bare_world_to_change() {
+    struct Probe<T>(PhantomData<T>);
+    trait Otherwise {
+        fn lends_mutably(&self) -> bool {
+            false
+        }
+    }
+    impl<T> Otherwise for Probe<T> {}
+    impl<T: DerefMut> Probe<T> {
+        fn lends_mutably(&self) -> bool {
+            true
+        }
+    }
+    assert!(Probe::<&mut Core>(PhantomData).lends_mutably());
+    assert!(!Probe::<WorldMut>(PhantomData).lends_mutably());
+}
+
+#[test]
+fn a_restore_is_followed_when_the_step_and_the_count_stay_the_same() {
     let mut game = Game::of(LAND);
     let (past, farm) = (snapshot(&mut game), list(&mut game, FARMS)[0]);
     game.world().spawn(FARMS, 0).unwrap();
-    entities(&mut game);
-    Core::restore(&mut game.world(), &past).unwrap();
-    assert_eq!(entities(&mut game).len(), 6);
-
-    game.world().spawn(FARMS, 0).unwrap();
     game.world().despawn(farm).unwrap();
-    game.ticks(1);
-    Core::restore(&mut game.world(), &past).unwrap();
+    entities(&mut game);
+    game.world().restore(&past).unwrap();
     assert!(entities(&mut game).contains_key(&farm));
-    assert_eq!(game.heard::<StateReplaced>().len(), 2);
+    assert_eq!(game.heard::<StateReplaced>().len(), 1);
+}
+
+#[test]
+fn what_is_muted_in_a_transaction_shows_only_if_that_stands() {
+    for stands in [false, true] {
+        let mut game = Game::of(LAND);
+        let (before, farm) = (entities(&mut game), list(&mut game, FARMS)[0]);
+        let result = game.world().transact(|world| {
+            world.mute_events(true);
+            world.spawn(FARMS, 0)?;
+            world.despawn(farm)?;
+            world.mute_events(false);
+            if stands { Ok(()) } else { world.add(FARMS, 100) }
+        });
+        assert_eq!(result.is_ok(), stands);
+        assert_eq!(entities(&mut game) == before, !stands);
+    }
+}
+
+#[test]
+fn a_reset_that_goes_over_the_budget_leaves_no_entity_of_the_old_game() {
+    let model = "pool size at 2  pool farms of Farm at 2  size .=.> farms.herd
+        Farm() { ref herd  pool cows of Cow at herd }  Cow() { pool milk }";
+    let mut game = Game::new(&[("game.mm", model)]);
+    game.start("game.mm", |economy| economy.with_options(Options::default().memory_budget(20_000)));
+    game.change_model(&model.replace("size at 2", "size at 1e12"));
+    let before = entities(&mut game);
+    assert!(game.world().reset(0).is_err());
+    assert!(entities(&mut game).values().all(|entity| before.values().all(|old| old != entity)));
 }
 
 #[test]
