@@ -1,6 +1,7 @@
 import * as check from "./checks.js";
 import type { CoreWorld } from "./core.js";
-import { MicromachError, TrapError } from "./errors.js";
+import { MicromachError } from "./errors.js";
+import { notes } from "./host.js";
 import type { Program } from "./program.js";
 import { checked, currentLife, trapped } from "./runtime.js";
 
@@ -40,7 +41,8 @@ export class Link {
     try {
       result = Reflect.apply(core[method], core, given);
     } catch (cause) {
-      throw trapped(cause, this.lastSave?.slice());
+      this.life.trap = { cause, panic: notes.panic };
+      throw trapped(this.life.trap, this.lastSave?.slice());
     }
     return checked(result);
   }
@@ -51,7 +53,8 @@ export class Link {
     try {
       core.step();
     } catch (cause) {
-      throw trapped(cause, this.lastSave?.slice());
+      this.life.trap = { cause, panic: notes.panic };
+      throw trapped(this.life.trap, this.lastSave?.slice());
     }
     checked(undefined);
   }
@@ -63,7 +66,8 @@ export class Link {
     try {
       value = core.get(node, instance);
     } catch (cause) {
-      throw trapped(cause, this.lastSave?.slice());
+      this.life.trap = { cause, panic: notes.panic };
+      throw trapped(this.life.trap, this.lastSave?.slice());
     }
     return checked(value);
   }
@@ -76,7 +80,7 @@ export class Link {
   #live(): CoreWorld {
     const { trap } = this.life;
     if (this.#core === undefined) throw new MicromachError("freed", "the world has been freed");
-    if (trap !== undefined) throw new TrapError(trap.reason, trap.cause, this.lastSave?.slice());
+    if (trap !== undefined) throw trapped(trap, this.lastSave?.slice());
     return this.#core;
   }
 }

@@ -7,7 +7,13 @@ import { type Failure, notes } from "./host.js";
 
 /** One run of the module. All that it has made is void once it has trapped. */
 export interface Life {
-  trap?: { reason: string; cause: unknown };
+  /** A `catch` sets this before it calls anything, as the engine's stack may have no room for a call. */
+  trap?: Trap;
+}
+
+interface Trap {
+  cause: unknown;
+  panic: string | undefined;
 }
 
 let life: Life | undefined;
@@ -51,6 +57,7 @@ export function currentLife(): Life {
   if (life === undefined) throw new MicromachError("notReady", "micromach is not loaded: await init() first");
   if (life.trap !== undefined) {
     __wbg_reset_state();
+    notes.panic = notes.failure = undefined;
     life = { trap: undefined };
   }
   return life;
@@ -58,36 +65,36 @@ export function currentLife(): Life {
 
 /** Makes one call into the module, whose arguments have been checked. */
 export function guarded<T>(call: () => T): T {
-  currentLife();
+  const life = currentLife();
   let result;
   try {
     result = call();
   } catch (cause) {
-    throw trapped(cause);
+    life.trap = { cause, panic: notes.panic };
+    throw trapped(life.trap);
   }
   return checked(result);
 }
 
 /** The result of the last call, unless that failed. */
 export function checked<T>(result: T): T {
-  if (notes.failure !== undefined) throw errorOf(notes.failure);
-  return result;
+  const { failure } = notes;
+  if (failure === undefined) return result;
+  notes.failure = undefined;
+  throw errorOf(failure);
 }
 
 function errorOf({ code, message, details }: Failure): MicromachError {
-  notes.failure = undefined;
   if (code === "compile") return new CompileError(message, details.diagnostics);
   if (code === "override") return new OverrideError(message, details.path, details.diagnostics);
   return new MicromachError(code as ErrorCode, message);
 }
 
 /** A call that is cut short may leave any of the module's memory half changed, so none of it is used again. */
-export function trapped(cause: unknown, lastSave?: Uint8Array<ArrayBuffer>): TrapError {
+export function trapped({ cause, panic }: Trap, lastSave?: Uint8Array<ArrayBuffer>): TrapError {
   // Rust stops at an `unreachable` after a panic, and also when it is refused memory.
   const isAbort = cause instanceof WebAssembly.RuntimeError && cause.message.includes("unreachable");
-  const reason = notes.panic ?? (isAbort ? "ran out of memory" : `was stopped by ${String(cause)}`);
-  notes.panic = notes.failure = undefined;
-  if (life !== undefined) life.trap = { reason, cause };
+  const reason = panic ?? (isAbort ? "ran out of memory" : `was stopped by ${String(cause)}`);
   try {
     // At once, or the garbage collector could free a lost world in the broken module.
     currentLife();
