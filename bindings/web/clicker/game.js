@@ -19,6 +19,8 @@ export class Game {
   secondsSetBack = 0;
   /** @type {Report | undefined} What a new version of the model did to the save. */
   report;
+  /** @type {string | undefined} What it was opened from. */
+  firstRecord;
   #wallTime = Date.now();
   #pageTime = performance.now();
 
@@ -44,6 +46,7 @@ export class Game {
       );
       this.world = world;
       this.report = report;
+      this.firstRecord = record;
       // Time counts on from the clock as it is now. Waiting for the old time would cost an honest player hours.
       const seconds = (this.#wallTime - time) / 1000;
       this.secondsSetBack = Math.max(0, -seconds);

@@ -25,7 +25,7 @@ const screen = new Screen(program, (building) =>
 );
 /** @type {Game | undefined} There is none while the page waits for an answer. */
 let game;
-/** @type {string | undefined} It is here too, for a browser that keeps nothing. */
+/** @type {string | undefined} What the game goes on from after a trap, even in a browser that keeps nothing. */
 let lastRecord;
 let traps = 0;
 
@@ -80,6 +80,7 @@ function refuse(records, error) {
 function play(next) {
   stop();
   game = next;
+  lastRecord = next.firstRecord;
   find("#game").inert = false;
   if (next.report?.changes.length) notify(`The game has been updated:\n${next.report.text}`);
   if (next.secondsSetBack >= 60) {
@@ -121,7 +122,7 @@ function withGame(then) {
 
 /** @param {{ seconds: number, sparks: import("../dist/index.js").Total }} away */
 function welcome({ seconds, sparks: { earned, spent } }) {
-  const upgrades = spent === 0 ? "" : `\nUpgrades took ${formatAmount(spent)} of them.`;
+  const upgrades = spent === 0 ? "" : `\nUpgrades cost ${formatAmount(spent)} sparks.`;
   const message = `You were away for ${formatTime(seconds)}.${upgrades}`;
   ask({ title: "Welcome back", figure: `+${formatAmount(earned)} sparks`, message }, { Continue: null });
   screen.forgetWaits();

@@ -5,7 +5,7 @@ import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { BigNumber, Program, World } from "micromach";
 import { formatAmount, formatTime } from "../node_modules/micromach/clicker/format.js";
-import { capMemory } from "./cases/cap.js";
+import { shrink } from "./cases/shrink.js";
 
 const FOLDER = "/node_modules/micromach/clicker";
 const KEY = "micromach-clicker";
@@ -219,12 +219,23 @@ export default {
       await writeFile("upload.json", save);
       await (await page.$("#file")).uploadFile(resolve("upload.json"));
     };
-    server.edits.set("/node_modules/micromach/dist/core_bg.wasm", capMemory);
+    // The first trap comes before the page has saved anything.
+    const trapOnce = `const { advance } = World.prototype;
+      World.prototype.advance = function () {
+        World.prototype.advance = advance;
+        this.load(new Uint8Array(32 << 20));
+      };`;
+    server.edits.set("/node_modules/micromach/dist/core_bg.wasm", shrink);
+    server.edits.set(`${FOLDER}/game.js`, (file) => `${Buffer.from(file)}${trapOnce}`);
+    await store(page, { [KEY]: record(1000, rich) });
     await visit(page, server);
-    await buy(page, "candle");
+    await sees(page, "#notice", "goes on from its last save");
+    assert.equal(worldOf(await stored(page)).get("shop.candle.owned"), 1);
+    await buy(page, "kiln");
+    await page.$eval("#notice", (it) => it.replaceChildren());
     await upload(JSON.stringify({ save: "A".repeat(16 << 20), time: 0, secondsBehind: 0 }));
     await sees(page, "#notice", "goes on from its last save");
-    await sees(page, `${row("candle")} .owned`, "1");
+    await sees(page, `${row("kiln")} .owned`, "1");
     await upload(record(0, (world) => world.set("sparks", new BigNumber(1.5, 400))));
     await choose(page, "Load");
     await sees(page, "#sparks", "1.50e400");
