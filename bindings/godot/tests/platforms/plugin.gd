@@ -19,7 +19,9 @@ func _enter_tree() -> void:
 	var wrong: Dictionary = {}
 	for name_of_class: String in FOLDERS:
 		var platform: EditorExportPlatform = ClassDB.instantiate(name_of_class)
-		var pack: Dictionary = platform.save_pack(platform.create_preset(), false, "user://game.pck")
+		var pack: Dictionary = platform.save_pack(
+			platform.create_preset(), false, "user://game.pck"
+		)
 		var libraries: Array = pack.get("so_files", [])
 		var folders: Array = libraries.map(_folder)
 		if folders != [FOLDERS[name_of_class]]:
