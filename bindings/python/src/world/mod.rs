@@ -302,14 +302,16 @@ impl World {
 
     /// Whether a `user` node would fire now.
     #[pyo3(signature = (node, *arguments, instance = None))]
-    fn can_fire<'py>(
+    fn can_fire(
         &self,
-        py: Python<'py>,
         node: &str,
-        arguments: Vec<Bound<'py, PyAny>>,
+        arguments: Vec<Bound<'_, PyAny>>,
         instance: Option<Instance>,
     ) -> PyResult<bool> {
-        Ok(self.refusal(py, node, arguments, instance)?.is_none())
+        self.with(|it| {
+            let (target, arguments) = it.button(node, instance, &arguments)?;
+            it.call(|world| Ok(world.can_fire_with(target, &arguments)?.is_none()))
+        })
     }
 
     /// Why a `user` node would not fire now, or `None` if it would.
