@@ -28,6 +28,12 @@ use_dotnet() {
   export DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1
 }
 
+# Sets MICROMACH, unless it is set, to the command that `.ci/test` builds. A release of it would take minutes.
+use_tested_command() {
+  [ -n "${MICROMACH:-}" ] || cargo test --quiet --workspace --test cli --no-run
+  export MICROMACH=${MICROMACH:-${CARGO_TARGET_DIR:-target}/debug/micromach}
+}
+
 # Prints the fenced blocks in one language of a Markdown page.
 code_blocks() {
   awk -v opening='```'"$1" '/^```/ { inside = $0 == opening; next } inside' "$2"
