@@ -6,6 +6,7 @@
 /** @import { Skin } from "./skin.js" */
 
 import { find } from "./dom.js";
+import { toggleFold } from "./panes.js";
 
 /** Keys that stand for a button. */
 const BUTTONS = new Map([
@@ -40,22 +41,19 @@ export function connectControls({ send, runner, actions, skin }) {
   find("#help", HTMLElement).onclick = () => find("#keys", HTMLDialogElement).showModal();
   seed.onkeydown = (event) => void (event.key === "Enter" && restart());
 
-  const toggleDiagram = () => {
-    const viewport = find("#viewport", HTMLElement);
-    viewport.hidden = !viewport.hidden && !find("#skin", HTMLElement).hidden;
-  };
   const shortcuts = new Map([
     ["Home", () => sendPaused({ do: "goTo", moment: 0 })],
     ["End", () => sendPaused({ do: "goTo", moment: 2 ** 32 - 1 })],
     ["+", () => runner.changeSpeed(1)],
     ["=", () => runner.changeSpeed(1)],
     ["-", () => runner.changeSpeed(-1)],
-    ["d", toggleDiagram],
+    ["d", () => toggleFold("diagram-pane")],
   ]);
   for (const [key, id] of BUTTONS) shortcuts.set(key, () => find(`#${id}`, HTMLElement).click());
 
   document.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || isForItsTarget(event)) return;
+    if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || isForItsTarget(event))
+      return;
     // By its place, since Shift changes what a digit's key types.
     const row = actions.rows[Number(/^Digit([1-9])$/.exec(event.code)?.[1]) - 1];
     const shortcut = shortcuts.get(event.key.length === 1 ? event.key.toLowerCase() : event.key);
@@ -82,6 +80,7 @@ export function connectControls({ send, runner, actions, skin }) {
 /** @param {KeyboardEvent} event */
 function isForItsTarget({ target, key }) {
   if (!(target instanceof Element)) return false;
-  if (target.closest("dialog, select, input:not([type=checkbox], [type=range])")) return true;
+  if (target.closest("dialog, select, textarea, [contenteditable], input:not([type=checkbox], [type=range])"))
+    return true;
   return key === " " && target.matches("button, summary, [type=checkbox]");
 }

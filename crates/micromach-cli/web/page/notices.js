@@ -4,6 +4,7 @@
 
 import { find, make, prose, rebuilder } from "./dom.js";
 import { counted } from "./numbers.js";
+import { unfold } from "./panes.js";
 
 const TOAST_MILLISECONDS = 4000;
 
@@ -66,6 +67,15 @@ export class Notices {
     return warnings.length > 0 && make("section", { className: "notice warning" }, details);
   });
 
+  constructor() {
+    const all = find("#notices", HTMLElement);
+    find("#status", HTMLElement).onclick = () => {
+      unfold(all);
+      gravest()?.scrollIntoView({ block: "nearest" });
+    };
+    new MutationObserver(showStatus).observe(all, { childList: true, subtree: true });
+  }
+
   /** @param {Model} model */
   load(model) {
     this.#showWarnings(model.warnings);
@@ -93,6 +103,19 @@ export class Notices {
     clearTimeout(this.#toastTimer);
     this.#toastTimer = window.setTimeout(() => (this.#toast.hidden = true), TOAST_MILLISECONDS);
   }
+}
+
+function gravest() {
+  return document.querySelector("#notices .notice.error") ?? document.querySelector("#notices .notice");
+}
+
+/** The status line, which is always in sight, has the gravest notice in short. */
+function showStatus() {
+  const [status, notice] = [find("#status", HTMLElement), gravest()];
+  const heading = notice?.querySelector("h2, summary")?.textContent ?? "";
+  const first = [...(notice?.querySelector("li")?.childNodes ?? [])].map((it) => it.textContent).join(" ");
+  status.className = notice?.classList[1] ?? "";
+  status.replaceChildren(make("b", {}, heading), ` ${first}`);
 }
 
 /**

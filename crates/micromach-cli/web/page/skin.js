@@ -5,6 +5,7 @@
 
 import { find, make, parseSvg, setText } from "./dom.js";
 import { plain } from "./numbers.js";
+import { foldAtFirst, offer } from "./panes.js";
 
 const STYLE = `
   :host > svg { width: 100%; height: 100%; user-select: none; }
@@ -46,8 +47,10 @@ export class Skin {
 
   /** @param {Model} model */
   load(model) {
-    this.#host.hidden = !model.skin;
+    offer("skin-pane", model.skin !== null);
     if (!model.skin) return;
+    // Three abreast would leave none of them room.
+    foldAtFirst("text");
     const svg = parseSvg(model.skin);
     this.#root.replaceChildren(make("style", {}, STYLE), svg);
     scaleToFit(svg);

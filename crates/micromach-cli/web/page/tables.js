@@ -5,6 +5,7 @@
 
 import { find, make, setText } from "./dom.js";
 import { counted, plain } from "./numbers.js";
+import { offer } from "./panes.js";
 
 export class Tables {
   /** @type {PoolTable[]} */
@@ -29,6 +30,7 @@ export class Tables {
   load(view) {
     this.#tables = view.tables.map((data) => new PoolTable(data, this.#press, this.#refresh));
     find("#tables", HTMLElement).replaceChildren(...this.#tables.map(({ section }) => section));
+    offer("instances", this.#tables.length > 0);
   }
 
   /** @param {View} view */

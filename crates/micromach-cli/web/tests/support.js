@@ -1,4 +1,4 @@
-// One browser for a file of tests, and a workbench for each test.
+// One browser for a run, and a workbench for each test.
 
 import { after } from "node:test";
 import { Workbench, launchBrowser } from "./workbench.js";

@@ -1,6 +1,6 @@
-// `micromach play` on files in a temporary folder, with its page open in Chromium.
+// `micromach play` on files in a temporary folder, with its page open in a browser.
 
-/** @import { Browser, Page } from "playwright-core" */
+/** @import { Browser, BrowserContext, Page } from "playwright-core" */
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -11,10 +11,15 @@ import path from "node:path";
 import readline from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 export const REPOSITORY = path.resolve(import.meta.dirname, "../../../..");
 const COMMAND = process.env.MICROMACH ?? path.join(REPOSITORY, "target/debug/micromach");
+export const BROWSER = process.env.TEST_BROWSER ?? "chromium";
+const PROGRAMS = {
+  chromium: ["chromium", "chromium-browser", "google-chrome"],
+  firefox: ["firefox-esr", "firefox"],
+};
 const PATIENCE_MILLISECONDS = 30_000;
 
 /** @param {string} name */
@@ -22,14 +27,35 @@ export function example(name) {
   return fs.readFileSync(path.join(REPOSITORY, "examples", name), "utf8");
 }
 
-/** Takes `$CHROMIUM`, or else the one on the `PATH`. */
+/** The browser's program is `$CHROMIUM` or `$FIREFOX`, or else the one on the `PATH`. */
 export function launchBrowser() {
+  assert(BROWSER === "chromium" || BROWSER === "firefox", "TEST_BROWSER is chromium or firefox");
   const folders = (process.env.PATH ?? "").split(path.delimiter);
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const found = folders.flatMap((folder) => names.map((name) => path.join(folder, name))).find(fs.existsSync);
-  const executablePath = process.env.CHROMIUM ?? found;
-  assert(executablePath, "Chromium is not on the PATH: install it, or set CHROMIUM");
-  return chromium.launch({ executablePath });
+  const paths = folders.flatMap((folder) => PROGRAMS[BROWSER].map((name) => path.join(folder, name)));
+  const executablePath = process.env[BROWSER.toUpperCase()] ?? paths.find(fs.existsSync);
+  assert(executablePath, `${BROWSER} is not on the PATH: install it, or set ${BROWSER.toUpperCase()}`);
+  if (BROWSER === "chromium") return chromium.launch({ executablePath });
+  // This channel drives an ordinary Firefox. From 1.65 on, playwright-core sends it a command that ESR 153 lacks.
+  return firefox.launch({ executablePath, channel: "moz-firefox" });
+}
+
+/**
+ * Takes the page's files from the source folder, so that a change to them needs no build.
+ * @param {BrowserContext} context
+ * @param {string} address
+ */
+async function servePageFromSource(context, address) {
+  const policy = (await fetch(address)).headers.get("content-security-policy") ?? "";
+  const source = (/** @type {URL} */ { pathname }) =>
+    path.join(import.meta.dirname, "../page", pathname === "/" ? "index.html" : pathname);
+  await context.route(
+    (url) => url.href.startsWith(address) && fs.existsSync(source(url)),
+    (route) =>
+      route.fulfill({
+        path: source(new URL(route.request().url())),
+        headers: { "content-security-policy": policy },
+      }),
+  );
 }
 
 /**
@@ -76,7 +102,9 @@ export class Workbench {
     process.once("exit", stop);
     server.once("exit", () => process.off("exit", stop));
 
-    const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
+    const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
+    if (process.env.PAGE_FROM_SOURCE) await servePageFromSource(context, address);
+    const page = await context.newPage();
     const bench = new Workbench(page, server, folder);
     page.on("pageerror", (error) => bench.mishaps.push(String(error.stack)));
     page.on(
@@ -100,7 +128,7 @@ export class Workbench {
   }
 
   async close() {
-    await this.page.close();
+    await this.page.context().close();
     this.server.kill();
     fs.rmSync(this.folder, { recursive: true });
     assert.deepEqual(this.mishaps, []);
@@ -180,6 +208,8 @@ export class Workbench {
    * @param {string} name
    */
   screenshot(name) {
-    return this.page.screenshot({ path: path.join(REPOSITORY, "target/play-screenshots", `${name}.png`) });
+    return this.page.screenshot({
+      path: path.join(REPOSITORY, "target/play-screenshots", BROWSER, `${name}.png`),
+    });
   }
 }

@@ -44,6 +44,7 @@ macro_rules! page_files {
 const FILES: &[(&str, &str)] = &page_files![
     "index.html",
     "page.css",
+    "frame.css",
     "main.js",
     "actions.js",
     "alternatives.js",
@@ -53,8 +54,10 @@ const FILES: &[(&str, &str)] = &page_files![
     "diagram.js",
     "dom.js",
     "gauges.js",
+    "memory.js",
     "notices.js",
     "numbers.js",
+    "panes.js",
     "runner.js",
     "skin.js",
     "tables.js",
