@@ -45,9 +45,7 @@ impl Program {
     /// # Errors
     /// Every error in the model, with its warnings.
     pub fn compile(sources: &[Source<'_>]) -> Result<Self, CompileError> {
-        let mut texts = Texts::default();
-        sources.iter().for_each(|&source| texts.push(source, false));
-        Self::from_texts(texts)
+        Self::from_texts(Texts::of(sources))
     }
 
     /// Compiles this model followed by a further section, as if after `modify`. A table among the
@@ -83,9 +81,19 @@ impl Program {
     }
 
     pub(crate) fn from_edited(texts: Texts, edit: impl FnOnce(&mut Graph)) -> Result<Self, CompileError> {
-        match model::build(&texts) {
+        let mut built = model::build(&texts);
+        if let Some(graph) = &mut built.0 {
+            edit(graph);
+        }
+        Self::from_built(texts, built)
+    }
+
+    pub(crate) fn from_built(
+        texts: Texts,
+        built: (Option<Graph>, Vec<Diagnostic>),
+    ) -> Result<Self, CompileError> {
+        match built {
             (Some(mut graph), warnings) => {
-                edit(&mut graph);
                 let fingerprint = crate::compile::fingerprint(&graph);
                 graph.add_meters(&texts.metered);
                 let counted = graph.nodes.entries().filter(|&(id, _)| graph.meters.account(id).is_some());

@@ -79,6 +79,10 @@ impl<T: Help> Help for Option<T> {
 pub(crate) struct Report<'a> {
     pub(crate) texts: &'a Texts,
     pub(crate) speller: Speller,
+    /// The texts may be only a part of a model, so what other files could supply is not missed.
+    pub(crate) is_of_part: bool,
+    /// The parser is guessing, so what it finds wrong may not be.
+    pub(crate) is_muted: bool,
     shown: Vec<(Span, Diagnostic)>,
     seen: Set<(Code, Span)>,
     errors: Tally,
@@ -94,7 +98,16 @@ struct Tally {
 impl<'a> Report<'a> {
     pub(crate) fn new(texts: &'a Texts) -> Self {
         let (speller, shown, seen, errors, warnings) = Default::default();
-        Self { texts, speller, shown, seen, errors, warnings }
+        Self { texts, speller, is_of_part: false, is_muted: false, shown, seen, errors, warnings }
+    }
+
+    pub(crate) fn of_part(texts: &'a Texts) -> Self {
+        Self { is_of_part: true, ..Self::new(texts) }
+    }
+
+    /// An empty report on the same texts.
+    pub(crate) fn afresh(&self) -> Self {
+        Self { is_of_part: self.is_of_part, ..Self::new(self.texts) }
     }
 
     pub(crate) fn has_errors(&self) -> bool {
@@ -108,7 +121,8 @@ impl<'a> Report<'a> {
     /// Counts a problem unless it is known, and says whether to [`Self::push`] it.
     #[cold]
     pub(crate) fn admits(&mut self, code: Code, span: Span) -> bool {
-        if !self.seen.insert((code, span)) {
+        let is_excused = self.is_of_part && matches!(code, Code::MissingSource | Code::UnknownUnit);
+        if self.is_muted || is_excused || !self.seen.insert((code, span)) {
             return false;
         }
         let tally = if code.is_error() { &mut self.errors } else { &mut self.warnings };
@@ -146,6 +160,10 @@ impl<'a> Report<'a> {
         let place =
             self.shown.partition_point(|(other, _)| (other.source, other.start) <= (span.source, span.start));
         self.shown.insert(place, (span, diagnostic));
+    }
+
+    pub(crate) fn so_far(&self) -> Vec<Diagnostic> {
+        self.shown.iter().map(|(_, diagnostic)| diagnostic.clone()).collect()
     }
 
     /// The diagnostics in the order of the text, and then how many were left out.

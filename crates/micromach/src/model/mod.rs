@@ -28,10 +28,10 @@ mod tables;
 mod warnings;
 mod words;
 
-use crate::diagnostic::{Diagnostic, Report, report};
-use crate::graph::{Graph, Span};
+use crate::diagnostic::{Diagnostic, Report};
+use crate::graph::Graph;
 use crate::source::Texts;
-use crate::syntax;
+use crate::syntax::{self, Tree};
 use builder::Builder;
 use layout::Layout;
 use outline::Outline;
@@ -39,17 +39,18 @@ use outline::Outline;
 /// Compiles the texts. There is a graph if none of the diagnostics is an error.
 pub fn build(texts: &Texts) -> (Option<Graph>, Vec<Diagnostic>) {
     let mut report = Report::new(texts);
-    let graph = check(&mut report).filter(|_| !report.has_errors());
+    build_parsed(syntax::parse(&mut report), report)
+}
+
+/// The same, from what the parser has made of them.
+pub(crate) fn build_parsed(tree: Option<Tree>, mut report: Report<'_>) -> (Option<Graph>, Vec<Diagnostic>) {
+    let graph = tree.and_then(|tree| check(tree, &mut report)).filter(|_| !report.has_errors());
     (graph, report.finish())
 }
 
-fn check(report: &mut Report<'_>) -> Option<Graph> {
-    if let Some(source) = report.texts.too_long() {
-        let span = Span { source, start: 0, end: 0 };
-        report!(report, TextLimit, span, "the model's text is longer than the limit of 16 MiB");
-        return None;
-    }
-    let (tree, tables) = expand::expand(&syntax::parse(report)?, report)?;
+fn check(written: Tree, report: &mut Report<'_>) -> Option<Graph> {
+    let (tree, tables) = expand::expand(&written, report)?;
+    drop(written);
     let mut outline = Outline::new(&tree, &tables, sections::merge(&tree, report), report);
     let unused = measure::check(&mut outline, report)?;
     let moves = moves::check(&outline, report);

@@ -79,6 +79,12 @@ struct LineIndex {
 }
 
 impl Texts {
+    pub(crate) fn of(sources: &[Source<'_>]) -> Self {
+        let mut texts = Self::default();
+        sources.iter().for_each(|&source| texts.push(source, false));
+        texts
+    }
+
     /// Adds a source. With `new_section` it amends the others, as if it began with `modify`.
     pub fn push(&mut self, source: Source<'_>, new_section: bool) {
         self.push_as(source, if new_section { Role::NewSection } else { Role::Continuation });

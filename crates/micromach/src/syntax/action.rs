@@ -1,12 +1,13 @@
 //! Actions and their commands.
 
 use super::parser::{Failed, Parsed, Parser};
-use super::token::{MINUS, Token};
+use super::token::{Lexeme, MINUS, Token};
 use super::{
-    Action, Command, CommandKind, EdgeKind, Expression, Interval, Loop, Modifiers, Op, Range, Symbol,
+    Action, Command, CommandKind, EdgeKind, Expression, Interval, Loop, Modifiers, NodeKind, Op, Range,
+    Symbol,
 };
 use crate::diagnostic::report;
-use crate::graph::Kind;
+use crate::graph::{Kind, Span};
 
 const KEYWORDS: [&str; 11] =
     ["require", "let", "if", "set", "reset", "new", "remove", "for", "do", "pick", "try"];
@@ -14,31 +15,28 @@ const KEYWORDS: [&str; 11] =
 impl<'a> Parser<'a, '_> {
     /// All that follows an action's name. What parses is kept, whatever does not.
     pub(super) fn action(&mut self, action: &mut Action) -> Parsed<()> {
-        if self.take(Token::OpenBracket) && !self.take(Token::CloseBracket) {
-            loop {
-                action.parameters.push(self.unfiltered_loop()?);
-                if !self.take(Token::Comma) {
-                    break;
-                }
-            }
-            self.expect(Token::CloseBracket, "`,` or `)`")?;
-        }
+        self.list(NodeKind::Parameters, |parser| {
+            parser.phrase(NodeKind::Loop, Self::unfiltered_loop).map(|each| action.parameters.push(each))
+        })?;
+        self.open(NodeKind::Option);
         if self.take_word("every") {
             action.every = Some(self.expression(false)?);
         }
+        self.close();
         action.body = self.block()?;
         Ok(())
     }
 
     fn block(&mut self) -> Parsed<Vec<Command>> {
-        let brace = self.expect(Token::OpenBrace, "`{`")?;
-        if brace.value == 0 {
-            // Where the commands end is unknown, so the rest is neither commands nor statements.
-            self.open_braces.push(brace.span);
-            self.at += self.lexemes[self.at..].iter().take_while(|it| it.token != Token::End).count();
-            return Ok(Vec::new());
-        }
-        let end = brace.value as usize;
+        let (brace, end) = self.open_block().map(|brace| (brace.span, brace.value as usize))?;
+        let commands = if end == 0 { self.unclosed_block(brace) } else { self.commands(end) };
+        self.at += usize::from(end != 0);
+        self.close();
+        commands
+    }
+
+    /// Stops at token `end`.
+    fn commands(&mut self, end: usize) -> Parsed<Vec<Command>> {
         let commands = self.nested(|parser| {
             let mut commands = Vec::new();
             while parser.at < end {
@@ -47,15 +45,55 @@ impl<'a> Parser<'a, '_> {
                     Ok(command) => commands.push(command),
                     Err(Failed) => parser.skip_command(start, end),
                 }
+                parser.close_statement();
             }
             Ok(commands)
         });
-        self.at = end + 1;
+        self.open(NodeKind::Error);
+        self.at = end;
+        self.close();
         commands
+    }
+
+    /// Where the commands end is unknown, so nothing more is reported. An editor still wants the rest.
+    #[cold]
+    fn unclosed_block(&mut self, brace: Span) -> Parsed<Vec<Command>> {
+        let is_reported = |rest: &[Lexeme]| {
+            rest.iter().take_while(|it| it.token != Token::End).last().is_some_and(|last| last.is_reported)
+        };
+        if !self.report.is_muted && !is_reported(&self.lexemes[self.at..]) {
+            self.report_unclosed(brace);
+        }
+        self.report.is_muted = true;
+        let end = self.end_by_indentation();
+        let token = std::mem::replace(&mut self.lexemes[end].token, Token::End);
+        let commands = self.commands(end);
+        self.lexemes[end].token = token;
+        commands
+    }
+
+    /// The first token to start a line that is indented no further than the line of the last token taken.
+    fn end_by_indentation(&self) -> usize {
+        let indentation = |Lexeme { span, .. }: Lexeme| {
+            let before = &self.report.texts.text(span.source)[..span.start as usize];
+            before.bytes().rev().take_while(|&byte| byte != b'\n').count()
+        };
+        let heading =
+            self.lexemes[..self.at].iter().rfind(|it| it.starts_line).map_or(0, |&it| indentation(it));
+        let mut end = self.at;
+        loop {
+            match self.lexemes[end] {
+                Lexeme { token: Token::End, .. } => return end,
+                found if found.starts_line && indentation(found) <= heading => return end,
+                Lexeme { token: Token::OpenBrace, value: closing @ 1.., .. } => end = closing as usize + 1,
+                _ => end += 1,
+            }
+        }
     }
 
     /// Goes on to the next line of the block that ends at token `end`.
     fn skip_command(&mut self, start: usize, end: usize) {
+        self.open_error();
         self.at = self.at.max(start + 1).min(end);
         while self.at < end && !(self.current().starts_line && self.starts_command()) {
             self.skip_token_or_block();
@@ -79,6 +117,7 @@ impl<'a> Parser<'a, '_> {
 
     fn command(&mut self) -> Parsed<Command> {
         let (start, keyword) = (self.current().span, self.keyword());
+        self.open(NodeKind::Command);
         self.at += usize::from(KEYWORDS.contains(&keyword));
         let mut kind = self.heading(keyword)?;
         let span = self.since(start);
@@ -115,7 +154,9 @@ impl<'a> Parser<'a, '_> {
                 let string = self.take(Token::String).then(|| self.previous().value as usize);
                 CommandKind::Require { test, message: string.map(|string| self.strings[string].clone()) }
             }
-            "let" => CommandKind::Let { name: self.name("a name for the `let`")?, value: self.assigned()? },
+            "let" => {
+                CommandKind::Let { name: self.plain_name("a name for the `let`")?, value: self.assigned()? }
+            }
             "if" => CommandKind::If { test: self.expression(false)?, then, otherwise },
             "try" => CommandKind::Try { first: then, second: otherwise },
             "set" => CommandKind::Set { target: self.place("a pool or a choice")?, value: self.assigned()? },
@@ -133,8 +174,12 @@ impl<'a> Parser<'a, '_> {
             "remove" => CommandKind::Remove { instance: self.place("the name of an instance")? },
             "for" => CommandKind::For { each: self.loop_heading()?, body: then },
             "pick" => {
-                let (name, range) = (self.name_and_in()?, Range::Over(self.place("an instance pool")?));
+                self.open(NodeKind::Loop);
+                let name = self.name_and_in()?;
+                let range =
+                    Range::Over(self.phrase(NodeKind::Expression, |it| it.place("an instance pool"))?);
                 let filter = self.take_word("if").then(|| self.expression(false)).transpose()?;
+                self.close();
                 let by = self.take_word("by").then(|| self.expression(false)).transpose()?;
                 CommandKind::Pick { each: Loop { name, range, filter }, by, then, otherwise }
             }
@@ -172,11 +217,11 @@ impl<'a> Parser<'a, '_> {
     fn flow_command(&mut self) -> Parsed<CommandKind> {
         let mut label = None;
         if self.ahead(1).token == Token::Colon {
-            label = Some(self.name("a label")?);
+            label = Some(self.plain_name("a label")?);
             self.advance();
         }
         let (is_any, first) = (self.take(Token::Modifier(Modifiers::ANY)), self.current());
-        let origin = self.flow_end(Kind::Source, "a command")?;
+        let origin = self.phrase(NodeKind::Origin, |it| it.flow_end(Kind::Source, "a command"))?;
         if !matches!(self.token(), MINUS | Token::Arrow | Token::Dot | Token::DotArrow) {
             let word = self.text(first);
             let help = match self.token() {
@@ -196,7 +241,8 @@ impl<'a> Parser<'a, '_> {
             let message = "a flow in an action moves once, so it has no `carry` and no interval";
             report!(self.report, Misplaced, flow.span, message, "an `auto action` can have `every`");
         }
-        let target = self.flow_end(Kind::Drain, "a pool, a delay or `drain`")?;
+        let target =
+            self.phrase(NodeKind::Target, |it| it.flow_end(Kind::Drain, "a pool, a delay or `drain`"))?;
         Ok(CommandKind::Flow { label, is_any, origin, target, rate: flow.rate, is_share: flow.is_share })
     }
 }

@@ -6,7 +6,7 @@ use super::functions::BUILTINS;
 use super::loops::IN;
 use super::parser::{Failed, Parsed, Parser};
 use super::token::{Lexeme, MINUS, Token};
-use super::{Builtin, Expression, Fold, MAX_NESTING, Modifiers, Op, Symbol};
+use super::{Builtin, Expression, Fold, MAX_NESTING, Modifiers, NodeKind, Op, Symbol};
 use crate::diagnostic::report;
 use crate::graph::Span;
 use crate::number::{Binary, Unary, Value};
@@ -100,7 +100,7 @@ impl Parser<'_, '_> {
 
     fn expression_in(&mut self, setting: Setting) -> Parsed<Expression> {
         let (start, first) = (self.current().span, self.pending.len());
-        self.operations(setting, false)?;
+        self.phrase(NodeKind::Expression, |parser| parser.operations(setting, false))?;
         Ok(self.expression_since(first, start))
     }
 
@@ -160,7 +160,16 @@ impl Parser<'_, '_> {
                 (format!("there is no unit `{word}`"), format!("declare it: `unit {word} : \"…\"`"));
             report!(self.report, UnknownUnit, found.span, message, help);
         }
-        self.at += usize::from(is_unit || !is_value);
+        if is_unit || !is_value {
+            self.take_mention();
+        }
+    }
+
+    fn take_mention(&mut self) -> Lexeme {
+        self.open(NodeKind::Mention);
+        let name = self.advance();
+        self.close();
+        name
     }
 
     /// Takes the current token, and lets it wait.
@@ -169,7 +178,14 @@ impl Parser<'_, '_> {
         if yard.nesting > MAX_NESTING {
             return Err(self.too_deep());
         }
-        yard.waiting.push((waiting, self.advance().span));
+        match waiting {
+            Waiting::Operator { .. } | Waiting::Item { .. } => {}
+            Waiting::Bracket => self.open(NodeKind::Brackets),
+            Waiting::Call { .. } => self.open(NodeKind::Call),
+            Waiting::List { .. } => self.open(NodeKind::List),
+        }
+        let taken = if let Waiting::Call { .. } = waiting { self.take_mention() } else { self.advance() };
+        yard.waiting.push((waiting, taken.span));
         Ok(())
     }
 
@@ -214,12 +230,14 @@ impl Parser<'_, '_> {
     }
 
     fn fold(&mut self, op: Binary, setting: Setting) -> Parsed<()> {
-        let start = self.current().span;
-        self.at += 2;
+        self.open(NodeKind::Fold);
+        let start = self.take_mention().span;
+        self.advance();
         let each = self.loop_heading()?;
         self.expect(Token::Colon, "`:` and what each gives")?;
         let body = self.expression_in(setting)?;
         self.expect(Token::CloseBracket, "`)`")?;
+        self.close();
         self.emit(Op::Loop(self.tree.folds.len() as u32), self.since(start));
         self.tree.folds.push(Fold { op, each, body });
         Ok(())
@@ -233,7 +251,8 @@ impl Parser<'_, '_> {
             };
             self.lexemes.windows(3).filter(declares).map(|three| Symbol(three[1].value)).collect()
         });
-        if functions.contains(&Symbol(found.value)) {
+        // Another part of the model may declare it, even in place of one of the language's.
+        if functions.contains(&Symbol(found.value)) || self.report.is_of_part {
             return Ok(Waiting::Call {
                 callee: Callee::Declared(Symbol(found.value)),
                 arguments: 0,
@@ -295,11 +314,13 @@ impl Parser<'_, '_> {
                 (Some((Waiting::List { .. }, _)), _) => return Err(self.expected("`,` or `]`")),
                 (Some(&mut (Waiting::Item { items }, start)), _) => {
                     self.expect(Token::CloseSquare, "`]`")?;
+                    self.close();
                     yard.pop();
                     self.emit(Op::List(items), self.since(start));
                 }
                 (Some(&mut (waiting, start)), Token::CloseBracket) => {
                     self.advance();
+                    self.close();
                     yard.pop();
                     if let Waiting::Call { callee, arguments, first_op } = waiting {
                         self.finish_call(callee, arguments + 1, first_op, self.since(start))?;

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::token::{Lexeme, Token};
-use super::{mistakes, strings};
+use super::{Record, TokenKind, mistakes, strings};
 use crate::diagnostic::{Report, report};
 use crate::graph::Span;
 use crate::hash::{Map, PathHash, Set, mix};
@@ -23,6 +23,7 @@ pub(super) struct Lexed {
     pub is_cut_short: bool,
     /// A file that it uses could not be read.
     pub is_incomplete: bool,
+    pub record: Option<Record>,
 }
 
 /// Why a source is next.
@@ -74,8 +75,9 @@ pub(super) struct Lexer<'a, 'r> {
 }
 
 impl<'a, 'r> Lexer<'a, 'r> {
-    pub fn new(report: &'r mut Report<'a>, strings_span_lines: bool) -> Self {
-        let (texts, (lexed, symbols, later_sources)) = (report.texts, Default::default());
+    pub fn new(report: &'r mut Report<'a>, records: bool, strings_span_lines: bool) -> Self {
+        let (texts, (symbols, later_sources)) = (report.texts, Default::default());
+        let lexed = Lexed { record: records.then(Record::default), ..Lexed::default() };
         let (source, text, at, starts_line) = (0, "", 0, true);
         Self {
             texts,
@@ -173,9 +175,25 @@ impl<'a, 'r> Lexer<'a, 'r> {
 
     fn emit(&mut self, token: Token, length: usize, value: u32) {
         let (span, starts_line) = (self.span(length), std::mem::take(&mut self.starts_line));
-        self.lexed.lexemes.push(Lexeme { token, value, span, starts_line, is_reported: false });
+        self.lexed.lexemes.push(Lexeme {
+            token,
+            value,
+            span,
+            starts_line,
+            is_reported: false,
+            has_lost_dot: false,
+        });
         self.depth = (self.depth + usize::from(token == Token::OpenBrace))
             .saturating_sub(usize::from(token == Token::CloseBrace));
+        self.at += length;
+    }
+
+    /// Passes over text that the parser does not see.
+    fn set_aside(&mut self, kind: TokenKind, length: usize) {
+        let span = self.span(length);
+        if let Some(record) = &mut self.lexed.record {
+            record.asides.push((kind, span));
+        }
         self.at += length;
     }
 
@@ -201,18 +219,18 @@ impl<'a, 'r> Lexer<'a, 'r> {
     }
 
     fn skip_line(&mut self) {
-        self.at += self.rest().find('\n').unwrap_or(self.rest().len());
+        self.set_aside(TokenKind::LineComment, self.rest().find('\n').unwrap_or(self.rest().len()));
     }
 
     fn block_comment(&mut self) {
-        let opening = self.span(2);
-        self.at += 2;
+        let (opening, mut opener) = (self.span(2), 2);
         loop {
-            if let Some(length) = self.rest().find("*/") {
+            if let Some(length) = self.rest()[opener..].find("*/").map(|inside| opener + inside + 2) {
                 self.starts_line |= self.rest()[..length].contains('\n');
-                self.at += length + 2;
-                return;
+                return self.set_aside(TokenKind::BlockComment, length);
             }
+            self.set_aside(TokenKind::BlockComment, self.rest().len());
+            opener = 0;
             if !self.enter_next_source() {
                 report!(self.report, Unclosed, opening, "this comment is never closed", "end it with `*/`");
                 return self.give_up();
@@ -284,7 +302,7 @@ impl<'a, 'r> Lexer<'a, 'r> {
             }
             ';' => {
                 report!(self.report, StrayCharacter, span, "a statement does not end in `;`", "leave it out");
-                self.at += length;
+                self.set_aside(TokenKind::Invalid, length);
             }
             _ => self.invalid(character),
         }
@@ -340,12 +358,14 @@ impl<'a, 'r> Lexer<'a, 'r> {
         let (opening, mut content) = (self.span(quote.len_utf8()), start.to_owned());
         self.lexed.has_long_string = true;
         self.report_damage(self.rest().len());
+        self.set_aside(TokenKind::String, self.rest().len());
         while self.enter_next_source() {
             if let Some((end, taken)) = strings::closed(quote, self.rest()) {
                 return self.emit_string(&(content + end), taken);
             }
             self.report_damage(self.rest().len());
             content += self.rest();
+            self.set_aside(TokenKind::String, self.rest().len());
         }
         self.report_unclosed_string(opening);
         self.give_up();

@@ -1,8 +1,8 @@
 //! Loops, as statements, commands, folds and parameters have them.
 
 use super::parser::{Parsed, Parser};
-use super::token::Token;
-use super::{Loop, Modifiers, Name, Op, Range, Statement};
+use super::token::{Lexeme, Token};
+use super::{Loop, Modifiers, Name, NodeKind, Op, Range, Statement};
 
 pub(super) const IN: Token = Token::Modifier(Modifiers::IN);
 
@@ -16,8 +16,9 @@ impl Parser<'_, '_> {
 
     pub(super) fn loop_statement(&mut self) -> Parsed<()> {
         let start = self.at;
+        self.open(NodeKind::For);
         self.advance();
-        match self.loop_heading().and_then(|each| Ok((each, self.expect(Token::OpenBrace, "`{`")?))) {
+        match self.loop_heading().and_then(|each| Ok((each, self.open_block()?))) {
             Ok((each, brace)) => {
                 self.open_braces.push(brace.span);
                 self.outermost_loop.get_or_insert(self.open_braces.len());
@@ -28,9 +29,20 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
+    /// Takes a `{`.
+    pub(super) fn open_block(&mut self) -> Parsed<Lexeme> {
+        if self.token() != Token::OpenBrace {
+            return Err(self.expected("`{`"));
+        }
+        self.open(NodeKind::Block);
+        Ok(self.advance())
+    }
+
     pub(super) fn loop_heading(&mut self) -> Parsed<Loop> {
+        self.open(NodeKind::Loop);
         let each = self.unfiltered_loop()?;
         let filter = self.take_word("if").then(|| self.expression(false)).transpose()?;
+        self.close();
         Ok(Loop { filter, ..each })
     }
 
@@ -47,7 +59,7 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn name_and_in(&mut self) -> Parsed<Name> {
-        let name = self.name("a name")?;
+        let name = self.plain_name("a name")?;
         self.expect(IN, "`in` and what the name ranges over").map(|_| name)
     }
 }

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::parser::{Failed, Parsed, Parser};
 use super::token::{Lexeme, MINUS, SLASH, STAR, Token};
 use super::{
-    Action, Expression, Instantiation, MAX_NESTING, MemberKind, Modifiers, Move, Node, Op, Options, Rows,
-    Statement, Units,
+    Action, Expression, Instantiation, MAX_NESTING, MemberKind, Modifiers, Move, Node, NodeKind, Op, Options,
+    Rows, Statement, Units,
 };
 use crate::diagnostic::report;
 use crate::graph::Kind;
@@ -64,6 +64,8 @@ impl<'a> Parser<'a, '_> {
 
     pub(super) fn node(&mut self) -> Parsed<()> {
         let (start, mut written) = (self.at, SmallVec::<[(Modifiers, Lexeme); 4]>::new());
+        self.open(NodeKind::Node);
+        self.open(NodeKind::Modifiers);
         let kind = loop {
             match (self.token(), self.soft_modifier(), self.word_ahead(0)) {
                 (Token::Modifier(modifier), ..) | (_, Some(modifier), _) => {
@@ -84,6 +86,7 @@ impl<'a> Parser<'a, '_> {
                 }
             }
         };
+        self.close();
         let is_timer = self.word_ahead(0) == "timer";
         let keyword = self.advance().span;
         let modifiers = self.modifiers_in_force(kind, &written);
@@ -120,6 +123,8 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn marked_let(&mut self, written: &[(Modifiers, Lexeme)]) -> Parsed<()> {
+        self.close();
+        self.reopen_as(NodeKind::Let);
         for &(_, lexeme) in written.iter().filter(|&&(modifier, _)| !Modifiers::INOUT.contains(modifier)) {
             let message = format!("a `let` cannot be `{}`", self.text(lexeme));
             report!(self.report, MisplacedOption, lexeme.span, message, "it can be `in`, `out` or `inout`");
@@ -129,10 +134,13 @@ impl<'a> Parser<'a, '_> {
 
     fn choice_options(&mut self, options: &mut Options) -> Parsed<()> {
         while let Some(word) = self.option_word(Some(Kind::Choice)) {
+            self.open(NodeKind::Option);
             let span = self.advance().span;
             match word {
-                "of" if options.rows.is_none() => options.rows = Some(Rows::Named(self.name("a table")?)),
-                "at" if options.at.is_none() => options.at = Some(self.key()?),
+                "of" if options.rows.is_none() => options.rows = Some(Rows::Named(self.mention("a table")?)),
+                "at" if options.at.is_none() => {
+                    options.at = Some(self.phrase(NodeKind::Expression, Self::key)?)
+                }
                 "was" if options.was.is_none() => self.option(word, options)?,
                 _ => {
                     let message = "a choice has one `of`, and at most one `at` and one `was`";
@@ -140,6 +148,7 @@ impl<'a> Parser<'a, '_> {
                     return Err(Failed);
                 }
             }
+            self.close();
         }
         if options.rows.is_none() { Err(self.expected("`of` and a table")) } else { Ok(()) }
     }
@@ -198,6 +207,7 @@ impl<'a> Parser<'a, '_> {
     fn options(&mut self, kind: Option<Kind>, options: &mut Options) -> Parsed<()> {
         let mut seen = SmallVec::<[&str; 8]>::new();
         while let Some(word) = self.option_word(kind) {
+            self.open(NodeKind::Option);
             let lexeme = self.advance();
             let is_repeated = seen.contains(&word);
             if is_repeated {
@@ -215,6 +225,7 @@ impl<'a> Parser<'a, '_> {
                 true => self.option(word, options)?,
                 false => self.option(word, &mut Options::default())?,
             }
+            self.close();
         }
         let next = self.current();
         if kind == Some(Kind::Pool) && seen.is_empty() && matches!(next.token, Token::Equals | Token::Number)
@@ -260,6 +271,7 @@ impl<'a> Parser<'a, '_> {
     /// A number, a path or an expression in brackets, with or without a sign.
     fn quantity(&mut self, option: &str) -> Parsed<Expression> {
         let (start, first) = (self.current().span, self.pending.len());
+        self.open(NodeKind::Expression);
         let is_negative = self.take(MINUS) || self.take(Token::Tilde);
         let is_call = self.token().is_word() && self.ahead(1).token == Token::OpenBracket;
         match self.token() {
@@ -279,6 +291,7 @@ impl<'a> Parser<'a, '_> {
         if is_negative {
             self.emit(Op::Unary(Unary::Negate), start);
         }
+        self.close();
         Ok(self.expression_since(first, start))
     }
 
@@ -316,7 +329,7 @@ impl<'a> Parser<'a, '_> {
                 self.advance();
                 brackets.push(divides);
             }
-            let name = self.name("a unit or a definition")?;
+            let name = self.mention("a unit or a definition")?;
             units.names.push(name);
             let hash = chain(0, name.symbol.0.into());
             fingerprint = fingerprint.wrapping_add(if divides { hash.wrapping_neg() } else { hash });

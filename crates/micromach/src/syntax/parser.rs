@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::lexer::Lexed;
 use super::token::{Lexeme, Token};
-use super::{MAX_NESTING, Name, Op, Symbol, Tree, Words, join};
+use super::{MAX_NESTING, Name, NodeKind, Op, Record, Symbol, Tree, Words, join};
 use crate::diagnostic::{Report, report};
 use crate::graph::Span;
 use crate::hash::Set;
@@ -18,6 +18,7 @@ pub(super) type Parsed<T> = Result<T, Failed>;
 pub(super) struct Parser<'a, 'r> {
     pub report: &'r mut Report<'a>,
     pub tree: Tree,
+    pub record: Option<Record>,
     pub lexemes: Vec<Lexeme>,
     pub strings: Vec<Arc<str>>,
     pub at: usize,
@@ -41,11 +42,13 @@ pub(super) struct Parser<'a, 'r> {
 
 impl<'a, 'r> Parser<'a, 'r> {
     pub fn new(lexed: Lexed, report: &'r mut Report<'a>) -> Self {
-        let (Lexed { lexemes, words, strings, is_incomplete, .. }, mut tree) = (lexed, Tree::default());
+        let (Lexed { lexemes, words, strings, is_incomplete, record, .. }, mut tree) =
+            (lexed, Tree::default());
         (tree.words, tree.is_incomplete) = (Words::new(words), is_incomplete);
         Self {
             report,
             tree,
+            record,
             lexemes,
             strings,
             at: 0,
@@ -61,8 +64,18 @@ impl<'a, 'r> Parser<'a, 'r> {
     }
 
     /// Gives no tree if it is unknown which statements belong to which definition.
-    pub fn run(mut self) -> Option<Tree> {
-        self.statements().ok()?;
+    pub fn run(mut self) -> (Option<Tree>, Option<Record>) {
+        let is_whole = self.statements().is_ok() && !self.report.is_muted;
+        if is_whole {
+            self.probes();
+        }
+        if let Some(record) = &mut self.record {
+            record.lexemes = self.lexemes;
+        }
+        (is_whole.then_some(self.tree), self.record)
+    }
+
+    fn probes(&mut self) {
         while self.at + 1 < self.lexemes.len() {
             self.at += 1;
             let role = self.report.texts.role(self.current().span.source);
@@ -73,8 +86,8 @@ impl<'a, 'r> Parser<'a, 'r> {
                     self.at += 1;
                 }
             }
+            self.close_statement();
         }
-        Some(self.tree)
     }
 
     fn probe(&mut self, role: Role) -> Parsed<()> {
@@ -162,6 +175,15 @@ impl<'a, 'r> Parser<'a, 'r> {
         Ok(Name::new(Symbol(lexeme.value), lexeme.span))
     }
 
+    /// A name that is being declared, and can have no subscripts.
+    pub fn plain_name(&mut self, description: &str) -> Parsed<Name> {
+        self.phrase(NodeKind::Name, |parser| parser.name(description))
+    }
+
+    pub fn mention(&mut self, description: &str) -> Parsed<Name> {
+        self.phrase(NodeKind::Mention, |parser| parser.name(description))
+    }
+
     /// Reports that the current token is not what the grammar needs.
     #[cold]
     pub fn expected(&mut self, description: &str) -> Failed {
@@ -201,10 +223,12 @@ impl<'a, 'r> Parser<'a, 'r> {
 
     /// Skips the rest of the statement that began at token `start`.
     pub fn recover(&mut self, start: usize) {
+        self.open_error();
         self.at = self.at.max(start + 1);
         while !self.can_resume() {
             self.at += 1;
         }
+        self.close();
         self.doubt_since(start);
     }
 
@@ -212,9 +236,15 @@ impl<'a, 'r> Parser<'a, 'r> {
     pub fn recover_past_block(&mut self, start: usize) {
         self.recover(start);
         if self.token() == Token::OpenBrace {
-            self.skip_token_or_block();
+            self.skip_block();
             self.doubt_since(start);
         }
+    }
+
+    pub fn skip_block(&mut self) {
+        self.open(NodeKind::Error);
+        self.skip_token_or_block();
+        self.close();
     }
 
     pub fn skip_token_or_block(&mut self) {

@@ -4,16 +4,16 @@ use smallvec::SmallVec;
 
 use super::parser::{Parsed, Parser};
 use super::token::{MINUS, Token};
-use super::{Name, Op, Path, Subscript, Symbol};
+use super::{Name, NodeKind, Op, Path, Subscript, Symbol};
 
 impl Parser<'_, '_> {
     pub(super) fn path(&mut self, description: &str) -> Parsed<Path> {
-        self.path_at(description, false)
+        self.phrase(NodeKind::Path, |parser| parser.path_at(description, false))
     }
 
     /// A path after which a dot may open a condition.
     pub(super) fn origin(&mut self, description: &str) -> Parsed<Path> {
-        self.path_at(description, true)
+        self.phrase(NodeKind::Path, |parser| parser.path_at(description, true))
     }
 
     fn path_at(&mut self, description: &str, is_origin: bool) -> Parsed<Path> {
@@ -33,6 +33,7 @@ impl Parser<'_, '_> {
 
     /// A name that is being declared. A member of a family may also be written with dots.
     pub(super) fn declared_name(&mut self, description: &str) -> Parsed<Name> {
+        self.open(NodeKind::Name);
         let (name, mut subscripts) = (self.name(description)?, Vec::new());
         loop {
             if self.starts_subscript(0) {
@@ -42,6 +43,7 @@ impl Parser<'_, '_> {
                 let expression = self.tree.expression_of(Op::Word(symbol), span);
                 subscripts.push(Subscript { expression, span, is_dotted: true });
             } else {
+                self.close();
                 return Ok(self.tree.with_subscripts(name, subscripts));
             }
         }
@@ -85,9 +87,11 @@ impl Parser<'_, '_> {
     }
 
     fn subscript(&mut self) -> Parsed<Subscript> {
+        self.open(NodeKind::Subscript);
         let start = self.advance().span;
         let expression = self.nested(|parser| parser.expression(false))?;
         self.expect(Token::CloseSquare, "`]`")?;
+        self.close();
         Ok(Subscript { expression, span: self.since(start), is_dotted: false })
     }
 }

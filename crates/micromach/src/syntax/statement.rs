@@ -5,7 +5,7 @@ use super::parser::{Failed, Parsed, Parser};
 use super::token::{MINUS, STAR, Token};
 use super::{
     Argument, Assertion, Edge, EdgeKind, Flow, Function, Instantiation, Interval, MAX_NESTING, Member,
-    MemberKind, Modifiers, Move, Name, Op, Statement,
+    MemberKind, Modifiers, Move, Name, NodeKind, Op, Statement,
 };
 use crate::diagnostic::report;
 use crate::graph::Span;
@@ -22,18 +22,24 @@ impl Parser<'_, '_> {
                     self.open_definition(None);
                 }
             }
+            self.close_statement();
             if let Some(&brace) = self.open_braces.get(MAX_NESTING) {
                 let message =
                     format!("definitions and loops are nested more than the limit of {MAX_NESTING} levels");
                 report!(self.report, NestingLimit, brace, message);
+                self.open_error();
                 return Err(Failed);
             }
         }
         let Some(&brace) = self.open_braces.last() else { return Ok(()) };
         if !self.previous().is_reported {
-            report!(self.report, Unclosed, brace, "this `{` is never closed", "end it with `}`");
+            self.report_unclosed(brace);
         }
         Err(Failed)
+    }
+
+    pub(super) fn report_unclosed(&mut self, brace: Span) {
+        report!(self.report, Unclosed, brace, "this `{` is never closed", "end it with `}`");
     }
 
     fn statement(&mut self) -> Parsed<()> {
@@ -41,6 +47,7 @@ impl Parser<'_, '_> {
         match self.token() {
             Token::Name => return self.statement_after_name(),
             Token::Modify if !next.continues_edge() => {
+                self.open(NodeKind::Modify);
                 self.refuse_in_loop("`modify`")?;
                 self.push_sign(Statement::Modify);
             }
@@ -54,6 +61,7 @@ impl Parser<'_, '_> {
             Token::Assert => self.assertion(false)?,
             Token::Unit => self.unit()?,
             Token::Delete => {
+                self.open(NodeKind::Delete);
                 self.refuse_in_loop("`delete`")?;
                 self.advance();
                 let name = self.declared_name("the name to delete")?;
@@ -62,6 +70,7 @@ impl Parser<'_, '_> {
             Token::CloseBrace if self.open_braces.pop().is_some() => {
                 self.outermost_loop.take_if(|open| *open > self.open_braces.len());
                 self.push_sign(Statement::Close);
+                self.close();
             }
             Token::OpenBrace => {
                 self.unexpected("the name of a definition");
@@ -100,7 +109,10 @@ impl Parser<'_, '_> {
         }
         match self.word_ahead(0) {
             "for" if self.starts_loop() => return self.loop_statement(),
-            "use" if next.token == Token::String => return self.file_name().map(drop),
+            "use" if next.token == Token::String => {
+                self.open(NodeKind::Use);
+                return self.file_name().map(drop);
+            }
             "table" if self.ahead(2).token == Token::Equals => return self.table(),
             _ => {}
         }
@@ -117,7 +129,10 @@ impl Parser<'_, '_> {
         match (word, next.token) {
             _ if self.token() != Token::Name => self.statement(),
             (_, Token::OpenBrace | Token::OpenBracket) => self.definition(),
-            ("let", _) => self.let_statement(Modifiers::empty()),
+            ("let", _) => {
+                self.open(NodeKind::Let);
+                self.let_statement(Modifiers::empty())
+            }
             ("end", _) => self.assertion(true),
             ("instant" | "random", token) if token.starts_node() => {
                 self.lexemes[self.at].token = Token::Modifier(Self::modifier_named(word));
@@ -178,8 +193,9 @@ impl Parser<'_, '_> {
     }
 
     fn table(&mut self) -> Parsed<()> {
+        self.open(NodeKind::Table);
         self.advance();
-        let (name, file) = (self.name("a name for the table")?, self.file_name()?);
+        let (name, file) = (self.plain_name("a name for the table")?, self.file_name()?);
         self.push_member(name, file);
         Ok(())
     }
@@ -192,6 +208,7 @@ impl Parser<'_, '_> {
     }
 
     fn move_statement(&mut self) -> Parsed<()> {
+        self.open(NodeKind::Moved);
         self.refuse_in_loop("`moved`")?;
         self.advance();
         let from = self.path("the old path")?;
@@ -205,12 +222,15 @@ impl Parser<'_, '_> {
         self.advance();
         let name = self.declared_name("a name for the `let`")?;
         let mut parameters = Vec::new();
-        if self.tree.subscripts(name).is_empty() && self.take(Token::OpenBracket) {
-            parameters.push(self.name("the name of a parameter")?);
+        if self.tree.subscripts(name).is_empty() && self.token() == Token::OpenBracket {
+            self.open(NodeKind::Parameters);
+            self.advance();
+            parameters.push(self.plain_name("the name of a parameter")?);
             while self.take(Token::Comma) {
-                parameters.push(self.name("the name of a parameter")?);
+                parameters.push(self.plain_name("the name of a parameter")?);
             }
             self.expect(Token::CloseBracket, "`,` or `)`")?;
+            self.close();
         }
         let parsed = self.expect(Token::Equals, "`=`").and_then(|_| self.expression(false));
         let body = parsed.as_ref().ok().copied();
@@ -225,15 +245,17 @@ impl Parser<'_, '_> {
     }
 
     fn unit(&mut self) -> Parsed<()> {
+        self.open(NodeKind::Unit);
         self.refuse_in_loop("a unit")?;
         self.advance();
-        let name = self.name("a name for the unit")?;
+        let name = self.plain_name("a name for the unit")?;
         self.tree.statements.push(Statement::Unit(name));
         self.expect(Token::Colon, "`:` and a description in quotes")?;
         self.expect(Token::String, "a description in quotes").map(drop)
     }
 
     fn assertion(&mut self, is_end: bool) -> Parsed<()> {
+        self.open(NodeKind::Assertion);
         let start = self.advance().span;
         let name =
             self.declared_name(if is_end { "a name for the `end`" } else { "a name for the assertion" })?;
@@ -246,7 +268,8 @@ impl Parser<'_, '_> {
     }
 
     fn instance(&mut self) -> Parsed<()> {
-        let definition = self.name("the name of a definition")?;
+        self.open(NodeKind::Instance);
+        let definition = self.mention("the name of a definition")?;
         let name = self.declared_name("a name for the instance")?;
         let arguments = self.arguments()?;
         self.push_member(name, MemberKind::Instance(Instantiation { definition, arguments }));
@@ -256,31 +279,42 @@ impl Parser<'_, '_> {
     /// The arguments in brackets, if there are any.
     pub(super) fn arguments(&mut self) -> Parsed<Vec<Argument>> {
         let mut arguments = Vec::new();
-        if !self.take(Token::OpenBracket) || self.take(Token::CloseBracket) {
-            return Ok(arguments);
-        }
-        loop {
-            let is_bracketed = self.token() == Token::OpenBracket;
-            let expression = self.expression(false)?;
-            let is_path = !is_bracketed && matches!(self.tree.ops(expression), [(Op::Read(_), _)]);
+        self.list(NodeKind::Arguments, |parser| {
+            let is_bracketed = parser.token() == Token::OpenBracket;
+            let expression = parser.expression(false)?;
+            let is_path = !is_bracketed && matches!(parser.tree.ops(expression), [(Op::Read(_), _)]);
             arguments.push(Argument { expression, is_path });
-            if !self.take(Token::Comma) {
-                return self.expect(Token::CloseBracket, "`,` or `)`").map(|_| arguments);
-            }
-        }
+            Ok(())
+        })?;
+        Ok(arguments)
     }
 
-    fn definition(&mut self) -> Parsed<()> {
-        self.refuse_in_loop("a definition")?;
-        let name = self.name("the name of a definition")?;
-        let mut parameters = Vec::new();
+    /// Items with commas between them, in brackets that may be empty or left out.
+    pub(super) fn list(
+        &mut self,
+        kind: NodeKind,
+        mut item: impl FnMut(&mut Self) -> Parsed<()>,
+    ) -> Parsed<()> {
+        self.open(kind);
         if self.take(Token::OpenBracket) && !self.take(Token::CloseBracket) {
-            parameters.push(self.parameter()?);
+            item(self)?;
             while self.take(Token::Comma) {
-                parameters.push(self.parameter()?);
+                item(self)?;
             }
             self.expect(Token::CloseBracket, "`,` or `)`")?;
         }
+        self.close();
+        Ok(())
+    }
+
+    fn definition(&mut self) -> Parsed<()> {
+        self.open(NodeKind::Definition);
+        self.refuse_in_loop("a definition")?;
+        let name = self.plain_name("the name of a definition")?;
+        let mut parameters = Vec::new();
+        self.list(NodeKind::Parameters, |parser| {
+            parser.phrase(NodeKind::Parameter, Self::parameter).map(|parameter| parameters.push(parameter))
+        })?;
         if self.token() != Token::OpenBrace {
             return Err(self.expected("`{`"));
         }
@@ -291,8 +325,9 @@ impl Parser<'_, '_> {
 
     fn open_definition(&mut self, name: Option<Name>) {
         if self.outermost_loop.is_some() {
-            return self.skip_token_or_block();
+            return self.skip_block();
         }
+        self.open(NodeKind::Block);
         self.open_braces.push(self.current().span);
         self.push_sign(Statement::Open(name));
     }
@@ -311,6 +346,7 @@ impl Parser<'_, '_> {
     }
 
     fn edge(&mut self) -> Parsed<()> {
+        self.open(NodeKind::Edge);
         let (start, mut label) = (self.current().span, None);
         let mut after = self.after_name(0);
         while self.ahead(after).token == Token::Joint {
@@ -320,9 +356,10 @@ impl Parser<'_, '_> {
             label = Some(self.declared_name("a label")?);
             self.expect(Token::Colon, "`:`")?;
         }
-        let origin = self.origin("the node where the edge starts")?;
+        let origin =
+            self.phrase(NodeKind::Origin, |parser| parser.origin("the node where the edge starts"))?;
         let kind = self.arrow()?;
-        let target = self.path("the node where the edge ends")?;
+        let target = self.phrase(NodeKind::Target, |parser| parser.path("the node where the edge ends"))?;
         self.tree.statements.push(Statement::Edge(Edge {
             label,
             origin,
@@ -341,6 +378,10 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn arrow(&mut self) -> Parsed<EdgeKind> {
+        self.phrase(NodeKind::Arrow, Self::edge_kind)
+    }
+
+    fn edge_kind(&mut self) -> Parsed<EdgeKind> {
         let found = self.current();
         match (found.token, self.ahead(1).token, self.ahead(2).token) {
             (MINUS, sign @ (STAR | Token::Equals), Token::Arrow) => {
@@ -376,14 +417,16 @@ impl Parser<'_, '_> {
             // The dot of `.>` opens the edge here, which leaves a comparison.
             let lexeme = &mut self.lexemes[self.at];
             (lexeme.token, lexeme.span.start) = (Token::Operator(Binary::Greater), lexeme.span.start + 1);
+            lexeme.has_lost_dot = true;
         }
-        let test = self.expression(true)?;
+        let test = self.phrase(NodeKind::Label, |parser| parser.expression(true))?;
         self.expect(Token::DotArrow, "`.>` to end the condition")?;
         Ok(EdgeKind::Condition(test))
     }
 
     fn flow(&mut self) -> Parsed<Flow> {
         self.advance();
+        self.open(NodeKind::Label);
         let (first, start) = (self.at, self.current().span);
         let needs_left_operand = matches!(
             self.ahead(1).token,
@@ -396,6 +439,7 @@ impl Parser<'_, '_> {
         let is_share = rate.is_some_and(|rate| matches!(self.tree.ops(rate), [.., (Op::Percent, _)]));
         let rate = rate.map(|rate| if is_share { rate.operand() } else { rate });
         let interval = if self.take(Token::Bar) { self.interval()? } else { Interval::Whole(1) };
+        self.close();
         let span = if self.at == first { Span { end: start.start, ..start } } else { self.since(start) };
         if (self.token(), self.ahead(1).token) == (MINUS, Token::Arrow) {
             let help = "write `-->`, or with a rate `-2->`";

@@ -13,6 +13,8 @@ pub(super) struct Lexeme {
     pub starts_line: bool,
     /// The lexer has reported it, so the parser need not.
     pub is_reported: bool,
+    /// It is the `>` of a `.>` whose dot opens a condition.
+    pub has_lost_dot: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

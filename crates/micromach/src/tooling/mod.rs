@@ -12,6 +12,7 @@ pub mod reading;
 pub mod reference;
 pub mod skipping;
 pub mod storage;
+pub mod syntax;
 pub mod text;
 pub mod watching;
 

@@ -1,0 +1,9 @@
+//! Changes the text of a model, and leaves the rest of it as its author wrote it.
+//!
+//! Each change is worked out on the [lossless tree](micromach::tooling::syntax), and given as [`Edit`]s.
+
+mod edit;
+mod encoding;
+pub mod places;
+
+pub use edit::{Edit, apply, apply_to_text};
