@@ -28,7 +28,7 @@ impl Request {
         let mut names: HashSet<_> = self.tune.iter().map(|tuning| &tuning.name).collect();
         let mut count = self.players.len();
         for Sweep { name, tunings } in &self.sweeps {
-            ensure!(names.insert(name), "`{name}` is swept, and swept or tuned again");
+            ensure!(names.insert(name), "`{name}` is swept, so it cannot be swept or tuned again");
             count = count.saturating_mul(tunings.len());
         }
         let most = Sweep::MOST_VALUES;

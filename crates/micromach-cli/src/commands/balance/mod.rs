@@ -51,10 +51,10 @@ pub struct Arguments {
     /// Read the values every so many steps [default: up to 100 times in a run]
     #[arg(long, value_name = "N", conflicts_with = "only_final", value_parser = arguments::positive::<u64>)]
     every: Option<u64>,
-    /// Try each value of a `let` or pool: NAME=A..B, NAME=A..B:STEP or NAME=A,B,C (repeatable)
+    /// Try each value of a `let`, a table's cell or a pool: NAME=A..B, NAME=A..B:STEP or NAME=A,B,C (repeatable)
     #[arg(long = "sweep", value_name = "NAME=A..B")]
     sweeps: Vec<Sweep>,
-    /// Give a `let` another value, or a pool another first amount (repeatable)
+    /// Give a `let` or a table's cell another value, or a pool another first amount (repeatable)
     #[arg(long, value_name = "NAME=NUMBER")]
     tune: Vec<Tuning>,
     /// Run C that is generated from the model, and built with the system's compiler for each swept value

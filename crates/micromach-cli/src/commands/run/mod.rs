@@ -76,7 +76,7 @@ pub struct Arguments {
     /// Write a save of the last state
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
-    /// Give a `let` another value, or a pool another first amount (repeatable)
+    /// Give a `let` or a table's cell another value, or a pool another first amount (repeatable)
     #[arg(long, value_name = "NAME=NUMBER")]
     tune: Vec<Tuning>,
     /// The most that the state may take, such as 64M [default: 1G, or what a loaded save needs]

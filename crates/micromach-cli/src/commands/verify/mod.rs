@@ -50,7 +50,7 @@ pub struct Arguments {
 pub struct TunedModel {
     #[command(flatten)]
     files: ModelFiles,
-    /// Give a `let` another value, or a pool another first amount (repeatable)
+    /// Give a `let` or a table's cell another value, or a pool another first amount (repeatable)
     #[arg(long, value_name = "NAME=NUMBER")]
     tune: Vec<Tuning>,
 }
