@@ -1,5 +1,6 @@
 //! Errors and warnings about a model's text.
 
+mod advice;
 mod code;
 mod report;
 mod speller;
@@ -8,8 +9,10 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
+pub use advice::Fix;
+pub(crate) use advice::{Advice, Help};
 pub(crate) use code::Code;
-pub(crate) use report::{Flaw, Help, Report, flaw, report};
+pub(crate) use report::{Flaw, Report, flaw, report};
 pub(crate) use speller::Speller;
 
 use crate::graph::Span;
@@ -44,6 +47,14 @@ pub struct Diagnostic {
     help: Option<Box<str>>,
     source_line: Box<str>,
     highlight: Range<usize>,
+    detail: Box<Detail>,
+}
+
+/// What only programs ask for. It is apart so that a diagnostic stays small enough to be an `Err`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Detail {
+    span: Span,
+    fix: Option<Fix>,
     missing_source: Option<Box<str>>,
 }
 
@@ -61,7 +72,8 @@ impl Diagnostic {
         let (file, message) = (texts.name(span.source).into(), printable(message).into());
         let help = help.map(|help| printable(help).into());
         let source_line = source_line.into();
-        Self { code, file, line, column, message, help, source_line, highlight, missing_source: None }
+        let detail = Box::new(Detail { span, fix: None, missing_source: None });
+        Self { code, file, line, column, message, help, source_line, highlight, detail }
     }
 
     /// Whether it is an error or a warning.
@@ -102,7 +114,7 @@ impl Diagnostic {
     /// The name under which a file that the model uses must be passed among the sources, if it was not.
     /// It starts with the folder of the source that asks for it, and has `/` between folders.
     pub fn missing_source(&self) -> Option<&str> {
-        self.missing_source.as_deref()
+        self.detail.missing_source.as_deref()
     }
 
     /// The line of source, without its line end. A very long one is cut short with `…`.
@@ -131,6 +143,16 @@ impl fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
+/// All the text that a diagnostic is about, which may be empty or run over several lines.
+pub fn span_of(diagnostic: &Diagnostic) -> Span {
+    diagnostic.detail.span
+}
+
+/// The edits that each put it right, where its help is exact.
+pub fn fixes(diagnostic: &Diagnostic) -> &[Fix] {
+    diagnostic.detail.fix.as_slice()
+}
+
 /// An error in a text that a tool reads itself, such as a formula. `range` counts bytes of `text`,
 /// whose lines end in `\n`.
 pub fn error_in(
@@ -149,7 +171,7 @@ pub fn error_in(
 
 /// "did you mean `gold`?", if one of the candidates is near the word.
 pub fn suggest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
-    Speller::default().suggest(word, candidates)
+    Speller::default().suggest(word, candidates).map(|help| help.text)
 }
 
 /// The line on which `span` starts, and the part of it that `span` covers.

@@ -1,6 +1,6 @@
 //! Collects the diagnostics of one compilation.
 
-use super::{Code, Diagnostic, Speller};
+use super::{Advice, Code, Diagnostic, Speller, printable};
 use crate::graph::Span;
 use crate::hash::Set;
 use crate::source::Texts;
@@ -20,7 +20,7 @@ macro_rules! report {
         let (code, span) = ($crate::diagnostic::Code::$code, $span);
         if $report.admits(code, span) {
             let (message, help) = ($message, $help);
-            $report.push(code, span, &message, $crate::diagnostic::Help::text(&help));
+            $report.push(code, span, &message, $crate::diagnostic::Help::advice(help));
         }
     }};
 }
@@ -32,7 +32,12 @@ macro_rules! flaw {
         flaw!($code, $span, $message, None::<&str>)
     };
     ($code:ident, $span:expr, $message:expr, $help:expr $(,)?) => {
-        $crate::diagnostic::Flaw::new($crate::diagnostic::Code::$code, $span, &$message, &$help)
+        $crate::diagnostic::Flaw::new(
+            $crate::diagnostic::Code::$code,
+            $span,
+            &$message,
+            $crate::diagnostic::Help::advice($help),
+        )
     };
 }
 pub(crate) use flaw;
@@ -43,36 +48,13 @@ pub(crate) struct Flaw {
     code: Code,
     span: Span,
     message: Box<str>,
-    help: Option<Box<str>>,
+    help: Option<Box<Advice>>,
 }
 
 impl Flaw {
     #[cold]
-    pub(crate) fn new(code: Code, span: Span, message: &str, help: &dyn Help) -> Self {
-        Self { code, span, message: clip(message).into(), help: help.text().map(|help| clip(help).into()) }
-    }
-}
-
-/// What [`report!`] takes as help.
-pub(crate) trait Help {
-    fn text(&self) -> Option<&str>;
-}
-
-impl Help for &str {
-    fn text(&self) -> Option<&str> {
-        Some(self)
-    }
-}
-
-impl Help for String {
-    fn text(&self) -> Option<&str> {
-        Some(self)
-    }
-}
-
-impl<T: Help> Help for Option<T> {
-    fn text(&self) -> Option<&str> {
-        self.as_ref()?.text()
+    pub(crate) fn new(code: Code, span: Span, message: &str, help: Option<Advice>) -> Self {
+        Self { code, span, message: clip(message).into(), help: help.map(Box::new) }
     }
 }
 
@@ -83,7 +65,7 @@ pub(crate) struct Report<'a> {
     pub(crate) is_of_part: bool,
     /// The parser is guessing, so what it finds wrong may not be.
     pub(crate) is_muted: bool,
-    shown: Vec<(Span, Diagnostic)>,
+    shown: Vec<Diagnostic>,
     seen: Set<(Code, Span)>,
     errors: Tally,
     warnings: Tally,
@@ -134,13 +116,25 @@ impl<'a> Report<'a> {
     }
 
     #[cold]
-    pub(crate) fn push(&mut self, code: Code, span: Span, message: &str, help: Option<&str>) {
-        self.show(span, Diagnostic::new(self.texts, code.text(), span, clip(message), help.map(clip)));
+    pub(crate) fn push(&mut self, code: Code, span: Span, message: &str, help: Option<Advice>) {
+        let mut found = Diagnostic::new(self.texts, code.text(), span, clip(message), None);
+        if let Some(help) = &help {
+            advise(&mut found, self.texts, help);
+        }
+        self.show(found);
+    }
+
+    /// Gives other help for what has been reported at `span`, now that more is known.
+    #[cold]
+    pub(crate) fn revise(&mut self, span: Span, help: &Advice) {
+        if let Some(found) = self.shown.iter_mut().rfind(|found| found.detail.span == span) {
+            advise(found, self.texts, help);
+        }
     }
 
     pub(crate) fn add(&mut self, flaw: &Flaw) {
         if self.admits(flaw.code, flaw.span) {
-            self.push(flaw.code, flaw.span, &flaw.message, flaw.help.as_deref());
+            self.push(flaw.code, flaw.span, &flaw.message, flaw.help.as_deref().cloned());
         }
     }
 
@@ -150,25 +144,25 @@ impl<'a> Report<'a> {
             let message = format!("the file `{name}` is missing");
             let help =
                 "its name is relative to the folder of this source; a game passes it among the sources";
-            let found =
+            let mut found =
                 Diagnostic::new(self.texts, Code::MissingSource.text(), span, clip(&message), Some(help));
-            self.show(span, Diagnostic { missing_source: Some(name.into()), ..found });
+            found.detail.missing_source = Some(name.into());
+            self.show(found);
         }
     }
 
-    fn show(&mut self, span: Span, diagnostic: Diagnostic) {
-        let place =
-            self.shown.partition_point(|(other, _)| (other.source, other.start) <= (span.source, span.start));
-        self.shown.insert(place, (span, diagnostic));
+    fn show(&mut self, diagnostic: Diagnostic) {
+        let start = |it: &Diagnostic| (it.detail.span.source, it.detail.span.start);
+        self.shown.insert(self.shown.partition_point(|other| start(other) <= start(&diagnostic)), diagnostic);
     }
 
     pub(crate) fn so_far(&self) -> Vec<Diagnostic> {
-        self.shown.iter().map(|(_, diagnostic)| diagnostic.clone()).collect()
+        self.shown.clone()
     }
 
     /// The diagnostics in the order of the text, and then how many were left out.
     pub(crate) fn finish(self) -> Vec<Diagnostic> {
-        let mut diagnostics: Vec<_> = self.shown.into_iter().map(|(_, diagnostic)| diagnostic).collect();
+        let mut diagnostics = self.shown;
         for (tally, code, kind) in
             [(self.errors, Code::MoreErrors, "errors"), (self.warnings, Code::MoreWarnings, "warnings")]
         {
@@ -186,6 +180,11 @@ impl<'a> Report<'a> {
         }
         diagnostics
     }
+}
+
+fn advise(diagnostic: &mut Diagnostic, texts: &Texts, help: &Advice) {
+    diagnostic.help = Some(printable(clip(&help.text)).into());
+    diagnostic.detail.fix = help.fix(texts, diagnostic.detail.span);
 }
 
 fn clip(text: &str) -> &str {

@@ -1,5 +1,7 @@
 //! "Did you mean …?"
 
+use super::Advice;
+
 /// Longer names get no suggestion.
 const MAX_LENGTH: usize = 64;
 /// How many pairs of characters one compilation may compare.
@@ -43,8 +45,8 @@ impl Speller {
         &mut self,
         word: &str,
         mut candidates: impl Iterator<Item = &'a str>,
-    ) -> Option<String> {
-        self.nearest(word, &mut candidates).map(|nearest| format!("did you mean `{nearest}`?"))
+    ) -> Option<Advice> {
+        self.nearest(word, &mut candidates).map(|nearest| Advice::did_you_mean(nearest, word, nearest))
     }
 }
 

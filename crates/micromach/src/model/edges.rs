@@ -6,7 +6,7 @@ use super::cycles::Quantity;
 use super::lower::Site;
 use super::outline::MemberId;
 use super::paths::{Reached, Usage};
-use crate::diagnostic::report;
+use crate::diagnostic::{Advice, report};
 use crate::graph::{Condition, Expr, ExprId, Flow, Kind, NodeId, ScopeId, Span, Trigger};
 use crate::number::Binary;
 use crate::syntax::{self, Edge, EdgeKind, Expression, Interval};
@@ -187,7 +187,7 @@ impl Builder<'_, '_> {
                 MisplacedCarry,
                 span,
                 "a real flow keeps its fraction, so it cannot `carry`",
-                "leave it out"
+                Advice::leave_out()
             );
         }
         Some(())
@@ -213,6 +213,8 @@ impl Builder<'_, '_> {
     pub(super) fn report_share_of_nothing(&mut self, origin: &str, rate: Span) {
         let message = format!("`{origin}` has no amount to take a percentage of");
         let help = format!("to give 1 with that probability, write `chance({})`", self.written(rate));
+        let is_bare = self.written(rate).ends_with('%') && !self.written(rate).starts_with("carry");
+        let help = Advice::replacing(help, rate, format!("chance({})", self.written(rate))).exact_if(is_bare);
         report!(self.report, ShareOfNothing, rate, message, help);
     }
 

@@ -2,10 +2,10 @@
 
 use super::sections::{DefinitionId, Key, Merged, Placed, Type, Types, WrittenMove};
 use super::tables::Tables;
-use crate::diagnostic::{Report, report};
+use crate::diagnostic::{Advice, Report, report};
 use crate::graph::{IdVec, Kind};
 use crate::hash::{Map, Set};
-use crate::syntax::{self, Assertion, Edge, MemberKind, Modifiers, Name, Symbol, Tree};
+use crate::syntax::{self, Assertion, Edge, MemberKind, Modifiers, Name, Symbol, Tree, join};
 
 /// An index into [`Outline::members`].
 pub(super) type MemberId = usize;
@@ -209,7 +209,14 @@ impl<'t> Outline<'t> {
                 UnknownDefinition,
                 name.span,
                 format!("`{word}` is a unit, not a definition"),
-                format!("write `pool {} of {word}`", self.tree.word(member.name))
+                {
+                    let (span, written) =
+                        (join(name.span, member.name.span), report.texts.slice(member.name.span));
+                    let is_plain =
+                        instantiation.arguments.is_empty() && written == &**self.tree.word(member.name);
+                    Advice::write(span, &format!("pool {} of {word}", self.tree.word(member.name)))
+                        .exact_if(is_plain && kind.is_none())
+                }
             ),
             None => {
                 let kinds = ["pool", "source", "drain", "gate", "converter", "delay"];
@@ -243,7 +250,7 @@ impl<'t> Outline<'t> {
                 name.span,
                 format!("there is no unit or definition `{word}`"),
                 (report.speller.suggest(word, self.type_words(owner, |_| true)))
-                    .unwrap_or_else(|| format!("declare it: `unit {word} : \"…\"`"))
+                    .unwrap_or_else(|| format!("declare it: `unit {word} : \"…\"`").into())
             ),
             _ => {}
         }
@@ -263,7 +270,7 @@ impl<'t> Outline<'t> {
                 name.span,
                 format!("the parameter `{word}` names no member of this definition"),
                 (report.speller.suggest(word, self.member_words(owner)))
-                    .unwrap_or_else(|| format!("for something outside it, write `ref {word}`"))
+                    .unwrap_or_else(|| format!("for something outside it, write `ref {word}`").into())
             ),
         }
     }

@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::outline::{Contents, Member, MemberId};
 use super::rows::{Anchor, LocalName};
 use super::sections::{DefinitionId, Type};
-use crate::diagnostic::report;
+use crate::diagnostic::{Advice, report};
 use crate::graph::{Kind, LetId, Named, NodeId, ScopeId, Span, TableId};
 use crate::syntax::{MemberKind, Modifiers, Name, Op, Path, Symbol, join, join_texts};
 
@@ -334,7 +334,9 @@ impl<'b> Builder<'b, '_> {
                             .report
                             .speller
                             .nearest(word, &mut words.filter_map(|word| word.strip_prefix('.')));
-                        nearest.map(|nearest| format!("did you mean `{family}.{nearest}`?"))
+                        nearest.map(|nearest| {
+                            Advice::did_you_mean(&format!("{family}.{nearest}"), word, nearest)
+                        })
                     }
                 );
             }
@@ -359,7 +361,7 @@ impl<'b> Builder<'b, '_> {
         }
     }
 
-    fn help_with_name(&mut self, owner: DefinitionId, name: Name, is_first: bool) -> Option<String> {
+    fn help_with_name(&mut self, owner: DefinitionId, name: Name, is_first: bool) -> Option<Advice> {
         let word = self.tree.word(name);
         if is_first
             && (self.outline.member(DefinitionId::TOP, name).is_some()
@@ -367,14 +369,16 @@ impl<'b> Builder<'b, '_> {
         {
             return Some(format!(
                 "a definition sees only its own names and top-level constants: give it a `ref {word}`, and bind that"
-            ));
+            ).into());
         }
         let nearest =
             self.report.speller.suggest(word, self.outline.member_words(owner).chain(["true", "false"]));
         nearest.or_else(|| match self.outline.types.seen_from(owner, name.symbol).filter(|_| is_first)? {
-            Type::Unit => Some(format!("`{word}` is a unit; declare a pool of it: `pool name of {word}`")),
+            Type::Unit => {
+                Some(format!("`{word}` is a unit; declare a pool of it: `pool name of {word}`").into())
+            }
             Type::Definition(_) => {
-                Some(format!("`{word}` is a definition; declare an instance: `{word} name`"))
+                Some(format!("`{word}` is a definition; declare an instance: `{word} name`").into())
             }
         })
     }

@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::lower::Lowering;
 use super::paths::Reached;
-use crate::diagnostic::report;
+use crate::diagnostic::{Advice, report};
 use crate::graph::{Expr, ExprId, Local, LocalId, Span, TableId};
 use crate::number::Binary;
 use crate::syntax::{Op, Path, Symbol};
@@ -85,7 +85,11 @@ impl Builder<'_, '_> {
                 NeedsSum,
                 reached.span,
                 format!("`{path}` has a value in each instance of `{}`", self.pool_path(reached.table)),
-                format!("write `sum({path})` for their total")
+                Advice::replacing(
+                    format!("write `sum({path})` for their total"),
+                    reached.span,
+                    format!("sum({path})")
+                )
             );
         }
         anchor

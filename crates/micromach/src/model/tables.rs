@@ -297,7 +297,7 @@ impl Table {
             let columns =
                 || self.sheet.columns.iter().map(|column| &**column).filter(|column| !column.is_empty());
             let help = (speller.suggest(name, columns())).unwrap_or_else(|| {
-                format!("its columns are {}", columns().take(40).collect::<Vec<_>>().join(", "))
+                format!("its columns are {}", columns().take(40).collect::<Vec<_>>().join(", ")).into()
             });
             flaw!(UnknownColumn, span, format!("`{}` has no column `{name}`", self.file), help)
         })

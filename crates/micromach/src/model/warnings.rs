@@ -1,8 +1,8 @@
 //! Warnings that need the whole graph: things that are legal, but seldom meant.
 
 use super::builder::Builder;
-use crate::diagnostic::report;
-use crate::graph::{ExprId, Flow, FlowId, IdVec, Kind, NodeId};
+use crate::diagnostic::{Advice, report};
+use crate::graph::{ExprId, Flow, FlowId, IdVec, Kind, NodeId, Span};
 use crate::number::{Binary, Faults, Value, gcd};
 use crate::syntax::Modifiers;
 
@@ -234,10 +234,20 @@ impl Builder<'_, '_> {
                 SourceStalls,
                 source.span,
                 format!("`{}` gives all or nothing, so it can stall short of a `max`", source.name),
-                format!(
-                    "write `any source {}` to top `{}` up, or `all source` if this is meant",
-                    source.name, pool.name
-                )
+                {
+                    let help = format!(
+                        "write `any source {}` to top `{}` up, or `all source` if this is meant",
+                        source.name, pool.name
+                    );
+                    let before = self
+                        .report
+                        .texts
+                        .slice(Span { start: 0, end: source.span.start, ..source.span })
+                        .trim_end();
+                    let at = before.strip_suffix("source").unwrap_or(before).len() as u32;
+                    Advice::replacing(help, Span { start: at, end: at, ..source.span }, "any ")
+                        .exact_if(before.ends_with("source"))
+                }
             );
         }
     }

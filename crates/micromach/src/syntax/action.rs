@@ -6,7 +6,7 @@ use super::{
     Action, Command, CommandKind, EdgeKind, Expression, Interval, Loop, Modifiers, NodeKind, Op, Range,
     Symbol,
 };
-use crate::diagnostic::report;
+use crate::diagnostic::{Advice, report};
 use crate::graph::{Kind, Span};
 
 const KEYWORDS: [&str; 11] =
@@ -225,7 +225,11 @@ impl<'a> Parser<'a, '_> {
         if !matches!(self.token(), MINUS | Token::Arrow | Token::Dot | Token::DotArrow) {
             let word = self.text(first);
             let help = match self.token() {
-                Token::Equals => Some(format!("write `set {word} = …`")),
+                Token::Equals => Some(Advice::replacing(
+                    format!("write `set {word} = …`"),
+                    first.span,
+                    format!("set {word}"),
+                )),
                 _ => self.report.speller.suggest(word, KEYWORDS.into_iter()),
             };
             report!(self.report, Syntax, first.span, format!("`{word}` starts no command"), help);

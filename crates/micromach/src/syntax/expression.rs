@@ -7,7 +7,7 @@ use super::loops::IN;
 use super::parser::{Failed, Parsed, Parser};
 use super::token::{Lexeme, MINUS, Token};
 use super::{Builtin, Expression, Fold, MAX_NESTING, Modifiers, NodeKind, Op, Symbol};
-use crate::diagnostic::report;
+use crate::diagnostic::{Advice, report};
 use crate::graph::Span;
 use crate::number::{Binary, Unary, Value};
 
@@ -267,7 +267,7 @@ impl Parser<'_, '_> {
                     functions.iter().map(|&symbol| &**self.tree.words.text(symbol)).collect();
                 declared.sort_unstable();
                 (self.report.speller.suggest(name, builtins().chain(declared))).unwrap_or_else(|| {
-                    format!("the functions are {}", builtins().collect::<Vec<_>>().join(", "))
+                    format!("the functions are {}", builtins().collect::<Vec<_>>().join(", ")).into()
                 })
             });
             return Err(Failed);
@@ -460,7 +460,7 @@ impl Parser<'_, '_> {
                 BadRange,
                 span,
                 "this range runs backwards",
-                format!("write `{high}..{low}`")
+                Advice::write(span, &format!("{high}..{low}"))
             );
         }
         for op in [Op::Whole(low), Op::Whole(high), Op::Between] {

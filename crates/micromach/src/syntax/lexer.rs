@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::token::{Lexeme, Token};
 use super::{Record, TokenKind, mistakes, strings};
-use crate::diagnostic::{Report, report};
+use crate::diagnostic::{Advice, Report, report};
 use crate::graph::Span;
 use crate::hash::{Map, PathHash, Set, mix};
 use crate::source::names::{self, Catalogue, MODEL_ENDINGS};
@@ -270,7 +270,8 @@ impl<'a, 'r> Lexer<'a, 'r> {
         let rest = self.rest();
         if let Some((wrong, right)) = mistakes::foreign_sign(rest) {
             let message = format!("`{wrong}` is not a sign of this language");
-            report!(self.report, Spelling, self.span(wrong.len()), message, format!("write `{right}`"));
+            let span = self.span(wrong.len());
+            report!(self.report, Spelling, span, message, Advice::write(span, right));
             let token = Token::of_sign(right.as_bytes()).map_or(Token::Invalid, |(token, _)| token);
             self.emit(if right == "-->" { Token::Arrow } else { token }, wrong.len(), 0);
             self.mark_reported();
@@ -289,19 +290,34 @@ impl<'a, 'r> Lexer<'a, 'r> {
             }
             _ if strings::QUOTES.contains(&character) => self.string(character),
             '\'' | '‘' | '’' => {
-                report!(self.report, Spelling, span, "a string takes double quotes", "write \"…\"");
                 let (content, taken) = strings::in_single_quotes(&self.rest()[length..]);
+                let help =
+                    Advice::replacing("write \"…\"", self.span(length + taken), format!("\"{content}\""));
+                let help = help.exact_if(taken > 0 && !content.contains('"'));
+                report!(self.report, Spelling, span, "a string takes double quotes", help);
                 self.emit_string(content, length + taken);
                 self.mark_reported();
             }
             // A persona takes the comments of a script too.
             '#' if self.texts.role(self.source) == Role::Persona => self.skip_line(),
             '#' => {
-                report!(self.report, Spelling, span, "`#` does not start a comment", "write `//`");
+                report!(
+                    self.report,
+                    Spelling,
+                    span,
+                    "`#` does not start a comment",
+                    Advice::write(span, "//")
+                );
                 self.skip_line();
             }
             ';' => {
-                report!(self.report, StrayCharacter, span, "a statement does not end in `;`", "leave it out");
+                report!(
+                    self.report,
+                    StrayCharacter,
+                    span,
+                    "a statement does not end in `;`",
+                    Advice::leave_out()
+                );
                 self.set_aside(TokenKind::Invalid, length);
             }
             _ => self.invalid(character),

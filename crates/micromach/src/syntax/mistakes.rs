@@ -1,10 +1,11 @@
 //! The slips that people make, and what to tell them. Where the intent is plain, parsing goes on
 //! as if the text were right.
 
-use super::Symbol;
 use super::parser::Parser;
 use super::token::{Lexeme, MINUS, Token};
-use crate::diagnostic::report;
+use super::{Symbol, join};
+use crate::diagnostic::{Advice, report};
+use crate::graph::Span;
 use crate::number::Binary;
 
 /// Signs from other languages and from word processors, and ours for each.
@@ -58,39 +59,67 @@ fn touch(first: Lexeme, second: Lexeme) -> bool {
 
 impl Parser<'_, '_> {
     /// Advice for a token that the grammar has no place for.
-    pub(super) fn help_with_token(&self) -> Option<String> {
+    pub(super) fn help_with_token(&self) -> Option<Advice> {
         let (previous, found, next) = (self.previous(), self.current(), self.ahead(1));
         let (before, after) = (self.text(previous), self.text(next));
         let leads_number = next.token == Token::Number && touch(found, next);
+        let gap = Span { start: previous.span.end, end: found.span.start, ..found.span };
+        let is_blank = previous.span.source == gap.source
+            && gap.start <= gap.end
+            && self.report.texts.slice(gap).trim().is_empty();
         Some(match (previous.token, found.token) {
             (Token::Number, Token::Comma) if leads_number && touch(previous, found) => {
                 let separator = if after.len() == 3 && before != "0" { '_' } else { '.' };
-                format!("write {before}{separator}{after}, not {before},{after}")
+                Advice::replacing(
+                    format!("write {before}{separator}{after}, not {before},{after}"),
+                    found.span,
+                    separator,
+                )
             }
-            (_, Token::Dot) if leads_number => format!("write 0.{after}, not .{after}"),
+            (_, Token::Dot) if leads_number => {
+                Advice::replacing(format!("write 0.{after}, not .{after}"), found.span, "0.")
+            }
             (Token::Number, Token::Name | Token::OpenBracket) if touch(previous, found) => {
-                "write `*` to multiply; a name cannot start with a digit".into()
+                Advice::replacing("write `*` to multiply; a name cannot start with a digit", gap, " * ")
             }
             (Token::Number, Token::Name) if matches!(next.token, Token::Arrow | Token::Bar) => {
                 let name = self.text(found);
-                format!("write `{before} * {name}` to multiply")
+                Advice::replacing(format!("write `{before} * {name}` to multiply"), gap, " * ")
+                    .exact_if(is_blank)
             }
             (Token::Percent, Token::Number | Token::Name) if !found.starts_line => {
                 "`%` means per cent; a remainder is `mod(a, b)`".into()
             }
-            (Token::Active, Token::OpenBracket) => format!("write `active {after}`, without brackets"),
+            (Token::Active, Token::OpenBracket) => {
+                let (closing, help) = (self.ahead(2), format!("write `active {after}`, without brackets"));
+                let new = format!("{}{after}", if touch(previous, found) { " " } else { "" });
+                Advice::replacing(help, join(found.span, closing.span), new)
+                    .exact_if(closing.token == Token::CloseBracket)
+            }
             (_, Token::Dice | Token::DotDot) => {
                 "`a..b` and `n dice` take plain whole numbers; `roll(n, sides)` takes any expression".into()
             }
-            (_, Token::OpenSquare) => "a subscript follows its name with no space: `stock[item]`".into(),
+            (_, Token::OpenSquare) => {
+                Advice::replacing("a subscript follows its name with no space: `stock[item]`", gap, "")
+                    .exact_if(is_blank && previous.token == Token::Name)
+            }
             (_, Token::Joint) => "a declared name has no dots; declare a member inside its definition".into(),
             (_, Token::Operator(Binary::Less)) if next.token == MINUS => {
                 "an edge is written from its origin to its target: `a --> b`".into()
             }
             (Token::Name, Token::Comma) if !found.starts_line => "write a statement for each".into(),
-            _ if before == "not" => "write `!` for `not`".into(),
+            _ if before == "not" => {
+                Advice::replacing("write `!` for `not`", Span { start: previous.span.start, ..gap }, "!")
+                    .exact_if(is_blank)
+            }
             _ => return None,
         })
+    }
+
+    /// A word that can stand in place of the current token.
+    pub(super) fn set_apart(&self, word: &str) -> String {
+        let [before, after] = [0, 1].map(|count| if self.touches_previous(count) { " " } else { "" });
+        [before, word, after].concat()
     }
 
     /// Whether the current token is a reserved word that is meant as a name. Each is reported once.
@@ -149,6 +178,8 @@ impl Parser<'_, '_> {
             next.token != Token::Name || third.token.starts_option() || third.token == Token::Equals;
         let keyword = match is_no_instance {
             true => self.report.speller.nearest(word, &mut keywords),
+            // In `Gate north`, another part of the model may define `Gate`.
+            false if self.report.is_of_part => None,
             false => keywords.find(|keyword| keyword.eq_ignore_ascii_case(word)),
         }?;
         (keyword != word && !self.may_be_definition()).then(|| self.respell(keyword))
@@ -176,7 +207,8 @@ impl Parser<'_, '_> {
             return None;
         }
         let message = format!("`{}` is not an operator", self.text(self.current()));
-        report!(self.report, Spelling, self.current().span, message, format!("write `{right}`"));
+        let span = self.current().span;
+        report!(self.report, Spelling, span, message, Advice::write(span, right));
         Some(token)
     }
 
@@ -186,6 +218,7 @@ impl Parser<'_, '_> {
             true => format!("`{word}` is written `{keyword}`"),
             false => format!("did you mean `{keyword}`?"),
         };
+        let help = Advice::replacing(help, found.span, keyword);
         report!(self.report, Spelling, found.span, format!("`{word}` is not a word of this language"), help);
         self.lexemes[self.at].token = Token::of_word(keyword);
         keyword

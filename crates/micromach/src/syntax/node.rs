@@ -6,10 +6,10 @@ use super::parser::{Failed, Parsed, Parser};
 use super::token::{Lexeme, MINUS, SLASH, STAR, Token};
 use super::{
     Action, Expression, Instantiation, MAX_NESTING, MemberKind, Modifiers, Move, Node, NodeKind, Op, Options,
-    Rows, Statement, Units,
+    Rows, Statement, Units, join,
 };
-use crate::diagnostic::report;
-use crate::graph::Kind;
+use crate::diagnostic::{Advice, report};
+use crate::graph::{Kind, Span};
 use crate::hash::chain;
 use crate::number::Unary;
 
@@ -180,15 +180,19 @@ impl<'a> Parser<'a, '_> {
                 Some(&(earlier, _)) if earlier == modifier => {}
                 Some(&(_, earlier)) => {
                     let message = format!("a node cannot be both `{}` and `{word}`", self.text(earlier));
-                    let help =
-                        if group == Some(Modifiers::INOUT) { "write `inout`" } else { "keep one of them" };
+                    let both = join(earlier.span, lexeme.span);
+                    let help = match group == Some(Modifiers::INOUT) {
+                        true => Advice::write(both, "inout")
+                            .exact_if(self.report.texts.slice(both).split_whitespace().count() == 2),
+                        false => "keep one of them".into(),
+                    };
                     report!(self.report, ConflictingModifiers, lexeme.span, message, help);
                 }
                 None if !self.fits(word, lexeme, kind) => {}
                 None => {
                     if ignored.contains(modifier) {
                         let message = format!("`{word}` is ignored: {reason}");
-                        report!(self.report, IgnoredModifier, lexeme.span, message, "leave it out");
+                        report!(self.report, IgnoredModifier, lexeme.span, message, Advice::leave_out());
                     }
                     seen.push((modifier, lexeme));
                 }
@@ -233,6 +237,10 @@ impl<'a> Parser<'a, '_> {
             let amount = if next.token == Token::Number { next } else { self.ahead(1) };
             let help =
                 format!("write `at {}`", if amount.token == Token::Number { self.text(amount) } else { "…" });
+            let help = match next.token {
+                Token::Number => Advice::replacing(help, Span { end: next.span.start, ..next.span }, "at "),
+                _ => Advice::replacing(help, next.span, self.set_apart("at")),
+            };
             report!(self.report, Syntax, next.span, "a pool's first amount follows `at`", help);
             return Err(Failed);
         }

@@ -7,7 +7,7 @@ use super::{
     Argument, Assertion, Edge, EdgeKind, Flow, Function, Instantiation, Interval, MAX_NESTING, Member,
     MemberKind, Modifiers, Move, Name, NodeKind, Op, Statement,
 };
-use crate::diagnostic::report;
+use crate::diagnostic::{Advice, report};
 use crate::graph::Span;
 use crate::number::Binary;
 
@@ -391,13 +391,14 @@ impl Parser<'_, '_> {
                 };
                 self.at += 3;
                 let message = format!("a {name} is written with dots");
-                report!(self.report, Spelling, self.since(found.span), message, format!("write `{right}`"));
+                let span = self.since(found.span);
+                report!(self.report, Spelling, span, message, Advice::write(span, right));
                 Ok(kind)
             }
             (MINUS, ..) => self.flow().map(EdgeKind::Flow),
             (Token::Arrow, ..) => {
                 if !found.is_reported {
-                    let help = "write `-->`, or with a rate `-2->`";
+                    let help = Advice::replacing("write `-->`, or with a rate `-2->`", found.span, "-->");
                     report!(self.report, Spelling, found.span, "a flow starts with a `-` of its own", help);
                 }
                 let (interval, span) = (Interval::Whole(1), self.advance().span);
@@ -442,11 +443,15 @@ impl Parser<'_, '_> {
         self.close();
         let span = if self.at == first { Span { end: start.start, ..start } } else { self.since(start) };
         if (self.token(), self.ahead(1).token) == (MINUS, Token::Arrow) {
-            let help = "write `-->`, or with a rate `-2->`";
+            let help = Advice::replacing("write `-->`, or with a rate `-2->`", self.current().span, "");
             report!(self.report, Spelling, self.current().span, "this arrow has one `-` too many", help);
             self.advance();
         }
-        self.expect(Token::Arrow, "`->` to end the flow")?;
+        let head = self.expect(Token::Arrow, "`->` to end the flow")?;
+        if head.is_reported {
+            // The lexer took a sign such as `→` for a whole flow.
+            self.report.revise(head.span, &Advice::write(head.span, "->"));
+        }
         Ok(Flow { carry, rate, is_share, interval, span })
     }
 

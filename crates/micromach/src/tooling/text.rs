@@ -1,6 +1,6 @@
 //! Sources and diagnostics, decoded and worded just as the compiler does it.
 
-pub use crate::diagnostic::{error_in, suggest};
+pub use crate::diagnostic::{Fix, error_in, fixes, span_of, suggest};
 use crate::graph::Span;
 pub use crate::source::decode::decode;
 use crate::{Position, Program};

@@ -105,7 +105,7 @@ impl Expander<'_, '_> {
         let word = self.written.word(name);
         let help =
             self.suggest_member(word, |kind| matches!(kind, MemberKind::Table(..) | MemberKind::Node(_)));
-        let help = help.unwrap_or_else(|| format!("declare it: `table {word} = \"{word}.csv\"`"));
+        let help = help.unwrap_or_else(|| format!("declare it: `table {word} = \"{word}.csv\"`").into());
         self.failure(flaw!(UnknownName, name.span, format!("there is no {what} called `{word}`"), help))
     }
 

@@ -8,7 +8,7 @@ use super::directory::Owner;
 use super::names::Meaning;
 use super::tasks::Declared;
 use super::terms::{Failure, Known, Need, Term};
-use crate::diagnostic::{Flaw, flaw, report};
+use crate::diagnostic::{Advice, Flaw, flaw, report};
 use crate::graph::Span;
 use crate::model::tables::Datum;
 use crate::number::Value;
@@ -240,9 +240,9 @@ impl Expander<'_, '_> {
             return None;
         }
         let word = self.written.word(first);
-        let help = self
-            .suggest_member(word, |_| true)
-            .unwrap_or_else(|| format!("for the word, write `\"{word}\"`"));
+        let help = self.suggest_member(word, |_| true).unwrap_or_else(|| {
+            Advice::replacing(format!("for the word, write `\"{word}\"`"), first.span, format!("\"{word}\""))
+        });
         Some(flaw!(UnknownName, first.span, format!("there is no constant or loop called `{word}`"), help))
     }
 
@@ -251,7 +251,7 @@ impl Expander<'_, '_> {
         &mut self,
         word: &str,
         is_wanted: fn(&MemberKind) -> bool,
-    ) -> Option<String> {
+    ) -> Option<Advice> {
         let (written, owner) = (self.written, self.here.owner);
         let statements = written.statements.iter().zip(&self.directory.positions).take(10_000);
         let names = statements.filter_map(|(statement, position)| match statement {
