@@ -107,6 +107,8 @@ pub struct Growth {
     pub path: String,
     /// The greatest amount that it was seen to have.
     pub reached: Amount,
+    /// Whether it has a `max`, which it had not reached.
+    pub has_max: bool,
 }
 
 /// Why a search was cut short, and how far it got.
@@ -192,13 +194,21 @@ impl Undecided {
                 "\nkept growing: `now`; read it only under `mod` or beside a constant, or add an `end`",
             )?;
         }
-        for (index, Growth { path, reached }) in self.growing.iter().take(MOST_NAMED).enumerate() {
+        for (index, Growth { path, reached, .. }) in self.growing.iter().take(MOST_NAMED).enumerate() {
             write!(out, "{}`{path}` (to {reached})", if index == 0 { "\nkept growing: " } else { ", " })?;
         }
-        match self.growing.len() {
-            0 => Ok(()),
-            1..=MOST_NAMED => out.write_str("; a `max` would bound the search"),
-            count => write!(out, " and {} more; a `max` would bound the search", count - MOST_NAMED),
+        if self.growing.len() > MOST_NAMED {
+            write!(out, " and {} more", self.growing.len() - MOST_NAMED)?;
+        }
+        let unbounded = Vec::from_iter(self.growing.iter().filter(|it| !it.has_max));
+        match unbounded.len() {
+            _ if self.growing.is_empty() => Ok(()),
+            0 => out.write_str("; a lower `max` would shorten the search"),
+            count if count == self.growing.len() => out.write_str("; a `max` would bound the search"),
+            _ => {
+                let paths = unbounded.iter().take(MOST_NAMED).map(|it| format!("`{}`", it.path));
+                write!(out, "; a `max` for {} would bound the search", Vec::from_iter(paths).join(", "))
+            }
         }
     }
 }

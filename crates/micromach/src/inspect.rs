@@ -6,7 +6,7 @@ use crate::error::{Error, write_handle};
 use crate::graph::{self, Assertion, Command, Family, Graph, Kind, Named, ScopeId, Span, TableId, When};
 use crate::handle::Node;
 use crate::program::Program;
-use crate::refusal::Refusal;
+use crate::refusal::{Reason, Refusal, with_origin};
 
 /// A place in a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,9 +150,21 @@ impl Program {
             Some(message) => out.write_str(message),
             None => {
                 let node = fmt::from_fn(|out| self.write_name(refusal.node, out));
-                refusal.write(out, &node, self.quote(refusal))
+                match self.false_condition(refusal) {
+                    Some(test) => write!(out, "the condition `{test}` is false"),
+                    None => refusal.write(out, &node, self.quote(refusal)),
+                }
             }
         })
+    }
+
+    /// The test of the condition that refused, unless the refusal came from another program.
+    fn false_condition(&self, refusal: Refusal) -> Option<impl fmt::Display> {
+        let span = refusal.edge.filter(|_| refusal.reason == Reason::Condition)?;
+        let test = self.compiled().graph.conditions.iter().find(|it| it.span == span)?.test_span;
+        let before = self.texts().slice(span).get(..test.start.checked_sub(span.start)? as usize)?;
+        let origin = before.rsplit(':').next()?.trim().strip_suffix('.')?.trim_end();
+        Some(with_origin(self.texts().slice(test), origin))
     }
 
     /// The text of the edge or command that refused, unless the refusal came from another program.

@@ -149,3 +149,42 @@ impl fmt::Display for Refusal {
         self.write(out, &fmt::from_fn(|out| write_handle(self.node, out)), None)
     }
 }
+
+/// A condition's test with its origin wherever that is left out, so `>2 && <9` becomes `a>2 && a<9`.
+pub(crate) fn with_origin(test: &str, origin: &str) -> impl fmt::Display {
+    fmt::from_fn(move |out| {
+        for part in test.split_inclusive(['&', '|', '(', ',']) {
+            let words = part.trim_start();
+            let after_sign = words.trim_start_matches(['<', '>', '=', '!', '*', '/']);
+            let sign = &words[..words.len() - after_sign.len()];
+            out.write_str(&part[..part.len() - words.len()])?;
+            if matches!(sign, "<" | ">" | "<=" | ">=" | "==" | "!=" | "*" | "/") {
+                write!(out, "{origin}{}{words}", if after_sign.starts_with(' ') { " " } else { "" })?;
+            } else if let Some(rest) = after_sign.strip_prefix("active")
+                && rest.trim_start().chars().next().is_none_or(|next| "&|),".contains(next))
+            {
+                write!(out, "{sign}active {origin}{rest}")?;
+            } else {
+                out.write_str(words)?;
+            }
+        }
+        Ok(())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::with_origin;
+
+    #[test]
+    fn a_test_gets_its_origin_wherever_that_is_left_out() {
+        for (test, whole) in [
+            ("== 0 && nought == 0", "a.b == 0 && nought == 0"),
+            (">2 && (<9 || != c)", "a.b>2 && (a.b<9 || a.b != c)"),
+            ("!c && min(c, 2) * 2 > 1", "!c && min(c, 2) * 2 > 1"),
+            ("!active || active c && active", "!active a.b || active c && active a.b"),
+        ] {
+            assert_eq!(with_origin(test, "a.b").to_string(), whole);
+        }
+    }
+}

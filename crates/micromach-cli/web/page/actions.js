@@ -22,35 +22,48 @@ export class Actions {
   /** @param {Model} model */
   load(model) {
     const users = model.nodes.filter(
-      ({ isUser, within, parameters }) => isUser && (!within || parameters.length),
+      ({ isUser, isOpponents, within, parameters }) =>
+        isUser && !isOpponents && (!within || parameters.length),
     );
-    this.rows = users.map((node, index) => new Button(node, index, this.#send));
+    // A button that is as it was keeps what has been typed into it.
+    const before = this.rows;
+    const old = new Map(before.map((row) => [JSON.stringify(row.node), row]));
+    this.rows = users.map((node) => old.get(JSON.stringify(node)) ?? new Button(node, this.#send));
+    this.rows.forEach((row, index) => row.place(users[index], index));
+    find("#actions p", HTMLElement).hidden = this.rows.length > 0;
+    if (this.rows.length === before.length && this.rows.every((row, index) => row === before[index])) return;
     find("#actions ul", HTMLElement).replaceChildren(...this.rows.map(({ item }) => item));
-    find("#actions", HTMLElement).hidden = !this.rows.length;
   }
 
-  /** @param {View} view */
-  show(view) {
+  /**
+   * @param {View} view
+   * @param {Record<string, string>} selection the instances that are selected in the tables
+   */
+  show(view, selection) {
     const asked = this.calls.join();
     const refusals = new Map(Object.entries(view.refusals));
-    for (const row of this.rows) row.show(view, refusals);
+    for (const row of this.rows) row.show(view, refusals, selection);
     // The view has the refusals of the calls as they were.
     if (this.calls.join() !== asked) void this.#send({ do: "look" });
   }
 }
 
 class Button {
+  #key = make("kbd");
+  #lastCall = "";
+  #send;
+
   /**
    * @param {ModelNode} node
-   * @param {number} index
    * @param {Send} send
    */
-  constructor(node, index, send) {
+  constructor(node, send) {
     const { path, within, parameters } = node;
     this.node = node;
+    this.#send = send;
     const owner = within ? [{ name: "in", pool: within }] : [];
     this.fields = [...owner, ...parameters].map(
-      (it, place) => new Field(it, path, `offers-${index}-${place}`),
+      (it, place) => new Field(it, path, `offers-${path}-${place}`),
     );
     for (const { input } of this.fields) {
       input.oninput = () => void send({ do: "look" });
@@ -58,11 +71,7 @@ class Button {
         if (key === "Enter") this.fire.click();
       };
     }
-    this.fire = make(
-      "button",
-      { ariaLabel: `Fire ${path}`, onclick: () => send({ do: "fire", path: this.call }) },
-      "Fire",
-    );
+    this.fire = make("button", { ariaLabel: `Fire ${path}`, onclick: (event) => this.press(event) }, "Fire");
     this.activate = make(
       "button",
       {
@@ -76,12 +85,29 @@ class Button {
     this.item = make(
       "li",
       {},
-      make("kbd", {}, index < 9 ? String(index + 1) : ""),
+      this.#key,
       make("span", { className: "name", title: path }, path),
       this.fire,
       this.activate,
     );
     if (this.fields.length) this.item.append(make("div", {}, ...this.fields.map(({ label }) => label)));
+  }
+
+  /**
+   * @param {ModelNode} node the same one, in the present edition
+   * @param {number} index
+   */
+  place(node, index) {
+    this.node = node;
+    this.#key.textContent = index < 9 ? String(index + 1) : "";
+  }
+
+  /** @param {MouseEvent} event */
+  press({ detail }) {
+    // The first click of a double click may have ended the instance, and another be proposed by now.
+    if (detail > 1 && this.call !== this.#lastCall) return;
+    this.#lastCall = this.call;
+    void this.#send({ do: "fire", path: this.call });
   }
 
   /** Its path with its instance and its arguments, such as `camps[2].buy(10)`. */
@@ -95,12 +121,13 @@ class Button {
   /**
    * @param {View} view
    * @param {Map<string, string>} refusals
+   * @param {Record<string, string>} selection
    */
-  show(view, refusals) {
+  show(view, refusals, selection) {
     /** @type {string[]} */
     const earlier = [];
     for (const field of this.fields) {
-      field.offer(view, earlier);
+      field.offer(view, earlier, selection);
       earlier.push(field.value);
     }
     this.fire.classList.toggle("refused", refusals.has(this.call));
@@ -124,6 +151,7 @@ class Field {
     this.#parameter = parameter;
     this.#offers = make("datalist", { id });
     this.input = make("input", {
+      className: "terse",
       ariaLabel: `${name} of ${action}`,
       title: pool ? `An instance of ${pool}` : `From ${min} to ${max}`,
       placeholder: min ?? "",
@@ -137,12 +165,13 @@ class Field {
   }
 
   /**
-   * Offers the instances that the pool's table shows. It proposes one that no earlier field has, and that
-   * lies in one of those if any does.
+   * Offers the instances that the pool's table shows. It proposes one that no earlier field has: the
+   * selected one, or else one that lies in one of those if any does.
    * @param {View} view
    * @param {string[]} earlier
+   * @param {Record<string, string>} selection
    */
-  offer(view, earlier) {
+  offer(view, earlier, selection) {
     const table = view.tables.find(({ pool }) => pool === this.#parameter.pool);
     if (!table) return;
     const paths = table.rows.map(({ path }) => path);
@@ -151,6 +180,9 @@ class Field {
     }
     const free = paths.filter((path) => !earlier.includes(path));
     const inside = free.find((path) => earlier.some((outer) => path.startsWith(`${outer}.`)));
-    this.input.placeholder = inside ?? free[0] ?? paths[0] ?? `${table.pool}[1]`;
+    const [selected] = Object.entries(selection).filter(
+      ([pool, path]) => pool === table.pool && !earlier.includes(path),
+    );
+    this.input.placeholder = selected?.[1] ?? inside ?? free[0] ?? paths[0] ?? `${table.pool}[1]`;
   }
 }

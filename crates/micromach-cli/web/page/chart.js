@@ -3,7 +3,9 @@
 /** @import { Model, View } from "./protocol.js" */
 
 import { find, freshContext, make, rebuilder } from "./dom.js";
+import { recall, remember } from "./memory.js";
 import { brief } from "./numbers.js";
+import { renamed } from "./renaming.js";
 
 const COLOURS = ["#2456c9", "#d9640a", "#12894b", "#c0271d", "#7c3fc4", "#0b8a99", "#b83a8c", "#6b7280"];
 const INSET = { left: 52, right: 8, top: 8, bottom: 18 };
@@ -12,6 +14,9 @@ const CHARTED_AT_FIRST = 4;
 export class Chart {
   /** The colour of each charted path. @type {Map<string, string>} */
   colours = new Map();
+  /** What the designer has chosen, with any paths that the model lacks for now. @type {Set<string> | null} */
+  #chosen = null;
+  #key = "";
   #canvas = find("#chart", HTMLCanvasElement);
   #timeline = find("#timeline", HTMLInputElement);
   #size = { width: 0, height: 0 };
@@ -42,23 +47,48 @@ export class Chart {
   }
 
   /**
-   * Keeps the choice as far as the model allows, or else takes its first pools. Gives whether it did that.
+   * Charts what was chosen, or else the model's first pools. Gives whether those are other paths than before.
    * @param {Model} model
    */
-  load({ quantities }) {
-    const paths = new Set(quantities.map(({ path }) => path));
-    for (const path of this.colours.keys()) if (!paths.has(path)) this.colours.delete(path);
-    if (this.colours.size) return false;
-    const pools = quantities.filter(({ kind, within }) => kind === "pool" && !within);
-    for (const { path } of pools.slice(0, CHARTED_AT_FIRST)) this.toggle(path);
-    return true;
+  load(model) {
+    const paths = new Set(model.quantities.map(({ path }) => path));
+    const present = (/** @type {string} */ path) => [path, renamed(model, path)].find((it) => paths.has(it));
+    if (!this.#key) {
+      this.#key = `chart of ${model.title}`;
+      const kept = recall(this.#key);
+      // Another model may have had the same name.
+      if (Array.isArray(kept) && (!kept.length || kept.map(String).some(present)))
+        this.#chosen = new Set(kept.map(String));
+    }
+    this.#chosen &&= new Set([...this.#chosen].map((path) => present(path) ?? path));
+    const before = this.colours;
+    this.colours = new Map(
+      [...before].flatMap(([path, colour]) => [present(path) ?? []].flat().map((it) => [it, colour])),
+    );
+    const pools = model.quantities.filter(({ kind, within }) => kind === "pool" && !within);
+    for (const path of this.#chosen ?? pools.map(({ path }) => path)) {
+      if (paths.has(path) && (this.#chosen || this.colours.size < CHARTED_AT_FIRST)) this.#add(path);
+    }
+    return [...this.colours.keys()].some((path) => !before.has(path));
   }
 
   /** @param {string} path */
   toggle(path) {
+    this.#chosen ??= new Set(this.colours.keys());
+    if (this.colours.delete(path)) {
+      this.#chosen.delete(path);
+    } else {
+      this.#chosen.add(path);
+      this.#add(path);
+    }
+    remember(this.#key, [...this.#chosen]);
+  }
+
+  /** @param {string} path */
+  #add(path) {
     const used = new Set(this.colours.values());
     const colour = COLOURS.find((it) => !used.has(it)) ?? COLOURS[this.colours.size % COLOURS.length];
-    if (!this.colours.delete(path)) this.colours.set(path, colour);
+    if (!this.colours.has(path)) this.colours.set(path, colour);
   }
 
   /** @param {View} view */

@@ -1,6 +1,6 @@
 // The toolbar and the keyboard.
 
-/** @import { Command, Send } from "./protocol.js" */
+/** @import { Send } from "./protocol.js" */
 /** @import { Actions } from "./actions.js" */
 /** @import { Runner } from "./runner.js" */
 /** @import { Skin } from "./skin.js" */
@@ -25,25 +25,19 @@ const BUTTONS = new Map([
 /** @param {{send: Send, runner: Runner, actions: Actions, skin: Skin}} parts */
 export function connectControls({ send, runner, actions, skin }) {
   const seed = find("#seed", HTMLInputElement);
-  const sendPaused = (/** @type {Command} */ command) => {
-    runner.pause();
-    void send(command);
-  };
   const restart = () => {
     seed.blur();
-    sendPaused({ do: "restart", seed: seed.value });
+    void send({ do: "restart", seed: seed.value });
   };
-  find("#step", HTMLElement).onclick = () => sendPaused({ do: "forward", count: 1 });
-  find("#back", HTMLElement).onclick = () => sendPaused({ do: "back" });
-  find("#run", HTMLElement).onclick = () => runner.toggle();
-  find("#resume", HTMLElement).onclick = () => sendPaused({ do: "resume" });
+  find("#step", HTMLElement).onclick = () => send({ do: "forward", count: 1 });
+  find("#back", HTMLElement).onclick = () => send({ do: "back" });
   find("#restart", HTMLElement).onclick = restart;
   find("#help", HTMLElement).onclick = () => find("#keys", HTMLDialogElement).showModal();
   seed.onkeydown = (event) => void (event.key === "Enter" && restart());
 
   const shortcuts = new Map([
-    ["Home", () => sendPaused({ do: "goTo", moment: 0 })],
-    ["End", () => sendPaused({ do: "goTo", moment: 2 ** 32 - 1 })],
+    ["Home", () => send({ do: "goTo", moment: 0 })],
+    ["End", () => send({ do: "goTo", moment: 2 ** 32 - 1 })],
     ["+", () => runner.changeSpeed(1)],
     ["=", () => runner.changeSpeed(1)],
     ["-", () => runner.changeSpeed(-1)],
@@ -52,6 +46,12 @@ export function connectControls({ send, runner, actions, skin }) {
   for (const [key, id] of BUTTONS) shortcuts.set(key, () => find(`#${id}`, HTMLElement).click());
 
   document.addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    if (key === "Escape" && target instanceof HTMLInputElement && target.matches(".terse")) {
+      target.value = target.defaultValue;
+      target.dispatchEvent(new Event("input"));
+      target.blur();
+    }
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || isForItsTarget(event))
       return;
     // By its place, since Shift changes what a digit's key types.
@@ -65,21 +65,22 @@ export function connectControls({ send, runner, actions, skin }) {
     event.preventDefault();
   });
   // A control that was worked by the mouse lets go, so that the next Space runs the game.
-  document.addEventListener("click", ({ detail, target }) => {
-    if (
-      detail &&
-      target instanceof HTMLElement &&
-      target.matches("button, summary, [type=checkbox], [type=range]")
-    )
-      target.blur();
-  });
-  const speed = find("#speed", HTMLElement);
-  speed.onchange = () => speed.blur();
+  document.addEventListener(
+    "click",
+    ({ detail, target }) => {
+      const control =
+        target instanceof Element && target.closest("button, summary, [type=checkbox], [type=range]");
+      if (detail && control instanceof HTMLElement) control.blur();
+    },
+    { capture: true },
+  );
 }
 
 /** @param {KeyboardEvent} event */
 function isForItsTarget({ target, key }) {
   if (!(target instanceof Element)) return false;
+  // A number or a path has no spaces, so Space still runs and pauses.
+  if (key === " " && target.matches(".terse")) return false;
   if (target.closest("dialog, select, textarea, [contenteditable], input:not([type=checkbox], [type=range])"))
     return true;
   return key === " " && target.matches("button, summary, [type=checkbox]");

@@ -10,8 +10,10 @@ import { connectControls } from "./controls.js";
 import { Diagram } from "./diagram.js";
 import { find, setText } from "./dom.js";
 import { Notices } from "./notices.js";
+import { Plays } from "./plays.js";
 import { Runner } from "./runner.js";
 import { Skin } from "./skin.js";
+import { StoryList } from "./story.js";
 import { Tables } from "./tables.js";
 import { Values } from "./values.js";
 import { Verdict } from "./verdict.js";
@@ -22,17 +24,23 @@ let model;
 const connection = new Connection({
   wants: () => ({
     edition: model?.edition,
-    alternatives: !runner.isRunning,
+    alternatives: true,
     chart: [...chart.colours.keys()],
     calls: actions.calls,
     rows: tables.firstRows,
+    selected: tables.selection,
   }),
   show,
   complain: (message) => notices.toast(message),
   lose: () => notices.lose(),
 });
 /** @type {Send} */
-const send = (command) => connection.send(command);
+const send = (command) => {
+  // A refusal is about the last thing that was tried.
+  if (command.do !== "look" && command.do !== "tick")
+    for (const part of [notices, verdict]) part.dropRefusal();
+  return connection.send(command);
+};
 const refresh = () => void send({ do: "look" });
 
 const notices = new Notices();
@@ -40,16 +48,15 @@ const runner = new Runner(send);
 const actions = new Actions(send);
 const diagram = new Diagram(clickOnDiagram);
 const alternatives = new Alternatives(send, diagram);
-const verdict = new Verdict(send, runner, diagram);
+const verdict = new Verdict(send, diagram);
+const story = new StoryList(send);
+const plays = new Plays(send);
 const tables = new Tables(press, refresh);
 const values = new Values(send, toggleChart);
 const skin = new Skin(
   (path, fires) => void send({ do: fires ? "fire" : runner.isRunning ? "toggle" : "move", path }),
 );
-const chart = new Chart((moment) => {
-  runner.pause();
-  void send({ do: "goTo", moment });
-});
+const chart = new Chart((moment) => void send({ do: "goTo", moment }));
 connectControls({ send, runner, actions, skin });
 void connection.follow();
 
@@ -59,10 +66,11 @@ function show(view) {
   if (!model) return;
   setText(find("#now", HTMLElement), `Step ${view.step}`);
   setText(find("#deed", HTMLElement), view.deed);
-  find("#resume", HTMLElement).hidden = !view.canResume;
   const seed = find("#seed", HTMLInputElement);
-  if (seed.dataset.shown !== view.seed || view.refusal) seed.value = seed.dataset.shown = view.seed;
-  for (const part of [notices, verdict, actions, alternatives, tables, skin, chart]) part.show(view);
+  if (seed.defaultValue !== view.seed || view.refusal) seed.value = seed.defaultValue = view.seed;
+  for (const part of [runner, plays, notices, verdict, story, alternatives, tables, skin, chart])
+    part.show(view);
+  actions.show(view, tables.selection);
   values.show(view, chart.colours);
   diagram.show(model, view, tables.members, runner.isRunning ? 1000 / runner.stepsPerSecond : 700);
 }
@@ -76,7 +84,7 @@ function load(edition, view) {
   document.title = `${model.title} · micromach`;
   find("#title", HTMLElement).textContent = model.title;
   for (const part of [notices, actions, skin, diagram, values]) part.load(model);
-  tables.load(view);
+  tables.load(model, view);
   if (chart.load(model) || actions.calls.length) refresh();
 }
 
@@ -88,12 +96,14 @@ function clickOnDiagram(path, event) {
   const node = model?.nodes.find((it) => it.path === path);
   if (path.includes("[…]")) {
     values.filter(path);
+  } else if (node?.isOpponents) {
+    press(path, event);
   } else if (node?.isUser && node.parameters.length) {
-    actions.rows.find((row) => row.node === node)?.fire.click();
+    actions.rows.find((row) => row.node === node)?.press(event);
   } else if (node?.isUser) {
     const numbered = tables.numbered(node);
-    if (numbered) press(numbered, event);
-    else notices.toast(`\`${path}\` is refused: \`${node.within}\` has no instances`);
+    if ("path" in numbered) press(numbered.path, event);
+    else notices.toast(`\`${path}\` is refused: ${numbered.refusal}`);
   } else if (model?.quantities.some((it) => it.path === path)) {
     toggleChart(path);
   }

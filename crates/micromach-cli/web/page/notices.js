@@ -4,9 +4,9 @@
 
 import { find, make, prose, rebuilder } from "./dom.js";
 import { counted } from "./numbers.js";
-import { unfold } from "./panes.js";
+import { makeTabs, showPanel } from "./tabs.js";
 
-const TOAST_MILLISECONDS = 4000;
+const TOAST_MILLISECONDS = 6000;
 
 export class Notices {
   #toast = find("#toast", HTMLElement);
@@ -27,14 +27,20 @@ export class Notices {
         ...failure.diagnostics.map(diagnostic),
       ]),
   );
-  #showReport = slot(
-    "report",
-    (/** @type {View["report"]} */ report) =>
-      report && notice("good", "Reloaded", report.length ? report.map(prose) : [["All state was kept."]]),
-  );
+  // This can be clicked, so it lies above all that comes and goes in play.
+  #showWarnings = slot("warnings", (/** @type {Diagnostic[]} */ warnings) => {
+    const details = make(
+      "details",
+      {},
+      make("summary", {}, counted(warnings.length, "warning")),
+      list(warnings.map(diagnostic)),
+    );
+    return warnings.length > 0 && make("section", { className: "notice warning" }, details);
+  });
+  // Nothing in a model tells whether an `end` is a win.
   #showEnd = slot(
     "ended",
-    (/** @type {View["ended"]} */ end) => end && notice("good", `The end: ${end.path}`, [[end.message]]),
+    (/** @type {View["ended"]} */ end) => end && notice("news", `The end: ${end.path}`, [[end.message]]),
   );
   #showViolations = slot("violations", (/** @type {View["violations"]} */ violations) => {
     const lines = violations.map(({ name, count, message }) => [
@@ -47,6 +53,12 @@ export class Notices {
     "faults",
     (/** @type {string[]} */ faults) => faults.length > 0 && notice("warning", "Faults", faults.map(prose)),
   );
+  #showStarts = slot(
+    "starts",
+    (/** @type {string[]} */ starts) =>
+      starts.length > 0 && notice("warning", "Restart for these to apply", starts.map(prose)),
+  );
+  #showReport = slot("report", (/** @type {View["report"]} */ it) => it && report(it));
   #showStory = slot(
     "story",
     (/** @type {string[]} */ story) =>
@@ -57,20 +69,12 @@ export class Notices {
         story.map((line) => [line]),
       ),
   );
-  #showWarnings = slot("warnings", (/** @type {Diagnostic[]} */ warnings) => {
-    const details = make(
-      "details",
-      {},
-      make("summary", {}, counted(warnings.length, "warning")),
-      list(warnings.map(diagnostic)),
-    );
-    return warnings.length > 0 && make("section", { className: "notice warning" }, details);
-  });
 
   constructor() {
     const all = find("#notices", HTMLElement);
+    makeTabs(find("#messages [role=tablist]", HTMLElement), [all, find("#inquiry", HTMLElement)]);
     find("#status", HTMLElement).onclick = () => {
-      unfold(all);
+      showPanel(all);
       gravest()?.scrollIntoView({ block: "nearest" });
     };
     new MutationObserver(showStatus).observe(all, { childList: true, subtree: true });
@@ -85,11 +89,16 @@ export class Notices {
   show(view) {
     this.#showFailure(view.failure);
     this.#showReport(view.report);
+    this.#showStarts(view.newStarts);
     this.#showEnd(view.ended);
     this.#showViolations(view.violations);
     this.#showFaults(view.activity?.faults ?? []);
-    this.#showStory(view.activity?.story ?? []);
+    this.#showStory((!view.story && view.activity?.story) || []);
     if (view.refusal) this.toast(view.refusal);
+  }
+
+  dropRefusal() {
+    this.#toast.hidden = true;
   }
 
   lose() {
@@ -106,16 +115,20 @@ export class Notices {
 }
 
 function gravest() {
-  return document.querySelector("#notices .notice.error") ?? document.querySelector("#notices .notice");
+  const places = [".notice.error", ":not(#warnings) > .notice", ".notice"];
+  return places.map((selector) => document.querySelector(`#notices ${selector}`)).find(Boolean);
 }
 
 /** The status line, which is always in sight, has the gravest notice in short. */
 function showStatus() {
   const [status, notice] = [find("#status", HTMLElement), gravest()];
   const heading = notice?.querySelector("h2, summary")?.textContent ?? "";
-  const first = [...(notice?.querySelector("li")?.childNodes ?? [])].map((it) => it.textContent).join(" ");
+  const line = notice?.querySelector("li:has(ins)") ?? notice?.querySelector("li");
+  const parts = [...(line?.childNodes ?? [])].filter((it) => !(it instanceof HTMLPreElement));
+  const block = (/** @type {Node} */ it) => it instanceof HTMLParagraphElement;
+  const first = parts.map((it) => (block(it) ? ` ${it.textContent} ` : it.textContent)).join("");
   status.className = notice?.classList[1] ?? "";
-  status.replaceChildren(make("b", {}, heading), ` ${first}`);
+  status.replaceChildren(make("b", {}, heading), first && ` · ${first}`);
 }
 
 /**
@@ -124,13 +137,13 @@ function showStatus() {
  * @param {string} id
  * @param {(data: Data) => HTMLElement | null | false} build
  */
-export function slot(id, build) {
+function slot(id, build) {
   const place = find("#notices", HTMLElement).appendChild(make("div", { id }));
   return rebuilder(place, (/** @type {Data} */ data) => [build(data)].filter((it) => it instanceof Node));
 }
 
 /**
- * @param {"plain" | "good" | "warning" | "error"} tone
+ * @param {"plain" | "news" | "good" | "warning" | "error"} tone
  * @param {string} heading
  * @param {(Node | string)[][]} lines
  */
@@ -146,9 +159,20 @@ function list(lines) {
 /** @param {Diagnostic} diagnostic */
 function diagnostic({ severity, file, line, column, message, help, excerpt: [before, highlight, after] }) {
   return [
-    make("p", { className: "quiet" }, `${file}:${line}:${column}: ${severity}`),
+    make("p", { className: "quiet" }, `${file}:${line}:${column}: ${severity}:`),
     ...prose(message),
     make("pre", {}, before.trimStart(), make("mark", {}, highlight), after),
-    ...prose(help ?? ""),
+    ...(help ? [make("p", {}, ...prose(`help: ${help}`))] : []),
   ];
+}
+
+/** @param {NonNullable<View["report"]>} report */
+function report({ hasNewRules, removedLines, addedLines, state }) {
+  if (!hasNewRules) return notice("plain", "Reloaded", [["The rules are as they were."]]);
+  return notice("news", "Reloaded", [
+    ...removedLines.map((line) => [make("del", {}, `− ${line}`)]),
+    ...addedLines.map((line) => [make("ins", {}, `+ ${line}`)]),
+    ...(removedLines.length + addedLines.length ? [] : [["Lines have changed places."]]),
+    ...state.map(prose),
+  ]);
 }

@@ -1,7 +1,10 @@
 // What the page and `micromach play` say to each other. The other side is `request.rs` and `view.rs`.
 
 export type Command =
-  | { do: "look" | "back" | "resume" | "verify" | "openCounterExample" }
+  | { do: "look" | "back" | "run" | "pause" | "tick" | "branch" }
+  | { do: "verify" | "openCounterExample" | "playCounterExample" }
+  | { do: "speed"; speed: number }
+  | { do: "resume"; index?: number }
   | { do: "openTrace"; name: string; text: string }
   | { do: "forward"; count: number }
   | { do: "goTo"; moment: number }
@@ -18,6 +21,7 @@ export interface Wants {
   chart: string[];
   calls: string[];
   rows: Record<string, number>;
+  selected: Record<string, string>;
 }
 
 /** What stays the same until a file is saved. */
@@ -30,11 +34,13 @@ export interface Model {
   nodes: ModelNode[];
   quantities: Quantity[];
   warnings: Diagnostic[];
+  renamings: [from: string, to: string][];
 }
 
 export interface ModelNode {
   path: string;
   isUser: boolean;
+  isOpponents: boolean;
   /** The path of the innermost instance pool around it. */
   within: string | null;
   parameters: Parameter[];
@@ -61,7 +67,12 @@ export interface View {
   history: { first: number; last: number; cursor: number };
   step: number;
   seed: string;
-  canResume: boolean;
+  /** Whether Step would follow the history. */
+  isReplaying: boolean;
+  /** `wait` is the milliseconds until a step is due. `reached` is the real speed, if that is too low. */
+  pace: { speed: number; run: { speed: number; wait: number; reached: number | null } | null };
+  story: Story | null;
+  earlierPlays: { steps: number; successor: string; beganAsTrace: boolean }[];
   deed: string;
   activity: Activity | null;
   /** One for each of the model's quantities. */
@@ -81,10 +92,24 @@ export interface View {
   };
   skin: { top: SkinReadings; instances: Record<string, SkinReadings[]> } | null;
   verification: Verification | { isDone: false; states: number } | null;
-  report: string[] | null;
+  report: { hasNewRules: boolean; removedLines: string[]; addedLines: string[]; state: string[] } | null;
+  /** The `at`s that wait for a restart. */
+  newStarts: string[];
   failure: { message: string; diagnostics: Diagnostic[] } | null;
   refusal: string | null;
-  pauses: boolean;
+}
+
+export interface Story {
+  name: string;
+  passages: Passage[];
+}
+
+/** Equal steps, or equal firings, in a row. */
+export interface Passage {
+  moments: [first: number, last: number];
+  steps: [first: number, last: number] | null;
+  sentences: string[];
+  rates: string[];
 }
 
 export interface Activity {
@@ -111,8 +136,8 @@ export interface Verification {
   hasAssertions: boolean;
   proofs: string[];
   undecided: string | null;
-  violation: { path: string; message: string; steps: number; firings: number } | null;
-  findings: { text: string; place: string; parts: string[] }[];
+  violation: { cause: string; steps: number; firings: number } | null;
+  findings: { text: string; parts: string[] }[];
   findingCount: number;
 }
 
@@ -124,6 +149,7 @@ export interface Table {
   columns: string[];
   buttons: string[];
   rows: Row[];
+  selected: Row | null;
 }
 
 export interface Row {

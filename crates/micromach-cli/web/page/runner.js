@@ -1,82 +1,87 @@
-// Takes steps at the chosen speed.
+// Run, Pause and Speed. `micromach play` knows whether the game runs, and each page in sight asks for the steps due.
 
 /** @import { Send, View } from "./protocol.js" */
 
-import { find } from "./dom.js";
+import { find, setText } from "./dom.js";
+import { brief, counted } from "./numbers.js";
 
-const LONGEST_TRACE_SECONDS = 20;
 /** Nobody reads numbers faster than this, so quicker steps are shown several at a time. */
-const MOST_VIEWS_PER_SECOND = 20;
+const LEAST_MILLISECONDS = 45;
+/** A longer silence would count as falling behind. */
+const MOST_MILLISECONDS = 300;
 
 export class Runner {
+  isRunning = false;
+  stepsPerSecond = 1;
   #button = find("#run", HTMLButtonElement);
   #speed = find("#speed", HTMLSelectElement);
-  /** Stands for the run under way. @type {object | null} */
-  #run = null;
+  #branch = find("#branch", HTMLButtonElement);
+  #isTicking = false;
+  #dueAt = 0;
+  /** While a change of speed is on its way, views still have the old one. */
+  #changesOfSpeed = 0;
   #send;
 
   /** @param {Send} send */
   constructor(send) {
     this.#send = send;
-  }
-
-  get isRunning() {
-    return this.#run !== null;
-  }
-
-  get stepsPerSecond() {
-    return Number(this.#speed.value);
+    this.#button.onclick = () => this.toggle();
+    this.#branch.onclick = () => send({ do: "branch" });
+    this.#speed.onchange = () => {
+      this.#speed.blur();
+      void this.changeSpeed(0);
+    };
   }
 
   /** @param {number} notches */
-  changeSpeed(notches) {
+  async changeSpeed(notches) {
     this.#speed.selectedIndex = Math.min(
       Math.max(this.#speed.selectedIndex + notches, 0),
       this.#speed.length - 1,
     );
+    this.#changesOfSpeed++;
+    await this.#send({ do: "speed", speed: Number(this.#speed.value) });
+    this.#changesOfSpeed--;
   }
 
   toggle() {
-    if (this.isRunning) this.pause();
-    else void this.#start();
+    this.isRunning = !this.isRunning;
+    void this.#send({ do: this.isRunning ? "run" : "pause" });
   }
 
-  pause() {
-    this.#run = null;
-    this.#button.textContent = "Run";
+  /** @param {View} view */
+  show(view) {
+    const { speed, run } = view.pace;
+    [this.isRunning, this.stepsPerSecond] = [run !== null, run?.speed ?? speed];
+    this.#dueAt = performance.now() + Math.min(run?.wait ?? 0, MOST_MILLISECONDS);
+    if (!this.#changesOfSpeed && this.#speed.value !== String(speed)) this.#speed.value = String(speed);
+    setText(this.#button, run ? "Pause" : view.isReplaying ? "Replay" : "Run");
+    this.#branch.hidden = !view.isReplaying;
+    const pace = find("#pace", HTMLElement);
+    setText(pace, remark(view));
+    pace.title = pace.textContent ?? "";
+    if (run && !this.#isTicking) void this.#tick();
   }
 
-  /**
-   * Plays the rest of the history and no further, fast enough not to bore.
-   * @param {View["history"]} history
-   */
-  playThrough({ cursor, last }) {
-    const isSlow = () => (last - cursor) / this.stepsPerSecond > LONGEST_TRACE_SECONDS;
-    for (let notch = 0; notch < this.#speed.length && isSlow(); notch++) this.changeSpeed(1);
-    if (cursor < last) void this.#start(cursor, last);
-  }
-
-  async #start(moment = 0, lastMoment = Infinity) {
-    const run = (this.#run = {});
-    this.#button.textContent = "Pause";
-    let [owed, before] = [1, performance.now()];
-    while (this.#run === run) {
-      if (owed >= Math.max(1, Math.floor(this.stepsPerSecond / MOST_VIEWS_PER_SECOND))) {
-        const view = await this.#send({
-          do: "forward",
-          count: Math.min(Math.floor(owed), lastMoment - moment),
-        });
-        moment = view?.history.cursor ?? lastMoment;
-        if ((view?.pauses || view?.refusal || moment >= lastMoment) && this.#run === run) this.pause();
-        owed %= 1;
-      }
-      await new Promise(requestAnimationFrame);
-      const now = performance.now();
-      // Time that a slow model or a hidden tab has lost is not made up.
-      owed += (Math.min(now - before, 250) / 1000) * this.stepsPerSecond;
-      before = now;
+  async #tick() {
+    this.#isTicking = true;
+    while (this.isRunning) {
+      const began = performance.now();
+      if (!(await this.#send({ do: "tick" }))) break;
+      // A tab that is out of sight gets no frames, and so waits here.
+      do await new Promise(requestAnimationFrame);
+      while (this.isRunning && performance.now() < Math.max(began + LEAST_MILLISECONDS, this.#dueAt));
     }
-    // Only a game at rest has its alternatives listed.
-    await this.#send({ do: "look" });
+    this.#isTicking = false;
   }
+}
+
+/**
+ * What the designer would not expect of Step and Run.
+ * @param {View} view
+ */
+function remark({ pace: { run }, history: { cursor, last }, isReplaying }) {
+  if (run && run.reached !== null) return `Too slow: ${brief(run.reached)} of ${run.speed} steps a second`;
+  if (isReplaying) return `${run ? "Replaying" : "To replay"}: ${counted(last - cursor, "recorded moment")}`;
+  return cursor < last ? "A step from here begins a new branch" : "";
 }

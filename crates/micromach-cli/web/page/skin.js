@@ -38,17 +38,27 @@ export class Skin {
   #top;
   /** @type {Crowd[]} */
   #crowds = [];
+  /** @type {string | null} */
+  #source = null;
+  #isPointedAt = false;
+  /** @type {View | undefined} */
+  #view;
   #press;
 
   /** @param {Press} press */
   constructor(press) {
     this.#press = press;
+    this.#host.onpointerenter = this.#host.onpointerleave = ({ type }) => {
+      this.#isPointedAt = type === "pointerenter";
+      if (this.#view) this.show(this.#view);
+    };
   }
 
   /** @param {Model} model */
   load(model) {
     offer("skin-pane", model.skin !== null);
-    if (!model.skin) return;
+    if (!model.skin || model.skin === this.#source) return;
+    this.#source = model.skin;
     // Three abreast would leave none of them room.
     foldAtFirst("text");
     const svg = parseSvg(model.skin);
@@ -59,10 +69,11 @@ export class Skin {
   }
 
   /** @param {View} view */
-  show({ skin, activated }) {
+  show(view) {
+    const { skin, activated } = (this.#view = view);
     if (!skin) return;
     this.#top?.show(skin.top, activated);
-    for (const crowd of this.#crowds) crowd.show(skin.instances[crowd.pool], activated);
+    for (const crowd of this.#crowds) crowd.show(skin.instances[crowd.pool], activated, this.#isPointedAt);
   }
 
   /**
@@ -145,6 +156,8 @@ class Crowd {
   #holder = group();
   /** @type {Map<string, Layer>} */
   #copies = new Map();
+  /** Where each copy lies in the line that `data-gap` makes. @type {Map<string, number>} */
+  #ranks = new Map();
   #pattern;
   #press;
 
@@ -162,16 +175,25 @@ class Crowd {
   /**
    * @param {SkinReadings[]} instances
    * @param {string[]} activated
+   * @param {boolean} isPointedAt
    */
-  show(instances, activated) {
+  show(instances, activated, isPointedAt) {
     const gap = this.#pattern.getAttribute("data-gap") ?? "";
     const [right = 0, down = 0] = gap.match(/[^\s,]+/g)?.map(Number) ?? [];
     const before = this.#copies;
     this.#copies = new Map(instances.map(({ name }) => [name, before.get(name) ?? this.#copy()]));
     for (const [name, { root }] of before) if (!this.#copies.has(name)) root.remove();
-    [...this.#copies.values()].forEach((copy, rank) => {
+    // Buttons do not close ranks under the pointer, where the next click would hit another instance.
+    const staysPut = isPointedAt && this.#holder.querySelector("[role=button]");
+    this.#ranks = new Map([...this.#ranks].filter(([name]) => staysPut && this.#copies.has(name)));
+    const taken = new Set(this.#ranks.values());
+    let free = 0;
+    [...this.#copies].forEach(([name, copy], index) => {
+      while (taken.has(free)) free++;
+      const rank = this.#ranks.get(name) ?? free++;
+      this.#ranks.set(name, rank);
       copy.root.setAttribute("transform", `translate(${rank * right} ${rank * down})`);
-      copy.show(instances[rank], activated);
+      copy.show(instances[index], activated);
     });
   }
 

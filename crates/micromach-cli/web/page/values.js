@@ -31,6 +31,7 @@ export class Values {
 
   /** @param {Model} model */
   load(model) {
+    if (JSON.stringify(model.quantities) === JSON.stringify(this.#quantities) && this.#rows.length) return;
     this.#quantities = model.quantities;
     this.#list();
   }
@@ -49,6 +50,7 @@ export class Values {
     const found = [...this.#quantities.entries()].filter(([, { path }]) =>
       path.toLowerCase().includes(wanted),
     );
+    for (const { field } of this.#rows) field.onblur = null;
     this.#rows = [];
     find("#values ul", HTMLElement).replaceChildren(
       ...found.slice(0, MOST_LISTED).map(([index, it]) => this.#row(index, it)),
@@ -69,13 +71,19 @@ export class Values {
       onchange: () => this.#toggleChart(path),
     });
     const field = make("input", {
-      className: "value",
+      className: "value terse",
       ariaLabel: `Value of ${path}`,
       readOnly: kind !== "pool" || within !== null,
     });
-    field.onchange = () => {
-      void this.#send({ do: "set", path, amount: field.value });
-      field.blur();
+    // Only what has been typed is ever set. Its default value is the amount that it last showed.
+    field.onfocus = () => field.select();
+    field.onkeydown = ({ key }) => void (key === "Enter" && field.blur());
+    field.onblur = () => {
+      const amount = field.value;
+      // It also loses the focus when the window does.
+      if (field === document.activeElement || amount === field.defaultValue) return;
+      field.defaultValue = amount;
+      void this.#send({ do: "set", path, amount });
     };
     this.#rows.push({ index, box, field });
     const isTotal = within && kind !== "choice";
@@ -97,8 +105,10 @@ export class Values {
       const [colour, text] = [colours.get(this.#quantities[index].path), plain(view.values[index])];
       box.checked = colour !== undefined;
       box.style.accentColor = colour ?? "";
-      const isBeingTyped = field === document.activeElement && !field.readOnly;
-      if (field.value !== text && !isBeingTyped) field.value = field.title = text;
+      const isBeingTyped = field.value !== field.defaultValue;
+      if (field.value === text || isBeingTyped) continue;
+      field.value = field.defaultValue = field.title = text;
+      if (field === document.activeElement) field.select();
     }
   }
 }

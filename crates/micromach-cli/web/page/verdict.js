@@ -1,12 +1,12 @@
-// Verify and Open trace: what the search found, and playing a trace on the diagram.
+// Verify and Open trace: what the search found, and opening a trace as the history.
 
 /** @import { Command, Send, Verification, View } from "./protocol.js" */
 /** @import { Diagram } from "./diagram.js" */
-/** @import { Runner } from "./runner.js" */
 
-import { find, make, prose } from "./dom.js";
-import { notice, slot } from "./notices.js";
+import { find, make, prose, rebuilder } from "./dom.js";
+import { notice } from "./notices.js";
 import { counted } from "./numbers.js";
+import { showPanel } from "./tabs.js";
 
 const PROGRESS_MILLISECONDS = 300;
 /** The command takes no larger request. */
@@ -14,28 +14,33 @@ const MOST_TRACE_BYTES = 48 << 20;
 
 export class Verdict {
   #button = find("#verify", HTMLButtonElement);
-  #showVerification = slot("verdict", (/** @type {View["verification"]} */ it) => this.#build(it));
-  #showTraceError = slot("trace-error", (/** @type {string | null} */ error) =>
-    error ? notice("error", "The trace cannot be played", [prose(error)]) : null,
+  #panel = find("#inquiry", HTMLElement);
+  #showAnswer = rebuilder(
+    find("#verdict", HTMLElement),
+    (/** @type {View["verification"] | "stale"} */ it) => (it ? [this.#answer(it)] : []),
+  );
+  #showGrounds = rebuilder(find("#grounds", HTMLElement), (/** @type {Verification | null} */ it) =>
+    it ? [this.#grounds(it)] : [],
+  );
+  #showTraceError = rebuilder(find("#trace-error", HTMLElement), (/** @type {string | null} */ error) =>
+    error ? [notice("error", "The trace cannot be played", [prose(error)])] : [],
   );
   #progressTimer = 0;
-  /** Whether this page asked, and so plays the counter-example once there is one. */
+  /** Whether this page asked, and so opens the counter-example once there is one. */
   #isWaiting = false;
   #send;
-  #runner;
   #diagram;
 
   /**
    * @param {Send} send
-   * @param {Runner} runner
    * @param {Diagram} diagram
    */
-  constructor(send, runner, diagram) {
+  constructor(send, diagram) {
     this.#send = send;
-    this.#runner = runner;
     this.#diagram = diagram;
     this.#button.onclick = () => {
       this.#isWaiting = true;
+      showPanel(this.#panel);
       void send({ do: "verify" });
     };
     const chooser = find("#trace-file", HTMLInputElement);
@@ -52,22 +57,30 @@ export class Verdict {
   }
 
   /** @param {View} view */
-  show({ verification, model }) {
+  show({ verification, model, failure }) {
     if (model) this.#showTraceError(null);
-    this.#showVerification(verification);
-    this.#button.disabled = verification?.isDone === false;
+    const done = verification?.isDone && !failure ? verification : null;
+    this.#showAnswer(verification && failure ? "stale" : verification);
+    this.#showGrounds(done);
+    this.#diagram.mark("marked", done?.findings.flatMap(({ parts }) => parts) ?? []);
+    this.#button.disabled = verification?.isDone === false || failure !== null;
     clearTimeout(this.#progressTimer);
     if (verification?.isDone === false) {
       this.#progressTimer = window.setTimeout(() => this.#send({ do: "look" }), PROGRESS_MILLISECONDS);
     } else if (verification && this.#isWaiting) {
       this.#isWaiting = false;
-      if (verification.violation) void this.#play({ do: "openCounterExample" });
+      if (done?.violation) void this.#play({ do: "openCounterExample" });
     }
+  }
+
+  dropRefusal() {
+    this.#showTraceError(null);
   }
 
   /** @param {File | undefined} file */
   async #open(file) {
     if (!file) return;
+    showPanel(this.#panel);
     if (file.size > MOST_TRACE_BYTES) {
       this.#showTraceError(`\`${file.name}\` is too large: the limit is ${MOST_TRACE_BYTES >> 20} MiB`);
     } else {
@@ -81,50 +94,48 @@ export class Verdict {
 
   /** @param {Command} command */
   async #play(command) {
-    this.#runner.pause();
     const view = await this.#send(command);
     this.#showTraceError(view?.refusal ?? null);
-    if (view && !view.refusal) this.#runner.playThrough(view.history);
   }
 
-  /** @param {View["verification"]} verification */
-  #build(verification) {
-    const findings = verification?.isDone ? verification.findings : [];
-    this.#diagram.mark(
-      "marked",
-      findings.flatMap(({ parts }) => parts),
-    );
-    if (!verification) return null;
+  /** @param {NonNullable<View["verification"]> | "stale"} verification */
+  #answer(verification) {
+    if (verification === "stale") return notice("plain", "No verdict", [["The files have errors."]]);
     const states = counted(verification.states, "state");
     if (!verification.isDone) return notice("warning", "Verifying…", [[states]]);
 
     const { violation, undecided, hasAssertions } = verification;
-    const lines = [...verification.proofs, ...verification.coverage];
-    const rest = [...lines.map((line) => prose(line)), ...this.#findings(verification)];
     if (violation) {
       const again = make(
         "button",
-        { onclick: () => this.#play({ do: "openCounterExample" }) },
+        { onclick: () => this.#play({ do: "playCounterExample" }) },
         "Play it again",
       );
-      const cause = [make("code", {}, violation.path), `: ${violation.message}`];
-      return notice("error", `An assertion can fail after ${length(violation)}`, [cause, [again], ...rest]);
+      return notice("error", `An assertion ${failing(violation)}`, [prose(violation.cause), [again]]);
     }
     if (undecided) {
       const advice = "`micromach verify` searches further, and takes that flag.";
-      return notice("warning", "No violation so far", [prose(undecided), prose(advice), ...rest]);
+      return notice("warning", "No violation so far", [prose(undecided), prose(advice)]);
     }
-    return notice("good", hasAssertions ? "Every assertion holds" : "The model has no assertions", [
-      [verification.isComplete ? `Searched all ${states}.` : "Proved from the model's structure."],
-      ...rest,
-    ]);
+    const basis = [
+      verification.isComplete ? `Searched all ${states}.` : "Proved from the model's structure.",
+    ];
+    return hasAssertions
+      ? notice("good", "Every assertion holds", [basis])
+      : notice("plain", "The model has no assertions", [basis]);
+  }
+
+  /** @param {Verification} verification */
+  #grounds(verification) {
+    const lines = [...verification.proofs, ...verification.coverage].map((line) => prose(line));
+    return notice("plain", "What was checked", [...lines, ...this.#findings(verification)]);
   }
 
   /** @param {Verification} verification */
   #findings({ findings, findingCount, isComplete }) {
     if (!findingCount) return [];
-    const lines = findings.map(({ text, place, parts }) =>
-      make("button", { title: place, onclick: () => this.#diagram.reveal(parts[0]) }, ...prose(text)),
+    const lines = findings.map(({ text, parts }) =>
+      make("button", { onclick: () => this.#diagram.reveal(parts[0]) }, ...prose(text)),
     );
     const rest = findingCount > lines.length ? `and ${findingCount - lines.length} more` : "";
     const heading = `${counted(findingCount, "finding")}${isComplete ? "" : ", as far as the search went"}:`;
@@ -133,13 +144,13 @@ export class Verdict {
 }
 
 /**
- * "3 steps", or "3 steps and 1 firing".
+ * Such as "can fail after 3 steps and 1 firing".
  * @param {{ steps: number, firings: number }} play
  * @returns {string}
  */
-function length({ steps, firings }) {
-  if (!firings) return counted(steps, "step");
-  return `${steps ? `${counted(steps, "step")} and ` : ""}${counted(firings, "firing")}`;
+function failing({ steps, firings }) {
+  const parts = [steps && counted(steps, "step"), firings && counted(firings, "firing")].filter(Boolean);
+  return parts.length ? `can fail after ${parts.join(" and ")}` : "fails from the start";
 }
 
 /**

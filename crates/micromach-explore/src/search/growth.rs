@@ -20,11 +20,16 @@ pub(super) fn find(store: &Store, middle: u32, stepper: &mut Stepper) -> Vec<Gro
     let grown = graph.nodes.entries().filter_map(|(id, node)| {
         let (late, max) = (late[id]?, node.max.and_then(|max| graph.exprs.constant(max)));
         let has_grown = early[id].is_none_or(|early| late.compare(early).is_gt());
-        (has_grown && max.is_none_or(|max| late.compare(max).is_lt())).then(|| (graph.node_path(id), late))
+        (has_grown && max.is_none_or(|max| late.compare(max).is_lt())).then(|| (id, late))
     });
     let mut grown: Vec<_> = grown.collect();
     grown.sort_by(|(_, first), (_, second)| second.to_inexact().order(first.to_inexact()));
-    grown.into_iter().map(|(path, reached)| Growth { path, reached: reached.into() }).collect()
+    let growth = |(id, reached): (NodeId, Value)| Growth {
+        path: graph.node_path(id),
+        reached: reached.into(),
+        has_max: graph.nodes[id].max.is_some(),
+    };
+    grown.into_iter().map(growth).collect()
 }
 
 fn greatest_amounts(

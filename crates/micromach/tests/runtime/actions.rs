@@ -106,7 +106,7 @@ fn a_refusal_says_why() {
         ("crowd", "`ts` has no room for 1 more"),
         ("craft", "`source --> stock[held.next]` names a member that its family lacks"),
         ("many", "an argument for `some` is not one that it allows"),
-        ("shut", "the condition `gold .>9.> shut` is false"),
+        ("shut", "the condition `gold>9` is false"),
     ] {
         assert_eq!(game.fire(action, &[]).as_deref(), Some(words));
     }

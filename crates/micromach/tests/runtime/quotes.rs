@@ -78,7 +78,7 @@ fn a_locked_or_full_button_has_its_price() {
     );
     expect(
         "pool gold at 9  pool level  user all drain b  gold -4-> b  level .> 2.> b",
-        &[(1, "0 (the condition `level .> 2.> b` is false): gold -4")],
+        &[(1, "0 (the condition `level > 2` is false): gold -4")],
     );
     expect(
         "pool gold at 99  pool towers of T max 1  T { pool hp }  user converter b  gold -4-> b  b --> towers",

@@ -15,6 +15,7 @@ use micromach_explore::{Effect, Feat, Transition};
 use micromach_tasks::words;
 use serde::Serialize;
 
+use super::story;
 use super::turn::Turn;
 
 const MOST_SENTENCES: usize = 8;
@@ -158,11 +159,7 @@ impl Activity {
             }
         }
         transition.triggers.iter().for_each(|it| tally.triggered[it.trigger.index()] = true);
-        let mut story = transition.sentences();
-        if story.len() > MOST_SENTENCES {
-            story.splice(MOST_SENTENCES.., [format!("and {} more", story.len() - MOST_SENTENCES)]);
-        }
-        Ok(Self { story, ..tally.into() })
+        Ok(Self { story: story::sentences(transition, MOST_SENTENCES), ..tally.into() })
     }
 
     /// Roughly how many bytes it takes.

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::edition::Edition;
 use super::history::History;
+use super::rules;
 
 /// A longer history is cut into so many stretches, of which each keeps its lowest and highest point.
 const STRETCHES: usize = 400;
@@ -15,12 +17,15 @@ const FURTHEST: f64 = 1e300;
 /// A moment's number, and the value then.
 type Point = (usize, f64);
 
-pub fn chart(history: &History, paths: &[String]) -> Value {
+pub fn chart(history: &History, edition: &Edition, paths: &[String]) -> Value {
     let count = history.numbers().count();
     // A power of two, so that the stretches stay put while the history grows.
     let stretch = count.div_ceil(STRETCHES).next_power_of_two();
-    let series =
-        paths.iter().map(|path| json!({"path": path, "points": thinned(points(history, path), stretch)}));
+    let renamings = rules::renamings(edition.graph());
+    let series = paths.iter().map(|path| {
+        let names = rules::former_paths(&renamings, path);
+        json!({"path": path, "points": thinned(points(history, &names), stretch)})
+    });
     json!({"series": series.collect::<Value>(), "ticks": ticks(history)})
 }
 
@@ -41,11 +46,12 @@ fn round_up(number: u64) -> u64 {
     [1, 2, 5].into_iter().map(|digit| digit * power).find(|&round| round >= number).unwrap_or(10 * power)
 }
 
-fn points(history: &History, path: &str) -> impl Iterator<Item = Point> {
+/// Each moment has the value under the first of these paths that its edition knows.
+fn points(history: &History, paths: &[String]) -> impl Iterator<Item = Point> {
     let (mut edition, mut index) = (None, None);
     history.moments().filter_map(move |(number, moment)| {
         if edition.replace(moment.edition.number) != edition {
-            index = moment.edition.index_of(path);
+            index = paths.iter().find_map(|path| moment.edition.index_of(path));
         }
         Some((number, moment.values[index?].clamp(-FURTHEST, FURTHEST)))
     })

@@ -16,6 +16,7 @@ use micromach_tasks::words::Wording;
 
 use super::files::Files;
 use super::opponent::{Opponent, OpponentFlags};
+use super::rules::Rules;
 use super::skin::Skin;
 
 pub struct Edition {
@@ -26,6 +27,7 @@ pub struct Edition {
     pub program: Program,
     pub diagram: Result<String, TooLarge>,
     pub skin: Option<Skin>,
+    pub rules: Rules,
     pub opponent: Option<Opponent>,
     pub player: Option<Arc<Player>>,
     /// Everything that has a value: pools, gates, delays, choices and named `let`s.
@@ -48,6 +50,7 @@ impl Edition {
         if let Some(persona) = files.persona() {
             program = persona.attach(&program)?;
         }
+        let rules = Rules::of(&program);
         let skin = files.skin().map(|(name, bytes)| Skin::read(name, bytes, &mut program)).transpose()?;
         let opponent = Opponent::new(sides, &mut program)?;
         let player = files.player.player(&program, Default::default(), Wording::Flags)?;
@@ -59,6 +62,7 @@ impl Edition {
             indices: quantities.iter().enumerate().map(|(index, it)| (it.path.clone(), index)).collect(),
             program,
             skin,
+            rules,
             opponent,
             player: (!player.is_idle()).then(|| Arc::new(player)),
             quantities,

@@ -1,6 +1,6 @@
 //! Every moment of a play. Only some keep their state; the rest are reached by doing their deeds again.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -10,45 +10,52 @@ use micromach_balance::Reading;
 
 use super::activity::{Activity, Deed};
 use super::edition::Edition;
+use super::reload::NewStarts;
+use super::story::Story;
 
 /// No jump repeats more deeds than this.
 const SAVE_EVERY: usize = 16;
 
 /// The oldest moments are forgotten beyond this.
-const MOST_BYTES: usize = 256 << 20;
+pub const MOST_BYTES: usize = 256 << 20;
 
+#[derive(Clone)]
 pub struct Moment {
-    /// The model under which it came about.
+    /// The newest edition with the rules under which it came about.
     pub edition: Arc<Edition>,
     pub deed: Deed,
     /// `None` until the moment is shown, if doing its deed again can tell.
     activity: Option<Activity>,
     pub step: u64,
     /// Of the edition's quantities, for the chart.
-    pub values: Box<[f64]>,
-    save: Option<Vec<u8>>,
+    pub values: Arc<[f64]>,
+    /// Whether it followed the moment before by itself, as an edit or the opponent's answer does. Back and Step pass both.
+    pub is_sequel: bool,
+    save: Option<Arc<[u8]>>,
 }
 
 impl Moment {
     /// The moment at which `world` stands, which repeating `deed` gives again.
     pub fn new(edition: &Arc<Edition>, deed: Deed, activity: Option<Activity>, world: &World) -> Self {
         let values = edition.readings(world).into_iter().map(Reading::as_real).collect();
-        Self { edition: edition.clone(), deed, activity, step: world.step_number(), values, save: None }
+        let (step, is_sequel) = (world.step_number(), matches!(deed, Deed::Edit));
+        Self { edition: edition.clone(), deed, activity, step, values, is_sequel, save: None }
     }
 
     /// The same, for a moment that its deed alone would not give again.
     pub fn saved(self, world: &World) -> Result<Self> {
-        Ok(Self { save: Some(world.save()?), ..self })
+        Ok(Self { save: Some(world.save()?.into()), ..self })
     }
 
     fn size(&self) -> usize {
-        let save = self.save.as_ref().map_or(0, Vec::len);
+        let save = self.save.as_ref().map_or(0, |save| save.len());
         let activity = self.activity.as_ref().map_or(0, Activity::size);
         size_of::<Self>() + size_of_val(&*self.values) + activity + save
     }
 }
 
 /// Moments are numbered from the start of play, and keep their numbers when older ones are forgotten.
+#[derive(Clone)]
 pub struct History {
     /// Never empty, and the first has a save.
     moments: VecDeque<Moment>,
@@ -57,6 +64,10 @@ pub struct History {
     most_bytes: usize,
     /// Whether it is only a trace, which can be played again.
     pub is_trace: bool,
+    pub began_as_trace: bool,
+    /// That of the trace, for as long as the history has all of it.
+    pub story: Option<Arc<Story>>,
+    pub new_starts: NewStarts,
 }
 
 impl History {
@@ -68,6 +79,9 @@ impl History {
             forgotten: 0,
             most_bytes: MOST_BYTES,
             is_trace: false,
+            began_as_trace: false,
+            story: None,
+            new_starts: NewStarts::default(),
         })
     }
 
@@ -75,9 +89,42 @@ impl History {
         self.forgotten..=self.forgotten + self.moments.len() - 1
     }
 
-    /// Whether the designer would miss it.
-    pub fn has_own_moves(&self) -> bool {
-        !self.is_trace && self.moments.iter().any(|it| !matches!(it.deed, Deed::Start | Deed::Edit))
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Whether nothing has been played.
+    pub fn is_blank(&self) -> bool {
+        self.forgotten == 0 && !self.has_moves_after(0)
+    }
+
+    pub fn has_moves_after(&self, number: usize) -> bool {
+        (number + 1..).map_while(|number| self.get(number)).any(|it| !matches!(it.deed, Deed::Edit))
+    }
+
+    /// Lets an edition stand in for all that play like it, so that their moments count as its own, and they are freed.
+    pub fn hand_over_to(&mut self, edition: &Arc<Edition>) {
+        let mut is_alike = HashMap::new();
+        for moment in &mut self.moments {
+            let own = &moment.edition;
+            if *is_alike.entry(own.number).or_insert_with(|| own.rules.play_like(&edition.rules)) {
+                moment.edition = edition.clone();
+                if let (Deed::Turn(turn), Some(player)) = (&mut moment.deed, &edition.player) {
+                    turn.player = player.clone();
+                }
+            }
+        }
+    }
+
+    /// Marks the last moment as one that followed by itself.
+    pub fn end_in_sequel(&mut self) {
+        self.moments.back_mut().into_iter().for_each(|moment| moment.is_sequel = true);
+    }
+
+    /// Drops the moments after this one.
+    pub fn end_at(&mut self, number: usize) {
+        self.bytes -= self.moments.drain(number + 1 - self.forgotten..).map(|it| it.size()).sum::<usize>();
+        self.story.take_if(|story| story.length > number);
     }
 
     pub fn get(&self, number: usize) -> Option<&Moment> {
@@ -112,7 +159,7 @@ impl History {
         if moment.save.is_none() && (number.is_multiple_of(SAVE_EVERY) || !is_repeatable) {
             moment = moment.saved(world)?;
         }
-        self.bytes -= self.moments.drain(number - self.forgotten..).map(|it| it.size()).sum::<usize>();
+        self.end_at(previous);
         self.bytes += moment.size();
         self.is_trace &= matches!(moment.deed, Deed::Edit);
         self.moments.push_back(moment);
@@ -182,7 +229,7 @@ mod tests {
         let model = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/tower_defence.mm");
         let edition = Edition::new(&mut Files::read(&[model.into()], None)?, &Default::default())?;
         let mut session = super::super::session::Session::new(edition, Options::default())?;
-        (0..40).try_for_each(|_| session.forward(1).map(drop))?;
+        (0..40).try_for_each(|_| session.forward(1))?;
         assert!(!session.history.activity(33)?.unwrap().active.is_empty());
         let observed = session.history.moments().filter(|(_, it)| it.activity.is_some());
         assert_eq!(observed.map(|(number, _)| number).collect::<Vec<_>>(), [0, 33]);

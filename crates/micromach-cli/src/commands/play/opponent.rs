@@ -1,17 +1,24 @@
 //! `--opponent`: the side that the program plays.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result};
-use micromach::{Program, World};
-use micromach_balance::Call;
+use micromach::tooling::model;
+use micromach::{Node, Program, World};
+use micromach_balance::{Call, find_node};
 use micromach_explore::{Limits, Search};
 use micromach_solve::Game;
 
 use super::activity::Deed;
+use super::edition::Edition;
 use crate::arguments::positive;
 use crate::sides;
 
 /// For each state that it may store, the search may try so many steps.
 const WORK_EACH: u64 = 50;
+
+/// Why the designer cannot fire one of its nodes.
+pub const REFUSAL: &str = "it is the opponent's, which moves when you take a step";
 
 #[derive(clap::Args, Default)]
 pub struct OpponentFlags {
@@ -28,6 +35,14 @@ pub struct OpponentFlags {
 pub struct Opponent {
     game: Game,
     search: Search,
+    nodes: HashSet<Node>,
+}
+
+/// Whether a path, which may have instances and arguments, names one of the opponent's nodes.
+pub fn owns(edition: &Edition, call: &str) -> bool {
+    edition.opponent.as_ref().is_some_and(|opponent| {
+        find_node(&edition.program, Call::path(call)).is_ok_and(|it| opponent.nodes.contains(&it.handle()))
+    })
 }
 
 /// What the opponent does if the player waits.
@@ -46,7 +61,9 @@ impl Opponent {
         *program = game.program().clone();
         let (states, work) = (flags.max_states, flags.max_states.saturating_mul(WORK_EACH));
         let search = Search { limits: Limits { states, work, ..Limits::default() }, ..Search::default() };
-        Ok(Some(Self { game: game.against(sides::opponent(program, &flags.opponent)?), search }))
+        let (ids, graph) = (sides::opponent(program, &flags.opponent)?, &model::compiled(program).graph);
+        let nodes = ids.iter().map(|&id| Node::from_bits(graph.nodes[id].handle)).collect();
+        Ok(Some(Self { game: game.against(ids), search, nodes }))
     }
 
     pub fn choose(&self, world: &mut World) -> Result<Move> {

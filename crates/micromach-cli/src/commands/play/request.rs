@@ -1,6 +1,7 @@
 //! What the page asks for. `web/page/protocol.d.ts` describes the same, and the answer.
 
 use std::collections::HashMap;
+use std::time::Instant;
 
 use anyhow::{Result, anyhow, ensure};
 use micromach_balance::{Amount, Call, find_node};
@@ -9,7 +10,7 @@ use serde_json::Value;
 
 use super::activity::Deed;
 use super::session::Session;
-use super::{Shared, alternatives, verification, view};
+use super::{Shared, alternatives, opponent, verification, view};
 use crate::arguments::whole;
 
 #[derive(Deserialize)]
@@ -31,9 +32,23 @@ enum Command {
     GoTo {
         moment: usize,
     },
-    Resume,
+    Run,
+    Pause,
+    /// Asks for the steps that a running game is due.
+    Tick,
+    Speed {
+        speed: u32,
+    },
+    Branch,
+    /// One of the earlier plays.
+    Resume {
+        index: Option<usize>,
+    },
     Verify,
+    /// Shows its last moment.
     OpenCounterExample,
+    /// Runs it from its start, slowly.
+    PlayCounterExample,
     OpenTrace {
         name: String,
         text: String,
@@ -69,7 +84,7 @@ enum Command {
 pub struct Wants {
     /// The edition that the page has already.
     pub edition: Option<u64>,
-    /// Whether to list the alternatives of the next step, which takes a search.
+    /// Whether to list the alternatives of the next step while the game is paused, which takes a search.
     pub alternatives: bool,
     /// The paths to chart.
     pub chart: Vec<String>,
@@ -77,47 +92,67 @@ pub struct Wants {
     pub calls: Vec<String>,
     /// For each instance pool's path, the first row to show.
     pub rows: HashMap<String, u32>,
-}
-
-/// What came of a command.
-#[derive(Default)]
-pub struct Outcome {
-    /// Why it was not done.
-    pub refusal: Option<String>,
-    /// Whether a running game should pause here.
-    pub pauses: bool,
+    /// For each instance pool's path, that of the instance which is selected.
+    pub selected: HashMap<String, String>,
 }
 
 impl Request {
     pub fn answer(self, shared: &Shared) -> Value {
         let mut session = shared.lock();
-        let is_change = !matches!(self.command, Command::Look);
-        let outcome = match self.command.obey(&mut session, shared) {
-            Ok(pauses) => Outcome { refusal: None, pauses },
-            Err(error) => Outcome { refusal: Some(format!("{error:#}")), pauses: false },
-        };
+        let is_change = !matches!(self.command, Command::Look | Command::Tick);
+        if self.command.pauses() {
+            session.pace.pause();
+        }
+        let refusal = self.command.obey(&mut session, shared).err().map(|error| format!("{error:#}"));
         session.revision += u64::from(is_change);
-        view::view(&mut session, &self.wants, &outcome)
+        view::view(&mut session, &self.wants, refusal)
     }
 }
 
 impl Command {
-    /// Gives whether a running game should pause.
-    fn obey(self, session: &mut Session, shared: &Shared) -> Result<bool> {
+    fn pauses(&self) -> bool {
+        matches!(
+            self,
+            Self::Pause
+                | Self::Forward { .. }
+                | Self::Back
+                | Self::GoTo { .. }
+                | Self::Restart { .. }
+                | Self::Resume { .. }
+                | Self::OpenCounterExample
+                | Self::OpenTrace { .. }
+        )
+    }
+
+    fn obey(self, session: &mut Session, shared: &Shared) -> Result<()> {
+        if let Self::Fire { path } | Self::Toggle { path } | Self::Move { path } = &self {
+            ensure!(!opponent::owns(&session.edition, path), "`{path}` is refused: {}", opponent::REFUSAL);
+        }
         match self {
-            Self::Look => {}
-            Self::Forward { count } => return session.forward(count),
-            Self::Back => session.go_to(session.cursor.saturating_sub(1))?,
+            Self::Look | Self::Pause => {}
+            Self::Forward { count } => session.forward(count)?,
+            Self::Back => session.back()?,
             Self::GoTo { moment } => session.go_to(moment)?,
+            Self::Run => session.pace.run(Instant::now()),
+            Self::Tick => session.tick()?,
+            Self::Speed { speed } => session.pace.set_speed(speed, Instant::now()),
+            Self::Branch => session.branch(),
             Self::Verify => verification::begin(session, shared)?,
             Self::OpenCounterExample => verification::open_counter_example(session)?,
+            Self::PlayCounterExample => {
+                verification::open_counter_example(session)?;
+                session.go_to(0)?;
+                if session.history.has_moves_after(0) {
+                    session.pace.read_aloud(Instant::now());
+                }
+            }
             Self::OpenTrace { name, text } => verification::open_trace(session, &name, &text)?,
-            Self::Resume => session.resume()?,
+            Self::Resume { index } => session.resume(index)?,
             Self::Choose { index, revision } => {
                 ensure!(revision == session.revision, "the alternatives have changed: choose again");
                 alternatives::choose(session, index)?;
             }
-            Self::Restart { seed } => session.restart(typed(&seed)?)?,
+            Self::Restart { seed } => session.restart(typed(&seed)?, "a restart")?,
             Self::Fire { path } => {
                 let program = &session.edition.program;
                 Call::check_arguments(program, find_node(program, Call::path(&path))?, &path)?;
@@ -128,7 +163,7 @@ impl Command {
                 if !session.activated.contains(&path) {
                     session.toggle(&path)?;
                 }
-                return session.forward(1);
+                session.forward(1)?;
             }
             Self::Set { path, amount } => {
                 let amount: Amount = amount.parse()?;
@@ -136,7 +171,7 @@ impl Command {
                 session.perform(Deed::Set(path, amount))?;
             }
         }
-        Ok(false)
+        Ok(())
     }
 }
 

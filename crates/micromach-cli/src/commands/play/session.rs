@@ -1,4 +1,4 @@
-//! One designer's play: the world, its history, and what the last save of the files did.
+//! One designer's play: the world, its history, and the plays that it has replaced.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -11,6 +11,9 @@ use micromach_explore::Transition;
 use super::activity::{self, Activity, Deed};
 use super::edition::Edition;
 use super::history::{History, Moment};
+use super::pace::Pace;
+use super::reload::Report;
+use super::shelf::{Play, Shelf};
 use super::turn::Turn;
 use super::verification::Verification;
 
@@ -27,12 +30,12 @@ pub struct Session {
     /// The `user` nodes that are activated for the next step.
     pub activated: Vec<String>,
     /// What the last reload changed.
-    pub report: Option<Vec<String>>,
+    pub report: Option<Report>,
     /// Why the files, as they are now, could not be loaded.
     pub failure: Option<anyhow::Error>,
     pub verification: Verification,
-    /// The play that a restart or a trace has replaced, and its cursor.
-    pub shelved: Option<(History, usize)>,
+    pub shelf: Shelf,
+    pub pace: Pace,
     /// Grows with every change, so that a page can tell when to look again.
     pub revision: u64,
 }
@@ -49,53 +52,83 @@ impl Session {
             report: None,
             failure: None,
             verification: Verification::NotAsked,
-            shelved: None,
+            shelf: Shelf::default(),
+            pace: Pace::default(),
             revision: 0,
         })
     }
 
-    /// Begins again from the model's first state. The play so far is shelved.
-    pub fn restart(&mut self, seed: u64) -> Result<()> {
+    /// Begins again from the model's first state. The play so far is shelved, as replaced by `successor`.
+    pub fn restart(&mut self, seed: u64, successor: &'static str) -> Result<()> {
         let world = World::new(&self.edition.program, self.world.options().seed(seed))?;
-        let before = std::mem::replace(&mut self.history, History::new(&self.edition, &world)?);
-        if before.has_own_moves() {
-            self.shelved = Some((before, self.cursor));
-        }
+        let history = std::mem::replace(&mut self.history, History::new(&self.edition, &world)?);
+        self.shelf.put(Play { history, cursor: self.cursor, successor });
         (self.world, self.cursor, self.activated, self.report) = (world, 0, Vec::new(), None);
         Ok(())
     }
 
-    /// Goes back to the play that was shelved, and shelves this one.
-    pub fn resume(&mut self) -> Result<()> {
-        let (history, cursor) = self.shelved.take().context("there is no earlier play")?;
-        let before = std::mem::replace(&mut self.history, history);
-        self.shelved = before.has_own_moves().then_some((before, self.cursor));
+    /// Goes back to a play that was shelved, and shelves this one.
+    pub fn resume(&mut self, index: Option<usize>) -> Result<()> {
+        let Play { history, cursor, .. } = self.shelf.take(index).context("there is no earlier play")?;
+        let history = std::mem::replace(&mut self.history, history);
+        self.shelf.put(Play { history, cursor: self.cursor, successor: "an earlier play" });
         self.cursor = cursor;
         self.go_to(cursor)
     }
 
-    /// Goes forward up to `count` times. Gives whether it met an `end` or a newly false assertion.
-    pub fn forward(&mut self, count: u32) -> Result<bool> {
+    /// Makes this moment the last. The play that had later ones is shelved.
+    pub fn branch(&mut self) {
+        if self.history.has_moves_after(self.cursor) {
+            let (history, cursor) = (self.history.clone(), *self.history.numbers().end());
+            self.shelf.put(Play { history, cursor, successor: "a branch" });
+        }
+        self.history.end_at(self.cursor);
+    }
+
+    /// Takes the steps that a running game is due.
+    pub fn tick(&mut self) -> Result<()> {
+        let (due, before) = (self.pace.due(Instant::now()), self.cursor);
+        let went = self.forward(due);
+        let taken = u32::try_from(self.cursor.saturating_sub(before)).map_or(due, |taken| taken.min(due));
+        self.pace.took(taken, Instant::now());
+        self.revision += u64::from(due > 0);
+        went.inspect_err(|_| self.pace.pause())
+    }
+
+    /// Goes forward up to `count` times. It pauses at an `end`, a newly false assertion and the end of a trace.
+    pub fn forward(&mut self, count: u32) -> Result<()> {
         let (start, mut violated) = (Instant::now(), self.violated());
         for _ in 0..count {
             self.forward_once()?;
             let before = std::mem::replace(&mut violated, self.violated());
-            if self.world.ended().is_some() || violated.iter().any(|it| before.binary_search(it).is_err()) {
-                return Ok(true);
+            if self.world.ended().is_some()
+                || violated.iter().any(|it| before.binary_search(it).is_err())
+                || self.history.is_trace && !self.history.has_moves_after(self.cursor)
+            {
+                self.pace.pause();
+                break;
             }
             if start.elapsed() > MOST_TIME {
                 break;
             }
         }
-        Ok(false)
+        Ok(())
     }
 
-    /// Follows the history where it goes on under the present rules, and else takes a new step.
-    fn forward_once(&mut self) -> Result<()> {
+    /// The moment that Step would go to, if the history has one under the present rules.
+    pub fn next_moment(&self) -> Option<&Moment> {
         let next = self.history.get(self.cursor + 1);
-        if self.activated.is_empty() && next.is_some_and(|next| next.edition.number == self.edition.number) {
+        next.filter(|next| self.activated.is_empty() && next.edition.number == self.edition.number)
+    }
+
+    /// Follows the history where it goes on, and else takes a new step.
+    fn forward_once(&mut self) -> Result<()> {
+        let start = self.cursor;
+        while self.next_moment().is_some_and(|next| self.cursor == start || next.is_sequel) {
             self.history.arrive(self.cursor + 1, &mut self.world)?;
             self.cursor += 1;
+        }
+        if self.cursor > start {
             return Ok(());
         }
         if let Some(end) = self.world.ended() {
@@ -123,7 +156,9 @@ impl Session {
         let answer =
             self.edition.opponent.as_ref().map(|opponent| opponent.choose(&mut self.world)).transpose()?;
         match answer {
-            Some(answer) if answer.is_its_turn && self.activated.is_empty() => self.perform(answer.deed),
+            Some(answer) if answer.is_its_turn && self.activated.is_empty() => {
+                self.perform(answer.deed).map(|()| self.history.end_in_sequel())
+            }
             _ => Ok(()),
         }
     }
@@ -132,6 +167,12 @@ impl Session {
         let mut indices = Vec::new();
         violations(&self.world, |violation| indices.push(violation.index));
         indices
+    }
+
+    /// Goes to before the last move, with all that followed from it.
+    pub fn back(&mut self) -> Result<()> {
+        let is_move = |&number: &usize| self.history.get(number).is_none_or(|it| !it.is_sequel);
+        self.go_to((1..=self.cursor).rfind(is_move).map_or(0, |number| number - 1))
     }
 
     /// Shows another moment, or the nearest that there is.
@@ -146,7 +187,7 @@ impl Session {
         Ok(())
     }
 
-    /// Does something new, which replaces whatever followed in the history.
+    /// Does something new, from which the play branches off if it had gone further.
     pub fn perform(&mut self, deed: Deed) -> Result<()> {
         // After an edit in the midst of the history, only the present world can tell what the deed stirs.
         let is_repeatable = self.history.can_repeat_after(self.cursor, &self.edition);
@@ -174,11 +215,16 @@ impl Session {
         if matches!(moment.deed, Deed::Step(_) | Deed::Turn(_)) {
             self.activated.clear();
         }
+        self.branch();
         self.cursor = self.history.continue_from(self.cursor, moment, &self.world)?;
-        // A firing or a reload may have taken away what was activated.
+        self.drop_stale_activations();
+        Ok(())
+    }
+
+    /// A firing or a reload may have taken away what was activated.
+    pub fn drop_stale_activations(&mut self) {
         let world = &mut self.world;
         self.activated.retain(|path| world.locate(path).and_then(|node| world.can_fire(node)).is_ok());
-        Ok(())
     }
 
     /// Activates a `user` node for the next step, or takes that back.
@@ -194,25 +240,5 @@ impl Session {
         ensure!(self.world.ended().is_none(), "the game has ended: go back, or restart");
         self.activated.push(path.to_owned());
         Ok(())
-    }
-
-    /// Carries the state into a new edition. If that fails, play goes on under the old one.
-    pub fn reload(&mut self, edition: Result<Edition>) {
-        self.report = None;
-        self.failure = edition.and_then(|edition| self.adopt(edition)).err();
-        self.revision += 1;
-    }
-
-    fn adopt(&mut self, edition: Edition) -> Result<()> {
-        let report = self.world.reload(&edition.program).context("the state cannot be carried over")?;
-        self.report = Some(report.changes().iter().map(ToString::to_string).collect());
-        (self.edition, self.verification) = (Arc::new(edition), Verification::NotAsked);
-        // In the midst of the history it leaves no moment of its own, which would replace the later ones.
-        if self.cursor == *self.history.numbers().end() {
-            self.record(Moment::new(&self.edition, Deed::Edit, Some(Activity::default()), &self.world))
-        } else {
-            self.activated.clear();
-            Ok(())
-        }
     }
 }

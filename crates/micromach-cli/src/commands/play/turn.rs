@@ -14,7 +14,7 @@ const MOST_OBSERVED: u32 = 32_768;
 /// It is played again rather than recorded, as a player has no state and may fire millions of times.
 #[derive(Clone, Debug)]
 pub struct Turn {
-    player: Arc<Player>,
+    pub player: Arc<Player>,
     /// The nodes that the designer has activated.
     pub activated: Vec<String>,
     /// What the player pressed, in words. It is known once the turn has been played.

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use micromach::tooling::graph::{Graph, NodeId, Span};
-use micromach::tooling::{model, storage, text};
+use micromach::tooling::{model, storage};
 use micromach::{Program, World};
-use micromach_explore::{Finding, FindingKind, Limits, Progress, Search, Wanted};
+use micromach_explore::{Breach, Finding, FindingKind, Limits, Progress, Search, Wanted};
 use micromach_prove::{Examination, Question, examine};
 use micromach_tasks::coverage::Coverage;
 use micromach_tasks::verify::VERIFY_RULES;
@@ -16,7 +16,9 @@ use serde_json::{Value, json};
 
 use super::Shared;
 use super::activity::Deed;
+use super::edition::Edition;
 use super::session::Session;
+use super::story::Story;
 use crate::commands::verify::proofs::in_words;
 
 const MOST_FINDINGS: usize = 100;
@@ -26,7 +28,7 @@ fn limits() -> Limits {
     Limits { states: 1_000_000, memory: 512 << 20, branching: 200_000, work: 10_000_000, ..Limits::default() }
 }
 
-/// Of the present edition.
+/// Of the present rules.
 #[derive(Default)]
 pub enum Verification {
     #[default]
@@ -36,25 +38,35 @@ pub enum Verification {
     Done {
         summary: Value,
         counter_example: Option<String>,
+        /// What is false at its end.
+        breach: Option<Breach>,
     },
 }
 
 impl Verification {
-    pub fn view(&self) -> Value {
+    pub fn view(&self, edition: &Edition) -> Value {
         match self {
             Self::NotAsked => Value::Null,
             Self::Searching(states) => json!({"isDone": false, "states": states.load(Ordering::Relaxed)}),
-            Self::Done { summary, .. } => summary.clone(),
+            Self::Done { summary, breach: None, .. } => summary.clone(),
+            Self::Done { summary, breach: Some(breach), .. } => {
+                // A message may have been edited since, as it is no part of the rules.
+                let message = edition.graph().assertions[breach.assertion].message.to_string();
+                let mut summary = summary.clone();
+                summary["violation"]["cause"] = Breach { message, ..breach.clone() }.to_string().into();
+                summary
+            }
         }
     }
 
     fn of(Examination { verdict, proofs, .. }: &Examination, program: &Program) -> Self {
         let graph = &model::compiled(program).graph;
         let violation = verdict.violations.first();
-        let findings = verdict.findings.iter().take(MOST_FINDINGS).map(|finding| {
-            let place = text::position(program, finding.span).to_string();
-            json!({"text": finding.to_string(), "place": place, "parts": parts(graph, finding)})
-        });
+        let findings = verdict
+            .findings
+            .iter()
+            .take(MOST_FINDINGS)
+            .map(|finding| json!({"text": finding.to_string(), "parts": parts(graph, finding)}));
         let summary = json!({
             "isDone": true,
             "states": verdict.states,
@@ -62,15 +74,18 @@ impl Verification {
             "coverage": Coverage::of(VERIFY_RULES, &[program]).to_string().lines().collect::<Value>(),
             "hasAssertions": !graph.assertions.is_empty(),
             "undecided": verdict.undecided.as_ref().map(ToString::to_string),
-            "violation": violation.map(|it| {
-                let (message, trace) = (&*graph.assertions[it.assertion].message, &it.trace);
-                json!({"path": it.path, "message": message, "steps": trace.steps(), "firings": trace.firings()})
-            }),
+            "violation": violation.map(|it| json!({"steps": it.trace.steps(), "firings": it.trace.firings()})),
             "proofs": proofs.iter().take(MOST_FINDINGS).map(in_words).collect::<Value>(),
             "findings": findings.collect::<Value>(),
             "findingCount": verdict.findings.len(),
         });
-        Self::Done { summary, counter_example: violation.map(|it| it.trace.to_string()) }
+        let breach =
+            violation.and_then(|it| it.trace.breaches.iter().find(|breach| breach.assertion == it.assertion));
+        Self::Done {
+            summary,
+            counter_example: violation.map(|it| it.trace.to_string()),
+            breach: breach.cloned(),
+        }
     }
 }
 
@@ -99,6 +114,7 @@ fn parts(graph: &Graph, finding: &Finding) -> Vec<String> {
 
 /// Searches from the model's first state, on threads of its own, unless that has been done or begun.
 pub fn begin(session: &mut Session, shared: &Shared) -> Result<()> {
+    ensure!(session.failure.is_none(), "the files have errors: mend them, and then verify");
     if !matches!(session.verification, Verification::NotAsked) {
         return Ok(());
     }
@@ -116,7 +132,7 @@ pub fn begin(session: &mut Session, shared: &Shared) -> Result<()> {
             examine(&start, &search, Question { wanted: Wanted::First, quarry: None, proves: true }, || {});
         let verification = Verification::of(&found, &edition.program);
         let mut session = shared.lock();
-        if session.edition.number == edition.number {
+        if session.edition.rules.allow_the_same_as(&edition.rules) {
             session.verification = verification;
             session.revision += 1;
         }
@@ -132,19 +148,22 @@ pub fn open_counter_example(session: &mut Session) -> Result<()> {
     open_trace(session, "the counter-example", &trace.context("there is no counter-example: verify again")?)
 }
 
-/// Makes a trace the history, and goes to its start. If the model cannot do it, nothing changes.
+/// Makes a trace the history, and shows its last moment. If the model cannot do it, nothing changes.
 pub fn open_trace(session: &mut Session, name: &str, text: &str) -> Result<()> {
     let mut world = first_world(session)?;
     let (trace, states) = micromach_explore::replay_with_states(&world, text, limits())
         .map_err(|error| anyhow!("{name}:{}: {error}", error.line))?;
-    session.restart(world.options().seed)?;
+    session.restart(world.options().seed, "a trace")?;
+    let mut story = Story::new(name);
     for (transition, state) in trace.transitions.iter().zip(&states) {
+        story.tell(transition, &session.world);
         storage::put_state(&mut world, state)?;
         storage::catch_up(&mut world);
         session.impose(Deed::from(transition.deed.clone()), transition, &world)?;
     }
-    session.history.is_trace = true;
-    session.go_to(0)
+    let history = &mut session.history;
+    (history.is_trace, history.began_as_trace, history.story) = (true, true, Some(Arc::new(story)));
+    Ok(())
 }
 
 fn first_world(session: &Session) -> Result<World> {

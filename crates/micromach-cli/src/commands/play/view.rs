@@ -6,15 +6,16 @@ use micromach_balance::{Call, Violation, find_node, numbered_path, violations};
 use serde_json::{Map, Value, json};
 
 use super::edition::Edition;
-use super::request::{Outcome, Wants};
+use super::reload::Report;
+use super::request::Wants;
 use super::session::Session;
-use super::{alternatives, chart, tables};
+use super::{alternatives, chart, opponent, rules, tables};
 use crate::commands::check;
 
 /// Of warnings, errors, changes and false assertions, the page lists so many each.
 const MOST_LISTED: usize = 100;
 
-pub fn view(session: &mut Session, wants: &Wants, outcome: &Outcome) -> Value {
+pub fn view(session: &mut Session, wants: &Wants, refusal: Option<String>) -> Value {
     let edition = session.edition.clone();
     let (first, last) = session.history.numbers().into_inner();
     // An activity's indices mean nothing in another edition.
@@ -29,13 +30,16 @@ pub fn view(session: &mut Session, wants: &Wants, outcome: &Outcome) -> Value {
     let activated_nodes = session.activated.iter().filter_map(|path| find_node(&edition.program, path).ok());
     let activated_nodes: Vec<_> = activated_nodes.map(|node| node.path()).collect();
     // They are those of a step that no player has acted before.
-    let lists_alternatives = wants.alternatives && edition.player.is_none();
+    let lists_alternatives = wants.alternatives && edition.player.is_none() && !session.pace.is_running();
     json!({
         "revision": session.revision,
         "model": (wants.edition != Some(edition.number)).then(|| model(&edition)),
         "history": {"first": first, "last": last, "cursor": session.cursor},
+        "isReplaying": session.next_moment().is_some(),
+        "pace": session.pace.view(),
+        "story": session.history.story.as_deref(),
         "step": session.world.step_number(),
-        "canResume": session.shelved.is_some(),
+        "earlierPlays": session.shelf.view(),
         "seed": session.world.options().seed.to_string(),
         "deed": moment.map(|it| it.deed.to_string()),
         "activity": activity,
@@ -46,14 +50,14 @@ pub fn view(session: &mut Session, wants: &Wants, outcome: &Outcome) -> Value {
         "ended": session.world.ended().map(|end| json!({"path": end.path(), "message": end.message()})),
         "violations": false_assertions(&edition, &session.world),
         "alternatives": if lists_alternatives { alternatives::list(session) } else { json!([]) },
-        "tables": tables::tables(&edition, &mut session.world, &wants.rows),
-        "chart": chart::chart(&session.history, &wants.chart),
-        "skin": edition.skin.as_ref().map(|skin| skin.readings(&mut session.world)),
-        "verification": session.verification.view(),
-        "report": session.report.as_deref().map(abridged),
+        "tables": tables::tables(&edition, &mut session.world, wants),
+        "chart": chart::chart(&session.history, &edition, &wants.chart),
+        "skin": edition.skin.as_ref().map(|skin| skin.readings(&edition, &mut session.world)),
+        "verification": session.verification.view(&edition),
+        "report": session.report.as_ref().map(report),
+        "newStarts": abridged(&session.history.new_starts.sentences()),
         "failure": session.failure.as_ref().map(failure),
-        "refusal": outcome.refusal.clone().or(trouble),
-        "pauses": outcome.pauses,
+        "refusal": refusal.or(trouble),
     })
 }
 
@@ -74,6 +78,7 @@ fn model(edition: &Edition) -> Value {
         json!({
             "path": graph.node_path(id),
             "isUser": node.when == When::User,
+            "isOpponents": node.when == When::User && opponent::owns(edition, &graph.node_path(id)),
             "within": pool_around(node.table),
             "parameters": info.iter().flat_map(|it| it.parameters()).map(parameter).collect::<Value>(),
         })
@@ -95,20 +100,23 @@ fn model(edition: &Edition) -> Value {
         "skin": edition.skin.as_ref().map(|skin| &skin.svg),
         "nodes": nodes.collect::<Value>(),
         "quantities": quantities.collect::<Value>(),
+        "renamings": rules::renamings(graph),
         "warnings": diagnostics(edition.program.warnings()),
     })
 }
 
 /// Why each of these calls, and each top-level `user` node without parameters, cannot fire, if it cannot.
+/// All of the opponent's nodes are among them.
 fn refusals(edition: &Edition, world: &mut World, calls: &[String]) -> Map<String, Value> {
     let graph = edition.graph();
     let is_button = |&id: &NodeId| {
         let node = &graph.nodes[id];
-        node.when == When::User && node.table.index() == 0 && !has_parameters(graph, node)
+        let is_plain = node.table.index() == 0 && !has_parameters(graph, node);
+        node.when == When::User && (is_plain || opponent::owns(edition, &graph.node_path(id)))
     };
     let calls =
         graph.nodes.ids().filter(is_button).map(|id| graph.node_path(id)).chain(calls.iter().cloned());
-    calls.filter_map(|call| refusal(world, &call).map(|reason| (call, reason.into()))).collect()
+    calls.filter_map(|call| refusal(edition, world, &call).map(|reason| (call, reason.into()))).collect()
 }
 
 pub fn has_parameters(graph: &Graph, node: &Node) -> bool {
@@ -116,7 +124,10 @@ pub fn has_parameters(graph: &Graph, node: &Node) -> bool {
 }
 
 /// Why a `user` node would not fire now. An action's path has its arguments after it.
-pub fn refusal(world: &mut World, call: &str) -> Option<String> {
+pub fn refusal(edition: &Edition, world: &mut World, call: &str) -> Option<String> {
+    if opponent::owns(edition, call) {
+        return Some(opponent::REFUSAL.into());
+    }
     match Call::locate(world, call).and_then(|call| call.refusal(world)) {
         Ok(refusal) => refusal.map(|refusal| world.program().explain_refusal(refusal).to_string()),
         Err(error) => Some(world.program().explain(error).to_string()),
@@ -134,6 +145,15 @@ fn false_assertions(edition: &Edition, world: &World) -> Vec<Value> {
         }
     });
     found
+}
+
+fn report(report: &Report) -> Value {
+    json!({
+        "hasNewRules": report.has_new_rules,
+        "removedLines": abridged(&report.removed_lines),
+        "addedLines": abridged(&report.added_lines),
+        "state": abridged(&report.state),
+    })
 }
 
 fn abridged(lines: &[String]) -> Vec<String> {

@@ -12,6 +12,7 @@ use micromach::{CompileError, Kind, Node, Program, Severity, Source, Target, Wor
 use micromach_balance::{Call, Gauge, Player, Reading, Setup, find_node, names_instance, numbered_path};
 use serde_json::{Map, Value, json};
 
+use super::edition::Edition;
 use super::view::refusal;
 use picture::{Picture, Reference, Role};
 
@@ -92,18 +93,19 @@ impl Skin {
     }
 
     /// The value of each expression and the refusal of each button, for the top level and for each instance.
-    pub fn readings(&self, world: &mut World) -> Value {
+    pub fn readings(&self, edition: &Edition, world: &mut World) -> Value {
         let mut instances = Map::new();
         for (pool, (table, layer)) in &self.pools {
             let rows = reading::state(world).rows(*table).take(MOST_INSTANCES);
-            instances.insert(pool.clone(), rows.map(|row| layer.readings(world, pool, row)).collect());
+            instances
+                .insert(pool.clone(), rows.map(|row| layer.readings(edition, world, pool, row)).collect());
         }
-        json!({"top": self.top.readings(world, "", Row::TOP), "instances": instances})
+        json!({"top": self.top.readings(edition, world, "", Row::TOP), "instances": instances})
     }
 }
 
 impl Layer {
-    fn readings(&self, world: &mut World, pool: &str, row: Row) -> Value {
+    fn readings(&self, edition: &Edition, world: &mut World, pool: &str, row: Row) -> Value {
         let instance = reading::state(world).instance(row);
         let mut values: Map<_, _> = reading::eval(world, |eval| {
             let mut read = |expression| Reading::from(eval.value(expression, row)).to_string().into();
@@ -123,7 +125,7 @@ impl Layer {
         let name = numbered_path(world, format!("{pool}."), instance);
         let buttons = self.buttons.iter().map(|text| {
             let path = numbered_path(world, text.clone(), instance);
-            (text.clone(), json!({"refusal": refusal(world, &path), "path": path}))
+            (text.clone(), json!({"refusal": refusal(edition, world, &path), "path": path}))
         });
         json!({"name": name, "values": values, "buttons": buttons.collect::<Map<_, _>>()})
     }

@@ -2,5 +2,5 @@
 user source s  pool a
 s --> a  a .>=0.> s  a .<2.> s
 
-// before 1: fire s 5 => refused after 2: the condition `a .<2.> s` is false
+// before 1: fire s 5 => refused after 2: the condition `a<2` is false
 // expect a: 0 2
