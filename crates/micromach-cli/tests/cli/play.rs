@@ -346,6 +346,36 @@ fn a_persona_plays_as_in_run_and_is_reloaded_with_the_model() {
 }
 
 #[test]
+fn saves_of_comments_change_neither_the_past_nor_the_future_of_a_personas_play() {
+    let folder = forge();
+    folder.write("p.rules", "when chance(0.3) : fire smith max\nactivate towers.raise");
+    let server = Server::start(&folder, "forge.mm --seed 5 --player rules:p.rules");
+    let step = || server.obey(json!({"do": "forward", "count": 1}));
+    let mut seen = Vec::new();
+    for round in 0..3 {
+        seen.extend((0..7).map(|_| step()));
+        let revision = &seen[seen.len() - 1]["revision"];
+        folder.write("forge.mm", format!("// Round {round}.\n{FORGE}"));
+        let look = |_| {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            server.obey(json!({"do": "look"}))["revision"] != *revision
+        };
+        assert!((0..3000).any(look), "the edit is noticed");
+    }
+    server.obey(json!({"do": "goTo", "moment": 0}));
+    for first in &seen {
+        let again = step();
+        for field in ["step", "values", "deed", "activity", "tables"] {
+            assert_eq!(again[field], first[field], "step {}", first["step"]);
+        }
+        assert_eq!([&again["history"]["last"], &again["earlierPlays"]], [&json!(21), &json!([])]);
+    }
+    let run =
+        folder.micromach("run forge.mm --seed 5 --steps 22 --final --format json --player rules:p.rules");
+    assert_eq!(step()["values"][0], run.json()["values"]["gold"].to_string());
+}
+
+#[test]
 fn an_endless_rule_is_told_and_leaves_the_world_as_it_was() {
     let folder = Folder::with(&[
         ("m.mm", "pool clicks  user source click  click --> clicks"),

@@ -105,6 +105,18 @@ fn a_limit_exits_3_and_names_the_pool() {
 }
 
 #[test]
+fn a_max_is_advised_only_for_the_pools_that_lack_one() {
+    for (pools, advice) in [
+        ("pool a  pool b", "; a `max` would bound"),
+        ("pool a max 999  pool b", "; a `max` for `b` would bound"),
+        ("pool a max 999  pool b max (a + 9)", "; a lower `max` would shorten"),
+    ] {
+        let model = format!("auto source s  {pools}  s --> a  s --> b  assert x : a * b != 900 \"\"");
+        micromach_with_input("verify - --max-steps 9", &model).exits(3).says(advice);
+    }
+}
+
+#[test]
 fn many_user_nodes_bring_advice() {
     let model: String = (0..9).map(|index| format!("user source s{index}\n")).collect();
     micromach_with_input("verify -", &model).exits(0).says("`--actions one` is far cheaper");

@@ -1,7 +1,8 @@
+import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { FORGE, play } from "./support.js";
+import { FORGE, SMALL_FORGE, play } from "./support.js";
 
 test("saving the file reloads it with the state kept, and shows the report", async (t) => {
   const bench = await play(t, { "forge.mm": FORGE });
@@ -9,7 +10,8 @@ test("saving the file reloads it with the state kept, and shows the report", asy
   await bench.holds({ gold: 6 });
   const renamed = FORGE.replaceAll("gold", "coins").replace("pool coins", "pool coins was gold");
   bench.write("forge.mm", `${renamed.replace("-3->", "-10->")} pool gems at 4`);
-  await bench.shows("#report li", "renamed gold to coins | added gems, which holds 4");
+  await bench.shows("#report li", /\| renamed gold to coins \| added gems, which holds 4$/);
+  await bench.shows("#legend span", /^● coins/);
   await bench.holds({ coins: 6, gems: 4 });
   await bench.press("s");
   await bench.holds({ coins: 16 });
@@ -26,7 +28,7 @@ test("a broken file shows its errors, play goes on, and mending it loses nothing
   await bench.holds({ gold: 6 });
   await bench.screenshot("broken");
   bench.write("forge.mm", FORGE);
-  await bench.shows("#failure, #report li", " | All state was kept.");
+  await bench.shows("#failure, #report li", " | The rules are as they were.");
   await bench.holds({ gold: 6 });
 });
 
@@ -64,4 +66,44 @@ test("going back before an edit replays the past under the new rules", async (t)
   await bench.holds({ gold: 23 });
   await bench.press("b");
   await bench.holds({ gold: 13 });
+  await bench.button("Earlier play").click();
+  await bench.shows("#now", "Step 3");
+  await bench.holds({ gold: 9 });
+});
+
+test("a save that leaves the rules as they were leaves the history and the verdict alone", async (t) => {
+  const skin = (/** @type {string} */ text) => `<svg xmlns="http://www.w3.org/2000/svg">${text}</svg>`;
+  const bench = await play(t, { "forge.mm": SMALL_FORGE, "forge.svg": skin("") });
+  await bench.press("v", "s", "s", "1", "s", "s");
+  await bench.shows("#now, #verdict h2", "Step 4 | Every assertion holds");
+  bench.write("forge.mm", `// A forge.\n${SMALL_FORGE}\n/* places\ngold 40 80\n*/\n`);
+  await bench.shows("#report li", "The rules are as they were.");
+  bench.write("forge.svg", skin('<text id="double" data-value="2 * gold"/>'));
+  await bench.shows("#double", "14");
+  await bench.press("Home", "s");
+  await bench.shows(
+    "#run, #pace, #verdict h2",
+    "Replay | To replay: 4 recorded moments | Every assertion holds",
+  );
+  await bench.press("End");
+  await bench.holds({ gold: 7, swords: 1 });
+  assert(await bench.button("Earlier play").isDisabled());
+});
+
+test("a reload tells which lines have changed, and which `at` waits for a restart", async (t) => {
+  const bench = await play(t, { "forge.mm": FORGE });
+  const startingAt = (/** @type {number} */ at) => FORGE.replace("pool gold", `pool gold at ${at}`);
+  bench.write("forge.mm", startingAt(10));
+  await bench.holds({ gold: 10 });
+  await bench.takeStep();
+  bench.write("forge.mm", startingAt(50));
+  await bench.shows("#report li", "− pool gold at 10 | + pool gold at 50");
+  bench.write("forge.mm", startingAt(50).replace("-3->", "-4->"));
+  await bench.shows("#report li", "− mine -3-> gold | + mine -4-> gold");
+  await bench.shows("#status", "Restart for these to apply · gold starts at 50, not 10");
+  await bench.holds({ gold: 13 });
+  await bench.screenshot("changes");
+  await bench.press("r");
+  await bench.holds({ gold: 50 });
+  await bench.shows("#starts", "");
 });

@@ -34,20 +34,36 @@ test("the rolls of an activated node are alternatives, unless there are too many
   await bench.shows("#deed", "activated die");
 });
 
-test("Verify plays a counter-example and marks the findings, and the earlier play is kept", async (t) => {
+test("Verify opens a counter-example and marks the findings, and the earlier play is kept", async (t) => {
   const bench = await play(t, { "birds.mm": example("birds.mm") });
   await bench.press("s", "s");
   await bench.button("Verify").click();
   await bench.shows("#verdict h2", "An assertion can fail after 5 steps");
   await bench.shows("#violations li", /^b2\.fed: /);
   await bench.shows("#now, #run", "Run | Step 5");
-  await bench.shows("#story", /b1\.digest gives 1 to road/);
+  await bench.shows("#steps", /b1\.digest gives 1 to road/);
   await bench.marks("failing", ["b2.fed"]);
-  await bench.shows("#verdict .findings", /starvation: b2\.eat never moves anything/);
+  await bench.shows("#grounds .findings", /starvation: b2\.eat never moves anything/);
   assert.equal(await bench.page.locator('.node.marked[data-path="b2.eat"]').count(), 1);
-  await bench.screenshot("counter-example");
+  await bench.takeStep();
+  await bench.button("Play it again").click();
   await bench.button("Earlier play").click();
-  await bench.shows("#now", "Step 2");
+  await bench.shows("#now, #run", "Run | Step 2");
+  await bench.button("All earlier plays").click();
+  await bench.page.getByRole("button", { name: "6 steps, begun as a trace" }).click();
+  await bench.shows("#now", "Step 6");
+});
+
+test("a counter-example is a list of steps with their rates, which plays at a pace for reading", async (t) => {
+  const bench = await play(t, { "shop.mm": example("rpg_shop.mm") });
+  await bench.press("+", "+", "+", "v");
+  await bench.shows("#verdict li:first-child", /^noFreeGold is false, as gold is 21: "Shopping/);
+  await bench.shows("#steps b", "Step 1 | Steps 2–3 | Step 4 | Step 5 | Step 6 | Step 7");
+  await bench.page.locator("#steps button", { hasText: "Steps 2–3" }).click();
+  await bench.shows("#now, #steps [aria-current] .quiet", "Step 3 | herbPrice is 3");
+  await bench.screenshot("counter-example");
+  await bench.button("Play it again").click();
+  await bench.shows("#run, #now, #steps [aria-current] b", "Pause | Step 1 | Step 1");
 });
 
 test("Verify tries firings, and says which moves it covers", async (t) => {
@@ -56,7 +72,7 @@ test("Verify tries firings, and says which moves it covers", async (t) => {
   const bench = await play(t, { "gift.mm": model });
   await bench.press("v");
   await bench.shows("#verdict h2", "An assertion can fail after 1 step and 1 firing");
-  await bench.shows("#verdict", /and firings between steps.*by set, add or spawn/s);
+  await bench.shows("#grounds", /and firings between steps.*by set, add or spawn/s);
   await bench.holds({ gold: 2 });
 });
 
@@ -96,7 +112,10 @@ test("a search that reaches its limit does not claim that the assertions hold", 
 test("an assertion that no search could settle is shown with its proof", async (t) => {
   const bench = await play(t, { "wheel.mm": `${WHEEL}   assert a : total >= 0 ""` });
   await bench.press("v");
-  await bench.shows("#verdict", /^Every assertion holds.*a is proved, as every play keeps total >= 0/);
+  await bench.shows(
+    "#verdict h2, #grounds li",
+    /^Every assertion holds \| a is proved, as every play keeps total >= 0/,
+  );
 });
 
 test("a trace file is played, and one that the model cannot do changes nothing", async (t) => {
@@ -111,6 +130,8 @@ test("a trace file is played, and one that the model cannot do changes nothing",
   await open("cake-2->bob\nstep\ncake-1->ann\nstep\n");
   await bench.shows("#trace-error li", /^cake\.mmt:\d: step 2: the model does not allow this/);
   await bench.holds({ ann: 1, bob: 1 });
+  await bench.takeStep();
+  await bench.shows("#trace-error", "");
   await open(Buffer.from("\ufeffcake-2->bob\r\nstep\r\nstep\r\n", "utf16le"));
   await bench.shows("#now, #run, #trace-error", "Run | Step 2 | ");
   await bench.holds({ ann: 0, bob: 2 });

@@ -32,6 +32,23 @@ test("in tic-tac-toe it blocks a row, and takes a win", async (t) => {
   await bench.screenshot("tic-tac-toe");
 });
 
+test("Back undoes the opponent's answer too, and its nodes are never the player's", async (t) => {
+  const bench = await play(t, withSkin("tic_tac_toe"), ["--goal", "xWins", "--opponent", "*.o"]);
+  await bench.shows("#actions .name", /^(\w\d\.x( \| )?){9}$/);
+  await bench.press("1");
+  await bench.holds({ "b2.nought": 1 });
+  await bench.press("b");
+  await bench.holds({ "a1.cross": 0, "b2.nought": 0 });
+  await bench.page.locator('#skin [data-fire="c3.x"]').click();
+  await bench.holds({ "c3.cross": 1, "b2.nought": 1 });
+  await bench.press("5");
+  await bench.shows("#toast", "b2.x is refused: the condition cross == 0 && nought == 0 is false");
+  await bench.page.locator("#timeline").fill("1");
+  await bench.holds({ oTurn: 1 });
+  await bench.page.locator('#skin [data-fire="a1.o"]').click();
+  await bench.shows("#toast", /^a1\.o is refused: it is the opponent's/);
+});
+
 test("the ghost catches a Pac-Man who only paces", async (t) => {
   const bench = await play(t, withSkin("pacman"), ["--goal", "won", "--opponent", "ghost"]);
   const caught = bench.page.locator("#skin").getByText("Caught");

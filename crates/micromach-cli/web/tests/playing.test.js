@@ -56,6 +56,7 @@ test("a click fires a user node, and a refusal says why", async (t) => {
   await bench.shows("#toast", "smith is refused: gold lacks 2");
   await bench.marks("refused", ["smith"]);
   await bench.press("s");
+  assert(await bench.page.locator("#toast").isHidden());
   await bench.marks("refused", []);
   await bench.click("smith");
   await bench.holds({ gold: 1, swords: 1 });
@@ -74,7 +75,7 @@ test("an activation waits for the next step, and can be taken back", async (t) =
   await bench.marks("activated", []);
 });
 
-test("the history can be walked and jumped through, and a new deed replaces what followed", async (t) => {
+test("the history can be walked and jumped through, and a new deed branches off", async (t) => {
   const bench = await play(t, { "forge.mm": FORGE });
   await bench.press("s", "s", "1", ...Array(38).fill("s"));
   await bench.holds({ gold: 115, swords: 1 });
@@ -88,12 +89,26 @@ test("the history can be walked and jumped through, and a new deed replaces what
   await bench.shows("#now", "Step 40");
   await bench.press("Home", "s", "s", "Shift+Digit1", "s", "End");
   await bench.shows("#now, #deed", "Step 3 | activated smith");
+  await bench.button("Earlier play").click();
+  await bench.shows("#now", "Step 40");
+});
+
+test("a run after Back says that it replays, and Branch goes on without the recorded moves", async (t) => {
+  const bench = await play(t, { "forge.mm": FORGE });
+  await bench.press("s", "s", "1", ...Array(20).fill("s"), "Home", " ");
+  await bench.shows("#pace", /^Replaying: \d+ recorded moments$/);
+  await bench.press("Home");
+  await bench.shows("#run, #now", "Replay | Step 0");
+  await bench.button("Branch").click();
+  await bench.press("s", "s", "s");
+  await bench.holds({ gold: 9, swords: 0 });
+  await bench.shows("#run, #pace", "Run | ");
 });
 
 test("a restart begins again, and the earlier play can be resumed", async (t) => {
   const bench = await play(t, { "forge.mm": FORGE });
   await bench.press("s", "s", "s", "b", "r", "r");
-  await bench.button("Earlier play").waitFor();
+  await eventually(() => bench.button("Earlier play").isEnabled(), true);
   await bench.holds({ gold: 0 });
   await bench.button("Earlier play").click();
   await bench.holds({ gold: 6 });
@@ -110,7 +125,7 @@ test("a run pauses at a false assertion, and stops at an end", async (t) => {
   await bench.shows("#now, #run", "Run | Step 34");
   await bench.marks("failing", ["modest"]);
   await bench.press(" ");
-  await bench.shows("#ended", "The end: richYou win");
+  await bench.shows("#ended :not(.good) > :is(h2, ul)", "The end: rich | You win");
   await bench.press("s");
   await bench.shows("#toast", /the game has ended at rich/);
   await bench.shows("#now, #run", "Run | Step 100");
@@ -144,7 +159,7 @@ test("an amount can be typed over, to all 64 bits and within its bounds", async 
   await field.fill("-1");
   await bench.press("Enter");
   await bench.shows("#toast", "gold cannot hold -1: its min is 0");
-  assert.equal(await field.inputValue(), "9223372036854775806");
+  await eventually(() => field.inputValue(), "9223372036854775806");
   await bench.press("s");
   await bench.shows("#faults", /overflow/);
 });
@@ -187,7 +202,7 @@ test("an instance pool has a table, whose rows can be selected and worked", asyn
   const second = bench.page.locator("#tables tr", { hasText: "towers[2]" });
   await second.getByText("upgrade").click();
   await bench.shows(
-    "[aria-label=towers] td:is(:nth-child(1), :nth-child(3))",
+    "[aria-label=towers] td:is(:nth-child(1), :nth-child(5))",
     "towers[1] | 1 | towers[2] | 2",
   );
   await bench.holds({ "towers.level": "Σ3" });
@@ -203,6 +218,7 @@ test("a crowd is shown a page at a time, and nested instances by their whole pat
   const model = "Bee { pool age at 2 }  Hive { pool bees of Bee at 100 }  pool hives of Hive at 100";
   const bench = await play(t, { "bees.mm": model });
   await bench.holds({ "hives.bees.age": "Σ20000" });
+  await bench.page.getByRole("tab", { name: "hives.bees" }).click();
   const bees = bench.page.locator('[aria-label="hives.bees"]');
   await bees.getByLabel("First instance shown").fill("9960");
   await bench.shows('[aria-label="hives.bees"] .quiet', "9961–9980 of 10,000 instances");

@@ -16,6 +16,11 @@ gold -5-> smith
 smith --> swords
 `;
 
+/** It has few states, so that Verify is quick. */
+export const SMALL_FORGE = `${FORGE.replace("pool gold", "pool gold max 20").replace("pool swords", "pool swords max 2")}
+assert sane : gold >= 0 ""
+`;
+
 /**
  * @param {import("node:test").TestContext} test
  * @param {Record<string, string>} files

@@ -1,6 +1,6 @@
 // `micromach play` on files in a temporary folder, with its page open in a browser.
 
-/** @import { Browser, BrowserContext, Page } from "playwright-core" */
+/** @import { Browser, BrowserContext, Locator, Page } from "playwright-core" */
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -161,6 +161,38 @@ export class Workbench {
   /** @param {string} name */
   button(name) {
     return this.page.getByRole("button", { name, exact: true });
+  }
+
+  /** @param {string} path that of an instance */
+  row(path) {
+    return this.page.locator("#tables tr", { hasText: path });
+  }
+
+  /**
+   * Whether a click would reach an element at both its ends, with no scrolling.
+   * @param {Locator} locator
+   */
+  isInSight(locator) {
+    return locator.evaluate((element) => {
+      const { left, right, top, height } = element.getBoundingClientRect();
+      return [left + 3, right - 3].every((x) =>
+        element.contains(document.elementFromPoint(x, top + height / 2)),
+      );
+    });
+  }
+
+  /** @param {number} speed */
+  async runAt(speed) {
+    await this.page.locator("#speed").selectOption(String(speed));
+    await this.page.locator("#run").click();
+  }
+
+  /** Takes a step of a paused game, which shows that all before has been answered, and gives its number. */
+  async takeStep() {
+    const step = Number((await this.page.locator("#now").textContent())?.split(" ")[1]) + 1;
+    await this.press("s");
+    await this.shows("#now", `Step ${step}`);
+    return step;
   }
 
   /** @param {string[]} keys */

@@ -26,7 +26,7 @@ struct Run {
     /// The steps that were due at `reckoned`.
     owed: f64,
     reckoned: Instant,
-    /// When it last finished taking steps.
+    /// When a page last got an answer.
     rested: Instant,
     /// The steps that it has given up since `measured`.
     lost: f64,
@@ -87,10 +87,13 @@ impl Pace {
         run.owed as u32
     }
 
-    pub fn took(&mut self, steps: u32, now: Instant) {
-        if let Some(run) = &mut self.run {
-            (run.owed, run.rested) = (run.owed - f64::from(steps), now);
-        }
+    pub fn took(&mut self, steps: u32) {
+        self.run.iter_mut().for_each(|run| run.owed -= f64::from(steps));
+    }
+
+    /// Notes that a page has its answer, and that the run now waits for one to ask again.
+    pub fn rest(&mut self, now: Instant) {
+        self.run.iter_mut().for_each(|run| run.rested = now);
     }
 
     pub fn view(&self) -> Value {
@@ -112,7 +115,8 @@ mod tests {
         pace.run(start);
         for now in (1..=10_000 / every).map(|turn| start + Duration::from_millis(turn * every)) {
             let taken = pace.due(now).min(most);
-            pace.took(taken, now);
+            pace.took(taken);
+            pace.rest(now);
             steps += taken;
         }
         (steps, pace.run.and_then(|run| run.reached).map(f64::round))

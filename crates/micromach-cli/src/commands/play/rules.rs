@@ -97,7 +97,7 @@ mod tests {
 
     use super::*;
 
-    const MODEL: &str = "user source dig  pool gold  dig -2-> gold\nfn enough(n) = n > 5\n";
+    const MODEL: &str = "user source dig  pool gold  dig -2-> gold\nlet enough(n) = n > 5\n";
 
     fn rules(model: &str, persona: Option<&str>) -> Rules {
         let program = Program::compile(&[Source::new("m.mm", model)]).unwrap();
@@ -114,7 +114,7 @@ mod tests {
         for other in [rules(&edited, persona), rules(MODEL, Some("fire dig")), rules(MODEL, Some(""))] {
             assert!(first.allow_the_same_as(&other) && !first.play_like(&other));
         }
-        assert_eq!(rules(&edited, persona).lines_beyond(&first), ["fn enough(n) = n > 9"]);
+        assert_eq!(rules(&edited, persona).lines_beyond(&first), ["let enough(n) = n > 9"]);
     }
 
     #[test]

@@ -90,7 +90,7 @@ impl Session {
         let (due, before) = (self.pace.due(Instant::now()), self.cursor);
         let went = self.forward(due);
         let taken = u32::try_from(self.cursor.saturating_sub(before)).map_or(due, |taken| taken.min(due));
-        self.pace.took(taken, Instant::now());
+        self.pace.took(taken);
         self.revision += u64::from(due > 0);
         went.inspect_err(|_| self.pace.pause())
     }

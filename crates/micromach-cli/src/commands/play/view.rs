@@ -1,5 +1,7 @@
 //! A session as the page sees it. Values are text, because JavaScript's numbers lack 64 bits.
 
+use std::time::Instant;
+
 use micromach::tooling::graph::{Graph, Id, Named, Node, NodeId, TableId};
 use micromach::{CompileError, Diagnostic, Domain, Kind, Parameter, When, World};
 use micromach_balance::{Call, Violation, find_node, numbered_path, violations};
@@ -31,7 +33,7 @@ pub fn view(session: &mut Session, wants: &Wants, refusal: Option<String>) -> Va
     let activated_nodes: Vec<_> = activated_nodes.map(|node| node.path()).collect();
     // They are those of a step that no player has acted before.
     let lists_alternatives = wants.alternatives && edition.player.is_none() && !session.pace.is_running();
-    json!({
+    let view = json!({
         "revision": session.revision,
         "model": (wants.edition != Some(edition.number)).then(|| model(&edition)),
         "history": {"first": first, "last": last, "cursor": session.cursor},
@@ -58,7 +60,10 @@ pub fn view(session: &mut Session, wants: &Wants, refusal: Option<String>) -> Va
         "newStarts": abridged(&session.history.new_starts.sentences()),
         "failure": session.failure.as_ref().map(failure),
         "refusal": refusal.or(trouble),
-    })
+    });
+    // Showing a step of a large world may take longer than taking it.
+    session.pace.rest(Instant::now());
+    view
 }
 
 /// What stays the same throughout an edition.
