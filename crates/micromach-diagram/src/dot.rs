@@ -22,7 +22,7 @@ fn write_graph(out: &mut impl Write, figure: &Figure) -> fmt::Result {
 
     for edge in &figure.edges {
         let style = if edge.line.carries() { "solid" } else { "dashed" };
-        writeln!(out, "  n{} -> n{} [label={}, style={style}];", edge.from, edge.to, quoted(&edge.label))?;
+        writeln!(out, "  n{} -> n{} [label={}, style={style}];", edge.from, edge.to, quoted(&edge.label()))?;
     }
     for (index, frame) in figure.frames.iter().enumerate() {
         if let (Some(pool), Some(member)) = (frame.pool, contents[index].symbols.first()) {
@@ -73,7 +73,7 @@ fn attributes(symbol: &Symbol) -> String {
         Shape::Drain => ("invtriangle", ""),
         Shape::Gate => ("diamond", if symbol.random { "⚄" } else { "" }),
         Shape::Converter => ("triangle, orientation=270", "|"),
-        Shape::Register | Shape::State => ("box", symbol.amount.as_str()),
+        Shape::Register | Shape::State | Shape::Closed => ("box", symbol.amount.as_str()),
     };
     let name = format!("{} {}\n{}", symbol.name, symbol.marks, symbol.small_print());
     format!(

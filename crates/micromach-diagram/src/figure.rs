@@ -1,10 +1,15 @@
 //! What is to be drawn, before it has a place.
 
-use crate::geometry::Size;
+use micromach::tooling::graph::Span;
+
+use crate::geometry::{Point, Rect, Size, point};
 use crate::text;
 
 /// Half the width of a node's sign.
 pub const RADIUS: f64 = 21.0;
+
+/// An arrow that stands for several lists so many of their labels.
+const MOST_LABELS: usize = 3;
 
 /// Symbols in nested frames, and the edges between them.
 #[derive(Debug)]
@@ -26,6 +31,11 @@ pub struct Frame {
     pub pool: Option<usize>,
     /// How many declared instances or instance pools it stands for.
     pub copies: usize,
+    /// The key of the fold that draws it as one sign, and whether that is folded.
+    pub key: String,
+    pub is_closed: bool,
+    /// The key of the fold that has gathered several instances in it.
+    pub gathered_by: Option<String>,
     pub notes: Vec<Note>,
 }
 
@@ -35,6 +45,9 @@ pub struct Note {
     pub keyword: &'static str,
     pub text: String,
     pub path: String,
+    /// The paths that it stands for: its own, or those of a family.
+    pub members: Vec<String>,
+    pub written: Span,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,6 +65,16 @@ pub enum Shape {
     Register,
     /// A box with its name inside.
     State,
+    /// A frame that is folded into one sign.
+    Closed,
+}
+
+/// A pool whose value a closed box shows.
+#[derive(Debug)]
+pub struct Row {
+    pub name: String,
+    pub path: String,
+    pub members: Vec<String>,
 }
 
 #[derive(Debug, Default)]
@@ -73,8 +96,19 @@ pub struct Symbol {
     pub double: bool,
     pub heavy: bool,
     pub random: bool,
-    /// Where it is declared: the source and the byte.
-    pub written_at: (u32, u32),
+    /// Its name in its declaration.
+    pub written: Span,
+    /// Where its centre must be.
+    pub place: Option<Point>,
+    /// Failing that, where it would like to be.
+    pub wish: Option<Point>,
+    /// The key of the fold that has made it stand for several nodes.
+    pub folded_by: Option<String>,
+    /// Whether only its neighbours are drawn.
+    pub is_centre: bool,
+    pub rows: Vec<Row>,
+    /// The edges that have both ends in a closed box.
+    pub inner_edges: Vec<Edge>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -95,10 +129,14 @@ pub struct Edge {
     pub from: usize,
     pub to: usize,
     pub line: Line,
-    pub label: String,
+    pub labels: Vec<String>,
     /// For each edge that it stands for, the index among those of its kind; for a command, those of its two nodes.
     pub keys: Vec<String>,
-    pub written_at: (u32, u32),
+    /// The first statement that it stands for, and where that has its label.
+    pub written: Span,
+    pub label_written: Option<Span>,
+    /// Whether it stands for other statements too.
+    pub is_merged: bool,
 }
 
 impl Line {
@@ -122,17 +160,38 @@ impl Line {
 impl Symbol {
     /// The size of its outline.
     pub fn outline(&self) -> Size {
-        if self.shape != Shape::State {
-            return Size { width: 2.0 * RADIUS, height: 2.0 * RADIUS };
+        match self.shape {
+            Shape::State => {
+                let text = text::NAME.size(&self.name_lines());
+                Size { width: text.width.max(16.0) + 24.0, height: text.height.max(16.0) + 18.0 }
+            }
+            Shape::Closed => {
+                let heading = text::HEADING.size(&self.name_lines()).width + 14.0;
+                let rows = self.rows.iter().map(|row| text::LABEL.width(&row.name) + 52.0);
+                let width = rows.fold(heading.max(text::LABEL.width(&self.caption)), f64::max);
+                Size { width: width.ceil() + 20.0, height: 46.0 + text::NAME.line * self.rows.len() as f64 }
+            }
+            _ => Size { width: 2.0 * RADIUS, height: 2.0 * RADIUS },
         }
-        let text = text::NAME.size(&self.name_lines());
-        Size { width: text.width.max(16.0) + 24.0, height: text.height.max(16.0) + 18.0 }
+    }
+
+    /// Whether its text lies within its outline, and not below it.
+    pub fn is_box(&self) -> bool {
+        matches!(self.shape, Shape::State | Shape::Closed)
+    }
+
+    /// The room of the text below its outline, from its centre.
+    pub fn lettering(&self) -> Option<Rect> {
+        let small_print = self.small_print();
+        let width = text::NAME.size(&self.name_lines()).width.max(text::LABEL.width(&small_print));
+        let height = if small_print.is_empty() { 18.0 } else { 32.0 };
+        (!self.is_box()).then(|| Rect::at(point(-width / 2.0, RADIUS), Size { width, height }))
     }
 
     /// The small print, with the size of its family.
     pub fn small_print(&self) -> String {
         let size =
-            if self.name.ends_with("[…]") { format!("×{} ", self.members.len()) } else { String::new() };
+            if self.name.contains('…') { format!("×{} ", self.members.len()) } else { String::new() };
         (size + &self.caption).trim_end().into()
     }
 
@@ -153,14 +212,36 @@ impl Symbol {
             Shape::Converter | Shape::Register => RADIUS - 4.0,
             Shape::Choice => RADIUS - below.abs() * 0.58,
             Shape::Action => RADIUS,
-            Shape::State => self.outline().width / 2.0,
+            Shape::State | Shape::Closed => self.outline().width / 2.0,
         }
     }
 }
 
 impl Edge {
+    pub fn new(from: usize, to: usize, line: Line, label: String, key: String) -> Self {
+        let (labels, keys) = (vec![label], vec![key]);
+        Self { from, to, line, labels, keys, written: Span::default(), label_written: None, is_merged: false }
+    }
+
+    /// Lets it stand for another edge too.
+    pub fn absorb(&mut self, other: Self) {
+        self.keys.extend(other.keys);
+        self.is_merged |= other.is_merged || other.written != self.written;
+        for label in other.labels {
+            if self.labels.len() <= MOST_LABELS && !self.labels.contains(&label) {
+                self.labels.push(if self.labels.len() == MOST_LABELS { "…".into() } else { label });
+            }
+        }
+    }
+
+    pub fn label(&self) -> String {
+        // A rate that is left out is 1, which must be said beside others.
+        let said = self.labels.iter().map(|it| if it.is_empty() && self.labels.len() > 1 { "1" } else { it });
+        said.collect::<Vec<_>>().join("; ")
+    }
+
     pub fn label_lines(&self) -> Vec<String> {
-        text::wrap(&self.label, 22, 5)
+        text::wrap(&self.label(), 22, 5)
     }
 }
 
@@ -171,7 +252,31 @@ impl Note {
     }
 }
 
+impl Figure {
+    pub fn has_places(&self) -> bool {
+        self.symbols.iter().any(|symbol| symbol.place.or(symbol.wish).is_some())
+    }
+
+    /// How many nodes, edges, notes and boxes it has.
+    pub fn parts(&self) -> usize {
+        let notes: usize = self.frames.iter().map(|frame| frame.notes.len()).sum();
+        self.frames.len() - 1 + self.symbols.len() + notes + self.edges.len()
+    }
+}
+
 impl Frame {
+    pub fn heading_width(&self) -> f64 {
+        text::HEADING.width(&text::shorten(&self.name, 28)) + text::NAME.width(&self.subtitle()) + 16.0
+    }
+
+    pub fn notes_size(&self) -> Size {
+        let width = |note: &Note| text::NOTE.width(note.keyword) + text::NOTE.width(&note.shown()) + 8.0;
+        Size {
+            width: self.notes.iter().map(width).fold(0.0, f64::max),
+            height: self.notes.len() as f64 * text::NOTE.line,
+        }
+    }
+
     /// What follows the name in its heading.
     pub fn subtitle(&self) -> String {
         let definition = text::shorten(&self.definition, 28);

@@ -10,24 +10,32 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod commands;
+mod closing;
+mod connections;
 mod dot;
 mod families;
 mod figure;
 mod geometry;
+mod key;
 mod layout;
 mod model;
+mod neighbours;
+mod places;
+mod signs;
 mod svg;
 mod text;
+mod view;
 
 use std::fmt;
 
 use micromach::Program;
 
 use figure::{Edge, Figure, Frame, Line, Shape, Symbol};
+pub use key::key_svg;
 use svg::Purpose;
+pub use view::{Fold, FoldKind, View};
 
-/// The style sheet that [`svg`] embeds, and that a page which shows [`live_svg`] must supply.
+/// The style sheet that [`svg`] embeds, and that a page which shows a [`Picture`] must supply.
 pub const STYLE: &str = include_str!("style.css");
 
 /// Nobody could read a larger diagram, and few programs could show it.
@@ -51,39 +59,76 @@ impl fmt::Display for TooLarge {
 
 impl std::error::Error for TooLarge {}
 
-/// A model as a self-contained SVG file.
+/// A model as a self-contained SVG file. Nodes that have [places](micromach_edit::places) are drawn there.
 ///
 /// # Errors
 /// If it is too large to lay out.
 pub fn svg(program: &Program) -> Result<String, TooLarge> {
-    draw(program, Purpose::File)
+    draw(program, model::figure(program, &View::default()).0, Purpose::File)
 }
 
-/// A model as an SVG element for a page to animate, without its style sheet.
-///
-/// Groups carry `data-path` (a node, `let` or assertion), `data-flows`, `data-conditions` or
-/// `data-triggers` (indices in the program's graph), or `data-commands` or `data-effects` (the indices of
-/// two nodes, as `3-7`). The sign of a large family lists their paths in `data-members`. An element with
-/// `data-route` holds the whole way of the edges in its `data-index`, as eight numbers for each cubic curve.
-///
-/// # Errors
-/// As [`svg`].
-pub fn live_svg(program: &Program) -> Result<String, TooLarge> {
-    draw(program, Purpose::Page)
+/// One view of a model, for a page to animate.
+#[derive(Debug)]
+pub struct Picture {
+    /// An SVG element without its style sheet. Its `viewBox` is in the units of places, and may start anywhere.
+    ///
+    /// | attribute | on | holds |
+    /// |---|---|---|
+    /// | `data-placed` | the `svg` | nothing: some node has a place |
+    /// | `data-path` | node, note, row of a closed box | its path, which has a `…` if it is folded |
+    /// | `data-members` | the same, if folded | the paths that it stands for |
+    /// | `data-x`, `data-y` | node | its centre, in whole numbers |
+    /// | `data-written` | node, note, edge | the index of its source, and its first and last byte plus one: of the name of a node or `let`, and else of the statement |
+    /// | `data-label` | flow, condition | the same of its label, which may be empty |
+    /// | `data-merged` | edge | nothing: it stands for further statements |
+    /// | `data-from`, `data-to` | edge | the paths of its ends |
+    /// | `data-flows`, `data-conditions`, `data-triggers` | edge, closed box | indices in the program's graph |
+    /// | `data-commands`, `data-effects` | the same | the indices of two nodes, as `3-7` |
+    /// | `data-route` | an element of its own | the whole way of the edges in its `data-index`, as eight numbers for each cubic curve |
+    /// | `data-fold`, `data-unfold` | button of a box, folded sign | a key of [`View::folds`] |
+    ///
+    /// A line that several edges share on their way into a box tells neither its ends nor where it is written.
+    pub svg: Result<String, TooLarge>,
+    /// The families, definitions and boxes in it, unless it is a neighbourhood.
+    pub folds: Vec<Fold>,
+    /// If it is a neighbourhood, which heeds no places: how many neighbours were too many to draw.
+    pub neighbours_left_out: Option<usize>,
 }
 
-fn draw(program: &Program, purpose: Purpose) -> Result<String, TooLarge> {
-    let figure = model::figure(program);
-    let notes: usize = figure.frames.iter().map(|frame| frame.notes.len()).sum();
-    match figure.frames.len() - 1 + figure.symbols.len() + notes + figure.edges.len() {
+/// Draws a view of a model.
+pub fn picture(program: &Program, view: &View) -> Picture {
+    match view.only_neighbours.then(|| model::neighbourhood(program, view)).flatten() {
+        Some((figure, left_out)) => Picture {
+            svg: write(&figure, Purpose::Page),
+            folds: Vec::new(),
+            neighbours_left_out: Some(left_out),
+        },
+        None => {
+            let (figure, folds) = model::figure(program, view);
+            Picture {
+                svg: draw(program, closing::close(figure), Purpose::Page),
+                folds,
+                neighbours_left_out: None,
+            }
+        }
+    }
+}
+
+fn draw(program: &Program, mut figure: Figure, purpose: Purpose) -> Result<String, TooLarge> {
+    places::apply(program, &mut figure);
+    write(&figure, purpose)
+}
+
+fn write(figure: &Figure, purpose: Purpose) -> Result<String, TooLarge> {
+    match figure.parts() {
         parts if parts > MOST_PARTS => Err(TooLarge { parts }),
-        _ => Ok(svg::write(&figure, purpose)),
+        _ => Ok(svg::write(figure, purpose)),
     }
 }
 
 /// A model in Graphviz's language.
 pub fn dot(program: &Program) -> String {
-    dot::write(&model::figure(program))
+    dot::write(&model::figure(program, &View::default()).0)
 }
 
 /// A state of a [`digraph_svg`].
@@ -120,14 +165,10 @@ pub fn digraph_svg(states: &[State], transitions: &[Transition]) -> String {
         double: state.is_final,
         ..Symbol::default()
     });
-    let edges = transitions.iter().enumerate().map(|(index, transition)| Edge {
-        from: transition.from,
-        to: transition.to,
-        line: Line::Flow,
-        label: transition.label.clone(),
-        keys: vec![index.to_string()],
-        written_at: (0, 0),
-    });
+    let edges = transitions
+        .iter()
+        .enumerate()
+        .map(|(index, it)| Edge::new(it.from, it.to, Line::Flow, it.label.clone(), index.to_string()));
     let figure =
         Figure { frames: vec![Frame::default()], symbols: symbols.collect(), edges: edges.collect() };
     svg::write(&figure, Purpose::File)

@@ -1,56 +1,69 @@
 //! A compiled model as a figure.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
-use micromach::tooling::graph::{
-    self, Assertion, ExprId, Graph, Id, IdVec, Let, Named, NodeId, ScopeId, Span,
-};
+use micromach::tooling::graph::{self, Assertion, ExprId, Graph, IdVec, Let, Named, NodeId, ScopeId, Span};
 use micromach::tooling::number::{self, Value};
 use micromach::tooling::{model, text};
 use micromach::{Kind, Program, When};
 
-use crate::commands::{self, Arrow};
-use crate::families::Families;
-use crate::figure::{Edge, Figure, Line, Note, Shape, Symbol};
+use crate::connections::{self, Connection};
+use crate::families::{Families, Unless};
+use crate::figure::{Edge, Figure, Frame, Line, Note, Shape, Symbol};
+use crate::neighbours::Neighbourhood;
 use crate::text::{shorten, tidy};
+use crate::view::{Fold, View};
 
-/// An arrow that stands for several lists so many of their labels.
-const MOST_LABELS: usize = 3;
-
+/// The whole model with its frames still open, and what can be folded in it.
+///
 /// Symbols come in the order of the graph's nodes, and frames in that of its scopes.
-pub fn figure(program: &Program) -> Figure {
-    let graph = &model::compiled(program).graph;
-    let (families, frames) = Families::of(graph);
-    let mut sketch = Sketch {
-        program,
-        graph,
-        families,
-        figure: Figure { frames, symbols: Vec::new(), edges: Vec::new() },
-        symbols: HashMap::new(),
-        edges: HashMap::new(),
-    };
-    let symbol_of = sketch.add_nodes();
-    sketch.add_edges(&symbol_of);
-    sketch.add_notes();
-    sketch.figure
+pub fn figure(program: &Program, view: &View) -> (Figure, Vec<Fold>) {
+    let mut families = Families::of(&model::compiled(program).graph, view, Unless::LargeFamilies);
+    let (frames, folds) = (std::mem::take(&mut families.frames), std::mem::take(&mut families.folds));
+    (Sketch::draw(program, families, None, frames, connections::all(program)), folds)
 }
 
-/// What tells edges apart: their ends, their line, and their statement unless that is a command.
-type EdgeKey = ([usize; 2], Line, Option<Span>);
+/// The view's focus and its neighbours, in one frame, and how many of those are left out.
+pub fn neighbourhood(program: &Program, view: &View) -> Option<(Figure, usize)> {
+    let (graph, centre) = (&model::compiled(program).graph, view.focus.as_deref()?);
+    let families = Families::of(graph, view, Unless::LargeFamilies);
+    let mut connections = connections::all(program);
+    let near = Neighbourhood::of(graph, view, &families, &connections, centre);
+    connections.retain(|it| near.is_centre(graph, it.from) || near.is_centre(graph, Named::Node(it.to)));
+    let figure = Sketch::draw(program, families, Some((centre, &near)), vec![Frame::default()], connections);
+    (figure.parts() > 0).then_some((figure, near.left_out))
+}
 
 /// A figure in the making, with what it has already.
 struct Sketch<'a> {
     program: &'a Program,
     graph: &'a Graph,
     families: Families<'a>,
+    /// The path of the centre and its neighbourhood, if nothing else is drawn.
+    near: Option<(&'a str, &'a Neighbourhood)>,
     figure: Figure,
     /// By frame, name and declaration.
     symbols: HashMap<(usize, String, Span), usize>,
-    /// The index of each, and its labels so far.
-    edges: HashMap<EdgeKey, (usize, Vec<String>)>,
 }
 
-impl Sketch<'_> {
+impl<'a> Sketch<'a> {
+    fn draw(
+        program: &'a Program,
+        families: Families<'a>,
+        near: Option<(&'a str, &'a Neighbourhood)>,
+        frames: Vec<Frame>,
+        connections: Vec<Connection>,
+    ) -> Figure {
+        let (graph, figure) =
+            (&model::compiled(program).graph, Figure { frames, symbols: Vec::new(), edges: Vec::new() });
+        let mut sketch = Self { program, graph, families, near, figure, symbols: HashMap::new() };
+        let symbol_of = sketch.add_nodes();
+        sketch.add_edges(&symbol_of, connections);
+        sketch.add_notes();
+        sketch.figure
+    }
+
     /// Gives the symbol of each node. The drain of a timer has none.
     fn add_nodes(&mut self) -> IdVec<NodeId, Option<usize>> {
         let graph = self.graph;
@@ -59,8 +72,8 @@ impl Sketch<'_> {
         let timers: HashSet<_> = ticks.map(|flow| flow.origin).collect();
         let mut symbol_of = graph.nodes.map(|_| None);
         for (id, node) in graph.nodes.entries().filter(|(_, node)| !is_hidden(node)) {
-            let drawn = symbol(graph, node, timers.contains(&id));
-            symbol_of[id] = Some(self.add_symbol(node.scope, node.span, drawn));
+            let drawn = || symbol(graph, node, timers.contains(&id));
+            symbol_of[id] = self.add_symbol(Named::Node(id), node.scope, drawn);
         }
         for frame in &mut self.figure.frames {
             frame.pool = frame.pool.and_then(|pool| (*symbol_of)[pool]);
@@ -68,17 +81,30 @@ impl Sketch<'_> {
         symbol_of
     }
 
-    /// Adds a symbol, or counts it as one more member of its family's.
-    fn add_symbol(&mut self, scope: ScopeId, span: Span, own: Symbol) -> usize {
-        let (frame, name) = (self.families.frame_of[scope], self.families.name(scope, &own.name));
+    /// Adds a symbol if it is in view, or counts it as one more member of its family's.
+    fn add_symbol(&mut self, named: Named, scope: ScopeId, own: impl FnOnce() -> Symbol) -> Option<usize> {
+        let sign = match self.near {
+            Some((_, near)) => Some(near.sign(self.graph, named)?),
+            None => None,
+        };
+        let own = own();
+        let (frame, name) = match sign {
+            Some(sign) => (0, if own.path.is_empty() { &own.name } else { &sign.path }.clone()),
+            None => (self.families.frame_of[scope], self.families.name(scope, &own.name)),
+        };
         let fresh = self.figure.symbols.len();
-        let index = *self.symbols.entry((frame, name.clone(), span)).or_insert(fresh);
+        let index = *self.symbols.entry((frame, name.clone(), own.written)).or_insert(fresh);
         if index == fresh {
-            let path = if own.path.is_empty() { String::new() } else { self.families.path(scope, &own.name) };
+            let (path, folded_by) = match sign {
+                _ if own.path.is_empty() => (String::new(), None),
+                Some(sign) => (sign.path.clone(), sign.folded_by.clone()),
+                None => (self.families.path(scope, &own.name), self.families.folded_by(scope, &own.name)),
+            };
             let description = own.description.replacen(&own.path, &path, 1);
-            let members = vec![own.path.clone()];
-            self.figure.symbols.push(Symbol { frame, name, path, description, members, ..own });
-            return index;
+            let (members, is_centre) = (vec![own.path.clone()], sign.is_some_and(|sign| sign.is_centre));
+            let symbol = Symbol { frame, name, path, description, members, folded_by, is_centre, ..own };
+            self.figure.symbols.push(symbol);
+            return Some(index);
         }
         let shared = &mut self.figure.symbols[index];
         if shared.amount != own.amount {
@@ -88,66 +114,31 @@ impl Sketch<'_> {
             shared.caption.clear();
         }
         shared.members.push(own.path);
-        index
+        Some(index)
     }
 
-    fn add_edges(&mut self, symbol_of: &IdVec<NodeId, Option<usize>>) {
+    /// One edge stands for all with the same ends and line that one statement makes, or that commands make.
+    fn add_edges(&mut self, symbol_of: &IdVec<NodeId, Option<usize>>, connections: Vec<Connection>) {
         let (program, graph) = (self.program, self.graph);
-        let written = |span| tidy(text::slice(program, span));
-        for (index, flow) in graph.flows.iter().enumerate() {
-            let ends = [symbol_of[flow.origin], symbol_of[flow.target]];
-            self.add_edge(ends, Line::Flow, written(flow.rate_span), index.to_string(), flow.span);
-        }
-        let mut registers = HashMap::new();
-        for (index, condition) in graph.conditions.iter().enumerate() {
-            let from = match condition.origin {
+        let (mut registers, mut known) = (HashMap::new(), HashMap::<_, usize>::new());
+        for Connection { from, to, line, label, key, span, label_span } in connections {
+            let origin = match from {
                 Named::Node(node) => symbol_of[node],
-                Named::Let(id) => Some(*registers.entry(id).or_insert_with(|| {
-                    let named = &graph.lets[id];
-                    self.add_symbol(named.scope, named.span, register(program, named))
-                })),
+                Named::Let(id) => *registers.entry(id).or_insert_with(|| {
+                    self.add_symbol(from, graph.lets[id].scope, || register(program, &graph.lets[id]))
+                }),
             };
-            let (ends, label) = ([from, symbol_of[condition.target]], written(condition.test_span));
-            self.add_edge(ends, Line::Condition, label, index.to_string(), condition.span);
-        }
-        for (index, trigger) in graph.triggers.iter().enumerate() {
-            let ends = [symbol_of[trigger.origin], symbol_of[trigger.target]];
-            self.add_edge(ends, Line::Trigger, "*".into(), index.to_string(), trigger.span);
-        }
-        for action in &graph.actions {
-            let mut known = HashSet::new();
-            for Arrow { from, to, line, label, span } in commands::arrows(program, action) {
-                if known.insert((from, to, line, span)) {
-                    let key = format!("{}-{}", from.index(), to.index());
-                    self.add_edge([symbol_of[from], symbol_of[to]], line, label, key, span);
+            let (Some(from), Some(to)) = (origin, symbol_of[to]) else { continue };
+            let edge =
+                Edge { written: span, label_written: label_span, ..Edge::new(from, to, line, label, key) };
+            let statement = (!matches!(line, Line::Command | Line::Effect)).then_some(span);
+            match known.entry((from, to, line, statement)) {
+                Entry::Occupied(first) => self.figure.edges[*first.get()].absorb(edge),
+                Entry::Vacant(slot) => {
+                    slot.insert(self.figure.edges.len());
+                    self.figure.edges.push(edge);
                 }
             }
-        }
-    }
-
-    /// Adds an edge, or lets the one that is drawn there already stand for it too.
-    fn add_edge(&mut self, ends: [Option<usize>; 2], line: Line, label: String, key: String, span: Span) {
-        let [Some(from), Some(to)] = ends else { return };
-        let statement = (!matches!(line, Line::Command | Line::Effect)).then_some(span);
-        let edges = &mut self.figure.edges;
-        let (index, labels) = self.edges.entry(([from, to], line, statement)).or_insert_with(|| {
-            edges.push(Edge {
-                from,
-                to,
-                line,
-                label: String::new(),
-                keys: Vec::new(),
-                written_at: start(span),
-            });
-            (edges.len() - 1, Vec::new())
-        });
-        let edge = &mut edges[*index];
-        edge.keys.push(key);
-        if labels.len() <= MOST_LABELS && !labels.contains(&label) {
-            labels.push(if labels.len() == MOST_LABELS { "…".into() } else { label });
-            // A rate that is left out is 1, which must be said beside others.
-            let said = labels.iter().map(|it| if it.is_empty() && labels.len() > 1 { "1" } else { it });
-            edge.label = said.collect::<Vec<_>>().join("; ");
         }
     }
 
@@ -155,30 +146,31 @@ impl Sketch<'_> {
         let (program, graph) = (self.program, self.graph);
         let lets = graph.lets.iter().filter_map(|it| {
             let body = format!("= {}", tidy(text::slice(program, it.body_span)));
-            Some(("let", it.scope, it.name.as_ref()?, body))
+            Some(("let", it.scope, it.name.as_ref()?, body, it.span))
         });
         let assertions = graph.assertions.iter().map(|assertion| ("assert", assertion));
         let tests = assertions.chain(graph.ends.iter().map(|end| ("end", end))).map(|(keyword, it)| {
             let Assertion { scope, name, span, .. } = it;
-            (keyword, *scope, name, format!(": {}", test_of(program, *span)))
+            (keyword, *scope, name, format!(": {}", test_of(program, *span)), *span)
         });
-        let mut known = HashSet::new();
-        for (keyword, scope, name, rest) in lets.chain(tests) {
-            let (frame, text) =
-                (self.families.frame_of[scope], format!("{} {rest}", self.families.name(scope, name)));
-            if known.insert((frame, keyword, text.clone())) {
-                self.figure.frames[frame].notes.push(Note {
-                    keyword,
-                    text,
-                    path: self.families.path(scope, name),
-                });
-            }
+        let mut known = HashMap::new();
+        for (keyword, scope, name, rest, written) in lets.chain(tests) {
+            let (own_path, path) = (graph.path(scope, name), self.families.path(scope, name));
+            let (frame, text) = match self.near {
+                None => {
+                    (self.families.frame_of[scope], format!("{} {rest}", self.families.name(scope, name)))
+                }
+                Some((centre, _)) if centre == path || centre == own_path => (0, format!("{centre} {rest}")),
+                Some(_) => continue,
+            };
+            let notes = &mut self.figure.frames[frame].notes;
+            let index = *known.entry((frame, keyword, text.clone())).or_insert_with(|| {
+                notes.push(Note { keyword, text, path, members: Vec::new(), written });
+                notes.len() - 1
+            });
+            notes[index].members.push(own_path);
         }
     }
-}
-
-fn start(span: Span) -> (u32, u32) {
-    (span.source, span.start)
 }
 
 fn symbol(graph: &Graph, node: &graph::Node, is_timer: bool) -> Symbol {
@@ -221,7 +213,7 @@ fn symbol(graph: &Graph, node: &graph::Node, is_timer: bool) -> Symbol {
         double: node.when == When::User,
         heavy: node.instances.is_some(),
         random: node.random,
-        written_at: start(node.span),
+        written: node.span,
         ..Symbol::default()
     }
 }
@@ -275,7 +267,7 @@ fn register(program: &Program, named: &Let) -> Symbol {
         name,
         path,
         amount: graph.exprs.whole(named.body).map_or("ƒ".into(), |whole| whole.to_string()),
-        written_at: start(named.span),
+        written: named.span,
         ..Symbol::default()
     }
 }

@@ -1,16 +1,24 @@
 //! A figure as SVG. Every piece of the user's text goes through [`xml`].
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-use crate::figure::{Figure, Line, RADIUS, Shape, Symbol};
+use micromach::tooling::graph::Span;
+
+use crate::figure::{Edge, Figure, Line, Shape, Symbol};
 use crate::geometry::{Curve, Point, point};
 use crate::layout::{self, Drawing, Port, Side, Wire};
+use crate::signs;
 use crate::text::{self, xml};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
+    /// It stands alone, with its style sheet.
     File,
+    /// A page animates it.
     Page,
+    /// It lies still on a page.
+    Key,
 }
 
 pub fn write(figure: &Figure, purpose: Purpose) -> String {
@@ -24,7 +32,7 @@ struct Svg<'a> {
 }
 
 /// A coordinate, to a tenth.
-fn short(value: f64) -> f64 {
+pub fn short(value: f64) -> f64 {
     (value * 10.0).round() / 10.0 + 0.0
 }
 
@@ -35,19 +43,34 @@ impl Display for Point {
 }
 
 /// The `x` and `y` attributes.
-fn at(place: Point) -> impl Display {
+pub fn at(place: Point) -> impl Display {
     fmt::from_fn(move |out| write!(out, r#"x="{}" y="{}""#, short(place.x), short(place.y)))
+}
+
+/// The `data-members` attribute, unless the path says it all.
+pub fn members(path: &str, members: &[String]) -> impl Display {
+    fmt::from_fn(move |out| match members {
+        [only] if only == path => Ok(()),
+        _ => write!(out, r#" data-members="{}""#, xml(&members.join(" "))),
+    })
+}
+
+fn bytes(span: Span) -> impl Display {
+    fmt::from_fn(move |out| write!(out, "{} {} {}", span.source, span.start, span.end))
 }
 
 impl Display for Svg<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let size = self.drawing.frames[0].size;
+        let layout::PlacedFrame { corner, size, .. } = self.drawing.frames[0];
         let (width, height) = (size.width.ceil(), size.height.ceil());
         write!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" class="diagram" "#)?;
-        writeln!(out, r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#)?;
+        if self.purpose == Purpose::Page && self.figure.has_places() {
+            write!(out, r#"data-placed="" "#)?;
+        }
+        writeln!(out, r#"width="{width}" height="{height}" viewBox="{corner} {width} {height}">"#)?;
         if self.purpose == Purpose::File {
             writeln!(out, "<style>\n{}</style>", crate::STYLE)?;
-            writeln!(out, r#"<rect class="paper" width="{width}" height="{height}"/>"#)?;
+            writeln!(out, r#"<rect class="paper" {} width="{width}" height="{height}"/>"#, at(corner))?;
         }
         (0..self.figure.frames.len()).try_for_each(|index| self.frame(out, index))?;
         self.drawing.wires.iter().try_for_each(|wire| self.wire(out, wire))?;
@@ -90,13 +113,26 @@ impl Svg<'_> {
                 xml(&text::shorten(&frame.name, 28)),
                 xml(&frame.subtitle()),
             )?;
+            if self.purpose == Purpose::Page {
+                write!(out, r#"<g data-fold="{}"><title>Fold this box</title>"#, xml(&frame.key))?;
+                signs::toggle(out, placed.corner + point(placed.size.width - 16.0, 16.0), false)?;
+                writeln!(out, "</g>")?;
+            }
         }
         for (line, note) in frame.notes.iter().enumerate() {
             let baseline = placed.notes_top + text::NOTE.line * line as f64 + 12.0;
-            write!(out, r#"<g class="note"{}>"#, self.data("path", xml(&note.path)))?;
+            write!(out, r#"<g class="note"{}"#, self.data("path", xml(&note.path)))?;
+            if self.purpose == Purpose::Page {
+                write!(
+                    out,
+                    "{}{}",
+                    members(&note.path, &note.members),
+                    self.data("written", bytes(note.written))
+                )?;
+            }
             writeln!(
                 out,
-                r#"<title>{}</title><text {}><tspan class="keyword">{}</tspan> {}</text></g>"#,
+                r#"><title>{}</title><text {}><tspan class="keyword">{}</tspan> {}</text></g>"#,
                 xml(&note.text),
                 at(placed.corner + point(layout::PADDING, baseline)),
                 note.keyword,
@@ -110,11 +146,19 @@ impl Svg<'_> {
         let Some(&[.., before_tip, tip]) = wire.curves.last() else { return Ok(()) };
         let keys: Vec<_> = wire.edges.iter().map(|&edge| self.figure.edges[edge].keys.join(" ")).collect();
         let (kind, plural) = (wire.line.name(), format!("{}s", wire.line.name()));
-        write!(out, r#"<g class="edge {kind}"{}>"#, self.data(&plural, keys.join(" ")))?;
-        write!(out, r#"<path class="wire" d="M{}"#, wire.curves[0][0])?;
-        wire.curves.iter().try_for_each(|[_, first, second, end]| write!(out, "C{first} {second} {end}"))?;
-        write!(out, r#""/>"#)?;
-        if wire.has_arrow {
+        write!(out, r#"<g class="edge {kind}"{}"#, self.data(&plural, keys.join(" ")))?;
+        if let ([edge], false) = (&wire.edges[..], wire.line == Line::Instances) {
+            self.origin(out, &self.figure.edges[*edge])?;
+        }
+        let path = fmt::from_fn(|out| {
+            write!(out, "M{}", wire.curves[0][0])?;
+            wire.curves.iter().try_for_each(|[_, first, second, end]| write!(out, "C{first} {second} {end}"))
+        });
+        write!(out, r#"><path class="wire" d="{path}"/>"#)?;
+        if self.purpose == Purpose::Page {
+            write!(out, r#"<path class="hit" d="{path}"/>"#)?;
+        }
+        if wire.has_arrow && wire.line != Line::Instances {
             arrowhead(out, before_tip, tip)?;
         }
         if let Some((edge, foot)) = wire.label {
@@ -126,10 +170,20 @@ impl Svg<'_> {
                 write!(out, r#"<text class="label" {place}>{}</text>"#, xml(line))?;
             }
             if lines.iter().any(|line| line.ends_with('…')) {
-                write!(out, "<title>{}</title>", xml(&edge.label))?;
+                write!(out, "<title>{}</title>", xml(&edge.label()))?;
             }
         }
         writeln!(out, "</g>")
+    }
+
+    /// The attributes that tell what an edge joins, and where it is written.
+    fn origin(&self, out: &mut Formatter<'_>, edge: &Edge) -> fmt::Result {
+        for (name, end) in [("from", edge.from), ("to", edge.to)] {
+            self.data(name, xml(&self.figure.symbols[end].path)).fmt(out)?;
+        }
+        self.data("written", bytes(edge.written)).fmt(out)?;
+        edge.label_written.iter().try_for_each(|&span| self.data("label", bytes(span)).fmt(out))?;
+        if edge.is_merged { self.data("merged", "").fmt(out) } else { Ok(()) }
     }
 
     fn port(&self, out: &mut Formatter<'_>, port: &Port) -> fmt::Result {
@@ -142,42 +196,37 @@ impl Svg<'_> {
     }
 
     fn symbol(&self, out: &mut Formatter<'_>, symbol: &Symbol, centre: Point) -> fmt::Result {
-        let (heavy, double) =
-            (if symbol.heavy { " heavy" } else { "" }, if symbol.double { " double" } else { "" });
-        let path = self.data("path", xml(&symbol.path));
-        write!(out, r#"<g class="node{heavy}{double}" transform="translate({centre})"{path}"#)?;
-        if symbol.members.iter().any(|member| *member != symbol.path) {
-            write!(out, "{}", self.data("members", xml(&symbol.members.join(" "))))?;
+        let classes = [
+            (symbol.heavy, " heavy"),
+            (symbol.double, " double"),
+            (symbol.shape == Shape::Closed, " closed"),
+            (symbol.is_centre, " centre"),
+        ];
+        let classes: String = classes.iter().filter(|(applies, _)| *applies).map(|it| it.1).collect();
+        write!(out, r#"<g class="node{classes}" transform="translate({centre})""#)?;
+        if self.purpose == Purpose::Page {
+            write!(
+                out,
+                "{}{}",
+                self.data("path", xml(&symbol.path)),
+                members(&symbol.path, &symbol.members)
+            )?;
+            write!(out, "{}{}", self.data("x", short(centre.x)), self.data("y", short(centre.y)))?;
+            symbol.folded_by.iter().try_for_each(|key| self.data("unfold", xml(key)).fmt(out))?;
+            if symbol.shape != Shape::Closed {
+                self.data("written", bytes(symbol.written)).fmt(out)?;
+            }
+            let mut inner: BTreeMap<_, Vec<_>> = BTreeMap::new();
+            for edge in &symbol.inner_edges {
+                inner.entry(edge.line).or_default().extend(edge.keys.iter().map(String::as_str));
+            }
+            for (line, keys) in inner {
+                self.data(&format!("{}s", line.name()), keys.join(" ")).fmt(out)?;
+            }
         }
         write!(out, ">")?;
-        if symbol.shape == Shape::State {
-            state(out, symbol)?;
-        } else {
-            write!(out, "<title>{}</title>", xml(&symbol.description))?;
-            sign(out, symbol)?;
-            self.lettering(out, symbol)?;
-        }
+        signs::write(out, symbol, self.purpose)?;
         writeln!(out, "</g>")
-    }
-
-    fn lettering(&self, out: &mut Formatter<'_>, symbol: &Symbol) -> fmt::Result {
-        let may_hold = matches!(symbol.shape, Shape::Delay | Shape::Gate | Shape::Choice)
-            && self.purpose == Purpose::Page;
-        if may_hold || !symbol.amount.is_empty() {
-            let size = (58 / symbol.amount.chars().count().max(1)).clamp(6, 14);
-            let y = if may_hold { -RADIUS - 4.0 } else { (size as f64 * 0.36).round() };
-            write!(out, r#"<text class="amount" y="{y}" font-size="{size}">{}</text>"#, xml(&symbol.amount))?;
-        }
-        if !symbol.marks.is_empty() {
-            let x = if matches!(symbol.shape, Shape::Source | Shape::Converter) { 7.0 } else { RADIUS - 3.0 };
-            write!(out, r#"<text class="marks" x="{x}" y="{}">{}</text>"#, 3.0 - RADIUS, xml(&symbol.marks))?;
-        }
-        write!(out, r#"<text class="name" y="{}">{}</text>"#, RADIUS + 15.0, xml(&symbol.name_lines()[0]))?;
-        let caption = symbol.small_print();
-        if !caption.is_empty() {
-            write!(out, r#"<text class="caption" y="{}">{}</text>"#, RADIUS + 28.0, xml(&caption))?;
-        }
-        Ok(())
     }
 
     fn routes(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -202,46 +251,4 @@ fn arrowhead(out: &mut Formatter<'_>, from: Point, tip: Point) -> fmt::Result {
     let (x, y) = (x / length, y / length);
     let corner = |side: f64| tip + point(8.0 * x - side * y, 8.0 * y + side * x);
     write!(out, r#"<path d="M{}L{}L{}Z"/>"#, tip + point(-x, -y), corner(3.6), corner(-3.6))
-}
-
-fn sign(out: &mut Formatter<'_>, symbol: &Symbol) -> fmt::Result {
-    const CIRCLE: &str = "M-21 0a21 21 0 1 0 42 0a21 21 0 1 0-42 0Z";
-    const INNER_CIRCLE: &str = "M-17.5 0a17.5 17.5 0 1 0 35 0a17.5 17.5 0 1 0-35 0Z";
-    const BUTTON: &str = "M-13-18H13q8 0 8 8V10q0 8-8 8H-13q-8 0-8-8V-10q0-8 8-8Z";
-    const INNER_BUTTON: &str = "M-12.5-14.5H12.5q5 0 5 5V9.5q0 5-5 5H-12.5q-5 0-5-5V-9.5q0-5 5-5Z";
-    const DIE: &str = "M-6-6H6V6H-6ZM-3.6-3h1.2M-.6 0h1.2M2.4 3h1.2";
-    let (outline, inner, detail) = match symbol.shape {
-        Shape::Pool => (CIRCLE, INNER_CIRCLE, ""),
-        Shape::Delay => (CIRCLE, INNER_CIRCLE, "M-7-10H7L-7 10H7Z"),
-        Shape::Choice => ("M-21 0L-10.5-18H10.5L21 0L10.5 18H-10.5Z", "", ""),
-        Shape::Action => (BUTTON, INNER_BUTTON, "M2-10L-6 2H0L-2 10L6-2H0Z"),
-        Shape::Source => ("M0-21L21 18H-21Z", "M0-13.5L15 14.5H-15Z", ""),
-        Shape::Drain => ("M0 21L21-18H-21Z", "M0 13.5L15-14.5H-15Z", ""),
-        Shape::Gate => {
-            ("M0-21L21 0L0 21L-21 0Z", "M0-16L16 0L0 16L-16 0Z", if symbol.random { DIE } else { "" })
-        }
-        Shape::Converter => ("M-17-20L19 0L-17 20Z", "M-13.5-14L11.7 0L-13.5 14Z", "M-3-20V20"),
-        Shape::Register | Shape::State => ("M-17-17H17V17H-17Z", "", ""),
-    };
-    write!(out, r#"<path class="sign" d="{outline}"/>"#)?;
-    let inner = if symbol.double { inner } else { "" };
-    if inner.is_empty() && detail.is_empty() {
-        return Ok(());
-    }
-    write!(out, r#"<path class="detail" d="{inner}{detail}"/>"#)
-}
-
-fn state(out: &mut Formatter<'_>, symbol: &Symbol) -> fmt::Result {
-    let size = symbol.outline();
-    for (class, inset) in [("sign", 0.0), ("detail", 4.0)].into_iter().take(1 + usize::from(symbol.double)) {
-        let (width, height) = (short(size.width - 2.0 * inset), short(size.height - 2.0 * inset));
-        let (corner, radius) = (at(point(-width / 2.0, -height / 2.0)), 10.0 - inset);
-        write!(out, r#"<rect class="{class}" {corner} width="{width}" height="{height}" rx="{radius}"/>"#)?;
-    }
-    let lines = symbol.name_lines();
-    for (index, line) in lines.iter().enumerate() {
-        let y = (index as f64 - (lines.len() - 1) as f64 / 2.0) * text::NAME.line + 4.5;
-        write!(out, r#"<text y="{y}">{}</text>"#, xml(line))?;
-    }
-    Ok(())
 }

@@ -14,7 +14,7 @@ pub struct Font {
 pub const HEADING: Font = Font { advance: 9.2, line: 18.0 };
 pub const NAME: Font = Font { advance: 7.5, line: 16.0 };
 pub const LABEL: Font = Font { advance: 6.7, line: 14.0 };
-pub const NOTE: Font = Font { advance: 6.7, line: 17.0 };
+pub const NOTE: Font = Font { advance: 7.3, line: 17.0 };
 
 impl Font {
     pub fn width(self, text: &str) -> f64 {

@@ -2,17 +2,19 @@
 // takes them far more cheaply than the browser can paint a large SVG again.
 
 /** @import { Viewport } from "./viewport.js" */
+/** @typedef {{part: Element, x: number, y: number}} Row */
 
 import { find, freshContext } from "./dom.js";
+import { centreOf } from "./viewport.js";
 
 /** Farther out, an amount is a speck. */
 const LEAST_READABLE_SCALE = 0.25;
-/** How far a node's sign and amount reach from its centre. */
-const REACH = 40;
+/** How far the largest sign reaches from its centre. */
+const REACH = 160;
 
 export class Gauges {
   #canvas = find("#gauges", HTMLCanvasElement);
-  /** @type {{node: SVGGElement, x: number, y: number, outline: Path2D, isAbove: boolean}[]} */
+  /** A closed box has rows in place of an amount. @type {{node: SVGGElement, x: number, y: number, outline: Path2D, isAbove: boolean, rows: Row[]}[]} */
   #signs = [];
   #font = "";
   #viewport;
@@ -31,11 +33,16 @@ export class Gauges {
     this.#signs = [...svg.querySelectorAll("g")]
       .filter((it) => it.matches(".node"))
       .map((node) => {
-        const { e: x, f: y } = node.transform.baseVal[0].matrix;
+        const { x, y } = centreOf(node);
+        const rows = [...node.querySelectorAll(".row")].map((part) => {
+          const amount = find(".amount", SVGTextElement, part);
+          amount.remove();
+          return { part, x: x + Number(amount.getAttribute("x")), y: y + Number(amount.getAttribute("y")) };
+        });
         const amount = node.querySelector(".amount");
         amount?.remove();
         const outline = new Path2D(node.querySelector(".sign")?.getAttribute("d") ?? "");
-        return { node, x, y, outline, isAbove: Number(amount?.getAttribute("y")) < 0 };
+        return { node, x, y, outline, isAbove: Number(amount?.getAttribute("y")) < 0, rows };
       });
   }
 
@@ -50,8 +57,9 @@ export class Gauges {
     );
     context.transform(scale, 0, 0, scale, left, top);
 
-    context.fillStyle = "rgb(255 200 0 / 42%)";
-    for (const { x, y, outline } of visible.filter(({ node }) => node.classList.contains("active"))) {
+    for (const { node, x, y, outline } of visible.filter(({ node }) => node.classList.contains("active"))) {
+      // A closed box has its text under the glow.
+      context.fillStyle = `rgb(255 200 0 / ${node.classList.contains("closed") ? 18 : 42}%)`;
       context.translate(x, y);
       context.fill(outline);
       context.translate(-x, -y);
@@ -62,5 +70,8 @@ export class Gauges {
       if (node.dataset.amount)
         context.fillText(node.dataset.amount, x, y + (isAbove ? -25 : 5), isAbove ? 76 : 36);
     }
+    Object.assign(context, { font: `700 12px ${this.#font}`, textAlign: "right" });
+    for (const { part, x, y } of visible.flatMap(({ rows }) => rows))
+      context.fillText(part.getAttribute("data-amount") ?? "", x, y, 50);
   }
 }

@@ -26,6 +26,7 @@ const connection = new Connection({
     chart: [...chart.colours.keys()],
     calls: actions.calls,
     rows: tables.firstRows,
+    picture: diagram.wanted,
   }),
   show,
   complain: (message) => notices.toast(message),
@@ -38,7 +39,7 @@ const refresh = () => void send({ do: "look" });
 const notices = new Notices();
 const runner = new Runner(send);
 const actions = new Actions(send);
-const diagram = new Diagram(clickOnDiagram);
+const diagram = new Diagram(clickOnDiagram, refresh);
 const alternatives = new Alternatives(send, diagram);
 const verdict = new Verdict(send, runner, diagram);
 const tables = new Tables(press, refresh);

@@ -1,5 +1,7 @@
 // What the page and `micromach play` say to each other. The other side is `request.rs` and `view.rs`.
 
+import type { Picture, WantedPicture } from "./browsing/protocol.js";
+
 export type Command =
   | { do: "look" | "back" | "resume" | "verify" | "openCounterExample" }
   | { do: "openTrace"; name: string; text: string }
@@ -18,14 +20,13 @@ export interface Wants {
   chart: string[];
   calls: string[];
   rows: Record<string, number>;
+  picture: WantedPicture;
 }
 
 /** What stays the same until a file is saved. */
 export interface Model {
   edition: number;
   title: string;
-  diagram: string | null;
-  whyNoDiagram: string | null;
   skin: string | null;
   nodes: ModelNode[];
   quantities: Quantity[];
@@ -58,6 +59,7 @@ export interface View {
   revision: number;
   /** Only if the page does not have it yet. */
   model: Model | null;
+  picture: Picture | null;
   history: { first: number; last: number; cursor: number };
   step: number;
   seed: string;

@@ -1,10 +1,11 @@
 // Resources that travel along their edges. They have a canvas of their own, so the diagram stays still.
 
 /** @import { Activity } from "./protocol.js" */
-/** @import { Viewport } from "./viewport.js" */
-/** @typedef {{x: number, y: number}} Point */
+/** @import { Point, Viewport } from "./viewport.js" */
+/** @typedef {{points: Point[], label: string, rest?: {index: number, offset: Point} | null}} Traveller */
 /** @typedef {{curves: string, points?: Point[]}} Route */
 
+import { Boxes, clearing } from "./clearings.js";
 import { find, freshContext } from "./dom.js";
 import { brief } from "./numbers.js";
 
@@ -13,16 +14,25 @@ const SAMPLES = 48;
 /** For one trip along an edge. */
 const LONGEST_TRIP_MILLISECONDS = 1000;
 const SHORTEST_TRIP_MILLISECONDS = 400;
+/** Half the height of a token that bears an amount, in the diagram's units. */
+const RADIUS = 8;
+/** Farther out no text can be read, and tokens are dots. */
+const LEAST_LABELLED_SCALE = 0.45;
 
 export class Tokens {
   #canvas = find("#tokens", HTMLCanvasElement);
   /** The edges of a large family share a route. Its points are worked out when first needed. @type {Map<string, Route>} */
   #routes = new Map();
-  /** @type {{points: Point[], label: string}[]} */
+  /** @type {Traveller[]} */
   #travellers = [];
+  /** @type {SVGSVGElement | undefined} */
+  #svg;
+  /** Measured when a token first comes to rest. @type {Boxes | undefined} */
+  #text;
+  #resting = new Boxes();
   #trip = LONGEST_TRIP_MILLISECONDS;
   #start = 0;
-  /** When the tokens come to rest, halfway along their edges. */
+  /** When the tokens come to rest, half a trip after they last set out. */
   #end = 0;
   #nextFrame = 0;
   #stillness = matchMedia("(prefers-reduced-motion: reduce)");
@@ -39,6 +49,7 @@ export class Tokens {
    */
   learn(svg) {
     this.#routes.clear();
+    [this.#svg, this.#text, this.#travellers] = [svg, undefined, []];
     for (const route of svg.querySelectorAll("[data-route]")) {
       const [kind, index, curves] = ["kind", "index", "route"].map((name) =>
         route.getAttribute(`data-${name}`),
@@ -68,6 +79,7 @@ export class Tokens {
       label: amount >= Number.MAX_VALUE ? ">1e308" : amount ? brief(amount) : "",
     }));
     this.#travellers = travellers.filter(({ points }) => points.length);
+    this.#resting = new Boxes();
     const now = performance.now();
     // Steps that come faster than the eye can follow share one trip.
     if (milliseconds >= SHORTEST_TRIP_MILLISECONDS || now > this.#end) this.#start = now;
@@ -76,44 +88,80 @@ export class Tokens {
     this.draw();
   }
 
+  /** Leaves the tokens at rest, for a picture that is new of a step that is not. */
+  settle() {
+    const now = performance.now();
+    [this.#start, this.#end] = [now - this.#trip / 2, now];
+  }
+
   draw() {
     cancelAnimationFrame(this.#nextFrame);
     this.#nextFrame = requestAnimationFrame(() => {
       const now = this.#stillness.matches ? this.#end : Math.min(performance.now(), this.#end);
-      this.#paint(((now - this.#start) / this.#trip) % 1);
+      this.#paint(((now - this.#start) / this.#trip) % 1, this.#end - now <= this.#trip / 2);
       if (now < this.#end && this.#travellers.length) this.draw();
     });
   }
 
-  /** @param {number} share of the trip */
-  #paint(share) {
+  /**
+   * @param {number} share of the trip
+   * @param {boolean} isLast whether it is the half trip that ends at rest
+   */
+  #paint(share, isLast) {
     const { x, y, scale, size } = this.#viewport;
     const context = freshContext(this.#canvas, size);
-    const progress = share * (SAMPLES - 1);
-    const hasLabels = scale > 0.45;
-    const radius = Math.max(8 * scale, 7);
+    if (!size.width) return;
+    const hasLabels = scale > LEAST_LABELLED_SCALE;
+    const isInSight = (/** @type {Point} */ place) =>
+      Math.abs(x + place.x * scale - size.width / 2) < size.width / 2 + 100 * scale &&
+      Math.abs(y + place.y * scale - size.height / 2) < size.height / 2 + 100 * scale;
+    context.transform(scale, 0, 0, scale, x, y);
     Object.assign(context, {
-      font: `700 ${radius * 1.3}px Inter, sans-serif`,
+      font: "700 12px Inter, sans-serif",
       textAlign: "center",
       textBaseline: "middle",
     });
-    for (const { points, label } of this.#travellers) {
+    for (const traveller of this.#travellers.filter(({ points }) => points.some(isInSight))) {
+      const { points, label } = traveller;
+      const height = !hasLabels ? 4 / scale : label ? 2 * RADIUS : RADIUS;
+      const width = hasLabels && label ? Math.max(height, context.measureText(label).width + 8) : height;
+      let [progress, offset] = [share * (SAMPLES - 1), { x: 0, y: 0 }];
+      if (isLast && hasLabels) {
+        const rest = this.#restOf(traveller, { width: width + 2, height: height + 2 });
+        if (!rest) continue;
+        const done = Math.min(2 * share, 1);
+        [progress, offset] = [done * rest.index, between(offset, rest.offset, done)];
+      }
       const place = between(points[Math.floor(progress)], points[Math.ceil(progress)], progress % 1);
-      const [left, top] = [x + place.x * scale, y + place.y * scale];
-      if (left < -50 || top < -50 || left > size.width + 50 || top > size.height + 50) continue;
+      const [left, top] = [place.x + offset.x - width / 2, place.y + offset.y - height / 2];
       context.fillStyle = label ? "#2456c9" : "#e0781f";
       if (!hasLabels) {
-        context.fillRect(Math.round(left) - 2, Math.round(top) - 2, 4, 4);
+        context.fillRect(left, top, width, height);
         continue;
       }
-      const tall = label ? radius : radius / 2;
-      const wide = tall + Math.max(label.length - 1, 0) * radius * 0.4;
       context.beginPath();
-      context.roundRect(left - wide, top - tall, 2 * wide, 2 * tall, tall);
+      context.roundRect(left, top, width, height, height / 2);
       context.fill();
       context.fillStyle = "#fff";
-      context.fillText(label, left, top + 0.5);
+      context.fillText(label, left + width / 2, top + height / 2 + 0.5);
     }
+  }
+
+  /**
+   * Where a token covers neither a text nor another token, if there is such a place.
+   * @param {Traveller} traveller
+   * @param {{width: number, height: number}} size
+   */
+  #restOf(traveller, size) {
+    if (traveller.rest === undefined && this.#svg) {
+      const rest = clearing(traveller.points, size, [
+        (this.#text ??= Boxes.ofText(this.#svg)),
+        this.#resting,
+      ]);
+      if (rest) this.#resting.add(rest.box);
+      traveller.rest = rest ?? null;
+    }
+    return traveller.rest;
   }
 }
 

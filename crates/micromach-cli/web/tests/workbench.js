@@ -150,12 +150,18 @@ export class Workbench {
   }
 
   /**
-   * Clicks a node's sign.
+   * Clicks a node's sign, after Fit if it is out of sight.
    * @param {string} path
    * @param {"Shift"[]} modifiers
    */
-  click(path, modifiers = []) {
-    return this.node(path).locator(".sign").click({ modifiers, force: true });
+  async click(path, modifiers = []) {
+    const sign = this.node(path).locator(".sign");
+    const isInSight = await sign.evaluate((it) => {
+      const { x, y, width, height } = it.getBoundingClientRect();
+      return document.elementFromPoint(x + width / 2, y + height / 2)?.closest(".node") === it.parentNode;
+    });
+    if (!isInSight) await this.page.locator("#zoom-fit").dispatchEvent("click");
+    return sign.click({ modifiers, force: true });
   }
 
   /** @param {string} name */

@@ -4,20 +4,19 @@ use std::collections::BTreeMap;
 
 use super::layers::{Attachment, Connection, Extent, Layers};
 use super::plan::{End, Item, Link, Plan};
-use super::{Drawing, PADDING, Side};
-use crate::figure::{Figure, Shape};
-use crate::geometry::{Point, Size, point, through};
+use super::{Drawing, HEADING, NOTES_GAP, PADDING, Side};
+use crate::figure::Figure;
+use crate::geometry::{Point, Rect, Size, point, through};
 use crate::text;
 
-const HEADING: f64 = 38.0;
 const GROUP_GAP: f64 = 32.0;
 /// How high a wire from a node to itself rises.
 const LOOP: f64 = 24.0;
 
 /// Items that are connected, with their links.
 #[derive(Default)]
-struct Group<'a> {
-    items: Vec<usize>,
+pub struct Group<'a> {
+    pub items: Vec<usize>,
     links: Vec<&'a Link>,
 }
 
@@ -38,16 +37,14 @@ pub fn arrange(figure: &Figure, index: usize, plan: &Plan, drawing: &mut Drawing
 
     let frame = &figure.frames[index];
     let top = if index == 0 { PADDING } else { HEADING };
-    let heading =
-        text::HEADING.width(&text::shorten(&frame.name, 28)) + 8.0 + text::NAME.width(&frame.subtitle());
-    let notes =
-        frame.notes.iter().map(|note| text::NOTE.width(note.keyword) + text::NOTE.width(&note.shown()) + 8.0);
-    let notes_top = top + content.height + if frame.notes.is_empty() { 0.0 } else { 14.0 };
+    let notes = frame.notes_size();
+    let notes_top = top + content.height + if frame.notes.is_empty() { 0.0 } else { NOTES_GAP };
     let size = Size {
-        width: notes.fold(content.width.max(heading), f64::max).ceil() + 2.0 * PADDING,
-        height: notes_top + frame.notes.len() as f64 * text::NOTE.line + PADDING,
+        width: content.width.max(frame.heading_width()).max(notes.width).ceil() + 2.0 * PADDING,
+        height: notes_top + notes.height + PADDING,
     };
-    (arranger.drawing.frames[index].size, arranger.drawing.frames[index].notes_top) = (size, notes_top);
+    let placed = &mut arranger.drawing.frames[index];
+    (placed.size, placed.notes_top, placed.content_width) = (size, notes_top, content.width + 2.0 * PADDING);
 
     for ((group, layers), corner) in groups.iter().zip(&layouts).zip(corners) {
         let corner = corner + point(PADDING, top);
@@ -58,7 +55,7 @@ pub fn arrange(figure: &Figure, index: usize, plan: &Plan, drawing: &mut Drawing
 }
 
 /// The connected groups, and each item's index in its group. All ports are in the first group.
-fn groups(plan: &Plan) -> (Vec<Group<'_>>, Vec<usize>) {
+pub fn groups(plan: &Plan) -> (Vec<Group<'_>>, Vec<usize>) {
     let mut linked = vec![Vec::new(); plan.items.len()];
     for link in &plan.links {
         linked[link.left.0].push(link.right.0);
@@ -121,8 +118,7 @@ impl Arranger<'_> {
     }
 
     fn label_size(&self, wire: usize) -> Size {
-        let lines = self.drawing.wires[wire].label.map(|(edge, _)| self.figure.edges[edge].label_lines());
-        text::LABEL.size(&lines.unwrap_or_default())
+        self.drawing.wires[wire].label_size(self.figure)
     }
 
     /// A symbol's anchor is its centre, and a box's the middle of its top.
@@ -145,11 +141,9 @@ impl Arranger<'_> {
         let (symbol, outline) = (&self.figure.symbols[index], self.figure.symbols[index].outline());
         let mut extent =
             Extent { width: outline.width, above: outline.height / 2.0, below: outline.height / 2.0 };
-        if symbol.shape != Shape::State {
-            let name = text::NAME.size(&symbol.name_lines());
-            extent.width = extent.width.max(name.width).max(text::LABEL.width(&symbol.small_print()));
-            extent.above += 8.0;
-            extent.below += if symbol.small_print().is_empty() { 18.0 } else { 31.0 };
+        if let Some(lettering) = symbol.lettering() {
+            extent.width = extent.width.max(lettering.size().width);
+            (extent.above, extent.below) = (extent.above + 8.0, lettering.bottom);
         }
         for &wire in self.plan.loops.get(&index).into_iter().flatten() {
             let label = self.label_size(wire);
@@ -172,7 +166,12 @@ impl Arranger<'_> {
         for (local, &item) in group.items.iter().enumerate() {
             let anchor = corner + layers.anchor(local);
             match self.plan.items[item] {
-                Item::Symbol(symbol) => self.drawing.symbols[symbol] = anchor,
+                Item::Symbol(symbol) => {
+                    let Extent { width, above, below } = layers.vertices[local].extent;
+                    self.drawing.symbols[symbol] = anchor;
+                    self.drawing.rooms[symbol] =
+                        Rect::between(point(-width / 2.0, -above), point(width / 2.0, below));
+                }
                 Item::Frame(frame) => {
                     let frame = &mut self.drawing.frames[frame];
                     frame.corner = anchor + point(-frame.size.width / 2.0, 0.0);

@@ -5,9 +5,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::rank::{self, Arc};
-use super::{Drawing, PlacedFrame, Port, Side, Wire};
+use super::{Anchor, Drawing, PlacedFrame, Port, Side, Wire};
 use crate::figure::{Edge, Figure, Line};
-use crate::geometry::Point;
+use crate::geometry::{Point, Rect};
 use crate::text;
 
 /// A node that serves more boxes than this is tied to them only by the names at their ports.
@@ -70,6 +70,7 @@ pub fn plan(figure: &Figure) -> (Vec<Plan>, Drawing) {
         drawing: Drawing {
             frames: vec![PlacedFrame::default(); figure.frames.len()],
             symbols: vec![Point::default(); figure.symbols.len()],
+            rooms: vec![Rect::default(); figure.symbols.len()],
             ..Drawing::default()
         },
         plans: figure.frames.iter().map(|_| Plan::default()).collect(),
@@ -106,7 +107,7 @@ fn near_and_far(figure: &Figure, edge: &Edge) -> (usize, usize) {
     let closeness = |end: usize| {
         let symbol = &figure.symbols[end];
         let distance =
-            (symbol.written_at.0 != edge.written_at.0, symbol.written_at.1.abs_diff(edge.written_at.1));
+            (symbol.written.source != edge.written.source, symbol.written.start.abs_diff(edge.written.start));
         (figure.frames[symbol.frame].depth, std::cmp::Reverse(distance))
     };
     if closeness(edge.from) >= closeness(edge.to) { (edge.from, edge.to) } else { (edge.to, edge.from) }
@@ -144,9 +145,9 @@ impl Planner<'_> {
             }
         }
         for items in pools {
-            let (wire, backward) =
-                (self.add_wire(frame, Line::Instances), self.runs_backward(items, &sequence));
-            self.link(frame, wire, items.map(|item| (self.indices[&item], None)), backward);
+            let ends = items.map(|item| (self.indices[&item], None));
+            let wire = self.add_wire(frame, Line::Instances, ends);
+            self.link(frame, wire, ends, self.runs_backward(items, &sequence));
         }
     }
 
@@ -197,7 +198,8 @@ impl Planner<'_> {
             let leads_out = [edge.from, edge.to][end] == near;
             let label =
                 if leads_out { text::shorten(&self.figure.symbols[far].path, 28) } else { String::new() };
-            self.drawing.ports.push(Port { frame, side, label, place: Point::default() });
+            let (inner, outer) = if end == 0 { (edge.from, edge.to) } else { (edge.to, edge.from) };
+            self.drawing.ports.push(Port { frame, side, label, place: Point::default(), inner, outer });
             self.add_item(frame, Item::Port(port));
         }
         let (ports, step) = if end == 0 { ([None, Some(port)], -1) } else { ([Some(port), None], 1) };
@@ -219,7 +221,7 @@ impl Planner<'_> {
         let fresh = self.drawing.wires.len();
         let wire = if bears_label { fresh } else { *shared.entry(ends).or_insert(fresh) };
         if wire == fresh {
-            self.add_wire(frame, edge.line);
+            self.add_wire(frame, edge.line, ends);
             self.drawing.wires[wire].has_arrow = ends[1].1.is_none();
             self.drawing.wires[wire].label = bears_label.then_some((strand.edge, Point::default()));
             if edge.from == edge.to {
@@ -232,8 +234,14 @@ impl Planner<'_> {
         self.routes[strand.edge].insert(strand.order, wire);
     }
 
-    fn add_wire(&mut self, frame: usize, line: Line) -> usize {
-        let wire = Wire { frame, line, edges: Vec::new(), curves: Vec::new(), has_arrow: false, label: None };
+    fn add_wire(&mut self, frame: usize, line: Line, ends: [End; 2]) -> usize {
+        let ends = ends.map(|(item, port)| match (self.plans[frame].items[item], port) {
+            (_, Some(port)) | (Item::Port(port), None) => Anchor::Port(port),
+            (Item::Symbol(symbol), None) => Anchor::Symbol(symbol),
+            (Item::Frame(frame), None) => Anchor::Frame(frame),
+        });
+        let wire =
+            Wire { frame, line, ends, edges: Vec::new(), curves: Vec::new(), has_arrow: false, label: None };
         self.drawing.wires.push(wire);
         self.drawing.wires.len() - 1
     }

@@ -10,6 +10,11 @@ pub fn slice(program: &Program, span: Span) -> &str {
     program.texts().slice(span)
 }
 
+/// The decoded text of the first source, if there is one.
+pub fn first(program: &Program) -> Option<&str> {
+    (program.texts().count() > 0).then(|| program.texts().text(0))
+}
+
 /// Where a span starts.
 pub fn position(program: &Program, span: Span) -> Position<'_> {
     program.position(span)

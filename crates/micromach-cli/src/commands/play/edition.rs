@@ -11,7 +11,6 @@ use micromach::tooling::number::{Binary, Value};
 use micromach::tooling::reading::{self, Eval, Row};
 use micromach::{Program, World};
 use micromach_balance::{Player, Reading};
-use micromach_diagram::TooLarge;
 use micromach_tasks::words::Wording;
 
 use super::files::Files;
@@ -24,7 +23,6 @@ pub struct Edition {
     pub title: String,
     /// With the skin's expressions, the persona and the goal compiled in.
     pub program: Program,
-    pub diagram: Result<String, TooLarge>,
     pub skin: Option<Skin>,
     pub opponent: Option<Opponent>,
     pub player: Option<Arc<Player>>,
@@ -55,7 +53,6 @@ impl Edition {
         Ok(Self {
             number: MADE.fetch_add(1, Ordering::Relaxed),
             title: files.title(),
-            diagram: micromach_diagram::live_svg(&program),
             indices: quantities.iter().enumerate().map(|(index, it)| (it.path.clone(), index)).collect(),
             program,
             skin,

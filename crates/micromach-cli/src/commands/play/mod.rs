@@ -7,6 +7,7 @@ mod edition;
 mod files;
 mod history;
 mod opponent;
+mod picture;
 mod request;
 mod server;
 mod session;

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::activity::Deed;
 use super::session::Session;
-use super::{Shared, alternatives, verification, view};
+use super::{Shared, alternatives, picture, verification, view};
 use crate::arguments::whole;
 
 #[derive(Deserialize)]
@@ -77,6 +77,7 @@ pub struct Wants {
     pub calls: Vec<String>,
     /// For each instance pool's path, the first row to show.
     pub rows: HashMap<String, u32>,
+    picture: Option<picture::Wanted>,
 }
 
 /// What came of a command.
@@ -97,7 +98,11 @@ impl Request {
             Err(error) => Outcome { refusal: Some(format!("{error:#}")), pauses: false },
         };
         session.revision += u64::from(is_change);
-        view::view(&mut session, &self.wants, &outcome)
+        let (mut view, edition) = (view::view(&mut session, &self.wants, &outcome), session.edition.clone());
+        // A large model takes a while to lay out, and other pages play on meanwhile.
+        drop(session);
+        view["picture"] = self.wants.picture.and_then(|wanted| picture::picture(&edition, wanted)).into();
+        view
     }
 }
 

@@ -90,8 +90,6 @@ fn model(edition: &Edition) -> Value {
     json!({
         "edition": edition.number,
         "title": edition.title,
-        "diagram": edition.diagram.as_ref().ok(),
-        "whyNoDiagram": edition.diagram.as_ref().err().map(ToString::to_string),
         "skin": edition.skin.as_ref().map(|skin| &skin.svg),
         "nodes": nodes.collect::<Value>(),
         "quantities": quantities.collect::<Value>(),

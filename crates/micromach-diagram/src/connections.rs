@@ -1,27 +1,58 @@
-//! The arrows of an action: to and from what its commands change, and to the actions that it runs.
+//! What joins a model's nodes: its edges, and the arrows of its actions to and from what they change or run.
+
+use std::collections::HashSet;
 
 use micromach::Program;
-use micromach::tooling::graph::{Action, CommandKind, Graph, NodeId, Path, Span};
+use micromach::tooling::graph::{Action, CommandKind, Graph, Id, Named, NodeId, Path, Span};
 use micromach::tooling::{model, text};
 
 use crate::figure::Line;
 use crate::text::tidy;
 
-pub struct Arrow {
-    pub from: NodeId,
+pub struct Connection {
+    pub from: Named,
     pub to: NodeId,
     pub line: Line,
     pub label: String,
+    /// Its index among those of its kind; for an action's arrow, those of its two nodes.
+    pub key: String,
     pub span: Span,
+    pub label_span: Option<Span>,
 }
 
-pub fn arrows(program: &Program, action: &Action) -> Vec<Arrow> {
+pub fn all(program: &Program) -> Vec<Connection> {
     let graph = &model::compiled(program).graph;
-    let mut arrows = Vec::new();
+    let edge = |index: usize, from, to, line, span, label_span: Option<Span>| {
+        let label = label_span.map_or("*".into(), |span| tidy(text::slice(program, span)));
+        Connection { from, to, line, label, key: index.to_string(), span, label_span }
+    };
+    let flows = graph.flows.iter().enumerate().map(|(index, it)| {
+        edge(index, Named::Node(it.origin), it.target, Line::Flow, it.span, Some(it.rate_span))
+    });
+    let conditions =
+        graph.conditions.iter().enumerate().map(|(index, it)| {
+            edge(index, it.origin, it.target, Line::Condition, it.span, Some(it.test_span))
+        });
+    let triggers = graph
+        .triggers
+        .iter()
+        .enumerate()
+        .map(|(index, it)| edge(index, Named::Node(it.origin), it.target, Line::Trigger, it.span, None));
+    let arrows = graph.actions.iter().flat_map(|action| arrows(program, action));
+    flows.chain(conditions).chain(triggers).chain(arrows).collect()
+}
+
+fn arrows(program: &Program, action: &Action) -> Vec<Connection> {
+    let graph = &model::compiled(program).graph;
+    let (mut arrows, mut known) = (Vec::new(), HashSet::new());
     for command in action.commands() {
         let mut add = |other: NodeId, is_inward: bool, line, label: &str| {
             let (from, to) = if is_inward { (other, action.node) } else { (action.node, other) };
-            arrows.push(Arrow { from, to, line, label: label.into(), span: command.span });
+            if known.insert((from, to, line, command.span)) {
+                let (from, key) = (Named::Node(from), format!("{}-{}", from.index(), to.index()));
+                let (label, span) = (label.into(), command.span);
+                arrows.push(Connection { from, to, line, label, key, span, label_span: None });
+            }
         };
         match &command.kind {
             CommandKind::Flow { origin, target, .. } => {

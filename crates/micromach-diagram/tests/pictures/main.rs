@@ -1,13 +1,47 @@
 //! What can be said of a picture without looking at it.
 
+mod places;
+mod views;
+
 use micromach::{Program, Source};
-use micromach_diagram::{State, Transition, digraph_svg, dot, live_svg, svg};
+use micromach_diagram::{State, Transition, View, digraph_svg, dot, key_svg, picture, svg};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use roxmltree::{Document, Node};
 
 fn compile(model: &str) -> Program {
     Program::compile(&[Source::new("test.mm", model)]).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn live(program: &Program) -> String {
+    picture(program, &View::default()).svg.unwrap()
+}
+
+fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() }
+}
+
+/// The path of one of the fifteen pools of [`nested`].
+fn nested_path(node: usize) -> String {
+    format!("{}{}", ["", "x.", "x.inner.", "y.", "y.inner."][node / 3], ["a", "b", "c"][node % 3])
+}
+
+/// Models with any edges between the pools of nested boxes.
+fn nested() -> impl Strategy<Value = String> {
+    prop::collection::vec((0..15usize, 0..15usize, 0..3usize), 0..30).prop_map(|edges| {
+        let mut model = "pool a pool b pool c  Outer x  Outer y
+            Outer { pool a pool b pool c  Inner inner }  Inner { pool a pool b pool c }\n"
+            .to_owned();
+        for (from, to, kind) in edges {
+            model +=
+                &format!("{} {} {}\n", nested_path(from), ["-2->", ".>1.>", ".*.>"][kind], nested_path(to));
+        }
+        model
+    })
+}
+
+fn example(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/../../examples/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 fn of_class<'a>(document: &'a Document<'a>, class: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {
@@ -26,8 +60,8 @@ fn numbers(text: &str) -> Vec<f64> {
 
 /// No two nodes overlap, each lies in exactly the boxes of its instances, and each flow joins its two nodes.
 fn assert_sound(program: &Program) {
-    let picture = live_svg(program).unwrap();
-    assert_eq!(picture, live_svg(program).unwrap());
+    let picture = live(program);
+    assert_eq!(picture, live(program));
     let document = Document::parse(&picture).unwrap();
     let number = |element: Node<'_, '_>, name| element.attribute(name).unwrap().parse::<f64>().unwrap();
     let (width, height) =
@@ -61,9 +95,8 @@ fn assert_sound(program: &Program) {
 
 #[test]
 fn the_examples_are_sound() {
-    let examples = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples");
     for name in ["birds", "idle", "rpg_shop", "simwar", "tower_defence"] {
-        assert_sound(&compile(&std::fs::read_to_string(format!("{examples}/{name}.mm")).unwrap()));
+        assert_sound(&compile(&example(&format!("{name}.mm"))));
     }
 }
 
@@ -166,17 +199,44 @@ fn a_digraph_shows_its_states_and_transitions() {
     assert!(picture.contains(">b &lt; 1</text>"));
 }
 
+#[test]
+fn the_key_has_every_sign_and_line_of_a_model() {
+    let model =
+        "table rows = \"rows.csv\"  choice c of rows  user pool a  source s  drain d  gate g  random gate r
+        converter v  delay w by 2  let f = a + 1  Box { pool p }  pool boxes of Box
+        user action act { a --> drain  reset a }  s --> a  f .>1.> d  a .*.> d";
+    let sources = [Source::new("test.mm", model), Source::new("rows.csv", "key\none\n")];
+    let looks = |picture: &str| -> std::collections::BTreeSet<String> {
+        let document = Document::parse(picture).unwrap();
+        let signs = of_class(&document, "sign").map(|it| it.attribute("d").unwrap());
+        signs
+            .chain(of_class(&document, "edge").map(|it| it.attribute("class").unwrap()))
+            .map(Into::into)
+            .collect()
+    };
+    let drawn = looks(&svg(&Program::compile(&sources).unwrap()).unwrap());
+    assert_eq!(drawn.len(), 8 + 6);
+    assert!(drawn.is_subset(&looks(&key_svg())));
+}
+
+#[test]
+fn nodes_edges_and_labels_tell_where_they_are_written() {
+    let model = "pool café  auto pool b  café -1 + 2-> b  café .>3.> b  let x = b";
+    let picture = live(&compile(model));
+    let document = Document::parse(&picture).unwrap();
+    let written = |attribute| -> Vec<_> {
+        let spans = document.descendants().filter_map(|it| it.attribute(attribute)).map(numbers);
+        spans.map(|span| &model[span[1] as usize..span[2] as usize]).collect()
+    };
+    assert_eq!(written("data-written"), ["x", "café -1 + 2-> b", "café .>3.> b", "café", "b"]);
+    assert_eq!(written("data-label"), ["1 + 2", ">3"]);
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(seeded(100))]
 
     #[test]
-    fn any_edges_between_nested_boxes_are_sound(edges in prop::collection::vec((0..15usize, 0..15usize, 0..3usize), 0..30)) {
-        let path = |node: usize| format!("{}{}", ["", "x.", "x.inner.", "y.", "y.inner."][node / 3], ["a", "b", "c"][node % 3]);
-        let mut model = "pool a pool b pool c  Outer x  Outer y
-            Outer { pool a pool b pool c  Inner inner }  Inner { pool a pool b pool c }\n".to_owned();
-        for (from, to, kind) in edges {
-            model += &format!("{} {} {}\n", path(from), ["-2->", ".>1.>", ".*.>"][kind], path(to));
-        }
+    fn any_edges_between_nested_boxes_are_sound(model in nested()) {
         assert_sound(&compile(&model));
     }
 }
