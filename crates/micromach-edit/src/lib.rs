@@ -4,6 +4,8 @@
 
 mod edit;
 mod encoding;
+mod format;
 pub mod places;
 
 pub use edit::{Edit, apply, apply_to_text};
+pub use format::{FormatError, format};

@@ -3,6 +3,7 @@
 mod balance;
 mod check;
 mod export;
+mod fmt;
 mod play;
 mod questions;
 mod replay;
@@ -19,6 +20,8 @@ use crate::exit::Exit;
 pub enum Command {
     /// Report all of a model's errors and warnings
     Check(check::Arguments),
+    /// Put files into the one tidy style
+    Fmt(fmt::Arguments),
     /// Play a model and print its state, step by step
     Run(run::Arguments),
     /// Play a model many times, and sum up its values and outcomes
@@ -47,6 +50,7 @@ impl Command {
     pub fn run(self) -> Result<Exit> {
         match self {
             Self::Check(arguments) => check::run(&arguments),
+            Self::Fmt(arguments) => fmt::run(&arguments),
             Self::Run(arguments) => run::run(&arguments),
             Self::Balance(arguments) => balance::run(&arguments),
             Self::Tune(arguments) => tune::run(&arguments),

@@ -435,7 +435,10 @@ impl Parser<'_, '_> {
         );
         let carry = self.word_ahead(0) == "carry" && !needs_left_operand;
         self.at += usize::from(carry);
-        let has_rate = !matches!(self.token(), Token::Arrow | Token::Bar);
+        let has_rate = !matches!(
+            (self.token(), self.ahead(1).token),
+            (Token::Arrow | Token::Bar, _) | (MINUS, Token::Arrow)
+        );
         let rate = if has_rate { Some(self.rate()?) } else { None };
         let is_share = rate.is_some_and(|rate| matches!(self.tree.ops(rate), [.., (Op::Percent, _)]));
         let rate = rate.map(|rate| if is_share { rate.operand() } else { rate });
