@@ -29,6 +29,7 @@ const connection = new Connection({
     calls: actions.calls,
     rows: tables.firstRows,
     selected: tables.selection,
+    picture: diagram.wanted,
   }),
   show,
   complain: (message) => notices.toast(message),
@@ -46,7 +47,7 @@ const refresh = () => void send({ do: "look" });
 const notices = new Notices();
 const runner = new Runner(send);
 const actions = new Actions(send);
-const diagram = new Diagram(clickOnDiagram);
+const diagram = new Diagram(clickOnDiagram, refresh);
 const alternatives = new Alternatives(send, diagram);
 const verdict = new Verdict(send, diagram);
 const story = new StoryList(send);

@@ -22,7 +22,7 @@ export class Notices {
     "failure",
     (/** @type {View["failure"]} */ failure) =>
       failure &&
-      notice("error", "Not reloaded: the last good version plays on", [
+      notice("error", "Not reloaded: the old rules play on", [
         ...(failure.message ? [prose(failure.message)] : []),
         ...failure.diagnostics.map(diagnostic),
       ]),
@@ -45,7 +45,7 @@ export class Notices {
   #showViolations = slot("violations", (/** @type {View["violations"]} */ violations) => {
     const lines = violations.map(({ name, count, message }) => [
       make("code", {}, name),
-      `${count > 1 ? ` and ${counted(count - 1, "other")}` : ""}: ${message}`,
+      `${count > 1 ? ` and ${counted(count - 1, "other")}` : ""}${message && `: ${message}`}`,
     ]);
     return lines.length > 0 && notice("error", "Violated", lines);
   });
@@ -124,9 +124,13 @@ function showStatus() {
   const [status, notice] = [find("#status", HTMLElement), gravest()];
   const heading = notice?.querySelector("h2, summary")?.textContent ?? "";
   const line = notice?.querySelector("li:has(ins)") ?? notice?.querySelector("li");
-  const parts = [...(line?.childNodes ?? [])].filter((it) => !(it instanceof HTMLPreElement));
-  const block = (/** @type {Node} */ it) => it instanceof HTMLParagraphElement;
-  const first = parts.map((it) => (block(it) ? ` ${it.textContent} ` : it.textContent)).join("");
+  // A diagnostic's excerpt and help are left to the pane.
+  const parts = [...(line?.childNodes ?? [])];
+  const end = parts.findIndex((it) => it instanceof HTMLPreElement);
+  const first = parts
+    .slice(0, end < 0 ? undefined : end)
+    .map((it) => it.textContent)
+    .join("");
   status.className = notice?.classList[1] ?? "";
   status.replaceChildren(make("b", {}, heading), first && ` · ${first}`);
 }
@@ -159,7 +163,7 @@ function list(lines) {
 /** @param {Diagnostic} diagnostic */
 function diagnostic({ severity, file, line, column, message, help, excerpt: [before, highlight, after] }) {
   return [
-    make("p", { className: "quiet" }, `${file}:${line}:${column}: ${severity}:`),
+    make("p", { className: "quiet" }, `${file}:${line}:${column}: ${severity}: `),
     ...prose(message),
     make("pre", {}, before.trimStart(), make("mark", {}, highlight), after),
     ...(help ? [make("p", {}, ...prose(`help: ${help}`))] : []),

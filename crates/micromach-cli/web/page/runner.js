@@ -81,7 +81,7 @@ export class Runner {
  * @param {View} view
  */
 function remark({ pace: { run }, history: { cursor, last }, isReplaying }) {
-  if (run && run.reached !== null) return `Too slow: ${brief(run.reached)} of ${run.speed} steps a second`;
-  if (isReplaying) return `${run ? "Replaying" : "To replay"}: ${counted(last - cursor, "recorded moment")}`;
+  if (run && run.reached !== null) return `Too slow: ${brief(run.reached)} steps a second`;
+  if (isReplaying) return `${run ? "Replaying" : "To replay"}: ${counted(last - cursor, "moment")}`;
   return cursor < last ? "A step from here begins a new branch" : "";
 }

@@ -81,10 +81,7 @@ test("a save that leaves the rules as they were leaves the history and the verdi
   bench.write("forge.svg", skin('<text id="double" data-value="2 * gold"/>'));
   await bench.shows("#double", "14");
   await bench.press("Home", "s");
-  await bench.shows(
-    "#run, #pace, #verdict h2",
-    "Replay | To replay: 4 recorded moments | Every assertion holds",
-  );
+  await bench.shows("#run, #pace, #verdict h2", "Replay | To replay: 4 moments | Every assertion holds");
   await bench.press("End");
   await bench.holds({ gold: 7, swords: 1 });
   assert(await bench.button("Earlier play").isDisabled());

@@ -96,7 +96,7 @@ test("the history can be walked and jumped through, and a new deed branches off"
 test("a run after Back says that it replays, and Branch goes on without the recorded moves", async (t) => {
   const bench = await play(t, { "forge.mm": FORGE });
   await bench.press("s", "s", "1", ...Array(20).fill("s"), "Home", " ");
-  await bench.shows("#pace", /^Replaying: \d+ recorded moments$/);
+  await bench.shows("#pace", /^Replaying: \d+ moments$/);
   await bench.press("Home");
   await bench.shows("#run, #now", "Replay | Step 0");
   await bench.button("Branch").click();

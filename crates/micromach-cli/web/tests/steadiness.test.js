@@ -148,5 +148,5 @@ test("a run that cannot keep its speed says so", async (t) => {
   const model = "Bee { auto source s  pool age  s -1..9-> age }  pool bees of Bee at 20000";
   const bench = await play(t, { "bees.mm": model });
   await bench.runAt(3000);
-  await bench.shows("#pace", /^Too slow: [\d.]+ of 3000 steps a second$/);
+  await bench.shows("#pace", /^Too slow: [\d.]+ steps a second$/);
 });

@@ -8,6 +8,7 @@ mod files;
 mod history;
 mod opponent;
 mod pace;
+mod picture;
 mod reload;
 mod request;
 mod rules;

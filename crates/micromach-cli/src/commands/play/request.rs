@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::activity::Deed;
 use super::session::Session;
-use super::{Shared, alternatives, opponent, verification, view};
+use super::{Shared, alternatives, opponent, picture, verification, view};
 use crate::arguments::whole;
 
 #[derive(Deserialize)]
@@ -94,6 +94,7 @@ pub struct Wants {
     pub rows: HashMap<String, u32>,
     /// For each instance pool's path, that of the instance which is selected.
     pub selected: HashMap<String, String>,
+    picture: Option<picture::Wanted>,
 }
 
 impl Request {
@@ -105,7 +106,11 @@ impl Request {
         }
         let refusal = self.command.obey(&mut session, shared).err().map(|error| format!("{error:#}"));
         session.revision += u64::from(is_change);
-        view::view(&mut session, &self.wants, refusal)
+        let (mut view, edition) = (view::view(&mut session, &self.wants, refusal), session.edition.clone());
+        // A large model takes a while to lay out, and other pages play on meanwhile.
+        drop(session);
+        view["picture"] = self.wants.picture.and_then(|wanted| picture::picture(&edition, wanted)).into();
+        view
     }
 }
 
