@@ -33,6 +33,7 @@ use crate::graph::{Graph, Span};
 use crate::source::Texts;
 use crate::syntax;
 use builder::Builder;
+pub(crate) use expand::survey;
 use layout::Layout;
 use outline::Outline;
 
@@ -41,6 +42,12 @@ pub fn build(texts: &Texts) -> (Option<Graph>, Vec<Diagnostic>) {
     let mut report = Report::new(texts);
     let graph = check(&mut report).filter(|_| !report.has_errors());
     (graph, report.finish())
+}
+
+/// The same, but it keeps what could be built in spite of errors. Such a graph can be shown, and never run.
+pub fn draft(texts: &Texts) -> (Option<Graph>, Vec<Diagnostic>) {
+    let mut report = Report::new(texts);
+    (check(&mut report), report.finish())
 }
 
 fn check(report: &mut Report<'_>) -> Option<Graph> {

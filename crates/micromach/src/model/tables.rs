@@ -46,7 +46,7 @@ pub(super) struct Tables {
 pub(super) struct Table {
     /// The name of its file.
     pub file: Arc<str>,
-    sheet: Sheet,
+    pub sheet: Sheet,
     /// The keys are in one of these two.
     pub words: Arc<[Arc<str>]>,
     pub wholes: Arc<[i64]>,
@@ -177,7 +177,7 @@ impl Tables {
         row.ok_or_else(|| self.unfit(cell, &format!("a key of `{}`", self[table].file)))
     }
 
-    fn at(&self, cell: Cell) -> &crate::sheet::Cell {
+    pub fn at(&self, cell: Cell) -> &crate::sheet::Cell {
         self[cell.table].sheet.cell(cell.row as usize, cell.column as usize)
     }
 

@@ -19,6 +19,8 @@ use records::{Field, Record, Records};
 pub(crate) struct Sheet {
     /// The header's words. The first column holds the keys, and is the only one that may have no name.
     pub(crate) columns: Vec<Arc<str>>,
+    /// Where each of them is written.
+    pub(crate) headers: Vec<Span>,
     pub(crate) decimals: Decimals,
     places: Map<Arc<str>, usize>,
     rows: Vec<Row>,
@@ -96,11 +98,12 @@ impl Sheet {
 
     /// A sheet with no rows, and the place in the file of each column. The keys are at `first`.
     fn with_header(header: &Record, first: usize, report: &mut Report) -> Option<(Self, Vec<usize>)> {
-        let mut sheet =
-            Self { columns: Vec::new(), decimals: Decimals::Point, places: Map::default(), rows: Vec::new() };
+        let (columns, headers, places, rows) = Default::default();
+        let mut sheet = Self { columns, headers, decimals: Decimals::Point, places, rows };
         let (mut kept, mut is_sound) = (Vec::new(), true);
         if header.filled[0].place != first {
             sheet.columns.push("".into());
+            sheet.headers.push(header.span);
             kept.push(first);
         }
         for field in &header.filled {
@@ -117,6 +120,7 @@ impl Sheet {
             } else if !name.is_empty() || field.place == first {
                 sheet.places.insert(name.clone(), kept.len());
                 sheet.columns.push(name);
+                sheet.headers.push(field.span);
                 kept.push(field.place);
             }
         }

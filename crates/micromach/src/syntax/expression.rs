@@ -160,6 +160,7 @@ impl Parser<'_, '_> {
                 (format!("there is no unit `{word}`"), format!("declare it: `unit {word} : \"…\"`"));
             report!(self.report, UnknownUnit, found.span, message, help);
         }
+        self.tree.units_in_rates.extend(is_unit.then(|| super::Name::new(Symbol(found.value), found.span)));
         self.at += usize::from(is_unit || !is_value);
     }
 

@@ -11,10 +11,10 @@ pub(crate) struct Builtin {
     pub op: Op,
     /// `min` and `max` also take more.
     arity: usize,
-    usage: &'static str,
+    pub usage: &'static str,
 }
 
-pub(super) static BUILTINS: [Builtin; 19] = [
+pub(crate) static BUILTINS: [Builtin; 19] = [
     Builtin { name: "min", op: Op::Binary(Binary::Min), arity: 2, usage: "a, b, …" },
     Builtin { name: "max", op: Op::Binary(Binary::Max), arity: 2, usage: "a, b, …" },
     Builtin { name: "abs", op: Op::Unary(Unary::Abs), arity: 1, usage: "x" },

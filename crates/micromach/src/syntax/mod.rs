@@ -19,7 +19,7 @@ mod tree;
 mod words;
 
 pub(crate) use command::{Action, Command, CommandKind};
-pub(crate) use functions::Builtin;
+pub(crate) use functions::{BUILTINS, Builtin};
 pub(crate) use lexer::is_name;
 pub(crate) use persona::{Clause, Given, Label, Persona, Rule};
 pub(crate) use tree::*;

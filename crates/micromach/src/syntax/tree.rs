@@ -23,6 +23,8 @@ pub(crate) struct Tree {
     /// A file that it uses could not be read.
     pub is_incomplete: bool,
     pub words: Words,
+    /// The units' names after numbers in rates, which mean nothing to a run.
+    pub units_in_rates: Vec<Name>,
     /// What [`Op::Loop`] refers to.
     pub folds: Vec<Fold>,
     /// What [`Op::Flaw`] refers to.

@@ -7,6 +7,7 @@ pub mod engine;
 pub mod ir;
 pub mod memory;
 pub mod model;
+pub mod names;
 pub mod overrides;
 pub mod reading;
 pub mod reference;

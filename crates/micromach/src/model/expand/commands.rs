@@ -148,6 +148,9 @@ impl Expander<'_, '_> {
 
     /// A command without blocks.
     fn simple_command(&mut self, kind: &CommandKind) -> CommandKind {
+        if let Some(notes) = &mut self.notes {
+            notes.command(kind, self.written);
+        }
         let mut kind = kind.clone();
         let mut write_out =
             |expression: &mut Expression, need| *expression = self.expression(*expression, need);

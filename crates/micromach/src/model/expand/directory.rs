@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::hash::{Map, Set};
-use crate::syntax::{MemberKind, Name, Statement, Symbol, Tree};
+use crate::syntax::{Instantiation, MemberKind, Name, Statement, Symbol, Tree};
 
 /// A definition, or the top level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -11,6 +11,11 @@ pub(super) struct Owner(u32);
 
 impl Owner {
     pub const TOP: Self = Self(0);
+
+    /// Whose names it may see, nearest first.
+    pub fn in_sight(self) -> impl Iterator<Item = Self> {
+        [self, Self::TOP].into_iter()
+    }
 }
 
 /// Where a statement stands.
@@ -72,8 +77,20 @@ impl Directory {
         self.entries.get(&(owner, symbol)).map_or(&[], |entries| entries)
     }
 
+    /// Who declares the member that a name stands for.
+    pub fn home(&self, seen_from: Owner, symbol: Symbol) -> Option<Owner> {
+        seen_from.in_sight().find(|&owner| !self.entries(owner, symbol).is_empty())
+    }
+
     pub fn definition(&self, seen_from: Owner, symbol: Symbol) -> Option<Owner> {
-        [seen_from, Owner::TOP].into_iter().find_map(|owner| self.definitions.get(&(owner, symbol)).copied())
+        seen_from.in_sight().find_map(|owner| self.definitions.get(&(owner, symbol)).copied())
+    }
+
+    /// `timer t` is an instance only where `timer` is a definition.
+    pub fn is_timer(&self, tree: &Tree, owner: Owner, instance: &Instantiation) -> bool {
+        &**tree.word(instance.definition) == "timer"
+            && instance.arguments.is_empty()
+            && self.definition(owner, instance.definition.symbol).is_none()
     }
 
     pub fn is_family(&self, owner: Owner, symbol: Symbol) -> bool {

@@ -74,6 +74,9 @@ impl Expander<'_, '_> {
     }
 
     pub(super) fn domain(&mut self, each: &Loop) -> Result<Domain, Failure> {
+        if self.notes.is_some() {
+            return Ok(self.noted_domain(each));
+        }
         let path = match each.range {
             Range::Between(first, last) => {
                 let reads = self.budget.reads;

@@ -14,6 +14,7 @@ mod names;
 mod paths;
 mod persona;
 mod statements;
+pub(crate) mod survey;
 mod tasks;
 mod terms;
 
@@ -28,12 +29,14 @@ use matches::Matches;
 use names::Bindings;
 use tasks::{Tasks, TurnId};
 
+/// The table that each `table` statement in force has read.
+type TableIds = Map<usize, u32>;
+
 struct Expander<'t, 'r> {
     written: &'t Tree,
     directory: &'t Directory,
     tables: &'t Tables,
-    /// The table that each `table` statement in force has read.
-    table_ids: Map<usize, u32>,
+    table_ids: &'t TableIds,
     report: &'t mut Report<'r>,
     tree: Tree,
     /// The operations of the expressions that are under way.
@@ -49,6 +52,8 @@ struct Expander<'t, 'r> {
     calls: Vec<(usize, Span)>,
     /// How many blocks, subscripts, folds and calls are under way.
     depth: usize,
+    /// In a [`survey`], it notes the names that it meets, and works nothing out.
+    notes: Option<&'t mut survey::Notes>,
 }
 
 /// Where an expression stands.
@@ -67,8 +72,21 @@ struct Context {
 
 /// Gives nothing if a file cannot be read or a limit is passed.
 pub(super) fn expand(written: &Tree, report: &mut Report<'_>) -> Option<(Tree, Tables)> {
-    let (directory, mut tables, mut table_ids) = (Directory::of(written), Tables::default(), Map::default());
-    let mut is_complete = !written.is_incomplete;
+    let directory = Directory::of(written);
+    let (tables, table_ids, is_complete) = read_tables(written, &directory, report);
+    if written.is_incomplete || !is_complete {
+        return None;
+    }
+    let mut expander = Expander::new(written, &directory, &tables, &table_ids, report);
+    expander.statements();
+    expander.persona();
+    let tree = (!expander.budget.is_spent).then_some(expander.tree)?;
+    Some((tree, tables))
+}
+
+/// Reads the table of each `table` statement in force, and tells whether all could be read.
+fn read_tables(written: &Tree, directory: &Directory, report: &mut Report<'_>) -> (Tables, TableIds, bool) {
+    let (mut tables, mut table_ids, mut is_complete) = (Tables::default(), Map::default(), true);
     for (index, statement) in written.statements.iter().enumerate() {
         if let Statement::Member(member) = statement
             && let MemberKind::Table(file, span) = &member.kind
@@ -79,28 +97,34 @@ pub(super) fn expand(written: &Tree, report: &mut Report<'_>) -> Option<(Tree, T
             table_ids.extend(table.map(|table| (index, table)));
         }
     }
-    if !is_complete {
-        return None;
+    (tables, table_ids, is_complete)
+}
+
+impl<'t, 'r> Expander<'t, 'r> {
+    fn new(
+        written: &'t Tree,
+        directory: &'t Directory,
+        tables: &'t Tables,
+        table_ids: &'t TableIds,
+        report: &'t mut Report<'r>,
+    ) -> Self {
+        Self {
+            written,
+            directory,
+            tables,
+            table_ids,
+            report,
+            tree: written.sequel(),
+            ops: Vec::new(),
+            here: Context::default(),
+            bindings: Bindings::default(),
+            holder: None,
+            tasks: Tasks::default(),
+            budget: Budget::default(),
+            matches: Matches::default(),
+            calls: Vec::new(),
+            depth: 0,
+            notes: None,
+        }
     }
-    let mut expander = Expander {
-        written,
-        directory: &directory,
-        tables: &tables,
-        table_ids,
-        report,
-        tree: written.sequel(),
-        ops: Vec::new(),
-        here: Context::default(),
-        bindings: Bindings::default(),
-        holder: None,
-        tasks: Tasks::default(),
-        budget: Budget::default(),
-        matches: Matches::default(),
-        calls: Vec::new(),
-        depth: 0,
-    };
-    expander.statements();
-    expander.persona();
-    let tree = (!expander.budget.is_spent).then_some(expander.tree)?;
-    Some((tree, tables))
 }

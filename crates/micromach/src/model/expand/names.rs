@@ -3,7 +3,7 @@
 use super::Expander;
 use super::directory::Owner;
 use super::loops::Step;
-use super::tasks::{Declaration, Declared};
+use super::tasks::{Declaration, Declared, TurnId};
 use super::terms::Known;
 use crate::hash::Map;
 use crate::syntax::{Expression, MemberKind, Name, Symbol};
@@ -27,6 +27,12 @@ pub(super) enum Meaning {
     Undeclared,
     /// It is not known yet, or has an error.
     Unknown,
+}
+
+pub(super) enum Giver {
+    Binding(Meaning),
+    /// A `for` statement.
+    Turn(TurnId),
 }
 
 /// The names that folds, calls and commands give, each of which hides any before it.
@@ -59,22 +65,25 @@ impl Bindings {
 
 impl Expander<'_, '_> {
     pub(super) fn meaning(&mut self, name: Name) -> Meaning {
-        if let Some(&index) =
-            self.bindings.latest.get(&name.symbol).filter(|&&it| it >= self.here.first_binding)
-        {
-            return self.bindings.all[index].1;
-        }
-        let turns = &self.tasks.turns;
-        let mut around = std::iter::successors(self.here.turn, |&turn| turns[turn as usize].outer);
-        match around.find(|&turn| turns[turn as usize].name == name.symbol) {
-            Some(turn) => Meaning::Step(turns[turn as usize].step),
+        match self.giver(name.symbol) {
+            Some(Giver::Binding(meaning)) => meaning,
+            Some(Giver::Turn(turn)) => Meaning::Step(self.tasks.turns[turn as usize].step),
             None => self.declared_meaning(name),
         }
     }
 
+    /// What gives a name here, and so hides any member of that name.
+    pub(super) fn giver(&self, symbol: Symbol) -> Option<Giver> {
+        if let Some(&index) = self.bindings.latest.get(&symbol).filter(|&&it| it >= self.here.first_binding) {
+            return Some(Giver::Binding(self.bindings.all[index].1));
+        }
+        let turns = &self.tasks.turns;
+        let mut around = std::iter::successors(self.here.turn, |&turn| turns[turn as usize].outer);
+        around.find(|&turn| turns[turn as usize].name == symbol).map(Giver::Turn)
+    }
+
     pub(super) fn declared_meaning(&mut self, name: Name) -> Meaning {
-        let has_it = |&owner: &Owner| !self.directory.entries(owner, name.symbol).is_empty();
-        let Some(owner) = [self.here.owner, Owner::TOP].into_iter().find(has_it) else {
+        let Some(owner) = self.directory.home(self.here.owner, name.symbol) else {
             return Meaning::Undeclared;
         };
         match self.declared(owner, name) {
@@ -95,6 +104,9 @@ impl Expander<'_, '_> {
     pub(super) fn bind_local(&mut self, name: Name) -> Name {
         let local = self.tree.words.fresh(self.written.word(name).clone());
         self.bindings.push(name.symbol, Meaning::Local(local));
+        if let Some(notes) = &mut self.notes {
+            notes.bind(local, name, self.here.owner);
+        }
         Name::new(local, name.span)
     }
 }

@@ -12,7 +12,7 @@ use crate::diagnostic::{Flaw, flaw, report};
 use crate::graph::Span;
 use crate::model::tables::Datum;
 use crate::number::Value;
-use crate::syntax::{Cell, MemberKind, Name, Op, Path, Statement, Subscript, Symbol, join};
+use crate::syntax::{Cell, MemberKind, Name, Op, Path, Statement, Subscript, Symbol, Tree, join};
 
 /// What follows the first name of a path.
 #[derive(Clone, Copy)]
@@ -31,6 +31,16 @@ impl Part {
     }
 }
 
+/// A path's first name, and what follows it.
+    pub(super) fn parts(tree: &Tree, path: Path) -> (Name, Vec<Part>) {
+        let (names, mut parts) = (tree.segments(path), Vec::new());
+        for (index, &name) in names.iter().enumerate() {
+            parts.extend((index > 0).then_some(Part::Name(Name::new(name.symbol, name.span))));
+            parts.extend(tree.subscripts(name).iter().copied().map(Part::Subscript));
+        }
+        (Name::new(names[0].symbol, names[0].span), parts)
+    }
+
 impl Expander<'_, '_> {
     /// Whether it has no subscripts, and starts with a member of its own definition.
     pub(super) fn is_plain_path(&mut self, path: Path) -> bool {
@@ -39,17 +49,8 @@ impl Expander<'_, '_> {
             && matches!(self.meaning(names[0]), Meaning::Member(owner) if owner == self.here.owner)
     }
 
-    pub(super) fn parts(&self, path: Path) -> (Name, Vec<Part>) {
-        let (names, mut parts) = (self.written.segments(path), Vec::new());
-        for (index, &name) in names.iter().enumerate() {
-            parts.extend((index > 0).then_some(Part::Name(Name::new(name.symbol, name.span))));
-            parts.extend(self.written.subscripts(name).iter().copied().map(Part::Subscript));
-        }
-        (Name::new(names[0].symbol, names[0].span), parts)
-    }
-
     pub(super) fn read(&mut self, path: Path) -> Result<Term, Failure> {
-        let ((first, parts), span, start) = (self.parts(path), self.written.span(path), self.ops.len());
+        let ((first, parts), span, start) = (parts(self.written, path), self.written.span(path), self.ops.len());
         self.spend(Cost::terms(parts.len() as u64), span);
         for place in (0..if self.here.in_action { parts.len() } else { 0 }).rev() {
             if let Some(local) = self.instance_in(parts[place]) {
@@ -336,7 +337,7 @@ impl Expander<'_, '_> {
 
     /// A path of a `moved`, which need not lead anywhere.
     pub(super) fn moved_path(&mut self, path: Path) -> Option<Path> {
-        let (first, parts) = self.parts(path);
+        let (first, parts) = parts(self.written, path);
         let names = self.names(first, &parts).map_err(|failure| self.report_now(failure)).ok()?;
         Some(self.tree.path_of(&names))
     }

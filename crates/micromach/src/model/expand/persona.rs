@@ -226,7 +226,7 @@ impl<'t> Expander<'t, '_> {
     }
 
     fn ways(&mut self, path: Path) -> Result<Vec<Way<'t>>, Failure> {
-        let ((first, parts), mut ways) = (self.parts(path), Vec::new());
+        let ((first, parts), mut ways) = (super::paths::parts(self.written, path), Vec::new());
         self.enter(Owner::TOP, first, &parts, Way::default(), &mut ways).map(|()| ways)
     }
 

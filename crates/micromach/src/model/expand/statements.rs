@@ -137,7 +137,7 @@ impl Expander<'_, '_> {
             MemberKind::Node(node) => {
                 MemberKind::Node(Box::new(Node { options: self.options(&node.options), ..**node }))
             }
-            MemberKind::Instance(instance) if self.is_timer(instance) => {
+            MemberKind::Instance(instance) if self.directory.is_timer(self.written, self.here.owner, instance) => {
                 let (modifiers, options) = (Modifiers::empty(), Options::default());
                 MemberKind::Node(Box::new(Node { kind: Kind::Pool, modifiers, is_timer: true, options }))
             }
@@ -151,13 +151,6 @@ impl Expander<'_, '_> {
             &MemberKind::Constant(body) => MemberKind::Constant(body),
             MemberKind::Ref => MemberKind::Ref,
         }
-    }
-
-    /// `timer t` is an instance only where `timer` is a definition.
-    fn is_timer(&self, instance: &Instantiation) -> bool {
-        &**self.written.word(instance.definition) == "timer"
-            && instance.arguments.is_empty()
-            && self.directory.definition(self.here.owner, instance.definition.symbol).is_none()
     }
 
     fn instantiation(&mut self, written: &Instantiation) -> Instantiation {
@@ -213,12 +206,14 @@ impl Expander<'_, '_> {
         row.map(|row| (table, row)).map_err(|flaw| self.failure(flaw))
     }
 
-    /// What follows a choice's `at`, where a lone name is a word unless it is a loop's.
+    /// What follows a choice's `at`, if it is a lone name. That is a word unless it is a loop's.
+    pub(super) fn bare_key(&self, key: Expression) -> Option<Name> {
+        let &[name] = self.written.segments(self.written.last_path(key)?) else { return None };
+        (self.written.subscripts(name).is_empty() && self.giver(name.symbol).is_none()).then_some(name)
+    }
+
     fn key(&mut self, key: Expression) -> Result<Known, Failure> {
-        if let Some(&[name]) = self.written.last_path(key).map(|path| self.written.segments(path))
-            && self.written.subscripts(name).is_empty()
-            && !matches!(self.meaning(name), Meaning::Step(_))
-        {
+        if let Some(name) = self.bare_key(key) {
             return Ok(Known::Word(self.tree.words.intern(&crate::sheet::word(self.written.word(name)))));
         }
         let term = self.term(key, Need::Anything);

@@ -50,7 +50,7 @@ pub(super) type Stack = Vec<Term>;
 
 impl Expander<'_, '_> {
     pub(super) fn expression(&mut self, written: Expression, need: Need) -> Expression {
-        if self.is_plain(written) {
+        if self.notes.is_none() && self.is_plain(written) {
             return written;
         }
         let term = self.term(written, need);
@@ -162,6 +162,9 @@ impl Expander<'_, '_> {
     }
 
     pub(super) fn term(&mut self, written: Expression, need: Need) -> Term {
+        if self.notes.is_some() {
+            return self.noted_term(written);
+        }
         let (ops, mut stack) = (self.written.ops(written), Stack::new());
         if !self.spend(Cost::terms(ops.len() as u64), written.span) {
             return self.put_failure(self.ops.len(), None, written.span);
