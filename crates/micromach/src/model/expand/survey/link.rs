@@ -11,6 +11,7 @@ use super::notes::{Notes, Read};
 use super::{EntityId, EntityKind, Mention, Move, Names, Role};
 use crate::graph::Span;
 use crate::hash::{Map, Set};
+use crate::sheet::{self, Content};
 use crate::syntax::{Cell, MAX_NESTING, Name, Op, Path, Subscript};
 
 /// How far a path has been followed. It may fork at a `ref`, or in a family of mixed instances.
@@ -174,7 +175,10 @@ impl<'t> Linker<'t> {
                 });
                 if let Some(column) = tables[table].find_column(self.entities.tree.word(name)) {
                     let entity = self.entities.column(table, column);
-                    let cell = row.map(|row| tables.at(Cell { table, row, column }).span);
+                    let cell = row.map(|row| match tables.at(Cell { table, row, column }) {
+                        sheet::Cell { span, content: Content::Empty } => Span { end: span.start, ..*span },
+                        cell => cell.span,
+                    });
                     self.mentions.push(Mention { span: name.span, entity, role: Role::Use, cell });
                     next.spots.push(Spot::Column(table, column));
                 }
@@ -208,7 +212,7 @@ impl<'t> Linker<'t> {
     /// Links a word to the row of that key.
     pub fn link_key(&mut self, table: u32, word: Name) -> Option<u32> {
         self.offer(word.span, |this| this.entities.keys(table, 0));
-        let row = self.entities.tables[table].row(&crate::sheet::word(self.entities.tree.word(word)))?;
+        let row = self.entities.tables[table].row(&sheet::word(self.entities.tree.word(word)))?;
         let key = self.entities.key(Cell { table, row, column: 0 })?;
         self.mention(word.span, key, Role::Use);
         Some(row)

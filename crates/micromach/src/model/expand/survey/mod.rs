@@ -91,7 +91,7 @@ pub struct Mention {
     pub entity: EntityId,
     /// Why it stands there.
     pub role: Role,
-    /// The cell that a column's name reads, if the text names its row.
+    /// The cell that a column's name reads, if the text names its row. An empty one is the start of its row.
     pub cell: Option<Span>,
 }
 
@@ -126,14 +126,10 @@ impl Move {
     }
 }
 
-/// Finds the names of a model. The cursor is a source and an offset in it.
-pub fn survey(texts: &Texts, cursor: Option<(u32, u32)>) -> Names {
-    if texts.too_long().is_some() {
-        return Names::default();
-    }
-    let mut closed = texts.clone();
+/// Closes the braces that the text leaves open, as it does while someone types.
+pub(crate) fn survey(mut texts: Texts, cursor: Option<(u32, u32)>) -> Names {
     for unclosed in 0..=MAX_UNCLOSED {
-        let report = &mut Report::new(&closed);
+        let report = &mut Report::new(&texts);
         if let Some(written) = &syntax::parse(report) {
             let directory = &Directory::of(written);
             let (tables, table_ids, _) = &read_tables(written, directory, report);
@@ -144,7 +140,7 @@ pub fn survey(texts: &Texts, cursor: Option<(u32, u32)>) -> Names {
             let is_whole = unclosed == 0 && !written.is_incomplete;
             return Names { is_whole, ..Linker::new(entities, &notes).finish() };
         }
-        closed.push(Source::new("", "}"), false);
+        texts.push(Source::new("", "}"), false);
     }
     Names::default()
 }
