@@ -161,13 +161,13 @@ impl Text {
     }
 }
 
-/// Whether a file's ending stands before a quote, which spares most texts a second parse.
+/// Whether a file's ending stands before a quote or a line's end, which spares most texts a second parse.
 fn may_name_files(text: &str) -> bool {
     let ends_name = |before: &str| {
         let ending = |wanted: &str| before.get(before.len().saturating_sub(wanted.len())..);
         [".mm", ".mmach", ".csv", ".tsv"].iter().any(|it| ending(it).is_some_and(|end| end.eq_ignore_ascii_case(it)))
     };
-    ['"', '“', '”', '„'].into_iter().any(|quote| text.split(quote).any(ends_name))
+    text.split(['"', '\'', '“', '”', '„', '‘', '’', '\n']).any(ends_name)
 }
 
 /// The file that a `use` or a `table` asks for.

@@ -18,6 +18,6 @@ pub fn run() -> Result<Exit> {
     // The protocol asks for 1 where the client has not shut the server down.
     Ok(match serve(io::stdin(), io::stdout())? {
         Ending::Orderly => Exit::Holds,
-        Ending::Abrupt => Exit::Violated,
+        Ending::Abrupt => Exit::Fails,
     })
 }

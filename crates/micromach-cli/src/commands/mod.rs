@@ -3,6 +3,7 @@
 mod balance;
 mod check;
 mod export;
+mod lsp;
 mod play;
 mod questions;
 mod replay;
@@ -41,6 +42,8 @@ pub enum Command {
     Compare(questions::compare::Arguments),
     /// Write a model as a diagram, as C, as constants for a game, or for another tool
     Export(export::Arguments),
+    /// Serve an editor: errors as you type, completion, rename and more
+    Lsp(lsp::Arguments),
 }
 
 impl Command {
@@ -53,6 +56,7 @@ impl Command {
             Self::Solve(arguments) => solve::run(&arguments),
             Self::Verify(arguments) => verify::run(&arguments),
             Self::Replay(arguments) => replay::run(&arguments),
+            Self::Lsp(_) => lsp::run(),
             Self::Play(arguments) => play::run(&arguments),
             Self::Query(arguments) => questions::query::run(&arguments),
             Self::View(arguments) => questions::view::run(&arguments),

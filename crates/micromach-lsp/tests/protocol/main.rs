@@ -1,0 +1,8 @@
+//! The server, driven through the protocol as an editor would drive it.
+
+mod client;
+mod completion;
+mod diagnostics;
+mod edits;
+mod navigation;
+mod session;
