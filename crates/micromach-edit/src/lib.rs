@@ -4,8 +4,10 @@
 
 mod edit;
 mod encoding;
+mod format;
 pub mod names;
 pub mod places;
 pub mod rename;
 
 pub use edit::{Edit, apply, apply_to_text};
+pub use format::{FormatError, format};

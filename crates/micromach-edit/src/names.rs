@@ -74,7 +74,8 @@ impl Index {
 
     /// Whether a span starts with one of the declared names of an entity.
     pub fn declares(&self, id: EntityId, span: Span) -> bool {
-        let is_it = |it: &Mention| it.entity == id && it.span.start == span.start && it.role == Role::Declaration;
+        let is_it =
+            |it: &Mention| it.entity == id && it.span.start == span.start && it.role == Role::Declaration;
         self.at(span.source as usize, span.start as usize).iter().any(is_it)
     }
 }

@@ -67,8 +67,13 @@ impl<'a> Typed<'a> {
                 None => lead.ends_with('"') && lead.matches('"').count() % 2 == 0,
             };
         let is_quoted = lead.matches('"').count() % 2 == 1;
-        (!is_in_comment && !is_number && !has_only_sign && !file.is_table())
-            .then_some(Self { text, start, end, lead, is_quoted })
+        (!is_in_comment && !is_number && !has_only_sign && !file.is_table()).then_some(Self {
+            text,
+            start,
+            end,
+            lead,
+            is_quoted,
+        })
     }
 
     /// The whole text, with each way to finish the line.
@@ -86,7 +91,8 @@ impl<'a> Typed<'a> {
         let (quote, closers) = (if self.is_quoted { "\"" } else { "" }, String::from_iter(open.iter().rev()));
         // What follows on the line gives way, but for a brace.
         let rest = &after[after.find(['\n', '{', '}']).unwrap_or(after.len())..];
-        let endings = ENDINGS.iter().map(move |(within, last)| [quote, within, &closers, last, " ", rest].concat());
+        let endings =
+            ENDINGS.iter().map(move |(within, last)| [quote, within, &closers, last, " ", rest].concat());
         let as_it_is = (!self.is_quoted || after.starts_with('"')).then(|| after.to_owned());
         as_it_is.into_iter().chain(endings).map(move |ending| [before, PLACEHOLDER, &ending].concat())
     }
@@ -104,7 +110,8 @@ fn items(cursor: &Cursor, file: File<'_>, typed: &Typed<'_>) -> Vec<CompletionIt
     let names = surveyed(cursor, typed).unwrap_or_default();
     let item = |rank: u8, word: &str, icon, detail: &str| {
         // In brackets, a word that is no loop's name stands in quotes.
-        let needs_quotes = icon == Icon::EnumMember && !typed.is_quoted && typed.lead.trim_end().ends_with('[');
+        let needs_quotes =
+            icon == Icon::EnumMember && !typed.is_quoted && typed.lead.trim_end().ends_with('[');
         let label = if needs_quotes { format!("\"{word}\"") } else { word.into() };
         let edit = cursor.text().edit(typed.start..cursor.offset, &label);
         CompletionItem {
@@ -118,7 +125,8 @@ fn items(cursor: &Cursor, file: File<'_>, typed: &Typed<'_>) -> Vec<CompletionIt
         }
     };
     let mut offered: Vec<_> = names.offers.iter().flatten().map(|&id| &names.entities[id]).collect();
-    let is_declared_here = names.entities.iter().any(|it| *it.name == *PLACEHOLDER && it.kind != EntityKind::Instance);
+    let is_declared_here =
+        names.entities.iter().any(|it| *it.name == *PLACEHOLDER && it.kind != EntityKind::Instance);
     let previous = typed.lead.split_whitespace().next_back().unwrap_or("{");
     let takes_only_names = is_declared_here
         || typed.is_quoted
@@ -127,7 +135,9 @@ fn items(cursor: &Cursor, file: File<'_>, typed: &Typed<'_>) -> Vec<CompletionIt
     let starts_statement = previous.ends_with(['{', '}']);
     let is_in_action = is_in_action(file, typed.start);
     if starts_statement && !takes_only_names && !is_in_action {
-        offered.extend(names.entities.iter().filter(|it| it.kind == EntityKind::Definition && it.within.is_none()));
+        offered.extend(
+            names.entities.iter().filter(|it| it.kind == EntityKind::Definition && it.within.is_none()),
+        );
     }
     let offered = offered.into_iter().filter(|it| !it.name.is_empty() && *it.name != *PLACEHOLDER);
     let mut items: Vec<_> = offered
@@ -137,7 +147,8 @@ fn items(cursor: &Cursor, file: File<'_>, typed: &Typed<'_>) -> Vec<CompletionIt
         })
         .collect();
     if !takes_only_names {
-        let follows_keywords = typed.lead.split_whitespace().all(|it| STATEMENTS.split(' ').any(|word| word == it));
+        let follows_keywords =
+            typed.lead.split_whitespace().all(|it| STATEMENTS.split(' ').any(|word| word == it));
         let keywords: &[_] = match is_in_action {
             true if starts_statement => &[COMMANDS],
             true => &[OPERANDS],
@@ -147,7 +158,8 @@ fn items(cursor: &Cursor, file: File<'_>, typed: &Typed<'_>) -> Vec<CompletionIt
         let keywords = keywords.iter().flat_map(|words| words.split(' '));
         items.extend(keywords.map(|word| item(4, word, Icon::Keyword, "keyword")));
         let builtins = functions().filter(|_| !starts_statement);
-        items.extend(builtins.map(|(name, usage)| item(3, name, Icon::Function, &format!("{name}({usage})"))));
+        items
+            .extend(builtins.map(|(name, usage)| item(3, name, Icon::Function, &format!("{name}({usage})"))));
     }
     items.sort_by(|first, second| first.sort_text.cmp(&second.sort_text));
     items.dedup_by(|first, second| first.sort_text == second.sort_text);

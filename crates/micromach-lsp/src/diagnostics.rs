@@ -40,7 +40,8 @@ impl Published {
             version: text.version,
             diagnostics: Vec::new(),
         };
-        let mut now: BTreeMap<_, _> = workspace.buffers.values().map(|it| (it.uri.clone(), none(it))).collect();
+        let mut now: BTreeMap<_, _> =
+            workspace.buffers.values().map(|it| (it.uri.clone(), none(it))).collect();
         for model in workspace.open_models() {
             for found in model.diagnostics() {
                 let (file, diagnostic) = (model.file(span_of(found)), convert(&model, found));

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use lsp_server::ErrorCode;
 use lsp_types::{
-    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, PrepareRenameResult, TextEdit, WorkspaceEdit,
+    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, PrepareRenameResult, TextEdit,
+    WorkspaceEdit,
 };
 use micromach::tooling::names::draft;
 use micromach::tooling::text::{self, span_of};
@@ -29,7 +30,8 @@ pub fn fixes(cursors: &[Cursor], params: &CodeActionParams) -> Vec<CodeActionRes
             let diagnostic = convert(model, found);
             // Some clients ask at the cursor, and pass the diagnostics of its whole line.
             let is_meant = params.context.diagnostics.iter().any(|it| it.range == diagnostic.range);
-            let touches = diagnostic.range.start <= params.range.end && params.range.start <= diagnostic.range.end;
+            let touches =
+                diagnostic.range.start <= params.range.end && params.range.start <= diagnostic.range.end;
             for fix in text::fixes(found).iter().filter(|_| is_meant || touches) {
                 let action = CodeActionResponse::CodeAction(CodeAction {
                     title: fix.title.clone(),
@@ -58,8 +60,8 @@ fn workspace_edit<'a>(edits: impl IntoIterator<Item = (&'a Text, Range<usize>, &
 
 /// A file with a syntax error is left as it is.
 pub fn format(text: &Text) -> Option<Vec<TextEdit>> {
-    let _ = text;
-    None
+    let edits = micromach_edit::format(text.source()).ok()?;
+    Some(edits.into_iter().map(|edit| text.edit(edit.range, &edit.text)).collect())
 }
 
 fn refusal(reason: impl ToString) -> Failure {
@@ -102,7 +104,10 @@ pub fn rename(declared: &[Cursor], new: &str) -> Result<WorkspaceEdit, Failure> 
 fn check_together(model: &Model, changes: &Changes<'_>) -> Result<(), Failure> {
     let (index, mut texts) = (model.index(), Vec::new());
     let at_odds = |cause: &str| {
-        refusal(format!("`{}` shares a file with a model that needs other edits: {cause}", model.files[0].name))
+        refusal(format!(
+            "`{}` shares a file with a model that needs other edits: {cause}",
+            model.files[0].name
+        ))
     };
     for file in index.syntax.files() {
         let edits = changes.get(file.name()).into_iter().flat_map(|(_, edits)| edits);
@@ -112,7 +117,8 @@ fn check_together(model: &Model, changes: &Changes<'_>) -> Result<(), Failure> {
         }
         texts.push((file.name(), apply_to_text(file.index(), file.text(), &edits)));
     }
-    let (_, mut errors) = draft(&texts.iter().map(|(name, text)| Source::new(name, text)).collect::<Vec<_>>());
+    let (_, mut errors) =
+        draft(&texts.iter().map(|(name, text)| Source::new(name, text)).collect::<Vec<_>>());
     errors.retain(|it| it.severity() == Severity::Error);
     if errors.len() > index.errors.len() { Err(at_odds(errors[0].message())) } else { Ok(()) }
 }

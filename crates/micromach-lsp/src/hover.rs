@@ -70,14 +70,21 @@ fn in_table(index: &Index, mention: &Mention, declared: Span) -> Vec<Section> {
         EntityKind::Column => ("Column", vec![format!("{}  // {name}", index.text(declared))]),
         _ => ("Row", vec![format!("// {name}"), line]),
     };
-    let cell = mention.cell.map(|cell| if cell.start < cell.end { index.text(cell) } else { "// empty" }.into());
+    let cell =
+        mention.cell.map(|cell| if cell.start < cell.end { index.text(cell) } else { "// empty" }.into());
     vec![(heading, lines), ("Value", Vec::from_iter(cell))]
 }
 
 /// Of all the copies of a declaration, the one that the text names by its whole path, or else all.
-fn meant<T>(index: &Index, graph: &Graph, mention: &Mention, copies: Vec<(ScopeId, &str, T)>) -> Vec<(String, T)> {
+fn meant<T>(
+    index: &Index,
+    graph: &Graph,
+    mention: &Mention,
+    copies: Vec<(ScopeId, &str, T)>,
+) -> Vec<(String, T)> {
     let written = index.token(mention.span).map_or("", |token| token.parent().text());
-    let mut copies: Vec<_> = copies.into_iter().map(|(scope, name, it)| (graph.path(scope, name), it)).collect();
+    let mut copies: Vec<_> =
+        copies.into_iter().map(|(scope, name, it)| (graph.path(scope, name), it)).collect();
     if copies.iter().any(|(path, _)| path == written) {
         copies.retain(|(path, _)| path == written);
     }
@@ -112,7 +119,8 @@ fn edges(index: &Index, graph: &Graph, mention: &Mention) -> [Section; 3] {
         }
     }
     signals.extend(graph.conditions.iter().filter(|it| nodes.contains(&it.target)).map(|it| it.span));
-    let triggers = graph.triggers.iter().filter(|it| nodes.contains(&it.origin) || nodes.contains(&it.target));
+    let triggers =
+        graph.triggers.iter().filter(|it| nodes.contains(&it.origin) || nodes.contains(&it.target));
     signals.extend(triggers.map(|it| it.span));
     let line = |span: Span| index.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
     [("Flows in", inputs), ("Flows out", outputs), ("Conditions and triggers", signals)]

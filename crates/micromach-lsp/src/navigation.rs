@@ -13,7 +13,8 @@ use crate::workspace::Workspace;
 /// Each declaration of a name, the cell that it reads, or the file that a string names.
 pub fn definition(cursors: &[Cursor], workspace: &mut Workspace) -> Option<DefinitionResponse> {
     let file = cursors.first().and_then(named_file).and_then(|name| workspace.text(&name));
-    let mut found = Vec::from_iter(file.map(|file| Location::new(file.uri.as_str().into(), Range::default())));
+    let mut found =
+        Vec::from_iter(file.map(|file| Location::new(file.uri.as_str().into(), Range::default())));
     for cursor @ Cursor { model, .. } in cursors {
         for mention in cursor.mentions() {
             let declarations = &model.index().entity(mention.entity).declarations;
@@ -27,7 +28,9 @@ pub fn definition(cursors: &[Cursor], workspace: &mut Workspace) -> Option<Defin
 fn named_file(cursor: &Cursor) -> Option<String> {
     let token = cursor.model.index().syntax.file(cursor.file).token_at(cursor.offset)?;
     let is_name = token.kind() == TokenKind::String;
-    named_by(Some(token.parent()).filter(|it| is_name && matches!(it.kind(), NodeKind::Use | NodeKind::Table))?)
+    named_by(
+        Some(token.parent()).filter(|it| is_name && matches!(it.kind(), NodeKind::Use | NodeKind::Table))?,
+    )
 }
 
 /// The declarations of a name, in each model that has one of them. Models that share a file share its names.
@@ -40,11 +43,18 @@ pub fn in_all_models(cursors: &[Cursor], workspace: &mut Workspace) -> Vec<Curso
                 continue;
             }
             let first = index.entity(id).declarations[0];
-            found.push(Cursor { model: model.clone(), file: first.source as usize, offset: first.start as usize });
+            found.push(Cursor {
+                model: model.clone(),
+                file: first.source as usize,
+                offset: first.start as usize,
+            });
             // A shared file may also just use a name, which each model declares for itself.
             let mut files = HashSet::new();
-            for mention in index.references(id).filter(|it| it.role <= Role::Use && files.insert(it.span.source)) {
-                waiting.extend(workspace.cursors(&model.file(mention.span).name, mention.span.start as usize));
+            for mention in
+                index.references(id).filter(|it| it.role <= Role::Use && files.insert(it.span.source))
+            {
+                waiting
+                    .extend(workspace.cursors(&model.file(mention.span).name, mention.span.start as usize));
             }
         }
     }

@@ -38,7 +38,8 @@ impl Server {
     /// It reads only the few parameters that it needs, so that no other can fail a session.
     pub fn new(params: &Value) -> Self {
         let offered = items(&params["capabilities"]["general"]["positionEncodings"]);
-        let known = offered.iter().find_map(|offered| ENCODINGS.into_iter().find(|(name, _)| offered == name));
+        let known =
+            offered.iter().find_map(|offered| ENCODINGS.into_iter().find(|(name, _)| offered == name));
         let (encoding, columns) = known.unwrap_or(ENCODINGS[0]);
         let mut folders = names(&params["workspaceFolders"]);
         if folders.is_empty() {
@@ -87,13 +88,17 @@ impl Server {
                 let text = Text::of_buffer(name.clone(), uri.0, version, text, workspace.columns);
                 workspace.buffers.insert(name, Rc::new(text));
             }
-            "textDocument/didChange" => return from_value(params).into_iter().for_each(|it| self.change(&name, it)),
+            "textDocument/didChange" => {
+                return from_value(params).into_iter().for_each(|it| self.change(&name, it));
+            }
             "textDocument/didClose" => {
                 workspace.buffers.remove(&name);
                 workspace.forget(&name);
             }
             "textDocument/didSave" => workspace.forget(&name),
-            "workspace/didChangeWatchedFiles" => names(&params["changes"]).iter().for_each(|it| workspace.forget(it)),
+            "workspace/didChangeWatchedFiles" => {
+                names(&params["changes"]).iter().for_each(|it| workspace.forget(it))
+            }
             "workspace/didChangeWorkspaceFolders" => {
                 let removed = names(&params["event"]["removed"]);
                 workspace.folders.retain(|folder| !removed.contains(folder));
@@ -172,7 +177,8 @@ impl Server {
             "textDocument/rename" => call::<RenameRequest>(params, |it| {
                 let cursors = self.at(&it.text_document_position_params);
                 edits::prepare_rename(&cursors)?;
-                edits::rename(&navigation::in_all_models(&cursors, &mut self.workspace), &it.new_name).map(Some)
+                edits::rename(&navigation::in_all_models(&cursors, &mut self.workspace), &it.new_name)
+                    .map(Some)
             }),
             _ => Err(Failure(ErrorCode::MethodNotFound, format!("micromach does not answer `{method}`"))),
         }

@@ -72,7 +72,9 @@ impl<W: Write> Session<W> {
             self.queue.extend(incoming.try_iter());
             match self.queue.pop_front() {
                 Some(Message::Notification(it)) if it.method == "exit" => break,
-                Some(Message::Notification(it)) => _ = self.guarded(|server| server.hear(&it.method, it.params))?,
+                Some(Message::Notification(it)) => {
+                    _ = self.guarded(|server| server.hear(&it.method, it.params))?
+                }
                 Some(Message::Request(request)) => self.answer(request)?,
                 Some(Message::Response(_)) => {}
                 // Only when nothing waits is the text worth checking, so a burst of keystrokes gets one check.
@@ -103,7 +105,9 @@ impl<W: Write> Session<W> {
         let result = match (&*method, &self.server) {
             _ if self.is_shut_down => failure(ErrorCode::InvalidRequest, "the server has been shut down"),
             ("initialize", None) => Ok(self.server.insert(Server::new(&params)).introduction()),
-            ("initialize", Some(_)) => failure(ErrorCode::InvalidRequest, "the server is initialized already"),
+            ("initialize", Some(_)) => {
+                failure(ErrorCode::InvalidRequest, "the server is initialized already")
+            }
             (_, None) => failure(ErrorCode::ServerNotInitialized, "the first request is `initialize`"),
             ("shutdown", _) => {
                 (self.server, self.is_shut_down) = (None, true);

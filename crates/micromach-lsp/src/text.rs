@@ -57,7 +57,11 @@ impl Text {
     pub fn of_file(name: &str, bytes: Vec<u8>, columns: Columns) -> Self {
         let shown = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
         let bytes = (bytes != shown.as_bytes()).then_some(bytes);
-        Self { version: None, bytes, ..Self::of_buffer(name.into(), crate::uris::of_file(name), 0, shown, columns) }
+        Self {
+            version: None,
+            bytes,
+            ..Self::of_buffer(name.into(), crate::uris::of_file(name), 0, shown, columns)
+        }
     }
 
     pub fn source(&self) -> Source<'_> {
@@ -165,7 +169,9 @@ impl Text {
 fn may_name_files(text: &str) -> bool {
     let ends_name = |before: &str| {
         let ending = |wanted: &str| before.get(before.len().saturating_sub(wanted.len())..);
-        [".mm", ".mmach", ".csv", ".tsv"].iter().any(|it| ending(it).is_some_and(|end| end.eq_ignore_ascii_case(it)))
+        [".mm", ".mmach", ".csv", ".tsv"]
+            .iter()
+            .any(|it| ending(it).is_some_and(|end| end.eq_ignore_ascii_case(it)))
     };
     text.split(['"', '\'', '“', '”', '„', '‘', '’', '\n']).any(ends_name)
 }

@@ -19,7 +19,9 @@ fn file_name(uri: &str, is_windows: bool) -> Option<String> {
     let path = ["//localhost", "//"].iter().find_map(|host| rest.strip_prefix(host).filter(is_local));
     let path = path.unwrap_or(&rest);
     Some(match *path.as_bytes() {
-        [b'/', drive, b':', ..] if is_windows => format!("{}{}", drive.to_ascii_lowercase() as char, &path[2..]),
+        [b'/', drive, b':', ..] if is_windows => {
+            format!("{}{}", drive.to_ascii_lowercase() as char, &path[2..])
+        }
         _ => path.into(),
     })
 }
@@ -41,7 +43,9 @@ mod tests {
 
     #[test]
     fn spellings_of_a_file_have_one_name() {
-        for uri in ["file:///c%3A/My%20Game/%C3%A9.mm", "file:///C:/My%20Game/é.mm", "FILE:/C:/My Game/%c3%a9.mm"] {
+        for uri in
+            ["file:///c%3A/My%20Game/%C3%A9.mm", "file:///C:/My%20Game/é.mm", "FILE:/C:/My Game/%c3%a9.mm"]
+        {
             assert_eq!(file_name(uri, true).unwrap(), "c:/My Game/é.mm");
         }
         assert_eq!(file_name("file://localhost/a%23b.mm", false).unwrap(), "/a#b.mm");

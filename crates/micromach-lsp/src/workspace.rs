@@ -68,7 +68,8 @@ impl Workspace {
         let open = self.buffers.keys().map(Path::new).filter(|path| path.is_absolute());
         let near: BTreeSet<_> = open.flat_map(|path| path.ancestors().skip(1).take(NEAR_FOLDERS)).collect();
         let near = near.into_iter().map(|folder| (folder.to_owned(), false));
-        let mut waiting: VecDeque<_> = near.chain(self.folders.iter().map(|it| (PathBuf::from(it), true))).collect();
+        let mut waiting: VecDeque<_> =
+            near.chain(self.folders.iter().map(|it| (PathBuf::from(it), true))).collect();
         let mut left = MAX_ENTRIES;
         self.found.clear();
         while let Some((folder, is_deep)) = waiting.pop_front().filter(|_| left > 0) {
@@ -117,7 +118,8 @@ impl Workspace {
             files.extend(new.filter_map(|name| self.text(name)));
             done += 1;
         }
-        let is_same = |model: &&Rc<Model>| model.files.iter().map(Rc::as_ptr).eq(files.iter().map(Rc::as_ptr));
+        let is_same =
+            |model: &&Rc<Model>| model.files.iter().map(Rc::as_ptr).eq(files.iter().map(Rc::as_ptr));
         let known = self.models.get(root).filter(is_same).cloned();
         let model = known.unwrap_or_else(|| Rc::new(Model::new(files)));
         self.models.insert(root.into(), model.clone());

@@ -5,12 +5,17 @@ use serde_json::{Value, json};
 use crate::support::micromach_with_input;
 
 fn framed(messages: &[Value]) -> String {
-    messages.iter().map(Value::to_string).map(|it| format!("Content-Length: {}\r\n\r\n{it}", it.len())).collect()
+    messages
+        .iter()
+        .map(Value::to_string)
+        .map(|it| format!("Content-Length: {}\r\n\r\n{it}", it.len()))
+        .collect()
 }
 
 #[test]
 fn it_serves_standard_input_until_exit() {
-    let document = json!({"uri": "untitled:1", "languageId": "micromach", "version": 1, "text": "let k = 6 * 7"});
+    let document =
+        json!({"uri": "untitled:1", "languageId": "micromach", "version": 1, "text": "let k = 6 * 7"});
     let place = json!({"textDocument": {"uri": "untitled:1"}, "position": {"line": 0, "character": 4}});
     let session = [
         json!({"id": 1, "method": "initialize", "params": {"capabilities": {}}}),

@@ -102,7 +102,9 @@ pub fn renamable(index: &Index, subject: Subject<'_>) -> Result<EntityId, Refusa
     match entity.kind {
         EntityKind::Column => refuse!("`{name}` is a column, which is renamed in its table"),
         EntityKind::Key => refuse!("`{name}` is a key: change it where it is written, and add a `moved`"),
-        _ if entity.is_doubted => refuse!("`{name}` stands in a statement that does not parse; mend that first"),
+        _ if entity.is_doubted => {
+            refuse!("`{name}` stands in a statement that does not parse; mend that first")
+        }
         _ => check_self(index, id, name).map(|()| id),
     }
 }
@@ -140,7 +142,9 @@ fn copies(index: &Index) -> impl Iterator<Item = (ScopeId, &str, Span)> {
 fn check_self(index: &Index, id: EntityId, name: &str) -> Result<(), Refusal> {
     let entity = index.entity(id);
     if name == "self" && entity.within.is_some() && entity.kind == EntityKind::Node(Kind::Pool) {
-        refuse!("a definition's `pool self` ends its instance when it runs out, so that name is no free choice");
+        refuse!(
+            "a definition's `pool self` ends its instance when it runs out, so that name is no free choice"
+        );
     }
     Ok(())
 }
@@ -163,7 +167,8 @@ fn rename_places(index: &Index, id: EntityId, new: &str) -> Vec<Edit> {
         .flat_map(|path| path.match_indices(['.', '[']).map(|(end, _)| &path[..end]).chain([path]))
         .collect();
     let own = copies(index).filter(|&(_, _, span)| index.declares(id, span));
-    let paths: BTreeSet<_> = own.map(|(scope, ..)| [&*entity.name, new].map(|it| graph.path(scope, it))).collect();
+    let paths: BTreeSet<_> =
+        own.map(|(scope, ..)| [&*entity.name, new].map(|it| graph.path(scope, it))).collect();
     let paths = paths.iter().filter(|[old, _]| starts.contains(&**old));
     paths.flat_map(|[old, new]| places::rename(file, old, new)).collect()
 }

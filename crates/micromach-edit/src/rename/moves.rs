@@ -35,7 +35,8 @@ pub(super) fn write(index: &Index, id: EntityId, new: &str) -> Result<Vec<Edit>,
         Some(first) => edits.extend(index.statement(first.from).map(removal)),
         None => {}
     }
-    let bears = |it: &Move| [it.from, it.to].iter().any(|&path| [old, new].contains(&first_name(index, path)));
+    let bears =
+        |it: &Move| [it.from, it.to].iter().any(|&path| [old, new].contains(&first_name(index, path)));
     let is_own = |it: &Move| it.is_was() && index.declares(id, it.to);
     let last = moves.iter().rposition(|it| bears(it) && !is_own(it));
     let (span, goes_after) = match (moves.iter().position(is_own), last) {

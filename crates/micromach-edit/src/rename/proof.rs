@@ -25,7 +25,8 @@ pub(super) fn check(before: &Index, id: EntityId, new: &str, edits: &[Edit]) -> 
     let meaning_at = |place| is.range((place, (0, 0))..).next().filter(|(link, _)| link.0 == place);
     // The entity of the old text whose first declaration has come to lie at a place.
     let declarer = |place| was.get(&(place, place)).map(|mention| mention.entity);
-    let changed = lost.iter().filter_map(|&(link, mention)| Some((mention, declarer(meaning_at(link.0)?.0.1)?)));
+    let changed =
+        lost.iter().filter_map(|&(link, mention)| Some((mention, declarer(meaning_at(link.0)?.0.1)?)));
     if let Some((mention, captor)) = changed.min_by_key(|(mention, _)| mention.role) {
         let other = before.whereabouts(declared(if captor == id { mention.entity } else { captor }));
         let place = before.whereabouts(mention.span);
@@ -39,9 +40,13 @@ pub(super) fn check(before: &Index, id: EntityId, new: &str, edits: &[Edit]) -> 
         refuse!("on {}, `{new}` would be read as a word of the language", before.whereabouts(mention.span));
     }
     if let Some((_, mention)) = is.iter().find(|(link, _)| !was.contains_key(link)) {
-        refuse!("the `{new}` on {} means something else now, and would mean this", after.whereabouts(mention.span));
+        refuse!(
+            "the `{new}` on {} means something else now, and would mean this",
+            after.whereabouts(mention.span)
+        );
     }
-    let is_new = |error: &&micromach::Diagnostic| before.errors.iter().all(|it| it.message() != error.message());
+    let is_new =
+        |error: &&micromach::Diagnostic| before.errors.iter().all(|it| it.message() != error.message());
     match after.errors.iter().find(is_new).or(after.errors.first()) {
         Some(error) if after.errors.len() > before.errors.len() => {
             refuse!("the model would no longer compile: {}", error.message())

@@ -41,12 +41,14 @@ impl Files {
 
     fn try_rename(&self, subject: Subject<'_>, new: &str) -> Result<Self, String> {
         let edits = rename(&Index::new(&self.sources()), subject, new).map_err(|it| it.to_string())?;
-        let edited = self.0.iter().enumerate().map(|(file, it)| (it.0.clone(), apply_to_text(file, &it.1, &edits)));
+        let edited =
+            self.0.iter().enumerate().map(|(file, it)| (it.0.clone(), apply_to_text(file, &it.1, &edits)));
         Ok(Self(edited.collect()))
     }
 
     #[track_caller]
     fn renamed(&self, path: &str, new: &str) -> Self {
-        self.try_rename(Subject::Path(path), new).unwrap_or_else(|refusal| panic!("{}\n{refusal}", self.text()))
+        self.try_rename(Subject::Path(path), new)
+            .unwrap_or_else(|refusal| panic!("{}\n{refusal}", self.text()))
     }
 }

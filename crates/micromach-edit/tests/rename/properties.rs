@@ -37,7 +37,9 @@ fn rename_any(files: &Files, rng: &mut Rng, fresh: &str) -> Files {
     // An old name that is in use again cannot be moved a second time.
     taken.unwrap_or_else(|| match files.try_rename(subject, fresh) {
         Err(refusal) if refusal.contains("moved only once") => files.clone(),
-        renamed => renamed.unwrap_or_else(|refusal| panic!("{}\n{}: {refusal}", files.text(), index.text(span))),
+        renamed => {
+            renamed.unwrap_or_else(|refusal| panic!("{}\n{}: {refusal}", files.text(), index.text(span)))
+        }
     })
 }
 
@@ -59,7 +61,8 @@ fn a_rename_keeps_behaviour_and_saves() {
     let shape = |seed| Shape::game(seed).without(Features::DICE | Features::RANDOM_GATES);
     for_each_seed(40, shape, |case| {
         let others = case.files.iter().map(|(name, text)| (*name, &**text));
-        let mut files = Files::new(&[("model.mm", &*case.text)].into_iter().chain(others).collect::<Vec<_>>());
+        let mut files =
+            Files::new(&[("model.mm", &*case.text)].into_iter().chain(others).collect::<Vec<_>>());
         let mut rng = Rng::with_seed(case.seed);
         for turn in 0..6 {
             files = rename_any(&files, &mut rng, &format!("fresh{turn}"));
@@ -71,7 +74,11 @@ fn a_rename_keeps_behaviour_and_saves() {
 
         new.reset(1).unwrap();
         let report = new.load(&old.save().unwrap()).unwrap();
-        assert!(report.changes().iter().all(|it| it.kind() == ChangeKind::Renamed), "{}\n{report}", files.text());
+        assert!(
+            report.changes().iter().all(|it| it.kind() == ChangeKind::Renamed),
+            "{}\n{report}",
+            files.text()
+        );
         assert_same_state(&old, &new);
     });
 }
@@ -79,7 +86,9 @@ fn a_rename_keeps_behaviour_and_saves() {
 #[test]
 fn every_name_in_the_examples_is_linked() {
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
-    for game in ["battle/battle", "clicker/clicker", "factory/factory", "live/live", "shop/shop", "chess", "mud"] {
+    for game in
+        ["battle/battle", "clicker/clicker", "factory/factory", "live/live", "shop/shop", "chess", "mud"]
+    {
         let path = examples.join(game).with_extension("mm").display().to_string();
         let mut files = Files::new(&[(&path, &fs::read_to_string(&path).unwrap())]);
         while let Err(errors) = Program::compile(&files.sources()) {

@@ -29,11 +29,23 @@ fn a_clash() {
 
 #[test]
 fn a_capture() {
-    refused("let @a = 1\nlet f(b) =\na + b", "b", "the `a` on line 3 of `game.mm` would then mean the `b` of line 2");
-    refused("let b = 1\nD { let @a = 2\nlet c = b }", "b", "it would hide the `b` of line 1 of `game.mm`, which line 3");
+    refused(
+        "let @a = 1\nlet f(b) =\na + b",
+        "b",
+        "the `a` on line 3 of `game.mm` would then mean the `b` of line 2",
+    );
+    refused(
+        "let b = 1\nD { let @a = 2\nlet c = b }",
+        "b",
+        "it would hide the `b` of line 1 of `game.mm`, which line 3",
+    );
     refused("pool @a\nlet t = now", "now", "the `now` on line");
     refused("let @f(x) = x\nlet k = sqrt(4)", "sqrt", "the `sqrt` on line 2");
-    refused("let @a = 1  auto source s  pool p\ns -a-> p", "carry", "`carry` would be read as a word of the language");
+    refused(
+        "let @a = 1  auto source s  pool p\ns -a-> p",
+        "carry",
+        "`carry` would be read as a word of the language",
+    );
     refused("pool @a  for i in 1..0 { for b in 1..2 { a --> a } }", "b", "would then mean the `b`");
 }
 
@@ -61,7 +73,8 @@ fn uses_that_could_be_missed() {
 
 #[test]
 fn a_name_with_two_meanings() {
-    let text = "A { out pool @p }  B { out pool p }  A a[1]  B b[1]  R(ref r) { let k = r[1].p }  R x(a)  R y(b)";
+    let text =
+        "A { out pool @p }  B { out pool p }  A a[1]  B b[1]  R(ref r) { let k = r[1].p }  R x(a)  R y(b)";
     refused(text, "q", "also means something else");
 }
 

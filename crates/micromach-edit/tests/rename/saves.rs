@@ -14,7 +14,11 @@ fn keeps(text: &str, renames: &[(&str, &str)], paths: &[&str]) -> String {
         for (amount, save) in (70..).zip(&saves) {
             let mut world = World::new(&program, Options::default()).unwrap();
             let report = world.load(save).unwrap();
-            assert!(report.changes().iter().all(|it| it.kind() == ChangeKind::Renamed), "{}\n{report}", files.text());
+            assert!(
+                report.changes().iter().all(|it| it.kind() == ChangeKind::Renamed),
+                "{}\n{report}",
+                files.text()
+            );
             assert_eq!(world.get(pool).unwrap(), amount, "{}", files.text());
         }
         let mut world = World::new(&program, Options::default()).unwrap();
@@ -36,7 +40,8 @@ fn again_and_again() {
 #[test]
 fn back_to_an_old_name() {
     assert_eq!(keeps("pool a\n", &[("a", "b"), ("b", "a")], &["a", "b", "a"]), "pool a\nmoved b to a\n");
-    let text = keeps("pool a\n", &[("a", "b"), ("b", "c"), ("c", "a"), ("a", "c")], &["a", "b", "c", "a", "c"]);
+    let text =
+        keeps("pool a\n", &[("a", "b"), ("b", "c"), ("c", "a"), ("a", "c")], &["a", "b", "c", "a", "c"]);
     assert_eq!(text, "pool c\nmoved b to c\nmoved a to c\n");
     keeps("pool a\n", &[("a", "b"), ("b", "c"), ("c", "d"), ("d", "b")], &["a", "b", "c", "d", "b"]);
 }

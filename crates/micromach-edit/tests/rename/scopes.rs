@@ -41,8 +41,12 @@ fn local_names_hide_and_end() {
     sound("pool x  let f(@) = @ + sum(x in 1..@ : x)  let g = x");
     sound("pool x  user action a { let @ = x  if @ { let x = @  require x }  require @ }");
     sound("pool x  user action a { @: x -2-> drain  source -@-> y }  pool y");
-    sound("D { out pool p }  pool x of D  user action a { pick @ in x by @.p { remove @ } else { x --> drain } }");
-    sound("D { inout pool @ }  pool ds of D  user action a(d in ds) { new e in ds  d.@ --> e.@  for f in ds { set f.@ = 1 } }");
+    sound(
+        "D { out pool p }  pool x of D  user action a { pick @ in x by @.p { remove @ } else { x --> drain } }",
+    );
+    sound(
+        "D { inout pool @ }  pool ds of D  user action a(d in ds) { new e in ds  d.@ --> e.@  for f in ds { set f.@ = 1 } }",
+    );
     sound("for @ in 1..3 if @ > 1 { pool c[@] at @  for x in 1..@ { assert a : x \"\" } }");
 }
 
@@ -51,7 +55,9 @@ fn functions_units_tables_and_labels() {
     sound("let @(n) = n  D { let k = @(1) }");
     sound("let @(n) = n  D { let x(n) = 2  let k = x(1) }  let k = @(@(2))");
     sound("unit @ : \"gold\"  auto source s of @  pool x of @  converter c from @ to @*@  s -2 @-> x");
-    sound("table @ = \"items.csv\"  choice c of @  let k = @.iron.price + @[c].price  for i in @ { pool p[i] }");
+    sound(
+        "table @ = \"items.csv\"  choice c of @  let k = @.iron.price + @[c].price  for i in @ { pool p[i] }",
+    );
     sound("auto source s  pool x  @: s --> x  modify  @: s -2-> x");
 }
 
@@ -95,5 +101,7 @@ fn every_file_and_the_places() {
     let renamed = files.renamed("b.till", "cash");
     assert_eq!(renamed.text(), game.replace(".till", ".cash"));
     assert_eq!(renamed.0[1].1, "Shop {\n  out pool cash // Cash.\n  moved till to cash\n}\n");
-    assert!(files.renamed("a", "inn").text().ends_with("/* places\ninn.till 1 2\ntill 3 4\nb.till 5 6\n*/\n"));
+    assert!(
+        files.renamed("a", "inn").text().ends_with("/* places\ninn.till 1 2\ntill 3 4\nb.till 5 6\n*/\n")
+    );
 }

@@ -37,7 +37,8 @@ impl Client {
                 _ = sender.send(message);
             }
         });
-        let (server, folder) = (thread::spawn(move || serve(from_client, to_client)), TempDir::new().unwrap());
+        let (server, folder) =
+            (thread::spawn(move || serve(from_client, to_client)), TempDir::new().unwrap());
         let client = Self { input, output, server, folder, id: 0, shown: HashMap::new(), publications: 0 };
         files.iter().for_each(|(name, text)| client.write(name, text));
         client
@@ -58,7 +59,8 @@ impl Client {
 
     pub fn initialize(&mut self, capabilities: Value) -> Value {
         let folders = [json!({"uri": self.uri("").trim_end_matches('/'), "name": "game"})];
-        let answer = self.ask("initialize", json!({"capabilities": capabilities, "workspaceFolders": folders}));
+        let answer =
+            self.ask("initialize", json!({"capabilities": capabilities, "workspaceFolders": folders}));
         self.tell("initialized", json!({}));
         answer.unwrap()
     }
@@ -72,7 +74,9 @@ impl Client {
         let path = self.path(name).display().to_string().replace('\\', "/");
         match name.starts_with("untitled:") {
             true => name.into(),
-            false => format!("file:///{}", path.trim_start_matches('/').replace(' ', "%20").replace('ä', "%C3%A4")),
+            false => {
+                format!("file:///{}", path.trim_start_matches('/').replace(' ', "%20").replace('ä', "%C3%A4"))
+            }
         }
     }
 
@@ -110,7 +114,13 @@ impl Client {
 
     /// Asks of a position, with all that any such request needs.
     #[track_caller]
-    pub fn ask_at(&mut self, what: &str, name: &str, line: u32, character: u32) -> Result<Value, ResponseError> {
+    pub fn ask_at(
+        &mut self,
+        what: &str,
+        name: &str,
+        line: u32,
+        character: u32,
+    ) -> Result<Value, ResponseError> {
         let position = json!({"line": line, "character": character});
         let params = json!({
             "textDocument": {"uri": self.uri(name)},
@@ -181,7 +191,8 @@ pub fn range(ranged: &Value) -> String {
 pub fn applied(text: &str, edits: &Value) -> String {
     let offset = |position: &Value| {
         let lines = text.split_inclusive('\n').take(position["line"].as_u64().unwrap() as usize);
-        lines.map(|line| line.encode_utf16().count()).sum::<usize>() + position["character"].as_u64().unwrap() as usize
+        lines.map(|line| line.encode_utf16().count()).sum::<usize>()
+            + position["character"].as_u64().unwrap() as usize
     };
     let mut edits: Vec<_> = edits.as_array().unwrap().iter().collect();
     edits.sort_by_key(|edit| offset(&edit["range"]["start"]));

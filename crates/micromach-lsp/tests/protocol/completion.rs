@@ -69,7 +69,9 @@ fn columns() {
 
 #[test]
 fn keys() {
-    for typed in ["let k = stock.@", "let k = items.@", "stock[\"@", "let k = stock[\"s@\"]", "let k = made == \"@"] {
+    for typed in
+        ["let k = stock.@", "let k = items.@", "stock[\"@", "let k = stock[\"s@\"]", "let k = made == \"@"]
+    {
         assert_eq!(offered(typed), ["iron_ore", "sword"], "{typed}");
     }
     has("choice c of items at @", &["iron_ore", "sword"], &["gold"]);
@@ -92,7 +94,16 @@ fn names_in_sight_and_keywords() {
 
 #[test]
 fn nothing_where_no_name_is_read() {
-    for typed in ["// keep.@", "/* go@ */", "let k = 1.@", "let k = 12@", "gold .@", "gold.@", "pool @", "assert a : 1 \"go@\""] {
+    for typed in [
+        "// keep.@",
+        "/* go@ */",
+        "let k = 1.@",
+        "let k = 12@",
+        "gold .@",
+        "gold.@",
+        "pool @",
+        "assert a : 1 \"go@\"",
+    ] {
         assert_eq!(offered(typed), [""; 0], "{typed}");
     }
 }

@@ -14,7 +14,10 @@ fn they_are_the_compilers_and_go_when_mended() {
     let errors = Program::compile(&[Source::new("game.mm", text)]).unwrap_err();
     let (mut client, error) = (Client::with(text), &errors.diagnostics()[0]);
     let [shown] = &client.diagnostics("game.mm", 1)[..] else { panic!() };
-    assert_eq!((&*range(shown), &shown["code"], &shown["severity"]), ("2:9-2:13", &json!(error.code()), &json!(1)));
+    assert_eq!(
+        (&*range(shown), &shown["code"], &shown["severity"]),
+        ("2:9-2:13", &json!(error.code()), &json!(1))
+    );
     assert_eq!(shown["message"], format!("{}\nhelp: did you mean `gold`?", error.message()));
 
     let at = |character| json!({"line": 2, "character": character});
@@ -38,14 +41,20 @@ fn columns_are_counted_as_the_client_asks() {
         let answer = client.initialize(json!({"general": {"positionEncodings": offered}}));
         assert_eq!(answer["capabilities"]["positionEncoding"], chosen);
         client.open("untitled:Untitled-1", text);
-        assert_eq!(client.diagnostics("untitled:Untitled-1", 1).iter().map(range).collect::<Vec<_>>(), expected);
+        assert_eq!(
+            client.diagnostics("untitled:Untitled-1", 1).iter().map(range).collect::<Vec<_>>(),
+            expected
+        );
     }
 }
 
 #[test]
 fn a_file_on_disk_has_no_column_for_its_mark() {
     let mut client = Client::new(&[("a.mm", "\u{feff}let a = x")]);
-    client.write("b.mm", "\u{feff}/* 😀 */ let b = y".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    client.write(
+        "b.mm",
+        "\u{feff}/* 😀 */ let b = y".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    );
     client.open("game.mm", "use \"a.mm\"  use \"b.mm\"");
     assert_eq!(range(&client.until("a.mm", 1)[0]), "0:8-0:9");
     assert_eq!(range(&client.until("b.mm", 1)[0]), "0:17-0:18");

@@ -10,7 +10,10 @@ fn a_fix_is_a_code_action() {
     let mut client = Client::with(text);
     let actions = client.ask_at("codeAction", "game.mm", 1, 18).unwrap();
     assert_eq!(actions[0]["kind"], "quickfix");
-    assert_eq!(applied(text, &actions[0]["edit"]["changes"][client.uri("game.mm")]), text.replace("gild", "gold"));
+    assert_eq!(
+        applied(text, &actions[0]["edit"]["changes"][client.uri("game.mm")]),
+        text.replace("gild", "gold")
+    );
     assert_eq!(client.ask_at("codeAction", "game.mm", 0, 0).unwrap(), json!([]));
 }
 
@@ -26,10 +29,14 @@ fn formatting_keeps_line_ends_and_leaves_a_broken_file() {
 
 #[test]
 fn rename_reaches_every_model_that_shares_the_name() {
-    let [shared, hard, game] = ["pool gold\r\n", "use \"lib.mm\"\nlet b = gold", "use \"lib.mm\"\n/* 😀 */ let a = gold"];
+    let [shared, hard, game] =
+        ["pool gold\r\n", "use \"lib.mm\"\nlet b = gold", "use \"lib.mm\"\n/* 😀 */ let a = gold"];
     let mut client = Client::new(&[("lib.mm", shared), ("hard.mm", hard)]);
     client.open("game.mm", game);
-    assert_eq!(range(&json!({"range": client.ask_at("prepareRename", "game.mm", 1, 18).unwrap()})), "1:17-1:21");
+    assert_eq!(
+        range(&json!({"range": client.ask_at("prepareRename", "game.mm", 1, 18).unwrap()})),
+        "1:17-1:21"
+    );
     let changes = client.ask_at("rename", "game.mm", 1, 18).unwrap()["changes"].clone();
     assert_eq!(applied(shared, &changes[client.uri("lib.mm")]), "pool fresh\r\nmoved gold to fresh\r\n");
     assert_eq!(applied(hard, &changes[client.uri("hard.mm")]), hard.replace("gold", "fresh"));

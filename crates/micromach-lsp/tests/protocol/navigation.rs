@@ -47,7 +47,9 @@ fn hover_gives_no_value_that_it_does_not_know() {
     let client = &mut Client::with("let a = nowhere\nlet b = a + 1\nlet c = 0 // ```");
     assert_eq!(hover(client, 1, 4), "let b = a + 1");
     let fenced = client.ask_at("hover", "game.mm", 2, 4).unwrap();
-    assert!(fenced["contents"]["value"].as_str().unwrap().starts_with("````micromach\nlet c = 0 // ```\n````"));
+    assert!(
+        fenced["contents"]["value"].as_str().unwrap().starts_with("````micromach\nlet c = 0 // ```\n````")
+    );
 }
 
 #[test]
@@ -88,7 +90,9 @@ fn references_come_from_every_model_that_shares_the_name() {
 fn the_outline_has_what_a_file_declares() {
     let mut client = Client::with(&format!("{GAME}pool half at"));
     let outline = client.ask_at("documentSymbol", "game.mm", 0, 0).unwrap();
-    let names = |list: &Value| list.as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect::<Vec<_>>().join(" ");
+    let names = |list: &Value| {
+        list.as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+    };
     assert_eq!(names(&outline), "items gold base Shop inn spa mine income stock[item] worth tax half");
     assert_eq!(names(&outline[3]["children"]), "till k price buy");
     assert_eq!((&*range(&outline[3]), outline[6]["detail"].as_str()), ("4:0-7:1", Some("auto source")));

@@ -24,7 +24,10 @@ const REQUESTS: [&str; 9] = [
 #[test]
 fn from_initialize_to_exit() {
     let mut client = Client::silent(&[]);
-    assert_eq!(client.ask_at("hover", "game.mm", 0, 0).unwrap_err().code, ErrorCode::ServerNotInitialized as i32);
+    assert_eq!(
+        client.ask_at("hover", "game.mm", 0, 0).unwrap_err().code,
+        ErrorCode::ServerNotInitialized as i32
+    );
     assert_eq!(client.initialize(Value::Null)["serverInfo"]["name"], "micromach");
     assert_eq!(client.ask("shutdown", Value::Null).unwrap(), Value::Null);
     assert_eq!(client.ask_at("hover", "game.mm", 0, 0).unwrap_err().code, ErrorCode::InvalidRequest as i32);
@@ -36,25 +39,48 @@ fn from_initialize_to_exit() {
 #[test]
 fn bad_messages_cost_only_themselves() {
     let mut client = Client::with("pool gold");
-    assert_eq!(client.ask("workspace/unheard", json!({})).unwrap_err().code, ErrorCode::MethodNotFound as i32);
-    assert_eq!(client.ask("textDocument/hover", json!([1])).unwrap_err().code, ErrorCode::InvalidParams as i32);
+    assert_eq!(
+        client.ask("workspace/unheard", json!({})).unwrap_err().code,
+        ErrorCode::MethodNotFound as i32
+    );
+    assert_eq!(
+        client.ask("textDocument/hover", json!([1])).unwrap_err().code,
+        ErrorCode::InvalidParams as i32
+    );
     assert_eq!(client.ask("initialize", json!({})).unwrap_err().code, ErrorCode::InvalidRequest as i32);
-    for body in [&b"{"[..], b"[]", b"\xff", br#"{"method": "a", "params": "\ud83d"}"#, br#"{"id": 9, "result": 1}"#] {
-        client.input.write_all(&[format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat()).unwrap();
+    for body in
+        [&b"{"[..], b"[]", b"\xff", br#"{"method": "a", "params": "\ud83d"}"#, br#"{"id": 9, "result": 1}"#]
+    {
+        client
+            .input
+            .write_all(&[format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat())
+            .unwrap();
     }
-    for method in ["textDocument/didOpen", "textDocument/didChange", "textDocument/didClose", "$/cancelRequest"] {
+    for method in
+        ["textDocument/didOpen", "textDocument/didChange", "textDocument/didClose", "$/cancelRequest"]
+    {
         client.tell(method, json!(7));
     }
     client.change("unopened.mm", 2, json!({"text": ""}));
     let far = json!({"line": u32::MAX, "character": u32::MAX});
-    client.change("game.mm", 2, json!({"range": {"start": far, "end": {"line": 0, "character": 0}}, "text": " at 1"}));
+    client.change(
+        "game.mm",
+        2,
+        json!({"range": {"start": far, "end": {"line": 0, "character": 0}}, "text": " at 1"}),
+    );
     for request in REQUESTS {
         for name in ["game.mm", "unopened.mm", "items.csv", ""] {
             let answer = client.ask_at(request, name, 7, u32::MAX);
-            assert!(answer.err().is_none_or(|it| it.code == ErrorCode::RequestFailed as i32), "{request} {name}");
+            assert!(
+                answer.err().is_none_or(|it| it.code == ErrorCode::RequestFailed as i32),
+                "{request} {name}"
+            );
         }
     }
-    assert_eq!(client.ask_at("hover", "game.mm", 0, 6).unwrap()["contents"]["value"], "```micromach\npool gold at 1\n```");
+    assert_eq!(
+        client.ask_at("hover", "game.mm", 0, 6).unwrap()["contents"]["value"],
+        "```micromach\npool gold at 1\n```"
+    );
 }
 
 #[test]

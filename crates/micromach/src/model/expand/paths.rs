@@ -32,14 +32,14 @@ impl Part {
 }
 
 /// A path's first name, and what follows it.
-    pub(super) fn parts(tree: &Tree, path: Path) -> (Name, Vec<Part>) {
-        let (names, mut parts) = (tree.segments(path), Vec::new());
-        for (index, &name) in names.iter().enumerate() {
-            parts.extend((index > 0).then_some(Part::Name(Name::new(name.symbol, name.span))));
-            parts.extend(tree.subscripts(name).iter().copied().map(Part::Subscript));
-        }
-        (Name::new(names[0].symbol, names[0].span), parts)
+pub(super) fn parts(tree: &Tree, path: Path) -> (Name, Vec<Part>) {
+    let (names, mut parts) = (tree.segments(path), Vec::new());
+    for (index, &name) in names.iter().enumerate() {
+        parts.extend((index > 0).then_some(Part::Name(Name::new(name.symbol, name.span))));
+        parts.extend(tree.subscripts(name).iter().copied().map(Part::Subscript));
     }
+    (Name::new(names[0].symbol, names[0].span), parts)
+}
 
 impl Expander<'_, '_> {
     /// Whether it has no subscripts, and starts with a member of its own definition.
@@ -50,7 +50,8 @@ impl Expander<'_, '_> {
     }
 
     pub(super) fn read(&mut self, path: Path) -> Result<Term, Failure> {
-        let ((first, parts), span, start) = (parts(self.written, path), self.written.span(path), self.ops.len());
+        let ((first, parts), span, start) =
+            (parts(self.written, path), self.written.span(path), self.ops.len());
         self.spend(Cost::terms(parts.len() as u64), span);
         for place in (0..if self.here.in_action { parts.len() } else { 0 }).rev() {
             if let Some(local) = self.instance_in(parts[place]) {

@@ -137,7 +137,9 @@ impl Expander<'_, '_> {
             MemberKind::Node(node) => {
                 MemberKind::Node(Box::new(Node { options: self.options(&node.options), ..**node }))
             }
-            MemberKind::Instance(instance) if self.directory.is_timer(self.written, self.here.owner, instance) => {
+            MemberKind::Instance(instance)
+                if self.directory.is_timer(self.written, self.here.owner, instance) =>
+            {
                 let (modifiers, options) = (Modifiers::empty(), Options::default());
                 MemberKind::Node(Box::new(Node { kind: Kind::Pool, modifiers, is_timer: true, options }))
             }

@@ -67,8 +67,18 @@ impl<'t> Entities<'t> {
         notes: &Notes,
     ) -> Self {
         let (all, shapes, declared, definitions, bodies, of_sheets) = Default::default();
-        let mut entities =
-            Self { tree, directory, tables, table_ids, all, shapes, declared, definitions, bodies, of_sheets };
+        let mut entities = Self {
+            tree,
+            directory,
+            tables,
+            table_ids,
+            all,
+            shapes,
+            declared,
+            definitions,
+            bodies,
+            of_sheets,
+        };
         for &(_, name) in &notes.locals {
             let local = entities.add(tree.word(name).clone(), EntityKind::Local, Some(name.span));
             entities.all[local].is_doubted = tree.doubts(name.symbol);
@@ -195,7 +205,8 @@ impl<'t> Entities<'t> {
     }
 
     pub fn body(&self, seen_from: Owner, symbol: Symbol) -> Option<Owner> {
-        let definition = self.of_type(seen_from, symbol).filter(|&it| self.all[it].kind != EntityKind::Unit)?;
+        let definition =
+            self.of_type(seen_from, symbol).filter(|&it| self.all[it].kind != EntityKind::Unit)?;
         self.bodies.get(&definition).copied()
     }
 

@@ -97,7 +97,9 @@ impl<'t> Linker<'t> {
             self.mention(first.span, local, Role::Use);
             let range = self.notes.ranges.get(&self.notes.locals[local].1.span);
             let spots = range.into_iter().flat_map(|&range| self.end_of(range).spots);
-            trail.spots.extend(spots.map(|it| if let Spot::Table(id) = it { Spot::Row(id, None) } else { it }));
+            trail
+                .spots
+                .extend(spots.map(|it| if let Spot::Table(id) = it { Spot::Row(id, None) } else { it }));
         } else if let Some(member) = self.entities.member(owner, first.symbol) {
             self.reach(first, member, Role::Use, &mut trail);
         }
@@ -144,7 +146,8 @@ impl<'t> Linker<'t> {
                     entities.found_by(Space::Members, |symbol| entities.own(owner, symbol, Space::Members))
                 });
                 let member = self.entities.own(owner, name.symbol, Space::Members);
-                let label = self.entities.own(owner, name.symbol, Space::Labels).filter(|_| role != Role::Use);
+                let label =
+                    self.entities.own(owner, name.symbol, Space::Labels).filter(|_| role != Role::Use);
                 member.into_iter().chain(label).for_each(|it| self.reach(name, it, role, next));
             }
             (Spot::Family(family, before), _) => {

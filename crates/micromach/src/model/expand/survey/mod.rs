@@ -134,8 +134,11 @@ pub(crate) fn survey(mut texts: Texts, cursor: Option<(u32, u32)>) -> Names {
             let directory = &Directory::of(written);
             let (tables, table_ids, _) = &read_tables(written, directory, report);
             let mut notes = Notes::new(cursor);
-            Expander { notes: Some(&mut notes), ..Expander::new(written, directory, tables, table_ids, report) }
-                .note_statements();
+            Expander {
+                notes: Some(&mut notes),
+                ..Expander::new(written, directory, tables, table_ids, report)
+            }
+            .note_statements();
             let entities = Entities::of(written, directory, tables, table_ids, &notes);
             let is_whole = unclosed == 0 && !written.is_incomplete;
             return Names { is_whole, ..Linker::new(entities, &notes).finish() };

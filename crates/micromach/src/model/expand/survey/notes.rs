@@ -10,8 +10,8 @@ use crate::graph::Span;
 use crate::hash::Map;
 use crate::number::Binary;
 use crate::syntax::{
-    CommandKind, EdgeKind, Expression, Interval, Loop, MemberKind, Name, Node, Op, Path, Range, Rows, Statement,
-    Symbol, Tree,
+    CommandKind, EdgeKind, Expression, Interval, Loop, MemberKind, Name, Node, Op, Path, Range, Rows,
+    Statement, Symbol, Tree,
 };
 
 /// An index into [`Notes::locals`].
@@ -195,9 +195,9 @@ impl Expander<'_, '_> {
                     self.note(assertion.test);
                 }
                 &Statement::Mark(name, _) | &Statement::Delete(name) => self.note_subscripts(&[name]),
-                Statement::Move(moved) => {
-                    [moved.from, moved.to].into_iter().for_each(|it| self.note_subscripts(written.segments(it)))
-                }
+                Statement::Move(moved) => [moved.from, moved.to]
+                    .into_iter()
+                    .for_each(|it| self.note_subscripts(written.segments(it))),
                 Statement::For(each) => drop(turns.insert(index, self.note_loop(each))),
                 Statement::Unit(_)
                 | Statement::Open(_)

@@ -41,7 +41,9 @@ impl Linker<'_> {
             for spot in self.end_of(path).spots {
                 match spot {
                     Spot::Row(table, _) => _ = self.link_key(table, word),
-                    Spot::Column(table, column) => self.offer(word.span, |it| it.entities.keys(table, column)),
+                    Spot::Column(table, column) => {
+                        self.offer(word.span, |it| it.entities.keys(table, column))
+                    }
                     _ => {}
                 }
             }
@@ -75,7 +77,8 @@ impl Linker<'_> {
     fn link_declared(&mut self, name: Name, entities: impl IntoIterator<Item = EntityId>) {
         let mut trail = Trail::default();
         entities.into_iter().for_each(|entity| self.reach(name, entity, Role::Use, &mut trail));
-        let parts: Vec<_> = self.entities.tree.subscripts(name).iter().copied().map(Part::Subscript).collect();
+        let parts: Vec<_> =
+            self.entities.tree.subscripts(name).iter().copied().map(Part::Subscript).collect();
         self.follow(trail, &parts, Role::Use);
     }
 
