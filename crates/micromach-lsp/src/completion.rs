@@ -157,7 +157,7 @@ fn items(cursor: &Cursor, file: File<'_>, typed: &Typed<'_>) -> Vec<CompletionIt
         };
         let keywords = keywords.iter().flat_map(|words| words.split(' '));
         items.extend(keywords.map(|word| item(4, word, Icon::Keyword, "keyword")));
-        let builtins = functions().filter(|_| !starts_statement);
+        let builtins = functions().filter(|_| !starts_statement && !follows_keywords);
         items
             .extend(builtins.map(|(name, usage)| item(3, name, Icon::Function, &format!("{name}({usage})"))));
     }

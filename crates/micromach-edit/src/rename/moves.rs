@@ -25,11 +25,13 @@ pub(super) fn write(index: &Index, id: EntityId, new: &str) -> Result<Vec<Edit>,
     }
     let (mut edits, moved) = (Vec::new(), format!("moved {old} to {new}"));
     let undone = first_of_chain(index, &moves, new, old)?;
+    let is_own = |it: &Move| it.is_was() && index.declares(id, it.to);
+    let own = moves.iter().position(is_own);
     match undone.map(|place| moves[place]) {
-        Some(first) if first.is_was() && index.declares(id, first.to) => {
+        Some(first) if is_own(&first) => {
             return Ok(vec![replace(Span { end: first.from.start + new.len() as u32, ..first.from }, old)]);
         }
-        Some(first) if index.text(first.to) == old => {
+        Some(first) if index.text(first.to) == old && (own.is_none() || own > undone) => {
             return Ok(vec![replace(first.from, old), replace(first.to, new)]);
         }
         Some(first) => edits.extend(index.statement(first.from).map(removal)),
@@ -37,9 +39,8 @@ pub(super) fn write(index: &Index, id: EntityId, new: &str) -> Result<Vec<Edit>,
     }
     let bears =
         |it: &Move| [it.from, it.to].iter().any(|&path| [old, new].contains(&first_name(index, path)));
-    let is_own = |it: &Move| it.is_was() && index.declares(id, it.to);
     let last = moves.iter().rposition(|it| bears(it) && !is_own(it));
-    let (span, goes_after) = match (moves.iter().position(is_own), last) {
+    let (span, goes_after) = match (own, last) {
         (Some(own), Some(last)) if own < last => refuse!(
             "the `was` on {} would come before the move on {}; write `moved {} to {}` in its place first",
             index.whereabouts(moves[own].from),

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use micromach::tooling::graph::Span;
 use micromach::tooling::names::{EntityKind, functions};
 use micromach::tooling::syntax::TokenKind;
-use micromach::{ChangeKind, Policy, World};
+use micromach::{Policy, World};
 use micromach_testkit::{Features, Player, Shape, assert_same_state, for_each_seed};
 
 use super::*;
@@ -17,7 +17,8 @@ use super::*;
 fn assert_all_are_linked(index: &Index) {
     for file in index.syntax.files() {
         for token in file.root().tokens().filter(|token| token.kind() == TokenKind::Name) {
-            let is_own = token.text() == "now" || functions().any(|(name, _)| name == token.text());
+            let is_own =
+                ["now", "timer"].contains(&token.text()) || functions().any(|(name, _)| name == token.text());
             let span = Span { source: file.index() as u32, start: token.range().start as u32, end: 0 };
             let is_linked = !index.at(file.index(), token.range().start).is_empty();
             assert!(is_own || is_linked, "`{}` in {}", token.text(), index.statement(span).unwrap().text());
@@ -74,11 +75,7 @@ fn a_rename_keeps_behaviour_and_saves() {
 
         new.reset(1).unwrap();
         let report = new.load(&old.save().unwrap()).unwrap();
-        assert!(
-            report.changes().iter().all(|it| it.kind() == ChangeKind::Renamed),
-            "{}\n{report}",
-            files.text()
-        );
+        assert_eq!(new.parked().len(), 0, "{}\n{report}", files.text());
         assert_same_state(&old, &new);
     });
 }

@@ -81,6 +81,7 @@ fn a_name_with_two_meanings() {
 #[test]
 fn what_no_move_can_carry() {
     refused("moved a to b  pool b  pool @a", "c", "a name can be moved only once");
+    refused("pool @b was w  pool w  moved a to b", "a", "write `moved w to b` in its place first");
     refused("pool b was @a", "c", "`a` is an old name");
     refused("moved a to b  moved g to b.g  D { pool g }  D @b", "a", "would take the oldest saves past");
 }

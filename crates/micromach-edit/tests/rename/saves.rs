@@ -60,7 +60,7 @@ fn a_node_with_was() {
 
     let mut oldest = World::new(&Files::of("pool a at 1").program(), Options::default()).unwrap();
     oldest.set(Node::from_path("a"), 9).unwrap();
-    let world = World::from_save(&Files::of(&text).program(), &oldest.save().unwrap()).unwrap().0;
+    let world = World::from_save(&Files::of(&text).program(), &oldest.save().unwrap(), 0).unwrap().0;
     assert_eq!(world.get(Node::from_path("d")).unwrap(), 9);
 }
 

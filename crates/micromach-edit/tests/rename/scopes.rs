@@ -89,7 +89,7 @@ fn code_that_is_never_written_out() {
 
 #[test]
 fn errors_elsewhere_do_not_matter() {
-    changes("pool @\n@ --> nowhere\npool y at\nlet k = @");
+    changes("pool @\n@ --> nowhere\npool y at )\nlet k = @");
     changes("table t = \"missing.csv\"  pool @  for i in t { @ --> p[i] }");
 }
 
