@@ -3,6 +3,8 @@
 mod balance;
 mod check;
 mod export;
+mod fmt;
+mod lsp;
 mod play;
 mod questions;
 mod replay;
@@ -19,6 +21,8 @@ use crate::exit::Exit;
 pub enum Command {
     /// Report all of a model's errors and warnings
     Check(check::Arguments),
+    /// Put files into the one tidy style
+    Fmt(fmt::Arguments),
     /// Play a model and print its state, step by step
     Run(run::Arguments),
     /// Play a model many times, and sum up its values and outcomes
@@ -41,18 +45,22 @@ pub enum Command {
     Compare(questions::compare::Arguments),
     /// Write a model as a diagram, as C, as constants for a game, or for another tool
     Export(export::Arguments),
+    /// Serve an editor: errors as you type, completion, rename and more
+    Lsp(lsp::Arguments),
 }
 
 impl Command {
     pub fn run(self) -> Result<Exit> {
         match self {
             Self::Check(arguments) => check::run(&arguments),
+            Self::Fmt(arguments) => fmt::run(&arguments),
             Self::Run(arguments) => run::run(&arguments),
             Self::Balance(arguments) => balance::run(&arguments),
             Self::Tune(arguments) => tune::run(&arguments),
             Self::Solve(arguments) => solve::run(&arguments),
             Self::Verify(arguments) => verify::run(&arguments),
             Self::Replay(arguments) => replay::run(&arguments),
+            Self::Lsp(_) => lsp::run(),
             Self::Play(arguments) => play::run(&arguments),
             Self::Query(arguments) => questions::query::run(&arguments),
             Self::View(arguments) => questions::view::run(&arguments),

@@ -11,11 +11,11 @@ use micromach::tooling::number::{Binary, Value};
 use micromach::tooling::reading::{self, Eval, Row};
 use micromach::{Program, World};
 use micromach_balance::{Player, Reading};
-use micromach_diagram::TooLarge;
 use micromach_tasks::words::Wording;
 
 use super::files::Files;
 use super::opponent::{Opponent, OpponentFlags};
+use super::rules::Rules;
 use super::skin::Skin;
 
 pub struct Edition {
@@ -24,8 +24,8 @@ pub struct Edition {
     pub title: String,
     /// With the skin's expressions, the persona and the goal compiled in.
     pub program: Program,
-    pub diagram: Result<String, TooLarge>,
     pub skin: Option<Skin>,
+    pub rules: Rules,
     pub opponent: Option<Opponent>,
     pub player: Option<Arc<Player>>,
     /// Everything that has a value: pools, gates, delays, choices and named `let`s.
@@ -48,6 +48,7 @@ impl Edition {
         if let Some(persona) = files.persona() {
             program = persona.attach(&program)?;
         }
+        let rules = Rules::of(&program);
         let skin = files.skin().map(|(name, bytes)| Skin::read(name, bytes, &mut program)).transpose()?;
         let opponent = Opponent::new(sides, &mut program)?;
         let player = files.player.player(&program, Default::default(), Wording::Flags)?;
@@ -55,10 +56,10 @@ impl Edition {
         Ok(Self {
             number: MADE.fetch_add(1, Ordering::Relaxed),
             title: files.title(),
-            diagram: micromach_diagram::live_svg(&program),
             indices: quantities.iter().enumerate().map(|(index, it)| (it.path.clone(), index)).collect(),
             program,
             skin,
+            rules,
             opponent,
             player: (!player.is_idle()).then(|| Arc::new(player)),
             quantities,
