@@ -6,6 +6,7 @@
 mod completion;
 mod diagnostics;
 mod edits;
+mod highlighting;
 mod hover;
 mod model;
 mod navigation;

@@ -7,8 +7,8 @@ use lsp_types::{
     CodeActionRequest, CompletionRequest, DefinitionRequest, DidChangeTextDocumentParams,
     DidOpenTextDocumentParams, DocumentFormattingRequest, DocumentSymbolRequest, HoverRequest, Position,
     PrepareRenameRequest, PublishDiagnosticsParams, ReferencesRequest, RenameRequest, Request,
-    TextDocumentContentChangeEvent as Change, TextDocumentIdentifier, TextDocumentItem,
-    TextDocumentPositionParams,
+    SemanticTokensRequest, TextDocumentContentChangeEvent as Change, TextDocumentIdentifier,
+    TextDocumentItem, TextDocumentPositionParams,
 };
 use serde_json::{Value, from_value, json};
 
@@ -16,7 +16,7 @@ use crate::diagnostics::Published;
 use crate::model::Cursor;
 use crate::text::{Columns, Text};
 use crate::workspace::Workspace;
-use crate::{completion, edits, hover, navigation, outline, uris};
+use crate::{completion, edits, highlighting, hover, navigation, outline, uris};
 
 const ENCODINGS: [(&str, Columns); 3] =
     [("utf-16", Columns::Utf16), ("utf-8", Columns::Utf8), ("utf-32", Columns::Utf32)];
@@ -72,6 +72,10 @@ impl Server {
                 "hoverProvider": true,
                 "referencesProvider": true,
                 "renameProvider": {"prepareProvider": true},
+                "semanticTokensProvider": {
+                    "legend": {"tokenTypes": highlighting::STYLES, "tokenModifiers": []},
+                    "full": true,
+                },
                 "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}},
             },
         })
@@ -179,6 +183,9 @@ impl Server {
                 edits::prepare_rename(&cursors)?;
                 edits::rename(&navigation::in_all_models(&cursors, &mut self.workspace), &it.new_name)
                     .map(Some)
+            }),
+            "textDocument/semanticTokens/full" => call::<SemanticTokensRequest>(params, |it| {
+                Ok(self.text(&it.text_document).map(|text| highlighting::highlight(&text)))
             }),
             _ => Err(Failure(ErrorCode::MethodNotFound, format!("micromach does not answer `{method}`"))),
         }

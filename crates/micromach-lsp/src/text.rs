@@ -112,15 +112,23 @@ impl Text {
 
     /// Where an offset of the decoded text is.
     pub fn position(&self, offset: usize) -> Position {
-        let number = self.lines().partition_point(|line| line.decoded <= offset) - 1;
-        let line = &self.lines()[number];
-        let mut at = line.decoded;
-        let before = self.characters(line).take_while(|(_, length)| {
-            at += length;
-            at <= offset
-        });
-        let column: usize = before.map(|(character, _)| self.columns.width(character)).sum();
-        Position::new(number as u32, column as u32)
+        self.walk()(offset)
+    }
+
+    /// The same for many offsets in order, which reads a long line only once.
+    pub fn walk(&self) -> impl FnMut(usize) -> Position {
+        let mut reached = None;
+        move |offset| {
+            let number = self.lines().partition_point(|line| line.decoded <= offset) - 1;
+            let line = &self.lines()[number];
+            reached.take_if(|(last, _, _, _)| *last != number);
+            let (_, rest, at, column) =
+                reached.get_or_insert_with(|| (number, self.characters(line).peekable(), line.decoded, 0));
+            while let Some((character, length)) = rest.next_if(|(_, length)| *at + length <= offset) {
+                (*at, *column) = (*at + length, *column + self.columns.width(character));
+            }
+            Position::new(number as u32, *column as u32)
+        }
     }
 
     pub fn range(&self, range: ops::Range<usize>) -> Range {

@@ -4,5 +4,6 @@ mod client;
 mod completion;
 mod diagnostics;
 mod edits;
+mod highlighting;
 mod navigation;
 mod session;
