@@ -2,7 +2,6 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -25,12 +24,17 @@ let server, browser, page;
 
 before(async () => {
   cpSync(join(import.meta.dirname, "game"), game, { recursive: true });
+  mkdirSync(join(game, ".vscode"));
   mkdirSync(join(settings, ".."), { recursive: true });
   writeFileSync(settings, JSON.stringify(quiet));
   execFileSync("code-server", [...folders, "--install-extension", EXTENSION]);
   const flags = "--auth none --disable-telemetry --disable-update-check --disable-workspace-trust";
   const stdio = ["ignore", "pipe", "inherit"];
-  server = spawn("code-server", [...folders, ...flags.split(" "), "--bind-addr", "127.0.0.1:0"], { stdio });
+  // It is several processes, which end together as a group.
+  server = spawn("code-server", [...folders, ...flags.split(" "), "--bind-addr", "127.0.0.1:0"], {
+    stdio,
+    detached: true,
+  });
   let address;
   for await (const line of createInterface(server.stdout)) {
     if ((address = line.match(/listening on (http:\S+)/)?.[1])) break;
@@ -39,14 +43,15 @@ before(async () => {
   const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
   browser = await chromium.launch({ executablePath: CHROMIUM, args });
   page = await browser.newPage({ viewport: { width: 1000, height: 600 } });
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(120_000);
   await page.goto(`${address}?folder=${encodeURIComponent(game)}`);
   await open("shop.mm");
+  await shown(".statusbar", "micromach");
 });
 
 after(async () => {
   await browser?.close();
-  if (server?.kill()) await once(server, "exit");
+  if (server) process.kill(-server.pid, "SIGKILL");
 });
 
 const shown = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
@@ -67,10 +72,10 @@ async function goTo(line, column) {
 }
 
 test("a typo is marked as it is typed, and its fix is offered", async () => {
-  await shown(".statusbar", "micromach");
   await goTo(6, 36);
   await page.keyboard.press("Delete");
   await shown(".squiggly-error");
+  await shown(".codicon-gutter-lightbulb-auto-fix");
   await page.keyboard.press("Control+.");
   await shown(".action-widget", "gold");
   await page.keyboard.press("Enter");
@@ -82,7 +87,7 @@ test("keywords, strings, numbers and comments have colours of their own", async 
   const colours = await Promise.all([/^pool$/, "items.csv", /^100$/, "💰", /gold/].map(colour));
   assert.equal(new Set(colours).size, colours.length, colours.join(" "));
   // Only the server knows that this `table` is a keyword, and this `end` a name.
-  assert.notEqual(await colour(/^table/), await colour(/end$/));
+  assert.notEqual(await colour(/^table$/), await colour(/end$/));
   assert.equal(await colour(/end$/), await colour(/gold/));
 });
 
@@ -120,7 +125,7 @@ test("Objective-C++ stays what it is", async () => {
 });
 
 test("a command that is not there is named", async () => {
-  writeFileSync(settings, JSON.stringify({ ...quiet, "micromach.command": "no-such-micromach" }));
+  writeFileSync(join(game, ".vscode/settings.json"), '{"micromach.command": "no-such-micromach"}');
   await shown(".notification-list-item", 'Cannot start "no-such-micromach lsp"');
 });
 

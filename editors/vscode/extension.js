@@ -1,5 +1,7 @@
 // Starts `micromach lsp` for models, and hands Objective-C++, which shares the ending `.mm`, back to its own language.
 
+const { execFile } = require("node:child_process");
+const { promisify } = require("node:util");
 const vscode = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
 
@@ -39,12 +41,16 @@ async function handBackObjectiveCpp(document) {
 /** @param {vscode.LogOutputChannel} outputChannel */
 async function start(outputChannel) {
   const command = vscode.workspace.getConfiguration("micromach").get("command", "micromach");
+  try {
+    await promisify(execFile)(command, ["lsp", "--help"]);
+  } catch {
+    return void offerSetting(`Cannot start "${command} lsp". Install micromach, or say where it is.`);
+  }
   // A comparison's or an old commit's copy of a file has a scheme of its own, and no tables beside it.
   const documentSelector = ["file", "untitled"].map((scheme) => ({ scheme, language: "micromach" }));
   client = new LanguageClient("micromach", { command, args: ["lsp"] }, { documentSelector, outputChannel });
-  await client.start().catch(() => {
-    void offerSetting(`Cannot start "${command} lsp". Install micromach, or say where it is.`);
-  });
+  // The client shows a failure itself, and a later restart must still run.
+  await client.start().catch(() => {});
 }
 
 /** @param {string} message */
