@@ -37,11 +37,15 @@ pub fn sources(files: &[NamedBytes]) -> Vec<Source<'_>> {
 /// Refuses tables alone, which would compile to an empty model, or amend nothing.
 pub fn expect_text(files: &[impl AsRef<Path>]) -> Result<()> {
     let names = files.iter().map(|path| name(path.as_ref()));
-    let is_table = |name: String| [".csv", ".tsv"].iter().any(|end| name.to_ascii_lowercase().ends_with(end));
-    if let Some(table) = names.clone().next().filter(|_| names.clone().all(is_table)) {
+    if let Some(table) = names.clone().next().filter(|_| names.clone().all(|name| is_table(&name))) {
         bail!("`{table}` is a table, not a model; give the file that names it by `table`");
     }
     Ok(())
+}
+
+/// Whether a file's name is that of a table.
+pub fn is_table(name: &str) -> bool {
+    [".csv", ".tsv"].iter().any(|end| name.to_ascii_lowercase().ends_with(end))
 }
 
 /// What came of compiling a model with the files and tables that it names.
@@ -70,6 +74,15 @@ pub fn fetching(
     given: &[Source<'_>],
     compile: impl Fn(&[Source<'_>]) -> Result<Program, CompileError>,
 ) -> Fetched {
+    fetching_by(given, compile, |name, limit| read(Path::new(name), limit))
+}
+
+/// The same, where `read` gives the file of a name, of at most so many bytes.
+pub fn fetching_by(
+    given: &[Source<'_>],
+    compile: impl Fn(&[Source<'_>]) -> Result<Program, CompileError>,
+    mut read: impl FnMut(&str, u64) -> Result<Vec<u8>>,
+) -> Fetched {
     let (mut files, mut asked, mut left) =
         (Vec::<(String, Result<Vec<u8>, _>)>::new(), HashSet::new(), MODEL_BYTES);
     loop {
@@ -79,7 +92,7 @@ pub fn fetching(
         let known = files.len();
         for name in diagnostics.iter().filter_map(Diagnostic::missing_source) {
             if asked.insert(name.to_owned()) {
-                let bytes = read(Path::new(name), left).map_err(|error| format!("{error:#}"));
+                let bytes = read(name, left).map_err(|error| format!("{error:#}"));
                 left -= bytes.as_ref().map_or(0, Vec::len) as u64;
                 files.push((name.to_owned(), bytes));
             }

@@ -9,7 +9,7 @@ use micromach::tooling::graph::{Graph, Named, TableId};
 use micromach::tooling::model;
 use micromach::tooling::number::{Binary, Value};
 use micromach::tooling::reading::{self, Eval, Row};
-use micromach::{Program, World};
+use micromach::{Program, Report, Source, World};
 use micromach_balance::{Player, Reading};
 use micromach_diagram::TooLarge;
 use micromach_tasks::words::Wording;
@@ -31,6 +31,14 @@ pub struct Edition {
     /// Everything that has a value: pools, gates, delays, choices and named `let`s.
     pub quantities: Vec<Quantity>,
     indices: HashMap<String, usize>,
+    bridges: Vec<Bridge>,
+}
+
+/// An edition's model with the `moved` for a rename that its text does not tell of.
+#[derive(Clone)]
+pub struct Bridge {
+    pub edition: u64,
+    pub program: Program,
 }
 
 pub struct Quantity {
@@ -43,7 +51,6 @@ pub struct Quantity {
 
 impl Edition {
     pub fn new(files: &mut Files, sides: &OpponentFlags) -> Result<Self> {
-        static MADE: AtomicU64 = AtomicU64::new(0);
         let mut program = files.compile()?;
         if let Some(persona) = files.persona() {
             program = persona.attach(&program)?;
@@ -51,18 +58,44 @@ impl Edition {
         let skin = files.skin().map(|(name, bytes)| Skin::read(name, bytes, &mut program)).transpose()?;
         let opponent = Opponent::new(sides, &mut program)?;
         let player = files.player.player(&program, Default::default(), Wording::Flags)?;
+        let player = (!player.is_idle()).then(|| Arc::new(player));
+        Ok(Self { skin, opponent, player, ..Self::of(program, files) })
+    }
+
+    /// What plays in place of a model that has never compiled.
+    pub fn empty(files: &Files) -> Result<Self> {
+        Ok(Self::of(Program::compile(&[Source::new("", "")])?, files))
+    }
+
+    fn of(program: Program, files: &Files) -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
         let quantities = quantities(&model::compiled(&program).graph);
-        Ok(Self {
+        Self {
             number: MADE.fetch_add(1, Ordering::Relaxed),
             title: files.title(),
             diagram: micromach_diagram::live_svg(&program),
             indices: quantities.iter().enumerate().map(|(index, it)| (it.path.clone(), index)).collect(),
             program,
-            skin,
-            opponent,
-            player: (!player.is_idle()).then(|| Arc::new(player)),
+            skin: None,
+            opponent: None,
+            player: None,
             quantities,
-        })
+            bridges: Vec::new(),
+        }
+    }
+
+    pub fn with_bridges(self, bridges: Vec<Bridge>) -> Self {
+        Self { bridges, ..self }
+    }
+
+    /// Carries a world of an earlier edition into this one.
+    pub fn carry(&self, world: &mut World, earlier: &Self) -> Result<Report, micromach::Error> {
+        let mut report = None;
+        for bridge in self.bridges.iter().filter(|it| it.edition > earlier.number) {
+            report = Some(world.reload(&bridge.program)?);
+        }
+        let own = world.reload(&self.program)?;
+        Ok(report.unwrap_or(own))
     }
 
     pub fn graph(&self) -> &Graph {

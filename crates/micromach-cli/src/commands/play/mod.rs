@@ -3,6 +3,7 @@
 mod activity;
 mod alternatives;
 mod chart;
+mod drawing;
 mod edition;
 mod files;
 mod history;
@@ -21,7 +22,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use micromach::Options;
 use micromach_tasks::players::PlayerName;
 
@@ -29,7 +30,7 @@ use crate::arguments::{PolicyName, whole};
 use crate::exit::Exit;
 use crate::input::ModelFiles;
 use crate::{messages, output};
-use edition::Edition;
+use drawing::Desk;
 use files::Files;
 use session::Session;
 
@@ -56,36 +57,38 @@ pub struct Arguments {
     policy: PolicyName,
 }
 
-/// The session, as the server's threads and the one that watches the files share it.
+/// What the server's threads and the one that watches the files share. Who needs both locks the desk first.
 #[derive(Clone)]
-struct Shared(Arc<Mutex<Session>>);
+struct Shared(Arc<(Mutex<Desk>, Mutex<Session>)>);
 
 impl Shared {
+    fn desk(&self) -> MutexGuard<'_, Desk> {
+        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn lock(&self) -> MutexGuard<'_, Session> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.1.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let mut files =
+    let files =
         Files::read(&arguments.model.files, arguments.skin.as_deref())?.played_by(&arguments.player)?;
-    let edition = Edition::new(&mut files, &arguments.sides)?;
-    messages::diagnostics(edition.program.warnings());
+    let missing = files.given().iter().find(|it| it.content().is_none()).map(|it| it.name.clone());
     let options = Options::default().seed(arguments.seed).policy(arguments.policy.into());
-    let session = Session::new(edition, options).context("the model cannot start")?;
-    let shared = Shared(Arc::new(Mutex::new(session)));
+    let (desk, session) = Desk::open(files, arguments.sides.clone(), options)?;
+    let shared = Shared(Arc::new((Mutex::new(desk), Mutex::new(session))));
 
     let address = server::start(arguments.port, &shared)?;
     let mut out = output::stdout();
     output::unless_closed(writeln!(out, "http://{address}/").and_then(|()| out.flush()))?;
+    if let Some(name) = missing {
+        messages::note(format_args!("there is no `{name}` yet; your first edit makes it"));
+    }
     messages::note("open this address in a browser; Ctrl-C stops the workbench");
 
     loop {
         thread::sleep(files::PAUSE);
-        if let Some(read) = files.look_for_change() {
-            // A large model takes a while to lay out, and play goes on meanwhile.
-            let edition = read.and_then(|()| Edition::new(&mut files, &arguments.sides));
-            shared.lock().reload(edition);
-        }
+        shared.desk().watch(&shared);
     }
 }

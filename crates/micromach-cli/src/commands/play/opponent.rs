@@ -13,7 +13,7 @@ use crate::sides;
 /// For each state that it may store, the search may try so many steps.
 const WORK_EACH: u64 = 50;
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 pub struct OpponentFlags {
     #[arg(long, value_name = "NODE", num_args = 1.., value_delimiter = ',', requires = "goal", help = sides::HELP)]
     opponent: Vec<String>,

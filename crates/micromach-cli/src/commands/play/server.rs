@@ -13,15 +13,18 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Method, StatusCode};
 use hyper_util::rt::TokioIo;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::Shared;
+use super::drawing::Question;
 
 type Request = hyper::Request<Incoming>;
 type Response = hyper::Response<Full<Bytes>>;
 
 const USUAL_PORTS: std::ops::Range<u16> = 7420..7440;
 
-/// A request is small, unless it holds a trace.
+/// A request is small, unless it holds a trace or a model.
 const MOST_BODY_BYTES: usize = 64 << 20;
 
 /// A browser sends the cookies of every server on localhost, whatever its port: up to 180, of 4 KiB each.
@@ -53,6 +56,17 @@ const FILES: &[(&str, &str)] = &page_files![
     "controls.js",
     "diagram.js",
     "dom.js",
+    "drawing/canvas.js",
+    "drawing/code.js",
+    "drawing/desk.js",
+    "drawing/draft.js",
+    "drawing/drawing.css",
+    "drawing/drop.js",
+    "drawing/editor.js",
+    "drawing/inspector.js",
+    "drawing/palette.js",
+    "drawing/pane.js",
+    "drawing/splice.js",
     "gauges.js",
     "memory.js",
     "notices.js",
@@ -134,7 +148,14 @@ async fn respond(request: &mut Request, shared: Shared) -> Response {
         );
     }
     match (request.method(), request.uri().path()) {
-        (&Method::POST, "/command") => command(request, shared).await,
+        (&Method::POST, "/command") => {
+            post(request, move |it: super::request::Request| it.answer(&shared)).await
+        }
+        // A browser names the origin of every POST, and nothing but the page has a reason to send this one.
+        (&Method::POST, "/edit") if header(request, "origin").is_none() => {
+            text(StatusCode::FORBIDDEN, "the workbench takes edits only from its own page")
+        }
+        (&Method::POST, "/edit") => post(request, move |it: Question| it.answer(&shared)).await,
         (&Method::GET, "/revision") => {
             aside(move || text(StatusCode::OK, shared.lock().revision.to_string())).await
         }
@@ -167,7 +188,10 @@ fn is_from_here(request: &Request) -> bool {
     is_local && is_same_origin && (is_own_fetch || is_visit)
 }
 
-async fn command(request: &mut Request, shared: Shared) -> Response {
+async fn post<Asked: DeserializeOwned>(
+    request: &mut Request,
+    answer: impl FnOnce(Asked) -> Value + Send + 'static,
+) -> Response {
     // No form can send this type, and no other origin's script without asking first.
     if header(request, "content-type") != Some("application/json") {
         return text(StatusCode::UNSUPPORTED_MEDIA_TYPE, "a command is application/json");
@@ -182,8 +206,8 @@ async fn command(request: &mut Request, shared: Shared) -> Response {
         Err(error) if error.is::<LengthLimitError>() => return too_large(),
         Err(error) => return text(StatusCode::BAD_REQUEST, format!("not a command: {error}")),
     };
-    aside(move || match serde_json::from_slice::<super::request::Request>(&body) {
-        Ok(request) => reply(StatusCode::OK, "application/json", request.answer(&shared).to_string()),
+    aside(move || match serde_json::from_slice(&body) {
+        Ok(asked) => reply(StatusCode::OK, "application/json", answer(asked).to_string()),
         Err(error) => text(StatusCode::BAD_REQUEST, format!("not a command: {error}")),
     })
     .await
@@ -211,6 +235,7 @@ fn reply(status: StatusCode, media_type: &'static str, body: impl Into<Bytes>) -
     for (name, value) in [
         ("content-type", media_type),
         ("content-security-policy", POLICY),
+        ("cross-origin-opener-policy", "same-origin"),
         ("cross-origin-resource-policy", "same-origin"),
         ("x-content-type-options", "nosniff"),
         ("cache-control", "no-store"),

@@ -1,0 +1,147 @@
+//! Gestures as the page sends them, and a selected statement as it shows that.
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+use micromach::tooling::syntax::Syntax;
+use micromach_edit::gestures::{self, Addition, At, Drawing, Line, Renaming};
+use micromach_edit::places::{self, Place};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::document::Document;
+use super::typing::units;
+
+/// For so long after a node is drawn, no player's save has it, and a new name needs no `moved`.
+const NEW_FOR: Duration = Duration::from_secs(15 * 60);
+
+type Places = Vec<(String, i32, i32)>;
+
+#[derive(Deserialize)]
+pub struct Gesture {
+    #[serde(flatten)]
+    deed: Deed,
+    /// Where the nodes are shown. Those that have no place get this one, so that they stay where they are.
+    #[serde(default)]
+    others: Places,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "do", rename_all = "camelCase", rename_all_fields = "camelCase")]
+enum Deed {
+    Add { kind: String, name: String, #[serde(default)] within: String, x: i32, y: i32 },
+    Connect { kind: String, from: String, to: String, label: String },
+    Move { places: Places },
+    Modify { at: (usize, usize), word: String, is_on: bool },
+    Set { at: (usize, usize), field: String, text: String },
+    Rename { at: (usize, usize), name: String },
+    Delete { at: (usize, usize) },
+}
+
+/// The names that the page has given to new nodes, and when it drew them.
+#[derive(Default)]
+pub struct Drawn(HashMap<String, Instant>);
+
+pub struct Made {
+    pub label: String,
+    pub files: Vec<(usize, Vec<u8>)>,
+    pub renaming: Option<Renaming>,
+    pub selection: Option<Value>,
+}
+
+impl Gesture {
+    pub fn make(self, document: &Document, drawn: &mut Drawn) -> Result<Made> {
+        let before = Drawing::new(document.named_bytes(), document.home())
+            .map_err(|_| anyhow!("the text has errors: mend them, or undo, before you draw on"))?;
+        let (at, mut renaming, mut moved) = (|(file, offset)| At { file, offset }, None, Vec::new());
+        let subject = |place| {
+            let parts = gestures::statement_at(before.syntax(), at(place)).map(gestures::parts);
+            parts.map_or(String::new(), |it| it.name.map_or(format!("a {}", it.kind), |it| format!("`{it}`")))
+        };
+        let (label, after) = match self.deed {
+            Deed::Add { kind, name, within, x, y } => {
+                let name = Some(name.trim().into()).filter(|it: &String| !it.is_empty());
+                let name = name.or_else(|| drawn.unused_name(&kind, &before)).unwrap_or_default();
+                let after = before.add(Addition { kind: &kind, name: &name, within: &within })?;
+                let path = if within.is_empty() { name.clone() } else { format!("{within}.{name}") };
+                drawn.0.insert(drawn_key(&after, after.subject()).context("it has no name")?, Instant::now());
+                moved.push((path, x, y));
+                (format!("add `{name}`"), after)
+            }
+            Deed::Connect { kind, from, to, label } => {
+                let line = match &*kind {
+                    "flow" => Line::Flow(&label),
+                    "condition" => Line::Condition(&label),
+                    "trigger" => Line::Trigger,
+                    _ => bail!("`{kind}` is no kind of edge"),
+                };
+                (format!("add a {kind}"), before.connect(&from, line, &to)?)
+            }
+            Deed::Move { places } => {
+                moved = places;
+                (format!("move `{}`", moved.first().context("nothing is moved")?.0), before.place(&[])?)
+            }
+            Deed::Modify { at: place, word, is_on } => {
+                (format!("change {}", subject(place)), before.modify(at(place), &word, is_on)?)
+            }
+            Deed::Set { at: place, field, text } => {
+                (format!("change {}", subject(place)), before.set(at(place), &field, &text)?)
+            }
+            Deed::Rename { at: place, name } => {
+                let since = drawn_key(&before, Some(at(place))).and_then(|it| drawn.0.get(&it).copied());
+                let since = since.filter(|it| it.elapsed() < NEW_FOR);
+                let (after, names) = before.rename(at(place), &name, since.is_none())?;
+                renaming = Some(names);
+                drawn.0.extend(drawn_key(&after, after.subject()).zip(since));
+                (format!("rename {}", subject(place)), after)
+            }
+            Deed::Delete { at: place } => (format!("delete {}", subject(place)), before.delete(at(place))?),
+        };
+        // Only a move needs the first file, which may be one that the page cannot write.
+        let others = if document.writable(0).is_ok() { self.others } else { Vec::new() };
+        let placed: HashSet<_> = places::read(after.syntax().file(0)).into_iter().map(|it| it.path).collect();
+        let paths = after.paths();
+        let unplaced = others.into_iter().filter(|(path, ..)| !placed.contains(path) && paths.contains(path));
+        let places: Vec<_> = unplaced.chain(moved).map(|(path, x, y)| Place { path, x, y }).collect();
+        let after = if places.is_empty() { after } else { after.place(&places)? };
+        let files = after.files().iter().map(|(_, bytes)| bytes.clone()).enumerate().collect();
+        let selection = after.subject().and_then(|at| selection(after.syntax(), at));
+        Ok(Made { label, files, renaming, selection })
+    }
+}
+
+impl Drawn {
+    /// One that was drawn and deleted is not given again, as its amount would come back.
+    fn unused_name(&self, kind: &str, drawing: &Drawing) -> Option<String> {
+        let is_drawn = |name: &str| self.0.keys().any(|it| it.rsplit('.').next() == Some(name));
+        let stem = if kind == "let" { "value" } else { kind };
+        (1..u32::MAX).map(|count| format!("{stem}{count}")).find(|it| !is_drawn(it) && !drawing.mentions(it))
+    }
+}
+
+/// A statement's name, after those of the definitions around it.
+fn drawn_key(drawing: &Drawing, at: Option<At>) -> Option<String> {
+    let statement = gestures::statement_at(drawing.syntax(), at?)?;
+    let names = statement.ancestors().filter(|it| it.kind().is_statement()).filter_map(|it| gestures::parts(it).name);
+    names.map(String::from).reduce(|inner, outer| format!("{outer}.{inner}"))
+}
+
+/// The statement that has this byte, or that ends there.
+pub fn selection(syntax: &Syntax, at: At) -> Option<Value> {
+    let found = [at.offset, at.offset.saturating_sub(1)].map(|offset| gestures::statement_at(syntax, At { offset, ..at }));
+    let statement = found.into_iter().flatten().min_by_key(|it| it.range().len())?;
+    let (range, text, parts) = (statement.range(), statement.file().text(), gestures::parts(statement));
+    let modifiers = parts.modifiers.iter().map(|(words, chosen)| json!({"words": words, "chosen": chosen}));
+    let fields = parts.fields.iter().map(|(name, text)| json!({"name": name, "text": text}));
+    Some(json!({
+        "at": [at.file, range.start],
+        "end": range.end,
+        "range": [units(&text[..range.start]), units(&text[..range.end])],
+        "kind": parts.kind,
+        "name": parts.name,
+        "modifiers": modifiers.collect::<Value>(),
+        "fields": fields.collect::<Value>(),
+        "reach": parts.reach,
+    }))
+}
