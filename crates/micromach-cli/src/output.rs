@@ -35,6 +35,36 @@ pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
     write().with_context(|| format!("cannot write `{}`", path.display()))
 }
 
+/// A file, what it is expected to hold (`None` if it should not be there), and what it is to hold.
+pub type Rewrite<'a> = (&'a Path, Option<&'a [u8]>, &'a [u8]);
+
+/// Replaces files, unless one has changed since it was read. All new contents are on disk before the
+/// files are compared, so that next to no time lies between the comparison and the replacement.
+pub fn rewrite(rewrites: &[Rewrite<'_>]) -> Result<()> {
+    let mut drafts = Vec::<(PathBuf, _)>::new();
+    for &(path, _, content) in rewrites {
+        let draft = || match Destination::of(path)? {
+            Destination::File(file) => Ok((filled_draft(&file, content)?, file)),
+            _ => anyhow::bail!("it is no file"),
+        };
+        let (draft, file) = draft().with_context(|| format!("cannot write `{}`", path.display()))?;
+        let file = file.canonicalize().unwrap_or(file);
+        ensure!(drafts.iter().all(|it| it.0 != file), "`{}` is read under two names", path.display());
+        drafts.push((file, draft));
+    }
+    for &(path, expected, _) in rewrites {
+        let present = match fs::read(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            read => Some(read.with_context(|| format!("cannot read `{}`", path.display()))?),
+        };
+        ensure!(present.as_deref() == expected, "`{}` has changed on disk meanwhile", path.display());
+    }
+    drafts.into_iter().try_for_each(|(file, draft)| {
+        let written = draft.persist(&file).map(drop).map_err(|failure| failure.error);
+        written.with_context(|| format!("cannot write `{}`", file.display()))
+    })
+}
+
 /// Whether it is a file, and no stream that would be added to.
 pub fn is_replaceable(path: &Path) -> bool {
     path.is_file() && matches!(Destination::of(path), Ok(Destination::File(_)))
@@ -87,16 +117,21 @@ impl Destination {
     }
 }
 
-fn folder_of(file: &Path) -> &Path {
+/// The folder that a file is in, even if its path names none.
+pub fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 fn replace(file: &Path, content: &[u8]) -> Result<()> {
+    filled_draft(file, content)?.persist(file).map_err(|failure| failure.error)?;
+    Ok(())
+}
+
+fn filled_draft(file: &Path, content: &[u8]) -> Result<tempfile::NamedTempFile> {
     let mut draft = draft_beside(file)?;
     draft.as_file_mut().write_all(content)?;
     draft.as_file().sync_all()?;
-    draft.persist(file).map_err(|failure| failure.error)?;
-    Ok(())
+    Ok(draft)
 }
 
 /// An empty file in the same folder, with the permissions that `file` has or would get.

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use micromach::tooling::graph::{Named, Span};
+use micromach::tooling::names::Role;
 use micromach::tooling::syntax::{Node, NodeKind};
-use micromach::{CompileError, Severity};
 
-use super::{At, Drawing, Refusal, layout, refuse, tree};
+use super::{At, Drawing, Refusal, layout, refuse, sources, tree};
+use crate::names::Index;
 use crate::places;
 
 /// A refusal lists so many lines.
@@ -37,13 +38,37 @@ impl Drawing {
             }
             doomed.extend(self.edges_of(statement, name));
             doomed.extend(self.moves_to(&scope, name));
+            if name == family {
+                self.check_unnamed(statement, &doomed)?;
+            }
         }
         let gone: HashSet<_> = doomed.iter().flat_map(|it| it.descendants()).filter(is_statement).map(key).collect();
-        let rest = self.edited(&layout::removal(&doomed), None).map_err(|error| still_needed(name, &error))?;
+        let rest = self.edited(&layout::removal(&doomed), None).map_err(|error| Refusal(format!("it is not deleted, as then {}", Refusal::from(error))))?;
         let rest = rest.expecting(self.count() - gone.len())?;
         let paths = self.paths_of(statement);
         let paths: Vec<_> = paths.iter().map(String::as_str).collect();
         Ok(rest.edited(&places::remove(rest.syntax.file(0), &paths), None)?)
+    }
+
+    /// Compiling is not enough, as a name that is left behind may come to mean something further out.
+    fn check_unnamed(&self, statement: Node<'_>, doomed: &[Node<'_>]) -> Result<(), Refusal> {
+        let Some(name) = statement.child(NodeKind::Name) else { return Ok(()) };
+        let (index, doomed) = (Index::new(&sources(&self.files)), HashSet::<_>::from_iter(doomed.iter().copied().map(key)));
+        let own = index.at(name.file().index(), name.range().start).first();
+        let uses = own.into_iter().flat_map(|it| index.references(it.entity)).filter(|it| it.role == Role::Use);
+        let is_kept = |it: &Node<'_>| !it.ancestors().filter(is_statement).any(|it| doomed.contains(&key(it)));
+        let mut kept: Vec<_> = uses.filter_map(|it| index.statement(it.span)).filter(is_kept).collect();
+        kept.dedup();
+        if kept.is_empty() {
+            return Ok(());
+        }
+        let quoted = |it: &Node<'_>| {
+            let line = it.text().lines().next().unwrap_or_default();
+            format!("\n{} `{}`", tree::line_of(*it), line.replace('`', "'"))
+        };
+        let more = (kept.len() > MOST_LISTED).then(|| format!("\nand {} more", kept.len() - MOST_LISTED));
+        let lines: String = kept.iter().take(MOST_LISTED).map(quoted).chain(more).collect();
+        refuse(format!("`{}` is not deleted, as it is still named here:{lines}", name.text()))
     }
 
     /// The paths of all nodes, `let`s and instances.
@@ -125,15 +150,4 @@ fn has(statement: Node<'_>, span: Span) -> bool {
 
 fn is_within(path: &str, name: &str) -> bool {
     path.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-}
-
-/// The lines are quoted, as their numbers are those of a text that is never written.
-fn still_needed(name: Option<&str>, error: &CompileError) -> Refusal {
-    let errors = error.diagnostics().iter().filter(|it| it.severity() == Severity::Error);
-    let mut lines: Vec<_> = errors.map(|it| format!("\n`{}`", it.source_line().trim().replace('`', "'"))).collect();
-    lines.dedup();
-    let more = (lines.len() > MOST_LISTED).then(|| format!("\nand {} more", lines.len() - MOST_LISTED));
-    let lines: String = lines.into_iter().take(MOST_LISTED).chain(more).collect();
-    let subject = name.map_or("it".into(), |name| format!("`{name}`"));
-    Refusal(format!("{subject} is not deleted, as it is still needed in:{lines}"))
 }

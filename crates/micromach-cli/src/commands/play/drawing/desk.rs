@@ -10,7 +10,6 @@ use super::document::Document;
 use super::gesture::Drawn;
 use super::undo::{Step, Steps};
 use crate::commands::play::Shared;
-use crate::commands::play::activity::Deed;
 use crate::commands::play::edition::{Bridge, Edition};
 use crate::commands::play::files::Files;
 use crate::commands::play::opponent::OpponentFlags;
@@ -25,8 +24,6 @@ pub struct Desk {
     pub(super) redo: Steps,
     pub(super) drawn: Drawn,
     bridges: Vec<Bridge>,
-    /// Whether the model has had errors from the start, so that nothing has been played yet.
-    is_waiting: bool,
 }
 
 impl Desk {
@@ -44,14 +41,10 @@ impl Desk {
         };
         messages::diagnostics(edition.program.warnings());
         let mut session = Session::new(edition, options).context("the model cannot start")?;
-        let (document, is_waiting) = (Arc::new(Document::new(&files, None)), failure.is_some());
-        session.failure = failure;
-        session.versions.files.clone_from(&document.version);
-        if !is_waiting {
-            session.versions.edition.clone_from(&document.version);
-        }
+        let document = Arc::new(Document::new(&files, None));
+        (session.failure, session.version) = (failure, document.version.clone());
         let (undo, redo, drawn, bridges) = Default::default();
-        Ok((Self { files, sides, document, undo, redo, drawn, bridges, is_waiting }, session))
+        Ok((Self { files, sides, document, undo, redo, drawn, bridges }, session))
     }
 
     /// Takes in a change on disk, once it has settled.
@@ -90,16 +83,10 @@ impl Desk {
         self.document = Arc::new(Document::new(&self.files, Some(&self.document.reach)));
         let mut session = shared.lock();
         session.reload(edition);
-        session.versions.files.clone_from(&self.document.version);
-        if session.failure.is_some() {
-            return;
-        }
-        session.versions.edition.clone_from(&self.document.version);
-        // Before the first move there is no state to keep, and a new `at` should show.
-        let is_unplayed = || session.history.moments().all(|(_, it)| matches!(it.deed, Deed::Start | Deed::Edit));
-        if std::mem::take(&mut self.is_waiting) || step.is_some_and(|it| it.is_other_game || is_unplayed()) {
+        session.version.clone_from(&self.document.version);
+        if session.failure.is_none() && step.is_some_and(|it| it.is_other_game) {
             let seed = session.world.options().seed;
-            session.failure = session.restart(seed).err();
+            session.failure = session.restart(seed, "an import").err();
         }
     }
 
