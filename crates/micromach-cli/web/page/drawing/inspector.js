@@ -44,7 +44,7 @@ const MEANINGS = new Map([
 export class Inspector {
   element = make("div", { id: "inspector", className: "card", role: "group", hidden: true });
   #complaint = make("p", { className: "complaint", role: "alert" });
-  /** @type {Map<string, HTMLInputElement>} */
+  /** @type {Map<string, Field>} */
   #fields = new Map();
   /** @type {Map<string, HTMLButtonElement>} */
   #words = new Map();
@@ -69,12 +69,7 @@ export class Inspector {
     const form = JSON.stringify([selection.kind, fields.map((it) => it.name)]);
     if (form !== this.#form || !isSame) this.#build(selection, fields);
     this.#form = form;
-    for (const { name, text } of fields) {
-      const field = this.#fields.get(name);
-      const line = text.replace(/\s*\n\s*/g, " ");
-      if (field?.value === field?.dataset.sent && field) field.value = field.dataset.sent = line;
-      if (field) field.dataset.written = line;
-    }
+    for (const { name, text } of fields) this.#fields.get(name)?.show(text);
     const chosen = selection.modifiers.map((it) => it.chosen);
     for (const [word, button] of this.#words) button.ariaPressed = String(chosen.includes(word));
   }
@@ -87,8 +82,8 @@ export class Inspector {
   /** Starts typing in the first field. */
   focus() {
     const field = this.#fields.get("rate") ?? this.#fields.get("test") ?? [...this.#fields.values()][0];
-    field?.focus();
-    field?.select();
+    field?.input.focus();
+    field?.input.select();
   }
 
   /**
@@ -129,25 +124,53 @@ export class Inspector {
 
   /** @param {string} name */
   #field(name) {
+    const field = new Field(name, (typed) => this.#listener.set(name, typed), () => this.complain(""));
+    this.#fields.set(name, field);
+    return field;
+  }
+}
+
+/** Sends what is typed on Enter, or when it is left. What is refused stays, to be mended. */
+class Field {
+  #written = "";
+  /** What it last showed or sent, which need not be sent again. */
+  #known = "";
+  #waiting = 0;
+
+  /**
+   * @param {string} name
+   * @param {(typed: string) => Promise<boolean>} onSend
+   * @param {() => void} onCancel
+   */
+  constructor(name, onSend, onCancel) {
     const [label, placeholder, title] = FIELDS.get(name) ?? [name, "", ""];
     const input = make("input", { name, placeholder, title, ariaLabel: name, spellcheck: false, autocomplete: "off" });
-    input.dataset.sent = "";
+    [this.label, this.input] = [label, input];
     const send = async () => {
-      if (input.value === input.dataset.sent) return true;
-      const typed = (input.dataset.sent = input.value);
-      const isTaken = await this.#listener.set(name, typed);
-      // What was refused stays to be mended.
-      if (!isTaken) input.value = typed;
-      if (!isTaken) input.dataset.sent = input.dataset.written;
+      if (input.value === this.#known) return true;
+      this.#known = input.value;
+      this.#waiting++;
+      const isTaken = await onSend(input.value);
+      this.#waiting--;
+      if (isTaken) this.show(this.#written);
+      else this.#known = this.#written;
       return isTaken;
     };
-    input.onblur = () => void (document.hasFocus() && input.isConnected && send());
+    // Going to another window leaves nothing half typed in the model.
+    input.onblur = () => void (document.activeElement !== input && input.isConnected && send());
     input.onkeydown = async ({ key, isComposing }) => {
-      if (key === "Escape") input.value = input.dataset.sent = input.dataset.written ?? "";
-      if (key === "Escape") this.complain("");
+      if (key === "Escape") {
+        input.value = this.#known = this.#written;
+        onCancel();
+      }
       if (key === "Escape" || (key === "Enter" && !isComposing && (await send()))) input.blur();
     };
-    this.#fields.set(name, input);
-    return { label, input };
+  }
+
+  /** @param {string} written */
+  show(written) {
+    this.#written = written.replace(/\s*\n\s*/g, " ");
+    const isAtRest = !this.#waiting && this.input.value === this.#known;
+    if (isAtRest && this.#known !== this.#written) this.input.value = this.#known = this.#written;
   }
 }

@@ -1,4 +1,4 @@
-// The tools: playing, selecting, a sign for each kind of node, and one for each kind of edge.
+// The tools: selecting, a sign for each kind of node, and one for each kind of edge.
 
 import { find, make, parseSvg } from "../dom.js";
 
@@ -8,8 +8,7 @@ const TIP = "M13 5l4 5-4 5";
 
 /** @type {[Tool["group"], string, string, string][]} */
 const ROWS = [
-  ["pointer", "play", "a click fires a `user` node or charts a value", "M8 11V4a1.5 1.5 0 0 1 3 0v5l5 1v4l-2 4H8l-4-6 2-2Z"],
-  ["pointer", "select", "change, move and delete (E)", "M5 3l11 8-5 1-2 5Z"],
+  ["pointer", "select", "click to change something, and drag to move it (Escape)", "M5 3l11 8-5 1-2 5Z"],
   ["node", "pool", "holds an amount", "M3 10a7 7 0 1 0 14 0a7 7 0 1 0-14 0"],
   ["node", "source", "makes things", "M10 3l7 13H3Z"],
   ["node", "drain", "destroys things", "M10 17l7-13H3Z"],
@@ -34,7 +33,11 @@ export function icon(path) {
 }
 
 export class Palette {
-  tool = TOOLS[0];
+  /** There is none while the diagram is played. @type {Tool | undefined} */
+  tool;
+  #element = make("div", { id: "palette", role: "toolbar", ariaLabel: "Palette", ariaOrientation: "vertical" });
+  #play = make("button", { title: "A click fires a user node, or charts a value (E)" }, "Play");
+  #draw = make("button", { title: "Add, join, change and delete nodes (E)" }, "Draw");
   /** @type {Map<Tool, HTMLButtonElement>} */
   #buttons = new Map();
   #onChoose;
@@ -45,13 +48,10 @@ export class Palette {
    */
   constructor(onChoose, onPress) {
     this.#onChoose = onChoose;
-    const bar = find("#drawing-tools", HTMLElement);
     for (const tool of TOOLS) {
       const name = tool.name[0].toUpperCase() + tool.name.slice(1);
-      const title = `${name}: ${tool.hint.replaceAll("`", "")}`;
-      const button = make("button", { className: tool.group, title, ariaLabel: name }, icon(tool.icon));
+      const button = make("button", { className: tool.group, title: `${name}: ${tool.hint}` }, icon(tool.icon), name);
       button.dataset.tool = tool.name;
-      if (tool.group === "pointer") button.append(name);
       // A click that a key has made has no `detail`.
       button.onclick = ({ detail }) => void (detail || this.choose(tool.name));
       button.onpointerdown = (event) => {
@@ -59,20 +59,30 @@ export class Palette {
         this.choose(tool.name);
         if (tool.group === "node") onPress(event);
       };
-      this.#buttons.set(tool, bar.appendChild(button));
+      this.#buttons.set(tool, this.#element.appendChild(button));
     }
-    this.#show();
+    this.#play.onclick = () => this.choose("");
+    this.#draw.onclick = () => this.choose("select");
+    find("#drawing-tools", HTMLElement).append(make("span", { className: "words" }, this.#play, this.#draw));
+    find("#viewport", HTMLElement).before(this.#element);
+    this.show("");
   }
 
   /** @param {string} name */
   choose(name) {
-    this.tool = TOOLS.find((it) => it.name === name) ?? this.tool;
-    this.#show();
+    this.show(name);
     this.#onChoose();
   }
 
-  #show() {
+  /**
+   * Changes the tool, and tells nobody.
+   * @param {string} name
+   */
+  show(name) {
+    this.tool = TOOLS.find((it) => it.name === name);
     for (const [tool, button] of this.#buttons) button.ariaPressed = String(tool === this.tool);
-    find("#viewport", HTMLElement).dataset.tool = this.tool.group === "pointer" ? this.tool.name : this.tool.group;
+    [this.#play.ariaPressed, this.#draw.ariaPressed] = [String(!this.tool), String(Boolean(this.tool))];
+    this.#element.hidden = !this.tool;
+    find("#viewport", HTMLElement).dataset.tool = this.tool?.group ?? "";
   }
 }

@@ -56,18 +56,22 @@ export interface Selection {
   modifiers: { words: string[]; chosen: string }[];
   /** Options, and such parts as a flow's rate. */
   fields: { name: string; text: string }[];
+  /** What else a change to it holds for. */
+  reach: string | null;
 }
 
 export type Places = [path: string, x: number, y: number][];
 
-export type Gesture =
-  | { do: "add"; kind: string; name: string; x: number; y: number; others: Places }
-  | { do: "connect"; kind: string; from: string; to: string; label: string; others: Places }
-  | { do: "move"; places: Places; others: Places }
+/** With `others`, the nodes that have no place get the one at which they are shown. */
+export type Gesture = { others?: Places } & (
+  | { do: "add"; kind: string; name: string; within: string; x: number; y: number }
+  | { do: "connect"; kind: string; from: string; to: string; label: string }
+  | { do: "move"; places: Places }
   | { do: "modify"; at: At; word: string; isOn: boolean }
   | { do: "set"; at: At; field: string; text: string }
   | { do: "rename"; at: At; name: string }
-  | { do: "delete"; at: At; others: Places };
+  | { do: "delete"; at: At }
+);
 
 export type Change =
   | { do: "draw"; gesture: Gesture }
