@@ -117,10 +117,22 @@ impl<'a> Sketch<'a> {
         Some(index)
     }
 
+    /// A `let` that has a place is drawn there, even before a condition starts from it.
+    fn add_placed_lets(&mut self) -> HashMap<graph::LetId, Option<usize>> {
+        let (program, graph) = (self.program, self.graph);
+        if self.near.is_some() || graph.lets.is_empty() {
+            return HashMap::new();
+        }
+        let places = crate::places::read(program);
+        let is_placed = |it: &Let| it.name.as_ref().is_some_and(|name| places.contains_key(&graph.path(it.scope, name)));
+        let placed = graph.lets.entries().filter(|(_, it)| is_placed(it));
+        placed.map(|(id, it)| (id, self.add_symbol(Named::Let(id), it.scope, || register(program, it)))).collect()
+    }
+
     /// One edge stands for all with the same ends and line that one statement makes, or that commands make.
     fn add_edges(&mut self, symbol_of: &IdVec<NodeId, Option<usize>>, connections: Vec<Connection>) {
         let (program, graph) = (self.program, self.graph);
-        let (mut registers, mut known) = (HashMap::new(), HashMap::<_, usize>::new());
+        let (mut registers, mut known) = (self.add_placed_lets(), HashMap::<_, usize>::new());
         for Connection { from, to, line, label, key, span, label_span } in connections {
             let origin = match from {
                 Named::Node(node) => symbol_of[node],

@@ -23,7 +23,7 @@ pub fn apply(program: &Program, figure: &mut Figure) {
     }
 }
 
-fn read(program: &Program) -> HashMap<String, Point> {
+pub fn read(program: &Program) -> HashMap<String, Point> {
     // Most models have none, and need not be parsed again.
     let Some(text) = text::first(program).filter(|text| text.contains("places")) else {
         return HashMap::new();

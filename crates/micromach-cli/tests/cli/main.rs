@@ -14,6 +14,7 @@ mod names;
 mod native;
 mod personas;
 mod play;
+mod play_edits;
 mod questions;
 mod refused_draws;
 mod run;

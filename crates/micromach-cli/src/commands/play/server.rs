@@ -75,6 +75,8 @@ const FILES: &[(&str, &str)] = &page_files![
     "drawing/inspector.js",
     "drawing/palette.js",
     "drawing/pane.js",
+    "drawing/selector.js",
+    "drawing/sketch.js",
     "drawing/splice.js",
     "gauges.js",
     "memory.js",

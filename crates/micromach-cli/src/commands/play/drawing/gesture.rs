@@ -101,8 +101,8 @@ impl Gesture {
         // Only a move needs the first file, which may be one that the page cannot write.
         let others = if document.writable(0).is_ok() { self.others } else { Vec::new() };
         let placed: HashSet<_> = places::read(after.syntax().file(0)).into_iter().map(|it| it.path).collect();
-        let paths = after.paths();
-        let unplaced = others.into_iter().filter(|(path, ..)| !placed.contains(path) && paths.contains(path));
+        let gone = &before.paths() - &after.paths();
+        let unplaced = others.into_iter().filter(|(path, ..)| !placed.contains(path) && !gone.contains(path));
         let places: Vec<_> = unplaced.chain(moved).map(|(path, x, y)| Place { path, x, y }).collect();
         let after = if places.is_empty() { after } else { after.place(&places)? };
         let files = after.files().iter().map(|(_, bytes)| bytes.clone()).enumerate().collect();

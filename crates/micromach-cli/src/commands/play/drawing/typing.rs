@@ -138,8 +138,8 @@ fn style(token: Token<'_>) -> Option<&'static str> {
 }
 
 fn range(text: &str, diagnostic: &Diagnostic) -> [usize; 2] {
-    let bytes = text::range(diagnostic);
-    [bytes.start, bytes.end].map(|offset| units(&text[..text.floor_char_boundary(offset)]))
+    let span = text::span_of(diagnostic);
+    [span.start, span.end].map(|offset| units(&text[..text.floor_char_boundary(offset as usize)]))
 }
 
 /// The length of a text as JavaScript counts it.
