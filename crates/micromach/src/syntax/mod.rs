@@ -24,9 +24,9 @@ mod tree;
 mod words;
 
 pub(crate) use command::{Action, Command, CommandKind};
-pub(crate) use functions::Builtin;
+pub(crate) use functions::{BUILTINS, Builtin};
 pub use kinds::{NodeKind, TokenKind};
-pub(crate) use lexer::is_name;
+pub(crate) use lexer::{is_name, is_reserved};
 pub(crate) use lossless::{Branch, Leaf, Lossless};
 pub(crate) use persona::{Clause, Given, Label, Persona, Rule};
 pub(crate) use record::Record;
