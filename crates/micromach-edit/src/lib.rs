@@ -5,6 +5,7 @@
 mod edit;
 mod encoding;
 mod format;
+pub mod gestures;
 pub mod names;
 pub mod places;
 pub mod rename;

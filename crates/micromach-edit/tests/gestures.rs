@@ -62,7 +62,10 @@ fn a_node_goes_where_a_person_would_put_it() {
     assert_eq!(after("T {\n\tpool a\n}\npool t of T", within), "T {\n\tpool a\n\tgate x\n}\npool t of T");
     assert_eq!(after("T { pool a }  T t", within), "T { pool a  gate x }  T t");
     let choice = |it: &Drawing, _| add(it, "choice", "x");
-    assert_eq!(after("table items = \"items.csv\"", choice), "table items = \"items.csv\"\n\nchoice x of items");
+    assert_eq!(
+        after("table items = \"items.csv\"", choice),
+        "table items = \"items.csv\"\n\nchoice x of items"
+    );
     assert!(after("", choice).starts_with("a choice needs a table"));
 }
 
@@ -109,9 +112,14 @@ fn a_field_changes_only_its_own_text() {
         ("pool a ^a -2-> a", "rate", "", "pool a a --> a"),
         ("pool a ^a .>0.> a", "test", "== 3", "pool a a .== 3.> a"),
         ("pool a ^a .== 3.> a", "test", ">0", "pool a a .>0.> a"),
-        ("pool a ^a .>0.> a", "test", "5 < a", "pool a a . 5 < a.> a"),
+        ("pool a ^a .>0.> a", "test", "5 < a", "pool a a .5 < a.> a"),
         ("pool a ^a -1 /* B */ + 1-> a", "rate", "3", "there is a comment within it: change it in the text"),
-        ("pool gold ^gold --> gold", "rate", "glod", "there is no node or `let` called `glod`: did you mean `gold`?"),
+        (
+            "pool gold ^gold --> gold",
+            "rate",
+            "glod",
+            "there is no node or `let` called `glod`: did you mean `gold`?",
+        ),
     ] {
         assert_eq!(after(before, |it, at| it.set(at, field, typed)), expected);
     }
@@ -176,7 +184,10 @@ fn deleting_takes_edges_places_and_moves_along_but_no_comment() {
         ("T {\n  pool p\n\n  ^out pool a\n}\nT t\npool b\nt.a --> b\n", "T {\n  pool p\n}\nT t\npool b\n"),
         ("^pool a\naction s {\n  a -5-> drain\n}\n", "action s {\n}\n"),
         ("pool a\n^a --> a\na .*.> a\n", "pool a\na .*.> a\n"),
-        ("^pool a\nlet b = a + 1\n", "`a` is not deleted, as it is still named here:\nm.mm:2 `let b = a + 1`"),
+        (
+            "^pool a\nlet b = a + 1\n",
+            "`a` is not deleted, as it is still named here:\nm.mm:2 `let b = a + 1`",
+        ),
         (
             "let a = 1\nT { ^pool a  out let b = a }\nT t",
             "`a` is not deleted, as it is still named here:\nm.mm:2 `out let b = a`",
@@ -203,7 +214,8 @@ const BUSY: &str = "// Title\ntable items = \"items.csv\" /* 1 */\n\npool gold /
     user action buy {\n\tgold -1-> drain // 10\n}\nmodify\nlet price = 2 * gold // 11\n";
 
 fn random_gesture(drawing: &Drawing, dice: &mut fastrand::Rng) -> Outcome {
-    let statements: Vec<_> = drawing.syntax().file(0).root().descendants().filter(|it| it.kind().is_statement()).collect();
+    let statements: Vec<_> =
+        drawing.syntax().file(0).root().descendants().filter(|it| it.kind().is_statement()).collect();
     let mut paths = Vec::from_iter(drawing.paths());
     paths.sort();
     let [from, to] = [(); 2].map(|()| dice.choice(&paths).map_or("", |it| it));
@@ -216,7 +228,11 @@ fn random_gesture(drawing: &Drawing, dice: &mut fastrand::Rng) -> Outcome {
             let within = dice.choice(["", "", "towers"]).unwrap();
             drawing.add(Addition { kind: dice.choice(kinds).unwrap(), name: &name, within })
         }
-        2 => drawing.connect(from, dice.choice([Line::Flow(typed), Line::Condition(typed), Line::Trigger]).unwrap(), to),
+        2 => drawing.connect(
+            from,
+            dice.choice([Line::Flow(typed), Line::Condition(typed), Line::Trigger]).unwrap(),
+            to,
+        ),
         3 => drawing.set(at, parts.and_then(|it| dice.choice(it.fields)).map_or("", |it| it.0), typed),
         4 => {
             let word = parts.and_then(|it| dice.choice(dice.clone().choice(it.modifiers)?.0));
@@ -251,7 +267,12 @@ fn random_gestures_keep_comments_encoding_and_line_ends() {
             assert_eq!(next.files()[0].1, encode(text(&next)), "seed {seed}");
             assert_eq!(next.files()[1], first.files()[1]);
             if let Some(at) = next.subject() {
-                assert_eq!(statement_at(next.syntax(), at).map(At::of), Some(at), "seed {seed}:\n{}", text(&next));
+                assert_eq!(
+                    statement_at(next.syntax(), at).map(At::of),
+                    Some(at),
+                    "seed {seed}:\n{}",
+                    text(&next)
+                );
             }
             (now, made) = (next, made + 1);
         }

@@ -7,6 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
+use micromach::tooling::names::is_table_file;
 use micromach::{CompileError, Diagnostic, Program, Source};
 
 /// The language allows 16 MiB of text, which may take four times as much in UTF-16 with two-part line ends.
@@ -37,15 +38,10 @@ pub fn sources(files: &[NamedBytes]) -> Vec<Source<'_>> {
 /// Refuses tables alone, which would compile to an empty model, or amend nothing.
 pub fn expect_text(files: &[impl AsRef<Path>]) -> Result<()> {
     let names = files.iter().map(|path| name(path.as_ref()));
-    if let Some(table) = names.clone().next().filter(|_| names.clone().all(|name| is_table(&name))) {
+    if let Some(table) = names.clone().next().filter(|_| names.clone().all(|name| is_table_file(&name))) {
         bail!("`{table}` is a table, not a model; give the file that names it by `table`");
     }
     Ok(())
-}
-
-/// Whether a file's name is that of a table.
-pub fn is_table(name: &str) -> bool {
-    [".csv", ".tsv"].iter().any(|end| name.to_ascii_lowercase().ends_with(end))
 }
 
 /// What came of compiling a model with the files and tables that it names.

@@ -85,7 +85,8 @@ fn is_node(statement: &Node<'_>) -> bool {
 /// The statements of a file or block after its last `modify`.
 pub fn last_section(body: Node<'_>) -> Vec<Node<'_>> {
     let mut statements: Vec<_> = body.children().collect();
-    statements.split_off(statements.iter().rposition(|it| it.kind() == NodeKind::Modify).map_or(0, |it| it + 1))
+    statements
+        .split_off(statements.iter().rposition(|it| it.kind() == NodeKind::Modify).map_or(0, |it| it + 1))
 }
 
 /// Where the edges start, if these statements have all their nodes first, and then an empty line.

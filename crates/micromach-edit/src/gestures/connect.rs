@@ -36,7 +36,9 @@ impl Drawing {
     pub fn connect(&self, from: &str, line: Line<'_>, to: &str) -> Result<Self, Refusal> {
         let (origin, target) = (self.end(from)?, self.end(to)?);
         let arrow = match line {
-            Line::Flow(rate) => format!("-{}->", Some(typed::rate(rate)?).filter(|&it| it != "1").unwrap_or("")),
+            Line::Flow(rate) => {
+                format!("-{}->", Some(typed::rate(rate)?).filter(|&it| it != "1").unwrap_or(""))
+            }
             Line::Condition(test) => format!(".{}.>", typed::test(test)?),
             Line::Trigger => ".*.>".into(),
         };
@@ -56,7 +58,9 @@ impl Drawing {
         let lets = graph.lets.iter().filter_map(|it| Some((it.scope, it.name.as_deref()?, None, it.span)));
         let mut all = nodes.chain(lets).filter(|(_, name, ..)| !name.is_empty() && path.ends_with(name));
         match all.find(|&(scope, name, ..)| graph.path(scope, name) == path) {
-            Some((scope, _, kind, span)) => Ok(End { path, scope, kind, declaration: self.statement(span.into())? }),
+            Some((scope, _, kind, span)) => {
+                Ok(End { path, scope, kind, declaration: self.statement(span.into())? })
+            }
             None if path.contains('…') => {
                 refuse(format!("`{path}` stands for many nodes: write their edges in a `for`"))
             }
@@ -74,12 +78,17 @@ impl Drawing {
             return refuse("an action takes from a pool or a delay, and gives to one");
         }
         if tree::is_in_loop(action.declaration) {
-            return refuse(format!("`{}` is written once for a whole loop: add the flow in the text", action.path));
+            return refuse(format!(
+                "`{}` is written once for a whole loop: add the flow in the text",
+                action.path
+            ));
         }
         if !self.graph().enclosing(other.scope).any(|it| it == action.scope) && action.scope != ScopeId::TOP {
             return refuse(format!("`{}` can reach `{}` only through a `ref`", action.path, other.path));
         }
-        let Some(block) = action.declaration.child(NodeKind::Block) else { return refuse("it has no commands") };
+        let Some(block) = action.declaration.child(NodeKind::Block) else {
+            return refuse("it has no commands");
+        };
         let command = command(self.path_within(action.scope, other));
         Ok(match block.children().last() {
             Some(last) => layout::after(last, &command, false),
@@ -100,7 +109,10 @@ impl Drawing {
         };
         let (first, second) = (declaration(origin)?, declaration(target)?);
         if first.file() == second.file() {
-            return Ok(beside(if first.range().start < second.range().start { second } else { first }, &text));
+            return Ok(beside(
+                if first.range().start < second.range().start { second } else { first },
+                &text,
+            ));
         }
         // A file that is used may serve other models, which lack the other end.
         let path = self.path_of(scope);

@@ -34,7 +34,9 @@ impl Drawing {
             };
             if let Some(other) = tree::declarations(&self.syntax, &scope, family).into_iter().find(is_rival) {
                 let line = tree::line_of(other);
-                return refuse(format!("`{name}` is declared at {line} too: write `delete {name}` in the text"));
+                return refuse(format!(
+                    "`{name}` is declared at {line} too: write `delete {name}` in the text"
+                ));
             }
             doomed.extend(self.edges_of(statement, name));
             doomed.extend(self.moves_to(&scope, name));
@@ -42,8 +44,11 @@ impl Drawing {
                 self.check_unnamed(statement, &doomed)?;
             }
         }
-        let gone: HashSet<_> = doomed.iter().flat_map(|it| it.descendants()).filter(is_statement).map(key).collect();
-        let rest = self.edited(&layout::removal(&doomed), None).map_err(|error| Refusal(format!("it is not deleted, as then {}", Refusal::from(error))))?;
+        let gone: HashSet<_> =
+            doomed.iter().flat_map(|it| it.descendants()).filter(is_statement).map(key).collect();
+        let rest = self
+            .edited(&layout::removal(&doomed), None)
+            .map_err(|error| Refusal(format!("it is not deleted, as then {}", Refusal::from(error))))?;
         let rest = rest.expecting(self.count() - gone.len())?;
         let paths = self.paths_of(statement);
         let paths: Vec<_> = paths.iter().map(String::as_str).collect();
@@ -53,10 +58,13 @@ impl Drawing {
     /// Compiling is not enough, as a name that is left behind may come to mean something further out.
     fn check_unnamed(&self, statement: Node<'_>, doomed: &[Node<'_>]) -> Result<(), Refusal> {
         let Some(name) = statement.child(NodeKind::Name) else { return Ok(()) };
-        let (index, doomed) = (Index::new(&sources(&self.files)), HashSet::<_>::from_iter(doomed.iter().copied().map(key)));
+        let (index, doomed) =
+            (Index::new(&sources(&self.files)), HashSet::<_>::from_iter(doomed.iter().copied().map(key)));
         let own = index.at(name.file().index(), name.range().start).first();
-        let uses = own.into_iter().flat_map(|it| index.references(it.entity)).filter(|it| it.role == Role::Use);
-        let is_kept = |it: &Node<'_>| !it.ancestors().filter(is_statement).any(|it| doomed.contains(&key(it)));
+        let uses =
+            own.into_iter().flat_map(|it| index.references(it.entity)).filter(|it| it.role == Role::Use);
+        let is_kept =
+            |it: &Node<'_>| !it.ancestors().filter(is_statement).any(|it| doomed.contains(&key(it)));
         let mut kept: Vec<_> = uses.filter_map(|it| index.statement(it.span)).filter(is_kept).collect();
         kept.dedup();
         if kept.is_empty() {
@@ -85,7 +93,8 @@ impl Drawing {
         let nodes = graph.nodes.iter().map(|it| (it.scope, &*it.name, it.span));
         let lets = graph.lets.iter().filter_map(|it| Some((it.scope, it.name.as_deref()?, it.span)));
         let instances = graph.scopes.iter().map(|it| (it.parent, &*it.name, it.span));
-        let own = nodes.chain(lets).chain(instances).filter(|&(_, name, span)| !name.is_empty() && is_wanted(span));
+        let own =
+            nodes.chain(lets).chain(instances).filter(|&(_, name, span)| !name.is_empty() && is_wanted(span));
         own.map(|(scope, name, _)| graph.path(scope, name)).collect()
     }
 
@@ -100,18 +109,23 @@ impl Drawing {
         let conditions = graph.conditions.iter().map(|it| ([it.origin, Named::Node(it.target)], it.span));
         let triggers = graph.triggers.iter().map(|it| ([it.origin, it.target].map(Named::Node), it.span));
         let touching = flows.chain(conditions).chain(triggers).filter(|(ends, _)| ends.iter().any(is_own));
-        let touching: HashSet<_> = touching.map(|(_, span)| (span.source as usize, span.start as usize)).collect();
+        let touching: HashSet<_> =
+            touching.map(|(_, span)| (span.source as usize, span.start as usize)).collect();
 
         let is_doomed = |edge: &Node<'_>| {
             let ends = [NodeKind::Origin, NodeKind::Target].map(|end| edge.child(end).map_or("", Node::text));
             match edge.kind() {
-                NodeKind::Edge if tree::definitions(*edge) == scope => ends.iter().any(|it| is_within(it, name)),
+                NodeKind::Edge if tree::definitions(*edge) == scope => {
+                    ends.iter().any(|it| is_within(it, name))
+                }
                 // From outside it is a member. An edge that reaches it through a `ref` serves other instances too.
                 NodeKind::Edge => {
                     let is_member = |end: &&str| end.strip_suffix(name).is_some_and(|it| it.ends_with('.'));
                     touching.contains(&key(*edge)) && ends.iter().any(is_member)
                 }
-                _ => (ends == ["source", name] || ends == [name, "drain"]) && tree::definitions(*edge) == scope,
+                _ => {
+                    (ends == ["source", name] || ends == [name, "drain"]) && tree::definitions(*edge) == scope
+                }
             }
         };
         tree::statements(&self.syntax).filter(is_doomed).collect()
@@ -121,8 +135,9 @@ impl Drawing {
     fn moves_to(&self, scope: &[&str], name: &str) -> Vec<Node<'_>> {
         let is_here = |it: &Node<'_>| it.kind() == NodeKind::Moved && tree::definitions(*it) == scope;
         let moves = tree::statements(&self.syntax).filter(is_here);
-        let mut moves: Vec<_> =
-            moves.filter_map(|it| Some((it.children().next()?.text(), it.children().last()?.text(), it))).collect();
+        let mut moves: Vec<_> = moves
+            .filter_map(|it| Some((it.children().next()?.text(), it.children().last()?.text(), it)))
+            .collect();
         // Where the name is moved on, it was another node's.
         let mut names = if moves.iter().any(|&(from, ..)| from == name) { Vec::new() } else { vec![name] };
         let mut found = Vec::new();

@@ -123,7 +123,8 @@ impl Drawing {
 
     /// The model after some edits. `subject` is a place before them.
     fn edited(&self, edits: &[Edit], subject: Option<At>) -> Result<Self, CompileError> {
-        let edit = |(index, (name, bytes)): (usize, &(String, Vec<u8>))| (name.clone(), apply(index, bytes, edits));
+        let edit =
+            |(index, (name, bytes)): (usize, &(String, Vec<u8>))| (name.clone(), apply(index, bytes, edits));
         let drawing = Self::new(self.files.iter().enumerate().map(edit).collect(), self.home)?;
         let subject = subject.map(|At { file, offset }| {
             let before = edits.iter().filter(|it| it.file == file && it.range.start < offset);

@@ -14,8 +14,8 @@ const AMOUNT: Group = &["any", "all"];
 
 /// The order in which people write modifiers.
 const ORDER: [&str; 14] = [
-    "in", "out", "inout", "passive", "user", "auto", "start", "pull", "push", "any", "all", "instant", "random",
-    "real",
+    "in", "out", "inout", "passive", "user", "auto", "start", "pull", "push", "any", "all", "instant",
+    "random", "real",
 ];
 
 /// What a statement is, and what can be changed of it.
@@ -99,7 +99,7 @@ impl Drawing {
         }
         let text = match field {
             "rate" => typed::rate(text)?.into(),
-            "test" => typed::test(text)?,
+            "test" => typed::test(text)?.into(),
             "formula" => typed::expression(text)?.into(),
             word => typed::option(kind, word, text)?,
         };
@@ -123,7 +123,8 @@ impl Drawing {
         let mut changed = self.edited(edits, Some(At::of(statement)))?.expecting(self.count())?;
         // Its first word may have gone, with the space before it or after it.
         let start = |at: At| {
-            let tokens = std::iter::successors(changed.syntax.file(at.file).token_at(at.offset), |it| it.next());
+            let tokens =
+                std::iter::successors(changed.syntax.file(at.file).token_at(at.offset), |it| it.next());
             Some(At { offset: tokens.into_iter().find(|it| !it.kind().is_trivia())?.range().start, ..at })
         };
         changed.subject = changed.subject.and_then(start);
@@ -190,7 +191,9 @@ fn holder<'a>(statement: Node<'a>, field: &str) -> Option<Node<'a>> {
     match field {
         "rate" | "test" => statement.child(NodeKind::Arrow)?.child(NodeKind::Label),
         "formula" => statement.child(NodeKind::Expression),
-        word => statement.children().find(|it| it.kind() == NodeKind::Option && tree::first_word(*it) == word),
+        word => {
+            statement.children().find(|it| it.kind() == NodeKind::Option && tree::first_word(*it) == word)
+        }
     }
 }
 

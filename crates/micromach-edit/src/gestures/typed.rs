@@ -39,12 +39,13 @@ pub fn rate(typed: &str) -> Result<&str, Refusal> {
     }
 }
 
-/// What stands between the `.` and the `.>` of a condition. A digit must not touch that dot.
-pub fn test(typed: &str) -> Result<String, Refusal> {
+/// What stands between the `.` and the `.>` of a condition.
+pub fn test(typed: &str) -> Result<&str, Refusal> {
     let test = typed.trim();
-    let gap = ["", " "].into_iter().find(|gap| is_phrase(NodeKind::Label, [&format!("a .{gap}"), test, ".> b"]));
-    let refusal = || refuse(format!("`{test}` is no test: write one such as `> 0` or `== 3`"));
-    gap.map_or_else(refusal, |gap| Ok(format!("{gap}{test}")))
+    match is_phrase(NodeKind::Label, ["a .", test, ".> b"]) {
+        true => Ok(test),
+        false => refuse(format!("`{test}` is no test: write one such as `> 0` or `== 3`")),
+    }
 }
 
 pub fn expression(typed: &str) -> Result<&str, Refusal> {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
+use micromach::tooling::names;
 use micromach::{CompileError, Program, Source};
 use micromach_balance::Persona;
 use micromach_tasks::files;
@@ -75,7 +76,7 @@ impl File {
 }
 
 pub fn is_named_as_model(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("mm") || it.eq_ignore_ascii_case("mmach"))
+    names::is_model_file(&files::name(path))
 }
 
 impl Files {

@@ -5,8 +5,9 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use micromach::Source;
+use micromach::tooling::names::is_table_file;
 use micromach::tooling::text;
-use micromach_tasks::files::{self, NamedBytes};
+use micromach_tasks::files::NamedBytes;
 use serde_json::{Value, json};
 
 use super::reach::Reach;
@@ -38,7 +39,7 @@ impl Document {
         let texts = given.chain(used).map(|(file, is_given)| {
             let why_not_ours = if !file.is_watched {
                 Some("is no file, so it cannot be changed: save the model, and give `play` its name")
-            } else if files::is_table(&file.name) {
+            } else if is_table_file(&file.name) {
                 Some("is a table: change it in a spreadsheet")
             } else if !is_given && !reach.may_write(&file.path) {
                 Some("lies outside the model's folder, so the page does not change it")
@@ -64,7 +65,7 @@ impl Document {
 
     /// The last text that was given, which is where a model goes on.
     pub fn home(&self) -> usize {
-        self.texts[..self.given].iter().rposition(|it| !files::is_table(&it.name)).unwrap_or(0)
+        self.texts[..self.given].iter().rposition(|it| !is_table_file(&it.name)).unwrap_or(0)
     }
 
     /// A file that the page may write.
@@ -78,7 +79,7 @@ impl Document {
 
     /// The files that the text pane offers.
     pub fn listed(&self) -> Vec<Value> {
-        let texts = self.texts.iter().enumerate().filter(|(_, it)| !files::is_table(&it.name));
+        let texts = self.texts.iter().enumerate().filter(|(_, it)| !is_table_file(&it.name));
         let listed = texts.map(|(index, it)| {
             let is_read_only = it.path.metadata().is_ok_and(|it| it.permissions().readonly());
             let why = it.why_not_ours.clone().or(is_read_only.then(|| format!("`{}` is read-only", it.name)));
