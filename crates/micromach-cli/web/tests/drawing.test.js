@@ -88,7 +88,8 @@ async function join(bench, kind, from, to) {
  * @param {Workbench} bench
  * @param {string | RegExp} expected
  */
-const written = (bench, expected) => eventually(async () => bench.read("m.mm").split("\n/* places")[0], expected);
+const written = (bench, expected) =>
+  eventually(async () => bench.read("m.mm").split("\n/* places")[0], expected);
 
 test("an economy is drawn from nothing, and plays meanwhile", async (t) => {
   const bench = await play(t, { "m.mm": "" });
@@ -125,7 +126,10 @@ test("an economy is drawn from nothing, and plays meanwhile", async (t) => {
   await add(bench, "let", "worth", [520, 160]);
   await set(bench, "formula", "gold + ore");
   await bench.holds({ worth: 26 });
-  await written(bench, /user instant converter sell_ore\n.*ore .>= 6.> sell_ore\nsell_ore .\*.> mine\nore --> sell_ore\n/s);
+  await written(
+    bench,
+    /user instant converter sell_ore\n.*ore .>= 6.> sell_ore\nsell_ore .\*.> mine\nore --> sell_ore\n/s,
+  );
   assert.deepEqual(await spot(bench, "ore"), ore);
   await bench.press("e");
   await bench.click("sell_ore");
@@ -182,13 +186,19 @@ test("the selection is shared, a label is changed in place, and a node in use is
 });
 
 test("a node that is dragged from the palette into a box joins its definition", async (t) => {
-  const bench = await play(t, { "m.mm": "Farm {\n  auto source rain\n  pool corn\n  rain --> corn\n}\nFarm farm\n" });
+  const bench = await play(t, {
+    "m.mm": "Farm {\n  auto source rain\n  pool corn\n  rain --> corn\n}\nFarm farm\n",
+  });
   await bench.press("e");
   const [tool, box] = await Promise.all(
     ["#palette [data-tool=drain]", "#diagram .box"].map((it) => bench.page.locator(it).boundingBox()),
   );
   assert(tool && box);
-  await drag(bench, { x: tool.x + 9, y: tool.y + 9 }, { x: box.x + box.width / 2, y: box.y + box.height - 8 });
+  await drag(
+    bench,
+    { x: tool.x + 9, y: tool.y + 9 },
+    { x: box.x + box.width / 2, y: box.y + box.height - 8 },
+  );
   await answer(bench, "mice");
   await join(bench, "flow", "farm.corn", "farm.mice");
   await answer(bench, "");

@@ -113,10 +113,18 @@ test("another site in the same browser cannot edit or frame the page", async (t)
   const { port } = /** @type {import("node:net").AddressInfo} */ (site.address());
   const address = bench.page.url();
   const version = await bench.page.evaluate(async () => {
-    const options = { method: "POST", headers: { "content-type": "application/json" }, body: '{"ask":"open"}' };
+    const options = {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: '{"ask":"open"}',
+    };
     return (await (await fetch("edit", options)).json()).version;
   });
-  const body = JSON.stringify({ ask: "change", version, change: { do: "save", file: 0, text: "pool theirs" } });
+  const body = JSON.stringify({
+    ask: "change",
+    version,
+    change: { do: "save", file: 0, text: "pool theirs" },
+  });
   /** @param {string[]} request */
   const send = async ([address, body]) => {
     for (const mode of /** @type {const} */ (["no-cors", "cors"])) {

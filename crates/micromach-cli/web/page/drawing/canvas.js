@@ -109,8 +109,13 @@ export class Canvas {
       this.#stop = undefined;
       this.#frame.classList.remove("dragging");
     };
-    const on = (/** @type {"pointermove" | "pointerup" | "pointercancel"} */ type, /** @type {(event: PointerEvent) => void} */ hear) =>
-      addEventListener(type, (event) => event.pointerId === down.pointerId && hear(event), { signal: listening.signal });
+    const on = (
+      /** @type {"pointermove" | "pointerup" | "pointercancel"} */ type,
+      /** @type {(event: PointerEvent) => void} */ hear,
+    ) =>
+      addEventListener(type, (event) => event.pointerId === down.pointerId && hear(event), {
+        signal: listening.signal,
+      });
     this.cancel();
     this.#stop = () => {
       finish();
@@ -155,7 +160,11 @@ export class Canvas {
     drawing.append(ghost(tool, point));
     this.#hover.replaceChildren();
     this.palette.show("select");
-    const field = { label: within ? `${tool.name} in ${within}` : tool.name, placeholder: "its name", value: "" };
+    const field = {
+      label: within ? `${tool.name} in ${within}` : tool.name,
+      placeholder: "its name",
+      value: "",
+    };
     this.#prompt = new Prompt(field, drawing, (typed) =>
       this.#listener.draw({ do: "add", kind: tool.name, name: asName(typed), within, ...point }),
     );
@@ -190,7 +199,9 @@ export class Canvas {
         const place = placeAt(event);
         copy.setAttribute("transform", `translate(${place.x} ${place.y})`);
         const lines = edges.map(({ edge, ends }) => {
-          const [from, to] = ends.map((end) => (end === path ? place : centreOf(this.#diagram.partsOf(end)[0] ?? node)));
+          const [from, to] = ends.map((end) =>
+            end === path ? place : centreOf(this.#diagram.partsOf(end)[0] ?? node),
+          );
           const line = shape("g", { class: `edge ${edge.classList[1]}` });
           line.append(...arrow(from, to, [RADIUS, RADIUS]));
           return line;
@@ -233,7 +244,8 @@ export class Canvas {
         const target = aim(event);
         if (!target) return drawing.remove();
         const [from, to] = [pathOf(origin), pathOf(target)];
-        const write = (/** @type {string} */ label) => this.#listener.draw({ do: "connect", kind, from, to, label });
+        const write = (/** @type {string} */ label) =>
+          this.#listener.draw({ do: "connect", kind, from, to, label });
         const field =
           kind === "flow"
             ? { label: "rate", placeholder: "1", value: "" }
@@ -246,7 +258,8 @@ export class Canvas {
 
   #canPlace() {
     const { heedsPlaces } = this.#diagram;
-    if (!heedsPlaces) this.#listener.complain("Neighbours have no places: go back to the whole diagram first.");
+    if (!heedsPlaces)
+      this.#listener.complain("Neighbours have no places: go back to the whole diagram first.");
     return heedsPlaces;
   }
 
@@ -271,7 +284,9 @@ export class Canvas {
    */
   #snapped(point, moved) {
     const along = (/** @type {"x" | "y"} */ axis) => {
-      const other = this.#nodes.find((it) => it.part !== moved && Math.abs(it.centre[axis] - point[axis]) < GRID);
+      const other = this.#nodes.find(
+        (it) => it.part !== moved && Math.abs(it.centre[axis] - point[axis]) < GRID,
+      );
       return other ? Math.round(other.centre[axis]) : Math.round(point[axis] / GRID) * GRID;
     };
     return { x: along("x"), y: along("y") };
@@ -306,7 +321,11 @@ function boxAround(part) {
  * @param {Point} point
  */
 function ghost({ icon }, { x, y }) {
-  return shape("path", { class: "ghost", d: icon, transform: `translate(${x} ${y}) scale(3) translate(-10 -10)` });
+  return shape("path", {
+    class: "ghost",
+    d: icon,
+    transform: `translate(${x} ${y}) scale(3) translate(-10 -10)`,
+  });
 }
 
 /** @param {Point} centre */

@@ -14,7 +14,12 @@ const MOST_COLOURED = 2000;
 /** @typedef {{range: Range, style: string}} Mark */
 
 export class Code {
-  area = make("textarea", { wrap: "off", spellcheck: false, autocapitalize: "off", ariaLabel: "The model's text" });
+  area = make("textarea", {
+    wrap: "off",
+    spellcheck: false,
+    autocapitalize: "off",
+    ariaLabel: "The model's text",
+  });
   #lines = make("pre", { className: "lines", ariaHidden: "true" });
   #numbers = make("pre", { className: "numbers", ariaHidden: "true" });
   element = make("div", { className: "code" }, this.#numbers, make("div", {}, this.#lines, this.area));
@@ -103,7 +108,8 @@ export class Code {
   #follow(text, caret) {
     const splice = spliceBetween(this.#text, text, caret);
     [this.#text, this.#starts] = [text, [0]];
-    for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) this.#starts.push(end + 1);
+    for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1))
+      this.#starts.push(end + 1);
     this.#spans = this.#spans.map((it, index) => (index % 3 === 2 ? it : shifted(it, splice)));
     for (const mark of [...this.#problems, ...this.#chosen])
       mark.range = [shifted(mark.range[0], splice), shifted(mark.range[1], splice)];
@@ -123,7 +129,8 @@ export class Code {
     const [lines, numbers] = [new DocumentFragment(), new DocumentFragment()];
     for (let line = first; line < last; line++) {
       const [start, end] = [this.#starts[line], (this.#starts[line + 1] ?? this.#text.length + 1) - 1];
-      const isHere = (/** @type {Mark} */ { range }) => range[0] <= end && Math.max(range[0], range[1] - 1) >= start;
+      const isHere = (/** @type {Mark} */ { range }) =>
+        range[0] <= end && Math.max(range[0], range[1] - 1) >= start;
       const problems = this.#problems.filter(isHere);
       lines.append(...this.#pieces(start, end, [...problems, ...this.#chosen.filter(isHere)]), "\n");
       numbers.append(make("span", { className: problems.map((it) => it.style).join(" ") }, `${line + 1}\n`));

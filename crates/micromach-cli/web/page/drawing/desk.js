@@ -9,9 +9,11 @@
  */
 export async function ask(question) {
   const headers = { "content-type": "application/json" };
-  const response = await fetch("edit", { method: "POST", headers, body: JSON.stringify(question) }).catch(() => {
-    throw new Error("`micromach play` does not answer");
-  });
+  const response = await fetch("edit", { method: "POST", headers, body: JSON.stringify(question) }).catch(
+    () => {
+      throw new Error("`micromach play` does not answer");
+    },
+  );
   if (!response.ok) throw new Error(await response.text());
   return response.json();
 }

@@ -133,7 +133,8 @@ export class Draft {
 
   #keep() {
     try {
-      if (this.isChanged) localStorage.setItem(this.key, JSON.stringify({ base: this.base, text: this.text }));
+      if (this.isChanged)
+        localStorage.setItem(this.key, JSON.stringify({ base: this.base, text: this.text }));
       else localStorage.removeItem(this.key);
     } catch {
       // The browser has no room. It still asks before the tab is closed.

@@ -12,13 +12,16 @@ const MOST_BYTES = 10 << 20;
 export class Drop {
   #desk;
   #onImport;
-  #show = slot("import", (/** @type {{name: string} & Pick<Changed, "refusal" | "notes"> | null} */ outcome) => {
-    if (!outcome) return null;
-    const { name, refusal, notes = [] } = outcome;
-    if (refusal) return notice("error", `${name} is not imported`, [prose(refusal)]);
-    const lines = notes.map(({ line, message }) => prose(line ? `Line ${line}: ${message}` : message));
-    return notice(lines.length ? "warning" : "good", `Imported ${name}`, lines);
-  });
+  #show = slot(
+    "import",
+    (/** @type {{name: string} & Pick<Changed, "refusal" | "notes"> | null} */ outcome) => {
+      if (!outcome) return null;
+      const { name, refusal, notes = [] } = outcome;
+      if (refusal) return notice("error", `${name} is not imported`, [prose(refusal)]);
+      const lines = notes.map(({ line, message }) => prose(`Line ${line}: ${message}`));
+      return notice(lines.length ? "warning" : "good", `Imported ${name}`, lines);
+    },
+  );
 
   /**
    * @param {Desk} desk
@@ -46,10 +49,15 @@ export class Drop {
   async #import(file) {
     const { name } = file;
     if (file.size > MOST_BYTES) {
-      return this.#show({ name, refusal: `the page takes ${MOST_BYTES >> 20} MiB: use \`micromach import\`` });
+      return this.#show({
+        name,
+        refusal: `the page takes ${MOST_BYTES >> 20} MiB: use \`micromach import\``,
+      });
     }
     const { version, files } = this.#desk.texts;
-    const bytes = Array.from(new Uint8Array(await file.arrayBuffer()), (it) => String.fromCharCode(it)).join("");
+    const bytes = Array.from(new Uint8Array(await file.arrayBuffer()), (it) => String.fromCharCode(it)).join(
+      "",
+    );
     const send = (/** @type {boolean} */ mayReplace) =>
       this.#desk.inTurn(() => this.#desk.change(version, { do: "import", name, bytes, mayReplace }));
     let changed = await send(false);
@@ -69,7 +77,10 @@ export class Drop {
  */
 function consents(dropped, model) {
   const question = `Replace all of \`${model}\` with \`${dropped}\`? Undo brings it back while \`play\` runs.`;
-  const buttons = [make("button", { value: "" }, "Keep my model"), make("button", { value: "replace" }, "Replace")];
+  const buttons = [
+    make("button", { value: "" }, "Keep my model"),
+    make("button", { value: "replace" }, "Replace"),
+  ];
   const form = make("form", { method: "dialog", className: "group" }, ...buttons);
   const dialog = make("dialog", { id: "replace" }, make("p", {}, ...prose(question)), form);
   document.body.appendChild(dialog).showModal();

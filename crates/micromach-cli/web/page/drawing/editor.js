@@ -108,7 +108,11 @@ export class Editor {
   async #draw(gesture) {
     const { refusal, selection, texts } = await this.#write(this.#desk.texts.version, gesture);
     const hasCard = gesture.do === "add" && this.#canvas.palette.tool?.name === "select";
-    if (!refusal) this.#selector.hold(selection ? { selection, version: texts.version, hasCard, path: null } : null, true);
+    if (!refusal)
+      this.#selector.hold(
+        selection ? { selection, version: texts.version, hasCard, path: null } : null,
+        true,
+      );
     return refusal;
   }
 
@@ -124,7 +128,8 @@ export class Editor {
     this.#isChanging = true;
     const changed = await this.#change(version, { do: "draw", gesture: { ...gesture, others } });
     this.#isChanging = false;
-    if (changed.refusal && !document.activeElement?.matches(".card input")) this.#page.complain(changed.refusal);
+    if (changed.refusal && !document.activeElement?.matches(".card input"))
+      this.#page.complain(changed.refusal);
     if (!changed.refusal && changed.texts.version !== version) this.#sinceTyping++;
     return changed;
   }

@@ -101,7 +101,9 @@ export class Inspector {
     const remove = make("button", { title: "Delete it (Delete)", onclick: this.#listener.remove }, "Delete");
     const rows = [
       [make("b", {}, kind), ...lead.map((it) => this.#field(it).input), remove],
-      modifiers.map(({ words }) => make("span", { className: "words" }, ...words.flatMap((it) => this.#word(it, words)))),
+      modifiers.map(({ words }) =>
+        make("span", { className: "words" }, ...words.flatMap((it) => this.#word(it, words))),
+      ),
       rest.map((it) => this.#field(it)).map(({ label, input }) => make("label", {}, label, input)),
       reach ? [make("span", { className: "quiet" }, ...prose(reach))] : [],
     ];
@@ -124,7 +126,11 @@ export class Inspector {
 
   /** @param {string} name */
   #field(name) {
-    const field = new Field(name, (typed) => this.#listener.set(name, typed), () => this.complain(""));
+    const field = new Field(
+      name,
+      (typed) => this.#listener.set(name, typed),
+      () => this.complain(""),
+    );
     this.#fields.set(name, field);
     return field;
   }
@@ -144,7 +150,14 @@ class Field {
    */
   constructor(name, onSend, onCancel) {
     const [label, placeholder, title] = FIELDS.get(name) ?? [name, "", ""];
-    const input = make("input", { name, placeholder, title, ariaLabel: name, spellcheck: false, autocomplete: "off" });
+    const input = make("input", {
+      name,
+      placeholder,
+      title,
+      ariaLabel: name,
+      spellcheck: false,
+      autocomplete: "off",
+    });
     [this.label, this.input] = [label, input];
     const send = async () => {
       if (input.value === this.#known) return true;

@@ -20,8 +20,18 @@ const ROWS = [
   ["node", "choice", "holds one row of a table", "M2 10l4-7h8l4 7-4 7H6Z"],
   ["node", "let", "names a formula", "M3.5 3.5h13v13h-13ZM7 8.5h6M7 11.5h6"],
   ["edge", "flow", "drag from one node to another to move things", `M2 10h15${TIP}`],
-  ["edge", "condition", "drag from a value to the node that acts only while it passes a test", `M2 10h3m2.5 0h3m2.5 0h4${TIP}`],
-  ["edge", "trigger", "drag from a node to the one that acts after it", `M2 10h1m2.5 0h1m2.5 0h1m2.5 0h1${TIP}M7 2v5M5 3l4 3M9 3L5 6`],
+  [
+    "edge",
+    "condition",
+    "drag from a value to the node that acts only while it passes a test",
+    `M2 10h3m2.5 0h3m2.5 0h4${TIP}`,
+  ],
+  [
+    "edge",
+    "trigger",
+    "drag from a node to the one that acts after it",
+    `M2 10h1m2.5 0h1m2.5 0h1m2.5 0h1${TIP}M7 2v5M5 3l4 3M9 3L5 6`,
+  ],
 ];
 
 /** @type {Tool[]} */
@@ -35,7 +45,12 @@ export function icon(path) {
 export class Palette {
   /** There is none while the diagram is played. @type {Tool | undefined} */
   tool;
-  #element = make("div", { id: "palette", role: "toolbar", ariaLabel: "Palette", ariaOrientation: "vertical" });
+  #element = make("div", {
+    id: "palette",
+    role: "toolbar",
+    ariaLabel: "Palette",
+    ariaOrientation: "vertical",
+  });
   #play = make("button", { title: "A click fires a user node, or charts a value (E)" }, "Play");
   #draw = make("button", { title: "Add, join, change and delete nodes (E)" }, "Draw");
   /** @type {Map<Tool, HTMLButtonElement>} */
@@ -50,7 +65,12 @@ export class Palette {
     this.#onChoose = onChoose;
     for (const tool of TOOLS) {
       const name = tool.name[0].toUpperCase() + tool.name.slice(1);
-      const button = make("button", { className: tool.group, title: `${name}: ${tool.hint}` }, icon(tool.icon), name);
+      const button = make(
+        "button",
+        { className: tool.group, title: `${name}: ${tool.hint}` },
+        icon(tool.icon),
+        name,
+      );
       button.dataset.tool = tool.name;
       // A click that a key has made has no `detail`.
       button.onclick = ({ detail }) => void (detail || this.choose(tool.name));

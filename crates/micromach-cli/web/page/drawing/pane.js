@@ -209,7 +209,8 @@ export class Pane {
     // The page says by itself when the connection is lost.
     const checked = await ask({ ask: "check", version, file: draft.file.index, text }).catch(() => null);
     this.#isChecking = false;
-    if (draft !== this.draft || text !== draft.text || version !== this.#desk.texts.version) return this.#show();
+    if (draft !== this.draft || text !== draft.text || version !== this.#desk.texts.version)
+      return this.#show();
     if (!checked) return;
     this.#code.colour(checked);
     this.#showProblems(checked.problems);
@@ -221,6 +222,10 @@ export class Pane {
     const advice = make("span", { className: "quiet" }, ...prose(help ? ` (${help})` : ""));
     const onclick = () => this.goTo(file, line, column);
     const title = `${severity} ${code}`;
-    return make("li", { className: severity }, make("button", { onclick, title }, place, " ", ...prose(message), advice));
+    return make(
+      "li",
+      { className: severity },
+      make("button", { onclick, title }, place, " ", ...prose(message), advice),
+    );
   }
 }

@@ -88,7 +88,7 @@ export interface Changed {
   /** An import would replace a model. */
   needsConsent?: boolean;
   selection?: Selection | null;
-  notes?: { line: number | null; message: string }[];
+  notes?: { line: number; message: string }[];
 }
 
 export interface Answers {

@@ -37,7 +37,9 @@ export class Selector {
     this.#inspector = new Inspector({
       modify: (word, isOn) => this.#change((at) => ({ do: "modify", at, word, isOn })),
       set: (field, text) =>
-        this.#change((at) => (field === "name" ? { do: "rename", at, name: asName(text) } : { do: "set", at, field, text })),
+        this.#change((at) =>
+          field === "name" ? { do: "rename", at, name: asName(text) } : { do: "set", at, field, text },
+        ),
       remove: () => this.remove(),
     });
     diagram.viewport.onMove(() => this.#placeCard());
@@ -57,9 +59,14 @@ export class Selector {
     this.#inTurn(async () => {
       const part = clicked && (clicked.isConnected ? clicked : successor(clicked));
       const [[file, offset], version] = [part ? written(part) : [], this.pictureVersion];
-      const selection = offset >= 0 ? await ask({ ask: "inspect", version, file, offset, countsBytes: true }) : null;
-      this.hold(selection && { selection, version, hasCard, path: part?.getAttribute("data-path") ?? null }, true);
-      if (part?.hasAttribute("data-merged")) this.#inspector.complain("This arrow stands for several statements. This is the first.");
+      const selection =
+        offset >= 0 ? await ask({ ask: "inspect", version, file, offset, countsBytes: true }) : null;
+      this.hold(
+        selection && { selection, version, hasCard, path: part?.getAttribute("data-path") ?? null },
+        true,
+      );
+      if (part?.hasAttribute("data-merged"))
+        this.#inspector.complain("This arrow stands for several statements. This is the first.");
     });
   }
 
@@ -128,7 +135,10 @@ export class Selector {
     const held = this.#held;
     return this.#desk.inTurn(async () => {
       if (!held) return false;
-      const { refusal, isStale, selection, texts } = await this.#write(held.version, gesture(held.selection.at));
+      const { refusal, isStale, selection, texts } = await this.#write(
+        held.version,
+        gesture(held.selection.at),
+      );
       if (selection) Object.assign(held, { selection, version: texts.version });
       if (held !== this.#held) return !refusal;
       if (!refusal) this.hold(selection ? held : null, true);
@@ -145,7 +155,8 @@ export class Selector {
   }
 
   #placeCard() {
-    const part = this.#parts.find((it) => it.getAttribute("data-path") === this.#held?.path) ?? this.#parts[0];
+    const part =
+      this.#parts.find((it) => it.getAttribute("data-path") === this.#held?.path) ?? this.#parts[0];
     if (!part || !this.hasCard) return;
     const box = (part.querySelector(".label") ?? part).getBoundingClientRect();
     placeCard(this.#inspector.element, box);
@@ -171,7 +182,11 @@ function written(part) {
  * @param {Element} part
  */
 function successor(part) {
-  const key = (/** @type {Element} */ it) => ["path", "from", "to"].map((name) => it.getAttribute(`data-${name}`)).join() + (it.matches(".edge") ? it.classList[1] : it.classList[0]);
-  const alike = [...document.querySelectorAll("#diagram [data-written]")].filter((it) => key(it) === key(part));
+  const key = (/** @type {Element} */ it) =>
+    ["path", "from", "to"].map((name) => it.getAttribute(`data-${name}`)).join() +
+    (it.matches(".edge") ? it.classList[1] : it.classList[0]);
+  const alike = [...document.querySelectorAll("#diagram [data-written]")].filter(
+    (it) => key(it) === key(part),
+  );
   return alike.length === 1 ? alike[0] : null;
 }

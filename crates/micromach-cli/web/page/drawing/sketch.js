@@ -16,7 +16,10 @@ export class Sketch {
     svg.append(this.#layer);
     find("#zoom", HTMLElement).before(svg);
     viewport.onMove(() => {
-      this.#layer.setAttribute("transform", `translate(${viewport.x} ${viewport.y}) scale(${viewport.scale})`);
+      this.#layer.setAttribute(
+        "transform",
+        `translate(${viewport.x} ${viewport.y}) scale(${viewport.scale})`,
+      );
     });
   }
 
@@ -46,7 +49,8 @@ export function arrow(from, to, [before, after]) {
   const length = Math.hypot(to.x - from.x, to.y - from.y);
   if (length <= before + after) return [];
   const [x, y] = [(to.x - from.x) / length, (to.y - from.y) / length];
-  const at = (/** @type {number} */ along, aside = 0) => `${from.x + x * along - y * aside} ${from.y + y * along + x * aside}`;
+  const at = (/** @type {number} */ along, aside = 0) =>
+    `${from.x + x * along - y * aside} ${from.y + y * along + x * aside}`;
   const tip = length - after;
   return [
     shape("path", { class: "wire", d: `M${at(before)}L${at(tip - 4)}` }),
@@ -60,7 +64,9 @@ export function arrow(from, to, [before, after]) {
  * @param {{left: number, right: number, top: number, bottom: number}} part in the window
  */
 export function placeCard(card, part) {
-  const [pane, frame] = ["#diagram-pane", "#viewport"].map((it) => find(it, HTMLElement).getBoundingClientRect());
+  const [pane, frame] = ["#diagram-pane", "#viewport"].map((it) =>
+    find(it, HTMLElement).getBoundingClientRect(),
+  );
   const { offsetWidth: width, offsetHeight: height } = card;
   const within = (/** @type {number} */ value, /** @type {number} */ low, /** @type {number} */ high) =>
     Math.max(Math.min(value, high - GAP), low + GAP);
@@ -87,8 +93,19 @@ export class Prompt {
    */
   constructor({ label, placeholder, value }, drawing, write) {
     [this.#drawing, this.#write] = [drawing, write];
-    const input = make("input", { placeholder, value, ariaLabel: label, spellcheck: false, autocomplete: "off" });
-    const row = make("div", {}, make("label", {}, label, input), make("span", { className: "quiet" }, "Enter"));
+    const input = make("input", {
+      placeholder,
+      value,
+      ariaLabel: label,
+      spellcheck: false,
+      autocomplete: "off",
+    });
+    const row = make(
+      "div",
+      {},
+      make("label", {}, label, input),
+      make("span", { className: "quiet" }, "Enter"),
+    );
     [this.#input, this.#card] = [input, make("div", { className: "card prompt" }, row, this.#complaint)];
     find("#diagram-pane", HTMLElement).append(this.#card);
     this.follow();
@@ -105,7 +122,8 @@ export class Prompt {
   follow() {
     const { left, right, top, bottom } = this.#drawing.getBoundingClientRect();
     const [middle, isEdge] = [(top + bottom) / 2, this.#drawing.matches(".edge")];
-    if (this.#card.isConnected) placeCard(this.#card, { left, right, top: isEdge ? middle : top, bottom: isEdge ? middle : bottom });
+    if (this.#card.isConnected)
+      placeCard(this.#card, { left, right, top: isEdge ? middle : top, bottom: isEdge ? middle : bottom });
   }
 
   /** Takes what is typed, or gives up if that has been refused. */

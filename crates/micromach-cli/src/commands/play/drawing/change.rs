@@ -61,7 +61,7 @@ impl Change {
                 }
                 let bytes = typing::saved(&document, 0, &imported.model).context("the text is too long")?;
                 let step = step(format!("import `{name}`"), &document, vec![(0, bytes)])?;
-                let notes = imported.notes.iter().map(|it| json!({"line": it.line, "message": it.message}));
+                let notes = imported.notes.iter().map(|it| json!({"line": it.line, "message": it.text}));
                 (Step { is_other_game: true, ..step }, json!({"notes": notes.collect::<Value>()}))
             }
         };
