@@ -15,6 +15,7 @@ use micromach_tasks::words::Wording;
 
 use super::files::Files;
 use super::opponent::{Opponent, OpponentFlags};
+use super::rules::{self, Rules};
 use super::skin::Skin;
 
 pub struct Edition {
@@ -24,6 +25,7 @@ pub struct Edition {
     /// With the skin's expressions, the persona and the goal compiled in.
     pub program: Program,
     pub skin: Option<Skin>,
+    pub rules: Rules,
     pub opponent: Option<Opponent>,
     pub player: Option<Arc<Player>>,
     /// Everything that has a value: pools, gates, delays, choices and named `let`s.
@@ -53,19 +55,21 @@ impl Edition {
         if let Some(persona) = files.persona() {
             program = persona.attach(&program)?;
         }
+        let rules = Rules::of(&program);
         let skin = files.skin().map(|(name, bytes)| Skin::read(name, bytes, &mut program)).transpose()?;
         let opponent = Opponent::new(sides, &mut program)?;
         let player = files.player.player(&program, Default::default(), Wording::Flags)?;
         let player = (!player.is_idle()).then(|| Arc::new(player));
-        Ok(Self { skin, opponent, player, ..Self::of(program, files) })
+        Ok(Self { skin, opponent, player, ..Self::of(program, rules, files) })
     }
 
     /// What plays in place of a model that has never compiled.
     pub fn empty(files: &Files) -> Result<Self> {
-        Ok(Self::of(Program::compile(&[Source::new("", "")])?, files))
+        let program = Program::compile(&[Source::new("", "")])?;
+        Ok(Self::of(program.clone(), Rules::of(&program), files))
     }
 
-    fn of(program: Program, files: &Files) -> Self {
+    fn of(program: Program, rules: Rules, files: &Files) -> Self {
         static MADE: AtomicU64 = AtomicU64::new(0);
         let quantities = quantities(&model::compiled(&program).graph);
         Self {
@@ -74,6 +78,7 @@ impl Edition {
             indices: quantities.iter().enumerate().map(|(index, it)| (it.path.clone(), index)).collect(),
             program,
             skin: None,
+            rules,
             opponent: None,
             player: None,
             quantities,
@@ -93,6 +98,12 @@ impl Edition {
         }
         let own = world.reload(&self.program)?;
         Ok(report.unwrap_or(own))
+    }
+
+    /// The old and the new path of each `moved`, and of the rename that has led to this edition.
+    pub fn renamings(&self) -> Vec<[String; 2]> {
+        let bridge = self.bridges.last().filter(|it| it.edition == self.number);
+        rules::renamings(&model::compiled(bridge.map_or(&self.program, |it| &it.program)).graph)
     }
 
     pub fn graph(&self) -> &Graph {

@@ -46,7 +46,8 @@ export class Canvas {
    * @param {Listener} listener
    */
   constructor(diagram, listener) {
-    [this.#diagram, this.#listener] = [diagram, listener];
+    this.#diagram = diagram;
+    this.#listener = listener;
     this.#sketch = new Sketch(diagram.viewport);
     this.#hover = this.#sketch.group();
     this.palette = new Palette(

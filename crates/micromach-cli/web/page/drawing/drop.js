@@ -28,7 +28,8 @@ export class Drop {
    * @param {() => void} onImport
    */
   constructor(desk, onImport) {
-    [this.#desk, this.#onImport] = [desk, onImport];
+    this.#desk = desk;
+    this.#onImport = onImport;
     const take = (/** @type {DragEvent} */ event) => {
       const file = event.dataTransfer?.files[0];
       // Any other file is a trace, which the document hears of.

@@ -40,10 +40,12 @@ export class Editor {
 
   /**
    * @param {Diagram} diagram
-   * @param {{look: () => Promise<unknown>, complain: (message: string) => void}} page
+   * @param {{look: () => Promise<unknown>, complain: (message: string) => void,
+   *   dropRefusal: () => void}} page
    */
   constructor(diagram, page) {
-    [this.#diagram, this.#page] = [diagram, page];
+    this.#diagram = diagram;
+    this.#page = page;
     const desk = this.#desk;
     this.#pane = new Pane(desk, {
       typed: () => {
@@ -139,6 +141,7 @@ export class Editor {
    * @param {Change} change
    */
   async #change(version, change) {
+    this.#page.dropRefusal();
     const changed = await this.#desk.change(version, change);
     await this.#page.look();
     return changed;

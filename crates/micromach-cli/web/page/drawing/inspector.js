@@ -158,7 +158,8 @@ class Field {
       spellcheck: false,
       autocomplete: "off",
     });
-    [this.label, this.input] = [label, input];
+    this.label = label;
+    this.input = input;
     const send = async () => {
       if (input.value === this.#known) return true;
       this.#known = input.value;

@@ -48,7 +48,8 @@ export class Pane {
    * @param {Listener} listener
    */
   constructor(desk, listener) {
-    [this.#desk, this.#listener] = [desk, listener];
+    this.#desk = desk;
+    this.#listener = listener;
     const bar = make("div", { className: "bar" }, this.#chooser, this.#discard, this.#save);
     const editor = make("div", { id: "editor" }, bar, this.#code.element, this.#alert, this.#problems);
     find("#text-pane", HTMLElement).append(editor);

@@ -33,7 +33,10 @@ export class Selector {
    * @param {(version: string, gesture: Gesture) => Promise<Changed>} write the caller has the turn
    */
   constructor({ diagram, desk, pane }, write) {
-    [this.#diagram, this.#desk, this.#pane, this.#write] = [diagram, desk, pane, write];
+    this.#diagram = diagram;
+    this.#desk = desk;
+    this.#pane = pane;
+    this.#write = write;
     this.#inspector = new Inspector({
       modify: (word, isOn) => this.#change((at) => ({ do: "modify", at, word, isOn })),
       set: (field, text) =>

@@ -92,7 +92,8 @@ export class Prompt {
    * @param {(typed: string) => Promise<string | undefined>} write gives why it is refused
    */
   constructor({ label, placeholder, value }, drawing, write) {
-    [this.#drawing, this.#write] = [drawing, write];
+    this.#drawing = drawing;
+    this.#write = write;
     const input = make("input", {
       placeholder,
       value,
@@ -106,7 +107,8 @@ export class Prompt {
       make("label", {}, label, input),
       make("span", { className: "quiet" }, "Enter"),
     );
-    [this.#input, this.#card] = [input, make("div", { className: "card prompt" }, row, this.#complaint)];
+    this.#input = input;
+    this.#card = make("div", { className: "card prompt" }, row, this.#complaint);
     find("#diagram-pane", HTMLElement).append(this.#card);
     this.follow();
     input.onkeydown = ({ key, isComposing }) => {
