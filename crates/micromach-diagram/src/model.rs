@@ -124,9 +124,12 @@ impl<'a> Sketch<'a> {
             return HashMap::new();
         }
         let places = crate::places::read(program);
-        let is_placed = |it: &Let| it.name.as_ref().is_some_and(|name| places.contains_key(&graph.path(it.scope, name)));
+        let is_placed =
+            |it: &Let| it.name.as_ref().is_some_and(|name| places.contains_key(&graph.path(it.scope, name)));
         let placed = graph.lets.entries().filter(|(_, it)| is_placed(it));
-        placed.map(|(id, it)| (id, self.add_symbol(Named::Let(id), it.scope, || register(program, it)))).collect()
+        placed
+            .map(|(id, it)| (id, self.add_symbol(Named::Let(id), it.scope, || register(program, it))))
+            .collect()
     }
 
     /// One edge stands for all with the same ends and line that one statement makes, or that commands make.

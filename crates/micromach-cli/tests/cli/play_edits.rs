@@ -71,7 +71,8 @@ fn a_file_with_errors_starts_and_can_be_mended() {
     let server = Server::start(&folder, "m.mm");
     assert_eq!(server.obey(json!({"do": "look"}))["failure"]["diagnostics"][0]["code"], "E012");
     let text = "// 😀\npool é at 4  é --> bb";
-    let checked = server.edit(json!({"ask": "check", "version": server.texts()["version"], "file": 0, "text": text}));
+    let checked =
+        server.edit(json!({"ask": "check", "version": server.texts()["version"], "file": 0, "text": text}));
     assert_eq!(checked["problems"][0]["range"], json!([25, 27]));
     refused(server.draw(pool("b")), "the text has errors");
     taken(server.save(0, "pool é at 4"));
@@ -96,7 +97,10 @@ fn a_change_on_disk_is_never_overwritten() {
         let (version, theirs) = (server.texts()["version"].take(), format!("pool theirs{count}"));
         folder.write("m.mm", &theirs);
         let answer = server.edit(json!({"ask": "change", "version": version, "change": change}));
-        assert_eq!([&answer["isStale"], &answer["texts"]["files"][0]["text"]], [&json!(true), &json!(theirs)]);
+        assert_eq!(
+            [&answer["isStale"], &answer["texts"]["files"][0]["text"]],
+            [&json!(true), &json!(theirs)]
+        );
         assert_eq!(folder.read("m.mm"), theirs);
     }
     refused(server.change(json!({"do": "undo"})), "`m.mm` has changed on disk");
@@ -113,7 +117,8 @@ fn undo_and_redo_restore_the_bytes_after_random_edits() {
     let (mut versions, dice) = (vec![bytes()], &mut fastrand::Rng::with_seed(19));
     while versions.len() < 25 {
         let text = server.texts()["files"][0]["text"].as_str().unwrap().to_owned();
-        let (at, [from, to]) = ([0, dice.usize(..text.len())], [(); 2].map(|()| dice.choice(["a", "b", "c", "d"])));
+        let (at, [from, to]) =
+            ([0, dice.usize(..text.len())], [(); 2].map(|()| dice.choice(["a", "b", "c", "d"])));
         match dice.u8(..7) {
             0 => server.draw(pool(from.unwrap())),
             1 => server.draw(json!({"do": "connect", "kind": "flow", "from": from, "to": to, "label": "3"})),
@@ -143,7 +148,10 @@ fn typing_keeps_the_bytes_of_the_other_lines() {
     let folder = Folder::with(&[]);
     folder.write("m.mm", b"pool a\r\n// caf\xe9\npool b at 1\r\npool c");
     taken(Server::start(&folder, "m.mm").save(0, "pool z\npool a\n// caf\u{fffd}\npool b at 2\n"));
-    assert_eq!(fs::read(folder.path().join("m.mm")).unwrap(), b"pool z\r\npool a\r\n// caf\xe9\npool b at 2\r\n");
+    assert_eq!(
+        fs::read(folder.path().join("m.mm")).unwrap(),
+        b"pool z\r\npool a\r\n// caf\xe9\npool b at 2\r\n"
+    );
 }
 
 #[test]
@@ -170,7 +178,8 @@ fn edits_come_only_from_the_page() {
     let folder = Folder::with(&[("m.mm", MINE)]);
     let server = Server::start(&folder, "m.mm");
     let change = json!({"do": "save", "file": 0, "text": ""});
-    let question = json!({"ask": "change", "version": server.texts()["version"], "change": change}).to_string();
+    let question =
+        json!({"ask": "change", "version": server.texts()["version"], "change": change}).to_string();
     for headers in [
         "Host: HOST",
         "Host: HOST\nOrigin: null",
@@ -205,7 +214,8 @@ fn the_page_reaches_no_file_outside_the_models_folder() {
     let server = Server::start(&folder, "game/m.mm");
     for line in lines.drain(..) {
         let text = format!("{model}{line}");
-        let checked = server.edit(json!({"ask": "check", "version": server.texts()["version"], "file": 0, "text": text}));
+        let checked = server
+            .edit(json!({"ask": "check", "version": server.texts()["version"], "file": 0, "text": text}));
         let checked = checked.to_string();
         assert!(checked.contains("outside the model's folder") && !checked.contains("hidden"), "{checked}");
         refused(server.save(0, &text), "outside the model's folder");
@@ -215,7 +225,10 @@ fn the_page_reaches_no_file_outside_the_models_folder() {
     refused(server.save(3, ""), "no such file");
     taken(server.save(0, &format!("{model}use \"parts/own.mm\"")));
     taken(server.save(server.texts()["files"][2]["index"].as_u64().unwrap() as usize, "pool own at 1"));
-    assert_eq!([folder.read("game/parts/own.mm"), folder.read("shared.mm")], ["pool own at 1", "pool shared"]);
+    assert_eq!(
+        [folder.read("game/parts/own.mm"), folder.read("shared.mm")],
+        ["pool own at 1", "pool shared"]
+    );
 }
 
 #[cfg(unix)]

@@ -22,10 +22,13 @@ const choose = (bench, name) => bench.page.locator(`#palette [data-tool=${name}]
  * @param {Workbench} bench
  * @param {string} path
  */
-async function spot(bench, path) {
-  const box = await bench.node(path).locator(".sign").boundingBox();
-  assert(box);
-  return { x: Math.round(box.x + box.width / 2), y: Math.round(box.y + box.height / 2) };
+async function spot({ page }, path) {
+  // In one go, as the picture may be replaced at any time.
+  const found = await page.waitForFunction((path) => {
+    const box = document.querySelector(`#diagram .node[data-path="${path}"] .sign`)?.getBoundingClientRect();
+    return box && { x: Math.round(box.x + box.width / 2), y: Math.round(box.y + box.height / 2) };
+  }, path);
+  return /** @type {{x: number, y: number}} */ (await found.jsonValue());
 }
 
 /**
@@ -176,7 +179,8 @@ test("the selection is shared, a label is changed in place, and a node in use is
   await bench.button("Draw").click();
   const label = bench.page.locator('#diagram [data-from="mine"] .label');
   await label.click({ force: true });
-  await set(bench, "rate", "4|2");
+  await bench.shows("#inspector b", "flow");
+  await answer(bench, "4|2");
   await written(bench, /mine -4\|2-> gold/);
   await bench.click("gold");
   await bench.shows("#inspector b", "pool");

@@ -151,7 +151,9 @@ impl Files {
 
     /// The model's errors, if they are in files that can be saved again.
     pub fn errors_to_mend(&self) -> Option<&CompileError> {
-        self.errors.as_ref().filter(|_| self.model.iter().all(|it| it.is_watched && is_named_as_model(&it.path)))
+        self.errors
+            .as_ref()
+            .filter(|_| self.model.iter().all(|it| it.is_watched && is_named_as_model(&it.path)))
     }
 
     pub fn given(&self) -> &[File] {

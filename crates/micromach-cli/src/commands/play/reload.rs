@@ -42,7 +42,8 @@ impl Session {
         let first_world = (has_new_rules && self.history.is_blank())
             .then(|| World::new(&new.program, self.world.options()).context("the model cannot start"))
             .transpose()?;
-        let carried = new.carry(&mut self.world, &self.edition).context("the state cannot be carried over")?;
+        let carried =
+            new.carry(&mut self.world, &self.edition).context("the state cannot be carried over")?;
         let old = std::mem::replace(&mut self.edition, new.clone());
         self.history.hand_over_to(&new);
         self.shelf.hand_over_to(&new);

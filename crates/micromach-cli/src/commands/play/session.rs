@@ -183,7 +183,8 @@ impl Session {
         let (first, last) = self.history.numbers().into_inner();
         let number = number.clamp(first, last);
         let mut world = self.history.world_at(number)?;
-        if let Some(earlier) = self.history.get(number).filter(|it| it.edition.number != self.edition.number) {
+        if let Some(earlier) = self.history.get(number).filter(|it| it.edition.number != self.edition.number)
+        {
             self.edition.carry(&mut world, &earlier.edition)?;
         }
         (self.world, self.cursor, self.activated) = (world, number, Vec::new());

@@ -107,6 +107,7 @@ export class Draft {
       this.#begin(this.sent, this.text);
       this.#keep();
     }
+    if (!this.isBehind) this.both = "";
     while (this.isBehind) {
       const { base, text: typed, file } = this;
       const merged =

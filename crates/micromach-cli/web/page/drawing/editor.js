@@ -19,6 +19,7 @@ const WELCOME = [
   "You can also type in the text pane, or drop a Machinations XML file on this page.",
 ];
 const BROKEN = ["The text has errors", "Mend them in the text pane and save, and the diagram appears here."];
+const OUTDATED = "This is the last good version. Mend the errors, or undo, before you draw on.";
 
 export class Editor {
   #desk = new Desk((texts) => this.#load(texts));
@@ -98,8 +99,7 @@ export class Editor {
   /** @param {Element | null} part */
   #pick(part) {
     const isDrawing = Boolean(this.#canvas.palette.tool);
-    if (part && isDrawing && !this.#selector.pictureVersion)
-      this.#page.complain("This is the last good version. Mend the errors, or undo, before you draw on.");
+    if (part && isDrawing && !this.#selector.pictureVersion) this.#page.complain(OUTDATED);
     this.#selector.pick(part, isDrawing);
   }
 
@@ -108,6 +108,10 @@ export class Editor {
    * @param {Gesture} gesture
    */
   async #draw(gesture) {
+    if (!this.#selector.pictureVersion) {
+      this.#page.complain(OUTDATED);
+      return OUTDATED;
+    }
     const { refusal, selection, texts } = await this.#write(this.#desk.texts.version, gesture);
     const hasCard = gesture.do === "add" && this.#canvas.palette.tool?.name === "select";
     if (!refusal)
@@ -179,23 +183,41 @@ export class Editor {
 
   /** @param {KeyboardEvent} event */
   #key(event) {
-    const { target, shiftKey } = event;
+    const { target } = event;
     if (!(target instanceof Element) || target.closest("dialog") || event.altKey || event.isComposing) return;
-    const [key, { palette }, selector] = [event.key.toLowerCase(), this.#canvas, this.#selector];
+    const key = event.key.toLowerCase();
     if (event.ctrlKey || event.metaKey) {
       if (key === "s") this.#pane.save();
-      else if (target.matches("input")) return;
-      else if (key === "z" || key === "y") this.#travel(key === "y" || shiftKey ? "redo" : "undo");
+      else if ((key === "z" || key === "y") && !target.matches("input"))
+        this.#travel(key === "y" || event.shiftKey ? "redo" : "undo");
       else return;
+      event.preventDefault();
     } else if (key === "escape" && target instanceof HTMLTextAreaElement) target.blur();
-    else if (target.closest("input, select, textarea") || !palette.tool) return;
-    else if (key === "escape" && !document.querySelector(":popover-open")) {
-      if (palette.tool.name === "select" && !selector.hasCard && !this.#canvas.cancel()) return;
-      if (!this.#canvas.cancel()) palette.choose("select");
+    else if (this.#canvas.palette.tool && !target.closest("input, select, textarea"))
+      this.#drawingKey(event, target);
+  }
+
+  /**
+   * @param {KeyboardEvent} event
+   * @param {Element} target
+   */
+  #drawingKey(event, target) {
+    const [{ key }, { palette }, selector] = [event, this.#canvas, this.#selector];
+    if (key === "Escape" && !document.querySelector(":popover-open")) {
+      if (this.#canvas.cancel()) return event.preventDefault();
+      if (palette.tool?.name === "select" && !selector.hasCard) return;
+      palette.choose("select");
     } else if (!selector.hasCard) return;
-    else if (key === "delete" || key === "backspace") selector.remove();
-    else if (key === "f2" || (key === "enter" && !target.matches("button"))) selector.focus();
-    else return;
+    else if (key === "Delete" || key === "Backspace") selector.remove();
+    else if (key === "F2" || (key === "Enter" && !target.matches("button"))) selector.focus();
+    else {
+      // The key goes on into the label's field, and not to the player's buttons.
+      if (selector.hasLabel && /^[\d<>=!]$/.test(key)) {
+        selector.focus();
+        event.stopPropagation();
+      }
+      return;
+    }
     event.preventDefault();
   }
 

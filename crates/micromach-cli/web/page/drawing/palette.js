@@ -30,7 +30,7 @@ const ROWS = [
     "edge",
     "trigger",
     "drag from a node to the one that acts after it",
-    `M2 10h1m2.5 0h1m2.5 0h1m2.5 0h1${TIP}M7 2v5M5 3l4 3M9 3L5 6`,
+    `M2 10h1.5m2 0h1.5m2 0h1.5m2 0h1.5${TIP}`,
   ],
 ];
 

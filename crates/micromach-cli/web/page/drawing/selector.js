@@ -22,6 +22,9 @@ export class Selector {
   #held = null;
   /** @type {Element[]} */
   #parts = [];
+  /** @type {Element | null} */
+  #clicked = null;
+  #pointings = 0;
   #inspector;
   #diagram;
   #desk;
@@ -52,13 +55,20 @@ export class Selector {
     return this.#held?.hasCard === true;
   }
 
+  /** Whether a flow or a condition is selected. */
+  get hasLabel() {
+    return this.#held?.selection.fields.some(({ name }) => name === "rate" || name === "test") === true;
+  }
+
   /**
    * Selects what a part of the diagram stands for. A second time, it starts typing.
    * @param {Element | null} clicked
    * @param {boolean} hasCard
    */
   pick(clicked, hasCard) {
-    if (hasCard && this.hasCard && clicked && this.#parts.includes(clicked)) return this.focus();
+    const isAgain = hasCard && clicked !== null && clicked === this.#clicked;
+    if (isAgain && this.hasCard && this.#parts.includes(clicked)) return this.focus();
+    this.#clicked = hasCard ? clicked : null;
     this.#inTurn(async () => {
       const part = clicked && (clicked.isConnected ? clicked : successor(clicked));
       const [[file, offset], version] = [part ? written(part) : [], this.pictureVersion];
@@ -68,6 +78,7 @@ export class Selector {
         selection && { selection, version, hasCard, path: part?.getAttribute("data-path") ?? null },
         true,
       );
+      if (isAgain) this.focus();
       if (part?.hasAttribute("data-merged"))
         this.#inspector.complain("This arrow stands for several statements. This is the first.");
     });
@@ -81,6 +92,7 @@ export class Selector {
   point(file, offset) {
     const { version } = this.#desk.texts;
     const number = ++this.#pointings;
+    this.#clicked = null;
     this.#inTurn(async () => {
       if (number !== this.#pointings) return;
       const selection = await ask({ ask: "inspect", version, file, offset, countsBytes: false });
@@ -89,8 +101,6 @@ export class Selector {
       if (isNew && this.#parts.length) this.#bringIntoSight(this.#parts[0]);
     });
   }
-
-  #pointings = 0;
 
   /**
    * @param {Held | null} held

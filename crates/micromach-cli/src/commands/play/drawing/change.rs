@@ -14,10 +14,19 @@ use crate::commands::play::Shared;
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Change {
-    Draw { gesture: Gesture },
-    Save { file: usize, text: String },
+    Draw {
+        gesture: Gesture,
+    },
+    Save {
+        file: usize,
+        text: String,
+    },
     /// A file of Machinations, with a character for each of its bytes.
-    Import { name: String, bytes: String, may_replace: bool },
+    Import {
+        name: String,
+        bytes: String,
+        may_replace: bool,
+    },
     Undo,
     Redo,
 }
@@ -27,8 +36,12 @@ impl Change {
         let mut desk = shared.desk();
         desk.catch_up(shared);
         let mut answer = match desk.document.version == version {
-            true => self.make(&mut desk, shared).unwrap_or_else(|error| json!({"refusal": format!("{error:#}")})),
-            false => json!({"refusal": "the model has changed meanwhile, so nothing is written", "isStale": true}),
+            true => {
+                self.make(&mut desk, shared).unwrap_or_else(|error| json!({"refusal": format!("{error:#}")}))
+            }
+            false => {
+                json!({"refusal": "the model has changed meanwhile, so nothing is written", "isStale": true})
+            }
         };
         answer["texts"] = desk.texts();
         answer
@@ -46,7 +59,8 @@ impl Change {
             }
             Self::Save { file, text } => {
                 document.writable(file)?;
-                let files = vec![(file, typing::saved(&document, file, &text).context("the text is too long")?)];
+                let files =
+                    vec![(file, typing::saved(&document, file, &text).context("the text is too long")?)];
                 if let Some((_, why)) = Trial::new(&document, &files).out_of_reach.pop() {
                     return Err(why);
                 }

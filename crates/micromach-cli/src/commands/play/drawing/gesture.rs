@@ -30,13 +30,40 @@ pub struct Gesture {
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "camelCase", rename_all_fields = "camelCase")]
 enum Deed {
-    Add { kind: String, name: String, #[serde(default)] within: String, x: i32, y: i32 },
-    Connect { kind: String, from: String, to: String, label: String },
-    Move { places: Places },
-    Modify { at: (usize, usize), word: String, is_on: bool },
-    Set { at: (usize, usize), field: String, text: String },
-    Rename { at: (usize, usize), name: String },
-    Delete { at: (usize, usize) },
+    Add {
+        kind: String,
+        name: String,
+        #[serde(default)]
+        within: String,
+        x: i32,
+        y: i32,
+    },
+    Connect {
+        kind: String,
+        from: String,
+        to: String,
+        label: String,
+    },
+    Move {
+        places: Places,
+    },
+    Modify {
+        at: (usize, usize),
+        word: String,
+        is_on: bool,
+    },
+    Set {
+        at: (usize, usize),
+        field: String,
+        text: String,
+    },
+    Rename {
+        at: (usize, usize),
+        name: String,
+    },
+    Delete {
+        at: (usize, usize),
+    },
 }
 
 /// The names that the page has given to new nodes, and when it drew them.
@@ -123,13 +150,15 @@ impl Drawn {
 /// A statement's name, after those of the definitions around it.
 fn drawn_key(drawing: &Drawing, at: Option<At>) -> Option<String> {
     let statement = gestures::statement_at(drawing.syntax(), at?)?;
-    let names = statement.ancestors().filter(|it| it.kind().is_statement()).filter_map(|it| gestures::parts(it).name);
+    let names =
+        statement.ancestors().filter(|it| it.kind().is_statement()).filter_map(|it| gestures::parts(it).name);
     names.map(String::from).reduce(|inner, outer| format!("{outer}.{inner}"))
 }
 
 /// The statement that has this byte, or that ends there.
 pub fn selection(syntax: &Syntax, at: At) -> Option<Value> {
-    let found = [at.offset, at.offset.saturating_sub(1)].map(|offset| gestures::statement_at(syntax, At { offset, ..at }));
+    let found = [at.offset, at.offset.saturating_sub(1)]
+        .map(|offset| gestures::statement_at(syntax, At { offset, ..at }));
     let statement = found.into_iter().flatten().min_by_key(|it| it.range().len())?;
     let (range, text, parts) = (statement.range(), statement.file().text(), gestures::parts(statement));
     let modifiers = parts.modifiers.iter().map(|(words, chosen)| json!({"words": words, "chosen": chosen}));

@@ -23,27 +23,46 @@ pub use desk::Desk;
 pub enum Question {
     Open,
     /// The colours and diagnostics of a text that is not saved yet.
-    Check { version: String, file: usize, text: String },
-    Inspect { version: String, file: usize, offset: usize, counts_bytes: bool },
-    Merge { base: String, typed: String, saved: String },
-    Change { version: String, change: Change },
+    Check {
+        version: String,
+        file: usize,
+        text: String,
+    },
+    Inspect {
+        version: String,
+        file: usize,
+        offset: usize,
+        counts_bytes: bool,
+    },
+    Merge {
+        base: String,
+        typed: String,
+        saved: String,
+    },
+    Change {
+        version: String,
+        change: Change,
+    },
 }
 
 impl Question {
     pub fn answer(self, shared: &Shared) -> Value {
         // What only reads lets go of the desk at once.
-        let document = |version: &str| Some(shared.desk().document.clone()).filter(|it| it.version == version);
+        let document =
+            |version: &str| Some(shared.desk().document.clone()).filter(|it| it.version == version);
         match self {
             Self::Open => shared.desk().texts(),
             Self::Check { version, file, text } => {
                 json!(document(&version).and_then(|it| typing::check(&it, file, &text)))
             }
-            Self::Inspect { version, file, offset, counts_bytes } => json!(document(&version).and_then(|it| {
-                let syntax = Syntax::parse(&it.sources());
-                let text = syntax.files().nth(file)?.text();
-                let offset = if counts_bytes { offset } else { typing::bytes_before(text, offset) };
-                gesture::selection(&syntax, At { file, offset })
-            })),
+            Self::Inspect { version, file, offset, counts_bytes } => {
+                json!(document(&version).and_then(|it| {
+                    let syntax = Syntax::parse(&it.sources());
+                    let text = syntax.files().nth(file)?.text();
+                    let offset = if counts_bytes { offset } else { typing::bytes_before(text, offset) };
+                    gesture::selection(&syntax, At { file, offset })
+                }))
+            }
             Self::Merge { base, typed, saved } => typing::merge(&base, &typed, &saved),
             Self::Change { version, change } => change.answer(&version, shared),
         }

@@ -32,7 +32,8 @@ impl Trial {
     pub fn new(document: &Document, changed: &[(usize, Vec<u8>)]) -> Self {
         let bytes = |index: usize| changed.iter().find(|it| it.0 == index).map(|it| &*it.1);
         let bytes = |index: usize| bytes(index).unwrap_or(document.texts[index].bytes());
-        let given: Vec<_> = (0..document.given).map(|it| Source::new(&document.texts[it].name, bytes(it))).collect();
+        let given: Vec<_> =
+            (0..document.given).map(|it| Source::new(&document.texts[it].name, bytes(it))).collect();
         let (syntax, mut out_of_reach) = (RefCell::new(None), Vec::new());
         let compile = |sources: &[Source<'_>]| {
             let (parsed, compiled) = Syntax::compile(sources);
@@ -63,12 +64,16 @@ pub fn check(document: &Document, index: usize, typed: &str) -> Option<Value> {
     let problems = diagnostics.into_iter().take(MOST_PROBLEMS).map(|it| {
         let mut problem = to_json(it);
         problem["range"] = json!(file.filter(|_| it.file() == name).map(|file| range(file.text(), it)));
-        if let Some((_, why)) = trial.out_of_reach.iter().find(|(name, _)| Some(&**name) == it.missing_source()) {
+        if let Some((_, why)) =
+            trial.out_of_reach.iter().find(|(name, _)| Some(&**name) == it.missing_source())
+        {
             (problem["message"], problem["help"]) = (why.to_string().into(), Value::Null);
         }
         problem
     });
-    Some(json!({"spans": file.map_or(Vec::new(), spans), "styles": STYLES, "problems": problems.collect::<Value>()}))
+    Some(
+        json!({"spans": file.map_or(Vec::new(), spans), "styles": STYLES, "problems": problems.collect::<Value>()}),
+    )
 }
 
 /// The bytes of a file whose text is now `typed`. Lines that are the same keep theirs.
@@ -76,6 +81,14 @@ pub fn saved(document: &Document, index: usize, typed: &str) -> Option<Vec<u8>> 
     let file = document.texts.get(index)?;
     // A mark that was pasted at the start is no part of the text.
     let (old, new) = (file.decoded(), text::decode(typed.as_bytes(), usize::MAX)?.text);
+    // Comparing lines can be slow, and matters only where line ends are mixed or bytes are damaged.
+    let with = |text: &str| {
+        let whole = Edit { file: index, range: 0..old.len(), text: text.into() };
+        micromach_edit::apply(index, file.bytes(), &[whole])
+    };
+    if with(&old) == file.bytes() {
+        return Some(with(&new));
+    }
     let (old_starts, new_starts) = (line_starts(&old), line_starts(&new));
     let patch = DiffOptions::new().set_context_len(0).create_patch(&old, &new);
     let edits = patch.hunks().iter().map(|hunk| {
@@ -83,11 +96,16 @@ pub fn saved(document: &Document, index: usize, typed: &str) -> Option<Vec<u8>> 
             let first = lines.start() - usize::from(!lines.is_empty());
             starts[first]..starts[first + lines.len()]
         };
-        let (range, text) = (bytes(hunk.old_range(), &old_starts), &new[bytes(hunk.new_range(), &new_starts)]);
+        let (range, text) =
+            (bytes(hunk.old_range(), &old_starts), &new[bytes(hunk.new_range(), &new_starts)]);
         // The ends of a changed line may hold its own line end, or bytes that cannot be decoded.
         let head = common(old[range.clone()].chars(), text.chars());
         let tail = common(old[range.start + head..range.end].chars().rev(), text[head..].chars().rev());
-        Edit { file: index, range: range.start + head..range.end - tail, text: text[head..text.len() - tail].into() }
+        Edit {
+            file: index,
+            range: range.start + head..range.end - tail,
+            text: text[head..text.len() - tail].into(),
+        }
     });
     Some(micromach_edit::apply(index, file.bytes(), &edits.collect::<Vec<_>>()))
 }
