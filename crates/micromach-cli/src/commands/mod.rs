@@ -4,6 +4,7 @@ mod balance;
 mod check;
 mod export;
 mod fmt;
+mod import;
 mod play;
 mod questions;
 mod replay;
@@ -44,6 +45,8 @@ pub enum Command {
     Compare(questions::compare::Arguments),
     /// Write a model as a diagram, as C, as constants for a game, or for another tool
     Export(export::Arguments),
+    /// Turn a Machinations diagram into a model
+    Import(import::Arguments),
 }
 
 impl Command {
@@ -62,6 +65,7 @@ impl Command {
             Self::View(arguments) => questions::view::run(&arguments),
             Self::Compare(arguments) => questions::compare::run(&arguments),
             Self::Export(arguments) => export::run(&arguments),
+            Self::Import(arguments) => import::run(&arguments),
         }
     }
 }

@@ -1,0 +1,80 @@
+//! Makes names of captions, each unlike all others.
+
+use std::collections::{HashMap, HashSet};
+
+/// The language's words, reserved or not, and those that the translator writes as they are.
+const TAKEN: &str = "pool source drain gate converter delay ref assert unit delete modify of from to at add \
+    min max passive user auto start push pull any all in out inout true false dice active let end by carry \
+    instant random was moved use table for choice timer real action every require try else set reset new \
+    remove pick do now if abs floor ceil round sqrt ln log mod clamp index chance roll sum product least \
+    greatest self and or not whole sign";
+
+const MOST_LETTERS: usize = 32;
+
+pub struct Names {
+    taken: HashSet<String>,
+    /// The last number that each stem was given.
+    counts: HashMap<String, usize>,
+    locals: HashMap<&'static str, String>,
+}
+
+/// A caption's words in lower case, joined by `_`, as far as they fit a name.
+pub fn stem(caption: &str) -> String {
+    let lower = caption.to_lowercase().replace(['\'', '’'], "");
+    let is_letter = |it: char| unicode_ident::is_xid_continue(it) && it != '_';
+    let mut stem = String::new();
+    for word in lower.split(|it| !is_letter(it)).filter(|word| !word.is_empty()) {
+        if stem.is_empty() {
+            stem.extend(word.chars().take(MOST_LETTERS));
+        } else if stem.chars().count() + word.chars().count() < MOST_LETTERS {
+            stem.extend(["_", word]);
+        } else {
+            break;
+        }
+    }
+    stem
+}
+
+impl Names {
+    pub fn new() -> Self {
+        let taken = TAKEN.split_whitespace().map(String::from).collect();
+        Self { taken, counts: HashMap::new(), locals: HashMap::new() }
+    }
+
+    pub fn of_caption(&mut self, caption: &str, kind: &str) -> String {
+        let stem = stem(caption);
+        if stem.is_empty() || stem == kind {
+            self.numbered(kind, 0)
+        } else if !stem.starts_with(unicode_ident::is_xid_start) {
+            self.fresh(&format!("{kind}_{stem}"))
+        } else if TAKEN.split_whitespace().any(|word| word == stem) {
+            self.fresh(&format!("{stem}_{kind}"))
+        } else {
+            self.fresh(&stem)
+        }
+    }
+
+    pub fn fresh(&mut self, wanted: &str) -> String {
+        if self.taken.insert(wanted.into()) { wanted.into() } else { self.numbered(wanted, 1) }
+    }
+
+    /// A name for use within actions, which hides no node.
+    pub fn local(&mut self, wanted: &'static str) -> String {
+        if !self.locals.contains_key(wanted) {
+            let name = self.fresh(wanted);
+            self.locals.insert(wanted, name);
+        }
+        self.locals[wanted].clone()
+    }
+
+    fn numbered(&mut self, stem: &str, after: usize) -> String {
+        let count = self.counts.entry(stem.into()).or_insert(after);
+        loop {
+            *count += 1;
+            let name = format!("{stem}_{count}");
+            if self.taken.insert(name.clone()) {
+                return name;
+            }
+        }
+    }
+}
