@@ -5,6 +5,7 @@ mod check;
 mod export;
 mod fmt;
 mod import;
+mod lsp;
 mod play;
 mod questions;
 mod replay;
@@ -47,6 +48,8 @@ pub enum Command {
     Export(export::Arguments),
     /// Turn a Machinations diagram into a model
     Import(import::Arguments),
+    /// Serve an editor: errors as you type, completion, rename and more
+    Lsp(lsp::Arguments),
 }
 
 impl Command {
@@ -60,6 +63,7 @@ impl Command {
             Self::Solve(arguments) => solve::run(&arguments),
             Self::Verify(arguments) => verify::run(&arguments),
             Self::Replay(arguments) => replay::run(&arguments),
+            Self::Lsp(_) => lsp::run(),
             Self::Play(arguments) => play::run(&arguments),
             Self::Query(arguments) => questions::query::run(&arguments),
             Self::View(arguments) => questions::view::run(&arguments),

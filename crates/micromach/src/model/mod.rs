@@ -33,6 +33,7 @@ use crate::graph::Graph;
 use crate::source::Texts;
 use crate::syntax::{self, Tree};
 use builder::Builder;
+pub(crate) use expand::survey;
 use layout::Layout;
 use outline::Outline;
 
@@ -46,6 +47,12 @@ pub fn build(texts: &Texts) -> (Option<Graph>, Vec<Diagnostic>) {
 pub(crate) fn build_parsed(tree: Option<Tree>, mut report: Report<'_>) -> (Option<Graph>, Vec<Diagnostic>) {
     let graph = tree.and_then(|tree| check(tree, &mut report)).filter(|_| !report.has_errors());
     (graph, report.finish())
+}
+
+/// Like [`build`], but it keeps what could be built in spite of errors. Such a graph can be shown, and never run.
+pub(crate) fn draft(texts: &Texts) -> (Option<Graph>, Vec<Diagnostic>) {
+    let mut report = Report::new(texts);
+    (syntax::parse(&mut report).and_then(|tree| check(tree, &mut report)), report.finish())
 }
 
 fn check(written: Tree, report: &mut Report<'_>) -> Option<Graph> {

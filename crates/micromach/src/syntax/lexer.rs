@@ -418,6 +418,10 @@ pub(crate) fn is_name(word: &str) -> bool {
     !word.is_empty() && word_at(word) == word
 }
 
+pub(crate) fn is_reserved(word: &str) -> bool {
+    Token::of_word(word).is_reserved()
+}
+
 /// The name or reserved word that `text` starts with, which may be empty.
 fn word_at(text: &str) -> &str {
     let is_sign = |character| matches!(character, '_' | '$');
