@@ -158,6 +158,8 @@ pub struct Link {
     pub colour: String,
     /// It takes or counts only its colour.
     pub filters: bool,
+    /// Its resources arrive one by one within a step, and conditions see the values between.
+    pub is_gradual: bool,
     pub limits: Limits,
 }
 

@@ -7,18 +7,28 @@ const WIDTH: i32 = 90;
 const HEIGHT: i32 = 80;
 /// Our symbols have longer names and labels around them than those of the tools.
 const SCALE: f64 = 1.75;
+/// Five rings around the place that is wanted.
+const MOST_TRIES: i32 = 120;
 const FARTHEST: f64 = 1e7;
 
 type Point = (i32, i32);
 
-/// Of two that want one place, the earlier gets it.
+/// Of two that want one place, the earlier gets it. What finds no room nearby goes in rows below the rest.
 pub fn arrange(wanted: &[(f64, f64)]) -> Vec<Point> {
     let scaled = |it: f64| (it * SCALE).clamp(-FARTHEST, FARTHEST) as i32;
     let mut floor = Floor::default();
     let points: Vec<_> = wanted.iter().map(|&(x, y)| floor.take_near((scaled(x), scaled(y)))).collect();
-    let left = points.iter().map(|it| it.0).min().unwrap_or(0) - WIDTH;
-    let top = points.iter().map(|it| it.1).min().unwrap_or(0) - HEIGHT;
-    points.into_iter().map(|(x, y)| (x - left, y - top)).collect()
+    let placed = || points.iter().flatten();
+    let left = placed().map(|it| it.0).min().unwrap_or(0);
+    let [top, bottom] =
+        [placed().map(|it| it.1).min(), placed().map(|it| it.1).max()].map(|it| it.unwrap_or(0));
+    let (columns, mut spare) = (points.len().isqrt() as i32, 0);
+    let mut below = || {
+        spare += 1;
+        (left + (spare - 1) % columns * WIDTH, bottom + ((spare - 1) / columns + 2) * HEIGHT)
+    };
+    let points = points.iter().map(|point| point.unwrap_or_else(&mut below));
+    points.map(|(x, y)| (x - left + WIDTH, y - top + HEIGHT)).collect()
 }
 
 #[derive(Default)]
@@ -41,15 +51,19 @@ impl Floor {
         others.all(|other| (other.0 - point.0).abs() >= WIDTH || (other.1 - point.1).abs() >= HEIGHT)
     }
 
-    fn take_near(&mut self, wanted: Point) -> Point {
+    fn take_near(&mut self, wanted: Point) -> Option<Point> {
         let (mut point, mut turn) = (wanted, self.searched.get(&cell(wanted)).copied().unwrap_or(0));
         while !self.is_free(point) {
+            if turn == MOST_TRIES {
+                self.searched.insert(cell(wanted), turn);
+                return None;
+            }
             let (right, down) = spiral(turn);
             (point, turn) = ((wanted.0 + right * WIDTH, wanted.1 + down * HEIGHT), turn + 1);
         }
         self.searched.insert(cell(wanted), turn);
         self.taken.insert(cell(point), point);
-        point
+        Some(point)
     }
 }
 

@@ -8,6 +8,7 @@ mod currencies;
 #[cfg(unix)]
 mod docs;
 mod examples;
+mod import;
 mod lsp;
 #[cfg(unix)]
 mod names;

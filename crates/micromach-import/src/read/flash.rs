@@ -50,6 +50,7 @@ pub fn read(root: Element<'_, '_>) -> Result<Diagram, String> {
             caption: String::new(),
             filters: has_colour_coding && position("start").is_some_and(|origin| colours[origin] != colour),
             colour,
+            is_gradual: false,
             limits: Limits { least: number(element, "min"), most: number(element, "max") },
         }
     }));
@@ -94,7 +95,12 @@ fn add(diagram: &mut Diagram, position: usize, element: Element<'_, '_>) -> End 
             Kind::Register { formula: written.replace('|', " "), limits: settings.limits("min", "max") }
         }
         "EndCondition" => Kind::End,
-        "ArtificialPlayer" => Kind::Player { script: element.text().unwrap_or_default().into() },
+        "ArtificialPlayer" => {
+            if let Some(actions) = settings.number("actionsPerTurn").filter(|&actions| actions > 1.0) {
+                settings.notes.push(format!("it takes one action in a step, and not {actions}"));
+            }
+            Kind::Player { script: element.text().unwrap_or_default().into() }
+        }
         _ => {
             let what = match symbol {
                 "TextLabel" => "Text",

@@ -25,7 +25,8 @@ pub fn read(model: Element<'_, '_>) -> Result<Diagram, String> {
     let root = child(model, "root").ok_or("it is damaged: its `<mxGraphModel>` has no `<root>`")?;
     let mut cells: Vec<_> = root.children().filter(Element::is_element).collect();
     let is_shape = |it: &Element<'_, '_>| it.has_tag_name("mxCell") && is_set(*it, "vertex");
-    if cells.iter().any(is_shape) && !cells.iter().any(|it| it.tag_name().name().ends_with("ShapeCell")) {
+    let is_ours = |it: &Element<'_, '_>| it.tag_name().name().ends_with("Cell") && !it.has_tag_name("mxCell");
+    if cells.iter().any(is_shape) && !cells.iter().any(is_ours) {
         return Err("it is an mxGraph drawing, but no Machinations diagram".into());
     }
     cells.sort_by_key(|&cell| text(cell, "id").parse().unwrap_or(u64::MAX));
@@ -46,21 +47,21 @@ pub fn read(model: Element<'_, '_>) -> Result<Diagram, String> {
         texts: Vec::new(),
         notes: Vec::new(),
     };
-    let (mut ends, mut connections) = (HashMap::new(), Vec::new());
+    let (generation, mut ends, mut connections) = (Generation::of(&cells), HashMap::new(), Vec::new());
     for cell in cells {
-        let end = if cell.has_tag_name(FLOW) || cell.has_tag_name(STATE) {
+        let end = if is_connection(cell) {
             connections.push(cell);
             End::Link(connections.len() - 1)
         } else {
-            add(&mut diagram, cell, &by_id)
+            add(&mut diagram, cell, &by_id, generation)
         };
         ends.extend(cell.attribute("id").map(|id| (id.trim(), end)));
     }
-    diagram.links.extend(connections.into_iter().map(|cell| link(cell, &ends)));
+    diagram.links.extend(connections.into_iter().map(|cell| link(cell, &ends, generation)));
     Ok(diagram)
 }
 
-fn add(diagram: &mut Diagram, cell: Element<'_, '_>, cells: &Cells<'_, '_>) -> End {
+fn add(diagram: &mut Diagram, cell: Element<'_, '_>, cells: &Cells<'_, '_>, generation: Generation) -> End {
     let (mut settings, mut caption) = (Settings::of(cell), shown_text(cell));
     let activation = settings.activation("activation");
     let kind = match cell.tag_name().name() {
@@ -79,9 +80,9 @@ fn add(diagram: &mut Diagram, cell: Element<'_, '_>, cells: &Cells<'_, '_>) -> E
         "mxDelayShapeCell" => Kind::Delay { is_queue: is_set(cell, "queue") },
         "mxEndConditionShapeCell" => Kind::End,
         "mxMachinationRegisterCell" => {
-            let (limits, formula);
-            (limits, (caption, formula)) =
-                (settings.limits("minValue", "maxValue"), caption_and_formula(cell));
+            let formula;
+            let limits = settings.limits("minValue", "maxValue");
+            (caption, formula) = generation.caption_and_formula(cell);
             if is_set(cell, "isInteractive")
                 || (!cell.has_attribute("isInteractive") && activation == Activation::Interactive)
             {
@@ -125,9 +126,9 @@ fn add(diagram: &mut Diagram, cell: Element<'_, '_>, cells: &Cells<'_, '_>) -> E
     End::Node(diagram.nodes.len() - 1)
 }
 
-fn link(cell: Element<'_, '_>, ends: &HashMap<&str, End>) -> Link {
+fn link(cell: Element<'_, '_>, ends: &HashMap<&str, End>, generation: Generation) -> Link {
     let end = |name| ends.get(text(cell, name)).copied().unwrap_or(End::Loose);
-    let (is_flow, (caption, formula)) = (cell.has_tag_name(FLOW), caption_and_formula(cell));
+    let (is_flow, (caption, formula)) = (cell.has_tag_name(FLOW), generation.caption_and_formula(cell));
     let (label, interval) = match formula.split_once('|') {
         Some((label, interval)) if is_flow && !interval.starts_with('|') => (label, interval.into()),
         _ => (&*formula, html::plain(text(cell, "interval"))),
@@ -141,6 +142,7 @@ fn link(cell: Element<'_, '_>, ends: &HashMap<&str, End>) -> Link {
         caption,
         colour: resource_colour(cell),
         filters: is_set(cell, "colorCoding"),
+        is_gradual: text(cell, "resourceTransfer") != "instantaneous",
         limits: Limits { least: number(cell, "minValue"), most: number(cell, "maxValue") },
     }
 }
@@ -155,17 +157,38 @@ fn shown_text(cell: Element<'_, '_>) -> String {
     if value.is_empty() { html::plain(text(cell, "label")) } else { value }
 }
 
-/// The first generation has both in one text, as `some words: formula`.
-fn caption_and_formula(cell: Element<'_, '_>) -> (String, String) {
-    let shown = shown_text(cell);
-    if let Some(formula) = cell.attribute("formula") {
-        return (shown, html::plain(formula));
+fn is_connection(cell: Element<'_, '_>) -> bool {
+    cell.has_tag_name(FLOW) || cell.has_tag_name(STATE)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Generation {
+    /// A caption and a formula are one text, as `some words: formula`.
+    First,
+    /// The formula has an attribute of its own, which may be missing if it is empty.
+    Second,
+}
+
+impl Generation {
+    fn of(cells: &[Element<'_, '_>]) -> Self {
+        let connections = || cells.iter().filter(|&&cell| is_connection(cell));
+        let second = connections().filter(|cell| cell.has_attribute("formula")).count();
+        let first =
+            connections().filter(|cell| !cell.has_attribute("formula") && !shown_text(**cell).is_empty());
+        if second > 0 && second >= first.count() { Self::Second } else { Self::First }
     }
-    // The colon of `a > b ? c : d` ends no caption.
-    let is_choice = |words: &str| words.rsplit_once('?').is_some_and(|(_, then)| !then.trim().is_empty());
-    match shown.split_once(':') {
-        Some((words, formula)) if !is_choice(words) => (words.trim().into(), formula.trim().into()),
-        _ => (String::new(), shown),
+
+    fn caption_and_formula(self, cell: Element<'_, '_>) -> (String, String) {
+        let (shown, formula) = (shown_text(cell), html::plain(text(cell, "formula")));
+        if self == Self::Second || !formula.is_empty() {
+            return (shown, formula);
+        }
+        // The colon of `a > b ? c : d` ends no caption.
+        let is_choice = |words: &str| words.rsplit_once('?').is_some_and(|(_, then)| !then.trim().is_empty());
+        match shown.split_once(':') {
+            Some((words, formula)) if !is_choice(words) => (words.trim().into(), formula.trim().into()),
+            _ => (String::new(), shown),
+        }
     }
 }
 

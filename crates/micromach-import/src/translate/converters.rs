@@ -1,8 +1,11 @@
 //! A converter that only pulls is an `instant converter`. One that is pushed into is an action, with a
 //! pool for each input.
 
+use std::collections::HashMap;
+
 use super::Translator;
 use super::pools::holding;
+use super::rates::Rate;
 use super::wiring::Role;
 use crate::diagram::Kind;
 use crate::expr::{Comparison, Expr, MOST};
@@ -28,7 +31,7 @@ impl Translator<'_> {
             return;
         }
         let links = &self.diagram.links;
-        let mut by_colour = std::collections::HashMap::new();
+        let mut by_colour = HashMap::new();
         for &input in &inputs {
             by_colour.entry(&links[input].colour).and_modify(|it| *it = None).or_insert(Some(input));
         }
@@ -57,8 +60,7 @@ impl Translator<'_> {
     fn takes_part(&self, link: usize) -> bool {
         let (origin, node) = (self.wiring.origin(link), self.wiring.target(link));
         let is_any = matches!(self.kind(node), Kind::Converter) && !self.diagram.nodes[node].takes_all;
-        let is_single =
-            |rate: &super::Rate| rate.is_all || rate.amount.constant().is_some_and(|it| it <= 1.0);
+        let is_single = |rate: &Rate| rate.is_all || rate.amount.constant().is_some_and(|it| it <= 1.0);
         let has_parts =
             self.wiring.inputs[node].len() > 1 || !self.rates[link].as_ref().is_some_and(is_single);
         let is_instant = self.plan.bodies[node].turn.is_none() && self.wiring.can_act[node];

@@ -42,6 +42,12 @@ impl Translator<'_> {
                 self.note_colourless(link);
             }
         }
+        if !self.is_flash() {
+            self.model.note(
+                Slot::Node(node),
+                "a wait of n ends n steps after entry; machinations.io may take one more",
+            );
+        }
         if is_queue && lanes.len() > 1 {
             self.model.note(Slot::Node(node), "each colour has a queue of its own");
         }

@@ -1,5 +1,7 @@
 //! End conditions.
 
+use std::cmp::Ordering;
+
 use super::Translator;
 use super::wiring::Role;
 use crate::diagram::End;
@@ -45,9 +47,9 @@ impl Translator<'_> {
         let goal = goal.constant().filter(|_| self.wiring.on(End::Link(link)).is_empty())?;
         let seen = self.seen_by(link);
         let comparison = match seen.start.partial_cmp(&goal)? {
-            std::cmp::Ordering::Less => Comparison::AtLeast,
-            std::cmp::Ordering::Greater => Comparison::AtMost,
-            std::cmp::Ordering::Equal => return None,
+            Ordering::Less => Comparison::AtLeast,
+            Ordering::Greater => Comparison::AtMost,
+            Ordering::Equal => return None,
         };
         self.note_link(
             link,

@@ -2,6 +2,7 @@
 
 use super::Translator;
 use super::colours::Set;
+use super::plan::Lane;
 use super::rates::Rate;
 use crate::diagram::Kind;
 use crate::expr::Expr;
@@ -30,7 +31,11 @@ impl Translator<'_> {
     fn write_flow(&mut self, link: usize) {
         let Some(rate) = self.rates[link].clone() else { return };
         let (origin, target) = (self.wiring.origin(link), self.wiring.target(link));
-        let portions = self.portions(link, &rate);
+        let (portions, mut gates) = (self.portions(link, &rate), Vec::new());
+        if let Some(pump) = self.plan.pumps.get(&link).cloned() {
+            self.declare(origin, &pump, format!("gate {pump}"));
+            gates.push(Some(pump));
+        }
         let Some(&(_, colours, _)) = portions.first() else {
             let (body, never) = (&self.plan.bodies[target], Expr::from(0.0));
             if self.kind(target).converts() && body.turn.is_none() || self.diagram.nodes[target].takes_all {
@@ -38,11 +43,6 @@ impl Translator<'_> {
             }
             return self.note_colourless(link);
         };
-        let mut gates = Vec::new();
-        if let Some(pump) = self.plan.pumps.get(&link).cloned() {
-            self.declare(origin, &pump, format!("gate {pump}"));
-            gates.push(Some(pump));
-        }
         if gates.is_empty() || self.wiring.pushes(origin) || self.wiring.is_pulled(link) {
             gates.push(self.sieve(link, &rate));
         }
@@ -99,7 +99,7 @@ impl Translator<'_> {
         self.note_link(link, "it takes one colour after another, where the diagram takes the newest or any");
         let (mut wanted, last) =
             (self.repeatable(origin, "rate", rate.amount.clone().floor()), lanes.len() - 1);
-        let portion = |(index, lane): (usize, super::plan::Lane)| {
+        let portion = |(index, lane): (usize, Lane)| {
             let held = Expr::node(&lane.name, 0.0);
             let amount = if index == last { wanted.clone() } else { wanted.clone().at_most(&held) };
             wanted = wanted.clone() - held;

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::colours::{Colours, Set};
 use super::wiring::Wiring;
 use super::{order, shares};
-use crate::diagram::{End, Kind};
+use crate::diagram::{End, Kind, Node};
 use crate::names::{self, Names};
 
 /// A node, or the part of it that holds one colour.
@@ -45,7 +45,7 @@ pub struct Plan {
 impl Plan {
     pub fn of(wiring: &Wiring<'_>, colours: &Colours, node_names: Vec<String>, names: &mut Names) -> Self {
         let nodes = &wiring.diagram.nodes;
-        let is_action = |(index, node): (usize, &crate::diagram::Node)| match node.kind {
+        let is_action = |(index, node): (usize, &Node)| match node.kind {
             Kind::Gate { luck } => shares::needs_action(wiring, index, luck),
             _ => node.kind.converts() && wiring.inputs[index].iter().any(|&link| wiring.is_pushed(link)),
         };

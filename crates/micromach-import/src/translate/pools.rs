@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Translator;
+use super::plan::Lane;
 use super::values::amount;
 use super::wiring::Role;
 use crate::diagram::{End, Kind};
@@ -128,7 +129,7 @@ impl Translator<'_> {
 
     fn write_overflow(&mut self, node: usize, capacity: Expr) {
         let excess = Expr::node(&self.name(node), 0.0) - capacity;
-        let spill = |lane: &super::plan::Lane| format!("any {}", arrow(&lane.name, &excess, "drain"));
+        let spill = |lane: &Lane| format!("any {}", arrow(&lane.name, &excess, "drain"));
         let commands: Vec<_> = self.plan.bodies[node].lanes.iter().map(spill).collect();
         let action = block(&format!("auto action {}", self.helper(node, "overflow")), &commands);
         self.model.write(Slot::Action(Stage::Overflows, node), action);

@@ -1,6 +1,9 @@
 //! Activators on nodes, triggers and reverse triggers.
 
+use std::collections::HashSet;
+
 use super::Translator;
+use super::rates::Rate;
 use super::wiring::Role;
 use crate::diagram::{Activation, End, Kind};
 use crate::expr::{Comparison, Expr};
@@ -22,12 +25,31 @@ impl Translator<'_> {
             self.model
                 .note(slot, "it acts only at the start; later tools fire it whenever it becomes enabled");
         }
+        if !self.kind(node).converts() && self.can_be_cut_short(node) {
+            self.model
+                .note(slot, "this is judged once a step; machinations.io may stop a flow part of the way");
+        }
         if tests.len() > 1 && !self.is_flash() {
             self.model.note(slot, "all of these must hold; machinations.io may have asked for only one");
         }
         for (test, target) in tests.iter().flat_map(|test| targets.iter().map(move |target| (test, target))) {
             self.write_condition(slot, test, target);
         }
+    }
+
+    /// Whether a node moves several resources, one by one, to or from the origin of one of its activators.
+    fn can_be_cut_short(&self, node: usize) -> bool {
+        let is_activator = |&&link: &&usize| matches!(self.wiring.roles[link], Role::Activator(_));
+        let activators = self.wiring.on(End::Node(node)).iter().filter(is_activator);
+        let origins: HashSet<_> = activators.map(|&link| self.wiring.origin(link)).collect();
+        self.wiring.inputs[node].iter().chain(&self.wiring.outputs[node]).any(|&link| {
+            let is_several = |rate: &Rate| rate.amount.constant().is_none_or(|amount| amount > 1.0);
+            let is_watched =
+                [self.wiring.origin(link), self.wiring.target(link)].iter().any(|it| origins.contains(it));
+            is_watched
+                && self.diagram.links[link].is_gradual
+                && self.rates[link].as_ref().is_some_and(is_several)
+        })
     }
 
     pub(super) fn write_triggers(&mut self, node: usize) {

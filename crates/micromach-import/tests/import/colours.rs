@@ -59,3 +59,8 @@ fn a_colour_may_be_written_as_json() {
     Game::of_xml(&format!("{before}{json}{}", last.replace("<Resource name=\"Red\"></Resource>", "")))
         .goes("reds", &[0, 1, 2]);
 }
+
+#[test]
+fn a_triggered_flow_of_a_colour_that_never_comes_moves_nothing() {
+    io("source s auto ; pool a start=5 ; pool b ; a -> b as=f colour=Red ; s .. f : *").goes("b", &[0, 0]);
+}

@@ -85,3 +85,11 @@ fn long_chains_need_no_deep_stack() {
         .goes("a", &[1])
         .notes("too many");
 }
+
+#[test]
+fn the_second_generation_s_value_is_a_caption_also_without_a_formula() {
+    let cells = "<mxSourceShapeCell id='1' activation='automatic'/><mxPoolShapeCell id='2' value='a'/>
+        <mxResourceConnectionCell id='3' source='1' target='2' value='100' formula='10'/>
+        <mxResourceConnectionCell id='4' source='1' target='2' value='1000'/>";
+    Game::of_xml(&format!("<mxGraphModel><root>{cells}</root></mxGraphModel>")).goes("a", &[11]);
+}

@@ -185,3 +185,8 @@ fn a_player_runs_the_first_line_that_applies() {
     assert_eq!(game("if(time == 4) stopDiagram(Done)").end(), Some(4));
     flash("register level user max=2 ; player p auto : increase(level)").goes("level", &[1, 2, 2]);
 }
+
+#[test]
+fn an_activator_sees_only_whole_steps() {
+    io("source s auto ; pool a ; s -> a : 5 ; a .. s : <3").goes("a", &[5, 5]).notes("part of the way");
+}

@@ -126,3 +126,17 @@ fn members_of_a_group_are_placed_from_its_corner() {
     let places = places_of(&io("group g x=400 y=200 ; pool inner parent=0 x=0 y=0 ; pool outer x=0 y=0"));
     assert_eq!((places[0].x - places[1].x, places[0].y - places[1].y), (700, 350));
 }
+
+pub fn assert_apart(places: &[Place]) {
+    for (index, place) in places.iter().enumerate() {
+        let distance = |other: &Place| (other.x - place.x).abs().max((other.y - place.y).abs());
+        assert!(places[..index].iter().all(|other| distance(other) >= 80), "{place:?} in {places:?}");
+    }
+}
+
+#[test]
+fn a_crowd_is_spread_out() {
+    let places = places_of(&io(&(0..300).map(|id| format!("pool p{id} x={}\n", id % 7)).collect::<String>()));
+    assert_eq!(places.len(), 300);
+    assert_apart(&places);
+}

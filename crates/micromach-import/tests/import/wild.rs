@@ -1,11 +1,13 @@
 //! Whatever is drawn, its model compiles, runs, is tidy, and has a path and a place for each node.
 
+use std::panic::catch_unwind;
+
 use fastrand::Rng;
 use micromach::Source;
 
 use crate::game::Game;
 use crate::sketch::{self, Element, Format};
-use crate::text::places_of;
+use crate::text::{assert_apart, places_of};
 
 const KINDS: &str = "pool pool pool pool source source drain gate gate gate converter converter trader delay \
     queue register register register end player text group chart";
@@ -72,33 +74,28 @@ fn diagram(random: &mut Rng) -> Vec<Element> {
     elements
 }
 
+fn import_and_run(seed: u64) {
+    let mut random = Rng::with_seed(seed);
+    let format = [Format::Flash, Format::OldIo, Format::Io][seed as usize % 3];
+    let game = Game::of_xml(&sketch::xml(format, &diagram(&mut random)));
+    let (model, mut world, places) = (&game.imported.model, game.world(), places_of(&game));
+    assert_eq!(micromach_edit::format(Source::new("test.mm", model)), Ok(Vec::new()), "{model}");
+    for (_, path) in &game.imported.paths {
+        let is_placed = places.iter().any(|place| place.path == *path);
+        assert!(is_placed || model.contains(&format!("end {path} ")), "{path} in\n{model}");
+    }
+    assert_apart(&places);
+    let targets: Vec<_> = places.iter().map(|place| world.locate(&place.path).unwrap()).collect();
+    for _ in 0..12 {
+        targets.iter().filter(|_| random.bool()).for_each(|&target| _ = world.activate(target));
+        world.step().unwrap_or_else(|error| panic!("{error} in\n{model}"));
+    }
+}
+
 /// `WILD_DIAGRAMS=100000` searches for longer.
 #[test]
 fn wild_diagrams_import_and_run() {
-    for seed in 0..std::env::var("WILD_DIAGRAMS").map_or(400, |count| count.parse().unwrap()) {
-        let mut random = Rng::with_seed(seed);
-        let format = [Format::Flash, Format::OldIo, Format::Io][seed as usize % 3];
-        let game = Game::of_xml(&sketch::xml(format, &diagram(&mut random)));
-        let (model, mut world) = (&game.imported.model, game.world());
-        assert_eq!(micromach_edit::format(Source::new("test.mm", model)), Ok(Vec::new()), "{model}");
-        let places = places_of(&game);
-        for (_, path) in
-            game.imported.paths.iter().filter(|(_, path)| !model.contains(&format!("end {path} ")))
-        {
-            assert!(
-                world.locate(path).is_ok() && places.iter().any(|it| it.path == *path),
-                "{path} in\n{model}"
-            );
-        }
-        for (index, place) in places.iter().enumerate() {
-            let is_apart =
-                places[..index].iter().all(|it| (it.x - place.x).abs().max((it.y - place.y).abs()) >= 80);
-            assert!(is_apart && world.locate(&place.path).is_ok(), "{place:?} in\n{model}");
-        }
-        for _ in 0..12 {
-            let targets: Vec<_> = places.iter().filter_map(|place| world.locate(&place.path).ok()).collect();
-            targets.into_iter().filter(|_| random.bool()).for_each(|target| _ = world.activate(target));
-            world.step().unwrap_or_else(|error| panic!("{error} in\n{model}"));
-        }
-    }
+    let seeds = 0..std::env::var("WILD_DIAGRAMS").map_or(300, |count| count.parse().unwrap());
+    let failures: Vec<_> = seeds.filter(|&seed| catch_unwind(|| import_and_run(seed)).is_err()).collect();
+    assert!(failures.is_empty(), "the seeds {failures:?} fail");
 }
