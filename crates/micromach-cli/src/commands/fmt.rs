@@ -55,7 +55,7 @@ fn format_file(path: &Path, only_checks: bool) -> Result<bool> {
                 output::is_replaceable(path),
                 "cannot write `{name}`: it is no file; give `-` for a pipe"
             );
-            output::write_file(path, &apply(0, &bytes, &edits))?;
+            output::rewrite(&[(path, Some(&bytes), &apply(0, &bytes, &edits))])?;
         }
         (_, true) => {}
     }
