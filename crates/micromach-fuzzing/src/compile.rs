@@ -1,6 +1,9 @@
-//! Any text is a model that runs, or has an error that can be shown.
+//! Any text is a model that runs, or has an error that can be shown. It has a lossless tree, and can be
+//! formatted unless it has a syntax error.
 
+use micromach::tooling::syntax::Syntax;
 use micromach::{CompileError, Diagnostic, Error, Options, Policy, Program, Severity, Source, World};
+use micromach_edit::{FormatError, apply, format};
 
 use crate::MEMORY_BUDGET;
 use crate::exercise::exercise;
@@ -12,7 +15,25 @@ pub fn compile(input: &[u8]) {
     let mut running: Option<World> = None;
     for text in input.splitn(3, |&byte| byte == FORM_FEED) {
         run(&[Source::new("fuzz.mm", text)], text.len(), &mut running);
+        check_text(text);
     }
+}
+
+fn check_text(bytes: &[u8]) {
+    let source = Source::new("fuzz.mm", bytes);
+    let (syntax, compiled) = Syntax::compile(&[source]);
+    let file = syntax.file(0);
+    assert_eq!(file.root().tokens().map(|token| token.text()).collect::<String>(), file.text());
+    let tidy = match format(source) {
+        Err(FormatError::Syntax(_)) => {
+            return assert!(compiled.is_err(), "it compiles, but is not formatted");
+        }
+        edits => apply(0, bytes, &edits.expect("only space changes")),
+    };
+    let tidy = Source::new("fuzz.mm", &tidy);
+    assert_eq!(format(tidy), Ok(Vec::new()));
+    let fingerprint = |compiled: Result<Program, _>| compiled.ok().map(|program| program.fingerprint());
+    assert_eq!(fingerprint(Program::compile(&[tidy])), fingerprint(compiled));
 }
 
 /// Compiles the sources, starts a world or reloads the running one, and plays. `choice` picks the policy.

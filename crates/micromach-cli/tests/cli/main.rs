@@ -8,6 +8,7 @@ mod currencies;
 #[cfg(unix)]
 mod docs;
 mod examples;
+mod fmt;
 #[cfg(unix)]
 mod names;
 #[cfg(unix)]

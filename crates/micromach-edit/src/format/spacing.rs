@@ -5,7 +5,7 @@ use micromach::tooling::syntax::{NodeKind, Token, TokenKind};
 use super::{Piece, statement_at};
 
 /// Statements have no separator, so this is all that parts two on a line.
-const BETWEEN_STATEMENTS: usize = 2;
+const BETWEEN_STATEMENTS: usize = 3;
 
 pub(super) fn choose(pieces: &mut [Piece<'_>]) {
     let (mut previous, mut last_code, mut is_prefix) = (None::<Token<'_>>, None, false);
