@@ -10,21 +10,21 @@
 //     1  R . K . .
 //        a b c d e
 
-pool kingX at 3    pool kingY at 1
-pool rookX at 1    pool rookY at 1
+pool kingX at 3   pool kingY at 1
+pool rookX at 1   pool rookY at 1
 pool blackX at 3   pool blackY at 4
 
 // White's moves fill it and Black's empty it, so they take turns.
 pool blacksTurn max 1
 
-KingMove kingN ( 0,  1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
-KingMove kingNE( 1,  1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
-KingMove kingE ( 1,  0, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
-KingMove kingSE( 1, -1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
-KingMove kingS ( 0, -1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
+KingMove kingN(0, 1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
+KingMove kingNE(1, 1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
+KingMove kingE(1, 0, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
+KingMove kingSE(1, -1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
+KingMove kingS(0, -1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
 KingMove kingSW(-1, -1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
-KingMove kingW (-1,  0, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
-KingMove kingNW(-1,  1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
+KingMove kingW(-1, 0, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
+KingMove kingNW(-1, 1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
 
 RookMove rookToA(1, rookY, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
 RookMove rookToB(2, rookY, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
@@ -37,14 +37,14 @@ RookMove rookTo3(rookX, 3, kingX, kingY, rookX, rookY, blackX, blackY, blacksTur
 RookMove rookTo4(rookX, 4, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
 RookMove rookTo5(rookX, 5, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
 
-BlackMove blackN ( 0,  1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
-BlackMove blackNE( 1,  1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
-BlackMove blackE ( 1,  0, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
-BlackMove blackSE( 1, -1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
-BlackMove blackS ( 0, -1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
+BlackMove blackN(0, 1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
+BlackMove blackNE(1, 1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
+BlackMove blackE(1, 0, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
+BlackMove blackSE(1, -1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
+BlackMove blackS(0, -1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
 BlackMove blackSW(-1, -1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
-BlackMove blackW (-1,  0, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
-BlackMove blackNW(-1,  1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
+BlackMove blackW(-1, 0, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
+BlackMove blackNW(-1, 1, kingX, kingY, rookX, rookY, blackX, blackY, blacksTurn)
 
 Attack check(blackX, blackY, kingX, kingY, rookX, rookY)
 let canMove = blackN.legal || blackNE.legal || blackE.legal || blackSE.legal

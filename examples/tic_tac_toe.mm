@@ -19,7 +19,7 @@ Square b3(xTurn, oTurn, empty)
 Square c3(xTurn, oTurn, empty)
 
 let crosses
-  =  a1.cross && b1.cross && c1.cross
+  = a1.cross && b1.cross && c1.cross
   || a2.cross && b2.cross && c2.cross
   || a3.cross && b3.cross && c3.cross
   || a1.cross && a2.cross && a3.cross
@@ -29,7 +29,7 @@ let crosses
   || c1.cross && b2.cross && a3.cross
 
 let noughts
-  =  a1.nought && b1.nought && c1.nought
+  = a1.nought && b1.nought && c1.nought
   || a2.nought && b2.nought && c2.nought
   || a3.nought && b3.nought && c3.nought
   || a1.nought && a2.nought && a3.nought
@@ -38,8 +38,8 @@ let noughts
   || a1.nought && b2.nought && c3.nought
   || c1.nought && b2.nought && a3.nought
 
-end xWins : crosses "X wins"
-end oWins : noughts "O wins"
+end xWins : crosses                            "X wins"
+end oWins : noughts                            "O wins"
 end draw  : empty == 0 && !crosses && !noughts "A draw"
 
 Square(ref xTurn, ref oTurn, ref empty) {

@@ -14,7 +14,7 @@
 pool gold at 100
 pool lives at 10
 
-end lost : lives == 0 "The creeps broke through"
+end lost : lives == 0                      "The creeps broke through"
 end won  : wave == lastWave && roadIsClear "The road is safe"
 
 // ---- Waves ----

@@ -5,7 +5,7 @@
 table classes = "classes.csv"
 table effects = "effects.csv"
 
-let size = 30   // fighters, the fallen included
+let size = 30 // fighters, the fallen included
 let second = 10
 
 // A buff ends when its timer runs out.
@@ -16,7 +16,7 @@ Buff {
 
 Fighter {
   inout choice class of classes
-  inout pool vigor at 100   // a percentage of the class's health and attack
+  inout pool vigor at 100 // a percentage of the class's health and attack
   out let full = floor(class.health * vigor / 100)
   inout pool health
   inout timer cooldown
@@ -32,7 +32,7 @@ Fighter {
 
 Camp(ref gold, ref opened) {
   out pool fighters of Fighter
-  out pool threat at 100 min 50 max 400   // the vigor of new monsters: it follows how well the heroes do
+  out pool threat at 100 min 50 max 400 // the vigor of new monsters: it follows how well the heroes do
   out pool dealt
   out pool healed
   out pool deaths
@@ -95,11 +95,11 @@ Camp(ref gold, ref opened) {
       if !c.hero { set recruit.vigor = threat }
       set recruit.health = recruit.full
     }
-    auto action respawn[c] { risen[c] --> drain  do enlist[c] }
+    auto action respawn[c] { risen[c] --> drain   do enlist[c] }
   }
 
   start action open {
-    set threat = 60 + mod(37 * opened, 211)   // so that camps differ
+    set threat = 60 + mod(37 * opened, 211) // so that camps differ
     source --> opened
     for c in classes { for n in 1..c.count { do enlist[c] } }
   }

@@ -13,7 +13,7 @@ let day = 1440 * minute
 let autoplay = 1
 
 real pool sparks at 20
-real pool earned   // over all runs
+real pool earned // over all runs
 real pool stars
 pool ascensions
 
@@ -33,7 +33,7 @@ Building(ref sparks, ref cost, ref output) {
     sparks -price(n)-> drain
     source -n-> owned
   }
-  auto action buyer { require autoplay  try { do buy(10) } else { do buy(1) } }
+  auto action buyer { require autoplay   try { do buy(10) } else { do buy(1) } }
 }
 
 for b in buildings { Building shop[b](sparks, b.cost, b.output) }

@@ -4,9 +4,9 @@
 
 table items = "items.csv"
 table recipes = "recipes.csv"
-table inputs = "inputs.csv"   // a row for each ingredient of each recipe
+table inputs = "inputs.csv" // a row for each ingredient of each recipe
 
-let size = 60   // machines
+let size = 60 // machines
 let shelf = 40 + 2 * size
 let kinds = sum(r in recipes : 1)
 

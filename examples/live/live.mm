@@ -15,7 +15,7 @@ pool gems
 pool boosts
 
 // ---- Energy and levels. Rewards may overfill the bar, so its size only stops the regeneration.
-let refill = 5      // minutes for each point of energy
+let refill = 5 // minutes for each point of energy
 let xp_rate = 100%
 pool level at 1 max 60
 pool xp
@@ -58,8 +58,8 @@ pool shards
 user action summon {
   gems -150-> drain
   source --> pity
-  if pity == 70 { source --> heroes  reset pity }
-  else if mod(pity, 10) == 0 { source -25-> shards  source -3-> boosts }
+  if pity == 70 { source --> heroes   reset pity }
+  else if mod(pity, 10) == 0 { source -25-> shards   source -3-> boosts }
   else { source --> shards }
 }
 

@@ -2,9 +2,9 @@
 
 table upgrades = "upgrades.csv"
 
-let sites = 12   // buildings in the player's town
+let sites = 12 // buildings in the player's town
 
-Job { out pool site  out timer left }
+Job { out pool site   out timer left }
 pool jobs of Job max 3
 pool built
 let lowest = least(s in 1..sites : stage[s])
