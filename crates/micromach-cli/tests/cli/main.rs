@@ -9,6 +9,7 @@ mod currencies;
 mod docs;
 mod examples;
 mod fmt;
+mod import;
 mod lsp;
 #[cfg(unix)]
 mod names;
