@@ -69,7 +69,7 @@ pub fn close(whole: Figure) -> Figure {
                 Entry::Occupied(first) => figure.edges[*first.get()].absorb(edge),
                 Entry::Vacant(slot) => {
                     slot.insert(figure.edges.len());
-                    figure.edges.push(edge);
+                    figure.edges.push(Edge { is_summed_up: true, ..edge });
                 }
             }
         }

@@ -8,6 +8,9 @@ use crate::text;
 /// Half the width of a node's sign.
 pub const RADIUS: f64 = 21.0;
 
+/// How many letters a line of a label has, where there is room.
+pub const LABEL_WIDTH: usize = 22;
+
 /// An arrow that stands for several lists so many of their labels.
 const MOST_LABELS: usize = 3;
 
@@ -96,11 +99,12 @@ pub struct Symbol {
     pub double: bool,
     pub heavy: bool,
     pub random: bool,
+    pub takes_arguments: bool,
     /// Its name in its declaration.
     pub written: Span,
     /// Where its centre must be.
     pub place: Option<Point>,
-    /// Failing that, where it would like to be.
+    /// Where the model's text has it, or the middle of its members.
     pub wish: Option<Point>,
     /// The key of the fold that has made it stand for several nodes.
     pub folded_by: Option<String>,
@@ -137,6 +141,8 @@ pub struct Edge {
     pub label_written: Option<Span>,
     /// Whether it stands for other statements too.
     pub is_merged: bool,
+    /// Whether it ends at a closed box, where a long list of labels gives way to their number.
+    pub is_summed_up: bool,
 }
 
 impl Line {
@@ -220,7 +226,17 @@ impl Symbol {
 impl Edge {
     pub fn new(from: usize, to: usize, line: Line, label: String, key: String) -> Self {
         let (labels, keys) = (vec![label], vec![key]);
-        Self { from, to, line, labels, keys, written: Span::default(), label_written: None, is_merged: false }
+        Self {
+            from,
+            to,
+            line,
+            labels,
+            keys,
+            written: Span::default(),
+            label_written: None,
+            is_merged: false,
+            is_summed_up: false,
+        }
     }
 
     /// Lets it stand for another edge too.
@@ -240,8 +256,14 @@ impl Edge {
         said.collect::<Vec<_>>().join("; ")
     }
 
-    pub fn label_lines(&self) -> Vec<String> {
-        text::wrap(&self.label(), 22, 5)
+    /// The lines that are shown of its label, of about so many letters.
+    pub fn label_lines(&self, width: usize) -> Vec<String> {
+        match self.label() {
+            long if self.is_summed_up && self.labels.len() > 1 && long.chars().count() > LABEL_WIDTH => {
+                vec![format!("{} {}s…", self.keys.len(), self.line.name())]
+            }
+            label => text::wrap(&label, width, 5 * LABEL_WIDTH / width),
+        }
     }
 }
 
@@ -253,8 +275,9 @@ impl Note {
 }
 
 impl Figure {
+    /// Whether the model's text has a place for any of its symbols, or for a member of one.
     pub fn has_places(&self) -> bool {
-        self.symbols.iter().any(|symbol| symbol.place.or(symbol.wish).is_some())
+        self.symbols.iter().any(|symbol| symbol.wish.is_some())
     }
 
     /// How many nodes, edges, notes and boxes it has.

@@ -20,6 +20,7 @@ mod key;
 mod layout;
 mod model;
 mod neighbours;
+mod packing;
 mod places;
 mod signs;
 mod svg;
@@ -85,7 +86,7 @@ pub struct Picture {
     /// | `data-flows`, `data-conditions`, `data-triggers` | edge, closed box | indices in the program's graph |
     /// | `data-commands`, `data-effects` | the same | the indices of two nodes, as `3-7` |
     /// | `data-route` | an element of its own | the whole way of the edges in its `data-index`, as eight numbers for each cubic curve |
-    /// | `data-fold`, `data-unfold` | button of a box, folded sign | a key of [`View::folds`] |
+    /// | `data-box`, `data-fold`, `data-unfold` | open box, its button, folded sign | a key of [`View::folds`] |
     ///
     /// A line that several edges share on their way into a box tells neither its ends nor where it is written.
     pub svg: Result<String, TooLarge>,
@@ -115,7 +116,8 @@ pub fn picture(program: &Program, view: &View) -> Picture {
 }
 
 fn draw(program: &Program, mut figure: Figure, purpose: Purpose) -> Result<String, TooLarge> {
-    places::apply(program, &mut figure);
+    places::apply(&places::read(program), &mut figure);
+    packing::pack(&mut figure);
     write(&figure, purpose)
 }
 

@@ -213,6 +213,7 @@ fn symbol(graph: &Graph, node: &graph::Node, is_timer: bool) -> Symbol {
         double: node.when == When::User,
         heavy: node.instances.is_some(),
         random: node.random,
+        takes_arguments: node.action.is_some_and(|id| !graph.actions[id].parameters.is_empty()),
         written: node.span,
         ..Symbol::default()
     }

@@ -10,8 +10,7 @@ use crate::figure::Figure;
 use crate::geometry::{Point, point};
 
 /// A folded sign without a place would like to be amid its members'.
-pub fn apply(program: &Program, figure: &mut Figure) {
-    let places = read(program);
+pub fn apply(places: &HashMap<String, Point>, figure: &mut Figure) {
     let mut given = HashSet::new();
     for symbol in figure.symbols.iter_mut().filter(|_| !places.is_empty()) {
         let own = places.get(&symbol.path).copied();
@@ -23,7 +22,7 @@ pub fn apply(program: &Program, figure: &mut Figure) {
     }
 }
 
-fn read(program: &Program) -> HashMap<String, Point> {
+pub fn read(program: &Program) -> HashMap<String, Point> {
     // Most models have none, and need not be parsed again.
     let Some(text) = text::first(program).filter(|text| text.contains("places")) else {
         return HashMap::new();

@@ -101,9 +101,10 @@ impl Svg<'_> {
             let cards: &[f64] = if frame.pool.is_some() { &[10.0, 5.0, 0.0] } else { &[0.0] };
             for &shift in cards {
                 let corner = at(placed.corner + point(shift, shift));
+                let key = self.data("box", xml(&frame.key));
                 writeln!(
                     out,
-                    r#"<rect class="{class}" {corner} width="{width}" height="{height}" rx="12"/>"#
+                    r#"<rect class="{class}" {corner} width="{width}" height="{height}" rx="12"{key}/>"#
                 )?;
             }
             writeln!(
@@ -162,7 +163,8 @@ impl Svg<'_> {
             arrowhead(out, before_tip, tip)?;
         }
         if let Some((edge, foot)) = wire.label {
-            let (edge, lines) = (&self.figure.edges[edge], self.figure.edges[edge].label_lines());
+            let (edge, lines) =
+                (&self.figure.edges[edge], self.figure.edges[edge].label_lines(wire.label_width));
             // An asterisk sits high on its line.
             let drop = if edge.line == Line::Trigger { 3.0 } else { -5.0 };
             for (above, line) in lines.iter().rev().enumerate() {

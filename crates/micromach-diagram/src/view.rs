@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, HashSet};
 
 use micromach::Program;
 
-use crate::figure::{Figure, Shape};
+use crate::figure::Figure;
 use crate::geometry::Size;
-use crate::{MOST_PARTS, closing, layout, model, places};
+use crate::{closing, layout, model, packing, places};
 
 /// What a window shows of a diagram while its labels can be read.
 const SCREEN: Size = Size { width: 1100.0, height: 620.0 };
-/// More signs than this fit no screen, so it is not worth laying them out to see.
-const MOST_ON_SCREEN: usize = 60;
+/// A diagram that fills more screens than this is folded even where that hides the player's buttons.
+const MOST_SCREENS: f64 = 4.0;
+/// It is not worth laying out more parts than this, to learn that they do not fit.
+const MOST_MEASURED: usize = 400;
 
 /// What is folded, and what is looked at. By default only large families are folded.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -52,52 +54,80 @@ pub enum FoldKind {
 impl View {
     /// The view in which to meet a model first. One that has places, or that fits a screen, is left as it is.
     pub fn opening(program: &Program) -> Self {
-        let mut view = Self::default();
-        let mut figure = model::figure(program, &view).0;
-        places::apply(program, &mut figure);
-        if figure.has_places() {
-            return view;
+        let (mut whole, places) = (model::figure(program, &Self::default()).0, places::read(program));
+        places::apply(&places, &mut whole);
+        if whole.has_places() {
+            // A box that was given a place while it was closed, and its members none, is meant to be closed.
+            let laid_out: HashSet<_> =
+                whole.symbols.iter().filter_map(|it| it.wish.and(Some(it.frame))).collect();
+            return Self::default().with_boxes(&whole, |index| {
+                places.contains_key(&whole.frames[index].key) && !laid_out.contains(&index)
+            });
         }
-        if figure.symbols.len() > MOST_ON_SCREEN {
-            view.draw_definitions_once(program, &figure);
-            figure = model::figure(program, &view).0;
+        let fits = |size: Size| size.width <= SCREEN.width && size.height <= SCREEN.height;
+        let suits = |view: &Self| {
+            let mut figure = closing::close(model::figure(program, view).0);
+            packing::pack(&mut figure);
+            size(&figure).is_some_and(fits)
+        };
+        match size(&whole) {
+            _ if whole.frames.len() == 1 => Self::default(),
+            Some(size) if fits(size) => Self::default(),
+            Some(size) if size.width * size.height <= MOST_SCREENS * SCREEN.width * SCREEN.height => {
+                let has_button = have_buttons(&whole);
+                Some(Self::default().with_boxes(&whole, |index| !has_button[index]))
+                    .filter(suits)
+                    .unwrap_or_default()
+            }
+            _ => {
+                let mut gathered = Self::gathering(&whole);
+                let once = model::figure(program, &gathered).0;
+                gathered
+                    .folds
+                    .extend(once.frames.iter().filter(|it| it.is_closed).map(|it| (it.key.clone(), false)));
+                let closed = [
+                    Self::default().with_boxes(&whole, |_| true),
+                    gathered.clone().with_boxes(&once, |_| true),
+                ];
+                std::iter::once(gathered.clone()).chain(closed).find(suits).unwrap_or(gathered)
+            }
         }
-        if figure.parts() > MOST_PARTS || fits(&figure) {
-            return view;
-        }
-        // A box stays open if it has a node that the player would click.
-        let mut has_button = vec![false; figure.frames.len()];
-        for symbol in &figure.symbols {
-            let takes_arguments = symbol.shape == Shape::Action && symbol.caption.starts_with('(');
-            has_button[symbol.frame] |= symbol.double && !takes_arguments;
-        }
-        for (index, frame) in figure.frames.iter().enumerate().rev() {
-            has_button[frame.parent] |= has_button[index];
-        }
-        let mut closed = view.clone();
-        for (frame, _) in figure.frames.iter_mut().zip(has_button).skip(1).filter(|(_, stays)| !stays) {
-            frame.is_closed = true;
-            closed.folds.insert(frame.key.clone(), true);
-        }
-        if fits(&closing::close(figure)) { closed } else { view }
     }
 
-    /// Gathers the instances of each definition that has several side by side, and leaves their box open.
-    fn draw_definitions_once(&mut self, program: &Program, figure: &Figure) {
+    /// Folds each definition that has several instances side by side.
+    fn gathering(figure: &Figure) -> Self {
         let mut seen = HashSet::new();
         let declared = figure.frames.iter().skip(1).filter(|frame| frame.pool.is_none());
-        for frame in declared.filter(|frame| !seen.insert((frame.parent, &frame.definition))) {
-            self.folds.insert(format!("{}{{…}}", frame.definition), true);
+        let repeated = declared.filter(|frame| !seen.insert((frame.parent, &frame.definition)));
+        Self {
+            folds: repeated.map(|it| (format!("{}{{…}}", it.definition), true)).collect(),
+            ..Self::default()
         }
-        let closed = model::figure(program, self).0.frames.into_iter().filter(|frame| frame.is_closed);
-        self.folds.extend(closed.map(|frame| (frame.key, false)));
+    }
+
+    fn with_boxes(mut self, figure: &Figure, is_closed: impl Fn(usize) -> bool) -> Self {
+        let closed = (1..figure.frames.len()).filter(|&index| is_closed(index));
+        self.folds.extend(closed.map(|index| (figure.frames[index].key.clone(), true)));
+        self
     }
 }
 
-/// The notes at the foot of the picture are not counted.
-fn fits(figure: &Figure) -> bool {
-    figure.symbols.len() <= MOST_ON_SCREEN && {
-        let whole = &layout::arrange(figure).frames[0];
-        whole.content_width <= SCREEN.width && whole.notes_top <= SCREEN.height
+/// Whether each frame holds a node that the player fires by a click.
+fn have_buttons(figure: &Figure) -> Vec<bool> {
+    let mut has_button = vec![false; figure.frames.len()];
+    for symbol in &figure.symbols {
+        has_button[symbol.frame] |= symbol.double && !symbol.takes_arguments;
     }
+    for (index, frame) in figure.frames.iter().enumerate().rev() {
+        has_button[frame.parent] |= has_button[index];
+    }
+    has_button
+}
+
+/// Its size without the notes at its foot, unless it is far too large for a screen.
+fn size(figure: &Figure) -> Option<Size> {
+    (figure.parts() <= MOST_MEASURED).then(|| {
+        let whole = &layout::arrange(figure).frames[0];
+        Size { width: whole.content_width, height: whole.notes_top }
+    })
 }

@@ -36,6 +36,8 @@ pub struct Drawing {
     pub wires: Vec<Wire>,
     /// The wires of each edge, from its origin to its target.
     pub routes: Vec<Vec<usize>>,
+    /// How far places have forced wires and labels from where they read best.
+    pub strain: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -93,11 +95,15 @@ pub struct Wire {
     pub has_arrow: bool,
     /// The edge whose label it bears, and the point on the wire below that label.
     pub label: Option<(usize, Point)>,
+    /// How many letters a line of that label has.
+    pub label_width: usize,
 }
 
 impl Wire {
     fn label_size(&self, figure: &Figure) -> Size {
-        text::LABEL.size(&self.label.map(|(edge, _)| figure.edges[edge].label_lines()).unwrap_or_default())
+        text::LABEL.size(
+            &self.label.map(|(edge, _)| figure.edges[edge].label_lines(self.label_width)).unwrap_or_default(),
+        )
     }
 }
 
@@ -112,7 +118,7 @@ pub fn arrange(figure: &Figure) -> Drawing {
         frame::arrange(figure, index, plan, &mut drawing);
     }
     drawing.make_absolute(figure);
-    if figure.has_places() {
+    if figure.symbols.iter().any(|symbol| symbol.place.or(symbol.wish).is_some()) {
         placed::rearrange(figure, &plans, &mut drawing);
     }
     drawing

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::rank::{self, Arc};
 use super::{Anchor, Drawing, PlacedFrame, Port, Side, Wire};
-use crate::figure::{Edge, Figure, Line};
+use crate::figure::{Edge, Figure, LABEL_WIDTH, Line};
 use crate::geometry::{Point, Rect};
 use crate::text;
 
@@ -240,8 +240,16 @@ impl Planner<'_> {
             (Item::Symbol(symbol), None) => Anchor::Symbol(symbol),
             (Item::Frame(frame), None) => Anchor::Frame(frame),
         });
-        let wire =
-            Wire { frame, line, ends, edges: Vec::new(), curves: Vec::new(), has_arrow: false, label: None };
+        let wire = Wire {
+            frame,
+            line,
+            ends,
+            edges: Vec::new(),
+            curves: Vec::new(),
+            has_arrow: false,
+            label: None,
+            label_width: LABEL_WIDTH,
+        };
         self.drawing.wires.push(wire);
         self.drawing.wires.len() - 1
     }

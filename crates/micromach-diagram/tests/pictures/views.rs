@@ -93,13 +93,21 @@ fn a_model_opens_folded_where_that_helps() {
     assert_eq!(View::opening(&program), folded(&[("machines.…", true)]));
     let svg = picture(&program, &View::opening(&program)).svg.unwrap();
     let size = numbers(Document::parse(&svg).unwrap().root_element().attribute("viewBox").unwrap());
-    assert!(size[2] < 1000.0 && size[3] < 500.0, "{size:?}");
+    assert!(size[2] < 695.0 && size[3] < 515.0, "{size:?}");
 
+    let chess = compile(&example("chess.mm"));
+    assert_eq!(
+        signs(&chess, &View::opening(&chess))[..3],
+        ["BlackMove{…}.…", "KingMove{…}.…", "RookMove{…}.…"]
+    );
+    assert_eq!(View::opening(&compile(&example("tower_defence.mm"))), View::default());
     assert_eq!(View::opening(&compile(MINES)), View::default());
     let mines: String = (0..40).map(|n| format!("Mine m{n}(gold) ")).collect();
     let many = format!("{MINES} {mines}");
     assert_eq!(View::opening(&compile(&many)), folded(&[("Mine{…}", true), ("Mine{…}.…", false)]));
     assert_eq!(View::opening(&compile(&format!("{many}\n/* places\nm3.ore 0 0\n*/"))), View::default());
+    let placed_closed = compile(&format!("{MINES}\n/* places\ngold 0 0\neast.… 200 0\n*/"));
+    assert_eq!(View::opening(&placed_closed), folded(&[("east.…", true)]));
 }
 
 proptest! {

@@ -227,7 +227,8 @@ export class Browser {
     const isPlaced = document.querySelector("#diagram svg[data-placed]") !== null;
     this.#change(changes, () => {
       if (isPlaced) return viewport.stay();
-      const part = [key, `${key}.…`, member].flatMap((it) => this.#diagram.partsOf(it))[0];
+      const box = document.querySelector(`#diagram [data-box="${CSS.escape(key)}"]`);
+      const part = box ?? [key, `${key}.…`, member].flatMap((it) => this.#diagram.partsOf(it))[0];
       viewport.open(part && viewport.middleOf(part));
     });
   }

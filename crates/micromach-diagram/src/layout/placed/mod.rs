@@ -50,7 +50,7 @@ pub fn rearrange(figure: &Figure, plans: &[Plan], drawing: &mut Drawing) {
             unrouted.push(index);
             continue;
         }
-        obstacles.add_wire(&wire.curves, Some(shift));
+        obstacles.add_wire(index, &wire.curves, Some(shift));
         let size = wire.label_size(figure);
         if let Some((_, foot)) = wire.label.filter(|_| size.width > 0.0) {
             let room = label_room(size) + foot;
@@ -62,9 +62,11 @@ pub fn rearrange(figure: &Figure, plans: &[Plan], drawing: &mut Drawing) {
         }
     }
     routes::lay(figure, drawing, &mut obstacles, &unrouted);
-    for index in unlabelled.into_iter().chain(unrouted) {
-        let size = drawing.wires[index].label_size(figure);
-        labels::set(&mut drawing.wires[index], size, &mut obstacles);
+    // A small label finds room more easily, so the large ones go first.
+    unlabelled.extend(unrouted);
+    unlabelled.sort_by_cached_key(|&index| -drawing.wires[index].label_size(figure).width as i64);
+    for index in unlabelled {
+        drawing.strain += labels::set(figure, index, &mut drawing.wires[index], &mut obstacles);
     }
     if shifts.frames[0].is_none() {
         fit_paper(figure, drawing);

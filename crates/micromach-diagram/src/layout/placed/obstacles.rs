@@ -20,7 +20,8 @@ const OVER_TEXT: f64 = 150.0;
 const OVER_BOX: f64 = 120.0;
 const ALONG_WIRE: f64 = 12.0;
 const LABEL_OVER_TEXT: f64 = 2000.0;
-const LABEL_OVER_WIRE: f64 = 45.0;
+const LABEL_OVER_WIRE: f64 = 60.0;
+const LABEL_BY_OTHER_WIRE: f64 = 50.0;
 
 #[derive(Clone, Copy)]
 enum Thing {
@@ -37,7 +38,8 @@ enum Thing {
 /// Each has its shift, since parts that have moved together are as clear of each other as they were.
 pub struct Obstacles {
     things: Grid<(Thing, Option<Point>)>,
-    wires: Grid<(Segment, Option<Point>)>,
+    /// The pieces of wires, each with the index of its wire.
+    wires: Grid<(Segment, usize, Option<Point>)>,
     /// The inside of each frame but the top one.
     insides: Vec<Option<Rect>>,
 }
@@ -75,9 +77,9 @@ impl Obstacles {
         Self { things, wires: Grid::new(), insides }
     }
 
-    pub fn add_wire(&mut self, curves: &[Curve], shift: Option<Point>) {
+    pub fn add_wire(&mut self, index: usize, curves: &[Curve], shift: Option<Point>) {
         for piece in pieces(curves) {
-            self.wires.add(Rect::between(piece[0], piece[1]), (piece, shift));
+            self.wires.add(Rect::between(piece[0], piece[1]), (piece, index, shift));
         }
     }
 
@@ -132,10 +134,18 @@ impl Obstacles {
 
     fn runs_along_wire(&self, [from, to]: Segment) -> bool {
         let (middle, direction) = ((from + to) * 0.5, (to - from).unit());
-        self.wires.within(Rect::between(middle, middle).grown(APART)).any(|&(_, ([start, end], _))| {
+        self.wires.within(Rect::between(middle, middle).grown(APART)).any(|&(_, ([start, end], ..))| {
             let across = (end - start).unit().turned();
             across.dot(direction).abs() < 0.25 && across.dot(middle - start).abs() < APART
         })
+    }
+
+    /// What it costs a label that another wire is about as near to it as its own.
+    pub fn cost_of_doubt(&self, room: Rect, own: usize, distance: f64) -> f64 {
+        let near = room.grown(distance + 2.0);
+        let is_doubtful =
+            self.wires.within(near).any(|&(_, (piece, wire, _))| wire != own && near.is_crossed_by(piece));
+        if is_doubtful { LABEL_BY_OTHER_WIRE } else { 0.0 }
     }
 
     /// What it would cost a label of a frame to take this room. What has the shift `alike` is not counted.
@@ -148,7 +158,7 @@ impl Obstacles {
             _ => LABEL_OVER_TEXT,
         });
         let is_crossed =
-            self.wires.within(room).any(|&(_, (piece, shift))| counts(shift) && room.is_crossed_by(piece));
+            self.wires.within(room).any(|&(_, (piece, _, shift))| counts(shift) && room.is_crossed_by(piece));
         let strays = self.insides[frame].is_some_and(|inside| inside.union(room) != inside);
         costs.fold(if strays { OVER_BOX } else { 0.0 }, f64::max)
             + if is_crossed { LABEL_OVER_WIRE } else { 0.0 }

@@ -65,8 +65,9 @@ pub fn lay(figure: &Figure, drawing: &mut Drawing, obstacles: &mut Obstacles, wi
                 (best, least) = (curve, cost);
             }
         }
-        obstacles.add_wire(&[best], None);
+        obstacles.add_wire(index, &[best], None);
         drawing.wires[index].curves = vec![best];
+        drawing.strain += least;
     }
 }
 
