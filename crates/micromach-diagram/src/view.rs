@@ -70,28 +70,23 @@ impl View {
             packing::pack(&mut figure);
             size(&figure).is_some_and(fits)
         };
-        match size(&whole) {
-            _ if whole.frames.len() == 1 => Self::default(),
-            Some(size) if fits(size) => Self::default(),
-            Some(size) if size.width * size.height <= MOST_SCREENS * SCREEN.width * SCREEN.height => {
-                let has_button = have_buttons(&whole);
-                Some(Self::default().with_boxes(&whole, |index| !has_button[index]))
-                    .filter(suits)
-                    .unwrap_or_default()
-            }
-            _ => {
-                let mut gathered = Self::gathering(&whole);
-                let once = model::figure(program, &gathered).0;
-                gathered
-                    .folds
-                    .extend(once.frames.iter().filter(|it| it.is_closed).map(|it| (it.key.clone(), false)));
-                let closed = [
-                    Self::default().with_boxes(&whole, |_| true),
-                    gathered.clone().with_boxes(&once, |_| true),
-                ];
-                std::iter::once(gathered.clone()).chain(closed).find(suits).unwrap_or(gathered)
+        let size = (whole.frames.len() > 1).then(|| size(&whole));
+        let Some(size) = size.filter(|size| !size.is_some_and(fits)) else { return Self::default() };
+        if size.is_some_and(|it| it.width * it.height <= MOST_SCREENS * SCREEN.width * SCREEN.height) {
+            let has_button = have_buttons(&whole);
+            let view = Self::default().with_boxes(&whole, |index| !has_button[index]);
+            if suits(&view) {
+                return view;
+            } else if has_button[1..].contains(&true) {
+                return Self::default();
             }
         }
+        let mut gathered = Self::gathering(&whole);
+        let once = model::figure(program, &gathered).0;
+        gathered.folds.extend(once.frames.iter().filter(|it| it.is_closed).map(|it| (it.key.clone(), false)));
+        let closed =
+            [Self::default().with_boxes(&whole, |_| true), gathered.clone().with_boxes(&once, |_| true)];
+        std::iter::once(gathered.clone()).chain(closed).find(suits).unwrap_or(gathered)
     }
 
     /// Folds each definition that has several instances side by side.

@@ -64,7 +64,12 @@ test("the factory opens whole and readable, and its machines unfold", async (t) 
 
   await search(bench, "iron_ore stock", "Shift+Enter");
   await bench.marks("centre", ["stock.iron_ore"]);
-  await bench.marks("node", ["buy.iron_ore", "machines.load", "machines.unload", "sell.iron_ore", "stock.iron_ore"]);
+  await bench.marks("node", [
+    "buy.iron_ore",
+    "machines.load",
+    "sell.iron_ore",
+    "stock.iron_ore",
+  ]);
   await bench.button("Whole diagram").click();
   await bench.node("machines.…").locator(".toggle").click();
   await bench.node("machines.tool").waitFor();
@@ -80,7 +85,8 @@ test("a wide diagram opens on a part that can be read, and Fit shows the whole",
 });
 
 test("nodes are at their places, and an edit leaves the view where it is", async (t) => {
-  const placed = (/** @type {string} */ more) => `${FORGE}${more}/* places\nmine -200 -80\ngold -40 -80\n*/\n`;
+  const placed = (/** @type {string} */ more) =>
+    `${FORGE}${more}/* places\nmine -200 -80\ngold -40 -80\n*/\n`;
   const bench = await play(t, { "forge.mm": placed("") });
   assert.equal(await bench.node("mine").getAttribute("transform"), "translate(-200 -80)");
   const before = await position(bench, "gold");
@@ -161,7 +167,10 @@ test("what is folded shows its values and takes clicks, and each tab keeps its o
 });
 
 test("a model too large to draw can be searched", async (t) => {
-  const model = "auto source tap\nfor n in 1..6 { " + Array.from({ length: 4200 }, (_, n) => `pool p${n}[n] tap --> p${n}[n]`).join("\n") + "}";
+  const model =
+    "auto source tap\nfor n in 1..6 { " +
+    Array.from({ length: 4200 }, (_, n) => `pool p${n}[n] tap --> p${n}[n]`).join("\n") +
+    "}";
   const bench = await play(t, { "huge.mm": model });
   await bench.shows("#no-diagram", /too large to draw.*Find a node/);
   await search(bench, "p4199[5]", "Enter");
@@ -179,12 +188,21 @@ test("resting tokens cover no text", async (t) => {
     bench.page.locator("#tokens").evaluate(async (/** @type {HTMLCanvasElement} */ canvas) => {
       const frame = canvas.getBoundingClientRect();
       const ink = (/** @type {DOMRect} */ { x, y, width, height }) =>
-        canvas.getContext("2d")?.getImageData(x - frame.x, y - frame.y, width, height).data.some(Boolean);
+        canvas
+          .getContext("2d")
+          ?.getImageData(x - frame.x, y - frame.y, width, height)
+          .data.some(Boolean);
       const read = () => canvas.toDataURL();
       const before = read();
       await new Promise((resolve) => setTimeout(resolve, 200));
-      const covered = [...document.querySelectorAll("#diagram text")].filter((it) => ink(it.getBoundingClientRect()));
-      return { isAtRest: read() === before, hasTokens: ink(frame), covered: covered.map((it) => it.textContent) };
+      const covered = [...document.querySelectorAll("#diagram text")].filter((it) =>
+        ink(it.getBoundingClientRect()),
+      );
+      return {
+        isAtRest: read() === before,
+        hasTokens: ink(frame),
+        covered: covered.map((it) => it.textContent),
+      };
     });
   await eventually(paint, { isAtRest: true, hasTokens: true, covered: [] });
   await bench.screenshot("tokens");

@@ -1,6 +1,6 @@
 //! Sets a label beside its wire, as near to the middle as there is room.
 
-use super::obstacles::Obstacles;
+use super::obstacles::{LABEL_OVER_TEXT, Obstacles};
 use crate::figure::{Figure, LABEL_WIDTH};
 use crate::geometry::{Curve, Point, Size, point, point_on};
 use crate::layout::{Wire, label_room};
@@ -48,6 +48,9 @@ fn search(
     let (mut best, mut least) = (None, limit);
     for (distance, share) in DISTANCES.into_iter().flat_map(|distance| SHARES.map(|share| (distance, share)))
     {
+        if obstacles.is_effort_spent() && least < LABEL_OVER_TEXT {
+            break;
+        }
         let across = (point_on(curve, share + 0.01) - point_on(curve, share - 0.01)).unit().turned();
         let across = if across.dot(preferred) < 0.0 { across * -1.0 } else { across };
         for (side, penalty) in [(across, 0.0), (across * -1.0, 5.0)] {

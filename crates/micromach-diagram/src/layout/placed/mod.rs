@@ -65,6 +65,7 @@ pub fn rearrange(figure: &Figure, plans: &[Plan], drawing: &mut Drawing) {
     // A small label finds room more easily, so the large ones go first.
     unlabelled.extend(unrouted);
     unlabelled.sort_by_cached_key(|&index| -drawing.wires[index].label_size(figure).width as i64);
+    obstacles.allow_for(unlabelled.len());
     for index in unlabelled {
         drawing.strain += labels::set(figure, index, &mut drawing.wires[index], &mut obstacles);
     }

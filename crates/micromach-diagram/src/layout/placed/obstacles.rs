@@ -1,5 +1,7 @@
 //! What wires and labels should keep clear of, and what it costs them not to.
 
+use std::cell::Cell;
+
 use super::Shifts;
 use super::grid::Grid;
 use crate::figure::Figure;
@@ -14,12 +16,17 @@ const LONGEST: f64 = 4000.0;
 /// Wires that run closer than this look like one.
 const APART: f64 = 6.0;
 
+/// How many places may be looked at for all wires, and for all labels, and how many more for each. In a tangle,
+/// where no way is clear, this keeps the time in step with the number of wires.
+const EFFORT: usize = 20_000;
+const EFFORT_EACH: usize = 40;
+
 /// Costs are in units of a detour's depth. Those of wires are for each piece.
 const OVER_SIGN: f64 = 400.0;
 const OVER_TEXT: f64 = 150.0;
 const OVER_BOX: f64 = 120.0;
 const ALONG_WIRE: f64 = 12.0;
-const LABEL_OVER_TEXT: f64 = 2000.0;
+pub const LABEL_OVER_TEXT: f64 = 2000.0;
 const LABEL_OVER_WIRE: f64 = 60.0;
 const LABEL_BY_OTHER_WIRE: f64 = 50.0;
 
@@ -42,6 +49,7 @@ pub struct Obstacles {
     wires: Grid<(Segment, usize, Option<Point>)>,
     /// The inside of each frame but the top one.
     insides: Vec<Option<Rect>>,
+    effort_left: Cell<usize>,
 }
 
 impl Obstacles {
@@ -74,7 +82,20 @@ impl Obstacles {
             let corner = point(if port.side == Side::Left { 9.0 } else { -9.0 - size.width }, -17.0);
             things.add(Rect::at(port.place + corner, size), (Thing::Text, shifts.frames[port.frame]));
         }
-        Self { things, wires: Grid::new(), insides }
+        Self { things, wires: Grid::new(), insides, effort_left: Cell::new(0) }
+    }
+
+    /// Allows the effort for so many wires or labels.
+    pub fn allow_for(&mut self, count: usize) {
+        self.effort_left.set(EFFORT + EFFORT_EACH * count);
+    }
+
+    pub fn is_effort_spent(&self) -> bool {
+        self.effort_left.get() == 0
+    }
+
+    fn look(&self) {
+        self.effort_left.update(|left| left.saturating_sub(1));
     }
 
     pub fn add_wire(&mut self, index: usize, curves: &[Curve], shift: Option<Point>) {
@@ -100,6 +121,7 @@ impl Obstacles {
     pub fn cost_of_curve(&self, wire: &Wire, curve: Curve, limit: f64) -> f64 {
         let mut cost = 0.0;
         for piece in pieces(&[curve]) {
+            self.look();
             cost += self.cost_of_things(wire, piece, None);
             if self.runs_along_wire(piece) {
                 cost += ALONG_WIRE;
@@ -157,11 +179,15 @@ impl Obstacles {
             Thing::Box { .. } => OVER_BOX,
             _ => LABEL_OVER_TEXT,
         });
-        let is_crossed =
-            self.wires.within(room).any(|&(_, (piece, _, shift))| counts(shift) && room.is_crossed_by(piece));
         let strays = self.insides[frame].is_some_and(|inside| inside.union(room) != inside);
-        costs.fold(if strays { OVER_BOX } else { 0.0 }, f64::max)
-            + if is_crossed { LABEL_OVER_WIRE } else { 0.0 }
+        let cost = costs.fold(if strays { OVER_BOX } else { 0.0 }, f64::max);
+        let crosses = |&(_, (piece, _, shift)): &(Rect, _)| counts(shift) && room.is_crossed_by(piece);
+        self.look();
+        if cost < LABEL_OVER_TEXT && self.wires.within(room).any(crosses) {
+            cost + LABEL_OVER_WIRE
+        } else {
+            cost
+        }
     }
 }
 

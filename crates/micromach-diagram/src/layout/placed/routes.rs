@@ -44,7 +44,14 @@ pub fn lay(figure: &Figure, drawing: &mut Drawing, obstacles: &mut Obstacles, wi
     let mut bundles: HashMap<_, (usize, usize)> = HashMap::new();
     wires.iter().for_each(|&index| bundles.entry(pair(&drawing.wires[index])).or_default().1 += 1);
     let bends = bends();
-    for &index in wires {
+    // Short wires go first, as they have the least choice and take the least effort.
+    let mut wires = wires.to_vec();
+    wires.sort_by_cached_key(|&index| {
+        let [from, to] = [0, 1].map(|which| End::of(figure, drawing, &drawing.wires[index], which).at);
+        (to - from).length() as u64
+    });
+    obstacles.allow_for(wires.len());
+    for index in wires {
         let wire = &drawing.wires[index];
         let (laid, count) = bundles.entry(pair(wire)).or_default();
         let lane =
@@ -59,6 +66,10 @@ pub fn lay(figure: &Figure, drawing: &mut Drawing, obstacles: &mut Obstacles, wi
                 break;
             }
             let (curve, cost) = trimmed(bent(&ends, *bend, lane), &ends);
+            if obstacles.is_effort_spent() {
+                best = if least.is_finite() { best } else { curve };
+                break;
+            }
             let cost = cost + bend.cost;
             let cost = cost + obstacles.cost_of_curve(wire, curve, least - cost);
             if cost < least {
