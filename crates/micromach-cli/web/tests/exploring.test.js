@@ -121,11 +121,8 @@ test("an assertion that no search could settle is shown with its proof", async (
 test("a trace file is played, and one that the model cannot do changes nothing", async (t) => {
   const model = "pool cake at 2   auto pool ann   auto pool bob   cake --> ann   cake -2-> bob";
   const bench = await play(t, { "cake.mm": model }, ["--policy", "ordered"]);
-  const open = async (/** @type {string | Buffer} */ content) => {
-    const chooser = bench.page.waitForEvent("filechooser");
-    await bench.button("Open trace").click();
-    await (await chooser).setFiles(bench.write("cake.mmt", content));
-  };
+  const open = (/** @type {string | Buffer} */ content) =>
+    bench.page.locator("#trace-file").setInputFiles(bench.write("cake.mmt", content));
   await bench.press("s");
   await open("cake-2->bob\nstep\ncake-1->ann\nstep\n");
   await bench.shows("#trace-error li", /^cake\.mmt:\d: step 2: the model does not allow this/);
