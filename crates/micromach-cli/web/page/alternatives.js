@@ -33,6 +33,9 @@ export class Alternatives {
   /** @param {View["alternatives"]} all */
   #build(all) {
     this.#diagram.mark("pointed", []);
+    // If it shrank in a pane that is scrolled, the buttons above would slide under the pointer.
+    const place = find("#alternatives", HTMLElement);
+    place.style.minHeight = place.parentElement?.scrollTop ? `${place.offsetHeight}px` : "";
     if (!all)
       return [
         make(
