@@ -45,6 +45,7 @@ test("a table is watched, also while it is missing, and a large family shares a 
   fs.rmSync(path.join(bench.folder, "items.csv"));
   await bench.shows("#failure li", /items\.csv/);
   bench.write("items.csv", `${ITEMS}A,1\nB,1\nC,1\nD,1\nE,1\n`);
+  await bench.shows("#report li:first-child", "+ items.csv: A,1");
   await bench.button("Fire buy.e").click();
   await bench.holds({ "stock[…]": "Σ2" });
   await bench.screenshot("family");

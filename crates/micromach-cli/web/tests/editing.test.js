@@ -59,7 +59,11 @@ test("going back before an edit replays the past under the new rules", async (t)
   await bench.press("b", "b");
   await bench.shows("#now", "Step 1");
   bench.write("forge.mm", FORGE.replace("-3->", "-10->"));
-  await bench.shows("#report h2", "Reloaded");
+  await bench.shows("#run, #pace", "Run | A step from here begins a new branch");
+  bench.write("forge.mm", FORGE);
+  await bench.shows("#run", "Replay");
+  bench.write("forge.mm", FORGE.replace("-3->", "-10->"));
+  await bench.shows("#run", "Run");
   await bench.press("End");
   await bench.holds({ gold: 9 });
   await bench.press("b", "b", "s", "s");

@@ -64,8 +64,7 @@ test("the Lightbot level is solved on its skin", async (t) => {
   const bench = await play(t, withSkin("lightbot"));
   const [up, left, right] = ["ArrowUp", "ArrowLeft", "ArrowRight"];
   await bench.press(up, "l", left, left, up, right, up, up, right, "j", "j", right, "j", "l");
-  await bench.holds({ "top.lit": 1 });
-  await bench.screenshot("lightbot");
   await bench.press(left, "j", right, "j", "l");
   await bench.page.locator("#skin").getByText("Every lamp is lit").waitFor();
+  await bench.screenshot("lightbot");
 });

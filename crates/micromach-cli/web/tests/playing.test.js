@@ -179,6 +179,7 @@ test("the chart draws the chosen values, and a click on it goes to that moment",
 test("the diagram pans, zooms and fits", async (t) => {
   const bench = await play(t, { "simwar.mm": example("simwar.mm") });
   const box = async () => (await bench.node("turn").locator(".sign").boundingBox()) ?? assert.fail();
+  await bench.press("f");
   const fitted = await box();
   await bench.page.mouse.move(500, 300);
   await bench.page.mouse.down();
