@@ -122,7 +122,7 @@ test("an economy is drawn from nothing, and plays meanwhile", async (t) => {
   await join(bench, "trigger", "sell_ore", "mine");
   await choose(bench, "select");
   await bench.page.mouse.move(ore.x, ore.y);
-  await drag(bench, { x: ore.x + 37, y: ore.y }, await spot(bench, "sell_ore"));
+  await drag(bench, { x: ore.x + 18, y: ore.y - 29 }, await spot(bench, "sell_ore"));
   await answer(bench, "");
   await join(bench, "flow", "sell_ore", "gold");
   await answer(bench, "5");

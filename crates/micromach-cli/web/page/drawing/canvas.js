@@ -14,8 +14,9 @@ const SLACK = 4;
 /** These are in the diagram's units. */
 const GRID = 10;
 const RADIUS = 24;
-const HANDLE_OFFSET = 37;
 const NEAR = 52;
+/** Clear of a short arrow and its label, which must stay easy to click. */
+const HANDLE = { x: 18, y: -29 };
 
 /**
  * @typedef {object} Listener
@@ -331,7 +332,7 @@ function ghost({ icon }, { x, y }) {
 
 /** @param {Point} centre */
 function handle({ x, y }) {
-  const group = shape("g", { class: "handle", transform: `translate(${x + HANDLE_OFFSET} ${y})` });
+  const group = shape("g", { class: "handle", transform: `translate(${x + HANDLE.x} ${y + HANDLE.y})` });
   const title = Object.assign(shape("title", {}), { textContent: "Drag to another node to make a flow" });
   group.append(title, shape("circle", { r: 9 }), shape("path", { d: "M-5 0H5M1-4L5 0L1 4" }));
   return group;
