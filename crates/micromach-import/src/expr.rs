@@ -202,7 +202,7 @@ impl Expr {
         Self { text, binding: Binding::Prefix, start, varies, is_whole, subject }.settled()
     }
 
-    pub fn is_false(self) -> Self {
+    pub fn negated(self) -> Self {
         let start = self.start == 0.0;
         self.prefixed("!", start.into())
     }

@@ -23,7 +23,7 @@ pub fn may_repeat(operand: &Expr) -> Result<(), String> {
 }
 
 pub fn xor(left: Expr, right: Expr) -> Expr {
-    left.is_false().compare(Comparison::Unequal, right.is_false())
+    left.negated().compare(Comparison::Unequal, right.negated())
 }
 
 pub fn item(items: Vec<Expr>, place: Expr) -> Result<Expr, String> {

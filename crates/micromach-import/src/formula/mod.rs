@@ -202,7 +202,7 @@ impl<'a> Parser<'a> {
         } else if self.eat("+") {
             return inner(self);
         } else if self.eat("!") || self.eat("not") {
-            return Ok(inner(self)?.is_false());
+            return Ok(inner(self)?.negated());
         }
         let mut base = self.operand()?;
         // Before an operand, `%` is the remainder.

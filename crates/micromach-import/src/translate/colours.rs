@@ -1,6 +1,7 @@
 //! Finds the colours that each node can hold, and where they must be told apart.
 
-use super::wiring::{Role, Wiring};
+use super::roles::Role;
+use super::wiring::Wiring;
 use crate::diagram::{End, Kind};
 use crate::model::{Model, Slot};
 

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::Translator;
 use super::pools::holding;
 use super::rates::Rate;
-use super::wiring::Role;
+use super::roles::Role;
 use crate::diagram::Kind;
 use crate::expr::{Comparison, Expr, MOST};
 use crate::label::{Quantity, Share};

@@ -2,7 +2,7 @@
 
 use super::Translator;
 use super::plan::Lane;
-use super::wiring::Role;
+use super::roles::Role;
 use crate::diagram::End;
 use crate::expr::{Comparison, Expr};
 use crate::label::{Aspect, Quantity};

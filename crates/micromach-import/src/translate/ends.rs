@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Translator;
-use super::wiring::Role;
+use super::roles::Role;
 use crate::diagram::End;
 use crate::expr::{Comparison, Expr};
 use crate::label::Test;

@@ -1,6 +1,6 @@
 //! Writes the statements that a diagram stands for.
 //!
-//! `wiring` and `colours` work out what is connected to what, and `plan` names what each node becomes.
+//! `roles`, `wiring` and `colours` work out what is connected to what, and `plan` names what each node becomes.
 //! `registers`, `values` and `rates` then make the expressions, and a module for each kind of node writes it.
 
 mod colours;
@@ -15,7 +15,9 @@ mod players;
 mod pools;
 mod rates;
 mod registers;
+mod roles;
 mod shares;
+mod sorting;
 mod triggers;
 mod values;
 mod wiring;
@@ -43,6 +45,8 @@ struct Translator<'a> {
     model: Model,
     /// By node.
     values: Vec<Option<Expr>>,
+    /// The formulas of the random registers that their one reader draws for itself.
+    first_draws: HashMap<usize, Expr>,
     /// By flow, unless it leaves a gate or a delay.
     rates: Vec<Option<Rate>>,
     /// Whether each activator holds, and whether all those on a node or connection do.
@@ -60,7 +64,7 @@ pub fn translate(diagram: &Diagram) -> (Model, Vec<(String, String)>) {
     let wiring = Wiring::of(diagram, &node_names, &mut model);
     let colours = Colours::of(&wiring, &mut model);
     let plan = Plan::of(&wiring, &colours, node_names, &mut names);
-    let (values, rates, tests, guards, has_noted_limits, has_batches) = Default::default();
+    let (values, first_draws, rates, tests, guards, has_noted_limits, has_batches) = Default::default();
     let mut translator = Translator {
         diagram,
         wiring,
@@ -69,6 +73,7 @@ pub fn translate(diagram: &Diagram) -> (Model, Vec<(String, String)>) {
         names,
         model,
         values,
+        first_draws,
         rates,
         tests,
         guards,

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::Translator;
 use super::plan::Lane;
+use super::roles::Role;
 use super::values::amount;
-use super::wiring::Role;
 use crate::diagram::{End, Kind};
 use crate::expr::{Comparison, Expr, MOST};
 use crate::label::{Aspect, Quantity};

@@ -1,7 +1,7 @@
 //! How much a flow from a pool, a source or a converter moves, and when.
 
 use super::Translator;
-use super::wiring::Role;
+use super::roles::Role;
 use crate::diagram::{End, Kind};
 use crate::expr::{Comparison, Expr, MOST};
 use crate::label::{Aspect, Flow, Quantity};

@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::wiring::Role;
+use super::roles::Role;
 use super::{Translator, order};
-use crate::diagram::{End, Kind, Limits};
+use crate::diagram::{Activation, End, Kind, Limits};
 use crate::expr::{Expr, MOST};
 use crate::formula;
-use crate::label::{Aspect, Quantity};
+use crate::label::{Aspect, Modifier, Quantity};
 use crate::model::{Slot, Stage, block};
 
 impl Translator<'_> {
@@ -38,6 +38,11 @@ impl Translator<'_> {
                     "it depends on itself, so it starts at 0 and is worked out once a step",
                 );
             }
+            if value.is_random() && !cyclic.contains(&node) && self.only_serves_the_start(node) {
+                self.model
+                    .note(Slot::Node(node), "the flow that reads it at the start makes a draw of its own");
+                self.first_draws.insert(node, value.clone());
+            }
             if value.is_random() || cyclic.contains(&node) {
                 self.write_stored(node, turn, &name, &value);
                 self.model.place(&name, self.diagram.nodes[node].centre, false);
@@ -46,6 +51,18 @@ impl Translator<'_> {
             }
             self.values[node] = Some(value.named(&name));
         }
+    }
+
+    /// Whether a register is read only by a flow that moves in the first step, before any action has drawn.
+    fn only_serves_the_start(&self, node: usize) -> bool {
+        let [link] = self.wiring.signals[node][..] else { return false };
+        let End::Link(flow) = self.diagram.links[link].to else { return false };
+        let starts = |end: usize| self.diagram.nodes[end].activation == Activation::OnStart;
+        matches!(
+            self.wiring.roles[link],
+            Role::Overwrite | Role::Modifier(Modifier { aspect: Aspect::Value, .. })
+        ) && matches!(self.wiring.roles[flow], Role::Flow(_))
+            && (starts(self.wiring.origin(flow)) || starts(self.wiring.target(flow)))
     }
 
     /// The state connections that end at a node, and those that end at these.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Translator;
 use super::rates::Rate;
-use super::wiring::Role;
+use super::roles::Role;
 use crate::diagram::{Activation, End, Kind};
 use crate::expr::{Comparison, Expr};
 use crate::label::{Aspect, Quantity};
@@ -170,7 +170,11 @@ impl Translator<'_> {
 
     fn lacks(&mut self, link: usize) -> Option<Expr> {
         let rate = self.rates[link].clone()?;
-        let mut wanted = if rate.is_all { 1.0.into() } else { rate.amount.floor() };
+        let mut wanted = match rate.is_all {
+            true => 1.0.into(),
+            false if self.carries(link) => rate.amount.ceil(),
+            false => rate.amount.floor(),
+        };
         if wanted.is_random() {
             wanted = wanted.start.max(1.0).into();
             self.note_link(link, &format!("for the reverse trigger, this falls short below {wanted}"));

@@ -1,7 +1,7 @@
 //! What state connections read, and what activators and modifiers make of that.
 
 use super::Translator;
-use super::wiring::Role;
+use super::roles::Role;
 use crate::diagram::{End, Kind, Limits};
 use crate::expr::{Expr, MOST};
 use crate::label::{Aspect, Quantity, Test};
@@ -9,6 +9,15 @@ use crate::model::Slot;
 
 /// The limit that the tools give a label or register until its author changes that.
 const DEFAULT_LIMIT: f64 = 9999.0;
+
+/// A modifier adds `factor * seen` while its guard holds.
+struct Term {
+    factor: Expr,
+    seen: Expr,
+    guard: Option<Expr>,
+    /// The constant part of that which the label has in it already.
+    at_start: Expr,
+}
 
 pub fn amount(number: f64) -> f64 {
     number.trunc().clamp(-MOST, MOST)
@@ -29,6 +38,9 @@ impl Translator<'_> {
     /// What a link sees of its origin.
     pub(super) fn seen_by(&mut self, link: usize) -> Expr {
         let origin = self.wiring.origin(link);
+        if let Some(draw) = self.first_draws.get(&origin) {
+            return draw.clone();
+        }
         let Some(value) = self.values[origin].clone() else {
             let (name, kind) = (self.name(origin), self.kind(origin).word());
             self.note_link(link, &format!("the {kind} `{name}` holds nothing, so it is read as 0"));
@@ -57,7 +69,7 @@ impl Translator<'_> {
         let Role::Activator(test) = self.wiring.roles[link].clone() else { return None };
         if !self.tests.contains_key(&link) {
             let holds = self.modified_test(link, test).of(self.seen_by(link));
-            let holds = self.guard(End::Link(link)).map_or(holds.clone(), |guard| guard.is_false().or(holds));
+            let holds = self.guard(End::Link(link)).map_or(holds.clone(), |guard| guard.negated().or(holds));
             self.tests.insert(link, holds);
         }
         self.tests.get(&link).cloned()
@@ -127,8 +139,13 @@ impl Translator<'_> {
             value =
                 self.guard(End::Link(link)).map_or(seen.clone(), |guard| Expr::choose(guard, seen, value));
         }
-        for &link in &links {
-            value = self.add_modifier(value, link, is_percent);
+        let terms: Vec<_> = links.iter().filter_map(|&link| self.term(link, is_percent)).collect();
+        value = terms.iter().fold(value, |sum, term| sum - &term.at_start);
+        for Term { factor, seen, guard, .. } in terms {
+            value = match factor.constant() {
+                Some(..0.0) => value - (-factor * seen).only_if(guard),
+                _ => value + (factor * seen).only_if(guard),
+            };
         }
         if let (End::Link(link), Aspect::Value, false) = (end, aspect, links.is_empty()) {
             let Limits { least, most } =
@@ -139,8 +156,8 @@ impl Translator<'_> {
         Quantity { value, is_percent }
     }
 
-    fn add_modifier(&mut self, sum: Expr, link: usize, is_percent: bool) -> Expr {
-        let Role::Modifier(modifier) = self.wiring.roles[link].clone() else { return sum };
+    fn term(&mut self, link: usize, is_percent: bool) -> Option<Term> {
+        let Role::Modifier(modifier) = self.wiring.roles[link].clone() else { return None };
         let (end, target) = (End::Link(link), self.diagram.links[link].to);
         let target_kind = target.node().map(|node| self.kind(node));
         if is_percent && !modifier.factor.is_percent && !self.is_flash() {
@@ -162,19 +179,19 @@ impl Translator<'_> {
         if let Some(per) = modifier.per {
             seen = (seen / per.start).floor();
         }
-        // The Flash tool adds only what has changed since the start, but a register sums its inputs whole.
-        if self.is_flash() && !matches!(target_kind, Some(Kind::Register { .. })) {
-            let start = seen.start;
-            seen = seen - start;
-        }
-        let guard = self.guard(end);
+        let (guard, mut at_start) = (self.guard(end), Expr::from(0.0));
         if guard.is_some() {
             self.note_link(link, "while a modifier is disabled, it also takes back what it has added");
         }
-        match factor.constant() {
-            Some(..0.0) => sum - (-factor * seen).only_if(guard),
-            _ => sum + (factor * seen).only_if(guard),
+        // The Flash tool adds only what has changed since the start, but a register sums its inputs whole.
+        if self.is_flash() && !matches!(target_kind, Some(Kind::Register { .. })) {
+            let start = seen.start;
+            match factor.constant().is_some() && guard.is_none() {
+                true => at_start = factor.clone() * start,
+                false => seen = seen - start,
+            }
         }
+        Some(Term { factor, seen, guard, at_start })
     }
 
     /// Those of a label's or a register's limits that are meant.

@@ -1,5 +1,7 @@
 //! Registers and their formulas.
 
+use std::collections::BTreeSet;
+
 use micromach::Node;
 
 use crate::game::{Game, each, flash, io};
@@ -123,4 +125,14 @@ fn a_register_fires_triggers() {
     flash(&format!("register r user start=30 ; {bell}")).averages("rings", 0.3);
     io(&format!("register r : min(a,2) ; source s auto ; pool n ; s -> n ; n .. r : a ; {bell}"))
         .goes("rings", &[0, 1, 2, 2]);
+}
+
+#[test]
+fn a_random_start_differs_from_seed_to_seed() {
+    let game = io("register r : randomInt(1,4) ; source s start ; pool a ; s -> a as=f : 0 ; r .. f : =");
+    let first = |seed| {
+        let mut world = game.world();
+        world.reset(seed).and_then(|()| world.step()).and_then(|()| world.get(Node::from_path("a"))).unwrap()
+    };
+    assert_eq!((0..40).map(first).collect::<BTreeSet<_>>(), [1, 2, 3].into());
 }
