@@ -3,8 +3,10 @@
 //! Moves apply in the order written. So the new one follows all that bring a save up to the old name.
 //! But a `was` leads to whatever its node is called, and so must come after it.
 
+use std::collections::HashSet;
+
 use micromach::tooling::graph::Span;
-use micromach::tooling::names::{EntityId, Move};
+use micromach::tooling::names::{Entity, EntityId, EntityKind, Move};
 use micromach::tooling::syntax::{Node, NodeKind, TokenKind};
 
 use super::{Refusal, refuse, replace};
@@ -23,6 +25,7 @@ pub(super) fn write(index: &Index, id: EntityId, new: &str) -> Result<Vec<Edit>,
             index.text(taken.to)
         );
     }
+    check_arrivals(index, entity.within, new)?;
     let (mut edits, moved) = (Vec::new(), format!("moved {old} to {new}"));
     let undone = first_of_chain(index, &moves, new, old)?;
     let is_own = |it: &Move| it.is_was() && index.declares(id, it.to);
@@ -31,6 +34,10 @@ pub(super) fn write(index: &Index, id: EntityId, new: &str) -> Result<Vec<Edit>,
         Some(first) if is_own(&first) => {
             return Ok(vec![replace(Span { end: first.from.start + new.len() as u32, ..first.from }, old)]);
         }
+        Some(first) if first.is_was() => refuse!(
+            "the `was {new}` on {} would lead saves in a circle; choose another name",
+            index.whereabouts(first.from)
+        ),
         Some(first) if index.text(first.to) == old && (own.is_none() || own > undone) => {
             return Ok(vec![replace(first.from, old), replace(first.to, new)]);
         }
@@ -48,9 +55,9 @@ pub(super) fn write(index: &Index, id: EntityId, new: &str) -> Result<Vec<Edit>,
             index.text(moves[own].from),
             index.text(moves[own].to),
         ),
-        (_, Some(last)) => (Some(moves[last].from), true),
-        (Some(own), None) => (Some(moves[own].from), false),
-        (None, None) => (entity.declarations.last().copied(), true),
+        (_, Some(last)) if Some(last) != undone => (Some(moves[last].from), true),
+        (Some(own), _) => (Some(moves[own].from), false),
+        (None, _) => (entity.declarations.last().copied(), true),
     };
     let Some(statement) = span.and_then(|span| index.statement(span)).map(outside_loops) else {
         refuse!("there is no place for `{moved}`");
@@ -61,6 +68,34 @@ pub(super) fn write(index: &Index, id: EntityId, new: &str) -> Result<Vec<Edit>,
 
 fn first_name(index: &Index, path: Span) -> &str {
     index.text(path).split(['.', '[']).next().unwrap_or_default()
+}
+
+/// A move from a name that is in use again is harmless while it leads nowhere. If it came to lead to the new
+/// name, it would take that name's place in each save that still has the old one.
+fn check_arrivals(index: &Index, within: Option<EntityId>, new: &str) -> Result<(), Refusal> {
+    let is_saved =
+        |it: &&Entity| matches!(it.kind, EntityKind::Node(_) | EntityKind::Instance) && !it.is_deleted;
+    let declared = index.names.entities.iter().filter(is_saved);
+    let mut in_use: HashSet<_> = declared.clone().map(|it| (it.within, &*it.name)).collect();
+    let members: HashSet<_> = declared.filter(|it| it.within.is_some()).map(|it| &*it.name).collect();
+    let mut leading = HashSet::from([(within, new)]);
+    for it in index.names.moves.iter().rev() {
+        let (from, to) = (index.text(it.from), index.text(it.to));
+        let from_outside = it.within != within && to.split('.').skip(1).any(|name| name == new);
+        if from_outside || [to, first_name(index, it.to)].iter().any(|&to| leading.contains(&(it.within, to)))
+        {
+            let is_member = from.rsplit_once('.').is_some_and(|(_, last)| members.contains(last));
+            if is_member || in_use.contains(&(it.within, from)) {
+                refuse!(
+                    "`{from}` is in use again, and the move on {} would take it to `{new}`; choose another name",
+                    index.whereabouts(it.from)
+                );
+            }
+            leading.insert((it.within, from));
+        }
+        in_use.insert((it.within, to));
+    }
+    Ok(())
 }
 
 /// The first of the moves that have led from the name `first` to `last`. To go back, it must be undone.

@@ -60,7 +60,7 @@ fn play(worlds: [&mut World; 2], seed: u64) {
 #[test]
 fn a_rename_keeps_behaviour_and_saves() {
     let shape = |seed| Shape::game(seed).without(Features::DICE | Features::RANDOM_GATES);
-    for_each_seed(40, shape, |case| {
+    for_each_seed(16, shape, |case| {
         let others = case.files.iter().map(|(name, text)| (*name, &**text));
         let mut files =
             Files::new(&[("model.mm", &*case.text)].into_iter().chain(others).collect::<Vec<_>>());

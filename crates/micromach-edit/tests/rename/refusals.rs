@@ -82,6 +82,7 @@ fn a_name_with_two_meanings() {
 fn what_no_move_can_carry() {
     refused("moved a to b  pool b  pool @a", "c", "a name can be moved only once");
     refused("pool @b was w  pool w  moved a to b", "a", "write `moved w to b` in its place first");
+    refused("moved a to f  moved f to d  pool @d  pool a", "f", "`a` is in use again");
     refused("pool b was @a", "c", "`a` is an old name");
     refused("moved a to b  moved g to b.g  D { pool g }  D @b", "a", "would take the oldest saves past");
 }

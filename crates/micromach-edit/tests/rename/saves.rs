@@ -105,3 +105,37 @@ fn a_move_is_written_only_where_state_is_at_stake() {
         assert_eq!(renamed.text().contains("moved a to b"), is_at_stake, "{text}");
     }
 }
+
+/// With so few names, renames often go back, or take a name that another has had.
+#[test]
+fn any_run_of_renames_keeps_every_earlier_save() {
+    for seed in micromach_testkit::seeds(150) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let text =
+            ["pool a\npool b\nD c\nD { pool a }", "pool a was e\nD c\npool b was d\nD { pool a was b }"];
+        let (mut files, mut saves) = (Files::of(text[seed as usize % 2]), Vec::<Vec<u8>>::new());
+        // Two pools, an instance and its member.
+        let mut names = ["a", "b", "c", "a"];
+        for _ in 0..8 {
+            let member = format!("{}.{}", names[2], names[3]);
+            let (paths, program) = ([names[0], names[1], names[2], &member], files.program());
+            let pools = [paths[0], paths[1], paths[3]].map(Node::from_path);
+            let mut world = World::new(&program, Options::default()).unwrap();
+            for save in &saves {
+                world.load(save).unwrap();
+                assert_eq!(
+                    pools.map(|it| world.get(it).unwrap()),
+                    [1, 2, 3],
+                    "seed {seed}:\n{}",
+                    files.text()
+                );
+            }
+            pools.into_iter().zip(1..).for_each(|(pool, amount)| world.set(pool, amount).unwrap());
+            saves.push(world.save().unwrap());
+            let (which, new) = (rng.usize(..4), rng.choice(["a", "b", "c", "d", "e", "f"]).unwrap());
+            if let Ok(renamed) = files.try_rename(Subject::Path(paths[which]), new) {
+                (files, names[which]) = (renamed, new);
+            }
+        }
+    }
+}
