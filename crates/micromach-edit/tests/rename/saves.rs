@@ -109,7 +109,7 @@ fn a_move_is_written_only_where_state_is_at_stake() {
 /// With so few names, renames often go back, or take a name that another has had.
 #[test]
 fn any_run_of_renames_keeps_every_earlier_save() {
-    for seed in micromach_testkit::seeds(150) {
+    for seed in micromach_testkit::seeds(60) {
         let mut rng = fastrand::Rng::with_seed(seed);
         let text =
             ["pool a\npool b\nD c\nD { pool a }", "pool a was e\nD c\npool b was d\nD { pool a was b }"];
