@@ -20,7 +20,7 @@ pub(super) fn find(store: &Store, middle: u32, stepper: &mut Stepper) -> Vec<Gro
     let grown = graph.nodes.entries().filter_map(|(id, node)| {
         let (late, max) = (late[id]?, node.max.and_then(|max| graph.exprs.constant(max)));
         let has_grown = early[id].is_none_or(|early| late.compare(early).is_gt());
-        (has_grown && max.is_none_or(|max| late.compare(max).is_lt())).then(|| (id, late))
+        (has_grown && max.is_none_or(|max| late.compare(max).is_lt())).then_some((id, late))
     });
     let mut grown: Vec<_> = grown.collect();
     grown.sort_by(|(_, first), (_, second)| second.to_inexact().order(first.to_inexact()));
