@@ -8,6 +8,8 @@ mod currencies;
 #[cfg(unix)]
 mod docs;
 mod examples;
+mod fmt;
+mod import;
 mod lsp;
 #[cfg(unix)]
 mod names;
@@ -15,6 +17,7 @@ mod names;
 mod native;
 mod personas;
 mod play;
+mod play_edits;
 mod questions;
 mod refused_draws;
 mod run;

@@ -13,14 +13,17 @@ const FORGE: &str = "auto source mine  pool gold  mine -1..9-> gold
     Tower { pool level  user source raise  raise --> level }  pool towers of Tower at 1
     Creep { pool health }  pool creeps of Creep";
 
-struct Server {
+pub struct Server {
     child: Child,
     host: String,
 }
 
 impl Server {
-    fn start(folder: &Folder, arguments: &str) -> Self {
-        let mut child = command(folder.path(), &format!("play {arguments} --port 0")).spawn().unwrap();
+    pub fn start(folder: &Folder, arguments: &str) -> Self {
+        Self::of(command(folder.path(), &format!("play {arguments} --port 0")).spawn().unwrap())
+    }
+
+    pub fn of(mut child: Child) -> Self {
         let mut address = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut address).unwrap();
         let server =
@@ -30,7 +33,7 @@ impl Server {
     }
 
     /// The whole response. The headers are lines, in which `HOST` stands for the server's address.
-    fn ask(&self, request: &str, headers: &str, body: &str) -> String {
+    pub fn ask(&self, request: &str, headers: &str, body: &str) -> String {
         let headers = headers.replace("HOST", &self.host).replace('\n', "\r\n");
         let (mut stream, mut response) = (TcpStream::connect(&self.host).unwrap(), String::new());
         let length = body.len();
@@ -42,11 +45,11 @@ impl Server {
         response
     }
 
-    fn status(&self, request: &str, headers: &str, body: &str) -> u16 {
+    pub fn status(&self, request: &str, headers: &str, body: &str) -> u16 {
         self.ask(request, headers, body)["HTTP/1.1 ".len()..][..3].parse().unwrap()
     }
 
-    fn obey(&self, command: Value) -> Value {
+    pub fn obey(&self, command: Value) -> Value {
         let body = json!({"command": command}).to_string();
         let response = self.ask("POST /command", "Host: HOST\nContent-Type: application/json", &body);
         serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap()
@@ -185,8 +188,8 @@ fn a_bad_command_changes_nothing_and_says_why() {
 #[test]
 fn bad_input_ends_it_at_once() {
     let folder = forge();
-    folder.write("broken.mm", "pool a  a --> b");
-    folder.micromach("play broken.mm --port 0").exits(2).prints("").says("broken.mm:1:15");
+    folder.write("broken.txt", "pool a  a --> b");
+    folder.micromach("play broken.txt --port 0").exits(2).prints("").says("broken.txt:1:15");
     folder.micromach("play forge.mm forge.svg --port 0").exits(2).says("give it as `--skin forge.svg`");
     folder.micromach("play forge.mm --skin forge.svg --port 0").exits(2).says("there is no such file");
     folder.micromach("play forge.mm --skin forge.mm --port 0").exits(2).says("not an SVG picture");

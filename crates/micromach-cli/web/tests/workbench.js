@@ -144,6 +144,11 @@ export class Workbench {
     return file;
   }
 
+  /** @param {string} name */
+  read(name) {
+    return fs.readFileSync(path.join(this.folder, name), "utf8");
+  }
+
   /** @param {string} path */
   node(path) {
     return this.page.locator(`#diagram .node[data-path="${path}"]`);

@@ -9,13 +9,13 @@ use micromach::tooling::graph::{Graph, Named, TableId};
 use micromach::tooling::model;
 use micromach::tooling::number::{Binary, Value};
 use micromach::tooling::reading::{self, Eval, Row};
-use micromach::{Program, World};
+use micromach::{Program, Report, Source, World};
 use micromach_balance::{Player, Reading};
 use micromach_tasks::words::Wording;
 
 use super::files::Files;
 use super::opponent::{Opponent, OpponentFlags};
-use super::rules::Rules;
+use super::rules::{self, Rules};
 use super::skin::Skin;
 
 pub struct Edition {
@@ -31,6 +31,14 @@ pub struct Edition {
     /// Everything that has a value: pools, gates, delays, choices and named `let`s.
     pub quantities: Vec<Quantity>,
     indices: HashMap<String, usize>,
+    bridges: Vec<Bridge>,
+}
+
+/// An edition's model with the `moved` for a rename that its text does not tell of.
+#[derive(Clone)]
+pub struct Bridge {
+    pub edition: u64,
+    pub program: Program,
 }
 
 pub struct Quantity {
@@ -43,7 +51,6 @@ pub struct Quantity {
 
 impl Edition {
     pub fn new(files: &mut Files, sides: &OpponentFlags) -> Result<Self> {
-        static MADE: AtomicU64 = AtomicU64::new(0);
         let mut program = files.compile()?;
         if let Some(persona) = files.persona() {
             program = persona.attach(&program)?;
@@ -52,18 +59,51 @@ impl Edition {
         let skin = files.skin().map(|(name, bytes)| Skin::read(name, bytes, &mut program)).transpose()?;
         let opponent = Opponent::new(sides, &mut program)?;
         let player = files.player.player(&program, Default::default(), Wording::Flags)?;
+        let player = (!player.is_idle()).then(|| Arc::new(player));
+        Ok(Self { skin, opponent, player, ..Self::of(program, rules, files) })
+    }
+
+    /// What plays in place of a model that has never compiled.
+    pub fn empty(files: &Files) -> Result<Self> {
+        let program = Program::compile(&[Source::new("", "")])?;
+        Ok(Self::of(program.clone(), Rules::of(&program), files))
+    }
+
+    fn of(program: Program, rules: Rules, files: &Files) -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
         let quantities = quantities(&model::compiled(&program).graph);
-        Ok(Self {
+        Self {
             number: MADE.fetch_add(1, Ordering::Relaxed),
             title: files.title(),
             indices: quantities.iter().enumerate().map(|(index, it)| (it.path.clone(), index)).collect(),
             program,
-            skin,
+            skin: None,
             rules,
-            opponent,
-            player: (!player.is_idle()).then(|| Arc::new(player)),
+            opponent: None,
+            player: None,
             quantities,
-        })
+            bridges: Vec::new(),
+        }
+    }
+
+    pub fn with_bridges(self, bridges: Vec<Bridge>) -> Self {
+        Self { bridges, ..self }
+    }
+
+    /// Carries a world of an earlier edition into this one.
+    pub fn carry(&self, world: &mut World, earlier: &Self) -> Result<Report, micromach::Error> {
+        let mut report = None;
+        for bridge in self.bridges.iter().filter(|it| it.edition > earlier.number) {
+            report = Some(world.reload(&bridge.program)?);
+        }
+        let own = world.reload(&self.program)?;
+        Ok(report.unwrap_or(own))
+    }
+
+    /// The old and the new path of each `moved`, and of the rename that has led to this edition.
+    pub fn renamings(&self) -> Vec<[String; 2]> {
+        let bridge = self.bridges.last().filter(|it| it.edition == self.number);
+        rules::renamings(&model::compiled(bridge.map_or(&self.program, |it| &it.program)).graph)
     }
 
     pub fn graph(&self) -> &Graph {

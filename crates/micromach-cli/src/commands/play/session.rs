@@ -33,6 +33,8 @@ pub struct Session {
     pub report: Option<Report>,
     /// Why the files, as they are now, could not be loaded.
     pub failure: Option<anyhow::Error>,
+    /// Names the files as they are now, for the page's edits.
+    pub version: String,
     pub verification: Verification,
     pub shelf: Shelf,
     pub pace: Pace,
@@ -51,6 +53,7 @@ impl Session {
             activated: Vec::new(),
             report: None,
             failure: None,
+            version: String::new(),
             verification: Verification::NotAsked,
             shelf: Shelf::default(),
             pace: Pace::default(),
@@ -180,8 +183,9 @@ impl Session {
         let (first, last) = self.history.numbers().into_inner();
         let number = number.clamp(first, last);
         let mut world = self.history.world_at(number)?;
-        if self.history.get(number).is_some_and(|it| it.edition.number != self.edition.number) {
-            world.reload(&self.edition.program)?;
+        if let Some(earlier) = self.history.get(number).filter(|it| it.edition.number != self.edition.number)
+        {
+            self.edition.carry(&mut world, &earlier.edition)?;
         }
         (self.world, self.cursor, self.activated) = (world, number, Vec::new());
         Ok(())

@@ -11,7 +11,7 @@ use super::edition::Edition;
 use super::reload::Report;
 use super::request::Wants;
 use super::session::Session;
-use super::{alternatives, chart, opponent, rules, tables};
+use super::{alternatives, chart, opponent, tables};
 use crate::commands::check;
 
 /// Of warnings, errors, changes and false assertions, the page lists so many each.
@@ -35,6 +35,7 @@ pub fn view(session: &mut Session, wants: &Wants, refusal: Option<String>) -> Va
     let lists_alternatives = wants.alternatives && edition.player.is_none() && !session.pace.is_running();
     let view = json!({
         "revision": session.revision,
+        "version": session.version,
         "model": (wants.edition != Some(edition.number)).then(|| model(&edition)),
         "history": {"first": first, "last": last, "cursor": session.cursor},
         "isReplaying": session.next_moment().is_some(),
@@ -103,7 +104,7 @@ fn model(edition: &Edition) -> Value {
         "skin": edition.skin.as_ref().map(|skin| &skin.svg),
         "nodes": nodes.collect::<Value>(),
         "quantities": quantities.collect::<Value>(),
-        "renamings": rules::renamings(graph),
+        "renamings": edition.renamings(),
         "warnings": diagnostics(edition.program.warnings()),
     })
 }
