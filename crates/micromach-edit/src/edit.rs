@@ -48,12 +48,20 @@ pub fn apply(file: usize, bytes: &[u8], edits: &[Edit]) -> Vec<u8> {
         raw
     };
     let (mut result, mut done) = (Vec::new(), 0);
+    let [carriage_return, line_feed] = ["\r", "\n"].map(|it| encoding.encode(it));
+    let mut append = |part: &[u8]| {
+        // In a file that mixes line ends, two that meet would otherwise be read as one.
+        if result.ends_with(&carriage_return) && part.starts_with(&line_feed) {
+            result.extend(&line_feed);
+        }
+        result.extend(part);
+    };
     for edit in in_order(file, edits) {
-        result.extend(&bytes[done..raw_offset(edit.range.start)]);
-        result.extend(encoding.encode(&edit.text.replace('\n', line_end)));
+        append(&bytes[done..raw_offset(edit.range.start)]);
+        append(&encoding.encode(&edit.text.replace('\n', line_end)));
         done = raw_offset(edit.range.end);
     }
-    result.extend(&bytes[done..]);
+    append(&bytes[done..]);
     result
 }
 

@@ -60,20 +60,23 @@ pub fn set(file: File<'_>, places: &[Place]) -> Vec<Edit> {
     edits
 }
 
-/// Gives the places of `old`, and of all within it, to `new`. Any that were left under that name go.
-pub fn rename(file: File<'_>, old: &str, new: &str) -> Vec<Edit> {
-    let comment = Comment::of(file).filter(|_| old != new && can_be_written(new));
-    let edit = |line: &Line<'_>| match line.is_within(old) {
-        true => Some(Edit::new(file, line.start..line.start + old.len(), new)),
-        false => line.is_within(new).then(|| line.removal(file)),
+/// Gives the places of each old path, and of all within it, to its new one. Any that were left under that go.
+pub fn rename(file: File<'_>, old_and_new: &[(&str, &str)]) -> Vec<Edit> {
+    let changes: HashMap<_, _> =
+        old_and_new.iter().copied().filter(|&(old, new)| old != new && can_be_written(new)).collect();
+    let taken: HashSet<_> = changes.values().copied().collect();
+    let edit = |line: &Line<'_>| match starts(line.path).find_map(|start| changes.get_key_value(start)) {
+        Some((old, &new)) => Some(Edit::new(file, line.start..line.start + old.len(), new)),
+        None => line.is_within(&taken).then(|| line.removal(file)),
     };
-    comment.iter().flat_map(|comment| &comment.lines).filter_map(edit).collect()
+    Comment::of(file).iter().flat_map(|comment| &comment.lines).filter_map(edit).collect()
 }
 
 /// Removes the places of these paths and of all within them, and the comment once it is empty.
 pub fn remove(file: File<'_>, paths: &[&str]) -> Vec<Edit> {
     let Some(comment) = Comment::of(file) else { return Vec::new() };
-    let gone = comment.lines.iter().filter(|line| paths.iter().any(|path| line.is_within(path)));
+    let paths = paths.iter().copied().collect();
+    let gone = comment.lines.iter().filter(|line| line.is_within(&paths));
     let (edits, text): (Vec<_>, _) = (gone.map(|line| line.removal(file)).collect(), file.text());
     let filled = text[comment.body.clone()].lines().filter(|line| !line.trim().is_empty()).count();
     if edits.is_empty() || edits.len() < filled {
@@ -85,6 +88,11 @@ pub fn remove(file: File<'_>, paths: &[&str]) -> Vec<Edit> {
         (true, end) => vec![Edit::new(file, end..text.len(), "\n")],
         (false, _) => vec![Edit::new(file, comment.range, if after.starts_with('\n') { "" } else { "\n" })],
     }
+}
+
+/// The paths of all that a path is within, and then itself.
+pub(crate) fn starts(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices(['.', '[']).map(|(end, _)| &path[..end]).chain([path])
 }
 
 fn can_be_written(path: &str) -> bool {
@@ -159,8 +167,8 @@ impl<'a> Line<'a> {
         self.start..self.start + self.path.len()
     }
 
-    fn is_within(&self, path: &str) -> bool {
-        self.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    fn is_within(&self, paths: &HashSet<&str>) -> bool {
+        starts(self.path).any(|start| paths.contains(start))
     }
 
     fn removal(&self, file: File<'_>) -> Edit {

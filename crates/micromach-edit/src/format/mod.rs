@@ -84,9 +84,10 @@ fn visible(file: File<'_>) -> impl Iterator<Item = Token<'_>> {
     file.root().tokens().filter(|token| token.kind() != TokenKind::Space)
 }
 
-/// A token's text, without the spaces that end a `//` comment.
+/// A token's text, without the spaces that end a `//` comment. In a legacy encoding, what reads as a space
+/// of another kind may be a letter.
 fn text(token: Token<'_>) -> &str {
-    token.text().trim_end()
+    token.text().trim_end_matches([' ', '\t'])
 }
 
 /// The nodes that start with this token, innermost first.

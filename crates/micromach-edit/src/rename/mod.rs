@@ -170,15 +170,17 @@ fn rename_places(index: &Index, id: EntityId, new: &str) -> Vec<Edit> {
         return Vec::new();
     }
     let Some(graph) = index.graph.as_ref().filter(|_| entity.within.is_some()) else {
-        return if entity.within.is_none() { places::rename(file, &entity.name, new) } else { Vec::new() };
+        return if entity.within.is_none() {
+            places::rename(file, &[(&entity.name, new)])
+        } else {
+            Vec::new()
+        };
     };
     let placed = places::read(file);
-    let starts: HashSet<_> = (placed.iter().map(|place| &*place.path))
-        .flat_map(|path| path.match_indices(['.', '[']).map(|(end, _)| &path[..end]).chain([path]))
-        .collect();
+    let starts: HashSet<_> = placed.iter().flat_map(|place| places::starts(&place.path)).collect();
     let own = copies(index).filter(|&(_, _, span)| index.declares(id, span));
     let paths: BTreeSet<_> =
         own.map(|(scope, ..)| [&*entity.name, new].map(|it| graph.path(scope, it))).collect();
     let paths = paths.iter().filter(|[old, _]| starts.contains(&**old));
-    paths.flat_map(|[old, new]| places::rename(file, old, new)).collect()
+    places::rename(file, &paths.map(|[old, new]| (&**old, &**new)).collect::<Vec<_>>())
 }

@@ -54,6 +54,9 @@ fn each_slip_is_put_right() {
         ("let a = (2gold)", "let a = (2 * gold)"),
         ("let a = (not gold)", "let a = (!gold)"),
         ("let a = active(gold)", "let a = active gold"),
+        ("let a = active(gold)pool b", "let a = active gold pool b"),
+        ("pool c[1]  let a = c.1", "pool c[1]  let a = c[1]"),
+        ("let a = (not bag.iron && gold)", "let a = (!bag.iron && gold)"),
         ("let a = flor(gold)", "let a = floor(gold)"),
         ("let a = shops.stock", "let a = sum(shops.stock)"),
         ("let a = (bag [\"iron\"])", "let a = (bag[\"iron\"])"),
@@ -88,6 +91,18 @@ fn a_word_that_comes_from_a_loop_is_not_fixed_in_the_model() {
     let text = format!("pool b[\"irons\"]  pool b[\"wood\"]  for i in items {{ let a[i] = b[i] }}{SETTING}");
     let found = &diagnostics(&sources(&text))[0];
     assert_eq!((found.help(), fixes(found)), (Some("did you mean `b.irons`?"), &[][..]));
+}
+
+#[test]
+fn no_fix_is_offered_that_would_mean_something_else() {
+    for (text, help) in [
+        ("let a = (not gold > 5)", "write `!(…)` for `not`"),
+        ("assert a : not bag[\"iron\"] == 1 \"A\"", "write `!(…)` for `not`"),
+        ("pool a at 1.000.000", "a number has only one `.`; group its digits as in 1_000_000"),
+    ] {
+        let found = &diagnostics(&sources(&format!("{text}{SETTING}")))[0];
+        assert_eq!((found.help(), fixes(found)), (Some(help), &[][..]));
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use micromach::tooling::syntax::{NodeKind, Syntax, Token, TokenKind};
+use micromach::tooling::text::decode;
 use micromach::{Program, Source};
 use micromach_testkit::{Shape, compile_with, for_each_seed, seeds};
 
@@ -55,6 +56,8 @@ fn comments(text: &str) -> Vec<String> {
 /// Formats the text, if it has no syntax error.
 fn checked(text: &str) -> Option<String> {
     let once = tidy(text)?;
+    let ink = |text: &str| text.replace(|it: char| it.is_whitespace() || "\u{feff}\u{200b}".contains(it), "");
+    assert_eq!(ink(&once), ink(text));
     assert_eq!(comments(&once), comments(text));
     assert_eq!(tidy(&once).as_ref(), Some(&once), "{text}");
     let fingerprint =
@@ -100,7 +103,48 @@ fn damaged_text_is_refused_or_keeps_its_meaning() {
             1 => format!("a .{}.> b", samples::scraps(rng, 3)),
             _ => samples::damaged(rng, &models[seed as usize % models.len()]),
         };
-        formatted += usize::from(checked(&text).is_some());
+        match checked(&text) {
+            Some(_) => formatted += 1,
+            None => assert!(Program::compile(&[Source::new("model.mm", &text)]).is_err(), "{text}"),
+        }
     }
     assert!(formatted > 0);
+}
+
+#[test]
+fn a_stray_sign_anywhere_in_a_model_stops_it() {
+    for_each_seed(60, shape, |case| {
+        let (mut rng, syntax) = (Rng::with_seed(case.seed), parse(&case.text));
+        let code = syntax.file(0).root().tokens().filter(|token| !token.kind().is_trivia());
+        let at = rng.choice(code.collect::<Vec<_>>()).map_or(0, |token| token.range().start);
+        for sign in ["(", ")", "[", "]", "{", "}", "?", ";", "= ="] {
+            let text = format!("{} {sign} {}", &case.text[..at], &case.text[at..]);
+            assert_eq!(tidy(&text), None, "{text}");
+        }
+    });
+}
+
+#[test]
+fn a_file_that_mixes_its_line_ends_is_tidy_after_one_pass() {
+    for_each_seed(30, shape, |case| {
+        let mut rng = Rng::with_seed(case.seed);
+        let text = wildly_scrambled(&mut rng, &case.text);
+        let mut line_end = || [" \n", " \r\n", " \r", "\u{2028}"][rng.usize(..4)];
+        let mixed = text.split('\n').flat_map(|line| [line, line_end()]).collect::<String>();
+        let wide = format!("\u{feff}{mixed}").encode_utf16().flat_map(u16::to_be_bytes).collect();
+        let read = |bytes: &[u8]| decode(bytes, usize::MAX).unwrap().text;
+        for bytes in [mixed.into_bytes(), wide] {
+            assert_eq!(Some(read(&tidy_file(&bytes))), tidy(&read(&bytes)));
+        }
+    });
+}
+
+#[test]
+fn a_legacy_letter_that_reads_as_a_space_stays() {
+    // In GBK these are 中 and 聽. In UTF-8 the last two bytes are a no-break space.
+    assert_eq!(tidy_file(b"pool  a // \xd6\xd0\xc2\xa0 \n"), b"pool a // \xd6\xd0\xc2\xa0\n");
+}
+
+fn tidy_file(bytes: &[u8]) -> Vec<u8> {
+    micromach_edit::apply(0, bytes, &micromach_edit::format(Source::new("model.mm", bytes)).unwrap())
 }

@@ -43,8 +43,15 @@ fn setting_never_changes_the_model() {
 
 #[test]
 fn renaming_takes_the_members_along() {
-    let renamed = edited(MODEL, |file| places::rename(file, "shop", "a"));
+    let renamed = edited(MODEL, |file| places::rename(file, &[("shop", "a")]));
     assert_eq!(renamed, "pool a\n\n/* places\n  a.b   -3 4\na[1] 5 6\nshopper 7 8\n*/\n");
+}
+
+#[test]
+fn several_paths_are_renamed_at_once() {
+    let changes = [("shop.b", "shop.é"), ("shop[1]", "shop[-1]")];
+    let renamed = edited(MODEL, |file| places::rename(file, &changes));
+    assert_eq!(renamed, MODEL.replace("shop.b", "shop.é").replace("[1]", "[-1]"));
 }
 
 #[test]

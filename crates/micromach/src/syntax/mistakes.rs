@@ -76,8 +76,17 @@ impl Parser<'_, '_> {
                     separator,
                 )
             }
+            (Token::Number, Token::Dot) if leads_number && touch(previous, found) => {
+                "a number has only one `.`; group its digits as in 1_000_000".into()
+            }
+            (Token::Name | Token::CloseSquare, Token::Dot) if leads_number && touch(previous, found) => {
+                let help = format!("a number is a subscript in brackets: write `[{after}]`, not `.{after}`");
+                Advice::replacing(help, join(found.span, next.span), format!("[{after}]"))
+                    .exact_if(after.bytes().all(|it| it.is_ascii_digit()))
+            }
             (_, Token::Dot) if leads_number => {
-                Advice::replacing(format!("write 0.{after}, not .{after}"), found.span, "0.")
+                let new = if previous.token.is_word() && touch(previous, found) { " 0." } else { "0." };
+                Advice::replacing(format!("write 0.{after}, not .{after}"), found.span, new)
             }
             (Token::Number, Token::Name | Token::OpenBracket) if touch(previous, found) => {
                 Advice::replacing("write `*` to multiply; a name cannot start with a digit", gap, " * ")
@@ -92,7 +101,9 @@ impl Parser<'_, '_> {
             }
             (Token::Active, Token::OpenBracket) => {
                 let (closing, help) = (self.ahead(2), format!("write `active {after}`, without brackets"));
-                let new = format!("{}{after}", if touch(previous, found) { " " } else { "" });
+                let would_fuse =
+                    [touch(previous, found), self.touches_previous(3) && self.ahead(3).token.is_word()];
+                let new = would_fuse.map(|it| if it { " " } else { "" }).join(after);
                 Advice::replacing(help, join(found.span, closing.span), new)
                     .exact_if(closing.token == Token::CloseBracket)
             }
@@ -108,12 +119,21 @@ impl Parser<'_, '_> {
                 "an edge is written from its origin to its target: `a --> b`".into()
             }
             (Token::Name, Token::Comma) if !found.starts_line => "write a statement for each".into(),
+            _ if before == "not" && !self.is_lone_operand() => "write `!(…)` for `not`".into(),
             _ if before == "not" => {
                 Advice::replacing("write `!` for `not`", Span { start: previous.span.start, ..gap }, "!")
                     .exact_if(is_blank)
             }
             _ => return None,
         })
+    }
+
+    /// Whether a `!` here would cover all that a `not` does. It binds tighter: `!a > 5` is `(!a) > 5`.
+    fn is_lone_operand(&self) -> bool {
+        use Token::*;
+        let mut rest = self.lexemes[self.at..].iter().map(|lexeme| lexeme.token);
+        let after = rest.find(|token| !matches!(token, Name | Joint | Active));
+        matches!(after, Some(And | Or | CloseBracket | Comma | String | DotArrow | Arrow | OpenBrace | End))
     }
 
     /// A word that can stand in place of the current token.
