@@ -55,7 +55,7 @@ fn each_slip_is_put_right() {
         ("let a = (not gold)", "let a = (!gold)"),
         ("let a = active(gold)", "let a = active gold"),
         ("let a = active(gold)pool b", "let a = active gold pool b"),
-        ("pool c[1]  let a = c.1", "pool c[1]  let a = c[1]"),
+        ("pool c[1]  let a = (c.1)", "pool c[1]  let a = (c[1])"),
         ("let a = (not bag.iron && gold)", "let a = (!bag.iron && gold)"),
         ("let a = flor(gold)", "let a = floor(gold)"),
         ("let a = shops.stock", "let a = sum(shops.stock)"),

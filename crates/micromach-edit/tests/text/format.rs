@@ -129,7 +129,7 @@ fn a_file_that_mixes_its_line_ends_is_tidy_after_one_pass() {
     for_each_seed(30, shape, |case| {
         let mut rng = Rng::with_seed(case.seed);
         let text = wildly_scrambled(&mut rng, &case.text);
-        let mut line_end = || [" \n", " \r\n", " \r", "\u{2028}"][rng.usize(..4)];
+        let mut line_end = || ["\n", " \r\n", "\r", "\r \n", "\u{2028}"][rng.usize(..5)];
         let mixed = text.split('\n').flat_map(|line| [line, line_end()]).collect::<String>();
         let wide = format!("\u{feff}{mixed}").encode_utf16().flat_map(u16::to_be_bytes).collect();
         let read = |bytes: &[u8]| decode(bytes, usize::MAX).unwrap().text;
