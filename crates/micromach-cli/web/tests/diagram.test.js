@@ -64,12 +64,7 @@ test("the factory opens whole and readable, and its machines unfold", async (t) 
 
   await search(bench, "iron_ore stock", "Shift+Enter");
   await bench.marks("centre", ["stock.iron_ore"]);
-  await bench.marks("node", [
-    "buy.iron_ore",
-    "machines.load",
-    "sell.iron_ore",
-    "stock.iron_ore",
-  ]);
+  await bench.marks("node", ["buy.iron_ore", "machines.load", "sell.iron_ore", "stock.iron_ore"]);
   await bench.button("Whole diagram").click();
   await bench.node("machines.…").locator(".toggle").click();
   await bench.node("machines.tool").waitFor();
@@ -181,7 +176,6 @@ test("resting tokens cover no text", async (t) => {
   const model = `auto source a  auto push pool b  auto push pool c  drain d  pool e
     a -1000000-> b  b -2 * 3 + 1-> c  c -5-> d  c --> e  b .*.> d`;
   const bench = await play(t, { "belt.mm": model });
-  await bench.page.emulateMedia({ reducedMotion: "reduce" });
   await bench.press("s", "s", "s");
   await bench.shows("#now", "Step 3");
   const paint = () =>
