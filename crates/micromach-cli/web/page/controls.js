@@ -2,6 +2,7 @@
 
 /** @import { Send } from "./protocol.js" */
 /** @import { Actions } from "./actions.js" */
+/** @import { Editor } from "./drawing/editor.js" */
 /** @import { Runner } from "./runner.js" */
 /** @import { Skin } from "./skin.js" */
 
@@ -22,8 +23,8 @@ const BUTTONS = new Map([
   ["?", "help"],
 ]);
 
-/** @param {{send: Send, runner: Runner, actions: Actions, skin: Skin}} parts */
-export function connectControls({ send, runner, actions, skin }) {
+/** @param {{send: Send, runner: Runner, actions: Actions, skin: Skin, editor: Editor}} parts */
+export function connectControls({ send, runner, actions, skin, editor }) {
   const seed = find("#seed", HTMLInputElement);
   const restart = () => {
     seed.blur();
@@ -41,6 +42,7 @@ export function connectControls({ send, runner, actions, skin }) {
     ["+", () => runner.changeSpeed(1)],
     ["=", () => runner.changeSpeed(1)],
     ["-", () => runner.changeSpeed(-1)],
+    ["e", () => editor.toggle()],
     ["d", () => toggleFold("diagram-pane")],
   ]);
   for (const [key, id] of BUTTONS) shortcuts.set(key, () => find(`#${id}`, HTMLElement).click());

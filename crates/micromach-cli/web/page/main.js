@@ -9,6 +9,7 @@ import { Connection } from "./connection.js";
 import { connectControls } from "./controls.js";
 import { Diagram } from "./diagram.js";
 import { find, setText } from "./dom.js";
+import { Editor } from "./drawing/editor.js";
 import { Notices } from "./notices.js";
 import { Plays } from "./plays.js";
 import { Runner } from "./runner.js";
@@ -58,7 +59,12 @@ const skin = new Skin(
   (path, fires) => void send({ do: fires ? "fire" : runner.isRunning ? "toggle" : "move", path }),
 );
 const chart = new Chart((moment) => void send({ do: "goTo", moment }));
-connectControls({ send, runner, actions, skin });
+const editor = new Editor(diagram, {
+  look: () => send({ do: "look" }),
+  complain: (message) => notices.toast(message),
+  dropRefusal: () => notices.dropRefusal(),
+});
+connectControls({ send, runner, actions, skin, editor });
 void connection.follow();
 
 /** @param {View} view */
@@ -74,6 +80,7 @@ function show(view) {
   actions.show(view, tables.selection);
   values.show(view, chart.colours);
   diagram.show(model, view, tables.members, runner.isRunning ? 1000 / runner.stepsPerSecond : 700);
+  editor.show(view);
 }
 
 /**

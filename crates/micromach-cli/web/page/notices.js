@@ -141,7 +141,7 @@ function showStatus() {
  * @param {string} id
  * @param {(data: Data) => HTMLElement | null | false} build
  */
-function slot(id, build) {
+export function slot(id, build) {
   const place = find("#notices", HTMLElement).appendChild(make("div", { id }));
   return rebuilder(place, (/** @type {Data} */ data) => [build(data)].filter((it) => it instanceof Node));
 }

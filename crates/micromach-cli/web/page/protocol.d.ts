@@ -62,6 +62,8 @@ export interface Quantity {
 }
 
 export interface View {
+  /** Names the model's files as they are now. */
+  version: string;
   revision: number;
   /** Only if the page does not have it yet. */
   model: Model | null;

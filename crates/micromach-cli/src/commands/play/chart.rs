@@ -21,7 +21,7 @@ pub fn chart(history: &History, edition: &Edition, paths: &[String]) -> Value {
     let count = history.numbers().count();
     // A power of two, so that the stretches stay put while the history grows.
     let stretch = count.div_ceil(STRETCHES).next_power_of_two();
-    let renamings = rules::renamings(edition.graph());
+    let renamings = edition.renamings();
     let series = paths.iter().map(|path| {
         let names = rules::former_paths(&renamings, path);
         json!({"path": path, "points": thinned(points(history, &names), stretch)})

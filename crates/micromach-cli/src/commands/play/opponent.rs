@@ -20,7 +20,7 @@ const WORK_EACH: u64 = 50;
 /// Why the designer cannot fire one of its nodes.
 pub const REFUSAL: &str = "it is the opponent's, which moves when you take a step";
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 pub struct OpponentFlags {
     #[arg(long, value_name = "NODE", num_args = 1.., value_delimiter = ',', requires = "goal", help = sides::HELP)]
     opponent: Vec<String>,
