@@ -127,7 +127,7 @@ export class Tokens {
       const width = hasLabels && label ? Math.max(height, context.measureText(label).width + 8) : height;
       let [progress, offset] = [share * (SAMPLES - 1), { x: 0, y: 0 }];
       if (isLast && hasLabels) {
-        const rest = this.#restOf(traveller, { width: width + 2, height: height + 2 });
+        const rest = this.#restOf(traveller, { width: width + 6, height: height + 6 });
         if (!rest) continue;
         const done = Math.min(2 * share, 1);
         [progress, offset] = [done * rest.index, between(offset, rest.offset, done)];

@@ -14,6 +14,8 @@ const READABLE_SCALE = 0.92;
 const LARGEST_FITTED_SCALE = 1.25;
 /** So many parts of a large diagram are compared, to open on the best. */
 const MOST_COMPARED = 150;
+/** The top left is where reading starts, so another part must have so many times its nodes. */
+const START_BONUS = 1.4;
 
 export class Viewport {
   x = 0;
@@ -174,7 +176,7 @@ export class Viewport {
   }
 
   /**
-   * The middle of the part that shows the most nodes whole. Of equal parts, the one where reading starts.
+   * The middle of the part that shows the most nodes whole.
    * @param {number} scale
    */
   #busiest(scale) {
@@ -191,7 +193,7 @@ export class Viewport {
       let count = 0;
       for (const { x, y } of this.#nodes)
         if (Math.abs(x - middle.x) < across && Math.abs(y - middle.y) < down) count++;
-      if (count > most) [best, most] = [middle, count];
+      if (count > most) [best, most] = [middle, most < 0 ? count * START_BONUS : count];
     }
     return best;
   }
