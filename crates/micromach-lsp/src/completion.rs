@@ -39,6 +39,8 @@ struct Typed<'a> {
     /// Its line up to it.
     lead: &'a str,
     is_quoted: bool,
+    /// How many braces the file leaves open.
+    unclosed: usize,
 }
 
 pub fn complete(cursor: &Cursor) -> CompletionResponse {
@@ -67,18 +69,24 @@ impl<'a> Typed<'a> {
                 None => lead.ends_with('"') && lead.matches('"').count() % 2 == 0,
             };
         let is_quoted = lead.matches('"').count() % 2 == 1;
+        let count = |brace| file.root().tokens().filter(|token| token.text() == brace).count();
+        let unclosed = count("{").saturating_sub(count("}"));
         (!is_in_comment && !is_number && !has_only_sign && !file.is_table()).then_some(Self {
             text,
             start,
             end,
             lead,
             is_quoted,
+            unclosed,
         })
     }
 
     /// The whole text, with each way to finish the line.
     fn finished(&self) -> impl Iterator<Item = String> {
         let (before, after) = (&self.text[..self.start], &self.text[self.end..]);
+        // An open block is most likely the one being typed, so the lines below are no part of it.
+        let (line, below) = after.split_at(after.find('\n').unwrap_or(after.len()));
+        let after = [line, "\n", &"}".repeat(self.unclosed), below].concat();
         let mut open = Vec::new();
         for character in self.lead.chars() {
             match character {
@@ -90,10 +98,10 @@ impl<'a> Typed<'a> {
         }
         let (quote, closers) = (if self.is_quoted { "\"" } else { "" }, String::from_iter(open.iter().rev()));
         // What follows on the line gives way, but for a brace.
-        let rest = &after[after.find(['\n', '{', '}']).unwrap_or(after.len())..];
+        let rest = after[after.find(['\n', '{', '}']).unwrap_or(after.len())..].to_owned();
         let endings =
-            ENDINGS.iter().map(move |(within, last)| [quote, within, &closers, last, " ", rest].concat());
-        let as_it_is = (!self.is_quoted || after.starts_with('"')).then(|| after.to_owned());
+            ENDINGS.iter().map(move |(within, last)| [quote, within, &closers, last, " ", &rest].concat());
+        let as_it_is = (!self.is_quoted || after.starts_with('"')).then_some(after);
         as_it_is.into_iter().chain(endings).map(move |ending| [before, PLACEHOLDER, &ending].concat())
     }
 }

@@ -88,6 +88,8 @@ fn names_in_sight_and_keywords() {
     has("let f(n) = 2 * @", &["n", "gold", "sqrt"], &["pool"]);
     has("D {\n  pool own\n  let k = @\n}", &["own", "base", "items"], &["gold", "xp"]);
     has("user action a {\n  let n = 1\n  @\n}", &["n", "gold", "require"], &["pool", "Tower"]);
+    has("user action a {\n  gold --> @", &["gold", "last"], &[]);
+    has("D {\n  pool own\n  own --> @", &["own"], &["last"]);
     assert_eq!(offered("pool p of @"), ["Coin", "Tower"]);
     assert_eq!(offered("choice c of @"), ["items"]);
 }
