@@ -33,7 +33,8 @@ async function deactivate() {
 
 /** @param {vscode.TextDocument} document */
 async function handBackObjectiveCpp(document) {
-  if (document.languageId === "micromach" && OBJECTIVE_CPP.test(document.getText())) {
+  const isUnclear = document.languageId === "micromach" && document.fileName.endsWith(".mm");
+  if (isUnclear && OBJECTIVE_CPP.test(document.getText())) {
     await vscode.languages.setTextDocumentLanguage(document, "objective-cpp");
   }
 }

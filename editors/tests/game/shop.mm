@@ -6,3 +6,4 @@ auto source mine
 mine -items.sword.cost * markup-> gold
 /* 💰 é */ gold .>= 5.> mine
 pool end
+// #important
