@@ -11,7 +11,7 @@ use crate::text::tidy;
 
 pub struct Connection {
     pub from: Named,
-    pub to: NodeId,
+    pub to: Named,
     pub line: Line,
     pub label: String,
     /// Its index among those of its kind; for an action's arrow, those of its two nodes.
@@ -20,11 +20,19 @@ pub struct Connection {
     pub label_span: Option<Span>,
 }
 
+impl Connection {
+    /// From what a formula reads to what that formula governs.
+    pub fn reading([from, to]: [Named; 2]) -> Self {
+        let (label, key) = ("read by".into(), String::new());
+        Self { from, to, line: Line::Reading, label, key, span: Span::default(), label_span: None }
+    }
+}
+
 pub fn all(program: &Program) -> Vec<Connection> {
     let graph = &model::compiled(program).graph;
     let edge = |index: usize, from, to, line, span, label_span: Option<Span>| {
         let label = label_span.map_or("*".into(), |span| tidy(text::slice(program, span)));
-        Connection { from, to, line, label, key: index.to_string(), span, label_span }
+        Connection { from, to: Named::Node(to), line, label, key: index.to_string(), span, label_span }
     };
     let flows = graph.flows.iter().enumerate().map(|(index, it)| {
         edge(index, Named::Node(it.origin), it.target, Line::Flow, it.span, Some(it.rate_span))
@@ -51,7 +59,15 @@ fn arrows(program: &Program, action: &Action) -> Vec<Connection> {
             if known.insert((from, to, line, command.span)) {
                 let (from, key) = (Named::Node(from), format!("{}-{}", from.index(), to.index()));
                 let (label, span) = (label.into(), command.span);
-                arrows.push(Connection { from, to, line, label, key, span, label_span: None });
+                arrows.push(Connection {
+                    from,
+                    to: Named::Node(to),
+                    line,
+                    label,
+                    key,
+                    span,
+                    label_span: None,
+                });
             }
         };
         match &command.kind {

@@ -64,7 +64,7 @@ pub enum Shape {
     Delay,
     Choice,
     Action,
-    /// A `let` from which a condition starts.
+    /// A `let` that has a place or an arrow.
     Register,
     /// A box with its name inside.
     State,
@@ -124,6 +124,8 @@ pub enum Line {
     Command,
     /// What an action sets, resets or runs.
     Effect,
+    /// From what a formula reads, in a neighbourhood.
+    Reading,
     /// From an instance pool to the box of its instances.
     Instances,
 }
@@ -153,6 +155,7 @@ impl Line {
             Self::Trigger => "trigger",
             Self::Command => "command",
             Self::Effect => "effect",
+            Self::Reading => "reading",
             Self::Instances => "instances",
         }
     }

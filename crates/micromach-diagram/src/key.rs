@@ -45,13 +45,16 @@ pub fn key_svg() -> String {
         (Line::Trigger, "*", "trigger", "sets off the next"),
         (Line::Command, "rate", "command", "takes or gives"),
         (Line::Effect, "set", "effect", "sets, resets or runs"),
+        (Line::Reading, "read by", "reading", "among neighbours"),
         (Line::Instances, "", "instances", "leads to their box"),
     ];
     let mut edges = Vec::new();
     for (line, label, name, caption) in lines {
         edges.push(Edge::new(symbols.len(), symbols.len() + 1, line, label.into(), String::new()));
         let ends = match line {
-            Line::Flow | Line::Condition | Line::Trigger => [pool(name, caption, ""), pool("", "", "")],
+            Line::Flow | Line::Condition | Line::Trigger | Line::Reading => {
+                [pool(name, caption, ""), pool("", "", "")]
+            }
             Line::Command | Line::Effect => [sign(Shape::Action, name, caption), pool("", "", "")],
             Line::Instances => {
                 [Symbol { heavy: true, ..pool(name, caption, "") }, sign(Shape::Closed, "box", "")]

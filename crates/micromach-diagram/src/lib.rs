@@ -22,6 +22,7 @@ mod model;
 mod neighbours;
 mod packing;
 mod places;
+mod readings;
 mod signs;
 mod svg;
 mod text;
@@ -89,6 +90,7 @@ pub struct Picture {
     /// | `data-box`, `data-fold`, `data-unfold` | open box, its button, folded sign | a key of [`View::folds`] |
     ///
     /// A line that several edges share on their way into a box tells neither its ends nor where it is written.
+    /// Nor does an arrow from what a formula reads, as it is no statement.
     pub svg: Result<String, TooLarge>,
     /// The families, definitions and boxes in it, unless it is a neighbourhood.
     pub folds: Vec<Fold>,

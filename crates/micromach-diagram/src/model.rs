@@ -29,8 +29,7 @@ pub fn neighbourhood(program: &Program, view: &View) -> Option<(Figure, usize)> 
     let (graph, centre) = (&model::compiled(program).graph, view.focus.as_deref()?);
     let families = Families::of(graph, view, Unless::LargeFamilies);
     let mut connections = connections::all(program);
-    let near = Neighbourhood::of(graph, view, &families, &connections, centre);
-    connections.retain(|it| near.is_centre(graph, it.from) || near.is_centre(graph, Named::Node(it.to)));
+    let near = Neighbourhood::of(graph, view, &families, &mut connections, centre);
     let figure = Sketch::draw(program, families, Some((centre, &near)), vec![Frame::default()], connections);
     (figure.parts() > 0).then_some((figure, near.left_out))
 }
@@ -137,13 +136,13 @@ impl<'a> Sketch<'a> {
         let (program, graph) = (self.program, self.graph);
         let (mut registers, mut known) = (self.add_placed_lets(), HashMap::<_, usize>::new());
         for Connection { from, to, line, label, key, span, label_span } in connections {
-            let origin = match from {
+            let ends = [from, to].map(|end| match end {
                 Named::Node(node) => symbol_of[node],
                 Named::Let(id) => *registers.entry(id).or_insert_with(|| {
-                    self.add_symbol(from, graph.lets[id].scope, || register(program, &graph.lets[id]))
+                    self.add_symbol(end, graph.lets[id].scope, || register(program, &graph.lets[id]))
                 }),
-            };
-            let (Some(from), Some(to)) = (origin, symbol_of[to]) else { continue };
+            });
+            let [Some(from), Some(to)] = ends else { continue };
             let edge =
                 Edge { written: span, label_written: label_span, ..Edge::new(from, to, line, label, key) };
             let statement = (!matches!(line, Line::Command | Line::Effect)).then_some(span);

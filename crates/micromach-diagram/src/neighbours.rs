@@ -1,11 +1,12 @@
 //! Chooses what is drawn of one node's neighbourhood.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use micromach::tooling::graph::{Graph, Id, Named, ScopeId};
 
 use crate::connections::Connection;
 use crate::families::{Families, MOST_APART, Unless};
+use crate::readings;
 use crate::view::View;
 
 /// More signs around one could not be read. The rest are counted.
@@ -27,11 +28,12 @@ pub struct Sign {
 
 impl Neighbourhood {
     /// `drawn` tells how the whole picture names things, as the centre may be one of its folded signs.
+    /// Only the centre's `connections` are kept, and arrows for what formulas read are added.
     pub fn of(
         graph: &Graph,
         view: &View,
         drawn: &Families<'_>,
-        connections: &[Connection],
+        connections: &mut Vec<Connection>,
         centre: &str,
     ) -> Self {
         let gathered = Families::of(graph, &View { focus: None, ..view.clone() }, Unless::Everything);
@@ -44,17 +46,7 @@ impl Neighbourhood {
                 signs.insert(slot(graph, named), Sign { path: centre.into(), is_centre: true, folded_by });
             }
         }
-        let mut neighbours = Vec::new();
-        for ends in connections.iter().map(|it| [it.from, Named::Node(it.to)]) {
-            match ends.map(|end| signs.contains_key(&slot(graph, end))) {
-                [true, false] => neighbours.push(ends[1]),
-                [false, true] => neighbours.push(ends[0]),
-                _ => {}
-            }
-        }
-        neighbours.retain(|&it| matches!(it, Named::Let(_)) || !declaration(graph, it).1.is_empty());
-        neighbours.sort_by_key(|&named| slot(graph, named));
-        neighbours.dedup();
+        let neighbours = join(graph, connections, |named| signs.contains_key(&slot(graph, named)));
 
         // Neighbours share a sign only if many of one family or definition are among them.
         let shared = neighbours.iter().map(|&named| declaration(graph, named));
@@ -82,10 +74,26 @@ impl Neighbourhood {
     pub fn sign(&self, graph: &Graph, named: Named) -> Option<&Sign> {
         self.signs.get(&slot(graph, named))
     }
+}
 
-    pub fn is_centre(&self, graph: &Graph, named: Named) -> bool {
-        self.sign(graph, named).is_some_and(|sign| sign.is_centre)
-    }
+/// Leaves the centre's connections, and gives their far ends. Those that only a formula joins to it come last,
+/// so that they are the first to be left out.
+fn join(graph: &Graph, connections: &mut Vec<Connection>, is_centre: impl Fn(Named) -> bool) -> Vec<Named> {
+    let far_end = |ends: [Named; 2]| {
+        let is_drawn = |end| matches!(end, Named::Let(_)) || !declaration(graph, end).1.is_empty();
+        ends.into_iter().find(|&end| !is_centre(end) && is_drawn(end))
+    };
+    connections.retain(|it| is_centre(it.from) || is_centre(it.to));
+    let by_edges: HashSet<_> =
+        connections.iter().filter_map(|it| far_end([it.from, it.to])).map(|end| slot(graph, end)).collect();
+    let is_news = |&ends: &[Named; 2]| far_end(ends).is_some_and(|end| !by_edges.contains(&slot(graph, end)));
+    connections
+        .extend(readings::around(graph, &is_centre).into_iter().filter(is_news).map(Connection::reading));
+
+    let mut neighbours: Vec<_> = connections.iter().filter_map(|it| far_end([it.from, it.to])).collect();
+    neighbours.sort_by_cached_key(|&end| (!by_edges.contains(&slot(graph, end)), slot(graph, end)));
+    neighbours.dedup();
+    neighbours
 }
 
 /// Numbers the nodes, and the `let`s after them.

@@ -148,7 +148,7 @@ impl Svg<'_> {
         let keys: Vec<_> = wire.edges.iter().map(|&edge| self.figure.edges[edge].keys.join(" ")).collect();
         let (kind, plural) = (wire.line.name(), format!("{}s", wire.line.name()));
         write!(out, r#"<g class="edge {kind}"{}"#, self.data(&plural, keys.join(" ")))?;
-        if let ([edge], false) = (&wire.edges[..], wire.line == Line::Instances) {
+        if let ([edge], false) = (&wire.edges[..], matches!(wire.line, Line::Reading | Line::Instances)) {
             self.origin(out, &self.figure.edges[*edge])?;
         }
         let path = fmt::from_fn(|out| {

@@ -23,7 +23,7 @@ pub struct View {
     pub folds: BTreeMap<String, bool>,
     /// The path of what has a sign of its own, whatever is folded around it.
     pub focus: Option<String>,
-    /// Whether to draw only the focus and what an edge joins to it, if the model has it. It may be a folded sign.
+    /// Whether to draw only the focus and what an edge or a formula joins to it, if the model has it. It may be a folded sign.
     pub only_neighbours: bool,
 }
 

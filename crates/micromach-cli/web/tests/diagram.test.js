@@ -64,7 +64,14 @@ test("the factory opens whole and readable, and its machines unfold", async (t) 
 
   await search(bench, "iron_ore stock", "Shift+Enter");
   await bench.marks("centre", ["stock.iron_ore"]);
-  await bench.marks("node", ["buy.iron_ore", "machines.load", "sell.iron_ore", "stock.iron_ore"]);
+  await bench.marks("node", [
+    "buy.iron_ore",
+    "machines.load",
+    "sell.iron_ore",
+    "stock.iron_ore",
+    "trade.iron_ore",
+    "worth",
+  ]);
   await bench.button("Whole diagram").click();
   await bench.node("machines.…").locator(".toggle").click();
   await bench.node("machines.tool").waitFor();
@@ -130,6 +137,22 @@ test("neighbours can be walked through, and left by the way back", async (t) => 
   bench.write("mines.mm", MINES.replace("Mine west", "Mine north"));
   await bench.node("north.dig").waitFor();
   assert(await bench.page.locator("#trail").isHidden());
+});
+
+test("a walk follows what formulas read, while the game runs and is edited", async (t) => {
+  const model = `auto source mine  pool ore  pool level at 2  let gain = level * 3  mine -gain-> ore
+    assert sane : level > 0 "no level"\n`;
+  const bench = await play(t, { "gain.mm": model });
+  await bench.button("Run").click();
+  await search(bench, "ore", "Shift+Enter");
+  await bench.marks("node", ["gain", "mine", "ore"]);
+  await bench.click("gain");
+  await bench.marks("node", ["gain", "level", "mine", "ore"]);
+  bench.write("gain.mm", `${model.replace("* 3", "* luck")}pool luck at 5`);
+  await bench.marks("node", ["gain", "level", "luck", "mine", "ore"]);
+  await eventually(() => bench.page.locator("#diagram .centre").getAttribute("data-amount"), "10");
+  await search(bench, "sane");
+  await bench.shows("#found code", "sane");
 });
 
 test("what is folded shows its values and takes clicks, and each tab keeps its own view", async (t) => {

@@ -79,6 +79,36 @@ fn neighbours_share_a_sign_only_where_they_are_many() {
 }
 
 #[test]
+fn what_a_formula_reads_is_a_neighbour() {
+    let program = compile(
+        "pool level  pool luck  pool key  pool bag max (level * 5)  pool ore  auto source mine  pool unread
+        let boost = level + 1  let gain = boost * luck  mine -gain-> ore  ore -25%-> bag
+        luck .> 0 && key > 0.> mine
+        pool imps of Imp  Imp { pool rage }  let fury = sum(imp in imps : imp.rage)
+        user action pray { require key > 0  for imp in imps { set imp.rage = 0 } }",
+    );
+    for (centre, expected) in [
+        ("level", "bag boost level"),
+        ("boost", "boost gain level"),
+        ("gain", "boost gain luck mine ore"),
+        ("mine", "gain key luck mine ore"),
+        ("key", "key mine pray"),
+        ("fury", "fury imps imps.rage"),
+        ("pray", "imps imps.rage key pray"),
+        ("unread", "unread"),
+    ] {
+        assert_eq!(signs(&program, &around(centre)).join(" "), expected);
+    }
+
+    // Only `level` needs an arrow of its own, which is no statement that the page could edit.
+    let svg = picture(&program, &around("bag")).svg.unwrap();
+    let document = Document::parse(&svg).unwrap();
+    let written: Vec<_> = of_class(&document, "reading").map(|it| it.attribute("data-written")).collect();
+    assert_eq!(written, [None]);
+    assert!(!picture(&program, &View::default()).svg.unwrap().contains("reading"));
+}
+
+#[test]
 fn a_model_too_large_to_draw_has_neighbourhoods() {
     let spokes: String = (0..25_000).map(|n| format!("pool p{n} hub --> p{n} ")).collect();
     let program = compile(&format!("auto source hub {spokes}"));

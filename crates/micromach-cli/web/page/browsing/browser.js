@@ -114,7 +114,8 @@ export class Browser {
     const wasWalking = this.#isWalking;
     if (!this.#outlook.receive(picture)) return;
     this.#isWhole = !this.#isWalking;
-    this.#finder.learn(svg);
+    // A neighbourhood lacks most assertions, which should still be found from it.
+    if (this.#isWhole) this.#finder.learn(svg);
     this.#folds.show(picture.foldables);
     this.#trail.show(this.#outlook.state.trail, picture.neighboursLeftOut ?? 0);
     this.#neighbours.ariaPressed = String(this.#isWalking);
