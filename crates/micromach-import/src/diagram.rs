@@ -37,6 +37,8 @@ pub struct Node {
     pub id: String,
     pub kind: Kind,
     pub caption: String,
+    /// The group that it is a member of, as the stem of a name.
+    pub group: String,
     pub activation: Activation,
     pub pushes: bool,
     pub takes_all: bool,

@@ -14,6 +14,8 @@ pub struct Expr {
     pub start: f64,
     pub varies: Varies,
     pub is_whole: bool,
+    /// No value of it is further from 0.
+    reach: f64,
     /// The first node that it reads.
     pub subject: Option<String>,
 }
@@ -86,6 +88,7 @@ impl From<f64> for Expr {
             start,
             varies: Varies::Never,
             is_whole: start.fract() == 0.0,
+            reach: start.abs(),
             subject: None,
         }
     }
@@ -106,7 +109,15 @@ impl Expr {
     /// A whole operand that is no node, such as `now`.
     pub fn word(text: &str, start: f64) -> Self {
         let (text, varies) = (text.into(), Varies::WithState);
-        Self { text, binding: Binding::Operand, start, varies, is_whole: true, subject: None }
+        Self {
+            text,
+            binding: Binding::Operand,
+            start,
+            varies,
+            is_whole: true,
+            reach: f64::INFINITY,
+            subject: None,
+        }
     }
 
     pub fn active(name: &str) -> Self {
@@ -115,7 +126,7 @@ impl Expr {
 
     /// This, under the name of a node or `let` that has its value.
     pub fn named(&self, name: &str) -> Self {
-        Self { is_whole: self.is_whole, ..Self::node(name, self.start) }
+        Self { is_whole: self.is_whole, reach: self.reach, ..Self::node(name, self.start) }
     }
 
     pub fn constant(&self) -> Option<f64> {
@@ -163,7 +174,8 @@ impl Expr {
         let mut text = self.within(left_needs);
         text.extend([" ", sign, " ", &right.within(right_needs)]);
         let is_whole = is_whole && !matches!(sign, "/" | "^") || binding <= Binding::Comparison;
-        Self { text, binding, start, varies, is_whole, subject }.settled()
+        let reach = if binding <= Binding::Comparison { 1.0 } else { f64::INFINITY };
+        Self { text, binding, start, varies, is_whole, reach, subject }.settled()
     }
 
     fn call(function: &str, arguments: Vec<Self>, start: f64, is_whole: bool) -> Self {
@@ -174,6 +186,7 @@ impl Expr {
             start,
             varies: arguments.iter().map(|it| it.varies).max().unwrap_or(Varies::Never),
             is_whole,
+            reach: f64::INFINITY,
             subject: arguments.into_iter().find_map(|it| it.subject),
         }
         .settled()
@@ -199,7 +212,8 @@ impl Expr {
     fn prefixed(mut self, sign: &str, start: f64) -> Self {
         let (varies, is_whole, subject) = (self.varies, self.is_whole || sign == "!", self.subject.take());
         let text = format!("{sign}{}", self.within(Binding::Operand));
-        Self { text, binding: Binding::Prefix, start, varies, is_whole, subject }.settled()
+        Self { text, binding: Binding::Prefix, start, varies, is_whole, reach: f64::INFINITY, subject }
+            .settled()
     }
 
     pub fn negated(self) -> Self {
@@ -280,12 +294,14 @@ impl Expr {
         Self::greatest(vec![self, least.into()])
     }
 
+    /// Leaves out the limits that it cannot pass.
     pub fn clamp(self, least: Option<f64>, most: Option<f64>) -> Self {
-        match (least, most) {
+        match (least.filter(|&it| it > -self.reach), most.filter(|&it| it < self.reach)) {
             (Some(least), Some(most)) => {
                 let start = self.start.max(least).min(most);
                 let is_whole = self.is_whole && least.fract() == 0.0 && most.fract() == 0.0;
-                Self::call("clamp", vec![self, least.into(), most.into()], start, is_whole)
+                let clamped = Self::call("clamp", vec![self, least.into(), most.into()], start, is_whole);
+                Self { reach: least.abs().max(most.abs()), ..clamped }
             }
             (Some(least), None) => self.at_least(least),
             (None, Some(most)) => self.at_most(most),
@@ -342,7 +358,7 @@ impl Expr {
     /// The sum of so many draws of this, which a loop counts by `counter`.
     pub fn repeated(self, count: f64, counter: &str) -> Self {
         let text = format!("sum({counter} in 1..{count} : {self})");
-        Self { text, binding: Binding::Operand, start: self.start * count, ..self }
+        Self { text, binding: Binding::Operand, start: self.start * count, reach: self.reach * count, ..self }
     }
 
     /// A draw from 0 up to just below 1.

@@ -169,6 +169,9 @@ impl<'a> Reader<'a> {
             let is_count = count.trim().parse::<f64>().is_ok();
             let is_flash = self.diagram.tool == Tool::Flash;
             if is_chance && !count.contains('%') || is_count && (is_flash || dice(each).is_some()) {
+                if count.get(1..).is_some_and(|it| it.contains(['+', '-'])) {
+                    self.notes.push(format!("all of `{}` is taken for the multiplier", count.trim()));
+                }
                 (text, times) = (each.trim(), Some(self.number(count)?));
             }
         }

@@ -12,11 +12,14 @@ mod model;
 mod names;
 mod read;
 mod script;
+mod stamp;
 mod translate;
 
 use std::fmt;
 
 use micromach::{Program, Severity, Source};
+
+pub use stamp::is_unedited;
 
 /// The most text that a diagram may have.
 pub const MOST_BYTES: usize = 64 << 20;
@@ -66,7 +69,7 @@ pub fn import(name: &str, bytes: &[u8]) -> Result<Imported, Error> {
     check(&model).map_err(refuse)?;
     let edits =
         micromach_edit::format(Source::new("model", &model)).map_err(|why| refuse(why.to_string()))?;
-    let model = micromach_edit::apply_to_text(0, &model, &edits);
+    let model = stamp::stamped(&micromach_edit::apply_to_text(0, &model, &edits));
     Ok(Imported { notes: model::notes_in(&model), model, paths })
 }
 

@@ -54,6 +54,14 @@ impl Names {
         }
     }
 
+    /// Joins two stems.
+    pub fn in_group(&mut self, group: &str, stem: &str, kind: &str) -> String {
+        match group.starts_with(unicode_ident::is_xid_start) {
+            true => self.fresh(&format!("{group}_{stem}")),
+            false => self.fresh(&format!("{kind}_{group}_{stem}")),
+        }
+    }
+
     pub fn fresh(&mut self, wanted: &str) -> String {
         if self.taken.insert(wanted.into()) { wanted.into() } else { self.numbered(wanted, 1) }
     }

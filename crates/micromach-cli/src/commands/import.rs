@@ -16,7 +16,7 @@ use crate::{messages, output};
 pub struct Arguments {
     /// The diagram, as XML of the Flash tool or of machinations.io; `-` is standard input
     file: PathBuf,
-    /// Write the model to this file, which must not hold anything else yet
+    /// Write the model to this file, unless that holds more than an unedited import
     #[arg(short, long, value_name = "FILE.mm")]
     output: Option<PathBuf>,
     /// Replace that file, whatever it holds
@@ -32,7 +32,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let imported = micromach_import::import(&files::name(&arguments.file), &bytes)?;
     let file = arguments.output.as_deref().filter(|&path| path != Path::new("-"));
     if let Some(file) = file {
-        check_nothing_is_lost(file, &imported.model, arguments)?;
+        check_nothing_is_lost(file, arguments)?;
         output::write_file(file, imported.model.as_bytes())?;
     }
     let place = file.map_or("line ".into(), |file| format!("{}:", file.display()));
@@ -49,15 +49,18 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 }
 
 /// A model is edited after its import, so it cannot be made again as an export can.
-fn check_nothing_is_lost(file: &Path, model: &str, arguments: &Arguments) -> Result<()> {
+fn check_nothing_is_lost(file: &Path, arguments: &Arguments) -> Result<()> {
     if !output::is_replaceable(file) {
         return Ok(());
     }
     let is_diagram = file.canonicalize().ok() == arguments.file.canonicalize().ok();
     ensure!(!is_diagram, "cannot write `{}`: it is the diagram", file.display());
-    let is_safe =
-        arguments.force || fs::read(file).is_ok_and(|old| old.is_empty() || old == model.as_bytes());
-    ensure!(is_safe, "cannot write `{}`: it holds something else; --force replaces it", file.display());
+    let is_spare = |old: String| old.trim().is_empty() || micromach_import::is_unedited(&old);
+    ensure!(
+        arguments.force || fs::read_to_string(file).is_ok_and(is_spare),
+        "cannot write `{}`: it holds work that would be lost; --force replaces it",
+        file.display()
+    );
     Ok(())
 }
 

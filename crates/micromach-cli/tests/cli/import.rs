@@ -44,3 +44,18 @@ fn loses_no_file() {
     folder.micromach("import mine.xml -o mine.mm").exits(0);
     assert!(folder.read("mine.mm").contains("auto source mine"));
 }
+
+#[test]
+fn replaces_an_empty_file_and_an_import_until_that_is_edited() {
+    let folder =
+        Folder::with(&[("mine.xml", MINE), ("ore.xml", &MINE.replace("Gold", "Ore")), ("a.mm", "\n")]);
+    folder.micromach("import mine.xml -o a.mm").exits(0);
+    folder.micromach("import ore.xml -o a.mm").exits(0);
+    let model = folder.read("a.mm");
+    assert!(model.contains("pool ore"));
+
+    let (edited, checked_out) = (model.replace("2.5", "3.5"), model.replace('\n', "\r\n"));
+    let folder = Folder::with(&[("mine.xml", MINE), ("edited.mm", &edited), ("windows.mm", &checked_out)]);
+    folder.micromach("import mine.xml -o edited.mm").exits(2).says("would be lost");
+    folder.micromach("import mine.xml -o windows.mm").exits(0);
+}

@@ -121,6 +121,7 @@ fn add(diagram: &mut Diagram, position: usize, element: Element<'_, '_>) -> End 
         id: position.to_string(),
         kind,
         caption,
+        group: String::new(),
         activation,
         pushes: mode.starts_with("push"),
         takes_all: mode.ends_with("all"),

@@ -6,6 +6,7 @@ use roxmltree::Node as Element;
 
 use super::{Settings, colour, facts, html, is_set, number, text};
 use crate::diagram::{Activation, Diagram, End, Kind, Limits, Link, Luck, Node, Tool};
+use crate::names;
 
 const FLOW: &str = "mxResourceConnectionCell";
 const STATE: &str = "mxStateConnectionCell";
@@ -47,13 +48,15 @@ pub fn read(model: Element<'_, '_>) -> Result<Diagram, String> {
         texts: Vec::new(),
         notes: Vec::new(),
     };
+    let groups = cells.iter().filter(|cell| cell.has_tag_name("mxGroupCell"));
+    let groups = groups.map(|&it| (text(it, "id"), names::stem(&shown_text(it)))).collect();
     let (generation, mut ends, mut connections) = (Generation::of(&cells), HashMap::new(), Vec::new());
     for cell in cells {
         let end = if is_connection(cell) {
             connections.push(cell);
             End::Link(connections.len() - 1)
         } else {
-            add(&mut diagram, cell, &by_id, generation)
+            add(&mut diagram, cell, &by_id, &groups, generation)
         };
         ends.extend(cell.attribute("id").map(|id| (id.trim(), end)));
     }
@@ -61,7 +64,13 @@ pub fn read(model: Element<'_, '_>) -> Result<Diagram, String> {
     Ok(diagram)
 }
 
-fn add(diagram: &mut Diagram, cell: Element<'_, '_>, cells: &Cells<'_, '_>, generation: Generation) -> End {
+fn add(
+    diagram: &mut Diagram,
+    cell: Element<'_, '_>,
+    cells: &Cells<'_, '_>,
+    groups: &HashMap<&str, String>,
+    generation: Generation,
+) -> End {
     let (mut settings, mut caption) = (Settings::of(cell), shown_text(cell));
     let activation = settings.activation("activation");
     let kind = match cell.tag_name().name() {
@@ -116,6 +125,7 @@ fn add(diagram: &mut Diagram, cell: Element<'_, '_>, cells: &Cells<'_, '_>, gene
         id: text(cell, "id").into(),
         kind,
         caption,
+        group: groups.get(text(cell, "parent")).cloned().unwrap_or_default(),
         activation,
         pushes: mode.starts_with("push"),
         takes_all: mode.ends_with("all"),

@@ -4,10 +4,11 @@
 use std::collections::HashMap;
 
 use super::Translator;
+use super::plan::hold_job;
 use super::pools::holding;
 use super::rates::Rate;
 use super::roles::Role;
-use crate::diagram::Kind;
+use crate::diagram::{Activation, Kind};
 use crate::expr::{Comparison, Expr, MOST};
 use crate::label::{Quantity, Share};
 use crate::model::{Slot, Stage, arrow, block};
@@ -96,7 +97,8 @@ impl Translator<'_> {
                 continue;
             };
             let price = self.repeatable(node, "price", price);
-            let hold = self.declare_helper(node, &self.name(self.wiring.origin(link)), "auto pool");
+            let origin = self.name(self.wiring.origin(link));
+            let hold = self.declare_helper(node, hold_job(&self.wiring.inputs[node], &origin), "auto pool");
             let (paid, all) = (Expr::node(&hold, 0.0), Expr::word("all", 0.0));
             let rest = price.clone() - paid;
             self.write_edge(link, &purse.to_string(), &rest, &name);
@@ -116,6 +118,11 @@ impl Translator<'_> {
             Slot::Node(node),
             "When it cannot be paid in full, it takes what there is and keeps that.",
         );
+        let is_clicked = self.diagram.nodes[node].activation == Activation::Interactive;
+        if is_clicked && self.plan.bodies[node].request.is_none() {
+            let note = "it does so only when activated; a click that cannot pay in full is refused";
+            self.model.note(Slot::Node(node), note);
+        }
         let is_short = if holds.len() > 1 { self.repeatable(node, "is_short", is_short) } else { is_short };
         let saves = if self.wiring.always_acts(node) { is_short } else { self.activity(node).and(is_short) };
         holds.iter().for_each(|hold| self.write_condition(Slot::Control(node), &saves, hold));

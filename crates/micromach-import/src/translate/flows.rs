@@ -81,7 +81,8 @@ impl Translator<'_> {
             return None;
         }
         let gate = self.declare_helper(target, "in", "auto gate");
-        self.write_condition(Slot::Control(target), &self.activity(target), &gate);
+        let activity = self.activity_for_helper(target);
+        self.write_condition(Slot::Control(target), &activity, &gate);
         Some(gate)
     }
 

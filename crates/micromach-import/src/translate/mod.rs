@@ -3,6 +3,7 @@
 //! `roles`, `wiring` and `colours` work out what is connected to what, and `plan` names what each node becomes.
 //! `registers`, `values` and `rates` then make the expressions, and a module for each kind of node writes it.
 
+mod clicks;
 mod colours;
 mod converters;
 mod delays;
@@ -22,7 +23,7 @@ mod triggers;
 mod values;
 mod wiring;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::diagram::{Activation, Diagram, End, Kind, Tool};
 use crate::expr::Expr;
@@ -52,35 +53,20 @@ struct Translator<'a> {
     /// Whether each activator holds, and whether all those on a node or connection do.
     tests: HashMap<usize, Expr>,
     guards: HashMap<End, Option<Expr>>,
+    /// The nodes whose turns are whole only within a step.
+    need_steps: HashSet<usize>,
     has_noted_limits: bool,
     has_batches: bool,
 }
 
 /// Gives the model, and each node's id with its path.
 pub fn translate(diagram: &Diagram) -> (Model, Vec<(String, String)>) {
-    let (mut model, mut names) = (Model::default(), Names::new());
-    keep_texts(diagram, &mut model);
-    let node_names = name_nodes(diagram, &mut names, &mut model);
-    let wiring = Wiring::of(diagram, &node_names, &mut model);
-    let colours = Colours::of(&wiring, &mut model);
-    let plan = Plan::of(&wiring, &colours, node_names, &mut names);
-    let (values, first_draws, rates, tests, guards, has_noted_limits, has_batches) = Default::default();
-    let mut translator = Translator {
-        diagram,
-        wiring,
-        colours,
-        plan,
-        names,
-        model,
-        values,
-        first_draws,
-        rates,
-        tests,
-        guards,
-        has_noted_limits,
-        has_batches,
-    };
-    translator.write();
+    let mut translator = Translator::written(diagram, &HashSet::new());
+    // Which nodes must wait for a step shows only in writing them.
+    let waiting = translator.must_wait();
+    if !waiting.is_empty() {
+        translator = Translator::written(diagram, &waiting);
+    }
     let paths =
         diagram.nodes.iter().enumerate().map(|(index, node)| (node.id.clone(), translator.path(index)));
     let paths = paths.collect();
@@ -100,11 +86,22 @@ fn name_nodes(diagram: &Diagram, names: &mut Names, model: &mut Model) -> Vec<St
     // A caption that is a name already gets it, before one that is made up or numbered can.
     let mut nodes: Vec<_> = diagram.nodes.iter().enumerate().collect();
     nodes.sort_by_cached_key(|(_, node)| names::stem(&node.caption).is_empty());
+    let mut groups = HashMap::<_, HashSet<_>>::new();
+    for node in &diagram.nodes {
+        groups.entry(names::stem(&node.caption)).or_default().insert(&node.group);
+    }
     for (index, node) in nodes {
-        let (name, is_end) =
-            (names.of_caption(&node.caption, node.kind.word()), matches!(node.kind, Kind::End));
+        let (stem, kind) = (names::stem(&node.caption), node.kind.word());
+        // A group's caption tells its members from their namesakes elsewhere.
+        let name = match &*node.group {
+            "" => names.of_caption(&node.caption, kind),
+            group if stem.is_empty() => names.in_group(group, kind, kind),
+            group if groups[&stem].len() > 1 => names.in_group(group, &stem, kind),
+            _ => names.of_caption(&node.caption, kind),
+        };
+        let is_end = matches!(node.kind, Kind::End);
         let slot = if is_end { Slot::End(index) } else { Slot::Node(index) };
-        if !is_end && node.caption.to_lowercase().replace(' ', "_") != name {
+        if !is_end && !name.contains(&node.caption.to_lowercase().replace(' ', "_")) {
             model.quote(slot, "Caption", &node.caption);
         }
         node.notes.iter().for_each(|note| model.note(slot, note));
@@ -114,6 +111,34 @@ fn name_nodes(diagram: &Diagram, names: &mut Names, model: &mut Model) -> Vec<St
 }
 
 impl<'a> Translator<'a> {
+    fn written(diagram: &'a Diagram, waiting: &HashSet<usize>) -> Self {
+        let (mut model, mut names) = (Model::default(), Names::new());
+        keep_texts(diagram, &mut model);
+        let node_names = name_nodes(diagram, &mut names, &mut model);
+        let wiring = Wiring::of(diagram, &node_names, &mut model);
+        let colours = Colours::of(&wiring, &mut model);
+        let mut plan = Plan::of(&wiring, &colours, node_names, &mut names);
+        plan.add_requests(diagram, waiting, &mut names);
+        let mut translator = Self {
+            diagram,
+            wiring,
+            colours,
+            plan,
+            names,
+            model,
+            values: Vec::new(),
+            first_draws: HashMap::new(),
+            rates: Vec::new(),
+            tests: HashMap::new(),
+            guards: HashMap::new(),
+            need_steps: HashSet::new(),
+            has_noted_limits: false,
+            has_batches: false,
+        };
+        translator.write();
+        translator
+    }
+
     fn write(&mut self) {
         let nodes = 0..self.diagram.nodes.len();
         self.values = nodes.clone().map(|node| self.amount_of(node)).collect();
@@ -137,10 +162,11 @@ impl<'a> Translator<'a> {
                 Kind::Player { ref script } => self.write_player(node, script),
             }
         }
-        for node in nodes {
+        for node in nodes.clone() {
             self.write_activators(node);
             self.write_triggers(node);
         }
+        nodes.for_each(|node| self.write_click(node));
     }
 
     /// What a game reads, or activates.
@@ -195,11 +221,11 @@ impl<'a> Translator<'a> {
     fn declare_actor(&mut self, node: usize, name: &str, words: &str, options: &str) {
         let (lead, mut activation) =
             (self.plan.bodies[node].lead.clone(), self.diagram.nodes[node].activation);
-        let leaders = self.wiring.leaders[node].iter().map(|&leader| self.activity(leader));
-        let follows = match name == lead {
-            true => leaders.reduce(Expr::or),
-            false => self.wiring.can_act[node].then(|| self.activity(node)),
+        let leaders = match name == lead {
+            true => self.wiring.leaders[node].clone(),
+            false => self.wiring.can_act[node].then_some(node).into_iter().collect(),
         };
+        let follows = leaders.into_iter().map(|leader| self.activity_for_helper(leader)).reduce(Expr::or);
         if let Some(activity) = follows {
             activation = Activation::Automatic;
             if !self.wiring.always_acts(node) {
@@ -208,10 +234,6 @@ impl<'a> Translator<'a> {
         }
         let when = activation.word();
         self.declare(node, name, format!("{when}{words} {name}{options}"));
-    }
-
-    fn activity(&self, node: usize) -> Expr {
-        Expr::active(&self.plan.bodies[node].lead)
     }
 
     fn write_condition(&mut self, slot: Slot, test: &Expr, target: &str) {

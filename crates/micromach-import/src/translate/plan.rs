@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::colours::{Colours, Set};
 use super::wiring::Wiring;
 use super::{order, shares};
-use crate::diagram::{End, Kind, Node};
+use crate::diagram::{Activation, Diagram, End, Kind, Node};
 use crate::names::{self, Names};
 
 /// A node, or the part of it that holds one colour.
@@ -22,6 +22,8 @@ pub struct Body {
     pub lanes: Vec<Lane>,
     /// What triggers and conditions point to.
     pub lead: String,
+    /// If it must wait for a step, the pool in which its lead leaves a request.
+    pub request: Option<String>,
     /// For a converter or gate that an action stands for, that action's turn among the others.
     pub turn: Option<usize>,
     /// An action that fires its triggers, as no edge brings what it gets.
@@ -94,8 +96,8 @@ impl Plan {
         let lanes: Vec<_> = colours.parts(node).into_iter().map(lane).collect();
         let mut lead = lanes[0].name.clone();
         if kind.converts() && are_actions[node] {
-            self.holds
-                .extend(inputs.iter().map(|&link| (link, part(name, &node_names[wiring.origin(link)]))));
+            let job = |link| hold_job(inputs, &node_names[wiring.origin(link)]);
+            self.holds.extend(inputs.iter().map(|&link| (link, part(name, job(link)))));
             lead = self.holds[&inputs[0]].clone();
         } else if matches!(kind, Kind::End) {
             lead = part(name, "trigger");
@@ -105,7 +107,26 @@ impl Plan {
         self.pumps.extend(triggered.map(|&link| (link, part(name, "flow"))));
         let signals =
             receipt.clone().map_or_else(|| lanes.iter().map(|it| it.inlet.clone()).collect(), |it| vec![it]);
-        Body { name: name.clone(), lanes, lead, turn: None, receipt, signals, buttons: Vec::new() }
+        Body {
+            name: name.clone(),
+            lanes,
+            lead,
+            request: None,
+            turn: None,
+            receipt,
+            signals,
+            buttons: Vec::new(),
+        }
+    }
+
+    /// Gives each of these nodes a lead of its own, which only asks for its turn.
+    pub fn add_requests(&mut self, diagram: &Diagram, waiting: &HashSet<usize>, names: &mut Names) {
+        for (node, body) in self.bodies.iter_mut().enumerate().filter(|(node, _)| waiting.contains(node)) {
+            let job =
+                if diagram.nodes[node].activation == Activation::Interactive { "click" } else { "call" };
+            body.lead = names.fresh(&format!("{}_{job}", body.name));
+            body.request = Some(names.fresh(&format!("{}_asked", body.name)));
+        }
     }
 
     /// The lane of a node that these colours go into.
@@ -113,4 +134,9 @@ impl Plan {
         let lanes = &self.bodies[node].lanes;
         lanes.iter().find(|lane| lane.colours & colours != 0).unwrap_or(&lanes[0])
     }
+}
+
+/// What the pool that keeps an input's payment is called, after its converter.
+pub fn hold_job<'a>(inputs: &[usize], origin: &'a str) -> &'a str {
+    if inputs.len() == 1 { "paid" } else { origin }
 }

@@ -169,6 +169,7 @@ impl Translator<'_> {
         };
         if workers.iter().any(|&worker| self.insists(worker, link)) {
             if !is_by_clock {
+                self.need_steps.extend(&workers);
                 self.note_link(
                     link,
                     &format!("this opens every {first} steps; the diagram counts {interval} turns"),
@@ -194,7 +195,7 @@ impl Translator<'_> {
         let (left, counter) =
             (self.helper(owner, "turns_left"), self.declare_helper(owner, "turn", "auto drain"));
         self.model.write(Slot::Node(owner), format!("pool {left} at {first}"));
-        let worked = Expr::sum(workers.iter().map(|&worker| self.activity(worker)));
+        let worked = Expr::sum(workers.iter().map(|&worker| self.activity_for_helper(worker)));
         self.model.write(Slot::Flow(link), arrow(&left, &worked, &counter));
         let commands = [format!("require {left} == 0"), format!("set {left} = {}", interval.at_least(1.0))];
         let action = block(&format!("auto action {}", self.helper(owner, "rewind")), &commands);
@@ -223,7 +224,10 @@ impl Translator<'_> {
             let is_needed = self.is_flash() || end != End::Link(link);
             let is_only_input = is_pulled && self.wiring.inputs[target].len() == 1;
             match sole_worker.filter(|&it| is_only_input || is_needed && self.insists(it, link)) {
-                Some(worker) => self.write_condition(Slot::Control(worker), &guard, &self.name(worker)),
+                Some(worker) => {
+                    let lead = self.plan.bodies[worker].lead.clone();
+                    self.write_condition(Slot::Control(worker), &guard, &lead);
+                }
                 None => blockers.push(guard),
             }
         }

@@ -160,7 +160,8 @@ impl Translator<'_> {
             return None;
         };
         let falls_short = self.declare_helper(node, "falls_short", "auto drain");
-        self.write_condition(Slot::Control(node), &self.activity(node).and(is_short), &falls_short);
+        let activity = self.activity_for_helper(node);
+        self.write_condition(Slot::Control(node), &activity.and(is_short), &falls_short);
         self.model.note(
             Slot::Control(node),
             "a shortfall is judged at the start of the step, before rivals take theirs",

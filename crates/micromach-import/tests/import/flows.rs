@@ -142,7 +142,7 @@ fn an_interval_counts_the_times_that_a_flow_is_worked() {
         game.goes("a", &[0, 0, 2, 2, 2, 4]).goes("b", &[1, 2, 3]);
     }
     for game in each("source s user ; pool a ; s -> a interval=2 : 5") {
-        assert_eq!(game.clicked("a", 7, "s", &[1, 3, 4, 7]), [0, 0, 5, 5, 5, 5, 10]);
+        assert_eq!(game.clicked("a", 7, game.path(0), &[1, 3, 4, 7]), [0, 0, 5, 5, 5, 5, 10]);
     }
     let late = "source t auto ; pool time ; t -> time ; source s auto ; pool a ; time .. s : >0 ; s -> a interval=2 : 1";
     io(late).goes("a", &[0, 0, 1, 1, 2]);
@@ -168,4 +168,9 @@ fn flows_that_can_carry_nothing_are_left_out_with_a_note() {
     );
     game.goes("a", &[1, 2]).notes("from `s` to nowhere").notes("to the text").notes("from this drain");
     game.notes("to this source").notes("from nowhere to nowhere");
+}
+
+#[test]
+fn a_sum_before_a_chance_is_its_multiplier() {
+    io("source s auto ; pool a ; s -> a : 2+D5*50%").averages("a", 2.5).notes("all of `2+D5`");
 }

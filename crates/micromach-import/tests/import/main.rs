@@ -1,5 +1,6 @@
 //! Imports diagrams that the tests draw, and plays their models.
 
+mod clicks;
 mod colours;
 mod converters;
 mod delays;

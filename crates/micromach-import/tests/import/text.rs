@@ -22,8 +22,7 @@ fn a_plain_diagram_makes_a_plain_model() {
     let sketch =
         "source mine auto x=0 ; pool gold start=5 push-any x=100 ; converter smith user pull-all x=200
         pool swords x=300 ; mine -> gold : 2 ; gold -> smith : 10 ; smith -> swords ; swords .. smith : <3";
-    let model = "// Imported from machinations.io.
-
+    let model = "
 auto source mine
 pool gold at 5
 user instant converter smith
@@ -42,7 +41,7 @@ smith 440 80
 swords 615 80
 */
 ";
-    assert_eq!(io(sketch).imported.model, model);
+    assert_eq!(io(sketch).imported.model.split_once('\n').unwrap().1, model);
 }
 
 #[test]
@@ -139,4 +138,24 @@ fn a_crowd_is_spread_out() {
     let places = places_of(&io(&(0..300).map(|id| format!("pool p{id} x={}\n", id % 7)).collect::<String>()));
     assert_eq!(places.len(), 300);
     assert_apart(&places);
+}
+
+#[test]
+fn a_group_names_those_of_its_members_that_have_namesakes_or_no_caption() {
+    let sketch =
+        "group a ; group b ; pool c parent=0 ; pool d parent=1 ; pool e parent=1 ; source f parent=0";
+    let game = captioned(Format::Io, sketch, &["Car Wash", "2nd shop", "Owned", "Owned", "Cash", ""]);
+    let names = ["car_wash_owned", "pool_2nd_shop_owned", "cash", "car_wash_source"];
+    assert_eq!([2, 3, 4, 5].map(|id| game.path(id)), names);
+    assert!(!game.imported.model.contains("Caption"), "{}", game.imported.model);
+}
+
+#[test]
+fn a_limit_is_written_only_where_it_can_be_passed() {
+    let game = io("source s auto ; pool a start=4 ; s -> a as=wide min=-9 max=9 : 0 ; pool b
+        s -> b as=narrow max=6 : 0 ; register r min=-9 max=9 : x*2 ; register big min=-9 max=9 : x>5
+        a .. r : x ; a .. big : x ; r .. wide : = ; r .. narrow : =");
+    game.goes("a", &[12, 21]).goes("b", &[6, 12]);
+    let model = &game.imported.model;
+    assert!(model.contains("s -r-> a") && model.contains("let big = a > 5"), "{model}");
 }
