@@ -164,7 +164,7 @@ impl Model {
 
     fn with_places(mut self, text: String) -> String {
         self.places.sort_by_key(|&(is_helper, ..)| is_helper);
-        let points = layout::arrange(&self.places.iter().map(|it| it.2).collect::<Vec<_>>());
+        let points = layout::arrange(self.places.iter().map(|it| (it.1.as_str(), it.2)));
         let places: Vec<_> =
             self.places.into_iter().zip(points).map(|((_, path, _), (x, y))| Place { path, x, y }).collect();
         let syntax = Syntax::parse(&[Source::new("model", &text)]);

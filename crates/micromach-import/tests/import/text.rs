@@ -134,6 +134,16 @@ pub fn assert_apart(places: &[Place]) {
 }
 
 #[test]
+fn long_names_do_not_run_into_one_another() {
+    let places = places_of(&io("pool a_rather_long_name x=0 y=0 ; pool another_long_name x=60 y=0"));
+    assert_eq!(places[0].path, "a_rather_long_name");
+    assert!(
+        (places[0].x - places[1].x).abs() >= 140 || (places[0].y - places[1].y).abs() >= 80,
+        "{places:?}"
+    );
+}
+
+#[test]
 fn a_crowd_is_spread_out() {
     let places = places_of(&io(&(0..300).map(|id| format!("pool p{id} x={}\n", id % 7)).collect::<String>()));
     assert_eq!(places.len(), 300);
