@@ -6,6 +6,7 @@ mod edit;
 mod encoding;
 mod format;
 pub mod gestures;
+mod lines;
 pub mod names;
 pub mod places;
 pub mod rename;

@@ -91,7 +91,7 @@ pub fn remove(file: File<'_>, paths: &[&str]) -> Vec<Edit> {
 }
 
 /// The paths of all that a path is within, and then itself.
-pub(crate) fn starts(path: &str) -> impl Iterator<Item = &str> {
+pub fn starts(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices(['.', '[']).map(|(end, _)| &path[..end]).chain([path])
 }
 

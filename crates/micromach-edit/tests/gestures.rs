@@ -50,6 +50,7 @@ fn a_node_goes_where_a_person_would_put_it() {
     for (before, expected) in [
         ("// Title", "// Title\n\npool x\n"),
         ("pool a // A", "pool a // A\npool x"),
+        ("pool é // A\n       // B\n// C\n", "pool é // A\n       // B\npool x\n// C\n"),
         ("pool a  pool b\na --> b\n", "pool a  pool b\na --> b\n\npool x\n"),
         ("pool a\n\nassert s : a < 9 \"S\"\n", "pool a\npool x\n\nassert s : a < 9 \"S\"\n"),
         ("pool a\nmodify\n", "pool a\nmodify\npool x\n"),
@@ -167,7 +168,7 @@ fn what_is_typed_brings_no_other_statement_along() {
             model.set(at("a -->"), "rate", typed),
             model.set(at("a .>"), "test", typed),
             model.set(at("let"), "formula", typed),
-            model.rename(at("pool a"), typed, true).map(|it| it.0),
+            model.rename(at("pool a"), typed).map(|it| it.0),
         ] {
             assert!(outcome.is_err(), "{typed}: {}", text(&outcome.unwrap()));
         }
@@ -200,11 +201,10 @@ fn deleting_takes_edges_places_and_moves_along_but_no_comment() {
 }
 
 #[test]
-fn only_a_name_that_a_save_may_have_is_moved() {
-    let model = "^pool a\na --> a\n\n/* places\na 1 2\n*/\n";
-    let renamed = |may_be_saved| after(model, |it, at| Ok(it.rename(at, "b", may_be_saved)?.0));
-    assert_eq!(renamed(true), "pool b\nmoved a to b\nb --> b\n\n/* places\nb 1 2\n*/\n");
-    assert_eq!(renamed(false), "pool b\nb --> b\n\n/* places\nb 1 2\n*/\n");
+fn a_rename_takes_the_edges_the_place_and_the_saves_along() {
+    let model = "^pool a // A\n       // B\na --> a\n\n/* places\na 1 2\n*/\n";
+    let renamed = after(model, |it, at| Ok(it.rename(at, "b")?.0));
+    assert_eq!(renamed, "pool b // A\n       // B\nmoved a to b\nb --> b\n\n/* places\nb 1 2\n*/\n");
 }
 
 const BUSY: &str = "// Title\ntable items = \"items.csv\" /* 1 */\n\npool gold /* 2 */ at 5 // 3\n\
@@ -238,7 +238,7 @@ fn random_gesture(drawing: &Drawing, dice: &mut fastrand::Rng) -> Outcome {
             let word = parts.and_then(|it| dice.choice(dice.clone().choice(it.modifiers)?.0));
             drawing.modify(at, word.unwrap_or(&""), dice.bool())
         }
-        5 => Ok(drawing.rename(at, &name, dice.bool())?.0),
+        5 => Ok(drawing.rename(at, &name)?.0),
         6 => drawing.place(&[Place { path: from.into(), x: dice.i32(-99..99), y: dice.i32(..) }]),
         _ => drawing.delete(at),
     }

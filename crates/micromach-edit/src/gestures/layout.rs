@@ -7,20 +7,16 @@ use micromach::tooling::syntax::{File, Node, NodeKind, Token, TokenKind};
 
 use super::tree;
 use crate::Edit;
+use crate::lines::end_of_line;
 
 /// Writes a statement on the line after another. It shares that one's line if more follows there.
 pub fn after(neighbour: Node<'_>, statement: &str, is_new_paragraph: bool) -> Edit {
-    let (file, mut end) = (neighbour.file(), neighbour.range().end);
-    let mut next = file.token_at(end);
-    while let Some(token) = next.filter(|it| it.kind().is_trivia() && !ends_line(*it)) {
-        (end, next) = (token.range().end, token.next());
-    }
-    if next.is_some_and(|it| !ends_line(it)) {
+    let file = neighbour.file();
+    let Some(end) = end_of_line(neighbour) else {
         let end = neighbour.range().end;
         let gap = if file.token_at(end).is_some_and(|it| it.kind() == TokenKind::Space) { "" } else { " " };
         return Edit::new(file, end..end, format!("  {statement}{gap}"));
-    }
-    end += next.and_then(|it| it.text().find('\n')).unwrap_or(0);
+    };
     let gap = if is_new_paragraph { "\n\n" } else { "\n" };
     Edit::new(file, end..end, format!("{gap}{}{statement}", indentation(neighbour)))
 }
@@ -52,10 +48,6 @@ pub fn are_apart(first: Node<'_>, second: Node<'_>) -> bool {
     let between = &first.file().text()[first.range().end..second.range().start];
     let mut lines = between.split('\n').skip(1).peekable();
     std::iter::from_fn(|| lines.next().filter(|_| lines.peek().is_some())).any(|it| it.trim().is_empty())
-}
-
-fn ends_line(token: Token<'_>) -> bool {
-    token.kind() == TokenKind::Space && token.text().contains('\n')
 }
 
 /// That of the line on which a phrase starts.

@@ -28,16 +28,15 @@ impl Renaming {
 }
 
 impl Drawing {
-    /// Renames what a statement declares, wherever it is named. A `moved` is written only if a save may
-    /// have the old name.
+    /// Renames what a statement declares, wherever it is named, and writes the `moved` that keeps saves.
     ///
     /// # Errors
     /// Those of [`rename::rename`].
-    pub fn rename(&self, at: At, new: &str, may_be_saved: bool) -> Result<(Self, Renaming), Refusal> {
+    pub fn rename(&self, at: At, new: &str) -> Result<(Self, Renaming), Refusal> {
         let (statement, new) = (self.statement(at)?, new.trim());
         let Some(name) = statement.child(NodeKind::Name) else { return refuse("it has no name") };
         let (index, At { file, offset }) = (Index::new(&sources(&self.files)), At::of(name));
-        let edits = rename::rename_if_saved(&index, Subject::At { file, offset }, new, may_be_saved);
+        let edits = rename::rename(&index, Subject::At { file, offset }, new);
         let edits = edits.map_err(|why| Refusal(why.to_string()))?;
         let mut renamed = self.edited(&edits, Some(At::of(name)))?;
         renamed.subject = renamed.subject.and_then(|at| tree::statement_at(&renamed.syntax, at)).map(At::of);

@@ -51,16 +51,6 @@ use refuse;
 /// # Errors
 /// Those of [`renamable`]. The new name is no name, is taken, or would change what some name means.
 pub fn rename(index: &Index, subject: Subject<'_>, new: &str) -> Result<Vec<Edit>, Refusal> {
-    rename_if_saved(index, subject, new, true)
-}
-
-/// The same, but what no save can have yet needs no `moved`.
-pub(crate) fn rename_if_saved(
-    index: &Index,
-    subject: Subject<'_>,
-    new: &str,
-    may_be_saved: bool,
-) -> Result<Vec<Edit>, Refusal> {
     let id = renamable(index, subject)?;
     if *index.entity(id).name == *new {
         return Ok(Vec::new());
@@ -72,7 +62,7 @@ pub(crate) fn rename_if_saved(
         refuse!("`{new}` is a reserved word");
     }
     check_self(index, id, new)?;
-    let is_moved = may_be_saved && stakes::needs_move(index, id);
+    let is_moved = stakes::needs_move(index, id);
     let mut edits = if is_moved { moves::write(index, id, new)? } else { Vec::new() };
     // The moves before a new one lead to the old name, as the saves of their time need.
     let is_renamed = |role| role <= Role::Use || (role == Role::Moved && !is_moved);

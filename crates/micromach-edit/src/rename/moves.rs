@@ -7,10 +7,11 @@ use std::collections::HashSet;
 
 use micromach::tooling::graph::Span;
 use micromach::tooling::names::{Entity, EntityId, EntityKind, Move};
-use micromach::tooling::syntax::{Node, NodeKind, TokenKind};
+use micromach::tooling::syntax::{Node, NodeKind};
 
 use super::{Refusal, refuse, replace};
 use crate::Edit;
+use crate::lines::end_of_line;
 use crate::names::{Index, start_with_comments};
 
 /// The edits that take a save's state from an entity's name to the new one.
@@ -138,19 +139,6 @@ fn lead(statement: Node<'_>) -> &str {
 fn indent(statement: Node<'_>) -> &str {
     let lead = lead(statement);
     &lead[..lead.len() - lead.trim_start().len()]
-}
-
-/// Where a statement's line ends, unless more than comments follow it there.
-fn end_of_line(statement: Node<'_>) -> Option<usize> {
-    let mut token = statement.tokens().next_back()?;
-    while let Some(next) = token.next() {
-        match next.kind() {
-            TokenKind::Space if next.text().contains('\n') => break,
-            kind if kind.is_trivia() => token = next,
-            _ => return None,
-        }
-    }
-    Some(token.range().end)
 }
 
 fn after(statement: Node<'_>, text: &str) -> Edit {

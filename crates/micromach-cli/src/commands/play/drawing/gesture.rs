@@ -1,7 +1,6 @@
 //! Gestures as the page sends them, and a selected statement as it shows that.
 
-use std::collections::{HashMap, HashSet};
-use std::time::{Duration, Instant};
+use std::collections::HashSet;
 
 use anyhow::{Context, Result, anyhow, bail};
 use micromach::tooling::syntax::Syntax;
@@ -12,9 +11,6 @@ use serde_json::{Value, json};
 
 use super::document::Document;
 use super::typing::units;
-
-/// For so long after a node is drawn, no player's save has it, and a new name needs no `moved`.
-const NEW_FOR: Duration = Duration::from_secs(15 * 60);
 
 type Places = Vec<(String, i32, i32)>;
 
@@ -66,9 +62,9 @@ enum Deed {
     },
 }
 
-/// The names that the page has given to new nodes, and when it drew them.
+/// The names that the page has given to new nodes.
 #[derive(Default)]
-pub struct Drawn(HashMap<String, Instant>);
+pub struct Drawn(HashSet<String>);
 
 pub struct Made {
     pub label: String,
@@ -92,7 +88,7 @@ impl Gesture {
                 let name = name.or_else(|| drawn.unused_name(&kind, &before)).unwrap_or_default();
                 let after = before.add(Addition { kind: &kind, name: &name, within: &within })?;
                 let path = if within.is_empty() { name.clone() } else { format!("{within}.{name}") };
-                drawn.0.insert(drawn_key(&after, after.subject()).context("it has no name")?, Instant::now());
+                drawn.0.insert(name.clone());
                 moved.push((path, x, y));
                 (format!("add `{name}`"), after)
             }
@@ -116,11 +112,8 @@ impl Gesture {
                 (format!("change {}", subject(place)), before.set(at(place), &field, &text)?)
             }
             Deed::Rename { at: place, name } => {
-                let since = drawn_key(&before, Some(at(place))).and_then(|it| drawn.0.get(&it).copied());
-                let since = since.filter(|it| it.elapsed() < NEW_FOR);
-                let (after, names) = before.rename(at(place), &name, since.is_none())?;
+                let (after, names) = before.rename(at(place), &name)?;
                 renaming = Some(names);
-                drawn.0.extend(drawn_key(&after, after.subject()).zip(since));
                 (format!("rename {}", subject(place)), after)
             }
             Deed::Delete { at: place } => (format!("delete {}", subject(place)), before.delete(at(place))?),
@@ -129,7 +122,8 @@ impl Gesture {
         let others = if document.writable(0).is_ok() { self.others } else { Vec::new() };
         let placed: HashSet<_> = places::read(after.syntax().file(0)).into_iter().map(|it| it.path).collect();
         let gone = &before.paths() - &after.paths();
-        let unplaced = others.into_iter().filter(|(path, ..)| !placed.contains(path) && !gone.contains(path));
+        let is_gone = |path: &str| places::starts(path).any(|it| gone.contains(it));
+        let unplaced = others.into_iter().filter(|(path, ..)| !placed.contains(path) && !is_gone(path));
         let places: Vec<_> = unplaced.chain(moved).map(|(path, x, y)| Place { path, x, y }).collect();
         let after = if places.is_empty() { after } else { after.place(&places)? };
         let files = after.files().iter().map(|(_, bytes)| bytes.clone()).enumerate().collect();
@@ -141,18 +135,11 @@ impl Gesture {
 impl Drawn {
     /// One that was drawn and deleted is not given again, as its amount would come back.
     fn unused_name(&self, kind: &str, drawing: &Drawing) -> Option<String> {
-        let is_drawn = |name: &str| self.0.keys().any(|it| it.rsplit('.').next() == Some(name));
         let stem = if kind == "let" { "value" } else { kind };
-        (1..u32::MAX).map(|count| format!("{stem}{count}")).find(|it| !is_drawn(it) && !drawing.mentions(it))
+        (1..u32::MAX)
+            .map(|count| format!("{stem}{count}"))
+            .find(|it| !self.0.contains(it) && !drawing.mentions(it))
     }
-}
-
-/// A statement's name, after those of the definitions around it.
-fn drawn_key(drawing: &Drawing, at: Option<At>) -> Option<String> {
-    let statement = gestures::statement_at(drawing.syntax(), at?)?;
-    let names =
-        statement.ancestors().filter(|it| it.kind().is_statement()).filter_map(|it| gestures::parts(it).name);
-    names.map(String::from).reduce(|inner, outer| format!("{outer}.{inner}"))
 }
 
 /// The statement that has this byte, or that ends there.
