@@ -26,8 +26,10 @@ impl Server {
     pub fn of(mut child: Child) -> Self {
         let mut address = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut address).unwrap();
-        let server =
-            Self { child, host: address.trim_start_matches("http://").trim_end_matches(['/', '\n']).into() };
+        let server = Self {
+            child,
+            host: address.trim_start_matches("http://").trim_end_matches(['/', '\r', '\n']).into(),
+        };
         assert!(server.host.starts_with("127.0.0.1:"), "{address}");
         server
     }
@@ -188,8 +190,8 @@ fn a_bad_command_changes_nothing_and_says_why() {
 #[test]
 fn bad_input_ends_it_at_once() {
     let folder = forge();
-    folder.write("broken.txt", "pool a  a --> b");
-    folder.micromach("play broken.txt --port 0").exits(2).prints("").says("broken.txt:1:15");
+    folder.write("broken.mm", "pool a  a --> b");
+    folder.micromach("play broken.mm --port 0").exits(2).prints("").says("broken.mm:1:15");
     folder.micromach("play forge.mm forge.svg --port 0").exits(2).says("give it as `--skin forge.svg`");
     folder.micromach("play forge.mm --skin forge.svg --port 0").exits(2).says("there is no such file");
     folder.micromach("play forge.mm --skin forge.mm --port 0").exits(2).says("not an SVG picture");

@@ -82,9 +82,10 @@ test("what is typed outlasts the tab, a gesture and a change on disk", async (t)
 test("a used file is chosen by its error, and a saved table is reloaded", async (t) => {
   const bench = await play(t, {
     "m.mm": 'use "shop.mm"\ntable items = "items.csv"\n',
-    "shop.mm": "pool price at items.ore.prize\n",
+    "shop.mm": "",
     "items.csv": "Item,Price\nOre,2\n",
   });
+  bench.write("shop.mm", "pool price at items.ore.prize\n");
   await bench.shows("#welcome h2", "The text has errors");
   await bench.page.locator("#editor .problems button").click();
   await reads(bench.page, /prize/);

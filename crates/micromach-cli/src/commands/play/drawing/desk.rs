@@ -1,9 +1,10 @@
 //! The one place where the model's files are read and written, and new editions are made of them.
 
+use std::io::{self, IsTerminal};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use micromach::{CompileError, Options, Source};
+use micromach::{Options, Source};
 use serde_json::{Value, json};
 
 use super::document::Document;
@@ -27,13 +28,14 @@ pub struct Desk {
 }
 
 impl Desk {
-    /// Starts play. A model with errors starts as an empty one, if the page can mend it.
+    /// Starts play. A model with errors starts as an empty one, if somebody is there to mend it in the page.
+    /// A script, which reads the address, gets the error.
     pub fn open(mut files: Files, sides: OpponentFlags, options: Options) -> Result<(Self, Session)> {
         let (edition, failure) = match Edition::new(&mut files, &sides) {
             Ok(edition) => (edition, None),
-            Err(error) => match files.errors_to_mend().map(CompileError::diagnostics) {
-                Some(diagnostics) => {
-                    messages::diagnostics(diagnostics);
+            Err(error) => match files.errors_to_mend().filter(|_| io::stdout().is_terminal()) {
+                Some(errors) => {
+                    messages::diagnostics(errors.diagnostics());
                     (Edition::empty(&files)?, Some(error))
                 }
                 None => return Err(error),
@@ -74,7 +76,7 @@ impl Desk {
     /// A large model takes a while to lay out, and play goes on meanwhile.
     fn reload(&mut self, read: Result<()>, step: Option<&Step>, shared: &Shared) {
         let edition = read.and_then(|()| Edition::new(&mut self.files, &self.sides)).map(|edition| {
-            // The text may have no `moved` for the page's rename: it was undone, or the node is new.
+            // The text has no `moved` for the way back, when a rename is undone.
             let moved = step.and_then(|it| it.renaming.as_ref()).map(|it| it.statement());
             let program = moved.and_then(|it| edition.program.amend(&[Source::new("", &it)]).ok());
             self.bridges.extend(program.map(|program| Bridge { edition: edition.number, program }));
