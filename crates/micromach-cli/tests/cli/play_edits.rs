@@ -65,10 +65,16 @@ fn a_missing_file_is_made_by_the_first_edit() {
     assert_eq!(folder.read("m.mm"), "pool pool1\n\n/* places\npool1 10 20\n*/\n");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn a_file_with_errors_starts_and_can_be_mended() {
+fn in_a_terminal_a_file_with_errors_starts_and_can_be_mended() {
+    use std::process::{Command, Stdio};
+
     let folder = Folder::with(&[("m.mm", "pool é at 4  é --> b")]);
-    let server = Server::start(&folder, "m.mm");
+    let mut terminal = Command::new("script");
+    terminal.args(["-qc", "exec \"$MICROMACH\" play m.mm --port 0 2>/dev/null", "/dev/null"]);
+    terminal.env("MICROMACH", env!("CARGO_BIN_EXE_micromach")).current_dir(folder.path());
+    let server = Server::of(terminal.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
     assert_eq!(server.obey(json!({"do": "look"}))["failure"]["diagnostics"][0]["code"], "E012");
     let text = "// 😀\npool é at 4  é --> bb";
     let checked =
@@ -155,6 +161,26 @@ fn typing_keeps_the_bytes_of_the_other_lines() {
 }
 
 #[test]
+fn lines_added_at_one_place_are_merged_and_a_line_changed_twice_is_not() {
+    let folder = Folder::with(&[("m.mm", MINE)]);
+    let server = Server::start(&folder, "m.mm");
+    let merge =
+        |typed, saved| server.edit(json!({"ask": "merge", "base": "a\n", "typed": typed, "saved": saved}));
+    assert_eq!(merge("a\nb", "a\nc\n"), json!({"text": "a\nb\nc\n", "isClean": true}));
+    for typed in ["b\n", "", "b\nd\n"] {
+        assert_eq!(merge(typed, "c\n")["isClean"], false, "{typed}");
+    }
+}
+
+#[test]
+fn a_deleted_instance_leaves_no_place_for_its_closed_box() {
+    let folder = Folder::with(&[("m.mm", "pool towers of T\nT { pool level }\n")]);
+    let others = json!([["towers", 0, 0], ["towers.…", 90, 0]]);
+    taken(Server::start(&folder, "m.mm").draw(json!({"do": "delete", "at": [0, 0], "others": others})));
+    assert_eq!(folder.read("m.mm"), "T { pool level }\n");
+}
+
+#[test]
 fn the_state_follows_a_rename_and_its_undoing() {
     let folder = Folder::with(&[("m.mm", MINE)]);
     let server = Server::start(&folder, "m.mm");
@@ -162,7 +188,8 @@ fn the_state_follows_a_rename_and_its_undoing() {
     taken(server.draw(json!({"do": "connect", "kind": "flow", "from": "mine", "to": "pool1", "label": ""})));
     (0..2).for_each(|_| drop(server.obey(json!({"do": "forward", "count": 1}))));
     taken(server.draw(json!({"do": "rename", "at": new, "name": "gems"})));
-    assert!(!folder.read("m.mm").contains("moved"));
+    // A game that reloads the file may have saved it under its first name.
+    assert!(folder.read("m.mm").contains("moved pool1 to gems"));
     taken(server.draw(json!({"do": "rename", "at": [0, MINE.find("pool")], "name": "coins"})));
     assert!(folder.read("m.mm").contains("moved gold to coins"));
     for way in ["undo", "undo", "redo", "redo", "undo"] {

@@ -123,13 +123,27 @@ fn common(first: impl Iterator<Item = char>, second: impl Iterator<Item = char>)
 pub fn merge(base: &str, typed: &str, saved: &str) -> Value {
     let mut options = MergeOptions::new();
     options.set_conflict_style(ConflictStyle::Merge).set_incomplete_hunk_style(IncompleteHunkStyle::Git);
-    match options.merge(base, typed, saved) {
+    match options
+        .merge(base, typed, saved)
+        .or_else(|marked| with_both_additions(base, typed, saved).ok_or(marked))
+    {
         Ok(text) => json!({"text": text, "isClean": true}),
         Err(text) => {
             let text = text.replace("<<<<<<< ours\n", "<<<<<<< typed here\n");
             json!({"text": text.replace(">>>>>>> theirs\n", ">>>>>>> on disk\n"), "isClean": false})
         }
     }
+}
+
+/// The merge, if the two clash only by adding lines at one place. Typing and drawing both do, at a model's end.
+fn with_both_additions(base: &str, typed: &str, saved: &str) -> Option<String> {
+    const MARKS: [&str; 3] = ["<<<<<<< ours\n", "||||||| original\n=======\n", ">>>>>>> theirs\n"];
+    let mut options = MergeOptions::new();
+    options.set_conflict_style(ConflictStyle::Diff3).set_incomplete_hunk_style(IncompleteHunkStyle::Git);
+    let marked = options.merge(base, typed, saved).err()?;
+    let is_own = MARKS.iter().all(|mark| !typed.contains(mark) && !saved.contains(mark));
+    let are_additions = marked.matches(MARKS[0]).count() == marked.matches(MARKS[1]).count();
+    (is_own && are_additions).then(|| MARKS.iter().fold(marked, |text, mark| text.replace(mark, "")))
 }
 
 fn spans(file: File<'_>) -> Vec<usize> {
