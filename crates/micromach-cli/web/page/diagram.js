@@ -166,6 +166,15 @@ export class Diagram {
     this.#classes.set(name, { keys, parts });
   }
 
+  /**
+   * Does what a click on a part does in play.
+   * @param {Element} part
+   * @param {MouseEvent} event
+   */
+  click(part, event) {
+    this.#browser.click(part, event);
+  }
+
   /** @param {string} key */
   reveal(key) {
     this.#browser.reveal(key);

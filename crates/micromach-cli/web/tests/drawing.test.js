@@ -157,9 +157,13 @@ test("a node is moved, renamed and deleted, the others stay, and all is undone",
   await bench.page.locator("#inspector [name=max]").fill("1 pool x");
   await bench.press("Enter");
   await bench.shows("#inspector .complaint", "1 pool x cannot follow max");
-  await bench.press("Escape", "Delete");
+  await bench.press("Escape", "Delete", "Delete");
   await written(bench, "\nauto source mine\nuser instant converter smith\npool swords\nsmith --> swords\n");
   assert.deepEqual(await others(), before);
+  await bench.page.locator("#diagram .node").nth(3).waitFor({ state: "detached" });
+  await bench.click("swords");
+  await bench.shows("#inspector b", "pool");
+  assert.equal(await bench.page.getByText("has changed meanwhile").count(), 0);
 
   await bench.press("Control+z", "Control+z", "Control+z");
   await eventually(async () => bench.read("m.mm"), FORGE);
@@ -207,6 +211,10 @@ test("a node that is dragged from the palette into a box joins its definition", 
   await join(bench, "flow", "farm.corn", "farm.mice");
   await answer(bench, "");
   await written(bench, /\n {2}auto drain mice\n {2}corn --> mice\n}/);
+
+  await bench.page.locator("#diagram [data-fold]").click();
+  await bench.page.locator("#diagram .closed").click();
+  await bench.node("farm.mice").waitFor();
 });
 
 test("a dropped Machinations file is imported, and replaces a model only when asked to", async (t) => {

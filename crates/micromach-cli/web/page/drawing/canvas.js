@@ -85,7 +85,7 @@ export class Canvas {
     if (target.closest("[data-fold]")) return false;
     const { tool } = this.palette;
     const part = target.closest("[data-written], .node");
-    const click = () => this.#listener.pick(part);
+    const click = (/** @type {PointerEvent} */ up) => this.#click(part, up);
     if (tool && this.#handled && target.closest(".handle")) this.#connect(down, this.#handled, "flow");
     else if (tool?.group === "edge" && part?.hasAttribute("data-path")) this.#connect(down, part, tool.name);
     else if (tool && part?.matches(".node")) this.#move(down, part);
@@ -95,6 +95,16 @@ export class Canvas {
       return Boolean(tool && part);
     }
     return true;
+  }
+
+  /**
+   * A closed box has no card, and opens as it does in play.
+   * @param {Element | null} part
+   * @param {PointerEvent} up
+   */
+  #click(part, up) {
+    this.#listener.pick(part);
+    if (this.palette.tool && part?.matches(".closed")) this.#diagram.click(part, up);
   }
 
   /**
@@ -196,7 +206,7 @@ export class Canvas {
     };
     this.#track(down, {
       cancel,
-      click: () => this.#listener.pick(node),
+      click: (up) => this.#click(node, up),
       move: (event) => {
         const place = placeAt(event);
         copy.setAttribute("transform", `translate(${place.x} ${place.y})`);
@@ -240,7 +250,7 @@ export class Canvas {
     };
     this.#track(down, {
       cancel: () => drawing.remove(),
-      click: () => this.#listener.pick(origin),
+      click: (up) => this.#click(origin, up),
       move: aim,
       end: (event) => {
         const target = aim(event);

@@ -24,6 +24,8 @@ export class Selector {
   #parts = [];
   /** @type {Element | null} */
   #clicked = null;
+  /** A second press of the key may be waiting for it. @type {Held | null} */
+  #deleted = null;
   #pointings = 0;
   #inspector;
   #diagram;
@@ -147,12 +149,13 @@ export class Selector {
   #change(gesture) {
     const held = this.#held;
     return this.#desk.inTurn(async () => {
-      if (!held) return false;
+      if (!held || held === this.#deleted) return false;
       const { refusal, isStale, selection, texts } = await this.#write(
         held.version,
         gesture(held.selection.at),
       );
       if (selection) Object.assign(held, { selection, version: texts.version });
+      else if (!refusal) this.#deleted = held;
       if (held !== this.#held) return !refusal;
       if (!refusal) this.hold(selection ? held : null, true);
       this.#inspector.complain(isStale ? `${refusal}: select it again` : (refusal ?? ""));
