@@ -143,6 +143,10 @@ test("an economy is drawn from nothing, and plays meanwhile", async (t) => {
 test("a node is moved, renamed and deleted, the others stay, and all is undone", async (t) => {
   const bench = await play(t, { "m.mm": FORGE });
   await bench.press("s", "s", "e");
+  // The diagram makes room for the palette in the next frame.
+  await bench.page.evaluate(
+    () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+  );
   const others = () => Promise.all(["mine", "smith", "swords"].map((path) => spot(bench, path)));
   const [before, gold] = [await others(), await spot(bench, "gold")];
   await drag(bench, gold, { x: gold.x, y: gold.y - 100 });
