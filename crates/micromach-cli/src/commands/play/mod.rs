@@ -9,6 +9,7 @@ mod files;
 mod history;
 mod opponent;
 mod pace;
+mod peer;
 mod picture;
 mod reload;
 mod request;

@@ -18,6 +18,7 @@ use serde_json::Value;
 
 use super::Shared;
 use super::drawing::Question;
+use super::peer::Peer;
 
 type Request = hyper::Request<Incoming>;
 type Response = hyper::Response<Full<Bytes>>;
@@ -121,8 +122,8 @@ fn listen(port: u16, shared: &Shared) -> io::Result<SocketAddr> {
     thread::Builder::new().spawn(move || {
         runtime.block_on(async {
             loop {
-                if let Ok((stream, _)) = listener.accept().await {
-                    tokio::spawn(converse(stream, shared.clone()));
+                if let Ok((stream, peer)) = listener.accept().await {
+                    tokio::spawn(converse(stream, Peer::new(address.port(), peer), shared.clone()));
                 }
             }
         })
@@ -130,8 +131,8 @@ fn listen(port: u16, shared: &Shared) -> io::Result<SocketAddr> {
     Ok(address)
 }
 
-async fn converse(stream: tokio::net::TcpStream, shared: Shared) {
-    let service = service_fn(|request| serve(request, shared.clone()));
+async fn converse(stream: tokio::net::TcpStream, peer: Peer, shared: Shared) {
+    let service = service_fn(|request| serve(request, &peer, shared.clone()));
     // A broken connection is the browser's to report.
     _ = stream.set_nodelay(true);
     _ = http1::Builder::new()
@@ -141,14 +142,14 @@ async fn converse(stream: tokio::net::TcpStream, shared: Shared) {
         .await;
 }
 
-async fn serve(mut request: Request, shared: Shared) -> Result<Response, Infallible> {
-    let response = respond(&mut request, shared).await;
+async fn serve(mut request: Request, peer: &Peer, shared: Shared) -> Result<Response, Infallible> {
+    let response = respond(&mut request, peer, shared).await;
     // A browser that is cut off while it sends shows no answer.
     while let Some(Ok(_)) = request.body_mut().frame().await {}
     Ok(response)
 }
 
-async fn respond(request: &mut Request, shared: Shared) -> Response {
+async fn respond(request: &mut Request, peer: &Peer, shared: Shared) -> Response {
     if !is_from_here(request) {
         return text(
             StatusCode::FORBIDDEN,
@@ -170,6 +171,9 @@ async fn respond(request: &mut Request, shared: Shared) -> Response {
         // A browser names the origin of every POST, and nothing but the page has a reason to send this one.
         (&Method::POST, "/edit") if header(request, "origin").is_none() => {
             text(StatusCode::FORBIDDEN, "the workbench takes edits only from its own page")
+        }
+        (&Method::POST, "/edit") if peer.is_stranger() => {
+            text(StatusCode::FORBIDDEN, "only the user who started the workbench may see and edit its text")
         }
         (&Method::POST, "/edit") => post(request, move |it: Question| it.answer(&shared)).await,
         (&Method::GET, "/revision") => {
