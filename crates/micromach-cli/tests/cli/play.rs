@@ -100,6 +100,24 @@ fn a_step_that_was_passed_at_speed_shows_what_moved_when_it_is_visited() {
 }
 
 #[test]
+fn a_full_shelf_drops_its_oldest_play_and_never_the_one_just_left() {
+    let folder = Folder::with(&[("m.mm", "pool gold")]);
+    let server = Server::start(&folder, "m.mm");
+    let set_and_leave = |gold: u32| {
+        server.obey(json!({"do": "set", "path": "gold", "amount": gold.to_string()}));
+        server.obey(json!({"do": "restart", "seed": "0"}))["earlierPlays"].as_array().unwrap().len()
+    };
+    assert!((1..=101).all(|gold| set_and_leave(gold) == gold.min(100) as usize));
+    for gold in [500, 600] {
+        server.obey(json!({"do": "openTrace", "name": "t.mmt", "text": "step"}));
+        assert_eq!(set_and_leave(gold), 100);
+    }
+    for (index, gold) in [(99, "3"), (0, "600"), (1, "101")] {
+        assert_eq!(server.obey(json!({"do": "resume", "index": index}))["values"][0], gold);
+    }
+}
+
+#[test]
 fn it_refuses_other_hosts_and_origins() {
     let server = Server::start(&forge(), "forge.mm");
     let step = r#"{"command": {"do": "forward", "count": 1}}"#;

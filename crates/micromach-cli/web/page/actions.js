@@ -4,6 +4,11 @@
 
 import { find, make } from "./dom.js";
 
+/** The mouse's clicks in a row. The diagram acts on a `pointerup`, which does not count them. */
+let clicks = 0;
+addEventListener("mousedown", ({ detail }) => (clicks = detail), { capture: true });
+addEventListener("keydown", () => (clicks = 0), { capture: true });
+
 export class Actions {
   /** @type {Button[]} */
   rows = [];
@@ -71,7 +76,7 @@ class Button {
         if (key === "Enter") this.fire.click();
       };
     }
-    this.fire = make("button", { ariaLabel: `Fire ${path}`, onclick: (event) => this.press(event) }, "Fire");
+    this.fire = make("button", { ariaLabel: `Fire ${path}`, onclick: () => this.press() }, "Fire");
     this.activate = make(
       "button",
       {
@@ -102,10 +107,9 @@ class Button {
     this.#key.textContent = index < 9 ? String(index + 1) : "";
   }
 
-  /** @param {MouseEvent} event */
-  press({ detail }) {
+  press() {
     // The first click of a double click may have ended the instance, and another be proposed by now.
-    if (detail > 1 && this.call !== this.#lastCall) return;
+    if (clicks > 1 && this.call !== this.#lastCall) return;
     this.#lastCall = this.call;
     void this.#send({ do: "fire", path: this.call });
   }

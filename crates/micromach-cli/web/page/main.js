@@ -107,7 +107,7 @@ function clickOnDiagram(path, event) {
   } else if (node?.isOpponents) {
     press(path, event);
   } else if (node?.isUser && node.parameters.length) {
-    actions.rows.find((row) => row.node === node)?.press(event);
+    actions.rows.find((row) => row.node === node)?.press();
   } else if (node?.isUser) {
     const numbered = tables.numbered(node);
     if ("path" in numbered) press(numbered.path, event);

@@ -11,6 +11,8 @@ const TOAST_MILLISECONDS = 6000;
 export class Notices {
   #toast = find("#toast", HTMLElement);
   #toastTimer = 0;
+  /** The version of the files under which the move in the toast was refused. @type {string | null} */
+  #refusedUnder = null;
 
   #showLost = slot(
     "lost",
@@ -94,7 +96,13 @@ export class Notices {
     this.#showViolations(view.violations);
     this.#showFaults(view.activity?.faults ?? []);
     this.#showStory((!view.story && view.activity?.story) || []);
-    if (view.refusal) this.toast(view.refusal);
+    if (view.refusal) {
+      this.toast(view.refusal);
+      this.#refusedUnder = view.version;
+    } else if (this.#refusedUnder !== null && this.#refusedUnder !== view.version) {
+      // It would cover what the status line says of the save.
+      this.dropRefusal();
+    }
   }
 
   dropRefusal() {
@@ -109,6 +117,7 @@ export class Notices {
   toast(message) {
     this.#toast.replaceChildren(...prose(message));
     this.#toast.hidden = false;
+    this.#refusedUnder = null;
     clearTimeout(this.#toastTimer);
     this.#toastTimer = window.setTimeout(() => (this.#toast.hidden = true), TOAST_MILLISECONDS);
   }

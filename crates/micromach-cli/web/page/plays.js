@@ -24,7 +24,7 @@ export class Plays {
           "button",
           { onclick },
           length,
-          make("span", { className: "quiet" }, ` left for ${successor}`),
+          make("span", { className: "quiet" }, ` · replaced by ${successor}`),
         );
       }),
     );

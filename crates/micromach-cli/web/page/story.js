@@ -9,11 +9,16 @@ export class StoryList {
   #showList = rebuilder(this.#list, (/** @type {Story | null} */ story) => (story ? this.#build(story) : []));
   /** @type {HTMLElement | undefined} */
   #current;
+  /** A pointer that the list has only scrolled under does not point at it. */
+  #isPointedAt = false;
   #send;
 
   /** @param {Send} send */
   constructor(send) {
     this.#send = send;
+    this.#list.onpointermove = this.#list.onpointerleave = ({ type }) => {
+      this.#isPointedAt = type === "pointermove";
+    };
   }
 
   /** @param {View} view */
@@ -26,7 +31,7 @@ export class StoryList {
     if (current) current.ariaCurrent = "step";
     // A list that has just come is read from its top.
     const hasMoved = this.#current?.isConnected || pace.run;
-    if (hasMoved && !this.#list.matches(":hover")) current?.scrollIntoView({ block: "nearest" });
+    if (hasMoved && !this.#isPointedAt) current?.scrollIntoView({ block: "nearest" });
     this.#current = current;
   }
 

@@ -13,6 +13,8 @@ export class Values {
   #quantities = [];
   /** @type {{index: number, box: HTMLInputElement, field: HTMLInputElement}[]} */
   #rows = [];
+  /** The field that is being typed in, which the game leaves alone. @type {HTMLInputElement | null} */
+  #typedIn = null;
   #send;
   #toggleChart;
 
@@ -75,15 +77,15 @@ export class Values {
       ariaLabel: `Value of ${path}`,
       readOnly: kind !== "pool" || within !== null,
     });
-    // Only what has been typed is ever set. Its default value is the amount that it last showed.
+    // Only what has been typed is ever set. Its default value is the present amount, which Escape brings back.
     field.onfocus = () => field.select();
+    field.oninput = () => (this.#typedIn = field);
     field.onkeydown = ({ key }) => void (key === "Enter" && field.blur());
     field.onblur = () => {
-      const amount = field.value;
       // It also loses the focus when the window does.
-      if (field === document.activeElement || amount === field.defaultValue) return;
-      field.defaultValue = amount;
-      void this.#send({ do: "set", path, amount });
+      if (field === document.activeElement || field !== this.#typedIn) return;
+      this.#typedIn = null;
+      if (field.value !== field.defaultValue) void this.#send({ do: "set", path, amount: field.value });
     };
     this.#rows.push({ index, box, field });
     const isTotal = within && kind !== "choice";
@@ -105,10 +107,11 @@ export class Values {
       const [colour, text] = [colours.get(this.#quantities[index].path), plain(view.values[index])];
       box.checked = colour !== undefined;
       box.style.accentColor = colour ?? "";
-      const isBeingTyped = field.value !== field.defaultValue;
-      if (field.value === text || isBeingTyped) continue;
-      field.value = field.defaultValue = field.title = text;
-      if (field === document.activeElement) field.select();
+      if (field.value !== text && field !== this.#typedIn) {
+        field.value = text;
+        if (field === document.activeElement) field.select();
+      }
+      if (field.defaultValue !== text) field.defaultValue = field.title = text;
     }
   }
 }

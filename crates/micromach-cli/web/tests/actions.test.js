@@ -50,3 +50,19 @@ test("a table is watched, also while it is missing, and a large family shares a 
   await bench.holds({ "stock[…]": "Σ2" });
   await bench.screenshot("family");
 });
+
+test("a double click on an action with an instance for its argument ends only one", async (t) => {
+  const model = "Box { pool ore }  pool boxes of Box at 5  user action scrap(box in boxes) { remove box }";
+  const bench = await play(t, { "boxes.mm": model });
+  const clickAgain = async (/** @type {number} */ boxes) => {
+    await bench.holds({ boxes });
+    await bench.page.mouse.down({ clickCount: 2 });
+    await bench.page.mouse.up({ clickCount: 2 });
+    await bench.takeStep();
+    await bench.holds({ boxes });
+  };
+  await bench.button("Fire scrap").click();
+  await clickAgain(4);
+  await bench.click("scrap");
+  await clickAgain(3);
+});

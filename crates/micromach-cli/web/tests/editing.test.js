@@ -107,4 +107,8 @@ test("a reload tells which lines have changed, and which `at` waits for a restar
   await bench.press("r");
   await bench.holds({ gold: 50 });
   await bench.shows("#starts", "");
+  bench.write("forge.mm", startingAt(60));
+  await bench.holds({ gold: 60 });
+  await bench.button("Earlier play").click();
+  await bench.shows("#starts li", "gold starts at 60, not 10");
 });

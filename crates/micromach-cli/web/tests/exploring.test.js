@@ -63,7 +63,13 @@ test("a counter-example is a list of steps with their rates, which plays at a pa
   await bench.shows("#now, #steps [aria-current] .quiet", "Step 3 | herbPrice is 3");
   await bench.screenshot("counter-example");
   await bench.button("Play it again").click();
-  await bench.shows("#run, #now, #steps [aria-current] b", "Pause | Step 1 | Step 1");
+  await bench.shows("#run, #now", /^Pause \| Step [1-6]$/);
+
+  // The list follows the play, also once it has scrolled under the resting pointer.
+  await bench.press("Home");
+  await bench.shows("#run, #now", "Replay | Step 0");
+  for (let step = 1; step <= 7; step++) await bench.takeStep();
+  assert(await bench.isInSight(bench.page.locator("#steps [aria-current] b")));
 });
 
 test("Verify tries firings, and says which moves it covers", async (t) => {

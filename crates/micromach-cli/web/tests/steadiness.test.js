@@ -50,9 +50,12 @@ test("a typo is in sight however the side panel is scrolled or folded, and ends 
   await bench.shows("#verdict h2", "Every assertion holds");
   await bench.page.getByLabel("Value of spare[50]").scrollIntoViewIfNeeded();
   await bench.button("Messages").click();
+  await bench.press("1");
+  await bench.shows("#toast", /refused/);
   bench.write("forge.mm", model.replace("-3-> gold", "-3-> glod"));
   await bench.shows("#status.error", /^Not reloaded.*forge\.mm:4:11.*glod/);
   assert(await bench.isInSight(bench.page.locator("#status")));
+  assert(await bench.page.locator("#toast").isHidden());
   await bench.shows("#verdict h2", "No verdict");
   await bench.page.locator("#status").click();
   assert(await bench.isInSight(bench.page.locator("#failure mark")));
@@ -115,6 +118,21 @@ test("in a value's field Space pauses, Escape cancels, and only what is typed is
   await field.fill("7");
   await bench.page.locator("#title").click();
   await bench.shows("#deed", "set gold to 7");
+
+  // The game goes on while 70 is typed, whose first digit is the amount.
+  const stepAside = async (/** @type {number} */ gold) => {
+    await bench.page.locator("#step").dispatchEvent("click");
+    await bench.holds({ gold });
+  };
+  await field.click();
+  await bench.press("7");
+  await stepAside(10);
+  await bench.press("0", "Enter");
+  await bench.shows("#deed", "set gold to 70");
+  await field.fill("1");
+  await stepAside(73);
+  await bench.press("Escape");
+  assert.equal(await field.inputValue(), "73");
 });
 
 test("a row is selected by keyboard, and stays so through edits; the diagram never sells another", async (t) => {

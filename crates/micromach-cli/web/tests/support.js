@@ -1,10 +1,12 @@
-// One browser for a run, and a workbench for each test.
+// One tab for a run, and a workbench for each test.
 
 import { after } from "node:test";
-import { Workbench, launchBrowser } from "./workbench.js";
+import { Workbench, launchBrowser, openTab } from "./workbench.js";
 
-const browser = await launchBrowser();
+// With no GPU, fewer frames save Firefox much work.
+const browser = await launchBrowser({ "layout.frame_rate": 20 });
 after(() => browser.close());
+const tab = await openTab(browser);
 
 export const FORGE = `
 auto source mine
@@ -27,7 +29,7 @@ assert sane : gold >= 0 ""
  * @param {string[]} [flags]
  */
 export async function play(test, files, flags) {
-  const bench = await Workbench.open(browser, files, flags);
+  const bench = await Workbench.open(tab, files, flags);
   test.after(() => bench.close());
   return bench;
 }

@@ -1,6 +1,6 @@
 // `micromach play` on files in a temporary folder, with its page open in a browser.
 
-/** @import { Browser, BrowserContext, Locator, Page } from "playwright-core" */
+/** @import { BrowserContext, Locator, Page } from "playwright-core" */
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -21,14 +21,18 @@ const PROGRAMS = {
   firefox: ["firefox-esr", "firefox"],
 };
 const PATIENCE_MILLISECONDS = 30_000;
+const VIEWPORT = { width: 1280, height: 800 };
 
 /** @param {string} name */
 export function example(name) {
   return fs.readFileSync(path.join(REPOSITORY, "examples", name), "utf8");
 }
 
-/** The browser's program is `$CHROMIUM` or `$FIREFOX`, or else the one on the `PATH`. */
-export function launchBrowser() {
+/**
+ * The browser's program is `$CHROMIUM` or `$FIREFOX`, or else the one on the `PATH`.
+ * @param {Record<string, number>} [firefoxUserPrefs]
+ */
+export function launchBrowser(firefoxUserPrefs) {
   assert(BROWSER === "chromium" || BROWSER === "firefox", "TEST_BROWSER is chromium or firefox");
   const folders = (process.env.PATH ?? "").split(path.delimiter);
   const paths = folders.flatMap((folder) => PROGRAMS[BROWSER].map((name) => path.join(folder, name)));
@@ -36,7 +40,30 @@ export function launchBrowser() {
   assert(executablePath, `${BROWSER} is not on the PATH: install it, or set ${BROWSER.toUpperCase()}`);
   if (BROWSER === "chromium") return chromium.launch({ executablePath });
   // This channel drives an ordinary Firefox. From 1.65 on, playwright-core sends it a command that ESR 153 lacks.
-  return firefox.launch({ executablePath, channel: "moz-firefox" });
+  return firefox.launch({ executablePath, channel: "moz-firefox", firefoxUserPrefs });
+}
+
+/**
+ * One tab serves workbench after workbench, as opening it costs more than most tests.
+ * @param {import("playwright-core").Browser} browser
+ */
+export async function openTab(browser) {
+  return (await browser.newContext({ viewport: VIEWPORT })).newPage();
+}
+
+/**
+ * Leaves a tab as it was opened.
+ * @param {Page} page
+ */
+async function clearTab(page) {
+  const context = page.context();
+  for (const event of ["dialog", "pageerror", "request", "response"]) page.removeAllListeners(event);
+  for (const other of context.pages()) if (other !== page) await other.close();
+  // A later workbench may get the same port.
+  await page.evaluate(() => localStorage.clear());
+  await page.goto("about:blank");
+  await Promise.all([page.unrouteAll(), context.unrouteAll(), context.clearCookies(), page.mouse.move(0, 0)]);
+  if (!isDeepStrictEqual(page.viewportSize(), VIEWPORT)) await page.setViewportSize(VIEWPORT);
 }
 
 /**
@@ -80,11 +107,11 @@ export class Workbench {
 
   /**
    * The first file is the model, and one that ends in `.svg` its skin.
-   * @param {Browser} browser
+   * @param {Page} page
    * @param {Record<string, string>} files
    * @param {string[]} flags
    */
-  static async open(browser, files, flags = []) {
+  static async open(page, files, flags = []) {
     const folder = fs.mkdtempSync(path.join(os.tmpdir(), "micromach-play-"));
     for (const [name, content] of Object.entries(files)) fs.writeFileSync(path.join(folder, name), content);
     const skin = Object.keys(files).flatMap((name) => (name.endsWith(".svg") ? ["--skin", name] : []));
@@ -102,9 +129,7 @@ export class Workbench {
     process.once("exit", stop);
     server.once("exit", () => process.off("exit", stop));
 
-    const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
-    if (process.env.PAGE_FROM_SOURCE) await servePageFromSource(context, address);
-    const page = await context.newPage();
+    if (process.env.PAGE_FROM_SOURCE) await servePageFromSource(page.context(), address);
     const bench = new Workbench(page, server, folder);
     page.on("pageerror", (error) => bench.mishaps.push(String(error.stack)));
     page.on(
@@ -128,7 +153,7 @@ export class Workbench {
   }
 
   async close() {
-    await this.page.context().close();
+    await clearTab(this.page);
     this.server.kill();
     fs.rmSync(this.folder, { recursive: true });
     assert.deepEqual(this.mishaps, []);

@@ -1,13 +1,16 @@
 // Makes docs/images/play.png: the tower defence with its skin, in the middle of a game.
 
 import path from "node:path";
-import { REPOSITORY, Workbench, example, launchBrowser } from "../tests/workbench.js";
+import { REPOSITORY, Workbench, example, launchBrowser, openTab } from "../tests/workbench.js";
 
 const STEPS = 485;
 
 const browser = await launchBrowser();
 const names = ["tower_defence.mm", "tower_defence.svg"];
-const bench = await Workbench.open(browser, Object.fromEntries(names.map((name) => [name, example(name)])));
+const bench = await Workbench.open(
+  await openTab(browser),
+  Object.fromEntries(names.map((name) => [name, example(name)])),
+);
 await bench.page.evaluate(async (steps) => {
   const send = (/** @type {object} */ command) =>
     fetch("command", {

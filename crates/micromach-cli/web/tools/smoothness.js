@@ -2,7 +2,7 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { REPOSITORY, Workbench, launchBrowser } from "../tests/workbench.js";
+import { REPOSITORY, Workbench, launchBrowser, openTab } from "../tests/workbench.js";
 
 const MILLISECONDS = 4000;
 
@@ -44,6 +44,7 @@ function watch(bench, zooms = false) {
 }
 
 const browser = await launchBrowser();
+const tab = await openTab(browser);
 const files =
   process.argv.length > 2 ? process.argv.slice(2) : [path.join(REPOSITORY, "benches/scenes/crowd.mm")];
 const models = [
@@ -52,7 +53,7 @@ const models = [
 ];
 const rows = [];
 for (const [model, text] of models) {
-  const bench = await Workbench.open(browser, { "model.mm": text });
+  const bench = await Workbench.open(tab, { "model.mm": text });
   const rest = await watch(bench);
   const measure = async (/** @type {string} */ scene, zooms = false) => {
     const { frames, steps, longest } = await watch(bench, zooms);

@@ -45,8 +45,7 @@ impl Session {
         let carried =
             new.carry(&mut self.world, &self.edition).context("the state cannot be carried over")?;
         let old = std::mem::replace(&mut self.edition, new.clone());
-        self.history.hand_over_to(&new);
-        self.shelf.hand_over_to(&new);
+        self.histories().for_each(|history| history.hand_over_to(&new));
         if !has_new_rules {
             self.report = Some(Report::default());
             return Ok(());
@@ -62,7 +61,8 @@ impl Session {
             self.verification = Verification::NotAsked;
         }
         let retuned = carried.changes().iter().filter(|it| it.kind() == ChangeKind::Retuned);
-        self.history.new_starts.note(old.graph(), new.graph(), &retuned.map(|it| it.path()).collect());
+        let retuned = retuned.map(|it| it.path()).collect();
+        self.histories().for_each(|history| history.new_starts.note(old.graph(), new.graph(), &retuned));
 
         let activated = std::mem::take(&mut self.activated);
         if let Some(world) = first_world {
@@ -77,6 +77,10 @@ impl Session {
         self.activated = activated;
         self.drop_stale_activations();
         Ok(())
+    }
+
+    fn histories(&mut self) -> impl Iterator<Item = &mut History> {
+        self.shelf.histories().chain([&mut self.history])
     }
 
     /// Edits in a row share one moment.

@@ -1,10 +1,7 @@
 //! The plays that others have replaced. Nothing that the designer has played is dropped while there is room.
 
-use std::sync::Arc;
-
 use serde_json::{Value, json};
 
-use super::edition::Edition;
 use super::history::{History, MOST_BYTES};
 
 const MOST_PLAYS: usize = 100;
@@ -28,8 +25,9 @@ impl Shelf {
         }
         self.0.insert(0, play);
         while self.0.len() > MOST_PLAYS || self.0.len() > 1 && self.bytes() > MOST_BYTES {
+            // The oldest that began as a trace goes first, but never the play that has just been left.
             let after_trace = self.0.iter().rposition(|it| it.history.began_as_trace);
-            self.0.remove(after_trace.unwrap_or(self.0.len() - 1));
+            self.0.remove(after_trace.filter(|&index| index > 0).unwrap_or(self.0.len() - 1));
         }
     }
 
@@ -43,8 +41,8 @@ impl Shelf {
         (index < self.0.len()).then(|| self.0.remove(index))
     }
 
-    pub fn hand_over_to(&mut self, edition: &Arc<Edition>) {
-        self.0.iter_mut().for_each(|play| play.history.hand_over_to(edition));
+    pub fn histories(&mut self) -> impl Iterator<Item = &mut History> {
+        self.0.iter_mut().map(|play| &mut play.history)
     }
 
     pub fn view(&self) -> Value {
