@@ -56,8 +56,10 @@ test("a double click on an action with an instance for its argument ends only on
   const bench = await play(t, { "boxes.mm": model });
   const clickAgain = async (/** @type {number} */ boxes) => {
     await bench.holds({ boxes });
-    await bench.page.mouse.down({ clickCount: 2 });
-    await bench.page.mouse.up({ clickCount: 2 });
+    await bench.page.mouse.down();
+    // Firefox counts clicks by the clock, which a busy machine cannot keep.
+    await bench.page.dispatchEvent("body", "mousedown", { detail: 2 });
+    await bench.page.mouse.up();
     await bench.takeStep();
     await bench.holds({ boxes });
   };
