@@ -9,6 +9,7 @@ use micromach::tooling::graph::Span;
 use micromach::tooling::names::{Entity, EntityId, EntityKind, Move};
 use micromach::tooling::syntax::{Node, NodeKind, TokenKind};
 
+use super::stakes::patches;
 use super::{Refusal, refuse, replace};
 use crate::Edit;
 use crate::names::{Index, start_with_comments};
@@ -26,6 +27,19 @@ pub(super) fn write(index: &Index, id: EntityId, new: &str) -> Result<Vec<Edit>,
         );
     }
     check_arrivals(index, entity.within, new)?;
+    let bears =
+        |it: &Move| [it.from, it.to].iter().any(|&path| [old, new].contains(&first_name(index, path)));
+    let is_in_patch = |it: &Move| {
+        let place = (it.from.source as usize, it.from.start as usize);
+        patches(index, id).any(|patch| patch.file().index() == place.0 && patch.range().start < place.1)
+    };
+    if let Some(late) = moves.iter().find(|it| bears(it) && is_in_patch(it)) {
+        refuse!(
+            "`moved {old} to {new}` must follow the move on {}, where the model without that patch would lack it; \
+             put that move beside the first declaration of `{old}`",
+            index.whereabouts(late.from)
+        );
+    }
     let (mut edits, moved) = (Vec::new(), format!("moved {old} to {new}"));
     let undone = first_of_chain(index, &moves, new, old)?;
     let is_own = |it: &Move| it.is_was() && index.declares(id, it.to);
@@ -44,8 +58,6 @@ pub(super) fn write(index: &Index, id: EntityId, new: &str) -> Result<Vec<Edit>,
         Some(first) => edits.extend(index.statement(first.from).map(removal)),
         None => {}
     }
-    let bears =
-        |it: &Move| [it.from, it.to].iter().any(|&path| [old, new].contains(&first_name(index, path)));
     let last = moves.iter().rposition(|it| bears(it) && !is_own(it));
     let (span, goes_after) = match (own, last) {
         (Some(own), Some(last)) if own < last => refuse!(
@@ -57,7 +69,11 @@ pub(super) fn write(index: &Index, id: EntityId, new: &str) -> Result<Vec<Edit>,
         ),
         (_, Some(last)) if Some(last) != undone => (Some(moves[last].from), true),
         (Some(own), _) => (Some(moves[own].from), false),
-        (None, _) => (entity.declarations.last().copied(), true),
+        // The file that first declares it may be played without those that amend it.
+        (None, _) => {
+            let home = entity.declarations[0].source;
+            (entity.declarations.iter().copied().rfind(|it| it.source == home), true)
+        }
     };
     let Some(statement) = span.and_then(|span| index.statement(span)).map(outside_loops) else {
         refuse!("there is no place for `{moved}`");

@@ -2,6 +2,7 @@
 
 use micromach::tooling::graph::{Graph, IdVec, Kind, NodeId, ScopeId, When};
 use micromach::tooling::names::{EntityId, EntityKind, Role};
+use micromach::tooling::syntax::{Node, NodeKind};
 
 use crate::names::Index;
 
@@ -11,6 +12,13 @@ pub(super) fn needs_move(index: &Index, id: EntityId) -> bool {
     let graph = index.graph.as_ref().filter(|_| index.errors.is_empty());
     let is_led_to = || index.references(id).any(|mention| mention.role == Role::Moved);
     match entity.kind {
+        EntityKind::Ref | EntityKind::Local => false,
+        // The model may be played without its patch too, and the graph tells nothing of that.
+        _ if patches(index, id).next().is_some() => {
+            let first = index.statement(entity.declarations[0]).map(Node::kind);
+            matches!(first, Some(NodeKind::Node | NodeKind::Instance | NodeKind::Edge))
+                || matches!(entity.kind, EntityKind::Node(_) | EntityKind::Instance)
+        }
         _ if entity.is_deleted => false,
         EntityKind::Node(Kind::Pool | Kind::Delay | Kind::Gate | Kind::Choice | Kind::Action) => true,
         // What this model has no copy of, another that uses the same file may have.
@@ -23,6 +31,13 @@ pub(super) fn needs_move(index: &Index, id: EntityId) -> bool {
         }
         _ => false,
     }
+}
+
+/// Each `modify` in another file than the one that first declares something.
+pub(super) fn patches(index: &Index, id: EntityId) -> impl Iterator<Item = Node<'_>> {
+    let home = index.entity(id).declarations[0].source as usize;
+    let others = index.syntax.files().filter(move |file| file.index() != home);
+    others.flat_map(|file| file.root().children()).filter(|it| it.kind() == NodeKind::Modify)
 }
 
 /// Whether a save names any copy of a node, or anything in a copy of an instance, if there are copies.

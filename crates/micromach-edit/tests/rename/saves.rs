@@ -139,3 +139,18 @@ fn any_run_of_renames_keeps_every_earlier_save() {
         }
     }
 }
+
+#[test]
+fn a_model_keeps_its_saves_without_its_patch() {
+    let files = |patch: &str| {
+        Files::new(&[("hard.mm", &format!("use \"base.mm\"\nmodify\n{patch}")), ("base.mm", "pool gold")])
+    };
+    let subject = Subject::At { file: 1, offset: 5 };
+    for patch in ["pool gold at 5", "delete gold", "let gold = 3", "auto source gold"] {
+        let renamed = files(patch).try_rename(subject, "coins").unwrap();
+        assert_eq!(renamed.0[1].1, "pool coins\nmoved gold to coins", "{patch}");
+        assert!(renamed.text().ends_with(&patch.replace("gold", "coins")), "{patch}");
+    }
+    let refusal = files("moved ore to gold").try_rename(subject, "coins").err().unwrap();
+    assert!(refusal.contains("must follow the move on line 3 of `hard.mm`"), "{refusal}");
+}
