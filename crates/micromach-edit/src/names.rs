@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use micromach::tooling::graph::{Graph, Span};
-use micromach::tooling::names::{Entity, EntityId, Mention, Names, Role, draft, survey};
+use micromach::tooling::names::{Entity, EntityId, Mention, Names, Role, draft, draft_closed, survey};
 use micromach::tooling::syntax::{Node, Syntax, Token, TokenKind};
 use micromach::{Diagnostic, Severity, Source};
 
@@ -24,7 +24,13 @@ impl Index {
     pub fn new(sources: &[Source<'_>]) -> Self {
         let (graph, mut errors) = draft(sources);
         errors.retain(|it| it.severity() == Severity::Error);
-        Self { syntax: Syntax::parse(sources), names: survey(sources, None), graph, errors }
+        let names = survey(sources, None);
+        match names.is_whole {
+            true => Self { syntax: Syntax::parse(sources), names, graph, errors },
+            false => {
+                Self { syntax: Syntax::parse_closed(sources), names, graph: draft_closed(sources), errors }
+            }
+        }
     }
 
     /// The name that has this offset or ends at it, once for each of its meanings.

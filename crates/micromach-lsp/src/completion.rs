@@ -53,7 +53,6 @@ impl<'a> Typed<'a> {
     /// There is none in a comment, a number or a table, or after the dot that opens an edge.
     fn at(file: File<'a>, offset: usize) -> Option<Self> {
         let text = file.text();
-        let is_in_name = |character: char| is_word(&format!("_{character}"));
         let before = text.get(..offset)?.trim_end_matches(is_in_name);
         let (start, end) = (before.len(), text.len() - text[offset..].trim_start_matches(is_in_name).len());
         let lead = before.rsplit('\n').next()?;
@@ -81,29 +80,49 @@ impl<'a> Typed<'a> {
         })
     }
 
+    /// What closes the line's brackets: with the arguments that its calls still need, and without them.
+    fn closers(&self) -> Vec<String> {
+        let mut open = Vec::new();
+        for (at, character) in self.lead.char_indices() {
+            match (character, open.last_mut()) {
+                ('(', _) => {
+                    let name = self.lead[..at].rsplit(|it| !is_in_name(it)).next();
+                    let usage = functions().find(|it| Some(it.0) == name).map_or("", |(_, usage)| usage);
+                    open.push((usage.trim_end_matches(", …").matches(',').count(), ")"));
+                }
+                ('[', _) => open.push((0, "]")),
+                (',', Some((lacking, _))) => *lacking = lacking.saturating_sub(1),
+                (')' | ']', _) => _ = open.pop(),
+                _ => {}
+            }
+        }
+        let with = |argument: &str| {
+            open.iter().rev().map(|&(lacking, closer)| argument.repeat(lacking) + closer).collect()
+        };
+        let mut closers: Vec<String> = vec![with(", 0"), with("")];
+        closers.dedup();
+        closers
+    }
+
     /// The whole text, with each way to finish the line.
     fn finished(&self) -> impl Iterator<Item = String> {
         let (before, after) = (&self.text[..self.start], &self.text[self.end..]);
         // An open block is most likely the one being typed, so the lines below are no part of it.
         let (line, below) = after.split_at(after.find('\n').unwrap_or(after.len()));
         let after = [line, "\n", &"}".repeat(self.unclosed), below].concat();
-        let mut open = Vec::new();
-        for character in self.lead.chars() {
-            match character {
-                '(' => open.push(')'),
-                '[' => open.push(']'),
-                ')' | ']' => drop(open.pop()),
-                _ => {}
-            }
-        }
-        let (quote, closers) = (if self.is_quoted { "\"" } else { "" }, String::from_iter(open.iter().rev()));
+        let quote = if self.is_quoted { "\"" } else { "" };
         // What follows on the line gives way, but for a brace.
         let rest = after[after.find(['\n', '{', '}']).unwrap_or(after.len())..].to_owned();
-        let endings =
-            ENDINGS.iter().map(move |(within, last)| [quote, within, &closers, last, " ", &rest].concat());
+        let endings = self.closers().into_iter().flat_map(move |closers| {
+            ENDINGS.map(|(within, last)| [quote, within, &closers, last, " ", &rest].concat())
+        });
         let as_it_is = (!self.is_quoted || after.starts_with('"')).then_some(after);
         as_it_is.into_iter().chain(endings).map(move |ending| [before, PLACEHOLDER, &ending].concat())
     }
+}
+
+fn is_in_name(character: char) -> bool {
+    is_word(&format!("_{character}"))
 }
 
 fn surveyed(cursor: &Cursor, typed: &Typed<'_>) -> Option<Names> {

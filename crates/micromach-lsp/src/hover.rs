@@ -65,10 +65,17 @@ fn in_table(index: &Index, mention: &Mention, declared: Span) -> Vec<Section> {
     let file = index.syntax.file(declared.source as usize);
     let name = file.name().rsplit('/').next().unwrap_or_default();
     let (before, after) = file.text().split_at(declared.start as usize);
-    let line = [before.rsplit('\n').next(), after.lines().next()].into_iter().flatten().collect();
+    // A line break in quotes is part of a cell.
+    let mut is_quoted = false;
+    let rest = after.chars().take_while(|&it| {
+        is_quoted ^= it == '"';
+        is_quoted || it != '\n'
+    });
+    let row =
+        format!("// {name}\n{}{}", before.rsplit('\n').next().unwrap_or_default(), rest.collect::<String>());
     let (heading, lines) = match index.entity(mention.entity).kind {
         EntityKind::Column => ("Column", vec![format!("{}  // {name}", index.text(declared))]),
-        _ => ("Row", vec![format!("// {name}"), line]),
+        _ => ("Row", row.lines().map(String::from).collect()),
     };
     let cell =
         mention.cell.map(|cell| if cell.start < cell.end { index.text(cell) } else { "// empty" }.into());

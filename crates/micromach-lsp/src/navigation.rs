@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use lsp_types::{Definition, DefinitionResponse, Location, Range};
 use micromach::tooling::names::Role;
-use micromach::tooling::syntax::{NodeKind, TokenKind};
 
 use crate::model::Cursor;
 use crate::text::named_by;
@@ -26,11 +25,7 @@ pub fn definition(cursors: &[Cursor], workspace: &mut Workspace) -> Option<Defin
 }
 
 fn named_file(cursor: &Cursor) -> Option<String> {
-    let token = cursor.model.index().syntax.file(cursor.file).token_at(cursor.offset)?;
-    let is_name = token.kind() == TokenKind::String;
-    named_by(
-        Some(token.parent()).filter(|it| is_name && matches!(it.kind(), NodeKind::Use | NodeKind::Table))?,
-    )
+    named_by(cursor.model.index().syntax.file(cursor.file).token_at(cursor.offset)?)
 }
 
 /// The declarations of a name, in each model that has one of them. Models that share a file share its names.

@@ -6,7 +6,7 @@ use micromach::tooling::syntax::{Node, NodeKind, Syntax};
 use crate::text::Text;
 
 pub fn outline(text: &Text) -> DocumentSymbolResponse {
-    let syntax = Syntax::parse_part(&[text.source()]);
+    let syntax = Syntax::parse_closed(&[text.source()]);
     DocumentSymbolResponse::DocumentSymbolList(symbols(syntax.file(0).root(), text, 0))
 }
 

@@ -1,12 +1,13 @@
 //! One version of a file, and how a client's lines and columns lie in the compiler's decoded text.
 
 use std::cell::OnceCell;
+use std::iter::successors;
 use std::ops;
 
 use lsp_types::{Position, Range, TextEdit};
+use micromach::Source;
 use micromach::tooling::names::{file_named, is_table_file};
-use micromach::tooling::syntax::{Node, NodeKind, Syntax, TokenKind};
-use micromach::{Diagnostic, Source};
+use micromach::tooling::syntax::{Syntax, Token, TokenKind};
 
 /// What a client's columns count.
 #[derive(Clone, Copy)]
@@ -68,16 +69,19 @@ impl Text {
         Source::new(&self.name, self.bytes.as_deref().unwrap_or(self.shown.as_bytes()))
     }
 
+    /// Whether a word stands anywhere in it, and it is no Objective-C++, which also ends in `.mm`.
+    pub fn may_name(&self, word: &str) -> bool {
+        let is_foreign = |line: &str| line.starts_with("#import") || line.starts_with("#include");
+        self.shown.contains(word) && !self.shown.lines().any(is_foreign)
+    }
+
     /// The files that it asks for by `use` and `table`.
     pub fn named(&self) -> &[String] {
         self.named.get_or_init(|| {
             if is_table_file(&self.name) || !may_name_files(&self.shown) {
                 return Vec::new();
             }
-            let syntax = Syntax::parse(&[self.source()]);
-            let used = syntax.diagnostics().iter().filter_map(Diagnostic::missing_source).map(String::from);
-            let tables = syntax.file(0).root().children().filter(|node| node.kind() == NodeKind::Table);
-            used.chain(tables.filter_map(named_by).filter(|name| is_table_file(name))).collect()
+            Syntax::parse_part(&[self.source()]).file(0).root().tokens().filter_map(named_by).collect()
         })
     }
 
@@ -184,10 +188,12 @@ fn may_name_files(text: &str) -> bool {
     text.split(['"', '\'', '“', '”', '„', '‘', '’', '\n']).any(ends_name)
 }
 
-/// The file that a `use` or a `table` asks for.
-pub fn named_by(statement: Node<'_>) -> Option<String> {
-    let string = statement.own_tokens().find(|token| token.kind() == TokenKind::String)?;
-    let mut inside = string.text().chars();
+/// The file that the string of a `use` or a `table` asks for, also where a block above lacks its `}`.
+pub fn named_by(string: Token<'_>) -> Option<String> {
+    let mut inside = (string.kind() == TokenKind::String).then(|| string.text().chars())?;
     inside.next().and(inside.next_back())?;
-    file_named(statement.file().name(), inside.as_str())
+    let mut before = successors(string.previous(), |it| it.previous()).filter(|it| !it.kind().is_trivia());
+    let (distance, keyword) = if is_table_file(inside.as_str()) { (2, "table") } else { (0, "use") };
+    before.nth(distance).filter(|it| it.text() == keyword)?;
+    file_named(string.parent().file().name(), inside.as_str())
 }

@@ -97,3 +97,37 @@ fn the_outline_has_what_a_file_declares() {
     assert_eq!(names(&outline[3]["children"]), "till k price buy");
     assert_eq!((&*range(&outline[3]), outline[6]["detail"].as_str()), ("4:0-7:1", Some("auto source")));
 }
+
+#[test]
+fn a_block_without_its_brace_ends_where_the_indentation_says() {
+    for half in [
+        "Half {",
+        "Half {\n  pool own\n  own -->",
+        "user action half {\n  gold --> dr",
+        "for i in 1..2 {\n  pool p[i]",
+        "Half {\n  user action a {\n    if 1 {\n  pool gold\n}",
+        "A {\nB {\nC {\nD {\nE { // five",
+    ] {
+        let mut client = Client::new(&[("lib.mm", "let far = k + 1")]);
+        let below = "Flat {\npool gold\n}\nuse \"lib.mm\"\nlet k = 3\nlet sum = gold + far";
+        client.open("game.mm", &format!("pool gold\n{half}\n{below}"));
+        let line = half.lines().count() as u32 + 6;
+        for (character, expected) in [(11, "game.mm 0:5-0:9"), (18, "lib.mm 0:4-0:7")] {
+            let found = client.ask_at("definition", "game.mm", line, character).unwrap();
+            assert_eq!(client.places(&found), [expected], "{half}");
+        }
+        assert_eq!(hover(&mut client, line, 18), "let far = k + 1\n\nValue:\nfar = 4", "{half}");
+        let outline = client.ask_at("documentSymbol", "game.mm", 0, 0).unwrap();
+        assert_eq!(outline.as_array().unwrap().last().unwrap()["name"], "sum", "{half}");
+        assert!(client.ask_at("rename", "game.mm", 0, 6).is_err(), "{half}");
+    }
+}
+
+#[test]
+fn a_row_may_span_lines() {
+    let mut client = Client::new(&[("t.csv", "\u{feff}Item;Note;Price\r\nAxe;\"é\r\nb\";7\r\nBow;;9\r\n")]);
+    client.open("game.mm", "table t = \"t.csv\"\nlet k = t.axe.price");
+    assert_eq!(hover(&mut client, 1, 11), "Row:\n// t.csv\nAxe;\"é\nb\";7");
+    let found = client.ask_at("definition", "game.mm", 1, 15).unwrap();
+    assert_eq!(client.places(&found), ["t.csv 2:3-2:4"]);
+}

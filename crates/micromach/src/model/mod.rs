@@ -55,6 +55,12 @@ pub(crate) fn draft(texts: &Texts) -> (Option<Graph>, Vec<Diagnostic>) {
     (syntax::parse(&mut report).and_then(|tree| check(tree, &mut report)), report.finish())
 }
 
+/// As much of the graph as there would be if each block were closed.
+pub(crate) fn draft_closed(texts: &Texts) -> Option<Graph> {
+    let mut report = Report::new(texts);
+    check(syntax::parse_closing_blocks(&mut report, false).0?, &mut report)
+}
+
 fn check(written: Tree, report: &mut Report<'_>) -> Option<Graph> {
     let (tree, tables) = expand::expand(&written, report)?;
     drop(written);

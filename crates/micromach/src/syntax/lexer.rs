@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::token::{Lexeme, Token};
+use super::unclosed::Closings;
 use super::{Record, TokenKind, mistakes, strings};
 use crate::diagnostic::{Advice, Report, report};
 use crate::graph::Span;
@@ -68,6 +69,7 @@ pub(super) struct Lexer<'a, 'r> {
     catalogue: Option<Catalogue>,
     /// How many braces are open.
     depth: usize,
+    closings: Closings,
     starts_section: bool,
     text: &'a str,
     at: usize,
@@ -90,11 +92,17 @@ impl<'a, 'r> Lexer<'a, 'r> {
             entered: Set::default(),
             catalogue: None,
             depth: 0,
+            closings: Closings::default(),
             starts_section: false,
             text,
             at,
             starts_line,
         }
+    }
+
+    /// Has it add braces that the text lacks.
+    pub fn closing(self, closings: Closings) -> Self {
+        Self { closings, ..self }
     }
 
     pub fn run(mut self) -> Lexed {
@@ -117,10 +125,20 @@ impl<'a, 'r> Lexer<'a, 'r> {
             }
             while self.at < self.text.len() {
                 self.lex_next();
+                if !self.closings.is_empty() {
+                    self.close_blocks();
+                }
             }
         }
         self.starts_line = true;
         self.emit(Token::End, 0, 0);
+    }
+
+    #[cold]
+    fn close_blocks(&mut self) {
+        for _ in 0..self.closings.remove(&(self.source, self.at as u32)).unwrap_or(0) {
+            self.emit(Token::CloseBrace, 0, 0);
+        }
     }
 
     fn enter_next_source(&mut self) -> bool {

@@ -21,6 +21,7 @@ mod statement;
 mod strings;
 mod token;
 mod tree;
+mod unclosed;
 mod words;
 
 pub(crate) use command::{Action, Command, CommandKind};
@@ -31,6 +32,7 @@ pub(crate) use lossless::{Branch, Leaf, Lossless};
 pub(crate) use persona::{Clause, Given, Label, Persona, Rule};
 pub(crate) use record::Record;
 pub(crate) use tree::*;
+pub(crate) use unclosed::parse_closing_blocks;
 pub(crate) use words::{Symbol, Words, join_texts};
 
 use crate::diagnostic::{Report, report};

@@ -12,9 +12,14 @@ pub fn draft(sources: &[Source<'_>]) -> (Option<Graph>, Vec<Diagnostic>) {
     model::draft(&Texts::of(sources))
 }
 
+/// The same graph for a text whose blocks lack a `}`, with their ends guessed from the indentation.
+pub fn draft_closed(sources: &[Source<'_>]) -> Option<Graph> {
+    model::draft_closed(&Texts::of(sources))
+}
+
 /// The names of a model. The cursor is the place of a source, and an offset in its decoded text.
 pub fn survey(sources: &[Source<'_>], cursor: Option<(usize, usize)>) -> Names {
-    model::survey::survey(Texts::of(sources), cursor.map(|(source, at)| (source as u32, at as u32)))
+    model::survey::survey(&Texts::of(sources), cursor.map(|(source, at)| (source as u32, at as u32)))
 }
 
 /// The source that a `use` or a `table` in the source `asker` means by `written`.

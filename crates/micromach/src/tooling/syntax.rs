@@ -32,6 +32,18 @@ impl Syntax {
         Self::read(Report::of_part(&Texts::of(sources)))
     }
 
+    /// Like [`Self::parse_part`], but a block that lacks its `}` ends where the indentation says, and is no mistake.
+    pub fn parse_closed(sources: &[Source<'_>]) -> Self {
+        let texts = Texts::of(sources);
+        let mut report = Report::of_part(&texts);
+        let (tree, mut record) = syntax::parse_and_record(&mut report);
+        if tree.is_none() {
+            report = report.afresh();
+            record = syntax::parse_closing_blocks(&mut report, true).1;
+        }
+        Self::new(record, &report)
+    }
+
     /// Parses a program's sources again.
     pub fn of(program: &Program) -> Self {
         Self::read(Report::new(program.texts()))

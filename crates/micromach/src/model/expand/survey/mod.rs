@@ -15,14 +15,11 @@ use super::directory::Directory;
 use super::{Expander, read_tables};
 use crate::diagnostic::Report;
 use crate::graph::{Kind, Span};
-use crate::source::{Source, Texts};
+use crate::source::Texts;
 use crate::syntax;
 use entities::Entities;
 use link::Linker;
 pub(super) use notes::Notes;
-
-/// How many `}` a text may lack.
-const MAX_UNCLOSED: usize = 4;
 
 /// An index into [`Names::entities`].
 pub type EntityId = usize;
@@ -126,24 +123,19 @@ impl Move {
     }
 }
 
-/// Closes the braces that the text leaves open, as it does while someone types.
-pub(crate) fn survey(mut texts: Texts, cursor: Option<(u32, u32)>) -> Names {
-    for unclosed in 0..=MAX_UNCLOSED {
-        let report = &mut Report::new(&texts);
-        if let Some(written) = &syntax::parse(report) {
-            let directory = &Directory::of(written);
-            let (tables, table_ids, _) = &read_tables(written, directory, report);
-            let mut notes = Notes::new(cursor);
-            Expander {
-                notes: Some(&mut notes),
-                ..Expander::new(written, directory, tables, table_ids, report)
-            }
-            .note_statements();
-            let entities = Entities::of(written, directory, tables, table_ids, &notes);
-            let is_whole = unclosed == 0 && !written.is_incomplete;
-            return Names { is_whole, ..Linker::new(entities, &notes).finish() };
-        }
-        texts.push(Source::new("", "}"), false);
-    }
-    Names::default()
+/// Closes the blocks that the text leaves open, as it does while someone types.
+pub(crate) fn survey(texts: &Texts, cursor: Option<(u32, u32)>) -> Names {
+    let as_written = syntax::parse(&mut Report::new(texts));
+    let is_whole = as_written.as_ref().is_some_and(|tree| !tree.is_incomplete);
+    let report = &mut Report::new(texts);
+    let Some(written) = &as_written.or_else(|| syntax::parse_closing_blocks(report, false).0) else {
+        return Names::default();
+    };
+    let directory = &Directory::of(written);
+    let (tables, table_ids, _) = &read_tables(written, directory, report);
+    let mut notes = Notes::new(cursor);
+    Expander { notes: Some(&mut notes), ..Expander::new(written, directory, tables, table_ids, report) }
+        .note_statements();
+    let entities = Entities::of(written, directory, tables, table_ids, &notes);
+    Names { is_whole, ..Linker::new(entities, &notes).finish() }
 }
