@@ -15,9 +15,11 @@ use micromach_edit::rename::{self, Subject, renamable};
 use micromach_edit::{Edit, apply_to_text};
 
 use crate::diagnostics::convert;
+use crate::joined;
 use crate::model::{Cursor, Model};
 use crate::server::Failure;
 use crate::text::Text;
+use crate::workspace::Workspace;
 
 /// The fixes of the diagnostics that touch a range.
 pub fn fixes(cursors: &[Cursor], params: &CodeActionParams) -> Vec<CodeActionResponse> {
@@ -84,7 +86,7 @@ pub fn prepare_rename(cursors: &[Cursor]) -> Result<Option<PrepareRenameResult>,
 type Changes<'a> = BTreeMap<&'a str, (&'a Text, BTreeSet<(usize, usize, String)>)>;
 
 /// Renames one thing in each of the models that share it.
-pub fn rename(declared: &[Cursor], new: &str) -> Result<WorkspaceEdit, Failure> {
+pub fn rename(declared: &[Cursor], new: &str, workspace: &mut Workspace) -> Result<WorkspaceEdit, Failure> {
     let mut changes = Changes::new();
     for cursor in declared {
         for edit in rename::rename(cursor.model.index(), subject(cursor), new).map_err(refusal)? {
@@ -95,6 +97,13 @@ pub fn rename(declared: &[Cursor], new: &str) -> Result<WorkspaceEdit, Failure> 
     }
     if declared.len() > 1 {
         declared.iter().try_for_each(|cursor| check_together(&cursor.model, &changes))?;
+    }
+    if let Some(files) = joined::left_behind(declared, new, workspace) {
+        let [first, second] = files.each_ref().map(|name| name.rsplit('/').next().unwrap_or_default());
+        return Err(refusal(format!(
+            "`{second}` seems to be joined to `{first}`, and the rename bears on both; \
+             start it with a `use` of the file that it follows"
+        )));
     }
     let edits = changes.values().flat_map(|(file, edits)| edits.iter().map(|it| (*file, it.0..it.1, &*it.2)));
     Ok(workspace_edit(edits))

@@ -8,6 +8,7 @@ mod diagnostics;
 mod edits;
 mod highlighting;
 mod hover;
+mod joined;
 mod model;
 mod navigation;
 mod outline;

@@ -95,10 +95,7 @@ impl Server {
             "textDocument/didChange" => {
                 return from_value(params).into_iter().for_each(|it| self.change(&name, it));
             }
-            "textDocument/didClose" => {
-                workspace.buffers.remove(&name);
-                workspace.forget(&name);
-            }
+            "textDocument/didClose" => workspace.close(&name),
             "textDocument/didSave" => workspace.forget(&name),
             "workspace/didChangeWatchedFiles" => {
                 names(&params["changes"]).iter().for_each(|it| workspace.forget(it))
@@ -110,7 +107,9 @@ impl Server {
             }
             _ => return,
         }
-        (self.needs_check, self.needs_search) = (true, true);
+        self.needs_check = true;
+        // Some clients save after each keystroke, and a file that was open is known already.
+        self.needs_search |= !matches!(method, "textDocument/didSave" | "textDocument/didClose");
     }
 
     fn change(&mut self, name: &str, params: DidChangeTextDocumentParams) {
@@ -126,13 +125,13 @@ impl Server {
         self.needs_check = true;
     }
 
-    pub fn notice_changes(&mut self) {
-        self.needs_check |= self.workspace.notice_changes();
+    pub fn poll(&mut self) {
+        self.needs_check |= self.workspace.poll();
     }
 
     fn search_if_needed(&mut self) {
         if std::mem::take(&mut self.needs_search) {
-            self.notice_changes();
+            self.needs_check |= self.workspace.notice_changes(|_, _| true);
             self.workspace.search();
         }
     }
@@ -181,8 +180,8 @@ impl Server {
             "textDocument/rename" => call::<RenameRequest>(params, |it| {
                 let cursors = self.at(&it.text_document_position_params);
                 edits::prepare_rename(&cursors)?;
-                edits::rename(&navigation::in_all_models(&cursors, &mut self.workspace), &it.new_name)
-                    .map(Some)
+                let declared = navigation::in_all_models(&cursors, &mut self.workspace);
+                edits::rename(&declared, &it.new_name, &mut self.workspace).map(Some)
             }),
             "textDocument/semanticTokens/full" => call::<SemanticTokensRequest>(params, |it| {
                 Ok(self.text(&it.text_document).map(|text| highlighting::highlight(&text)))

@@ -80,7 +80,7 @@ impl<W: Write> Session<W> {
                 // Only when nothing waits is the text worth checking, so a burst of keystrokes gets one check.
                 None => {
                     if polled.elapsed() >= POLL {
-                        self.guarded(Server::notice_changes)?;
+                        self.guarded(Server::poll)?;
                         polled = Instant::now();
                     }
                     for published in self.guarded(Server::diagnostics)?.unwrap_or_default() {

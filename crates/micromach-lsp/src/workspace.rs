@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::fs;
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path};
 use std::rc::Rc;
 use std::time::SystemTime;
 
@@ -13,10 +13,12 @@ use crate::text::{Columns, Text};
 
 /// The most that a model's 16 MiB of text can take on disk.
 const MAX_BYTES: u64 = 64 << 20;
-/// How many entries of the client's folders a search looks at, the shallowest first.
+/// How many entries of folders a search looks at, the nearest to an open file first.
 const MAX_ENTRIES: usize = 50_000;
 /// An open file's own folder and the next ones up are searched too, without those within them.
 const NEAR_FOLDERS: usize = 3;
+/// How many files one poll looks at, beside those of the open models.
+const POLLED_FILES: usize = 64;
 
 /// What tells that a file has changed. There is none if it cannot be a model's.
 type Stamp = Option<(Option<SystemTime>, u64)>;
@@ -26,17 +28,18 @@ pub struct Workspace {
     pub folders: Vec<String>,
     /// These win over the disk.
     pub buffers: BTreeMap<String, Rc<Text>>,
-    disk: HashMap<String, (Stamp, Option<Rc<Text>>)>,
+    disk: BTreeMap<String, (Stamp, Option<Rc<Text>>)>,
     /// The files that may use an open one.
     found: BTreeSet<String>,
     /// By the name of the first file.
     models: HashMap<String, Rc<Model>>,
+    polls: usize,
 }
 
 impl Workspace {
     pub fn new(columns: Columns, folders: Vec<String>) -> Self {
         let (buffers, disk, found, models) = Default::default();
-        Self { columns, folders, buffers, disk, found, models }
+        Self { columns, folders, buffers, disk, found, models, polls: 0 }
     }
 
     pub fn text(&mut self, name: &str) -> Option<Rc<Text>> {
@@ -51,11 +54,32 @@ impl Workspace {
         self.disk.entry(name.into()).or_insert_with(read).1.clone()
     }
 
-    /// Forgets the files that have changed on disk, and tells whether there were any.
-    pub fn notice_changes(&mut self) -> bool {
-        let known = self.disk.len();
-        self.disk.retain(|name, (old, _)| *old == stamp(name));
+    /// Forgets those of some files that have changed on disk, and tells whether there were any.
+    pub fn notice_changes(&mut self, is_wanted: impl Fn(usize, &str) -> bool) -> bool {
+        let (known, mut place) = (self.disk.len(), 0);
+        self.disk.retain(|name, (old, _)| {
+            place += 1;
+            !is_wanted(place, name) || *old == stamp(name)
+        });
         self.disk.len() < known
+    }
+
+    /// The same for the files of the open models. The others, which may be thousands, take turns.
+    pub fn poll(&mut self) -> bool {
+        let files: Vec<_> = self.models.values().flat_map(|model| model.files.iter().cloned()).collect();
+        let names: HashSet<_> =
+            files.iter().flat_map(|it| it.named().iter().chain([&it.name])).map(String::as_str).collect();
+        let stride = self.disk.len() / POLLED_FILES + 1;
+        self.polls += 1;
+        let turn = self.polls % stride;
+        self.notice_changes(|place, name| place % stride == turn || names.contains(name))
+    }
+
+    /// The file may have been made since the last search.
+    pub fn close(&mut self, name: &str) {
+        self.buffers.remove(name);
+        self.forget(name);
+        self.found.extend(is_model_file(name).then(|| name.into()));
     }
 
     /// Has a file read again, whatever its stamp says.
@@ -66,21 +90,32 @@ impl Workspace {
     /// Looks for the files that may use an open one.
     pub fn search(&mut self) {
         let open = self.buffers.keys().map(Path::new).filter(|path| path.is_absolute());
-        let near: BTreeSet<_> = open.flat_map(|path| path.ancestors().skip(1).take(NEAR_FOLDERS)).collect();
-        let near = near.into_iter().map(|folder| (folder.to_owned(), false));
-        let mut waiting: VecDeque<_> =
-            near.chain(self.folders.iter().map(|it| (PathBuf::from(it), true))).collect();
-        let mut left = MAX_ENTRIES;
+        let is_clients = |folder: &Path| self.folders.iter().any(|it| folder.starts_with(it));
+        // Going outwards, a search reaches an engine's vast caches only after the folders of the game.
+        let above = open.flat_map(|path| path.ancestors().skip(1).enumerate());
+        let mut starts: BTreeSet<_> = above.filter(|&(up, it)| up < NEAR_FOLDERS || is_clients(it)).collect();
+        starts.extend(self.folders.iter().map(|it| (usize::MAX, Path::new(it))));
+        let (mut left, mut seen) = (MAX_ENTRIES, HashSet::new());
         self.found.clear();
-        while let Some((folder, is_deep)) = waiting.pop_front().filter(|_| left > 0) {
-            for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(left) {
-                left -= 1;
-                let Ok(name) = entry.file_name().into_string() else { continue };
-                if !entry.file_type().is_ok_and(|it| it.is_dir()) {
-                    let path = is_model_file(&name).then(|| entry.path());
-                    self.found.extend(path.and_then(|it| Some(it.to_str()?.replace(MAIN_SEPARATOR, "/"))));
-                } else if is_deep && !name.starts_with('.') && !["node_modules", "target"].contains(&&*name) {
-                    waiting.push_back((entry.path(), true));
+        for (_, start) in starts {
+            let (mut waiting, is_deep) = (VecDeque::from([start.to_owned()]), is_clients(start));
+            while let Some(folder) = waiting.pop_front().filter(|_| left > 0) {
+                if !seen.insert(folder.clone()) {
+                    continue;
+                }
+                for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(left) {
+                    left -= 1;
+                    let Ok(name) = entry.file_name().into_string() else { continue };
+                    if !entry.file_type().is_ok_and(|it| it.is_dir()) {
+                        let path = is_model_file(&name).then(|| entry.path());
+                        self.found
+                            .extend(path.and_then(|it| Some(it.to_str()?.replace(MAIN_SEPARATOR, "/"))));
+                    } else if is_deep
+                        && !name.starts_with('.')
+                        && !["node_modules", "target"].contains(&&*name)
+                    {
+                        waiting.push_back(entry.path());
+                    }
                 }
             }
         }
@@ -99,10 +134,21 @@ impl Workspace {
         models.filter_map(|model| Some(Cursor { file: model.find(name)?, model, offset })).collect()
     }
 
+    /// The models in whose text one of some words stands.
+    pub fn models_with(&mut self, words: &[&str]) -> Vec<Rc<Model>> {
+        let texts = self.known().into_iter().filter(|text| words.iter().any(|word| text.may_name(word)));
+        self.models_of(texts.map(|text| text.name.clone()).collect())
+    }
+
+    /// The buffers, and the files that the last search has found.
+    fn known(&mut self) -> Vec<Rc<Text>> {
+        let names: BTreeSet<_> = self.found.iter().chain(self.buffers.keys()).cloned().collect();
+        names.iter().filter_map(|name| self.text(name)).collect()
+    }
+
     /// The models that some files are part of.
     fn models_of(&mut self, names: Vec<String>) -> Vec<Rc<Model>> {
-        let known: BTreeSet<_> = self.found.iter().chain(self.buffers.keys()).cloned().collect();
-        let texts: Vec<_> = known.iter().filter_map(|name| self.text(name)).collect();
+        let texts = self.known();
         let mut users = HashMap::<&str, Vec<&str>>::new();
         for text in &texts {
             text.named().iter().for_each(|named| users.entry(named).or_default().push(&text.name));

@@ -111,3 +111,26 @@ fn a_burst_of_keystrokes_leaves_no_queue_of_checks() {
     assert!(client.diagnostics("game.mm", 200)[0]["message"].as_str().unwrap().contains("x200"));
     assert!(client.publications < 100, "{}", client.publications);
 }
+
+#[test]
+fn a_model_is_still_known_once_it_is_closed() {
+    let mut client = Client::new(&[]);
+    client.open("part.mm", "let k = gold");
+    let game = "pool gold  use \"part.mm\"";
+    client.open("game.mm", game);
+    client.diagnostics("game.mm", 1);
+    client.write("game.mm", game);
+    client.close("game.mm");
+    client.change("part.mm", 2, json!({"text": "let j = gold"}));
+    assert!(client.diagnostics("part.mm", 2).is_empty());
+}
+
+#[test]
+fn a_new_use_on_disk_is_noticed_among_many_files() {
+    let mut client = Client::new(&[("game.mm", "pool gold")]);
+    (0..70).for_each(|number| client.write(&format!("other{number}.mm"), ""));
+    client.open("part.mm", "let k = gold");
+    client.until("part.mm", 1);
+    client.write("game.mm", "pool gold  use \"part.mm\"");
+    client.until("part.mm", 0);
+}

@@ -61,3 +61,35 @@ fn a_refusal_names_its_cause() {
     assert_eq!(refusal.message, "there is already a `fresh`, on line 2 of `hard.mm`");
     assert!(client.ask_at("prepareRename", "game.mm", 1, 1).unwrap_err().message.contains("nothing"));
 }
+
+#[test]
+fn rename_leaves_no_joined_file_behind() {
+    for (second, renamed_in) in [
+        ("modify\npool gold at 50", "base.mm"),
+        ("modify\npool gold at 50", "second.mm"),
+        ("pool wood modify\npool gold at 50", "base.mm"),
+        ("modify\npool fresh at 50", "base.mm"),
+        ("let worth = gold + elsewhere", "base.mm"),
+    ] {
+        let files = [("base.mm", "\npool gold"), ("second.mm", second)];
+        let mut client = Client::new(&files);
+        client.open(renamed_in, files.iter().find(|it| it.0 == renamed_in).unwrap().1);
+        let refusal = client.ask_at("rename", renamed_in, 1, 6).unwrap_err().message;
+        assert!(refusal.starts_with("`second.mm` seems to be joined to `base.mm`"), "{second}: {refusal}");
+    }
+}
+
+#[test]
+fn rename_passes_over_other_games() {
+    let mut client = Client::new(&[
+        ("lib.mm", "pool wood"),
+        ("same.mm", "pool gold  let k = gold"),
+        ("apart.mm", "pool fresh  Shop { pool gold }"),
+        ("cousin.mm", "use \"lib.mm\"  let fresh = wood"),
+        ("patch.mm", "modify  pool golden"),
+        ("plugin.mm", "#import <UIKit/UIKit.h>\nint gold() { return fresh; }"),
+    ]);
+    client.open("game.mm", "pool gold  use \"lib.mm\"  let j = wood");
+    let changes = client.ask_at("rename", "game.mm", 0, 6).unwrap()["changes"].clone();
+    assert_eq!(changes.as_object().unwrap().len(), 1);
+}
