@@ -9,7 +9,9 @@ pub mod gestures;
 mod lines;
 pub mod names;
 pub mod places;
+mod refusal;
 pub mod rename;
 
 pub use edit::{Edit, apply, apply_to_text};
 pub use format::{FormatError, format};
+pub use refusal::Refusal;

@@ -1,7 +1,8 @@
 //! Each gesture's text, and what any series of them keeps.
 
 use micromach::tooling::syntax::Node;
-use micromach_edit::gestures::{Addition, At, Drawing, Line, Refusal, parts, statement_at};
+use micromach_edit::Refusal;
+use micromach_edit::gestures::{Addition, At, Drawing, Line, parts, statement_at};
 use micromach_edit::places::Place;
 
 type Outcome = Result<Drawing, Refusal>;

@@ -12,12 +12,10 @@ mod rename;
 mod tree;
 mod typed;
 
-use std::fmt;
-
 use micromach::tooling::graph::{Graph, ScopeId};
 use micromach::tooling::model;
 use micromach::tooling::syntax::{Node, Syntax};
-use micromach::{CompileError, Program, Severity, Source};
+use micromach::{CompileError, Program, Source};
 
 pub use add::Addition;
 pub use connect::Line;
@@ -26,7 +24,7 @@ pub use rename::Renaming;
 pub use tree::statement_at;
 
 use crate::places::{self, Place};
-use crate::{Edit, apply};
+use crate::{Edit, Refusal, apply};
 
 /// A byte in the decoded text of one of a model's files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,28 +33,6 @@ pub struct At {
     pub file: usize,
     /// The byte.
     pub offset: usize,
-}
-
-/// Why a gesture cannot be made.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Refusal(String);
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Refusal {}
-
-impl From<CompileError> for Refusal {
-    fn from(error: CompileError) -> Self {
-        let first = error.diagnostics().iter().find(|it| it.severity() == Severity::Error);
-        Self(first.map_or_else(String::new, |it| match it.help() {
-            Some(help) => format!("{}: {help}", it.message()),
-            None => it.message().into(),
-        }))
-    }
 }
 
 fn refuse<T>(reason: impl Into<String>) -> Result<T, Refusal> {

@@ -36,8 +36,7 @@ impl Drawing {
         let (statement, new) = (self.statement(at)?, new.trim());
         let Some(name) = statement.child(NodeKind::Name) else { return refuse("it has no name") };
         let (index, At { file, offset }) = (Index::new(&sources(&self.files)), At::of(name));
-        let edits = rename::rename(&index, Subject::At { file, offset }, new);
-        let edits = edits.map_err(|why| Refusal(why.to_string()))?;
+        let edits = rename::rename(&index, Subject::At { file, offset }, new)?;
         let mut renamed = self.edited(&edits, Some(At::of(name)))?;
         renamed.subject = renamed.subject.and_then(|at| tree::statement_at(&renamed.syntax, at)).map(At::of);
         let definitions = tree::definitions(statement).into_iter().map(String::from).collect();

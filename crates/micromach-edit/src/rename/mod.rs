@@ -5,13 +5,12 @@ mod proof;
 mod stakes;
 
 use std::collections::{BTreeSet, HashSet};
-use std::fmt;
 
 use micromach::tooling::graph::{Kind, ScopeId, Span};
 use micromach::tooling::names::{EntityId, EntityKind, Role, is_reserved, is_word};
 
 use crate::names::Index;
-use crate::{Edit, places};
+use crate::{Edit, Refusal, places};
 
 /// What is to be renamed.
 #[derive(Clone, Copy, Debug)]
@@ -26,18 +25,6 @@ pub enum Subject<'a> {
         offset: usize,
     },
 }
-
-/// Why something cannot be renamed, in words for the author.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Refusal(String);
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Refusal {}
 
 macro_rules! refuse {
     ($($message:tt)*) => {

@@ -33,7 +33,8 @@ impl Peer {
     fn is_stranger_in(&self, list: &str) -> bool {
         let SocketAddr::V4(theirs) = self.address else { return true };
         let spell = |ip, port| format!("{:08X}:{port:04X}", u32::from_ne_bytes(ip));
-        let (ours, theirs) = (spell([127, 0, 0, 1], self.our_port), spell(theirs.ip().octets(), theirs.port()));
+        let (ours, theirs) =
+            (spell([127, 0, 0, 1], self.our_port), spell(theirs.ip().octets(), theirs.port()));
         let sockets: Vec<_> = list.lines().filter_map(Socket::read).collect();
         let us = sockets.iter().find(|it| it.local == ours).map(|it| it.owner);
         let them = sockets.iter().find(|it| it.local == theirs && it.remote == ours).map(|it| it.owner);
@@ -63,7 +64,8 @@ impl<'a> Socket<'a> {
 mod tests {
     use super::*;
 
-    const HEADING: &str = "sl local_address rem_address st tx_queue rx_queue tr tm->when retrnsmt uid timeout inode\n";
+    const HEADING: &str =
+        "sl local_address rem_address st tx_queue rx_queue tr tm->when retrnsmt uid timeout inode\n";
 
     fn line(local: &str, remote: &str, owner: u32, inode: u32) -> String {
         format!("0: {local} {remote} 01 00000000:00000000 00:00000000 00000000 {owner} 0 {inode} 1\n")
