@@ -247,8 +247,5 @@ test("it plays in a browser that is full of other local servers' cookies", async
     return document.cookie.length;
   });
   assert(kept > 700_000, `only ${kept} bytes were kept`);
-  await bench.page.reload();
-  await bench.shows("#now", "Step 0");
-  await bench.press("ArrowRight");
-  await bench.shows("#now", "Step 1");
+  await bench.takeStep();
 });
