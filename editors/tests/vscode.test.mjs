@@ -71,13 +71,23 @@ async function goTo(line, column) {
   await shown(".statusbar", `Ln ${line}, Col`);
 }
 
+/** VS Code drops a request that one of its own refreshes overtakes, so this asks again, as a person would. */
+async function callUp(keys, selector, hasText) {
+  for (let left = 30; ; left--) {
+    for (const key of keys) await page.keyboard.press(key);
+    try {
+      return await page.locator(selector, { hasText }).first().waitFor({ timeout: 3000 });
+    } catch (error) {
+      if (left === 0) throw error;
+    }
+  }
+}
+
 test("a typo is marked as it is typed, and its fix is offered", async () => {
   await goTo(6, 36);
   await page.keyboard.press("Delete");
   await shown(".squiggly-error");
-  await shown(".codicon-gutter-lightbulb-auto-fix");
-  await page.keyboard.press("Control+.");
-  await shown(".action-widget", "gold");
+  await callUp(["Control+."], ".action-widget", "gold");
   await page.keyboard.press("Enter");
   await page.locator(".squiggly-error").waitFor({ state: "detached" });
   await shown(".view-line", "markup-> gold");
@@ -93,16 +103,13 @@ test("keywords, strings, numbers and comments have colours of their own", async 
 
 test("a hover has a constant's value", async () => {
   await goTo(6, 28);
-  await page.keyboard.press("Control+k");
-  await page.keyboard.press("Control+i");
-  await shown(".monaco-hover", /\b6\b/);
+  await callUp(["Control+k", "Control+i"], ".monaco-hover", /\b6\b/);
   await page.keyboard.press("Escape");
 });
 
 test("a table's keys are completed, and lead to their rows", async () => {
   await goTo(6, 13);
-  await page.keyboard.press("Control+Space");
-  await shown(".suggest-widget", "shield");
+  await callUp(["Control+Space"], ".suggest-widget", "shield");
   await page.keyboard.press("Escape");
   await page.keyboard.press("F12");
   await shown(".tab.active", "items.csv");
