@@ -6,13 +6,14 @@ import { REPOSITORY, Workbench, launchBrowser, openTab } from "../tests/workbenc
 
 const MILLISECONDS = 4000;
 
-/** 500 nodes, in a hundred workshops where something flows in every step. */
-const WORKSHOPS = `
-  Workshop {
-    auto source mine   pool ore   auto converter smelt   pool bars   auto all drain sell
-    mine -1..3-> ore   ore -2-> smelt   smelt --> bars   bars -3-> sell
-  }
-  ${Array.from({ length: 100 }, (_, index) => `Workshop w${index}`).join("\n")}`;
+/** 500 nodes, in a hundred workshops where something flows in every step. A definition would be drawn folded. */
+const WORKSHOPS = Array.from({ length: 100 }, (_, number) =>
+  `auto source mine@   pool ore@   auto converter smelt@   pool bars@   auto all drain sell@
+   mine@ -1..3-> ore@   ore@ -2-> smelt@   smelt@ --> bars@   bars@ -3-> sell@`.replaceAll(
+    "@",
+    String(number),
+  ),
+).join("\n");
 
 /**
  * Counts frames and steps for a while, and perhaps turns the mouse wheel in each frame.
@@ -60,6 +61,7 @@ for (const [model, text] of models) {
     const ratio = Number((frames / rest.frames).toFixed(2));
     return {
       model,
+      drawn: await bench.page.locator("#diagram .node").count(),
       scene,
       "frames/s": Math.round(frames),
       "of rest": ratio,
@@ -67,7 +69,7 @@ for (const [model, text] of models) {
       "longest frame, ms": Math.round(longest),
     };
   };
-  await bench.press("s");
+  await bench.press("f", "s");
   rows.push(await measure("zooming", true));
   await bench.press("f", " ");
   for (const speed of ["10", "60"]) {
