@@ -82,7 +82,8 @@ impl Gesture {
             let parts = gestures::statement_at(before.syntax(), at(place)).map(gestures::parts);
             parts.map_or(String::new(), |it| it.name.map_or(format!("a {}", it.kind), |it| format!("`{it}`")))
         };
-        let (label, after) = match self.deed {
+        // A move changes only the places, which are written below.
+        let (label, changed) = match self.deed {
             Deed::Add { kind, name, within, x, y } => {
                 let name = Some(name.trim().into()).filter(|it: &String| !it.is_empty());
                 let name = name.or_else(|| drawn.unused_name(&kind, &before)).unwrap_or_default();
@@ -90,7 +91,7 @@ impl Gesture {
                 let path = if within.is_empty() { name.clone() } else { format!("{within}.{name}") };
                 drawn.0.insert(name.clone());
                 moved.push((path, x, y));
-                (format!("add `{name}`"), after)
+                (format!("add `{name}`"), Some(after))
             }
             Deed::Connect { kind, from, to, label } => {
                 let line = match &*kind {
@@ -99,25 +100,28 @@ impl Gesture {
                     "trigger" => Line::Trigger,
                     _ => bail!("`{kind}` is no kind of edge"),
                 };
-                (format!("add a {kind}"), before.connect(&from, line, &to)?)
+                (format!("add a {kind}"), Some(before.connect(&from, line, &to)?))
             }
             Deed::Move { places } => {
                 moved = places;
-                (format!("move `{}`", moved.first().context("nothing is moved")?.0), before.place(&[])?)
+                (format!("move `{}`", moved.first().context("nothing is moved")?.0), None)
             }
             Deed::Modify { at: place, word, is_on } => {
-                (format!("change {}", subject(place)), before.modify(at(place), &word, is_on)?)
+                (format!("change {}", subject(place)), Some(before.modify(at(place), &word, is_on)?))
             }
             Deed::Set { at: place, field, text } => {
-                (format!("change {}", subject(place)), before.set(at(place), &field, &text)?)
+                (format!("change {}", subject(place)), Some(before.set(at(place), &field, &text)?))
             }
             Deed::Rename { at: place, name } => {
                 let (after, names) = before.rename(at(place), &name)?;
                 renaming = Some(names);
-                (format!("rename {}", subject(place)), after)
+                (format!("rename {}", subject(place)), Some(after))
             }
-            Deed::Delete { at: place } => (format!("delete {}", subject(place)), before.delete(at(place))?),
+            Deed::Delete { at: place } => {
+                (format!("delete {}", subject(place)), Some(before.delete(at(place))?))
+            }
         };
+        let after = changed.as_ref().unwrap_or(&before);
         // Only a move needs the first file, which may be one that the page cannot write.
         let others = if document.writable(0).is_ok() { self.others } else { Vec::new() };
         let placed: HashSet<_> = places::read(after.syntax().file(0)).into_iter().map(|it| it.path).collect();
@@ -125,7 +129,7 @@ impl Gesture {
         let is_gone = |path: &str| places::starts(path).any(|it| gone.contains(it));
         let unplaced = others.into_iter().filter(|(path, ..)| !placed.contains(path) && !is_gone(path));
         let places: Vec<_> = unplaced.chain(moved).map(|(path, x, y)| Place { path, x, y }).collect();
-        let after = if places.is_empty() { after } else { after.place(&places)? };
+        let after = if places.is_empty() { after } else { &after.place(&places)? };
         let files = after.files().iter().map(|(_, bytes)| bytes.clone()).enumerate().collect();
         let selection = after.subject().and_then(|at| selection(after.syntax(), at));
         Ok(Made { label, files, renaming, selection })
