@@ -2,12 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-/// The language's words, reserved or not, and those that the translator writes as they are.
-const TAKEN: &str = "pool source drain gate converter delay ref assert unit delete modify of from to at add \
-    min max passive user auto start push pull any all in out inout true false dice active let end by carry \
-    instant random was moved use table for choice timer real action every require try else set reset new \
-    remove pick do now if abs floor ceil round sqrt ln log mod clamp index chance roll sum product least \
-    greatest self and or not whole sign";
+use micromach::tooling::names::{functions, is_reserved};
+
+/// The keywords that are legal names too, and the words that the translator writes as they are.
+const SOFT_WORDS: &str = "let end by carry instant random was moved use table for choice timer real action \
+    every require try else set reset new remove pick do now self and or not whole sign";
 
 const MOST_LETTERS: usize = 32;
 
@@ -35,10 +34,14 @@ pub fn stem(caption: &str) -> String {
     stem
 }
 
+fn has_meaning(word: &str) -> bool {
+    is_reserved(word)
+        || functions().map(|(name, _)| name).chain(SOFT_WORDS.split_whitespace()).any(|it| it == word)
+}
+
 impl Names {
     pub fn new() -> Self {
-        let taken = TAKEN.split_whitespace().map(String::from).collect();
-        Self { taken, counts: HashMap::new(), locals: HashMap::new() }
+        Self { taken: HashSet::new(), counts: HashMap::new(), locals: HashMap::new() }
     }
 
     pub fn of_caption(&mut self, caption: &str, kind: &str) -> String {
@@ -47,7 +50,7 @@ impl Names {
             self.numbered(kind, 0)
         } else if !stem.starts_with(unicode_ident::is_xid_start) {
             self.fresh(&format!("{kind}_{stem}"))
-        } else if TAKEN.split_whitespace().any(|word| word == stem) {
+        } else if has_meaning(&stem) {
             self.fresh(&format!("{stem}_{kind}"))
         } else {
             self.fresh(&stem)
@@ -63,7 +66,11 @@ impl Names {
     }
 
     pub fn fresh(&mut self, wanted: &str) -> String {
-        if self.taken.insert(wanted.into()) { wanted.into() } else { self.numbered(wanted, 1) }
+        if !has_meaning(wanted) && self.taken.insert(wanted.into()) {
+            wanted.into()
+        } else {
+            self.numbered(wanted, 1)
+        }
     }
 
     /// A name for use within actions, which hides no node.
