@@ -164,5 +164,5 @@ fn has(statement: Node<'_>, span: Span) -> bool {
 }
 
 fn is_within(path: &str, name: &str) -> bool {
-    path.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    places::starts(path).any(|start| start == name)
 }

@@ -21,6 +21,7 @@ pub use add::Addition;
 pub use connect::Line;
 pub use parts::{Parts, parts};
 pub use rename::Renaming;
+pub(crate) use tree::outside_loops;
 pub use tree::statement_at;
 
 use crate::places::{self, Place};

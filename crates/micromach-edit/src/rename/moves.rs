@@ -7,11 +7,12 @@ use std::collections::HashSet;
 
 use micromach::tooling::graph::Span;
 use micromach::tooling::names::{Entity, EntityId, EntityKind, Move};
-use micromach::tooling::syntax::{Node, NodeKind};
+use micromach::tooling::syntax::Node;
 
 use super::stakes::patches;
 use super::{Refusal, refuse, replace};
 use crate::Edit;
+use crate::gestures::outside_loops;
 use crate::lines::end_of_line;
 use crate::names::{Index, start_with_comments};
 
@@ -76,6 +77,7 @@ pub(super) fn write(index: &Index, id: EntityId, new: &str) -> Result<Vec<Edit>,
             (entity.declarations.iter().copied().rfind(|it| it.source == home), true)
         }
     };
+    // A `moved` cannot stand in a `for`.
     let Some(statement) = span.and_then(|span| index.statement(span)).map(outside_loops) else {
         refuse!("there is no place for `{moved}`");
     };
@@ -140,11 +142,6 @@ fn first_of_chain(index: &Index, moves: &[Move], first: &str, last: &str) -> Res
         );
     }
     Ok(Some(start))
-}
-
-/// A `moved` cannot stand in a `for`.
-fn outside_loops(statement: Node<'_>) -> Node<'_> {
-    statement.ancestors().filter(|node| node.kind() == NodeKind::For).last().unwrap_or(statement)
 }
 
 /// What stands before a statement on its line.
