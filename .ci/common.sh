@@ -17,12 +17,17 @@ apt_install() {
     apt-get -qq -y -o DPkg::Lock::Timeout=600 install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# conda_create PREFIX PACKAGE...: installs packages of conda-forge in a folder of their own.
+conda_create() {
+  command -v micromamba >/dev/null || { echo "$0 needs micromamba, to install ${*:2}" >&2 && exit 1; }
+  micromamba create --quiet --yes --prefix "$1" --channel conda-forge "${@:2}"
+}
+
 # Puts .NET 8 on the path. The first call installs it in the user's cache.
 use_dotnet() {
   local sdk=${XDG_CACHE_HOME:-$HOME/.cache}/micromach/dotnet-8
   if [ ! -x "$sdk/lib/dotnet/dotnet" ]; then
-    command -v micromamba >/dev/null || { echo "$0 needs micromamba, to install .NET 8" >&2 && exit 1; }
-    micromamba create --quiet --yes --prefix "$sdk" --channel conda-forge dotnet-sdk=8
+    conda_create "$sdk" dotnet-sdk=8
   fi
   export PATH=$sdk/lib/dotnet:$PATH DOTNET_ROOT=$sdk/lib/dotnet DOTNET_NOLOGO=1 DOTNET_CLI_TELEMETRY_OPTOUT=1
   export DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1

@@ -8,9 +8,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 rust=1.93.1
 toolchain=${XDG_CACHE_HOME:-$HOME/.cache}/micromach/rust-$rust
 if [ ! -d "$toolchain/lib/rustlib/src" ]; then
-  command -v micromamba >/dev/null || { echo "$0 needs micromamba, to install Rust $rust" >&2 && exit 1; }
-  micromamba create --quiet --yes --prefix "$toolchain" --channel conda-forge \
-    rust{,-src,-std-wasm32-unknown-unknown,-std-aarch64-unknown-linux-gnu}=$rust
+  conda_create "$toolchain" rust{,-src,-std-wasm32-unknown-unknown,-std-aarch64-unknown-linux-gnu}=$rust
 fi
 
 built=${CARGO_TARGET_DIR:-target}
